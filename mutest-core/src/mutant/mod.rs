@@ -1,0 +1,72 @@
+//! The vocabulary that the instrumenter, the campaign and the reports share.
+
+mod digest;
+mod location;
+mod operator;
+mod wiring;
+
+pub use digest::{Digest, Id};
+pub use location::{LineIndex, Location, Position};
+pub use operator::Operator;
+pub use wiring::{Known, Watch, Wiring};
+
+use serde::{Deserialize, Serialize};
+
+/// One deliberate bug: `replacement` spliced over `location`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Mutant {
+    pub id: Id,
+    /// Relative to the workspace root, with `/`.
+    pub file: String,
+    /// The [`Function::name`] of the enclosing function.
+    pub function: String,
+    pub operator: Operator,
+    pub location: Location,
+    pub replacement: String,
+    /// One line, such as "replace `>=` with `>` in `years >= 3`".
+    pub description: String,
+    /// The mutated tokens and the edit, without the place: it stays the same when code moves.
+    pub tokens: Digest,
+    /// Why the source exempts this mutant. No code is generated for it.
+    pub skipped: Option<String>,
+    pub wiring: Wiring,
+}
+
+/// A production function that has, or could have had, mutants.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Function {
+    /// Unique in its file, such as `tiers::<Cart as Display>::fmt`.
+    pub name: String,
+    pub location: Location,
+    /// The signature and body, whatever their formatting and comments.
+    pub tokens: Digest,
+    pub signature: String,
+    pub docs: String,
+}
+
+/// Code that cannot be switched at run time.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Unmutated {
+    pub location: Location,
+    pub reason: String,
+}
+
+/// What the instrumenter found in one file, or in one annotated item of it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Catalog {
+    pub file: String,
+    /// The whole file as saved, less any byte order mark.
+    pub source: String,
+    pub functions: Vec<Function>,
+    pub mutants: Vec<Mutant>,
+    pub unmutated: Vec<Unmutated>,
+    /// The `cfg` predicates that [`Wiring::condition`] points into. The first is `all()`.
+    pub conditions: Vec<String>,
+}
+
+impl Catalog {
+    /// Drops the mutants of code that `cfg` left out of the build.
+    pub fn retain_built(&mut self, holds: impl Fn(usize) -> bool) {
+        self.mutants.retain(|mutant| holds(mutant.wiring.condition));
+    }
+}

@@ -1,0 +1,56 @@
+use serde::{Deserialize, Serialize};
+
+/// How to switch a mutant on and how to read what the trace saw of it. Never stored in a report.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Wiring {
+    /// The key that the instrumented code passes to the switch.
+    pub site: u64,
+    /// Which of the site's mutants this is.
+    pub variant: u8,
+    /// The site and variant whose record tells whether the mutant computes something else.
+    /// It is another site for a literal, which is observed at the operator that uses it.
+    pub observed_at: (u64, u8),
+    /// Apart from its value the mutant does just what the original does, so a test
+    /// under which the value never differs cannot kill it.
+    pub only_changes_value: bool,
+    /// Only running it shows whether it is well typed.
+    pub probed: bool,
+    /// Its function holds `unsafe` code, so it never shares a process.
+    pub unsafe_code: bool,
+    /// An index into the catalog's `cfg` conditions.
+    pub condition: usize,
+    pub watch: Watch,
+}
+
+/// What the values recorded at a site stand for. The texts are shortened source code.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Watch {
+    /// A comparison. `boundary` marks a mutant that shows only when the sides are equal.
+    Comparison { code: String, left: String, right: String, boundary: bool },
+    /// An operator or method with two operands.
+    Binary { code: String, left: String, right: String },
+    /// An operator or method with one operand.
+    Unary { code: String, operand: String },
+    /// A condition that the mutant forces.
+    Condition { code: String, forced: bool },
+    /// `&&` or `||`.
+    Logic { code: String, left: String, right: String },
+    /// A call that folds the items of an iterator or picks among them.
+    Items { code: String },
+    /// A value that the mutant always changes, to `becomes`.
+    Value { code: String, becomes: String },
+    /// A body, and the value that the mutant returns where it can be compared with the trace.
+    Body { becomes: Option<Known> },
+    /// Code that the mutant leaves out or reroutes whenever it is reached.
+    Effect { code: String },
+    /// An expression of which only the result is recorded, if that.
+    Outcome { code: String },
+}
+
+/// A replacement value, written as the trace shows values.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Known {
+    pub shown: String,
+    /// False where `shown` hides a payload, as `Some(..)` does.
+    pub whole: bool,
+}

@@ -1,0 +1,1 @@
+//! The attributes and macros of mutest. Use them through the `mutest` crate.

@@ -1,0 +1,68 @@
+//! All that the campaign knows of tests.
+
+use super::Seat;
+use crate::{error::Result, report::TestId};
+use mutest_core::mutant::{Digest, Location};
+
+#[derive(Clone, Debug)]
+pub struct Test {
+    /// As `cargo test` prints it.
+    pub name: String,
+    /// The package and target, such as `shop lib`, `shop bin/shop`, `shop test/cli` or `shop doc`.
+    pub target: String,
+    /// Relative to the workspace root.
+    pub file: String,
+    pub location: Option<Location>,
+    /// Its source asks for it to run alone.
+    pub serial: bool,
+}
+
+impl Test {
+    pub fn id(&self) -> TestId {
+        Digest::of([&self.target, &self.name])
+    }
+}
+
+/// The tests that judge, without the ignored ones, and a way to run them.
+pub trait Suite: Sync {
+    fn tests(&self) -> &[Test];
+
+    /// Every target that was asked for its tests, even one that has none.
+    fn targets(&self) -> Vec<String>;
+
+    /// Whether integer overflow panics in the code under test.
+    fn overflow_checks(&self) -> bool;
+
+    /// Whether one process serves several test runs, so that state can leak between them.
+    fn shares_processes(&self) -> bool {
+        false
+    }
+
+    /// A runner whose processes were all prepared by `seat`.
+    fn runner<'a>(&'a self, seat: &'a Seat) -> Box<dyn Runner + 'a>;
+}
+
+pub trait Runner {
+    /// Runs one test to its end. The seat's board already says which mutant is on.
+    /// With `own_process`, no other run may use the same process, before or after.
+    fn run(&mut self, test: usize, own_process: bool) -> Result<Exit>;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    Passed,
+    /// The test reported its failure.
+    Failed,
+    /// Its process ended some other way: by a signal, or by `exit` with a code of its own.
+    Crashed,
+}
+
+impl From<std::process::ExitStatus> for Exit {
+    fn from(status: std::process::ExitStatus) -> Self {
+        match status.code() {
+            Some(0) => Self::Passed,
+            Some(101) => Self::Failed,
+            _ => Self::Crashed,
+        }
+    }
+}

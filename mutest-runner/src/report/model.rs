@@ -1,0 +1,261 @@
+//! `report.json`: Stryker's schema with mutest's additions. It holds no fractions.
+
+use mutest_core::mutant::{Digest, Function, Id, Location, Operator, Unmutated};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+/// The version of mutest's additions to the schema.
+pub const FORMAT_VERSION: u32 = 1;
+
+/// The results of one mutation run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Report {
+    pub(crate) schema_version: String,
+    pub(crate) thresholds: Thresholds,
+    pub(crate) framework: Framework,
+    /// By path from the workspace root.
+    pub(crate) files: BTreeMap<String, SourceFile>,
+    pub(crate) test_files: BTreeMap<String, TestFile>,
+    pub(crate) mutest: Run,
+}
+
+impl Report {
+    pub(crate) fn new(
+        files: BTreeMap<String, SourceFile>,
+        test_files: BTreeMap<String, TestFile>,
+        mutest: Run,
+    ) -> Self {
+        Self {
+            schema_version: "2".into(),
+            thresholds: Thresholds { high: 80, low: 60 },
+            framework: Framework { name: "mutest".into(), version: env!("CARGO_PKG_VERSION").into() },
+            files,
+            test_files,
+            mutest,
+        }
+    }
+
+    /// Every mutant with its file's path.
+    pub(crate) fn results(&self) -> impl Iterator<Item = (&str, &MutantResult)> {
+        self.files.iter().flat_map(|(path, file)| file.mutants.iter().map(move |mutant| (&**path, mutant)))
+    }
+
+    /// Every test with its file's path.
+    pub(crate) fn tests(&self) -> impl Iterator<Item = (&str, &TestResult)> {
+        self.test_files.iter().flat_map(|(path, file)| file.tests.iter().map(move |test| (&**path, test)))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Thresholds {
+    pub high: u8,
+    pub low: u8,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Framework {
+    pub name: String,
+    pub version: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SourceFile {
+    pub language: Language,
+    pub source: String,
+    /// In source order.
+    pub mutants: Vec<MutantResult>,
+    pub functions: Vec<Function>,
+    pub not_mutated: Vec<Unmutated>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Language {
+    Rust,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct MutantResult {
+    pub id: Id,
+    #[serde(rename = "mutatorName")]
+    pub operator: Operator,
+    pub location: Location,
+    pub replacement: String,
+    pub description: String,
+    /// The name of one of the file's `functions`.
+    pub function: String,
+    /// Stays the same when the code moves to another function or file.
+    pub tokens: Digest,
+    pub status: Status,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub status_reason: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ignored_as: Option<IgnoredAs>,
+    #[serde(default)]
+    pub covered_by: Vec<TestId>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub killed_by: Vec<TestId>,
+    /// How many tests ran with the mutant on.
+    #[serde(default)]
+    pub tests_completed: u32,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub killed_how: Option<KilledHow>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub diagnosis: Option<Diagnosis>,
+}
+
+/// The verdict on a mutant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Status {
+    /// A test failed.
+    Killed,
+    /// A test overran its budget of steps or time.
+    Timeout,
+    /// Tests reach it, and all of them pass.
+    Survived,
+    /// No test reaches it.
+    NoCoverage,
+    /// The edit is ill typed.
+    CompileError,
+    /// It was skipped or accepted, or cannot be switched on.
+    Ignored,
+    /// The run was interrupted before its turn.
+    Pending,
+}
+
+impl Status {
+    /// Killed or timed out.
+    pub fn is_detected(self) -> bool {
+        matches!(self, Self::Killed | Self::Timeout)
+    }
+
+    /// Survived or not reached.
+    pub fn is_undetected(self) -> bool {
+        matches!(self, Self::Survived | Self::NoCoverage)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum IgnoredAs {
+    /// By an attribute or by `skip_calls`.
+    Skipped,
+    /// By `mutest-accepted.toml`.
+    Accepted,
+    /// Its operands have a type for which the switch cannot compute the edit.
+    Unswitchable,
+    /// Its instrumented code did not compile.
+    Withdrawn,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum KilledHow {
+    Assertion,
+    Panic,
+    Crash,
+    Timeout,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Diagnosis {
+    pub kind: DiagnosisKind,
+    /// What was seen and what to do next. It quotes code and computed values.
+    pub message: String,
+    #[serde(default)]
+    pub observed: Vec<Observed>,
+    /// An input to try, such as "years = 3". It gives away no computed result.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub input: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum DiagnosisKind {
+    NotReached,
+    Boundary,
+    WeakData,
+    Unchecked,
+    Unknown,
+}
+
+/// Some of the values that one expression had under the tests.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Observed {
+    pub expression: String,
+    pub values: Vec<String>,
+    /// Whether it had other values too.
+    pub more: bool,
+}
+
+/// A hash of the test's target and name, so it is the same in every report.
+pub type TestId = Digest;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct TestFile {
+    pub tests: Vec<TestResult>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TestResult {
+    pub id: TestId,
+    /// As `cargo test` prints it.
+    pub name: String,
+    /// One of the run's `targets`.
+    pub target: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub location: Option<Location>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub finding: Option<Finding>,
+    /// What the finding rests on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Finding {
+    ReachesNothing,
+    ChecksNothing,
+    Flaky,
+}
+
+/// Facts about the run as a whole.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Run {
+    pub format_version: u32,
+    pub complete: bool,
+    pub rollbacks: u32,
+    /// The seed that property tests were given.
+    pub seed: u64,
+    /// The test targets that judged, sorted, such as `shop lib`, `shop test/cli` and `shop doc`.
+    pub targets: Vec<String>,
+    /// The package's test targets that a harness could not use.
+    pub targets_left_out: Vec<String>,
+    pub scope: Scope,
+    pub milliseconds: Timings,
+}
+
+/// What decided which mutants the run took and how it built them.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Scope {
+    pub operators: Vec<Operator>,
+    pub exclude: Vec<String>,
+    pub exclude_tests: Vec<String>,
+    /// The package, feature, target and profile flags given to cargo.
+    pub cargo_arguments: Vec<String>,
+    pub test_arguments: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Timings {
+    pub build: u64,
+    pub trace: u64,
+    pub judge: u64,
+}

@@ -1,0 +1,258 @@
+//! `mutest.toml`, overridden by `MUTEST_<KEY>` variables.
+
+use crate::error::{Context, Error, Result};
+use mutest_core::mutant::Operator;
+use serde::Deserialize;
+use std::{
+    fs, io,
+    num::{NonZeroU64, NonZeroUsize},
+    path::{Path, PathBuf},
+    str::FromStr,
+    time::Duration,
+};
+
+pub const FILE_NAME: &str = "mutest.toml";
+const LIST_KEYS: [&str; 5] = ["operators", "exclude", "exclude_tests", "serial", "skip_calls"];
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    #[serde(rename = "break")]
+    pub break_at: Option<Percent>,
+    /// Where reports go. A relative path starts at the workspace root.
+    pub out: Option<PathBuf>,
+    pub isolation: Isolation,
+    pub jobs: Option<NonZeroUsize>,
+    /// How long one test may run under a mutant, in place of a limit derived from its trace.
+    pub timeout: Option<Seconds>,
+    /// Mebibytes of data that one test process may hold.
+    pub memory: NonZeroU64,
+    pub operators: Vec<Operator>,
+    /// Files whose mutants are left out.
+    pub exclude: Vec<Glob>,
+    /// Tests that judge nothing.
+    pub exclude_tests: Vec<Glob>,
+    /// Tests that must run alone.
+    pub serial: Vec<Glob>,
+    /// Functions and methods whose arguments are not mutated.
+    pub skip_calls: Vec<String>,
+    /// The seed for property tests.
+    pub seed: u64,
+    pub doctests: bool,
+    /// Lists the harness's `mutants` test as ignored.
+    pub opt_in: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            break_at: None,
+            out: None,
+            isolation: Isolation::Fork,
+            jobs: None,
+            timeout: None,
+            memory: const { NonZeroU64::new(2048).unwrap() },
+            operators: Operator::ALL.to_vec(),
+            exclude: Vec::new(),
+            exclude_tests: Vec::new(),
+            serial: Vec::new(),
+            skip_calls: Vec::new(),
+            seed: 1,
+            doctests: true,
+            opt_in: false,
+        }
+    }
+}
+
+impl Settings {
+    /// Reads the package's `mutest.toml`, or else the workspace's, and then the environment.
+    pub fn load(package: &Path, workspace: &Path) -> Result<Self> {
+        let folder = if package.join(FILE_NAME).exists() { package } else { workspace };
+        let path = folder.join(FILE_NAME);
+        let text = match fs::read_to_string(&path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
+            read => read.as_asked_to(format_args!("read {}", path.display()))?,
+        };
+        let variables = std::env::vars_os().filter_map(|(name, value)| {
+            Some((name.into_string().ok()?, value.to_string_lossy().into_owned()))
+        });
+        let mut settings = Self::parse(&text, variables)?;
+        settings.out = settings.out.map(|out| workspace.join(out));
+        Ok(settings)
+    }
+
+    fn parse(text: &str, variables: impl Iterator<Item = (String, String)>) -> Result<Self> {
+        let in_file = |error| Error::Usage(format!("{FILE_NAME}: {error}"));
+        let mut settings: Self = toml::from_str(text).map_err(in_file)?;
+        let mut table: toml::Table = toml::from_str(text).map_err(in_file)?;
+        for (name, text) in variables.filter(|(_, text)| !text.is_empty()) {
+            let Some(key) = name.strip_prefix("MUTEST_").map(str::to_lowercase) else { continue };
+            table.insert(key.clone(), variable_value(&key, &text));
+            settings = table.clone().try_into().map_err(|error: toml::de::Error| {
+                Error::Usage(format!("{name}={text}: {}", error.message()))
+            })?;
+        }
+        Ok(settings)
+    }
+
+    pub fn jobs(&self) -> usize {
+        self.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
+    }
+
+    pub fn excludes_file(&self, file: &str) -> bool {
+        self.exclude.iter().any(|glob| glob.matches_file(file))
+    }
+}
+
+fn variable_value(key: &str, text: &str) -> toml::Value {
+    if LIST_KEYS.contains(&key) {
+        return text.split(',').map(str::trim).collect::<Vec<_>>().into();
+    }
+    match (key, text) {
+        ("out", _) => text.into(),
+        ("doctests" | "opt_in", "0" | "1") => (text == "1").into(),
+        _ => text.parse().unwrap_or_else(|_| text.into()),
+    }
+}
+
+/// How the harness keeps one test run's state from the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Isolation {
+    Fork,
+    None,
+    Process,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(try_from = "f64")]
+pub struct Percent(pub f64);
+
+impl TryFrom<f64> for Percent {
+    type Error = String;
+
+    fn try_from(value: f64) -> Result<Self, String> {
+        if (0.0..=100.0).contains(&value) {
+            return Ok(Self(value));
+        }
+        Err(format!("{value} is not a percentage from 0 to 100"))
+    }
+}
+
+impl FromStr for Percent {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        number(text)?.try_into()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(try_from = "f64")]
+pub struct Seconds(pub Duration);
+
+impl TryFrom<f64> for Seconds {
+    type Error = String;
+
+    fn try_from(value: f64) -> Result<Self, String> {
+        if value > 0.0 && value <= 86_400.0 {
+            return Ok(Self(Duration::from_secs_f64(value)));
+        }
+        Err(format!("{value} is not a number of seconds above 0 and up to 86400"))
+    }
+}
+
+impl FromStr for Seconds {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        number(text)?.try_into()
+    }
+}
+
+fn number(text: &str) -> Result<f64, String> {
+    text.parse().map_err(|_| format!("`{text}` is not a number"))
+}
+
+/// A pattern for files or for test names.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Glob(glob::Pattern);
+
+impl Glob {
+    /// A pattern with a `/` starts at the workspace root, and one without matches a name at any depth.
+    /// Matching a folder matches all that is in it.
+    pub fn matches_file(&self, file: &str) -> bool {
+        let options = glob::MatchOptions { require_literal_separator: true, ..glob::MatchOptions::new() };
+        if self.as_str().contains('/') {
+            Path::new(file).ancestors().any(|path| self.0.matches_path_with(path, options))
+        } else {
+            file.split('/').any(|name| self.0.matches(name))
+        }
+    }
+
+    /// Matches a test's whole name, or its end from any `::` on.
+    pub fn matches_test(&self, name: &str) -> bool {
+        self.0.matches(name) || name.match_indices("::").any(|(at, _)| self.0.matches(&name[at + 2..]))
+    }
+
+    pub fn as_str(&self) -> &str {
+        self.0.as_str()
+    }
+}
+
+impl FromStr for Glob {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let pattern = glob::Pattern::new(text.trim_start_matches("./").trim_end_matches('/'));
+        pattern.map(Self).map_err(|error| format!("`{text}` is not a glob: {}", error.msg))
+    }
+}
+
+impl TryFrom<String> for Glob {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(text: &str, variables: &[(&str, &str)]) -> Result<Settings> {
+        Settings::parse(text, variables.iter().map(|&(name, value)| (name.into(), value.into())))
+    }
+
+    #[test]
+    fn variables_override_the_file() {
+        let variables = [("MUTEST_BREAK", "72.5"), ("MUTEST_OPERATORS", "body, logic"), ("MUTEST_OUT", "7")];
+        let settings = parse("\u{feff}break = 90\r\nisolation = 'none'\r\n", &variables).unwrap();
+        assert_eq!(settings.break_at, Some(Percent(72.5)));
+        assert_eq!(settings.isolation, Isolation::None);
+        assert_eq!(settings.operators, [Operator::Body, Operator::Logic]);
+        assert_eq!(settings.out, Some("7".into()));
+    }
+
+    #[test]
+    fn a_bad_setting_names_itself_and_the_valid_ones() {
+        for (text, variable, expected) in [
+            ("brake = 1", ("", ""), ["brake", "`break`"]),
+            ("break = 101", ("", ""), ["101", "0 to 100"]),
+            ("", ("MUTEST_ISOLATON", "fork"), ["MUTEST_ISOLATON", "`isolation`"]),
+            ("", ("MUTEST_ISOLATION", "frok"), ["frok", "`process`"]),
+        ] {
+            let message = parse(text, &[variable]).unwrap_err().to_string();
+            assert!(expected.iter().all(|part| message.contains(part)), "{message}");
+        }
+    }
+
+    #[test]
+    fn globs_match_names_folders_and_paths() {
+        let matches = |glob: &str| glob.parse::<Glob>().unwrap().matches_file("src/db/pool.rs");
+        assert_eq!(["pool.rs", "src/db/", "src/**/*.rs", "db"].map(matches), [true; 4]);
+        assert_eq!(["src/*.rs", "db/pool.rs", "pool"].map(matches), [false; 3]);
+    }
+}

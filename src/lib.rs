@@ -1,0 +1,1 @@
+//! Mutation testing inside `cargo test`.
