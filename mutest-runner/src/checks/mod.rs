@@ -1,0 +1,1 @@
+//! Commands that work on plain source with the real `cargo test`.
