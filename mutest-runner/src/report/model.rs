@@ -47,6 +47,13 @@ impl Report {
     }
 }
 
+impl SourceFile {
+    /// The digest of the function with this name, which changes when it is edited.
+    pub(crate) fn function_tokens(&self, name: &str) -> Option<Digest> {
+        self.functions.iter().find(|function| function.name == name).map(|function| function.tokens)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Thresholds {
     pub high: u8,
@@ -239,6 +246,53 @@ pub struct Run {
     pub targets_left_out: Vec<String>,
     pub scope: Scope,
     pub milliseconds: Timings,
+    /// Set where the work was split with `--shard`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shards: Option<Shards>,
+    /// The mutants outside the run's scope, which a later comparison must tell from deleted ones.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub omitted: Vec<Omitted>,
+}
+
+/// Which parts of a split run a report holds.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Shards {
+    /// Sorted, counting from 1.
+    pub held: Vec<u32>,
+    pub count: u32,
+    /// The ids of the mutants of all the shards together.
+    pub mutants: Digest,
+    /// The workspace's code, tests and manifests.
+    pub sources: Digest,
+}
+
+/// The mutants of one function that a run left out for one reason.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Omitted {
+    pub file: String,
+    pub function: String,
+    pub function_tokens: Digest,
+    pub reason: Omission,
+    pub mutants: Vec<OmittedMutant>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OmittedMutant {
+    pub id: Id,
+    pub tokens: Digest,
+    pub line: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Omission {
+    /// Its file matches an `exclude` glob.
+    Excluded,
+    /// Its operator is not among the `operators`.
+    Operator,
+    /// The run was asked for other files, lines or mutants.
+    NotAsked,
 }
 
 /// What decided which mutants the run took and how it built them.
@@ -251,6 +305,11 @@ pub struct Scope {
     /// The package, feature, target and profile flags given to cargo.
     pub cargo_arguments: Vec<String>,
     pub test_arguments: Vec<String>,
+    pub skip_calls: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub timeout_milliseconds: Option<u64>,
+    /// The run took only a change, which may well have nothing to mutate.
+    pub change_only: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -1,0 +1,103 @@
+//! Reports for tests, written in a small notation.
+
+use super::bare_name;
+use crate::report::*;
+use mutest_core::mutant::{Digest, Function, Location, Operator, Position};
+use std::collections::BTreeMap;
+
+/// Functions are separated by `;`, each as `FILE NAME: TOKENS=STATE TOKENS=STATE`.
+/// A `@CONTEXT` after the tokens is other code on the mutant's line.
+pub fn report(functions: &str) -> Report {
+    let test = TestResult {
+        id: Digest::of(["guard"]),
+        name: "tests::guard".into(),
+        target: "sample lib".into(),
+        location: None,
+        finding: None,
+        evidence: None,
+    };
+    let run = Run {
+        format_version: FORMAT_VERSION,
+        complete: true,
+        targets: vec![test.target.clone()],
+        scope: Scope { operators: Operator::ALL.to_vec(), ..Scope::default() },
+        ..Run::default()
+    };
+    let tests = [("src/lib.rs".into(), TestFile { tests: vec![test] })];
+    let mut report = Report::new(BTreeMap::new(), tests.into(), run);
+    for function in functions.split(';').map(str::trim).filter(|function| !function.is_empty()) {
+        add_function(&mut report, function);
+    }
+    report
+}
+
+fn add_function(report: &mut Report, notation: &str) {
+    let (place, mutants) = notation.split_once(": ").unwrap();
+    let (path, name) = place.split_once(' ').unwrap();
+    let mutants: Vec<_> = mutants.split(' ').map(|mutant| mutant.rsplit_once('=').unwrap()).collect();
+    let function_tokens = Digest::of(mutants.iter().map(|(code, _)| *code).chain([bare_name(name)]));
+    let file = report.files.entry(path.into()).or_insert_with(|| SourceFile {
+        language: Language::Rust,
+        source: String::new(),
+        mutants: Vec::new(),
+        functions: Vec::new(),
+        not_mutated: Vec::new(),
+    });
+    let is_skipped = mutants.iter().any(|(_, state)| *state == "skipped");
+    let header = format!("{}fn {}", if is_skipped { "#[mutest::skip] " } else { "" }, bare_name(name));
+    let (name, location) = (name.to_owned(), add_line(file, &header));
+    file.functions.push(Function {
+        name: name.clone(),
+        location,
+        tokens: function_tokens,
+        signature: header,
+        docs: String::new(),
+    });
+    let mut occurrences = BTreeMap::new();
+    for (code, state) in mutants {
+        let edit = code.split('@').next().unwrap();
+        let occurrence = occurrences.entry(edit).and_modify(|count| *count += 1).or_insert(0);
+        let id = Digest::of([path, &name, edit, &occurrence.to_string()]);
+        let (tokens, location) = (Digest::of([edit]), add_line(file, code));
+        let (status, ignored_as) = match state {
+            "killed" => (Status::Killed, None),
+            "timeout" => (Status::Timeout, None),
+            "survived" => (Status::Survived, None),
+            "unreached" => (Status::NoCoverage, None),
+            "ill-typed" => (Status::CompileError, None),
+            "pending" => (Status::Pending, None),
+            "skipped" => (Status::Ignored, Some(IgnoredAs::Skipped)),
+            "accepted" => (Status::Ignored, Some(IgnoredAs::Accepted)),
+            _ => {
+                let reason = serde_json::from_value(state.into()).unwrap();
+                let mutants = vec![OmittedMutant { id, tokens, line: location.start.line }];
+                let (file, function) = (path.into(), name.clone());
+                report.mutest.omitted.push(Omitted { file, function, function_tokens, reason, mutants });
+                continue;
+            }
+        };
+        file.mutants.push(MutantResult {
+            id,
+            operator: Operator::Comparison,
+            location,
+            replacement: "mutated".into(),
+            description: format!("mutate `{edit}`"),
+            function: name.clone(),
+            tokens,
+            status,
+            status_reason: None,
+            ignored_as,
+            covered_by: Vec::new(),
+            killed_by: status.is_detected().then(|| Digest::of(["guard"])).into_iter().collect(),
+            tests_completed: 0,
+            killed_how: None,
+            diagnosis: None,
+        });
+    }
+}
+
+fn add_line(file: &mut SourceFile, code: &str) -> Location {
+    file.source += &format!("{code}\n");
+    let at = |column| Position { line: file.source.lines().count() as u32, column };
+    Location { start: at(1), end: at(code.len() as u32 + 1) }
+}
