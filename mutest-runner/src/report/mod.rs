@@ -1,5 +1,19 @@
 //! The results of a run and every way of showing them. Nothing here runs a test.
 
+mod audit;
+mod diff;
+pub mod github;
+mod html;
+mod markdown;
 mod model;
+#[cfg(test)]
+mod sample;
+mod store;
+mod summary;
+mod tally;
+pub mod tasks;
+pub mod terminal;
+mod words;
 
+pub use audit::audit_findings;
 pub use model::*;

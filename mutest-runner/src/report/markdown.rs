@@ -1,0 +1,73 @@
+//! Puts users' text into Markdown so that it stays text.
+
+use super::words::plain;
+
+/// A span of code.
+pub fn code(text: &str) -> String {
+    let text = plain(text);
+    let ticks = "`".repeat(longest_run_of_ticks(&text) + 1);
+    let space = if ticks.len() > 1 || text.is_empty() { " " } else { "" };
+    format!("{ticks}{space}{text}{space}{ticks}")
+}
+
+/// A span of code in a table, where even code ends at a `|`.
+pub fn cell(text: &str) -> String {
+    code(text).replace('|', "\\|")
+}
+
+/// A block of code that nothing in it can close.
+pub fn block(language: &str, text: &str) -> String {
+    let fence = "`".repeat(longest_run_of_ticks(text).max(2) + 1);
+    let lines: String = text.lines().map(|line| plain(line) + "\n").collect();
+    format!("{fence}{language}\n{lines}{fence}\n")
+}
+
+/// A sentence in which only `code in ticks` is markup. It must not start a line.
+pub fn prose(text: &str) -> String {
+    let parts: Vec<_> = text.split('`').collect();
+    if parts.len() % 2 == 0 || text.contains("``") {
+        return escaped(text);
+    }
+    parts
+        .iter()
+        .enumerate()
+        .map(|(index, part)| if index % 2 == 1 { code(part) } else { escaped(part) })
+        .collect()
+}
+
+fn escaped(text: &str) -> String {
+    let mut escaped = String::new();
+    for character in plain(text).chars() {
+        match character {
+            '<' => escaped.push_str("&lt;"),
+            '&' => escaped.push_str("&amp;"),
+            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' => escaped.extend(['\\', character]),
+            _ => escaped.push(character),
+        }
+    }
+    escaped
+}
+
+fn longest_run_of_ticks(text: &str) -> usize {
+    text.split(|character| character != '`').map(str::len).max().unwrap_or(0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn code_cannot_be_closed_from_inside() {
+        assert_eq!(code("a < b"), "`a < b`");
+        assert_eq!(code("`x``\n# y"), r"``` `x``\n# y ```");
+        assert_eq!(cell("a || b"), r"`a \|\| b`");
+        assert_eq!(block("diff", "- a\r\n````\n"), "`````diff\n- a\n````\n`````\n");
+    }
+
+    #[test]
+    fn prose_keeps_its_code_and_no_other_markup() {
+        assert_eq!(prose("`a * b` saw \"<b>*[x](y)\""), r#"`a * b` saw "&lt;b>\*\[x\](y)""#);
+        assert_eq!(prose("`c` was '`', <i>"), r"\`c\` was '\`', &lt;i>");
+        assert_eq!(prose("`a``<i>`"), r"\`a\`\`&lt;i>\`");
+    }
+}

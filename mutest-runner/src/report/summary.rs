@@ -1,0 +1,108 @@
+//! What must be said beside a score, in plain text that each kind of report escapes for itself.
+
+use super::{IgnoredAs, KilledHow, Report, Status, words::count};
+
+/// Reasons not to take the score at face value.
+pub fn warnings(report: &Report) -> Vec<String> {
+    let (run, pending) = (&report.mutest, report.tally().pending);
+    let mut warnings = Vec::new();
+    if !run.complete {
+        let unjudged =
+            if pending > 0 { format!(", with {} not judged", count(pending, "mutant")) } else { "".into() };
+        warnings.push(format!("This run is incomplete{unjudged}. It passes no gate."));
+    }
+    if let Some(shards) = run.shards.as_ref().filter(|shards| shards.held.len() < shards.count as usize) {
+        let held: Vec<_> = shards.held.iter().map(|shard| format!("{shard}/{}", shards.count)).collect();
+        let held = held.join(", ");
+        warnings.push(format!(
+            "This is only a part of the run: shard {held}. `cargo mutest merge` joins the parts."
+        ));
+    }
+    if !run.targets_left_out.is_empty() {
+        warnings.push(format!(
+            "Judged only by the tests of {}. Left out: {}. `cargo mutest` uses them all.",
+            run.targets.join(", "),
+            run.targets_left_out.join(", "),
+        ));
+    }
+    if run.rollbacks > 0 {
+        let rebuilds = count(run.rollbacks as usize, "rebuild");
+        warnings.push(format!("It took {rebuilds} to withdraw instrumented code that did not compile."));
+    }
+    warnings
+}
+
+/// What the score is made of, and what it leaves out.
+pub fn notes(report: &Report) -> Vec<String> {
+    [detections(report), unscored(report), not_mutated(report)].into_iter().flatten().collect()
+}
+
+fn detections(report: &Report) -> Option<String> {
+    let causes = [KilledHow::Assertion, KilledHow::Panic, KilledHow::Crash, KilledHow::Timeout].map(|how| {
+        let detected = report.results().filter(|(_, mutant)| mutant.status.is_detected());
+        (detected.filter(|(_, mutant)| mutant.killed_how == Some(how)).count(), format!("by {}", how.cause()))
+    });
+    let by_assertions = report.tally().by_assertions();
+    Some(format!("Detected: {}. Assertions alone score {by_assertions}.", listed(causes)?))
+}
+
+fn unscored(report: &Report) -> Option<String> {
+    let ignored =
+        report.results().map(|(_, mutant)| mutant).filter(|mutant| mutant.status == Status::Ignored);
+    let reasons: Vec<_> = ignored.map(|mutant| mutant.ignored_as).collect();
+    let with = |reason| reasons.iter().filter(|other| **other == Some(reason)).count();
+    let reasons_listed = listed([
+        (with(IgnoredAs::Skipped), "skipped"),
+        (with(IgnoredAs::Accepted), "accepted"),
+        (with(IgnoredAs::Unswitchable), "not switchable"),
+        (with(IgnoredAs::Withdrawn), "withdrawn"),
+    ]);
+    let ignored = reasons_listed.map_or("ignored".into(), |reasons| format!("ignored ({reasons})"));
+    let tally = report.tally();
+    let parts = [(tally.ill_typed, "ill typed"), (tally.ignored, &ignored), (tally.pending, "not judged")];
+    Some(format!("Not scored: {}.", listed(parts)?))
+}
+
+fn not_mutated(report: &Report) -> Option<String> {
+    let places: usize = report.files.values().map(|file| file.not_mutated.len()).sum();
+    (places > 0)
+        .then(|| format!("Not mutated: {} that cannot be switched at run time.", count(places, "place")))
+}
+
+/// "2 skipped, 1 accepted", without the zeros.
+fn listed(parts: impl IntoIterator<Item = (usize, impl AsRef<str>)>) -> Option<String> {
+    let present = parts.into_iter().filter(|(number, _)| *number > 0);
+    let parts: Vec<_> = present.map(|(number, what)| format!("{number} {}", what.as_ref())).collect();
+    (!parts.is_empty()).then(|| parts.join(", "))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::report::{Shards, sample};
+
+    #[test]
+    fn a_whole_run_has_no_warnings() {
+        assert_eq!(warnings(&sample::shop()), [""; 0]);
+    }
+
+    #[test]
+    fn a_partial_run_says_what_is_missing() {
+        let mut draft = sample::Draft::of("fn f() { 1 }");
+        draft.mutant("1", "2", Status::Pending);
+        let mut report = draft.report();
+        report.mutest.complete = false;
+        report.mutest.rollbacks = 2;
+        let (mutants, sources) = Default::default();
+        report.mutest.shards = Some(Shards { held: vec![1, 3], count: 3, mutants, sources });
+        report.mutest.targets_left_out = vec!["shop doc".into(), "shop test/cli".into()];
+        let expected = [
+            "This run is incomplete, with 1 mutant not judged. It passes no gate.",
+            "This is only a part of the run: shard 1/3, 3/3. `cargo mutest merge` joins the parts.",
+            "Judged only by the tests of shop lib. Left out: shop doc, shop test/cli. `cargo mutest` uses them all.",
+            "It took 2 rebuilds to withdraw instrumented code that did not compile.",
+        ];
+        assert_eq!(warnings(&report), expected);
+        assert_eq!(notes(&report), ["Not scored: 1 not judged."]);
+    }
+}
