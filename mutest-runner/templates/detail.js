@@ -1,5 +1,6 @@
 const TESTS_AT_FIRST = 20;
 const WORD = /[\p{L}\p{N}_]+|[<>=!&|+\-*/%^]+|[^]/gu;
+const DEPTH = new Map([..."([{)]}"].map((bracket, index) => [bracket, index < 3 ? 1 : -1]));
 
 /** The lines that a mutant touches, split into what it keeps and what it changes. */
 function changeOf({ file, location, replacement }) {
@@ -9,6 +10,9 @@ function changeOf({ file, location, replacement }) {
   let [head, tail] = [0, 0];
   while (head < shorter && old[head] === edited[head]) head++;
   while (head + tail < shorter && old.at(-1 - tail) === edited.at(-1 - tail)) tail++;
+  // A bracket that the change opens is closed in it too.
+  const opened = edited.slice(head, edited.length - tail).reduce((depth, word) => depth + (DEPTH.get(word) ?? 0), 0);
+  for (let open = opened; open > 0 && tail > 0; ) open += DEPTH.get(edited.at(-tail--)) ?? 0;
   const starts = lineStarts(file);
   return {
     before: file.source.slice(starts[location.start.line - 1], start) + old.slice(0, head).join(""),

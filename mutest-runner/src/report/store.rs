@@ -171,6 +171,22 @@ mod tests {
         assert_eq!(mode(JSON_NAME), mode("ordinary"));
     }
 
+    /// Users keep reports as baselines, so the stored file must never be edited to make this pass.
+    #[test]
+    fn a_report_of_format_1_opens_whole() {
+        fn assert_kept(stored: &Value, read: &Value) {
+            match stored {
+                Value::Object(fields) => fields.iter().for_each(|(key, field)| assert_kept(field, &read[key])),
+                Value::Array(items) => items.iter().enumerate().for_each(|(at, item)| assert_kept(item, &read[at])),
+                _ => assert_eq!(stored, read),
+            }
+        }
+        let text = include_str!("../../tests/cli/reports/format-1.json");
+        let report = read(text).unwrap();
+        assert_kept(&serde_json::from_str(text).unwrap(), &serde_json::to_value(&report).unwrap());
+        assert_eq!(report.score(), Some(30.0));
+    }
+
     #[test]
     fn a_file_in_place_of_the_folder_is_named_and_kept() {
         let file = NamedTempFile::new().unwrap();
