@@ -176,8 +176,12 @@ mod tests {
     fn a_report_of_format_1_opens_whole() {
         fn assert_kept(stored: &Value, read: &Value) {
             match stored {
-                Value::Object(fields) => fields.iter().for_each(|(key, field)| assert_kept(field, &read[key])),
-                Value::Array(items) => items.iter().enumerate().for_each(|(at, item)| assert_kept(item, &read[at])),
+                Value::Object(fields) => {
+                    fields.iter().for_each(|(key, field)| assert_kept(field, &read[key]))
+                }
+                Value::Array(items) => {
+                    items.iter().enumerate().for_each(|(at, item)| assert_kept(item, &read[at]))
+                }
                 _ => assert_eq!(stored, read),
             }
         }

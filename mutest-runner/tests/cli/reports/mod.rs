@@ -16,11 +16,13 @@ fn a_run_shows_its_survivors_in_every_report() {
     let start = &boundary.json["location"]["start"];
     let place = format!("src/orders.rs:{}:{}", start["line"], start["column"]);
     let message = boundary.json["diagnosis"]["message"].as_str().unwrap();
-    let diff = format!("  - {}\n  + {}\n  boundary: {message}\n", boundary.before.trim(), boundary.after.trim());
+    let diff =
+        format!("  - {}\n  + {}\n  boundary: {message}\n", boundary.before.trim(), boundary.after.trim());
     let survivor = format!("Survived  {place}  {}  in loyalty_discount\n{diff}", boundary.id);
 
     let mutants = project.report().mutants();
-    let with = |statuses: &[&str]| mutants.iter().filter(|mutant| statuses.contains(&&*mutant.status)).count();
+    let with =
+        |statuses: &[&str]| mutants.iter().filter(|mutant| statuses.contains(&&*mutant.status)).count();
     let (detected, undetected) = (with(&["Killed", "Timeout"]), with(&["Survived", "NoCoverage"]));
     let score = format!("{:.1}%", 100.0 * detected as f64 / (detected + undetected) as f64);
     for shown in [run, project.mutest(&["results"]).exits(0)] {
@@ -31,19 +33,22 @@ fn a_run_shows_its_survivors_in_every_report() {
     let tasks: Value = serde_json::from_str(&project.mutest(&["tasks", "--json"]).exits(0).stdout).unwrap();
     let tasks = tasks["tasks"].as_array().unwrap();
     assert_eq!(tasks.iter().map(|task| task["mutants"].as_array().unwrap().len()).sum::<usize>(), undetected);
-    let command_of = |id: &str| tasks.iter().map(|task| task["command"].to_string()).find(|command| command.contains(id));
+    let command_of =
+        |id: &str| tasks.iter().map(|task| task["command"].to_string()).find(|command| command.contains(id));
     assert_eq!(command_of(&boundary.id), command_of(&project.report().mutant("years >= 3", "years >= 4").id));
     for format in [&["tasks", "--blind"][..], &["tasks", "--blind", "--json"]] {
         let blind = project.mutest(format).exits(0).says(&boundary.id).says("years = 3");
         let mut blind = blind.says("pub fn loyalty_discount(subtotal: u64, years: u32) -> u64");
-        for secret in ["years >= 3", "subtotal / 10", "line.cents *", "% off", "100 - off", "3600", "180000"] {
+        for secret in ["years >= 3", "subtotal / 10", "line.cents *", "% off", "100 - off", "3600", "180000"]
+        {
             blind = blind.never_says(secret);
         }
     }
 
     let out = project.root.join("target/mutest");
     node::run("schema.mjs", &out, &json!({}));
-    let expected = json!({ "page": "checkout", "id": boundary.id, "score": score, "survived": with(&["Survived"]) });
+    let expected =
+        json!({ "page": "checkout", "id": boundary.id, "score": score, "survived": with(&["Survived"]) });
     node::run("page.mjs", &out, &expected);
 }
 
@@ -73,12 +78,19 @@ fn markup_in_a_windows_file_stays_text_on_github_and_in_the_page() {
     assert_eq!(annotations.len(), undetected);
     let annotation = annotations.iter().find(|line| line.contains(&boundary.id)).unwrap();
     assert!(annotation.starts_with("::warning file=src/lib.rs,line=3,endLine=3,col="), "{annotation}");
-    assert!(annotation.contains("%0A+ name != \"🦀 </script><img src=x>\" && times > 100 %25 7%0A"), "{annotation}");
+    assert!(
+        annotation.contains("%0A+ name != \"🦀 </script><img src=x>\" && times > 100 %25 7%0A"),
+        "{annotation}"
+    );
     run.never_says("\x1b").never_says("\r").never_says("\\r");
 
     let summary = project.read("summary.md");
     assert!(summary.starts_with("An earlier step\n\n## mutest: score") && summary.contains(&boundary.id));
-    node::run("page.mjs", &project.root.join("target/mutest"), &json!({ "page": "markup", "id": boundary.id }));
+    node::run(
+        "page.mjs",
+        &project.root.join("target/mutest"),
+        &json!({ "page": "markup", "id": boundary.id }),
+    );
 }
 
 #[test]

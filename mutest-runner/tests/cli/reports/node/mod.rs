@@ -31,7 +31,10 @@ fn packages() -> PathBuf {
     if fs::read_to_string(&installed).ok().as_deref() != Some(MANIFEST) {
         fs::write(folder.join("package.json"), MANIFEST).unwrap();
         let mut npm = Command::new(on_path("npm"));
-        Outcome::of(npm.args(["install", "--ignore-scripts", "--no-audit", "--no-fund"]).current_dir(&folder)).exits(0);
+        Outcome::of(
+            npm.args(["install", "--ignore-scripts", "--no-audit", "--no-fund"]).current_dir(&folder),
+        )
+        .exits(0);
         fs::write(installed, MANIFEST).unwrap();
     }
     folder.join("node_modules")
