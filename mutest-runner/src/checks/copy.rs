@@ -95,7 +95,7 @@ pub(super) fn normalize(path: &Path) -> PathBuf {
     for component in path.components() {
         match component {
             Component::CurDir => {}
-            Component::ParentDir if normal.file_name().is_some() => _ = normal.pop(),
+            Component::ParentDir if normal.has_root() || normal.file_name().is_some() => _ = normal.pop(),
             other => normal.push(other),
         }
     }

@@ -77,6 +77,11 @@ fn an_override_never_goes_through_a_link() {
 }
 
 #[test]
+fn no_path_climbs_out_of_the_copy() {
+    assert_eq!(normalize(Path::new("/a/../../../b/./c/..")), Path::new("/b"));
+}
+
+#[test]
 fn follows_any_series_of_changes() {
     let paths = ["a", "a/b", "a/b/c", "d", "d/e", "f"];
     let (disk, mut random) = (Disk::with(&[]), fastrand::Rng::with_seed(7));
