@@ -1,5 +1,20 @@
 //! The parts of mutest that know Rust code. Use them through the `mutest` crate or `cargo mutest`:
 //! nothing here is a stable interface.
 
+#[cfg(feature = "instrument")]
+#[doc(hidden)]
+pub mod instrument;
 #[doc(hidden)]
 pub mod mutant;
+#[doc(hidden)]
+pub mod switch;
+
+/// The switch as files, `mod.rs` being its crate root, for `cargo mutest` to compile.
+#[doc(hidden)]
+pub const SWITCH_SOURCES: &[(&str, &str)] = {
+    macro_rules! files {
+        ($($name:literal)*) => { &[$(($name, include_str!(concat!("switch/", $name)))),*] };
+    }
+    files!("mod.rs" "board.rs" "branches.rs" "code.rs" "compute.rs" "iterators.rs" "operators.rs" "probe.rs"
+        "recipe.rs" "record.rs" "scalar.rs" "state.rs" "values.rs")
+};

@@ -8,7 +8,7 @@ mod wiring;
 pub use digest::{Digest, Id};
 pub use location::{LineIndex, Location, Position};
 pub use operator::Operator;
-pub use wiring::{Known, Watch, Wiring};
+pub use wiring::{Known, Turn, Watch, Wiring};
 
 use serde::{Deserialize, Serialize};
 

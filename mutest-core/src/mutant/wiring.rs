@@ -15,6 +15,10 @@ pub struct Wiring {
     pub only_changes_value: bool,
     /// Only running it shows whether it is well typed.
     pub probed: bool,
+    /// The compiler has shown that it is ill typed.
+    pub ill_typed: bool,
+    /// Its instrumented code did not compile, and was taken out.
+    pub withdrawn: bool,
     /// Its function holds `unsafe` code, so it never shares a process.
     pub unsafe_code: bool,
     /// An index into the catalog's `cfg` conditions.
@@ -25,8 +29,8 @@ pub struct Wiring {
 /// What the values recorded at a site stand for. The texts are shortened source code.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Watch {
-    /// A comparison. `boundary` marks a mutant that shows only when the sides are equal.
-    Comparison { code: String, left: String, right: String, boundary: bool },
+    /// A comparison, or a test of whether a range contains `left`.
+    Comparison { code: String, left: String, right: String, turns_at: Option<Turn> },
     /// An operator or method with two operands.
     Binary { code: String, left: String, right: String },
     /// An operator or method with one operand.
@@ -40,8 +44,8 @@ pub enum Watch {
     /// A value that the mutant always changes, to `becomes`.
     Value { code: String, becomes: String },
     /// A body, and the value that the mutant returns where it can be compared with the trace.
-    Body { becomes: Option<Known> },
-    /// Code that the mutant leaves out or reroutes whenever it is reached.
+    Body { code: String, becomes: Option<Known> },
+    /// A phrase for the code that the mutant leaves out whenever it is reached.
     Effect { code: String },
     /// An expression of which only the result is recorded, if that.
     Outcome { code: String },
@@ -53,4 +57,14 @@ pub struct Known {
     pub shown: String,
     /// False where `shown` hides a payload, as `Some(..)` does.
     pub whole: bool,
+}
+
+/// The one input on which a mutant of a comparison differs from the original.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Turn {
+    /// Whether the left side, and not the right, is to have the value.
+    pub left: bool,
+    pub value: String,
+    /// Whether the two sides are then equal.
+    pub boundary: bool,
 }

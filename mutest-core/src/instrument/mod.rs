@@ -1,0 +1,85 @@
+//! Source text in, mutants and instrumented text out. Nothing here does I/O.
+
+mod attributes;
+mod compile_time;
+mod expressions;
+mod facts;
+mod flow;
+mod functions;
+mod operators;
+mod outline;
+mod render;
+mod source;
+mod syntax;
+mod types;
+mod walker;
+
+pub use compile_time::CompileTime;
+pub use facts::Facts;
+pub use outline::{Attributes, ModuleDeclaration, Outline, TestFunction, outline};
+pub use render::{Body, Piece, Rendered};
+pub use source::{MAX_BYTES, MAX_CHAIN, MAX_NESTING};
+
+use crate::mutant::{Catalog, Position};
+use source::Source;
+use std::{collections::BTreeSet, ops::Range};
+
+pub struct Options<'a> {
+    /// Relative to the workspace root, with `/`.
+    pub file: &'a str,
+    /// The path by which generated code reaches the switch.
+    pub switch: &'a str,
+    pub facts: &'a Facts,
+    pub skip_calls: &'a [String],
+    pub edition_2015: bool,
+    /// Emit each body twice where that is possible, to be chosen on entry, and silence lints.
+    /// Only a macro can keep the lines of both copies.
+    pub plain_copy: bool,
+    /// Whether the declaration of this file's module says to skip it.
+    pub skipped: bool,
+    /// If given, a `const fn` whose name is not here loses its `const` and is mutated.
+    pub keep_const: Option<&'a BTreeSet<String>>,
+    /// Sites to leave as they are. A function's own site stands for the whole function.
+    pub withdrawn: &'a BTreeSet<u64>,
+}
+
+impl<'a> Options<'a> {
+    pub fn new(file: &'a str, switch: &'a str, facts: &'a Facts) -> Self {
+        static NONE: BTreeSet<u64> = BTreeSet::new();
+        Self {
+            file,
+            switch,
+            facts,
+            skip_calls: &[],
+            edition_2015: false,
+            plain_copy: false,
+            skipped: false,
+            keep_const: None,
+            withdrawn: &NONE,
+        }
+    }
+}
+
+pub struct Instrumented {
+    pub catalog: Catalog,
+    /// In source order.
+    pub bodies: Vec<Body>,
+    tokens: Vec<Range<usize>>,
+}
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Error {
+    #[error("{file}:{}:{}: {message}", position.line, position.column)]
+    Syntax { file: String, position: Position, message: String },
+    #[error("{file} is past a limit of mutest: {limit}. Leave it out with the `exclude` setting")]
+    PastLimit { file: String, limit: String },
+}
+
+/// Takes a file's text as it was saved.
+pub fn instrument(source: &str, options: &Options) -> Result<Instrumented, Error> {
+    Source::with(source, options.file, options.edition_2015, |source, tokens| {
+        let syntax: syn::File = syn::parse2(tokens).map_err(|error| source.error(&error))?;
+        let (catalog, rewrites) = walker::walk(&source, &syntax, options);
+        Ok(Instrumented { catalog, bodies: render::bodies(rewrites), tokens: source.tokens })
+    })
+}

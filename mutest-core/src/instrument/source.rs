@@ -1,0 +1,191 @@
+//! A file's text and tokens, within the limits that keep recursion over them safe.
+
+use super::Error;
+use crate::mutant::{Digest, LineIndex};
+use proc_macro2::{Delimiter, Group, Ident, Spacing, TokenStream, TokenTree};
+use std::ops::Range;
+
+pub const MAX_BYTES: usize = 8 << 20;
+/// Of brackets of any kind.
+pub const MAX_NESTING: usize = 256;
+/// Operators, calls and keywords in one expression or type, with those around it.
+pub const MAX_CHAIN: usize = 10_000;
+const STACK_BYTES: usize = 256 << 20;
+
+pub struct Source<'a> {
+    pub file: &'a str,
+    pub text: &'a str,
+    pub lines: LineIndex<'a>,
+    /// Every token and bracket in order, without comments of any kind.
+    pub tokens: Vec<Range<usize>>,
+}
+
+impl Source<'_> {
+    /// Lexes `text` and calls `work` on a thread with room for the deepest input that is accepted.
+    pub fn with<T: Send>(
+        text: &str,
+        file: &str,
+        edition_2015: bool,
+        work: impl FnOnce(Source, TokenStream) -> Result<T, Error> + Send,
+    ) -> Result<T, Error> {
+        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+        let run = || {
+            let mut source = Source { file, text, lines: LineIndex::new(text), tokens: Vec::new() };
+            let stream = source.lex()?;
+            work(source, if edition_2015 { free_later_keywords(stream) } else { stream })
+        };
+        // Inside a macro, the compiler's own lexer would give no positions and allow no other thread.
+        let in_macro = proc_macro::is_available();
+        if in_macro {
+            proc_macro2::fallback::force();
+        }
+        let result = std::thread::scope(|scope| {
+            let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, run);
+            thread.expect("a thread should start").join()
+        });
+        if in_macro {
+            proc_macro2::fallback::unforce();
+        }
+        result.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    }
+
+    fn lex(&mut self) -> Result<TokenStream, Error> {
+        if self.text.len() > MAX_BYTES {
+            return Err(self.past(format!("it is larger than {} MiB", MAX_BYTES >> 20)));
+        }
+        let has_shebang =
+            self.text.strip_prefix("#!").is_some_and(|rest| !rest.trim_start().starts_with('['));
+        let code = if has_shebang { self.text.replacen("#!", "//", 1) } else { self.text.to_owned() };
+        let stream: TokenStream =
+            code.parse().map_err(|error| self.error(&syn::Error::from(error as proc_macro2::LexError)))?;
+        self.collect(stream.clone(), 0, 0)?;
+        Ok(stream)
+    }
+
+    fn collect(&mut self, stream: TokenStream, nesting: usize, outer_chain: usize) -> Result<(), Error> {
+        if nesting > MAX_NESTING {
+            return Err(self.past(format!("its brackets nest more than {MAX_NESTING} deep")));
+        }
+        let (mut chain, mut open_angles, mut after_block) = (0, 0_usize, false);
+        for tree in stream {
+            let bytes = tree.span().byte_range();
+            let text = &self.text[bytes.clone()];
+            if text.starts_with("//") || text.starts_with("/*") {
+                continue;
+            }
+            let starts_item =
+                after_block && !matches!(text, "else" | "as") && !matches!(tree, TokenTree::Punct(_));
+            match (&tree, text) {
+                (_, ";") => (chain, open_angles) = (0, 0),
+                (_, ",") => chain = open_angles,
+                _ if starts_item => (chain, open_angles) = (0, 0),
+                (TokenTree::Punct(angle), "<") if angle.spacing() == Spacing::Joint => chain += 1,
+                (_, "<") => {
+                    let follows_name = self.text[..bytes.start].ends_with(char::is_alphanumeric);
+                    (chain, open_angles) = (chain + 1, open_angles + usize::from(follows_name));
+                }
+                (_, ">") => open_angles = open_angles.saturating_sub(1),
+                (TokenTree::Punct(_) | TokenTree::Group(_), _) | (_, "return" | "break" | "as" | "if") => {
+                    chain += 1
+                }
+                _ => {}
+            }
+            if outer_chain + chain > MAX_CHAIN {
+                let line = self.lines.position(bytes.start).line;
+                return Err(
+                    self.past(format!("an expression at line {line} chains more than {MAX_CHAIN} operators"))
+                );
+            }
+            after_block = text.starts_with('{');
+            if let TokenTree::Group(group) = tree {
+                self.tokens.push(bytes.start..bytes.start + 1);
+                self.collect(group.stream(), nesting + 1, outer_chain + chain)?;
+                self.tokens.push(bytes.end - 1..bytes.end);
+            } else {
+                self.tokens.push(bytes);
+            }
+        }
+        Ok(())
+    }
+
+    fn past(&self, limit: String) -> Error {
+        Error::PastLimit { file: self.file.into(), limit }
+    }
+
+    pub fn error(&self, error: &syn::Error) -> Error {
+        let position = self.lines.position(error.span().byte_range().start);
+        Error::Syntax { file: self.file.into(), position, message: error.to_string() }
+    }
+
+    pub fn words(&self, bytes: &Range<usize>) -> impl Iterator<Item = &str> {
+        tokens_in(&self.tokens, bytes).iter().map(|token| &self.text[token.clone()])
+    }
+
+    /// The start of the first token from `offset` on.
+    pub fn next_token(&self, offset: usize) -> usize {
+        tokens_in(&self.tokens, &(offset..usize::MAX)).first().map_or(offset, |token| token.start)
+    }
+
+    /// Leaves out the punctuation that rustfmt adds and removes, and the ends of lines.
+    pub fn digest(&self, bytes: &Range<usize>) -> Digest {
+        let words = self.words(bytes).filter(|word| !matches!(*word, "," | ";" | "{" | "}"));
+        Digest::of(words.flat_map(str::lines))
+    }
+
+    /// The code on one line, shortened to suit a sentence.
+    pub fn quote(&self, bytes: &Range<usize>) -> String {
+        const LONGEST: usize = 60;
+        let mut quoted = String::new();
+        let mut previous_end = None;
+        for token in tokens_in(&self.tokens, bytes) {
+            let word = &self.text[token.clone()];
+            let hugs = matches!(word, "." | ")" | "]" | "?") || quoted.ends_with(['(', '[']);
+            if previous_end.is_some_and(|end| end < token.start) && !hugs {
+                quoted.push(' ');
+            }
+            quoted.extend(word.split_whitespace().flat_map(|part| [" ", part]).skip(1));
+            previous_end = Some(token.end);
+            if let Some((cut, _)) = quoted.char_indices().nth(LONGEST) {
+                quoted.truncate(cut);
+                return quoted + "…";
+            }
+        }
+        quoted
+    }
+}
+
+pub fn tokens_in<'t>(tokens: &'t [Range<usize>], bytes: &Range<usize>) -> &'t [Range<usize>] {
+    let rest = &tokens[tokens.partition_point(|token| token.start < bytes.start)..];
+    &rest[..rest.partition_point(|token| token.end <= bytes.end)]
+}
+
+/// Makes raw identifiers of the words that were plain names in 2015.
+fn free_later_keywords(stream: TokenStream) -> TokenStream {
+    let mut trees = stream.into_iter().peekable();
+    std::iter::from_fn(|| {
+        Some(match trees.next()? {
+            TokenTree::Group(group) => {
+                let mut freed = Group::new(group.delimiter(), free_later_keywords(group.stream()));
+                freed.set_span(group.span());
+                freed.into()
+            }
+            TokenTree::Ident(word) if word == "dyn" && trees.peek().is_some_and(starts_bound) => word.into(),
+            TokenTree::Ident(word) if ["async", "await", "dyn", "try"].iter().any(|later| word == later) => {
+                Ident::new_raw(&word.to_string(), word.span()).into()
+            }
+            other => other,
+        })
+    })
+    .collect()
+}
+
+fn starts_bound(tree: &TokenTree) -> bool {
+    match tree {
+        TokenTree::Ident(word) => !["as", "in", "if", "else"].iter().any(|keyword| word == keyword),
+        TokenTree::Punct(mark) => mark.as_char() == '\'',
+        TokenTree::Group(group) => group.delimiter() == Delimiter::None,
+        TokenTree::Literal(_) => false,
+    }
+}
+
+extern crate proc_macro;

@@ -1,0 +1,145 @@
+//! Memory that the campaign shares with a test and all of its child processes.
+
+use super::record::{Record, Slot};
+use std::{
+    cell::UnsafeCell,
+    sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed},
+};
+
+/// The `site` that makes every site hot.
+pub const TRACING: u64 = u64::MAX;
+
+/// A number that is read at every site. An unoptimised atomic load costs several calls.
+#[repr(transparent)]
+pub struct Word(UnsafeCell<u64>);
+
+// SAFETY: a word is set before the threads that read it start, or to the value that every racing
+// writer gives it, or is the step count, where a lost update only makes the budget more generous.
+unsafe impl Sync for Word {}
+
+impl Word {
+    pub const fn new(value: u64) -> Self {
+        Self(UnsafeCell::new(value))
+    }
+
+    #[inline(always)]
+    pub fn get(&self) -> u64 {
+        // SAFETY: see `Sync` above.
+        unsafe { *(self as *const Self as *const u64) }
+    }
+
+    #[inline(always)]
+    pub fn set(&self, value: u64) {
+        // SAFETY: see `Sync` above.
+        unsafe { *self.0.get() = value }
+    }
+}
+
+/// Why the switch ended a test's process.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    OutOfSteps = 1,
+    IllTyped,
+    Unswitchable,
+}
+
+#[repr(C, align(64))]
+pub struct Header {
+    pub site: Word,
+    pub variant: Word,
+    pub steps: Word,
+    pub step_limit: Word,
+    pub overflow_checks: Word,
+    pub memory_limit: Word,
+    /// The campaign's process id.
+    pub supervisor: Word,
+    ending: Word,
+    capacity: Word,
+    used: AtomicUsize,
+}
+
+/// A header, a hash table of records by site, and the list of the table's used slots.
+#[derive(Clone, Copy)]
+pub struct Board<'a> {
+    pub header: &'a Header,
+    slots: &'a [Slot],
+    used_slots: &'a [AtomicU32],
+}
+
+impl<'a> Board<'a> {
+    fn capacity_for(sites: usize) -> usize {
+        (sites * 4 + 1024).next_power_of_two()
+    }
+
+    pub fn bytes_for(sites: usize) -> usize {
+        size_of::<Header>() + Self::capacity_for(sites) * (size_of::<Slot>() + size_of::<AtomicU32>())
+    }
+
+    /// # Safety
+    /// `memory` is a zeroed, page-aligned, writable mapping of `bytes_for(sites)` that outlives `'a`.
+    pub unsafe fn create(memory: *mut u8, sites: usize) -> Self {
+        // SAFETY: by the contract, and zeroes are a valid header.
+        unsafe {
+            (*memory.cast::<Header>()).capacity.set(Self::capacity_for(sites) as u64);
+            Self::at(memory)
+        }
+    }
+
+    /// # Safety
+    /// `memory` maps a board that was made by `create`, and outlives `'a`.
+    pub unsafe fn at(memory: *mut u8) -> Self {
+        // SAFETY: by the contract. Every part is made of integers and changes only through cells.
+        unsafe {
+            let header = &*memory.cast::<Header>();
+            let capacity = header.capacity.get() as usize;
+            let slots = memory.add(size_of::<Header>()).cast::<Slot>();
+            Self {
+                header,
+                slots: std::slice::from_raw_parts(slots, capacity),
+                used_slots: std::slice::from_raw_parts(slots.add(capacity).cast(), capacity),
+            }
+        }
+    }
+
+    pub(super) fn slot(self, key: u64) -> Option<&'a Slot> {
+        let mask = self.slots.len() - 1;
+        let mut index = (key >> 8) as usize & mask;
+        loop {
+            let slot = &self.slots[index];
+            let mut owner = slot.key.load(Relaxed);
+            if owner == 0 {
+                // A table that always has free slots keeps this search finite.
+                if self.header.used.load(Relaxed) > mask - mask / 8 {
+                    return None;
+                }
+                owner = slot.key.compare_exchange(0, key, Relaxed, Relaxed).unwrap_or_else(|other| other);
+                if owner == 0 {
+                    self.used_slots[self.header.used.fetch_add(1, Relaxed)].store(index as u32, Relaxed);
+                    return Some(slot);
+                }
+            }
+            if owner == key {
+                return Some(slot);
+            }
+            index = (index + 1) & mask;
+        }
+    }
+
+    pub(super) fn end(self, ending: Ending) {
+        self.header.ending.set(ending as u64);
+    }
+
+    pub fn take_ending(self) -> Option<Ending> {
+        let code = self.header.ending.get();
+        self.header.ending.set(0);
+        [Ending::OutOfSteps, Ending::IllTyped, Ending::Unswitchable]
+            .into_iter()
+            .find(|&end| end as u64 == code)
+    }
+
+    /// Empties the table. Call it only between test runs.
+    pub fn take_records(self) -> Vec<(u64, Record)> {
+        let used = self.used_slots.iter().take(self.header.used.swap(0, Relaxed));
+        used.filter_map(|index| self.slots.get(index.load(Relaxed) as usize)).map(Slot::take).collect()
+    }
+}

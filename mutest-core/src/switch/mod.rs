@@ -1,0 +1,25 @@
+//! What instrumented code calls. It uses only std and builds alone, as its own crate root.
+//!
+//! Every call names its site by a key, whose low byte is a [`Code`]. A site is *hot* while it is
+//! traced or one of its mutants is on; otherwise each call only compares the key and returns.
+//! Generic functions stay tiny, because they are compiled into the user's crate, unoptimised.
+
+pub mod board;
+mod branches;
+mod code;
+mod compute;
+mod iterators;
+mod operators;
+pub mod probe;
+pub mod recipe;
+pub mod record;
+mod scalar;
+mod state;
+mod values;
+
+pub use branches::*;
+pub use code::{Code, variant};
+pub use iterators::*;
+pub use operators::*;
+pub use state::{BOARD_VARIABLE, awake, hot, reload, select, step};
+pub use values::*;

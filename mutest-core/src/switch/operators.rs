@@ -1,0 +1,140 @@
+//! Sites with an operator. The original stays in the user's code and keeps charge of inference.
+#![allow(
+    clippy::not_unsafe_ptr_arg_deref,
+    reason = "generated code cannot say `unsafe`; it passes live places"
+)]
+
+use super::{
+    board::Ending,
+    code::{Code, variant::*},
+    compute::{Failure, Outcome, compute, holds, neighbour, nudge},
+    record::Record,
+    scalar::{Operand, Scalar, operand},
+    state::{chosen, end, hot, note, overflow_checks},
+};
+use std::{any::type_name, cell::Cell, mem::MaybeUninit};
+
+/// The site is to run its original operator.
+const ORIGINAL: u8 = 0;
+/// The switch has done the operation.
+const COMPUTED: u8 = u8::MAX;
+
+thread_local!(static RESULT: Cell<Scalar> = const { Cell::new(Scalar::OTHER) });
+
+/// Says what the site is to do: run the original (0), one of its own arms, or [`take`] the result.
+/// Pointers, not references, because an operand may be a packed field.
+pub fn operate<L: ?Sized, R: ?Sized>(key: u64, left: *const L, right: *const R) -> u8 {
+    if hot(key) { decide(key, operand!(left: L), operand!(right: R), false) } else { ORIGINAL }
+}
+
+/// Like [`operate`] for `left op= right`, which it carries out itself where it can.
+pub fn assign<L: ?Sized, R>(key: u64, left: *mut L, right: &R) -> u8 {
+    if hot(key) { decide(key, operand!(left: L), operand!(right: R), true) } else { ORIGINAL }
+}
+
+pub fn take<T>() -> T {
+    let mut result = MaybeUninit::<T>::uninit();
+    deliver(type_name::<T>(), result.as_mut_ptr() as *mut u8);
+    // SAFETY: `deliver` returns only after writing a `T`.
+    unsafe { result.assume_init() }
+}
+
+/// The operand of a dropped unary operator, if it has the operator's result type.
+pub fn same<T, Output>(operand: T) -> Output {
+    if type_name::<T>() != type_name::<Output>() || size_of::<T>() != size_of::<Output>() {
+        end(Ending::Unswitchable);
+    }
+    // SAFETY: they are one type.
+    unsafe { std::mem::transmute_copy(&std::mem::ManuallyDrop::new(operand)) }
+}
+
+/// Records what other bounds would do to `(start..end).contains(item)`.
+pub fn within<T, Item: ?Sized>(key: u64, start: &T, end: &T, item: &Item) {
+    if hot(key) {
+        note_bounds(key, [operand!(start: T), operand!(end: T), operand!(item: Item)].map(Scalar::read));
+    }
+}
+
+#[inline(never)]
+fn deliver(type_name: &str, at: *mut u8) {
+    // SAFETY: `take` passes a place for the named type.
+    if !unsafe { RESULT.get().write(type_name, at) } {
+        end(Ending::Unswitchable);
+    }
+}
+
+#[inline(never)]
+fn decide(key: u64, left: Operand, right: Operand, assigns: bool) -> u8 {
+    let (a, b) = (Scalar::read(left), Scalar::read(right));
+    let (original, variant, checked) = (Code::of(key), chosen(key), overflow_checks());
+    note(key, |record| observe(record, original, a, b, checked));
+    let own_arms = key & Code::OWN_ARMS != 0;
+    // Comparisons and assignments are computed even when traced, so that a place is evaluated once.
+    if !original.compares() && (own_arms || (variant == ORIGINAL && !assigns)) {
+        return variant;
+    }
+    let code = if variant == ORIGINAL { original } else { Code::of(variant.into()) };
+    match compute(code, a, b, checked) {
+        Ok(value) if !assigns => RESULT.set(value),
+        // SAFETY: `assign` passes a pointer to a writable place of the named type.
+        Ok(value) if unsafe { value.write(left.type_name, (*left.pointer).cast_mut()) } => {}
+        _ if own_arms || variant == ORIGINAL => return variant,
+        failed => fail(failed),
+    }
+    COMPUTED
+}
+
+pub(super) fn fail(outcome: Outcome) -> ! {
+    match outcome {
+        Err(Failure::Panics(message)) => std::panic::panic_any(message),
+        Err(Failure::IllTyped) => end(Ending::IllTyped),
+        _ => end(Ending::Unswitchable),
+    }
+}
+
+fn observe(record: &mut Record, code: Code, a: Scalar, b: Scalar, checked: bool) {
+    record.left.add(a);
+    record.right.add(b);
+    let original = compute(code, a, b, checked);
+    if original == Err(Failure::Unknown) {
+        return record.blind();
+    }
+    if code.compares() && holds(Code::Eq, a.order(b)) {
+        record.ties += 1;
+    }
+    let differs = |outcome: Outcome| outcome.is_err() || outcome != original;
+    for &other in code.alternatives() {
+        if !record.differs_for(other as u8) {
+            record.mark(other as u8, differs(compute(other, a, b, checked)));
+        }
+    }
+    for (on_left, on_right, up) in [(LEFT_UP, RIGHT_UP, true), (LEFT_DOWN, RIGHT_DOWN, false)] {
+        if !record.differs_for(on_left) {
+            record.mark(on_left, differs(nudge(a, up, true).and_then(|a| compute(code, a, b, checked))));
+        }
+        if !record.differs_for(on_right) {
+            record.mark(on_right, differs(nudge(b, up, true).and_then(|b| compute(code, a, b, checked))));
+        }
+    }
+}
+
+#[inline(never)]
+fn note_bounds(key: u64, [start, end, item]: [Scalar; 3]) {
+    note(key, |record| {
+        record.left.add(item);
+        if !start.is_like(item) {
+            return record.blind();
+        }
+        let inclusive = Code::of(key) == Code::InclusiveEnd;
+        let contains = |start: Scalar, end: Scalar| {
+            holds(Code::Le, start.order(item))
+                && holds(if inclusive { Code::Le } else { Code::Lt }, item.order(end))
+        };
+        let original = Ok(contains(start, end));
+        for (on_start, on_end, up) in [(LEFT_UP, RIGHT_UP, true), (LEFT_DOWN, RIGHT_DOWN, false)] {
+            record.mark(on_start, nudge(start, up, true).map(|start| contains(start, end)) != original);
+            record.mark(on_end, nudge(end, up, true).map(|end| contains(start, end)) != original);
+        }
+        record.mark(ONLY, neighbour(end, !inclusive).map(|end| contains(start, end)) != original);
+    });
+}

@@ -1,0 +1,156 @@
+//! Sites that a value passes through, unchanged unless their mutant is on.
+
+use super::{
+    board::Ending,
+    branches::on,
+    code::{Code, variant::*},
+    compute::{compute, neighbour, nudge},
+    operators::fail,
+    scalar::{Kind, Operand, Scalar, operand, variant_of},
+    state::{chosen, end, hot, note, overflow_checks},
+};
+use std::ops::RangeInclusive;
+
+/// A numeric literal, a numeric constant or the end of a range.
+pub fn number<T>(key: u64, mut value: T) -> T {
+    if hot(key) {
+        let place = &raw mut value;
+        move_number(key, operand!(place: T), None);
+    }
+    value
+}
+
+pub fn inclusive<T>(key: u64, range: RangeInclusive<T>) -> RangeInclusive<T> {
+    let (mut start, mut end) = range.into_inner();
+    if hot(key) {
+        let (first, last) = (&raw mut start, &raw mut end);
+        move_number(key, operand!(last: T), Some(operand!(first: T)));
+    }
+    start..=end
+}
+
+#[inline(never)]
+pub fn flag(key: u64, value: bool) -> bool {
+    value != on(key)
+}
+
+#[inline(never)]
+pub fn text(key: u64, value: &'static str) -> &'static str {
+    if on(key) { "" } else { value }
+}
+
+/// Negates a `bool` result, and records it.
+pub fn flip<T>(key: u64, value: T) -> T {
+    seen(key, invert(key, value))
+}
+
+/// Negates a `bool`, unrecorded.
+pub fn invert<T>(key: u64, mut value: T) -> T {
+    if chosen(key) != 0 {
+        let place = &raw mut value;
+        let operand = operand!(place: T);
+        let old = Scalar::read(operand);
+        store(operand, if old.kind == Kind::Bool { old.with(old.bits ^ 1) } else { Scalar::OTHER });
+    }
+    value
+}
+
+/// Records a result, to be compared with the same test's result under the mutant.
+pub fn seen<T>(key: u64, value: T) -> T {
+    if hot(key) {
+        let place = &value;
+        note_result(key, operand!(place: T));
+    }
+    value
+}
+
+/// Records what a function returns.
+pub fn returned<T>(key: u64, value: T) -> T {
+    if hot(key) {
+        let (place, discriminant) = (&value, std::mem::discriminant(&value));
+        note_return(key, operand!(place: T), &raw const discriminant as *const isize);
+    }
+    value
+}
+
+/// Gives back the whole text in place of its trimmed part.
+pub fn untrimmed<Whole: ?Sized, Part>(key: u64, whole: &Whole, mut part: Part) -> Part {
+    if hot(key) {
+        let place = &raw mut part;
+        untrim(key, operand!(whole: Whole), operand!(place: Part));
+    }
+    part
+}
+
+fn store(place: Operand, value: Scalar) {
+    // SAFETY: every caller made `place` from a mutable local.
+    if !unsafe { value.write(place.type_name, (*place.pointer).cast_mut()) } {
+        end(Ending::Unswitchable);
+    }
+}
+
+#[inline(never)]
+fn move_number(key: u64, place: Operand, range_start: Option<Operand>) {
+    let (value, variant) = (Scalar::read(place), chosen(key));
+    note(key, |record| record.left.add(value));
+    if variant == 0 {
+        return;
+    }
+    let moved = match Code::of(key) {
+        Code::ExclusiveEnd => neighbour(value, true),
+        Code::InclusiveEnd => neighbour(value, false),
+        _ if variant == NEGATED => compute(Code::Neg, value, value, false),
+        code => nudge(value, variant == UP, code == Code::Constant && overflow_checks()),
+    };
+    match (moved, range_start, neighbour(value, true)) {
+        (Ok(moved), ..) => store(place, moved),
+        // Nothing comes before the type's least value, so empty the range from its other end.
+        (_, Some(start), Ok(after)) if Scalar::read(start) == value => store(start, after),
+        (_, Some(_), Ok(_)) => {}
+        _ => fail(moved),
+    }
+}
+
+#[inline(never)]
+pub(super) fn note_result(key: u64, result: Operand) {
+    let value = Scalar::read(result);
+    note(key, |record| {
+        record.left.add(value);
+        record.result(value);
+    });
+}
+
+#[inline(never)]
+fn note_return(key: u64, result: Operand, discriminant: *const isize) {
+    let mut value = Scalar::read(result);
+    if value.kind == Kind::Other {
+        // SAFETY: it is read only for `Option` and `Result`, whose discriminants are `isize`.
+        value = variant_of(result.type_name, || unsafe { *discriminant });
+    }
+    note(key, |record| {
+        record.unfinished -= 1;
+        record.left.add(value);
+        if value.kind == Kind::Other {
+            record.blind();
+        }
+    });
+}
+
+#[inline(never)]
+fn untrim(key: u64, whole: Operand, part: Operand) {
+    let text = Scalar::read(whole);
+    let texts =
+        text.text().zip(Scalar::read(part).text()).filter(|_| part.type_name == "&str" && !text.in_some);
+    note(key, |record| match texts {
+        Some((whole, part)) => {
+            record.left.add(text);
+            record.mark(ONLY, whole.len() != part.len());
+        }
+        None => record.blind(),
+    });
+    if chosen(key) != 0 {
+        let Some((whole, _)) = texts else { end(Ending::Unswitchable) };
+        // SAFETY: `part` is a local `&str` that borrows from this same text.
+        unsafe { (*part.pointer).cast_mut().cast::<&str>().write(whole) };
+    }
+}
