@@ -30,6 +30,10 @@ impl Report {
     /// The functions all of whose viable body mutants have this status.
     pub(super) fn replaceable(&self, status: Status) -> Vec<Replaceable<'_>> {
         let mut found = Vec::new();
+        // Another shard may hold the body mutant that a test kills.
+        if self.partial_shards().is_some() {
+            return found;
+        }
         for (path, file) in &self.files {
             let mut bodies: HashMap<&str, Vec<&MutantResult>> = HashMap::new();
             for mutant in file.mutants.iter().filter(|mutant| mutant.operator == Operator::Body) {
@@ -50,7 +54,7 @@ impl Report {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::report::sample;
+    use crate::report::{Shards, sample};
     use Status::*;
 
     #[test]
@@ -75,6 +79,14 @@ mod tests {
         ] {
             assert_eq!(findings(statuses), 0, "{statuses:?}");
         }
+    }
+
+    #[test]
+    fn one_shard_accuses_no_function() {
+        let mut report = sample::shop();
+        let (mutants, sources) = Default::default();
+        report.mutest.shards = Some(Shards { held: vec![1], count: 2, mutants, sources });
+        assert!(report.replaceable(Survived).is_empty());
     }
 
     #[test]

@@ -1,6 +1,13 @@
 //! What must be said beside a score, in plain text that each kind of report escapes for itself.
 
-use super::{IgnoredAs, KilledHow, Report, Status, words::count};
+use super::{IgnoredAs, KilledHow, Report, Shards, Status, words::count};
+
+impl Report {
+    /// The shards that this report holds, if they are not all.
+    pub(super) fn partial_shards(&self) -> Option<&Shards> {
+        self.mutest.shards.as_ref().filter(|shards| shards.held.len() < shards.count as usize)
+    }
+}
 
 /// Reasons not to take the score at face value.
 pub fn warnings(report: &Report) -> Vec<String> {
@@ -11,7 +18,7 @@ pub fn warnings(report: &Report) -> Vec<String> {
             if pending > 0 { format!(", with {} not judged", count(pending, "mutant")) } else { "".into() };
         warnings.push(format!("This run is incomplete{unjudged}. It passes no gate."));
     }
-    if let Some(shards) = run.shards.as_ref().filter(|shards| shards.held.len() < shards.count as usize) {
+    if let Some(shards) = report.partial_shards() {
         let held: Vec<_> = shards.held.iter().map(|shard| format!("{shard}/{}", shards.count)).collect();
         let held = held.join(", ");
         warnings.push(format!(
@@ -79,7 +86,7 @@ fn listed(parts: impl IntoIterator<Item = (usize, impl AsRef<str>)>) -> Option<S
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::report::{Shards, sample};
+    use crate::report::sample;
 
     #[test]
     fn a_whole_run_has_no_warnings() {
