@@ -37,8 +37,13 @@ pub fn prose(text: &str) -> String {
 
 fn escaped(text: &str) -> String {
     let mut escaped = String::new();
-    for character in plain(text).chars() {
+    let text = plain(text);
+    for (at, character) in text.char_indices() {
+        let in_word = || {
+            text[..at].ends_with(char::is_alphanumeric) && text[at + 1..].starts_with(char::is_alphanumeric)
+        };
         match character {
+            '_' if in_word() => escaped.push('_'),
             '<' => escaped.push_str("&lt;"),
             '&' => escaped.push_str("&amp;"),
             '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' => escaped.extend(['\\', character]),
@@ -68,6 +73,7 @@ mod tests {
     fn prose_keeps_its_code_and_no_other_markup() {
         assert_eq!(prose("`a * b` saw \"<b>*[x](y)\""), r#"`a * b` saw "&lt;b>\*\[x\](y)""#);
         assert_eq!(prose("`c` was '`', <i>"), r"\`c\` was '\`', &lt;i>");
+        assert_eq!(prose("_unit_price_"), r"\_unit_price\_");
         assert_eq!(prose("`a``<i>`"), r"\`a\`\`&lt;i>\`");
     }
 }

@@ -97,7 +97,10 @@ impl<'a> Lookup<'a> {
         let name = &*mutants[0].function;
         let function = self.functions.get(&(file, name));
         let mut seen = HashSet::new();
-        let inputs = mutants.iter().filter_map(|mutant| mutant.diagnosis.as_ref()?.input.as_deref());
+        let diagnoses = mutants.iter().filter_map(|mutant| mutant.diagnosis.as_ref());
+        let inputs = diagnoses.filter_map(|diagnosis| {
+            diagnosis.input.as_deref().filter(|input| !(blind && is_revealing(input, diagnosis)))
+        });
         let reaching: HashSet<_> = mutants.iter().flat_map(|mutant| &mutant.covered_by).collect();
         let tests: BTreeSet<_> = reaching.into_iter().filter_map(|id| self.tests.get(id).copied()).collect();
         let survivor = |mutant: &&'a MutantResult| Survivor {
@@ -125,6 +128,20 @@ impl<'a> Lookup<'a> {
     }
 }
 
+/// Whether an input quotes more of the code than names, or a value that the code may have computed.
+fn is_revealing(input: &str, diagnosis: &Diagnosis) -> bool {
+    let computes = input.split(' ').any(|word| {
+        // A leading sign or dereference is no computation, and neither is a getter.
+        let name = word.trim_matches('`').trim_start_matches(['*', '-']).replace("()", "");
+        name.is_empty()
+            || name.contains("==")
+            || name.contains(|character| "<>&|+-*/%^!([{".contains(character))
+    });
+    let mut seen = diagnosis.observed.iter().flat_map(|observed| &observed.values);
+    let is_trivial = |value: &str| matches!(value, "0" | "1" | "0.0" | "1.0" | "true" | "false");
+    computes || seen.any(|value| !is_trivial(value) && input.ends_with(&format!(" {value}")))
+}
+
 /// The shell command that passes only once tests detect all these mutants.
 fn command(scope: &Scope, mutants: &[&MutantResult], blind: bool) -> String {
     let mut words = vec!["cargo mutest run".to_owned()];
@@ -147,7 +164,7 @@ fn quoted(argument: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::report::sample;
+    use crate::report::{Observed, Status, sample};
     use serde_json::{Value, json};
 
     #[test]
@@ -182,6 +199,34 @@ mod tests {
             {
                 assert!(!text.contains(hidden), "{hidden} is in {text}");
             }
+        }
+    }
+
+    #[test]
+    fn a_blind_list_drops_the_inputs_that_give_the_code_away() {
+        let inputs_for = |input: &str, blind| {
+            let mut draft = sample::Draft::of("x");
+            let observed = vec![Observed {
+                expression: "n".into(),
+                values: vec!["1".into(), "1056".into()],
+                more: false,
+            }];
+            let diagnosis = sample::diagnosis(DiagnosisKind::WeakData, "", Some(input));
+            draft.mutant("x", "y", Status::Survived).diagnosis = Some(Diagnosis { observed, ..diagnosis });
+            list(&draft.report(), blind, Limits::BRIEF).tasks[0].inputs.len()
+        };
+        for kept in ["n = -3", "self.items.len() = *from", "n other than 1", "data that makes `coupon` false"]
+        {
+            assert_eq!(inputs_for(kept, true), 1, "{kept}");
+        }
+        for dropped in [
+            "a * b other than 1",
+            "a - b = 0",
+            "tax(n) = 5",
+            "data that makes `n==3` true",
+            "n other than 1056",
+        ] {
+            assert_eq!((inputs_for(dropped, true), inputs_for(dropped, false)), (0, 1), "{dropped}");
         }
     }
 

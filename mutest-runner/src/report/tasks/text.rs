@@ -50,7 +50,7 @@ fn section(number: usize, task: &Task) -> Vec<String> {
         blocks.push(block("rust", &(docs + task.signature)));
     }
     if !task.inputs.is_empty() {
-        let inputs: Vec<_> = task.inputs.iter().map(|input| code(input)).collect();
+        let inputs: Vec<_> = task.inputs.iter().map(|input| prose(input)).collect();
         blocks.push(format!("Try: {}", inputs.join("; ")));
     }
     blocks.extend(task.mutants.iter().flat_map(survivor));
