@@ -6,6 +6,7 @@ mod init;
 mod modules;
 mod plain;
 mod red;
+mod syntax;
 mod verify;
 
 pub(crate) use self::{init::init, red::red, verify::verify};

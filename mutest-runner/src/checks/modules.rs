@@ -1,12 +1,11 @@
 //! A crate's modules, with the byte positions that editing their text needs.
 
-use super::copy::normalize;
-use crate::error::{Error, Result};
+use super::{copy::normalize, syntax::parse};
+use crate::error::Result;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
 use std::{
     collections::BTreeMap,
-    ops::Range,
     path::{Path, PathBuf},
 };
 use syn::{Attribute, Item, ItemMod, Meta, Token, ext::IdentExt, punctuated::Punctuated};
@@ -94,35 +93,6 @@ impl Crate {
         place.folder = if explicit.is_some() { place.path_base.clone() } else { folder };
         self.file(place, read)
     }
-}
-
-/// Positions in the result are byte offsets in `text`, even after a byte order mark or a shebang.
-pub fn parse(path: &Path, text: &str) -> Result<syn::File> {
-    let start = code_start(text);
-    syn::parse_str(&(" ".repeat(start) + &text[start..])).map_err(|error| {
-        Error::Unmutated(format!("{}:{}: {error}", path.display(), error.span().start().line))
-    })
-}
-
-/// The offset after any byte order mark and shebang.
-pub fn code_start(text: &str) -> usize {
-    let code = text.strip_prefix('\u{feff}').unwrap_or(text);
-    let has_shebang = code.strip_prefix("#!").is_some_and(|rest| !rest.trim_start().starts_with('['));
-    text.len() - code.len() + if has_shebang { code.find('\n').unwrap_or(code.len()) } else { 0 }
-}
-
-pub fn bytes(node: &impl ToTokens) -> Range<usize> {
-    let mut ranges = node.to_token_stream().into_iter().map(|token| token.span().byte_range());
-    let first = ranges.next().unwrap_or_default();
-    first.start..ranges.last().map_or(first.end, |last| last.end)
-}
-
-/// Applies replacements that do not overlap. Insertions at one place keep their order.
-pub fn splice(text: &str, mut edits: Vec<(Range<usize>, String)>) -> String {
-    edits.sort_by_key(|(bytes, _)| (bytes.start, bytes.end));
-    let mut text = text.to_owned();
-    edits.into_iter().rev().for_each(|(bytes, new)| text.replace_range(bytes, &new));
-    text
 }
 
 pub fn attributes(item: &Item) -> &[Attribute] {
@@ -246,12 +216,5 @@ mod tests {
             "r#type type.rs false",
         ];
         assert_eq!(loaded.modules.iter().map(describe).collect::<Vec<_>>(), expected);
-    }
-
-    #[test]
-    fn positions_are_bytes_of_the_saved_text() {
-        let text = "\u{feff}#!/bin/run\r\n// 合計\r\n/// é\r\nfn a() {}\r\n";
-        let file = parse(Path::new("a.rs"), text).unwrap();
-        assert_eq!(&text[bytes(&file.items[0])], "/// é\r\nfn a() {}");
     }
 }

@@ -2,7 +2,10 @@
 
 use super::line_end;
 use crate::{
-    checks::modules::{self, Crate, bytes},
+    checks::{
+        modules::{self, Crate},
+        syntax::{self, bytes},
+    },
     error::{Error, Result},
 };
 use quote::ToTokens;
@@ -34,7 +37,7 @@ pub fn has_harness(of: &Crate) -> bool {
 pub fn annotate(of: &Crate, is_binary: bool) -> Result<Root> {
     let path = &of.modules[0].file;
     let text = &of.texts[path];
-    let file = modules::parse(path, text)?;
+    let file = syntax::parse(path, text)?;
     let is_main = |item: &Item| matches!(item, Item::Fn(function) if function.sig.ident == "main");
     let has_main = file.items.iter().any(is_main);
     if is_binary != has_main || has_main && tests_call_main(of) {
@@ -59,12 +62,12 @@ pub fn annotate(of: &Crate, is_binary: bool) -> Result<Root> {
         [if starts_line { "" } else { "\n" }, &header, if at < text.len() { "\n" } else { "" }].concat();
     let edits = std::iter::once((at..at, header)).chain(annotator.edits);
     let edits = edits.map(|(at, new)| (at, new.replace("\r\n", "\n").replace('\n', line_end(text))));
-    Ok(Root { text: modules::splice(text, edits.collect()), has_annotations })
+    Ok(Root { text: syntax::splice(text, edits.collect()), has_annotations })
 }
 
 /// After the inner attributes, and before the first item with the comments that lead up to it.
 fn header_place(text: &str, file: &syn::File) -> usize {
-    let earliest = file.attrs.last().map_or(modules::code_start(text), |last| bytes(last).end);
+    let earliest = file.attrs.last().map_or(syntax::code_start(text), |last| bytes(last).end);
     let Some(first) = file.items.first() else { return text.len() };
     let mut lines: Vec<_> = text[earliest..bytes(first).start].split_inclusive('\n').collect();
     let is_lead =

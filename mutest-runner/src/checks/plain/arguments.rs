@@ -81,6 +81,8 @@ impl Arguments {
     pub fn for_packages(&self, packages: &[&Package]) -> Vec<String> {
         let features =
             self.features.iter().filter(|name| packages.iter().any(|package| knows(package, name)));
+        let own = if let [only] = packages { format!("{}/", only.name) } else { String::new() };
+        let features = features.map(|name| name.strip_prefix(&own).unwrap_or(name));
         // A bare name is ambiguous where a dependency has it too, and an older commit has another version.
         let spec = |package: &&Package| {
             let place = package.id.repr.rsplit_once('#').map_or("", |(place, _)| place);

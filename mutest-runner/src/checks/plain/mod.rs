@@ -84,6 +84,8 @@ impl<'a> Cargo<'a> {
             fs::create_dir_all(&folder)?;
             let lock = File::create(folder.join("lock"))?;
             process::wait_for(&lock)?;
+            // Not every project ignores its target directory, and `git status` must stay as it was.
+            fs::write(folder.join(".gitignore"), "*\n")?;
             fs::write(folder.join("cap-lints"), WRAPPER)?;
             fs::set_permissions(folder.join("cap-lints"), fs::Permissions::from_mode(0o755))?;
             std::io::Result::Ok(lock)
@@ -164,8 +166,20 @@ impl<'a> Cargo<'a> {
 
     fn command(&self, part: &Part) -> Command {
         let mut command = cargo();
-        command.args(["test", "--manifest-path"]).arg(self.root.join("Cargo.toml"));
+        // Under the first resolver, feature flags apply only to the manifest's own package.
+        let manifest = match part.packages[..] {
+            [only] => only.manifest_path.clone().into(),
+            _ => self.root.join("Cargo.toml"),
+        };
+        command.args(["test", "--manifest-path"]).arg(manifest);
         command.args(self.arguments.for_packages(&part.packages)).args(&part.targets).arg("--color=never");
+        // Cargo refuses a target that is named without the features it requires.
+        for package in &part.packages {
+            let is_named = |kind: Kind| part.targets.contains(&kind.flag());
+            let named = package.targets.iter().filter(|target| Kind::of(target).is_some_and(is_named));
+            let required = named.flat_map(|target| &target.required_features);
+            command.args(required.map(|feature| format!("--features={feature}")));
+        }
         // As configuration, so that a cargo which a test starts does not inherit it.
         let wrapper = toml::Value::from(&*self.folder.join("cap-lints").to_string_lossy());
         command.arg(format!("--config=build.rustc-workspace-wrapper={wrapper}"));

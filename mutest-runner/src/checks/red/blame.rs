@@ -1,6 +1,6 @@
 //! Finds the smallest piece of test code whose removal takes a compile error away.
 
-use crate::checks::modules::{self, bytes};
+use crate::checks::{modules, syntax::bytes};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticSpan};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use std::ops::Range;
@@ -111,7 +111,7 @@ mod tests {
             ("#[cfg(test)] cases! { one: (1, 2), two: (BAD, 2), }", Some("two: (BAD, 2),")),
             ("#[cfg(test)] case!(one, BAD);", Some("#[cfg(test)] case!(one, BAD);")),
         ] {
-            let file = modules::parse("a.rs".as_ref(), source).unwrap();
+            let file = crate::checks::syntax::parse("a.rs".as_ref(), source).unwrap();
             let found = culprit(&file.items, source.find("BAD").unwrap(), false);
             assert_eq!(found.map(|culprit| &source[culprit.bytes]), expected);
         }

@@ -1,6 +1,9 @@
 //! Puts a crate's present test code into its earlier production code.
 
-use crate::checks::modules::{self, Crate, Module, bytes};
+use crate::checks::{
+    modules::{self, Crate, Module},
+    syntax::{self, bytes},
+};
 use quote::ToTokens;
 use std::{
     collections::BTreeMap,
@@ -48,7 +51,7 @@ pub fn graft(old: &Crate, new: &Crate) -> BTreeMap<PathBuf, String> {
         }
     }
     let production =
-        edits.into_iter().map(|(file, edits)| (file.into(), modules::splice(&old.texts[file], edits)));
+        edits.into_iter().map(|(file, edits)| (file.into(), syntax::splice(&old.texts[file], edits)));
     let mut files: BTreeMap<_, _> =
         test_files(new).map(|file| (file.into(), new.texts[file].clone())).collect();
     files.extend(production);

@@ -139,10 +139,6 @@ fn subjects_of<'a>(
 fn present_tests(subject: &Subject, cargo: &Cargo) -> Result<Option<Vec<String>>> {
     match cargo.build(&subject.part, Duration::MAX)? {
         Build::Done(_) => cargo.list(&subject.part, &[]),
-        // `cargo test` passes over such a target too.
-        Build::Failed(failure) if failure.headline().contains("requires the features") => {
-            Ok(Some(Vec::new()))
-        }
         Build::Failed(failure) => {
             Err(Error::Unmutated(format!("the working tree does not build:\n{}", failure.text)))
         }

@@ -3,8 +3,8 @@
 use super::{Subject, blame, graft, past::Past};
 use crate::{
     checks::{
-        modules,
         plain::{Build, Cargo, End, Failure, Finished, Kind},
+        syntax,
     },
     error::Result,
 };
@@ -102,8 +102,7 @@ impl<'a> Trial<'a> {
 
     /// Blanks what the errors point at. Other code keeps its place, so every error's offsets hold.
     fn take_out(&mut self, failure: &Failure) {
-        let parse =
-            |(path, text): (&PathBuf, &String)| Some((path.clone(), modules::parse(path, text).ok()?));
+        let parse = |(path, text): (&PathBuf, &String)| Some((path.clone(), syntax::parse(path, text).ok()?));
         let parsed: BTreeMap<_, _> = self.files.iter().filter_map(parse).collect();
         let known = self.errors.len();
         for error in &failure.errors {
