@@ -41,6 +41,9 @@ pub struct Settings {
     pub doctests: bool,
     /// Lists the harness's `mutants` test as ignored.
     pub opt_in: bool,
+    /// The root of the workspace that these were read for.
+    #[serde(skip)]
+    pub workspace: PathBuf,
 }
 
 impl Default for Settings {
@@ -60,6 +63,7 @@ impl Default for Settings {
             seed: 1,
             doctests: true,
             opt_in: false,
+            workspace: PathBuf::new(),
         }
     }
 }
@@ -78,6 +82,7 @@ impl Settings {
         });
         let mut settings = Self::parse(&text, variables)?;
         settings.out = settings.out.map(|out| workspace.join(out));
+        settings.workspace = workspace.into();
         Ok(settings)
     }
 

@@ -21,7 +21,7 @@ use syn::{Expr, Pat, Stmt, spanned::Spanned, visit::Visit};
 /// What generated code would otherwise set off in a build that denies warnings.
 const ALLOWED_LINTS: &str = "#[allow(unused_parens, unused_braces, unused_qualifications, unused_results, \
     unreachable_code, unreachable_patterns, static_mut_refs, unfulfilled_lint_expectations, \
-    rust_2024_compatibility, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]";
+    tail_expr_drop_order, if_let_rescope, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]";
 
 #[derive(Default)]
 pub struct FunctionState {
@@ -125,8 +125,12 @@ impl Walker<'_> {
 
     fn after_inner_attributes(&self, attributes: &[syn::Attribute], braces: &Range<usize>) -> usize {
         let last = attributes.iter().rfind(|attribute| matches!(attribute.style, syn::AttrStyle::Inner(_)));
-        // An inner doc comment runs to the end of its line.
-        last.map_or(braces.start + 1, |attribute| self.source.next_token(attribute.span().byte_range().end))
+        let Some(bytes) = last.map(|attribute| attribute.span().byte_range()) else {
+            return braces.start + 1;
+        };
+        // Code cannot follow an inner doc comment on its line.
+        let is_line_comment = self.source.text[bytes.start..].starts_with("//");
+        bytes.end + usize::from(is_line_comment) * (1 + self.source.text[bytes.end..].find('\n').unwrap_or(0))
     }
 
     fn can_be_emitted_twice(&self, signature: &syn::Signature, body: &syn::Block) -> bool {

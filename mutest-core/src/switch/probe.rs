@@ -71,3 +71,8 @@ operators! {
     Shl shl ShlAssign shl_assign,
     Shr shr ShrAssign shr_assign,
 }
+
+/// The command puts a call of this under each `cfg` condition, and the warning tells that it held.
+#[cfg(mutest_command)]
+#[deprecated = "mutest: built"]
+pub const fn built(_file: u64, _condition: u64) {}

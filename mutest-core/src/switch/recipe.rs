@@ -75,7 +75,8 @@ recipes! {
     [] One => f64 = 1.0;
     [] MinusOne => f32 = -1.0;
     [] MinusOne => f64 = -1.0;
-    [T: From<&'static str>] Word => T = "xyzzy".into();
+    ['a] Word => &'a str = "xyzzy";
+    [] Word => String = "xyzzy".into();
     [T, V: Make<T>] InSome<V> => Option<T> = Some(V::make());
     [T, E, V: Make<T>] InOk<V> => Result<T, E> = Ok(V::make());
     [C: IntoIterator + FromIterator<C::Item>, V: Make<C::Item>] Single<V> => C = C::from_iter([V::make()]);

@@ -74,10 +74,17 @@ impl Samples {
     }
 
     pub(super) fn add(&mut self, value: Scalar) {
-        if self.has_more() || value.kind == Kind::Other {
-            return;
+        if !self.has_more() && value.kind != Kind::Other {
+            self.insert(Sample::of(value));
         }
-        let sample = Sample::of(value);
+    }
+
+    pub fn absorb(&mut self, other: &Self) {
+        other.values().iter().for_each(|&sample| self.insert(sample));
+        self.count = self.count.max(other.count).min(SAMPLES as u32 + 1);
+    }
+
+    fn insert(&mut self, sample: Sample) {
         if self.values().iter().all(|known| (known.kind, known.bits) != (sample.kind, sample.bits)) {
             if let Some(free) = self.values.get_mut(self.count as usize) {
                 *free = sample;

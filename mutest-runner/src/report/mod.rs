@@ -17,3 +17,4 @@ mod words;
 
 pub use audit::audit_findings;
 pub use model::*;
+pub use words::count;

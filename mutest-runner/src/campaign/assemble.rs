@@ -1,0 +1,143 @@
+//! Puts verdicts and findings into a report.
+
+use super::{
+    Campaign,
+    audit::Hollow,
+    diagnosis, interruption,
+    judge::{Outcome, Verdict},
+};
+use crate::{
+    report::{
+        FORMAT_VERSION, Finding, IgnoredAs, KilledHow, Language, MutantResult, Report, Run, Scope,
+        SourceFile, Status, TestFile, TestId, TestResult,
+    },
+    settings::Glob,
+};
+use mutest_core::mutant::Mutant;
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+pub fn report(campaign: &Campaign, verdicts: Vec<(&Mutant, Option<Verdict>)>, hollow: &[Hollow]) -> Report {
+    let ids: Vec<_> = campaign.pool.tests.iter().map(|test| test.id()).collect();
+    let mutants = campaign.catalogs.iter().flat_map(|catalog| &catalog.mutants);
+    let reached = mutants.filter(|mutant| !campaign.trace.visits(mutant.wiring.site).is_empty());
+    let reached_functions: HashSet<_> = reached.map(|mutant| (&mutant.file, &mutant.function)).collect();
+
+    let mut results: HashMap<&str, Vec<MutantResult>> = HashMap::new();
+    for (mutant, verdict) in verdicts {
+        let function_is_reached = reached_functions.contains(&(&mutant.file, &mutant.function));
+        results.entry(&mutant.file).or_default().push(result(
+            campaign,
+            &ids,
+            mutant,
+            verdict,
+            function_is_reached,
+        ));
+    }
+    let files = campaign.catalogs.iter().filter_map(|catalog| {
+        let is_all_unmutated = catalog.mutants.is_empty() && !catalog.unmutated.is_empty();
+        let file = SourceFile {
+            mutants: results.remove(&*catalog.file).or(is_all_unmutated.then(Vec::new))?,
+            language: Language::Rust,
+            source: catalog.source.clone(),
+            functions: catalog.functions.clone(),
+            not_mutated: catalog.unmutated.clone(),
+        };
+        Some((catalog.file.clone(), file))
+    });
+    Report::new(files.collect(), test_files(campaign, hollow), run(campaign))
+}
+
+fn result(
+    campaign: &Campaign,
+    ids: &[TestId],
+    mutant: &Mutant,
+    verdict: Option<Verdict>,
+    function_is_reached: bool,
+) -> MutantResult {
+    let mut result = MutantResult {
+        id: mutant.id,
+        operator: mutant.operator,
+        location: mutant.location,
+        replacement: mutant.replacement.clone(),
+        description: mutant.description.clone(),
+        function: mutant.function.clone(),
+        tokens: mutant.tokens,
+        status: Status::Pending,
+        status_reason: None,
+        ignored_as: None,
+        covered_by: campaign.trace.visits(mutant.wiring.site).iter().map(|visit| ids[visit.test]).collect(),
+        killed_by: Vec::new(),
+        tests_completed: verdict.as_ref().map_or(0, |verdict| verdict.tests_run),
+        killed_how: None,
+        diagnosis: None,
+    };
+    let Some(verdict) = verdict else { return result };
+    let mut ignored = |kind, reason: &str| {
+        (result.ignored_as, result.status_reason) = (Some(kind), Some(reason.into()));
+        Status::Ignored
+    };
+    result.status = match verdict.outcome {
+        Outcome::Skipped => ignored(IgnoredAs::Skipped, mutant.skipped.as_deref().unwrap_or_default()),
+        Outcome::Withdrawn => ignored(IgnoredAs::Withdrawn, "its instrumented code did not compile"),
+        Outcome::Unswitchable => {
+            ignored(IgnoredAs::Unswitchable, "it cannot be switched on for these types or values")
+        }
+        Outcome::IllTyped => Status::CompileError,
+        Outcome::NotReached => {
+            result.diagnosis = Some(diagnosis::not_reached(mutant, function_is_reached));
+            Status::NoCoverage
+        }
+        Outcome::Survived(records) => {
+            result.diagnosis = Some(diagnosis::survivor(campaign, mutant, &records));
+            Status::Survived
+        }
+        Outcome::Detected(kill) => {
+            (result.killed_by, result.killed_how) = (vec![ids[kill.test]], Some(kill.how));
+            if kill.how == KilledHow::Timeout { Status::Timeout } else { Status::Killed }
+        }
+    };
+    result
+}
+
+fn test_files(campaign: &Campaign, hollow: &[Hollow]) -> BTreeMap<String, TestFile> {
+    let hollow: HashMap<_, _> = hollow.iter().map(|hollow| (hollow.test, hollow.mutants_tried)).collect();
+    let mut files: BTreeMap<String, TestFile> = BTreeMap::new();
+    for (index, test) in
+        campaign.pool.tests.iter().enumerate().filter(|(index, _)| campaign.trace.costs[*index].is_some())
+    {
+        let (finding, evidence) = match (campaign.pool.standings[index].flakiness(), hollow.get(&index)) {
+            (Some(evidence), _) => Some((Finding::Flaky, evidence)),
+            (_, Some(tried)) => Some((
+                Finding::ChecksNothing,
+                format!("No mutant that it reaches makes an assertion fail ({tried} tried)."),
+            )),
+            _ if campaign.trace.reaches_code[index] => None,
+            _ => Some((Finding::ReachesNothing, "It calls no function that mutest instruments.".into())),
+        }
+        .unzip();
+        let (name, target) = (test.name.clone(), test.target.clone());
+        let result = TestResult { id: test.id(), name, target, location: test.location, finding, evidence };
+        files.entry(test.file.clone()).or_default().tests.push(result);
+    }
+    files
+}
+
+fn run(campaign: &Campaign) -> Run {
+    let settings = campaign.pool.settings;
+    let patterns = |globs: &[Glob]| globs.iter().map(|glob| glob.as_str().to_owned()).collect();
+    let mut targets = campaign.pool.suite.targets();
+    targets.sort();
+    Run {
+        format_version: FORMAT_VERSION,
+        complete: interruption().is_none(),
+        seed: settings.seed,
+        targets,
+        scope: Scope {
+            operators: settings.operators.clone(),
+            exclude: patterns(&settings.exclude),
+            exclude_tests: patterns(&settings.exclude_tests),
+            ..Scope::default()
+        },
+        ..Run::default()
+    }
+}

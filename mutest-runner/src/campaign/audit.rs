@@ -1,0 +1,55 @@
+//! Finds the tests that run code and check nothing of it.
+
+use super::judge::{Judge, Outcome, Trial, Verdict};
+use crate::{error::Result, report::KilledHow};
+use mutest_core::mutant::{Mutant, Operator};
+use std::collections::{BTreeMap, HashSet};
+
+pub struct Hollow {
+    pub test: usize,
+    pub mutants_tried: usize,
+}
+
+/// Examines each test that reaches one of the judged mutants, against all the mutants that it reaches.
+pub fn tests_checking_nothing(judge: &Judge, verdicts: &[(&Mutant, Option<Verdict>)]) -> Result<Vec<Hollow>> {
+    let campaign = judge.campaign;
+    let reaching = |mutant: &Mutant| campaign.trace.visits(mutant.wiring.site).iter().map(|visit| visit.test);
+    let mut suspects: BTreeMap<usize, Vec<&Mutant>> =
+        verdicts.iter().flat_map(|(mutant, _)| reaching(mutant)).map(|test| (test, Vec::new())).collect();
+    let mut unkillable = HashSet::new();
+    for (mutant, verdict) in verdicts {
+        match verdict.as_ref().map(|verdict| &verdict.outcome) {
+            Some(Outcome::Detected(kill)) if kill.how == KilledHow::Assertion => {
+                drop(suspects.remove(&kill.test))
+            }
+            Some(Outcome::Survived(_)) => drop(unkillable.insert(mutant.id)),
+            _ => {}
+        }
+    }
+    let mutants = campaign.catalogs.iter().flat_map(|catalog| &catalog.mutants);
+    for mutant in mutants.filter(|mutant| judge.without_running(mutant).is_none()) {
+        for test in reaching(mutant) {
+            suspects.entry(test).and_modify(|reached| reached.push(mutant));
+        }
+    }
+    // A missing body is the likeliest to trip an assertion.
+    suspects.values_mut().for_each(|reached| reached.sort_by_key(|mutant| mutant.operator != Operator::Body));
+
+    let hollow = campaign.pool.each("Auditing", &Vec::from_iter(suspects), |worker, (test, reached)| {
+        let mut mutants_tried = 0;
+        for mutant in reached {
+            let is_known_to_pass = unkillable.contains(&mutant.id) || judge.cannot_kill(mutant, *test);
+            match if is_known_to_pass {
+                Trial::Passed(None)
+            } else {
+                judge.trial(worker, mutant, *test, false)?
+            } {
+                Trial::Detected(kill) if kill.how == KilledHow::Assertion => return Ok(None),
+                Trial::Detected(_) | Trial::Passed(_) => mutants_tried += 1,
+                Trial::IllTyped | Trial::Unswitchable => {}
+            }
+        }
+        Ok((mutants_tried > 0).then_some(Hollow { test: *test, mutants_tried }))
+    })?;
+    Ok(hollow.into_iter().flatten().flatten().collect())
+}

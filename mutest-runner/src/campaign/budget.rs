@@ -1,0 +1,50 @@
+//! How much a test may do before it has timed out.
+
+use crate::settings::Settings;
+use std::time::Duration;
+
+/// Dropping the memo from `fib(32)` takes it from 63 calls to 7 million, and it still passes.
+const LEAST_STEPS: u64 = 10_000_000;
+const STEP_FACTOR: u64 = 10_000;
+
+/// What a test took with no mutant on.
+#[derive(Clone, Copy, Default)]
+pub struct Cost {
+    pub steps: u64,
+    pub time: Duration,
+}
+
+#[derive(Clone, Copy)]
+pub struct Budget {
+    /// Calls and turns of loops.
+    pub steps: u64,
+    /// How long it may go without a step.
+    pub stall: Duration,
+    pub total: Duration,
+}
+
+impl Budget {
+    pub const UNMUTATED: Self =
+        Self { steps: u64::MAX, stall: Duration::MAX, total: Duration::from_secs(900) };
+
+    pub fn for_mutant(cost: Cost, settings: &Settings) -> Self {
+        let steps = LEAST_STEPS.max(cost.steps.saturating_mul(STEP_FACTOR));
+        match settings.timeout {
+            Some(timeout) => Self { steps, stall: timeout.0, total: timeout.0 },
+            None => Self {
+                steps,
+                stall: cost.time * 5 + Duration::from_millis(500),
+                total: cost.time * 10 + Duration::from_secs(5),
+            },
+        }
+    }
+
+    /// For the second try that confirms what a clock found, as the machine may have been busy.
+    pub fn relaxed(self, settings: &Settings) -> Self {
+        if settings.timeout.is_some() {
+            self
+        } else {
+            Self { stall: self.stall * 4, total: self.total * 2, ..self }
+        }
+    }
+}

@@ -1,0 +1,310 @@
+//! Says why a mutant survived. Every sentence here must follow from what was recorded.
+
+use super::{
+    Campaign,
+    trace::{Sight, Visit},
+};
+use crate::report::{Diagnosis, DiagnosisKind as Kind, Observed};
+use mutest_core::{
+    mutant::{Known, Mutant, Turn, Watch},
+    switch::{
+        record::{Record, Samples},
+        variant,
+    },
+};
+
+const ASSERT: &str = "Add an assertion, or accept the mutant if it is equivalent.";
+
+/// All that is known of one survivor.
+struct Evidence<'a> {
+    mutant: &'a Mutant,
+    sight: Sight,
+    /// The test that shows `sight` best.
+    test: &'a str,
+    left: Values,
+    right: Values,
+}
+
+struct Values {
+    shown: Vec<String>,
+    more: bool,
+}
+
+pub fn not_reached(mutant: &Mutant, function_is_reached: bool) -> Diagnosis {
+    let name = &mutant.function;
+    let message = match function_is_reached {
+        true => format!("Tests call `{name}`, but none gets to this code. Write one that does."),
+        false => format!("No test calls `{name}`. Write one that does."),
+    };
+    Diagnosis { kind: Kind::NotReached, message, observed: Vec::new(), input: None }
+}
+
+/// `records` are those of the mutant's own site, under the tests that ran with it on.
+pub fn survivor(campaign: &Campaign, mutant: &Mutant, records: &[(usize, Record)]) -> Diagnosis {
+    let (trace, wiring) = (&campaign.trace, &mutant.wiring);
+    let tests = trace
+        .visits(wiring.site)
+        .iter()
+        .filter(|visit| campaign.pool.standings[visit.test].flakiness().is_none());
+    let sights = tests.map(|visit| {
+        let mutated = records.iter().find(|(test, _)| *test == visit.test).map(|(_, record)| record);
+        (sight(mutant, visit, trace.sight(wiring.observed_at, visit.test), mutated), visit.test)
+    });
+    let Some((sight, test)) = sights.min() else {
+        let message = "Only flaky tests reach it, and they judge nothing. Make them reliable.".into();
+        return Diagnosis { kind: Kind::Unknown, message, observed: Vec::new(), input: None };
+    };
+    let (mut left, mut right) =
+        trace.site(wiring.observed_at.0).map(|site| (site.left, site.right)).unwrap_or_default();
+    if left.values().is_empty()
+        && wiring.observed_at.0 == wiring.site
+        && matches!(wiring.watch, Watch::Binary { .. })
+    {
+        records.iter().for_each(|(_, record)| (left.absorb(&record.left), right.absorb(&record.right)).0);
+    }
+    let test = &campaign.pool.tests[test].name;
+    Evidence { mutant, sight, test, left: Values::of(&left), right: Values::of(&right) }.diagnosis()
+}
+
+/// Where the trace could not tell, the run with the mutant on may.
+fn sight(mutant: &Mutant, visit: &Visit, traced: Sight, mutated: Option<&Record>) -> Sight {
+    let by_results = || match (visit.results, mutated.and_then(|record| Visit::new(0, record).results)) {
+        (Some(before), Some(after)) if before != 0 => {
+            if before == after {
+                Sight::Same
+            } else {
+                Sight::Differs
+            }
+        }
+        _ => Sight::Unseen,
+    };
+    match (&mutant.wiring.watch, traced, mutated) {
+        (Watch::Outcome { .. }, ..) | (Watch::Logic { .. }, Sight::Unseen, _) => by_results(),
+        (Watch::Binary { .. }, Sight::Unseen, Some(record))
+            if mutant.wiring.observed_at.0 == mutant.wiring.site =>
+        {
+            Visit::new(0, &Record { unfinished: 0, ..*record }).sight(mutant.wiring.variant)
+        }
+        _ => traced,
+    }
+}
+
+impl Values {
+    fn of(samples: &Samples) -> Self {
+        let mut shown: Vec<_> = samples.values().iter().map(ToString::to_string).collect();
+        shown.sort_by_key(|value| value.parse::<i128>().ok());
+        Self { shown, more: samples.has_more() }
+    }
+
+    fn only(&self) -> Option<&str> {
+        if let ([value], false) = (&self.shown[..], self.more) { Some(value) } else { None }
+    }
+
+    fn listed(&self) -> String {
+        match &self.shown[..] {
+            all if self.more => format!("{} and others", all.join(", ")),
+            [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
+            all => all.concat(),
+        }
+    }
+}
+
+impl Evidence<'_> {
+    fn diagnosis(&self) -> Diagnosis {
+        let mut input = None;
+        let (kind, message) = match (&self.mutant.wiring.watch, self.sight) {
+            (Watch::Effect { code }, _) => self.unchecked(&format!("skipped {code}")),
+            (Watch::Value { code, becomes }, _) => {
+                self.unchecked(&format!("ran with {becomes} in place of `{code}`"))
+            }
+            (Watch::Body { code, becomes }, _) => self.body(code, becomes.as_ref()),
+            (_, Sight::Unseen) => self.unknown(),
+            (Watch::Condition { code, forced }, Sight::Differs) => {
+                self.unchecked(&format!("took the other branch where `{code}` was {}", !forced))
+            }
+            (Watch::Comparison { code, .. } | Watch::Logic { code, .. }, Sight::Differs) => {
+                self.unchecked(&format!("got the opposite answer from `{code}`"))
+            }
+            (
+                Watch::Binary { code, .. }
+                | Watch::Unary { code, .. }
+                | Watch::Items { code }
+                | Watch::Outcome { code },
+                Sight::Differs,
+            ) => self.unchecked(&format!("got another result from `{code}`")),
+            (Watch::Comparison { code, left, right, turns_at: Some(turn) }, Sight::Same) => {
+                let (name, values) = if turn.left { (left, &self.left) } else { (right, &self.right) };
+                input = Some(format!("{name} = {}", turn.value));
+                self.turn(code, name, values, turn)
+            }
+            (Watch::Condition { code, forced }, Sight::Same) => {
+                input = Some(format!("data that makes `{code}` {}", !forced));
+                (
+                    Kind::WeakData,
+                    format!("`{code}` was always {forced}. Add a test in which it is {}.", !forced),
+                )
+            }
+            (Watch::Logic { code, left, right }, Sight::Same) => {
+                let (message, wanted) = self.logic(code, left, right);
+                input = Some(wanted);
+                (Kind::WeakData, message)
+            }
+            (Watch::Items { code }, Sight::Same) => {
+                input = Some("several different items, none of them zero".into());
+                (Kind::WeakData, self.items(code))
+            }
+            (
+                Watch::Comparison { code, .. }
+                | Watch::Binary { code, .. }
+                | Watch::Unary { code, .. }
+                | Watch::Outcome { code },
+                Sight::Same,
+            ) => {
+                let (message, wanted) = self.same_values(code);
+                input = wanted;
+                (Kind::WeakData, message)
+            }
+        };
+        let observed = self.operands().into_iter().map(|(name, values)| Observed {
+            expression: name.into(),
+            values: values.shown.clone(),
+            more: values.more,
+        });
+        Diagnosis { kind, message, observed: observed.collect(), input }
+    }
+
+    /// The expressions whose values were recorded, without those that are their own value.
+    fn operands(&self) -> Vec<(&str, &Values)> {
+        let names = match &self.mutant.wiring.watch {
+            Watch::Comparison { left, right, .. }
+            | Watch::Binary { left, right, .. }
+            | Watch::Logic { left, right, .. } => {
+                vec![&**left, right]
+            }
+            Watch::Unary { operand: name, .. }
+            | Watch::Condition { code: name, .. }
+            | Watch::Outcome { code: name }
+            | Watch::Body { code: name, .. } => vec![&**name],
+            Watch::Items { .. } => vec!["the number of items"],
+            Watch::Value { .. } | Watch::Effect { .. } => Vec::new(),
+        };
+        let is_literal =
+            |name: &str| name.starts_with(['"', '\'']) || name.replace('_', "").parse::<f64>().is_ok();
+        let operands = names.into_iter().zip([&self.left, &self.right]);
+        operands.filter(|(name, values)| !values.shown.is_empty() && !is_literal(name)).collect()
+    }
+
+    fn unchecked(&self, what_it_did: &str) -> (Kind, String) {
+        (
+            Kind::Unchecked,
+            format!("`{}` {what_it_did} and still passed: nothing checks the result. {ASSERT}", self.test),
+        )
+    }
+
+    fn unknown(&self) -> (Kind, String) {
+        (
+            Kind::Unknown,
+            format!(
+                "`{}` runs this and passes, but the values here could not be observed. Read the diff.",
+                self.test
+            ),
+        )
+    }
+
+    fn turn(&self, code: &str, name: &str, values: &Values, turn: &Turn) -> (Kind, String) {
+        let (seen, value) = (values.listed(), &turn.value);
+        let is_number = value.replace('_', "").parse::<f64>().is_ok();
+        let never = if is_number { format!("never {value}") } else { format!("never equal to {value}") };
+        let kind = if turn.boundary { Kind::Boundary } else { Kind::WeakData };
+        (kind, format!("`{code}` saw {name} = {seen}, {never}. Add a test with {name} = {value}."))
+    }
+
+    fn logic(&self, code: &str, left: &str, right: &str) -> (String, String) {
+        let (dropped, kept) = match self.mutant.wiring.variant {
+            variant::SWAP => {
+                let message = format!(
+                    "The two sides of `{code}` always agreed, so `&&` and `||` do too. Add a test in which just one is true."
+                );
+                return (message, format!("data that makes just one of `{left}` and `{right}` true"));
+            }
+            variant::LEFT_ALONE => (right, left),
+            _ => (left, right),
+        };
+        let message =
+            format!("`{code}` always equalled `{kept}` alone. Add a test in which `{dropped}` decides it.");
+        (message, format!("data on which `{dropped}` decides the outcome"))
+    }
+
+    fn items(&self, code: &str) -> String {
+        let at_most_one = !self.left.more && self.left.shown.iter().all(|count| count == "0" || count == "1");
+        let seen = match self.left.only() {
+            Some("0") => "never saw an item",
+            Some("1") => "only ever saw one item",
+            _ if at_most_one => "never saw more than one item",
+            _ => "never saw two items other than zero",
+        };
+        let consequence = if self.mutant.replacement.is_empty() {
+            "their order made no difference"
+        } else {
+            "it equals `max()`"
+        };
+        format!("`{code}` {seen}, so {consequence}. Add a test with several different items.")
+    }
+
+    fn same_values(&self, code: &str) -> (String, Option<String>) {
+        let operands = self.operands();
+        let is_result = matches!(self.mutant.wiring.watch, Watch::Outcome { .. });
+        let mut fixed: Vec<_> =
+            operands.iter().filter_map(|(name, values)| Some((*name, values.only()?))).collect();
+        // Zero and one are what make operators agree, so they are the ones to blame.
+        if fixed.iter().any(|(_, value)| matches!(*value, "0" | "1" | "0.0" | "1.0")) {
+            fixed.retain(|(_, value)| matches!(*value, "0" | "1" | "0.0" | "1.0"));
+        }
+        if let (Some((name, value)), false) = (fixed.first(), is_result) {
+            let always: Vec<_> =
+                fixed.iter().map(|(name, value)| format!("`{name}` was always {value}")).collect();
+            let message = format!(
+                "{}, so the mutant agrees with `{code}`. Add a test with another value of `{name}`.",
+                always.join(" and ")
+            );
+            return (message, Some(format!("{name} other than {value}")));
+        }
+        let seen: Vec<_> =
+            operands.iter().map(|(name, values)| format!("{name} = {}", values.listed())).collect();
+        let data =
+            if seen.is_empty() || is_result { String::new() } else { format!(" ({})", seen.join("; ")) };
+        (
+            format!(
+                "The mutant agreed with `{code}` on all the tests' data{data}. Add a test with data that tells them apart."
+            ),
+            None,
+        )
+    }
+
+    fn body(&self, function: &str, becomes: Option<&Known>) -> (Kind, String) {
+        let Some(Known { shown: replacement, whole }) = becomes else { return self.unknown() };
+        let variant = |shown: &str| shown.split('(').next().map(str::to_owned);
+        let hides_payload = |shown: &str| shown.ends_with("(..)");
+        let surely_differs = |seen: &&String| {
+            *seen != replacement
+                && !((hides_payload(seen) || hides_payload(replacement))
+                    && variant(seen) == variant(replacement))
+        };
+        if let Some(seen) = self.left.shown.iter().find(surely_differs) {
+            let message = format!(
+                "`{function}` returned {seen}, yet the tests pass when it returns {replacement}: nothing checks the result. {ASSERT}"
+            );
+            return (Kind::Unchecked, message);
+        }
+        if *whole && self.sight == Sight::Same && self.left.only() == Some(replacement) {
+            let replacement = &self.mutant.replacement;
+            return (
+                Kind::WeakData,
+                format!(
+                    "`{function}` only ever returned `{replacement}`. Add a test in which it returns something else."
+                ),
+            );
+        }
+        self.unknown()
+    }
+}

@@ -1,0 +1,62 @@
+//! Reads why a test run failed.
+
+use super::{Exit, Test, pool::Run};
+use crate::report::KilledHow;
+use mutest_core::mutant::Catalog;
+use std::collections::HashMap;
+
+const PANICKED_AT: &str = " panicked at ";
+const LINES_OF_ACCOUNT: usize = 8;
+
+/// Whether it failed over something that another worker held.
+pub fn is_contention(output: &str) -> bool {
+    ["AddrInUse", "Address already in use"].iter().any(|sign| output.contains(sign))
+}
+
+pub fn is_full_disk(output: &str) -> bool {
+    ["StorageFull", "No space left on device"].iter().any(|sign| output.contains(sign))
+}
+
+/// The few lines that tell most.
+pub fn account(run: &Run) -> Vec<String> {
+    if run.clock_rang {
+        return vec![format!("it was stopped after {:.0?}", run.cost.time)];
+    }
+    let is_telling =
+        |line: &&str| !line.trim().is_empty() && !line.starts_with("note: run with `RUST_BACKTRACE");
+    let lines: Vec<_> =
+        run.output.lines().filter(is_telling).take_while(|line| !line.starts_with("test result:")).collect();
+    let panic = lines.iter().position(|line| line.contains(PANICKED_AT));
+    let start = panic.unwrap_or(lines.len().saturating_sub(LINES_OF_ACCOUNT));
+    let lines = lines[start..].iter().take_while(|line| panic.is_none() || **line != "failures:");
+    let mut account: Vec<String> =
+        lines.take(LINES_OF_ACCOUNT).map(|line| line.chars().take(300).collect()).collect();
+    if run.output.contains("memory allocation of") || run.output.contains("failed to spawn thread") {
+        account.push("It may need more than the `memory` setting allows.".into());
+    }
+    account
+}
+
+pub fn killed_how(run: &Run, test: &Test, catalogs: &HashMap<&str, &Catalog>) -> KilledHow {
+    if run.exit == Exit::Crashed {
+        return KilledHow::Crash;
+    }
+    let Some((_, last_panic)) = run.output.rsplit_once(PANICKED_AT) else { return KilledHow::Assertion };
+    let (place, message) = last_panic.split_once('\n').unwrap_or((last_panic, ""));
+    let mut parts = place.trim_end_matches(':').rsplitn(3, ':').skip(1);
+    let (line, file) = (parts.next().and_then(|line| line.parse().ok()), parts.next().unwrap_or_default());
+    let in_function = |catalog: &&Catalog| {
+        catalog.functions.iter().any(|it| line.is_some_and(|line| it.location.spans_line(line)))
+    };
+    // A doctest's panics name its file, with lines of their own.
+    let is_doctests_own = test.target.ends_with(" doc") && message.starts_with("assertion");
+    let in_library = ["/library/core/", "/library/alloc/", "/library/std/", "/switch/operators.rs"]
+        .iter()
+        .any(|part| file.contains(part));
+    let in_code = in_library || (catalogs.get(file).is_some_and(in_function) && !is_doctests_own);
+    if in_code && !message.contains("did not contain expected string") {
+        KilledHow::Panic
+    } else {
+        KilledHow::Assertion
+    }
+}

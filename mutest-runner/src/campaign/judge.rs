@@ -1,0 +1,193 @@
+//! The verdict on one mutant.
+
+use super::{
+    Campaign,
+    budget::Budget,
+    failure,
+    pool::{Mode, Run, Worker},
+    trace::Sight,
+};
+use crate::{
+    error::Result,
+    report::{KilledHow, Report},
+};
+use mutest_core::{
+    mutant::{Catalog, Id, Mutant},
+    switch::{board::Ending, record::Record},
+};
+use parking_lot::Mutex;
+use std::{collections::HashMap, sync::atomic::Ordering::Relaxed};
+
+pub struct Judge<'a> {
+    pub campaign: &'a Campaign<'a>,
+    catalogs: HashMap<&'a str, &'a Catalog>,
+    former_killers: HashMap<Id, usize>,
+    /// The latest killer by file and function, since one test tends to kill neighbours.
+    recent_killers: Mutex<HashMap<(&'a str, &'a str), usize>>,
+}
+
+pub struct Verdict {
+    pub outcome: Outcome,
+    pub tests_run: u32,
+}
+
+pub enum Outcome {
+    Detected(Kill),
+    /// With what the mutant's site recorded under each test that ran.
+    Survived(Vec<(usize, Record)>),
+    NotReached,
+    IllTyped,
+    Unswitchable,
+    Withdrawn,
+    Skipped,
+}
+
+pub struct Kill {
+    pub test: usize,
+    pub how: KilledHow,
+    /// The test's count of doubts when it began.
+    doubts: u32,
+}
+
+/// What one test made of one mutant.
+pub enum Trial {
+    Detected(Kill),
+    Passed(Option<Box<Record>>),
+    IllTyped,
+    Unswitchable,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(campaign: &'a Campaign<'a>, earlier: Option<&Report>) -> Self {
+        let tests: HashMap<_, _> =
+            campaign.pool.tests.iter().enumerate().map(|(index, test)| (test.id(), index)).collect();
+        let results = earlier.into_iter().flat_map(Report::results);
+        Self {
+            campaign,
+            catalogs: campaign.catalogs.iter().map(|catalog| (&*catalog.file, catalog)).collect(),
+            former_killers: results
+                .filter_map(|(_, it)| Some((it.id, *tests.get(it.killed_by.first()?)?)))
+                .collect(),
+            recent_killers: Mutex::default(),
+        }
+    }
+
+    pub fn verdict(&self, worker: &mut Worker, mutant: &'a Mutant) -> Result<Verdict> {
+        let mut tests_run = 0;
+        if let Some(outcome) = self.without_running(mutant) {
+            return Ok(Verdict { outcome, tests_run });
+        }
+        let mut outcome = Outcome::Survived(Vec::new());
+        for test in self.likeliest_first(mutant) {
+            tests_run += 1;
+            match (self.trial(worker, mutant, test, tests_run > 1)?, &mut outcome) {
+                (Trial::Detected(kill), _) => {
+                    self.recent_killers.lock().insert((&mutant.file, &mutant.function), test);
+                    return Ok(Verdict { outcome: Outcome::Detected(kill), tests_run });
+                }
+                (Trial::IllTyped, _) => return Ok(Verdict { outcome: Outcome::IllTyped, tests_run }),
+                // Generic code may be switchable under another test.
+                (Trial::Unswitchable, _) => outcome = Outcome::Unswitchable,
+                (Trial::Passed(Some(record)), Outcome::Survived(records)) => records.push((test, *record)),
+                (Trial::Passed(_), _) => {}
+            }
+        }
+        Ok(Verdict { outcome, tests_run })
+    }
+
+    /// False once something has cast doubt on the killer.
+    pub fn upholds(&self, verdict: &Verdict) -> bool {
+        let standings = &self.campaign.pool.standings;
+        !matches!(&verdict.outcome, Outcome::Detected(kill) if kill.doubts != standings[kill.test].doubts())
+    }
+
+    pub fn without_running(&self, mutant: &Mutant) -> Option<Outcome> {
+        match mutant {
+            Mutant { skipped: Some(_), .. } => Some(Outcome::Skipped),
+            _ if mutant.wiring.withdrawn => Some(Outcome::Withdrawn),
+            _ if mutant.wiring.ill_typed => Some(Outcome::IllTyped),
+            _ => self.campaign.trace.visits(mutant.wiring.site).is_empty().then_some(Outcome::NotReached),
+        }
+    }
+
+    pub fn cannot_kill(&self, mutant: &Mutant, test: usize) -> bool {
+        mutant.wiring.only_changes_value
+            && self.campaign.trace.sight(mutant.wiring.observed_at, test) == Sight::Same
+    }
+
+    /// The tests that could kill it, by the time that each is expected to take per kill.
+    fn likeliest_first(&self, mutant: &Mutant) -> Vec<usize> {
+        let Campaign { trace, pool, .. } = self.campaign;
+        let recent = self.recent_killers.lock().get(&(&*mutant.file, &*mutant.function)).copied();
+        let visits = trace.visits(mutant.wiring.site).iter();
+        let mut tests: Vec<_> = visits
+            .map(|visit| visit.test)
+            .filter(|&test| pool.standings[test].flakiness().is_none())
+            .collect();
+        tests.sort_by_cached_key(|&test| {
+            let [kills, misses] = [&pool.standings[test].failures, &pool.standings[test].passes]
+                .map(|count| f64::from(count.load(Relaxed)));
+            let chance = match trace.sight(mutant.wiring.observed_at, test) {
+                _ if self.former_killers.get(&mutant.id) == Some(&test) => return 0,
+                Sight::Same => 0.001,
+                _ if recent == Some(test) => 2.0,
+                Sight::Differs => (kills + 1.0) / (kills + misses + 2.0),
+                Sight::Unseen => (kills + 1.0) / (kills + misses + 2.0) / 2.0,
+            };
+            (trace.costs[test].unwrap_or_default().time.as_nanos() as f64 / chance) as u64
+        });
+        // Whether a probed mutant is well typed shows only when it runs.
+        let first = tests.first().copied().filter(|_| mutant.wiring.probed);
+        tests.retain(|&test| Some(test) == first || !self.cannot_kill(mutant, test));
+        tests
+    }
+
+    pub fn trial(
+        &self,
+        worker: &mut Worker,
+        mutant: &Mutant,
+        test: usize,
+        is_surprise: bool,
+    ) -> Result<Trial> {
+        let Campaign { trace, pool, .. } = self.campaign;
+        let (standing, cost) = (&pool.standings[test], trace.costs[test].unwrap_or_default());
+        let mut budget = Budget::for_mutant(cost, pool.settings);
+        let doubts = standing.doubts();
+        if standing.flakiness().is_some() {
+            return Ok(Trial::Passed(None));
+        }
+        let mut run = worker.run(test, Mode::Mutated(mutant), budget)?;
+        // A busy machine cannot make a test take a hundred times its steps.
+        if run.clock_rang && run.cost.steps < (cost.steps + 10_000) * 100 {
+            budget = budget.relaxed(pool.settings);
+            run = worker.run(test, Mode::Mutated(mutant), budget)?;
+        }
+        let how = match run.ending {
+            Some(Ending::IllTyped) => return Ok(Trial::IllTyped),
+            Some(Ending::Unswitchable) => return Ok(Trial::Unswitchable),
+            Some(Ending::OutOfSteps) => KilledHow::Timeout,
+            None if run.clock_rang => KilledHow::Timeout,
+            None if run.passed() || !self.is_kill(worker, (test, budget), mutant, &run, is_surprise)? => {
+                standing.passes.fetch_add(1, Relaxed);
+                return Ok(Trial::Passed(run.records.pop().map(|(_, record)| Box::new(record))));
+            }
+            None => failure::killed_how(&run, &pool.tests[test], &self.catalogs),
+        };
+        Ok(Trial::Detected(Kill { test, how, doubts }))
+    }
+
+    fn is_kill(
+        &self,
+        worker: &mut Worker,
+        trial: (usize, Budget),
+        mutant: &Mutant,
+        run: &Run,
+        is_surprise: bool,
+    ) -> Result<bool> {
+        // Running out of memory or stack is slow to repeat, and a test does not do it by chance.
+        let ran_away =
+            ["memory allocation of", "has overflowed its stack"].iter().any(|sign| run.output.contains(sign));
+        Ok(ran_away
+            || self.campaign.pool.standings[trial.0].confirms(worker, trial, mutant, run, is_surprise)?)
+    }
+}

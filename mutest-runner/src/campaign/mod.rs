@@ -1,0 +1,93 @@
+//! Trace every test once, judge each mutant by the tests that reach it, and explain the survivors.
+//! It knows tests only as a [`Suite`], and code only as catalogs.
+
+mod assemble;
+mod audit;
+mod budget;
+mod diagnosis;
+mod failure;
+mod guards;
+mod interrupt;
+mod judge;
+mod pool;
+mod seat;
+mod suite;
+mod trace;
+mod trust;
+
+pub use interrupt::{catch_interruptions, interruption};
+pub use seat::{Seat, end_group};
+pub use suite::{Exit, Runner, Suite, Test};
+
+use crate::{
+    error::Result,
+    report::{Report, Timings},
+    settings::Settings,
+};
+use judge::{Judge, Verdict};
+use mutest_core::mutant::{Catalog, Mutant};
+use pool::Pool;
+use std::time::{Duration, Instant};
+use trace::Trace;
+
+pub enum Choice {
+    Judge,
+    /// Leave it out of the report.
+    Omit,
+}
+
+pub struct Request<'a> {
+    pub choose: &'a dyn Fn(&Mutant) -> Choice,
+    /// Also establish which tests check nothing.
+    pub audit: bool,
+    /// Its killers are tried first.
+    pub earlier: Option<&'a Report>,
+}
+
+pub struct Campaign<'a> {
+    pool: Pool<'a>,
+    catalogs: &'a [Catalog],
+    trace: Trace,
+    trace_time: Duration,
+}
+
+impl<'a> Campaign<'a> {
+    /// Runs each test with no mutant on, and records what it reaches.
+    pub fn trace(suite: &'a dyn Suite, catalogs: &'a [Catalog], settings: &'a Settings) -> Result<Self> {
+        let started = Instant::now();
+        let pool = Pool::new(suite, catalogs, settings);
+        let trace = Trace::take(&pool)?;
+        Ok(Self { pool, catalogs, trace, trace_time: started.elapsed() })
+    }
+
+    pub fn tests_reaching(&self, mutant: &Mutant) -> impl Iterator<Item = &Test> {
+        self.trace.visits(mutant.wiring.site).iter().map(|visit| &self.pool.tests[visit.test])
+    }
+
+    pub fn judge(self, request: Request) -> Result<Report> {
+        let started = Instant::now();
+        let all = self.catalogs.iter().flat_map(|catalog| &catalog.mutants);
+        let mutants: Vec<_> =
+            all.filter(|mutant| matches!((request.choose)(mutant), Choice::Judge)).collect();
+        let judge = Judge::new(&self, request.earlier);
+
+        // A test that turns out to be flaky, or to need running alone, takes its kills back.
+        let mut verdicts: Vec<Option<Verdict>> = mutants.iter().map(|_| None).collect();
+        let mut open: Vec<usize> = (0..mutants.len()).collect();
+        while !open.is_empty() && interruption().is_none() {
+            let judged =
+                self.pool.each("Judging", &open, |worker, &index| judge.verdict(worker, mutants[index]))?;
+            open.iter().zip(judged).for_each(|(&index, verdict)| verdicts[index] = verdict);
+            verdicts.iter_mut().for_each(|verdict| *verdict = verdict.take().filter(|it| judge.upholds(it)));
+            open = (0..mutants.len()).filter(|&index| verdicts[index].is_none()).collect();
+        }
+
+        let verdicts: Vec<_> = mutants.into_iter().zip(verdicts).collect();
+        let hollow =
+            if request.audit { audit::tests_checking_nothing(&judge, &verdicts)? } else { Vec::new() };
+        let mut report = assemble::report(&self, verdicts, &hollow);
+        let [trace, judge] = [self.trace_time, started.elapsed()].map(|time| time.as_millis() as u64);
+        report.mutest.milliseconds = Timings { build: 0, trace, judge };
+        Ok(report)
+    }
+}

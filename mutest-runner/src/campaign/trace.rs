@@ -1,0 +1,176 @@
+//! The baseline: what each test reaches, sees and costs with no mutant on.
+
+use super::{
+    budget::{Budget, Cost},
+    failure, interruption,
+    pool::{Mode, Pool, Run, Worker},
+};
+use crate::{
+    error::{Error, Result},
+    report::terminal::plain,
+};
+use mutest_core::switch::record::{Record, Samples};
+use parking_lot::Mutex;
+use std::collections::{HashMap, HashSet};
+
+/// How often a failing test is tried again before it counts as always failing.
+const RETRIES: usize = 4;
+const FAILURES_SHOWN_IN_FULL: usize = 5;
+
+#[derive(Default)]
+pub struct Trace {
+    sites: HashMap<u64, Site>,
+    /// By test. `None` for a test that is excluded.
+    pub costs: Vec<Option<Cost>>,
+    pub reaches_code: Vec<bool>,
+}
+
+#[derive(Default)]
+pub struct Site {
+    /// In the order of the tests.
+    pub visits: Vec<Visit>,
+    pub left: Samples,
+    pub right: Samples,
+}
+
+/// What one test saw at one site.
+#[derive(Clone, Copy)]
+pub struct Visit {
+    pub test: usize,
+    differs: u64,
+    unseen: u64,
+    /// A hash of the site's results, if all of them could be read.
+    pub results: Option<u64>,
+}
+
+/// How a mutant's values compare with the original's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Sight {
+    Differs,
+    Unseen,
+    Same,
+}
+
+impl Visit {
+    pub fn new(test: usize, record: &Record) -> Self {
+        let unseen = if record.unfinished == 0 { record.unseen } else { u64::MAX };
+        Self {
+            test,
+            differs: record.differs,
+            unseen,
+            results: (unseen != u64::MAX).then_some(record.results),
+        }
+    }
+
+    pub fn sight(&self, variant: u8) -> Sight {
+        match (self.differs >> variant & 1, self.unseen >> variant & 1) {
+            (1, _) => Sight::Differs,
+            (_, 1) => Sight::Unseen,
+            _ => Sight::Same,
+        }
+    }
+}
+
+impl Trace {
+    pub fn take(pool: &Pool) -> Result<Self> {
+        let is_excluded = |name| pool.settings.exclude_tests.iter().any(|glob| glob.matches_test(name));
+        let tests: Vec<_> =
+            (0..pool.tests.len()).filter(|&test| !is_excluded(&pool.tests[test].name)).collect();
+        if tests.is_empty() && interruption().is_none() {
+            return Err(Error::Unmutated("there is no test to run, so no mutant can be judged".into()));
+        }
+        let (costs, reaches_code) = (vec![None; pool.tests.len()], vec![false; pool.tests.len()]);
+        let trace = Mutex::new(Self { sites: HashMap::new(), costs, reaches_code });
+        let failures = pool.each("Tracing", &tests, |worker, &test| {
+            let run = trace_test(pool, worker, test)?;
+            if !run.passed() {
+                return Ok(Some((test, run)));
+            }
+            if pool.suite.shares_processes() && pool.standings[test].flakiness().is_none() {
+                refuse_if_stateful(pool, worker, test, &run)?;
+            }
+            trace.lock().add(test, &run);
+            Ok(None)
+        })?;
+        let failures: Vec<_> = failures.into_iter().flatten().flatten().collect();
+        if !failures.is_empty() {
+            return Err(failing_tests(pool, &failures));
+        }
+        let mut trace = trace.into_inner();
+        trace.sites.values_mut().for_each(|site| site.visits.sort_by_key(|visit| visit.test));
+        Ok(trace)
+    }
+
+    fn add(&mut self, test: usize, run: &Run) {
+        (self.costs[test], self.reaches_code[test]) = (Some(run.cost), !run.records.is_empty());
+        for (key, record) in &run.records {
+            let site = self.sites.entry(*key).or_default();
+            site.visits.push(Visit::new(test, record));
+            site.left.absorb(&record.left);
+            site.right.absorb(&record.right);
+        }
+    }
+
+    pub fn site(&self, key: u64) -> Option<&Site> {
+        self.sites.get(&key)
+    }
+
+    pub fn visits(&self, key: u64) -> &[Visit] {
+        self.site(key).map_or(&[], |site| &site.visits)
+    }
+
+    pub fn visit(&self, key: u64, test: usize) -> Option<&Visit> {
+        let visits = self.visits(key);
+        visits.binary_search_by_key(&test, |visit| visit.test).ok().map(|index| &visits[index])
+    }
+
+    pub fn sight(&self, (key, variant): (u64, u8), test: usize) -> Sight {
+        self.visit(key, test).map_or(Sight::Unseen, |visit| visit.sight(variant))
+    }
+}
+
+fn trace_test(pool: &Pool, worker: &mut Worker, test: usize) -> Result<Run> {
+    let first = worker.run(test, Mode::Traced, Budget::UNMUTATED)?;
+    if first.passed() || first.clock_rang {
+        return Ok(first);
+    }
+    for attempt in 1..=RETRIES {
+        let again = worker.run_alone(test, Mode::Traced, Budget::UNMUTATED)?;
+        if again.passed() {
+            match attempt {
+                1 if failure::is_contention(&first.output) => pool.standings[test].isolate(),
+                _ => pool.standings[test].freeze(attempt, 1, &first),
+            }
+            return Ok(again);
+        }
+    }
+    Ok(first)
+}
+
+fn refuse_if_stateful(pool: &Pool, worker: &mut Worker, test: usize, fresh: &Run) -> Result<()> {
+    let sites = |run: &Run| run.records.iter().map(|(key, _)| *key).collect::<HashSet<_>>();
+    for _ in 0..2 {
+        let again = worker.run(test, Mode::Retraced, Budget::UNMUTATED)?;
+        if !again.passed() || sites(&again) != sites(fresh) {
+            let symptom = if again.passed() { "runs other code" } else { "fails" };
+            return Err(Error::Usage(format!(
+                "`isolation = \"none\"` is refused: `{}` {symptom} when its process has run tests before, \
+                so state would leak between mutants. Use `isolation = \"fork\"`.",
+                plain(&pool.tests[test].name)
+            )));
+        }
+    }
+    Ok(())
+}
+
+fn failing_tests(pool: &Pool, failures: &[(usize, Run)]) -> Error {
+    let names: Vec<_> = failures.iter().map(|(test, _)| plain(&pool.tests[*test].name)).collect();
+    let mut message =
+        format!("nothing was judged, as these tests fail with no mutant on: {}", names.join(", "));
+    for (test, run) in failures.iter().take(FAILURES_SHOWN_IN_FULL) {
+        let test = &pool.tests[*test];
+        message += &format!("\n  {} ({})", plain(&test.name), plain(&test.target));
+        message.extend(failure::account(run).iter().map(|line| format!("\n      {}", plain(line))));
+    }
+    Error::Unmutated(message)
+}

@@ -1,0 +1,115 @@
+//! Whether a test's failure is the mutant's doing.
+
+use super::{
+    budget::Budget,
+    failure,
+    pool::{Mode, Run, Worker},
+};
+use crate::error::{Error, Result};
+use mutest_core::mutant::Mutant;
+use parking_lot::Mutex;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+
+const RUNS_TO_CLEAR_A_TEST: usize = 10;
+const RUNS_TO_REPEAT_A_KILL: usize = 3;
+
+/// What the campaign has learnt of one test.
+#[derive(Default)]
+pub struct Standing {
+    alone: AtomicBool,
+    flakiness: Mutex<Option<String>>,
+    /// Goes up whenever its kills so far come into doubt.
+    doubts: AtomicU32,
+    pub failures: AtomicU32,
+    pub passes: AtomicU32,
+}
+
+impl Standing {
+    pub fn new(alone: bool) -> Self {
+        Self { alone: alone.into(), ..Self::default() }
+    }
+
+    pub fn runs_alone(&self) -> bool {
+        self.alone.load(Relaxed)
+    }
+
+    pub fn flakiness(&self) -> Option<String> {
+        self.flakiness.lock().clone()
+    }
+
+    pub fn doubts(&self) -> u32 {
+        self.doubts.load(Relaxed)
+    }
+
+    pub fn isolate(&self) {
+        if !self.alone.swap(true, Relaxed) {
+            self.doubts.fetch_add(1, Relaxed);
+        }
+    }
+
+    pub fn freeze(&self, failures: usize, passes: usize, failed: &Run) {
+        let runs = failures + passes;
+        let account = failure::account(failed).join(" ");
+        *self.flakiness.lock() =
+            Some(format!("With no mutant on, it failed {failures} of {runs} runs: {account}"));
+        self.doubts.fetch_add(1, Relaxed);
+    }
+
+    /// Whether `failed` stands as a kill. Repeating every kill would double the cost, so it repeats a
+    /// test's first few, a dwindling share of the rest, and those that come as a surprise.
+    pub fn confirms(
+        &self,
+        worker: &mut Worker,
+        (test, budget): (usize, Budget),
+        mutant: &Mutant,
+        failed: &Run,
+        is_surprise: bool,
+    ) -> Result<bool> {
+        let count = self.failures.fetch_add(1, Relaxed) + 1;
+        let never_reached_it = failed.records.is_empty();
+        let blames_surroundings =
+            failure::is_contention(&failed.output) || failure::is_full_disk(&failed.output);
+        let is_due = count <= 3 || count.is_power_of_two();
+        let is_sound = !never_reached_it
+            && !blames_surroundings
+            && !((is_due || is_surprise) && worker.run(test, Mode::Mutated(mutant), budget)?.passed())
+            && !(is_due
+                && count.ilog2() % 2 == 0
+                && !worker.run(test, Mode::Unmutated, Budget::UNMUTATED)?.passed());
+        if is_sound { Ok(true) } else { self.investigate(worker, (test, budget), mutant) }
+    }
+
+    fn investigate(
+        &self,
+        worker: &mut Worker,
+        (test, budget): (usize, Budget),
+        mutant: &Mutant,
+    ) -> Result<bool> {
+        // The trace was a pass.
+        for passes in 1..=RUNS_TO_CLEAR_A_TEST {
+            let run = worker.run_alone(test, Mode::Unmutated, Budget::UNMUTATED)?;
+            if failure::is_full_disk(&run.output) {
+                return Err(Error::System {
+                    action: "run the tests".into(),
+                    source: std::io::ErrorKind::StorageFull.into(),
+                });
+            }
+            if !run.passed() {
+                self.freeze(1, passes, &run);
+                return Ok(false);
+            }
+            // It has been cleared before, and only draws random data.
+            if self.runs_alone() {
+                break;
+            }
+        }
+        self.isolate();
+        for _ in 0..RUNS_TO_REPEAT_A_KILL {
+            let run = worker.run_alone(test, Mode::Mutated(mutant), budget)?;
+            if !run.passed() && !run.records.is_empty() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}

@@ -1,0 +1,180 @@
+//! Instruments the mirror and builds it, until it compiles.
+
+use super::{
+    Workspace, doctests,
+    invoke::{Output, cargo_test},
+    rollback::Rollback,
+    say,
+    sources::Sources,
+    suite::Programs,
+    switch,
+};
+use crate::{
+    checks::copy::WorkspaceCopy,
+    error::{Context, Error, Result},
+    settings::Settings,
+};
+use cargo_metadata::diagnostic::Diagnostic;
+use mutest_core::{
+    instrument::Instrumented,
+    mutant::{Catalog, Digest},
+};
+use std::{
+    collections::{BTreeMap, HashSet},
+    ops::Range,
+    path::PathBuf,
+    time::Instant,
+};
+
+pub struct Build {
+    pub catalogs: Vec<Catalog>,
+    pub suite: Programs,
+    pub rollbacks: u32,
+    pub milliseconds: u64,
+}
+
+pub struct MirrorFile {
+    pub catalog: Catalog,
+    pub sites: Vec<(u64, Range<usize>)>,
+}
+
+impl Workspace {
+    /// If interrupted, it gives the mutants with no tests, from which an incomplete report can be made.
+    pub fn build(&self, settings: &Settings) -> Result<Build> {
+        let started = Instant::now();
+        self.peer_config.announce();
+        let mut sources = Sources::read(self, settings)?;
+        let texts = sources.files.values().map(|file| &*file.text);
+        let digest = Digest::of(texts.chain([env!("CARGO_PKG_VERSION")]));
+        let mut rollback = Rollback::load(self, digest, &mut sources.compile_time);
+        let mut plain_code_builds = false;
+        say("Building", format_args!("the mutants of {}", crate::report::count(sources.files.len(), "file")));
+        loop {
+            let (files, texts) = instrumented(&sources, &rollback)?;
+            let mirror = self.mirror(&texts)?;
+            let finish = |catalogs, suite, rollbacks| Build {
+                catalogs: self.examined(catalogs),
+                suite,
+                rollbacks,
+                milliseconds: started.elapsed().as_millis() as u64,
+            };
+            let mut output = match cargo_test(self, settings, &mirror, false) {
+                Err(Error::Interrupted(_)) => {
+                    return Ok(finish(
+                        files.into_iter().map(|file| file.catalog).collect(),
+                        Programs::default(),
+                        0,
+                    ));
+                }
+                output => output?,
+            };
+            let (doctests, programs): (BTreeMap<_, _>, _) =
+                std::mem::take(&mut output.launches).into_iter().partition(|(_, it)| it.is_doctest);
+            let complaint = match doctests::collect(&output.doctest_log, doctests) {
+                Ok(doctests) if output.built => {
+                    rollback.save(self).to("save what was withdrawn")?;
+                    let suite = Programs::new(
+                        self,
+                        &mirror,
+                        &output.artifacts,
+                        programs.into_values().collect(),
+                        doctests,
+                    )?;
+                    return Ok(finish(built_catalogs(files, &output), suite, rollback.rebuilds));
+                }
+                Ok(_) => output.complaint(),
+                Err(complaint) => complaint,
+            };
+            if rollback.restore_const(&complaint, &mut sources.compile_time) {
+                continue;
+            }
+            if output.built {
+                return Err(Error::Unmutated(format!("doctests do not compile:\n{}", complaint.trim_end())));
+            }
+            if !std::mem::replace(&mut plain_code_builds, true) {
+                self.check_plain_code(settings)?;
+            }
+            if !rollback.withdraw(&output.errors, &files, &mirror) {
+                return Err(Error::Internal(format!("the instrumented code does not build:\n{complaint}")));
+            }
+        }
+    }
+
+    fn mirror(&self, texts: &BTreeMap<PathBuf, Vec<u8>>) -> Result<PathBuf> {
+        Ok(WorkspaceCopy::sync(
+            &self.root,
+            &self.target_directory,
+            &self.build_directory().join("mirror"),
+            texts,
+        )?
+        .root)
+    }
+
+    fn check_plain_code(&self, settings: &Settings) -> Result<()> {
+        let output = cargo_test(self, settings, &self.mirror(&BTreeMap::new())?, true)?;
+        let (complaint, compiler_ran) = (output.complaint(), !output.errors.is_empty());
+        let is_misuse = ["feature", "target named", "no library targets", "profile `", "can't mix"]
+            .iter()
+            .any(|sign| complaint.lines().next().is_some_and(|line| line.contains(sign)));
+        match output.built {
+            true => Ok(()),
+            false if is_misuse && !compiler_ran => {
+                Err(Error::Usage(complaint.trim_start_matches("error: ").into()))
+            }
+            false => {
+                Err(Error::Unmutated(format!("the code does not build with no mutant in it:\n{complaint}")))
+            }
+        }
+    }
+}
+
+fn instrumented(
+    sources: &Sources,
+    rollback: &Rollback,
+) -> Result<(Vec<MirrorFile>, BTreeMap<PathBuf, Vec<u8>>)> {
+    let (mut files, mut texts) = (Vec::new(), BTreeMap::new());
+    for (source, instrumented) in sources.instrument(&sources.compile_time.needed(), &rollback.withdrawn)? {
+        let rendered = instrumented.render();
+        let Instrumented { catalog, .. } = instrumented;
+        let text = rendered.text + &markers(&catalog, &source.switch());
+        texts.insert(catalog.file.clone().into(), text.into_bytes());
+        files.push(MirrorFile { catalog, sites: rendered.sites });
+    }
+    Ok((files, texts))
+}
+
+/// An item under each `cfg` condition, whose deprecation warning shows that the condition held.
+fn markers(catalog: &Catalog, switch: &str) -> String {
+    let file = Digest::of([&catalog.file]).bits();
+    let marker = |(index, condition)| {
+        format!("\n#[cfg({condition})] const _: () = {switch}::probe::built({file:#x}, {index});")
+    };
+    // Cargo does not know of the switch, so a new one must change the sources.
+    catalog.conditions.iter().enumerate().map(marker).collect::<String>()
+        + &format!("\n// {}\n", switch::sources_digest())
+}
+
+/// Keeps what was compiled, and marks the mutants that the compiler found ill typed.
+fn built_catalogs(files: Vec<MirrorFile>, output: &Output) -> Vec<Catalog> {
+    let [built, ill_typed] = ["mutest: built", "mutest: ill typed"].map(|note| {
+        let warnings = output.warnings.iter().filter(|warning| warning.message.ends_with(note));
+        warnings.filter_map(first_arguments).collect::<HashSet<_>>()
+    });
+    let keep_built = |MirrorFile { mut catalog, .. }| {
+        let file = Digest::of([&catalog.file]).bits();
+        catalog.retain_built(|condition| built.contains(&(file, condition)));
+        for wiring in catalog.mutants.iter_mut().map(|mutant| &mut mutant.wiring) {
+            wiring.ill_typed = ill_typed.contains(&(wiring.site, wiring.variant.into()));
+        }
+        built.contains(&(file, 0)).then_some(catalog)
+    };
+    files.into_iter().filter_map(keep_built).collect()
+}
+
+/// The two numbers that the deprecated function is called with.
+fn first_arguments(warning: &Diagnostic) -> Option<(u64, usize)> {
+    let line = warning.spans.first()?.text.last()?;
+    let call: String = line.text.chars().skip(line.highlight_end - 1).take(40).collect();
+    let mut arguments = call.strip_prefix("(0x")?.split([',', ')']);
+    Some((u64::from_str_radix(arguments.next()?, 16).ok()?, arguments.next()?.trim().parse().ok()?))
+}

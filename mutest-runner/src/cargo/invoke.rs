@@ -1,0 +1,155 @@
+//! One `cargo test` in the mirror, which builds everything and starts no test.
+
+use super::{
+    Workspace,
+    tools::{self, Launch},
+};
+use crate::{
+    campaign::{end_group, interruption},
+    error::{Context, Error, Result},
+    settings::Settings,
+};
+use cargo_metadata::{
+    Artifact, Message,
+    diagnostic::{Diagnostic, DiagnosticLevel},
+};
+use std::{
+    collections::BTreeMap,
+    env,
+    fs::{self, File},
+    io::{self, BufReader},
+    os::unix::process::CommandExt,
+    path::Path,
+    process::{Command, Stdio},
+    time::Duration,
+};
+
+/// Makes the harness and its macros stand aside, since the command does the instrumenting.
+const COMMAND_VARIABLE: &str = "__MUTEST_COMMAND";
+
+#[derive(Default)]
+pub struct Output {
+    pub built: bool,
+    pub artifacts: Vec<Artifact>,
+    pub errors: Vec<Diagnostic>,
+    pub warnings: Vec<Diagnostic>,
+    /// What rustdoc printed of the doctests.
+    pub doctest_log: Vec<String>,
+    pub cargo_log: String,
+    /// By the name of the note.
+    pub launches: BTreeMap<String, Launch>,
+}
+
+pub fn cargo_test(
+    workspace: &Workspace,
+    settings: &Settings,
+    mirror: &Path,
+    only_build: bool,
+) -> Result<Output> {
+    let folder = workspace.build_directory();
+    let [launches, stdout, stderr] = ["launches", "stdout", "stderr"].map(|name| folder.join(name));
+    let start = || {
+        _ = fs::remove_dir_all(&launches);
+        fs::create_dir_all(&launches)?;
+        let mut command = command(workspace, settings, mirror, only_build)?;
+        command.env(tools::LAUNCHES_VARIABLE, &launches).process_group(0);
+        command.stdin(Stdio::null()).stdout(File::create(&stdout)?).stderr(File::create(&stderr)?).spawn()
+    };
+    let mut cargo = start().to("start cargo")?;
+    while cargo.try_wait().to("wait for cargo")?.is_none() {
+        if let Some(signal) = interruption() {
+            end_group(cargo.id());
+            _ = cargo.wait();
+            return Err(Error::Interrupted(signal));
+        }
+        std::thread::sleep(Duration::from_millis(5));
+    }
+    read(&stdout, &stderr, &launches).to("read what cargo printed")
+}
+
+fn command(
+    workspace: &Workspace,
+    settings: &Settings,
+    mirror: &Path,
+    only_build: bool,
+) -> io::Result<Command> {
+    let (selection, folder) = (&workspace.selection, workspace.build_directory());
+    let tools = folder.join("tools");
+    tools::install(&tools)?;
+    // Cargo splits a runner's path at spaces, so it finds ours by name.
+    let path = env::var_os("PATH").unwrap_or_default();
+    let path = env::join_paths(env::split_paths(&path).chain([tools.clone()])).map_err(io::Error::other)?;
+    let mut command = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+    command
+        .args(["test", "--message-format=json", "--no-fail-fast", "--manifest-path"])
+        .arg(mirror.join(workspace.name_of(&workspace.manifest)))
+        .arg("--target-dir")
+        .arg(folder.join("cargo"))
+        .args(selection.cargo_arguments())
+        .args(selection.network_arguments())
+        .args(settings.jobs.map(|jobs| format!("--jobs={jobs}")))
+        .args((!settings.doctests && selection.target_arguments().is_empty()).then_some("--tests"))
+        .args((only_build && !selection.doc).then_some("--no-run"))
+        .args(
+            ["dev", selection.profile_name()]
+                .map(|profile| format!("--config=profile.{profile}.debug=false")),
+        )
+        .arg("--")
+        .args(super::suite::filters(&selection.test_arguments))
+        .env("PATH", path)
+        .env("RUSTC_WORKSPACE_WRAPPER", tools.join(tools::COMPILER))
+        .env("CARGO_BUILD_BUILD_DIR", folder.join("cargo"))
+        .env("RUST_BACKTRACE", "0")
+        .env(COMMAND_VARIABLE, "1")
+        .env_remove("RUST_TEST_NOCAPTURE");
+    let configured = env::var("CARGO_BUILD_TARGET").ok();
+    for target in
+        [env!("HOST_TARGET")].into_iter().chain(selection.target.as_deref()).chain(configured.as_deref())
+    {
+        command.env(
+            format!("CARGO_TARGET_{}_RUNNER", target.to_uppercase().replace(['-', '.'], "_")),
+            tools::RUNNER,
+        );
+    }
+    Ok(command)
+}
+
+fn read(stdout: &Path, stderr: &Path, launches: &Path) -> io::Result<Output> {
+    let mut output =
+        Output { cargo_log: String::from_utf8_lossy(&fs::read(stderr)?).into_owned(), ..Output::default() };
+    for message in Message::parse_stream(BufReader::new(File::open(stdout)?)) {
+        match message? {
+            Message::CompilerArtifact(artifact) => output.artifacts.push(artifact),
+            Message::CompilerMessage(said) if said.message.level == DiagnosticLevel::Warning => {
+                output.warnings.push(said.message)
+            }
+            Message::CompilerMessage(said) if said.message.level != DiagnosticLevel::FailureNote => {
+                output.errors.push(said.message)
+            }
+            Message::BuildFinished(finished) => output.built = finished.success,
+            Message::TextLine(line) => output.doctest_log.push(line),
+            _ => {}
+        }
+    }
+    for entry in fs::read_dir(launches)? {
+        let entry = entry?;
+        if entry.file_type()?.is_file() {
+            output.launches.insert(
+                entry.file_name().display().to_string(),
+                serde_json::from_slice(&fs::read(entry.path())?)?,
+            );
+        }
+    }
+    Ok(output)
+}
+
+impl Output {
+    /// In the compiler's and cargo's own words.
+    pub fn complaint(&self) -> String {
+        let mut rendered: Vec<_> = self.errors.iter().filter_map(|error| error.rendered.as_deref()).collect();
+        let mut seen = std::collections::HashSet::new();
+        rendered.retain(|text| seen.insert(*text));
+        let cargos = self.cargo_log.lines().skip_while(|line| !line.starts_with("error"));
+        rendered.concat() + &cargos.collect::<Vec<_>>().join("\n")
+    }
+}

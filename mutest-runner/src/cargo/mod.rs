@@ -1,0 +1,152 @@
+//! Mutation testing of an unedited workspace: an instrumented mirror, built once by cargo.
+
+mod build;
+mod conditions;
+mod doctests;
+mod invoke;
+mod modules;
+mod peer_config;
+mod rollback;
+mod selection;
+mod sources;
+mod suite;
+mod switch;
+mod tools;
+
+pub use build::Build;
+pub use selection::Selection;
+pub use tools::act_as_tool;
+
+use crate::{
+    error::{Context, Error, Result},
+    report::terminal::plain,
+    settings::Settings,
+};
+use cargo_metadata::{MetadataCommand, Package};
+use mutest_core::mutant::Catalog;
+use peer_config::PeerConfig;
+use sources::Sources;
+use std::{
+    fmt::Display,
+    fs::{self, File, TryLockError},
+    io::Write,
+    path::PathBuf,
+};
+
+pub struct Workspace {
+    pub root: PathBuf,
+    pub target_directory: PathBuf,
+    /// With the features that `.cargo/mutants.toml` adds.
+    pub selection: Selection,
+    /// The manifest that cargo would start from, which decides the default packages.
+    manifest: PathBuf,
+    members: Vec<Package>,
+    /// Indices into `members`.
+    mutated: Vec<usize>,
+    peer_config: PeerConfig,
+}
+
+impl Workspace {
+    pub fn load(selection: &Selection) -> Result<Self> {
+        let mut command = MetadataCommand::new();
+        selection.manifest_path.iter().for_each(|path| _ = command.manifest_path(path));
+        let metadata = command.no_deps().exec().map_err(|error| match error {
+            cargo_metadata::Error::CargoMetadata { stderr } => {
+                Error::Usage(stderr.trim().trim_start_matches("error: ").into())
+            }
+            other => Error::Usage(format!("could not run `cargo metadata`: {other}")),
+        })?;
+        let members = metadata.packages;
+        let find = |name: &String| {
+            let bare = name.split('@').next().unwrap_or(name);
+            members.iter().position(|member| member.name == bare).ok_or_else(|| {
+                let names: Vec<_> = members.iter().map(|member| member.name.as_str()).collect();
+                Error::Usage(format!("unknown package `{name}`; the workspace has {}", names.join(", ")))
+            })
+        };
+        selection.test_packages.iter().try_for_each(|name| find(name).map(drop))?;
+        let mut mutated = selection.packages.iter().map(find).collect::<Result<Vec<_>>>()?;
+        if mutated.is_empty() {
+            let is_chosen = |index: &usize| {
+                selection.workspace || metadata.workspace_default_members.contains(&members[*index].id)
+            };
+            mutated = (0..members.len()).filter(is_chosen).collect();
+        }
+        let root = PathBuf::from(metadata.workspace_root);
+        let manifest = match metadata.workspace_default_members[..] {
+            [ref only] => members
+                .iter()
+                .find(|member| member.id == *only)
+                .map(|member| member.manifest_path.clone().into()),
+            _ => None,
+        };
+        let manifest = manifest.unwrap_or_else(|| root.join("Cargo.toml"));
+        let peer_config = PeerConfig::load(&root)?;
+        let mut selection = selection.clone();
+        let added: Vec<_> =
+            peer_config.features.iter().filter(|name| !selection.features.contains(name)).cloned().collect();
+        selection.features.extend(added);
+        selection.all_features |= peer_config.all_features;
+        selection.no_default_features |= peer_config.no_default_features;
+        let target_directory = match &selection.target_dir {
+            Some(folder) => std::path::absolute(folder).as_asked_to("find the target directory")?,
+            None => metadata.target_directory.into(),
+        };
+        Ok(Self { root, target_directory, selection, manifest, members, mutated, peer_config })
+    }
+
+    pub fn settings(&self) -> Result<Settings> {
+        let package = match self.mutated[..] {
+            [only] => sources::folder_of(&self.members[only]),
+            _ => &self.root,
+        };
+        let mut settings = Settings::load(package, &self.root)?;
+        settings.exclude.extend_from_slice(&self.peer_config.exclude_globs);
+        settings.skip_calls.extend_from_slice(&self.peer_config.skip_calls);
+        Ok(settings)
+    }
+
+    /// The mutants that a run would try, as far as that can be told without building.
+    pub fn list(&self, settings: &Settings) -> Result<Vec<Catalog>> {
+        let sources = Sources::read(self, settings)?;
+        let conditions = conditions::Conditions::of(self)?;
+        let mut catalogs = Vec::new();
+        for (file, instrumented) in sources.instrument(&sources.compile_time.needed(), &Default::default())? {
+            let holds = |predicate: &String| conditions.hold(file.package, predicate);
+            let mut catalog = instrumented.catalog;
+            let built: Vec<_> = catalog.conditions.iter().map(holds).collect();
+            catalog.retain_built(|condition| built[condition]);
+            catalogs.extend(file.conditions.iter().any(holds).then_some(catalog));
+        }
+        Ok(self.examined(catalogs))
+    }
+
+    fn examined(&self, mut catalogs: Vec<Catalog>) -> Vec<Catalog> {
+        catalogs.retain(|catalog| self.peer_config.examines(&catalog.file));
+        catalogs
+    }
+
+    /// Keeps a second run out of the mirror and the reports until the file is dropped.
+    pub fn lock(&self) -> Result<File> {
+        let folder = self.build_directory();
+        let lock = || {
+            fs::create_dir_all(&folder)?;
+            let file = File::create(folder.join("lock"))?;
+            if let Err(TryLockError::WouldBlock) = file.try_lock() {
+                say("Waiting", "for another run of mutest in this target directory");
+                file.lock()?;
+            }
+            std::io::Result::Ok(file)
+        };
+        lock().to(format_args!("lock {}", folder.display()))
+    }
+
+    fn build_directory(&self) -> PathBuf {
+        self.target_directory.join("mutest/build")
+    }
+}
+
+fn say(label: &str, text: impl Display) {
+    let style = anstyle::Style::new().bold();
+    _ = writeln!(anstream::stderr(), "{style}{label:>12}{style:#} {}", plain(&text.to_string()));
+}

@@ -1,0 +1,104 @@
+//! The safety net: what to take out when instrumented code does not compile.
+
+use super::{Workspace, build::MirrorFile, modules::normalized, say};
+use cargo_metadata::diagnostic::{Diagnostic, DiagnosticSpan};
+use mutest_core::{instrument::CompileTime, mutant::Digest};
+use serde::{Deserialize, Serialize};
+use std::{collections::BTreeSet, fs, path::Path};
+
+/// It is kept between runs, so that the same sources do not fail to build twice.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Rollback {
+    sources: Digest,
+    pub rebuilds: u32,
+    pub withdrawn: BTreeSet<u64>,
+    /// The entry sites of the functions that have been blamed.
+    blamed: BTreeSet<u64>,
+    needed_const: BTreeSet<String>,
+}
+
+const FILE: &str = "rollback.json";
+
+impl Rollback {
+    pub fn load(workspace: &Workspace, sources: Digest, compile_time: &mut CompileTime) -> Self {
+        let saved = fs::read(workspace.build_directory().join(FILE))
+            .ok()
+            .and_then(|bytes| serde_json::from_slice::<Self>(&bytes).ok());
+        let rollback =
+            saved.filter(|saved| saved.sources == sources).unwrap_or(Self { sources, ..Self::default() });
+        rollback.needed_const.iter().for_each(|function| _ = compile_time.require(function));
+        rollback
+    }
+
+    pub fn save(&self, workspace: &Workspace) -> std::io::Result<()> {
+        fs::write(workspace.build_directory().join(FILE), serde_json::to_vec(self)?)
+    }
+
+    /// Gives their `const` back to the functions that the compiler asks for. False if there are none.
+    pub fn restore_const(&mut self, complaint: &str, compile_time: &mut CompileTime) -> bool {
+        let named = complaint.lines().filter_map(|line| line.split_once("non-const ")?.1.split('`').nth(1));
+        let mut restored = false;
+        for function in named.map(function_name) {
+            restored |= compile_time.require(&function);
+            self.needed_const.insert(function);
+        }
+        restored
+    }
+
+    /// Withdraws the site that each error points at, or its function on a second offence.
+    /// False if the errors point at nothing of ours.
+    pub fn withdraw(&mut self, errors: &[Diagnostic], files: &[MirrorFile], mirror: &Path) -> bool {
+        let (before, mut blamed) = (self.withdrawn.len(), BTreeSet::new());
+        for error in errors {
+            let mut spans: Vec<_> = error.spans.iter().map(outermost).collect();
+            spans.sort_by_key(|span| !span.is_primary);
+            let found: Vec<_> =
+                spans.iter().filter_map(|span| Some((*span, sites_around(span, files, mirror)?))).collect();
+            let Some((span, [site, function])) =
+                found.iter().find(|(_, [site, function])| site != function).or(found.first())
+            else {
+                continue;
+            };
+            if self.withdrawn.insert(if self.blamed.contains(function) { *function } else { *site }) {
+                let place = format!("{}:{}", span.file_name, span.line_start);
+                say(
+                    "Warning",
+                    format_args!(
+                        "withdrew mutants at {place}, whose instrumented code did not compile: {}",
+                        error.message
+                    ),
+                );
+            }
+            blamed.insert(*function);
+        }
+        self.blamed.extend(blamed);
+        self.rebuilds += 1;
+        self.withdrawn.len() > before
+    }
+}
+
+/// The `new` of `Stack::<u8>::new::<T>`.
+fn function_name(path: &str) -> String {
+    let mut depth = 0;
+    let outside_generics = path.chars().filter(|&character| {
+        depth += i32::from(character == '<') - i32::from(character == '>');
+        depth == 0 && character != '>'
+    });
+    outside_generics.collect::<String>().trim_end_matches(':').rsplit(':').next().unwrap_or_default().into()
+}
+
+fn outermost(span: &DiagnosticSpan) -> &DiagnosticSpan {
+    span.expansion.as_ref().map_or(span, |expansion| outermost(&expansion.span))
+}
+
+/// The innermost site around a span, and that of the outermost function.
+fn sites_around(span: &DiagnosticSpan, files: &[MirrorFile], mirror: &Path) -> Option<[u64; 2]> {
+    let path = normalized(&mirror.join(&span.file_name));
+    let file = files.iter().find(|file| normalized(&mirror.join(&file.catalog.file)) == path)?;
+    let mut around = file
+        .sites
+        .iter()
+        .filter(|(_, bytes)| bytes.start <= span.byte_start as usize && span.byte_end as usize <= bytes.end);
+    let innermost = around.next()?.0;
+    Some([innermost, around.next_back().map_or(innermost, |(site, _)| *site)])
+}

@@ -1,0 +1,150 @@
+//! The flags that mutest shares with `cargo test`.
+
+use std::path::PathBuf;
+
+#[derive(clap::Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Packages, features and test targets")]
+pub struct Selection {
+    /// Path to Cargo.toml
+    #[arg(long, value_name = "PATH")]
+    pub manifest_path: Option<PathBuf>,
+    /// Package to mutate
+    #[arg(short, long = "package", value_name = "NAME")]
+    pub packages: Vec<String>,
+    /// Run the tests of every member, and without -p mutate them all
+    #[arg(long, alias = "all")]
+    pub workspace: bool,
+    /// Package whose tests judge, in place of the mutated packages' own
+    #[arg(long = "test-package", value_name = "NAME", value_delimiter = ',')]
+    pub test_packages: Vec<String>,
+    /// Features to turn on, separated by commas or spaces
+    #[arg(short = 'F', long, value_name = "FEATURES")]
+    pub features: Vec<String>,
+    /// Turn on every feature
+    #[arg(long)]
+    pub all_features: bool,
+    /// Leave the default features off
+    #[arg(long)]
+    pub no_default_features: bool,
+    /// Judge by the library's unit tests
+    #[arg(long)]
+    pub lib: bool,
+    /// Judge by the unit tests of all binaries
+    #[arg(long)]
+    pub bins: bool,
+    /// Judge by the unit tests of this binary
+    #[arg(long, value_name = "NAME")]
+    pub bin: Vec<String>,
+    /// Judge by every target that has `test = true`
+    #[arg(long)]
+    pub tests: bool,
+    /// Judge by this integration test
+    #[arg(long, value_name = "NAME")]
+    pub test: Vec<String>,
+    /// Judge by the tests of all examples
+    #[arg(long)]
+    pub examples: bool,
+    /// Judge by the tests of this example
+    #[arg(long, value_name = "NAME")]
+    pub example: Vec<String>,
+    /// Judge by all benchmarks, run as tests
+    #[arg(long)]
+    pub benches: bool,
+    /// Judge by this benchmark, run as a test
+    #[arg(long, value_name = "NAME")]
+    pub bench: Vec<String>,
+    /// Judge by every target but the doctests
+    #[arg(long)]
+    pub all_targets: bool,
+    /// Judge by the doctests alone
+    #[arg(long)]
+    pub doc: bool,
+    /// Build for this target, whose programs must run on this machine
+    #[arg(long, value_name = "TRIPLE")]
+    pub target: Option<String>,
+    /// Build with the release profile
+    #[arg(short, long, conflicts_with = "profile")]
+    pub release: bool,
+    /// Build with this profile
+    #[arg(long, value_name = "NAME")]
+    pub profile: Option<String>,
+    /// Directory for all that mutest and cargo generate
+    #[arg(long, value_name = "DIR")]
+    pub target_dir: Option<PathBuf>,
+    /// Require that Cargo.lock stays as it is
+    #[arg(long)]
+    pub locked: bool,
+    /// Run without the network
+    #[arg(long)]
+    pub offline: bool,
+    /// Both --locked and --offline
+    #[arg(long)]
+    pub frozen: bool,
+    /// Arguments for the test programs, such as filters
+    #[arg(last = true, value_name = "TEST_ARGUMENTS")]
+    pub test_arguments: Vec<String>,
+}
+
+impl Selection {
+    /// For `cargo test`: all that decides which tests run and how they are built.
+    pub fn cargo_arguments(&self) -> Vec<String> {
+        let whole_workspace = self.workspace && self.test_packages.is_empty();
+        let tested = if self.test_packages.is_empty() { &self.packages } else { &self.test_packages };
+        let packages = arguments(
+            &[(whole_workspace, "--workspace")],
+            &[("--package", if whole_workspace { &[] } else { tested })],
+        );
+        let building = arguments(
+            &[
+                (self.all_features, "--all-features"),
+                (self.no_default_features, "--no-default-features"),
+                (self.release, "--release"),
+            ],
+            &[
+                ("--features", &self.features),
+                ("--target", self.target.as_slice()),
+                ("--profile", self.profile.as_slice()),
+            ],
+        );
+        [packages, building, self.target_arguments()].concat()
+    }
+
+    pub(super) fn target_arguments(&self) -> Vec<String> {
+        arguments(
+            &[
+                (self.lib, "--lib"),
+                (self.bins, "--bins"),
+                (self.tests, "--tests"),
+                (self.examples, "--examples"),
+                (self.benches, "--benches"),
+                (self.all_targets, "--all-targets"),
+                (self.doc, "--doc"),
+            ],
+            &[
+                ("--bin", &self.bin),
+                ("--test", &self.test),
+                ("--example", &self.example),
+                ("--bench", &self.bench),
+            ],
+        )
+    }
+
+    pub(super) fn network_arguments(&self) -> Vec<String> {
+        arguments(&[(self.locked, "--locked"), (self.offline, "--offline"), (self.frozen, "--frozen")], &[])
+    }
+
+    pub(super) fn profile_name(&self) -> &str {
+        self.profile.as_deref().unwrap_or(if self.release { "release" } else { "test" })
+    }
+
+    pub(super) fn feature_names(&self) -> impl Iterator<Item = &str> {
+        self.features.iter().flat_map(|list| list.split([',', ' '])).filter(|name| !name.is_empty())
+    }
+}
+
+fn arguments(flags: &[(bool, &str)], options: &[(&str, &[String])]) -> Vec<String> {
+    let flags = flags.iter().filter(|(is_given, _)| *is_given).map(|(_, flag)| flag.to_string());
+    let options =
+        options.iter().flat_map(|(name, values)| values.iter().map(move |value| format!("{name}={value}")));
+    flags.chain(options).collect()
+}

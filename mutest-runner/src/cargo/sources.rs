@@ -1,0 +1,168 @@
+//! The production files of the packages to mutate.
+
+use super::{Workspace, modules, say, switch};
+use crate::{
+    error::{Error, Result},
+    settings::Settings,
+};
+use cargo_metadata::{Edition, Package, Target};
+use mutest_core::instrument::{self, CompileTime, Facts, Instrumented, Options};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::Path,
+};
+
+pub struct Sources<'a> {
+    /// By name.
+    pub files: BTreeMap<String, SourceFile>,
+    pub compile_time: CompileTime,
+    /// By member.
+    facts: Vec<Facts>,
+    settings: &'a Settings,
+}
+
+pub struct SourceFile {
+    pub text: String,
+    /// An index into the workspace's members.
+    pub package: usize,
+    /// It is built if any of these holds.
+    pub conditions: Vec<String>,
+    edition_2015: bool,
+    skipped: bool,
+}
+
+impl SourceFile {
+    /// A leading `::` means the crate's root in 2015, and is what `no_implicit_prelude` needs later.
+    pub fn switch(&self) -> String {
+        format!("{}{}", if self.edition_2015 { "" } else { "::" }, switch::CRATE)
+    }
+}
+
+impl<'a> Sources<'a> {
+    pub fn read(workspace: &Workspace, settings: &'a Settings) -> Result<Self> {
+        let mut sources = Self {
+            files: BTreeMap::new(),
+            compile_time: CompileTime::default(),
+            facts: Vec::new(),
+            settings,
+        };
+        for member in &workspace.members {
+            let mut facts = Facts::default();
+            for part in ["src", "tests", "examples", "benches"] {
+                for text in rust_texts(&folder_of(member).join(part)) {
+                    sources.compile_time.learn(&text);
+                    if part == "src" {
+                        facts.learn(&text);
+                    }
+                }
+            }
+            sources.facts.push(facts);
+        }
+        for &package in &workspace.mutated {
+            for target in workspace.members[package].targets.iter().filter(|target| is_production(target)) {
+                sources.add_crate(workspace, package, target)?;
+            }
+        }
+        Ok(sources)
+    }
+
+    fn add_crate(&mut self, workspace: &Workspace, package: usize, target: &Target) -> Result<()> {
+        let name = |file: &Path| workspace.name_of(file);
+        for module in modules::of_crate(target.src_path.as_ref(), &name)
+            .into_iter()
+            .filter(|it| !it.attributes.test_only)
+        {
+            if let Some(error) = module.error {
+                self.pass_over(&name(&module.file), error)?;
+                continue;
+            }
+            if !module.file.starts_with(folder_of(&workspace.members[package]).join("src")) {
+                self.compile_time.learn(&module.text);
+            }
+            let file = self.files.entry(name(&module.file)).or_insert(SourceFile {
+                text: module.text,
+                package,
+                conditions: Vec::new(),
+                edition_2015: target.edition == Edition::E2015,
+                skipped: module.attributes.skipped,
+            });
+            let features = target.required_features.iter().map(|feature| format!("feature = {feature:?}"));
+            file.conditions.push(format!(
+                "all({})",
+                Vec::from_iter(features.chain(module.attributes.conditions)).join(", ")
+            ));
+        }
+        Ok(())
+    }
+
+    /// A file that does not parse may not be built at all. If it is, the compiler says what is wrong.
+    fn pass_over(&self, file: &str, error: instrument::Error) -> Result<()> {
+        match error {
+            _ if self.settings.excludes_file(file) => {}
+            instrument::Error::PastLimit { .. } => return Err(Error::Usage(error.to_string())),
+            instrument::Error::Syntax { .. } => {
+                say("Warning", format_args!("{error}; this file gets no mutants"))
+            }
+        }
+        Ok(())
+    }
+
+    pub fn instrument(
+        &self,
+        keep_const: &BTreeSet<String>,
+        withdrawn: &BTreeSet<u64>,
+    ) -> Result<Vec<(&SourceFile, Instrumented)>> {
+        let one = |(name, file): (&String, &SourceFile)| {
+            let switch = file.switch();
+            let options = Options {
+                skip_calls: &self.settings.skip_calls,
+                edition_2015: file.edition_2015,
+                skipped: file.skipped,
+                keep_const: Some(keep_const),
+                withdrawn,
+                ..Options::new(name, &switch, &self.facts[file.package])
+            };
+            instrument::instrument(&file.text, &options)
+        };
+        let mut instrumented = Vec::new();
+        for (name, file) in &self.files {
+            match one((name, file)) {
+                Ok(done) => instrumented.push((file, done)),
+                Err(error) => self.pass_over(name, error)?,
+            }
+        }
+        Ok(instrumented)
+    }
+}
+
+impl Workspace {
+    /// A path from the root, with `..` for a file outside it.
+    pub(super) fn name_of(&self, file: &Path) -> String {
+        let (climbed, rest) = (self.root.ancestors().enumerate())
+            .find_map(|(climbed, folder)| Some((climbed, file.strip_prefix(folder).ok()?)))
+            .unwrap_or((0, file));
+        format!("{}{}", "../".repeat(climbed), rest.display())
+    }
+}
+
+pub fn folder_of(package: &Package) -> &Path {
+    package.manifest_path.parent().unwrap_or(&package.manifest_path).as_ref()
+}
+
+/// A procedural macro runs while its users compile, so no switch can reach it.
+fn is_production(target: &Target) -> bool {
+    !(target.is_test()
+        || target.is_bench()
+        || target.is_example()
+        || target.is_custom_build()
+        || target.is_proc_macro())
+}
+
+fn rust_texts(folder: &Path) -> impl Iterator<Item = String> {
+    let entries = walkdir::WalkDir::new(folder).follow_links(true).into_iter().flatten();
+    let is_small =
+        |entry: &walkdir::DirEntry| entry.metadata().is_ok_and(|it| it.len() <= instrument::MAX_BYTES as u64);
+    let files =
+        entries.filter(move |entry| entry.path().extension().is_some_and(|it| it == "rs") && is_small(entry));
+    files.filter_map(|entry| std::fs::read_to_string(entry.path()).ok())
+}

@@ -1,0 +1,261 @@
+//! The built test programs as a suite, each test in a process of its own.
+
+use super::{
+    Workspace,
+    doctests::Doctest,
+    modules::{self, Module},
+    tools::Launch,
+};
+use crate::{
+    campaign::{Exit, Runner, Seat, Suite, Test},
+    error::{Context, Error, Result},
+};
+use cargo_metadata::{Artifact, Package, Target};
+use mutest_core::mutant::{Location, Position};
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+    process::Stdio,
+};
+
+#[derive(Default)]
+pub struct Programs {
+    tests: Vec<Test>,
+    /// By test.
+    starts: Vec<Start>,
+    launches: Vec<Launch>,
+    targets: Vec<String>,
+    overflow_checks: bool,
+    mirror: PathBuf,
+}
+
+struct Start {
+    launch: usize,
+    arguments: Vec<String>,
+    should_panic: bool,
+}
+
+impl Programs {
+    pub fn new(
+        workspace: &Workspace,
+        mirror: &Path,
+        artifacts: &[Artifact],
+        launches: Vec<Launch>,
+        doctests: Vec<Doctest>,
+    ) -> Result<Self> {
+        let mut programs = Self { mirror: mirror.into(), ..Self::default() };
+        let member_of = |artifact: &Artifact| {
+            let in_mirror = |member: &&Package| {
+                modules::normalized(&mirror.join(workspace.name_of(member.manifest_path.as_ref())))
+            };
+            workspace.members.iter().find(|member| artifact.manifest_path == in_mirror(member))
+        };
+        let built: Vec<_> =
+            artifacts.iter().filter_map(|artifact| Some((member_of(artifact)?, artifact))).collect();
+        let mut runnable: Vec<_> = (launches.into_iter())
+            .filter_map(|launch| {
+                Some((
+                    *built
+                        .iter()
+                        .find(|(_, it)| it.executable.as_ref().is_some_and(|it| *it == launch.program))?,
+                    launch,
+                ))
+            })
+            .collect();
+        runnable.sort_by_key(|((package, artifact), _)| target_name(package, &artifact.target));
+        programs.overflow_checks =
+            built.iter().any(|(_, it)| it.profile.overflow_checks && !it.target.is_custom_build());
+        for ((package, artifact), launch) in runnable {
+            let target = package
+                .targets
+                .iter()
+                .find(|it| it.name == artifact.target.name && it.kind == artifact.target.kind);
+            programs.add_program(workspace, package, target.unwrap_or(&artifact.target), launch)?;
+        }
+        doctests.into_iter().for_each(|doctest| programs.add_doctest(doctest));
+        Ok(programs)
+    }
+
+    fn add_program(
+        &mut self,
+        workspace: &Workspace,
+        package: &Package,
+        target: &Target,
+        launch: Launch,
+    ) -> Result<()> {
+        let (name, given) = (target_name(package, target), &workspace.selection.test_arguments);
+        let root = workspace.name_of(target.src_path.as_ref());
+        let test = |test_name: &str| Test {
+            name: test_name.into(),
+            target: name.clone(),
+            file: root.clone(),
+            location: None,
+            serial: false,
+        };
+        let start = |arguments| Start { launch: self.launches.len(), arguments, should_panic: false };
+        if speaks_libtest(package, target) {
+            let modules = modules::of_crate(target.src_path.as_ref(), &|file| workspace.name_of(file));
+            let takes_ignored = given.iter().any(|word| word == "--ignored" || word == "--include-ignored");
+            let listed = list(&launch, &filters(given))?;
+            let ignored: HashSet<_> =
+                if takes_ignored || listed.is_empty() { Vec::new() } else { list(&launch, &["--ignored"])? }
+                    .into_iter()
+                    .collect();
+            for test_name in listed.iter().filter(|name| !ignored.contains(*name)) {
+                self.tests.push(located(test(test_name), &modules, workspace));
+                let arguments =
+                    ["--exact", test_name].into_iter().chain(takes_ignored.then_some("--include-ignored"));
+                self.starts.push(start(arguments.map(Into::into).collect()));
+            }
+        } else {
+            self.tests.push(test(&target.name));
+            self.starts.push(start(given.clone()));
+        }
+        self.targets.push(name);
+        self.launches.push(launch);
+        Ok(())
+    }
+
+    fn add_doctest(&mut self, Doctest { name, launch, should_panic }: Doctest) {
+        let target = format!("{} doc", launch.variables.get("CARGO_PKG_NAME").map_or("", String::as_str));
+        let file = name.split(" - ").next().unwrap_or_default().to_owned();
+        let line = name.rsplit_once("(line ").and_then(|(_, line)| line.trim_end_matches(')').parse().ok());
+        let location =
+            line.map(|line| Position { line, column: 1 }).map(|start| Location { start, end: start });
+        if !self.targets.contains(&target) {
+            self.targets.push(target.clone());
+        }
+        self.tests.push(Test { name, target, file, location, serial: false });
+        self.starts.push(Start { launch: self.launches.len(), arguments: Vec::new(), should_panic });
+        self.launches.push(launch);
+    }
+}
+
+/// The test arguments that choose tests, without those that change how results are printed.
+pub fn filters(arguments: &[String]) -> Vec<&str> {
+    let mut words = arguments.iter().map(String::as_str);
+    let mut kept = Vec::new();
+    while let Some(word) = words.next() {
+        match word.split('=').next() {
+            Some("--nocapture" | "--no-capture" | "--show-output" | "--quiet" | "-q") => {}
+            Some("--format" | "--color") => _ = word.contains('=') || words.next().is_some(),
+            _ => kept.push(word),
+        }
+    }
+    kept
+}
+
+fn list(launch: &Launch, arguments: &[&str]) -> Result<Vec<String>> {
+    let output = (launch
+        .command()
+        .args(["--list", "--format", "terse"])
+        .args(arguments)
+        .stdin(Stdio::null())
+        .output())
+    .to(format_args!("list the tests of {}", launch.program.display()))?;
+    if !output.status.success() {
+        let said = String::from_utf8_lossy(&output.stderr);
+        return Err(Error::Usage(format!("a test program would not list its tests: {}", said.trim())));
+    }
+    let listing = String::from_utf8_lossy(&output.stdout);
+    let names =
+        listing.lines().filter_map(|line| line.strip_suffix(": test").or(line.strip_suffix(": benchmark")));
+    // libtest-mimic puts a test's kind before its name.
+    Ok(names
+        .map(|name| {
+            name.strip_prefix('[')
+                .and_then(|rest| rest.split_once("] "))
+                .map_or(name, |(_, name)| name)
+                .into()
+        })
+        .collect())
+}
+
+/// Any other harness counts as one test. `cargo metadata` does not tell which a target has.
+fn speaks_libtest(package: &Package, target: &Target) -> bool {
+    let read = |path: &Path| std::fs::read_to_string(path).unwrap_or_default();
+    let manifest: toml::Table = read(package.manifest_path.as_ref()).parse().unwrap_or_default();
+    let table = match manifest.get(kind(target)) {
+        Some(toml::Value::Array(all)) => {
+            all.iter().find(|it| it.get("name").and_then(toml::Value::as_str) == Some(&target.name))
+        }
+        library => library,
+    };
+    let has_own = table.and_then(|table| table.get("harness")?.as_bool()) == Some(false);
+    !has_own
+        || ["mutest::main!", "libtest_mimic::run", "datatest_stable"]
+            .iter()
+            .any(|sign| read(target.src_path.as_ref()).contains(sign))
+}
+
+fn kind(target: &Target) -> &'static str {
+    let kinds = [
+        (target.is_bin(), "bin"),
+        (target.is_test(), "test"),
+        (target.is_example(), "example"),
+        (target.is_bench(), "bench"),
+    ];
+    kinds.iter().find(|(is_it, _)| *is_it).map_or("lib", |(_, kind)| kind)
+}
+
+fn target_name(package: &Package, target: &Target) -> String {
+    match kind(target) {
+        "lib" => format!("{} lib", package.name),
+        kind => format!("{} {kind}/{}", package.name, target.name),
+    }
+}
+
+/// Gives a test the file of its module and, unless a macro made it, the place of its function.
+fn located(test: Test, modules: &[Module], workspace: &Workspace) -> Test {
+    let enclosing = modules.iter().filter(|module| test.name.starts_with(&module.prefix));
+    let Some(module) = enclosing.max_by_key(|module| module.prefix.len()) else { return test };
+    let path = &test.name[module.prefix.len()..];
+    let function = module
+        .tests
+        .iter()
+        .find(|it| path.strip_prefix(&it.path).is_some_and(|rest| rest.is_empty() || rest.starts_with("::")));
+    Test {
+        file: workspace.name_of(&module.file),
+        location: function.map(|function| function.location),
+        serial: function.is_some_and(|function| function.serial),
+        ..test
+    }
+}
+
+impl Suite for Programs {
+    fn tests(&self) -> &[Test] {
+        &self.tests
+    }
+
+    fn targets(&self) -> Vec<String> {
+        self.targets.clone()
+    }
+
+    fn overflow_checks(&self) -> bool {
+        self.overflow_checks
+    }
+
+    fn runner<'a>(&'a self, seat: &'a Seat) -> Box<dyn Runner + 'a> {
+        Box::new(Launcher { programs: self, seat })
+    }
+}
+
+struct Launcher<'a> {
+    programs: &'a Programs,
+    seat: &'a Seat,
+}
+
+impl Runner for Launcher<'_> {
+    fn run(&mut self, test: usize, _own_process: bool) -> Result<Exit> {
+        let start = &self.programs.starts[test];
+        let mut command = self.programs.launches[start.launch].command();
+        command.args(&start.arguments).env("INSTA_WORKSPACE_ROOT", &self.programs.mirror);
+        // Asking the system for its number of cores takes libtest longer than most tests do.
+        command.env("RUST_TEST_THREADS", "1");
+        Ok(match (self.seat.run(&mut command)?, start.should_panic) {
+            (Exit::Passed, true) => Exit::Failed,
+            (_, true) => Exit::Passed,
+            (exit, false) => exit,
+        })
+    }
+}

@@ -1,0 +1,34 @@
+//! Provides the switch as a library that a crate can link.
+
+mod compile;
+
+pub use compile::sources_digest;
+
+use std::{
+    ffi::OsStr,
+    fs, io,
+    path::{Path, PathBuf},
+};
+
+/// The name by which instrumented code knows it.
+pub const CRATE: &str = "__mutest";
+const PREBUILT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/switch.rlib"));
+
+/// Puts it among a build's dependencies, where rustc and rustdoc also find it for the crates downstream.
+pub fn provide(rustc: &OsStr, target: Option<&str>, dependencies: &Path) -> io::Result<PathBuf> {
+    let identity = compile::identity(rustc, target)?.to_string();
+    let library = dependencies.join(format!("lib{CRATE}-{identity}.rlib"));
+    if !library.exists() {
+        let folder = tempfile::tempdir_in(dependencies)?;
+        let made = if identity == env!("SWITCH_IDENTITY") {
+            let copy = folder.path().join("prebuilt");
+            fs::write(&copy, PREBUILT)?;
+            copy
+        } else {
+            compile::library(rustc, target, folder.path())?
+        };
+        // Of two compilers that race here, the first one's library must stay.
+        fs::hard_link(made, &library).or_else(|error| if library.exists() { Ok(()) } else { Err(error) })?;
+    }
+    Ok(library)
+}
