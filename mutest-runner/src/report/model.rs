@@ -305,6 +305,9 @@ pub struct Scope {
     /// The package, feature, target and profile flags given to cargo.
     pub cargo_arguments: Vec<String>,
     pub test_arguments: Vec<String>,
+    /// The packages named with `-p`, where other packages' tests judged them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub mutated_packages: Vec<String>,
     pub skip_calls: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub timeout_milliseconds: Option<u64>,

@@ -101,3 +101,39 @@ fn add_line(file: &mut SourceFile, code: &str) -> Location {
     let at = |column| Position { line: file.source.lines().count() as u32, column };
     Location { start: at(1), end: at(code.len() as u32 + 1) }
 }
+
+/// What the instrumenter would find in the code that this notation stands for.
+#[cfg(feature = "cli")]
+pub fn catalogs(functions: &str) -> Vec<mutest_core::mutant::Catalog> {
+    use mutest_core::mutant::{Catalog, Mutant, Watch, Wiring};
+
+    let mutant = |file: &str, result: MutantResult| Mutant {
+        id: result.id,
+        file: file.into(),
+        function: result.function,
+        operator: result.operator,
+        location: result.location,
+        replacement: result.replacement,
+        description: result.description,
+        tokens: result.tokens,
+        skipped: (result.ignored_as == Some(IgnoredAs::Skipped)).then(|| "skipped".into()),
+        wiring: Wiring {
+            site: 0,
+            variant: 0,
+            observed_at: (0, 0),
+            only_changes_value: false,
+            probed: false,
+            unsafe_code: false,
+            condition: 0,
+            watch: Watch::Body { becomes: None },
+        },
+    };
+    let catalog = |(file, SourceFile { source, functions, mutants, .. }): (String, SourceFile)| Catalog {
+        mutants: mutants.into_iter().map(|result| mutant(&file, result)).collect(),
+        file,
+        source,
+        functions,
+        ..Catalog::default()
+    };
+    report(functions).files.into_iter().map(catalog).collect()
+}

@@ -75,6 +75,28 @@ pub fn check_comparable(baseline: &Report, targets: &[String]) -> Result<()> {
     }
 }
 
+/// The present mutants that a comparison needs: those in the files that the baseline judged or did not
+/// know, and those that have moved out of them.
+#[cfg(feature = "cli")]
+pub fn guarded<'a>(
+    baseline: &Report,
+    catalogs: &'a [mutest_core::mutant::Catalog],
+) -> impl Iterator<Item = &'a mutest_core::mutant::Mutant> {
+    let mutants = || catalogs.iter().flat_map(|catalog| &catalog.mutants);
+    let present: HashSet<_> = mutants().map(|mutant| mutant.id).collect();
+    let judged_files: HashSet<_> = baseline.results().map(|(file, _)| file).collect();
+    let omitted_files: HashSet<_> = baseline.mutest.omitted.iter().map(|omitted| &*omitted.file).collect();
+    let known: HashSet<_> =
+        baseline.mutest.omitted.iter().flat_map(|it| &it.mutants).map(|it| it.id).collect();
+    let moved = baseline.results().filter(|(_, mutant)| !present.contains(&mutant.id));
+    let moved: HashSet<_> = moved.map(|(_, mutant)| mutant.tokens).collect();
+    mutants().filter(move |mutant| {
+        judged_files.contains(&*mutant.file)
+            || !omitted_files.contains(&*mutant.file)
+            || (!known.contains(&mutant.id) && moved.contains(&mutant.tokens))
+    })
+}
+
 pub fn compare(baseline: &Report, report: &Report) -> Result<Comparison> {
     check_comparable(baseline, &report.mutest.targets)?;
     let (before, after) = (entries(baseline), entries(report));

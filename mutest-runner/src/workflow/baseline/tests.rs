@@ -141,3 +141,14 @@ fn any_move_holds_and_any_move_that_loses_a_kill_fails() {
         assert_eq!(counts(&before, &arranged(&mutants, "b")), LOST, "seed {seed}");
     }
 }
+
+#[cfg(feature = "cli")]
+#[test]
+fn a_baseline_of_some_files_guards_new_files_and_code_that_moved_out() {
+    let baseline = report("a.rs f: x=killed y=killed z=killed; b.rs g: y=not-asked");
+    let now =
+        "a.rs f: x=killed; b.rs g: y=killed; b.rs moved: y=killed; b.rs other: w=killed; c.rs new: v=killed";
+    let catalogs = crate::workflow::samples::catalogs(now);
+    let functions: Vec<_> = guarded(&baseline, &catalogs).map(|mutant| &*mutant.function).collect();
+    assert_eq!(functions, ["f", "moved", "new"]);
+}

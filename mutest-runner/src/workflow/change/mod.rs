@@ -1,0 +1,13 @@
+//! What a change touches: lines of code, and tests.
+
+mod changed_tests;
+mod doctests;
+mod lines;
+mod patch;
+mod reach;
+mod test_code;
+
+pub use changed_tests::ChangedTests;
+pub use lines::ChangedLines;
+pub use patch::lines_in_diff;
+pub use reach::still_there;
