@@ -77,7 +77,7 @@ pub enum Command {
         since: String,
         /// Only the tests whose names contain one of these
         #[arg(value_name = "TEST")]
-        tests: Vec<String>,
+        filters: Vec<String>,
         #[command(flatten)]
         selection: Selection,
     },
@@ -252,6 +252,11 @@ mod tests {
     fn parse(line: &str) -> Result<Arguments, String> {
         Arguments::try_parse_from(["cargo-mutest"].into_iter().chain(line.split_whitespace()))
             .map_err(|it| it.to_string())
+    }
+
+    #[test]
+    fn no_two_flags_of_a_command_clash() {
+        <Arguments as clap::CommandFactory>::command().debug_assert();
     }
 
     #[test]

@@ -79,17 +79,17 @@ fn execute(command: Command) -> Result<()> {
                 sample.map(Into::into),
             )
         }
-        Command::Red { since, mut tests, selection } => {
+        Command::Red { since, mut filters, selection } => {
             if let Some(flag) = selection.test_arguments.iter().find(|word| word.starts_with('-')) {
                 return Err(Error::Usage(format!("`red` takes test names after `--`, but not `{flag}`")));
             }
-            tests.extend_from_slice(&selection.test_arguments);
+            filters.extend_from_slice(&selection.test_arguments);
             let workspace = cargo::Workspace::load(&selection)?;
             checks::red(
                 &workspace.root,
                 &workspace.target_directory,
                 &since,
-                &tests,
+                &filters,
                 &workspace.selection.cargo_arguments(),
             )
         }

@@ -20,7 +20,8 @@ fn a_split_passes_unless_it_loosens_an_assertion_or_hides_mutants() {
     project.write("mutest.toml", "exclude = ['lib.rs']\n");
     project.mutest(&guarded).exits(2).says("now skipped").says("now excluded");
 
-    project.mutest(&[&guarded[..], &["--no-doctests"]].concat()).exits(1).says("another set of test targets");
+    project.write("tests/later.rs", "#[test]\nfn later() {}\n");
+    project.mutest(&guarded).exits(1).says("another set of test targets");
 }
 
 #[test]
