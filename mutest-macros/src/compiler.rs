@@ -1,0 +1,106 @@
+//! The compiler that loaded these macros, as its command line describes it.
+
+use std::{
+    env,
+    ffi::OsString,
+    fs, io,
+    os::unix::process::CommandExt,
+    path::{Path, PathBuf},
+    process::Command,
+    sync::LazyLock,
+};
+
+pub struct Compiler {
+    program: PathBuf,
+    arguments: Vec<String>,
+    /// Cargo runs the compiler in the workspace root.
+    pub workspace: PathBuf,
+    pub package: PathBuf,
+}
+
+impl Compiler {
+    /// `None` in an editor and in rustdoc, which only read code.
+    pub fn get() -> Option<&'static Self> {
+        static COMPILER: LazyLock<Option<Compiler>> = LazyLock::new(Compiler::detect);
+        COMPILER.as_ref()
+    }
+
+    /// The compiler, if what it builds should hold mutants. Checks and lints see the plain code,
+    /// so their fixes apply to it, and `cargo mutest` instruments code by itself.
+    pub fn mutating() -> Option<&'static Self> {
+        Self::get().filter(|compiler| {
+            compiler.values("--emit").any(|kinds| kinds.contains("link"))
+                && env::var_os("__MUTEST_COMMAND").is_none()
+        })
+    }
+
+    fn detect() -> Option<Self> {
+        let (program, workspace) = (env::current_exe().ok()?, env::current_dir().ok()?);
+        let mut arguments = Vec::new();
+        for argument in env::args_os().skip(1) {
+            let argument = argument.to_string_lossy();
+            match argument.strip_prefix('@') {
+                Some(file) => arguments.extend(fs::read_to_string(file).ok()?.lines().map(String::from)),
+                None => arguments.push(argument.into_owned()),
+            }
+        }
+        let package = env::var_os("CARGO_MANIFEST_DIR").map_or_else(|| workspace.clone(), PathBuf::from);
+        let package = package.canonicalize().ok()?;
+        let compiler = Self { program, arguments, workspace, package };
+        let compiles = compiler.has("--crate-name") && !compiler.program.ends_with("rustdoc");
+        compiles.then_some(compiler)
+    }
+
+    pub fn has(&self, argument: &str) -> bool {
+        self.arguments.iter().any(|other| other == argument)
+    }
+
+    /// The values of an option, written as `OPTION VALUE`, `OPTION=VALUE` or, for a short one, `-OVALUE`.
+    pub fn values<'a>(&'a self, option: &'a str) -> impl Iterator<Item = &'a str> {
+        self.arguments.iter().enumerate().filter_map(move |(index, argument)| {
+            match argument.strip_prefix(option)? {
+                "" => self.arguments.get(index + 1).map(String::as_str),
+                rest if option.len() == 2 => Some(rest),
+                rest => rest.strip_prefix('='),
+            }
+        })
+    }
+
+    /// The last `-C NAME=VALUE`. A bare `-C NAME` means yes.
+    pub fn codegen(&self, name: &str) -> Option<&str> {
+        let options = self.values("-C").map(|option| option.split_once('=').unwrap_or((option, "yes")));
+        options.filter(|&(other, _)| other == name).map(|(_, value)| value).last()
+    }
+
+    pub fn uses_stock_harness(&self) -> bool {
+        self.has("--test")
+    }
+
+    pub fn crate_root(&self) -> Option<PathBuf> {
+        let sources = self.arguments.iter().filter(|argument| argument.ends_with(".rs"));
+        sources.map(|path| self.absolute(path.as_ref())).find(|path| path.is_file())
+    }
+
+    pub fn absolute(&self, path: &Path) -> PathBuf {
+        crate::paths::normalize(&self.workspace.join(path))
+    }
+
+    /// A folder in the target directory that belongs to this one compilation.
+    pub fn scratch(&self, purpose: &str) -> PathBuf {
+        let name = self.values("--crate-name").last().unwrap_or_default();
+        let unit = format!("{name}{}.mutest", self.codegen("extra-filename").unwrap_or_default());
+        self.absolute(self.values("--out-dir").last().unwrap_or("target").as_ref()).join(unit).join(purpose)
+    }
+
+    pub fn command(&self) -> Command {
+        Command::new(&self.program)
+    }
+
+    /// Starts this compilation over, in the same process, with more arguments. Returns only on failure.
+    ///
+    /// A macro has no other way to set a compiler option. Nothing has been emitted while macros
+    /// expand, so cargo sees one ordinary compilation.
+    pub fn restart_with(&self, more: impl IntoIterator<Item = OsString>) -> io::Error {
+        self.command().args(env::args_os().skip(1)).args(more).exec()
+    }
+}

@@ -1,0 +1,37 @@
+//! Hands a catalog to the harness.
+
+use super::source::Source;
+use mutest_core::mutant::Catalog;
+use proc_macro2::TokenStream;
+use quote::quote;
+
+pub fn of(mut catalog: Catalog, source: &Source) -> proc_macro::TokenStream {
+    catalog.source.clear();
+    let json = serde_json_wasm::to_string(&catalog).expect("a catalog holds only texts and integers");
+    let conditions = catalog.conditions.iter().filter_map(|condition| condition.parse::<TokenStream>().ok());
+    let path = source.path.display().to_string();
+    let skip_calls = &source.package.skip_calls;
+    // Including a file is what makes cargo rebuild when it changes.
+    let settings = source.package.settings_file.iter().map(|path| path.display().to_string());
+    let overflow_checks = match source.compiler.codegen("overflow-checks") {
+        Some("y" | "yes" | "on" | "true") => quote!(true),
+        Some(_) => quote!(false),
+        None => quote!(::core::cfg!(debug_assertions)),
+    };
+    let registration = quote! {
+        #[allow(unexpected_cfgs)]
+        const _: () = {
+            #(::core::include_bytes!(#settings);)*
+            ::mutest::__private::register! {
+                Code {
+                    catalog: #json,
+                    source: ::core::include_str!(#path),
+                    conditions: &[#(::core::cfg!(#conditions)),*],
+                    skip_calls: &[#(#skip_calls),*],
+                    overflow_checks: #overflow_checks,
+                }
+            }
+        };
+    };
+    registration.into()
+}

@@ -1,0 +1,180 @@
+//! A source file, instrumented once however many annotations it holds.
+
+use crate::{compiler::Compiler, file_module::Overlay, paths, survey};
+use mutest_core::{
+    instrument::{self, Body, Facts, Options},
+    mutant::{Catalog, LineIndex, Unmutated},
+};
+use proc_macro::Span;
+use std::{
+    cell::{OnceCell, RefCell},
+    collections::{HashMap, HashSet},
+    env, fs,
+    path::{Path, PathBuf},
+    rc::Rc,
+};
+
+thread_local! {
+    // A compiler expands one crate on one thread. Editors, which live longer, never get here.
+    static SOURCES: RefCell<HashMap<PathBuf, Option<Rc<Source>>>> = RefCell::default();
+    static PACKAGE: OnceCell<Rc<Package>> = const { OnceCell::new() };
+}
+
+pub struct Source {
+    pub compiler: &'static Compiler,
+    pub package: Rc<Package>,
+    pub path: PathBuf,
+    pub catalog: Catalog,
+    /// In source order.
+    pub bodies: Vec<Body>,
+    /// The instrumenter could not read it, and the catalog says why.
+    pub is_refused: bool,
+    lines: Vec<Line>,
+    /// Set if the compiler reads a copy: the offsets before which it has more text, and how much.
+    insertions: OnceCell<Vec<(usize, usize)>>,
+    rewritten: RefCell<HashSet<usize>>,
+}
+
+struct Line {
+    start: usize,
+    is_ascii: bool,
+}
+
+impl Source {
+    /// `None` where code is to stay plain.
+    pub fn at_call_site() -> Option<Rc<Self>> {
+        let compiler = Compiler::mutating()?;
+        Self::load(compiler, &Overlay::of(compiler).original(&Span::call_site().local_file()?), false)
+    }
+
+    pub fn load(compiler: &'static Compiler, path: &Path, skipped: bool) -> Option<Rc<Self>> {
+        let read =
+            || fs::read_to_string(path).ok().map(|text| Rc::new(Self::new(compiler, path, &text, skipped)));
+        SOURCES.with_borrow_mut(|sources| sources.entry(path.into()).or_insert_with(read).clone())
+    }
+
+    fn new(compiler: &'static Compiler, path: &Path, text: &str, skipped: bool) -> Self {
+        let package =
+            PACKAGE.with(|package| package.get_or_init(|| Rc::new(Package::read(compiler))).clone());
+        let file = paths::relative(path, &compiler.workspace);
+        let options = Options {
+            skip_calls: &package.skip_calls,
+            edition_2015: compiler.values("--edition").last().is_none_or(|edition| edition == "2015"),
+            plain_copy: true,
+            skipped,
+            ..Options::new(&file, "::mutest::__private::switch", &package.facts)
+        };
+        let instrumented = survey::reading_text(|| instrument::instrument(text, &options));
+        let is_refused = instrumented.is_err();
+        let (catalog, bodies) = match instrumented {
+            Ok(instrumented) => (instrumented.catalog, instrumented.bodies),
+            Err(error) => (refusal(&file, text, &error), Vec::new()),
+        };
+        let mut end = 0;
+        let line = |text: &str| {
+            end += text.len();
+            Line { start: end - text.len(), is_ascii: text.is_ascii() }
+        };
+        let lines = catalog.source.split_inclusive('\n').map(line).collect();
+        let (insertions, rewritten) = Default::default();
+        Self {
+            compiler,
+            package,
+            path: path.into(),
+            catalog,
+            bodies,
+            is_refused,
+            lines,
+            insertions,
+            rewritten,
+        }
+    }
+
+    pub fn is_copied(&self) -> bool {
+        self.insertions.get().is_some()
+    }
+
+    /// The text with `insertion`, which is ASCII, at each of the ascending `offsets`.
+    /// From now on spans are taken to point into that text.
+    pub fn copy(&self, offsets: &[usize], insertion: &str) -> String {
+        self.insertions.get_or_init(|| offsets.iter().map(|&offset| (offset, insertion.len())).collect());
+        let text = &self.catalog.source;
+        let cuts: Vec<_> = [&[0], offsets, &[text.len()]].concat();
+        cuts.windows(2).map(|cut| &text[cut[0]..cut[1]]).collect::<Vec<_>>().join(insertion)
+    }
+
+    /// Where `span` starts in the catalog's source, supposing that it points into this file.
+    pub fn offset(&self, span: Span) -> Option<usize> {
+        let line = self.lines.get(span.line().checked_sub(1)?)?;
+        let text = &self.catalog.source[line.start..];
+        let bytes_of = |characters: usize| match line.is_ascii && characters <= text.len() {
+            true if text.is_char_boundary(characters) => Some(characters),
+            _ => text.char_indices().map(|(at, _)| at).chain([text.len()]).nth(characters),
+        };
+        let insertions = self.insertions.get().map_or(&[][..], Vec::as_slice);
+        let mut column = span.column().checked_sub(1)?;
+        for &(at, length) in &insertions[insertions.partition_point(|&(at, _)| at < line.start)..] {
+            if bytes_of(column).is_some_and(|bytes| line.start + bytes <= at) {
+                break;
+            }
+            column = column.checked_sub(length)?;
+        }
+        Some(line.start + bytes_of(column)?)
+    }
+
+    pub fn body_at(&self, offset: usize) -> Option<&Body> {
+        self.bodies
+            .binary_search_by_key(&offset, |body| body.bytes.start)
+            .ok()
+            .map(|index| &self.bodies[index])
+    }
+
+    pub fn note_rewritten(&self, offset: usize) {
+        self.rewritten.borrow_mut().insert(offset);
+    }
+
+    /// Whether some annotation, perhaps one further out, instrumented the body at `offset`.
+    pub fn was_rewritten(&self, offset: usize) -> bool {
+        self.rewritten.borrow().contains(&offset)
+    }
+}
+
+/// Code that the compiler accepts must still build, so this is no error.
+fn refusal(file: &str, text: &str, error: &instrument::Error) -> Catalog {
+    let source = text.strip_prefix('\u{feff}').unwrap_or(text);
+    let whole =
+        Unmutated { location: LineIndex::new(source).location(0..source.len()), reason: error.to_string() };
+    Catalog { file: file.into(), source: source.into(), unmutated: vec![whole], ..Catalog::default() }
+}
+
+/// What the instrumenter needs to know beyond the file.
+pub struct Package {
+    facts: Facts,
+    pub settings_file: Option<PathBuf>,
+    pub skip_calls: Vec<String>,
+}
+
+impl Package {
+    /// The harness reads the settings again, and reports their mistakes.
+    fn read(compiler: &Compiler) -> Self {
+        let mut facts = Facts::default();
+        let entries =
+            walkdir::WalkDir::new(compiler.package.join("src")).follow_links(true).sort_by_file_name();
+        let files =
+            entries.into_iter().flatten().filter(|entry| entry.path().extension() == Some("rs".as_ref()));
+        files.flat_map(|file| fs::read_to_string(file.path())).for_each(|text| facts.learn(&text));
+        let folders = [&compiler.package, &compiler.workspace];
+        let settings_file =
+            folders.iter().map(|folder| folder.join("mutest.toml")).find(|path| path.is_file());
+        let skip_calls = match env::var("MUTEST_SKIP_CALLS") {
+            Ok(list) if !list.is_empty() => list.split(',').map(|name| name.trim().into()).collect(),
+            _ => settings_file.as_deref().and_then(skip_calls_in).unwrap_or_default(),
+        };
+        Self { facts, settings_file, skip_calls }
+    }
+}
+
+fn skip_calls_in(settings_file: &Path) -> Option<Vec<String>> {
+    let mut settings: toml::Table = fs::read_to_string(settings_file).ok()?.parse().ok()?;
+    settings.remove("skip_calls")?.try_into().ok()
+}
