@@ -89,6 +89,12 @@ fn sight(mutant: &Mutant, visit: &Visit, traced: Sight, mutated: Option<&Record>
     }
 }
 
+fn is_literal(code: &str) -> bool {
+    let is_number = code.trim_start_matches('-').starts_with(|first: char| first.is_ascii_digit())
+        && !code.contains([' ', '(']);
+    is_number || code.trim_start_matches('b').starts_with(['"', '\''])
+}
+
 impl Values {
     fn of(samples: &Samples) -> Self {
         let mut shown: Vec<_> = samples.values().iter().map(ToString::to_string).collect();
@@ -188,8 +194,7 @@ impl Evidence<'_> {
             Watch::Items { .. } => vec!["the number of items"],
             Watch::Value { .. } | Watch::Effect { .. } => Vec::new(),
         };
-        let is_literal =
-            |name: &str| name.starts_with(['"', '\'']) || name.replace('_', "").parse::<f64>().is_ok();
+
         let operands = names.into_iter().zip([&self.left, &self.right]);
         operands.filter(|(name, values)| !values.shown.is_empty() && !is_literal(name)).collect()
     }
@@ -213,25 +218,25 @@ impl Evidence<'_> {
 
     fn turn(&self, code: &str, name: &str, values: &Values, turn: &Turn) -> (Kind, String) {
         let (seen, value) = (values.listed(), &turn.value);
-        let is_number = value.replace('_', "").parse::<f64>().is_ok();
-        let never = if is_number { format!("never {value}") } else { format!("never equal to {value}") };
+
+        let never =
+            if is_literal(value) { format!("never {value}") } else { format!("never equal to {value}") };
         let kind = if turn.boundary { Kind::Boundary } else { Kind::WeakData };
         (kind, format!("`{code}` saw {name} = {seen}, {never}. Add a test with {name} = {value}."))
     }
 
     fn logic(&self, code: &str, left: &str, right: &str) -> (String, String) {
-        let (dropped, kept) = match self.mutant.wiring.variant {
+        let dropped = match self.mutant.wiring.variant {
             variant::SWAP => {
                 let message = format!(
                     "The two sides of `{code}` always agreed, so `&&` and `||` do too. Add a test in which just one is true."
                 );
                 return (message, format!("data that makes just one of `{left}` and `{right}` true"));
             }
-            variant::LEFT_ALONE => (right, left),
-            _ => (left, right),
+            variant::LEFT_ALONE => right,
+            _ => left,
         };
-        let message =
-            format!("`{code}` always equalled `{kept}` alone. Add a test in which `{dropped}` decides it.");
+        let message = format!("`{dropped}` never decided `{code}`. Add a test in which it does.");
         (message, format!("data on which `{dropped}` decides the outcome"))
     }
 
@@ -254,8 +259,11 @@ impl Evidence<'_> {
     fn same_values(&self, code: &str) -> (String, Option<String>) {
         let operands = self.operands();
         let is_result = matches!(self.mutant.wiring.watch, Watch::Outcome { .. });
-        let mut fixed: Vec<_> =
-            operands.iter().filter_map(|(name, values)| Some((*name, values.only()?))).collect();
+        let mut fixed: Vec<_> = operands
+            .iter()
+            .filter(|(name, _)| name.contains(char::is_lowercase))
+            .filter_map(|(name, values)| Some((*name, values.only()?)))
+            .collect();
         // Zero and one are what make operators agree, so they are the ones to blame.
         if fixed.iter().any(|(_, value)| matches!(*value, "0" | "1" | "0.0" | "1.0")) {
             fixed.retain(|(_, value)| matches!(*value, "0" | "1" | "0.0" | "1.0"));

@@ -64,7 +64,12 @@ pub fn cargo_test(
         }
         std::thread::sleep(Duration::from_millis(5));
     }
-    read(&stdout, &stderr, &launches).to("read what cargo printed")
+    let output = read(&stdout, &stderr, &launches).to("read what cargo printed")?;
+    // Going on without these tests would turn their kills into survivors.
+    if output.cargo_log.contains("test exited abnormally") {
+        return Err(Error::Internal(format!("some tests could not be collected:\n{}", output.complaint())));
+    }
+    Ok(output)
 }
 
 fn command(
@@ -98,6 +103,8 @@ fn command(
         .args(super::suite::filters(&selection.test_arguments))
         .env("PATH", path)
         .env("RUSTC_WORKSPACE_WRAPPER", tools.join(tools::COMPILER))
+        .envs(env::var_os("RUSTDOC").map(|own| (tools::RUSTDOC_VARIABLE, own)))
+        .env("RUSTDOC", tools.join(tools::DOCUMENTER))
         .env("CARGO_BUILD_BUILD_DIR", folder.join("cargo"))
         .env("RUST_BACKTRACE", "0")
         .env(COMMAND_VARIABLE, "1")

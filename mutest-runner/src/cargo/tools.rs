@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use std::{
     collections::BTreeMap,
     env,
-    ffi::OsString,
+    ffi::{OsStr, OsString},
     fs, io,
     os::unix::process::CommandExt,
     path::{Path, PathBuf},
@@ -14,6 +14,10 @@ use std::{
 
 /// Links the switch into each member of the workspace.
 pub const COMPILER: &str = "mutest-rustc";
+/// Does the same for rustdoc, which reads the instrumented crate to find its doctests.
+pub const DOCUMENTER: &str = "mutest-rustdoc";
+/// Holds the user's own `RUSTDOC`.
+pub const RUSTDOC_VARIABLE: &str = "__MUTEST_RUSTDOC";
 /// Stands in for each test program, and notes how cargo would have started it.
 pub const RUNNER: &str = "mutest-runner";
 /// Does the same for each test of a merged doctest program.
@@ -50,7 +54,14 @@ pub fn act_as_tool() -> Option<ExitCode> {
     let mut arguments = env::args_os();
     let name = PathBuf::from(arguments.next()?);
     let outcome = match name.file_name()?.to_str()? {
-        COMPILER => compile(arguments.next()?, arguments.collect()),
+        COMPILER => {
+            let rustc = arguments.next()?;
+            with_switch(Command::new(&rustc).args(arguments).arg("--force-warn=deprecated"), &rustc)
+        }
+        DOCUMENTER => {
+            let mut rustdoc = Command::new(env::var_os(RUSTDOC_VARIABLE).unwrap_or("rustdoc".into()));
+            with_switch(rustdoc.args(arguments), &env::var_os("RUSTC").unwrap_or("rustc".into()))
+        }
         RUNNER => stand_in(arguments.next()?.into()),
         MERGED_DOCTEST => note(env::var_os(MERGED_PROGRAM)?.into(), true),
         _ => return None,
@@ -61,16 +72,15 @@ pub fn act_as_tool() -> Option<ExitCode> {
     }))
 }
 
-fn compile(rustc: OsString, arguments: Vec<OsString>) -> io::Result<ExitCode> {
+fn with_switch(command: &mut Command, rustc: &OsStr) -> io::Result<ExitCode> {
+    let arguments: Vec<_> = command.get_args().map(OsStr::to_owned).collect();
     let words = || arguments.iter().filter_map(|argument| argument.to_str());
-    let mut command = Command::new(&rustc);
-    command.args(&arguments);
     // Without such a folder, cargo is only asking the compiler about itself.
     if let Some(dependencies) = words().find_map(|word| word.strip_prefix("dependency=")) {
         let target = words().skip_while(|word| *word != "--target").nth(1);
         let mut external = OsString::from(format!("--extern={}=", switch::CRATE));
-        external.push(switch::provide(&rustc, target, dependencies.as_ref())?);
-        command.arg(external).arg("--force-warn=deprecated");
+        external.push(switch::provide(rustc, target, dependencies.as_ref())?);
+        command.arg(external);
         command.args(words().all(|word| !word.starts_with("--cap-lints")).then_some("--cap-lints=allow"));
     }
     Err(command.exec())
@@ -122,7 +132,7 @@ fn launches() -> PathBuf {
 pub fn install(folder: &Path) -> io::Result<()> {
     fs::create_dir_all(folder)?;
     let binary = env::current_exe()?;
-    for link in [COMPILER, RUNNER, MERGED_DOCTEST].map(|name| folder.join(name)) {
+    for link in [COMPILER, DOCUMENTER, RUNNER, MERGED_DOCTEST].map(|name| folder.join(name)) {
         if fs::read_link(&link).ok().as_ref() != Some(&binary) {
             _ = fs::remove_file(&link);
             std::os::unix::fs::symlink(&binary, link)?;
