@@ -1,0 +1,70 @@
+"""Runs one command from a cold target directory and records what it cost."""
+
+import json
+import os
+import resource
+import shutil
+import signal
+import subprocess
+import tarfile
+import threading
+import time
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+MEMORY_CAP = 6 << 30
+
+
+@dataclass
+class Measurement:
+    seconds: float
+    peak_megabytes: float
+    exit_code: int
+    output: str
+
+    def save(self, path: Path) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(asdict(self)))
+
+    @staticmethod
+    def load(path: Path) -> "Measurement":
+        return Measurement(**json.loads(path.read_text()))
+
+
+def unpack(spec: str, into: Path) -> Path:
+    """Gives a fresh copy of a published crate, with its dependencies downloaded."""
+    folder = into / spec.replace("@", "-")
+    shutil.rmtree(folder, ignore_errors=True)
+    into.mkdir(parents=True, exist_ok=True)
+    subprocess.run(["cargo", "info", "--quiet", spec], cwd=into, check=True, stdout=subprocess.DEVNULL)
+    cargo_home = Path(os.environ.get("CARGO_HOME", Path.home() / ".cargo"))
+    with tarfile.open(next(cargo_home.glob(f"registry/cache/*/{folder.name}.crate"))) as archive:
+        archive.extractall(into, filter="data")
+    with open(folder / "Cargo.toml", "a") as manifest:
+        manifest.write("\n[workspace]\n")
+    subprocess.run(["cargo", "fetch", "--quiet"], cwd=folder, check=True)
+    return folder
+
+
+def measure(command: list[str], folder: Path, time_limit: float = 1200) -> Measurement:
+    """Peak memory is that of the largest single process, which is often the compiler."""
+    environment = {**os.environ, "RUST_BACKTRACE": "0", "NO_COLOR": "1"}
+    environment.pop("CARGO_TARGET_DIR", None)
+    started = time.monotonic()
+    child = subprocess.Popen(
+        command,
+        cwd=folder,
+        env=environment,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        start_new_session=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP)),
+    )
+    alarm = threading.Timer(time_limit, os.killpg, (child.pid, signal.SIGTERM))
+    alarm.start()
+    output = child.stdout.read().decode(errors="replace")
+    _, status, usage = os.wait4(child.pid, 0)
+    alarm.cancel()
+    seconds = time.monotonic() - started
+    return Measurement(seconds, usage.ru_maxrss / 1024, os.waitstatus_to_exitcode(status), output)
