@@ -1,1 +1,5 @@
+//! `verify`, `red` and `init`.
 
+mod init;
+mod red;
+mod verify;
