@@ -123,9 +123,11 @@ pub fn catalogs(functions: &str) -> Vec<mutest_core::mutant::Catalog> {
             observed_at: (0, 0),
             only_changes_value: false,
             probed: false,
+            ill_typed: false,
+            withdrawn: false,
             unsafe_code: false,
             condition: 0,
-            watch: Watch::Body { becomes: None },
+            watch: Watch::Effect { code: String::new() },
         },
     };
     let catalog = |(file, SourceFile { source, functions, mutants, .. }): (String, SourceFile)| Catalog {
