@@ -53,7 +53,8 @@ fn section(number: usize, task: &Task) -> Vec<String> {
         let inputs: Vec<_> = task.inputs.iter().map(|input| prose(input)).collect();
         blocks.push(format!("Try: {}", inputs.join("; ")));
     }
-    blocks.extend(task.mutants.iter().flat_map(survivor));
+    let survivors: Vec<_> = task.mutants.iter().map(survivor).collect();
+    blocks.push(survivors.join("\n"));
     if !task.tests.is_empty() {
         let mut names: Vec<_> = task.tests.iter().take(TESTS_NAMED).map(|name| code(name)).collect();
         if task.tests.len() > TESTS_NAMED {
@@ -65,11 +66,11 @@ fn section(number: usize, task: &Task) -> Vec<String> {
     blocks
 }
 
-fn survivor(survivor: &Survivor) -> Vec<String> {
+fn survivor(survivor: &Survivor) -> String {
     let heading = format!("Mutant `{}` at {}", survivor.id, code(&survivor.place));
-    let Some(change) = &survivor.change else { return vec![heading] };
+    let Some(change) = &survivor.change else { return format!("- {heading}") };
     let message = change.diagnosis.map_or(change.description, |diagnosis| &diagnosis.message);
-    vec![format!("{heading}: {}", prose(message)), block("diff", &change.diff)]
+    format!("{heading}: {}\n\n{}", prose(message), block("diff", &change.diff))
 }
 
 #[cfg(test)]

@@ -6,14 +6,15 @@ use crate::report::{
     tally::{Grade, Tally},
 };
 use anstyle::Style;
+use unicode_width::UnicodeWidthStr;
 
 const HEADINGS: [&str; 6] = [" Score", "Reached", "Killed", "Survived", "Not reached", "Timed out"];
 
 pub fn files(screen: &mut Screen, report: &Report) {
     let files = report.file_tallies();
-    let Some(widest) = files.iter().map(|(path, _)| plain(path).chars().count()).max() else { return };
+    let Some(widest) = files.iter().map(|(path, _)| plain(path).width()).max() else { return };
     let mut row = |style: Style, name: &str, cells: [(Style, String); 6]| {
-        let name = name.to_owned() + &" ".repeat(widest.max("Total".len()) - plain(name).chars().count());
+        let name = name.to_owned() + &" ".repeat(widest.max("Total".len()) - plain(name).width());
         let aligned =
             cells.iter().zip(HEADINGS).map(|((_, cell), heading)| format!("  {cell:>0$}", heading.len()));
         let aligned: Vec<_> = aligned.collect();

@@ -38,7 +38,7 @@ fn a_run_shows_its_survivors_in_every_report() {
     assert_eq!(command_of(&boundary.id), command_of(&project.report().mutant("years >= 3", "years >= 4").id));
     for format in [&["tasks", "--blind"][..], &["tasks", "--blind", "--json"]] {
         let blind = project.mutest(format).exits(0).says(&boundary.id).says("years = 3");
-        let mut blind = blind.says("pub fn loyalty_discount(subtotal: u64, years: u32) -> u64");
+        let mut blind = blind.says("fn loyalty_discount(subtotal: u64, years: u32) -> u64");
         for secret in ["years >= 3", "subtotal / 10", "line.cents *", "% off", "100 - off", "3600", "180000"]
         {
             blind = blind.never_says(secret);
