@@ -53,7 +53,7 @@ impl Workspace {
             let (files, texts) = instrumented(&sources, &rollback)?;
             let mirror = self.mirror(&texts)?;
             let finish = |catalogs, suite, rollbacks| Build {
-                catalogs: self.examined(catalogs),
+                catalogs,
                 suite,
                 rollbacks,
                 milliseconds: started.elapsed().as_millis() as u64,
@@ -149,9 +149,7 @@ fn markers(catalog: &Catalog, switch: &str) -> String {
     let marker = |(index, condition)| {
         format!("\n#[cfg({condition})] const _: () = {switch}::probe::built({file:#x}, {index});")
     };
-    // Cargo does not know of the switch, so a new one must change the sources.
-    catalog.conditions.iter().enumerate().map(marker).collect::<String>()
-        + &format!("\n// {}\n", switch::sources_digest())
+    catalog.conditions.iter().enumerate().map(marker).collect::<String>() + &switch::stamp()
 }
 
 /// Keeps what was compiled, and marks the mutants that the compiler found ill typed.

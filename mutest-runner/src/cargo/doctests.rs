@@ -28,10 +28,32 @@ pub fn collect(log: &[String], mut launches: BTreeMap<String, Launch>) -> Result
             passed.map(|name| name.trim_end_matches(" - should panic")).filter(|name| name.ends_with(')')),
         );
     }
-    let mut unnamed: Vec<_> = launches.into_values().collect();
-    unnamed.sort_by_key(|launch| launch.at);
-    let named = unnamed.into_iter().zip(should_panic);
-    doctests.extend(named.map(|(launch, name)| Doctest { name: name.into(), launch, should_panic: true }));
+    doctests.extend(pair(should_panic, launches.into_values().collect()));
     doctests.sort_by(|one, other| one.name.cmp(&other.name));
     if complaints.is_empty() { Ok(doctests) } else { Err(complaints) }
+}
+
+/// Doctests that compile side by side may start and end in different orders, so the name that rustdoc gave
+/// a program's `main` decides where it can, and the order elsewhere.
+fn pair(mut names: Vec<&str>, mut launches: Vec<Launch>) -> Vec<Doctest> {
+    launches.sort_by_key(|launch| launch.at);
+    let (mut pairs, mut unnamed) = (Vec::new(), Vec::new());
+    for launch in launches {
+        let bytes = std::fs::read(&launch.program).unwrap_or_default();
+        let program = String::from_utf8_lossy(&bytes);
+        match names.iter().position(|name| main_of(name).is_some_and(|main| program.contains(&main))) {
+            Some(index) => pairs.push((names.remove(index), launch)),
+            None => unnamed.push(launch),
+        }
+    }
+    pairs.extend(names.into_iter().zip(unnamed));
+    pairs
+        .into_iter()
+        .map(|(name, launch)| Doctest { name: name.into(), launch, should_panic: true })
+        .collect()
+}
+
+fn main_of(name: &str) -> Option<String> {
+    let file = name.split(" - ").next()?.replace(|character: char| !character.is_ascii_alphanumeric(), "_");
+    Some(format!("_doctest_main_{file}_{}_", name.rsplit_once("(line ")?.1.trim_end_matches(')')))
 }

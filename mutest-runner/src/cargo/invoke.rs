@@ -1,7 +1,7 @@
 //! One `cargo test` in the mirror, which builds everything and starts no test.
 
 use super::{
-    Workspace,
+    Workspace, switch,
     tools::{self, Launch},
 };
 use crate::{
@@ -67,7 +67,9 @@ pub fn cargo_test(
     let output = read(&stdout, &stderr, &launches).to("read what cargo printed")?;
     // Going on without these tests would turn their kills into survivors.
     if output.cargo_log.contains("test exited abnormally") {
-        return Err(Error::Internal(format!("some tests could not be collected:\n{}", output.complaint())));
+        let message = format!("some tests could not be collected:\n{}", output.complaint());
+        let is_ours = output.errors.is_empty() || message.contains(switch::CRATE);
+        return Err(if is_ours { Error::Internal(message) } else { Error::Unmutated(message) });
     }
     Ok(output)
 }
@@ -88,7 +90,7 @@ fn command(
     command
         .args(["test", "--message-format=json", "--no-fail-fast", "--manifest-path"])
         .arg(mirror.join(workspace.name_of(&workspace.manifest)))
-        .arg("--target-dir")
+        .args(["--color=never", "--target-dir"])
         .arg(folder.join("cargo"))
         .args(selection.cargo_arguments())
         .args(selection.network_arguments())
@@ -99,6 +101,11 @@ fn command(
             ["dev", selection.profile_name()]
                 .map(|profile| format!("--config=profile.{profile}.debug=false")),
         )
+        // A quiet rustdoc names no doctest, and cargo's configuration may choose a target unknown here.
+        .args([
+            "--config=term.quiet=false".into(),
+            format!("--config=target.'cfg(all())'.runner='{}'", tools::RUNNER),
+        ])
         .arg("--")
         .args(super::suite::filters(&selection.test_arguments))
         .env("PATH", path)
@@ -138,6 +145,9 @@ fn read(stdout: &Path, stderr: &Path, launches: &Path) -> io::Result<Output> {
             _ => {}
         }
     }
+    // Cargo passes rustdoc's own diagnostics through unread.
+    let rustdocs = output.cargo_log.lines().flat_map(serde_json::from_str::<Diagnostic>);
+    output.errors.extend(rustdocs.filter(|said| said.level == DiagnosticLevel::Error));
     for entry in fs::read_dir(launches)? {
         let entry = entry?;
         if entry.file_type()?.is_file() {
@@ -157,6 +167,8 @@ impl Output {
         let mut seen = std::collections::HashSet::new();
         rendered.retain(|text| seen.insert(*text));
         let cargos = self.cargo_log.lines().skip_while(|line| !line.starts_with("error"));
+        // A whole command line buries the cause.
+        let cargos = cargos.filter(|line| !line.contains(tools::DOCUMENTER));
         rendered.concat() + &cargos.collect::<Vec<_>>().join("\n")
     }
 }

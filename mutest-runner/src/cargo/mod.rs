@@ -20,13 +20,14 @@ pub use tools::act_as_tool;
 use crate::{
     error::{Context, Error, Result},
     report::terminal::plain,
-    settings::Settings,
+    settings::{Glob, Settings},
 };
 use cargo_metadata::{MetadataCommand, Package};
 use mutest_core::mutant::Catalog;
 use peer_config::PeerConfig;
 use sources::Sources;
 use std::{
+    collections::BTreeSet,
     fmt::Display,
     fs::{self, File, TryLockError},
     io::Write,
@@ -83,11 +84,16 @@ impl Workspace {
         let manifest = manifest.unwrap_or_else(|| root.join("Cargo.toml"));
         let peer_config = PeerConfig::load(&root)?;
         let mut selection = selection.clone();
+        // The recorded arguments must choose the same tests when cargo starts at the root.
+        if selection.packages.is_empty() && !selection.workspace && manifest != root.join("Cargo.toml") {
+            selection.packages = mutated.iter().map(|&index| members[index].name.to_string()).collect();
+        }
         let added: Vec<_> =
             peer_config.features.iter().filter(|name| !selection.features.contains(name)).cloned().collect();
         selection.features.extend(added);
         selection.all_features |= peer_config.all_features;
         selection.no_default_features |= peer_config.no_default_features;
+        check_features(&selection, &members)?;
         let target_directory = match &selection.target_dir {
             Some(folder) => std::path::absolute(folder).as_asked_to("find the target directory")?,
             None => metadata.target_directory.into(),
@@ -102,6 +108,7 @@ impl Workspace {
         };
         let mut settings = Settings::load(package, &self.root)?;
         settings.exclude.extend_from_slice(&self.peer_config.exclude_globs);
+        settings.exclude.extend(self.unexamined_files());
         settings.skip_calls.extend_from_slice(&self.peer_config.skip_calls);
         Ok(settings)
     }
@@ -118,12 +125,18 @@ impl Workspace {
             catalog.retain_built(|condition| built[condition]);
             catalogs.extend(file.conditions.iter().any(holds).then_some(catalog));
         }
-        Ok(self.examined(catalogs))
+        Ok(catalogs)
     }
 
-    fn examined(&self, mut catalogs: Vec<Catalog>) -> Vec<Catalog> {
-        catalogs.retain(|catalog| self.peer_config.examines(&catalog.file));
-        catalogs
+    /// What `examine_globs` leaves out counts as excluded, so that a baseline sees it being hidden.
+    fn unexamined_files(&self) -> Vec<Glob> {
+        if self.peer_config.examine_globs.is_empty() {
+            return Vec::new();
+        }
+        let modules = self.production_targets().flat_map(|(_, target)| self.production_modules(target));
+        let files: BTreeSet<_> = modules.map(|module| self.name_of(&module.file)).collect();
+        let unexamined = files.iter().filter(|file| !self.peer_config.examines(file));
+        unexamined.flat_map(|file| glob::Pattern::escape(file).parse()).collect()
     }
 
     /// Keeps a second run out of the mirror and the reports until the file is dropped.
@@ -144,6 +157,15 @@ impl Workspace {
     fn build_directory(&self) -> PathBuf {
         self.target_directory.join("mutest/build")
     }
+}
+
+/// A dependency's features, written with a `/`, are left for cargo to check.
+fn check_features(selection: &Selection, members: &[Package]) -> Result<()> {
+    let known: BTreeSet<_> = members.iter().flat_map(|it| it.features.keys()).map(String::as_str).collect();
+    let is_unknown = |name: &&str| !name.contains('/') && *name != "default" && !known.contains(name);
+    let Some(name) = selection.feature_names().find(is_unknown) else { return Ok(()) };
+    let names = if known.is_empty() { "none".into() } else { Vec::from_iter(known).join(", ") };
+    Err(Error::Usage(format!("unknown feature `{name}`; the workspace has {names}")))
 }
 
 fn say(label: &str, text: impl Display) {

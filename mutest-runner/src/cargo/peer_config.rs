@@ -50,6 +50,6 @@ impl PeerConfig {
     }
 
     pub fn examines(&self, file: &str) -> bool {
-        self.examine_globs.is_empty() || self.examine_globs.iter().any(|glob| glob.matches_file(file))
+        self.examine_globs.iter().any(|glob| glob.matches_file(file))
     }
 }

@@ -58,20 +58,15 @@ impl<'a> Sources<'a> {
             }
             sources.facts.push(facts);
         }
-        for &package in &workspace.mutated {
-            for target in workspace.members[package].targets.iter().filter(|target| is_production(target)) {
-                sources.add_crate(workspace, package, target)?;
-            }
+        for (package, target) in workspace.production_targets() {
+            sources.add_crate(workspace, package, target)?;
         }
         Ok(sources)
     }
 
     fn add_crate(&mut self, workspace: &Workspace, package: usize, target: &Target) -> Result<()> {
         let name = |file: &Path| workspace.name_of(file);
-        for module in modules::of_crate(target.src_path.as_ref(), &name)
-            .into_iter()
-            .filter(|it| !it.attributes.test_only)
-        {
+        for module in workspace.production_modules(target) {
             if let Some(error) = module.error {
                 self.pass_over(&name(&module.file), error)?;
                 continue;
@@ -136,6 +131,18 @@ impl<'a> Sources<'a> {
 }
 
 impl Workspace {
+    /// Each with the index of its package.
+    pub(super) fn production_targets(&self) -> impl Iterator<Item = (usize, &Target)> {
+        let targets = |&package: &usize| self.members[package].targets.iter().map(move |it| (package, it));
+        self.mutated.iter().flat_map(targets).filter(|(_, target)| is_production(target))
+    }
+
+    pub(super) fn production_modules(&self, target: &Target) -> Vec<modules::Module> {
+        let mut modules = modules::of_crate(target.src_path.as_ref(), &|file| self.name_of(file));
+        modules.retain(|module| !module.attributes.test_only);
+        modules
+    }
+
     /// A path from the root, with `..` for a file outside it.
     pub(super) fn name_of(&self, file: &Path) -> String {
         let (climbed, rest) = (self.root.ancestors().enumerate())

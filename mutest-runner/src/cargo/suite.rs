@@ -131,14 +131,16 @@ impl Programs {
     }
 }
 
-/// The test arguments that choose tests, without those that change how results are printed.
+/// The test arguments that choose tests, without those that change how they run and print.
 pub fn filters(arguments: &[String]) -> Vec<&str> {
     let mut words = arguments.iter().map(String::as_str);
     let mut kept = Vec::new();
     while let Some(word) = words.next() {
         match word.split('=').next() {
             Some("--nocapture" | "--no-capture" | "--show-output" | "--quiet" | "-q") => {}
-            Some("--format" | "--color") => _ = word.contains('=') || words.next().is_some(),
+            Some("--format" | "--color" | "--test-threads") => {
+                _ = word.contains('=') || words.next().is_some()
+            }
             _ => kept.push(word),
         }
     }

@@ -16,6 +16,8 @@ use std::{
 pub const COMPILER: &str = "mutest-rustc";
 /// Does the same for rustdoc, which reads the instrumented crate to find its doctests.
 pub const DOCUMENTER: &str = "mutest-rustdoc";
+/// Does the same where a test runs cargo itself, as trybuild does, and the members are mere dependencies.
+const NESTED_COMPILER: &str = "mutest-nested-rustc";
 /// Holds the user's own `RUSTDOC`.
 pub const RUSTDOC_VARIABLE: &str = "__MUTEST_RUSTDOC";
 /// Stands in for each test program, and notes how cargo would have started it.
@@ -62,6 +64,7 @@ pub fn act_as_tool() -> Option<ExitCode> {
             let mut rustdoc = Command::new(env::var_os(RUSTDOC_VARIABLE).unwrap_or("rustdoc".into()));
             with_switch(rustdoc.args(arguments), &env::var_os("RUSTC").unwrap_or("rustc".into()))
         }
+        NESTED_COMPILER => compile_nested(&arguments.next()?, arguments.collect()),
         RUNNER => stand_in(arguments.next()?.into()),
         MERGED_DOCTEST => note(env::var_os(MERGED_PROGRAM)?.into(), true),
         _ => return None,
@@ -86,6 +89,15 @@ fn with_switch(command: &mut Command, rustc: &OsStr) -> io::Result<ExitCode> {
     Err(command.exec())
 }
 
+/// Crates that are not instrumented keep their lints, as the test may be about what the compiler says.
+fn compile_nested(rustc: &OsStr, arguments: Vec<OsString>) -> io::Result<ExitCode> {
+    let root = arguments.iter().map(Path::new).find(|path| path.extension().is_some_and(|it| it == "rs"));
+    let text = root.and_then(|root| fs::read_to_string(root).ok()).unwrap_or_default();
+    let mut command = Command::new(rustc);
+    command.args(&arguments);
+    if text.ends_with(&switch::stamp()) { with_switch(&mut command, rustc) } else { Err(command.exec()) }
+}
+
 fn stand_in(program: PathBuf) -> io::Result<ExitCode> {
     if !program.ends_with("rust_out") {
         return note(program, false);
@@ -96,20 +108,29 @@ fn stand_in(program: PathBuf) -> io::Result<ExitCode> {
     if !String::from_utf8_lossy(&fs::read(&kept)?).contains(MERGED_TEST_NUMBER) {
         return note(kept, true);
     }
-    Err(Command::new(&kept).env(MERGED_PROGRAM, &kept).env(MERGED_TEST_PROGRAM, MERGED_DOCTEST).exec())
+    let mut merged = Command::new(&kept);
+    // On one thread, the notes are made in the order of the printed results.
+    merged.env(MERGED_PROGRAM, &kept).env(MERGED_TEST_PROGRAM, MERGED_DOCTEST).env("RUST_TEST_THREADS", "1");
+    Err(merged.exec())
 }
 
 fn note(program: PathBuf, is_doctest: bool) -> io::Result<ExitCode> {
     // A test that runs cargo itself must not come back here.
     let is_ours = |name: &str, value: &str| {
-        value == RUNNER || [LAUNCHES_VARIABLE, MERGED_PROGRAM, MERGED_TEST_PROGRAM].contains(&name)
+        let names = [LAUNCHES_VARIABLE, MERGED_PROGRAM, MERGED_TEST_PROGRAM, "CARGO_BUILD_BUILD_DIR"];
+        value == RUNNER || names.contains(&name)
     };
     let variables =
         env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+    let mut variables: BTreeMap<_, _> = variables.filter(|(name, value)| !is_ours(name, value)).collect();
+    if let Some(compiler) = variables.remove("RUSTC_WORKSPACE_WRAPPER") {
+        let nested = Path::new(&compiler).with_file_name(NESTED_COMPILER);
+        variables.insert("RUSTC_WRAPPER".into(), nested.display().to_string());
+    }
     let launch = Launch {
         program: std::path::absolute(program)?,
         directory: env::current_dir()?,
-        variables: variables.filter(|(name, value)| !is_ours(name, value)).collect(),
+        variables,
         is_doctest,
         at: std::time::SystemTime::now(),
     };
@@ -132,7 +153,8 @@ fn launches() -> PathBuf {
 pub fn install(folder: &Path) -> io::Result<()> {
     fs::create_dir_all(folder)?;
     let binary = env::current_exe()?;
-    for link in [COMPILER, DOCUMENTER, RUNNER, MERGED_DOCTEST].map(|name| folder.join(name)) {
+    for link in [COMPILER, NESTED_COMPILER, DOCUMENTER, RUNNER, MERGED_DOCTEST].map(|name| folder.join(name))
+    {
         if fs::read_link(&link).ok().as_ref() != Some(&binary) {
             _ = fs::remove_file(&link);
             std::os::unix::fs::symlink(&binary, link)?;

@@ -2,8 +2,6 @@
 
 mod compile;
 
-pub use compile::sources_digest;
-
 use std::{
     ffi::OsStr,
     fs, io,
@@ -13,6 +11,11 @@ use std::{
 /// The name by which instrumented code knows it.
 pub const CRATE: &str = "__mutest";
 const PREBUILT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/switch.rlib"));
+
+/// Ends each instrumented file. Cargo does not know of the switch, so a new one must change the sources.
+pub fn stamp() -> String {
+    format!("\n// {}\n", compile::sources_digest())
+}
 
 /// Puts it among a build's dependencies, where rustc and rustdoc also find it for the crates downstream.
 pub fn provide(rustc: &OsStr, target: Option<&str>, dependencies: &Path) -> io::Result<PathBuf> {

@@ -1,1 +1,44 @@
+//! `cargo mutest run` on projects that were not written for it.
 
+mod diagnosis;
+mod doctests;
+mod faults;
+mod peer;
+mod processes;
+mod shapes;
+mod sources;
+
+use crate::support::{Project, Report};
+
+const LIBRARY: &str = "src/lib.rs";
+const PROBE: &str = "pub fn probe(n: u32) -> bool {\n    n > 10\n}\n";
+
+/// It kills `n >= 10` and misses `n > 11`.
+const PROBE_TEST: &str = "
+#[test]
+fn ten_is_too_few() {
+    assert!(!probe(10) && probe(20));
+}
+";
+
+fn probed() -> Project {
+    Project::library(&[PROBE, PROBE_TEST].concat())
+}
+
+fn append(project: &Project, path: &str, text: &str) {
+    project.write(path, project.read(path) + text);
+}
+
+/// The survivor shows that the kill is not the work of a broken build.
+#[track_caller]
+fn assert_probe_is_judged(report: &Report) {
+    let statuses = [report.mutant("> 10", ">= 10").status, report.mutant("> 10", "> 11").status];
+    assert_eq!(statuses, ["Killed", "Survived"]);
+    assert_eq!(report.0["mutest"]["rollbacks"], 0);
+}
+
+/// The statuses of one function's mutants, each named once.
+fn statuses_in(report: &Report, function: &str) -> Vec<String> {
+    let mutants = report.mutants().into_iter().filter(|mutant| mutant.json["function"] == function);
+    Vec::from_iter(std::collections::BTreeSet::from_iter(mutants.map(|mutant| mutant.status)))
+}

@@ -1,0 +1,42 @@
+//! The weak suite of `checkout`, whose verdicts and their reasons are known.
+
+use crate::support::{Mutant, Project, Report};
+
+/// The mutant that turns the first `before` of a file into `after`, where `…` is any text and ` OR ` parts
+/// alternatives.
+fn find(project: &Project, report: &Report, [file, before, after]: [&str; 3]) -> Mutant {
+    let squeezed = |text: &str| text.split_whitespace().collect::<String>();
+    let source = project.read(file);
+    let (head, tail) = source.split_once(before).unwrap();
+    let is_it = |mutant: &Mutant| {
+        let line = mutant.json["location"]["start"]["line"].as_u64().unwrap() as usize;
+        let start: usize = source.split_inclusive('\n').take(line - 1).map(str::len).sum();
+        let edited = [&source[..start], &mutant.after, &source[start + mutant.before.len()..]].concat();
+        after.split(" OR ").any(|after| {
+            let parts = squeezed(&[head, after, tail].concat());
+            let parts: Vec<_> = parts.split('…').map(glob::Pattern::escape).collect();
+            glob::Pattern::new(&parts.join("*")).unwrap().matches(&squeezed(&edited))
+        })
+    };
+    let found = report.mutants().into_iter().filter(|mutant| mutant.file == file).find(is_it);
+    found.unwrap_or_else(|| panic!("no mutant turns `{before}` into `{after}`"))
+}
+
+#[test]
+fn checkout_gives_its_expected_verdicts_diagnoses_and_hollow_tests() {
+    let project = Project::case("checkout");
+    project.mutest(&[]).exits(0).says("src/orders.rs:");
+    let report = project.report();
+    for row in project.read("expected.tsv").lines().skip(1) {
+        let [file, before, after, status, kinds] = Vec::from_iter(row.split('\t')).try_into().unwrap();
+        let mutant = find(&project, &report, [file, before, after]);
+        assert_eq!(mutant.status, status, "{row}");
+        let kind = &mutant.json["diagnosis"]["kind"];
+        assert!(kinds == "-" || kinds.split(" OR ").any(|expected| kind == expected), "{row}: {kind}");
+    }
+
+    project.mutest(&["audit", "--strict"]).exits(2);
+    let report = project.report();
+    assert_eq!(report.tests_found("reaches-nothing"), ["orders::tests::refund_halves_after_a_month"]);
+    assert_eq!(report.tests_found("checks-nothing"), ["tiers::tests::label_is_produced"]);
+}

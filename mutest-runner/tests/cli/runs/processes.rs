@@ -1,0 +1,70 @@
+//! Signals, other runs, and the processes that tests start.
+
+use super::*;
+use std::{
+    fs::{self, File},
+    process::{Child, Stdio},
+    thread::sleep,
+    time::Duration,
+};
+
+fn start(project: &Project, arguments: &[&str]) -> Child {
+    let mut command = project.command(env!("CARGO_BIN_EXE_cargo-mutest"));
+    command.arg("mutest").args(arguments).env("HELD", project.root.join("held"));
+    command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()
+}
+
+#[test]
+fn sigterm_stops_every_test_and_leaves_an_incomplete_report() {
+    let project = Project::library(PROBE);
+    // The lock is free again only when the test's process is gone.
+    let waits = r#"
+        #[test]
+        fn waits_under_a_mutant() {
+            if probe(10) {
+                let mut held = std::fs::File::create(std::env::var("HELD").unwrap()).unwrap();
+                held.lock().unwrap();
+                std::io::Write::write_all(&mut held, b"held").unwrap();
+                std::thread::sleep(std::time::Duration::from_secs(120));
+            }
+        }"#;
+    append(&project, LIBRARY, waits);
+    let mut run = start(&project, &["--timeout=600", "--jobs=1"]);
+    let held = project.root.join("held");
+    while fs::read(&held).unwrap_or_default().is_empty() {
+        assert_eq!(run.try_wait().unwrap(), None);
+        sleep(Duration::from_millis(20));
+    }
+    // SAFETY: it takes no pointer, and the process is our own child.
+    unsafe { libc::kill(run.id() as libc::pid_t, libc::SIGTERM) };
+    assert_eq!(run.wait().unwrap().code(), Some(143));
+    File::open(held).unwrap().try_lock().unwrap();
+    let report = project.report();
+    assert_eq!(report.0["mutest"]["complete"], false);
+    assert_eq!(report.mutant("> 10", ">= 10").status, "Pending");
+}
+
+#[test]
+fn two_runs_at_once_both_give_right_verdicts() {
+    let project = probed();
+    let runs = ["--out=target/one", "--out=target/two"].map(|out| start(&project, &[out]));
+    assert_eq!(runs.map(|mut run| run.wait().unwrap().code()), [Some(0); 2]);
+    assert_probe_is_judged(&project.report_at("target/one/report.json"));
+    assert_probe_is_judged(&project.report_at("target/two/report.json"));
+}
+
+#[test]
+fn a_child_with_a_cleared_environment_runs_the_mutant() {
+    let project = Project::library(PROBE);
+    project.write("src/main.rs", "fn main() { print!(\"{:?}\", [10, 20].map(sample::probe)) }");
+    project.write(
+        "tests/cli.rs",
+        r#"#[test]
+        fn prints() {
+            let output = std::process::Command::new(env!("CARGO_BIN_EXE_sample")).env_clear().output();
+            assert_eq!(output.unwrap().stdout, b"[false, true]");
+        }"#,
+    );
+    project.mutest(&[]).exits(0);
+    assert_probe_is_judged(&project.report());
+}
