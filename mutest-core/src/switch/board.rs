@@ -125,7 +125,13 @@ impl<'a> Board<'a> {
         }
     }
 
-    pub(super) fn end(self, ending: Ending) {
+    pub fn note(self, key: u64, change: impl FnOnce(&mut Record)) {
+        if let Some(slot) = self.slot(key) {
+            slot.update(change);
+        }
+    }
+
+    pub fn end(self, ending: Ending) {
         self.header.ending.set(ending as u64);
     }
 

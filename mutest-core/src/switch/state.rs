@@ -81,8 +81,8 @@ pub(super) fn chosen(key: u64) -> u8 {
 }
 
 pub(super) fn note(key: u64, change: impl FnOnce(&mut Record)) {
-    if let Some(slot) = board().and_then(|board| board.slot(key)) {
-        slot.update(change);
+    if let Some(board) = board() {
+        board.note(key, change);
     }
 }
 

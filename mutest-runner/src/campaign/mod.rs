@@ -12,6 +12,8 @@ mod judge;
 mod pool;
 mod seat;
 mod suite;
+#[cfg(all(test, feature = "cli"))]
+mod tests;
 mod trace;
 mod trust;
 

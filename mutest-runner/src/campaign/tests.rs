@@ -1,0 +1,272 @@
+//! The campaign against scripted tests, which write to the board as instrumented code would.
+
+use super::{
+    budget::{Budget, Cost},
+    *,
+};
+use crate::{
+    error::Error,
+    report::{DiagnosisKind, Finding, IgnoredAs, KilledHow, MutantResult, Status},
+    settings::Seconds,
+};
+use mutest_core::{
+    instrument::{Facts, Options, instrument},
+    switch::board::{Ending, TRACING},
+};
+use std::{
+    process::Command,
+    sync::atomic::{AtomicUsize, Ordering::Relaxed},
+};
+
+/// What a scripted test knows of the run that it is in.
+struct Turn {
+    mutated: bool,
+    /// Counts this test's runs from 0.
+    run: usize,
+}
+
+#[derive(Clone, Copy)]
+enum Act {
+    Pass,
+    Print(&'static str),
+    Crash,
+    End(Ending),
+}
+
+const FAIL: Act = Act::Print("thread 'it' panicked at tests/it.rs:1:1:\nassertion failed");
+const KILLS: Behaviour = |turn| if turn.mutated { FAIL } else { Act::Pass };
+const PASSES: Behaviour = |_| Act::Pass;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Sees {
+    Nothing,
+    TheSame,
+    ADifference,
+    OpaqueValues,
+}
+
+type Behaviour = fn(Turn) -> Act;
+
+struct Script {
+    tests: Vec<Test>,
+    acts: Vec<(Sees, Behaviour, AtomicUsize)>,
+    catalog: Catalog,
+}
+
+impl Script {
+    /// The mutants are those of `a < b`.
+    fn new(acts: &[(Sees, Behaviour)]) -> Self {
+        let (source, facts) = ("fn less(a: u8, b: u8) -> bool {\n    a < b\n}", Facts::default());
+        let mut catalog = instrument(source, &Options::new("src/lib.rs", "switch", &facts)).unwrap().catalog;
+        catalog.mutants.retain(|mutant| mutant.description.starts_with("replace `<`"));
+        let test = |index| Test {
+            name: format!("test{index}"),
+            target: "sample lib".into(),
+            file: "tests/it.rs".into(),
+            location: None,
+            serial: false,
+        };
+        let tests = (0..acts.len()).map(test).collect();
+        Self { tests, acts: acts.iter().map(|&(sees, act)| (sees, act, 0.into())).collect(), catalog }
+    }
+
+    fn report(&self, audit: bool) -> Result<Report> {
+        let settings = Settings { jobs: std::num::NonZero::new(1), ..Settings::default() };
+        let campaign = Campaign::trace(self, std::slice::from_ref(&self.catalog), &settings)?;
+        campaign.judge(Request { choose: &|_| Choice::Judge, audit, earlier: None })
+    }
+
+    /// The result for `a <= b`.
+    fn boundary(&self) -> MutantResult {
+        let report = self.report(false).unwrap();
+        report.results().map(|(_, mutant)| mutant).find(|mutant| mutant.replacement == "<=").unwrap().clone()
+    }
+
+    fn runs(&self, test: usize) -> usize {
+        self.acts[test].2.load(Relaxed)
+    }
+}
+
+impl Suite for Script {
+    fn tests(&self) -> &[Test] {
+        &self.tests
+    }
+
+    fn targets(&self) -> Vec<String> {
+        vec!["sample lib".into()]
+    }
+
+    fn overflow_checks(&self) -> bool {
+        true
+    }
+
+    fn runner<'a>(&'a self, seat: &'a Seat) -> Box<dyn Runner + 'a> {
+        Box::new((self, seat))
+    }
+}
+
+impl Runner for (&Script, &Seat) {
+    fn run(&mut self, test: usize, _own_process: bool) -> Result<Exit> {
+        let (script, seat) = *self;
+        let ((sees, act, runs), board) = (&script.acts[test], seat.board());
+        let site = board.header.site.get();
+        if site != 0 && *sees != Sees::Nothing {
+            board.note(script.catalog.mutants[0].wiring.site, |record| {
+                record.differs = if *sees == Sees::ADifference { u64::MAX } else { 0 };
+                record.unseen = if *sees == Sees::OpaqueValues { u64::MAX } else { 0 };
+            });
+        }
+        Ok(match act(Turn { mutated: site != 0 && site != TRACING, run: runs.fetch_add(1, Relaxed) }) {
+            Act::Pass => Exit::Passed,
+            Act::Print(text) => seat.run(Command::new("echo").arg(text)).map(|_| Exit::Failed)?,
+            Act::Crash => Exit::Crashed,
+            Act::End(ending) => {
+                board.end(ending);
+                Exit::Crashed
+            }
+        })
+    }
+}
+
+fn findings(report: &Report) -> Vec<Option<Finding>> {
+    report.tests().map(|(_, test)| test.finding).collect()
+}
+
+#[test]
+fn a_test_runs_only_if_it_could_kill() {
+    let script = Script::new(&[(Sees::Nothing, KILLS), (Sees::TheSame, KILLS), (Sees::OpaqueValues, PASSES)]);
+    let mutant = script.boundary();
+    assert_eq!((mutant.status, mutant.tests_completed), (Status::Survived, 1));
+    assert_eq!(mutant.covered_by, [script.tests[1].id(), script.tests[2].id()]);
+    assert_eq!([0, 1, 2].map(|test| script.runs(test)), [1, 1, 5]);
+}
+
+#[test]
+fn the_diagnosis_follows_from_what_was_seen() {
+    for (seen, status, kind) in [
+        (&[Sees::Nothing][..], Status::NoCoverage, DiagnosisKind::NotReached),
+        (&[Sees::TheSame], Status::Survived, DiagnosisKind::Boundary),
+        (&[Sees::TheSame, Sees::OpaqueValues], Status::Survived, DiagnosisKind::Unknown),
+        (&[Sees::OpaqueValues, Sees::ADifference], Status::Survived, DiagnosisKind::Unchecked),
+    ] {
+        let mutant = Script::new(&Vec::from_iter(seen.iter().map(|&sees| (sees, PASSES)))).boundary();
+        assert_eq!((mutant.status, mutant.diagnosis.unwrap().kind), (status, kind));
+    }
+}
+
+#[test]
+fn each_way_of_ending_has_its_verdict() {
+    macro_rules! check {
+        ($act:expr => $status:ident, $how:expr) => {{
+            let act = |turn: Turn| if turn.mutated { $act } else { Act::Pass };
+            let mutant = Script::new(&[(Sees::ADifference, act)]).boundary();
+            assert_eq!((mutant.status, mutant.killed_how), (Status::$status, $how));
+            mutant
+        }};
+    }
+    check!(FAIL => Killed, Some(KilledHow::Assertion));
+    check!(Act::Print("Error: it returned an error") => Killed, Some(KilledHow::Assertion));
+    check!(Act::Print("thread 'it' panicked at src/lib.rs:2:5:\noverflow") => Killed, Some(KilledHow::Panic));
+    check!(Act::Print("thread 'it' panicked at src/lib.rs:9:5:\nin a test") => Killed, Some(KilledHow::Assertion));
+    check!(Act::Print("thread 'it' panicked at /rustc/1/library/core/src/x.rs:9:5:\n") => Killed, Some(KilledHow::Panic));
+    check!(Act::Crash => Killed, Some(KilledHow::Crash));
+    check!(Act::End(Ending::OutOfSteps) => Timeout, Some(KilledHow::Timeout));
+    check!(Act::End(Ending::IllTyped) => CompileError, None);
+    let unswitchable = check!(Act::End(Ending::Unswitchable) => Ignored, None);
+    assert_eq!(unswitchable.ignored_as, Some(IgnoredAs::Unswitchable));
+}
+
+#[test]
+fn a_flaky_test_earns_no_kill_whenever_it_shows_itself() {
+    let flakes: [Behaviour; 4] = [
+        |turn| if turn.run == 0 { FAIL } else { Act::Pass },
+        |turn| if turn.run % 2 == 1 { FAIL } else { Act::Pass },
+        |turn| if turn.run > 0 { FAIL } else { Act::Pass },
+        // By now it has killed once.
+        |turn| {
+            if turn.mutated && turn.run < 3 || turn.run % 2 == 0 && turn.run > 3 { FAIL } else { Act::Pass }
+        },
+    ];
+    for flake in flakes {
+        let report = Script::new(&[(Sees::ADifference, flake)]).report(false).unwrap();
+        assert_eq!(findings(&report), [Some(Finding::Flaky)]);
+        assert!(report.results().all(|(_, mutant)| mutant.status == Status::Survived));
+    }
+}
+
+#[test]
+fn a_clash_over_a_port_is_neither_a_kill_nor_flakiness() {
+    let clashes: [Behaviour; 2] = [
+        |turn| if turn.run == 0 { Act::Print("AddrInUse") } else { Act::Pass },
+        |turn| if (1..3).contains(&turn.run) && turn.mutated { Act::Print("AddrInUse") } else { Act::Pass },
+    ];
+    for clash in clashes {
+        let report = Script::new(&[(Sees::ADifference, clash)]).report(false).unwrap();
+        assert_eq!(findings(&report), [None]);
+        assert!(report.results().all(|(_, mutant)| mutant.status == Status::Survived));
+    }
+}
+
+#[test]
+fn a_full_disk_is_an_error_and_no_verdict() {
+    let fills = |turn: Turn| if turn.run > 0 { Act::Print("No space left on device") } else { Act::Pass };
+    assert!(matches!(Script::new(&[(Sees::ADifference, fills)]).report(false), Err(Error::System { .. })));
+}
+
+#[test]
+fn checking_kills_costs_a_sound_test_few_runs() {
+    let mut script = Script::new(&[(Sees::ADifference, KILLS)]);
+    script.catalog.mutants = script.catalog.mutants.iter().cycle().take(40).cloned().collect();
+    assert!(script.report(false).unwrap().results().all(|(_, mutant)| mutant.status == Status::Killed));
+    let (trace, repeats, unmutated) = (1, 7, 3);
+    assert_eq!(script.runs(0), 40 + trace + repeats + unmutated);
+}
+
+#[test]
+fn failing_tests_are_named_and_no_tests_is_an_error() {
+    let failure =
+        Script::new(&[(Sees::TheSame, PASSES), (Sees::TheSame, |_| FAIL)]).report(false).unwrap_err();
+    assert_eq!(failure.exit_code(), 4);
+    let message = failure.to_string();
+    assert!(
+        message.lines().next().unwrap().ends_with(": test1") && message.contains("assertion failed"),
+        "{message}"
+    );
+    assert_eq!(Script::new(&[]).report(false).unwrap_err().exit_code(), 4);
+}
+
+#[test]
+fn an_audit_tries_the_tests_that_an_earlier_kill_spared() {
+    let only_crashes = |turn: Turn| if turn.mutated { Act::Crash } else { Act::Pass };
+    let differs = Sees::ADifference;
+    let script = Script::new(&[
+        (differs, KILLS),
+        (differs, KILLS),
+        (differs, PASSES),
+        (differs, only_crashes),
+        (Sees::Nothing, PASSES),
+    ]);
+    let hollow = Some(Finding::ChecksNothing);
+    assert_eq!(
+        findings(&script.report(true).unwrap()),
+        [None, None, hollow, hollow, Some(Finding::ReachesNothing)]
+    );
+}
+
+#[test]
+fn budgets_are_generous_unless_a_timeout_is_set() {
+    let seconds = Duration::from_secs_f64;
+    let limits = |budget: Budget| (budget.steps, budget.stall, budget.total);
+    let (small, large) = (Cost { steps: 63, time: Duration::ZERO }, Cost { steps: 5000, time: seconds(2.0) });
+    let settings = Settings::default();
+    assert_eq!(limits(Budget::for_mutant(small, &settings)), (10_000_000, seconds(0.5), seconds(5.0)));
+    assert_eq!(
+        limits(Budget::for_mutant(large, &settings).relaxed(&settings)),
+        (50_000_000, seconds(42.0), seconds(50.0))
+    );
+    let settings = Settings { timeout: Some(Seconds(seconds(3.0))), ..settings };
+    assert_eq!(
+        limits(Budget::for_mutant(large, &settings).relaxed(&settings)),
+        (50_000_000, seconds(3.0), seconds(3.0))
+    );
+}
