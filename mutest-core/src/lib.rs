@@ -15,6 +15,6 @@ pub const SWITCH_SOURCES: &[(&str, &str)] = {
     macro_rules! files {
         ($($name:literal)*) => { &[$(($name, include_str!(concat!("switch/", $name)))),*] };
     }
-    files!("mod.rs" "board.rs" "branches.rs" "code.rs" "compute.rs" "iterators.rs" "operators.rs" "probe.rs"
+    files!("mod.rs" "apart.rs" "board.rs" "branches.rs" "code.rs" "compute.rs" "iterators.rs" "operators.rs" "probe.rs"
         "recipe.rs" "record.rs" "scalar.rs" "state.rs" "values.rs")
 };

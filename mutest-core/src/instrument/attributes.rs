@@ -44,6 +44,11 @@ impl Attributes {
                 self.paths.extend(path.map(|path| (condition, path.value())));
             }
             (["unsafe"], Meta::List(list)) => self.opaque |= list.tokens.to_string() == "naked",
+            // These make a function `const` on some compilers.
+            ([.., "const_fn"], _) => self.opaque = true,
+            (["rustversion", "attr"], Meta::List(list)) => {
+                self.opaque |= list.tokens.to_string().ends_with("const")
+            }
             ([.., "mutest" | "mutants", "skip"], _) => self.skipped = true,
             ([.., "serial" | "file_serial"], _) => self.serial = true,
             (

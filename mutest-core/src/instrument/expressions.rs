@@ -28,10 +28,9 @@ const UNMUTATED_ARGUMENTS: [&str; 14] = [
     "assert_unchecked",
 ];
 /// Methods whose result does not borrow from their receiver or arguments.
-const BORROWS_BRIEFLY: [&str; 12] = [
+const BORROWS_BRIEFLY: [&str; 11] = [
     "contains",
     "contains_key",
-    "into_iter",
     "map",
     "len",
     "to_vec",
@@ -60,6 +59,7 @@ pub struct Role {
     pub takes_any_range: bool,
     /// It is an iterator whose type nothing names.
     pub is_consumed: bool,
+    pub is_borrowed: bool,
     /// A borrow of it is over before the statement is.
     pub is_borrowed_briefly: bool,
     /// It must stay as it is, for this reason if one is worth showing.
@@ -108,13 +108,19 @@ impl Walker<'_> {
                     ..role.clone()
                 };
             }
-            Expr::Reference(reference) if !role.is_borrowed_briefly => self.keep_promotable(&reference.expr),
+            Expr::Reference(reference) => {
+                self.role(&reference.expr).is_borrowed = true;
+                if !role.is_borrowed_briefly {
+                    self.keep_promotable(&reference.expr);
+                }
+            }
             Expr::Cast(cast) if gives_type_to_literal(&cast.expr) => {
                 self.role(&cast.expr).frozen = Some(None)
             }
             Expr::Index(index) => self.role(&index.index).takes_any_range = true,
             Expr::Assign(assignment) => {
-                self.role(&assignment.right).peer = self.type_of(&assignment.left).class
+                self.role(&assignment.right).peer = self.type_of(&assignment.left).class;
+                self.note_stored_borrows(&assignment.left, &assignment.right);
             }
             Expr::Return(syn::ExprReturn { expr: Some(value), .. }) => {
                 self.role(value).peer = self.function.result.class
@@ -124,7 +130,7 @@ impl Walker<'_> {
                 self.visit_expr(&call.func);
                 return self.arguments(expr, call.args.iter());
             }
-            Expr::MethodCall(call) => return self.method_call(expr, call),
+            Expr::MethodCall(call) => return self.method_call(expr, call, role),
             Expr::Const(block) => {
                 self.leave(self.bytes(expr), "it is evaluated at compile time");
                 return self.frozen(|walker| walker.block(&block.block, false));
@@ -137,6 +143,7 @@ impl Walker<'_> {
             Expr::If(branch) => return self.branch(branch, role),
             Expr::Match(choice) => return self.choice(choice, role),
             Expr::Let(binding) => {
+                self.keep_matched_promotable(&binding.expr, &binding.pat);
                 self.visit_expr(&binding.expr);
                 // The scope's end is not known here. The function's is a safe bound.
                 return self.declare(
@@ -179,17 +186,29 @@ impl Walker<'_> {
         }
     }
 
-    fn method_call(&mut self, whole: &Expr, call: &syn::ExprMethodCall) {
+    pub fn keep_matched_promotable(&mut self, matched: &Expr, pattern: &Pat) {
+        if is_constant(matched) && self.source.words(&pattern.span().byte_range()).any(|word| word == "ref") {
+            self.keep_promotable(matched);
+        }
+    }
+
+    fn method_call(&mut self, whole: &Expr, call: &syn::ExprMethodCall, role: &Role) {
         let is_aggregate = !matches!(
             borrowed_value(&call.receiver),
             Expr::Lit(_) | Expr::Path(_) | Expr::Range(_) | Expr::Unary(_) | Expr::Binary(_) | Expr::Cast(_)
         );
-        if is_aggregate && !BORROWS_BRIEFLY.iter().any(|name| call.method == name) {
+        let lends =
+            ["borrow", "start", "end", "start_bound", "end_bound"].iter().any(|name| call.method == name);
+        // Before 2021, an array's `into_iter` borrows it.
+        let is_brief = BORROWS_BRIEFLY.iter().any(|name| call.method == name)
+            || (call.method == "into_iter" && role.is_consumed);
+        if lends || (is_aggregate && !is_brief) {
             self.keep_promotable(&call.receiver);
         }
         self.role(&call.receiver).is_receiver = true;
         self.visit_expr(&call.receiver);
         self.arguments(whole, call.args.iter());
+        call.args.iter().for_each(|argument| self.note_stored_borrows(&call.receiver, argument));
     }
 
     fn arguments<'e>(&mut self, call: &Expr, arguments: impl Iterator<Item = &'e Expr>) {
@@ -240,6 +259,7 @@ impl Walker<'_> {
     }
 
     fn choice(&mut self, choice: &syn::ExprMatch, role: &Role) {
+        choice.arms.iter().for_each(|arm| self.keep_matched_promotable(&choice.expr, &arm.pat));
         self.visit_expr(&choice.expr);
         let lenders = self.lenders_of(&choice.expr);
         for (index, arm) in choice.arms.iter().enumerate() {
@@ -290,9 +310,10 @@ impl Walker<'_> {
             return self.matches_call(call);
         }
         if !is_transparent(call) {
-            return if !is_repeatable(call) {
-                self.leave(call.span().byte_range(), "it is inside a macro call")
-            };
+            if !is_repeatable(call) {
+                self.leave(call.span().byte_range(), "it is inside a macro call");
+            }
+            return;
         }
         let format_string = match &*name {
             "write" | "writeln" => Some(1),

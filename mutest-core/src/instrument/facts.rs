@@ -10,6 +10,10 @@ pub struct Facts {
     /// Methods that take `self` by value.
     consuming: HashSet<String>,
     macros: HashSet<String>,
+    /// The words in the declarations of packed structs.
+    packed: HashSet<String>,
+    /// Types that have a default only for the lifetime `'static`.
+    static_defaults: HashSet<String>,
     /// `None` where some constant or static of that name is not a number.
     constants: HashMap<String, Option<Class>>,
 }
@@ -29,6 +33,15 @@ impl Facts {
             self.functions.insert(name.into());
         }
         self.macros.extend(named_after(source, "macro_rules!").map(|(name, _)| name.into()));
+        for (at, _) in source.match_indices("#[repr(") {
+            if source[at..].split(']').next().is_some_and(|attribute| attribute.contains("packed")) {
+                let declaration = source[at..].split('}').next().unwrap_or_default();
+                let words = declaration.split(|character| !is_name_character(character));
+                self.packed.extend(words.chain(["0", "1", "2"]).map(Into::into));
+            }
+        }
+        let defaults = named_after(source, "Default for").filter(|(_, rest)| rest.starts_with("<'static"));
+        self.static_defaults.extend(defaults.map(|(name, _)| name.into()));
         for keyword in ["const", "static", "static mut", "static ref"] {
             for (name, rest) in named_after(source, keyword) {
                 let Some(declared) = rest.trim_start().strip_prefix(':') else { continue };
@@ -56,6 +69,14 @@ impl Facts {
         self.diverging.contains(function)
             || well_known.contains(&function)
             || function.split('_').any(|word| well_known.contains(&word))
+    }
+
+    pub(super) fn may_be_packed(&self, field: &str) -> bool {
+        self.packed.contains(field)
+    }
+
+    pub(super) fn has_static_default(&self, type_name: &str) -> bool {
+        self.static_defaults.contains(type_name)
     }
 
     pub(super) fn has_consuming(&self, method: &str) -> bool {

@@ -1,14 +1,13 @@
 //! Whether code can be skipped or rerouted without upsetting the borrow checker.
 
 use super::{
-    facts::is_name_character,
+    mentions::{Mention, Use},
     syntax::*,
     types::{Held, Type},
     walker::Walker,
 };
-use proc_macro2::{TokenStream, TokenTree};
 use std::ops::Range;
-use syn::{Expr, spanned::Spanned, visit::Visit};
+use syn::Expr;
 
 /// Methods of std that borrow their receiver, beyond those that only read it.
 const BORROWING_METHODS: [&str; 22] = [
@@ -50,120 +49,9 @@ pub struct Local {
     pub lenders: Vec<String>,
     /// How many loops and closures are around its declaration.
     pub repeats: usize,
+    /// Where its first value ends, if a `let` gives it one.
+    pub value_end: usize,
     pub scope_end: usize,
-}
-
-#[derive(Clone, PartialEq)]
-pub enum Use {
-    Value,
-    /// Taken apart by a pattern.
-    Matched,
-    Receiver(String),
-    Read,
-    Borrowed,
-    Assigned,
-    /// Inside a macro that may do anything with it.
-    Unknown,
-}
-
-/// One appearance of a variable, or of a field path from it.
-pub struct Mention {
-    pub place: Vec<String>,
-    pub offset: usize,
-    pub used_as: Use,
-}
-
-/// In source order.
-pub fn mentions(body: &syn::Block) -> Vec<Mention> {
-    let mut found = Mentions(Vec::new());
-    found.visit_block(body);
-    found.0.sort_by_key(|mention| mention.offset);
-    found.0
-}
-
-struct Mentions(Vec<Mention>);
-
-impl Mentions {
-    fn add(&mut self, expr: &Expr, used_as: Use) {
-        match simple_place(expr) {
-            Some(place) => self.0.push(Mention { place, offset: expr.span().byte_range().start, used_as }),
-            None => self.visit_expr(expr),
-        }
-    }
-
-    fn add_tokens(&mut self, tokens: TokenStream, used_as: &Use) {
-        for tree in tokens {
-            let offset = tree.span().byte_range().start;
-            match tree {
-                TokenTree::Group(group) => self.add_tokens(group.stream(), used_as),
-                TokenTree::Ident(name) => {
-                    self.0.push(Mention { place: vec![name.to_string()], offset, used_as: used_as.clone() })
-                }
-                TokenTree::Literal(text) => {
-                    self.0.extend(text.to_string().split('{').skip(1).map(|captured| {
-                        let name =
-                            captured.chars().take_while(|&character| is_name_character(character)).collect();
-                        Mention { place: vec![name], offset, used_as: Use::Read }
-                    }))
-                }
-                TokenTree::Punct(_) => {}
-            }
-        }
-    }
-}
-
-impl Visit<'_> for Mentions {
-    fn visit_expr(&mut self, expr: &Expr) {
-        match expr {
-            _ if simple_place(expr).is_some() => self.add(expr, Use::Value),
-            Expr::Reference(reference) => self.add(&reference.expr, Use::Borrowed),
-            Expr::Let(binding) => self.add(&binding.expr, Use::Matched),
-            Expr::Match(choice) => {
-                self.add(&choice.expr, Use::Matched);
-                choice.arms.iter().for_each(|arm| self.visit_arm(arm));
-            }
-            Expr::Index(index) => {
-                self.add(&index.expr, Use::Read);
-                self.visit_expr(&index.index);
-            }
-            Expr::Assign(assignment) => {
-                self.add(&assignment.left, Use::Assigned);
-                self.visit_expr(&assignment.right);
-            }
-            Expr::Binary(binary) if compares(binary.op) || assigns(binary.op) => {
-                self.add(&binary.left, Use::Read);
-                self.add(&binary.right, if compares(binary.op) { Use::Read } else { Use::Value });
-            }
-            Expr::MethodCall(call) => {
-                self.add(&call.receiver, Use::Receiver(call.method.to_string()));
-                call.args.iter().for_each(|argument| self.visit_expr(argument));
-            }
-            Expr::Struct(syn::ExprStruct { rest: Some(base), fields, .. }) => {
-                fields.iter().for_each(|field| self.visit_expr(&field.expr));
-                self.add(base, Use::Matched);
-            }
-            _ => syn::visit::visit_expr(self, expr),
-        }
-    }
-
-    fn visit_local_init(&mut self, init: &syn::LocalInit) {
-        self.add(&init.expr, Use::Matched);
-        init.diverge.iter().for_each(|(_, otherwise)| self.visit_expr(otherwise));
-    }
-
-    fn visit_macro(&mut self, call: &syn::Macro) {
-        let passes_on = call.tokens.to_string().contains('(') || call.path.is_ident("vec");
-        self.add_tokens(
-            call.tokens.clone(),
-            &if is_repeatable(call) && !passes_on { Use::Read } else { Use::Unknown },
-        );
-    }
-
-    fn visit_item(&mut self, item: &syn::Item) {
-        if let syn::Item::Macro(definition) = item {
-            self.add_tokens(definition.mac.tokens.clone(), &Use::Unknown);
-        }
-    }
 }
 
 impl Walker<'_> {
@@ -187,7 +75,7 @@ impl Walker<'_> {
         for mention in self.mentions_in(self.bytes(expr)) {
             let Some(local) = self.local(&mention.place[0]) else { continue };
             let is_copied = local.declared_as.is_scalar() || local.declared_as.held == Held::Shared;
-            if mention.used_as == Use::Borrowed || !is_copied {
+            if matches!(mention.used_as, Use::Borrowed { .. }) || !is_copied {
                 lenders.push(local.name.clone());
             }
             lenders.extend(local.lenders.iter().cloned());
@@ -197,9 +85,36 @@ impl Walker<'_> {
         lenders
     }
 
+    /// Notes that the variable in `holder` may from now on keep what `value` borrows with a `&`.
+    pub fn note_stored_borrows(&mut self, holder: &Expr, value: &Expr) {
+        let Some(place) = simple_place(holder) else { return };
+        let borrows = self
+            .mentions_in(self.bytes(value))
+            .iter()
+            .filter(|mention| matches!(mention.used_as, Use::Borrowed { .. }));
+        let lenders: Vec<_> = borrows.map(|mention| mention.place[0].clone()).collect();
+        if let Some(local) = self.function.locals.iter_mut().rfind(|local| local.name == place[0]) {
+            local.lenders.extend(lenders.into_iter().filter(|lender| *lender != place[0]));
+            local.lenders.sort();
+            local.lenders.dedup();
+        }
+    }
+
+    /// Whether it cannot stand while a shared borrow of its variable lives.
+    fn may_change(&self, mention: &Mention) -> bool {
+        match &mention.used_as {
+            Use::Read | Use::Matched => false,
+            Use::Borrowed { mutably } => *mutably,
+            Use::Receiver(method) => {
+                !READING_METHODS.contains(&&**method) && !["iter", "clone", "chars"].contains(&&**method)
+            }
+            Use::Value | Use::Assigned | Use::Unknown => true,
+        }
+    }
+
     fn may_move(&self, mention: &Mention) -> bool {
         match &mention.used_as {
-            Use::Read | Use::Borrowed | Use::Assigned => false,
+            Use::Read | Use::Borrowed { .. } | Use::Assigned => false,
             Use::Receiver(method) => {
                 let is_std = READING_METHODS.contains(&&**method) || BORROWING_METHODS.contains(&&**method);
                 self.options.facts.has_consuming(method) || !(is_std || self.options.facts.defines(method))
@@ -223,12 +138,25 @@ impl Walker<'_> {
                 other => *other == Use::Value,
             };
             let later = self.mentions_in(bytes.end..local.scope_end.max(bytes.end));
+            let is_finished = match later.iter().find(|other| other.place[0] == *name) {
+                None => local.repeats == self.function.repeats,
+                // Any other call may only reborrow it.
+                Some(next) => {
+                    next.used_as == Use::Assigned
+                        && next.place.len() == 1
+                        && self.source.words(bytes).next() == Some("drop")
+                }
+            };
+            let ends_borrow = later.iter().any(|other| local.lenders.contains(&other.place[0]));
+            // A value that was never borrowed, and is gone before an `await`, need not be `Send`.
+            let leaves_future = self.function.last_await > bytes.end
+                && !local.is_parameter
+                && self.mentions_in(0..bytes.start).iter().all(|other| other.place[0] != *name);
             if moves
-                && local.repeats == self.function.repeats
+                && is_finished
+                && (ends_borrow || leaves_future)
                 && !local.declared_as.is_reusable()
                 && !names.contains(&name)
-                && later.iter().any(|other| local.lenders.contains(&other.place[0]))
-                && later.iter().all(|other| other.place[0] != *name)
             {
                 names.push(name);
             }
@@ -265,7 +193,18 @@ impl Walker<'_> {
                 && (takes_apart || in_macro || (mention.place.starts_with(&place) && self.may_move(mention)))
         };
         let rebinds_borrow = place.len() == 1 && self.source.words(statement).any(|word| word == "&");
-        !rebinds_borrow && !self.function.mentions.iter().any(takes_from_it)
+        // Its old value would have to live through whatever has happened to its lenders since its last use.
+        let earlier = self.mentions_in(local.value_end.min(statement.start)..statement.start);
+        let mut since_last_use = earlier.iter().rev().take_while(|mention| mention.place[0] != place[0]);
+        let is_stale = since_last_use
+            .any(|mention| local.lenders.contains(&mention.place[0]) && self.may_change(mention))
+            && self
+                .mentions_in(statement.clone())
+                .iter()
+                .filter(|mention| mention.place[0] == place[0])
+                .count()
+                == 1;
+        !rebinds_borrow && !is_stale && !self.function.mentions.iter().any(takes_from_it)
     }
 
     /// Whether the code in `bytes`, in a loop that `repeats` others enclose, can run on into another
@@ -275,11 +214,56 @@ impl Walker<'_> {
         let is_obstacle = |mention: &Mention| {
             self.local(&mention.place[0]).filter(|local| local.repeats <= repeats).is_some_and(|local| {
                 let keeps_borrow = mention.used_as == Use::Assigned && borrows_mutably;
-                (self.may_move(mention) || keeps_borrow) && !local.declared_as.is_reusable()
+                let stores = matches!(&mention.used_as, Use::Receiver(method) if method.starts_with("push") || method == "insert");
+                (stores && borrows_mutably) || ((self.may_move(mention) || keeps_borrow) && !local.declared_as.is_reusable())
             })
         };
         self.function.locals.iter().all(|local| !local.deferred || local.repeats > repeats)
             && !self.mentions_in(bytes).iter().any(is_obstacle)
+    }
+
+    /// Whether a variable that may be moved in `before` gets a new value in `after`.
+    pub fn is_refilled(&self, before: Range<usize>, after: Range<usize>) -> bool {
+        let assigned = self.mentions_in(after).iter().filter(|mention| mention.used_as == Use::Assigned);
+        let mut owned = assigned.filter(|target| {
+            self.local(&target.place[0]).is_some_and(|local| !local.declared_as.is_reusable())
+        });
+        owned.any(|target| {
+            self.mentions_in(before.clone())
+                .iter()
+                .any(|mention| mention.place[0] == target.place[0] && self.may_move(mention))
+        })
+    }
+
+    /// Whether `value` may move a variable that `target` has borrowed by then.
+    pub fn moves_from_under(&self, value: &Expr, target: &Expr) -> bool {
+        let moved =
+            self.mentions_in(self.bytes(value)).iter().filter(|mention| mention.used_as == Use::Value);
+        let mut owned = moved.filter(|moved| {
+            self.local(&moved.place[0]).is_some_and(|local| !local.declared_as.is_reusable())
+        });
+        owned.any(|moved| {
+            self.mentions_in(self.bytes(target))
+                .iter()
+                .any(|mention| mention.place == moved.place && mention.used_as != Use::Value)
+        })
+    }
+
+    /// Whether the place may lie in a packed struct, so that nothing can borrow it.
+    pub fn may_be_packed(&self, place: &Expr) -> bool {
+        match unparenthesized(place) {
+            Expr::Field(field) => {
+                self.options.facts.may_be_packed(&member_name(&field.member))
+                    || self.may_be_packed(&field.base)
+            }
+            Expr::Index(index) => self.may_be_packed(&index.expr),
+            _ => false,
+        }
+    }
+
+    /// Whether it is a variable or a field path from one. A constant may look the same, and has no address.
+    pub fn is_local_place(&self, expr: &Expr) -> bool {
+        simple_place(expr).is_some_and(|place| self.local(&place[0]).is_some())
     }
 
     /// Whether evaluating `later` may change the place `earlier`, or clash with a borrow of it.
@@ -288,8 +272,11 @@ impl Walker<'_> {
             return false;
         }
         let exposed = self.mentions_in(self.bytes(earlier)).iter().map(|mention| &mention.place[0]);
+        let locals = exposed.clone().filter_map(|name| self.local(name));
+        let lenders = locals.filter(|_| variable(earlier).is_none()).flat_map(|local| &local.lenders);
         let exposed: Vec<_> = exposed
             .filter(|name| self.local(name).is_none_or(|local| local.declared_as.held != Held::Shared))
+            .chain(lenders)
             .collect();
         self.function.has_unsafe
             || runs_any(later, |inner| matches!(inner, Expr::Await(_)))

@@ -3,7 +3,9 @@
 use super::{
     attributes::documentation,
     expressions::Role,
-    flow::{Local, Mention, mentions},
+    flow::Local,
+    mentions::{Mention, mentions},
+    source::tokens_in,
     syntax::is_repeatable,
     types::{Held, Type},
     walker::Walker,
@@ -32,6 +34,10 @@ pub struct FunctionState {
     pub result: Type,
     pub records_returns: bool,
     pub has_unsafe: bool,
+    /// Whether a closure or a function pointer in it may never return.
+    pub names_never: bool,
+    /// The offset of its last `await`, or zero.
+    pub last_await: usize,
     pub mentions: Vec<Mention>,
     /// Those in scope, innermost last.
     pub locals: Vec<Local>,
@@ -50,6 +56,7 @@ pub struct Loop {
     /// Whether a `break` without a value is well typed in it.
     pub may_end: bool,
     pub repeats: usize,
+    pub bytes: Range<usize>,
     /// The bytes of each statement of its body.
     pub statements: Vec<Range<usize>>,
 }
@@ -104,6 +111,12 @@ impl Walker<'_> {
             docs: documentation(attributes),
         });
         self.function.has_unsafe = self.source.words(&whole).any(|word| word == "unsafe");
+        let words: Vec<_> = self.source.words(&whole).collect();
+        self.function.names_never = words.windows(3).any(|words| words == ["-", ">", "!"]);
+        let last_await = tokens_in(&self.source.tokens, &braces)
+            .iter()
+            .rfind(|&token| &self.source.text[token.clone()] == "await");
+        self.function.last_await = last_await.map_or(0, |token| token.start);
         self.function.mentions = mentions(body);
         self.declare_parameters(signature, braces.end);
         self.context.mutable = true;
@@ -114,6 +127,18 @@ impl Walker<'_> {
         let template = match (self.options.plain_copy, self.can_be_emitted_twice(signature, body)) {
             (false, _) => format!("$0 {code} }}"),
             (true, false) => format!("$0 {ALLOWED_LINTS} {{ {code} }} }}"),
+            (true, true) if self.can_run_in_a_closure(attributes, signature, &words) => {
+                let result = match &signature.output {
+                    syn::ReturnType::Default => "()".into(),
+                    syn::ReturnType::Type(_, written) => {
+                        holes.push(written.span().byte_range());
+                        format!("$p{}", holes.len() - 1)
+                    }
+                };
+                format!(
+                    "$0 {ALLOWED_LINTS} if $S::awake() {{ return $S::apart(move || -> {result} {{ {code} }}); }} $p1 }}"
+                )
+            }
             (true, true) => format!("$0 {ALLOWED_LINTS} if $S::awake() {{ return {{ {code} }}; }} $p1 }}"),
         };
         self.rewrite(self.function.site, braces, &template, &holes);
@@ -147,6 +172,34 @@ impl Walker<'_> {
         let mut obstacles = Obstacles(false, self.options.facts);
         obstacles.visit_block(body);
         !obstacles.0 && !self.is_opaque(&signature.output)
+    }
+
+    /// Out of line, the instrumented body leaves the plain one small enough to inline. A closure
+    /// changes nothing where it takes only copies, gives no borrow, and is not asked for its caller.
+    fn can_run_in_a_closure(
+        &self,
+        attributes: &[syn::Attribute],
+        signature: &syn::Signature,
+        words: &[&str],
+    ) -> bool {
+        let is_copied = |written: Type| written.is_scalar() || written.held == Held::Shared;
+        let takes_copies = signature.inputs.iter().all(|input| match input {
+            syn::FnArg::Typed(typed) => is_copied(Type::written(&typed.ty, None)),
+            syn::FnArg::Receiver(receiver) => {
+                matches!(receiver.kind, syn::ReceiverKind::Reference(_, _, None))
+            }
+        });
+        let names = |node: Range<usize>, wanted: &[&str]| {
+            self.source.words(&node).any(|word| wanted.iter().any(|start| word.starts_with(start)))
+        };
+        takes_copies
+            && signature.asyncness.is_none()
+            && signature.variadic.is_none()
+            && !words.iter().any(|word| matches!(*word, "caller" | "ref" | "unsafe"))
+            && !names(signature.output.span().byte_range(), &["&", "'", "!"])
+            && !attributes
+                .iter()
+                .any(|attribute| names(attribute.span().byte_range(), &["track_caller", "target_feature"]))
     }
 
     /// Whether it holds an `impl Trait`, which stands for one type only.
@@ -213,8 +266,16 @@ impl Walker<'_> {
 
     fn declare_name(&mut self, name: String, declared_as: Type, lenders: &[String], scope_end: usize) {
         let (lenders, repeats) = (lenders.to_vec(), self.function.repeats);
-        let local =
-            Local { name, declared_as, is_parameter: false, deferred: false, lenders, repeats, scope_end };
+        let local = Local {
+            name,
+            declared_as,
+            is_parameter: false,
+            deferred: false,
+            lenders,
+            repeats,
+            value_end: 0,
+            scope_end,
+        };
         self.function.locals.push(local);
     }
 
@@ -269,13 +330,16 @@ impl Walker<'_> {
                 *self.role(&init.expr) =
                     Role { peer: Type::written(&typed.ty, None).class, ..Role::default() };
             }
+            self.keep_matched_promotable(&init.expr, &local.pat);
             self.visit_expr(&init.expr);
             init.diverge.iter().for_each(|(_, otherwise)| self.visit_expr(otherwise));
             (whole, lenders) = (self.type_of(&init.expr), self.lenders_of(&init.expr));
         }
         let known = self.function.locals.len();
         self.declare(&local.pat, whole, &lenders, scope_end);
-        self.function.locals[known..].iter_mut().for_each(|new| new.deferred = local.init.is_none());
+        for new in &mut self.function.locals[known..] {
+            (new.deferred, new.value_end) = (local.init.is_none(), local.semi_token.span.byte_range().start);
+        }
     }
 
     /// Walks a loop's body, which counts a step on each turn. `head` declares the loop's variables.
@@ -301,6 +365,7 @@ impl Walker<'_> {
             may_end: !matches!(whole, Expr::Loop(_)) || has_plain_break(body, label.as_deref()),
             label,
             repeats: self.function.repeats,
+            bytes: self.bytes(whole),
             statements: body.stmts.iter().map(|statement| statement.span().byte_range()).collect(),
         });
         self.function.repeats += 1;

@@ -2,10 +2,12 @@
 
 mod attributes;
 mod compile_time;
+mod editions;
 mod expressions;
 mod facts;
 mod flow;
 mod functions;
+mod mentions;
 mod operators;
 mod outline;
 mod render;
@@ -77,8 +79,8 @@ pub enum Error {
 
 /// Takes a file's text as it was saved.
 pub fn instrument(source: &str, options: &Options) -> Result<Instrumented, Error> {
-    Source::with(source, options.file, options.edition_2015, |source, tokens| {
-        let syntax: syn::File = syn::parse2(tokens).map_err(|error| source.error(&error))?;
+    Source::with(source, options.file, |source, tokens| {
+        let syntax = editions::parse(tokens, options.edition_2015).map_err(|error| source.error(&error))?;
         let (catalog, rewrites) = walker::walk(&source, &syntax, options);
         Ok(Instrumented { catalog, bodies: render::bodies(rewrites), tokens: source.tokens })
     })

@@ -31,7 +31,7 @@ pub struct TestFunction {
 }
 
 pub fn outline(source: &str, file: &str) -> Result<Outline, Error> {
-    Source::with(source, file, false, |source, tokens| {
+    Source::with(source, file, |source, tokens| {
         let mut outline = Outline::default();
         outline.attributes = scan(&source, tokens, &mut Vec::new(), &mut outline);
         Ok(outline)

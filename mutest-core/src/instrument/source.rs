@@ -2,7 +2,7 @@
 
 use super::Error;
 use crate::mutant::{Digest, LineIndex};
-use proc_macro2::{Delimiter, Group, Ident, Spacing, TokenStream, TokenTree};
+use proc_macro2::{Spacing, TokenStream, TokenTree};
 use std::ops::Range;
 
 pub const MAX_BYTES: usize = 8 << 20;
@@ -25,14 +25,13 @@ impl Source<'_> {
     pub fn with<T: Send>(
         text: &str,
         file: &str,
-        edition_2015: bool,
         work: impl FnOnce(Source, TokenStream) -> Result<T, Error> + Send,
     ) -> Result<T, Error> {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
         let run = || {
             let mut source = Source { file, text, lines: LineIndex::new(text), tokens: Vec::new() };
             let stream = source.lex()?;
-            work(source, if edition_2015 { free_later_keywords(stream) } else { stream })
+            work(source, stream)
         };
         // Inside a macro, the compiler's own lexer would give no positions and allow no other thread.
         let in_macro = proc_macro::is_available();
@@ -157,35 +156,6 @@ impl Source<'_> {
 pub fn tokens_in<'t>(tokens: &'t [Range<usize>], bytes: &Range<usize>) -> &'t [Range<usize>] {
     let rest = &tokens[tokens.partition_point(|token| token.start < bytes.start)..];
     &rest[..rest.partition_point(|token| token.end <= bytes.end)]
-}
-
-/// Makes raw identifiers of the words that were plain names in 2015.
-fn free_later_keywords(stream: TokenStream) -> TokenStream {
-    let mut trees = stream.into_iter().peekable();
-    std::iter::from_fn(|| {
-        Some(match trees.next()? {
-            TokenTree::Group(group) => {
-                let mut freed = Group::new(group.delimiter(), free_later_keywords(group.stream()));
-                freed.set_span(group.span());
-                freed.into()
-            }
-            TokenTree::Ident(word) if word == "dyn" && trees.peek().is_some_and(starts_bound) => word.into(),
-            TokenTree::Ident(word) if ["async", "await", "dyn", "try"].iter().any(|later| word == later) => {
-                Ident::new_raw(&word.to_string(), word.span()).into()
-            }
-            other => other,
-        })
-    })
-    .collect()
-}
-
-fn starts_bound(tree: &TokenTree) -> bool {
-    match tree {
-        TokenTree::Ident(word) => !["as", "in", "if", "else"].iter().any(|keyword| word == keyword),
-        TokenTree::Punct(mark) => mark.as_char() == '\'',
-        TokenTree::Group(group) => group.delimiter() == Delimiter::None,
-        TokenTree::Literal(_) => false,
-    }
 }
 
 extern crate proc_macro;

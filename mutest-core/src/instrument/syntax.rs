@@ -7,6 +7,8 @@ const TRANSPARENT_MACROS: [&str; 7] = ["vec", "format", "write", "writeln", "pri
 const DIVERGING_MACROS: [&str; 5] = ["panic", "unreachable", "todo", "unimplemented", "bail"];
 const LOGGING_MACROS: [&str; 10] =
     ["eprint", "eprintln", "dbg", "log", "trace", "debug", "info", "warn", "error", "event"];
+/// Functions of std whose calls the compiler promotes like constants.
+const PROMOTED_CALLS: [&str; 6] = ["size_of", "align_of", "null", "null_mut", "min_value", "max_value"];
 /// Methods of std that only read their receiver.
 pub const READING_METHODS: [&str; 24] = [
     "len",
@@ -128,7 +130,8 @@ pub fn is_constant(expr: &Expr) -> bool {
         }
         Expr::Struct(literal) => literal.fields.iter().all(|field| is_element_constant(&field.expr)),
         Expr::Call(call) => {
-            callee(expr).is_some_and(|name| name.starts_with(char::is_uppercase))
+            callee(expr)
+                .is_some_and(|name| name.starts_with(char::is_uppercase) || PROMOTED_CALLS.contains(&&*name))
                 && call.args.iter().all(is_element_constant)
         }
         Expr::Block(block) => matches!(&block.block.stmts[..], [Stmt::Expr(tail, None)] if is_constant(tail)),
@@ -138,7 +141,13 @@ pub fn is_constant(expr: &Expr) -> bool {
 
 /// In a table, a bare name may be a function's.
 fn is_element_constant(expr: &Expr) -> bool {
-    matches!(expr, Expr::Path(_)) || is_constant(expr)
+    match unparenthesized(expr) {
+        Expr::Path(_) => true,
+        Expr::Cast(syn::ExprCast { expr, .. }) | Expr::Reference(syn::ExprReference { expr, .. }) => {
+            is_element_constant(expr)
+        }
+        other => is_constant(other),
+    }
 }
 
 /// Whether it only reads, so that it can change nothing that another operand sees.

@@ -4,6 +4,7 @@
 //! traced or one of its mutants is on; otherwise each call only compares the key and returns.
 //! Generic functions stay tiny, because they are compiled into the user's crate, unoptimised.
 
+mod apart;
 pub mod board;
 mod branches;
 mod code;
@@ -17,6 +18,7 @@ mod scalar;
 mod state;
 mod values;
 
+pub use apart::apart;
 pub use branches::*;
 pub use code::{Code, variant};
 pub use iterators::*;

@@ -4,7 +4,7 @@ use super::{is_integer, symbol, while_hot};
 use crate::{
     instrument::{
         expressions::Role,
-        syntax::{is_calm, simple_place, steers_flow, unparenthesized},
+        syntax::{callee, is_calm, runs_any, simple_place, steers_flow, unparenthesized},
         types::Class,
         walker::{Draft, Evidence, Walker},
     },
@@ -49,8 +49,13 @@ impl Walker<'_> {
         let is_simple = simple_place(target);
         // Primitives evaluate the right side first and other types the left, which may not show.
         let in_any_order = is_simple.is_some() || (is_calm(target) && is_calm(value));
-        let probed =
-            self.can_probe(binary) && is_simple.is_some_and(|place| place.len() == 1 || place[0] == "self");
+        let is_packed = self.may_be_packed(target);
+        if !in_any_order && (is_packed || self.moves_from_under(value, target)) {
+            return;
+        }
+        let probed = self.can_probe(binary)
+            && !is_packed
+            && is_simple.is_some_and(|place| place.len() == 1 || place[0] == "self");
         let site = self.add_swaps(
             whole,
             binary,
@@ -142,6 +147,7 @@ impl Walker<'_> {
                 self.role(&unary.expr).frozen = Some(None);
                 return self.mutate_number(whole, &literal.lit, true, role);
             }
+            (_, operand) if needs_expected_type(operand) => return,
             (UnOp::Neg(_), _) => (Code::Neg, "-"),
             (UnOp::Not(_), operand) if !steers_flow(operand) => (Code::Not, "!"),
             _ => return,
@@ -162,6 +168,13 @@ impl Walker<'_> {
         );
         self.rewrite(site, self.bytes(whole), &template, &[self.bytes(&unary.expr)]);
     }
+}
+
+/// `!` and `-` hand the type that is expected of them to a block, whose value may have no other.
+fn needs_expected_type(operand: &Expr) -> bool {
+    let open = ["into", "try_into", "parse", "default", "transmute", "sum", "product"];
+    matches!(operand, Expr::Block(_) | Expr::Unsafe(_) | Expr::If(_) | Expr::Match(_))
+        && runs_any(operand, |inner| callee(inner).is_some_and(|name| open.contains(&&*name)))
 }
 
 fn probe_arms(code: Code, suffix: &str, left: &str) -> String {

@@ -50,7 +50,8 @@ impl Walker<'_> {
         holes.push(result.span().byte_range());
         let mut values = self.values_of(result);
         values.retain(|value| {
-            !(signature.ident == "new" && value.code.ends_with("default()")) && !self.is_spelt(&bytes, value)
+            let may_recurse = signature.ident == "new" && value.code.ends_with("default()");
+            !may_recurse && !self.is_spelt(&bytes, value)
         });
         let mut arms = String::new();
         for (value, variant) in values.iter().zip(1..) {

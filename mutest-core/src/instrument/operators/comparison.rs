@@ -4,7 +4,8 @@ use super::{ObservedAt, Place, symbol, while_hot};
 use crate::{
     instrument::{
         expressions::Role,
-        syntax::{is_place, unparenthesized},
+        syntax::{is_place, simple_place, unparenthesized},
+        types::Held,
         walker::{Draft, Evidence, Walker},
     },
     mutant::{Operator, Turn, Watch},
@@ -17,7 +18,12 @@ impl Walker<'_> {
         let (left, right) = (&*binary.left, &*binary.right);
         let (left_type, right_type) = (self.type_of(left), self.type_of(right));
         // A primitive is copied before the right side runs, which a borrow cannot imitate.
-        let is_observable = left_type.is_scalar() || !self.disturbs(right, left);
+        let is_disturbed = !left_type.is_scalar() && self.disturbs(right, left);
+        let is_packed_element =
+            |operand: &Expr| self.may_be_packed(operand) && simple_place(operand).is_none();
+        let may_become_pointer = right_type.held == Held::Mutably && left_type.held != Held::Mutably;
+        let is_observable =
+            !(is_disturbed || may_become_pointer || is_packed_element(left) || is_packed_element(right));
         let is_ordering = !matches!(code, Code::Eq | Code::Ne);
         let own_arms = !is_observable
             || !(left_type.is_primitive() && right_type.is_primitive())

@@ -146,14 +146,18 @@ impl Walker<'_> {
                 let site = self.drop_method(whole, call, TRUE, watch, None, Evidence::default());
                 self.wrap_predicate(site, predicate, "$S::test($K, $S::runs($K) && (_))");
             }
-            ("trim" | "trim_start" | "trim_end", []) => {
+            ("trim" | "trim_start" | "trim_end", []) if !self.may_be_fresh_mutable_borrow(&call.receiver) => {
                 let keeps_type = role.is_receiver
                     || (receiver_type.class, receiver_type.held) == (Class::Text, Held::Shared);
                 let as_str = (!keeps_type).then(|| format!("(&{}[..])", self.text(&call.receiver)));
                 let watch = Watch::Unary { code: self.quote(whole), operand: self.quote(&call.receiver) };
                 let site = self.drop_method(whole, call, ONLY, watch, as_str, Evidence::VALUE);
-                let template =
-                    format!("(match &($0) {{ __text => $S::untrimmed($K, __text, __text.{name}()) }})");
+                // Through a borrow of a variable that holds a `&mut`, the result could not outlive it.
+                let template = if self.is_local_place(&call.receiver) {
+                    format!("$S::untrimmed($K, &($p0), $0.{name}())")
+                } else {
+                    format!("(match &($0) {{ __text => $S::untrimmed($K, __text, __text.{name}()) }})")
+                };
                 self.rewrite(site, self.bytes(whole), &template, &[self.bytes(&call.receiver)]);
             }
             _ => {}
@@ -164,7 +168,7 @@ impl Walker<'_> {
         let (name, receiver) = (call.method.to_string(), &*call.receiver);
         let code = computed(&name);
         // A variable of unknown type stays where it is, since the method may only borrow it.
-        let stays = simple_place(receiver).is_some() && !self.type_of(receiver).is_scalar();
+        let stays = self.is_local_place(receiver) && !self.type_of(receiver).is_scalar();
         if stays && argument.is_some_and(|argument| self.disturbs(argument, receiver)) {
             return;
         }
@@ -252,9 +256,11 @@ impl Walker<'_> {
         let holes: Vec<_> =
             [&*call.receiver].into_iter().chain(&call.args).map(|part| self.bytes(part)).collect();
         let (second, passed) = if call.args.is_empty() { ("()", "") } else { ("$1", "__right") };
+        let stays = call.args.is_empty() && self.is_local_place(&call.receiver);
+        let (bound, left) = if stays { ("()", "$p0") } else { ("&($0)", "__left") };
         let template = format!(
-            "(match (&($0), {second}) {{ (__left, __right) => \
-            $S::seen($K, if !$S::on($K) {{ __left.{from}({passed}) }} else {{ __left.{to}({passed}) }}) }})"
+            "(match ({bound}, {second}) {{ (__left, __right) => \
+            $S::seen($K, if !$S::on($K) {{ {left}.{from}({passed}) }} else {{ {left}.{to}({passed}) }}) }})"
         );
         self.rewrite(site, self.bytes(whole), &template, &holes);
     }
@@ -324,6 +330,10 @@ impl Walker<'_> {
             watch,
             evidence,
         }
+    }
+
+    fn may_be_fresh_mutable_borrow(&self, receiver: &Expr) -> bool {
+        !is_place(receiver) && self.source.words(&self.bytes(receiver)).any(|word| word.ends_with("mut"))
     }
 
     fn can_wrap(&self, predicate: &Expr, on_iterator: bool) -> bool {

@@ -9,7 +9,12 @@ mod method;
 mod statement;
 mod values;
 
-use super::{expressions::Role, syntax::unparenthesized, walker::Walker};
+use super::{
+    expressions::Role,
+    render::Part,
+    syntax::{callee, unparenthesized},
+    walker::Walker,
+};
 use crate::{mutant::Watch, switch::Code};
 use std::ops::Range;
 use syn::{BinOp, Expr, ExprBinary, spanned::Spanned};
@@ -30,6 +35,7 @@ pub struct ObservedAt {
 impl Walker<'_> {
     pub fn mutate(&mut self, expr: &Expr, role: &Role) {
         self.delete_statement(expr, role);
+        let known = self.rewrites.len();
         match expr {
             Expr::Binary(binary) => self.mutate_binary(expr, binary, role),
             Expr::Unary(unary) => self.mutate_unary(expr, unary, role),
@@ -44,6 +50,17 @@ impl Walker<'_> {
                 self.pass_through(self.function.site, "returned", self.bytes(value));
             }
             _ => {}
+        }
+        // `&a.min(b)` may be meant to deref, but a `match` would take the target's type for its own.
+        let may_deref = matches!(expr, Expr::Binary(_))
+            || callee(expr).is_some_and(|name| name == "min" || name == "max");
+        if role.is_borrowed
+            && may_deref
+            && self.rewrites.get(known).is_some_and(|new| new.bytes == self.bytes(expr))
+        {
+            let parts = &mut self.rewrites[known].parts;
+            parts.insert(0, Part::Code("(".into()));
+            parts.push(Part::Code(",).0".into()));
         }
     }
 
@@ -217,7 +234,7 @@ impl Walker<'_> {
         let operand = unparenthesized(operand);
         let (bytes, base) = (self.bytes(operand), super::syntax::without_fields(operand));
         let (hole, is_field) = (holes.len(), matches!(operand, Expr::Field(_)));
-        if super::syntax::simple_place(operand).is_some() && (is_field || borrow == "&mut") {
+        if self.is_local_place(operand) && (is_field || borrow == "&mut") {
             holes.push(bytes);
             return Place { binding: "()".into(), access: format!("($p{hole})"), is_field };
         }

@@ -24,7 +24,9 @@ impl Walker<'_> {
             Expr::Assign(assignment) => {
                 self.only_overwrites(&assignment.left, &bytes) && !steers_flow(&assignment.right)
             }
-            Expr::Binary(binary) => assigns(binary.op),
+            Expr::Binary(binary) => {
+                assigns(binary.op) && !runs_any(expr, |inner| matches!(inner, Expr::Assign(_)))
+            }
             _ => self.is_deletable_call(expr, role.is_unit),
         };
         // With its move made all the same, a deleted `drop` would be no mutant.
@@ -49,8 +51,10 @@ impl Walker<'_> {
             Expr::Macro(call) => is_transparent(&call.mac),
             Expr::Call(_) | Expr::MethodCall(_) => {
                 let name = callee(expr).unwrap_or_default();
+                let may_diverge = self.options.facts.may_diverge(&name)
+                    || (self.function.names_never && self.local(&name).is_some());
                 may_fall_through
-                    && !self.options.facts.may_diverge(&name)
+                    && !may_diverge
                     && !CAPACITY_HINTS.contains(&&*name)
                     && !runs_any(expr, |inner| matches!(inner, Expr::Assign(_)))
             }
@@ -101,6 +105,9 @@ impl Walker<'_> {
         // What only this path runs: the statement around the exit, or all before an exit at the top.
         let start = if statement.start == bytes.start { target.statements[0].start } else { statement.start };
         if !target.may_end || !self.can_repeat(start..bytes.end, target.repeats) {
+            return;
+        }
+        if from == "break" && self.is_refilled(target.bytes.start..bytes.start, bytes.end..target.bytes.end) {
             return;
         }
         let site = self.site(Code::Other);

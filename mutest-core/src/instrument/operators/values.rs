@@ -127,6 +127,8 @@ impl Walker<'_> {
             (Some(Class::Float), ..) => {
                 vec![Value::plain("0.0", "Blank"), one("1.0"), Value::plain("-1.0", "MinusOne")]
             }
+            // A probe cannot see lifetimes, so it would pick an impl that the borrow checker refuses.
+            _ if self.has_static_default(&name) => Vec::new(),
             _ if shadowed && (name == "Option" || name == "Result" || self.declarations.shadows(&name)) => {
                 vec![self.default_value()]
             }
@@ -186,6 +188,11 @@ impl Walker<'_> {
             }
             _ => vec![self.default_value()],
         }
+    }
+
+    fn has_static_default(&self, name: &str) -> bool {
+        let name = self.owner.as_deref().filter(|_| name == "Self").unwrap_or(name);
+        self.options.facts.has_static_default(name)
     }
 
     fn collections(&self, collection: &str, items: Vec<Value>) -> Vec<Value> {

@@ -1,0 +1,8 @@
+//! Keeps instrumented bodies out of the optimiser's way.
+
+/// Runs a function's instrumented body, so that its plain body is still inlined as it was.
+#[cold]
+#[inline(never)]
+pub fn apart<R>(body: impl FnOnce() -> R) -> R {
+    body()
+}

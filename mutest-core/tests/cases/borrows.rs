@@ -1,0 +1,113 @@
+//! Code that the borrow checker accepts only as it is written.
+
+struct Node { value: u32, next: Option<Box<Node>> }
+struct Loan<'a>(&'a mut Vec<u32>);
+impl Drop for Loan<'_> { fn drop(&mut self) { self.0.push(0) } }
+#[derive(Default)]
+struct Text(String);
+impl std::ops::AddAssign<String> for Text { fn add_assign(&mut self, other: String) { self.0 += &other } }
+struct View<'a>(&'a str);
+impl Default for View<'static> { fn default() -> Self { View("") } }
+
+fn moved_in_the_loop_head(mut cursor: Option<Box<Node>>) -> u32 {
+    let mut total = 0;
+    while let Some(node) = cursor {
+        if node.value > 5 { break; }
+        total += node.value;
+        cursor = node.next;
+    }
+    total
+}
+fn moved_before_the_exit(mut text: String) -> usize {
+    let mut all = Vec::new();
+    loop {
+        all.push(text);
+        if all.len() > 1 { break; }
+        text = String::new();
+    }
+    all.len()
+}
+fn lent_for_good_before_the_exit(slots: &mut [u32; 2]) -> usize {
+    let mut kept = Vec::new();
+    for index in 0..2 {
+        if index == 1 { kept.push(&mut slots[index]); break; }
+    }
+    kept.len()
+}
+fn assignment_ends_a_borrow(mut items: Vec<u32>) -> u32 {
+    let mut head = items.first();
+    assert!(head.is_none());
+    items.push(4);
+    head = items.first();
+    *head.unwrap()
+}
+fn dropped_and_lent_again(mut items: Vec<u32>) -> usize {
+    let mut loan = Loan(&mut items);
+    drop(loan);
+    loan = Loan(&mut items);
+    loan.0.len()
+}
+fn lent_by_assignment(mut items: Vec<u32>) -> usize {
+    let loan;
+    loan = Loan(&mut items);
+    drop(loan);
+    items.len()
+}
+fn returned_loan_ends_first() -> usize {
+    let mut items = vec![1];
+    let mut loans = Vec::new();
+    loans.push(Loan(&mut items));
+    drop(loans);
+    items.len()
+}
+fn left_side_is_copied_first(stack: &mut Vec<(u32, u32)>) -> bool {
+    let top = stack.last().unwrap();
+    top.0 < stack.pop().unwrap().1
+}
+fn trimmed(text: &mut String) -> &str { text.trim() }
+fn trimmed_inside(text: &mut Option<String>) -> &str { text.as_mut().unwrap().trim() }
+fn head(items: &mut Vec<u32>) -> Option<&u32> { items.first() }
+fn tail(items: &mut [u32]) -> Option<&u32> { items.last() }
+fn right_side_moves_the_key(key: String) -> usize {
+    let mut texts = std::collections::HashMap::<String, Text>::new();
+    *texts.entry(key.clone()).or_default() += key;
+    texts.len()
+}
+fn view(text: &str) -> View<'_> { View(text) }
+fn views<'a>(text: &'a str) -> Vec<View<'a>> { vec![View(text)] }
+async fn gives_away_what_is_not_send() {
+    let shared = std::rc::Rc::new(1);
+    drop(shared);
+    std::future::ready(()).await;
+}
+fn diverges_through_a_variable(input: Option<u32>, give_up: fn() -> !) -> u32 {
+    let value;
+    match input {
+        Some(found) => value = found,
+        None => { give_up(); }
+    }
+    value
+}
+fn assigned_inside_an_operand(mut total: u32) -> u32 {
+    let step;
+    total += { step = 2; step };
+    total + step
+}
+
+fn main() {
+    fn is_send(_: impl Send) {}
+    assert_eq!(moved_in_the_loop_head(Some(Box::new(Node { value: 2, next: None }))), 2);
+    assert_eq!(moved_before_the_exit(String::new()), 2);
+    assert_eq!(lent_for_good_before_the_exit(&mut [0, 0]), 1);
+    assert_eq!(assignment_ends_a_borrow(Vec::new()), 4);
+    assert_eq!((dropped_and_lent_again(Vec::new()), lent_by_assignment(Vec::new())), (1, 1));
+    assert_eq!(returned_loan_ends_first(), 2);
+    assert!(left_side_is_copied_first(&mut vec![(1, 2)]));
+    assert_eq!((trimmed(&mut " a".into()), trimmed_inside(&mut Some("b ".into()))), ("a", "b"));
+    assert_eq!((head(&mut vec![1, 2]), tail(&mut [1, 2])), (Some(&1), Some(&2)));
+    assert_eq!(right_side_moves_the_key("a".into()), 1);
+    assert_eq!((view("a").0, views("a").len()), ("a", 1));
+    is_send(gives_away_what_is_not_send());
+    assert_eq!(diverges_through_a_variable(Some(1), || panic!()), 1);
+    assert_eq!(assigned_inside_an_operand(1), 5);
+}
