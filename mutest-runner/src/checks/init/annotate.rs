@@ -162,10 +162,13 @@ impl Annotator<'_> {
     }
 }
 
+/// The harness cannot mutate a `const fn`.
 fn has_body(item: &Item) -> bool {
     match item {
-        Item::Fn(_) => true,
-        Item::Impl(block) => block.items.iter().any(|item| matches!(item, ImplItem::Fn(_))),
+        Item::Fn(function) => function.sig.constness.is_none(),
+        Item::Impl(block) => {
+            block.items.iter().any(|item| matches!(item, ImplItem::Fn(f) if f.sig.constness.is_none()))
+        }
         Item::Trait(block) => {
             block.items.iter().any(|it| matches!(it, TraitItem::Fn(f) if f.default.is_some()))
         }
@@ -208,6 +211,12 @@ mod tests {
         assert_eq!(annotated("fn main() {}", true).unwrap(), expected);
         let refusal = annotated("fn main() {} #[test] fn runs() { main() }", true).unwrap_err();
         assert!(refusal.to_string().contains("its own `main`"));
+    }
+
+    #[test]
+    fn const_functions_are_nothing_to_mutate() {
+        let sources = Crate::of(&[("lib.rs", "const fn f() {} mod a { impl S { const fn g() {} } }")]);
+        assert!(!annotate(&sources, false).unwrap().has_annotations);
     }
 
     #[test]
