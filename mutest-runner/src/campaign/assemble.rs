@@ -5,6 +5,7 @@ use super::{
     audit::Hollow,
     diagnosis, interruption,
     judge::{Outcome, Verdict},
+    untraced::Untraced,
 };
 use crate::{
     report::{
@@ -101,6 +102,7 @@ fn result(
 
 fn test_files(campaign: &Campaign, hollow: &[Hollow]) -> BTreeMap<String, TestFile> {
     let hollow: HashMap<_, _> = hollow.iter().map(|hollow| (hollow.test, hollow.mutants_tried)).collect();
+    let untraced = Untraced::of(campaign.catalogs);
     let mut files: BTreeMap<String, TestFile> = BTreeMap::new();
     for (index, test) in
         campaign.pool.tests.iter().enumerate().filter(|(index, _)| campaign.trace.costs[*index].is_some())
@@ -111,7 +113,11 @@ fn test_files(campaign: &Campaign, hollow: &[Hollow]) -> BTreeMap<String, TestFi
                 Finding::ChecksNothing,
                 format!("No mutant that it reaches makes an assertion fail ({tried} tried)."),
             )),
-            _ if campaign.trace.reaches_code[index] => None,
+            _ if campaign.trace.reaches_code[index]
+                || untraced.is_named_by(test, &campaign.pool.settings.workspace) =>
+            {
+                None
+            }
             _ => Some((Finding::ReachesNothing, "It calls no function that mutest instruments.".into())),
         }
         .unzip();

@@ -6,6 +6,7 @@ use std::time::Duration;
 /// Dropping the memo from `fib(32)` takes it from 63 calls to 7 million, and it still passes.
 const LEAST_STEPS: u64 = 10_000_000;
 const STEP_FACTOR: u64 = 10_000;
+const BRISK_STEPS_PER_SECOND: u64 = 100_000;
 
 /// What a test took with no mutant on.
 #[derive(Clone, Copy, Default)]
@@ -21,22 +22,31 @@ pub struct Budget {
     /// How long it may go without a step.
     pub stall: Duration,
     pub total: Duration,
+    /// Up to this many steps, a test that keeps up a brisk pace is not stopped by `total`.
+    assured_steps: u64,
 }
 
 impl Budget {
     pub const UNMUTATED: Self =
-        Self { steps: u64::MAX, stall: Duration::MAX, total: Duration::from_secs(900) };
+        Self { steps: u64::MAX, stall: Duration::MAX, total: Duration::from_secs(900), assured_steps: 0 };
 
     pub fn for_mutant(cost: Cost, settings: &Settings) -> Self {
         let steps = LEAST_STEPS.max(cost.steps.saturating_mul(STEP_FACTOR));
         match settings.timeout {
-            Some(timeout) => Self { steps, stall: timeout.0, total: timeout.0 },
+            Some(timeout) => Self { steps, stall: timeout.0, total: timeout.0, assured_steps: 0 },
             None => Self {
                 steps,
                 stall: cost.time * 5 + Duration::from_millis(500),
                 total: cost.time * 10 + Duration::from_secs(5),
+                assured_steps: LEAST_STEPS,
             },
         }
+    }
+
+    pub fn is_out_of_time(&self, spent: Cost, stalled: Duration) -> bool {
+        let is_assured =
+            (spent.time.as_secs() * BRISK_STEPS_PER_SECOND..self.assured_steps).contains(&spent.steps);
+        stalled > self.stall || (spent.time > self.total && !is_assured)
     }
 
     /// For the second try that confirms what a clock found, as the machine may have been busy.

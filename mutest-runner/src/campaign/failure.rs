@@ -49,7 +49,7 @@ pub fn killed_how(run: &Run, test: &Test, catalogs: &HashMap<&str, &Catalog>) ->
         catalog.functions.iter().any(|it| line.is_some_and(|line| it.location.spans_line(line)))
     };
     // A doctest's panics name its file, with lines of their own.
-    let is_doctests_own = test.target.ends_with(" doc") && message.starts_with("assertion");
+    let is_doctests_own = test.is_doctest() && message.starts_with("assertion");
     let in_library = ["/library/core/", "/library/alloc/", "/library/std/", "/switch/operators.rs"]
         .iter()
         .any(|part| file.contains(part));

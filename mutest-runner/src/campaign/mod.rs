@@ -16,6 +16,7 @@ mod suite;
 mod tests;
 mod trace;
 mod trust;
+mod untraced;
 
 pub use interrupt::{catch_interruptions, interruption};
 pub use seat::{Seat, end_group};

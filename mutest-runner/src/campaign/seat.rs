@@ -1,6 +1,11 @@
 //! One worker's surroundings: its board, temporary directory and output file, and a watch on its process.
 
-use super::{Exit, budget::Budget, guards::Guards, interruption};
+use super::{
+    Exit,
+    budget::{Budget, Cost},
+    guards::Guards,
+    interruption,
+};
 use crate::{
     error::{Context, Result},
     settings::Settings,
@@ -105,9 +110,8 @@ impl Seat {
         if steps != clock.last_step.0 {
             clock.last_step = (steps, Instant::now());
         }
-        let is_late =
-            clock.last_step.1.elapsed() > clock.budget.stall || clock.started.elapsed() > clock.budget.total;
-        if is_late || interruption().is_some() {
+        let spent = Cost { steps, time: clock.started.elapsed() };
+        if clock.budget.is_out_of_time(spent, clock.last_step.1.elapsed()) || interruption().is_some() {
             clock.rang = true;
             end_group(group);
         }

@@ -18,6 +18,10 @@ pub struct Test {
 }
 
 impl Test {
+    pub fn is_doctest(&self) -> bool {
+        self.target.ends_with(" doc")
+    }
+
     pub fn id(&self) -> TestId {
         Digest::of([&self.target, &self.name])
     }

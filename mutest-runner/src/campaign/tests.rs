@@ -270,3 +270,36 @@ fn budgets_are_generous_unless_a_timeout_is_set() {
         (50_000_000, seconds(3.0), seconds(3.0))
     );
 }
+
+#[test]
+fn a_slow_machine_does_not_time_out_a_test_that_is_within_its_least_steps() {
+    let budget = Budget::for_mutant(Cost::default(), &Settings::default());
+    let is_late = |(steps, seconds, stalled)| {
+        budget
+            .is_out_of_time(Cost { steps, time: Duration::from_secs(seconds) }, Duration::from_secs(stalled))
+    };
+    assert_eq!([(1, 4, 0), (7_000_000, 20, 0)].map(is_late), [false; 2]);
+    assert_eq!([(1, 1, 1), (5000, 6, 0), (11_000_000, 6, 0)].map(is_late), [true; 3]);
+}
+
+#[test]
+fn a_test_of_code_that_leaves_no_trace_is_not_accused() {
+    let source =
+        "const fn double(n: u8) -> u8 { n * 2 }\nfn sound() { double(1); }\nfn hollow() { 1 + 1; }\n";
+    let workspace = tempfile::tempdir().unwrap();
+    std::fs::write(workspace.path().join("lib.rs"), source).unwrap();
+    let catalogs =
+        [instrument(source, &Options::new("lib.rs", "switch", &Facts::default())).unwrap().catalog];
+    let names_it = |function: usize| {
+        let location = Some(catalogs[0].functions[function].location);
+        let test = Test {
+            name: String::new(),
+            target: String::new(),
+            file: "lib.rs".into(),
+            location,
+            serial: false,
+        };
+        untraced::Untraced::of(&catalogs).is_named_by(&test, workspace.path())
+    };
+    assert_eq!([0, 1].map(names_it), [true, false]);
+}

@@ -61,16 +61,16 @@ fn rewrites_only_what_changed() {
 
 #[test]
 fn an_override_never_goes_through_a_link() {
-    let disk = Disk::with(&["../shared/a.rs", "../shared/b.rs", "../member/Cargo.toml", "../member/lib.rs"]);
-    symlink("../shared", disk.root.join("folder")).unwrap();
-    symlink(disk.root.join("../shared/b.rs"), disk.root.join("file.rs")).unwrap();
+    let disk = Disk::with(&["../common/a.rs", "../common/b.rs", "../member/Cargo.toml", "../member/lib.rs"]);
+    symlink("../common", disk.root.join("folder")).unwrap();
+    symlink(disk.root.join("../common/b.rs"), disk.root.join("file.rs")).unwrap();
     let paths = ["folder/a.rs", "file.rs", "../member/lib.rs"];
     let originals = paths.map(|path| read(&disk.root, path));
     disk.sync(&[]);
     let copy = disk.sync(&paths.map(|path| (path, "edit")));
     assert_eq!(paths.map(|path| read(&copy, path).unwrap()), ["edit"; 3]);
     assert_eq!(paths.map(|path| read(&disk.root, path)), originals);
-    assert_eq!(read(&copy, "folder/b.rs").unwrap(), "../shared/b.rs");
+    assert_eq!(read(&copy, "folder/b.rs").unwrap(), "../common/b.rs");
     disk.sync(&[]);
     assert_eq!(paths.map(|path| read(&copy, path)), originals);
     assert!(paths.iter().all(|path| !copy.join(path).is_symlink()));

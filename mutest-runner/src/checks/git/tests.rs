@@ -67,14 +67,14 @@ fn changes_start_at_the_merge_base_and_take_in_the_working_tree() {
 
 #[test]
 fn an_export_holds_the_commit_and_nothing_else() {
-    let clone = Clone::with(&[("app/a", "old"), ("shared", "old")]);
+    let clone = Clone::with(&[("app/a", "old"), ("common", "old")]);
     let repository = clone.open("app");
     let first = repository.merge_base("HEAD").unwrap();
     clone.commit(&[("app/a", "new"), ("app/b", "new")]);
     repository.export(&repository.merge_base("HEAD").unwrap(), &clone.path("target")).unwrap();
     let export = repository.export(&first, &clone.path("target")).unwrap();
     let read = |path| fs::read_to_string(export.join(path)).ok();
-    assert_eq!(["a", "../shared", "b"].map(read), [Some("old".into()), Some("old".into()), None]);
+    assert_eq!(["a", "../common", "b"].map(read), [Some("old".into()), Some("old".into()), None]);
     assert_eq!(fs::read_to_string(clone.path("app/a")).unwrap(), "new");
 }
 
