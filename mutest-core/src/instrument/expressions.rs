@@ -6,6 +6,7 @@ use super::{
     types::{Class, Type},
     walker::{Context, Walker},
 };
+use std::ops::Range;
 use syn::{Expr, Pat, Token, spanned::Spanned, visit::Visit};
 
 /// Instrumented code nests several times as deep as the original, and the compiler's stack is finite.
@@ -250,12 +251,34 @@ impl Walker<'_> {
                 walker.mutate_condition(&branch.cond, &[true, false]);
             }
             walker.visit_expr(&branch.cond);
+            let otherwise =
+                branch.else_branch.as_ref().map(|(_, otherwise)| walker.bytes_of_branches(otherwise));
+            walker.function.cannot_follow.extend(otherwise);
             walker.block(&branch.then_branch, role.is_unit || branch.else_branch.is_none());
         });
         if let Some((_, otherwise)) = &branch.else_branch {
             *self.role(otherwise) = Role { is_unit: role.is_unit, ..Role::default() };
             self.visit_expr(otherwise);
         }
+    }
+
+    /// Unlike `bytes`, it does not print a long `else if` chain once for each link.
+    fn bytes_of_branches(&self, mut branch: &Expr) -> Range<usize> {
+        let braces = |branch: &Expr| match branch {
+            Expr::If(syn::ExprIf { then_branch: block, .. }) | Expr::Block(syn::ExprBlock { block, .. }) => {
+                block.brace_token.span.join().byte_range()
+            }
+            other => self.bytes(other),
+        };
+        let start = if let Expr::If(next) = branch {
+            next.if_token.span.byte_range().start
+        } else {
+            braces(branch).start
+        };
+        while let Expr::If(syn::ExprIf { else_branch: Some((_, next)), .. }) = branch {
+            branch = next;
+        }
+        start..braces(branch).end
     }
 
     fn choice(&mut self, choice: &syn::ExprMatch, role: &Role) {
@@ -266,7 +289,9 @@ impl Walker<'_> {
             self.under(&arm.attrs, |walker| {
                 walker.delete_arm(arm, &choice.arms[index + 1..]);
                 walker.scoped(|walker| {
-                    walker.guarded_pattern(&arm.pat, &lenders, walker.bytes(&arm.body).end);
+                    let end = walker.bytes(&arm.body).end;
+                    walker.guarded_pattern(&arm.pat, &lenders, end);
+                    walker.function.cannot_follow.push(end..choice.brace_token.span.close().byte_range().end);
                     *walker.role(&arm.body) =
                         Role { is_unit: role.is_unit, peer: role.peer, ..Role::default() };
                     walker.visit_expr(&arm.body);

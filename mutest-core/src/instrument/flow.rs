@@ -34,9 +34,9 @@ const BORROWING_METHODS: [&str; 22] = [
     "get_mut",
     "sort",
 ];
-const CONSUMING_METHODS: [&str; 11] = [
+const CONSUMING_METHODS: &[&str] = &[
     "finish", "commit", "rollback", "close", "unlock", "release", "end", "unwrap", "expect", "for_each",
-    "count",
+    "count", "map", "rev", "filter", "collect", "chain", "zip", "fold", "sum", "cloned", "copied",
 ];
 
 pub struct Local {
@@ -138,15 +138,19 @@ impl Walker<'_> {
                 other => *other == Use::Value,
             };
             let later = self.mentions_in(bytes.end..local.scope_end.max(bytes.end));
-            let is_finished = match later.iter().find(|other| other.place[0] == *name) {
-                None => local.repeats == self.function.repeats,
-                // Any other call may only reborrow it.
-                Some(next) => {
-                    next.used_as == Use::Assigned
-                        && next.place.len() == 1
-                        && self.source.words(bytes).next() == Some("drop")
-                }
+            // Any call but `drop` may only reborrow it, and then later code can still use it.
+            let is_dropped = self
+                .source
+                .words(bytes)
+                .filter(|word| !matches!(*word, "std" | "core" | "mem" | ":"))
+                .take(3)
+                .eq(["drop", "(", name]);
+            let can_follow = |other: &&Mention| {
+                !self.function.cannot_follow.iter().any(|bytes| bytes.contains(&other.offset))
             };
+            let is_finished = is_dropped
+                || (local.repeats == self.function.repeats
+                    && later.iter().filter(can_follow).all(|other| other.place[0] != *name));
             let ends_borrow = later.iter().any(|other| local.lenders.contains(&other.place[0]));
             // A value that was never borrowed, and is gone before an `await`, need not be `Send`.
             let leaves_future = self.function.last_await > bytes.end
@@ -193,18 +197,45 @@ impl Walker<'_> {
                 && (takes_apart || in_macro || (mention.place.starts_with(&place) && self.may_move(mention)))
         };
         let rebinds_borrow = place.len() == 1 && self.source.words(statement).any(|word| word == "&");
-        // Its old value would have to live through whatever has happened to its lenders since its last use.
-        let earlier = self.mentions_in(local.value_end.min(statement.start)..statement.start);
-        let mut since_last_use = earlier.iter().rev().take_while(|mention| mention.place[0] != place[0]);
-        let is_stale = since_last_use
-            .any(|mention| local.lenders.contains(&mention.place[0]) && self.may_change(mention))
-            && self
-                .mentions_in(statement.clone())
-                .iter()
-                .filter(|mention| mention.place[0] == place[0])
-                .count()
-                == 1;
-        !rebinds_borrow && !is_stale && !self.function.mentions.iter().any(takes_from_it)
+        !rebinds_borrow
+            && !self.is_stale(local, statement)
+            && !self.function.mentions.iter().any(takes_from_it)
+    }
+
+    /// Whether, without this assignment, its old value would have to outlive a change to its lenders.
+    fn is_stale(&self, local: &Local, assignment: &Range<usize>) -> bool {
+        let (own, rest) =
+            (self.mentions_in(assignment.clone()), |mention: &&Mention| mention.place[0] != local.name);
+        if own.len() - own.iter().filter(rest).count() > 1 {
+            return false;
+        }
+        let earlier = self.mentions_in(local.value_end.min(assignment.start)..assignment.start);
+        let mut since_last_use = earlier.iter().rev().take_while(rest);
+        if since_last_use.any(|mention| local.lenders.contains(&mention.place[0]) && self.may_change(mention))
+        {
+            return true;
+        }
+        // In a loop, the old value may be the last turn's.
+        let Some(turn) = self.function.loops.last().filter(|turn| turn.repeats >= local.repeats) else {
+            return false;
+        };
+        let may_lend = |name: &String| {
+            own.iter().any(|mention| mention.place[0] == *name && mention.used_as != Use::Value)
+                && self.local(name).is_some_and(|lender| {
+                    lender.declared_as.held != Held::Shared && !lender.declared_as.is_scalar()
+                })
+        };
+        let lives_on =
+            [turn.bytes.start..assignment.start, turn.bytes.end..local.scope_end.max(turn.bytes.end)]
+                .into_iter()
+                .any(|bytes| !self.mentions_in(bytes).iter().all(|mention| rest(&mention)));
+        let mut others = self.mentions_in(turn.bytes.clone()).iter().filter(rest);
+        !lives_on
+            && others.any(|mention| {
+                !assignment.contains(&mention.offset)
+                    && may_lend(&mention.place[0])
+                    && self.may_change(mention)
+            })
     }
 
     /// Whether the code in `bytes`, in a loop that `repeats` others enclose, can run on into another

@@ -41,6 +41,8 @@ pub struct FunctionState {
     pub mentions: Vec<Mention>,
     /// Those in scope, innermost last.
     pub locals: Vec<Local>,
+    /// Code further down that cannot run after this point in the same turn of a loop.
+    pub cannot_follow: Vec<Range<usize>>,
     pub loops: Vec<Loop>,
     /// How many loops and closures are around this point.
     pub repeats: usize,
@@ -280,15 +282,22 @@ impl Walker<'_> {
     }
 
     pub fn scoped(&mut self, walk: impl FnOnce(&mut Self)) {
-        let outer = self.function.locals.len();
+        let (locals, cannot_follow) = (self.function.locals.len(), self.function.cannot_follow.len());
         walk(self);
-        self.function.locals.truncate(outer);
+        self.function.locals.truncate(locals);
+        self.function.cannot_follow.truncate(cannot_follow);
     }
 
     /// `is_unit` tells that nothing needs the block to have a value or to diverge.
     pub fn block(&mut self, block: &syn::Block, is_unit: bool) {
         let scope_end = block.brace_token.span.close().byte_range().end;
+        let always_returns = matches!(block.stmts.last(), Some(Stmt::Expr(Expr::Return(_), _)))
+            && !self
+                .source
+                .words(&block.brace_token.span.join().byte_range())
+                .any(|word| matches!(word, "break" | "continue"));
         self.scoped(|walker| {
+            walker.function.cannot_follow.extend(always_returns.then_some(scope_end..usize::MAX));
             for (index, statement) in block.stmts.iter().enumerate() {
                 let may_fall_through = is_unit || index + 1 < block.stmts.len();
                 match statement {

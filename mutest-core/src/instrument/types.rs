@@ -243,6 +243,26 @@ impl Walker<'_> {
         }
     }
 
+    /// Whether it may need to be told its type, as `Some(&string)` does to be an `Option<&str>`.
+    pub fn may_coerce_inside(&self, expr: &Expr) -> bool {
+        let may_coerce = |part: &Expr| match part {
+            Expr::Lit(literal) => matches!(literal.lit, Lit::ByteStr(_)),
+            Expr::Path(path) if is_variant(&last_name(&path.path)) => false,
+            Expr::Tuple(_) => self.may_coerce_inside(part),
+            Expr::Reference(reference) => !self.type_of(&reference.expr).is_scalar(),
+            _ => !self.type_of(part).is_scalar(),
+        };
+        match unparenthesized(expr) {
+            Expr::Reference(reference) => self.may_coerce_inside(&reference.expr),
+            Expr::Tuple(tuple) => tuple.elems.iter().any(may_coerce),
+            whole @ Expr::Call(call) => {
+                callee(whole).is_some_and(|name| ["Some", "Ok", "Err", "Borrowed"].contains(&&*name))
+                    && call.args.iter().any(may_coerce)
+            }
+            _ => false,
+        }
+    }
+
     fn path_type(&self, path: &syn::Path) -> Type {
         let (name, first) = (last_name(path), path.segments[0].ident.to_string());
         if let Some(local) = self.local(&name).filter(|_| path.segments.len() == 1) {
@@ -306,6 +326,10 @@ impl Walker<'_> {
             _ => Type::default(),
         }
     }
+}
+
+fn is_variant(name: &str) -> bool {
+    name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase)
 }
 
 fn literal_type(literal: &Lit) -> Type {

@@ -93,8 +93,46 @@ fn assigned_inside_an_operand(mut total: u32) -> u32 {
     total += { step = 2; step };
     total + step
 }
+fn refilled_in_the_other_branch(mut text: String) -> usize {
+    let mut all = Vec::new();
+    loop {
+        all.push(text);
+        if all.len() < 2 { text = String::new(); } else { break; }
+    }
+    all.len()
+}
+fn borrowed_afresh_each_turn(items: &mut Vec<u32>) {
+    let mut head = None;
+    for _ in 0..2 {
+        head = items.first();
+        assert!(head.is_some());
+        items.push(1);
+    }
+}
+fn dropped_in_each_branch(items: &mut Vec<u32>) {
+    let loan = Loan(items);
+    if loan.0.is_empty() { drop(loan); items.push(1); } else { std::mem::drop(loan); }
+    let loan = items.len();
+    assert_eq!(loan, 2);
+}
+fn consumed_in_each_branch(items: &mut Vec<u32>, out: &mut Vec<u32>, way: u8) -> usize {
+    let drained = items.drain(..);
+    if way == 0 { out.extend(drained); return items.len(); }
+    match way {
+        1 => { out.extend(drained.map(|item| item + 1)); }
+        2 if out.is_empty() => { drained.rev().for_each(drop); }
+        _ => if way == 3 { out.extend(drained); } else { drained.count(); },
+    }
+    items.len()
+}
+fn reborrowed_operands(left: &mut [u32], right: &mut [u32]) -> bool { left.starts_with(right) && left <= right }
 
 fn main() {
+    assert_eq!(refilled_in_the_other_branch(String::new()), 2);
+    borrowed_afresh_each_turn(&mut vec![1]);
+    dropped_in_each_branch(&mut Vec::new());
+    assert_eq!(consumed_in_each_branch(&mut vec![1], &mut Vec::new(), 1), 0);
+    assert!(reborrowed_operands(&mut [1], &mut [1]));
     fn is_send(_: impl Send) {}
     assert_eq!(moved_in_the_loop_head(Some(Box::new(Node { value: 2, next: None }))), 2);
     assert_eq!(moved_before_the_exit(String::new()), 2);

@@ -31,8 +31,12 @@ fn widths(width: usize) -> String { format!("{0:1$}{2:.3$}", 1, width + 1, 0.25 
 fn float_methods(value: f32) -> f32 { (1.0 - value).max(0.5).floor() + (-value).abs() }
 fn open_accumulator(items: &[f64]) -> f64 { let mut sum = 0.0; for item in items { sum += item * 2.0; } sum / 2.0 }
 fn statement_starts(value: u32) -> u32 { if value > 9 { return 0 } match value { 1 => 2u32, _ => 3 }.min(value) + 1 }
+fn coerced_inside(text: Option<&str>, owned: &String, bytes: &[u8]) -> bool {
+    text == Some(owned) && (bytes, 1) == (b"a", 1) && text.max(Some(owned)) == std::cmp::min(text, Some(owned))
+}
 
 fn main() {
+    assert!(coerced_inside(Some("a"), &"a".into(), b"a"));
     assert_eq!((deref_of_a_sum(), deref_of_a_minimum(&1, &2), deref_of_the_least(&[4])), (3, 1, 4));
     assert!(!reference_against_pointer(std::ptr::null_mut(), &mut 1));
     assert!(!borrow_against_pointer(std::ptr::null_mut(), 1));

@@ -4,7 +4,7 @@ use super::{ObservedAt, Place, symbol, while_hot};
 use crate::{
     instrument::{
         expressions::Role,
-        syntax::{is_place, simple_place, unparenthesized},
+        syntax::{is_place, simple_place, unparenthesized, variable},
         types::Held,
         walker::{Draft, Evidence, Walker},
     },
@@ -21,9 +21,10 @@ impl Walker<'_> {
         let is_disturbed = !left_type.is_scalar() && self.disturbs(right, left);
         let is_packed_element =
             |operand: &Expr| self.may_be_packed(operand) && simple_place(operand).is_none();
-        let may_become_pointer = right_type.held == Held::Mutably && left_type.held != Held::Mutably;
+        let may_become_pointer = right_type.held == Held::Mutably && variable(right).is_none();
+        let is_coerced = may_become_pointer || self.may_coerce_inside(right);
         let is_observable =
-            !(is_disturbed || may_become_pointer || is_packed_element(left) || is_packed_element(right));
+            !(is_disturbed || is_coerced || is_packed_element(left) || is_packed_element(right));
         let is_ordering = !matches!(code, Code::Eq | Code::Ne);
         let own_arms = !is_observable
             || !(left_type.is_primitive() && right_type.is_primitive())

@@ -95,6 +95,7 @@ impl Walker<'_> {
         let arguments: Vec<_> = call.args.iter().collect();
         match (&*name, &arguments[..]) {
             ("contains", [item]) => self.observe_range_test(whole, &call.receiver, item),
+            ("min" | "max", [argument]) if self.may_coerce_inside(argument) => {}
             _ if !is_std || role.semicolon.is_some() => {}
             ("min" | "max", []) if on_iterator => {
                 let site = self.swap_method(
@@ -198,6 +199,9 @@ impl Walker<'_> {
         let (Expr::Path(path), Some(name)) = (&*call.func, callee(whole)) else { return };
         let arguments: Vec<_> = call.args.iter().collect();
         let ([left, right], "min" | "max") = (&arguments[..], &*name) else { return };
+        if self.may_coerce_inside(right) {
+            return;
+        }
         let is_bare = path.path.segments.len() == 1;
         let qualifier = path.path.segments.iter().nth_back(1).map(|segment| segment.ident.to_string());
         let is_std = qualifier
@@ -255,7 +259,12 @@ impl Walker<'_> {
         let (from, to) = (&call.method, opposite(&call.method.to_string()));
         let holes: Vec<_> =
             [&*call.receiver].into_iter().chain(&call.args).map(|part| self.bytes(part)).collect();
-        let (second, passed) = if call.args.is_empty() { ("()", "") } else { ("$1", "__right") };
+        let (second, passed) = match call.args.first() {
+            None => ("()", ""),
+            // Binding a `&mut` would move it.
+            Some(argument) if self.is_local_place(argument) => ("()", "$p1"),
+            Some(_) => ("$1", "__right"),
+        };
         let stays = call.args.is_empty() && self.is_local_place(&call.receiver);
         let (bound, left) = if stays { ("()", "$p0") } else { ("&($0)", "__left") };
         let template = format!(

@@ -12,7 +12,7 @@ mod values;
 use super::{
     expressions::Role,
     render::Part,
-    syntax::{callee, unparenthesized},
+    syntax::{callee, unparenthesized, variable},
     walker::Walker,
 };
 use crate::{mutant::Watch, switch::Code};
@@ -234,7 +234,7 @@ impl Walker<'_> {
         let operand = unparenthesized(operand);
         let (bytes, base) = (self.bytes(operand), super::syntax::without_fields(operand));
         let (hole, is_field) = (holes.len(), matches!(operand, Expr::Field(_)));
-        if self.is_local_place(operand) && (is_field || borrow == "&mut") {
+        if self.is_local_place(operand) && (is_field || borrow == "&mut" || variable(operand).is_some()) {
             holes.push(bytes);
             return Place { binding: "()".into(), access: format!("($p{hole})"), is_field };
         }

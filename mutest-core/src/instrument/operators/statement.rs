@@ -107,7 +107,9 @@ impl Walker<'_> {
         if !target.may_end || !self.can_repeat(start..bytes.end, target.repeats) {
             return;
         }
-        if from == "break" && self.is_refilled(target.bytes.start..bytes.start, bytes.end..target.bytes.end) {
+        if from == "break"
+            && self.is_refilled(target.bytes.start..bytes.start, statement.start..target.bytes.end)
+        {
             return;
         }
         let site = self.site(Code::Other);
