@@ -33,6 +33,9 @@ pub struct Build {
     pub milliseconds: u64,
 }
 
+/// What the mirror holds in place of the sources, by path.
+type Texts = BTreeMap<PathBuf, Vec<u8>>;
+
 pub struct MirrorFile {
     pub catalog: Catalog,
     pub sites: Vec<(u64, Range<usize>)>,
@@ -73,13 +76,8 @@ impl Workspace {
             let complaint = match doctests::collect(&output.doctest_log, doctests) {
                 Ok(doctests) if output.built => {
                     rollback.save(self).to("save what was withdrawn")?;
-                    let suite = Programs::new(
-                        self,
-                        &mirror,
-                        &output.artifacts,
-                        programs.into_values().collect(),
-                        doctests,
-                    )?;
+                    let suite =
+                        Programs::new(self, &mirror, &output, programs.into_values().collect(), doctests)?;
                     return Ok(finish(built_catalogs(files, &output), suite, rollback.rebuilds));
                 }
                 Ok(_) => output.complaint(),
@@ -100,7 +98,7 @@ impl Workspace {
         }
     }
 
-    fn mirror(&self, texts: &BTreeMap<PathBuf, Vec<u8>>) -> Result<PathBuf> {
+    fn mirror(&self, texts: &Texts) -> Result<PathBuf> {
         Ok(WorkspaceCopy::sync(
             &self.root,
             &self.target_directory,
@@ -128,10 +126,7 @@ impl Workspace {
     }
 }
 
-fn instrumented(
-    sources: &Sources,
-    rollback: &Rollback,
-) -> Result<(Vec<MirrorFile>, BTreeMap<PathBuf, Vec<u8>>)> {
+fn instrumented(sources: &Sources, rollback: &Rollback) -> Result<(Vec<MirrorFile>, Texts)> {
     let (mut files, mut texts) = (Vec::new(), BTreeMap::new());
     for (source, instrumented) in sources.instrument(&sources.compile_time.needed(), &rollback.withdrawn)? {
         let rendered = instrumented.render();

@@ -10,7 +10,7 @@ use crate::{
     settings::Settings,
 };
 use cargo_metadata::{
-    Artifact, Message,
+    Artifact, Message, Target,
     diagnostic::{Diagnostic, DiagnosticLevel},
 };
 use std::{
@@ -161,6 +161,10 @@ fn read(stdout: &Path, stderr: &Path, launches: &Path) -> io::Result<Output> {
 }
 
 impl Output {
+    pub fn sought_doctests_of(&self, library: &Target) -> bool {
+        self.cargo_log.lines().any(|line| line.trim().strip_prefix("Doc-tests ") == Some(&library.name))
+    }
+
     /// In the compiler's and cargo's own words.
     pub fn complaint(&self) -> String {
         let mut rendered: Vec<_> = self.errors.iter().filter_map(|error| error.rendered.as_deref()).collect();

@@ -3,6 +3,7 @@
 use super::{
     Workspace,
     doctests::Doctest,
+    invoke::Output,
     modules::{self, Module},
     tools::Launch,
 };
@@ -13,7 +14,7 @@ use crate::{
 use cargo_metadata::{Artifact, Package, Target};
 use mutest_core::mutant::{Location, Position};
 use std::{
-    collections::HashSet,
+    collections::{BTreeSet, HashSet},
     path::{Path, PathBuf},
     process::Stdio,
 };
@@ -39,7 +40,7 @@ impl Programs {
     pub fn new(
         workspace: &Workspace,
         mirror: &Path,
-        artifacts: &[Artifact],
+        output: &Output,
         launches: Vec<Launch>,
         doctests: Vec<Doctest>,
     ) -> Result<Self> {
@@ -51,7 +52,7 @@ impl Programs {
             workspace.members.iter().find(|member| artifact.manifest_path == in_mirror(member))
         };
         let built: Vec<_> =
-            artifacts.iter().filter_map(|artifact| Some((member_of(artifact)?, artifact))).collect();
+            output.artifacts.iter().filter_map(|artifact| Some((member_of(artifact)?, artifact))).collect();
         let mut runnable: Vec<_> = (launches.into_iter())
             .filter_map(|launch| {
                 Some((
@@ -72,6 +73,12 @@ impl Programs {
                 .find(|it| it.name == artifact.target.name && it.kind == artifact.target.kind);
             programs.add_program(workspace, package, target.unwrap_or(&artifact.target), launch)?;
         }
+        // The target exists even while it is empty, so that a first doctest does not make it a new one.
+        let documented =
+            built.iter().filter(|(_, it)| it.target.doctest && output.sought_doctests_of(&it.target));
+        programs
+            .targets
+            .extend(BTreeSet::from_iter(documented.map(|(package, _)| doctest_target(&package.name))));
         doctests.into_iter().for_each(|doctest| programs.add_doctest(doctest));
         Ok(programs)
     }
@@ -117,14 +124,11 @@ impl Programs {
     }
 
     fn add_doctest(&mut self, Doctest { name, launch, should_panic }: Doctest) {
-        let target = format!("{} doc", launch.variables.get("CARGO_PKG_NAME").map_or("", String::as_str));
+        let target = doctest_target(launch.variables.get("CARGO_PKG_NAME").map_or("", String::as_str));
         let file = name.split(" - ").next().unwrap_or_default().to_owned();
         let line = name.rsplit_once("(line ").and_then(|(_, line)| line.trim_end_matches(')').parse().ok());
         let location =
             line.map(|line| Position { line, column: 1 }).map(|start| Location { start, end: start });
-        if !self.targets.contains(&target) {
-            self.targets.push(target.clone());
-        }
         self.tests.push(Test { name, target, file, location, serial: false });
         self.starts.push(Start { launch: self.launches.len(), arguments: Vec::new(), should_panic });
         self.launches.push(launch);
@@ -205,6 +209,10 @@ fn target_name(package: &Package, target: &Target) -> String {
         "lib" => format!("{} lib", package.name),
         kind => format!("{} {kind}/{}", package.name, target.name),
     }
+}
+
+fn doctest_target(package: &str) -> String {
+    format!("{package} doc")
 }
 
 /// Gives a test the file of its module and, unless a macro made it, the place of its function.

@@ -79,3 +79,15 @@ fn a_library_that_rustdoc_refuses_stops_the_run() {
     append(&project, LIBRARY, "#[cfg(doctest)]\n#[doc = include_str!(\"absent.md\")]\nstruct Readme;\n");
     project.mutest(&[]).exits(4).says("absent.md");
 }
+
+#[test]
+fn a_first_doctest_is_no_new_target_to_a_baseline() {
+    let project = probed();
+    project.replace("Cargo.toml", "sample", "two-words");
+    project.mutest(&["--out=target/before"]).exits(0);
+    project.replace(LIBRARY, "pub fn", "/// ```\n/// assert!(two_words::probe(11));\n/// ```\npub fn");
+    project.mutest(&["--baseline=target/before/report.json"]).exits(0);
+    let report = project.report();
+    assert_eq!(report.0["mutest"]["targets"], serde_json::json!(["two-words doc", "two-words lib"]));
+    assert_eq!(report.mutant("> 10", "> 11").status, "Killed");
+}
