@@ -46,7 +46,7 @@ pub trait Context<T> {
     /// A failure that is not the user's doing.
     fn to(self, action: impl Display) -> Result<T>;
     /// A failure caused by a path or file that the user gave.
-    fn as_asked_to(self, action: impl Display) -> Result<T>;
+    fn when_asked_to(self, action: impl Display) -> Result<T>;
 }
 
 impl<T, E: Into<io::Error>> Context<T> for Result<T, E> {
@@ -54,7 +54,7 @@ impl<T, E: Into<io::Error>> Context<T> for Result<T, E> {
         self.map_err(|source| Error::System { action: action.to_string(), source: source.into() })
     }
 
-    fn as_asked_to(self, action: impl Display) -> Result<T> {
+    fn when_asked_to(self, action: impl Display) -> Result<T> {
         self.map_err(|source| Error::Usage(format!("could not {action}: {}", source.into())))
     }
 }

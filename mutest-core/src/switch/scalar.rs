@@ -1,5 +1,6 @@
 //! Reads and writes std's simple types, told apart by name. That needs no trait bound, so it can
 //! neither change what the user's code infers nor call the user's impls.
+#![allow(clippy::unnecessary_cast, reason = "one cast serves every integer type")]
 
 use std::{cmp::Ordering, time::Duration};
 

@@ -74,7 +74,7 @@ impl Standing {
             && !blames_surroundings
             && !((is_due || is_surprise) && worker.run(test, Mode::Mutated(mutant), budget)?.passed())
             && !(is_due
-                && count.ilog2() % 2 == 0
+                && count.ilog2().is_multiple_of(2)
                 && !worker.run(test, Mode::Unmutated, Budget::UNMUTATED)?.passed());
         if is_sound { Ok(true) } else { self.investigate(worker, (test, budget), mutant) }
     }

@@ -95,7 +95,7 @@ impl Workspace {
         selection.no_default_features |= peer_config.no_default_features;
         check_features(&selection, &members)?;
         let target_directory = match &selection.target_dir {
-            Some(folder) => std::path::absolute(folder).as_asked_to("find the target directory")?,
+            Some(folder) => std::path::absolute(folder).when_asked_to("find the target directory")?,
             None => metadata.target_directory.into(),
         };
         Ok(Self { root, target_directory, selection, manifest, members, mutated, peer_config })

@@ -30,7 +30,7 @@ impl PeerConfig {
         if !path.exists() {
             return Ok(Self::default());
         }
-        let text = fs::read_to_string(path).as_asked_to(format_args!("read {FILE}"))?;
+        let text = fs::read_to_string(path).when_asked_to(format_args!("read {FILE}"))?;
         let config: Self = toml::from_str(&text).map_err(|error| Error::Usage(format!("{FILE}: {error}")))?;
         Ok(Self { exists: true, ..config })
     }

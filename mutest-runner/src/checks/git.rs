@@ -243,7 +243,7 @@ fn git(folder: &Path) -> Command {
 }
 
 fn output(command: &mut Command) -> Result<Vec<u8>> {
-    let output = command.output().as_asked_to("run git")?;
+    let output = command.output().when_asked_to("run git")?;
     if output.status.success() {
         return Ok(output.stdout);
     }
@@ -262,7 +262,7 @@ fn working_text(path: &Path) -> Result<String> {
     let mut bytes = Vec::new();
     File::open(path)
         .and_then(|file| file.take(LONGEST_TEXT as u64).read_to_end(&mut bytes))
-        .as_asked_to(format_args!("read {}", path.display()))?;
+        .when_asked_to(format_args!("read {}", path.display()))?;
     Ok(text(&bytes))
 }
 

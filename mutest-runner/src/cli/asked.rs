@@ -102,7 +102,7 @@ impl Change {
             Some("-") => io::stdin().read_to_end(&mut bytes),
             _ => fs::File::open(path).and_then(|mut file| file.read_to_end(&mut bytes)),
         };
-        read.as_asked_to(format_args!("read the diff {}", path.display()))?;
+        read.when_asked_to(format_args!("read the diff {}", path.display()))?;
         let lines =
             lines_in_diff(&String::from_utf8_lossy(&bytes), &project.workspace.root, &current_folder()?)?;
         let listed = project.workspace.list(&project.settings)?;

@@ -70,7 +70,7 @@ impl Project {
     pub fn prepare_out(&self) -> Result<()> {
         let out = self.out();
         let probe = fs::create_dir_all(&out).and_then(|()| tempfile::tempfile_in(&out));
-        probe.map(drop).as_asked_to(format_args!("write to the folder {}", out.display()))
+        probe.map(drop).when_asked_to(format_args!("write to the folder {}", out.display()))
     }
 
     /// The command's report, else the newest of a harness.
@@ -126,7 +126,7 @@ pub fn record_build(report: &mut Report, build: &Build) {
 }
 
 pub fn current_folder() -> Result<PathBuf> {
-    env::current_dir().as_asked_to("find the current folder")
+    env::current_dir().when_asked_to("find the current folder")
 }
 
 pub fn read_last(last: &LastReport) -> Result<Report> {

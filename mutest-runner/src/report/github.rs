@@ -45,7 +45,7 @@ pub fn publish(report: &Report, workspace_root: &Path) -> Result<()> {
     };
     let file = OpenOptions::new().create(true).append(true).open(&path);
     file.and_then(|mut file| file.write_all(job_summary(report, &survivors).as_bytes()))
-        .as_asked_to(format_args!("write the job summary to {} (GITHUB_STEP_SUMMARY)", path.display()))
+        .when_asked_to(format_args!("write the job summary to {} (GITHUB_STEP_SUMMARY)", path.display()))
 }
 
 /// GitHub shows only a step's first ten warnings, so every task gets one before any gets a second.

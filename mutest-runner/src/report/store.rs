@@ -39,7 +39,7 @@ impl Report {
                     "there is no report at {path}; run `cargo mutest` to make one"
                 )));
             }
-            read => read.as_asked_to(format_args!("read the report {}", path.display()))?,
+            read => read.when_asked_to(format_args!("read the report {}", path.display()))?,
         };
         Self::parse(text.strip_prefix('\u{feff}').unwrap_or(&text))
             .map_err(|problem| Error::Usage(format!("{} {}", path.display(), words::plain(&problem))))
@@ -59,13 +59,13 @@ impl Report {
 
     /// Replaces `report.json` and `report.html`. A reader sees the old file or the new, never a part.
     pub(crate) fn write(&self, folder: &Path) -> Result<()> {
-        fs::create_dir_all(folder).as_asked_to(format_args!("create the folder {}", folder.display()))?;
+        fs::create_dir_all(folder).when_asked_to(format_args!("create the folder {}", folder.display()))?;
         // Both are on disk before either is replaced, so a full disk leaves the old pair.
         let page = stage(folder, &html::page(self)?)?;
         let json = stage(folder, &(to_json(self) + "\n"))?;
         for (staged, name) in [(page, HTML_NAME), (json, JSON_NAME)] {
             let path = folder.join(name);
-            staged.persist(&path).as_asked_to(format_args!("replace {}", path.display()))?;
+            staged.persist(&path).when_asked_to(format_args!("replace {}", path.display()))?;
         }
         Ok(())
     }
@@ -129,7 +129,7 @@ fn stage(folder: &Path, text: &str) -> Result<NamedTempFile> {
     let action = format!("write a report in {}", folder.display());
     // A temporary file is private by default, but a report follows the umask like any other file.
     let staged = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder);
-    let mut staged = staged.as_asked_to(&action)?;
+    let mut staged = staged.when_asked_to(&action)?;
     staged.write_all(text.as_bytes()).and_then(|()| staged.as_file().sync_all()).to(&action)?;
     Ok(staged)
 }

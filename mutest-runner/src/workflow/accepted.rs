@@ -98,7 +98,7 @@ fn read(workspace_root: &Path) -> Result<String> {
     let path = workspace_root.join(FILE_NAME);
     match fs::read_to_string(&path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(String::new()),
-        read => read.as_asked_to(format_args!("read {}", path.display())),
+        read => read.when_asked_to(format_args!("read {}", path.display())),
     }
 }
 
@@ -141,7 +141,7 @@ impl Entry {
             draft.write_all(text.as_bytes())?;
             draft.persist(&path).map(drop).map_err(io::Error::from)
         };
-        write().as_asked_to(format_args!("write {}", path.display()))
+        write().when_asked_to(format_args!("write {}", path.display()))
     }
 
     fn added_to(&self, text: &str) -> Result<String> {

@@ -21,7 +21,7 @@ impl TomlFile {
     pub fn read(path: &Path) -> Result<Self> {
         match fs::read_to_string(path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Self::parse(path, String::new()),
-            read => Self::parse(path, read.as_asked_to(format_args!("read {}", path.display()))?),
+            read => Self::parse(path, read.when_asked_to(format_args!("read {}", path.display()))?),
         }
     }
 

@@ -73,7 +73,7 @@ fn choose_package<'a>(
     let found = if let Some(name) = name {
         packages.iter().find(|package| package.name == name)
     } else {
-        let here = env::current_dir().as_asked_to("find the current folder")?;
+        let here = env::current_dir().when_asked_to("find the current folder")?;
         let nearest = here.ancestors().map(|folder| folder.join("Cargo.toml")).find(|path| path.exists());
         let wanted = manifest.map(PathBuf::from).or(nearest).and_then(|path| path.canonicalize().ok());
         let found = packages.iter().find(|package| package.manifest_path.canonicalize().ok() == wanted);
@@ -93,7 +93,7 @@ fn choose_targets(package: &Package) -> Result<Vec<(&Target, Crate)>> {
     for target in package.targets.iter().filter(|target| target.test) {
         if matches!(Kind::of(target), Some(Kind::Lib | Kind::Bin(_))) {
             let root = target.src_path.as_std_path();
-            fs::read_to_string(root).as_asked_to(format_args!("read {}", root.display()))?;
+            fs::read_to_string(root).when_asked_to(format_args!("read {}", root.display()))?;
             targets.push((target, Crate::load(root, &|path| fs::read_to_string(path).ok())?));
         }
     }
@@ -135,9 +135,9 @@ fn write_all(files: &[(PathBuf, String)]) -> Result<()> {
         Ok((staged, path))
     };
     let staged =
-        files.iter().map(|(path, text)| stage(path, text).as_asked_to(format!("write {}", path.display())));
+        files.iter().map(|(path, text)| stage(path, text).when_asked_to(format!("write {}", path.display())));
     for (staged, path) in staged.collect::<Result<Vec<_>>>()? {
-        staged.persist(&path).as_asked_to(format_args!("write {}", path.display()))?;
+        staged.persist(&path).when_asked_to(format_args!("write {}", path.display()))?;
     }
     Ok(())
 }

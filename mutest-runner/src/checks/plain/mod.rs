@@ -225,7 +225,7 @@ pub fn metadata(manifest_path: Option<&Path>) -> Result<Metadata> {
     if let Some(path) = manifest_path {
         command.arg("--manifest-path").arg(path);
     }
-    let output = command.output().as_asked_to("run cargo")?;
+    let output = command.output().when_asked_to("run cargo")?;
     if !output.status.success() {
         let message = String::from_utf8_lossy(&output.stderr);
         return Err(Error::Usage(message.trim().trim_start_matches("error: ").into()));
