@@ -118,6 +118,9 @@ fn compare(edit: &Edit, found: Found) -> Comparison {
         Found::AgreementAlone(together) => {
             show(NOTE, "Shared state", &format!(", as with each test alone; in one process {together}"));
         }
+        Found::Chance(other) => {
+            show(NOTE, "By chance", &format!(", as in some runs of the rebuilt tests; in others {other}"));
+        }
         Found::Difference(alone) => {
             show(BAD, "Differs", &format!(", but {alone}, also with each test alone"));
             return Comparison::Differs;

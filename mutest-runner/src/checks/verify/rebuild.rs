@@ -16,6 +16,9 @@ use std::{
     time::{Duration, Instant},
 };
 
+/// Tests that draw random data can contradict a sound verdict several times in a row.
+const REPEATS_OF_A_DIFFERENCE: usize = 12;
+
 pub enum Found {
     CompileError(String),
     /// The report calls the edit ill typed.
@@ -23,6 +26,8 @@ pub enum Found {
     Agreement,
     /// Only with each test alone. This is what the tests say together.
     AgreementAlone(Answer),
+    /// The same edited program answers both ways. This is the answer against the report.
+    Chance(Answer),
     Difference(Answer),
 }
 
@@ -148,13 +153,23 @@ impl<'a> Rebuilder<'a> {
         }
         let is_patient = edit.mutant.status != Status::Timeout;
         let agrees = |answer: &Answer| (*answer != Answer::Pass) == expects_detection;
-        let together =
-            first_failure(&self.groups, |group| self.together(group, self.limit(group, is_patient)))?;
+        let run_together =
+            || first_failure(&self.groups, |group| self.together(group, self.limit(group, is_patient)));
+        let together = run_together()?;
         if agrees(&together) {
             return Ok(Found::Agreement);
         }
         let alone = first_failure(&self.groups, |group| self.alone(group, self.limit(group, true)))?;
-        Ok(if agrees(&alone) { Found::AgreementAlone(together) } else { Found::Difference(alone) })
+        if agrees(&alone) {
+            return Ok(Found::AgreementAlone(together));
+        }
+        let repeats = if matches!(alone, Answer::Overrun(_)) { 0 } else { REPEATS_OF_A_DIFFERENCE };
+        for _ in 0..repeats {
+            if agrees(&run_together()?) {
+                return Ok(Found::Chance(alone));
+            }
+        }
+        Ok(Found::Difference(alone))
     }
 
     /// Builds ahead of the tests, so that their time and memory limits never fall on the compiler.

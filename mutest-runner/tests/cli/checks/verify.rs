@@ -83,3 +83,23 @@ fn one_members_tests_check_anothers_verdicts() {
     project.mutest(&["--workspace", "--no-doctests"]).exits(0);
     project.mutest(&["verify", "--sample", "2"]).exits(0).says("2 verdicts: 2 agree");
 }
+
+#[test]
+fn a_verdict_that_only_some_runs_contradict_is_put_down_to_chance() {
+    let counter = tempfile::NamedTempFile::new().unwrap();
+    let project = Project::library(&format!(
+        "pub fn is_large(n: u32) -> bool {{ n > 10 }}
+         #[test] fn draws() {{
+             if is_large(10) {{
+                 let draws = std::fs::read_to_string({0:?}).unwrap() + \"x\";
+                 std::fs::write({0:?}, &draws).unwrap();
+                 assert_eq!(draws.len() % 4, 0);
+             }}
+         }}",
+        counter.path()
+    ));
+    project.mutest(&["--no-doctests", "--operators=comparison"]).exits(0);
+    rewrite_report(&project, &[("n >", "n >=", serde_json::json!({"status": "Survived"}))]);
+    std::fs::write(counter.path(), "").unwrap();
+    verify_edited(&project).exits(0).says("By chance").says("in others `draws` fails");
+}
