@@ -196,7 +196,8 @@ impl Walker<'_> {
         };
         takes_copies
             && signature.asyncness.is_none()
-            && signature.variadic.is_none()
+            // `Index` gives its methods `track_caller`.
+            && signature.ident != "index"
             && !words.iter().any(|word| matches!(*word, "caller" | "ref" | "unsafe"))
             && !names(signature.output.span().byte_range(), &["&", "'", "!"])
             && !attributes

@@ -219,6 +219,11 @@ pub fn runs_any(expr: &Expr, test: impl Fn(&Expr) -> bool) -> bool {
 pub fn steers_flow(expr: &Expr) -> bool {
     runs_any(expr, |inner| match inner {
         Expr::Assign(_) | Expr::Return(_) | Expr::Break(_) | Expr::Continue(_) => true,
+        Expr::Block(block) => block
+            .block
+            .stmts
+            .iter()
+            .any(|statement| matches!(statement, Stmt::Macro(call) if !is_repeatable(&call.mac))),
         Expr::Macro(call) => DIVERGING_MACROS.contains(&&*last_name(&call.mac.path)),
         _ => false,
     })

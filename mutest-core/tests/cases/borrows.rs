@@ -126,8 +126,14 @@ fn consumed_in_each_branch(items: &mut Vec<u32>, out: &mut Vec<u32>, way: u8) ->
     items.len()
 }
 fn reborrowed_operands(left: &mut [u32], right: &mut [u32]) -> bool { left.starts_with(right) && left <= right }
+fn assigned_by_a_macro() -> u32 {
+    macro_rules! set { ($name:ident) => { $name = 1 } }
+    let value;
+    if { set!(value); value > 0 } { value } else { 0 }
+}
 
 fn main() {
+    assert_eq!(assigned_by_a_macro(), 1);
     assert_eq!(refilled_in_the_other_branch(String::new()), 2);
     borrowed_afresh_each_turn(&mut vec![1]);
     dropped_in_each_branch(&mut Vec::new());
