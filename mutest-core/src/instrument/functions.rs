@@ -177,24 +177,21 @@ impl Walker<'_> {
     }
 
     /// Out of line, the instrumented body leaves the plain one small enough to inline. A closure
-    /// changes nothing where it takes only copies, gives no borrow, and is not asked for its caller.
+    /// changes nothing where it has nothing to drop, gives no borrow, and is not asked for its caller.
     fn can_run_in_a_closure(
         &self,
         attributes: &[syn::Attribute],
         signature: &syn::Signature,
         words: &[&str],
     ) -> bool {
-        let is_copied = |written: Type| written.is_scalar() || written.held == Held::Shared;
-        let takes_copies = signature.inputs.iter().all(|input| match input {
-            syn::FnArg::Typed(typed) => is_copied(Type::written(&typed.ty, None)),
-            syn::FnArg::Receiver(receiver) => {
-                matches!(receiver.kind, syn::ReceiverKind::Reference(_, _, None))
-            }
+        let owns_nothing = signature.inputs.iter().all(|input| match input {
+            syn::FnArg::Typed(typed) => Type::written(&typed.ty, None).is_reusable(),
+            syn::FnArg::Receiver(receiver) => matches!(receiver.kind, syn::ReceiverKind::Reference(..)),
         });
         let names = |node: Range<usize>, wanted: &[&str]| {
             self.source.words(&node).any(|word| wanted.iter().any(|start| word.starts_with(start)))
         };
-        takes_copies
+        owns_nothing
             && signature.asyncness.is_none()
             // `Index` gives its methods `track_caller`.
             && signature.ident != "index"

@@ -27,12 +27,15 @@ pub fn awake() -> bool {
     unsafe { *(&raw const SITE as *const u64) != 0 }
 }
 
-#[inline(never)]
+/// Inlined, since an endless loop spends most of its time at sites that are not hot.
+#[inline(always)]
 pub fn hot(key: u64) -> bool {
     let site = SITE.get();
     site == key || (site == TRACING && traces(key))
 }
 
+#[cold]
+#[inline(never)]
 fn traces(key: u64) -> bool {
     match board() {
         Some(board) if SITE.get() == TRACING => board.slot(key).is_some_and(|slot| !slot.is_full()),
@@ -80,6 +83,7 @@ pub(super) fn chosen(key: u64) -> u8 {
     if SITE.get() == key { VARIANT.get() as u8 } else { 0 }
 }
 
+#[inline(never)]
 pub(super) fn note(key: u64, change: impl FnOnce(&mut Record)) {
     if let Some(board) = board() {
         board.note(key, change);

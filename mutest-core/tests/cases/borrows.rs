@@ -131,8 +131,30 @@ fn assigned_by_a_macro() -> u32 {
     let value;
     if { set!(value); value > 0 } { value } else { 0 }
 }
+fn lends_through_a_hidden_lifetime(items: &mut Vec<u32>) -> std::vec::Drain<u32> {
+    items.push(items.len() as u32);
+    items.drain(1..)
+}
+fn moves_its_parameter_along(mut link: &mut Option<Box<Node>>) {
+    while let Some(node) = link { link = &mut node.next; }
+    *link = Some(Box::new(Node { value: 1, next: None }));
+}
+struct Slots<'a>(&'a mut [u32]);
+impl<'a> Iterator for Slots<'a> {
+    type Item = &'a mut u32;
+    fn next(&mut self) -> Option<Self::Item> {
+        let (first, rest) = std::mem::take(&mut self.0).split_first_mut()?;
+        self.0 = rest;
+        Some(first)
+    }
+}
 
 fn main() {
+    assert!(lends_through_a_hidden_lifetime(&mut vec![7]).eq([1]));
+    let mut list = None;
+    (moves_its_parameter_along(&mut list), moves_its_parameter_along(&mut list));
+    assert!(list.unwrap().next.is_some());
+    assert_eq!(Slots(&mut [1, 2]).count(), 2);
     assert_eq!(assigned_by_a_macro(), 1);
     assert_eq!(refilled_in_the_other_branch(String::new()), 2);
     borrowed_afresh_each_turn(&mut vec![1]);
