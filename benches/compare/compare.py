@@ -1,22 +1,17 @@
 #!/usr/bin/env python3
 """Runs mutest, its peers and plain `cargo test` on published crates, each from a cold target directory.
 
-The peers take half an hour, so their results are kept in the work folder and used again.
+The peers take half an hour, so their results are kept in the temporary directory and used again.
 """
 
 import argparse
-import json
 import re
-import subprocess
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean
 
-from measure import Measurement, measure, unpack
+from measure import SMALL, WORK, Measurement, build_mutest, measure, measure_success, mutants_of, read_report, unpack
 
-REPOSITORY = Path(__file__).resolve().parents[2]
-SMALL = ["shlex@2.0.1", "strsim@0.11.1", "semver@1.0.28"]
 WITHOUT_HANGS = "heck@0.5.0"
 PEERS = {
     "cargo-mutants": "cargo mutants -j2",
@@ -37,35 +32,31 @@ class Row:
         return self.judged / self.run.seconds if self.judged else None
 
 
-def run_mutest(binary: Path, tool: str, flags: list[str], folder: Path) -> Row:
-    run = measure([str(binary), "mutest", "--jobs", "2", *flags], folder)
-    if run.exit_code != 0:
-        raise SystemExit(run.output)
-    report = json.loads((folder / "target/mutest/report.json").read_text())
-    judged = sum(mutant["status"] in JUDGED for file in report["files"].values() for mutant in file["mutants"])
+def run_mutest(mutest: list[str], flags: list[str], folder: Path) -> Row:
+    run = measure_success([*mutest, *flags], folder)
+    report = read_report(folder)
+    judged = sum(mutant["status"] in JUDGED for mutant in mutants_of(report))
     times = report["mutest"]["milliseconds"]
-    return Row(tool, run, judged, " / ".join(f"{times[part] / 1000:.1f}" for part in ["build", "trace", "judge"]))
+    split = " / ".join(f"{times[part] / 1000:.1f}" for part in ["build", "trace", "judge"])
+    return Row(" ".join(["mutest", *flags]), run, judged, split)
 
 
-def run_peer(tool: str, spec: str, work: Path) -> Row:
-    saved = work / "peers" / f"{tool}-{spec}.json"
+def run_peer(tool: str, spec: str) -> Row:
+    saved = WORK / "peers" / f"{tool}-{spec}.json"
     if not saved.exists():
-        measure(PEERS[tool].split(), unpack(spec, work / "crates"), time_limit=600).save(saved)
+        measure(PEERS[tool].split(), unpack(spec), time_limit=600).save(saved)
     run = Measurement.load(saved)
     summaries = [line for line in run.output.splitlines() if re.search(r"\d+ (caught|killed)", line)]
     counts = re.findall(r"(\d+) (?:caught|missed|timeouts?|killed|survived|timed out|out of memory|uncovered)", "".join(summaries[-1:]))
     return Row(tool, run, sum(map(int, counts)) or None)
 
 
-def compare(spec: str, binary: Path, work: Path, with_peers: bool) -> dict[str, Row]:
-    def cold() -> Path:
-        return unpack(spec, work / "crates")
-
+def compare(spec: str, mutest: list[str], with_peers: bool) -> dict[str, Row]:
     rows = [
-        Row("cargo test", measure(["cargo", "test", "--jobs", "2"], cold())),
-        run_mutest(binary, "mutest", [], cold()),
-        run_mutest(binary, "mutest --no-doctests", ["--no-doctests"], cold()),
-        *(run_peer(tool, spec, work) for tool in PEERS if with_peers),
+        Row("cargo test", measure_success(["cargo", "test", "--jobs", "2"], unpack(spec))),
+        run_mutest(mutest, [], unpack(spec)),
+        run_mutest(mutest, ["--no-doctests"], unpack(spec)),
+        *(run_peer(tool, spec) for tool in PEERS if with_peers),
     ]
     for row in rows:
         rate = f"{row.rate:.1f}" if row.rate else ""
@@ -84,14 +75,12 @@ def print_ratio(title: str, ratios: dict[str, float]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("crates", nargs="*", default=[*SMALL, WITHOUT_HANGS], metavar="NAME@VERSION")
-    parser.add_argument("--work", type=Path, default=Path(tempfile.gettempdir()) / "mutest-compare")
     parser.add_argument("--no-peers", action="store_true")
     options = parser.parse_args()
 
-    target = options.work / "target"
-    subprocess.run(["cargo", "build", "--release", "-p", "mutest-runner", "--target-dir", target], cwd=REPOSITORY, check=True)
+    mutest = build_mutest()
     print("| Crate | Tool | Judged | Seconds | Per second | Peak MB | Build / trace / judge |\n|---|---|--:|--:|--:|--:|---|")
-    results = {spec: compare(spec, target / "release/cargo-mutest", options.work, not options.no_peers) for spec in options.crates}
+    results = {spec: compare(spec, mutest, not options.no_peers) for spec in options.crates}
 
     print()
     for ours, peer in [("mutest", "cargo-mutants"), ("mutest --no-doctests", "cargo-gamma")]:

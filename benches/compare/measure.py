@@ -1,4 +1,4 @@
-"""Runs one command from a cold target directory and records what it cost."""
+"""What the benchmarks share: fresh crates, a release build of mutest, and what one command costs."""
 
 import json
 import os
@@ -7,12 +7,17 @@ import shutil
 import signal
 import subprocess
 import tarfile
+import tempfile
 import threading
 import time
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-MEMORY_CAP = 6 << 30
+# For each process. It is what mutest allows a test by default.
+MEMORY_CAP = 2 << 30
+REPOSITORY = Path(__file__).resolve().parents[2]
+WORK = Path(tempfile.gettempdir()) / "mutest-compare"
+SMALL = ["shlex@2.0.1", "strsim@0.11.1", "semver@1.0.28"]
 
 
 @dataclass
@@ -31,8 +36,25 @@ class Measurement:
         return Measurement(**json.loads(path.read_text()))
 
 
-def unpack(spec: str, into: Path) -> Path:
+def build_mutest() -> list[str]:
+    """Gives the command that runs it on two cores."""
+    target = WORK / "target"
+    subprocess.run(["cargo", "build", "--release", "-p", "mutest-runner", "--target-dir", target], cwd=REPOSITORY, check=True)
+    return [str(target / "release/cargo-mutest"), "mutest", "run", "--jobs", "2"]
+
+
+def read_report(folder: Path) -> dict:
+    """The command and the harness write to different depths, and a folder holds only one of them."""
+    return json.loads(next(folder.glob("target/mutest/**/report.json")).read_text())
+
+
+def mutants_of(report: dict) -> list[dict]:
+    return [mutant for file in report["files"].values() for mutant in file["mutants"]]
+
+
+def unpack(spec: str) -> Path:
     """Gives a fresh copy of a published crate, with its dependencies downloaded."""
+    into = WORK / "crates"
     folder = into / spec.replace("@", "-")
     shutil.rmtree(folder, ignore_errors=True)
     into.mkdir(parents=True, exist_ok=True)
@@ -68,3 +90,10 @@ def measure(command: list[str], folder: Path, time_limit: float = 1200) -> Measu
     alarm.cancel()
     seconds = time.monotonic() - started
     return Measurement(seconds, usage.ru_maxrss / 1024, os.waitstatus_to_exitcode(status), output)
+
+
+def measure_success(command: list[str], folder: Path, exit_code: int = 0) -> Measurement:
+    run = measure(command, folder)
+    if run.exit_code != exit_code:
+        raise SystemExit(run.output)
+    return run
