@@ -102,7 +102,7 @@ impl Workspace {
         Ok(WorkspaceCopy::sync(
             &self.root,
             &self.target_directory,
-            &self.build_directory().join("mirror"),
+            &self.build_directory().join(super::MIRROR),
             texts,
         )?
         .root)

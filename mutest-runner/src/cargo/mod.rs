@@ -18,6 +18,7 @@ pub use selection::Selection;
 pub use tools::act_as_tool;
 
 use crate::{
+    checks::copy::Hold,
     error::{Context, Error, Result},
     report::terminal::plain,
     settings::{Glob, Settings},
@@ -33,6 +34,9 @@ use std::{
     io::Write,
     path::PathBuf,
 };
+
+const BUILD: &str = "mutest/build";
+const MIRROR: &str = "mirror";
 
 pub struct Workspace {
     pub root: PathBuf,
@@ -139,8 +143,8 @@ impl Workspace {
         unexamined.flat_map(|file| glob::Pattern::escape(file).parse()).collect()
     }
 
-    /// Keeps a second run out of the mirror and the reports until the file is dropped.
-    pub fn lock(&self) -> Result<File> {
+    /// Keeps a second run out of the mirror and the reports until it is dropped.
+    pub fn lock(&self) -> Result<Hold> {
         let folder = self.build_directory();
         let lock = || {
             fs::create_dir_all(&folder)?;
@@ -151,11 +155,18 @@ impl Workspace {
             }
             std::io::Result::Ok(file)
         };
-        lock().to(format_args!("lock {}", folder.display()))
+        let _lock = lock().to(format_args!("lock {}", folder.display()))?;
+        let [source, target] = self.base_directories();
+        Ok(Hold { folders: vec![folder.join(MIRROR), source, target.join(BUILD).join(MIRROR)], _lock })
+    }
+
+    /// For the sources of an earlier revision, and for its build.
+    pub fn base_directories(&self) -> [PathBuf; 2] {
+        ["source", "target"].map(|part| self.target_directory.join("mutest-base").join(part))
     }
 
     fn build_directory(&self) -> PathBuf {
-        self.target_directory.join("mutest/build")
+        self.target_directory.join(BUILD)
     }
 }
 

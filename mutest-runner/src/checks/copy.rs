@@ -14,6 +14,8 @@ use std::{
 const LINKED: [&str; 2] = [".git", "node_modules"];
 /// Above this many bytes, an equal size and time stand for equal content.
 const LARGE: u64 = 1 << 20;
+/// What stands for `/`. Cargo's search for an enclosing workspace stops at a folder of this name.
+const TOP: &str = "target/package";
 
 /// The copy stands among links to all that surrounds the original, so paths with `..` resolve.
 ///
@@ -60,6 +62,27 @@ impl WorkspaceCopy {
     }
 }
 
+/// One run's hold on the folders that it copies into. Letting go removes the links around the copies,
+/// through which a tool that archives the target directory would reach the whole disk.
+pub struct Hold {
+    pub folders: Vec<PathBuf>,
+    pub _lock: File,
+}
+
+impl Drop for Hold {
+    fn drop(&mut self) {
+        self.folders.iter().for_each(|into| unlink_surroundings(&into.join(TOP)));
+    }
+}
+
+fn unlink_surroundings(path: &Path) {
+    if path.is_symlink() {
+        _ = fs::remove_file(path);
+    } else if !path.join("Cargo.toml").symlink_metadata().is_ok_and(|found| found.is_file()) {
+        names_in(path).iter().for_each(|name| unlink_surroundings(&path.join(name)));
+    }
+}
+
 /// Makes an empty folder under `into` that has the surroundings of `original`.
 pub(super) fn empty_counterpart(original: &Path, into: &Path) -> Result<PathBuf> {
     let top = top_of(into)?;
@@ -77,9 +100,8 @@ pub(super) fn is_build_output(folder: &Path) -> bool {
     holds("CACHEDIR.TAG") || holds(".rustc_info.json") || folder.ends_with("target") && holds("mutest")
 }
 
-/// What stands for `/`. Cargo's search for an enclosing workspace stops at `target/package`.
 fn top_of(into: &Path) -> Result<PathBuf> {
-    let top = into.join("target/package");
+    let top = into.join(TOP);
     fs::create_dir_all(&top)
         .and_then(|()| std::path::absolute(&top))
         .to(format_args!("create {}", top.display()))

@@ -45,12 +45,12 @@ fn trace_base(
     repository: &Repository,
     commit: &Commit,
 ) -> Result<HashSet<Id>> {
-    let folder = project.workspace.target_directory.join("mutest-base");
-    let root = repository.export(commit, &folder.join("source"))?;
+    let [source, target] = project.workspace.base_directories();
+    let root = repository.export(commit, &source)?;
     let mut selection = project.workspace.selection.clone();
     selection.manifest_path = Some(root.join(manifest_from_root(project)?));
     // Its own build output, kept between runs, leaves that of the present source as it is.
-    selection.target_dir = Some(folder.join("target"));
+    selection.target_dir = Some(target);
     let workspace = Workspace::load(&selection)?;
     let build = workspace.build(&project.settings)?;
     if build.suite.tests().is_empty() {

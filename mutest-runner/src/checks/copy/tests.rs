@@ -97,3 +97,15 @@ fn follows_any_series_of_changes() {
         assert_eq!(paths.map(|path| read(&copy, path)), paths.map(|path| read(&disk.root, path)));
     }
 }
+
+#[test]
+fn links_to_the_surroundings_last_only_as_long_as_the_hold() {
+    let disk = Disk::with(&["Cargo.toml", ".git/HEAD", "../assets/a"]);
+    let copy = disk.sync(&[]);
+    let into = disk.root.join("target/copy");
+    drop(Hold { folders: vec![into.clone()], _lock: tempfile::tempfile().unwrap() });
+    let entries = walkdir::WalkDir::new(into).into_iter().map(|entry| entry.unwrap().into_path());
+    assert_eq!(Vec::from_iter(entries.filter(|path| path.is_symlink())), [copy.join(".git")]);
+    assert_eq!(read(&disk.root, "../assets/a").unwrap(), "../assets/a");
+    assert_eq!(read(&disk.sync(&[]), "../assets/a").unwrap(), "../assets/a");
+}

@@ -9,7 +9,7 @@ pub use arguments::Arguments;
 pub use process::{End, Finished};
 pub use target::{Kind, Target};
 
-use super::copy::WorkspaceCopy;
+use super::copy::{Hold, WorkspaceCopy};
 use crate::{
     error::{Context, Error, Result},
     settings::Settings,
@@ -33,6 +33,8 @@ const LEAST_DOCTEST_MEBIBYTES: u64 = 4096;
 /// Caps lints where flags would replace the user's own `RUSTFLAGS` or `build.rustflags`.
 const WRAPPER: &str = "#!/bin/sh\nexec \"$@\" --cap-lints=allow\n";
 
+const EXPORT: &str = "commit";
+
 pub struct Cargo<'a> {
     workspace_root: &'a Path,
     target_directory: &'a Path,
@@ -42,7 +44,7 @@ pub struct Cargo<'a> {
     /// The copy's root.
     pub root: PathBuf,
     pub members: Vec<Package>,
-    _lock: File,
+    _hold: Hold,
 }
 
 /// The packages and targets of one cargo command. No target means cargo's default ones.
@@ -91,14 +93,16 @@ impl<'a> Cargo<'a> {
             std::io::Result::Ok(lock)
         };
         let _lock = prepare().to(format_args!("prepare {}", folder.display()))?;
+        let _hold = Hold { folders: vec![folder.clone(), folder.join(EXPORT)], _lock };
         process::interruption()?;
         let root = WorkspaceCopy::sync_edited(workspace_root, target_directory, &folder, [])?.root;
         let members = metadata(Some(&root.join("Cargo.toml")))?.packages;
-        Ok(Self { workspace_root, target_directory, arguments, settings, folder, root, members, _lock })
+        Ok(Self { workspace_root, target_directory, arguments, settings, folder, root, members, _hold })
     }
 
-    pub fn folder(&self) -> &Path {
-        &self.folder
+    /// Where another revision may be written out.
+    pub fn export_folder(&self) -> PathBuf {
+        self.folder.join(EXPORT)
     }
 
     /// Makes the copy equal to the workspace but for these files. One without content is left out.

@@ -38,7 +38,7 @@ impl Past {
     pub fn at(commit: &Commit, repository: &Repository, cargo: &Cargo) -> Result<Self> {
         // The whole repository, since a path dependency beside the workspace is production code too.
         let repository = Repository::open(&repository.top)?;
-        let export = repository.export(commit, &cargo.folder().join("commit"))?;
+        let export = repository.export(commit, &cargo.export_folder())?;
         let paths = repository.changes(commit)?.into_iter().flat_map(|file| [file.path, file.old_path]);
         let paths = paths.filter(|path| !repository.top.join(path).is_dir() && !export.join(path).is_dir());
         let files =
