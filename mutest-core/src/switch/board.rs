@@ -14,7 +14,8 @@ pub const TRACING: u64 = u64::MAX;
 pub struct Word(UnsafeCell<u64>);
 
 // SAFETY: a word is set before the threads that read it start, or to the value that every racing
-// writer gives it, or is the step count, where a lost update only makes the budget more generous.
+// writer gives it, or is a hint that any writer's value suits, or is the step count, where a lost
+// update only makes the budget more generous.
 unsafe impl Sync for Word {}
 
 impl Word {

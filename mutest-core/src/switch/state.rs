@@ -12,6 +12,8 @@ pub const BOARD_VARIABLE: &str = "__MUTEST_BOARD";
 static SITE: Word = Word::new(TRACING);
 static VARIANT: Word = Word::new(0);
 static BOARD: Word = Word::new(0);
+/// The site last found to have recorded enough, as the site of an endless loop soon has.
+static SATED: Word = Word::new(0);
 
 unsafe extern "C" {
     fn mmap(at: *mut u8, bytes: usize, protection: i32, flags: i32, file: i32, offset: isize) -> *mut u8;
@@ -63,6 +65,7 @@ pub fn step() {
 pub fn reload() {
     match board() {
         Some(board) => {
+            SATED.set(0);
             VARIANT.set(board.header.variant.get());
             SITE.set(board.header.site.get());
         }
@@ -83,10 +86,19 @@ pub(super) fn chosen(key: u64) -> u8 {
     if SITE.get() == key { VARIANT.get() as u8 } else { 0 }
 }
 
-#[inline(never)]
+#[inline(always)]
 pub(super) fn note(key: u64, change: impl FnOnce(&mut Record)) {
-    if let Some(board) = board() {
-        board.note(key, change);
+    if SATED.get() != key {
+        record(key, change);
+    }
+}
+
+#[inline(never)]
+fn record(key: u64, change: impl FnOnce(&mut Record)) {
+    match board().and_then(|board| board.slot(key)) {
+        Some(slot) if slot.is_full() => SATED.set(key),
+        Some(slot) => slot.update(change),
+        None => {}
     }
 }
 

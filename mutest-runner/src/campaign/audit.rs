@@ -42,11 +42,11 @@ pub fn tests_checking_nothing(judge: &Judge, verdicts: &[(&Mutant, Option<Verdic
             match if is_known_to_pass {
                 Trial::Passed(None)
             } else {
-                judge.trial(worker, mutant, *test, false)?
+                judge.trial(worker, mutant, (*test, None), false)?
             } {
                 Trial::Detected(kill) if kill.how == KilledHow::Assertion => return Ok(None),
                 Trial::Detected(_) | Trial::Passed(_) => mutants_tried += 1,
-                Trial::IllTyped | Trial::Unswitchable => {}
+                Trial::IllTyped | Trial::Unswitchable | Trial::Lengthy => {}
             }
         }
         Ok((mutants_tried > 0).then_some(Hollow { test: *test, mutants_tried }))

@@ -15,6 +15,18 @@ pub struct Cost {
     pub time: Duration,
 }
 
+impl Cost {
+    /// After how many steps to set this test aside for a lighter one, if that could save much.
+    pub fn patience_beside(self, lighter: Self) -> Option<u64> {
+        let patience = LEAST_STEPS.max(self.steps.saturating_mul(2));
+        (patience.saturating_add(lighter.allowed_steps()) < self.allowed_steps() / 2).then_some(patience)
+    }
+
+    fn allowed_steps(self) -> u64 {
+        LEAST_STEPS.max(self.steps.saturating_mul(STEP_FACTOR))
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Budget {
     /// Calls and turns of loops.
@@ -31,7 +43,7 @@ impl Budget {
         Self { steps: u64::MAX, stall: Duration::MAX, total: Duration::from_secs(900), assured_steps: 0 };
 
     pub fn for_mutant(cost: Cost, settings: &Settings) -> Self {
-        let steps = LEAST_STEPS.max(cost.steps.saturating_mul(STEP_FACTOR));
+        let steps = cost.allowed_steps();
         match settings.timeout {
             Some(timeout) => Self { steps, stall: timeout.0, total: timeout.0, assured_steps: 0 },
             None => Self {

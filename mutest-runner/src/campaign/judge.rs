@@ -16,7 +16,10 @@ use mutest_core::{
     switch::{board::Ending, record::Record},
 };
 use parking_lot::Mutex;
-use std::{collections::HashMap, sync::atomic::Ordering::Relaxed};
+use std::{
+    collections::{HashMap, VecDeque},
+    sync::atomic::Ordering::Relaxed,
+};
 
 pub struct Judge<'a> {
     pub campaign: &'a Campaign<'a>,
@@ -53,6 +56,8 @@ pub struct Kill {
 pub enum Trial {
     Detected(Kill),
     Passed(Option<Box<Record>>),
+    /// It was stopped short of its budget, which tells nothing.
+    Lengthy,
     IllTyped,
     Unswitchable,
 }
@@ -78,9 +83,21 @@ impl<'a> Judge<'a> {
             return Ok(Verdict { outcome, tests_run });
         }
         let mut outcome = Outcome::Survived(Vec::new());
-        for test in self.likeliest_first(mutant) {
-            tests_run += 1;
-            match (self.trial(worker, mutant, test, tests_run > 1)?, &mut outcome) {
+        let cost = |test: usize| self.campaign.trace.costs[test].unwrap_or_default();
+        let mut tests = VecDeque::from(self.likeliest_first(mutant));
+        let mut lightest = tests.iter().copied().min_by_key(|&test| cost(test).steps);
+        while let Some(test) = tests.pop_front() {
+            lightest.take_if(|lightest| *lightest == test);
+            let patience = lightest.and_then(|lightest| cost(test).patience_beside(cost(lightest)));
+            let trial = self.trial(worker, mutant, (test, patience), tests_run > 0)?;
+            tests_run += u32::from(!matches!(trial, Trial::Lengthy));
+            match (trial, &mut outcome) {
+                // If it never ends, the lightest test is likely to show that sooner.
+                (Trial::Lengthy, _) => {
+                    tests.push_front(test);
+                    tests.retain(|&other| Some(other) != lightest);
+                    lightest.take().into_iter().for_each(|lightest| tests.push_front(lightest));
+                }
                 (Trial::Detected(kill), _) => {
                     self.recent_killers.lock().insert((&mutant.file, &mutant.function), test);
                     return Ok(Verdict { outcome: Outcome::Detected(kill), tests_run });
@@ -142,17 +159,19 @@ impl<'a> Judge<'a> {
         tests
     }
 
+    /// `patience` is a number of steps to stop at, below the test's budget.
     pub fn trial(
         &self,
         worker: &mut Worker,
         mutant: &Mutant,
-        test: usize,
+        (test, patience): (usize, Option<u64>),
         is_surprise: bool,
     ) -> Result<Trial> {
         let Campaign { trace, pool, .. } = self.campaign;
         let (standing, cost) = (&pool.standings[test], trace.costs[test].unwrap_or_default());
         let mut budget = Budget::for_mutant(cost, pool.settings);
-        let doubts = standing.doubts();
+        let (full_steps, doubts) = (budget.steps, standing.doubts());
+        budget.steps = patience.unwrap_or(full_steps);
         if standing.flakiness().is_some() {
             return Ok(Trial::Passed(None));
         }
@@ -162,7 +181,9 @@ impl<'a> Judge<'a> {
             budget = budget.relaxed(pool.settings);
             run = worker.run(test, Mode::Mutated(mutant), budget)?;
         }
+        budget.steps = full_steps;
         let how = match run.ending {
+            Some(Ending::OutOfSteps) if patience.is_some() => return Ok(Trial::Lengthy),
             Some(Ending::IllTyped) => return Ok(Trial::IllTyped),
             Some(Ending::Unswitchable) => return Ok(Trial::Unswitchable),
             Some(Ending::OutOfSteps) => KilledHow::Timeout,

@@ -30,7 +30,10 @@ use crate::{
 use judge::{Judge, Verdict};
 use mutest_core::mutant::{Catalog, Mutant};
 use pool::Pool;
-use std::time::{Duration, Instant};
+use std::{
+    cmp::Reverse,
+    time::{Duration, Instant},
+};
 use trace::Trace;
 
 pub enum Choice {
@@ -77,6 +80,8 @@ impl<'a> Campaign<'a> {
         // A test that turns out to be flaky, or to need running alone, takes its kills back.
         let mut verdicts: Vec<Option<Verdict>> = mutants.iter().map(|_| None).collect();
         let mut open: Vec<usize> = (0..mutants.len()).collect();
+        // What may take long goes first, so that no core sits idle at the end.
+        open.sort_by_cached_key(|&index| Reverse(self.trace.most_steps(mutants[index].wiring.site)));
         while !open.is_empty() && interruption().is_none() {
             let judged =
                 self.pool.each("Judging", &open, |worker, &index| judge.verdict(worker, mutants[index]))?;

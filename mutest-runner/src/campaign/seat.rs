@@ -162,6 +162,8 @@ impl Seat {
 }
 
 pub fn end_group(process_group: u32) {
+    // To `killpg`, 0 is our own group and 1 is every process that we may signal.
+    assert!(process_group > 1, "{process_group} is not a test's process group");
     // SAFETY: it takes no pointer. The group is one that we made, and may be empty by now.
     unsafe { libc::killpg(process_group as libc::pid_t, libc::SIGKILL) };
 }

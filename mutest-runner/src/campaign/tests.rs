@@ -31,6 +31,8 @@ enum Act {
     Print(&'static str),
     Crash,
     End(Ending),
+    /// Passes after this many steps, if it is allowed them.
+    Take(u64),
 }
 
 const FAIL: Act = Act::Print("thread 'it' panicked at tests/it.rs:1:1:\nassertion failed");
@@ -71,9 +73,13 @@ impl Script {
     }
 
     fn report(&self, audit: bool) -> Result<Report> {
+        self.judge(Request { choose: &|_| Choice::Judge, audit, earlier: None })
+    }
+
+    fn judge(&self, request: Request) -> Result<Report> {
         let settings = Settings { jobs: std::num::NonZero::new(1), ..Settings::default() };
         let campaign = Campaign::trace(self, std::slice::from_ref(&self.catalog), &settings)?;
-        campaign.judge(Request { choose: &|_| Choice::Judge, audit, earlier: None })
+        campaign.judge(request)
     }
 
     /// The result for `a <= b`.
@@ -120,6 +126,14 @@ impl Runner for (&Script, &Seat) {
             Act::Pass => Exit::Passed,
             Act::Print(text) => seat.run(Command::new("echo").arg(text)).map(|_| Exit::Failed)?,
             Act::Crash => Exit::Crashed,
+            Act::Take(steps) if steps <= board.header.step_limit.get() => {
+                board.header.steps.set(steps);
+                Exit::Passed
+            }
+            Act::Take(_) => {
+                board.end(Ending::OutOfSteps);
+                Exit::Crashed
+            }
             Act::End(ending) => {
                 board.end(ending);
                 Exit::Crashed
@@ -174,6 +188,25 @@ fn each_way_of_ending_has_its_verdict() {
     check!(Act::End(Ending::IllTyped) => CompileError, None);
     let unswitchable = check!(Act::End(Ending::Unswitchable) => Ignored, None);
     assert_eq!(unswitchable.ignored_as, Some(IgnoredAs::Unswitchable));
+}
+
+#[test]
+fn a_lengthy_test_makes_way_for_a_light_one_and_keeps_its_whole_budget() {
+    let endless: Behaviour = |turn| Act::Take(if turn.mutated { u64::MAX } else { 1_000_000 });
+    let lengthy: Behaviour = |turn| Act::Take(if turn.mutated { 9_000_000_000 } else { 1_000_000 });
+    // As the former killer, the heavy test goes first.
+    let earlier = Script::new(&[(Sees::ADifference, KILLS)]).report(false).unwrap();
+    for (heavy, light, status, heavy_runs) in [
+        (endless, KILLS, Status::Killed, 2),
+        (endless, PASSES, Status::Timeout, 3),
+        (lengthy, PASSES, Status::Survived, 3),
+    ] {
+        let mut script = Script::new(&[(Sees::ADifference, heavy), (Sees::ADifference, light)]);
+        script.catalog.mutants.truncate(1);
+        let request = Request { choose: &|_| Choice::Judge, audit: false, earlier: Some(&earlier) };
+        let report = script.judge(request).unwrap();
+        assert_eq!((report.results().next().unwrap().1.status, script.runs(0)), (status, heavy_runs));
+    }
 }
 
 #[test]

@@ -124,6 +124,11 @@ impl Trace {
         visits.binary_search_by_key(&test, |visit| visit.test).ok().map(|index| &visits[index])
     }
 
+    /// Of the tests that reach the site.
+    pub fn most_steps(&self, key: u64) -> Option<u64> {
+        self.visits(key).iter().filter_map(|visit| Some(self.costs[visit.test]?.steps)).max()
+    }
+
     pub fn sight(&self, (key, variant): (u64, u8), test: usize) -> Sight {
         self.visit(key, test).map_or(Sight::Unseen, |visit| visit.sight(variant))
     }
