@@ -1,4 +1,9 @@
-//! The campaign against scripted tests, which write to the board as instrumented code would.
+//! The campaign against scripted tests.
+
+mod doubts;
+mod pruning;
+mod script;
+mod surroundings;
 
 use super::{
     budget::{Budget, Cost},
@@ -6,141 +11,14 @@ use super::{
 };
 use crate::{
     error::Error,
-    report::{DiagnosisKind, Finding, IgnoredAs, KilledHow, MutantResult, Status},
+    report::{DiagnosisKind, Finding, IgnoredAs, KilledHow, Status},
     settings::Seconds,
 };
 use mutest_core::{
     instrument::{Facts, Options, instrument},
-    switch::board::{Ending, TRACING},
+    switch::board::Ending,
 };
-use std::{
-    process::Command,
-    sync::atomic::{AtomicUsize, Ordering::Relaxed},
-};
-
-/// What a scripted test knows of the run that it is in.
-struct Turn {
-    mutated: bool,
-    /// Counts this test's runs from 0.
-    run: usize,
-}
-
-#[derive(Clone, Copy)]
-enum Act {
-    Pass,
-    Print(&'static str),
-    Crash,
-    End(Ending),
-    /// Passes after this many steps, if it is allowed them.
-    Take(u64),
-}
-
-const FAIL: Act = Act::Print("thread 'it' panicked at tests/it.rs:1:1:\nassertion failed");
-const KILLS: Behaviour = |turn| if turn.mutated { FAIL } else { Act::Pass };
-const PASSES: Behaviour = |_| Act::Pass;
-
-#[derive(Clone, Copy, PartialEq)]
-enum Sees {
-    Nothing,
-    TheSame,
-    ADifference,
-    OpaqueValues,
-}
-
-type Behaviour = fn(Turn) -> Act;
-
-struct Script {
-    tests: Vec<Test>,
-    acts: Vec<(Sees, Behaviour, AtomicUsize)>,
-    catalog: Catalog,
-}
-
-impl Script {
-    /// The mutants are those of `a < b`.
-    fn new(acts: &[(Sees, Behaviour)]) -> Self {
-        let (source, facts) = ("fn less(a: u8, b: u8) -> bool {\n    a < b\n}", Facts::default());
-        let mut catalog = instrument(source, &Options::new("src/lib.rs", "switch", &facts)).unwrap().catalog;
-        catalog.mutants.retain(|mutant| mutant.description.starts_with("replace `<`"));
-        let test = |index| Test {
-            name: format!("test{index}"),
-            target: "sample lib".into(),
-            file: "tests/it.rs".into(),
-            location: None,
-            serial: false,
-        };
-        let tests = (0..acts.len()).map(test).collect();
-        Self { tests, acts: acts.iter().map(|&(sees, act)| (sees, act, 0.into())).collect(), catalog }
-    }
-
-    fn report(&self, audit: bool) -> Result<Report> {
-        self.judge(Request { choose: &|_| Choice::Judge, audit, earlier: None })
-    }
-
-    fn judge(&self, request: Request) -> Result<Report> {
-        let settings = Settings { jobs: std::num::NonZero::new(1), ..Settings::default() };
-        let campaign = Campaign::trace(self, std::slice::from_ref(&self.catalog), &settings)?;
-        campaign.judge(request)
-    }
-
-    /// The result for `a <= b`.
-    fn boundary(&self) -> MutantResult {
-        let report = self.report(false).unwrap();
-        report.results().map(|(_, mutant)| mutant).find(|mutant| mutant.replacement == "<=").unwrap().clone()
-    }
-
-    fn runs(&self, test: usize) -> usize {
-        self.acts[test].2.load(Relaxed)
-    }
-}
-
-impl Suite for Script {
-    fn tests(&self) -> &[Test] {
-        &self.tests
-    }
-
-    fn targets(&self) -> Vec<String> {
-        vec!["sample lib".into()]
-    }
-
-    fn overflow_checks(&self) -> bool {
-        true
-    }
-
-    fn runner<'a>(&'a self, seat: &'a Seat) -> Box<dyn Runner + 'a> {
-        Box::new((self, seat))
-    }
-}
-
-impl Runner for (&Script, &Seat) {
-    fn run(&mut self, test: usize, _own_process: bool) -> Result<Exit> {
-        let (script, seat) = *self;
-        let ((sees, act, runs), board) = (&script.acts[test], seat.board());
-        let site = board.header.site.get();
-        if site != 0 && *sees != Sees::Nothing {
-            board.note(script.catalog.mutants[0].wiring.site, |record| {
-                record.differs = if *sees == Sees::ADifference { u64::MAX } else { 0 };
-                record.unseen = if *sees == Sees::OpaqueValues { u64::MAX } else { 0 };
-            });
-        }
-        Ok(match act(Turn { mutated: site != 0 && site != TRACING, run: runs.fetch_add(1, Relaxed) }) {
-            Act::Pass => Exit::Passed,
-            Act::Print(text) => seat.run(Command::new("echo").arg(text)).map(|_| Exit::Failed)?,
-            Act::Crash => Exit::Crashed,
-            Act::Take(steps) if steps <= board.header.step_limit.get() => {
-                board.header.steps.set(steps);
-                Exit::Passed
-            }
-            Act::Take(_) => {
-                board.end(Ending::OutOfSteps);
-                Exit::Crashed
-            }
-            Act::End(ending) => {
-                board.end(ending);
-                Exit::Crashed
-            }
-        })
-    }
-}
+use script::*;
 
 fn findings(report: &Report) -> Vec<Option<Finding>> {
     report.tests().map(|(_, test)| test.finding).collect()
@@ -201,8 +79,7 @@ fn a_lengthy_test_makes_way_for_a_light_one_and_keeps_its_whole_budget() {
         (endless, PASSES, Status::Timeout, 3),
         (lengthy, PASSES, Status::Survived, 3),
     ] {
-        let mut script = Script::new(&[(Sees::ADifference, heavy), (Sees::ADifference, light)]);
-        script.catalog.mutants.truncate(1);
+        let script = Script::single(&[(Sees::ADifference, heavy), (Sees::ADifference, light)]);
         let request = Request { choose: &|_| Choice::Judge, audit: false, earlier: Some(&earlier) };
         let report = script.judge(request).unwrap();
         assert_eq!((report.results().next().unwrap().1.status, script.runs(0)), (status, heavy_runs));
