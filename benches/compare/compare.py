@@ -60,7 +60,7 @@ def compare(spec: str, mutest: list[str], with_peers: bool) -> dict[str, Row]:
     ]
     for row in rows:
         rate = f"{row.rate:.1f}" if row.rate else ""
-        judged = row.judged or ("gave up" if row.tool in PEERS else "")
+        judged = row.judged or ("stopped" if row.tool in PEERS else "")
         cells = [spec, row.tool, judged, f"{row.run.seconds:.1f}", rate, f"{row.run.peak_megabytes:.0f}", row.split]
         print("| " + " | ".join(map(str, cells)) + " |", flush=True)
     return {row.tool: row for row in rows}
