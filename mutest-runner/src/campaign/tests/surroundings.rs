@@ -9,7 +9,11 @@ fn seat() -> Seat {
 
 fn output_of(seat: &Seat, script: &str) -> String {
     seat.reset((0, 0), Budget::UNMUTATED).unwrap();
-    seat.run(Command::new("sh").args(["-c", script]).env("UPDATE_EXPECT", "1")).unwrap();
+    let mut shell = Command::new("sh");
+    shell.args(["-c", script]).env("UPDATE_EXPECT", "1");
+    // This test inherits it when mutest runs on itself.
+    shell.env_remove("PROPTEST_DISABLE_FAILURE_PERSISTENCE");
+    seat.run(&mut shell).unwrap();
     seat.output().unwrap()
 }
 
