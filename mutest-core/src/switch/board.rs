@@ -126,10 +126,14 @@ impl<'a> Board<'a> {
         }
     }
 
-    pub fn note(self, key: u64, change: impl FnOnce(&mut Record)) {
-        if let Some(slot) = self.slot(key) {
+    /// Gives whether the site had recorded enough already.
+    pub fn note(self, key: u64, change: impl FnOnce(&mut Record)) -> bool {
+        let Some(slot) = self.slot(key) else { return false };
+        let was_full = slot.is_full();
+        if !was_full {
             slot.update(change);
         }
+        was_full
     }
 
     pub fn end(self, ending: Ending) {

@@ -95,10 +95,8 @@ pub(super) fn note(key: u64, change: impl FnOnce(&mut Record)) {
 
 #[inline(never)]
 fn record(key: u64, change: impl FnOnce(&mut Record)) {
-    match board().and_then(|board| board.slot(key)) {
-        Some(slot) if slot.is_full() => SATED.set(key),
-        Some(slot) => slot.update(change),
-        None => {}
+    if board().is_some_and(|board| board.note(key, change)) {
+        SATED.set(key);
     }
 }
 
