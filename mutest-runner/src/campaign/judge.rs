@@ -95,8 +95,10 @@ impl<'a> Judge<'a> {
                 // If it never ends, the lightest test is likely to show that sooner.
                 (Trial::Lengthy, _) => {
                     tests.push_front(test);
-                    tests.retain(|&other| Some(other) != lightest);
-                    lightest.take().into_iter().for_each(|lightest| tests.push_front(lightest));
+                    if let Some(lightest) = lightest.take() {
+                        tests.retain(|&other| other != lightest);
+                        tests.push_front(lightest);
+                    }
                 }
                 (Trial::Detected(kill), _) => {
                     self.recent_killers.lock().insert((&mutant.file, &mutant.function), test);
