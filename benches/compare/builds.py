@@ -4,9 +4,8 @@
 from pathlib import Path
 from statistics import median
 
-from measure import SMALL, build_mutest, measure_success, mutants_of, read_report, unpack
+from measure import CARGO_TEST, SMALL, build_mutest, measure_success, mutants_of, read_report, unpack
 
-CARGO_TEST = ["cargo", "test", "--jobs", "2"]
 EDITS = 5
 STILL_SURVIVES = 2
 

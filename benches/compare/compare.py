@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean
 
-from measure import SMALL, WORK, Measurement, build_mutest, measure, measure_success, mutants_of, read_report, unpack
+from measure import CARGO_TEST, SMALL, WORK, Measurement, build_mutest, measure, measure_success, mutants_of, read_report, unpack
 
 WITHOUT_HANGS = "heck@0.5.0"
 PEERS = {
@@ -53,7 +53,7 @@ def run_peer(tool: str, spec: str) -> Row:
 
 def compare(spec: str, mutest: list[str], with_peers: bool) -> dict[str, Row]:
     rows = [
-        Row("cargo test", measure_success(["cargo", "test", "--jobs", "2"], unpack(spec))),
+        Row("cargo test", measure_success(CARGO_TEST, unpack(spec))),
         run_mutest(mutest, [], unpack(spec)),
         run_mutest(mutest, ["--no-doctests"], unpack(spec)),
         *(run_peer(tool, spec) for tool in PEERS if with_peers),

@@ -17,6 +17,7 @@ from pathlib import Path
 MEMORY_CAP = 2 << 30
 REPOSITORY = Path(__file__).resolve().parents[2]
 WORK = Path(tempfile.gettempdir()) / "mutest-compare"
+CARGO_TEST = ["cargo", "test", "--jobs", "2"]
 SMALL = ["shlex@2.0.1", "strsim@0.11.1", "semver@1.0.28"]
 
 
