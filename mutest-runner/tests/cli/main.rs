@@ -4,6 +4,7 @@
 mod support;
 
 mod checks;
+mod ids;
 mod reports;
 mod runs;
 mod workflows;
