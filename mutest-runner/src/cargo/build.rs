@@ -10,7 +10,7 @@ use super::{
     switch,
 };
 use crate::{
-    checks::copy::WorkspaceCopy,
+    cargo::mirror::WorkspaceCopy,
     error::{Context, Error, Result},
     settings::Settings,
 };

@@ -4,8 +4,10 @@ mod build;
 mod conditions;
 mod doctests;
 mod invoke;
+pub mod mirror;
 mod modules;
 mod peer_config;
+pub mod rebuild;
 mod rollback;
 mod selection;
 mod sources;
@@ -18,7 +20,7 @@ pub use selection::Selection;
 pub use tools::act_as_tool;
 
 use crate::{
-    checks::copy::Hold,
+    cargo::mirror::Hold,
     error::{Context, Error, Result},
     report::terminal::plain,
     settings::{Glob, Settings},

@@ -4,9 +4,9 @@ use super::{arguments::Arguments, package::Package, registry, suite::OwnTests};
 use crate::{
     campaign::{self, Campaign, Choice, Request},
     error::{Error, Result},
+    policy::{self, Accepted},
     report::{Report, github, terminal},
     settings::Settings,
-    workflow::{self, Accepted},
 };
 use mutest_core::mutant::{Catalog, Mutant};
 
@@ -54,7 +54,7 @@ pub fn run(package: &Package, arguments: &Arguments, findings: &mut Option<Findi
     if report.score().is_none() {
         return Err(Error::Unmutated("no mutant could be scored: all are ignored or ill typed".into()));
     }
-    workflow::gates(report, settings.break_at, None)
+    policy::gates(report, settings.break_at, None)
 }
 
 /// Cargo cannot watch for a file that does not exist yet, so it misses a new `mutest.toml`.

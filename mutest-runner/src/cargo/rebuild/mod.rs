@@ -1,0 +1,238 @@
+//! Builds and tests a copy of the workspace with the real `cargo test`. It knows nothing of the
+//! switch, and shares no code with the campaign, whose verdicts it is there to check.
+
+mod arguments;
+mod process;
+mod target;
+
+pub use arguments::Arguments;
+pub use process::{End, Finished};
+pub use target::{Kind, Target};
+
+use super::mirror::{Hold, WorkspaceCopy};
+use crate::{
+    error::{Context, Error, Result},
+    settings::Settings,
+};
+use cargo_metadata::{
+    Message, Metadata, Package,
+    diagnostic::{Diagnostic, DiagnosticLevel},
+};
+use std::{
+    env,
+    fs::{self, File},
+    os::unix::fs::PermissionsExt,
+    path::{Path, PathBuf},
+    process::Command,
+    time::Duration,
+};
+
+/// Rustdoc compiles under the same cap as the doctests that it runs.
+const LEAST_DOCTEST_MEBIBYTES: u64 = 4096;
+
+/// Caps lints where flags would replace the user's own `RUSTFLAGS` or `build.rustflags`.
+const WRAPPER: &str = "#!/bin/sh\nexec \"$@\" --cap-lints=allow\n";
+
+const EXPORT: &str = "commit";
+
+pub struct Cargo<'a> {
+    workspace_root: &'a Path,
+    target_directory: &'a Path,
+    arguments: &'a Arguments,
+    settings: &'a Settings,
+    folder: PathBuf,
+    /// The copy's root.
+    pub root: PathBuf,
+    pub members: Vec<Package>,
+    _hold: Hold,
+}
+
+/// The packages and targets of one cargo command. No target means cargo's default ones.
+pub struct Part<'a> {
+    pub packages: Vec<&'a Package>,
+    pub targets: Vec<String>,
+}
+
+pub enum Build {
+    Done(Vec<cargo_metadata::Artifact>),
+    Failed(Failure),
+}
+
+pub struct Failure {
+    pub errors: Vec<Diagnostic>,
+    /// What the compiler and cargo printed.
+    pub text: String,
+}
+
+impl Failure {
+    pub fn headline(&self) -> &str {
+        let from_cargo = || self.text.lines().find_map(|line| line.strip_prefix("error: "));
+        self.errors.first().map(|error| &*error.message).or_else(from_cargo).unwrap_or("the build failed")
+    }
+}
+
+impl<'a> Cargo<'a> {
+    /// Takes over `mutest-<name>` in the target directory, and copies the workspace there.
+    pub fn new(
+        name: &str,
+        workspace_root: &'a Path,
+        target_directory: &'a Path,
+        arguments: &'a Arguments,
+        settings: &'a Settings,
+    ) -> Result<Self> {
+        process::catch_signals()?;
+        let folder = target_directory.join(format!("mutest-{name}"));
+        let prepare = || {
+            fs::create_dir_all(&folder)?;
+            let lock = File::create(folder.join("lock"))?;
+            process::wait_for(&lock)?;
+            // Not every project ignores its target directory, and `git status` must stay as it was.
+            fs::write(folder.join(".gitignore"), "*\n")?;
+            fs::write(folder.join("cap-lints"), WRAPPER)?;
+            fs::set_permissions(folder.join("cap-lints"), fs::Permissions::from_mode(0o755))?;
+            std::io::Result::Ok(lock)
+        };
+        let _lock = prepare().to(format_args!("prepare {}", folder.display()))?;
+        let _hold = Hold { folders: vec![folder.clone(), folder.join(EXPORT)], _lock };
+        process::interruption()?;
+        let root = WorkspaceCopy::sync_edited(workspace_root, target_directory, &folder, [])?.root;
+        let members = metadata(Some(&root.join("Cargo.toml")))?.packages;
+        Ok(Self { workspace_root, target_directory, arguments, settings, folder, root, members, _hold })
+    }
+
+    /// Where another revision may be written out.
+    pub fn export_folder(&self) -> PathBuf {
+        self.folder.join(EXPORT)
+    }
+
+    /// Makes the copy equal to the workspace but for these files. One without content is left out.
+    pub fn edit<'e>(&self, edits: impl IntoIterator<Item = (&'e Path, Option<&'e [u8]>)>) -> Result<()> {
+        WorkspaceCopy::sync_edited(self.workspace_root, self.target_directory, &self.folder, edits).map(drop)
+    }
+
+    /// The workspace's path for a path in the copy, which may start at the copy's root.
+    pub fn original(&self, path: impl AsRef<Path>) -> PathBuf {
+        let path = super::mirror::normalize(&self.root.join(path));
+        let top = self.root.ancestors().nth(self.workspace_root.components().count() - 1);
+        top.and_then(|top| path.strip_prefix(top).ok()).map_or(path.clone(), |rest| Path::new("/").join(rest))
+    }
+
+    pub fn build(&self, part: &Part, limit: Duration) -> Result<Build> {
+        let mut command = self.command(part);
+        // Cargo refuses `--no-run` for doctests.
+        let only_build: &[_] = if part.targets == ["--doc"] { &["--", "--list"] } else { &["--no-run"] };
+        let finished = process::run(command.arg("--message-format=json").args(only_build), limit, None)?;
+        let (mut artifacts, mut errors, mut text) = (Vec::new(), Vec::new(), String::new());
+        for message in Message::parse_stream(finished.output.as_bytes()).flatten() {
+            match message {
+                Message::CompilerArtifact(artifact) => artifacts.push(artifact),
+                Message::CompilerMessage(from) if from.message.level == DiagnosticLevel::Error => {
+                    let rendered = from.message.rendered.as_deref().unwrap_or_default();
+                    if !text.contains(rendered) {
+                        text.push_str(rendered);
+                        errors.push(from.message);
+                    }
+                }
+                Message::TextLine(line) if !line.trim_start().starts_with("Compiling ") => {
+                    text.extend([&line, "\n"]);
+                }
+                _ => {}
+            }
+        }
+        let is_systems_fault = ["No space left on device", "SIGKILL"].iter().any(|sign| text.contains(sign));
+        match finished.end {
+            End::Passed => Ok(Build::Done(artifacts)),
+            _ if is_systems_fault => Err(std::io::Error::other(text)).to("build the copy"),
+            End::Failed => Ok(Build::Failed(Failure { errors, text })),
+            End::TimedOut => {
+                Ok(Build::Failed(Failure { errors, text: "error: the build did not end".into() }))
+            }
+        }
+    }
+
+    pub fn test(&self, part: &Part, test_arguments: &[String], limit: Duration) -> Result<Finished> {
+        let scratch = tempfile::tempdir().to("create a temporary folder")?;
+        let mut command = self.command(part);
+        command.arg("--").args(test_arguments).env("TMPDIR", scratch.path());
+        let least = if part.targets == ["--doc"] { LEAST_DOCTEST_MEBIBYTES } else { 0 };
+        process::run(&mut command, limit, Some(self.settings.memory.get().max(least)))
+    }
+
+    /// The tests that these arguments select, or `None` from a harness that cannot list its tests.
+    pub fn list(&self, part: &Part, test_arguments: &[String]) -> Result<Option<Vec<String>>> {
+        let arguments = [test_arguments, &["--list".into()]].concat();
+        let output = self.test(part, &arguments, Duration::from_secs(600))?.output;
+        let names: Vec<_> =
+            output.lines().filter_map(|line| line.strip_suffix(": test")).map(String::from).collect();
+        let is_listing = !names.is_empty() || output.lines().any(|line| line.starts_with("0 tests, "));
+        Ok(is_listing.then_some(names))
+    }
+
+    fn command(&self, part: &Part) -> Command {
+        let mut command = cargo();
+        // Under the first resolver, feature flags apply only to the manifest's own package.
+        let manifest = match part.packages[..] {
+            [only] => only.manifest_path.clone().into(),
+            _ => self.root.join("Cargo.toml"),
+        };
+        command.args(["test", "--manifest-path"]).arg(manifest);
+        command.args(self.arguments.for_packages(&part.packages)).args(&part.targets).arg("--color=never");
+        // Cargo refuses a target that is named without the features it requires.
+        for package in &part.packages {
+            let is_named = |kind: Kind| part.targets.contains(&kind.flag());
+            let named = package.targets.iter().filter(|target| Kind::of(target).is_some_and(is_named));
+            let required = named.flat_map(|target| &target.required_features);
+            command.args(required.map(|feature| format!("--features={feature}")));
+        }
+        // As configuration, so that a cargo which a test starts does not inherit it.
+        let wrapper = toml::Value::from(&*self.folder.join("cap-lints").to_string_lossy());
+        command.arg(format!("--config=build.rustc-workspace-wrapper={wrapper}"));
+        command.args(["dev", "test", "release"].map(|name| format!("--config=profile.{name}.debug=false")));
+        for name in ["CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"] {
+            command.env(name, self.folder.join("target"));
+        }
+        command.env("PROPTEST_RNG_SEED", self.settings.seed.to_string());
+        command.env("INSTA_WORKSPACE_ROOT", &self.root).envs([
+            ("__MUTEST_COMMAND", "1"),
+            ("CARGO_INCREMENTAL", "1"),
+            ("CARGO_TERM_PROGRESS_WHEN", "never"),
+            ("RUST_BACKTRACE", "0"),
+            ("PROPTEST_MAX_SHRINK_ITERS", "0"),
+            ("INSTA_UPDATE", "no"),
+            ("INSTA_FORCE_PASS", "0"),
+            ("SNAPSHOTS", "verify"),
+        ]);
+        for name in [
+            "RUSTC_WORKSPACE_WRAPPER",
+            "CARGO_TERM_QUIET",
+            "RUST_LIB_BACKTRACE",
+            "INSTA_FORCE_UPDATE",
+            "INSTA_FORCE_UPDATE_SNAPSHOTS",
+            "UPDATE_EXPECT",
+            "TRYBUILD",
+        ] {
+            command.env_remove(name);
+        }
+        command
+    }
+}
+
+/// Runs in the user's folder, so that their configuration and toolchain file apply.
+fn cargo() -> Command {
+    Command::new(env::var_os("CARGO").unwrap_or("cargo".into()))
+}
+
+/// Describes the workspace's members only, which writes no lock file.
+pub fn metadata(manifest_path: Option<&Path>) -> Result<Metadata> {
+    let mut command = cargo();
+    command.args(["metadata", "--no-deps", "--format-version=1", "--color=never"]);
+    if let Some(path) = manifest_path {
+        command.arg("--manifest-path").arg(path);
+    }
+    let output = command.output().when_asked_to("run cargo")?;
+    if !output.status.success() {
+        let message = String::from_utf8_lossy(&output.stderr);
+        return Err(Error::Usage(message.trim().trim_start_matches("error: ").into()));
+    }
+    serde_json::from_slice(&output.stdout).to("read cargo's metadata")
+}

@@ -1,0 +1,145 @@
+//! `--in-diff`: the changed lines according to a unified diff.
+
+use super::lines::{ChangedLines, Edits};
+use crate::{
+    change::sources::plain,
+    error::{Error, Result},
+};
+use diffy::{
+    Line, Patch,
+    patch_set::{FileOperation, ParseOptions, PatchSet},
+};
+use std::{fs, path::Path};
+
+/// The diff's paths may start at the workspace root, at `current_folder` or at the top of the repository.
+pub fn lines_in_diff(diff: &str, root: &Path, current_folder: &Path) -> Result<ChangedLines> {
+    let mut changed = ChangedLines::default();
+    let diff = plain(diff);
+    if diff.trim().is_empty() {
+        return Ok(changed);
+    }
+    let is_from_git = diff.lines().any(|line| line.starts_with("diff --git "));
+    let options = if is_from_git { ParseOptions::gitdiff() } else { ParseOptions::unidiff() };
+    let top = root.ancestors().find(|folder| folder.join(".git").exists());
+    let folders: Vec<_> = [Some(root), Some(current_folder), top].into_iter().flatten().collect();
+    for file in PatchSet::parse(&diff, options) {
+        let file = file.map_err(|error| {
+            Error::Usage(format!("--in-diff takes a unified diff without colours: {error}"))
+        })?;
+        let (FileOperation::Create(name)
+        | FileOperation::Modify { modified: name, .. }
+        | FileOperation::Rename { to: name, .. }
+        | FileOperation::Copy { to: name, .. }) = file.operation()
+        else {
+            continue;
+        };
+        // `diff` puts a tab and a time after the name.
+        let name = name.split('\t').next().unwrap_or(name);
+        let Some(patch) =
+            file.patch().as_text().filter(|patch| name.ends_with(".rs") && !patch.hunks().is_empty())
+        else {
+            continue;
+        };
+        let names = name.split_once('/').map(|(_prefix, rest)| rest).into_iter().chain([name]);
+        let mut paths = names.flat_map(|name| folders.iter().map(move |folder| folder.join(name)));
+        let matching = paths.find_map(|path| Some((edits(patch, &read(&path)?)?, path)));
+        let Some((edits, path)) = matching else {
+            return Err(Error::Usage(format!(
+                "the diff does not match {name}: its new side must be the source as it is now"
+            )));
+        };
+        let inside = |path: &Path| Some(path.strip_prefix(root).ok()?.to_str()?.to_owned());
+        let normal: std::path::PathBuf = path.components().collect();
+        let path =
+            inside(&normal).filter(|it| !it.contains("..")).or_else(|| inside(&path.canonicalize().ok()?));
+        changed.0.extend(path.map(|path| (path, edits)));
+    }
+    Ok(changed)
+}
+
+fn read(path: &Path) -> Option<String> {
+    let bytes = fs::read(path.is_file().then_some(path)?).ok()?;
+    Some(plain(&String::from_utf8_lossy(&bytes)))
+}
+
+/// `None` unless the patch leads to this source.
+fn edits(patch: &Patch<str>, source: &str) -> Option<Edits> {
+    let source: Vec<_> = source.lines().collect();
+    let mut edits = Edits::default();
+    for hunk in patch.hunks() {
+        // An empty range names the line before it.
+        let mut number = hunk.new_range().start().checked_add(hunk.new_range().is_empty().into())?;
+        for line in hunk.lines() {
+            match line {
+                Line::Delete(text) => edits.remove_above(number, text),
+                Line::Context(text) | Line::Insert(text) => {
+                    if source.get(number.checked_sub(1)?)?.trim_end() != plain(text).trim_end() {
+                        return None;
+                    }
+                    if matches!(line, Line::Insert(_)) {
+                        edits.write(number, text);
+                    }
+                    number += 1;
+                }
+            }
+        }
+    }
+    Some(edits)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const HUNK: &str = "@@ -1,3 +1,3 @@\n one\n-old\n+two\n three\n";
+
+    /// Reads the diff for a workspace in the folder `member` of a repository.
+    fn lines(diff: &str) -> Result<ChangedLines> {
+        let top = tempfile::tempdir().unwrap();
+        let root = top.path().join("member");
+        for (folder, text) in [(&*root, "\u{feff}one\r\ntwo\r\nthree\r\n"), (top.path(), "other\n")] {
+            fs::create_dir_all(folder.join("src")).unwrap();
+            fs::write(folder.join("src/é b.rs"), text).unwrap();
+        }
+        fs::create_dir(top.path().join(".git")).unwrap();
+        lines_in_diff(diff, &root, &root)
+    }
+
+    #[test]
+    fn every_style_of_diff_gives_the_same_lines() {
+        let mut edits = Edits::default();
+        edits.remove_above(2, "old");
+        edits.write(2, "two");
+        let expected = ChangedLines([("src/é b.rs".into(), edits)].into());
+        let (old, new) = (r#""a/member/src/\303\251 b.rs""#, r#""b/member/src/\303\251 b.rs""#);
+        let others = "diff --git a/x.png b/x.png\nindex 1..2 100644\nBinary files a/x.png and b/x.png differ\n\
+            diff --git a/p.rs b/q.rs\nsimilarity index 100%\nrename from p.rs\nrename to q.rs\n\
+            diff --git a/gone.rs b/gone.rs\ndeleted file mode 100644\n--- a/gone.rs\n+++ /dev/null\n@@ -1 +0,0 @@\n-x\n";
+        for diff in [
+            format!(
+                "{others}diff --git {old} {new}\nindex 1..2 100644\n--- {old}\t\n+++ {new}\t\n{HUNK}{others}"
+            ),
+            format!("--- old/src/é b.rs\t2024-01-01 10:00\n+++ new/src/é b.rs\t2024-01-02 10:00\n{HUNK}"),
+            format!("\u{feff}--- src/é b.rs\n+++ ./src/é b.rs\n{HUNK}").replace('\n', "\r\n"),
+            "--- a/src/é b.rs\n+++ b/src/é b.rs\n@@ -2 +2 @@\n-old\n+two\n".into(),
+        ] {
+            assert_eq!(lines(&diff).unwrap(), expected, "{diff}");
+        }
+    }
+
+    #[test]
+    fn an_empty_diff_is_no_change_and_a_stale_or_false_one_is_refused() {
+        assert_eq!(lines("\n").unwrap(), ChangedLines::default());
+        for (diff, cause) in [
+            (
+                format!("--- a/src/é b.rs\n+++ b/src/é b.rs\n{}", HUNK.replace("two", "stale")),
+                "does not match",
+            ),
+            (format!("--- a/src/absent.rs\n+++ b/src/absent.rs\n{HUNK}"), "src/absent.rs"),
+            ("not a diff\n".into(), "unified diff"),
+        ] {
+            let error = lines(&diff).unwrap_err();
+            assert!(error.exit_code() == 1 && error.to_string().contains(cause), "{error}");
+        }
+    }
+}

@@ -1,0 +1,292 @@
+//! Every command and flag. The comments are the help text.
+
+use crate::{
+    cargo::Selection,
+    policy::shard::Shard,
+    settings::{Glob, Percent, Seconds},
+};
+use clap::{ArgGroup, Args, Parser, Subcommand};
+use mutest_core::mutant::Operator;
+use std::{num::NonZeroUsize, path::PathBuf};
+
+const EXIT_CODES: &str = "\
+Exit codes:
+  0   Done, and every gate that was asked for holds. Survivors alone do not fail a run
+  1   Wrong usage, settings or input
+  2   A gate failed
+  4   The unmutated code does not build, its tests fail, or there is nothing to mutate or no test to run
+  70  A fault in mutest";
+
+/// Finds the deliberate bugs that your tests miss. With no command, it does `run`.
+#[derive(Parser)]
+#[command(name = "cargo-mutest", bin_name = "cargo mutest", version, after_help = EXIT_CODES)]
+#[command(args_conflicts_with_subcommands = true)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub run: RunOptions,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Judge the mutants with the tests
+    #[command(after_help = EXIT_CODES)]
+    Run(RunOptions),
+    /// List the mutants that a run would try, building nothing
+    List(ListOptions),
+    /// Show the last run's table and survivors
+    Results {
+        #[command(flatten)]
+        last: LastReport,
+    },
+    /// Show one mutant: its diff, tests and diagnosis
+    Show {
+        /// The mutant's id, or a unique prefix of it
+        id: String,
+        #[command(flatten)]
+        last: LastReport,
+    },
+    /// Find tests that check nothing, and functions whose deletion no test notices
+    Audit(AuditOptions),
+    /// List the survivors as work items for a person or a coding agent
+    Tasks {
+        /// Print JSON, not Markdown
+        #[arg(long)]
+        json: bool,
+        /// Give signatures, doc comments and inputs, but no bodies and no computed results
+        #[arg(long)]
+        blind: bool,
+        #[command(flatten)]
+        last: LastReport,
+    },
+    /// Record an equivalent mutant in mutest-accepted.toml
+    Accept {
+        /// The mutant's id, or a unique prefix of it
+        id: String,
+        /// Why no test can tell it from the original
+        #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+        reason: String,
+        #[command(flatten)]
+        last: LastReport,
+    },
+    /// Check that the tests added since a revision fail on that revision's code
+    Red {
+        /// The revision before the fix
+        #[arg(long, value_name = "REV")]
+        since: String,
+        /// Only the tests whose names contain one of these
+        #[arg(value_name = "TEST")]
+        filters: Vec<String>,
+        #[command(flatten)]
+        selection: Selection,
+    },
+    /// Check the last run's verdicts by editing a copy of the source and rebuilding
+    Verify {
+        /// Check only this many
+        #[arg(long, value_name = "N")]
+        sample: Option<NonZeroUsize>,
+        #[command(flatten)]
+        last: LastReport,
+    },
+    /// Join the reports of a run's shards
+    Merge(MergeOptions),
+    /// Set a package up for mutation testing inside `cargo test`
+    Init {
+        /// The package to set up
+        #[arg(short, long, value_name = "NAME")]
+        package: Option<String>,
+        /// Path to Cargo.toml
+        #[arg(long, value_name = "PATH")]
+        manifest_path: Option<PathBuf>,
+    },
+}
+
+#[derive(Args)]
+#[command(group(ArgGroup::new("again").args(["mutants", "survivors"]).conflicts_with_all(["since", "in_diff", "shard", "baseline"])))]
+pub struct RunOptions {
+    #[command(flatten)]
+    pub filter: Filter,
+    #[command(flatten)]
+    pub part: Part,
+    /// Judge just this mutant again, and fail unless a test detects it. Repeatable
+    #[arg(
+        long = "mutant",
+        value_name = "ID",
+        value_delimiter = ',',
+        conflicts_with = "files",
+        help_heading = "Mutants"
+    )]
+    pub mutants: Vec<String>,
+    /// Judge the last report's undetected mutants again
+    #[arg(long, help_heading = "Mutants")]
+    pub survivors: bool,
+    /// With --mutant or --survivors, print only the verdicts
+    #[arg(long, requires = "again", help_heading = "Mutants")]
+    pub blind: bool,
+    /// With --mutant or --survivors, start from this report
+    #[arg(long, value_name = "FILE", requires = "again", help_heading = "Mutants")]
+    pub report: Option<PathBuf>,
+    #[command(flatten)]
+    pub gates: Gates,
+    #[command(flatten)]
+    pub judging: Judging,
+    #[command(flatten)]
+    pub selection: Selection,
+}
+
+#[derive(Args)]
+pub struct ListOptions {
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub filter: Filter,
+    #[command(flatten)]
+    pub part: Part,
+    #[command(flatten)]
+    pub selection: Selection,
+}
+
+#[derive(Args)]
+pub struct AuditOptions {
+    /// Fail if there is any finding
+    #[arg(long)]
+    pub strict: bool,
+    #[command(flatten)]
+    pub filter: Filter,
+    #[command(flatten)]
+    pub judging: Judging,
+    #[command(flatten)]
+    pub selection: Selection,
+}
+
+#[derive(Args)]
+pub struct MergeOptions {
+    /// Each shard's report.json, or its folder
+    #[arg(value_name = "REPORT", required = true)]
+    pub reports: Vec<PathBuf>,
+    /// Write the joined report to this folder
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// Path to the Cargo.toml whose settings apply
+    #[arg(long, value_name = "PATH")]
+    pub manifest_path: Option<PathBuf>,
+    #[command(flatten)]
+    pub gates: Gates,
+}
+
+#[derive(Args)]
+pub struct Filter {
+    /// Mutate only these source files or folders
+    #[arg(value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// Leave out the files that match, as well as those of the `exclude` setting. Repeatable
+    #[arg(long, value_name = "GLOB", help_heading = "Mutants")]
+    pub exclude: Vec<Glob>,
+    /// Use only these: comparison, arithmetic, logic, literal, body, statement, method
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = operator, help_heading = "Mutants")]
+    pub operators: Vec<Operator>,
+}
+
+fn operator(name: &str) -> Result<Operator, String> {
+    name.trim().parse()
+}
+
+#[derive(Args, Default)]
+pub struct Part {
+    /// Take the lines changed since the merge base with REV, and the code that changed tests reach or reached
+    #[arg(long, value_name = "REV", conflicts_with = "in_diff", help_heading = "Mutants")]
+    pub since: Option<String>,
+    /// Take the lines that this unified diff changes; `-` is standard input
+    #[arg(long, value_name = "FILE", help_heading = "Mutants")]
+    pub in_diff: Option<PathBuf>,
+    /// Take one of N equal parts, counting from 1
+    #[arg(long, value_name = "K/N", help_heading = "Mutants")]
+    pub shard: Option<Shard>,
+}
+
+#[derive(Args)]
+pub struct Gates {
+    /// Fail if the score is below this
+    #[arg(long = "break", value_name = "PERCENT", allow_negative_numbers = true, help_heading = "Gates")]
+    pub break_at: Option<Percent>,
+    /// Fail if anything is less well tested than in this earlier report
+    #[arg(long, value_name = "FILE", help_heading = "Gates")]
+    pub baseline: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Judging {
+    /// How many tests run at once [default: one for each core]
+    #[arg(short, long, value_name = "N", help_heading = "Judging")]
+    pub jobs: Option<NonZeroUsize>,
+    /// Judge without doctests
+    #[arg(long, help_heading = "Judging")]
+    pub no_doctests: bool,
+    /// How long one test may run under a mutant [default: derived from its unmutated run]
+    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true, help_heading = "Judging")]
+    pub timeout: Option<Seconds>,
+    /// Write the reports to this folder [default: target/mutest]
+    #[arg(long, value_name = "DIR", help_heading = "Judging")]
+    pub out: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct LastReport {
+    /// Read this report [default: the command's last, else the newest of a harness]
+    #[arg(long, value_name = "FILE")]
+    pub report: Option<PathBuf>,
+    /// Look for the last report in this folder
+    #[arg(long, value_name = "DIR", conflicts_with = "report")]
+    pub out: Option<PathBuf>,
+    /// Path to Cargo.toml
+    #[arg(long, value_name = "PATH")]
+    pub manifest_path: Option<PathBuf>,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(line: &str) -> Result<Arguments, String> {
+        Arguments::try_parse_from(["cargo-mutest"].into_iter().chain(line.split_whitespace()))
+            .map_err(|it| it.to_string())
+    }
+
+    #[test]
+    fn no_two_flags_of_a_command_clash() {
+        <Arguments as clap::CommandFactory>::command().debug_assert();
+    }
+
+    #[test]
+    fn run_is_the_default_command() {
+        let flags = "src/a.rs --operators body,logic --shard 2/3 -p a --features b -- --skip slow";
+        let Some(Command::Run(named)) = parse(&format!("run {flags}")).unwrap().command else { panic!() };
+        for options in [named, parse(flags).unwrap().run] {
+            assert_eq!(options.filter.files, [PathBuf::from("src/a.rs")]);
+            assert_eq!(options.filter.operators, [Operator::Body, Operator::Logic]);
+            assert_eq!(options.part.shard, Some(Shard { index: 2, count: 3 }));
+            assert_eq!(options.selection.test_arguments, ["--skip", "slow"]);
+        }
+    }
+
+    #[test]
+    fn wrong_usage_names_the_cause() {
+        for (line, cause) in [
+            ("--operators logic,sums", "`sums`; the operators are comparison"),
+            ("--break -1", "0 to 100"),
+            ("--break NaN", "0 to 100"),
+            ("--jobs 0", "--jobs"),
+            ("--blind", "--mutant"),
+            ("--mutant a --survivors", "cannot be used with"),
+            ("--survivors --baseline b", "cannot be used with"),
+            ("--since a --in-diff b", "cannot be used with"),
+            ("accept a", "--reason"),
+            ("merge --out a", "<REPORT>"),
+        ] {
+            let message = parse(line).err().unwrap();
+            assert!(message.contains(cause), "{message}");
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! `cargo mutest init`: sets a package up for the `cargo test` harness.
+
+mod annotate;
+mod dependency;
+mod manifest;
+
+use super::{
+    modules::Crate,
+    say::{GOOD, NOTE, say},
+};
+use crate::{
+    cargo::rebuild::{self, Kind},
+    error::{Context, Error, Result},
+    settings,
+};
+use cargo_metadata::{Metadata, Package, Target};
+use manifest::TomlFile;
+use std::{
+    env, fs,
+    io::{self, Write},
+    os::unix::fs::PermissionsExt,
+    path::{Path, PathBuf},
+};
+
+pub(crate) fn init(manifest_path: Option<&Path>, package: Option<&str>) -> Result<()> {
+    let metadata = rebuild::metadata(manifest_path)?;
+    let package = choose_package(&metadata, manifest_path, package)?;
+    let mut manifest = TomlFile::read(package.manifest_path.as_ref())?;
+    let mut files = Vec::new();
+    let mut is_idle = false;
+    for (target, sources) in choose_targets(package)? {
+        let has_harness = annotate::has_harness(&sources);
+        if manifest.disable_harness(package, target) && !has_harness {
+            let problem = format!("`{}` already has a test harness of its own", target.name);
+            return Err(Error::Usage(format!("{problem}; `cargo mutest` can run on it as it is")));
+        }
+        if !has_harness {
+            let root = annotate::annotate(&sources, target.is_bin())?;
+            is_idle |= !sources.has_tests() || !root.has_annotations;
+            files.push((PathBuf::from(&target.src_path), root.text));
+        }
+    }
+    manifest.depend(dependency::source)?;
+    files.extend(manifest.changed());
+    // A harness without tests or mutants is an error, and `cargo test` must go on passing.
+    if is_idle {
+        files.extend(opt_in(package, &metadata)?);
+    }
+    if files.is_empty() {
+        say(GOOD, "Unchanged", format_args!("`{}` is already set up", package.name));
+        return Ok(());
+    }
+    write_all(&files)?;
+    for (path, _) in &files {
+        say(GOOD, "Updated", path.strip_prefix(&metadata.workspace_root).unwrap_or(path).display());
+    }
+    if is_idle {
+        let reason = "the harness has no unit test to run or no function to mutate, so `opt_in` is set";
+        say(NOTE, "Note", format_args!("{reason}.\n`cargo mutest` also uses integration tests and doctests"));
+    } else {
+        say(GOOD, "Ready", "`cargo test` now ends with the mutation run; `-- --skip mutants` leaves it out");
+    }
+    Ok(())
+}
+
+fn choose_package<'a>(
+    metadata: &'a Metadata,
+    manifest: Option<&Path>,
+    name: Option<&str>,
+) -> Result<&'a Package> {
+    let packages = &metadata.packages;
+    let found = if let Some(name) = name {
+        packages.iter().find(|package| package.name == name)
+    } else {
+        let here = env::current_dir().when_asked_to("find the current folder")?;
+        let nearest = here.ancestors().map(|folder| folder.join("Cargo.toml")).find(|path| path.exists());
+        let wanted = manifest.map(PathBuf::from).or(nearest).and_then(|path| path.canonicalize().ok());
+        let found = packages.iter().find(|package| package.manifest_path.canonicalize().ok() == wanted);
+        found.or(packages.first().filter(|_| packages.len() == 1))
+    };
+    found.ok_or_else(|| {
+        let problem =
+            name.map_or("this is a workspace".into(), |name| format!("there is no package `{name}`"));
+        let names: Vec<_> = packages.iter().map(|package| package.name.as_str()).collect();
+        Error::Usage(format!("{problem}; choose one with `-p`: {}", names.join(", ")))
+    })
+}
+
+/// The library if it has unit tests, else the binaries that have, else the main target.
+fn choose_targets(package: &Package) -> Result<Vec<(&Target, Crate)>> {
+    let mut targets = Vec::new();
+    for target in package.targets.iter().filter(|target| target.test) {
+        if matches!(Kind::of(target), Some(Kind::Lib | Kind::Bin(_))) {
+            let root = target.src_path.as_std_path();
+            fs::read_to_string(root).when_asked_to(format_args!("read {}", root.display()))?;
+            targets.push((target, Crate::load(root, &|path| fs::read_to_string(path).ok())?));
+        }
+    }
+    targets.sort_by_key(|(target, _)| (target.is_bin(), package.name != target.name));
+    if targets.iter().any(|(_, sources)| annotate::has_harness(sources)) {
+        targets.retain(|(_, sources)| annotate::has_harness(sources));
+    } else if targets.iter().any(|(_, sources)| sources.has_tests()) {
+        targets.retain(|(_, sources)| sources.has_tests());
+        targets.truncate(if targets[0].0.is_bin() { usize::MAX } else { 1 });
+    } else {
+        targets.truncate(1);
+    }
+    if targets.is_empty() {
+        return Err(Error::Usage(format!("`{}` has no library or binary that cargo tests", package.name)));
+    }
+    Ok(targets)
+}
+
+fn opt_in(package: &Package, metadata: &Metadata) -> Result<Option<(PathBuf, String)>> {
+    let own = PathBuf::from(package.manifest_path.with_file_name(settings::FILE_NAME));
+    // The package's file takes the place of the workspace's, so it starts as a copy of that.
+    let shared = PathBuf::from(metadata.workspace_root.join(settings::FILE_NAME));
+    let mut file = TomlFile::read(if own.exists() { &own } else { &shared })?;
+    file.document["opt_in"] = toml_edit::value(true);
+    Ok(file.changed().map(|(_, text)| (own, text)))
+}
+
+/// Replaces no file until all of them are written, since half a set-up would lose tests.
+fn write_all(files: &[(PathBuf, String)]) -> Result<()> {
+    let stage = |path: &Path, text: &str| {
+        let path = path.canonicalize().unwrap_or(path.into());
+        let permissions = fs::metadata(&path).map_or(PermissionsExt::from_mode(0o644), |it| it.permissions());
+        if permissions.readonly() {
+            return Err(io::Error::other("it is read-only"));
+        }
+        let mut staged = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
+        staged.write_all(text.as_bytes())?;
+        staged.as_file().set_permissions(permissions)?;
+        Ok((staged, path))
+    };
+    let staged =
+        files.iter().map(|(path, text)| stage(path, text).when_asked_to(format!("write {}", path.display())));
+    for (staged, path) in staged.collect::<Result<Vec<_>>>()? {
+        staged.persist(&path).when_asked_to(format_args!("write {}", path.display()))?;
+    }
+    Ok(())
+}
+
+/// What ends the first line.
+fn line_end(text: &str) -> &'static str {
+    if text.split_inclusive('\n').next().is_some_and(|line| line.ends_with("\r\n")) { "\r\n" } else { "\n" }
+}

@@ -1,0 +1,104 @@
+//! The `cargo mutest` command.
+
+mod accept;
+mod arguments;
+mod asked;
+mod base;
+mod init;
+mod list;
+mod merge;
+mod modules;
+mod output;
+mod project;
+mod red;
+mod rerun;
+mod run;
+mod say;
+mod syntax;
+mod verify;
+
+use crate::{
+    cargo,
+    error::{Error, Result},
+    report::{tasks, terminal},
+};
+use arguments::{Arguments, Command};
+use clap::Parser;
+use project::Project;
+use std::{env, panic, process::ExitCode};
+
+/// Runs the command that this process was started for.
+pub fn main() -> ExitCode {
+    if let Some(code) = cargo::act_as_tool() {
+        return code;
+    }
+    let mut words: Vec<_> = env::args_os().collect();
+    // Cargo passes the name of the subcommand on.
+    if words.get(1).is_some_and(|word| word == "mutest") {
+        words.remove(1);
+    }
+    let command = match Arguments::try_parse_from(words) {
+        Ok(arguments) => arguments.command.unwrap_or(Command::Run(arguments.run)),
+        Err(refusal) => {
+            // There is nobody to tell if the stream is closed.
+            let _ = refusal.print();
+            return ExitCode::from(u8::from(refusal.use_stderr()));
+        }
+    };
+    let panicked = |_| Err(Error::Internal("mutest panicked, with the message above.".into()));
+    match panic::catch_unwind(panic::AssertUnwindSafe(|| execute(command))).unwrap_or_else(panicked) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            output::error(&error);
+            ExitCode::from(error.exit_code())
+        }
+    }
+}
+
+fn execute(command: Command) -> Result<()> {
+    match command {
+        Command::Run(options) if options.survivors || !options.mutants.is_empty() => rerun::run(options),
+        Command::Run(options) => run::run(&options),
+        Command::Audit(options) => run::audit(&options),
+        Command::List(options) => list::list(&options),
+        Command::Results { last } => output::styled(&terminal::results(&project::read_last(&last)?)),
+        Command::Show { id, last } => {
+            let report = project::read_last_with_acceptances(&last)?;
+            let (file, mutant) = report.find(&id)?;
+            output::styled(&terminal::mutant(&report, file, mutant))
+        }
+        Command::Tasks { json, blind, last } => {
+            let render = if json { tasks::json } else { tasks::markdown };
+            output::data(&render(&project::read_last_with_acceptances(&last)?, blind))
+        }
+        Command::Accept { id, reason, last } => accept::accept(&id, &reason, &last),
+        Command::Merge(options) => merge::merge(&options),
+        Command::Verify { sample, last } => {
+            let project = Project::of_report(&last)?;
+            let report = project.last_report(last.report.as_deref())?;
+            let Project { workspace, settings } = &project;
+            verify::verify(
+                &workspace.root,
+                &workspace.target_directory,
+                &report,
+                settings,
+                sample.map(Into::into),
+            )
+        }
+        Command::Red { since, mut filters, selection } => {
+            if let Some(flag) = selection.test_arguments.iter().find(|word| word.starts_with('-')) {
+                return Err(Error::Usage(format!("`red` takes test names after `--`, but not `{flag}`")));
+            }
+            filters.extend_from_slice(&selection.test_arguments);
+            let workspace = cargo::Workspace::load(&selection)?;
+            red::red(
+                &workspace.root,
+                &workspace.target_directory,
+                &since,
+                &filters,
+                &workspace.selection.cargo_arguments(),
+            )
+        }
+        Command::Init { manifest_path, package } => init::init(manifest_path.as_deref(), package.as_deref()),
+    }
+}

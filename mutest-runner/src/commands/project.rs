@@ -1,0 +1,153 @@
+//! The workspace with its settings, and where its reports are.
+
+use super::arguments::{Filter, Judging, LastReport};
+use crate::{
+    cargo::{Build, Selection, Workspace},
+    error::{Context, Error, Result},
+    policy::Accepted,
+    report::{Report, Scope},
+    settings::Settings,
+};
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+};
+
+pub const REPORT_NAME: &str = "report.json";
+
+pub struct Project {
+    pub workspace: Workspace,
+    pub settings: Settings,
+}
+
+impl Project {
+    pub fn open(selection: &Selection) -> Result<Self> {
+        let workspace = Workspace::load(selection)?;
+        Ok(Self { settings: workspace.settings()?, workspace })
+    }
+
+    pub fn at(manifest_path: Option<&Path>) -> Result<Self> {
+        Self::open(&Selection { manifest_path: manifest_path.map(Into::into), ..Selection::default() })
+    }
+
+    /// For commands that also work on a report alone, outside any package.
+    pub fn if_any(manifest_path: Option<&Path>) -> Result<Option<Self>> {
+        let is_in_package = current_folder()?.ancestors().any(|folder| folder.join("Cargo.toml").is_file());
+        (manifest_path.is_some() || is_in_package).then(|| Self::at(manifest_path)).transpose()
+    }
+
+    pub fn of_report(last: &LastReport) -> Result<Self> {
+        let mut project = Self::at(last.manifest_path.as_deref())?;
+        project.settings.out = last.out.clone().or(project.settings.out);
+        Ok(project)
+    }
+
+    pub fn filtered(mut self, filter: &Filter) -> Self {
+        let settings = &mut self.settings;
+        settings.exclude.extend_from_slice(&filter.exclude);
+        if !filter.operators.is_empty() {
+            settings.operators.clone_from(&filter.operators);
+        }
+        settings.operators.sort();
+        settings.operators.dedup();
+        self
+    }
+
+    pub fn judging(mut self, judging: &Judging) -> Self {
+        let settings = &mut self.settings;
+        settings.jobs = judging.jobs.or(settings.jobs);
+        settings.timeout = judging.timeout.or(settings.timeout);
+        settings.doctests &= !judging.no_doctests;
+        settings.out = judging.out.clone().or(settings.out.take());
+        self
+    }
+
+    pub fn out(&self) -> PathBuf {
+        self.settings.out.clone().unwrap_or_else(|| self.workspace.target_directory.join("mutest"))
+    }
+
+    /// Finds out before a long run that its report would have nowhere to go.
+    pub fn prepare_out(&self) -> Result<()> {
+        let out = self.out();
+        let probe = fs::create_dir_all(&out).and_then(|()| tempfile::tempfile_in(&out));
+        probe.map(drop).when_asked_to(format_args!("write to the folder {}", out.display()))
+    }
+
+    /// The command's report, else the newest of a harness.
+    pub fn last_report_path(&self) -> Option<PathBuf> {
+        let out = self.out();
+        let newest = || {
+            let entries = walkdir::WalkDir::new(&out).max_depth(3).into_iter().flatten();
+            let reports = entries
+                .filter(|it| it.file_name() == REPORT_NAME && it.path().with_extension("html").exists());
+            Some(
+                reports
+                    .max_by_key(|entry| entry.metadata().ok().and_then(|it| it.modified().ok()))?
+                    .into_path(),
+            )
+        };
+        Some(out.join(REPORT_NAME)).filter(|path| path.exists()).or_else(newest)
+    }
+
+    pub fn last_report(&self, named: Option<&Path>) -> Result<Report> {
+        self.last_report_if_any(named)?.ok_or_else(|| {
+            Error::Usage(format!(
+                "there is no report in {}; run `cargo mutest` to make one",
+                self.out().display()
+            ))
+        })
+    }
+
+    pub fn last_report_if_any(&self, named: Option<&Path>) -> Result<Option<Report>> {
+        named.map(Into::into).or_else(|| self.last_report_path()).map(|path| Report::read(&path)).transpose()
+    }
+
+    pub fn scope(&self) -> Scope {
+        let (settings, selection) = (&self.settings, &self.workspace.selection);
+        let is_judged_by_others = selection.workspace || !selection.test_packages.is_empty();
+        Scope {
+            operators: settings.operators.clone(),
+            exclude: settings.exclude.iter().map(|glob| glob.as_str().into()).collect(),
+            exclude_tests: settings.exclude_tests.iter().map(|glob| glob.as_str().into()).collect(),
+            cargo_arguments: selection.cargo_arguments(),
+            test_arguments: selection.test_arguments.clone(),
+            mutated_packages: if is_judged_by_others { selection.packages.clone() } else { Vec::new() },
+            skip_calls: settings.skip_calls.clone(),
+            timeout_milliseconds: settings.timeout.map(|timeout| timeout.0.as_millis() as u64),
+            change_only: false,
+        }
+    }
+}
+
+/// Adds what the campaign cannot know.
+pub fn record_build(report: &mut Report, build: &Build) {
+    report.mutest.rollbacks = build.rollbacks;
+    report.mutest.milliseconds.build = build.milliseconds;
+}
+
+pub fn current_folder() -> Result<PathBuf> {
+    env::current_dir().when_asked_to("find the current folder")
+}
+
+pub fn read_last(last: &LastReport) -> Result<Report> {
+    match &last.report {
+        Some(path) => Report::read(path),
+        None => Project::of_report(last)?.last_report(None),
+    }
+}
+
+/// With the mutants accepted since the run. The stored report stays a record of that run.
+pub fn read_last_with_acceptances(last: &LastReport) -> Result<Report> {
+    let (mut report, project) = match &last.report {
+        Some(path) => (Report::read(path)?, Project::if_any(last.manifest_path.as_deref())?),
+        None => {
+            let project = Project::of_report(last)?;
+            (project.last_report(None)?, Some(project))
+        }
+    };
+    if let Some(project) = project {
+        // The run has given the notices already.
+        Accepted::load(&project.workspace.root)?.apply(&mut report);
+    }
+    Ok(report)
+}

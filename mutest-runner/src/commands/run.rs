@@ -1,0 +1,220 @@
+//! `run` and `audit`: build, trace, judge, report, and check the gates.
+
+use super::{
+    arguments::{AuditOptions, Gates, Part, RunOptions},
+    asked::Asked,
+    base, output,
+    project::{Project, REPORT_NAME, record_build},
+};
+use crate::{
+    campaign::{self, Campaign, Choice, Request, Suite},
+    change::sources,
+    error::{Error, Result},
+    policy::{self, Accepted, baseline, counted, plan::Plan, shard::Shard},
+    report::{self, FORMAT_VERSION, Report, Run, Shards, github, terminal},
+    settings::Percent,
+};
+use mutest_core::mutant::{Catalog, Digest, Mutant};
+use std::{collections::BTreeMap, path::Path};
+
+pub fn run(options: &RunOptions) -> Result<()> {
+    let RunOptions { filter, part, gates, judging, selection, .. } = options;
+    let is_split = part.shard.is_some_and(|shard| shard.count > 1);
+    if is_split && (gates.break_at.is_some() || gates.baseline.is_some()) {
+        return Err(Error::Usage(
+            "one shard passes no gate; give --break and --baseline to `cargo mutest merge`".into(),
+        ));
+    }
+    let project = Project::open(selection)?.filtered(filter).judging(judging);
+    let baseline = read_baseline(gates)?;
+    let asked = Asked::resolve(&project, &filter.files, part)?;
+    let job = Job { project: &project, shard: part.shard, baseline: baseline.as_ref(), audit: false };
+
+    project.prepare_out()?;
+    let _lock = project.workspace.lock()?;
+    let report = job.report(asked)?;
+    let mut break_at = gates.break_at.or(project.settings.break_at);
+    if break_at.take_if(|_| is_split).is_some() {
+        output::note("`break` applies to the whole run, so `cargo mutest merge` checks it");
+    }
+    let verdict = conclude(&report, &project.out(), gates, break_at, baseline.as_ref())?;
+    github::publish(&report, &project.workspace.root)?;
+    unless_interrupted(&report)?;
+    verdict?;
+    let tried_none =
+        report.results().all(|(_, mutant)| mutant.ignored_as == Some(report::IgnoredAs::Skipped));
+    if tried_none && !is_split && !report.mutest.scope.change_only {
+        Err(nothing_to_mutate())
+    } else {
+        Ok(())
+    }
+}
+
+pub fn audit(options: &AuditOptions) -> Result<()> {
+    let AuditOptions { strict, filter, judging, selection } = options;
+    let project = Project::open(selection)?.filtered(filter).judging(judging);
+    let asked = Asked::resolve(&project, &filter.files, &Part::default())?;
+
+    project.prepare_out()?;
+    let _lock = project.workspace.lock()?;
+    let report = Job { project: &project, shard: None, baseline: None, audit: true }.report(asked)?;
+    report.write(&project.out())?;
+    unless_interrupted(&report)?;
+    output::styled(&terminal::audit(&report))?;
+    match report::audit_findings(&report) {
+        findings if *strict && findings > 0 => {
+            Err(Error::Gate(format!("the audit has {}", counted(findings, "finding"))))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn read_baseline(gates: &Gates) -> Result<Option<Report>> {
+    let read = |path| {
+        Report::read(path).and_then(|it| baseline::check_comparable(&it, &it.mutest.targets).map(|()| it))
+    };
+    gates.baseline.as_deref().map(read).transpose()
+}
+
+/// Stores and prints a report. The inner result is that of its gates.
+pub fn conclude(
+    report: &Report,
+    out: &Path,
+    gates: &Gates,
+    break_at: Option<Percent>,
+    baseline: Option<&Report>,
+) -> Result<Result<()>> {
+    let verdict = policy::gates(report, break_at, baseline);
+    let real =
+        |path: &Path| if path.is_dir() { path.join(REPORT_NAME) } else { path.into() }.canonicalize().ok();
+    let mut out = out.to_owned();
+    // If a failing report replaced its own baseline, a second try would pass.
+    if verdict.is_err() && gates.baseline.as_deref().is_some_and(|path| real(path) == real(&out)) {
+        out.push("rejected");
+        output::note("the baseline stays in place, as this report does not pass");
+    }
+    report.write(&out)?;
+    if report.results().next().is_some() {
+        output::styled(&terminal::results(report))?;
+    } else if report.mutest.complete {
+        output::data(match &report.mutest.shards {
+            Some(shards) if shards.held.len() < shards.count as usize => {
+                "There is nothing to mutate in this shard."
+            }
+            _ if report.mutest.scope.change_only => "There is nothing to mutate in this change.",
+            _ => "",
+        })?;
+    }
+    if let Some(Ok(comparison)) =
+        baseline.filter(|_| report.mutest.complete).map(|it| baseline::compare(it, report))
+    {
+        comparison.notices().iter().for_each(|notice| output::note(notice));
+        if comparison.failures().is_empty() {
+            output::data("The baseline holds.")?;
+        }
+    }
+    output::data(&terminal::plain(&format!("Report: {}", out.join("report.html").display())))?;
+    Ok(verdict)
+}
+
+pub fn unless_interrupted(report: &Report) -> Result<()> {
+    match campaign::interruption() {
+        Some(signal) if !report.mutest.complete => Err(Error::Interrupted(signal)),
+        _ => Ok(()),
+    }
+}
+
+fn nothing_to_mutate() -> Error {
+    Error::Unmutated(
+        "there is nothing to mutate in the selected code with these operators, exclusions and skips".into(),
+    )
+}
+
+struct Job<'a> {
+    project: &'a Project,
+    shard: Option<Shard>,
+    baseline: Option<&'a Report>,
+    audit: bool,
+}
+
+impl Job<'_> {
+    fn report(&self, mut asked: Asked) -> Result<Report> {
+        let Project { workspace, settings } = self.project;
+        let accepted = Accepted::load(&workspace.root)?;
+        // Taken before any test can write a file.
+        let sources = self.shard.map(|_| sources::digest(&workspace.root));
+        campaign::catch_interruptions();
+        let (mut report, plan) = match self.judge(&mut asked) {
+            Ok(judged) => judged,
+            // The last report must not be taken for that of this run.
+            Err(error) => match campaign::interruption() {
+                Some(_) => (self.empty_report(false), self.plan(&[], &asked)),
+                None => return Err(error),
+            },
+        };
+        let shards = |(shard, sources): (Shard, Digest)| Shards {
+            held: vec![shard.index],
+            count: shard.count,
+            mutants: plan.digest,
+            sources,
+        };
+        report.mutest.shards = self.shard.zip(sources).map(shards);
+        report.mutest.omitted = plan.omitted;
+        report.mutest.seed = settings.seed;
+        report.mutest.scope = self.project.scope();
+        report.mutest.scope.change_only = asked.change.is_some();
+        accepted.apply(&mut report).iter().for_each(|notice| output::warning(notice));
+        Ok(report)
+    }
+
+    fn judge(&self, asked: &mut Asked) -> Result<(Report, Plan)> {
+        let Project { workspace, settings } = self.project;
+        // A baseline must see even a change that only hides mutants.
+        if let Some(change) =
+            asked.change.as_ref().filter(|it| it.tests.is_empty() && self.baseline.is_none())
+        {
+            asked.check_files(&change.listed)?;
+            let plan = self.plan(&change.listed, asked);
+            if plan.is_empty() {
+                return Ok((self.empty_report(true), plan));
+            }
+        }
+
+        let build = workspace.build(settings)?;
+        asked.check_files(&build.catalogs)?;
+        if let Some(baseline) = self.baseline {
+            baseline::check_comparable(baseline, &build.suite.targets())?;
+            if let added @ 1.. = asked.guard(baseline, &build.catalogs) {
+                output::note(&format!(
+                    "the baseline also guards {} in other files",
+                    counted(added, "mutant")
+                ));
+            }
+        } else if asked.change.is_none() && self.plan(&build.catalogs, asked).tried == 0 {
+            return Err(nothing_to_mutate());
+        }
+
+        let campaign = Campaign::trace(&build.suite, &build.catalogs, settings)?;
+        if let Some(change) = &mut asked.change {
+            change.reached = base::reached_now(change, &campaign, &build);
+            change.reached.extend(base::reached_before(change, self.project, &build)?);
+        }
+        let plan = self.plan(&build.catalogs, asked);
+        // It only orders the tests, so one that cannot be read is no loss.
+        let last = self.project.last_report_if_any(None).ok().flatten();
+        let choose = |mutant: &Mutant| if plan.takes(mutant) { Choice::Judge } else { Choice::Omit };
+        let earlier = self.baseline.or(last.as_ref());
+        let mut report = campaign.judge(Request { choose: &choose, audit: self.audit, earlier })?;
+        record_build(&mut report, &build);
+        Ok((report, plan))
+    }
+
+    fn plan(&self, catalogs: &[Catalog], asked: &Asked) -> Plan {
+        Plan::new(catalogs, &self.project.settings, &|mutant| asked.holds(mutant), self.shard)
+    }
+
+    fn empty_report(&self, complete: bool) -> Report {
+        let run = Run { format_version: FORMAT_VERSION, complete, ..Run::default() };
+        Report::new(BTreeMap::new(), BTreeMap::new(), run)
+    }
+}

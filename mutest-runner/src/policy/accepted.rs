@@ -1,0 +1,239 @@
+//! `mutest-accepted.toml`: the mutants that a person has declared equivalent to the original.
+
+use super::bare_name;
+use crate::{
+    error::{Context, Error, Result},
+    report::{IgnoredAs, Report, Status},
+};
+use mutest_core::mutant::{Digest, Id};
+use serde::Deserialize;
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+};
+
+pub const FILE_NAME: &str = "mutest-accepted.toml";
+const VERSION: u32 = 1;
+
+pub struct Accepted {
+    root: PathBuf,
+    entries: Vec<Entry>,
+}
+
+#[derive(Deserialize)]
+struct Header {
+    version: u32,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Contents {
+    #[serde(rename = "version")]
+    _version: u32,
+    #[serde(default)]
+    accepted: Vec<Entry>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Entry {
+    pub id: Id,
+    pub file: String,
+    pub function: String,
+    /// The function as it was when someone reasoned about it.
+    pub function_tokens: Digest,
+    /// The edit in words, for reviewers.
+    pub mutant: String,
+    pub reason: String,
+}
+
+impl Accepted {
+    pub fn load(workspace_root: &Path) -> Result<Self> {
+        Ok(Self { root: workspace_root.into(), entries: parse(&read(workspace_root)?)? })
+    }
+
+    /// Turns the undetected mutants that are accepted into ignored ones. Returns a notice for each
+    /// entry that has lapsed.
+    pub fn apply(&self, report: &mut Report) -> Vec<String> {
+        let notice = |entry: &Entry| {
+            let cause = self.apply_entry(entry, report)?;
+            let Entry { id, file, function, .. } = entry;
+            Some(format!(
+                "the acceptance of {id} ({file}, `{function}`) has lapsed: {cause}. Remove it from {FILE_NAME}"
+            ))
+        };
+        self.entries.iter().filter_map(notice).collect()
+    }
+
+    /// Returns why the entry has lapsed, if it has.
+    fn apply_entry(&self, entry: &Entry, report: &mut Report) -> Option<&'static str> {
+        let Some(file) = report.files.get_mut(&entry.file) else {
+            return (!self.root.join(&entry.file).exists()).then_some("its file is gone");
+        };
+        match file.function_tokens(&entry.function) {
+            Some(tokens) if tokens == entry.function_tokens => {}
+            Some(_) => return Some("its function has changed"),
+            // A harness knows only the functions that are annotated.
+            None => {
+                let name = bare_name(&entry.function);
+                let mut words = file.source.split(|next: char| !next.is_alphanumeric() && next != '_');
+                return (!words.any(|word| word == name)).then_some("its function is gone");
+            }
+        }
+        let mutant = file
+            .mutants
+            .iter_mut()
+            .find(|mutant| mutant.id == entry.id && mutant.function == entry.function)?;
+        if mutant.status.is_undetected() {
+            mutant.status = Status::Ignored;
+            mutant.ignored_as = Some(IgnoredAs::Accepted);
+            mutant.status_reason = Some(format!("accepted: {}", entry.reason));
+            mutant.diagnosis = None;
+        }
+        mutant.status.is_detected().then_some("a test kills the mutant")
+    }
+}
+
+fn read(workspace_root: &Path) -> Result<String> {
+    let path = workspace_root.join(FILE_NAME);
+    match fs::read_to_string(&path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(String::new()),
+        read => read.when_asked_to(format_args!("read {}", path.display())),
+    }
+}
+
+fn invalid(problem: impl std::fmt::Display) -> Error {
+    Error::Usage(format!("{FILE_NAME}: {problem}"))
+}
+
+fn parse(text: &str) -> Result<Vec<Entry>> {
+    if toml::from_str::<toml::Table>(text).map_err(invalid)?.is_empty() {
+        return Ok(Vec::new());
+    }
+    let Header { version } = toml::from_str(text).map_err(invalid)?;
+    if version != VERSION {
+        return Err(invalid(format_args!(
+            "it has version {version}, and this mutest reads version {VERSION}"
+        )));
+    }
+    let Contents { accepted, .. } = toml::from_str(text).map_err(invalid)?;
+    match accepted.iter().find(|entry| entry.reason.trim().is_empty()) {
+        Some(entry) => Err(invalid(format_args!("{} has no reason", entry.id))),
+        None => Ok(accepted),
+    }
+}
+
+#[cfg(feature = "cli")]
+impl Entry {
+    /// Adds this entry to the file, in place of any with its id.
+    pub fn record(&self, workspace_root: &Path) -> Result<()> {
+        use std::{io::Write, os::unix::fs::PermissionsExt};
+
+        // The file itself is replaced, so its folder carries the lock.
+        let folder = fs::File::open(workspace_root).to("open the workspace")?;
+        folder.lock().to("lock the workspace")?;
+        let text = self.added_to(&read(workspace_root)?)?;
+        let path = workspace_root.join(FILE_NAME);
+        let write = || {
+            let permissions =
+                fs::metadata(&path).map_or(PermissionsExt::from_mode(0o666), |old| old.permissions());
+            let mut draft = tempfile::Builder::new().permissions(permissions).tempfile_in(workspace_root)?;
+            draft.write_all(text.as_bytes())?;
+            draft.persist(&path).map(drop).map_err(io::Error::from)
+        };
+        write().when_asked_to(format_args!("write {}", path.display()))
+    }
+
+    fn added_to(&self, text: &str) -> Result<String> {
+        use toml_edit::{DocumentMut, Item, Table, value};
+
+        let known = parse(text)?.iter().position(|entry| entry.id == self.id);
+        let mut document: DocumentMut = text.parse().map_err(invalid)?;
+        document.entry("version").or_insert(value(i64::from(VERSION)));
+        let list = &mut document["accepted"];
+        let mut tables = std::mem::take(list).into_array_of_tables().unwrap_or_default();
+        let index = known.unwrap_or_else(|| {
+            tables.push(Table::new());
+            tables.len() - 1
+        });
+        let table = tables.get_mut(index).ok_or_else(|| invalid("`accepted` is not a list of tables"))?;
+        table["id"] = value(self.id.to_string());
+        table["file"] = value(&self.file);
+        table["function"] = value(&self.function);
+        table["function_tokens"] = value(self.function_tokens.to_string());
+        table["mutant"] = value(&self.mutant);
+        table["reason"] = value(&self.reason);
+        *list = Item::ArrayOfTables(tables);
+        let edited = document.to_string();
+        Ok(if text.contains("\r\n") { edited.replace("\r\n", "\n").replace('\n', "\r\n") } else { edited })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::policy::samples::report;
+
+    const STORED: &str = include_str!("fixtures/accepted-1.toml");
+
+    /// The status of the stored entry's mutant once the entry is applied, and the notices.
+    fn applied(text: &str, status: &str, function_tokens: &str) -> (Status, Vec<String>) {
+        let mut report = report(&format!("src/lib.rs larger: a>b={status}"));
+        let file = report.files.get_mut("src/lib.rs").unwrap();
+        file.mutants[0].id = "0123456789ab".parse().unwrap();
+        file.functions[0].tokens = function_tokens.parse().unwrap();
+        let notices = Accepted { root: PathBuf::new(), entries: parse(text).unwrap() }.apply(&mut report);
+        (report.files["src/lib.rs"].mutants[0].status, notices)
+    }
+
+    #[test]
+    fn a_stored_version_1_file_is_honoured_whatever_its_line_ends() {
+        for text in [STORED.to_owned(), format!("\u{feff}{}", STORED.replace('\n', "\r\n"))] {
+            assert_eq!(applied(&text, "survived", "ba9876543210"), (Status::Ignored, vec![]));
+        }
+    }
+
+    #[test]
+    fn an_entry_lapses_when_its_function_changes_or_a_test_kills_it() {
+        let (status, notices) = applied(STORED, "survived", "000000000000");
+        assert_eq!(status, Status::Survived);
+        assert!(notices[0].contains("0123456789ab") && notices[0].contains("has changed"), "{notices:?}");
+        let (status, notices) = applied(STORED, "killed", "ba9876543210");
+        assert_eq!(status, Status::Killed);
+        assert!(notices[0].contains("a test kills"), "{notices:?}");
+    }
+
+    #[test]
+    fn an_entry_lapses_when_its_function_or_file_is_gone() {
+        let accepted = Accepted { root: "nowhere".into(), entries: parse(STORED).unwrap() };
+        assert!(accepted.apply(&mut report("src/lib.rs other: x=killed"))[0].contains("function is gone"));
+        assert!(accepted.apply(&mut report("src/a.rs larger: x=killed"))[0].contains("file is gone"));
+    }
+
+    #[test]
+    fn a_bad_file_is_refused_with_the_cause() {
+        for (old, new, cause) in [
+            ("version = 1", "version = 2\nnovelty = true", "version 2"),
+            ("version = 1", "", "version"),
+            ("reason =", "raeson =", "raeson"),
+            ("Equal values give the same result", " ", "no reason"),
+            ("0123456789ab", "0123", "12 hexadecimal digits"),
+        ] {
+            let message = parse(&STORED.replace(old, new)).unwrap_err().to_string();
+            assert!(message.contains(FILE_NAME) && message.contains(cause), "{message}");
+        }
+    }
+
+    #[cfg(feature = "cli")]
+    #[test]
+    fn recording_keeps_comments_and_replaces_an_entry_with_the_same_id() {
+        let stored = parse(STORED).unwrap().remove(0);
+        assert_eq!(stored.added_to("").unwrap(), STORED.replace("# Reviewed in March.\n", ""));
+        assert_eq!(stored.added_to(STORED).unwrap(), STORED);
+        let reason = "\"\"\"\n[[accepted]]\n\u{1b}合計 \\";
+        let other = Entry { id: Digest::of(["other"]), reason: reason.into(), ..stored };
+        let text = other.added_to(STORED).unwrap();
+        assert!(text.starts_with(STORED), "{text}");
+        assert_eq!(parse(&text).unwrap()[1].reason, reason);
+    }
+}

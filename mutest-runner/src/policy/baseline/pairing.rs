@@ -1,0 +1,100 @@
+//! Finds each earlier mutant again after a refactor has changed its id.
+
+use super::entry::Entry;
+use crate::policy::bare_name;
+use mutest_core::mutant::{Digest, Operator};
+use std::collections::{BTreeMap, HashMap, VecDeque};
+
+pub struct Pairing<'a> {
+    /// The same mutant before and after.
+    pub pairs: Vec<(&'a Entry<'a>, &'a Entry<'a>)>,
+    pub vanished: Vec<&'a Entry<'a>>,
+    pub fresh: Vec<&'a Entry<'a>>,
+}
+
+/// Two mutants with the same key may be the same mutant.
+type Key = fn(&Entry) -> Option<Digest>;
+
+/// The surest evidence comes first. An id alone is none: it counts occurrences, which an edit shifts.
+const KEYS: [Key; 9] = [
+    |entry| key("", [entry.id, entry.function_tokens]),
+    |entry| key(owner_and_name(entry.function), [place_in_function(entry)?]),
+    place_in_function,
+    |entry| key(bare_name(entry.function), [entry.tokens, entry.context?]),
+    |entry| key("", [entry.tokens, entry.context?]),
+    |entry| key(entry.function, [entry.tokens, Digest::of([entry.file])]),
+    |entry| key(bare_name(entry.function), [entry.tokens]),
+    replaced_body,
+    |entry| Some(entry.tokens),
+];
+
+fn key<const N: usize>(name: &str, digests: [Digest; N]) -> Option<Digest> {
+    let digests = digests.map(|digest| digest.bits().to_le_bytes());
+    Some(Digest::of(digests.iter().map(|bytes| &bytes[..]).chain([name.as_bytes()])))
+}
+
+fn place_in_function(entry: &Entry) -> Option<Digest> {
+    key(&entry.occurrence.to_string(), [entry.function_tokens, entry.tokens])
+}
+
+/// Replacing a function's body is the same experiment whatever the body has become.
+fn replaced_body(entry: &Entry) -> Option<Digest> {
+    let result = entry.result.filter(|result| result.operator == Operator::Body)?;
+    Some(Digest::of([entry.file, entry.function].into_iter().chain(result.replacement.split_whitespace())))
+}
+
+/// Tells `Cart::len` from `Shelf::len` wherever their modules go.
+fn owner_and_name(function: &str) -> &str {
+    function.rmatch_indices("::").nth(1).map_or(function, |(at, _)| &function[at + 2..])
+}
+
+impl<'a> Pairing<'a> {
+    pub fn of(before: &'a [Entry<'a>], after: &'a [Entry<'a>]) -> Self {
+        let mut pairing =
+            Self { pairs: Vec::new(), vanished: before.iter().collect(), fresh: after.iter().collect() };
+        for key in KEYS {
+            // Where several mutants look alike, code that only moved must not seem to have lost a kill.
+            pairing.pair_by(key, |before, after| before.len() == 1 && after.len() == 1);
+        }
+        for key in KEYS {
+            pairing.pair_by(key, |_, _| true);
+        }
+        pairing.pairs.sort_by_key(|(_, after)| (after.file, after.line));
+        pairing.vanished.sort_by_key(|entry| (entry.file, entry.line));
+        pairing.fresh.sort_by_key(|entry| (entry.file, entry.line));
+        pairing
+    }
+
+    /// Among mutants with the same key, pairs those in the same state, and the rest where `is_sure`.
+    fn pair_by(&mut self, key: Key, is_sure: fn(&[&Entry], &[&Entry]) -> bool) {
+        let mut groups: BTreeMap<_, (Vec<_>, Vec<_>)> = BTreeMap::new();
+        self.vanished
+            .retain(|&entry| key(entry).map(|key| groups.entry(key).or_default().0.push(entry)).is_none());
+        self.fresh
+            .retain(|&entry| key(entry).map(|key| groups.entry(key).or_default().1.push(entry)).is_none());
+        for (mut before, mut after) in groups.into_values() {
+            let is_sure = is_sure(&before, &after);
+            self.pair_alike(&mut before, &mut after);
+            if is_sure {
+                let count = before.len().min(after.len());
+                self.pairs.extend(before.drain(..count).zip(after.drain(..count)));
+            }
+            self.vanished.extend(before);
+            self.fresh.extend(after);
+        }
+    }
+
+    fn pair_alike(&mut self, before: &mut Vec<&'a Entry<'a>>, after: &mut Vec<&'a Entry<'a>>) {
+        let mut waiting: HashMap<_, VecDeque<_>> = HashMap::new();
+        for entry in after.drain(..) {
+            waiting.entry(entry.state).or_default().push_back(entry);
+        }
+        before.retain(|&entry| {
+            let partner = waiting.get_mut(&entry.state).and_then(VecDeque::pop_front);
+            self.pairs.extend(partner.map(|partner| (entry, partner)));
+            partner.is_none()
+        });
+        after.extend(waiting.into_values().flatten());
+        after.sort_by_key(|entry| (entry.file, entry.line, entry.id));
+    }
+}

@@ -1,0 +1,88 @@
+//! Which mutants a run takes, and why it leaves the others out.
+
+use super::shard::Shard;
+use crate::{
+    report::{Omission, Omitted, OmittedMutant},
+    settings::Settings,
+};
+use mutest_core::mutant::{Catalog, Digest, Id, Mutant};
+use std::collections::{BTreeMap, HashSet};
+
+pub struct Plan {
+    taken: HashSet<Id>,
+    pub omitted: Vec<Omitted>,
+    /// The ids of the mutants of all the shards together.
+    pub digest: Digest,
+    /// How many mutants all the shards together try, which the skipped ones are not.
+    pub tried: usize,
+}
+
+impl Plan {
+    pub fn new(
+        catalogs: &[Catalog],
+        settings: &Settings,
+        is_asked: &dyn Fn(&Mutant) -> bool,
+        shard: Option<Shard>,
+    ) -> Self {
+        let (mut taken, mut omitted) = (Vec::new(), Vec::new());
+        for catalog in catalogs {
+            let is_excluded = settings.excludes_file(&catalog.file);
+            let mut left_out: BTreeMap<_, Vec<_>> = BTreeMap::new();
+            for mutant in &catalog.mutants {
+                let reason = match () {
+                    () if is_excluded => Omission::Excluded,
+                    () if !settings.operators.contains(&mutant.operator) => Omission::Operator,
+                    () if !is_asked(mutant) => Omission::NotAsked,
+                    () => {
+                        taken.push(mutant);
+                        continue;
+                    }
+                };
+                let entry =
+                    OmittedMutant { id: mutant.id, tokens: mutant.tokens, line: mutant.location.start.line };
+                left_out.entry((&mutant.function, reason)).or_default().push(entry);
+            }
+            let functions: BTreeMap<_, _> =
+                catalog.functions.iter().map(|it| (&it.name, it.tokens)).collect();
+            omitted.extend(left_out.into_iter().map(|((function, reason), mutants)| Omitted {
+                file: catalog.file.clone(),
+                function: function.clone(),
+                function_tokens: functions.get(function).copied().unwrap_or_default(),
+                reason,
+                mutants,
+            }));
+        }
+        taken.sort_by_key(|mutant| mutant.id);
+        let digest = Digest::of(taken.iter().map(|mutant| mutant.id.bits().to_le_bytes()));
+        let tried = taken.iter().filter(|mutant| mutant.skipped.is_none()).count();
+        if let Some(shard) = shard {
+            taken = shard.of(taken);
+        }
+        Self { taken: taken.iter().map(|mutant| mutant.id).collect(), omitted, digest, tried }
+    }
+
+    /// Whether no shard takes any mutant, not even a skipped one.
+    pub fn is_empty(&self) -> bool {
+        self.digest == Digest::of([""; 0])
+    }
+
+    pub fn takes(&self, mutant: &Mutant) -> bool {
+        self.taken.contains(&mutant.id)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::policy::samples::catalogs;
+
+    #[test]
+    fn what_is_left_out_is_recorded_with_the_reason_but_other_shards_are_not() {
+        let catalogs = catalogs("a.rs f: x=killed y=killed z=skipped; b.rs g: x=killed; c.rs h: x=killed");
+        let settings = Settings { exclude: vec!["b.rs".parse().unwrap()], ..Settings::default() };
+        let plan = Plan::new(&catalogs, &settings, &|mutant| mutant.file == "a.rs", "2/3".parse().ok());
+        let omitted: Vec<_> = plan.omitted.iter().map(|it| (&*it.function, it.reason)).collect();
+        assert_eq!(omitted, [("g", Omission::Excluded), ("h", Omission::NotAsked)]);
+        assert_eq!((plan.tried, plan.taken), (2, [catalogs[0].mutants[1].id].into()));
+    }
+}
