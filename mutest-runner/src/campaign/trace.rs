@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     error::{Error, Result},
-    report::terminal::plain,
+    report::terminal::harmless,
 };
 use mutest_core::switch::record::{Record, Samples};
 use parking_lot::Mutex;
@@ -161,7 +161,7 @@ fn refuse_if_stateful(pool: &Pool, worker: &mut Worker, test: usize, fresh: &Run
             return Err(Error::Usage(format!(
                 "`isolation = \"none\"` is refused: `{}` {symptom} when its process has run tests before, \
                 so state would leak between mutants. Use `isolation = \"fork\"`.",
-                plain(&pool.tests[test].name)
+                harmless(&pool.tests[test].name)
             )));
         }
     }
@@ -169,13 +169,13 @@ fn refuse_if_stateful(pool: &Pool, worker: &mut Worker, test: usize, fresh: &Run
 }
 
 fn failing_tests(pool: &Pool, failures: &[(usize, Run)]) -> Error {
-    let names: Vec<_> = failures.iter().map(|(test, _)| plain(&pool.tests[*test].name)).collect();
+    let names: Vec<_> = failures.iter().map(|(test, _)| harmless(&pool.tests[*test].name)).collect();
     let mut message =
         format!("nothing was judged, as these tests fail with no mutant on: {}", names.join(", "));
     for (test, run) in failures.iter().take(FAILURES_SHOWN_IN_FULL) {
         let test = &pool.tests[*test];
-        message += &format!("\n  {} ({})", plain(&test.name), plain(&test.target));
-        message.extend(failure::account(run).iter().map(|line| format!("\n      {}", plain(line))));
+        message += &format!("\n  {} ({})", harmless(&test.name), harmless(&test.target));
+        message.extend(failure::account(run).iter().map(|line| format!("\n      {}", harmless(line))));
     }
     Error::Unmutated(message)
 }

@@ -4,7 +4,6 @@ use super::{
     Workspace, doctests,
     invoke::{Output, cargo_test},
     rollback::Rollback,
-    say,
     sources::Sources,
     suite::Programs,
     switch,
@@ -12,6 +11,7 @@ use super::{
 use crate::{
     cargo::mirror::WorkspaceCopy,
     error::{Context, Error, Result},
+    output::progress,
     settings::Settings,
 };
 use cargo_metadata::diagnostic::Diagnostic;
@@ -51,7 +51,10 @@ impl Workspace {
         let digest = Digest::of(texts.chain([env!("CARGO_PKG_VERSION")]));
         let mut rollback = Rollback::load(self, digest, &mut sources.compile_time);
         let mut plain_code_builds = false;
-        say("Building", format_args!("the mutants of {}", crate::report::count(sources.files.len(), "file")));
+        progress(
+            "Building",
+            format_args!("the mutants of {}", crate::report::count(sources.files.len(), "file")),
+        );
         loop {
             let (files, texts) = instrumented(&sources, &rollback)?;
             let mirror = self.mirror(&texts)?;

@@ -22,7 +22,7 @@ pub use tools::act_as_tool;
 use crate::{
     cargo::mirror::Hold,
     error::{Context, Error, Result},
-    report::terminal::plain,
+    output::progress,
     settings::{Glob, Settings},
 };
 use cargo_metadata::{MetadataCommand, Package};
@@ -31,9 +31,7 @@ use peer_config::PeerConfig;
 use sources::Sources;
 use std::{
     collections::BTreeSet,
-    fmt::Display,
     fs::{self, File, TryLockError},
-    io::Write,
     path::PathBuf,
 };
 
@@ -152,7 +150,7 @@ impl Workspace {
             fs::create_dir_all(&folder)?;
             let file = File::create(folder.join("lock"))?;
             if let Err(TryLockError::WouldBlock) = file.try_lock() {
-                say("Waiting", "for another run of mutest in this target directory");
+                progress("Waiting", "for another run of mutest in this target directory");
                 file.lock()?;
             }
             std::io::Result::Ok(file)
@@ -179,9 +177,4 @@ fn check_features(selection: &Selection, members: &[Package]) -> Result<()> {
     let Some(name) = selection.feature_names().find(is_unknown) else { return Ok(()) };
     let names = if known.is_empty() { "none".into() } else { Vec::from_iter(known).join(", ") };
     Err(Error::Usage(format!("unknown feature `{name}`; the workspace has {names}")))
-}
-
-fn say(label: &str, text: impl Display) {
-    let style = anstyle::Style::new().bold();
-    _ = writeln!(anstream::stderr(), "{style}{label:>12}{style:#} {}", plain(&text.to_string()));
 }

@@ -2,6 +2,7 @@
 
 use crate::{
     error::{Context, Error, Result},
+    output::progress,
     settings::Glob,
 };
 use serde::{Deserialize, de::IgnoredAny};
@@ -37,7 +38,7 @@ impl PeerConfig {
 
     pub fn announce(&self) {
         if self.exists {
-            super::say(
+            progress(
                 "Note",
                 format_args!(
                     "using {FILE}. Unlike in cargo-mutants, survivors fail a run only with `--break`"
@@ -45,7 +46,7 @@ impl PeerConfig {
             );
         }
         for key in self.unhonoured.keys() {
-            super::say("Warning", format_args!("{FILE}: mutest does not honour `{key}`"));
+            progress("Warning", format_args!("{FILE}: mutest does not honour `{key}`"));
         }
     }
 

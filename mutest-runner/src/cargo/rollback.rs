@@ -1,6 +1,7 @@
 //! The safety net: what to take out when instrumented code does not compile.
 
-use super::{Workspace, build::MirrorFile, modules::normalized, say};
+use super::{Workspace, build::MirrorFile, modules::normalized};
+use crate::output::progress;
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticSpan};
 use mutest_core::{instrument::CompileTime, mutant::Digest};
 use serde::{Deserialize, Serialize};
@@ -61,7 +62,7 @@ impl Rollback {
             };
             if self.withdrawn.insert(if self.blamed.contains(function) { *function } else { *site }) {
                 let place = format!("{}:{}", span.file_name, span.line_start);
-                say(
+                progress(
                     "Warning",
                     format_args!(
                         "withdrew mutants at {place}, whose instrumented code did not compile: {}",

@@ -1,8 +1,9 @@
 //! The production files of the packages to mutate.
 
-use super::{Workspace, modules, say, switch};
+use super::{Workspace, modules, switch};
 use crate::{
     error::{Error, Result},
+    output::progress,
     settings::Settings,
 };
 use cargo_metadata::{Edition, Package, Target};
@@ -96,7 +97,7 @@ impl<'a> Sources<'a> {
             _ if self.settings.excludes_file(file) => {}
             instrument::Error::PastLimit { .. } => return Err(Error::Usage(error.to_string())),
             instrument::Error::Syntax { .. } => {
-                say("Warning", format_args!("{error}; this file gets no mutants"))
+                progress("Warning", format_args!("{error}; this file gets no mutants"))
             }
         }
         Ok(())

@@ -243,6 +243,7 @@ fn git(folder: &Path) -> Command {
 }
 
 fn output(command: &mut Command) -> Result<Vec<u8>> {
+    crate::output::log_command(command);
     let output = command.output().when_asked_to("run git")?;
     if output.status.success() {
         return Ok(output.stdout);

@@ -1,10 +1,11 @@
 //! `accept`: records an equivalent mutant.
 
-use super::{arguments::LastReport, output, project::Project, rerun::target::Target};
+use super::{arguments::LastReport, project::Project, rerun::target::Target};
 use crate::{
     error::{Error, Result},
+    output,
     policy::accepted::{Entry, FILE_NAME},
-    report::{IgnoredAs, terminal::plain},
+    report::{IgnoredAs, terminal::harmless},
 };
 
 pub fn accept(prefix: &str, reason: &str, last: &LastReport) -> Result<()> {
@@ -40,5 +41,5 @@ pub fn accept(prefix: &str, reason: &str, last: &LastReport) -> Result<()> {
         reason: reason.into(),
     };
     entry.record(&project.workspace.root)?;
-    output::data(&plain(&format!("Accepted {id}: {}. Commit {FILE_NAME} for review.", mutant.description)))
+    output::data(&harmless(&format!("Accepted {id}: {}. Commit {FILE_NAME} for review.", mutant.description)))
 }

@@ -24,6 +24,9 @@ Exit codes:
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Option<Command>,
+    /// Log the commands that are started and what is decided
+    #[arg(short, long, global = true)]
+    pub verbose: bool,
     #[command(flatten)]
     pub run: RunOptions,
 }

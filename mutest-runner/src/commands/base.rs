@@ -2,7 +2,6 @@
 
 use super::{
     asked::Change,
-    output,
     project::{Project, current_folder},
 };
 use crate::{
@@ -11,6 +10,7 @@ use crate::{
     change::git::{Commit, Repository},
     change::still_there,
     error::{Error, Result},
+    output,
 };
 use mutest_core::mutant::{Catalog, Id, Mutant};
 use std::{collections::HashSet, path::PathBuf};

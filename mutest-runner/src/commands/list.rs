@@ -1,10 +1,12 @@
 //! `list`: the mutants that a run would try.
 
-use super::{arguments::ListOptions, asked::Asked, output, project::Project};
+use super::{arguments::ListOptions, asked::Asked, project::Project};
 use crate::{
     error::{Error, Result},
-    policy::{counted, plan::Plan},
-    report::terminal::plain,
+    output,
+    policy::plan::Plan,
+    report::count,
+    report::terminal::harmless,
 };
 use mutest_core::mutant::{Id, Location, Mutant, Operator};
 use serde::Serialize;
@@ -45,14 +47,14 @@ pub fn list(options: &ListOptions) -> Result<()> {
         output::note("tests have changed too, so a run also takes the code that they reach or reached");
     }
     if !json {
-        output::note(&counted(mutants.len(), "mutant"));
+        output::note(&count(mutants.len(), "mutant"));
     }
     Ok(())
 }
 
 fn line(mutant: &Mutant) -> String {
     let Mutant { id, file, location: Location { start, .. }, description, .. } = mutant;
-    plain(&format!("{id}  {file}:{}:{}  {description}", start.line, start.column)) + "\n"
+    harmless(&format!("{id}  {file}:{}:{}  {description}", start.line, start.column)) + "\n"
 }
 
 fn as_json(mutants: &[&Mutant]) -> Result<String> {

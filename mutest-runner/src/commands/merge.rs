@@ -2,12 +2,12 @@
 
 use super::{
     arguments::MergeOptions,
-    output,
     project::{Project, current_folder},
     run::{conclude, read_baseline},
 };
 use crate::{
     error::{Error, Result},
+    output,
     policy::{self, gap},
     report::{Report, github},
     settings::Settings,

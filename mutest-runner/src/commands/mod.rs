@@ -8,22 +8,21 @@ mod init;
 mod list;
 mod merge;
 mod modules;
-mod output;
 mod project;
 mod red;
 mod rerun;
 mod run;
-mod say;
 mod syntax;
 mod verify;
 
 use crate::{
     cargo,
     error::{Error, Result},
+    output,
     report::{tasks, terminal},
 };
 use arguments::{Arguments, Command};
-use clap::Parser;
+use clap::{Parser, Subcommand};
 use project::Project;
 use std::{env, panic, process::ExitCode};
 
@@ -37,8 +36,20 @@ pub fn main() -> ExitCode {
     if words.get(1).is_some_and(|word| word == "mutest") {
         words.remove(1);
     }
+    // A flag before the name of a command would make that name a file to mutate.
+    if let [_, flag, name, ..] = &mut words[..]
+        && (flag == "-v" || flag == "--verbose")
+        && name.to_str().is_some_and(Command::has_subcommand)
+    {
+        std::mem::swap(flag, name);
+    }
     let command = match Arguments::try_parse_from(words) {
-        Ok(arguments) => arguments.command.unwrap_or(Command::Run(arguments.run)),
+        Ok(arguments) => {
+            if arguments.verbose {
+                output::be_verbose();
+            }
+            arguments.command.unwrap_or(Command::Run(arguments.run))
+        }
         Err(refusal) => {
             // There is nobody to tell if the stream is closed.
             let _ = refusal.print();

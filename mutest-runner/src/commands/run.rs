@@ -3,14 +3,16 @@
 use super::{
     arguments::{AuditOptions, Gates, Part, RunOptions},
     asked::Asked,
-    base, output,
+    base,
     project::{Project, REPORT_NAME, record_build},
 };
 use crate::{
     campaign::{self, Campaign, Choice, Request, Suite},
     change::sources,
     error::{Error, Result},
-    policy::{self, Accepted, baseline, counted, plan::Plan, shard::Shard},
+    output,
+    policy::{self, Accepted, baseline, plan::Plan, shard::Shard},
+    report::count,
     report::{self, FORMAT_VERSION, Report, Run, Shards, github, terminal},
     settings::Percent,
 };
@@ -63,7 +65,7 @@ pub fn audit(options: &AuditOptions) -> Result<()> {
     output::styled(&terminal::audit(&report))?;
     match report::audit_findings(&report) {
         findings if *strict && findings > 0 => {
-            Err(Error::Gate(format!("the audit has {}", counted(findings, "finding"))))
+            Err(Error::Gate(format!("the audit has {}", count(findings, "finding"))))
         }
         _ => Ok(()),
     }
@@ -113,7 +115,7 @@ pub fn conclude(
             output::data("The baseline holds.")?;
         }
     }
-    output::data(&terminal::plain(&format!("Report: {}", out.join("report.html").display())))?;
+    output::data(&terminal::harmless(&format!("Report: {}", out.join("report.html").display())))?;
     Ok(verdict)
 }
 
@@ -185,10 +187,7 @@ impl Job<'_> {
         if let Some(baseline) = self.baseline {
             baseline::check_comparable(baseline, &build.suite.targets())?;
             if let added @ 1.. = asked.guard(baseline, &build.catalogs) {
-                output::note(&format!(
-                    "the baseline also guards {} in other files",
-                    counted(added, "mutant")
-                ));
+                output::note(&format!("the baseline also guards {} in other files", count(added, "mutant")));
             }
         } else if asked.change.is_none() && self.plan(&build.catalogs, asked).tried == 0 {
             return Err(nothing_to_mutate());

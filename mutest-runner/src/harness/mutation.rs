@@ -41,12 +41,12 @@ pub fn run(package: &Package, arguments: &Arguments, findings: &mut Option<Findi
 
     let notices = accepted.apply(&mut report);
     let mut text: String =
-        notices.iter().map(|notice| format!("note: {}\n", terminal::plain(notice))).collect();
+        notices.iter().map(|notice| format!("note: {}\n", terminal::harmless(notice))).collect();
     text += &terminal::results(&report);
     let Findings { report, text } = findings.insert(Findings { report, text });
     report.write(&layout.out)?;
     *text +=
-        &format!("Report: {}\n\n", terminal::plain(&layout.out.join("report.html").display().to_string()));
+        &format!("Report: {}\n\n", terminal::harmless(&layout.out.join("report.html").display().to_string()));
     github::publish(report, &package.workspace)?;
     if let Some(signal) = campaign::interruption() {
         return Err(Error::Interrupted(signal));
@@ -81,7 +81,7 @@ fn check_for_mutants(catalogs: &[Catalog], is_chosen: impl Fn(&Mutant) -> bool) 
         for catalog in catalogs {
             for code in &catalog.unmutated {
                 let place = format!("{}:{}: {}", catalog.file, code.location.start.line, code.reason);
-                message += &format!("\n  {}", terminal::plain(&place));
+                message += &format!("\n  {}", terminal::harmless(&place));
             }
         }
     }

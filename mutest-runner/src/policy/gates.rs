@@ -1,8 +1,9 @@
 //! The conditions under which a finished run fails.
 
-use super::{baseline, counted};
+use super::baseline;
 use crate::{
     error::{Error, Result},
+    report::count,
     report::{Report, Shards, Status},
     settings::Percent,
 };
@@ -45,15 +46,15 @@ fn missing_shards(shards: &Shards) -> Option<String> {
 }
 
 fn low_score(report: &Report, Percent(least): Percent) -> Option<String> {
-    let count = |is: fn(Status) -> bool| report.results().filter(|(_, mutant)| is(mutant.status)).count();
-    let (detected, undetected) = (count(Status::is_detected), count(Status::is_undetected));
+    let number = |is: fn(Status) -> bool| report.results().filter(|(_, mutant)| is(mutant.status)).count();
+    let (detected, undetected) = (number(Status::is_detected), number(Status::is_undetected));
     if detected + undetected == 0 {
         let message = || format!("no mutant was judged, so there is no score to hold to `break` at {least}%");
         return (!report.mutest.scope.change_only).then(message);
     }
     // Multiplying first keeps a score such as 29 of 100 exact.
     let score = (detected * 100) as f64 / (detected + undetected) as f64;
-    let (shown, undetected) = ((score * 100.0).floor() / 100.0, counted(undetected, "mutant"));
+    let (shown, undetected) = ((score * 100.0).floor() / 100.0, count(undetected, "mutant"));
     (score < least).then(|| {
         format!("the score of {shown}% is below the `break` threshold of {least}%: {undetected} undetected")
     })

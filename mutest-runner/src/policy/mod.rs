@@ -17,8 +17,3 @@ pub use gates::gates;
 pub fn bare_name(function: &str) -> &str {
     function.rsplit("::").next().unwrap_or(function)
 }
-
-/// Such as "1 mutant" or "2 mutants".
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

@@ -7,7 +7,7 @@ use super::{
     summary,
     tally::Tally,
     tasks,
-    words::{count, place, plain},
+    words::{count, harmless, place},
 };
 use crate::error::{Context, Result};
 use std::{
@@ -80,7 +80,7 @@ fn annotation(Survivor { file, mutant, diff }: &Survivor, folder: &Path) -> Stri
     };
     let diagnosis = mutant.diagnosis.as_ref().map(|diagnosis| &*diagnosis.message);
     let lines: Vec<_> =
-        [&*mutant.description].into_iter().chain(diff.lines()).chain(diagnosis).map(plain).collect();
+        [&*mutant.description].into_iter().chain(diff.lines()).chain(diagnosis).map(harmless).collect();
     format!(
         "::warning file={},line={},endLine={}{columns},title={}::{}\n",
         property(&folder.join(file).to_string_lossy()),

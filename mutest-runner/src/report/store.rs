@@ -42,7 +42,7 @@ impl Report {
             read => read.when_asked_to(format_args!("read the report {}", path.display()))?,
         };
         Self::parse(text.strip_prefix('\u{feff}').unwrap_or(&text))
-            .map_err(|problem| Error::Usage(format!("{} {}", path.display(), words::plain(&problem))))
+            .map_err(|problem| Error::Usage(format!("{} {}", path.display(), words::harmless(&problem))))
     }
 
     fn parse(text: &str) -> Result<Self, String> {
@@ -78,7 +78,7 @@ impl Report {
         }
         let found: Vec<_> =
             self.results().filter(|(_, mutant)| mutant.id.to_string().starts_with(&prefix)).collect();
-        let asked = words::plain(id_prefix);
+        let asked = words::harmless(id_prefix);
         match found[..] {
             [only] => Ok(only),
             [] => Err(Error::Usage(format!(
@@ -88,7 +88,7 @@ impl Report {
                 let mut message =
                     format!("`{asked}` is ambiguous: it starts {} ids, among them", found.len());
                 for (path, mutant) in found.iter().take(CANDIDATES_SHOWN) {
-                    let place = words::plain(&words::place(path, mutant.location.start));
+                    let place = words::harmless(&words::place(path, mutant.location.start));
                     message += &format!("\n  {}  {place}", mutant.id);
                 }
                 Err(Error::Usage(message))

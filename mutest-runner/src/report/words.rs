@@ -4,7 +4,7 @@ use super::{DiagnosisKind, Finding, KilledHow, Status, TestResult};
 use mutest_core::mutant::Position;
 
 /// Makes line breaks, escape sequences and changes of writing direction visible.
-pub fn plain(text: &str) -> String {
+pub fn harmless(text: &str) -> String {
     let mut visible = String::with_capacity(text.len());
     for character in text.chars() {
         let redirects = matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
@@ -105,7 +105,7 @@ mod tests {
 
     #[test]
     fn only_control_characters_are_escaped() {
-        assert_eq!(plain("a\x1b[2J\r\n\u{9b}\u{202e}"), r"a\u{1b}[2J\r\n\u{9b}\u{202e}");
-        assert_eq!(plain("\t\"合計\" \\ 🦀"), "\t\"合計\" \\ 🦀");
+        assert_eq!(harmless("a\x1b[2J\r\n\u{9b}\u{202e}"), r"a\u{1b}[2J\r\n\u{9b}\u{202e}");
+        assert_eq!(harmless("\t\"合計\" \\ 🦀"), "\t\"合計\" \\ 🦀");
     }
 }

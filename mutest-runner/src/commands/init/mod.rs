@@ -4,13 +4,11 @@ mod annotate;
 mod dependency;
 mod manifest;
 
-use super::{
-    modules::Crate,
-    say::{GOOD, NOTE, say},
-};
+use super::modules::Crate;
 use crate::{
     cargo::rebuild::{self, Kind},
     error::{Context, Error, Result},
+    output::{GOOD, NOTE, say},
     settings,
 };
 use cargo_metadata::{Metadata, Package, Target};

@@ -7,13 +7,12 @@ mod manifest;
 mod past;
 mod trial;
 
-use super::{
-    modules::Crate,
-    say::{BAD, GOOD, NOTE, STEP, count, say},
-};
+use super::modules::Crate;
 use crate::{
     cargo::rebuild::{Arguments, Build, Cargo, Kind, Part, Target},
     change::git::{Commit, Repository},
+    output::{BAD, GOOD, NOTE, STEP, say},
+    report::count,
 };
 use crate::{
     error::{Error, Result},

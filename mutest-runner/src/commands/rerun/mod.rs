@@ -5,7 +5,6 @@ pub mod target;
 use super::{
     arguments::{Part, RunOptions},
     asked::Asked,
-    output,
     project::{Project, record_build},
     run::unless_interrupted,
 };
@@ -13,7 +12,9 @@ use crate::{
     campaign::{self, Campaign, Choice, Request},
     cargo::{Build, Selection},
     error::{Error, Result},
-    policy::{self, Accepted, counted, plan::Plan},
+    output,
+    policy::{self, Accepted, plan::Plan},
+    report::count,
     report::{Report, Status, terminal},
 };
 use clap::Parser;
@@ -215,18 +216,18 @@ fn print(
 }
 
 fn check(outcomes: &[(&Target, Outcome)], allows_survivors: bool) -> Result<()> {
-    let count = |is: fn(Outcome) -> bool| outcomes.iter().filter(|(_, outcome)| is(*outcome)).count();
-    let evaded = count(|outcome| matches!(outcome, Outcome::Evaded(_)));
-    let undetected = count(|outcome| matches!(outcome, Outcome::Judged(status) if !status.is_detected()));
+    let number = |is: fn(Outcome) -> bool| outcomes.iter().filter(|(_, outcome)| is(*outcome)).count();
+    let evaded = number(|outcome| matches!(outcome, Outcome::Evaded(_)));
+    let undetected = number(|outcome| matches!(outcome, Outcome::Judged(status) if !status.is_detected()));
     if evaded > 0 {
         return Err(Error::Gate(format!(
             "no kill for {}. Only a test that fails on the mutant of the unchanged function counts; \
              a full run starts afresh",
-            counted(evaded, "mutant")
+            count(evaded, "mutant")
         )));
     }
     if undetected > 0 && !allows_survivors {
-        return Err(Error::Gate(format!("{} still undetected", counted(undetected, "mutant"))));
+        return Err(Error::Gate(format!("{} still undetected", count(undetected, "mutant"))));
     }
     Ok(())
 }

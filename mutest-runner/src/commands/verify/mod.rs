@@ -4,10 +4,11 @@ mod rebuild;
 mod sample;
 mod selection;
 
-use super::say::{BAD, GOOD, NOTE, STEP, count, say};
 use crate::cargo::rebuild::Arguments;
 use crate::{
     error::{Error, Result},
+    output::{BAD, GOOD, NOTE, STEP, say},
+    report::count,
     report::{Report, Status},
     settings::Settings,
 };

@@ -7,9 +7,10 @@ mod pairing;
 mod tests;
 mod undetected;
 
-use super::{counted, gates::gap};
+use super::gates::gap;
 use crate::{
     error::{Error, Result},
+    report::count,
     report::{Report, TestId},
 };
 use entry::{Entry, State, entries};
@@ -44,7 +45,7 @@ impl Comparison {
         let outside = (self.not_compared > 0).then(|| {
             format!(
                 "not compared, as this run did not take them: {}",
-                counted(self.not_compared, "former kill")
+                count(self.not_compared, "former kill")
             )
         });
         section(title, &self.unfollowed).into_iter().chain(outside).collect()
@@ -52,7 +53,7 @@ impl Comparison {
 }
 
 fn section(title: &str, lines: &[String]) -> Option<String> {
-    let count = counted(lines.len(), "mutant");
+    let count = count(lines.len(), "mutant");
     (!lines.is_empty()).then(|| format!("{title} ({count}):\n  {}", lines.join("\n  ")))
 }
 

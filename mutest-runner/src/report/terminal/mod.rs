@@ -5,7 +5,7 @@ mod mutant;
 mod results;
 mod table;
 
-pub use super::words::plain;
+pub use super::words::harmless;
 pub use audit::audit;
 pub use mutant::mutant;
 pub use results::results;
@@ -32,7 +32,7 @@ struct Screen(String);
 impl Screen {
     fn line(&mut self, parts: &[(Style, &str)]) {
         for (style, text) in parts.iter().filter(|(_, text)| !text.is_empty()) {
-            self.0 += &format!("{style}{}{style:#}", plain(text));
+            self.0 += &format!("{style}{}{style:#}", harmless(text));
         }
         self.0.push('\n');
     }

@@ -1,6 +1,6 @@
 //! The table of files.
 
-use super::{BOLD, DIM, GREEN, PLAIN, RED, Screen, YELLOW, plain};
+use super::{BOLD, DIM, GREEN, PLAIN, RED, Screen, YELLOW, harmless};
 use crate::report::{
     Report,
     tally::{Grade, Tally},
@@ -12,9 +12,9 @@ const HEADINGS: [&str; 6] = [" Score", "Reached", "Killed", "Survived", "Not rea
 
 pub fn files(screen: &mut Screen, report: &Report) {
     let files = report.file_tallies();
-    let Some(widest) = files.iter().map(|(path, _)| plain(path).width()).max() else { return };
+    let Some(widest) = files.iter().map(|(path, _)| harmless(path).width()).max() else { return };
     let mut row = |style: Style, name: &str, cells: [(Style, String); 6]| {
-        let name = name.to_owned() + &" ".repeat(widest.max("Total".len()) - plain(name).width());
+        let name = name.to_owned() + &" ".repeat(widest.max("Total".len()) - harmless(name).width());
         let aligned =
             cells.iter().zip(HEADINGS).map(|((_, cell), heading)| format!("  {cell:>0$}", heading.len()));
         let aligned: Vec<_> = aligned.collect();

@@ -1,0 +1,99 @@
+//! Results go to standard output and all else to standard error. A reader that has left is no fault.
+
+use crate::{
+    error::{Context, Error, Result},
+    report::terminal::harmless,
+};
+use anstyle::{AnsiColor, Style};
+use std::{
+    fmt::Display,
+    io::{self, Write},
+    process::Command,
+    sync::atomic::{AtomicBool, Ordering},
+};
+
+pub const GOOD: Style = AnsiColor::Green.on_default().bold();
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+pub const NOTE: Style = AnsiColor::Yellow.on_default().bold();
+pub const STEP: Style = Style::new().bold();
+
+static VERBOSE: AtomicBool = AtomicBool::new(false);
+
+pub fn styled(text: &str) -> Result<()> {
+    print(anstream::stdout().lock(), text)
+}
+
+/// For text that programs read, which goes out byte for byte.
+pub fn data(text: &str) -> Result<()> {
+    print(io::stdout().lock(), text)
+}
+
+fn print(mut stream: impl Write, text: &str) -> Result<()> {
+    let end = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
+    match write!(stream, "{text}{end}").and_then(|()| stream.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written.to("write to standard output"),
+    }
+}
+
+pub fn note(message: &str) {
+    tell("note", AnsiColor::Cyan, message);
+}
+
+pub fn warning(message: &str) {
+    tell("warning", AnsiColor::Yellow, message);
+}
+
+pub fn error(error: &Error) {
+    tell(
+        if matches!(error, Error::Gate(_)) { "failed" } else { "error" },
+        AnsiColor::Red,
+        &error.to_string(),
+    );
+}
+
+fn tell(label: &str, colour: AnsiColor, message: &str) {
+    labelled(anstream::stderr(), colour.on_default().bold(), &format!("{label}:"), message, 0);
+}
+
+/// A result of a command that checks something, under a label in the margin.
+pub fn say(style: Style, label: &str, text: impl Display) {
+    labelled(anstream::stdout(), style, label, text, MARGIN);
+}
+
+/// What a run is doing, under a label in the margin.
+pub fn progress(label: &str, text: impl Display) {
+    labelled(anstream::stderr(), STEP, label, text, MARGIN);
+}
+
+pub fn be_verbose() {
+    VERBOSE.store(true, Ordering::Relaxed);
+}
+
+/// With `-v`, says what was decided. Pass `format_args!`, which costs nothing without it.
+pub fn log(decision: impl Display) {
+    if VERBOSE.load(Ordering::Relaxed) {
+        labelled(anstream::stderr(), Style::new().dimmed(), "Decided", decision, MARGIN);
+    }
+}
+
+/// With `-v`, shows a command that is about to start. Its variables may be secret, and are left out.
+pub fn log_command(command: &Command) {
+    if VERBOSE.load(Ordering::Relaxed) {
+        let words = [command.get_program()].into_iter().chain(command.get_args());
+        let line = words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ");
+        let folder = command.get_current_dir().map(|folder| format!(" in {}", folder.display()));
+        let text = format!("`{line}`{}", folder.unwrap_or_default());
+        labelled(anstream::stderr(), Style::new().dimmed(), "Running", text, MARGIN);
+    }
+}
+
+/// As wide as cargo's.
+const MARGIN: usize = 12;
+
+fn labelled(mut stream: impl Write, style: Style, label: &str, text: impl Display, margin: usize) {
+    let lines: Vec<_> = text.to_string().lines().map(harmless).collect();
+    let text = lines.join(&format!("\n{}", " ".repeat(margin + margin.min(1))));
+    // A closed stream is no reason to stop a check whose exit code still matters.
+    _ = writeln!(stream, "{style}{label:>margin$}{style:#} {text}");
+}
