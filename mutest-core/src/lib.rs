@@ -6,6 +6,9 @@
 pub mod instrument;
 #[doc(hidden)]
 pub mod mutant;
+#[cfg(feature = "instrument")]
+#[doc(hidden)]
+pub mod source;
 #[doc(hidden)]
 pub mod switch;
 

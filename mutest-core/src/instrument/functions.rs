@@ -1,10 +1,10 @@
 //! The walk over one function: its variables, blocks and loops.
 
 use super::{
-    attributes::documentation,
     expressions::Role,
     flow::Local,
     mentions::{Mention, mentions},
+    source::documentation,
     source::tokens_in,
     syntax::is_repeatable,
     types::{Held, Type},

@@ -1,6 +1,5 @@
 //! Source text in, mutants and instrumented text out. Nothing here does I/O.
 
-mod attributes;
 mod compile_time;
 mod editions;
 mod expressions;
@@ -9,21 +8,20 @@ mod flow;
 mod functions;
 mod mentions;
 mod operators;
-mod outline;
 mod render;
-mod source;
 mod syntax;
 mod types;
 mod walker;
 
+pub use crate::source::{Error, MAX_BYTES, MAX_CHAIN, MAX_NESTING};
 pub use compile_time::CompileTime;
 pub use facts::Facts;
-pub use outline::{Attributes, ModuleDeclaration, Outline, TestFunction, outline};
 pub use render::{Body, Piece, Rendered};
-pub use source::{MAX_BYTES, MAX_CHAIN, MAX_NESTING};
 
-use crate::mutant::{Catalog, Position};
-use source::Source;
+use crate::{
+    mutant::Catalog,
+    source::{self, Source},
+};
 use std::{collections::BTreeSet, ops::Range};
 
 pub struct Options<'a> {
@@ -67,14 +65,6 @@ pub struct Instrumented {
     /// In source order.
     pub bodies: Vec<Body>,
     tokens: Vec<Range<usize>>,
-}
-
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum Error {
-    #[error("{file}:{}:{}: {message}", position.line, position.column)]
-    Syntax { file: String, position: Position, message: String },
-    #[error("{file} is past a limit of mutest: {limit}. Leave it out with the `exclude` setting")]
-    PastLimit { file: String, limit: String },
 }
 
 /// Takes a file's text as it was saved.

@@ -2,10 +2,10 @@
 
 use super::{
     Options,
-    attributes::Attributes,
     expressions::Role,
     functions::FunctionState,
     render::{Part, Rewrite},
+    source::Attributes,
     source::Source,
     syntax::last_name,
     types::{Declarations, Type},

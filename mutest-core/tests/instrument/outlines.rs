@@ -1,7 +1,7 @@
 //! What is read of a file without instrumenting it: modules, tests and calls at compile time.
 
 use crate::tells_apart;
-use mutest_core::instrument::{CompileTime, outline};
+use mutest_core::{instrument::CompileTime, source::outline};
 
 #[test]
 fn module_declarations_are_found_with_what_bears_on_them() {

@@ -1,6 +1,6 @@
 //! Finds the files of a crate by following its `mod` declarations.
 
-use mutest_core::instrument::{self, Attributes, ModuleDeclaration, TestFunction, outline};
+use mutest_core::source::{self, Attributes, ModuleDeclaration, TestFunction, outline};
 use std::{
     fs,
     path::{Component, Path, PathBuf},
@@ -15,7 +15,7 @@ pub struct Module {
     pub attributes: Attributes,
     pub tests: Vec<TestFunction>,
     /// Why it could not be read as Rust.
-    pub error: Option<instrument::Error>,
+    pub error: Option<source::Error>,
 }
 
 /// A file that is missing or is not text is left for the compiler to complain of, if it is built at all.

@@ -32,7 +32,7 @@ pub struct Item {
 /// Nothing if the file does not parse: then no test is built from it either. It needs a deep stack.
 pub fn items(source: &str) -> Vec<Item> {
     // The instrumenter's limits on size and nesting keep the parser from overflowing.
-    let file = mutest_core::instrument::outline(source, "").ok().and_then(|_| syn::parse_file(source).ok());
+    let file = mutest_core::source::outline(source, "").ok().and_then(|_| syn::parse_file(source).ok());
     let mut items = Vec::new();
     if let Some(file) = file {
         Scope::default().within(None, &file.attrs).collect(&file.items, &mut items);

@@ -1,7 +1,7 @@
 //! Reads a file's items, and edits its text by their positions.
 
 use crate::error::{Error, Result};
-use mutest_core::instrument;
+use mutest_core::source;
 use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote_spanned};
 use std::{mem, ops::Range, path::Path};
@@ -9,9 +9,9 @@ use std::{mem, ops::Range, path::Path};
 /// Positions in the result are byte offsets in `text`, even after a byte order mark or a shebang.
 pub fn parse(path: &Path, text: &str) -> Result<syn::File> {
     // It refuses what is too large or too deep to recurse over.
-    instrument::outline(text, &path.to_string_lossy()).map_err(|error| match error {
-        instrument::Error::Syntax { .. } => Error::Unmutated(error.to_string()),
-        instrument::Error::PastLimit { .. } => Error::Usage(error.to_string()),
+    source::outline(text, &path.to_string_lossy()).map_err(|error| match error {
+        source::Error::Syntax { .. } => Error::Unmutated(error.to_string()),
+        source::Error::PastLimit { .. } => Error::Usage(error.to_string()),
     })?;
     let start = code_start(text);
     let tokens = syn::parse_str::<TokenStream>(&(" ".repeat(start) + &text[start..]));

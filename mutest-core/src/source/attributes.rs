@@ -20,7 +20,7 @@ pub struct Attributes {
 }
 
 impl Attributes {
-    pub(super) fn of<'a>(attributes: impl IntoIterator<Item = &'a Attribute>) -> Self {
+    pub fn of<'a>(attributes: impl IntoIterator<Item = &'a Attribute>) -> Self {
         let mut all = Self::default();
         attributes.into_iter().for_each(|attribute| all.add(&attribute.meta, None));
         all
@@ -77,7 +77,7 @@ fn needs_test(predicate: &TokenStream) -> bool {
     }
 }
 
-pub(super) fn documentation(attributes: &[Attribute]) -> String {
+pub fn documentation(attributes: &[Attribute]) -> String {
     let texts = attributes.iter().filter_map(|attribute| {
         let pair = attribute.meta.require_name_value().ok().filter(|pair| pair.path.is_ident("doc"))?;
         Some(syn::parse2::<syn::LitStr>(pair.value.to_token_stream()).ok()?.value())

@@ -1,7 +1,6 @@
 //! A file's module declarations and tests. It reads tokens, so it also finds those in macro calls.
 
-pub use super::attributes::Attributes;
-use super::{Error, source::Source};
+use super::{Attributes, Error, Source};
 use crate::mutant::Location;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
