@@ -11,7 +11,7 @@ use super::{
     types::{Declarations, Type},
 };
 use crate::{
-    mutant::{Catalog, Digest, Mutant, Operator, Unmutated, Watch, Wiring},
+    mutant::{Catalog, Digest, Mutant, Operator, Switching, Unmutated, Watch},
     switch::Code,
 };
 use std::{collections::HashMap, ops::Range};
@@ -254,7 +254,7 @@ impl Walker<'_> {
             description: draft.description,
             tokens,
             skipped: self.context.skipped.clone(),
-            wiring: Wiring {
+            switching: Switching {
                 site,
                 variant,
                 observed_at,

@@ -3,12 +3,12 @@
 mod digest;
 mod location;
 mod operator;
-mod wiring;
+mod switching;
 
 pub use digest::{Digest, Id};
 pub use location::{LineIndex, Location, Position};
 pub use operator::Operator;
-pub use wiring::{Known, Turn, Watch, Wiring};
+pub use switching::{Known, Switching, Turn, Watch};
 
 use serde::{Deserialize, Serialize};
 
@@ -29,7 +29,7 @@ pub struct Mutant {
     pub tokens: Digest,
     /// Why the source exempts this mutant. No code is generated for it.
     pub skipped: Option<String>,
-    pub wiring: Wiring,
+    pub switching: Switching,
 }
 
 /// A production function that has, or could have had, mutants.
@@ -60,13 +60,13 @@ pub struct Catalog {
     pub functions: Vec<Function>,
     pub mutants: Vec<Mutant>,
     pub unmutated: Vec<Unmutated>,
-    /// The `cfg` predicates that [`Wiring::condition`] points into. The first is `all()`.
+    /// The `cfg` predicates that [`Switching::condition`] points into. The first is `all()`.
     pub conditions: Vec<String>,
 }
 
 impl Catalog {
     /// Drops the mutants of code that `cfg` left out of the build.
     pub fn retain_built(&mut self, holds: impl Fn(usize) -> bool) {
-        self.mutants.retain(|mutant| holds(mutant.wiring.condition));
+        self.mutants.retain(|mutant| holds(mutant.switching.condition));
     }
 }

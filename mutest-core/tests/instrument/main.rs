@@ -6,12 +6,12 @@ mod editions;
 mod ids;
 mod limits;
 mod noise;
+mod observation;
 mod operators;
 mod outlines;
 mod parentheses;
 mod properties;
 mod switching;
-mod wiring;
 mod withheld;
 
 use mutest_core::{

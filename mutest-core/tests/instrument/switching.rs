@@ -61,7 +61,7 @@ fn each_switched_mutant_computes_what_its_edit_does() {
         assert_eq!(once.catalog.mutants, twice.catalog.mutants);
         program += &format!("{{ mod once {{ {} }} mod twice {{ {} }}\n", once.text(), twice.text());
         let mutants = once.catalog.mutants.iter();
-        let edits = mutants.map(|it| (Some((it.wiring.site, it.wiring.variant)), edited(&source, it)));
+        let edits = mutants.map(|it| (Some((it.switching.site, it.switching.variant)), edited(&source, it)));
         for (on, code) in edits.chain([(None, source.clone())]) {
             program += &format!(
                 "{{ {code} for form in [once::f, twice::f] {{ compare({on:?}, [form, f], {code:?}) }} }}\n"

@@ -20,7 +20,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 pub fn report(campaign: &Campaign, verdicts: Vec<(&Mutant, Option<Verdict>)>, hollow: &[Hollow]) -> Report {
     let ids: Vec<_> = campaign.pool.tests.iter().map(|test| test.id()).collect();
     let mutants = campaign.catalogs.iter().flat_map(|catalog| &catalog.mutants);
-    let reached = mutants.filter(|mutant| !campaign.trace.visits(mutant.wiring.site).is_empty());
+    let reached = mutants.filter(|mutant| !campaign.trace.visits(mutant.switching.site).is_empty());
     let reached_functions: HashSet<_> = reached.map(|mutant| (&mutant.file, &mutant.function)).collect();
 
     let mut results: HashMap<&str, Vec<MutantResult>> = HashMap::new();
@@ -66,7 +66,12 @@ fn result(
         status: Status::Pending,
         status_reason: None,
         ignored_as: None,
-        covered_by: campaign.trace.visits(mutant.wiring.site).iter().map(|visit| ids[visit.test]).collect(),
+        covered_by: campaign
+            .trace
+            .visits(mutant.switching.site)
+            .iter()
+            .map(|visit| ids[visit.test])
+            .collect(),
         killed_by: Vec::new(),
         tests_completed: verdict.as_ref().map_or(0, |verdict| verdict.tests_run),
         killed_how: None,

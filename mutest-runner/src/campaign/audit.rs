@@ -13,7 +13,8 @@ pub struct Hollow {
 /// Examines each test that reaches one of the judged mutants, against all the mutants that it reaches.
 pub fn tests_checking_nothing(judge: &Judge, verdicts: &[(&Mutant, Option<Verdict>)]) -> Result<Vec<Hollow>> {
     let campaign = judge.campaign;
-    let reaching = |mutant: &Mutant| campaign.trace.visits(mutant.wiring.site).iter().map(|visit| visit.test);
+    let reaching =
+        |mutant: &Mutant| campaign.trace.visits(mutant.switching.site).iter().map(|visit| visit.test);
     let mut suspects: BTreeMap<usize, Vec<&Mutant>> =
         verdicts.iter().flat_map(|(mutant, _)| reaching(mutant)).map(|test| (test, Vec::new())).collect();
     let mut unkillable = HashSet::new();

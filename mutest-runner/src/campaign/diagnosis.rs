@@ -41,24 +41,24 @@ pub fn not_reached(mutant: &Mutant, function_is_reached: bool) -> Diagnosis {
 
 /// `records` are those of the mutant's own site, under the tests that ran with it on.
 pub fn survivor(campaign: &Campaign, mutant: &Mutant, records: &[(usize, Record)]) -> Diagnosis {
-    let (trace, wiring) = (&campaign.trace, &mutant.wiring);
+    let (trace, switching) = (&campaign.trace, &mutant.switching);
     let tests = trace
-        .visits(wiring.site)
+        .visits(switching.site)
         .iter()
         .filter(|visit| campaign.pool.standings[visit.test].flakiness().is_none());
     let sights = tests.map(|visit| {
         let mutated = records.iter().find(|(test, _)| *test == visit.test).map(|(_, record)| record);
-        (sight(mutant, visit, trace.sight(wiring.observed_at, visit.test), mutated), visit.test)
+        (sight(mutant, visit, trace.sight(switching.observed_at, visit.test), mutated), visit.test)
     });
     let Some((sight, test)) = sights.min() else {
         let message = "Only flaky tests reach it, and they judge nothing. Make them reliable.".into();
         return Diagnosis { kind: Kind::Unknown, message, observed: Vec::new(), input: None };
     };
     let (mut left, mut right) =
-        trace.site(wiring.observed_at.0).map(|site| (site.left, site.right)).unwrap_or_default();
+        trace.site(switching.observed_at.0).map(|site| (site.left, site.right)).unwrap_or_default();
     if left.values().is_empty()
-        && wiring.observed_at.0 == wiring.site
-        && matches!(wiring.watch, Watch::Binary { .. })
+        && switching.observed_at.0 == switching.site
+        && matches!(switching.watch, Watch::Binary { .. })
     {
         records.iter().for_each(|(_, record)| (left.absorb(&record.left), right.absorb(&record.right)).0);
     }
@@ -78,12 +78,12 @@ fn sight(mutant: &Mutant, visit: &Visit, traced: Sight, mutated: Option<&Record>
         }
         _ => Sight::Unseen,
     };
-    match (&mutant.wiring.watch, traced, mutated) {
+    match (&mutant.switching.watch, traced, mutated) {
         (Watch::Outcome { .. }, ..) | (Watch::Logic { .. }, Sight::Unseen, _) => by_results(),
         (Watch::Binary { .. }, Sight::Unseen, Some(record))
-            if mutant.wiring.observed_at.0 == mutant.wiring.site =>
+            if mutant.switching.observed_at.0 == mutant.switching.site =>
         {
-            Visit::new(0, &Record { unfinished: 0, ..*record }).sight(mutant.wiring.variant)
+            Visit::new(0, &Record { unfinished: 0, ..*record }).sight(mutant.switching.variant)
         }
         _ => traced,
     }
@@ -118,7 +118,7 @@ impl Values {
 impl Evidence<'_> {
     fn diagnosis(&self) -> Diagnosis {
         let mut input = None;
-        let (kind, message) = match (&self.mutant.wiring.watch, self.sight) {
+        let (kind, message) = match (&self.mutant.switching.watch, self.sight) {
             (Watch::Effect { code }, _) => self.unchecked(&format!("skipped {code}")),
             (Watch::Value { code, becomes }, _) => {
                 self.unchecked(&format!("ran with {becomes} in place of `{code}`"))
@@ -181,7 +181,7 @@ impl Evidence<'_> {
 
     /// The expressions whose values were recorded, without those that are their own value.
     fn operands(&self) -> Vec<(&str, &Values)> {
-        let names = match &self.mutant.wiring.watch {
+        let names = match &self.mutant.switching.watch {
             Watch::Comparison { left, right, .. }
             | Watch::Binary { left, right, .. }
             | Watch::Logic { left, right, .. } => {
@@ -226,7 +226,7 @@ impl Evidence<'_> {
     }
 
     fn logic(&self, code: &str, left: &str, right: &str) -> (String, String) {
-        let dropped = match self.mutant.wiring.variant {
+        let dropped = match self.mutant.switching.variant {
             variant::SWAP => {
                 let message = format!(
                     "The two sides of `{code}` always agreed, so `&&` and `||` do too. Add a test in which just one is true."
@@ -258,7 +258,7 @@ impl Evidence<'_> {
 
     fn same_values(&self, code: &str) -> (String, Option<String>) {
         let operands = self.operands();
-        let is_result = matches!(self.mutant.wiring.watch, Watch::Outcome { .. });
+        let is_result = matches!(self.mutant.switching.watch, Watch::Outcome { .. });
         let mut fixed: Vec<_> = operands
             .iter()
             .filter(|(name, _)| name.contains(char::is_lowercase))

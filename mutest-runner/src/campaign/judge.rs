@@ -123,22 +123,22 @@ impl<'a> Judge<'a> {
     pub fn without_running(&self, mutant: &Mutant) -> Option<Outcome> {
         match mutant {
             Mutant { skipped: Some(_), .. } => Some(Outcome::Skipped),
-            _ if mutant.wiring.withdrawn => Some(Outcome::Withdrawn),
-            _ if mutant.wiring.ill_typed => Some(Outcome::IllTyped),
-            _ => self.campaign.trace.visits(mutant.wiring.site).is_empty().then_some(Outcome::NotReached),
+            _ if mutant.switching.withdrawn => Some(Outcome::Withdrawn),
+            _ if mutant.switching.ill_typed => Some(Outcome::IllTyped),
+            _ => self.campaign.trace.visits(mutant.switching.site).is_empty().then_some(Outcome::NotReached),
         }
     }
 
     pub fn cannot_kill(&self, mutant: &Mutant, test: usize) -> bool {
-        mutant.wiring.only_changes_value
-            && self.campaign.trace.sight(mutant.wiring.observed_at, test) == Sight::Same
+        mutant.switching.only_changes_value
+            && self.campaign.trace.sight(mutant.switching.observed_at, test) == Sight::Same
     }
 
     /// The tests that could kill it, by the time that each is expected to take per kill.
     fn likeliest_first(&self, mutant: &Mutant) -> Vec<usize> {
         let Campaign { trace, pool, .. } = self.campaign;
         let recent = self.recent_killers.lock().get(&(&*mutant.file, &*mutant.function)).copied();
-        let visits = trace.visits(mutant.wiring.site).iter();
+        let visits = trace.visits(mutant.switching.site).iter();
         let mut tests: Vec<_> = visits
             .map(|visit| visit.test)
             .filter(|&test| pool.standings[test].flakiness().is_none())
@@ -146,7 +146,7 @@ impl<'a> Judge<'a> {
         tests.sort_by_cached_key(|&test| {
             let [kills, misses] = [&pool.standings[test].failures, &pool.standings[test].passes]
                 .map(|count| f64::from(count.load(Relaxed)));
-            let chance = match trace.sight(mutant.wiring.observed_at, test) {
+            let chance = match trace.sight(mutant.switching.observed_at, test) {
                 _ if self.former_killers.get(&mutant.id) == Some(&test) => return 0,
                 Sight::Same => 0.001,
                 _ if recent == Some(test) => 2.0,
@@ -156,7 +156,7 @@ impl<'a> Judge<'a> {
             (trace.costs[test].unwrap_or_default().time.as_nanos() as f64 / chance) as u64
         });
         // Whether a probed mutant is well typed shows only when it runs.
-        let first = tests.first().copied().filter(|_| mutant.wiring.probed);
+        let first = tests.first().copied().filter(|_| mutant.switching.probed);
         tests.retain(|&test| Some(test) == first || !self.cannot_kill(mutant, test));
         tests
     }

@@ -67,7 +67,7 @@ impl<'a> Campaign<'a> {
     }
 
     pub fn tests_reaching(&self, mutant: &Mutant) -> impl Iterator<Item = &Test> {
-        self.trace.visits(mutant.wiring.site).iter().map(|visit| &self.pool.tests[visit.test])
+        self.trace.visits(mutant.switching.site).iter().map(|visit| &self.pool.tests[visit.test])
     }
 
     pub fn judge(self, request: Request) -> Result<Report> {
@@ -81,7 +81,7 @@ impl<'a> Campaign<'a> {
         let mut verdicts: Vec<Option<Verdict>> = mutants.iter().map(|_| None).collect();
         let mut open: Vec<usize> = (0..mutants.len()).collect();
         // What may take long goes first, so that no core sits idle at the end.
-        open.sort_by_cached_key(|&index| Reverse(self.trace.most_steps(mutants[index].wiring.site)));
+        open.sort_by_cached_key(|&index| Reverse(self.trace.most_steps(mutants[index].switching.site)));
         while !open.is_empty() && interruption().is_none() {
             let judged =
                 self.pool.each("Judging", &open, |worker, &index| judge.verdict(worker, mutants[index]))?;

@@ -167,7 +167,9 @@ impl Worker<'_> {
             Mode::Traced => ((TRACING, 0), true),
             Mode::Retraced => ((TRACING, 0), false),
             Mode::Unmutated => ((0, 0), true),
-            Mode::Mutated(Mutant { wiring, .. }) => ((wiring.site, wiring.variant), wiring.unsafe_code),
+            Mode::Mutated(Mutant { switching, .. }) => {
+                ((switching.site, switching.variant), switching.unsafe_code)
+            }
         };
         self.seat.reset(switch, budget)?;
         let started = Instant::now();

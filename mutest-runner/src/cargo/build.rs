@@ -159,8 +159,8 @@ fn built_catalogs(files: Vec<MirrorFile>, output: &Output) -> Vec<Catalog> {
     let keep_built = |MirrorFile { mut catalog, .. }| {
         let file = Digest::of([&catalog.file]).bits();
         catalog.retain_built(|condition| built.contains(&(file, condition)));
-        for wiring in catalog.mutants.iter_mut().map(|mutant| &mut mutant.wiring) {
-            wiring.ill_typed = ill_typed.contains(&(wiring.site, wiring.variant.into()));
+        for switching in catalog.mutants.iter_mut().map(|mutant| &mut mutant.switching) {
+            switching.ill_typed = ill_typed.contains(&(switching.site, switching.variant.into()));
         }
         built.contains(&(file, 0)).then_some(catalog)
     };

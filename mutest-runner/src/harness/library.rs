@@ -33,7 +33,7 @@ impl Mutant {
         Self {
             id: mutant.id.to_string(),
             original: lines.bytes(mutant.location).map_or("", |bytes| &source[bytes]).into(),
-            switch: mutant.skipped.is_none().then_some((mutant.wiring.site, mutant.wiring.variant)),
+            switch: mutant.skipped.is_none().then_some((mutant.switching.site, mutant.switching.variant)),
             file: mutant.file,
             function: mutant.function,
             operator: mutant.operator,

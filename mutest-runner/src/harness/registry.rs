@@ -117,7 +117,7 @@ pub fn catalogs() -> Result<Vec<Catalog>> {
     for file in files.values_mut() {
         file.functions.sort_by_key(|function| function.location);
         file.functions.dedup();
-        file.mutants.sort_by_key(|mutant| (mutant.location, mutant.wiring.variant, mutant.id));
+        file.mutants.sort_by_key(|mutant| (mutant.location, mutant.switching.variant, mutant.id));
         file.mutants.dedup_by_key(|mutant| mutant.id);
         file.unmutated.sort_by_key(|code| code.location);
         file.unmutated.dedup();

@@ -105,7 +105,7 @@ fn add_line(file: &mut SourceFile, code: &str) -> Location {
 /// What the instrumenter would find in the code that this notation stands for.
 #[cfg(feature = "cli")]
 pub fn catalogs(functions: &str) -> Vec<mutest_core::mutant::Catalog> {
-    use mutest_core::mutant::{Catalog, Mutant, Watch, Wiring};
+    use mutest_core::mutant::{Catalog, Mutant, Switching, Watch};
 
     let mutant = |file: &str, result: MutantResult| Mutant {
         id: result.id,
@@ -117,7 +117,7 @@ pub fn catalogs(functions: &str) -> Vec<mutest_core::mutant::Catalog> {
         description: result.description,
         tokens: result.tokens,
         skipped: (result.ignored_as == Some(IgnoredAs::Skipped)).then(|| "skipped".into()),
-        wiring: Wiring {
+        switching: Switching {
             site: 0,
             variant: 0,
             observed_at: (0, 0),

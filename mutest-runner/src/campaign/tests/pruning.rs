@@ -1,19 +1,19 @@
 //! Which runs are left out, and which never are.
 
 use super::*;
-use mutest_core::mutant::Wiring;
+use mutest_core::mutant::Switching;
 
 #[test]
 fn equal_values_spare_a_test_only_if_they_are_all_that_the_mutant_changes() {
-    let with = |sees, adjust: fn(&mut Wiring)| {
+    let with = |sees, adjust: fn(&mut Switching)| {
         let mut script = Script::single(&[(sees, KILLS)]);
-        adjust(&mut script.catalog.mutants[0].wiring);
+        adjust(&mut script.catalog.mutants[0].switching);
         script.boundary().status
     };
     assert_eq!(with(Sees::TheSame, |_| {}), Status::Survived);
-    assert_eq!(with(Sees::TheSame, |wiring| wiring.only_changes_value = false), Status::Killed);
-    assert_eq!(with(Sees::TheSame, |wiring| wiring.probed = true), Status::Killed);
-    assert_eq!(with(Sees::TheSame, |wiring| wiring.observed_at.0 += 1 << 8), Status::Killed);
+    assert_eq!(with(Sees::TheSame, |switching| switching.only_changes_value = false), Status::Killed);
+    assert_eq!(with(Sees::TheSame, |switching| switching.probed = true), Status::Killed);
+    assert_eq!(with(Sees::TheSame, |switching| switching.observed_at.0 += 1 << 8), Status::Killed);
     assert_eq!(with(Sees::NoEnd, |_| {}), Status::Killed);
 }
 
@@ -27,8 +27,8 @@ fn a_mutant_that_is_not_in_the_build_is_never_run() {
         (mutant.status, mutant.ignored_as)
     };
     assert_eq!(with(|it| it.skipped = Some("why".into())), (Status::Ignored, Some(IgnoredAs::Skipped)));
-    assert_eq!(with(|it| it.wiring.withdrawn = true), (Status::Ignored, Some(IgnoredAs::Withdrawn)));
-    assert_eq!(with(|it| it.wiring.ill_typed = true), (Status::CompileError, None));
+    assert_eq!(with(|it| it.switching.withdrawn = true), (Status::Ignored, Some(IgnoredAs::Withdrawn)));
+    assert_eq!(with(|it| it.switching.ill_typed = true), (Status::CompileError, None));
 }
 
 #[test]
@@ -42,7 +42,7 @@ fn an_excluded_test_is_never_run() {
 fn a_former_killer_goes_first() {
     let earlier = Script::single(&[(Sees::ADifference, PASSES), (Sees::ADifference, KILLS)]).report(false);
     let mut script = Script::single(&[(Sees::ADifference, KILLS), (Sees::TheSame, KILLS)]);
-    script.catalog.mutants[0].wiring.only_changes_value = false;
+    script.catalog.mutants[0].switching.only_changes_value = false;
     let request = Request { choose: &|_| Choice::Judge, audit: false, earlier: Some(&earlier.unwrap()) };
     let report = script.judge(request).unwrap();
     assert_eq!(report.results().next().unwrap().1.killed_by, [script.tests[1].id()]);

@@ -137,7 +137,7 @@ impl Runner for (&Script, &Seat) {
         let act =
             act(Turn { mutated: site != 0 && site != TRACING, own_process, run: runs.fetch_add(1, Relaxed) });
         if site != 0 && *sees != Sees::Nothing && !matches!(act, Act::Stumble) {
-            board.note(script.catalog.mutants[0].wiring.site, |record| {
+            board.note(script.catalog.mutants[0].switching.site, |record| {
                 record.differs = if *sees == Sees::ADifference { u64::MAX } else { 0 };
                 record.unseen = if *sees == Sees::OpaqueValues { u64::MAX } else { 0 };
                 record.unfinished = (*sees == Sees::NoEnd).into();

@@ -1,18 +1,18 @@
 //! What the campaign is told of a mutant. A wrong claim here would skip a test that kills.
 
 use crate::{becoming, instrument_with, mutants, tells_apart};
-use mutest_core::mutant::{Turn, Watch, Wiring};
+use mutest_core::mutant::{Switching, Turn, Watch};
 use std::collections::BTreeSet;
 
 #[track_caller]
-fn wiring(snippet: &str, edit: &str) -> Wiring {
-    becoming(snippet, edit).expect(snippet).wiring
+fn switching(snippet: &str, edit: &str) -> Switching {
+    becoming(snippet, edit).expect(snippet).switching
 }
 
 #[test]
 fn forcing_a_condition_changes_only_its_value_if_it_has_no_effects() {
     tells_apart(
-        |snippet| wiring(snippet, "true").only_changes_value,
+        |snippet| switching(snippet, "true").only_changes_value,
         &[
             "fn f(n: u8) { if «n > m && !c» { g() } }",
             "fn f(s: &str) { if «s == t» { g() } }",
@@ -64,21 +64,21 @@ fn what_a_mutant_skips_or_adds_decides_whether_only_its_value_changes() {
         ("fn f() { «g();» h() }", "", false),
         ("fn f() -> u8 { «g()» }", "0", false),
     ] {
-        assert_eq!(wiring(snippet, edit).only_changes_value, only_value, "{snippet} to {edit}");
+        assert_eq!(switching(snippet, edit).only_changes_value, only_value, "{snippet} to {edit}");
     }
 }
 
 #[test]
 fn a_literal_is_observed_at_its_operator_and_each_mutant_apart() {
     let mutants = mutants("fn f(a: i8) { g(2 * a, a < 5, (1..4).contains(&a), a.min(7), 9) }");
-    let observed = BTreeSet::from_iter(mutants.iter().map(|mutant| mutant.wiring.observed_at));
+    let observed = BTreeSet::from_iter(mutants.iter().map(|mutant| mutant.switching.observed_at));
     assert_eq!(observed.len(), mutants.len());
     let observer = |replacement: &str| {
-        mutants.iter().find(|mutant| mutant.replacement == replacement).unwrap().wiring.observed_at.0
+        mutants.iter().find(|mutant| mutant.replacement == replacement).unwrap().switching.observed_at.0
     };
     assert_eq!(["3", "6", "8"].map(observer), ["+", "<=", "max"].map(observer));
     assert_eq!(observer("0"), observer("..="));
-    assert_eq!(observer("10"), mutants.last().unwrap().wiring.site);
+    assert_eq!(observer("10"), mutants.last().unwrap().switching.site);
 }
 
 #[test]
@@ -101,7 +101,8 @@ fn a_comparison_knows_the_input_on_which_its_mutant_turns() {
         ("(b..=«5»).contains(&a)", "6", Some((true, "6", false))),
         ("(1«..»5).contains(&a)", "..=", Some((true, "5", true))),
     ] {
-        let Watch::Comparison { turns_at, .. } = wiring(&format!("fn f() {{ {code} }}"), edit).watch else {
+        let Watch::Comparison { turns_at, .. } = switching(&format!("fn f() {{ {code} }}"), edit).watch
+        else {
             panic!("{code} is not watched as a comparison")
         };
         let expected = expected.map(|(left, value, boundary)| Turn { left, value: value.into(), boundary });
@@ -116,7 +117,8 @@ fn an_operator_is_probed_only_on_declared_types_that_are_not_primitive() {
         fn make() -> M { k() } async fn later() -> M { k() }";
     let is_probed = |left: &str| {
         let locals = "let open = k(); let vague: V<_> = k(); let known: M = k();";
-        wiring(&format!("{ITEMS} fn f(m: M, n: u8, s: &S, r: &u8) {{ {locals} ({left}) «%» n }}"), "/").probed
+        switching(&format!("{ITEMS} fn f(m: M, n: u8, s: &S, r: &u8) {{ {locals} ({left}) «%» n }}"), "/")
+            .probed
     };
     tells_apart(
         is_probed,
@@ -167,27 +169,27 @@ fn zero_goes_negative_only_beside_a_type_known_to_be_signed() {
 #[test]
 fn only_functions_with_unsafe_code_are_marked() {
     let marks = mutants("fn f() { unsafe { g() } } fn h() { g() }").into_iter();
-    assert_eq!(Vec::from_iter(marks.map(|mutant| mutant.wiring.unsafe_code)), [true, false]);
+    assert_eq!(Vec::from_iter(marks.map(|mutant| mutant.switching.unsafe_code)), [true, false]);
 }
 
 #[test]
 fn a_mutant_is_built_under_all_the_conditions_around_it() {
     let source = "#[cfg(unix)] mod m { fn f() { #[cfg(fast)] g(true); h() } } fn f() { h() }";
     let catalog = instrument_with(source, |_| {}).unwrap().catalog;
-    let conditions = catalog.mutants.iter().map(|mutant| &*catalog.conditions[mutant.wiring.condition]);
+    let conditions = catalog.mutants.iter().map(|mutant| &*catalog.conditions[mutant.switching.condition]);
     assert_eq!(Vec::from_iter(conditions), ["all(unix)", "all(unix, fast)", "all(unix, fast)", "all()"]);
 }
 
 #[test]
 fn a_withdrawn_site_or_function_is_left_as_it_was() {
     let source = "fn f() { g(true, !a) }";
-    let sites = Vec::from_iter(mutants(source).iter().map(|mutant| mutant.wiring.site));
+    let sites = Vec::from_iter(mutants(source).iter().map(|mutant| mutant.switching.site));
     for (site, expected, kept) in [(sites[1], [false, true, false], "g(true,"), (sites[0], [true; 3], source)]
     {
         let withdrawn = Box::leak(Box::new(BTreeSet::from([site])));
         let instrumented = instrument_with(source, |options| options.withdrawn = withdrawn).unwrap();
         assert_eq!(
-            Vec::from_iter(instrumented.catalog.mutants.iter().map(|it| it.wiring.withdrawn)),
+            Vec::from_iter(instrumented.catalog.mutants.iter().map(|it| it.switching.withdrawn)),
             expected
         );
         assert!(instrumented.text().contains(kept), "{}", instrumented.text());

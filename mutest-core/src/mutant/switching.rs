@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 
 /// How to switch a mutant on and how to read what the trace saw of it. Never stored in a report.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Wiring {
+pub struct Switching {
     /// The key that the instrumented code passes to the switch.
     pub site: u64,
     /// Which of the site's mutants this is.
