@@ -54,7 +54,7 @@ struct Entry<'a> {
 pub fn page(report: &Report) -> Result<String> {
     use {DiagnosisKind::*, Status::*};
     let statuses = [Survived, NoCoverage, Killed, Timeout, CompileError, Ignored, Pending];
-    let kinds = [Boundary, WeakData, Unchecked, NotReached, Unknown];
+    let kinds = [Boundary, WeakData, Unchecked, NotReached, Masked, Unknown];
     let page = Page {
         report,
         tally: report.tally(),

@@ -187,6 +187,7 @@ pub enum DiagnosisKind {
     Boundary,
     WeakData,
     Unchecked,
+    Masked,
     Unknown,
 }
 

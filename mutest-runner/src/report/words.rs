@@ -52,6 +52,7 @@ impl DiagnosisKind {
             Self::Boundary => "boundary",
             Self::WeakData => "weak-data",
             Self::Unchecked => "unchecked",
+            Self::Masked => "masked",
             Self::Unknown => "unknown",
         }
     }
@@ -62,7 +63,8 @@ impl DiagnosisKind {
             Self::NotReached => "No test runs this code. Write one that does, and assert on the result.",
             Self::Boundary => "No test makes the two sides of a comparison equal. Test at that value.",
             Self::WeakData => "The tests' data cannot tell right from wrong. Use data that can.",
-            Self::Unchecked => "The code did something else and no test noticed. Assert on the result.",
+            Self::Unchecked => "A call that a test makes did something else unnoticed. Assert on its result.",
+            Self::Masked => "The difference was not seen to reach a test. Use another input, or accept it.",
             Self::Unknown => "The values cannot be observed. Find an input on which the change shows.",
         }
     }

@@ -40,7 +40,11 @@ pub fn groups(report: &Report) -> Vec<Group<'_>> {
         group.kind = std::cmp::min_by_key(group.kind, kind, |&kind| vagueness(kind));
     }
     groups.sort_by_key(|group| {
-        (group.kind == DiagnosisKind::Unknown, Reverse(group.mutants.len()), vagueness(group.kind))
+        (
+            vagueness(group.kind) >= vagueness(DiagnosisKind::Masked),
+            Reverse(group.mutants.len()),
+            vagueness(group.kind),
+        )
     });
     groups
 }
@@ -59,21 +63,22 @@ fn needs(mutant: &MutantResult, kind: DiagnosisKind) -> Vec<Need<'_>> {
         DiagnosisKind::NotReached => vec![Need::AnyTest],
         DiagnosisKind::Unchecked => vec![Need::AssertionIn(&mutant.covered_by)],
         DiagnosisKind::Unknown => vec![Need::ReadingOfLine(line)],
-        DiagnosisKind::Boundary | DiagnosisKind::WeakData => {
+        DiagnosisKind::Boundary | DiagnosisKind::WeakData | DiagnosisKind::Masked => {
             let input = mutant.diagnosis.as_ref().and_then(|diagnosis| diagnosis.input.as_deref());
             [Need::DataForLine(line)].into_iter().chain(input.map(Need::Input)).collect()
         }
     }
 }
 
-/// How much the diagnosis leaves to the reader. An unchecked mutant may be equivalent.
+/// How much the diagnosis leaves to the reader. A masked mutant may be equivalent.
 fn vagueness(kind: DiagnosisKind) -> u8 {
     match kind {
         DiagnosisKind::Boundary => 0,
         DiagnosisKind::WeakData => 1,
         DiagnosisKind::NotReached => 2,
         DiagnosisKind::Unchecked => 3,
-        DiagnosisKind::Unknown => 4,
+        DiagnosisKind::Masked => 4,
+        DiagnosisKind::Unknown => 5,
     }
 }
 
