@@ -6,6 +6,8 @@
 pub mod instrument;
 #[doc(hidden)]
 pub mod mutant;
+#[doc(hidden)]
+pub mod paths;
 #[cfg(feature = "instrument")]
 #[doc(hidden)]
 pub mod source;

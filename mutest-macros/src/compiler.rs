@@ -82,7 +82,7 @@ impl Compiler {
     }
 
     pub fn absolute(&self, path: &Path) -> PathBuf {
-        crate::paths::normalize(&self.workspace.join(path))
+        mutest_core::paths::normalize(&self.workspace.join(path))
     }
 
     /// A folder in the target directory that belongs to this one compilation.

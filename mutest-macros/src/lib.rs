@@ -4,7 +4,6 @@ mod compiler;
 mod file_module;
 mod harness;
 mod mutate;
-mod paths;
 mod survey;
 
 use proc_macro::TokenStream;

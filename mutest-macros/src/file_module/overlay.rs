@@ -1,7 +1,8 @@
 //! A look-alike of the file system in the target directory: copies where we wrote some, and links to
 //! the real thing around them, so that `include_str!` and submodules find what they would.
 
-use crate::{compiler::Compiler, paths};
+use crate::compiler::Compiler;
+use mutest_core::paths;
 use std::{
     ffi::OsString,
     fs::{self, File},

@@ -3,7 +3,8 @@
 mod function;
 mod strays;
 
-use crate::{compiler::Compiler, paths, refuse_arguments};
+use crate::{compiler::Compiler, refuse_arguments};
+use mutest_core::paths;
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use std::sync::atomic::{AtomicBool, Ordering};

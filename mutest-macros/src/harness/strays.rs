@@ -5,9 +5,9 @@
 
 use crate::{
     compiler::Compiler,
-    paths,
     survey::{Survey, TestFunction},
 };
+use mutest_core::paths;
 use proc_macro2::TokenStream;
 use quote::quote;
 use std::{convert::Infallible, ffi::OsString, fs, io};

@@ -1,6 +1,7 @@
 //! A source file, instrumented once however many annotations it holds.
 
-use crate::{compiler::Compiler, file_module::Overlay, paths, survey};
+use crate::{compiler::Compiler, file_module::Overlay, survey};
+use mutest_core::paths;
 use mutest_core::{
     instrument::{self, Body, Facts, Options},
     mutant::{Catalog, LineIndex, Unmutated},

@@ -4,8 +4,9 @@
 
 mod attributes;
 
-use crate::{compiler::Compiler, paths};
+use crate::compiler::Compiler;
 use attributes::Attributes;
+use mutest_core::paths;
 use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 use std::{
     collections::HashMap,

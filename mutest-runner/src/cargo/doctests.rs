@@ -1,6 +1,7 @@
 //! Matches the doctests that rustdoc reports with the programs that it built for them.
 
 use super::tools::{DOCTEST_MARK, Launch};
+use crate::doctest_name::DoctestName;
 use std::collections::BTreeMap;
 
 pub struct Doctest {
@@ -54,6 +55,6 @@ fn pair(mut names: Vec<&str>, mut launches: Vec<Launch>) -> Vec<Doctest> {
 }
 
 fn main_of(name: &str) -> Option<String> {
-    let file = name.split(" - ").next()?.replace(|character: char| !character.is_ascii_alphanumeric(), "_");
-    Some(format!("_doctest_main_{file}_{}_", name.rsplit_once("(line ")?.1.trim_end_matches(')')))
+    let DoctestName { file, line, .. } = DoctestName::parse(name)?;
+    Some(format!("_doctest_main_{}_{line}_", file.replace(|it: char| !it.is_ascii_alphanumeric(), "_")))
 }

@@ -86,7 +86,7 @@ fn command(
     // Cargo splits a runner's path at spaces, so it finds ours by name.
     let path = env::var_os("PATH").unwrap_or_default();
     let path = env::join_paths(env::split_paths(&path).chain([tools.clone()])).map_err(io::Error::other)?;
-    let mut command = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+    let mut command = crate::metadata::cargo();
     command
         .args(["test", "--message-format=json", "--no-fail-fast", "--manifest-path"])
         .arg(mirror.join(workspace.name_of(&workspace.manifest)))

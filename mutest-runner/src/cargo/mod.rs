@@ -25,14 +25,14 @@ use crate::{
     output::progress,
     settings::{Glob, Settings},
 };
-use cargo_metadata::{MetadataCommand, Package};
+use cargo_metadata::{Metadata, Package};
 use mutest_core::mutant::Catalog;
 use peer_config::PeerConfig;
 use sources::Sources;
 use std::{
     collections::BTreeSet,
     fs::{self, File, TryLockError},
-    path::PathBuf,
+    path::{Path, PathBuf},
 };
 
 const BUILD: &str = "mutest/build";
@@ -53,14 +53,7 @@ pub struct Workspace {
 
 impl Workspace {
     pub fn load(selection: &Selection) -> Result<Self> {
-        let mut command = MetadataCommand::new();
-        selection.manifest_path.iter().for_each(|path| _ = command.manifest_path(path));
-        let metadata = command.no_deps().exec().map_err(|error| match error {
-            cargo_metadata::Error::CargoMetadata { stderr } => {
-                Error::Usage(stderr.trim().trim_start_matches("error: ").into())
-            }
-            other => Error::Usage(format!("could not run `cargo metadata`: {other}")),
-        })?;
+        let metadata = metadata(selection.manifest_path.as_deref())?;
         let members = metadata.packages;
         let find = |name: &String| {
             let bare = name.split('@').next().unwrap_or(name);
@@ -168,6 +161,10 @@ impl Workspace {
     fn build_directory(&self) -> PathBuf {
         self.target_directory.join(BUILD)
     }
+}
+
+pub fn metadata(manifest_path: Option<&Path>) -> Result<Metadata> {
+    crate::metadata::read(manifest_path, |json| serde_json::from_slice(json))
 }
 
 /// A dependency's features, written with a `/`, are left for cargo to check.

@@ -1,9 +1,10 @@
 //! Finds the files of a crate by following its `mod` declarations.
 
+use mutest_core::paths::normalize;
 use mutest_core::source::{self, Attributes, ModuleDeclaration, TestFunction, outline};
 use std::{
     fs,
-    path::{Component, Path, PathBuf},
+    path::{Path, PathBuf},
 };
 
 pub struct Module {
@@ -21,7 +22,7 @@ pub struct Module {
 /// A file that is missing or is not text is left for the compiler to complain of, if it is built at all.
 pub fn of_crate(root: &Path, name: &dyn Fn(&Path) -> String) -> Vec<Module> {
     let mut modules = Vec::new();
-    load(normalized(root), true, String::new(), Attributes::default(), &mut Vec::new(), name, &mut modules);
+    load(normalize(root), true, String::new(), Attributes::default(), &mut Vec::new(), name, &mut modules);
     modules
 }
 
@@ -52,7 +53,7 @@ fn load(
         for (child, owns_its_folder, condition) in candidates(&file, owns_its_folder, declaration) {
             let mut inherited = inherited.clone();
             inherited.conditions.extend(condition);
-            load(normalized(&child), owns_its_folder, prefix.clone(), inherited, ancestors, name, modules);
+            load(normalize(&child), owns_its_folder, prefix.clone(), inherited, ancestors, name, modules);
         }
     }
     ancestors.pop();
@@ -92,15 +93,4 @@ fn candidates(
         candidates.push((folder.join(&declaration.name).join("mod.rs"), true, otherwise));
     }
     candidates
-}
-
-pub fn normalized(path: &Path) -> PathBuf {
-    let mut normal = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::ParentDir => _ = normal.pop(),
-            other => normal.push(other),
-        }
-    }
-    normal
 }

@@ -1,9 +1,9 @@
 //! The safety net: what to take out when instrumented code does not compile.
 
-use super::{Workspace, build::MirrorFile, modules::normalized};
+use super::{Workspace, build::MirrorFile};
 use crate::output::progress;
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticSpan};
-use mutest_core::{instrument::CompileTime, mutant::Digest};
+use mutest_core::{instrument::CompileTime, mutant::Digest, paths::normalize};
 use serde::{Deserialize, Serialize};
 use std::{collections::BTreeSet, fs, path::Path};
 
@@ -94,8 +94,8 @@ fn outermost(span: &DiagnosticSpan) -> &DiagnosticSpan {
 
 /// The innermost site around a span, and that of the outermost function.
 fn sites_around(span: &DiagnosticSpan, files: &[MirrorFile], mirror: &Path) -> Option<[u64; 2]> {
-    let path = normalized(&mirror.join(&span.file_name));
-    let file = files.iter().find(|file| normalized(&mirror.join(&file.catalog.file)) == path)?;
+    let path = normalize(&mirror.join(&span.file_name));
+    let file = files.iter().find(|file| normalize(&mirror.join(&file.catalog.file)) == path)?;
     let mut around = file
         .sites
         .iter()

@@ -7,7 +7,10 @@ use crate::{
     settings::Settings,
 };
 use cargo_metadata::{Edition, Package, Target};
-use mutest_core::instrument::{self, CompileTime, Facts, Instrumented, Options};
+use mutest_core::{
+    instrument::{self, CompileTime, Facts, Instrumented, Options},
+    paths,
+};
 use std::{
     collections::{BTreeMap, BTreeSet},
     path::Path,
@@ -146,15 +149,12 @@ impl Workspace {
 
     /// A path from the root, with `..` for a file outside it.
     pub(super) fn name_of(&self, file: &Path) -> String {
-        let (climbed, rest) = (self.root.ancestors().enumerate())
-            .find_map(|(climbed, folder)| Some((climbed, file.strip_prefix(folder).ok()?)))
-            .unwrap_or((0, file));
-        format!("{}{}", "../".repeat(climbed), rest.display())
+        paths::relative(file, &self.root)
     }
 }
 
 pub fn folder_of(package: &Package) -> &Path {
-    package.manifest_path.parent().unwrap_or(&package.manifest_path).as_ref()
+    paths::folder_of(package.manifest_path.as_ref())
 }
 
 /// A procedural macro runs while its users compile, so no switch can reach it.

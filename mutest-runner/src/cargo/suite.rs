@@ -5,14 +5,19 @@ use super::{
     doctests::Doctest,
     invoke::Output,
     modules::{self, Module},
+    rebuild::Kind,
     tools::Launch,
 };
 use crate::{
     campaign::{Exit, Runner, Seat, Suite, Test},
+    doctest_name::DoctestName,
     error::{Context, Error, Result},
 };
 use cargo_metadata::{Artifact, Package, Target};
-use mutest_core::mutant::{Location, Position};
+use mutest_core::{
+    mutant::{Location, Position},
+    paths::normalize,
+};
 use std::{
     collections::{BTreeSet, HashSet},
     path::{Path, PathBuf},
@@ -46,9 +51,8 @@ impl Programs {
     ) -> Result<Self> {
         let mut programs = Self { mirror: mirror.into(), ..Self::default() };
         let member_of = |artifact: &Artifact| {
-            let in_mirror = |member: &&Package| {
-                modules::normalized(&mirror.join(workspace.name_of(member.manifest_path.as_ref())))
-            };
+            let in_mirror =
+                |member: &&Package| normalize(&mirror.join(workspace.name_of(member.manifest_path.as_ref())));
             workspace.members.iter().find(|member| artifact.manifest_path == in_mirror(member))
         };
         let built: Vec<_> =
@@ -125,10 +129,10 @@ impl Programs {
 
     fn add_doctest(&mut self, Doctest { name, launch, should_panic }: Doctest) {
         let target = doctest_target(launch.variables.get("CARGO_PKG_NAME").map_or("", String::as_str));
-        let file = name.split(" - ").next().unwrap_or_default().to_owned();
-        let line = name.rsplit_once("(line ").and_then(|(_, line)| line.trim_end_matches(')').parse().ok());
-        let location =
-            line.map(|line| Position { line, column: 1 }).map(|start| Location { start, end: start });
+        let parts = DoctestName::parse(&name);
+        let file = parts.map_or("", |it| it.file).to_owned();
+        let start = parts.map(|it| Position { line: it.line, column: 1 });
+        let location = start.map(|start| Location { start, end: start });
         self.tests.push(Test { name, target, file, location, serial: false });
         self.starts.push(Start { launch: self.launches.len(), arguments: Vec::new(), should_panic });
         self.launches.push(launch);
@@ -181,7 +185,8 @@ fn list(launch: &Launch, arguments: &[&str]) -> Result<Vec<String>> {
 fn speaks_libtest(package: &Package, target: &Target) -> bool {
     let read = |path: &Path| std::fs::read_to_string(path).unwrap_or_default();
     let manifest: toml::Table = read(package.manifest_path.as_ref()).parse().unwrap_or_default();
-    let table = match manifest.get(kind(target)) {
+    let kind = Kind::of(target).unwrap_or(Kind::Lib).to_string();
+    let table = match kind.split('/').next().and_then(|table| manifest.get(table)) {
         Some(toml::Value::Array(all)) => {
             all.iter().find(|it| it.get("name").and_then(toml::Value::as_str) == Some(&target.name))
         }
@@ -194,21 +199,8 @@ fn speaks_libtest(package: &Package, target: &Target) -> bool {
             .any(|sign| read(target.src_path.as_ref()).contains(sign))
 }
 
-fn kind(target: &Target) -> &'static str {
-    let kinds = [
-        (target.is_bin(), "bin"),
-        (target.is_test(), "test"),
-        (target.is_example(), "example"),
-        (target.is_bench(), "bench"),
-    ];
-    kinds.iter().find(|(is_it, _)| *is_it).map_or("lib", |(_, kind)| kind)
-}
-
 fn target_name(package: &Package, target: &Target) -> String {
-    match kind(target) {
-        "lib" => format!("{} lib", package.name),
-        kind => format!("{} {kind}/{}", package.name, target.name),
-    }
+    format!("{} {}", package.name, Kind::of(target).unwrap_or(Kind::Lib))
 }
 
 fn doctest_target(package: &str) -> String {

@@ -7,6 +7,7 @@ use super::{
 use crate::{
     campaign::Test,
     change::git::ChangedFile,
+    doctest_name::DoctestName,
     error::{Context, Result},
 };
 use mutest_core::mutant::Digest;
@@ -48,9 +49,8 @@ impl Tests {
     }
 
     pub fn contains(&self, test: &Test) -> bool {
-        if test.target.ends_with(" doc") {
-            let line =
-                test.name.rsplit_once("(line ").and_then(|(_, rest)| rest.split(')').next()?.parse().ok());
+        if test.is_doctest() {
+            let line = DoctestName::parse(&test.name).map(|name| name.line);
             let holds = |lines: &RangeInclusive<u32>| line.is_none_or(|line| lines.contains(&line));
             return self.examples.iter().any(|(file, lines)| *file == test.file && holds(lines));
         }

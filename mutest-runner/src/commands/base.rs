@@ -9,6 +9,7 @@ use crate::{
     cargo::{Build, Workspace},
     change::git::{Commit, Repository},
     change::still_there,
+    doctest_name::DoctestName,
     error::{Error, Result},
     output,
 };
@@ -63,8 +64,8 @@ fn trace_base(
 }
 
 /// A doctest's name holds its line, which any edit above it changes.
-fn identity(test: &Test) -> (&str, &str) {
-    (&test.target, test.name.split("(line ").next().unwrap_or_default())
+fn identity(test: &Test) -> (&str, [&str; 2]) {
+    (&test.target, DoctestName::parse(&test.name).map_or(["", &test.name], |name| [name.file, name.item]))
 }
 
 fn manifest_from_root(project: &Project) -> Result<PathBuf> {

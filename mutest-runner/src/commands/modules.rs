@@ -1,8 +1,8 @@
 //! A crate's modules, with the byte positions that editing their text needs.
 
 use super::syntax::parse;
-use crate::cargo::mirror::normalize;
 use crate::error::Result;
+use mutest_core::paths::normalize;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
 use std::{

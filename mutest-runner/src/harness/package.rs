@@ -3,13 +3,13 @@
 use super::registry;
 use crate::{
     error::{Context, Result},
+    metadata,
     settings::Settings,
 };
 use serde::Deserialize;
 use std::{
     env,
     path::{Path, PathBuf},
-    process::Command,
 };
 
 pub struct Package {
@@ -115,9 +115,7 @@ impl Package {
 
     /// `None` where the binary runs without cargo or without its sources.
     fn metadata(&self) -> Option<Metadata> {
-        let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
-        cargo.args(["metadata", "--format-version=1", "--no-deps", "--offline"]).current_dir(&self.folder);
-        serde_json_wasm::from_slice(&cargo.output().ok()?.stdout).ok()
+        metadata::read(Some(&self.folder.join("Cargo.toml")), |json| serde_json_wasm::from_slice(json)).ok()
     }
 
     fn label_by_convention(&self) -> String {

@@ -1,13 +1,14 @@
 //! A copy of a workspace in which cargo can build, kept up to date between runs.
 
 use crate::error::{Context, Result};
+use mutest_core::paths::normalize;
 use std::{
     collections::{BTreeMap, BTreeSet},
     ffi::OsString,
     fs::{self, File, Metadata},
     io::{self, ErrorKind},
     os::unix::fs::symlink,
-    path::{Component, Path, PathBuf},
+    path::{Path, PathBuf},
 };
 
 /// Folders that are too large to copy and that tests only read.
@@ -109,19 +110,6 @@ fn top_of(into: &Path) -> Result<PathBuf> {
 
 fn counterpart(top: &Path, original: &Path) -> PathBuf {
     top.components().chain(original.components().skip(1)).collect()
-}
-
-/// Resolves `..` as cargo does, without looking at links.
-pub fn normalize(path: &Path) -> PathBuf {
-    let mut normal = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir if normal.has_root() || normal.file_name().is_some() => _ = normal.pop(),
-            other => normal.push(other),
-        }
-    }
-    normal
 }
 
 /// Every path here is an absolute path of the original.

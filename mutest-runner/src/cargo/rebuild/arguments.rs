@@ -55,7 +55,7 @@ impl Arguments {
         self.packages.iter().any(matches) || self.workspace && !self.excluded.iter().any(matches)
     }
 
-    /// `by_default` says whether a plain `cargo test` tests it.
+    /// `by_default` says whether `cargo test` without flags tests it.
     pub fn selects_target(&self, kind: &Kind, by_default: bool) -> bool {
         let picks = |flag: &String| match (&**flag, kind) {
             ("--tests", _) => by_default && *kind != Kind::Doc,

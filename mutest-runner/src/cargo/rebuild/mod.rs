@@ -11,15 +11,14 @@ pub use target::{Kind, Target};
 
 use super::mirror::{Hold, WorkspaceCopy};
 use crate::{
-    error::{Context, Error, Result},
+    error::{Context, Result},
     settings::Settings,
 };
 use cargo_metadata::{
-    Message, Metadata, Package,
+    Message, Package,
     diagnostic::{Diagnostic, DiagnosticLevel},
 };
 use std::{
-    env,
     fs::{self, File},
     os::unix::fs::PermissionsExt,
     path::{Path, PathBuf},
@@ -96,7 +95,7 @@ impl<'a> Cargo<'a> {
         let _hold = Hold { folders: vec![folder.clone(), folder.join(EXPORT)], _lock };
         process::interruption()?;
         let root = WorkspaceCopy::sync_edited(workspace_root, target_directory, &folder, [])?.root;
-        let members = metadata(Some(&root.join("Cargo.toml")))?.packages;
+        let members = super::metadata(Some(&root.join("Cargo.toml")))?.packages;
         Ok(Self { workspace_root, target_directory, arguments, settings, folder, root, members, _hold })
     }
 
@@ -112,7 +111,7 @@ impl<'a> Cargo<'a> {
 
     /// The workspace's path for a path in the copy, which may start at the copy's root.
     pub fn original(&self, path: impl AsRef<Path>) -> PathBuf {
-        let path = super::mirror::normalize(&self.root.join(path));
+        let path = mutest_core::paths::normalize(&self.root.join(path));
         let top = self.root.ancestors().nth(self.workspace_root.components().count() - 1);
         top.and_then(|top| path.strip_prefix(top).ok()).map_or(path.clone(), |rest| Path::new("/").join(rest))
     }
@@ -169,7 +168,7 @@ impl<'a> Cargo<'a> {
     }
 
     fn command(&self, part: &Part) -> Command {
-        let mut command = cargo();
+        let mut command = crate::metadata::cargo();
         // Under the first resolver, feature flags apply only to the manifest's own package.
         let manifest = match part.packages[..] {
             [only] => only.manifest_path.clone().into(),
@@ -215,24 +214,4 @@ impl<'a> Cargo<'a> {
         }
         command
     }
-}
-
-/// Runs in the user's folder, so that their configuration and toolchain file apply.
-fn cargo() -> Command {
-    Command::new(env::var_os("CARGO").unwrap_or("cargo".into()))
-}
-
-/// Describes the workspace's members only, which writes no lock file.
-pub fn metadata(manifest_path: Option<&Path>) -> Result<Metadata> {
-    let mut command = cargo();
-    command.args(["metadata", "--no-deps", "--format-version=1", "--color=never"]);
-    if let Some(path) = manifest_path {
-        command.arg("--manifest-path").arg(path);
-    }
-    let output = command.output().when_asked_to("run cargo")?;
-    if !output.status.success() {
-        let message = String::from_utf8_lossy(&output.stderr);
-        return Err(Error::Usage(message.trim().trim_start_matches("error: ").into()));
-    }
-    serde_json::from_slice(&output.stdout).to("read cargo's metadata")
 }

@@ -6,7 +6,7 @@ mod manifest;
 
 use super::modules::Crate;
 use crate::{
-    cargo::rebuild::{self, Kind},
+    cargo::{self, rebuild::Kind},
     error::{Context, Error, Result},
     output::{GOOD, NOTE, say},
     settings,
@@ -21,7 +21,7 @@ use std::{
 };
 
 pub(crate) fn init(manifest_path: Option<&Path>, package: Option<&str>) -> Result<()> {
-    let metadata = rebuild::metadata(manifest_path)?;
+    let metadata = cargo::metadata(manifest_path)?;
     let package = choose_package(&metadata, manifest_path, package)?;
     let mut manifest = TomlFile::read(package.manifest_path.as_ref())?;
     let mut files = Vec::new();

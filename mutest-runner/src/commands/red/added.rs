@@ -1,6 +1,9 @@
 //! Which tests are new, as opposed to moved, renamed or edited.
 
-use crate::commands::modules::{self, Crate};
+use crate::{
+    commands::modules::{self, Crate},
+    doctest_name::DoctestName,
+};
 use quote::ToTokens;
 use std::{collections::BTreeMap, path::Path};
 use syn::Item;
@@ -50,13 +53,6 @@ fn code_blocks(text: &str) -> BTreeMap<usize, String> {
     blocks
 }
 
-/// The file, item and line in a name such as `src/lib.rs - total (line 3)`.
-fn doctest_parts(name: &str) -> Option<(&str, &str, usize)> {
-    let (place, line) = name.rsplit_once("(line ")?;
-    let (file, item) = place.rsplit_once(" - ")?;
-    Some((file, item, line.split(')').next()?.parse().ok()?))
-}
-
 /// The block of a doctest whose code is new, on an item that has more doctests than it had.
 pub fn doctest(
     name: &str,
@@ -64,10 +60,11 @@ pub fn doctest(
     old: &Crate,
     read: impl Fn(&Path) -> Option<String>,
 ) -> Option<String> {
-    let (file, item, line) = doctest_parts(name)?;
-    let count =
-        |names: &[String]| names.iter().filter_map(|it| doctest_parts(it)).filter(|it| it.1 == item).count();
-    let block = code_blocks(&read(Path::new(file))?).remove(&line)?;
+    let DoctestName { file, item, line } = DoctestName::parse(name)?;
+    let count = |names: &[String]| {
+        names.iter().filter_map(|it| DoctestName::parse(it)).filter(|it| it.item == item).count()
+    };
+    let block = code_blocks(&read(Path::new(file))?).remove(&(line as usize))?;
     let is_same = |other: String| other.split_whitespace().eq(block.split_whitespace());
     let is_old = || old.texts.values().flat_map(|text| code_blocks(text).into_values()).any(is_same);
     (count(new_names) > count(old_names) && !is_old()).then_some(block)

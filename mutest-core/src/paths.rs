@@ -2,12 +2,13 @@
 
 use std::path::{Component, Path, PathBuf};
 
-/// Resolves `.` and `..` in an absolute path.
+/// Resolves `.` and `..` as cargo does, without looking at links.
 pub fn normalize(path: &Path) -> PathBuf {
     let mut normal = PathBuf::new();
     for component in path.components() {
         match component {
-            Component::ParentDir => drop(normal.pop()),
+            Component::CurDir => {}
+            Component::ParentDir if normal.has_root() || normal.file_name().is_some() => _ = normal.pop(),
             other => normal.push(other),
         }
     }
