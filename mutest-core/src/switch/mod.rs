@@ -16,6 +16,7 @@ pub mod recipe;
 pub mod record;
 mod scalar;
 mod state;
+pub mod trial;
 mod values;
 
 pub use apart::apart;

@@ -112,7 +112,7 @@ pub(super) fn end(ending: Ending) -> ! {
     _exit(86)
 }
 
-fn board() -> Option<Board<'static>> {
+pub(super) fn board() -> Option<Board<'static>> {
     let memory = BOARD.get();
     // SAFETY: only `attach` sets it, to a board that is never unmapped.
     if memory == 0 { None } else { Some(unsafe { Board::at(memory as *mut u8) }) }

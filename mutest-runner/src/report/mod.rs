@@ -9,6 +9,7 @@ mod model;
 #[cfg(test)]
 mod sample;
 mod store;
+mod suggestion;
 mod summary;
 mod tally;
 pub mod tasks;
@@ -17,4 +18,5 @@ mod words;
 
 pub use audit::audit_findings;
 pub use model::*;
+pub use suggestion::{NoInputFound, SuggestedTest, Suggestions};
 pub use words::count;

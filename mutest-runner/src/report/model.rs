@@ -1,5 +1,6 @@
 //! `report.json`: Stryker's schema with mutest's additions. It holds no fractions.
 
+use super::Suggestions;
 use mutest_core::mutant::{Digest, Function, Id, Location, Operator, Unmutated};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -253,6 +254,8 @@ pub struct Run {
     /// The mutants outside the run's scope, which a later comparison must tell from deleted ones.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub omitted: Vec<Omitted>,
+    #[serde(default, skip_serializing_if = "Suggestions::is_empty")]
+    pub suggestions: Suggestions,
 }
 
 /// Which parts of a split run a report holds.

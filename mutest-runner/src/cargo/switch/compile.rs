@@ -24,9 +24,10 @@ pub fn identity(rustc: &OsStr, target: Option<&str>) -> io::Result<Digest> {
 
 /// Builds it in `folder`, and gives the library's path.
 pub fn library(rustc: &OsStr, target: Option<&str>, folder: &Path) -> io::Result<PathBuf> {
-    fs::create_dir_all(folder.join("switch"))?;
     for (name, text) in SWITCH_SOURCES {
-        fs::write(folder.join("switch").join(name), text)?;
+        let file = folder.join("switch").join(name);
+        fs::create_dir_all(file.parent().unwrap_or(folder))?;
+        fs::write(file, text)?;
     }
     let output = Command::new(rustc)
         .current_dir(folder)

@@ -143,7 +143,7 @@ fn is_revealing(input: &str, diagnosis: &Diagnosis) -> bool {
 }
 
 /// The shell command that passes only once tests detect all these mutants.
-fn command(scope: &Scope, mutants: &[&MutantResult], blind: bool) -> String {
+pub(super) fn command(scope: &Scope, mutants: &[&MutantResult], blind: bool) -> String {
     let mut words = vec!["cargo mutest run".to_owned()];
     words.extend(mutants.iter().map(|mutant| format!("--mutant {}", mutant.id)));
     words.extend(blind.then(|| "--blind".into()));

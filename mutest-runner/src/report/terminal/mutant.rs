@@ -29,7 +29,20 @@ pub fn mutant(report: &Report, file: &str, mutant: &MutantResult) -> String {
     let how = mutant.killed_how.map(|how| format!(" through {}", how.cause())).unwrap_or_default();
     tests(&mut screen, report, &format!("Detected{how} by"), &mutant.killed_by);
     tests(&mut screen, report, "Reached by", &mutant.covered_by);
+    suggestion(&mut screen, report, mutant);
     screen.0.trim_end().to_owned() + "\n"
+}
+
+fn suggestion(screen: &mut Screen, report: &Report, mutant: &MutantResult) {
+    if let Some(test) = report.suggested_test(mutant) {
+        screen.gap();
+        screen.line(&[(BOLD, "Input found: "), (PLAIN, &test.input)]);
+        screen.line(&[(DIM, &format!("  This test, after {}:{}, kills it:", test.file, test.line))]);
+        test.code.lines().for_each(|line| screen.line(&[(PLAIN, &format!("  {line}"))]));
+    } else if let Some(search) = report.no_input_found(mutant) {
+        screen.gap();
+        screen.line(&[(BOLD, "Search: "), (PLAIN, &search.message())]);
+    }
 }
 
 fn tests(screen: &mut Screen, report: &Report, heading: &str, ids: &[TestId]) {
