@@ -15,6 +15,7 @@ mod walker;
 
 pub use crate::source::{Error, MAX_BYTES, MAX_CHAIN, MAX_NESTING};
 pub use compile_time::CompileTime;
+pub use editions::parse;
 pub use facts::Facts;
 pub use render::{Body, Piece, Rendered};
 

@@ -1,7 +1,9 @@
 //! Instruments the mirror and builds it, until it compiles.
 
 use super::{
-    Workspace, doctests,
+    Workspace,
+    additions::{self, Additions},
+    doctests,
     invoke::{Output, cargo_test},
     rollback::Rollback,
     sources::Sources,
@@ -44,6 +46,10 @@ pub struct MirrorFile {
 impl Workspace {
     /// If interrupted, it gives the mutants with no tests, from which an incomplete report can be made.
     pub fn build(&self, settings: &Settings) -> Result<Build> {
+        self.build_with(settings, &mut ())
+    }
+
+    pub fn build_with(&self, settings: &Settings, added: &mut dyn Additions) -> Result<Build> {
         let started = Instant::now();
         self.peer_config.announce();
         let mut sources = Sources::read(self, settings)?;
@@ -56,7 +62,8 @@ impl Workspace {
             format_args!("the mutants of {}", crate::report::count(sources.files.len(), "file")),
         );
         loop {
-            let (files, texts) = instrumented(&sources, &rollback)?;
+            let (files, mut texts) = instrumented(&sources, &rollback)?;
+            additions::insert(&added.list(), &self.root, &mut texts)?;
             let mirror = self.mirror(&texts)?;
             let finish = |catalogs, suite, rollbacks| Build {
                 catalogs,
@@ -74,6 +81,9 @@ impl Workspace {
                 }
                 output => output?,
             };
+            if added.mend(&additions::remarks(&output)) {
+                continue;
+            }
             let (doctests, programs): (BTreeMap<_, _>, _) =
                 std::mem::take(&mut output.launches).into_iter().partition(|(_, it)| it.is_doctest);
             let complaint = match doctests::collect(&output.doctest_log, doctests) {

@@ -113,6 +113,7 @@ fn command(
         .envs(env::var_os("RUSTDOC").map(|own| (tools::RUSTDOC_VARIABLE, own)))
         .env("RUSTDOC", tools.join(tools::DOCUMENTER))
         .env("CARGO_BUILD_BUILD_DIR", folder.join("cargo"))
+        .env(tools::LINTS_VARIABLE, workspace.forced_lints)
         .env("RUST_BACKTRACE", "0")
         .env(COMMAND_VARIABLE, "1")
         .env_remove("RUST_TEST_NOCAPTURE");

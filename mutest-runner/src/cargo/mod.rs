@@ -1,5 +1,6 @@
 //! Mutation testing of an unedited workspace: an instrumented mirror, built once by cargo.
 
+pub mod additions;
 mod build;
 mod conditions;
 mod doctests;
@@ -43,6 +44,8 @@ pub struct Workspace {
     pub target_directory: PathBuf,
     /// With the features that `.cargo/mutants.toml` adds.
     pub selection: Selection,
+    /// Lints that a build reports although all are capped, separated by commas.
+    pub forced_lints: &'static str,
     /// The manifest that cargo would start from, which decides the default packages.
     manifest: PathBuf,
     members: Vec<Package>,
@@ -95,7 +98,16 @@ impl Workspace {
             Some(folder) => std::path::absolute(folder).when_asked_to("find the target directory")?,
             None => metadata.target_directory.into(),
         };
-        Ok(Self { root, target_directory, selection, manifest, members, mutated, peer_config })
+        Ok(Self {
+            root,
+            target_directory,
+            selection,
+            forced_lints: "",
+            manifest,
+            members,
+            mutated,
+            peer_config,
+        })
     }
 
     pub fn settings(&self) -> Result<Settings> {

@@ -21,7 +21,7 @@ use mutest_core::{
 use std::{
     collections::{BTreeSet, HashSet},
     path::{Path, PathBuf},
-    process::Stdio,
+    process::{Command, Stdio},
 };
 
 #[derive(Default)]
@@ -85,6 +85,16 @@ impl Programs {
             .extend(BTreeSet::from_iter(documented.map(|(package, _)| doctest_target(&package.name))));
         doctests.into_iter().for_each(|doctest| programs.add_doctest(doctest));
         Ok(programs)
+    }
+
+    /// What starts one test.
+    pub fn command(&self, test: usize) -> Command {
+        let start = &self.starts[test];
+        let mut command = self.launches[start.launch].command();
+        command.args(&start.arguments).env("INSTA_WORKSPACE_ROOT", &self.mirror);
+        // Asking the system for its number of cores takes libtest longer than most tests do.
+        command.env("RUST_TEST_THREADS", "1");
+        command
     }
 
     fn add_program(
@@ -199,7 +209,7 @@ fn speaks_libtest(package: &Package, target: &Target) -> bool {
             .any(|sign| read(target.src_path.as_ref()).contains(sign))
 }
 
-fn target_name(package: &Package, target: &Target) -> String {
+pub(super) fn target_name(package: &Package, target: &Target) -> String {
     format!("{} {}", package.name, Kind::of(target).unwrap_or(Kind::Lib))
 }
 
@@ -249,11 +259,7 @@ struct Launcher<'a> {
 
 impl Runner for Launcher<'_> {
     fn run(&mut self, test: usize, _own_process: bool) -> Result<Exit> {
-        let start = &self.programs.starts[test];
-        let mut command = self.programs.launches[start.launch].command();
-        command.args(&start.arguments).env("INSTA_WORKSPACE_ROOT", &self.programs.mirror);
-        // Asking the system for its number of cores takes libtest longer than most tests do.
-        command.env("RUST_TEST_THREADS", "1");
+        let (start, mut command) = (&self.programs.starts[test], self.programs.command(test));
         Ok(match (self.seat.run(&mut command)?, start.should_panic) {
             (Exit::Passed, true) => Exit::Failed,
             (_, true) => Exit::Passed,

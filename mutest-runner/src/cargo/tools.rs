@@ -20,6 +20,8 @@ pub const DOCUMENTER: &str = "mutest-rustdoc";
 const NESTED_COMPILER: &str = "mutest-nested-rustc";
 /// Holds the user's own `RUSTDOC`.
 pub const RUSTDOC_VARIABLE: &str = "__MUTEST_RUSTDOC";
+/// Lists the lints to report besides `deprecated`.
+pub const LINTS_VARIABLE: &str = "__MUTEST_LINTS";
 /// Stands in for each test program, and notes how cargo would have started it.
 pub const RUNNER: &str = "mutest-runner";
 /// Does the same for each test of a merged doctest program.
@@ -58,7 +60,10 @@ pub fn act_as_tool() -> Option<ExitCode> {
     let outcome = match name.file_name()?.to_str()? {
         COMPILER => {
             let rustc = arguments.next()?;
-            with_switch(Command::new(&rustc).args(arguments).arg("--force-warn=deprecated"), &rustc)
+            let lints = env::var(LINTS_VARIABLE).unwrap_or_default();
+            let lints =
+                lints.split_terminator(',').chain(["deprecated"]).map(|it| format!("--force-warn={it}"));
+            with_switch(Command::new(&rustc).args(arguments).args(lints), &rustc)
         }
         DOCUMENTER => {
             let mut rustdoc = Command::new(env::var_os(RUSTDOC_VARIABLE).unwrap_or("rustdoc".into()));

@@ -8,6 +8,8 @@ pub struct Example {
     pub lines: RangeInclusive<u32>,
     /// Its code and the attributes on its fence.
     pub digest: Digest,
+    /// Trimmed, and starting with its fence if it has one.
+    pub code: Vec<String>,
 }
 
 /// Reads the comments of a Rust file, or all of a Markdown file.
@@ -33,10 +35,11 @@ pub fn examples(source: &str, is_markdown: bool) -> Vec<Example> {
             _ => {
                 let closed = open.take();
                 let was_fenced = closed.as_ref().is_some_and(|(_, is_fenced, _)| *is_fenced);
-                examples.extend(
-                    closed
-                        .map(|(first, _, code)| Example { lines: first..=number, digest: Digest::of(code) }),
-                );
+                examples.extend(closed.map(|(first, _, code)| Example {
+                    lines: first..=number,
+                    digest: Digest::of(&code),
+                    code: code.into_iter().map(Into::into).collect(),
+                }));
                 open =
                     (!was_fenced && (is_fence || is_indented)).then(|| (number, is_fence, vec![text.trim()]));
             }

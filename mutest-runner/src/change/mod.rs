@@ -1,7 +1,7 @@
 //! What a change touches: lines of code, and tests.
 
 mod changed_tests;
-mod doctests;
+pub mod doctests;
 pub mod git;
 mod lines;
 mod patch;

@@ -74,7 +74,7 @@ pub fn run(mut options: RunOptions) -> Result<()> {
 }
 
 /// The packages, features and test arguments of the last run, unless the user gives others.
-fn recorded_selection(last: &Report, given: &Selection) -> Option<Selection> {
+pub(super) fn recorded_selection(last: &Report, given: &Selection) -> Option<Selection> {
     #[derive(Parser)]
     #[command(no_binary_name = true)]
     struct Recorded {
