@@ -2,7 +2,7 @@
 
 use crate::{
     error::{Context, Error, Result},
-    report::terminal::harmless,
+    report::{defused, terminal::harmless},
 };
 use anstyle::{AnsiColor, Style};
 use std::{
@@ -23,14 +23,14 @@ pub fn styled(text: &str) -> Result<()> {
     print(anstream::stdout().lock(), text)
 }
 
-/// For text that programs read, which goes out byte for byte.
+/// For text that programs read, which has no styles.
 pub fn data(text: &str) -> Result<()> {
     print(io::stdout().lock(), text)
 }
 
 fn print(mut stream: impl Write, text: &str) -> Result<()> {
     let end = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
-    match write!(stream, "{text}{end}").and_then(|()| stream.flush()) {
+    match write!(stream, "{}{end}", defused(text)).and_then(|()| stream.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         written => written.to("write to standard output"),
     }
@@ -95,5 +95,5 @@ fn labelled(mut stream: impl Write, style: Style, label: &str, text: impl Displa
     let lines: Vec<_> = text.to_string().lines().map(harmless).collect();
     let text = lines.join(&format!("\n{}", " ".repeat(margin + margin.min(1))));
     // A closed stream is no reason to stop a check whose exit code still matters.
-    _ = writeln!(stream, "{style}{label:>margin$}{style:#} {text}");
+    _ = stream.write_all(defused(&format!("{style}{label:>margin$}{style:#} {text}\n")).as_bytes());
 }

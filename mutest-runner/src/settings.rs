@@ -242,6 +242,17 @@ mod tests {
     }
 
     #[test]
+    fn every_key_of_the_first_release_keeps_its_meaning() {
+        let it = parse(include_str!("../tests/cli/reports/released/mutest.toml"), &[]).unwrap();
+        assert_eq!((it.break_at, it.isolation), (Some(Percent(12.5)), Isolation::Process));
+        assert_eq!((it.jobs(), it.memory.get(), it.seed, it.doctests, it.opt_in), (2, 1024, 7, false, true));
+        assert_eq!(it.timeout, Some(Seconds(Duration::from_secs(30))));
+        assert!(it.excludes_file("src/generated/a.rs") && it.operators.len() == 7);
+        assert!(it.exclude_tests[0].matches_test("a::slow") && it.serial[0].matches_test("picks_one"));
+        assert_eq!((it.out, it.skip_calls), (Some("target/reports".into()), vec!["with_capacity".into()]));
+    }
+
+    #[test]
     fn a_bad_setting_names_itself_and_the_valid_ones() {
         for (text, variable, expected) in [
             ("brake = 1", ("", ""), ["brake", "`break`"]),

@@ -107,8 +107,11 @@ fn stateful(name: &str, form: Form, isolation: &str) -> Package {
     let is_canary = |mutant: &&Mutant| mutant.json["function"].as_str().unwrap().contains("canary");
     let canaries: Vec<_> = mutants.iter().filter(is_canary).collect();
     assert!(canaries.len() > 10 && !canaries.iter().any(|mutant| is_detected(mutant)), "{canaries:#?}");
-    let processes = Outcome::of(package.command("ps").args(["-A", "-ww", "-o", "args="])).exits(0);
-    processes.never_says(&format!("deps/{}-", name.replace('-', "_")));
+    let program = format!("deps/{}-", name.replace('-', "_"));
+    for process in std::fs::read_dir("/proc").unwrap().flatten() {
+        let line = std::fs::read_to_string(process.path().join("cmdline")).unwrap_or_default();
+        assert!(!line.contains(&program), "{line} is still running");
+    }
     package
 }
 

@@ -95,12 +95,7 @@ fn tokio_tests_that_a_macro_stamps_out_are_not_lost() {
 #[test]
 fn a_service_loses_no_test_earns_no_false_kill_and_gains_no_file() {
     for (name, form) in [("service", Form::File), ("service-inline", Form::Attribute)] {
-        let package = Package::case("service", name, form);
-        package.replace("Cargo.toml", "[lib]\n", "[lib]\nname = \"service\"\n");
-        package.add_to_manifest("insta = \"1\"\nserial_test = { version = \"4\", default-features = false, features = [\"async\"] }\n");
-        package.add_to_manifest(&format!(
-            "[dependencies]\n{TOKIO}[[bin]]\nname = \"quote\"\npath = \"src/main.rs\"\n"
-        ));
+        let package = service(name, form);
         let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
         let before = package.files();
 
@@ -132,6 +127,23 @@ fn a_service_loses_no_test_earns_no_false_kill_and_gains_no_file() {
         );
         assert_eq!(report.tests_found("flaky"), [""; 0]);
         assert_eq!(package.files(), before);
-        Outcome::of(&mut package.cargo("clippy --all-targets -- -D warnings")).exits(0);
     }
+}
+
+#[test]
+#[ignore = "needs clippy"]
+fn a_service_trips_none_of_clippys_lints() {
+    for (name, form) in [("linted-service", Form::File), ("linted-service-inline", Form::Attribute)] {
+        Outcome::of(&mut service(name, form).cargo("clippy --all-targets -- -D warnings")).exits(0);
+    }
+}
+
+fn service(name: &str, form: Form) -> Package {
+    let package = Package::case("service", name, form);
+    package.replace("Cargo.toml", "[lib]\n", "[lib]\nname = \"service\"\n");
+    package.add_to_manifest("insta = \"1\"\nserial_test = { version = \"4\", default-features = false, features = [\"async\"] }\n");
+    package.add_to_manifest(&format!(
+        "[dependencies]\n{TOKIO}[[bin]]\nname = \"quote\"\npath = \"src/main.rs\"\n"
+    ));
+    package
 }

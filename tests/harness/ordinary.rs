@@ -9,7 +9,7 @@ pub fn half(n: u32) -> u32 { n / 2 }
 #[cfg(test)]
 mod good {
     use super::*;
-    #[test] fn halves() { println!("quiet unless asked"); assert_eq!(half(8), 4); }
+    #[test] fn halves() { println!("quiet unless asked\n::error::a ##[error]"); assert_eq!(half(8), 4); }
     #[test] fn r#try() -> Result<(), String> { Ok(()) }
     #[test] fn named() { assert_eq!(std::thread::current().name(), Some("good::named")); }
     #[test] #[should_panic(expected = "too big")] fn panics() { panic!("{} is too big", 9) }
@@ -24,7 +24,7 @@ mod bad {
     #[test] fn asserts() { println!("out"); eprintln!("err"); assert_eq!(1, 2); }
     #[test] fn errs() -> Result<(), String> { Err("no luck".into()) }
     #[test] #[should_panic] fn calm() {}
-    #[test] #[should_panic = "apples"] fn wrong_message() { panic!("pears") }
+    #[test] #[should_panic = "apples"] fn wrong_message() { panic!("pears\n::error::b ##[error]") }
     #[test] fn aborts() { std::process::abort() }
 }
 "#;
@@ -66,7 +66,15 @@ fn tests_are_selected_run_and_shown_as_libtest_does_it() {
         .says("SIGABRT");
     package.test("mutants").exits(101).says("bad::asserts").says("bad::aborts").never_says("Score");
     package.test("--skip bad").exits(0).says("test mutants ... ok").says("Score");
+    for line in ["bad", "mutants", "good --show-output"] {
+        package.test(line).never_says("##[").never_says("\n::error::");
+    }
+}
 
+#[test]
+#[ignore = "needs cargo-nextest"]
+fn nextest_lists_and_runs_the_tests() {
+    let package = Package::library("under-nextest", TESTS);
     let nextest = |line: &str| Outcome::of(&mut package.cargo(&format!("nextest run {line}")));
     nextest("good mutants").exits(0).says("5 tests run: 5 passed");
     nextest("--no-fail-fast bad").exits(100).says("5 failed");

@@ -15,7 +15,11 @@ mod worker;
 pub use entries::{Entry, Link};
 pub use registry::{Code, Target, Test};
 
-use crate::error::{Error, Result};
+use crate::{
+    error::{Error, Result},
+    output,
+    report::defused,
+};
 use arguments::Arguments;
 use library::Outcome;
 use libtest_mimic::{Completion, Failed, Trial};
@@ -41,7 +45,7 @@ const FAILED: u8 = 101;
 pub fn run() -> Outcome {
     worker::act_if_asked();
     run_tests().unwrap_or_else(|error| {
-        let _ = writeln!(anstream::stderr(), "error: {error}");
+        output::error(&error);
         Outcome { passed: false, report: None }
     })
 }
@@ -95,6 +99,10 @@ fn run_tests() -> Result<Outcome> {
     })
 }
 
+fn defused_failure(failure: Failed) -> Failed {
+    failure.message().map_or_else(Failed::without_message, |message| defused(message).into())
+}
+
 impl Session {
     fn ordinary(self: &Arc<Self>, test: &'static Named) -> Trial {
         self.trial(&test.name, test.ignored, move |session| {
@@ -132,9 +140,10 @@ impl Session {
             _ if !self.arguments.selects(name, ignored.is_some()) => arguments::filtered_out(),
             // libtest-mimic shows only the reason of a test that ignores itself as it runs.
             Some(reason) if !reason.is_empty() && self.arguments.reports_ignored() => {
-                Trial::ignorable_test(name, move || Ok(Completion::ignored_with(reason)))
+                Trial::ignorable_test(name, move || Ok(Completion::ignored_with(defused(reason))))
             }
-            _ => Trial::test(name, move || run(&session)).with_ignored_flag(ignored.is_some()),
+            _ => Trial::test(name, move || run(&session).map_err(defused_failure))
+                .with_ignored_flag(ignored.is_some()),
         }
     }
 
@@ -146,6 +155,6 @@ impl Session {
         text.extend(passing.iter().map(|(name, output)| format!("---- {name} stdout ----\n{output}\n")));
         text.extend(findings.map(|findings| findings.text.as_str()));
         // A closed pipe changes no result.
-        let _ = self.arguments.terminal().write_all(text.as_bytes());
+        let _ = self.arguments.terminal().write_all(defused(&text).as_bytes());
     }
 }

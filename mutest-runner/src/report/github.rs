@@ -1,7 +1,7 @@
 //! Annotations and a job summary on GitHub Actions.
 
 use super::{
-    Finding, MutantResult, Report,
+    Finding, MutantResult, Report, defused,
     diff::{Differ, Limits},
     markdown::{block, cell, code, prose},
     summary,
@@ -87,7 +87,7 @@ fn annotation(Survivor { file, mutant, diff }: &Survivor, folder: &Path) -> Stri
         start.line,
         end.line,
         property(&format!("Mutant {} {}", mutant.id, mutant.status.label().to_lowercase())),
-        data(&lines.join("\n")),
+        data(&defused(&lines.join("\n"))),
     )
 }
 
@@ -96,7 +96,7 @@ fn data(text: &str) -> String {
 }
 
 fn property(text: &str) -> String {
-    data(text).replace(':', "%3A").replace(',', "%2C")
+    data(&defused(text)).replace(':', "%3A").replace(',', "%2C")
 }
 
 fn job_summary(report: &Report, survivors: &[Survivor]) -> String {

@@ -1,6 +1,7 @@
 //! The results of a run and every way of showing them. Nothing here runs a test.
 
 mod audit;
+mod ci_log;
 mod diff;
 pub mod github;
 mod html;
@@ -17,6 +18,7 @@ pub mod terminal;
 mod words;
 
 pub use audit::audit_findings;
+pub use ci_log::defused;
 pub use model::*;
 pub use suggestion::{NoInputFound, SuggestedTest, Suggestions};
 pub use words::count;

@@ -185,10 +185,14 @@ mod tests {
                 _ => assert_eq!(stored, read),
             }
         }
-        let text = include_str!("../../tests/cli/reports/format-1.json");
-        let report = read(text).unwrap();
-        assert_kept(&serde_json::from_str(text).unwrap(), &serde_json::to_value(&report).unwrap());
-        assert_eq!(report.score(), Some(30.0));
+        for (text, score) in [
+            (include_str!("../../tests/cli/reports/format-1.json"), 30.0),
+            (include_str!("../../tests/cli/reports/released/report.json"), 1700.0 / 30.0),
+        ] {
+            let report = read(text).unwrap();
+            assert_kept(&serde_json::from_str(text).unwrap(), &serde_json::to_value(&report).unwrap());
+            assert_eq!(report.score(), Some(score));
+        }
     }
 
     #[test]

@@ -1,9 +1,13 @@
 //! What a run shows: the terminal, the tasks, GitHub Actions, the JSON and the page.
 
+mod ci_log;
+mod hosts;
 mod node;
+mod page;
+mod released;
 
 use crate::support::{Outcome, Project};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 const FORMAT_1: &str = include_str!("format-1.json");
 
@@ -44,12 +48,6 @@ fn a_run_shows_its_survivors_in_every_report() {
             blind = blind.never_says(secret);
         }
     }
-
-    let out = project.root.join("target/mutest");
-    node::run("schema.mjs", &out, &json!({}));
-    let expected =
-        json!({ "page": "checkout", "id": boundary.id, "score": score, "survived": with(&["Survived"]) });
-    node::run("page.mjs", &out, &expected);
 }
 
 const MARKUP: &str = r#"/// Says </script><img src=x onerror="document.title = 'run'"> <!--
@@ -63,9 +61,13 @@ fn greets_markup() {
 }
 "#;
 
+fn markup() -> Project {
+    Project::library(&format!("\u{feff}{}", MARKUP.replace('\n', "\r\n")))
+}
+
 #[test]
-fn markup_in_a_windows_file_stays_text_on_github_and_in_the_page() {
-    let project = Project::library(&format!("\u{feff}{}", MARKUP.replace('\n', "\r\n")));
+fn markup_in_a_windows_file_stays_text_on_github() {
+    let project = markup();
     project.write("summary.md", "An earlier step\n");
     let mut command = project.command(env!("CARGO_BIN_EXE_cargo-mutest"));
     command.args(["mutest", "--no-doctests"]).env("GITHUB_ACTIONS", "true");
@@ -86,37 +88,6 @@ fn markup_in_a_windows_file_stays_text_on_github_and_in_the_page() {
 
     let summary = project.read("summary.md");
     assert!(summary.starts_with("An earlier step\n\n## mutest: score") && summary.contains(&boundary.id));
-    node::run(
-        "page.mjs",
-        &project.root.join("target/mutest"),
-        &json!({ "page": "markup", "id": boundary.id }),
-    );
-}
-
-#[test]
-fn the_page_draws_only_what_is_in_view_of_twenty_thousand_mutants() {
-    let mut report: Value = serde_json::from_str(FORMAT_1).unwrap();
-    let file = &mut report["files"]["src/lib.rs"];
-    let source = file["source"].as_str().unwrap().to_owned();
-    let (lines, originals) = (source.lines().count(), file["mutants"].as_array().unwrap().clone());
-    let copy = |number: usize| {
-        let mut mutant = originals[number % originals.len()].clone();
-        mutant["id"] = format!("{number:012x}").into();
-        for end in ["start", "end"] {
-            let line = &mut mutant["location"][end]["line"];
-            *line = (line.as_u64().unwrap() as usize + number / originals.len() * lines).into();
-        }
-        mutant
-    };
-    let last = copy(19_999);
-    file["mutants"] = (0..20_000).map(copy).collect();
-    file["source"] = source.repeat(20_000_usize.div_ceil(originals.len())).into();
-
-    let project = Project::library("");
-    project.write("large.json", report.to_string());
-    project.mutest(&["merge", "large.json", "--out", "out"]).exits(0);
-    let expected = json!({ "page": "large", "id": last["id"], "line": last["location"]["start"]["line"] });
-    node::run("page.mjs", &project.root.join("out"), &expected);
 }
 
 #[test]
