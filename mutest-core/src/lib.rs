@@ -21,6 +21,6 @@ pub const SWITCH_SOURCES: &[(&str, &str)] = {
         ($($name:literal)*) => { &[$(($name, include_str!(concat!("switch/", $name)))),*] };
     }
     files!("mod.rs" "apart.rs" "board.rs" "branches.rs" "code.rs" "compute.rs" "iterators.rs" "operators.rs" "probe.rs"
-        "recipe.rs" "record.rs" "scalar.rs" "state.rs" "values.rs"
+        "make.rs" "record.rs" "scalar.rs" "state.rs" "values.rs"
         "trial/mod.rs" "trial/input.rs" "trial/view.rs" "trial/wire.rs")
 };

@@ -46,7 +46,7 @@ fn is_any(tree: &TokenTree, words: &[&str]) -> bool {
     !matches!(tree, TokenTree::Group(_)) && words.contains(&&*tree.to_string())
 }
 
-/// Makes raw identifiers of the words that were plain names in 2015.
+/// Makes raw identifiers of the words that were ordinary names in 2015.
 fn free_later_keywords(trees: &mut [TokenTree]) {
     let starts_bound = |tree: &TokenTree| match tree {
         TokenTree::Ident(_) => !is_any(tree, &["as", "in", "if", "else"]),

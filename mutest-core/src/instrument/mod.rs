@@ -1,27 +1,21 @@
 //! Source text in, mutants and instrumented text out. Nothing here does I/O.
 
-mod compile_time;
+mod analysis;
 mod editions;
-mod expressions;
-mod facts;
-mod flow;
-mod functions;
-mod mentions;
+mod emit;
 mod operators;
-mod render;
-mod syntax;
-mod types;
-mod walker;
+mod site;
+mod walk;
+mod withheld;
 
 pub use crate::source::{Error, MAX_BYTES, MAX_CHAIN, MAX_NESTING};
-pub use compile_time::CompileTime;
+pub use analysis::{CompileTime, Facts};
 pub use editions::parse;
-pub use facts::Facts;
-pub use render::{Body, Piece, Rendered};
+pub use emit::{Body, Piece, Rendered};
 
 use crate::{
-    mutant::Catalog,
-    source::{self, Source},
+    mutant::{Catalog, Noise},
+    source::Source,
 };
 use std::{collections::BTreeSet, ops::Range};
 
@@ -32,6 +26,10 @@ pub struct Options<'a> {
     pub switch: &'a str,
     pub facts: &'a Facts,
     pub skip_calls: &'a [String],
+    /// The rules against noise that are switched off.
+    pub allowed_noise: &'a [Noise],
+    /// Whether to fill [`Catalog::withheld`], which is slow for large constant tables.
+    pub list_withheld: bool,
     pub edition_2015: bool,
     /// Emit each body twice where that is possible, to be chosen on entry, and silence lints.
     /// Only a macro can keep the lines of both copies.
@@ -52,6 +50,8 @@ impl<'a> Options<'a> {
             switch,
             facts,
             skip_calls: &[],
+            allowed_noise: &[],
+            list_withheld: false,
             edition_2015: false,
             plain_copy: false,
             skipped: false,
@@ -72,7 +72,7 @@ pub struct Instrumented {
 pub fn instrument(source: &str, options: &Options) -> Result<Instrumented, Error> {
     Source::with(source, options.file, |source, tokens| {
         let syntax = editions::parse(tokens, options.edition_2015).map_err(|error| source.error(&error))?;
-        let (catalog, rewrites) = walker::walk(&source, &syntax, options);
-        Ok(Instrumented { catalog, bodies: render::bodies(rewrites), tokens: source.tokens })
+        let emit::Output { catalog, rewrites, .. } = walk::walk(&source, &syntax, options);
+        Ok(Instrumented { catalog, bodies: emit::bodies(rewrites), tokens: source.tokens })
     })
 }

@@ -2,11 +2,13 @@
 
 mod digest;
 mod location;
+mod noise;
 mod operator;
 mod switching;
 
 pub use digest::{Digest, Id};
 pub use location::{LineIndex, Location, Position};
+pub use noise::Noise;
 pub use operator::Operator;
 pub use switching::{Known, Switching, Turn, Watch};
 
@@ -30,6 +32,14 @@ pub struct Mutant {
     /// Why the source exempts this mutant. No code is generated for it.
     pub skipped: Option<String>,
     pub switching: Switching,
+}
+
+/// A mutant that is not made. It cannot be switched on, and is never in a report.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct WithheldMutant {
+    pub mutant: Mutant,
+    pub reason: String,
+    pub rule: Option<Noise>,
 }
 
 /// A production function that has, or could have had, mutants.
@@ -59,6 +69,7 @@ pub struct Catalog {
     pub source: String,
     pub functions: Vec<Function>,
     pub mutants: Vec<Mutant>,
+    pub withheld: Vec<WithheldMutant>,
     pub unmutated: Vec<Unmutated>,
     /// The `cfg` predicates that [`Switching::condition`] points into. The first is `all()`.
     pub conditions: Vec<String>,
@@ -68,5 +79,6 @@ impl Catalog {
     /// Drops the mutants of code that `cfg` left out of the build.
     pub fn retain_built(&mut self, holds: impl Fn(usize) -> bool) {
         self.mutants.retain(|mutant| holds(mutant.switching.condition));
+        self.withheld.retain(|withheld| holds(withheld.mutant.switching.condition));
     }
 }

@@ -1,97 +1,37 @@
-/// What a site does. For an operator it also numbers the mutant that swaps that operator in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(u8)]
-pub enum Code {
-    Other,
-    Eq,
-    Ne,
-    Lt,
-    Le,
-    Gt,
-    Ge,
-    Add,
-    Sub,
-    Mul,
-    Div,
-    Rem,
-    BitAnd,
-    BitOr,
-    BitXor,
-    Shl,
-    Shr,
-    Min,
-    Max,
-    CheckedAdd,
-    CheckedSub,
-    SaturatingAdd,
-    SaturatingSub,
-    WrappingAdd,
-    WrappingSub,
-    Floor,
-    Ceil,
-    Not,
-    Neg,
+macro_rules! codes {
+    ($($(#[$doc:meta])* $code:ident)*) => {
+        /// What a site does. Its key has room for 128 of these.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[repr(u8)]
+        pub enum Code { $($(#[$doc])* $code),* }
+
+        const CODES: &[Code] = &[$($code),*];
+    };
+}
+
+codes! {
+    Other Eq Ne Lt Le Gt Ge Add Sub Mul Div Rem BitAnd BitOr BitXor Shl Shr And Or
+    Min Max CheckedAdd CheckedSub SaturatingAdd SaturatingSub WrappingAdd WrappingSub Floor Ceil Not Neg
     /// The operand itself, in place of a unary operator.
-    Keep,
-    And,
-    Or,
+    Keep
     /// A number that wraps when nudged, as a literal does once lints are capped.
-    Literal,
+    Literal
     /// A number whose nudge is real arithmetic and may overflow.
-    Constant,
-    ExclusiveEnd,
-    InclusiveEnd,
+    Constant
+    ExclusiveEnd InclusiveEnd
 }
 
 use Code::*;
 
-const CODES: [Code; 36] = [
-    Other,
-    Eq,
-    Ne,
-    Lt,
-    Le,
-    Gt,
-    Ge,
-    Add,
-    Sub,
-    Mul,
-    Div,
-    Rem,
-    BitAnd,
-    BitOr,
-    BitXor,
-    Shl,
-    Shr,
-    Min,
-    Max,
-    CheckedAdd,
-    CheckedSub,
-    SaturatingAdd,
-    SaturatingSub,
-    WrappingAdd,
-    WrappingSub,
-    Floor,
-    Ceil,
-    Not,
-    Neg,
-    Keep,
-    And,
-    Or,
-    Literal,
-    Constant,
-    ExclusiveEnd,
-    InclusiveEnd,
-];
-
 impl Code {
     /// Set in the key of a site that spells out its own mutants, for operands of any type.
-    pub const OWN_ARMS: u64 = 0x80;
+    pub const OWN_ARMS: u8 = 0x80;
 
     pub fn of(key: u64) -> Self {
         CODES[(key & 0x7f) as usize]
     }
 
+    /// What it is swapped for, as variants 1, 2 and so on.
     pub fn alternatives(self) -> &'static [Code] {
         match self {
             Eq => &[Ne],
@@ -124,12 +64,16 @@ impl Code {
         }
     }
 
+    pub fn is_arithmetic(self) -> bool {
+        matches!(self, Add | Sub | Mul | Div | Rem | BitAnd | BitOr | BitXor | Shl | Shr)
+    }
+
     pub fn compares(self) -> bool {
         matches!(self, Eq | Ne | Lt | Le | Gt | Ge)
     }
 }
 
-/// The numbers of mutants that are not operator swaps. Each is a bit of a record's masks.
+/// Each site numbers its own mutants from 1, and a number is a bit of a record's masks.
 pub mod variant {
     /// The one mutant of a site that has no other.
     pub const ONLY: u8 = 1;
@@ -142,10 +86,10 @@ pub mod variant {
     pub const LEFT_ALONE: u8 = 2;
     pub const RIGHT_ALONE: u8 = 3;
     /// These are never switched on: they record what a nudged operand would do to its operator.
-    pub const LEFT_UP: u8 = 40;
-    pub const LEFT_DOWN: u8 = 41;
-    pub const RIGHT_UP: u8 = 42;
-    pub const RIGHT_DOWN: u8 = 43;
+    pub const LEFT_UP: u8 = 60;
+    pub const LEFT_DOWN: u8 = 61;
+    pub const RIGHT_UP: u8 = 62;
+    pub const RIGHT_DOWN: u8 = 63;
 }
 
 #[cfg(test)]
@@ -154,8 +98,8 @@ mod tests {
 
     #[test]
     fn a_key_gives_its_code_back() {
-        for code in CODES {
-            assert_eq!(Code::of(0xabcd00 | Code::OWN_ARMS | code as u64), code);
+        for &code in CODES {
+            assert_eq!(Code::of(0xabcd00 | u64::from(Code::OWN_ARMS | code as u8)), code);
         }
     }
 }

@@ -68,12 +68,12 @@ fn decide(key: u64, left: Operand, right: Operand, assigns: bool) -> u8 {
     let (a, b) = (Scalar::read(left), Scalar::read(right));
     let (original, variant, checked) = (Code::of(key), chosen(key), overflow_checks());
     note(key, |record| observe(record, original, a, b, checked));
-    let own_arms = key & Code::OWN_ARMS != 0;
+    let own_arms = key as u8 & Code::OWN_ARMS != 0;
     // Comparisons and assignments are computed even when traced, so that a place is evaluated once.
     if !original.compares() && (own_arms || (variant == ORIGINAL && !assigns)) {
         return variant;
     }
-    let code = if variant == ORIGINAL { original } else { Code::of(variant.into()) };
+    let code = if variant == ORIGINAL { original } else { original.alternatives()[usize::from(variant) - 1] };
     match compute(code, a, b, checked) {
         Ok(value) if !assigns => RESULT.set(value),
         // SAFETY: `assign` passes a pointer to a writable place of the named type.
@@ -103,9 +103,9 @@ fn observe(record: &mut Record, code: Code, a: Scalar, b: Scalar, checked: bool)
         record.ties += 1;
     }
     let differs = |outcome: Outcome| outcome.is_err() || outcome != original;
-    for &other in code.alternatives() {
-        if !record.differs_for(other as u8) {
-            record.mark(other as u8, differs(compute(other, a, b, checked)));
+    for (variant, &other) in (1..).zip(code.alternatives()) {
+        if !record.differs_for(variant) {
+            record.mark(variant, differs(compute(other, a, b, checked)));
         }
     }
     for (on_left, on_right, up) in [(LEFT_UP, RIGHT_UP, true), (LEFT_DOWN, RIGHT_DOWN, false)] {

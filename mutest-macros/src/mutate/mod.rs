@@ -129,6 +129,7 @@ fn share(source: &Source, item: Range<usize>, rewritten: &[Range<usize>]) -> Cat
         mutants: mutants.cloned().collect(),
         unmutated: unmutated.cloned().chain(missed).collect(),
         conditions: whole.conditions.clone(),
+        ..Catalog::default()
     }
 }
 

@@ -1,150 +1,109 @@
 //! A function's whole body replaced by a value.
 
-use super::values::{Value, type_arguments};
-use crate::{
-    instrument::{
-        syntax::{last_name, only_logs, runs_any},
-        types::Held,
-        walker::{Draft, Evidence, Walker},
-    },
-    mutant::{Operator, Watch},
-};
-use std::ops::Range;
-use syn::{Expr, ReturnType, Signature, Type, spanned::Spanned};
+use super::{values::*, *};
+use crate::instrument::emit::body::Replacements;
+use syn::{ReturnType, Type};
 
-impl Walker<'_> {
-    /// Gives the template of the instrumented body, whose original code is hole 1.
-    pub fn mutate_body(
-        &mut self,
-        signature: &Signature,
-        body: &syn::Block,
-        is_default: bool,
-        holes: &mut Vec<Range<usize>>,
-    ) -> String {
-        const UNCHANGED: &str = "$S::enter($K); { $1 }";
-        let (Some(first), Some(last)) = (body.stmts.first(), body.stmts.last()) else {
-            return UNCHANGED.into();
-        };
-        // In `Default::default`, the usual replacement would only recurse.
-        if is_default || only_logs(body) {
-            return UNCHANGED.into();
-        }
-        let bytes = first.span().byte_range().start..last.span().byte_range().end;
-        let ReturnType::Type(_, result) = &signature.output else {
-            self.add_body(
-                1,
-                &bytes,
-                &Value { code: "()".into(), recipe: String::new(), known: None },
-                false,
-                true,
-            );
-            // Deleting the only statement is this same mutant.
-            self.function.edits.insert((bytes, String::new()));
-            return "if $S::enter($K) != 0 { return; } { $1 }".into();
-        };
-        let has_effects =
-            self.function.locals.iter().any(|parameter| parameter.declared_as.held == Held::Mutably);
-        if self.is_opaque(result) {
-            return self.mutate_opaque_body(result, body, &bytes, holes).unwrap_or(UNCHANGED.into());
-        }
-        holes.push(result.span().byte_range());
-        let mut values = self.values_of(result);
-        values.retain(|value| {
-            let may_recurse = signature.ident == "new" && value.code.ends_with("default()");
-            !may_recurse && !self.is_spelt(&bytes, value)
-        });
-        let mut arms = String::new();
-        for (value, variant) in values.iter().zip(1..) {
-            let is_literal = self.function.result.is_scalar() && value.known.is_some();
-            self.add_body(variant, &bytes, value, !is_literal, has_effects);
-            arms += &format!(
-                "{variant} => return {},",
-                if is_literal { value.code.clone() } else { made(value, variant, 2) }
-            );
-        }
-        self.function.records_returns = !has_effects && values.iter().any(|value| value.known.is_some());
-        let original = if self.function.records_returns { "$S::returned($K, { $1 })" } else { "{ $1 }" };
-        format!("match $S::enter($K) {{ {arms} _ => {{}} }} {original}")
-    }
-
-    /// Both the original and its replacements must have the one type that `impl Iterator` hides.
-    fn mutate_opaque_body(
-        &mut self,
-        result: &Type,
-        body: &syn::Block,
-        bytes: &Range<usize>,
-        holes: &mut Vec<Range<usize>>,
-    ) -> Option<String> {
-        let Type::ImplTrait(opaque) = result else { return None };
-        let traits: Vec<_> = (opaque.bounds.iter())
-            .filter_map(
-                |bound| if let syn::TypeParamBound::Trait(bound) = bound { Some(&bound.path) } else { None },
-            )
-            .collect();
-        let [path] = traits[..] else { return None };
-        let [item] = type_arguments(path)[..] else { return None };
-        let whole = Expr::Block(syn::ExprBlock { attrs: Vec::new(), label: None, block: body.clone() });
-        let leaves_early =
-            runs_any(&whole, |inner| matches!(inner, Expr::Return(_) | Expr::Try(_) | Expr::Macro(_)));
-        if last_name(path) != "Iterator" || leaves_early || self.is_opaque(item) {
-            return None;
-        }
-        holes.push(item.span().byte_range());
-        let iterator = |code: String| Value { code, recipe: String::new(), known: None };
-        self.add_body(1, bytes, &iterator(self.in_core("iter::empty()")), false, false);
-        let mut arms = String::from("1 => $S::Replaced::Empty,");
-        for (value, variant) in self.values_of(item).iter().zip(2..) {
-            self.add_body(
-                variant,
-                bytes,
-                &iterator(self.in_core(&format!("iter::once({})", value.code))),
-                true,
-                false,
-            );
-            arms += &format!("{variant} => $S::Replaced::Once(|| {}),", made(value, variant, 2));
-        }
-        Some(format!(
-            "match $S::enter($K) {{ 0 => $S::Replaced::Original({{ $1 }}), {arms} _ => $S::Replaced::Empty }}"
-        ))
-    }
-
-    /// Whether the body already is this value.
-    fn is_spelt(&self, body: &Range<usize>, value: &Value) -> bool {
-        let original: String = self.source.words(body).take(12).collect();
-        let is_blank = ["Self::default()", "Self::new()", "vec![]"].contains(&&*original);
-        original == value.code.replace(' ', "") || (is_blank && value.recipe == "@Blank")
-    }
-
-    fn add_body(
-        &mut self,
-        variant: u8,
-        bytes: &Range<usize>,
-        value: &Value,
-        probed: bool,
-        has_effects: bool,
-    ) {
-        let name = self.path.last().cloned().unwrap_or_default();
-        let watch = match has_effects {
-            true => Watch::Effect { code: format!("the body of `{name}`") },
-            false => Watch::Body { code: name.clone(), becomes: value.known.clone() },
-        };
-        self.add(Draft {
-            site: self.function.site,
-            variant,
-            operator: Operator::Body,
-            subject: (bytes.clone(), value.code.clone()),
-            edit: (bytes.clone(), value.code.clone()),
-            description: format!("replace the body of `{name}` with `{}`", value.code),
-            watch,
-            evidence: Evidence { probed, ..Evidence::default() },
-        });
-    }
+pub struct Replaced {
+    pub edits: Vec<Edit>,
+    pub replacements: Replacements,
+    /// Whether the trace can tell a replacement from what the function returns.
+    pub compares_returns: bool,
 }
 
-/// Code that makes the value, of the type in hole `hole`, if it can be made.
-fn made(value: &Value, variant: u8, hole: usize) -> String {
-    format!(
-        "$S::recipe::Of::<{}, $p{hole}>::PROBE.make($K, {variant})",
-        value.recipe.replace('@', "$S::recipe::")
-    )
+pub fn replace(function: &FunctionSyntax, at: &Analysis) -> Replaced {
+    let FunctionSyntax { signature, body, .. } = function;
+    let mut replaced =
+        Replaced { edits: Vec::new(), replacements: Replacements::None, compares_returns: false };
+    let (Some(first), Some(last)) = (body.stmts.first(), body.stmts.last()) else { return replaced };
+    let (bytes, name) = (first.span().byte_range().start..last.span().byte_range().end, &signature.ident);
+    // Says whether the mutant is made.
+    let mut add = |variant, value: &Value, has_effects, adjust: &dyn Fn(Edit) -> Edit| {
+        let watch = match has_effects {
+            true => Watch::Effect { code: format!("the body of `{name}`") },
+            false => Watch::Body { code: name.to_string(), becomes: value.known.clone() },
+        };
+        let description = format!("replace the body of `{name}` with `{}`", value.code);
+        let edit = Edit::new(Operator::Body, (bytes.clone(), value.code.clone()), description, watch);
+        let may_recurse = function.is_default || (*name == "new" && value.code.ends_with("default()"));
+        let edit = adjust(Edit { variant, ..edit }).unless(may_recurse, "it may call the function itself");
+        let edit = edit.unless(only_logs(body), Noise::Logging);
+        let is_made = !edit.withheld.iter().any(|reason| reason.applies(at.options));
+        replaced.edits.push(edit);
+        is_made
+    };
+    let mut values = Vec::new();
+    let replacements = match &signature.output {
+        ReturnType::Default => {
+            add(ONLY, &Value::spelt("()"), true, &|edit| edit).then_some(Replacements::Unit)
+        }
+        ReturnType::Type(_, result) if at.has_word(result, &["impl"]) => {
+            iterator_item(at, result).and_then(|item| {
+                let leaves_early = block_runs_any(body, |inner| {
+                    matches!(inner, Expr::Return(_) | Expr::Try(_) | Expr::Macro(_))
+                });
+                let adjust = |edit: Edit| {
+                    Edit { probed: edit.variant > 1, ..edit }
+                        .unless(leaves_early, "the body may return another type early")
+                };
+                let is_made = add(1, &Value::spelt(&in_core(at, "iter::empty()")), false, &adjust);
+                for (value, variant) in values_of(at, item).iter().zip(2..) {
+                    add(
+                        variant,
+                        &Value::spelt(&in_core(at, &format!("iter::once({})", value.code))),
+                        false,
+                        &adjust,
+                    );
+                    values.push((variant, made(value, variant, item)));
+                }
+                is_made.then_some(Replacements::Items(values))
+            })
+        }
+        ReturnType::Type(_, result) => {
+            let has_effects =
+                at.function.locals.iter().any(|parameter| parameter.declared_as.held == Held::Mutably);
+            for (value, variant) in values_of(at, result).iter().zip(1..) {
+                let is_literal = at.function.result.is_scalar() && value.known.is_some();
+                let adjust = |edit| {
+                    Edit { probed: !is_literal, ..edit }
+                        .unless(is_spelt(at, &bytes, value), Noise::Equivalent)
+                };
+                if add(variant, value, has_effects, &adjust) {
+                    values.push((
+                        variant,
+                        if is_literal { value.code.clone().into() } else { made(value, variant, result) },
+                    ));
+                    replaced.compares_returns |= !has_effects && value.known.is_some();
+                }
+            }
+            (!values.is_empty()).then_some(Replacements::Values(values))
+        }
+    };
+    Replaced { replacements: replacements.unwrap_or(Replacements::None), ..replaced }
+}
+
+/// The `T` of `impl Iterator<Item = T>`.
+fn iterator_item<'t>(at: &Analysis, result: &'t Type) -> Option<&'t Type> {
+    let Type::ImplTrait(opaque) = result else { return None };
+    let traits = opaque.bounds.iter().filter_map(|bound| match bound {
+        syn::TypeParamBound::Trait(bound) => Some(&bound.path),
+        _ => None,
+    });
+    let [path] = Vec::from_iter(traits)[..] else { return None };
+    let [item] = type_arguments(path)[..] else { return None };
+    (last_name(path) == "Iterator" && !at.has_word(item, &["impl"])).then_some(item)
+}
+
+/// Whether the body already is this value.
+fn is_spelt(at: &Analysis, body: &Range<usize>, value: &Value) -> bool {
+    let original: String = at.source.words(body).take(12).collect();
+    let is_blank = ["Self::default()", "Self::new()", "vec![]"].contains(&&*original);
+    original == value.code.replace(' ', "") || (is_blank && value.maker == "@Blank")
+}
+
+/// Code that makes the value, if it can be made for this type.
+fn made(value: &Value, variant: u8, written: &Type) -> Template {
+    let (maker, written) =
+        (template!(&value.maker.replace('@', "$switch::make::")), plain(written.span().byte_range()));
+    template!("$switch::make::Of::<$maker, $written>::PROBE.make($key, $variant)", maker, written, variant)
 }

@@ -1,110 +1,98 @@
 //! Numbers one off, booleans flipped and strings emptied.
 
-use super::wrapped;
-use crate::{
-    instrument::{
-        expressions::Role,
-        types::Class,
-        walker::{Draft, Evidence, Walker},
-    },
-    mutant::{Operator, Turn, Watch},
-    switch::{Code, variant::*},
-};
-use syn::{Expr, Lit};
+use super::*;
+use syn::{Lit, UnOp};
 
-impl Walker<'_> {
-    pub(super) fn mutate_literal(&mut self, whole: &Expr, literal: &Lit, role: &Role) {
-        let (function, becomes) = match literal {
-            Lit::Bool(flag) => ("flag", (!flag.value).to_string()),
-            Lit::Str(text) if !text.value().is_empty() => ("text", "\"\"".into()),
-            _ => return self.mutate_number(whole, literal, false, role),
-        };
-        let site = self.site(Code::Other);
-        self.add(self.changed_value(site, ONLY, whole, becomes));
-        self.pass_through(site, function, self.bytes(whole));
+pub fn flip_or_empty(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
+    let Expr::Lit(literal) = whole else { return None };
+    let (function, becomes) = match &literal.lit {
+        Lit::Bool(flag) => ("flag", (!flag.value).to_string()),
+        Lit::Str(text) if !text.value().is_empty() => ("text", "\"\"".into()),
+        _ => return None,
+    };
+    Some(Site::new(Code::Other, [changed_value(at, whole, becomes)], pass_through(function, at.bytes(whole))))
+}
+
+pub fn nudge_number(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
+    // `-128i8` is in range only as a whole.
+    let (digits, negative) = match whole {
+        Expr::Unary(syn::ExprUnary { op: UnOp::Neg(_), expr, .. }) => (&**expr, true),
+        Expr::Lit(_) if !role.is_negated => (whole, false),
+        _ => return None,
+    };
+    let Expr::Lit(literal) = unparenthesized(digits) else { return None };
+    let neighbours = match &literal.lit {
+        Lit::Int(number) => [true, false].map(|up| integer_neighbour(number, negative, up)),
+        Lit::Float(number) => [1.0, -1.0].map(|step| float_neighbour(at.text(whole), number, negative, step)),
+        _ => return None,
+    };
+    let is_signed = |class| matches!(class, Class::Signed | Class::Float);
+    let may_be_negative = negative || is_signed(role.peer) || is_signed(at.type_of(whole).class);
+    // `-1` would not compile as an unsigned number, and nothing can tell that where no test reaches it.
+    let mut edits = Vec::from_iter(nudges(at, whole, role, neighbours).map(|edit| {
+        let is_negative = edit.replacement.trim_start_matches('(').starts_with('-');
+        edit.unless(is_negative && !may_be_negative, "its type is not known to be signed")
+    }));
+    if negative && at.text(unparenthesized(digits)).contains(|digit| matches!(digit, '1'..='9')) {
+        let edit = changed_value(at, whole, at.text(digits).into());
+        edits.push(Edit { family: Operator::Arithmetic, variant: NEGATED, ..edit });
     }
+    Some(Site::new(Code::Literal, edits, pass_through("number", at.bytes(whole))))
+}
 
-    pub(super) fn mutate_number(&mut self, whole: &Expr, literal: &Lit, negative: bool, role: &Role) {
-        let written = self.text(whole);
-        let may_be_negative = negative
-            || [role.peer, self.type_of(whole).class]
-                .iter()
-                .any(|class| matches!(class, Class::Signed | Class::Float));
-        let neighbours = match literal {
-            Lit::Int(number) => [true, false].map(|up| integer_neighbour(number, negative, up)),
-            Lit::Float(number) => [1.0, -1.0].map(|step| float_neighbour(written, number, negative, step)),
-            _ => return,
-        };
-        // `-1` would not compile as an unsigned number, and nothing can tell that where no test reaches it.
-        let neighbours = neighbours.map(|text| text.filter(|text| may_be_negative || !text.starts_with('-')));
-        let site = self.site(Code::Literal);
-        self.add_neighbours(site, whole, neighbours, role);
-        if let (true, Expr::Unary(unary)) = (negative, whole)
-            && self.text(&unary.expr).contains(|digit| matches!(digit, '1'..='9'))
+pub fn nudge_constant(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
+    let Expr::Path(syn::ExprPath { qself: None, path, .. }) = whole else { return None };
+    let one = match at.numeric_constant(path)? {
+        Class::Float => "1.0",
+        Class::Signed | Class::Unsigned => "1",
+        _ => return None,
+    };
+    let neighbours = ["+", "-"].map(|sign| Some(format!("({} {sign} {one})", at.text(whole))));
+    Some(Site::new(
+        Code::Constant,
+        nudges(at, whole, role, neighbours),
+        pass_through("number", at.bytes(whole)),
+    ))
+}
+
+/// `neighbours` are the greater number and the lesser.
+fn nudges(
+    at: &Analysis,
+    whole: &Expr,
+    role: &Role,
+    neighbours: [Option<String>; 2],
+) -> impl Iterator<Item = Edit> {
+    neighbours.into_iter().enumerate().filter_map(move |(index, becomes)| {
+        let (becomes, (variant, label)) = (becomes?, [(UP, "up"), (DOWN, "down")][index]);
+        let mut edit = Edit { variant, label: label.into(), ..changed_value(at, whole, becomes.clone()) };
+        let follows_angle = at.source.text[..edit.bytes.start].ends_with('<');
+        edit.replacement = wrapped(&becomes, becomes.starts_with('-') && (role.is_receiver || follows_angle));
+        let Some(observed) = role.observed_at.clone() else { return Some(edit) };
+        edit.description += &format!(" in `{}`", at.source.quote(&observed.subject));
+        (edit.subject, edit.watch) = (observed.subject, observed.watch);
+        (edit.observed_at, edit.only_changes_value) = (Some((observed.site, observed.variants[index])), true);
+        if let (Watch::Comparison { turns_at, .. }, Some((test, left))) =
+            (&mut edit.watch, observed.threshold)
         {
-            let draft = self.changed_value(site, NEGATED, whole, self.text(&unary.expr).into());
-            self.add(Draft { operator: Operator::Arithmetic, ..draft });
+            // `x >= 3` and `x >= 4` differ at 3, but `x > 3` and `x > 2` do as well.
+            let boundary =
+                matches!(test, Code::Eq | Code::Ne) || matches!(test, Code::Ge | Code::Lt) == (variant == UP);
+            *turns_at =
+                Some(Turn { left, value: if boundary { at.quote(whole) } else { becomes }, boundary });
         }
-        self.pass_through(site, "number", self.bytes(whole));
-    }
+        Some(edit)
+    })
+}
 
-    pub(super) fn mutate_constant(&mut self, whole: &Expr, path: &syn::Path, role: &Role) {
-        let one = match self.numeric_constant(path) {
-            Some(Class::Float) => "1.0",
-            Some(Class::Signed | Class::Unsigned) => "1",
-            _ => return,
-        };
-        let site = self.site(Code::Constant);
-        let neighbours = ["+", "-"].map(|sign| Some(format!("({} {sign} {one})", self.text(whole))));
-        self.add_neighbours(site, whole, neighbours, role);
-        self.pass_through(site, "number", self.bytes(whole));
-    }
-
-    fn add_neighbours(&mut self, site: u64, whole: &Expr, neighbours: [Option<String>; 2], role: &Role) {
-        for (index, (variant, becomes)) in [UP, DOWN].into_iter().zip(neighbours).enumerate() {
-            let Some(becomes) = becomes else { continue };
-            let mut draft = self.changed_value(site, variant, whole, becomes.clone());
-            let follows_angle = self.source.text[..draft.edit.0.start].ends_with('<');
-            draft.edit.1 = wrapped(&becomes, becomes.starts_with('-') && (role.is_receiver || follows_angle));
-            draft.subject.1 = ["up", "down"][index].into();
-            if let Some(observed) = &role.observed_at {
-                draft.description += &format!(" in `{}`", self.source.quote(&observed.subject));
-                draft.subject.0 = observed.subject.clone();
-                draft.evidence = Evidence {
-                    observed_at: Some((observed.site, observed.variants[index])),
-                    ..Evidence::VALUE
-                };
-                draft.watch = observed.watch.clone();
-                if let (Watch::Comparison { turns_at, .. }, Some((test, left))) =
-                    (&mut draft.watch, observed.threshold)
-                {
-                    // `x >= 3` and `x >= 4` differ at 3, but `x > 3` and `x > 2` do as well.
-                    let boundary = matches!(test, Code::Eq | Code::Ne)
-                        || matches!(test, Code::Ge | Code::Lt) == (variant == UP);
-                    *turns_at = Some(Turn {
-                        left,
-                        value: if boundary { self.quote(whole) } else { becomes },
-                        boundary,
-                    });
-                }
-            }
-            self.add(draft);
-        }
-    }
-
-    fn changed_value(&self, site: u64, variant: u8, whole: &Expr, becomes: String) -> Draft {
-        let code = self.quote(whole);
-        Draft {
-            site,
-            variant,
-            operator: Operator::Literal,
-            subject: (self.bytes(whole), becomes.clone()),
-            edit: (self.bytes(whole), becomes.clone()),
-            description: format!("replace `{code}` with `{becomes}`"),
-            watch: Watch::Value { code, becomes },
-            evidence: Evidence::default(),
-        }
-    }
+fn changed_value(at: &Analysis, whole: &Expr, becomes: String) -> Edit {
+    let code = at.quote(whole);
+    let description = format!("replace `{code}` with `{becomes}`");
+    Edit::new(
+        Operator::Literal,
+        (at.bytes(whole), becomes.clone()),
+        description,
+        Watch::Value { code, becomes },
+    )
 }
 
 fn integer_neighbour(number: &syn::LitInt, negative: bool, up: bool) -> Option<String> {
@@ -123,7 +111,7 @@ fn integer_neighbour(number: &syn::LitInt, negative: bool, up: bool) -> Option<S
     Some([if negative { "-" } else { "" }, &digits, number.suffix()].concat())
 }
 
-/// Writes a plain literal where that is exactly the sum at either width, and the sum otherwise.
+/// Writes a bare literal where that is exactly the sum at either width, and the sum otherwise.
 fn float_neighbour(written: &str, number: &syn::LitFloat, negative: bool, step: f32) -> Option<String> {
     let digits = [if negative { "-" } else { "" }, number.base10_digits()].concat();
     let (wide, narrow) = (digits.parse::<f64>().ok()?, digits.parse::<f32>().ok()?);

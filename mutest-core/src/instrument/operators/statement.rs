@@ -1,188 +1,165 @@
 //! Statements, match arms and fields deleted, and `break` swapped with `continue`.
 
-use crate::{
-    instrument::{
-        expressions::Role,
-        syntax::*,
-        walker::{Draft, Evidence, Walker},
-    },
-    mutant::{Operator, Watch},
-    switch::{Code, variant::ONLY},
-};
-use std::ops::Range;
-use syn::{Expr, Pat, spanned::Spanned};
+use super::*;
+use syn::Pat;
 
-const CAPACITY_HINTS: [&str; 4] = ["reserve", "reserve_exact", "shrink_to", "shrink_to_fit"];
 /// Each field's mutant repeats the whole literal.
 const MOST_FIELDS: usize = 16;
 
-impl Walker<'_> {
-    pub(super) fn delete_statement(&mut self, expr: &Expr, role: &Role) {
-        let Some(end) = role.semicolon else { return };
-        let bytes = self.bytes(expr).start..end;
-        let is_deletable = match expr {
-            Expr::Assign(assignment) => {
-                self.only_overwrites(&assignment.left, &bytes) && !steers_flow(&assignment.right)
-            }
-            Expr::Binary(binary) => {
-                assigns(binary.op) && !runs_any(expr, |inner| matches!(inner, Expr::Assign(_)))
-            }
-            _ => self.is_deletable_call(expr, role.is_unit),
-        };
-        // With its move made all the same, a deleted `drop` would be no mutant.
-        let only_drops = callee(expr).is_some_and(|name| name == "drop" || name == "forget");
-        if is_deletable && (!only_drops || self.discards(&bytes).is_empty()) {
-            self.delete(bytes);
+pub fn delete(expr: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
+    let end = role.semicolon?;
+    let (statement, name) = (at.bytes(expr).start..end, callee(expr).unwrap_or_default());
+    let call = without_waiting(expr);
+    let assigns_inside = || runs_any(call, |inner| matches!(inner, Expr::Assign(_)));
+    let obstacle = match expr {
+        Expr::Assign(assignment) if steers_flow(&assignment.right) => Some(STEERS_FLOW),
+        Expr::Assign(assignment) => (!at.only_overwrites(&assignment.left, &statement))
+            .then_some("without it, its target may have no value or hold a stale borrow"),
+        Expr::Binary(binary) if assigns(binary.op) => assigns_inside().then_some(STEERS_FLOW),
+        Expr::Macro(it) if is_among(&last_name(&it.mac.path), "print println write writeln try r#try") => {
+            None
         }
-    }
-
-    pub fn delete_macro_statement(&mut self, call: &syn::StmtMacro) {
-        let prints =
-            ["print", "println", "write", "writeln", "try", "r#try"].contains(&&*last_name(&call.mac.path));
-        if self.context.mutable && prints && call.semi_token.is_some() {
-            self.delete(self.after_attributes(call.span().byte_range()));
+        Expr::Try(_) | Expr::Await(_) if matches!(call, Expr::Macro(it) if is_transparent(&it.mac)) => None,
+        _ if !matches!(call, Expr::Call(_) | Expr::MethodCall(_)) => return None,
+        _ if !role.is_unit && !is_tried(expr) => {
+            Some("its block has no value, so the call must never return")
         }
-    }
+        _ if at.may_diverge(call) => Some("the call may never return, and later code may rely on that"),
+        _ => assigns_inside().then_some(STEERS_FLOW),
+    };
+    // An attribute left behind would bear on the next statement.
+    let replacement = if at.attributes_of(expr).is_empty() { "" } else { "{}" };
+    let edit = deletion(statement.clone(), replacement, format!("`{}`", at.source.quote(&statement)));
+    let discards = discards(at, &statement);
+    let only_moves = is_among(&name, "drop forget") && !discards.is_empty();
+    let new = template!("if !$switch::on($key) { $statement } else { $discards };", statement, discards);
+    let site = Site::new(Code::Other, [edit], (statement, new))
+        .unless(obstacle.is_some(), obstacle.unwrap_or_default())
+        .unless(only_moves, "later code needs the move, which is all that it does");
+    let hints = "reserve reserve_exact shrink_to shrink_to_fit";
+    Some(site.unless(callee(call).is_some_and(|name| is_among(&name, hints)), Noise::Capacity))
+}
 
-    fn is_deletable_call(&self, expr: &Expr, may_fall_through: bool) -> bool {
-        match expr {
-            Expr::Try(tried) => self.is_deletable_call(&tried.expr, true),
-            Expr::Await(awaited) => self.is_deletable_call(&awaited.base, may_fall_through),
-            Expr::Macro(call) => is_transparent(&call.mac),
-            Expr::Call(_) | Expr::MethodCall(_) => {
-                let name = callee(expr).unwrap_or_default();
-                let may_diverge = self.options.facts.may_diverge(&name)
-                    || (self.function.names_never && self.local(&name).is_some());
-                may_fall_through
-                    && !may_diverge
-                    && !CAPACITY_HINTS.contains(&&*name)
-                    && !runs_any(expr, |inner| matches!(inner, Expr::Assign(_)))
-            }
-            _ => false,
+/// What stands before any `?` and `.await`.
+fn without_waiting(expr: &Expr) -> &Expr {
+    match expr {
+        Expr::Try(syn::ExprTry { expr, .. }) | Expr::Await(syn::ExprAwait { base: expr, .. }) => {
+            without_waiting(expr)
         }
+        other => other,
     }
+}
 
-    fn delete(&mut self, bytes: Range<usize>) {
-        let site = self.site(Code::Other);
-        let code = self.source.quote(&bytes);
-        // An attribute left behind would bear on the next statement.
-        let replacement = if self.attributes_before(bytes.start).is_empty() { "" } else { "{}" };
-        self.add(self.deletion(site, ONLY, (bytes.clone(), replacement.into()), format!("`{code}`")));
-        let template = format!("if !$S::on($K) {{ $0 }} else {{ {} }};", self.discards(&bytes));
-        self.rewrite(site, bytes.clone(), &template, &[bytes]);
+fn is_tried(expr: &Expr) -> bool {
+    matches!(expr, Expr::Try(_)) || matches!(expr, Expr::Await(awaited) if is_tried(&awaited.base))
+}
+
+fn deletion(bytes: Range<usize>, replacement: &str, code: String) -> Edit {
+    let change = (bytes.clone(), replacement.into());
+    Edit::new(Operator::Statement, change, format!("delete {code}"), Watch::Effect { code })
+        .named(bytes, "delete")
+}
+
+pub fn swap_loop_exit(exit: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
+    let (label, from, to) = match exit {
+        Expr::Break(syn::ExprBreak { label, expr: None, .. }) => (label, "break", "continue"),
+        Expr::Continue(syn::ExprContinue { label, .. }) => (label, "continue", "break"),
+        _ => return None,
+    };
+    let (label, exit) = (label.as_ref().map(ToString::to_string), at.bytes(exit));
+    let target = at.function.loops.iter().rfind(|target| label.is_none() || target.label == label)?;
+    let statement = target.statements.iter().find(|statement| statement.contains(&exit.start))?;
+    // What only this path runs: the statement around the exit, or all before an exit at the top.
+    let start = if statement.start == exit.start { target.statements[0].start } else { statement.start };
+    let may_lack_value = !at.can_repeat(start..exit.end, target.repeats)
+        || (from == "break"
+            && at.is_refilled(target.bytes.start..exit.start, statement.start..target.bytes.end));
+    let edit = Edit {
+        description: format!("replace `{from}` with `{to}`"),
+        watch: Watch::Value { code: from.into(), becomes: to.into() },
+        ..deletion(exit.start..exit.start + from.len(), to, String::new())
+    };
+    let new = template!(
+        "(if $switch::on($key) { $to $label } else { $exit })",
+        to = to,
+        label = label.unwrap_or_default(),
+        exit
+    );
+    let site =
+        Site::new(Code::Other, [edit], (exit, new)).unless(!target.may_end, "the loop must give a value");
+    Some(
+        site.unless(
+            may_lack_value,
+            "on the other path, a variable may be moved, borrowed or without a value",
+        ),
+    )
+}
+
+pub fn delete_arm(choice: &ExprMatch, index: usize, at: &Analysis) -> Option<Site> {
+    let (arm, later) = choice.arms[index..].split_first()?;
+    let fallback = later.last().filter(|last| matches!(last.pat, Pat::Wild(_)) && last.attrs.is_empty())?;
+    if matches!(arm.pat, Pat::Guard(_)) {
+        return None;
     }
+    let result = |arm: &syn::Arm| at.source.digest(&at.bytes(&arm.body));
+    let pattern = arm.pat.span().byte_range();
+    let edit =
+        deletion(arm.span().byte_range(), "", format!("the match arm `{}`", at.source.quote(&pattern)));
+    let new = template!("$pattern if !$switch::on($key)", pattern);
+    Some(
+        Site::new(Code::Other, [edit], (pattern, new))
+            .unless(later.len() == 1 && result(arm) == result(fallback), Noise::Equivalent),
+    )
+}
 
-    fn deletion(&self, site: u64, variant: u8, edit: (Range<usize>, String), code: String) -> Draft {
-        Draft {
-            site,
+pub fn delete_fields(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
+    let Expr::Struct(literal @ syn::ExprStruct { rest: Some(base), .. }) = whole else { return None };
+    let (bytes, mut edits, mut arms) = (at.bytes(whole), Vec::new(), Vec::new());
+    for (pair, variant) in literal.fields.pairs().zip(1..=u8::MAX) {
+        let (field, deleted) = (*pair.value(), pair.span().byte_range());
+        let must_be_copied = is_place(base) && !at.type_of(&field.expr).is_scalar();
+        let edit = deletion(deleted.clone(), "", format!("the field `{}`", member_name(&field.member)));
+        let edit = Edit {
             variant,
-            operator: Operator::Statement,
-            subject: (edit.0.clone(), "delete".into()),
-            edit,
-            description: format!("delete {code}"),
-            watch: Watch::Effect { code },
-            evidence: Evidence::default(),
-        }
-    }
-
-    pub(super) fn mutate_loop_exit(&mut self, exit: &Expr) {
-        let (label, from, to) = match exit {
-            Expr::Break(syn::ExprBreak { label, expr: None, .. }) => (label, "break", "continue"),
-            Expr::Continue(syn::ExprContinue { label, .. }) => (label, "continue", "break"),
-            _ => return,
+            watch: Watch::Outcome { code: at.quote(&field.expr) },
+            attributes: field.attrs.clone(),
+            ..edit
         };
-        let label = label.as_ref().map(ToString::to_string);
-        let bytes = self.bytes(exit);
-        let Some(target) =
-            self.function.loops.iter().rfind(|target| label.is_none() || target.label == label)
-        else {
-            return;
-        };
-        let Some(statement) = target.statements.iter().find(|statement| statement.contains(&bytes.start))
-        else {
-            return;
-        };
-        // What only this path runs: the statement around the exit, or all before an exit at the top.
-        let start = if statement.start == bytes.start { target.statements[0].start } else { statement.start };
-        if !target.may_end || !self.can_repeat(start..bytes.end, target.repeats) {
-            return;
-        }
-        if from == "break"
-            && self.is_refilled(target.bytes.start..bytes.start, statement.start..target.bytes.end)
-        {
-            return;
-        }
-        let site = self.site(Code::Other);
-        let keyword = bytes.start..bytes.start + from.len();
-        let mut draft = self.deletion(site, ONLY, (keyword, to.into()), String::new());
-        draft.description = format!("replace `{from}` with `{to}`");
-        draft.watch = Watch::Value { code: from.into(), becomes: to.into() };
-        self.add(draft);
-        let template = format!("(if $S::on($K) {{ {to} {} }} else {{ $0 }})", label.unwrap_or_default());
-        self.rewrite(site, bytes.clone(), &template, &[bytes]);
+        edits.push(edit.unless(must_be_copied, "the base lives on, and the field is not known to be `Copy`"));
+        let (before, after) = (plain(bytes.start..deleted.start), plain(deleted.end..bytes.end));
+        arms.extend(
+            (!must_be_copied).then(|| template!("$variant => $before $after,", variant, before, after)),
+        );
     }
+    // In a match arm temporaries end sooner, and each copy of a closure has its own type.
+    let can_be_copied = |value: &Expr| is_calm(value) || !may_borrow_temporary(value);
+    let is_unique = !literal.fields.iter().map(|field| &field.expr).chain([&**base]).all(can_be_copied)
+        || at.source.words(&bytes).any(|word| matches!(word, "|" | "async"))
+        || !discards(at, &bytes).is_empty();
+    let has_arms = !arms.is_empty();
+    let new = template!(
+        "(match $switch::pick($key) { $arms _ => $bytes })",
+        arms = Template::from_iter(arms),
+        bytes
+    );
+    let mut site = Site::new(Code::Other, edits, (bytes, new))
+        .unless(
+            literal.fields.len() > MOST_FIELDS,
+            "the struct has too many fields to be written once for each",
+        )
+        .unless(is_unique, "the struct holds a closure, a temporary or a move, and cannot be written twice")
+        .unless(steers_flow(whole), STEERS_FLOW);
+    site.rewrites.retain(|_| has_arms);
+    Some(site)
+}
 
-    pub fn delete_arm(&mut self, arm: &syn::Arm, later: &[syn::Arm]) {
-        let fallback = later.last().filter(|last| matches!(last.pat, Pat::Wild(_)) && last.attrs.is_empty());
-        let Some(fallback) = fallback.filter(|_| self.context.mutable && !matches!(arm.pat, Pat::Guard(_)))
-        else {
-            return;
-        };
-        let same_result =
-            self.source.digest(&self.bytes(&arm.body)) == self.source.digest(&self.bytes(&fallback.body));
-        if same_result && later.len() == 1 {
-            return;
-        }
-        let site = self.site(Code::Other);
-        let pattern = arm.pat.span().byte_range();
-        let code = format!("the match arm `{}`", self.source.quote(&pattern));
-        self.add(self.deletion(site, ONLY, (arm.span().byte_range(), String::new()), code));
-        self.rewrite(site, pattern.clone(), "$0 if !$S::on($K)", &[pattern]);
-    }
-
-    pub(super) fn delete_fields(&mut self, whole: &Expr, literal: &syn::ExprStruct) {
-        let Some(base) = &literal.rest else { return };
-        let bytes = self.bytes(whole);
-        // In a match arm temporaries end sooner, and each copy of a closure has its own type.
-        let can_be_copied = |value: &Expr| is_calm(value) || !self.may_borrow_temporary(value);
-        if literal.fields.len() > MOST_FIELDS
-            || !literal.fields.iter().map(|field| &field.expr).chain([&**base]).all(can_be_copied)
-            || self.source.words(&bytes).any(|word| matches!(word, "|" | "async"))
-            || steers_flow(whole)
-            || !self.discards(&bytes).is_empty()
-        {
-            return;
-        }
-        let site = self.site(Code::Other);
-        let (mut arms, mut holes) = (String::new(), vec![bytes.clone()]);
-        for (pair, variant) in literal.fields.pairs().zip(1..) {
-            let (field, deleted) = (*pair.value(), pair.span().byte_range());
-            // Taking the field from a base that lives on must copy it.
-            if is_place(base) && !self.type_of(&field.expr).is_scalar() {
-                continue;
-            }
-            let code = format!("the field `{}`", member_name(&field.member));
-            let mut draft = self.deletion(site, variant, (deleted.clone(), String::new()), code.clone());
-            draft.watch = Watch::Outcome { code: self.quote(&field.expr) };
-            self.under(&field.attrs, |walker| walker.add(draft));
-            arms += &format!("{variant} => $p{} $p{},", holes.len(), holes.len() + 1);
-            holes.extend([bytes.start..deleted.start, deleted.end..bytes.end]);
-        }
-        if !arms.is_empty() {
-            self.rewrite(site, bytes, &format!("(match $S::pick($K) {{ {arms} _ => $0 }})"), &holes);
-        }
-    }
-
-    fn may_borrow_temporary(&self, value: &Expr) -> bool {
-        let owning = ["to_string", "to_owned", "to_vec", "clone", "len"];
-        let is_temporary =
-            |borrowed: &Expr| !matches!(borrowed_value(borrowed), Expr::Path(_) | Expr::Lit(_));
-        !callee(value).is_some_and(|name| owning.contains(&&*name))
-            && runs_any(value, |inner| match inner {
-                Expr::Reference(reference) => is_temporary(&reference.expr),
-                Expr::MethodCall(call) => is_temporary(&call.receiver),
-                Expr::Macro(call) => !is_transparent(&call.mac),
-                _ => false,
-            })
-    }
+fn may_borrow_temporary(value: &Expr) -> bool {
+    let is_temporary = |borrowed: &Expr| !matches!(borrowed_value(borrowed), Expr::Path(_) | Expr::Lit(_));
+    !callee(value).is_some_and(|name| is_among(&name, "to_string to_owned to_vec clone len"))
+        && runs_any(value, |inner| match inner {
+            Expr::Reference(reference) => is_temporary(&reference.expr),
+            Expr::MethodCall(call) => is_temporary(&call.receiver),
+            Expr::Macro(call) => !is_transparent(&call.mac),
+            _ => false,
+        })
 }

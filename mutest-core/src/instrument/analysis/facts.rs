@@ -55,11 +55,11 @@ impl Facts {
         }
     }
 
-    pub(super) fn defines(&self, function: &str) -> bool {
+    pub fn defines(&self, function: &str) -> bool {
         self.functions.contains(function)
     }
 
-    pub(super) fn defines_macro(&self, name: &str) -> bool {
+    pub fn defines_macro(&self, name: &str) -> bool {
         self.macros.contains(name)
     }
 
@@ -75,7 +75,7 @@ impl Facts {
         self.packed.contains(field)
     }
 
-    pub(super) fn has_static_default(&self, type_name: &str) -> bool {
+    pub fn has_static_default(&self, type_name: &str) -> bool {
         self.static_defaults.contains(type_name)
     }
 

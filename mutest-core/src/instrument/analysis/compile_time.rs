@@ -1,4 +1,4 @@
-//! A guess at which `const fn`s something calls at compile time. It reads plain text, so it sees
+//! A guess at which `const fn`s something calls at compile time. It reads raw text, so it sees
 //! doctests and macro bodies too. The compiler corrects what it misses.
 
 use super::facts::{is_name_character, named_after};

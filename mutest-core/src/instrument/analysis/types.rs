@@ -1,6 +1,6 @@
 //! What declarations in the same file tell of an expression's type.
 
-use super::{syntax::*, walker::Walker};
+use super::{Analysis, syntax::*};
 use std::collections::{HashMap, HashSet};
 use syn::{BinOp, Expr, Lit, UnOp, visit::Visit};
 
@@ -203,7 +203,7 @@ impl Declarations {
     }
 }
 
-impl Walker<'_> {
+impl Analysis<'_> {
     pub fn type_of(&self, expr: &Expr) -> Type {
         match unparenthesized(expr) {
             Expr::Lit(literal) => literal_type(&literal.lit),
@@ -260,6 +260,23 @@ impl Walker<'_> {
                     && call.args.iter().any(may_coerce)
             }
             _ => false,
+        }
+    }
+
+    /// Streams and parallel iterators have the same method names, so the chain must start in a known way.
+    pub fn is_iterator(&self, expr: &Expr) -> bool {
+        let call = match unparenthesized(expr) {
+            Expr::MethodCall(call) => call,
+            other => return matches!(other, Expr::Range(_)),
+        };
+        match &*call.method.to_string() {
+            "iter" | "iter_mut" | "into_iter" | "chars" | "char_indices" | "split_whitespace" => true,
+            "bytes" | "lines" | "split" => self.type_of(&call.receiver).class == Class::Text,
+            name @ ("values" | "keys" | "into_values" | "windows" | "chunks_exact" | "drain") => {
+                !self.options.facts.defines(name)
+            }
+            "chunks" => self.type_of(&call.receiver).class == Class::Slice,
+            name => is_among(name, ADAPTERS) && self.is_iterator(&call.receiver),
         }
     }
 

@@ -1,22 +1,15 @@
 //! Turns nested rewrites into pieces of code, and pieces into text that keeps every line's number.
 
-use super::{Instrumented, source::tokens_in};
+use super::template::Part;
+use crate::{instrument::Instrumented, source::tokens_in};
 use std::{cmp::Reverse, ops::Range};
 
-/// Code that takes the place of `bytes`.
-pub(super) struct Rewrite {
-    pub site: u64,
-    pub function: String,
-    pub bytes: Range<usize>,
-    pub parts: Vec<Part>,
-}
-
-pub(super) enum Part {
-    Code(String),
-    /// The user's code with the rewrites inside it.
-    Instrumented(Range<usize>),
-    /// The user's code as it was written.
-    Plain(Range<usize>),
+/// Code that takes the place of `bytes`, with the switch and the key filled in.
+pub struct Placed {
+    pub(super) site: u64,
+    pub(super) function: String,
+    pub(super) bytes: Range<usize>,
+    pub(super) parts: Vec<Part>,
 }
 
 /// An outermost rewrite, which for a macro is always a function's `{…}`.
@@ -39,7 +32,7 @@ pub enum Piece {
 }
 
 /// Of two rewrites of the same bytes, the earlier is the outer.
-pub(super) fn bodies(mut rewrites: Vec<Rewrite>) -> Vec<Body> {
+pub fn bodies(mut rewrites: Vec<Placed>) -> Vec<Body> {
     rewrites.sort_by_key(|rewrite| (rewrite.bytes.start, Reverse(rewrite.bytes.end)));
     let mut bodies: Vec<Body> = Vec::new();
     for (index, rewrite) in rewrites.iter().enumerate() {
@@ -55,23 +48,24 @@ pub(super) fn bodies(mut rewrites: Vec<Rewrite>) -> Vec<Body> {
 
 impl Body {
     /// Expands the first of `rewrites`. `passed` is how far the `Source` pieces have come.
-    fn expand(&mut self, rewrites: &[Rewrite], passed: &mut usize) {
+    fn expand(&mut self, rewrites: &[Placed], passed: &mut usize) {
         let first_piece = self.pieces.len();
         for part in &rewrites[0].parts {
             match part {
                 Part::Code(code) => self.pieces.push(Piece::Code(code.clone())),
                 Part::Plain(bytes) => self.pieces.push(Piece::Copy(bytes.clone())),
                 Part::Instrumented(bytes) => self.expand_within(bytes, &rewrites[1..], passed),
+                Part::Switch | Part::Key => unreachable!("they were filled in"),
             }
         }
         self.sites.push((rewrites[0].site, first_piece..self.pieces.len()));
     }
 
-    fn expand_within(&mut self, bytes: &Range<usize>, mut rewrites: &[Rewrite], passed: &mut usize) {
+    fn expand_within(&mut self, bytes: &Range<usize>, mut rewrites: &[Placed], passed: &mut usize) {
         let mut at = bytes.start;
         loop {
             let is_passed =
-                |next: &Rewrite| (next.bytes.start, Reverse(next.bytes.end)) < (at, Reverse(bytes.end));
+                |next: &Placed| (next.bytes.start, Reverse(next.bytes.end)) < (at, Reverse(bytes.end));
             rewrites = &rewrites[rewrites.partition_point(is_passed)..];
             let next = rewrites.first().filter(|next| next.bytes.end <= bytes.end);
             let text = at..next.map_or(bytes.end, |next| next.bytes.start);

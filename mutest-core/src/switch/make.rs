@@ -1,4 +1,4 @@
-//! Replacement values for function bodies. A recipe is a type, such as `InOk<Single<One>>`, and is
+//! Replacement values for function bodies. A maker is a type, such as `InOk<Single<One>>`, and is
 //! probed like an operator: where it cannot make the return type, the mutant is ill typed.
 
 use super::{board::Ending, state::end};
@@ -11,21 +11,21 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-pub struct Of<Recipe, T>(Missing<T>, PhantomData<Recipe>);
+pub struct Of<Maker, T>(Missing<T>, PhantomData<Maker>);
 
 pub struct Missing<T>(PhantomData<fn() -> T>);
 
-impl<Recipe, T> Of<Recipe, T> {
+impl<Maker, T> Of<Maker, T> {
     pub const PROBE: Self = Self(Missing(PhantomData), PhantomData);
 }
 
-impl<Recipe: Make<T>, T> Of<Recipe, T> {
+impl<Maker: Make<T>, T> Of<Maker, T> {
     pub fn make(&self, _site: u64, _variant: u8) -> T {
-        Recipe::make()
+        Maker::make()
     }
 }
 
-impl<Recipe, T> std::ops::Deref for Of<Recipe, T> {
+impl<Maker, T> std::ops::Deref for Of<Maker, T> {
     type Target = Missing<T>;
 
     fn deref(&self) -> &Missing<T> {
@@ -49,18 +49,18 @@ pub struct Blank;
 pub struct One;
 pub struct MinusOne;
 pub struct Word;
-pub struct InSome<Recipe>(Recipe);
-pub struct InOk<Recipe>(Recipe);
-pub struct Single<Recipe>(Recipe);
-pub struct Wrapped<Recipe>(Recipe);
-pub struct Leaked<Recipe>(Recipe);
-pub struct Repeated<Recipe>(Recipe);
-pub struct Borrowed<Recipe>(Recipe);
-pub struct Owned<Recipe>(Recipe);
+pub struct InSome<Maker>(Maker);
+pub struct InOk<Maker>(Maker);
+pub struct Single<Maker>(Maker);
+pub struct Wrapped<Maker>(Maker);
+pub struct Leaked<Maker>(Maker);
+pub struct Repeated<Maker>(Maker);
+pub struct Borrowed<Maker>(Maker);
+pub struct Owned<Maker>(Maker);
 
-macro_rules! recipes {
-    ($([$($parameters:tt)*] $recipe:ty => $made:ty = $value:expr;)*) => {$(
-        impl<$($parameters)*> Make<$made> for $recipe {
+macro_rules! makers {
+    ($([$($parameters:tt)*] $maker:ty => $made:ty = $value:expr;)*) => {$(
+        impl<$($parameters)*> Make<$made> for $maker {
             fn make() -> $made {
                 $value
             }
@@ -68,7 +68,7 @@ macro_rules! recipes {
     )*};
 }
 
-recipes! {
+makers! {
     [T: Default] Blank => T = T::default();
     [] One => bool = true;
     [] One => f32 = 1.0;
@@ -101,10 +101,10 @@ recipes! {
 }
 
 macro_rules! integers {
-    ($recipe:ty, $value:literal, $($number:ty)*) => {
-        recipes! {$(
-            [] $recipe => $number = $value;
-            [] $recipe => NonZero<$number> = NonZero::new($value).unwrap();
+    ($maker:ty, $value:literal, $($number:ty)*) => {
+        makers! {$(
+            [] $maker => $number = $value;
+            [] $maker => NonZero<$number> = NonZero::new($value).unwrap();
         )*}
     };
 }

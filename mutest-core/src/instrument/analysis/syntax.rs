@@ -1,41 +1,59 @@
 //! Questions that an expression's shape alone can answer.
 
-use syn::{BinOp, Expr, Macro, Stmt, Token, UnOp, punctuated::Punctuated, visit::Visit};
+pub use super::{binary::*, macros::*};
+use std::ops::Range;
+use syn::{BinOp, Expr, Stmt, UnOp, spanned::Spanned, visit::Visit};
 
-/// Macros whose arguments are ordinary code.
-const TRANSPARENT_MACROS: [&str; 7] = ["vec", "format", "write", "writeln", "print", "println", "r#try"];
-const DIVERGING_MACROS: [&str; 5] = ["panic", "unreachable", "todo", "unimplemented", "bail"];
-const LOGGING_MACROS: [&str; 10] =
-    ["eprint", "eprintln", "dbg", "log", "trace", "debug", "info", "warn", "error", "event"];
+/// Instrumented code nests several times as deep as the original, and the compiler's stack is finite.
+pub const MAX_DEPTH: usize = 100;
 /// Functions of std whose calls the compiler promotes like constants.
-const PROMOTED_CALLS: [&str; 6] = ["size_of", "align_of", "null", "null_mut", "min_value", "max_value"];
+const PROMOTED_CALLS: &str = "size_of align_of null null_mut min_value max_value";
 /// Methods of std that only read their receiver.
-pub const READING_METHODS: [&str; 24] = [
-    "len",
-    "is_empty",
-    "is_some",
-    "is_none",
-    "is_ok",
-    "is_err",
-    "contains",
-    "contains_key",
-    "starts_with",
-    "ends_with",
-    "as_bytes",
-    "as_str",
-    "as_slice",
-    "as_ref",
-    "first",
-    "get",
-    "capacity",
-    "len_utf8",
-    "is_ascii_digit",
-    "is_whitespace",
-    "is_alphanumeric",
-    "is_nan",
-    "abs",
-    "trim",
-];
+pub const READING_METHODS: &str = "len is_empty is_some is_none is_ok is_err contains contains_key starts_with \
+    ends_with as_bytes as_str as_slice as_ref first get capacity len_utf8 is_ascii_digit is_whitespace \
+    is_alphanumeric is_nan abs trim";
+pub const ADAPTERS: &str = "map filter filter_map flat_map flatten copied cloned enumerate zip chain rev skip \
+    take skip_while take_while map_while step_by inspect scan peekable";
+pub const CONSUMERS: &str = "collect sum product count fold try_fold for_each try_for_each find find_map \
+    position any all next nth last min max";
+
+#[derive(Clone, Copy)]
+pub struct FunctionSyntax<'s> {
+    pub attributes: &'s [syn::Attribute],
+    pub signature: &'s syn::Signature,
+    pub body: &'s syn::Block,
+    /// Whether it implements `Default`.
+    pub is_default: bool,
+}
+
+impl<'s> FunctionSyntax<'s> {
+    pub fn new(
+        attributes: &'s [syn::Attribute],
+        signature: &'s syn::Signature,
+        body: &'s syn::Block,
+    ) -> Self {
+        Self { attributes, signature, body, is_default: false }
+    }
+
+    /// Of its signature and body.
+    pub fn bytes(&self) -> Range<usize> {
+        self.signature.span().byte_range().start..self.body.brace_token.span.close().byte_range().end
+    }
+}
+
+/// `names` are parted by spaces.
+pub fn is_among(name: &str, names: &str) -> bool {
+    names.split(' ').any(|known| known == name)
+}
+
+/// A call of one of these methods with `N` arguments.
+pub fn method_call<'e, const N: usize>(
+    expr: &'e Expr,
+    names: &str,
+) -> Option<(&'e syn::ExprMethodCall, [&'e Expr; N])> {
+    let Expr::MethodCall(call) = expr else { return None };
+    is_among(&call.method.to_string(), names).then_some((call, Vec::from_iter(&call.args).try_into().ok()?))
+}
 
 pub fn unparenthesized(mut expr: &Expr) -> &Expr {
     while let Expr::Paren(inner) = expr {
@@ -131,7 +149,7 @@ pub fn is_constant(expr: &Expr) -> bool {
         Expr::Struct(literal) => literal.fields.iter().all(|field| is_element_constant(&field.expr)),
         Expr::Call(call) => {
             callee(expr)
-                .is_some_and(|name| name.starts_with(char::is_uppercase) || PROMOTED_CALLS.contains(&&*name))
+                .is_some_and(|name| name.starts_with(char::is_uppercase) || is_among(&name, PROMOTED_CALLS))
                 && call.args.iter().all(is_element_constant)
         }
         Expr::Block(block) => matches!(&block.block.stmts[..], [Stmt::Expr(tail, None)] if is_constant(tail)),
@@ -163,23 +181,12 @@ pub fn is_calm(expr: &Expr) -> bool {
         Expr::Index(index) => is_calm(&index.expr) && is_calm(&index.index),
         Expr::Range(range) => range.start.iter().chain(&range.end).all(|end| is_calm(end)),
         Expr::MethodCall(call) => {
-            READING_METHODS.iter().any(|name| call.method == name)
+            is_among(&call.method.to_string(), READING_METHODS)
                 && is_calm(&call.receiver)
                 && call.args.iter().all(is_calm)
         }
         _ => false,
     }
-}
-
-pub fn assigns(op: BinOp) -> bool {
-    use BinOp::*;
-    matches!(op, AddAssign(_) | SubAssign(_) | MulAssign(_) | DivAssign(_) | RemAssign(_))
-        || matches!(op, BitXorAssign(_) | BitAndAssign(_) | BitOrAssign(_) | ShlAssign(_) | ShrAssign(_))
-}
-
-pub fn compares(op: BinOp) -> bool {
-    use BinOp::*;
-    matches!(op, Eq(_) | Ne(_) | Lt(_) | Le(_) | Gt(_) | Ge(_))
 }
 
 /// Whether it is a `let`, or an `&&` chain with one.
@@ -215,6 +222,10 @@ pub fn runs_any(expr: &Expr, test: impl Fn(&Expr) -> bool) -> bool {
     search.1
 }
 
+pub fn block_runs_any(block: &syn::Block, test: impl Fn(&Expr) -> bool) -> bool {
+    runs_any(&Expr::Block(syn::ExprBlock { attrs: Vec::new(), label: None, block: block.clone() }), test)
+}
+
 /// Whether what is initialised or moved after it may depend on the path taken through it.
 pub fn steers_flow(expr: &Expr) -> bool {
     runs_any(expr, |inner| match inner {
@@ -224,55 +235,7 @@ pub fn steers_flow(expr: &Expr) -> bool {
             .stmts
             .iter()
             .any(|statement| matches!(statement, Stmt::Macro(call) if !is_repeatable(&call.mac))),
-        Expr::Macro(call) => DIVERGING_MACROS.contains(&&*last_name(&call.mac.path)),
+        Expr::Macro(call) => is_among(&last_name(&call.mac.path), DIVERGING_MACROS),
         _ => false,
     })
-}
-
-pub fn is_transparent(call: &Macro) -> bool {
-    let name = last_name(&call.path);
-    name == "try" || TRANSPARENT_MACROS.contains(&&*name)
-}
-
-/// Whether it is known to declare no item, so that it can stand in two copies of a body.
-pub fn is_repeatable(call: &Macro) -> bool {
-    let name = last_name(&call.path);
-    let others =
-        ["matches", "assert", "assert_eq", "assert_ne", "cfg", "concat", "format_args", "anyhow", "ensure"];
-    is_transparent(call) || is_noise(call) || DIVERGING_MACROS.contains(&&*name) || others.contains(&&*name)
-}
-
-fn is_noise(call: &Macro) -> bool {
-    let name = last_name(&call.path);
-    LOGGING_MACROS.contains(&&*name) || name.starts_with("debug_assert")
-}
-
-/// Whether it does something, and nothing but log or check in debug builds.
-pub fn only_logs(block: &syn::Block) -> bool {
-    !block.stmts.is_empty()
-        && block.stmts.iter().all(|statement| match statement {
-            Stmt::Macro(syn::StmtMacro { mac, .. })
-            | Stmt::Expr(Expr::Macro(syn::ExprMacro { mac, .. }), _) => is_noise(mac),
-            Stmt::Expr(Expr::If(branch), _) => if_only_logs(branch),
-            _ => false,
-        })
-}
-
-pub fn if_only_logs(branch: &syn::ExprIf) -> bool {
-    let otherwise = match branch.else_branch.as_ref().map(|(_, otherwise)| &**otherwise) {
-        Some(Expr::Block(block)) => only_logs(&block.block),
-        Some(Expr::If(next)) => if_only_logs(next),
-        _ => true,
-    };
-    otherwise && only_logs(&branch.then_branch) && is_calm(&branch.cond)
-}
-
-/// The arguments of a transparent macro. Of `vec![item; count]` these are the item and the count.
-pub fn macro_arguments(call: &Macro) -> Vec<Expr> {
-    let repeated = |input: syn::parse::ParseStream| {
-        let (item, _, count): (Expr, Token![;], Expr) = (input.parse()?, input.parse()?, input.parse()?);
-        Ok(vec![item, count])
-    };
-    let listed = call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated).map(Vec::from_iter);
-    listed.or_else(|_| call.parse_body_with(repeated)).unwrap_or_default()
 }

@@ -1,70 +1,22 @@
 //! Whether code can be skipped or rerouted without upsetting the borrow checker.
 
 use super::{
+    Analysis, Held,
     mentions::{Mention, Use},
+    scope::Local,
     syntax::*,
-    types::{Held, Type},
-    walker::Walker,
 };
 use std::ops::Range;
 use syn::Expr;
 
 /// Methods of std that borrow their receiver, beyond those that only read it.
-const BORROWING_METHODS: [&str; 22] = [
-    "push",
-    "push_str",
-    "push_back",
-    "push_front",
-    "pop",
-    "insert",
-    "remove",
-    "extend",
-    "extend_from_slice",
-    "clear",
-    "truncate",
-    "iter",
-    "iter_mut",
-    "next",
-    "peek",
-    "clone",
-    "to_string",
-    "to_owned",
-    "chars",
-    "entry",
-    "get_mut",
-    "sort",
-];
-const CONSUMING_METHODS: &[&str] = &[
-    "finish", "commit", "rollback", "close", "unlock", "release", "end", "unwrap", "expect", "for_each",
-    "count", "map", "rev", "filter", "collect", "chain", "zip", "fold", "sum", "cloned", "copied",
-];
+const BORROWING_METHODS: &str = "push push_str push_back push_front pop insert remove extend \
+    extend_from_slice clear truncate iter iter_mut next peek clone to_string to_owned chars entry \
+    get_mut sort";
+const CONSUMING_METHODS: &str = "finish commit rollback close unlock release end unwrap expect for_each \
+    count map rev filter collect chain zip fold sum cloned copied";
 
-pub struct Local {
-    pub name: String,
-    pub declared_as: Type,
-    pub is_parameter: bool,
-    /// Declared without a value.
-    pub deferred: bool,
-    /// The variables that it may borrow from.
-    pub lenders: Vec<String>,
-    /// How many loops and closures are around its declaration.
-    pub repeats: usize,
-    /// Where its first value ends, if a `let` gives it one.
-    pub value_end: usize,
-    pub scope_end: usize,
-}
-
-impl Walker<'_> {
-    pub fn local(&self, name: &str) -> Option<&Local> {
-        self.function.locals.iter().rfind(|local| local.name == name)
-    }
-
-    pub fn mentions_in(&self, bytes: Range<usize>) -> &[Mention] {
-        let all = &self.function.mentions;
-        let rest = &all[all.partition_point(|mention| mention.offset < bytes.start)..];
-        &rest[..rest.partition_point(|mention| mention.offset < bytes.end)]
-    }
-
+impl Analysis<'_> {
     /// The variables that the value of `expr` may borrow from.
     pub fn lenders_of(&self, expr: &Expr) -> Vec<String> {
         let owning = ["clone", "to_string", "to_owned", "to_vec", "to_path_buf", "len", "parse"];
@@ -106,7 +58,7 @@ impl Walker<'_> {
             Use::Read | Use::Matched => false,
             Use::Borrowed { mutably } => *mutably,
             Use::Receiver(method) => {
-                !READING_METHODS.contains(&&**method) && !["iter", "clone", "chars"].contains(&&**method)
+                !is_among(method, READING_METHODS) && !["iter", "clone", "chars"].contains(&&**method)
             }
             Use::Value | Use::Assigned | Use::Unknown => true,
         }
@@ -116,23 +68,22 @@ impl Walker<'_> {
         match &mention.used_as {
             Use::Read | Use::Borrowed { .. } | Use::Assigned => false,
             Use::Receiver(method) => {
-                let is_std = READING_METHODS.contains(&&**method) || BORROWING_METHODS.contains(&&**method);
+                let is_std = is_among(method, READING_METHODS) || is_among(method, BORROWING_METHODS);
                 self.options.facts.has_consuming(method) || !(is_std || self.options.facts.defines(method))
             }
             Use::Value | Use::Matched | Use::Unknown => true,
         }
     }
 
-    /// Code that makes the moves in `bytes` which may end a borrow that later code needs ended.
-    /// It is for the path on which those bytes are skipped.
-    pub fn discards(&self, bytes: &Range<usize>) -> String {
+    /// The variables whose move in `bytes` may end a borrow that later code needs ended.
+    pub fn moves_relied_on(&self, bytes: &Range<usize>) -> Vec<String> {
         let mut names = Vec::new();
         for mention in self.mentions_in(bytes.clone()).iter().filter(|_| !self.function.in_guard) {
             let ([name], Some(local)) = (&mention.place[..], self.local(&mention.place[0])) else { continue };
             let moves = match &mention.used_as {
                 Use::Receiver(method) => {
                     method.starts_with("into")
-                        || CONSUMING_METHODS.contains(&&**method)
+                        || is_among(method, CONSUMING_METHODS)
                         || self.options.facts.has_consuming(method)
                 }
                 other => *other == Use::Value,
@@ -165,7 +116,12 @@ impl Walker<'_> {
                 names.push(name);
             }
         }
-        names.iter().map(|name| format!("$S::discard({name});")).collect()
+        names.into_iter().cloned().collect()
+    }
+
+    pub fn may_diverge(&self, call: &Expr) -> bool {
+        let name = callee(call).unwrap_or_default();
+        self.options.facts.may_diverge(&name) || (self.function.names_never && self.local(&name).is_some())
     }
 
     /// Whether an assignment to `target`, which stands at `statement`, only ever overwrites a live value.
@@ -318,7 +274,7 @@ impl Walker<'_> {
     pub fn is_pure(&self, expr: &Expr) -> bool {
         let on_std_types = |operand: &Expr| {
             let known = self.type_of(operand);
-            known.is_primitive() || known.class == super::types::Class::Text
+            known.is_primitive() || known.class == super::Class::Text
         };
         is_calm(expr)
             && !runs_any(expr, |inner| match inner {

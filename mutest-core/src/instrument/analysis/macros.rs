@@ -1,0 +1,82 @@
+//! What is known of macros by their names.
+
+use super::syntax::*;
+use syn::{Expr, Macro, Pat, Stmt, Token, parse::ParseStream, punctuated::Punctuated};
+
+/// Macros whose arguments are ordinary code.
+const TRANSPARENT_MACROS: &str = "vec format write writeln print println r#try";
+pub const DIVERGING_MACROS: &str = "panic unreachable todo unimplemented bail";
+const LOGGING_MACROS: &str = "eprint eprintln dbg log trace debug info warn error event";
+
+pub fn is_transparent(call: &Macro) -> bool {
+    let name = last_name(&call.path);
+    name == "try" || is_among(&name, TRANSPARENT_MACROS)
+}
+
+/// Whether it is known to declare no item, so that it can stand in two copies of a body.
+pub fn is_repeatable(call: &Macro) -> bool {
+    let name = last_name(&call.path);
+    let others =
+        ["matches", "assert", "assert_eq", "assert_ne", "cfg", "concat", "format_args", "anyhow", "ensure"];
+    is_transparent(call) || is_noise(call) || is_among(&name, DIVERGING_MACROS) || others.contains(&&*name)
+}
+
+fn is_noise(call: &Macro) -> bool {
+    let name = last_name(&call.path);
+    is_among(&name, LOGGING_MACROS) || name.starts_with("debug_assert")
+}
+
+/// Whether it does something, and nothing but log or check in debug builds.
+pub fn only_logs(block: &syn::Block) -> bool {
+    !block.stmts.is_empty()
+        && block.stmts.iter().all(|statement| match statement {
+            Stmt::Macro(syn::StmtMacro { mac, .. })
+            | Stmt::Expr(Expr::Macro(syn::ExprMacro { mac, .. }), _) => is_noise(mac),
+            Stmt::Expr(Expr::If(branch), _) => if_only_logs(branch),
+            _ => false,
+        })
+}
+
+pub fn if_only_logs(branch: &syn::ExprIf) -> bool {
+    let otherwise = match branch.else_branch.as_ref().map(|(_, otherwise)| &**otherwise) {
+        Some(Expr::Block(block)) => only_logs(&block.block),
+        Some(Expr::If(next)) => if_only_logs(next),
+        _ => true,
+    };
+    otherwise && only_logs(&branch.then_branch) && is_calm(&branch.cond)
+}
+
+/// The arguments of a transparent macro. Of `vec![item; count]` these are the item and the count.
+pub fn macro_arguments(call: &Macro) -> Vec<Expr> {
+    let repeated = |input: ParseStream| {
+        let (item, _, count): (Expr, Token![;], Expr) = (input.parse()?, input.parse()?, input.parse()?);
+        Ok(vec![item, count])
+    };
+    let listed = call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated).map(Vec::from_iter);
+    listed.or_else(|_| call.parse_body_with(repeated)).unwrap_or_default()
+}
+
+/// Which of its arguments is a format string.
+pub fn format_string_index(call: &Macro) -> Option<usize> {
+    match &*last_name(&call.path) {
+        "write" | "writeln" => Some(1),
+        "format" | "print" | "println" => Some(0),
+        _ => None,
+    }
+}
+
+/// The value and the pattern, with its guard, of a call of `matches!`.
+pub fn matches_arguments(call: &Macro) -> Option<(Expr, Pat)> {
+    let parse = |input: ParseStream| {
+        let (value, _): (Expr, Token![,]) = (input.parse()?, input.parse()?);
+        let mut pattern = Pat::parse_multi_with_leading_vert(input)?;
+        if let Some(if_token) = input.parse()? {
+            let guard = Box::new(input.parse()?);
+            pattern =
+                Pat::Guard(syn::PatGuard { attrs: Vec::new(), pat: Box::new(pattern), if_token, guard });
+        }
+        input.parse::<Option<Token![,]>>()?;
+        Ok((value, pattern))
+    };
+    (last_name(&call.path) == "matches").then(|| call.parse_body_with(parse).ok())?
+}

@@ -1,0 +1,195 @@
+//! The variables and loops around one point of a function.
+
+use super::{
+    Analysis, Held, Type,
+    mentions::{Mention, mentions},
+    syntax::is_repeatable,
+};
+use crate::source::tokens_in;
+use std::ops::Range;
+use syn::{Expr, Pat, spanned::Spanned, visit::Visit};
+
+#[derive(Default)]
+pub struct Scope {
+    pub name: String,
+    /// The site of its entry.
+    pub site: u64,
+    pub result: Type,
+    pub records_returns: bool,
+    pub has_unsafe: bool,
+    /// Whether a closure or a function pointer in it may never return.
+    pub names_never: bool,
+    /// The offset of its last `await`, or zero.
+    pub last_await: usize,
+    pub mentions: Vec<Mention>,
+    /// Those in scope, innermost last.
+    pub locals: Vec<Local>,
+    /// Code further down that cannot run after this point in the same turn of a loop.
+    pub cannot_follow: Vec<Range<usize>>,
+    pub loops: Vec<Loop>,
+    /// How many loops and closures are around this point.
+    pub repeats: usize,
+    pub in_guard: bool,
+    /// How many expressions are around this point.
+    pub depth: usize,
+}
+
+#[derive(Default)]
+pub struct Local {
+    pub name: String,
+    pub declared_as: Type,
+    pub is_parameter: bool,
+    /// Declared without a value.
+    pub deferred: bool,
+    /// The variables that it may borrow from.
+    pub lenders: Vec<String>,
+    /// How many loops and closures are around its declaration.
+    pub repeats: usize,
+    /// Where its first value ends, if a `let` gives it one.
+    pub value_end: usize,
+    pub scope_end: usize,
+}
+
+pub struct Loop {
+    pub label: Option<String>,
+    /// Whether a `break` without a value is well typed in it.
+    pub may_end: bool,
+    pub repeats: usize,
+    pub bytes: Range<usize>,
+    /// The bytes of each statement of its body.
+    pub statements: Vec<Range<usize>>,
+}
+
+impl Analysis<'_> {
+    pub fn local(&self, name: &str) -> Option<&Local> {
+        self.function.locals.iter().rfind(|local| local.name == name)
+    }
+
+    pub fn mentions_in(&self, bytes: Range<usize>) -> &[Mention] {
+        let all = &self.function.mentions;
+        let rest = &all[all.partition_point(|mention| mention.offset < bytes.start)..];
+        &rest[..rest.partition_point(|mention| mention.offset < bytes.end)]
+    }
+
+    pub fn enter_function(&mut self, signature: &syn::Signature, body: &syn::Block, whole: &Range<usize>) {
+        let (source, owner) = (self.source, self.owner.clone());
+        let words: Vec<_> = source.words(whole).collect();
+        self.function.has_unsafe = words.contains(&"unsafe");
+        self.function.names_never = words.windows(3).any(|words| words == ["-", ">", "!"]);
+        let last_await = words.iter().rposition(|word| *word == "await");
+        self.function.last_await =
+            last_await.map_or(0, |index| tokens_in(&source.tokens, whole)[index].start);
+        self.function.mentions = mentions(body);
+        if let syn::ReturnType::Type(_, written) = &signature.output {
+            self.function.result = Type::written(written, owner.as_deref());
+        }
+        for input in &signature.inputs {
+            match input {
+                syn::FnArg::Typed(typed) => {
+                    self.declare(&typed.pat, Type::written(&typed.ty, owner.as_deref()), &[], whole.end);
+                }
+                syn::FnArg::Receiver(receiver) => {
+                    let held = match &receiver.kind {
+                        syn::ReceiverKind::Reference(_, _, None) => Held::Shared,
+                        syn::ReceiverKind::Reference(..) => Held::Mutably,
+                        _ => Held::Directly,
+                    };
+                    let own = Type { held, name: owner.clone(), declared: true, ..Type::default() };
+                    self.declare_name("self".into(), own, &[], whole.end);
+                }
+            }
+        }
+        self.function.locals.iter_mut().for_each(|local| local.is_parameter = true);
+    }
+
+    /// Brings a pattern's variables into scope. `whole` is the type of all that it matches.
+    pub fn declare(&mut self, pattern: &Pat, whole: Type, lenders: &[String], scope_end: usize) {
+        struct Names(Vec<String>);
+        impl Visit<'_> for Names {
+            fn visit_pat_ident(&mut self, binding: &syn::PatIdent) {
+                self.0.push(binding.ident.to_string());
+                syn::visit::visit_pat_ident(self, binding);
+            }
+
+            fn visit_expr(&mut self, _: &Expr) {}
+        }
+        match pattern {
+            Pat::Type(typed) => {
+                self.declare(&typed.pat, Type::written(&typed.ty, self.owner.as_deref()), lenders, scope_end)
+            }
+            Pat::Ident(syn::PatIdent { by_ref: None, subpat: None, ident, .. }) => {
+                self.declare_name(ident.to_string(), whole, lenders, scope_end);
+            }
+            _ => {
+                let mut names = Names(Vec::new());
+                names.visit_pat(pattern);
+                for name in names.0 {
+                    self.declare_name(name, Type::default(), lenders, scope_end);
+                }
+            }
+        }
+    }
+
+    pub fn declare_let(&mut self, local: &syn::Local, scope_end: usize) {
+        let value = local.init.as_ref().map(|init| (self.type_of(&init.expr), self.lenders_of(&init.expr)));
+        let ((whole, lenders), known) = (value.unwrap_or_default(), self.function.locals.len());
+        self.declare(&local.pat, whole, &lenders, scope_end);
+        for new in &mut self.function.locals[known..] {
+            (new.deferred, new.value_end) = (local.init.is_none(), local.semi_token.span.byte_range().start);
+        }
+    }
+
+    fn declare_name(&mut self, name: String, declared_as: Type, lenders: &[String], scope_end: usize) {
+        let (lenders, repeats) = (lenders.to_vec(), self.function.repeats);
+        self.function.locals.push(Local {
+            name,
+            declared_as,
+            lenders,
+            repeats,
+            scope_end,
+            ..Local::default()
+        });
+    }
+
+    pub fn forget_what_a_macro_may_rebind(&mut self, call: &syn::Macro, scope_end: usize) {
+        let mentions = self.mentions_in(call.span().byte_range()).iter().filter(|_| !is_repeatable(call));
+        let (names, repeats) = (mentions.map(|mention| mention.place[0].clone()), self.function.repeats);
+        let rebound =
+            names.map(|name| Local { name, deferred: true, repeats, scope_end, ..Local::default() });
+        self.function.locals.extend(Vec::from_iter(rebound));
+    }
+
+    pub fn loop_around(&self, whole: &Expr, label: Option<&syn::Label>, body: &syn::Block) -> Loop {
+        let label = label.map(|label| label.name.to_string());
+        Loop {
+            may_end: !matches!(whole, Expr::Loop(_)) || has_break_without_value(body, label.as_deref()),
+            label,
+            repeats: self.function.repeats,
+            bytes: self.bytes(whole),
+            statements: body.stmts.iter().map(|statement| statement.span().byte_range()).collect(),
+        }
+    }
+}
+
+fn has_break_without_value(body: &syn::Block, label: Option<&str>) -> bool {
+    struct Search<'a> {
+        label: Option<&'a str>,
+        nested: bool,
+        found: bool,
+    }
+    impl Visit<'_> for Search<'_> {
+        fn visit_expr(&mut self, expr: &Expr) {
+            if let Expr::Break(syn::ExprBreak { label, expr: None, .. }) = expr {
+                self.found |=
+                    label.as_ref().map_or(!self.nested, |label| Some(&*label.to_string()) == self.label);
+            }
+            let outer = self.nested;
+            self.nested |= matches!(expr, Expr::Loop(_) | Expr::While(_) | Expr::ForLoop(_));
+            syn::visit::visit_expr(self, expr);
+            self.nested = outer;
+        }
+    }
+    let mut search = Search { label, nested: false, found: false };
+    search.visit_block(body);
+    search.found
+}

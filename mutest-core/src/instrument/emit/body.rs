@@ -1,0 +1,130 @@
+//! The code that a whole function body becomes: its entry, its step counts, what it returns, and
+//! its plain and instrumented copies. `$key` is the function's own site throughout.
+
+use super::{Template, plain, template};
+use crate::instrument::{
+    analysis::{
+        Analysis, Type,
+        syntax::{FunctionSyntax, is_repeatable, last_name},
+    },
+    site::{Rewrite, pass_through},
+};
+use syn::{Expr, ReturnType, spanned::Spanned, visit::Visit};
+
+/// What generated code would otherwise set off in a build that denies warnings.
+const ALLOWED_LINTS: &str = "#[allow(unused_parens, unused_braces, unused_qualifications, unused_results, \
+    unreachable_code, unreachable_patterns, static_mut_refs, unfulfilled_lint_expectations, \
+    tail_expr_drop_order, if_let_rescope, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]";
+
+/// What can stand in for a body. Each value comes with its variant.
+pub enum Replacements {
+    None,
+    Unit,
+    Values(Vec<(u8, Template)>),
+    /// An empty iterator as variant 1, and iterators of one of these items.
+    Items(Vec<(u8, Template)>),
+}
+
+/// Takes the place of the body with its braces.
+pub fn function(at: &Analysis, function: &FunctionSyntax, replacements: Replacements) -> Rewrite {
+    let braces = function.body.brace_token.span.join().byte_range();
+    let start = after_inner_attributes(at, function.attributes).unwrap_or(braces.start + 1);
+    let (opening, statements) = (braces.start..start, start..braces.end - 1);
+    let instrumented = instrumented(at, statements.clone().into(), replacements);
+    let result = match &function.signature.output {
+        ReturnType::Default => "()".into(),
+        ReturnType::Type(_, written) => plain(written.span().byte_range()),
+    };
+    let text = match at.options.plain_copy {
+        false => "$opening $instrumented }",
+        true if !can_be_emitted_twice(at, function) => "$opening $lints { $instrumented } }",
+        true if can_run_in_a_closure(at, function) => {
+            "$opening $lints if $switch::awake() { return $switch::apart(move || -> $result { $instrumented }); } $plain }"
+        }
+        true => "$opening $lints if $switch::awake() { return { $instrumented }; } $plain }",
+    };
+    (braces, template!(text, opening, lints = ALLOWED_LINTS, instrumented, result, plain = plain(statements)))
+}
+
+fn instrumented(at: &Analysis, statements: Template, replacements: Replacements) -> Template {
+    let arms = |text: &str, values: Vec<(u8, Template)>| -> Template {
+        values.into_iter().map(|(variant, value)| template!(text, variant, value)).collect()
+    };
+    let original = match at.function.records_returns {
+        true => template!("$switch::returned($key, { $statements })", statements),
+        false => template!("{ $statements }", statements),
+    };
+    match replacements {
+        Replacements::None => template!("$switch::enter($key); $original", original),
+        Replacements::Unit => template!("if $switch::enter($key) != 0 { return; } $original", original),
+        Replacements::Values(values) => {
+            let arms = arms("$variant => return $value,", values);
+            template!("match $switch::enter($key) { $arms _ => {} } $original", arms, original)
+        }
+        // The original and its replacements must have the one type that `impl Iterator` hides.
+        Replacements::Items(items) => template!(
+            "match $switch::enter($key) { 0 => $switch::Replaced::Original($original), $arms _ => $switch::Replaced::Empty }",
+            arms = arms("$variant => $switch::Replaced::Once(|| $value),", items),
+            original,
+        ),
+    }
+}
+
+/// Records the value of a `return`.
+pub fn early_return(at: &Analysis, expr: &Expr) -> Option<Rewrite> {
+    let Expr::Return(syn::ExprReturn { expr: Some(value), .. }) = expr else { return None };
+    at.function.records_returns.then(|| pass_through("returned", at.bytes(value)))
+}
+
+/// Counts a step on each turn of a loop.
+pub fn turn(at: &Analysis, body: &syn::Block) -> Rewrite {
+    let braces = body.brace_token.span.join().byte_range();
+    let has_inner_attributes = at.source.words(&braces).skip(1).take(2).eq(["#", "!"]);
+    let opening = braces.start..braces.start + 1;
+    match has_inner_attributes {
+        true => (braces.clone(), template!("{ $switch::step(); $braces }", braces)),
+        false => (opening.clone(), template!("$opening $switch::step();", opening)),
+    }
+}
+
+fn after_inner_attributes(at: &Analysis, attributes: &[syn::Attribute]) -> Option<usize> {
+    let last = attributes.iter().rfind(|attribute| matches!(attribute.style, syn::AttrStyle::Inner(_)))?;
+    let (bytes, text) = (last.span().byte_range(), at.source.text);
+    // Code cannot follow an inner doc comment on its line.
+    let is_line_comment = text[bytes.start..].starts_with("//");
+    Some(bytes.end + usize::from(is_line_comment) * (1 + text[bytes.end..].find('\n').unwrap_or(0)))
+}
+
+/// An item would be declared twice, and an `impl Trait` stands for one type only.
+fn can_be_emitted_twice(at: &Analysis, function: &FunctionSyntax) -> bool {
+    struct Obstacles<'a>(bool, &'a Analysis<'a>);
+    impl Visit<'_> for Obstacles<'_> {
+        fn visit_item(&mut self, _: &syn::Item) {
+            self.0 = true;
+        }
+
+        fn visit_macro(&mut self, call: &syn::Macro) {
+            self.0 |= !is_repeatable(call) || self.1.options.facts.defines_macro(&last_name(&call.path));
+        }
+    }
+    let mut obstacles = Obstacles(false, at);
+    obstacles.visit_block(function.body);
+    !obstacles.0 && !at.has_word(&function.signature.output, &["impl"])
+}
+
+/// Out of line, the instrumented body leaves the plain one small enough to inline. A closure
+/// changes nothing where it has nothing to drop, gives no borrow, and is not asked for its caller.
+fn can_run_in_a_closure(at: &Analysis, function: &FunctionSyntax) -> bool {
+    let FunctionSyntax { attributes, signature, .. } = function;
+    let owns_nothing = signature.inputs.iter().all(|input| match input {
+        syn::FnArg::Typed(typed) => Type::written(&typed.ty, None).is_reusable(),
+        syn::FnArg::Receiver(receiver) => matches!(receiver.kind, syn::ReceiverKind::Reference(..)),
+    });
+    owns_nothing
+        && signature.asyncness.is_none()
+        // `Index` gives its methods `track_caller`.
+        && signature.ident != "index"
+        && !at.source.words(&function.bytes()).any(|word| matches!(word, "caller" | "ref" | "unsafe"))
+        && !at.source.words(&signature.output.span().byte_range()).any(|word| word.starts_with(['&', '\'', '!']))
+        && !attributes.iter().any(|attribute| at.has_word(attribute, &["track_caller", "target_feature"]))
+}

@@ -1,0 +1,154 @@
+//! Sites in, the catalog and instrumented code out.
+
+pub mod body;
+mod render;
+mod template;
+
+pub use render::{Body, Piece, Rendered, bodies};
+pub(crate) use template::template;
+pub use template::{Template, plain};
+
+use super::{
+    analysis::Analysis,
+    site::{Edit, Rewrite},
+    withheld::Withheld,
+};
+use crate::mutant::{Catalog, Digest, Mutant, Switching, Unmutated, WithheldMutant};
+use std::{
+    collections::{HashMap, HashSet},
+    ops::Range,
+};
+use template::Part;
+
+/// What holds for a stretch of code and for all that is in it.
+#[derive(Clone, Default)]
+pub struct Context {
+    pub withheld: Vec<Withheld>,
+    pub skipped: Option<String>,
+    pub conditions: Vec<String>,
+}
+
+#[derive(Default)]
+pub struct Output {
+    pub catalog: Catalog,
+    pub rewrites: Vec<render::Placed>,
+    edits: HashSet<(Range<usize>, String)>,
+    counts: HashMap<Digest, usize>,
+}
+
+impl Output {
+    /// How many there were of this thing before.
+    pub fn number(&mut self, thing: &[&str]) -> usize {
+        *self.counts.entry(Digest::of(thing)).and_modify(|count| *count += 1).or_insert(0)
+    }
+
+    /// The key of a new site. `tag` is its low byte.
+    pub fn key(&mut self, at: &Analysis, tag: u8) -> u64 {
+        let number = self.number(&["site", &at.function.name]) + 1;
+        Digest::of([at.options.file, &at.function.name, &number.to_string()]).bits() << 8 | u64::from(tag)
+    }
+
+    /// Shows code as not mutated, if it has anything that would otherwise be.
+    pub fn leave(&mut self, at: &Analysis, bytes: Range<usize>, reason: &str) {
+        let is_mutable = |word: &str| {
+            word.starts_with(|first: char| first.is_ascii_digit() || "+-*/%\"".contains(first))
+                || matches!(word, "if" | "fn" | "true" | "false")
+        };
+        if at.source.words(&bytes).any(is_mutable) {
+            let location = at.source.lines.location(bytes);
+            self.catalog.unmutated.push(Unmutated { location, reason: reason.into() });
+        }
+    }
+
+    /// Takes an edit for the same as one that was made already.
+    pub fn forestall(&mut self, bytes: Range<usize>, replacement: &str) {
+        self.edits.insert((bytes, replacement.into()));
+    }
+
+    pub fn add(&mut self, at: &Analysis, context: &Context, site: u64, edit: Edit) {
+        let Edit { variant, bytes, mut replacement, .. } = edit;
+        let (text, file, function) = (at.source.text, at.options.file, &*at.function.name);
+        let is_word = |character: char| character.is_alphanumeric() || character == '_';
+        let next = replacement.chars().chain(text[bytes.end..].chars()).next();
+        if text[..bytes.start].ends_with(is_word) && next.is_some_and(is_word) {
+            replacement.insert(0, ' ');
+        }
+        let reasons = context.withheld.iter().chain(&edit.withheld);
+        let withheld = reasons.clone().find(|reason| reason.applies(at.options));
+        let change = (bytes.clone(), replacement.clone());
+        if self.edits.contains(&change) || (withheld.is_some() && !at.options.list_withheld) {
+            return;
+        }
+        self.edits.extend(withheld.is_none().then_some(change));
+        let tokens = Digest::of([at.source.digest(&edit.subject).to_string(), edit.label]);
+        // Numbered apart, so that switching a rule off changes the id of no other mutant.
+        let series = reasons.clone().next().map(|reason| reason.reason());
+        let occurrence = self.number(&[function, &tokens.to_string(), series.unwrap_or_default()]);
+        let id = Digest::of(
+            [file, function, &tokens.to_string(), &occurrence.to_string()].into_iter().chain(series),
+        );
+        let condition = format!("all({})", context.conditions.join(", "));
+        let conditions = &mut self.catalog.conditions;
+        let condition = conditions.iter().position(|known| *known == condition).unwrap_or_else(|| {
+            conditions.push(condition);
+            conditions.len() - 1
+        });
+        let mutant = Mutant {
+            id,
+            file: file.into(),
+            function: function.into(),
+            operator: edit.family,
+            location: at.source.lines.location(bytes),
+            replacement,
+            description: edit.description,
+            tokens,
+            skipped: context.skipped.clone(),
+            switching: Switching {
+                site,
+                variant,
+                observed_at: edit.observed_at.unwrap_or((site, variant)),
+                only_changes_value: edit.only_changes_value,
+                probed: edit.probed,
+                ill_typed: false,
+                withdrawn: is_withdrawn(at, site),
+                unsafe_code: at.function.has_unsafe,
+                condition,
+                watch: edit.watch,
+            },
+        };
+        match withheld {
+            None => self.catalog.mutants.push(mutant),
+            Some(&why) => {
+                let rule = if let Withheld::Noise(rule) = why { Some(rule) } else { None };
+                self.catalog.withheld.push(WithheldMutant { mutant, reason: why.reason().into(), rule });
+            }
+        }
+    }
+
+    pub fn rewrite(&mut self, at: &Analysis, context: &Context, site: u64, (bytes, template): Rewrite) {
+        if context.skipped.is_some() || is_withdrawn(at, site) {
+            return;
+        }
+        let mut parts = Vec::new();
+        for part in template.0 {
+            let code = match part {
+                Part::Code(code) => code,
+                Part::Switch => at.options.switch.into(),
+                Part::Key => format!("{site:#x}"),
+                Part::Instrumented(_) | Part::Plain(_) => {
+                    parts.push(part);
+                    continue;
+                }
+            };
+            match parts.last_mut() {
+                Some(Part::Code(before)) => *before += &code,
+                _ => parts.extend((!code.is_empty()).then_some(Part::Code(code))),
+            }
+        }
+        self.rewrites.push(render::Placed { site, function: at.function.name.clone(), bytes, parts });
+    }
+}
+
+fn is_withdrawn(at: &Analysis, site: u64) -> bool {
+    [site, at.function.site].iter().any(|site| at.options.withdrawn.contains(site))
+}

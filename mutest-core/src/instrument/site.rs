@@ -1,0 +1,103 @@
+//! What an operator gives: edits of one piece of code, and the code that switches among them or
+//! the reason why they are withheld.
+
+use super::{
+    analysis::ObservedAt,
+    emit::{Template, template},
+    withheld::Withheld,
+};
+use crate::{
+    mutant::{Operator, Watch},
+    switch::{Code, variant::ONLY},
+};
+use std::ops::Range;
+use syn::Expr;
+
+/// Code that takes the place of some bytes.
+pub type Rewrite = (Range<usize>, Template);
+
+pub struct Site {
+    pub code: Code,
+    /// Whether its code spells out its mutants, for operands of any type.
+    pub own_arms: bool,
+    pub edits: Vec<Edit>,
+    /// The outermost first.
+    pub rewrites: Vec<Rewrite>,
+    /// The operands whose mutants are observed here. The walk fills in the site's key.
+    pub observes: Vec<(*const Expr, ObservedAt)>,
+    pub withheld: Vec<Withheld>,
+}
+
+impl Site {
+    pub fn new(code: Code, edits: impl IntoIterator<Item = Edit>, rewrite: Rewrite) -> Self {
+        let (edits, rewrites) = (Vec::from_iter(edits), vec![rewrite]);
+        Self { code, own_arms: false, edits, rewrites, observes: Vec::new(), withheld: Vec::new() }
+    }
+
+    /// Withholds all its mutants if there is an obstacle.
+    pub fn unless(mut self, obstacle: bool, why: impl Into<Withheld>) -> Self {
+        self.withheld.extend(obstacle.then(|| why.into()));
+        self
+    }
+}
+
+/// A mutant as an operator describes it. `Switching` explains the fields that it shares.
+pub struct Edit {
+    pub family: Operator,
+    pub variant: u8,
+    pub bytes: Range<usize>,
+    pub replacement: String,
+    /// The code that it is a mutant of, and a name for the edit. Its id comes from these two.
+    pub subject: Range<usize>,
+    pub label: String,
+    pub description: String,
+    pub watch: Watch,
+    pub only_changes_value: bool,
+    pub probed: bool,
+    pub observed_at: Option<(u64, u8)>,
+    /// Those that bear on it and not on the whole site.
+    pub attributes: Vec<syn::Attribute>,
+    pub withheld: Vec<Withheld>,
+}
+
+impl Edit {
+    /// The only mutant of its site, with no claim made for it.
+    pub fn new(
+        family: Operator,
+        (bytes, replacement): (Range<usize>, String),
+        description: String,
+        watch: Watch,
+    ) -> Self {
+        Self {
+            family,
+            variant: ONLY,
+            subject: bytes.clone(),
+            label: replacement.clone(),
+            bytes,
+            replacement,
+            description,
+            watch,
+            only_changes_value: false,
+            probed: false,
+            observed_at: None,
+            attributes: Vec::new(),
+            withheld: Vec::new(),
+        }
+    }
+
+    /// Sets what its id comes from.
+    pub fn named(self, subject: Range<usize>, label: &str) -> Self {
+        Self { subject, label: label.into(), ..self }
+    }
+
+    /// Withholds it if there is an obstacle.
+    pub fn unless(mut self, obstacle: bool, why: impl Into<Withheld>) -> Self {
+        self.withheld.extend(obstacle.then(|| why.into()));
+        self
+    }
+}
+
+/// Passes an expression's value through a function of the switch.
+pub fn pass_through(function: &str, value: Range<usize>) -> Rewrite {
+    (value.clone(), template!("$switch::$function($key, $value)", function = function, value))
+}

@@ -1,0 +1,185 @@
+//! The walk over expressions. It offers each to the operators, then walks its parts in their scopes.
+
+use super::Walker;
+use crate::instrument::{
+    analysis::{Role, Test, Type, syntax::*},
+    emit::body,
+    operators,
+    withheld::{COMPILE_TIME, Withheld, noise_in},
+};
+use std::ops::Range;
+use syn::{Expr, Pat, spanned::Spanned, visit::Visit};
+
+impl Walker<'_> {
+    pub(super) fn expression(&mut self, expr: &Expr) {
+        let role = self.at.take_role(expr);
+        let is_too_deep = self.at.function.depth >= MAX_DEPTH;
+        let attributes = if is_too_deep { Vec::new() } else { self.at.attributes_of(expr) };
+        self.at.function.depth += 1;
+        self.under(&attributes, |walker| {
+            let depth = (walker.at.function.depth == MAX_DEPTH + 1)
+                .then_some(Withheld::OutOfReach("it is nested too deeply"));
+            let constant = matches!(expr, Expr::Const(_)).then_some(Withheld::OutOfReach(COMPILE_TIME));
+            for why in [depth, role.frozen, constant, noise_in(&role).map(Into::into)].into_iter().flatten() {
+                walker.freeze(expr, why);
+            }
+            if let Some(name) =
+                role.argument_of.as_ref().filter(|name| walker.at.options.skip_calls.contains(name))
+            {
+                walker.context.skipped.get_or_insert(format!("`skip_calls` names `{name}`"));
+            }
+            if walker.asks_operators() && !is_too_deep {
+                operators::sites(expr, &role, &walker.at).into_iter().for_each(|site| walker.emit(site));
+                body::early_return(&walker.at, expr)
+                    .into_iter()
+                    .for_each(|new| walker.emit_for_function(new));
+            }
+            walker.at.pass_roles_down(expr, &role);
+            walker.parts(expr, &role);
+        });
+        self.at.function.depth -= 1;
+    }
+
+    fn parts(&mut self, expr: &Expr, role: &Role) {
+        match expr {
+            Expr::MethodCall(call) => {
+                syn::visit::visit_expr_method_call(self, call);
+                call.args.iter().for_each(|argument| self.at.note_stored_borrows(&call.receiver, argument));
+            }
+            Expr::Block(syn::ExprBlock { block, .. }) | Expr::Unsafe(syn::ExprUnsafe { block, .. }) => {
+                self.block(block, role.is_unit);
+            }
+            Expr::Async(block) => self.deferred_code(|walker| walker.block(&block.block, true)),
+            Expr::Closure(closure) => self.deferred_code(|walker| {
+                let scope_end = walker.at.bytes(&closure.body).end;
+                closure
+                    .inputs
+                    .iter()
+                    .for_each(|input| walker.at.declare(input, Type::default(), &[], scope_end));
+                walker.visit_expr(&closure.body);
+            }),
+            Expr::If(branch) => self.branch(branch, role),
+            Expr::Match(choice) => self.choice(choice),
+            Expr::Let(binding) => {
+                self.visit_expr(&binding.expr);
+                // The scope's end is not known here. The function's is a safe bound.
+                self.at.declare(
+                    &binding.pat,
+                    Type::default(),
+                    &self.at.lenders_of(&binding.expr),
+                    usize::MAX,
+                );
+            }
+            Expr::Loop(endless) => self.loop_body(expr, &endless.label, &endless.body, |_| {}),
+            Expr::While(it) => {
+                self.loop_body(expr, &it.label, &it.body, |walker| walker.visit_expr(&it.cond))
+            }
+            Expr::ForLoop(each) => self.for_loop(expr, each),
+            Expr::Struct(literal) => {
+                for field in literal.fields.iter().filter(|field| field.colon_token.is_some()) {
+                    self.under(&field.attrs, |walker| walker.visit_expr(&field.expr));
+                }
+                literal.rest.iter().for_each(|base| self.visit_expr(base));
+            }
+            _ => syn::visit::visit_expr(self, expr),
+        }
+    }
+
+    fn branch(&mut self, branch: &syn::ExprIf, role: &Role) {
+        let otherwise = branch.else_branch.as_ref().map(|(_, otherwise)| &**otherwise);
+        self.scoped(|walker| {
+            walker.visit_expr(&branch.cond);
+            walker.at.function.cannot_follow.extend(otherwise.map(bytes_of_branches));
+            walker.block(&branch.then_branch, role.is_unit || otherwise.is_none());
+        });
+        otherwise.into_iter().for_each(|otherwise| self.visit_expr(otherwise));
+    }
+
+    fn choice(&mut self, choice: &syn::ExprMatch) {
+        self.visit_expr(&choice.expr);
+        let lenders = self.at.lenders_of(&choice.expr);
+        for (index, arm) in choice.arms.iter().enumerate() {
+            self.under(&arm.attrs, |walker| {
+                if walker.asks_operators() {
+                    operators::sites_of_arm(choice, index, &walker.at)
+                        .into_iter()
+                        .for_each(|site| walker.emit(site));
+                }
+                walker.scoped(|walker| {
+                    let end = walker.at.bytes(&arm.body).end;
+                    walker.guarded_pattern(&arm.pat, &lenders, end);
+                    walker
+                        .at
+                        .function
+                        .cannot_follow
+                        .push(end..choice.brace_token.span.close().byte_range().end);
+                    walker.visit_expr(&arm.body);
+                });
+            });
+            // An arm for tests was not walked.
+            self.at.take_role(&*arm.body);
+        }
+    }
+
+    fn guarded_pattern(&mut self, pattern: &Pat, lenders: &[String], scope_end: usize) {
+        self.at.declare(pattern, Type::default(), lenders, scope_end);
+        if let Pat::Guard(guarded) = pattern {
+            let outer = std::mem::replace(&mut self.at.function.in_guard, true);
+            self.at.role(&*guarded.guard).test = Some(Test::Branch);
+            self.visit_expr(&guarded.guard);
+            self.at.function.in_guard = outer;
+        }
+    }
+
+    fn for_loop(&mut self, whole: &Expr, each: &syn::ExprForLoop) {
+        self.visit_expr(&each.expr);
+        let counter = match unparenthesized(&each.expr) {
+            Expr::Range(syn::ExprRange { start: Some(start), .. }) => {
+                Some(self.at.type_of(start)).filter(Type::is_scalar)
+            }
+            _ => None,
+        };
+        let scope_end = each.body.brace_token.span.close().byte_range().end;
+        self.loop_body(whole, &each.label, &each.body, |walker| {
+            walker.at.declare(&each.pat, counter.unwrap_or_default(), &[], scope_end);
+        });
+    }
+
+    pub(super) fn macro_call(&mut self, call: &syn::Macro) {
+        let name = last_name(&call.path);
+        if !self.asks_operators() || self.at.options.facts.defines_macro(&name) {
+            return;
+        }
+        if let Some((value, pattern)) = matches_arguments(call) {
+            self.visit_expr(&value);
+            self.scoped(|walker| walker.guarded_pattern(&pattern, &[], 0));
+        } else if is_transparent(call) {
+            let format_string = format_string_index(call);
+            for (index, argument) in macro_arguments(call).iter().enumerate() {
+                match argument {
+                    _ if Some(index) == format_string => {}
+                    Expr::Assign(named) if format_string.is_some() => self.visit_expr(&named.right),
+                    _ => self.visit_expr(argument),
+                }
+            }
+        } else if !is_repeatable(call) && self.is_mutable() {
+            self.output.leave(&self.at, call.span().byte_range(), "it is inside a macro call");
+        }
+    }
+}
+
+/// Unlike `Spanned`, it does not print a long `else if` chain once for each link.
+fn bytes_of_branches(mut branch: &Expr) -> Range<usize> {
+    let braces = |branch: &Expr| match branch {
+        Expr::If(syn::ExprIf { then_branch: block, .. }) | Expr::Block(syn::ExprBlock { block, .. }) => {
+            block.brace_token.span.join().byte_range()
+        }
+        other => other.span().byte_range(),
+    };
+    let start =
+        if let Expr::If(next) = branch { next.if_token.span.byte_range() } else { braces(branch) }.start;
+    while let Expr::If(syn::ExprIf { else_branch: Some((_, next)), .. }) = branch {
+        branch = next;
+    }
+    start..braces(branch).end
+}

@@ -1,0 +1,162 @@
+//! The walk over one function's blocks and loops.
+
+use super::Walker;
+use crate::{
+    instrument::{
+        analysis::{Scope, Type, syntax::FunctionSyntax},
+        emit::{Template, body},
+        operators,
+    },
+    mutant::Function,
+    source::documentation,
+    switch::Code,
+};
+use std::mem::{replace, take};
+use syn::{Expr, Pat, Stmt, spanned::Spanned, visit::Visit};
+
+impl Walker<'_> {
+    pub(super) fn function(&mut self, function: &FunctionSyntax) {
+        self.under(function.attributes, |walker| {
+            walker.in_scope_of(&function.signature.ident, |walker| {
+                walker.path.push(function.signature.ident.to_string());
+                let namesakes = walker.output.number(&["function", &walker.at.function.name]);
+                if namesakes > 0 {
+                    walker.at.function.name += &format!("#{}", namesakes + 1);
+                }
+                walker.function_body(function);
+                walker.path.pop();
+            });
+        });
+    }
+
+    /// Walks the code of a function or a constant, which sees no variable from outside.
+    pub(super) fn in_scope_of(&mut self, name: &syn::Ident, walk: impl FnOnce(&mut Self)) {
+        let name = [&self.path[..], &[name.to_string()]].concat().join("::");
+        let outer = replace(&mut self.at.function, Scope { name, ..Scope::default() });
+        walk(self);
+        self.at.function = outer;
+    }
+
+    fn function_body(&mut self, function: &FunctionSyntax) {
+        const CONST_FN: &str = "it is a `const fn`";
+        let FunctionSyntax { attributes, signature, body: block, .. } = *function;
+        let (whole, source, options) = (function.bytes(), self.at.source, self.at.options);
+        self.at.function.site = self.output.key(&self.at, Code::Other as u8);
+        self.at.enter_function(signature, block, &whole);
+        self.context.withheld.clear();
+        let must_stay_const =
+            options.keep_const.is_none_or(|needed| needed.contains(&signature.ident.to_string()));
+        if signature.constness.is_some() && must_stay_const {
+            self.output.leave(&self.at, whole, CONST_FN);
+            self.context.withheld.push(CONST_FN.into());
+        } else {
+            self.output.catalog.functions.push(Function {
+                name: self.at.function.name.clone(),
+                location: source.lines.location(whole.clone()),
+                tokens: source.digest(&whole),
+                signature: Vec::from_iter(source.text[signature.span().byte_range()].split_whitespace())
+                    .join(" "),
+                docs: documentation(attributes),
+            });
+        }
+        if let Some(keyword) = signature.constness {
+            self.emit_for_function((keyword.span.byte_range(), Template::default()));
+        }
+        let replaced = operators::body::replace(function, &self.at);
+        for edit in replaced.edits {
+            if matches!(replaced.replacements, body::Replacements::Unit) {
+                // Deleting the only statement is this same mutant.
+                self.output.forestall(edit.bytes.clone(), "");
+            }
+            self.output.add(&self.at, &self.context, self.at.function.site, edit);
+        }
+        self.at.function.records_returns = replaced.compares_returns;
+        self.emit_for_function(body::function(&self.at, function, replaced.replacements));
+        if let Some(Stmt::Expr(tail, None)) = block.stmts.last() {
+            self.at.role(tail).peer = self.at.function.result.class;
+        }
+        self.block(block, matches!(signature.output, syn::ReturnType::Default));
+    }
+
+    pub(super) fn scoped(&mut self, walk: impl FnOnce(&mut Self)) {
+        let (locals, cannot_follow) = (self.at.function.locals.len(), self.at.function.cannot_follow.len());
+        walk(self);
+        self.at.function.locals.truncate(locals);
+        self.at.function.cannot_follow.truncate(cannot_follow);
+    }
+
+    /// `is_unit` tells that nothing needs the block to have a value or to diverge.
+    pub(super) fn block(&mut self, block: &syn::Block, is_unit: bool) {
+        let braces = block.brace_token.span.join().byte_range();
+        let always_returns = matches!(block.stmts.last(), Some(Stmt::Expr(Expr::Return(_), _)))
+            && !self.at.source.words(&braces).any(|word| matches!(word, "break" | "continue"));
+        self.scoped(|walker| {
+            walker.at.function.cannot_follow.extend(always_returns.then_some(braces.end..usize::MAX));
+            for (index, statement) in block.stmts.iter().enumerate() {
+                walker.statement(statement, is_unit || index + 1 < block.stmts.len(), braces.end);
+            }
+        });
+    }
+
+    fn statement(&mut self, statement: &Stmt, may_fall_through: bool, scope_end: usize) {
+        let mut expression = |expr: &Expr, semicolon: &Option<syn::Token![;]>| {
+            let role = self.at.role(expr);
+            (role.is_unit, role.semicolon) =
+                (may_fall_through, semicolon.map(|mark| mark.span.byte_range().end));
+            self.visit_expr(expr);
+        };
+        match statement {
+            Stmt::Expr(expr, semicolon) => expression(expr, semicolon),
+            Stmt::Macro(call) => {
+                expression(
+                    &Expr::Macro(syn::ExprMacro { attrs: Vec::new(), mac: call.mac.clone() }),
+                    &call.semi_token,
+                );
+                self.under(&call.attrs, |walker| {
+                    walker.at.forget_what_a_macro_may_rebind(&call.mac, scope_end)
+                });
+            }
+            Stmt::Item(item) => self.visit_item(item),
+            Stmt::Local(local) => self.under(&local.attrs, |walker| {
+                if let Some(init) = &local.init {
+                    if let Pat::Type(typed) = &local.pat {
+                        walker.at.role(&*init.expr).peer = Type::written(&typed.ty, None).class;
+                    }
+                    walker.at.keep_matched_promotable(&init.expr, &local.pat);
+                    walker.visit_local_init(init);
+                }
+                walker.at.declare_let(local, scope_end);
+            }),
+        }
+    }
+
+    /// `head` walks what runs before each turn, and declares the loop's variables.
+    pub(super) fn loop_body(
+        &mut self,
+        whole: &Expr,
+        label: &Option<syn::Label>,
+        block: &syn::Block,
+        head: impl FnOnce(&mut Self),
+    ) {
+        self.emit_for_function(body::turn(&self.at, block));
+        self.at.function.loops.push(self.at.loop_around(whole, label.as_ref(), block));
+        self.at.function.repeats += 1;
+        self.scoped(|walker| {
+            head(walker);
+            walker.block(block, true);
+        });
+        self.at.function.repeats -= 1;
+        self.at.function.loops.pop();
+    }
+
+    /// Walks a closure or an async block, which `return` and `break` cannot leave.
+    pub(super) fn deferred_code(&mut self, walk: impl FnOnce(&mut Self)) {
+        let scope = &mut self.at.function;
+        let outer = (take(&mut scope.loops), take(&mut scope.records_returns), take(&mut scope.result));
+        scope.repeats += 1;
+        self.scoped(walk);
+        let scope = &mut self.at.function;
+        scope.repeats -= 1;
+        (scope.loops, scope.records_returns, scope.result) = outer;
+    }
+}
