@@ -1,8 +1,11 @@
-//! What attributes say about the code under them.
+//! What attributes say about the code under them. This is the one rule for what is test code.
 
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::{Attribute, Meta};
+
+/// The compiler accepts any name below these, and does nothing with it.
+const TOOLS: [&str; 5] = ["rustfmt", "clippy", "diagnostic", "miri", "rust_analyzer"];
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Attributes {
@@ -10,33 +13,57 @@ pub struct Attributes {
     pub conditions: Vec<String>,
     /// It is a test, or is compiled only for tests.
     pub test_only: bool,
+    /// It is compiled for tests, and perhaps under other conditions too, as with `any(test, …)`.
+    pub serves_tests: bool,
+    /// In some build it is a test.
     pub is_test: bool,
+    /// The predicates of the `cfg_attr`s that make it a test. Where none holds, it is production code.
+    test_if: Vec<String>,
     pub skipped: bool,
     pub serial: bool,
     /// Each `#[path]`, with the predicate of any `cfg_attr` around it.
     pub paths: Vec<(Option<String>, String)>,
     /// Its body cannot take other code.
     pub opaque: bool,
+    /// The path of each attribute, without a leading `::`.
+    pub names: Vec<String>,
 }
 
 impl Attributes {
+    /// Those of one item, whose conditions then tell when it is built as production code.
     pub fn of<'a>(attributes: impl IntoIterator<Item = &'a Attribute>) -> Self {
         let mut all = Self::default();
         attributes.into_iter().for_each(|attribute| all.add(&attribute.meta, None));
+        all.conditions.extend(all.test_if.iter().map(|predicate| format!("not({predicate})")));
         all
+    }
+
+    /// Takes on what the attributes of the code around it say.
+    pub fn inherit(&mut self, outer: &Self) {
+        self.conditions.extend_from_slice(&outer.conditions);
+        self.test_only |= outer.test_only;
+        self.serves_tests |= outer.serves_tests;
+        self.skipped |= outer.skipped;
     }
 
     pub(super) fn add(&mut self, meta: &Meta, condition: Option<String>) {
         let path: Vec<_> = meta.path().segments.iter().map(|segment| segment.ident.to_string()).collect();
         let path: Vec<_> = path.iter().map(String::as_str).collect();
+        self.names.push(path.join("::"));
         match (&path[..], meta) {
             (["cfg"], Meta::List(list)) if condition.is_none() => {
-                self.test_only |= arguments(&list.tokens).iter().any(needs_test);
-                self.conditions.extend(arguments(&list.tokens).first().map(TokenStream::to_string));
+                if let Some(predicate) = arguments(&list.tokens).first() {
+                    self.test_only |= follows_test(predicate, true);
+                    self.serves_tests |= follows_test(predicate, false);
+                    self.conditions.push(predicate.to_string());
+                }
             }
             (["cfg_attr"], Meta::List(list)) => {
                 let mut arguments = arguments(&list.tokens).into_iter();
-                let condition = arguments.next().map(|predicate| predicate.to_string());
+                let condition = arguments.next().map(|predicate| match condition {
+                    Some(outer) => format!("all({outer}, {predicate})"),
+                    None => predicate.to_string(),
+                });
                 arguments.flat_map(syn::parse2).for_each(|inner: Meta| self.add(&inner, condition.clone()));
             }
             (["path"], Meta::NameValue(pair)) => {
@@ -44,23 +71,27 @@ impl Attributes {
                 self.paths.extend(path.map(|path| (condition, path.value())));
             }
             (["unsafe"], Meta::List(list)) => self.opaque |= list.tokens.to_string() == "naked",
+            ([.., "mutest" | "mutants", "skip"], _) => self.skipped = true,
+            ([tool, _, ..], _) if TOOLS.contains(tool) => {}
             // These make a function `const` on some compilers.
             ([.., "const_fn"], _) => self.opaque = true,
             (["rustversion", "attr"], Meta::List(list)) => {
                 self.opaque |= list.tokens.to_string().ends_with("const")
             }
-            ([.., "mutest" | "mutants", "skip"], _) => self.skipped = true,
             ([.., "serial" | "file_serial"], _) => self.serial = true,
-            (
-                [.., "test" | "bench" | "rstest" | "test_case" | "test_matrix" | "quickcheck" | "proptest"],
-                _,
-            ) => {
-                (self.is_test, self.test_only) = (true, true);
+            ([.., name], _) if marks_test(name) => {
+                self.is_test = true;
+                self.test_only |= condition.is_none();
+                self.test_if.extend(condition);
             }
-            ([.., name], _) if name.ends_with("_test") => (self.is_test, self.test_only) = (true, true),
             _ => {}
         }
     }
+}
+
+fn marks_test(name: &str) -> bool {
+    ["test", "bench", "rstest", "test_case", "test_matrix", "quickcheck", "proptest"].contains(&name)
+        || name.ends_with("_test")
 }
 
 fn arguments(tokens: &TokenStream) -> Vec<TokenStream> {
@@ -69,10 +100,15 @@ fn arguments(tokens: &TokenStream) -> Vec<TokenStream> {
     parts.filter(|part| !part.is_empty()).map(|part| part.iter().cloned().collect()).collect()
 }
 
-fn needs_test(predicate: &TokenStream) -> bool {
+/// Whether a predicate turns on `test`: in every way that it can hold, or in some way.
+fn follows_test(predicate: &TokenStream, in_every_way: bool) -> bool {
     match syn::parse2(predicate.clone()) {
         Ok(Meta::Path(path)) => path.is_ident("test") || path.is_ident("doctest"),
-        Ok(Meta::List(list)) if list.path.is_ident("all") => arguments(&list.tokens).iter().any(needs_test),
+        Ok(Meta::List(list)) if !list.path.is_ident("not") => {
+            let parts: Vec<_> =
+                arguments(&list.tokens).iter().map(|it| follows_test(it, in_every_way)).collect();
+            parts.contains(&true) && !(in_every_way && list.path.is_ident("any") && parts.contains(&false))
+        }
         _ => false,
     }
 }

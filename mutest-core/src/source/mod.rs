@@ -1,12 +1,13 @@
 //! What a crate's source holds: its modules, its tests, and which of its code is test code.
 
 mod attributes;
+pub mod modules;
 mod outline;
 mod text;
 
 pub use attributes::Attributes;
 pub(crate) use attributes::documentation;
-pub use outline::{ModuleDeclaration, Outline, TestFunction, outline};
+pub use outline::{ModuleDeclaration, Outline, TestFunction, is, outline};
 pub use text::{MAX_BYTES, MAX_CHAIN, MAX_NESTING};
 pub(crate) use text::{Source, tokens_in};
 

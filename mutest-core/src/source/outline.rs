@@ -3,6 +3,7 @@
 use super::{Attributes, Error, Source};
 use crate::mutant::Location;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use std::{collections::BTreeSet, mem};
 
 #[derive(Debug, Default)]
 pub struct Outline {
@@ -10,6 +11,12 @@ pub struct Outline {
     pub attributes: Attributes,
     pub modules: Vec<ModuleDeclaration>,
     pub tests: Vec<TestFunction>,
+    /// The names of the attributes and macros that it uses.
+    pub macros: BTreeSet<String>,
+    /// It has `#[macro_use] extern crate mutest`.
+    pub shadows_test: bool,
+    /// It has `use mutest::test`.
+    pub imports_test: bool,
 }
 
 /// A `mod name;`.
@@ -17,7 +24,11 @@ pub struct Outline {
 pub struct ModuleDeclaration {
     /// The inline modules around it, outermost first.
     pub inside: Vec<(String, Attributes)>,
+    /// Without any `r#`.
     pub name: String,
+    pub written_name: String,
+    pub line: u32,
+    /// With what it inherits within the file.
     pub attributes: Attributes,
 }
 
@@ -27,81 +38,133 @@ pub struct TestFunction {
     pub path: String,
     pub location: Location,
     pub serial: bool,
+    pub is_async: bool,
+    /// With what it inherits within the file.
+    pub attributes: Attributes,
 }
 
 pub fn outline(source: &str, file: &str) -> Result<Outline, Error> {
     Source::with(source, file, |source, tokens| {
-        let mut outline = Outline::default();
-        outline.attributes = scan(&source, tokens, &mut Vec::new(), &mut outline);
-        Ok(outline)
+        let mut scan = Scan { source, inside: Vec::new(), found: Outline::default() };
+        scan.items(tokens, None);
+        Ok(scan.found)
     })
 }
 
-/// Gives the inner attributes that it met.
-fn scan(
-    source: &Source,
-    tokens: TokenStream,
-    inside: &mut Vec<(String, Attributes)>,
-    found: &mut Outline,
-) -> Attributes {
-    use TokenTree::{Group, Ident, Punct};
-    let trees: Vec<_> = tokens.into_iter().collect();
-    let is_block = |tree: &TokenTree| matches!(tree, Group(group) if group.delimiter() == Delimiter::Brace);
-    let (mut inner, mut outer) = (Attributes::default(), Attributes::default());
-    let mut rest = &trees[..];
-    while !rest.is_empty() {
-        let mut length = 1;
-        match rest {
-            [Punct(hash), Punct(_), Group(body), ..] if hash.as_char() == '#' => {
-                syn::parse2(body.stream()).iter().for_each(|meta| inner.add(meta, None));
-                length = 3;
-            }
-            [Punct(hash), Group(body), ..] if hash.as_char() == '#' => {
-                syn::parse2(body.stream()).iter().for_each(|meta| outer.add(meta, None));
-                length = 2;
-            }
-            [Ident(keyword), Ident(name), next, ..] if keyword == "mod" => {
-                let name = name.to_string().trim_start_matches("r#").to_owned();
-                let attributes = std::mem::take(&mut outer);
-                if let Group(body) = next {
-                    inside.push((name, attributes));
-                    scan(source, body.stream(), inside, found);
-                    inside.pop();
-                } else {
-                    found.modules.push(ModuleDeclaration { inside: inside.clone(), name, attributes });
-                }
-                length = 3;
-            }
-            [Ident(keyword), Ident(name), ..] if keyword == "fn" && outer.is_test => {
-                let end = rest.iter().find(|tree| is_block(tree)).unwrap_or(&rest[1]).span().byte_range().end;
-                let modules = inside.iter().map(|(module, _)| format!("{module}::"));
-                found.tests.push(TestFunction {
-                    path: modules.chain([name.to_string()]).collect(),
-                    location: source.lines.location(keyword.span().byte_range().start..end),
-                    serial: outer.serial || inside.iter().any(|(_, attributes)| attributes.serial),
-                });
-            }
-            [Group(group), ..] => {
-                let known = found.modules.len();
-                scan(source, group.stream(), inside, found);
-                // Attributes on a macro call bear on the modules that it declares.
-                for module in &mut found.modules[known..] {
-                    module.attributes.conditions.extend(outer.conditions.iter().cloned());
-                    module.attributes.test_only |= outer.test_only && !is_harness_call(source, group);
-                }
-                if is_block(&rest[0]) {
-                    outer = Attributes::default();
-                }
-            }
-            [Punct(mark), ..] if matches!(mark.as_char(), ';' | ',') => outer = Attributes::default(),
-            _ => {}
-        }
-        rest = &rest[length..];
-    }
-    inner
+struct Scan<'a> {
+    source: Source<'a>,
+    inside: Vec<(String, Attributes)>,
+    found: Outline,
 }
 
-/// `mutate_file!` stands under `cfg(test)`, yet names production code.
-fn is_harness_call(source: &Source, arguments: &proc_macro2::Group) -> bool {
-    source.text[..arguments.span().byte_range().start].trim_end().ends_with("mutate_file!")
+impl Scan<'_> {
+    /// Nothing is `around` the whole file.
+    fn items(&mut self, tokens: TokenStream, around: Option<Attributes>) {
+        use TokenTree::{Group, Ident};
+        let (is_file, mut around) = (around.is_none(), around.unwrap_or_default());
+        let trees: Vec<_> = tokens.into_iter().collect();
+        let (mut outer, mut at) = (Attributes::default(), 0);
+        let under = |mut own: Attributes, around: &Attributes| {
+            own.inherit(around);
+            own
+        };
+        while at < trees.len() {
+            let (before, rest) = trees.split_at(at);
+            at += 1;
+            match rest {
+                [hash, bang, Group(body), ..] if is(hash, "#") && is(bang, "!") => {
+                    let inner = if is_file { &mut self.found.attributes } else { &mut around };
+                    syn::parse2(body.stream()).iter().for_each(|meta| inner.add(meta, None));
+                    at += 2;
+                }
+                [hash, Group(body), ..] if is(hash, "#") => {
+                    syn::parse2(body.stream()).iter().for_each(|meta| outer.add(meta, None));
+                    self.found.macros.extend(outer.names.iter().cloned());
+                    at += 1;
+                }
+                [keyword, Ident(name), next, ..] if is(keyword, "mod") => {
+                    self.module(name, next, under(mem::take(&mut outer), &around));
+                    at += 2;
+                }
+                [keyword, _, ..] if is(keyword, "fn") && outer.is_test => {
+                    self.test(before, rest, under(outer.clone(), &around));
+                }
+                [keyword, ..] if is(keyword, "use") || is(keyword, "extern") => self.import(rest, &outer),
+                [Group(group), ..] => {
+                    let mut inherited = under(Attributes::default(), &outer);
+                    if let [.., Ident(name), bang] = before
+                        && is(bang, "!")
+                    {
+                        self.found.macros.insert(name.to_string());
+                        // It stands under `cfg(test)`, yet names production code.
+                        if name == "mutate_file" {
+                            (inherited.test_only, inherited.serves_tests) = (false, false);
+                        }
+                    }
+                    self.items(group.stream(), Some(under(inherited, &around)));
+                    if is_block(&rest[0]) {
+                        outer = Attributes::default();
+                    }
+                }
+                [mark, ..] if is(mark, ";") || is(mark, ",") => outer = Attributes::default(),
+                _ => {}
+            }
+        }
+    }
+
+    fn module(&mut self, name: &proc_macro2::Ident, next: &TokenTree, attributes: Attributes) {
+        if let TokenTree::Group(body) = next {
+            self.inside.push((name.to_string(), attributes.clone()));
+            self.items(body.stream(), Some(attributes));
+            self.inside.pop();
+        } else {
+            self.found.modules.push(ModuleDeclaration {
+                inside: self.inside.clone(),
+                name: name.to_string().trim_start_matches("r#").into(),
+                written_name: name.to_string(),
+                line: self.source.lines.position(name.span().byte_range().start).line,
+                attributes,
+            });
+        }
+    }
+
+    /// `function` starts at its `fn`.
+    fn test(&mut self, before: &[TokenTree], function: &[TokenTree], attributes: Attributes) {
+        // In a macro's definition the name follows a `$`.
+        let Some(name) = function[1..].iter().find(|tree| !is(tree, "$")) else { return };
+        let end = function.iter().find(|tree| is_block(tree)).unwrap_or(name).span().byte_range().end;
+        let modules = self.inside.iter().map(|(module, _)| format!("{module}::"));
+        self.found.tests.push(TestFunction {
+            path: modules.chain([name.to_string()]).collect(),
+            location: self.source.lines.location(function[0].span().byte_range().start..end),
+            serial: attributes.serial || self.inside.iter().any(|(_, attributes)| attributes.serial),
+            is_async: before.iter().rev().take(2).any(|tree| is(tree, "async")),
+            attributes,
+        });
+    }
+
+    fn import(&mut self, rest: &[TokenTree], attributes: &Attributes) {
+        let item = rest.split(|tree| is(tree, ";")).next().unwrap_or_default();
+        if !item.iter().take(4).any(|tree| is(tree, "mutest")) {
+            return;
+        }
+        self.found.shadows_test |= attributes.names.iter().any(|name| name == "macro_use");
+        self.found.imports_test |= item.last().is_some_and(|last| match last {
+            TokenTree::Group(list) => list.stream().into_iter().any(|tree| is(&tree, "test")),
+            name => is(name, "test"),
+        });
+    }
+}
+
+fn is_block(tree: &TokenTree) -> bool {
+    matches!(tree, TokenTree::Group(group) if group.delimiter() == Delimiter::Brace)
+}
+
+/// Whether a token is this word or mark.
+pub fn is(token: &TokenTree, text: &str) -> bool {
+    match token {
+        TokenTree::Ident(word) => word == text,
+        TokenTree::Punct(mark) => text.chars().eq([mark.as_char()]),
+        _ => false,
+    }
 }

@@ -80,3 +80,23 @@ fn a_const_fn_stays_const_only_if_something_may_call_it_at_compile_time() {
         ],
     );
 }
+
+#[test]
+fn only_what_no_production_build_holds_is_test_code() {
+    let is_test_only = |attribute: &str| {
+        outline(&format!("{attribute} mod a;"), "src/lib.rs").unwrap().modules[0].attributes.test_only
+    };
+    tells_apart(
+        is_test_only,
+        &["#[test]", "#[tokio::test]", "#[cfg(all(unix, test))]", "#[cfg(any(test, doctest))]"],
+        &[
+            "#[cfg_attr(any(), test)]",
+            "#[cfg_attr(test, test)]",
+            "#[cfg_attr(all(), cfg_attr(windows, own_test))]",
+            "#[rustfmt::own_test]",
+            "#[cfg(any())]",
+            "#[cfg(not(test))]",
+            "#[cfg(any(test, unix))]",
+        ],
+    );
+}

@@ -1,9 +1,7 @@
 //! Finds where a file's items take an attribute.
 
-use crate::{
-    mutate::source::Source,
-    survey::{is, reading_text},
-};
+use crate::{mutate::source::Source, survey::reading_text};
+use mutest_core::source::is;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use std::ops::Range;
 

@@ -6,7 +6,7 @@ mod overlay;
 
 pub use overlay::Overlay;
 
-use crate::{compiler::Compiler, mutate::source::Source, survey::Survey};
+use crate::{compiler::Compiler, mutate::source::Source, survey};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use std::io;
@@ -51,17 +51,15 @@ fn declare_copy(
     }
     let span = name.span().unwrap();
     let file = overlay.original(&span.local_file().unwrap_or_default());
-    let mut modules = Survey::of(compiler).modules.iter();
-    let module = modules
-        .find(|module| {
-            module.place.file == file && module.place.line == span.line() && *name == module.place.name
-        })
+    let modules = survey::modules(compiler);
+    let module = survey::declared_at(modules, &file, span.line(), &name.to_string())
         .ok_or_else(|| io::Error::other("write the call directly in a module, not through another macro"))?;
-    if module.files.is_empty() {
+    let files = survey::production_files(modules, module);
+    if files.is_empty() {
         // The compiler says where it looked for the file.
         return Ok(declaration.clone());
     }
-    for source in module.files.iter().filter_map(|file| Source::load(compiler, &file.path, file.skipped)) {
+    for source in files.iter().filter_map(|it| Source::load(compiler, &it.file, it.attributes.skipped)) {
         // The compiler reports a file that does not parse, and better without our additions.
         if let Some(offsets) = items::holding_bodies(&source).filter(|_| !source.is_copied()) {
             overlay.write(&source.path, &(source.copy(&offsets, ITEM_ATTRIBUTE) + FILE_END), &source.path)?;

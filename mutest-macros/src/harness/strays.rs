@@ -3,44 +3,64 @@
 //! tokio, test-case and others emit `#[::core::prelude::v1::test]`. For them the compilation restarts
 //! with a `core` that is the real one but for that attribute. Any other such test is an error.
 
-use crate::{
-    compiler::Compiler,
-    survey::{Survey, TestFunction},
+use crate::{compiler::Compiler, survey};
+use mutest_core::{
+    paths,
+    source::{TestFunction, modules::Module},
 };
-use mutest_core::paths;
 use proc_macro2::TokenStream;
 use quote::quote;
 use std::{convert::Infallible, ffi::OsString, fs, io};
 
 /// Returns an error for each test that would be lost.
 pub fn catch(compiler: &Compiler) -> TokenStream {
-    let survey = Survey::of(compiler);
-    let strays =
-        || survey.tests.iter().filter(|test| !test.attributes.iter().any(|name| name == "mutest::test"));
+    let modules = survey::modules(compiler);
+    let tests = modules.iter().flat_map(|module| module.outline.tests.iter().map(move |test| (module, test)));
+    let strays = tests.filter(|(_, test)| !test.attributes.names.iter().any(|name| name == "mutest::test"));
     let has_shim = compiler.values("--extern").any(|library| library.starts_with("core="));
-    let wants_shim = survey.generates_tests || strays().any(|test| !test.is_plain());
+    let wants_shim = modules.iter().flat_map(|it| &it.outline.macros).any(|name| may_generate_tests(name))
+        || strays.clone().any(|(_, test)| test.is_async);
     let failure = (wants_shim && !has_shim).then(|| restart_with_shim(compiler).unwrap_err());
-    let error = |test: &TestFunction| {
-        let remedy = remedy(test, survey, failure.as_ref())?;
-        let (name, line) = (&test.place.name, test.place.line);
-        let file = paths::relative(&test.place.file, &compiler.workspace);
+    let shadows_test = modules.iter().any(|module| module.outline.shadows_test);
+    let error = |(module, test): (&Module, &TestFunction)| {
+        let remedy = remedy(test, shadows_test || module.outline.imports_test, failure.as_ref())?;
+        let (name, line) = (test.path.rsplit("::").next()?, test.location.start.line);
+        let file = paths::relative(&module.file, &compiler.workspace);
         let message = format!("the harness cannot register the test `{name}` ({file}:{line}): {remedy}");
-        let conditions = test.conditions.iter().filter_map(|condition| condition.parse::<TokenStream>().ok());
+        let conditions = module.attributes.conditions.iter().chain(&test.attributes.conditions);
+        let conditions = conditions.filter_map(|condition| condition.parse::<TokenStream>().ok());
         Some(quote!(#(#[cfg(#conditions)])* ::core::compile_error!(#message);))
     };
-    strays().filter_map(error).collect()
+    strays.filter_map(error).collect()
 }
 
-fn remedy(test: &TestFunction, survey: &Survey, failure: Option<&io::Error>) -> Option<String> {
-    if test.attributes.iter().any(|name| name.starts_with("std::prelude::")) {
+/// `owns_test` tells that a bare `#[test]` in its file is mutest's.
+fn remedy(test: &TestFunction, owns_test: bool, failure: Option<&io::Error>) -> Option<String> {
+    let names = &test.attributes.names;
+    if names.iter().any(|name| name.starts_with("std::prelude::")) {
         Some("write `#[mutest::test]` in place of the prelude's attribute".into())
-    } else if !test.is_plain() {
+    } else if test.is_async || names.iter().any(|name| may_generate_tests(name)) {
         failure.map(|failure| format!("put `#[mutest::test]` below its test attribute ({failure})"))
-    } else if survey.shadows_test || survey.importing_test.contains(&test.place.file) {
+    } else if owns_test {
         None
     } else {
         Some("add `#[macro_use] extern crate mutest;` to the crate root, or mark it `#[mutest::test]`".into())
     }
+}
+
+/// Whether a macro or attribute, by its name, may make tests that have no bare `#[test]`.
+fn may_generate_tests(path: &str) -> bool {
+    let known = [
+        "test",
+        "mutest::test",
+        "proptest",
+        "rstest",
+        "rstest::rstest",
+        "quickcheck",
+        "quickcheck_macros::quickcheck",
+    ];
+    let name = path.rsplit("::").next().unwrap_or(path);
+    (name.contains("test") || name == "quickcheck") && !known.contains(&path)
 }
 
 fn restart_with_shim(compiler: &Compiler) -> io::Result<Infallible> {

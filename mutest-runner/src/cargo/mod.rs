@@ -6,7 +6,6 @@ mod conditions;
 mod doctests;
 mod invoke;
 pub mod mirror;
-mod modules;
 mod peer_config;
 pub mod rebuild;
 mod rollback;
@@ -27,7 +26,7 @@ use crate::{
     settings::{Glob, Settings},
 };
 use cargo_metadata::{Metadata, Package};
-use mutest_core::mutant::Catalog;
+use mutest_core::{mutant::Catalog, source::modules};
 use peer_config::PeerConfig;
 use sources::Sources;
 use std::{

@@ -222,10 +222,10 @@ fn located(test: Test, modules: &[Module], workspace: &Workspace) -> Test {
     let enclosing = modules.iter().filter(|module| test.name.starts_with(&module.prefix));
     let Some(module) = enclosing.max_by_key(|module| module.prefix.len()) else { return test };
     let path = &test.name[module.prefix.len()..];
-    let function = module
-        .tests
-        .iter()
-        .find(|it| path.strip_prefix(&it.path).is_some_and(|rest| rest.is_empty() || rest.starts_with("::")));
+    let function =
+        module.outline.tests.iter().find(|it| {
+            path.strip_prefix(&it.path).is_some_and(|rest| rest.is_empty() || rest.starts_with("::"))
+        });
     Test {
         file: workspace.name_of(&module.file),
         location: function.map(|function| function.location),

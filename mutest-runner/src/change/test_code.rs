@@ -1,6 +1,6 @@
 //! The items of a Rust file, as far as they can matter to its tests.
 
-use mutest_core::mutant::Digest;
+use mutest_core::{mutant::Digest, source::Attributes};
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
 use std::collections::HashSet;
@@ -51,7 +51,7 @@ impl Scope {
     fn within(&self, module: Option<String>, attributes: &[Attribute]) -> Self {
         let mut scope = self.clone();
         scope.modules.extend(module);
-        scope.conditions.extend(conditions(attributes));
+        scope.conditions.extend(Attributes::of(attributes).conditions);
         scope.is_test_only |= needs_test(attributes);
         scope
     }
@@ -71,7 +71,7 @@ impl Scope {
                 syn::Item::Fn(function) => {
                     let name = function.sig.ident.to_string();
                     let role = match () {
-                        () if function.attrs.iter().any(marks_test) => {
+                        () if Attributes::of(&function.attrs).is_test => {
                             Role::Test([&self.modules[..], std::slice::from_ref(&name)].concat())
                         }
                         () if name == "main" => Role::Generator,
@@ -187,29 +187,11 @@ fn declared(tokens: TokenStream) -> Vec<String> {
     declarations.map(|pair| pair[1].clone()).filter(|name| name != "ref").collect()
 }
 
-fn conditions(attributes: &[Attribute]) -> impl Iterator<Item = String> {
-    let conditions = attributes.iter().filter(|attribute| attribute.path().is_ident("cfg"));
-    conditions.map(|attribute| attribute.meta.to_token_stream().to_string().replace(' ', ""))
-}
-
 fn needs_test(attributes: &[Attribute]) -> bool {
-    conditions(attributes)
-        .any(|condition| condition.replace("not(test)", "").split(['(', ',', ')']).any(|it| it == "test"))
-}
-
-/// `test`, `tokio::test`, `rstest`, `test_case` and their like.
-fn marks_test(attribute: &Attribute) -> bool {
-    let name = attribute.path().segments.last().map(|segment| segment.ident.to_string());
-    name.is_some_and(|name| name.contains("test") || name == "quickcheck")
+    Attributes::of(attributes).serves_tests
 }
 
 fn file_stem(module: &syn::ItemMod) -> String {
-    let path = module.attrs.iter().find_map(|attribute| match &attribute.meta {
-        syn::Meta::NameValue(pair) if pair.path.is_ident("path") => {
-            syn::parse2::<syn::LitStr>(pair.value.to_token_stream()).ok()
-        }
-        _ => None,
-    });
-    let Some(path) = path.map(|path| path.value()) else { return module.ident.to_string() };
+    let Some((_, path)) = Attributes::of(&module.attrs).paths.pop() else { return module.ident.to_string() };
     path.trim_end_matches("/mod.rs").trim_end_matches(".rs").rsplit('/').next().unwrap_or_default().into()
 }

@@ -2,14 +2,13 @@
 
 use super::syntax::parse;
 use crate::error::Result;
-use mutest_core::paths::normalize;
+use mutest_core::source::{Attributes, modules::read_crate};
 use proc_macro2::{TokenStream, TokenTree};
-use quote::ToTokens;
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, HashSet},
     path::{Path, PathBuf},
 };
-use syn::{Attribute, Item, ItemMod, Meta, Token, ext::IdentExt, punctuated::Punctuated};
+use syn::{Attribute, Item, ItemMod};
 
 pub struct Crate {
     /// The root comes first.
@@ -27,27 +26,23 @@ pub struct Module {
     pub end: usize,
 }
 
-/// Where a module is, and where its submodules' files are.
-#[derive(Clone)]
-struct Place {
-    path: Vec<String>,
-    file: PathBuf,
-    test_only: bool,
-    folder: PathBuf,
-    /// Where `#[path]` starts.
-    path_base: PathBuf,
-}
-
-type Reader<'a> = &'a dyn Fn(&Path) -> Option<String>;
-
 impl Crate {
     /// A module whose file `read` cannot find is left out, as `cfg` may leave it out of the build.
-    pub fn load(root: &Path, read: Reader) -> Result<Self> {
+    pub fn load(root: &Path, read: &dyn Fn(&Path) -> Option<String>) -> Result<Self> {
         let mut loaded = Self { modules: Vec::new(), texts: BTreeMap::new() };
-        let folder = root.parent().unwrap_or(root).to_owned();
-        let place =
-            Place { path: vec![], file: root.into(), test_only: false, path_base: folder.clone(), folder };
-        loaded.file(place, read)?;
+        let mut seen = HashSet::new();
+        for module in read_crate(root, read, &|file| file.display().to_string()) {
+            // `mutate_file!` declares a module for the second time.
+            if !seen.insert((module.prefix.clone(), module.file.clone())) {
+                continue;
+            }
+            let items = parse(&module.file, &module.text)?.items;
+            let path = module.prefix.split_terminator("::").map(Into::into).collect();
+            let (test_only, end) = (module.attributes.test_only, module.text.len());
+            loaded.add(Module { path, file: module.file.clone(), test_only, items, end });
+            loaded.texts.insert(module.file, module.text);
+        }
+        loaded.modules.sort_by(|one, other| one.path.cmp(&other.path));
         Ok(loaded)
     }
 
@@ -58,41 +53,16 @@ impl Crate {
         })
     }
 
-    fn file(&mut self, mut place: Place, read: Reader) -> Result<()> {
-        let is_cycle =
-            self.modules.iter().any(|it| it.file == place.file && place.path.starts_with(&it.path));
-        let Some(text) = read(&place.file).filter(|_| !is_cycle) else { return Ok(()) };
-        let file = parse(&place.file, &text)?;
-        place.test_only |= file.attrs.iter().any(needs_test);
-        let end = text.len();
-        self.texts.insert(place.file.clone(), text);
-        self.module(&place, file.items, end, read)
-    }
-
-    fn module(&mut self, place: &Place, items: Vec<Item>, end: usize, read: Reader) -> Result<()> {
-        let children: Vec<_> = items.iter().flat_map(declared_modules).collect();
-        let Place { path, file, test_only, .. } = place.clone();
-        self.modules.push(Module { path, file, test_only, items, end });
-        children.into_iter().try_for_each(|child| self.child(place.clone(), child, read))
-    }
-
-    fn child(&mut self, mut place: Place, module: ItemMod, read: Reader) -> Result<()> {
-        let name = module.ident.unraw().to_string();
-        place.path.push(module.ident.to_string());
-        place.test_only |= is_test_module(&module);
-        let explicit =
-            module.attrs.iter().find_map(explicit_path).map(|it| normalize(&place.path_base.join(it)));
-        let folder = place.folder.join(&name);
-        if let Some((braces, items)) = module.content {
-            place.folder = explicit.unwrap_or(folder);
-            place.path_base = place.folder.clone();
-            return self.module(&place, items, braces.span.close().byte_range().start, read);
+    /// With its inline modules.
+    fn add(&mut self, module: Module) {
+        for inline in module.items.iter().flat_map(declared_modules) {
+            let test_only = module.test_only || is_test_module(&inline);
+            let Some((braces, items)) = inline.content else { continue };
+            let path = [&module.path[..], &[inline.ident.to_string()]].concat();
+            let end = braces.span.close().byte_range().start;
+            self.add(Module { path, file: module.file.clone(), test_only, items, end });
         }
-        let flat = Some(place.folder.join(name + ".rs")).filter(|file| read(file).is_some());
-        place.file = explicit.clone().or(flat).unwrap_or(folder.join("mod.rs"));
-        place.path_base = place.file.parent().unwrap_or(&folder).into();
-        place.folder = if explicit.is_some() { place.path_base.clone() } else { folder };
-        self.file(place, read)
+        self.modules.push(module);
     }
 }
 
@@ -105,13 +75,8 @@ pub fn attributes(item: &Item) -> &[Attribute] {
 
 /// A test function, or a macro call that holds one.
 pub fn is_test(item: &Item) -> bool {
-    let marks_test = |attribute: &Attribute| {
-        let name = attribute.path().segments.last().map(|last| last.ident.to_string()).unwrap_or_default();
-        ["test", "rstest", "test_case", "test_matrix", "quickcheck", "proptest"].contains(&&*name)
-            || name.ends_with("_test")
-    };
     match item {
-        Item::Fn(function) => function.attrs.iter().any(marks_test),
+        Item::Fn(function) => Attributes::of(&function.attrs).is_test,
         Item::Macro(call) => call.ident.is_none() && call.mac.tokens.to_string().contains("# [test]"),
         _ => false,
     }
@@ -119,27 +84,18 @@ pub fn is_test(item: &Item) -> bool {
 
 pub fn is_test_only(item: &Item) -> bool {
     matches!(item, Item::Mod(module) if is_test_module(module))
-        || attributes(item).iter().any(needs_test)
+        || for_tests(attributes(item))
         || is_test(item)
 }
 
+/// A `mod tests` that lacks its `cfg` still moves with its tests.
 fn is_test_module(module: &ItemMod) -> bool {
     let holds_tests = || module.content.iter().flat_map(|(_, items)| items).any(is_test);
-    module.attrs.iter().any(needs_test) || module.ident == "tests" && holds_tests()
+    for_tests(&module.attrs) || module.ident == "tests" && holds_tests()
 }
 
-/// Whether this is a `cfg` that holds only in tests.
-pub fn needs_test(attribute: &Attribute) -> bool {
-    fn needs(predicate: &Meta) -> bool {
-        let Meta::List(list) = predicate else { return predicate.path().is_ident("test") };
-        let parts = list.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated).unwrap_or_default();
-        match list.path.get_ident().map(ToString::to_string).as_deref() {
-            Some("cfg" | "all") => parts.iter().any(needs),
-            Some("any") => !parts.is_empty() && parts.iter().all(needs),
-            _ => false,
-        }
-    }
-    attribute.path().is_ident("cfg") && needs(&attribute.meta)
+pub fn for_tests(attributes: &[Attribute]) -> bool {
+    Attributes::of(attributes).test_only
 }
 
 /// A part of the `cargo test` harness: its `extern crate`, `main!` or a `mutate_file!`.
@@ -154,11 +110,6 @@ pub fn is_harness_part(item: &Item) -> bool {
             .any(|segment| segment.ident == "mutest" || segment.ident == "mutate_file"),
         _ => false,
     }
-}
-
-fn explicit_path(attribute: &Attribute) -> Option<String> {
-    let value = &attribute.meta.require_name_value().ok().filter(|it| it.path.is_ident("path"))?.value;
-    Some(syn::parse2::<syn::LitStr>(value.to_token_stream()).ok()?.value())
 }
 
 /// The module that an item is, or those that a call such as `cfg_if!` holds.

@@ -33,7 +33,7 @@ pub fn culprit(items: &[Item], at: usize, in_tests: bool) -> Option<Culprit> {
         Item::Impl(block) => block.items.iter().find_map(|item| {
             let ImplItem::Fn(method) = item else { return None };
             // A trait's block cannot do without one of its methods.
-            let can_go = in_tests && block.trait_.is_none() || method.attrs.iter().any(modules::needs_test);
+            let can_go = in_tests && block.trait_.is_none() || modules::for_tests(&method.attrs);
             (can_go && bytes(item).contains(&at)).then(|| Culprit { bytes: bytes(item), name: None })
         }),
         _ if !in_tests => None,

@@ -99,8 +99,8 @@ fn impl_scopes(module: &Module) -> impl Iterator<Item = Scope<'_>> {
     module.items.iter().filter(|item| !modules::is_test_only(item)).filter_map(|item| {
         let Item::Impl(block) = item else { return None };
         let is_test_item = |item: &&ImplItem| match item {
-            ImplItem::Fn(function) => function.attrs.iter().any(modules::needs_test),
-            ImplItem::Const(constant) => constant.attrs.iter().any(modules::needs_test),
+            ImplItem::Fn(function) => modules::for_tests(&function.attrs),
+            ImplItem::Const(constant) => modules::for_tests(&constant.attrs),
             _ => false,
         };
         let test_item = |item| TestItem { bytes: bytes(item), defines_macros: false };
