@@ -12,7 +12,7 @@ use std::{
 };
 
 pub const FILE_NAME: &str = "mutest.toml";
-const LIST_KEYS: [&str; 5] = ["operators", "exclude", "exclude_tests", "serial", "skip_calls"];
+const LIST_KEYS: [&str; 6] = ["writable", "operators", "exclude", "exclude_tests", "serial", "skip_calls"];
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -36,6 +36,10 @@ pub struct Settings {
     pub serial: Vec<Glob>,
     /// Functions and methods whose arguments are not mutated.
     pub skip_calls: Vec<String>,
+    /// More paths that tests may write to under a mutant. A relative one starts at the workspace root.
+    pub writable: Vec<PathBuf>,
+    /// Whether the system limits where a mutant can write.
+    pub confine: bool,
     /// The seed for property tests.
     pub seed: u64,
     pub doctests: bool,
@@ -60,6 +64,8 @@ impl Default for Settings {
             exclude_tests: Vec::new(),
             serial: Vec::new(),
             skip_calls: Vec::new(),
+            writable: Vec::new(),
+            confine: true,
             seed: 1,
             doctests: true,
             opt_in: false,
@@ -115,7 +121,7 @@ fn variable_value(key: &str, text: &str) -> toml::Value {
     }
     match (key, text) {
         ("out", _) => text.into(),
-        ("doctests" | "opt_in", "0" | "1") => (text == "1").into(),
+        ("confine" | "doctests" | "opt_in", "0" | "1") => (text == "1").into(),
         _ => text.parse().unwrap_or_else(|_| text.into()),
     }
 }

@@ -3,6 +3,7 @@
 mod annotations;
 mod cases;
 mod example;
+mod files;
 mod libraries;
 mod library;
 mod mutation_run;

@@ -17,13 +17,13 @@ pub fn repository() -> &'static Path {
 
 pub struct Project {
     pub root: PathBuf,
-    _folder: tempfile::TempDir,
+    folder: tempfile::TempDir,
 }
 
 impl Project {
     pub fn empty() -> Self {
         let folder = tempfile::Builder::new().prefix("mutest test ").tempdir().unwrap();
-        Self { root: folder.path().canonicalize().unwrap(), _folder: folder }
+        Self { root: folder.path().canonicalize().unwrap(), folder }
     }
 
     /// A package named `sample` with this `src/lib.rs`.
@@ -43,6 +43,33 @@ impl Project {
             project.write(path, bytes);
         }
         project
+    }
+
+    /// A copy of one case of a group, with the other cases around it.
+    pub fn among(group: &str, case: &str) -> Self {
+        let mut project = Self::case(group);
+        project.root.push(case);
+        project
+    }
+
+    /// Checks that `run` changes no file or folder, git's own included, here or around the project.
+    #[track_caller]
+    pub fn leaves_all_as_it_was<T>(&self, run: impl FnOnce() -> T) -> T {
+        let tree = || -> BTreeMap<_, _> {
+            let is_ours = |entry: &walkdir::DirEntry| {
+                !["target", "Cargo.lock"].iter().any(|it| entry.file_name() == *it)
+            };
+            let entries = walkdir::WalkDir::new(self.folder.path()).into_iter().filter_entry(is_ours);
+            entries
+                .map(|entry| entry.unwrap().into_path())
+                .map(|path| (path.clone(), fs::read(path).ok()))
+                .collect()
+        };
+        let (before, result, after) = (tree(), run(), tree());
+        let paths = before.keys().chain(after.keys());
+        let changed: Vec<_> = paths.filter(|path| before.get(*path) != after.get(*path)).collect();
+        assert!(changed.is_empty(), "changed: {changed:#?}");
+        result
     }
 
     pub fn write(&self, path: impl AsRef<Path>, content: impl AsRef<[u8]>) {
@@ -147,6 +174,35 @@ impl Outcome {
         assert!(!self.text().contains(part), "did not expect {part:?} in:\n{}", self.text());
         self
     }
+}
+
+pub const OVERFLOWS: &str = "
+pub fn sum(a: u8, b: u8) -> u8 {
+    let twice = a * 2;
+    twice + b
+}
+#[test]
+fn sums() {
+    assert_eq!(sum(10, 220), 240);
+}
+pub fn rest(a: u8) -> u8 {
+    let part = a / 2;
+    a - part
+}
+#[test]
+fn rests() {
+    assert_eq!(rest(10), 5);
+}
+";
+
+/// In the mutated operator itself, and in another one further on.
+#[track_caller]
+pub fn assert_overflows_are_panics(report: &Report) {
+    let edits = [("twice + b", "twice - b"), ("a / 2", "a * 2"), ("a * 2", "a + 2")];
+    assert_eq!(
+        edits.map(|(old, new)| report.mutant(old, new).json["killedHow"].clone()),
+        ["panic", "panic", "assertion"]
+    );
 }
 
 pub struct Report(pub Value);

@@ -1,38 +1,41 @@
 //! Memory that the campaign shares with a test and all of its child processes.
 
 use super::record::{Record, Slot};
-use std::{
-    cell::UnsafeCell,
-    sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed},
-};
+use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 /// The `site` that makes every site hot.
 pub const TRACING: u64 = u64::MAX;
 
-/// A number that is read at every site. An unoptimised atomic load costs several calls.
+/// A number that threads and processes share. Nothing is ordered by it.
 #[repr(transparent)]
-pub struct Word(UnsafeCell<u64>);
-
-// SAFETY: a word is set before the threads that read it start, or to the value that every racing
-// writer gives it, or is a hint that any writer's value suits, or is the step count, where a lost
-// update only makes the budget more generous.
-unsafe impl Sync for Word {}
+pub struct Word(AtomicU64);
 
 impl Word {
     pub const fn new(value: u64) -> Self {
-        Self(UnsafeCell::new(value))
+        Self(AtomicU64::new(value))
     }
 
+    /// Every call of every function reads one, and unoptimised an atomic load costs several calls.
+    #[cfg(all(debug_assertions, target_arch = "x86_64"))]
     #[inline(always)]
     pub fn get(&self) -> u64 {
-        // SAFETY: see `Sync` above.
-        unsafe { *(self as *const Self as *const u64) }
+        let value;
+        // SAFETY: this is the instruction that a relaxed load of an aligned word compiles to.
+        unsafe {
+            std::arch::asm!("mov {}, [{}]", lateout(reg) value, in(reg) self, options(nostack, readonly, preserves_flags))
+        };
+        value
+    }
+
+    #[cfg(not(all(debug_assertions, target_arch = "x86_64")))]
+    #[inline(always)]
+    pub fn get(&self) -> u64 {
+        self.0.load(Relaxed)
     }
 
     #[inline(always)]
     pub fn set(&self, value: u64) {
-        // SAFETY: see `Sync` above.
-        unsafe { *self.0.get() = value }
+        self.0.store(value, Relaxed);
     }
 }
 
@@ -52,8 +55,8 @@ pub struct Header {
     pub step_limit: Word,
     pub overflow_checks: Word,
     pub memory_limit: Word,
-    /// The campaign's process id.
-    pub supervisor: Word,
+    /// Set when the switch panics on behalf of a mutated operator, as the operator itself would have.
+    pub raised_panic: Word,
     ending: Word,
     capacity: Word,
     used: AtomicUsize,

@@ -86,7 +86,7 @@ fn decide(key: u64, left: Operand, right: Operand, assigns: bool) -> u8 {
 
 pub(super) fn fail(outcome: Outcome) -> ! {
     match outcome {
-        Err(Failure::Panics(message)) => std::panic::panic_any(message),
+        Err(Failure::Panics(message)) => super::state::raise(message),
         Err(Failure::IllTyped) => end(Ending::IllTyped),
         _ => end(Ending::Unswitchable),
     }

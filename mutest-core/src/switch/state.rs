@@ -13,7 +13,7 @@ static SITE: Word = Word::new(TRACING);
 static VARIANT: Word = Word::new(0);
 static BOARD: Word = Word::new(0);
 /// The site last found to have recorded enough, as the site of an endless loop soon has.
-static SATED: Word = Word::new(0);
+static FULL_SITE: Word = Word::new(0);
 
 unsafe extern "C" {
     fn mmap(at: *mut u8, bytes: usize, protection: i32, flags: i32, file: i32, offset: isize) -> *mut u8;
@@ -25,8 +25,7 @@ unsafe extern "C" {
 /// Whether a function with two bodies must take the instrumented one.
 #[inline(always)]
 pub fn awake() -> bool {
-    // SAFETY: as in `Word::get`, spelt out because every call of every function pays for it.
-    unsafe { *(&raw const SITE as *const u64) != 0 }
+    SITE.get() != 0
 }
 
 /// Inlined, since an endless loop spends most of its time at sites that are not hot.
@@ -65,7 +64,7 @@ pub fn step() {
 pub fn reload() {
     match board() {
         Some(board) => {
-            SATED.set(0);
+            FULL_SITE.set(0);
             VARIANT.set(board.header.variant.get());
             SITE.set(board.header.site.get());
         }
@@ -88,7 +87,7 @@ pub(super) fn chosen(key: u64) -> u8 {
 
 #[inline(always)]
 pub(super) fn note(key: u64, change: impl FnOnce(&mut Record)) {
-    if SATED.get() != key {
+    if FULL_SITE.get() != key {
         record(key, change);
     }
 }
@@ -96,12 +95,19 @@ pub(super) fn note(key: u64, change: impl FnOnce(&mut Record)) {
 #[inline(never)]
 fn record(key: u64, change: impl FnOnce(&mut Record)) {
     if board().is_some_and(|board| board.note(key, change)) {
-        SATED.set(key);
+        FULL_SITE.set(key);
     }
 }
 
 pub(super) fn overflow_checks() -> bool {
     board().map_or(cfg!(debug_assertions), |board| board.header.overflow_checks.get() != 0)
+}
+
+pub(super) fn raise(message: &'static str) -> ! {
+    if let Some(board) = board() {
+        board.header.raised_panic.set(1);
+    }
+    std::panic::panic_any(message)
 }
 
 /// Leaves the process, because a panic would satisfy `#[should_panic]`.
@@ -132,7 +138,7 @@ fn attach() -> bool {
         return false;
     };
     // SAFETY: the campaign made the file with `Board::create`.
-    confine(unsafe { Board::at(memory) }.header);
+    limit_resources(unsafe { Board::at(memory) }.header);
     BOARD.set(memory as u64);
     reload();
     true
@@ -167,7 +173,7 @@ fn map(path: OsString) -> Option<*mut u8> {
 }
 
 /// Done here and not between fork and exec, so that the campaign can use the faster `posix_spawn`.
-fn confine(header: &Header) {
+fn limit_resources(header: &Header) {
     const DATA: i32 = 2;
     const CORE: i32 = 4;
     for (resource, cap) in [(DATA, header.memory_limit.get() as usize), (CORE, 0)] {
@@ -178,14 +184,5 @@ fn confine(header: &Header) {
                 setrlimit(resource, &[limits[0].min(cap), limits[1]]);
             }
         }
-    }
-    #[cfg(target_os = "linux")]
-    if u64::from(std::os::unix::process::parent_id()) == header.supervisor.get() {
-        unsafe extern "C" {
-            fn prctl(option: i32, ...) -> i32;
-        }
-        const SIGNAL_ON_PARENT_DEATH: i32 = 1;
-        // SAFETY: this option takes one signal number, here SIGKILL.
-        unsafe { prctl(SIGNAL_ON_PARENT_DEATH, 9_usize) };
     }
 }

@@ -61,6 +61,7 @@ fn once_per_crate(compiler: &Compiler) -> TokenStream {
                 to_workspace: #to_workspace,
                 root: #root,
                 features: &[#(#features),*],
+                temporary_folder: ::std::option_env!("CARGO_TARGET_TMPDIR"),
             }
         }
     }

@@ -2,12 +2,13 @@
 
 use super::{
     Campaign,
-    audit::Hollow,
-    diagnosis, interruption,
+    audit::Unchecking,
+    diagnosis,
     judge::{Outcome, Verdict},
     untraced::Untraced,
 };
 use crate::{
+    process::interruption,
     report::{
         FORMAT_VERSION, Finding, IgnoredAs, KilledHow, Language, MutantResult, Report, Run, Scope,
         SourceFile, Status, TestFile, TestId, TestResult,
@@ -17,7 +18,11 @@ use crate::{
 use mutest_core::mutant::Mutant;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-pub fn report(campaign: &Campaign, verdicts: Vec<(&Mutant, Option<Verdict>)>, hollow: &[Hollow]) -> Report {
+pub fn report(
+    campaign: &Campaign,
+    verdicts: Vec<(&Mutant, Option<Verdict>)>,
+    unchecking: &[Unchecking],
+) -> Report {
     let ids: Vec<_> = campaign.pool.tests.iter().map(|test| test.id()).collect();
     let mutants = campaign.catalogs.iter().flat_map(|catalog| &catalog.mutants);
     let reached = mutants.filter(|mutant| !campaign.trace.visits(mutant.switching.site).is_empty());
@@ -45,7 +50,7 @@ pub fn report(campaign: &Campaign, verdicts: Vec<(&Mutant, Option<Verdict>)>, ho
         };
         Some((catalog.file.clone(), file))
     });
-    Report::new(files.collect(), test_files(campaign, hollow), run(campaign))
+    Report::new(files.collect(), test_files(campaign, unchecking), run(campaign))
 }
 
 fn result(
@@ -88,6 +93,17 @@ fn result(
         Outcome::Unswitchable => {
             ignored(IgnoredAs::Unswitchable, "it cannot be switched on for these types or values")
         }
+        Outcome::Hazardous => ignored(
+            IgnoredAs::Hazardous,
+            "it could aim a destructive call at other files, and nothing confines it",
+        ),
+        Outcome::OutOfBounds(test) => {
+            let name = &campaign.pool.tests[test].name;
+            ignored(
+                IgnoredAs::Confined,
+                &format!("only tests that cannot pass confined reach it, such as `{name}`"),
+            )
+        }
         Outcome::IllTyped => Status::CompileError,
         Outcome::NotReached => {
             result.diagnosis = Some(diagnosis::not_reached(mutant, function_is_reached));
@@ -99,33 +115,37 @@ fn result(
         }
         Outcome::Detected(kill) => {
             (result.killed_by, result.killed_how) = (vec![ids[kill.test]], Some(kill.how));
+            result.status_reason =
+                kill.refused.map(|path| format!("the test was refused a write to {}", path.display()));
             if kill.how == KilledHow::Timeout { Status::Timeout } else { Status::Killed }
         }
     };
     result
 }
 
-fn test_files(campaign: &Campaign, hollow: &[Hollow]) -> BTreeMap<String, TestFile> {
-    let hollow: HashMap<_, _> = hollow.iter().map(|hollow| (hollow.test, hollow.mutants_tried)).collect();
+fn test_files(campaign: &Campaign, unchecking: &[Unchecking]) -> BTreeMap<String, TestFile> {
+    let unchecking: HashMap<_, _> =
+        unchecking.iter().map(|unchecking| (unchecking.test, unchecking.mutants_tried)).collect();
     let untraced = Untraced::of(campaign.catalogs);
     let mut files: BTreeMap<String, TestFile> = BTreeMap::new();
     for (index, test) in
         campaign.pool.tests.iter().enumerate().filter(|(index, _)| campaign.trace.costs[*index].is_some())
     {
-        let (finding, evidence) = match (campaign.pool.standings[index].flakiness(), hollow.get(&index)) {
-            (Some(evidence), _) => Some((Finding::Flaky, evidence)),
-            (_, Some(tried)) => Some((
-                Finding::ChecksNothing,
-                format!("No mutant that it reaches makes an assertion fail ({tried} tried)."),
-            )),
-            _ if campaign.trace.reaches_code[index]
-                || untraced.is_named_by(test, &campaign.pool.settings.workspace) =>
-            {
-                None
+        let (finding, evidence) =
+            match (campaign.pool.standings[index].unfitness(), unchecking.get(&index)) {
+                (Some(unfitness), _) => Some(unfitness),
+                (_, Some(tried)) => Some((
+                    Finding::ChecksNothing,
+                    format!("No mutant that it reaches makes an assertion fail ({tried} tried)."),
+                )),
+                _ if campaign.trace.reaches_code[index]
+                    || untraced.is_named_by(test, &campaign.pool.settings.workspace) =>
+                {
+                    None
+                }
+                _ => Some((Finding::ReachesNothing, "It calls no function that mutest instruments.".into())),
             }
-            _ => Some((Finding::ReachesNothing, "It calls no function that mutest instruments.".into())),
-        }
-        .unzip();
+            .unzip();
         let (name, target) = (test.name.clone(), test.target.clone());
         let result = TestResult { id: test.id(), name, target, location: test.location, finding, evidence };
         files.entry(test.file.clone()).or_default().tests.push(result);

@@ -5,13 +5,16 @@ use crate::{error::Result, report::KilledHow};
 use mutest_core::mutant::{Mutant, Operator};
 use std::collections::{BTreeMap, HashSet};
 
-pub struct Hollow {
+pub struct Unchecking {
     pub test: usize,
     pub mutants_tried: usize,
 }
 
 /// Examines each test that reaches one of the judged mutants, against all the mutants that it reaches.
-pub fn tests_checking_nothing(judge: &Judge, verdicts: &[(&Mutant, Option<Verdict>)]) -> Result<Vec<Hollow>> {
+pub fn tests_checking_nothing(
+    judge: &Judge,
+    verdicts: &[(&Mutant, Option<Verdict>)],
+) -> Result<Vec<Unchecking>> {
     let campaign = judge.campaign;
     let reaching =
         |mutant: &Mutant| campaign.trace.visits(mutant.switching.site).iter().map(|visit| visit.test);
@@ -36,21 +39,22 @@ pub fn tests_checking_nothing(judge: &Judge, verdicts: &[(&Mutant, Option<Verdic
     // A missing body is the likeliest to trip an assertion.
     suspects.values_mut().for_each(|reached| reached.sort_by_key(|mutant| mutant.operator != Operator::Body));
 
-    let hollow = campaign.pool.each("Auditing", &Vec::from_iter(suspects), |worker, (test, reached)| {
-        let mut mutants_tried = 0;
-        for mutant in reached {
-            let is_known_to_pass = unkillable.contains(&mutant.id) || judge.cannot_kill(mutant, *test);
-            match if is_known_to_pass {
-                Trial::Passed(None)
-            } else {
-                judge.trial(worker, mutant, (*test, None), false)?
-            } {
-                Trial::Detected(kill) if kill.how == KilledHow::Assertion => return Ok(None),
-                Trial::Detected(_) | Trial::Passed(_) => mutants_tried += 1,
-                Trial::IllTyped | Trial::Unswitchable | Trial::Lengthy => {}
+    let unchecking =
+        campaign.pool.each("Auditing", &Vec::from_iter(suspects), |worker, (test, reached)| {
+            let mut mutants_tried = 0;
+            for mutant in reached {
+                let is_known_to_pass = unkillable.contains(&mutant.id) || judge.cannot_kill(mutant, *test);
+                match if is_known_to_pass {
+                    Trial::Passed(None)
+                } else {
+                    judge.trial(worker, mutant, (*test, None), false)?
+                } {
+                    Trial::Detected(kill) if kill.how == KilledHow::Assertion => return Ok(None),
+                    Trial::Detected(_) | Trial::Passed(_) => mutants_tried += 1,
+                    Trial::IllTyped | Trial::Unswitchable | Trial::Lengthy => {}
+                }
             }
-        }
-        Ok((mutants_tried > 0).then_some(Hollow { test: *test, mutants_tried }))
-    })?;
-    Ok(hollow.into_iter().flatten().flatten().collect())
+            Ok((mutants_tried > 0).then_some(Unchecking { test: *test, mutants_tried }))
+        })?;
+    Ok(unchecking.into_iter().flatten().flatten().collect())
 }

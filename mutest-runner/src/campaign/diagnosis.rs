@@ -42,10 +42,8 @@ pub fn not_reached(mutant: &Mutant, function_is_reached: bool) -> Diagnosis {
 /// `records` are those of the mutant's own site, under the tests that ran with it on.
 pub fn survivor(campaign: &Campaign, mutant: &Mutant, records: &[(usize, Record)]) -> Diagnosis {
     let (trace, switching) = (&campaign.trace, &mutant.switching);
-    let tests = trace
-        .visits(switching.site)
-        .iter()
-        .filter(|visit| campaign.pool.standings[visit.test].flakiness().is_none());
+    let tests =
+        trace.visits(switching.site).iter().filter(|visit| campaign.pool.standings[visit.test].judges());
     let sights = tests.map(|visit| {
         let mutated = records.iter().find(|(test, _)| *test == visit.test).map(|(_, record)| record);
         (sight(mutant, visit, trace.sight(switching.observed_at, visit.test), mutated), visit.test)

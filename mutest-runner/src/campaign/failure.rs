@@ -1,11 +1,13 @@
 //! Reads why a test run failed.
 
-use super::{Exit, Test, pool::Run};
+use super::{Exit, Test, worker::Run};
 use crate::report::KilledHow;
 use mutest_core::mutant::Catalog;
 use std::collections::HashMap;
 
 const PANICKED_AT: &str = " panicked at ";
+/// Starts as the allocator's own complaint does.
+pub const OUT_OF_MEMORY: &str = "\nmemory allocation of more than the `memory` setting allows";
 const LINES_OF_ACCOUNT: usize = 8;
 
 /// Whether it failed over something that another worker held.
@@ -15,6 +17,24 @@ pub fn is_contention(output: &str) -> bool {
 
 pub fn is_full_disk(output: &str) -> bool {
     ["StorageFull", "No space left on device"].iter().any(|sign| output.contains(sign))
+}
+
+pub fn is_refusal(output: &str) -> bool {
+    ["PermissionDenied", "Permission denied", "Operation not permitted"]
+        .iter()
+        .any(|sign| output.contains(sign))
+}
+
+pub fn is_out_of_threads(output: &str) -> bool {
+    [
+        "spawn thread",
+        "spawn worker thread",
+        "alternative stack",
+        "Resource temporarily unavailable",
+        "memory allocation of",
+    ]
+    .iter()
+    .any(|sign| output.contains(sign))
 }
 
 /// The few lines that tell most.
@@ -31,7 +51,7 @@ pub fn account(run: &Run) -> Vec<String> {
     let lines = lines[start..].iter().take_while(|line| panic.is_none() || **line != "failures:");
     let mut account: Vec<String> =
         lines.take(LINES_OF_ACCOUNT).map(|line| line.chars().take(300).collect()).collect();
-    if run.output.contains("memory allocation of") || run.output.contains("failed to spawn thread") {
+    if is_out_of_threads(&run.output) {
         account.push("It may need more than the `memory` setting allows.".into());
     }
     account
@@ -50,10 +70,10 @@ pub fn killed_how(run: &Run, test: &Test, catalogs: &HashMap<&str, &Catalog>) ->
     };
     // A doctest's panics name its file, with lines of their own.
     let is_doctests_own = test.is_doctest() && message.starts_with("assertion");
-    let in_library = ["/library/core/", "/library/alloc/", "/library/std/", "/switch/operators.rs"]
-        .iter()
-        .any(|part| file.contains(part));
-    let in_code = in_library || (catalogs.get(file).is_some_and(in_function) && !is_doctests_own);
+    let in_library =
+        ["/library/core/", "/library/alloc/", "/library/std/"].iter().any(|part| file.contains(part));
+    let in_code =
+        run.raised_panic || in_library || (catalogs.get(file).is_some_and(in_function) && !is_doctests_own);
     if in_code && !message.contains("did not contain expected string") {
         KilledHow::Panic
     } else {

@@ -3,13 +3,14 @@
 use super::{
     Campaign,
     budget::Budget,
-    failure,
-    pool::{Mode, Run, Worker},
-    trace::Sight,
+    failure, hazards,
+    trace::{Sight, Visit},
+    worker::{Mode, Run, Worker},
 };
 use crate::{
     error::Result,
-    report::{KilledHow, Report},
+    process::Access,
+    report::{Finding, KilledHow, Report},
 };
 use mutest_core::{
     mutant::{Catalog, Id, Mutant},
@@ -17,7 +18,8 @@ use mutest_core::{
 };
 use parking_lot::Mutex;
 use std::{
-    collections::{HashMap, VecDeque},
+    collections::{HashMap, HashSet, VecDeque},
+    path::PathBuf,
     sync::atomic::Ordering::Relaxed,
 };
 
@@ -25,6 +27,8 @@ pub struct Judge<'a> {
     pub campaign: &'a Campaign<'a>,
     catalogs: HashMap<&'a str, &'a Catalog>,
     former_killers: HashMap<Id, usize>,
+    /// Too dangerous to run where there is neither confinement nor a copy.
+    hazards: HashSet<Id>,
     /// The latest killer by file and function, since one test tends to kill neighbours.
     recent_killers: Mutex<HashMap<(&'a str, &'a str), usize>>,
 }
@@ -43,11 +47,16 @@ pub enum Outcome {
     Unswitchable,
     Withdrawn,
     Skipped,
+    Hazardous,
+    /// Only tests that cannot pass confined reach it, such as this one.
+    OutOfBounds(usize),
 }
 
 pub struct Kill {
     pub test: usize,
     pub how: KilledHow,
+    /// A write that the test was refused, which may be why it failed.
+    pub refused: Option<PathBuf>,
     /// The test's count of doubts when it began.
     doubts: u32,
 }
@@ -66,6 +75,8 @@ impl<'a> Judge<'a> {
     pub fn new(campaign: &'a Campaign<'a>, earlier: Option<&Report>) -> Self {
         let tests: HashMap<_, _> =
             campaign.pool.tests.iter().enumerate().map(|(index, test)| (test.id(), index)).collect();
+        let is_exposed =
+            campaign.pool.suite.runs_in_place() && Access::why_unconfined(campaign.pool.settings).is_some();
         let results = earlier.into_iter().flat_map(Report::results);
         Self {
             campaign,
@@ -73,6 +84,7 @@ impl<'a> Judge<'a> {
             former_killers: results
                 .filter_map(|(_, it)| Some((it.id, *tests.get(it.killed_by.first()?)?)))
                 .collect(),
+            hazards: if is_exposed { hazards::hazardous(campaign.catalogs) } else { HashSet::new() },
             recent_killers: Mutex::default(),
         }
     }
@@ -121,11 +133,17 @@ impl<'a> Judge<'a> {
     }
 
     pub fn without_running(&self, mutant: &Mutant) -> Option<Outcome> {
+        let visits = self.campaign.trace.visits(mutant.switching.site);
+        let is_barred = |visit: &Visit| {
+            matches!(self.campaign.pool.standings[visit.test].unfitness(), Some((Finding::Confined, _)))
+        };
         match mutant {
             Mutant { skipped: Some(_), .. } => Some(Outcome::Skipped),
             _ if mutant.switching.withdrawn => Some(Outcome::Withdrawn),
             _ if mutant.switching.ill_typed => Some(Outcome::IllTyped),
-            _ => self.campaign.trace.visits(mutant.switching.site).is_empty().then_some(Outcome::NotReached),
+            _ if visits.is_empty() => Some(Outcome::NotReached),
+            _ if self.hazards.contains(&mutant.id) => Some(Outcome::Hazardous),
+            _ => visits.iter().all(is_barred).then(|| Outcome::OutOfBounds(visits[0].test)),
         }
     }
 
@@ -139,10 +157,8 @@ impl<'a> Judge<'a> {
         let Campaign { trace, pool, .. } = self.campaign;
         let recent = self.recent_killers.lock().get(&(&*mutant.file, &*mutant.function)).copied();
         let visits = trace.visits(mutant.switching.site).iter();
-        let mut tests: Vec<_> = visits
-            .map(|visit| visit.test)
-            .filter(|&test| pool.standings[test].flakiness().is_none())
-            .collect();
+        let mut tests: Vec<_> =
+            visits.map(|visit| visit.test).filter(|&test| pool.standings[test].judges()).collect();
         tests.sort_by_cached_key(|&test| {
             let [kills, misses] = [&pool.standings[test].failures, &pool.standings[test].passes]
                 .map(|count| f64::from(count.load(Relaxed)));
@@ -174,7 +190,7 @@ impl<'a> Judge<'a> {
         let mut budget = Budget::for_mutant(cost, pool.settings);
         let (full_steps, doubts) = (budget.steps, standing.doubts());
         budget.steps = patience.unwrap_or(full_steps);
-        if standing.flakiness().is_some() {
+        if !standing.judges() {
             return Ok(Trial::Passed(None));
         }
         let mut run = worker.run(test, Mode::Mutated(mutant), budget)?;
@@ -196,7 +212,7 @@ impl<'a> Judge<'a> {
             }
             None => failure::killed_how(&run, &pool.tests[test], &self.catalogs),
         };
-        Ok(Trial::Detected(Kill { test, how, doubts }))
+        Ok(Trial::Detected(Kill { test, how, refused: run.writes.refused.pop(), doubts }))
     }
 
     fn is_kill(

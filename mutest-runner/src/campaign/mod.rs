@@ -3,27 +3,29 @@
 
 mod assemble;
 mod audit;
+mod baseline;
 mod budget;
 mod diagnosis;
 mod failure;
 mod guards;
-mod interrupt;
+mod hazards;
 mod judge;
 mod pool;
-mod seat;
+mod station;
 mod suite;
 #[cfg(all(test, feature = "cli"))]
 mod tests;
 mod trace;
 mod trust;
 mod untraced;
+mod worker;
 
-pub use interrupt::{catch_interruptions, interruption};
-pub use seat::{Seat, end_group};
+pub use station::Station;
 pub use suite::{Exit, Runner, Suite, Test};
 
 use crate::{
     error::Result,
+    process::interruption,
     report::{Report, Timings},
     settings::Settings,
 };
@@ -61,7 +63,7 @@ impl<'a> Campaign<'a> {
     /// Runs each test with no mutant on, and records what it reaches.
     pub fn trace(suite: &'a dyn Suite, catalogs: &'a [Catalog], settings: &'a Settings) -> Result<Self> {
         let started = Instant::now();
-        let pool = Pool::new(suite, catalogs, settings);
+        let pool = Pool::new(suite, catalogs, settings)?;
         let trace = Trace::take(&pool)?;
         Ok(Self { pool, catalogs, trace, trace_time: started.elapsed() })
     }
@@ -91,9 +93,9 @@ impl<'a> Campaign<'a> {
         }
 
         let verdicts: Vec<_> = mutants.into_iter().zip(verdicts).collect();
-        let hollow =
+        let unchecking =
             if request.audit { audit::tests_checking_nothing(&judge, &verdicts)? } else { Vec::new() };
-        let mut report = assemble::report(&self, verdicts, &hollow);
+        let mut report = assemble::report(&self, verdicts, &unchecking);
         let [trace, judge] = [self.trace_time, started.elapsed()].map(|time| time.as_millis() as u64);
         report.mutest.milliseconds = Timings { build: 0, trace, judge };
         Ok(report)

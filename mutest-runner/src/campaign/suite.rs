@@ -1,8 +1,9 @@
 //! All that the campaign knows of tests.
 
-use super::Seat;
+use super::Station;
 use crate::{error::Result, report::TestId};
 use mutest_core::mutant::{Digest, Location};
+use std::path::PathBuf;
 
 #[derive(Clone, Debug)]
 pub struct Test {
@@ -37,17 +38,25 @@ pub trait Suite: Sync {
     /// Whether integer overflow panics in the code under test.
     fn overflow_checks(&self) -> bool;
 
+    /// The folders that a test may change. Each run finds them as they are now.
+    fn folders(&self) -> Vec<PathBuf>;
+
+    /// Whether the tests run among the user's own files, and not in a copy.
+    fn runs_in_place(&self) -> bool {
+        false
+    }
+
     /// Whether one process serves several test runs, so that state can leak between them.
     fn shares_processes(&self) -> bool {
         false
     }
 
-    /// A runner whose processes were all prepared by `seat`.
-    fn runner<'a>(&'a self, seat: &'a Seat) -> Box<dyn Runner + 'a>;
+    /// A runner whose processes are all started by `station`.
+    fn runner<'a>(&'a self, station: &'a Station) -> Box<dyn Runner + 'a>;
 }
 
 pub trait Runner {
-    /// Runs one test to its end. The seat's board already says which mutant is on.
+    /// Runs one test to its end. The station's board already says which mutant is on.
     /// With `own_process`, no other run may use the same process, before or after.
     fn run(&mut self, test: usize, own_process: bool) -> Result<Exit>;
 }

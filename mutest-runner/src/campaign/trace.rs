@@ -1,21 +1,13 @@
-//! The baseline: what each test reaches, sees and costs with no mutant on.
+//! What each test reaches, sees and costs with no mutant on.
 
-use super::{
-    budget::{Budget, Cost},
-    failure, interruption,
-    pool::{Mode, Pool, Run, Worker},
-};
+use super::{baseline, budget::Cost, pool::Pool, worker::Run};
 use crate::{
     error::{Error, Result},
-    report::terminal::harmless,
+    process::interruption,
 };
 use mutest_core::switch::record::{Record, Samples};
 use parking_lot::Mutex;
-use std::collections::{HashMap, HashSet};
-
-/// How often a failing test is tried again before it counts as always failing.
-const RETRIES: usize = 4;
-const FAILURES_SHOWN_IN_FULL: usize = 5;
+use std::collections::HashMap;
 
 #[derive(Default)]
 pub struct Trace {
@@ -82,19 +74,19 @@ impl Trace {
         let (costs, reaches_code) = (vec![None; pool.tests.len()], vec![false; pool.tests.len()]);
         let trace = Mutex::new(Self { sites: HashMap::new(), costs, reaches_code });
         let failures = pool.each("Tracing", &tests, |worker, &test| {
-            let run = trace_test(pool, worker, test)?;
+            let run = baseline::first_pass(pool, worker, test)?;
             if !run.passed() {
-                return Ok(Some((test, run)));
+                return Ok(Some((&pool.tests[test], run)));
             }
-            if pool.suite.shares_processes() && pool.standings[test].flakiness().is_none() {
-                refuse_if_stateful(pool, worker, test, &run)?;
+            if pool.suite.shares_processes() && pool.standings[test].judges() {
+                baseline::refuse_if_stateful(pool, worker, test, &run)?;
             }
             trace.lock().add(test, &run);
             Ok(None)
         })?;
         let failures: Vec<_> = failures.into_iter().flatten().flatten().collect();
         if !failures.is_empty() {
-            return Err(failing_tests(pool, &failures));
+            return Err(baseline::failing_tests(&failures));
         }
         let mut trace = trace.into_inner();
         trace.sites.values_mut().for_each(|site| site.visits.sort_by_key(|visit| visit.test));
@@ -132,50 +124,4 @@ impl Trace {
     pub fn sight(&self, (key, variant): (u64, u8), test: usize) -> Sight {
         self.visit(key, test).map_or(Sight::Unseen, |visit| visit.sight(variant))
     }
-}
-
-fn trace_test(pool: &Pool, worker: &mut Worker, test: usize) -> Result<Run> {
-    let first = worker.run(test, Mode::Traced, Budget::UNMUTATED)?;
-    if first.passed() || first.clock_rang {
-        return Ok(first);
-    }
-    for attempt in 1..=RETRIES {
-        let again = worker.run_alone(test, Mode::Traced, Budget::UNMUTATED)?;
-        if again.passed() {
-            match attempt {
-                1 if failure::is_contention(&first.output) => pool.standings[test].isolate(),
-                _ => pool.standings[test].freeze(attempt, 1, &first),
-            }
-            return Ok(again);
-        }
-    }
-    Ok(first)
-}
-
-fn refuse_if_stateful(pool: &Pool, worker: &mut Worker, test: usize, fresh: &Run) -> Result<()> {
-    let sites = |run: &Run| run.records.iter().map(|(key, _)| *key).collect::<HashSet<_>>();
-    for _ in 0..2 {
-        let again = worker.run(test, Mode::Retraced, Budget::UNMUTATED)?;
-        if !again.passed() || sites(&again) != sites(fresh) {
-            let symptom = if again.passed() { "runs other code" } else { "fails" };
-            return Err(Error::Usage(format!(
-                "`isolation = \"none\"` is refused: `{}` {symptom} when its process has run tests before, \
-                so state would leak between mutants. Use `isolation = \"fork\"`.",
-                harmless(&pool.tests[test].name)
-            )));
-        }
-    }
-    Ok(())
-}
-
-fn failing_tests(pool: &Pool, failures: &[(usize, Run)]) -> Error {
-    let names: Vec<_> = failures.iter().map(|(test, _)| harmless(&pool.tests[*test].name)).collect();
-    let mut message =
-        format!("nothing was judged, as these tests fail with no mutant on: {}", names.join(", "));
-    for (test, run) in failures.iter().take(FAILURES_SHOWN_IN_FULL) {
-        let test = &pool.tests[*test];
-        message += &format!("\n  {} ({})", harmless(&test.name), harmless(&test.target));
-        message.extend(failure::account(run).iter().map(|line| format!("\n      {}", harmless(line))));
-    }
-    Error::Unmutated(message)
 }

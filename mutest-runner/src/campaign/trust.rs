@@ -3,9 +3,12 @@
 use super::{
     budget::Budget,
     failure,
-    pool::{Mode, Run, Worker},
+    worker::{Mode, Needs, Run, Worker},
 };
-use crate::error::{Error, Result};
+use crate::{
+    error::{Error, Result},
+    report::Finding,
+};
 use mutest_core::mutant::Mutant;
 use parking_lot::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
@@ -17,7 +20,10 @@ const RUNS_TO_REPEAT_A_KILL: usize = 3;
 #[derive(Default)]
 pub struct Standing {
     alone: AtomicBool,
-    flakiness: Mutex<Option<String>>,
+    writes: AtomicBool,
+    needs: Mutex<Needs>,
+    /// Why it judges nothing, with the evidence.
+    unfit: Mutex<Option<(Finding, String)>>,
     /// Goes up whenever its kills so far come into doubt.
     doubts: AtomicU32,
     pub failures: AtomicU32,
@@ -33,8 +39,35 @@ impl Standing {
         self.alone.load(Relaxed)
     }
 
-    pub fn flakiness(&self) -> Option<String> {
-        self.flakiness.lock().clone()
+    /// Whether it changes files that runs share.
+    pub fn writes(&self) -> bool {
+        self.writes.load(Relaxed)
+    }
+
+    /// Gives whether that was known.
+    pub fn note_writing(&self) -> bool {
+        self.writes.swap(true, Relaxed)
+    }
+
+    pub fn needs(&self) -> Needs {
+        *self.needs.lock()
+    }
+
+    pub fn set_needs(&self, needs: Needs) {
+        *self.needs.lock() = needs;
+    }
+
+    pub fn judges(&self) -> bool {
+        self.unfit.lock().is_none()
+    }
+
+    pub fn unfitness(&self) -> Option<(Finding, String)> {
+        self.unfit.lock().clone()
+    }
+
+    /// It cannot pass confined, so it never runs with a mutant on.
+    pub fn bar(&self, evidence: String) {
+        *self.unfit.lock() = Some((Finding::Confined, evidence));
     }
 
     pub fn doubts(&self) -> u32 {
@@ -50,8 +83,10 @@ impl Standing {
     pub fn freeze(&self, failures: usize, passes: usize, failed: &Run) {
         let runs = failures + passes;
         let account = failure::account(failed).join(" ");
-        *self.flakiness.lock() =
-            Some(format!("With no mutant on, it failed {failures} of {runs} runs: {account}"));
+        *self.unfit.lock() = Some((
+            Finding::Flaky,
+            format!("With no mutant on, it failed {failures} of {runs} runs: {account}"),
+        ));
         self.doubts.fetch_add(1, Relaxed);
     }
 

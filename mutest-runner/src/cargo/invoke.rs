@@ -5,8 +5,8 @@ use super::{
     tools::{self, Launch},
 };
 use crate::{
-    campaign::{end_group, interruption},
     error::{Context, Error, Result},
+    process::{Process, stop_if_interrupted},
     settings::Settings,
 };
 use cargo_metadata::{
@@ -18,7 +18,6 @@ use std::{
     env,
     fs::{self, File},
     io::{self, BufReader},
-    os::unix::process::CommandExt,
     path::Path,
     process::{Command, Stdio},
     time::Duration,
@@ -52,16 +51,14 @@ pub fn cargo_test(
         _ = fs::remove_dir_all(&launches);
         fs::create_dir_all(&launches)?;
         let mut command = command(workspace, settings, mirror, only_build)?;
-        command.env(tools::LAUNCHES_VARIABLE, &launches).process_group(0);
-        command.stdin(Stdio::null()).stdout(File::create(&stdout)?).stderr(File::create(&stderr)?).spawn()
+        command.env(tools::LAUNCHES_VARIABLE, &launches);
+        Process::start(
+            command.stdin(Stdio::null()).stdout(File::create(&stdout)?).stderr(File::create(&stderr)?),
+        )
     };
     let mut cargo = start().to("start cargo")?;
-    while cargo.try_wait().to("wait for cargo")?.is_none() {
-        if let Some(signal) = interruption() {
-            end_group(cargo.id());
-            _ = cargo.wait();
-            return Err(Error::Interrupted(signal));
-        }
+    while cargo.child.try_wait().to("wait for cargo")?.is_none() {
+        stop_if_interrupted()?;
         std::thread::sleep(Duration::from_millis(5));
     }
     let output = read(&stdout, &stderr, &launches).to("read what cargo printed")?;

@@ -9,7 +9,7 @@ use super::{
     tools::Launch,
 };
 use crate::{
-    campaign::{Exit, Runner, Seat, Suite, Test},
+    campaign::{Exit, Runner, Station, Suite, Test},
     doctest_name::DoctestName,
     error::{Context, Error, Result},
 };
@@ -33,6 +33,7 @@ pub struct Programs {
     targets: Vec<String>,
     overflow_checks: bool,
     mirror: PathBuf,
+    folders: Vec<PathBuf>,
 }
 
 struct Start {
@@ -49,7 +50,9 @@ impl Programs {
         launches: Vec<Launch>,
         doctests: Vec<Doctest>,
     ) -> Result<Self> {
-        let mut programs = Self { mirror: mirror.into(), ..Self::default() };
+        let build = workspace.build_directory();
+        let folders = super::mirror::fresh_folders(&build.join(super::MIRROR), &build.join("cargo"))?;
+        let mut programs = Self { mirror: mirror.into(), folders, ..Self::default() };
         let member_of = |artifact: &Artifact| {
             let in_mirror =
                 |member: &&Package| normalize(&mirror.join(workspace.name_of(member.manifest_path.as_ref())));
@@ -247,20 +250,24 @@ impl Suite for Programs {
         self.overflow_checks
     }
 
-    fn runner<'a>(&'a self, seat: &'a Seat) -> Box<dyn Runner + 'a> {
-        Box::new(Launcher { programs: self, seat })
+    fn folders(&self) -> Vec<PathBuf> {
+        self.folders.clone()
+    }
+
+    fn runner<'a>(&'a self, station: &'a Station) -> Box<dyn Runner + 'a> {
+        Box::new(Launcher { programs: self, station })
     }
 }
 
 struct Launcher<'a> {
     programs: &'a Programs,
-    seat: &'a Seat,
+    station: &'a Station,
 }
 
 impl Runner for Launcher<'_> {
     fn run(&mut self, test: usize, _own_process: bool) -> Result<Exit> {
-        let (start, mut command) = (&self.programs.starts[test], self.programs.command(test));
-        Ok(match (self.seat.run(&mut command)?, start.should_panic) {
+        let (start, command) = (&self.programs.starts[test], self.programs.command(test));
+        Ok(match (self.station.run(command)?, start.should_panic) {
             (Exit::Passed, true) => Exit::Failed,
             (_, true) => Exit::Passed,
             (exit, false) => exit,

@@ -7,7 +7,7 @@ use super::{
     project::{Project, REPORT_NAME, record_build},
 };
 use crate::{
-    campaign::{self, Campaign, Choice, Request, Suite},
+    campaign::{Campaign, Choice, Request, Suite},
     change::sources,
     error::{Error, Result},
     output,
@@ -120,7 +120,7 @@ pub fn conclude(
 }
 
 pub fn unless_interrupted(report: &Report) -> Result<()> {
-    match campaign::interruption() {
+    match crate::process::interruption() {
         Some(signal) if !report.mutest.complete => Err(Error::Interrupted(signal)),
         _ => Ok(()),
     }
@@ -145,11 +145,11 @@ impl Job<'_> {
         let accepted = Accepted::load(&workspace.root)?;
         // Taken before any test can write a file.
         let sources = self.shard.map(|_| sources::digest(&workspace.root));
-        campaign::catch_interruptions();
+        crate::process::catch_interruptions();
         let (mut report, plan) = match self.judge(&mut asked) {
             Ok(judged) => judged,
             // The last report must not be taken for that of this run.
-            Err(error) => match campaign::interruption() {
+            Err(error) => match crate::process::interruption() {
                 Some(_) => (self.empty_report(false), self.plan(&[], &asked)),
                 None => return Err(error),
             },

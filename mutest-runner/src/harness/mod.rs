@@ -90,7 +90,7 @@ fn run_tests() -> Result<Outcome> {
 
     let findings = session.findings.lock().take();
     session.print_afterword(findings.as_ref());
-    if let Some(signal) = crate::campaign::interruption() {
+    if let Some(signal) = crate::process::interruption() {
         std::process::exit(Error::Interrupted(signal).exit_code().into());
     }
     Ok(Outcome {

@@ -2,7 +2,7 @@
 
 use super::{arguments::Arguments, package::Package, registry, suite::OwnTests};
 use crate::{
-    campaign::{self, Campaign, Choice, Request},
+    campaign::{Campaign, Choice, Request},
     error::{Error, Result},
     policy::{self, Accepted},
     report::{Report, github, terminal},
@@ -31,7 +31,7 @@ pub fn run(package: &Package, arguments: &Arguments, findings: &mut Option<Findi
     // The last report only puts former killers first, so a damaged one is as good as none.
     let earlier = Report::read(&layout.out).ok();
 
-    campaign::catch_interruptions();
+    crate::process::catch_interruptions();
     let choose = |mutant: &Mutant| if is_chosen(mutant) { Choice::Judge } else { Choice::Omit };
     let request = Request { choose: &choose, audit: false, earlier: earlier.as_ref() };
     let mut report = Campaign::trace(&suite, &catalogs, settings)?.judge(request)?;
@@ -48,7 +48,7 @@ pub fn run(package: &Package, arguments: &Arguments, findings: &mut Option<Findi
     *text +=
         &format!("Report: {}\n\n", terminal::harmless(&layout.out.join("report.html").display().to_string()));
     github::publish(report, &package.workspace)?;
-    if let Some(signal) = campaign::interruption() {
+    if let Some(signal) = crate::process::interruption() {
         return Err(Error::Interrupted(signal));
     }
     if report.score().is_none() {

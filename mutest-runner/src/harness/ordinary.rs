@@ -10,7 +10,7 @@ pub fn run(test: &Named, uncaptured: bool) -> Result<String, Failed> {
     let mut command = Role::Test(test.name.clone()).command()?;
     command.env("RUST_MIN_STACK", STACK_BYTES.to_string());
     // A file rather than a pipe, which a process that the test leaves behind would hold open.
-    let mut file = tempfile::tempfile().to("create a file for the test's output")?;
+    let mut file = crate::process::temporary_file().to("create a file for the test's output")?;
     if !uncaptured {
         command.stdout(file.try_clone()?).stderr(file.try_clone()?);
     }

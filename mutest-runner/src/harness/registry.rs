@@ -41,6 +41,8 @@ pub struct Target {
     pub root: &'static str,
     /// The package's features that are on.
     pub features: &'static [&'static str],
+    /// `CARGO_TARGET_TMPDIR`, which only integration tests and benchmarks have.
+    pub temporary_folder: Option<&'static str>,
 }
 
 pub struct Named {

@@ -2,21 +2,16 @@
 
 use super::{
     registry::{self, Named},
-    worker::{Channel, Role},
+    worker::Role,
 };
 use crate::{
-    campaign::{Exit, Runner, Seat, Suite, Test, end_group},
+    campaign::{Exit, Runner, Station, Suite, Test},
     error::{Context, Result},
+    process::{self, Channel, Process},
     settings::Isolation,
 };
 use mutest_core::mutant::{Location, Position};
-use std::{
-    os::{
-        fd::OwnedFd,
-        unix::{net::UnixStream, process::ExitStatusExt},
-    },
-    process::{Child, ExitStatus},
-};
+use std::path::PathBuf;
 
 pub struct OwnTests {
     target: String,
@@ -60,18 +55,37 @@ impl Suite for OwnTests {
         registry::code().all(|code| code.overflow_checks)
     }
 
+    fn folders(&self) -> Vec<PathBuf> {
+        let Some(folder) = registry::target().and_then(|target| target.temporary_folder) else {
+            return Vec::new();
+        };
+        // The ordinary tests have just filled it. Under nextest they may still be using it.
+        if std::env::var_os("NEXTEST").is_none() {
+            std::fs::read_dir(folder)
+                .into_iter()
+                .flatten()
+                .flatten()
+                .for_each(|entry| _ = process::remove(&entry.path()));
+        }
+        vec![folder.into()]
+    }
+
+    fn runs_in_place(&self) -> bool {
+        true
+    }
+
     fn shares_processes(&self) -> bool {
         self.isolation == Isolation::None
     }
 
-    fn runner<'a>(&'a self, seat: &'a Seat) -> Box<dyn Runner + 'a> {
-        Box::new(Driver { suite: self, seat, forking: None, lasting: None })
+    fn runner<'a>(&'a self, station: &'a Station) -> Box<dyn Runner + 'a> {
+        Box::new(Driver { suite: self, station, forking: None, lasting: None })
     }
 }
 
 struct Driver<'a> {
     suite: &'a OwnTests,
-    seat: &'a Seat,
+    station: &'a Station,
     /// Each is started on first use, and again after a test has taken it down.
     forking: Option<Worker>,
     lasting: Option<Worker>,
@@ -84,7 +98,7 @@ impl Runner for Driver<'_> {
             Isolation::None if !own_process => self.run_in_worker(index),
             Isolation::None | Isolation::Fork => self.run_in_fork(index),
             Isolation::Process => {
-                self.seat.run(&mut Role::Test(self.suite.tests[test].name.clone()).command()?)
+                self.station.run(Role::Test(self.suite.tests[test].name.clone()).command()?)
             }
         }
     }
@@ -92,21 +106,22 @@ impl Runner for Driver<'_> {
 
 impl Driver<'_> {
     fn run_in_fork(&mut self, index: i32) -> Result<Exit> {
-        let worker = self.forking.take().map_or_else(|| Worker::start(Role::Forking, self.seat), Ok)?;
+        let worker = self.forking.take().map_or_else(|| Worker::start(Role::Forking, self.station), Ok)?;
         let fork = worker.channel.receive().to("fork a process for a test")? as u32;
-        let exit = worker.ask(index, fork, self.seat);
-        let exit = exit.inspect_err(|_| end_group(fork)).to("hear from the worker that forks tests")?;
+        self.station.sandbox.adopt(fork);
+        let exit = worker.ask(index, fork, self.station).to("hear from the worker that forks tests")?;
         self.forking = Some(worker);
         Ok(exit)
     }
 
     fn run_in_worker(&mut self, index: i32) -> Result<Exit> {
         // If it has died since its last test, that is not this test's doing.
-        self.lasting.take_if(|worker| !worker.is_alive());
-        let mut worker = self.lasting.take().map_or_else(|| Worker::start(Role::Lasting, self.seat), Ok)?;
-        let Ok(exit) = worker.ask(index, worker.process.id(), self.seat) else {
+        self.lasting.take_if(|worker| !matches!(worker.process.child.try_wait(), Ok(None)));
+        let mut worker =
+            self.lasting.take().map_or_else(|| Worker::start(Role::Lasting, self.station), Ok)?;
+        let Ok(exit) = worker.ask(index, worker.process.child.id(), self.station) else {
             // The test ended the process, or the watchdog did.
-            return worker.stop().map(Exit::from).to("wait for a test's process");
+            return worker.process.stop().map(Exit::from).to("wait for a test's process");
         };
         self.lasting = Some(worker);
         Ok(exit)
@@ -114,39 +129,19 @@ impl Driver<'_> {
 }
 
 struct Worker {
-    process: Child,
+    process: Process,
     channel: Channel,
 }
 
 impl Worker {
-    fn start(role: Role, seat: &Seat) -> Result<Self> {
-        let (ours, theirs) = UnixStream::pair().to("connect to a worker")?;
+    fn start(role: Role, station: &Station) -> Result<Self> {
         let mut command = role.command()?;
-        seat.prepare(&mut command);
-        let process = command.stdin(OwnedFd::from(theirs)).spawn().to("start a worker")?;
-        Ok(Self { process, channel: Channel(ours) })
+        let channel = Channel::to(&mut command).to("connect to a worker")?;
+        Ok(Self { process: station.start(command)?, channel })
     }
 
-    fn ask(&self, index: i32, process_group: u32, seat: &Seat) -> std::io::Result<Exit> {
-        let status =
-            seat.watch(process_group, || self.channel.send(index).and_then(|()| self.channel.receive()));
-        status.map(|status| ExitStatus::from_raw(status).into())
-    }
-
-    fn is_alive(&mut self) -> bool {
-        matches!(self.process.try_wait(), Ok(None))
-    }
-
-    fn stop(&mut self) -> std::io::Result<ExitStatus> {
-        end_group(self.process.id());
-        self.process.wait()
-    }
-}
-
-impl Drop for Worker {
-    fn drop(&mut self) {
-        if self.is_alive() {
-            let _ = self.stop();
-        }
+    fn ask(&self, index: i32, process_group: u32, station: &Station) -> std::io::Result<Exit> {
+        let answer = || self.channel.send(index).and_then(|()| self.channel.receive_status());
+        station.watch(process_group, answer).map(Exit::from)
     }
 }

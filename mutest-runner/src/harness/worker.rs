@@ -8,18 +8,12 @@ use super::{
     registry::{self, Named},
 };
 use crate::{
-    campaign::end_group,
     error::{Context, Result},
+    process::{Channel, fork_for_each},
 };
 use mutest_core::switch;
 use std::{
-    env,
-    fs::File,
-    io::{self, Read, Write},
-    os::{
-        fd::{AsFd, AsRawFd},
-        unix::net::UnixStream,
-    },
+    env, io,
     process::{self, Command},
     thread,
 };
@@ -59,33 +53,6 @@ impl Role {
     }
 }
 
-pub struct Channel(pub UnixStream);
-
-impl Channel {
-    pub fn send(&self, number: i32) -> io::Result<()> {
-        (&self.0).write_all(&number.to_ne_bytes())
-    }
-
-    pub fn receive(&self) -> io::Result<i32> {
-        let mut bytes = [0; 4];
-        (&self.0).read_exact(&mut bytes).map(|()| i32::from_ne_bytes(bytes))
-    }
-
-    /// Takes the socket out of the tests' reach.
-    fn from_standard_input() -> io::Result<Self> {
-        let socket = io::stdin().as_fd().try_clone_to_owned()?;
-        let nothing = File::open("/dev/null")?;
-        // SAFETY: both descriptors are open, and standard input stays so.
-        checked(unsafe { libc::dup2(nothing.as_raw_fd(), libc::STDIN_FILENO) })?;
-        Ok(Self(socket.into()))
-    }
-
-    /// Runs the next test that is asked for, and returns its exit code.
-    fn serve_one(&self) -> io::Result<i32> {
-        Ok(exit_code(&registry::tests()[self.receive()? as usize]))
-    }
-}
-
 /// Returns only in the process that the user started.
 pub fn act_if_asked() {
     let stopped = match Role::asked() {
@@ -94,7 +61,7 @@ pub fn act_if_asked() {
             Some(test) => process::exit(exit_code(&test)),
             None => Err(io::Error::other(format!("there is no test `{name}`"))),
         },
-        Some(Role::Forking) => Channel::from_standard_input().and_then(fork_for_each),
+        Some(Role::Forking) => Channel::from_standard_input().and_then(fork_each),
         Some(Role::Lasting) => Channel::from_standard_input().and_then(run_each),
     };
     if let Err(error) = stopped {
@@ -108,32 +75,20 @@ fn exit_code(test: &Named) -> i32 {
     if body::run(test) { 0 } else { FAILED.into() }
 }
 
+/// Runs the next test that is asked for, and returns its exit code.
+fn serve_one(channel: &Channel) -> io::Result<i32> {
+    Ok(exit_code(&registry::tests()[channel.receive()? as usize]))
+}
+
 fn run_each(channel: Channel) -> io::Result<()> {
     loop {
-        channel.send(channel.serve_one()? << 8)?;
+        channel.send_exit_code(serve_one(&channel)?)?;
     }
 }
 
-fn fork_for_each(channel: Channel) -> io::Result<()> {
+fn fork_each(channel: Channel) -> io::Result<()> {
     warm_up();
-    loop {
-        // SAFETY: this process has one thread, so the child may do whatever it could.
-        let child = checked(unsafe { libc::fork() })?;
-        if child == 0 {
-            #[cfg(target_os = "linux")]
-            // SAFETY: the call takes two numbers.
-            checked(unsafe { libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL) })?;
-            process::exit(channel.serve_one()?);
-        }
-        // SAFETY: the call takes two numbers. The child does nothing until the harness has its id.
-        checked(unsafe { libc::setpgid(child, child) })?;
-        channel.send(child)?;
-        let mut status = 0;
-        // SAFETY: `status` is a valid place for the result.
-        checked(unsafe { libc::waitpid(child, &mut status, 0) })?;
-        end_group(child as u32);
-        channel.send(status)?;
-    }
+    fork_for_each(&channel, || serve_one(&channel))
 }
 
 /// Does once what every fork would do: the C library keeps a finished thread's stack and heap,
@@ -145,8 +100,4 @@ fn warm_up() {
     let _ = thread
         .spawn(|| cfg!(panic = "unwind").then(|| std::panic::resume_unwind(Box::new(0))))
         .map(|thread| thread.join());
-}
-
-fn checked(result: i32) -> io::Result<i32> {
-    if result < 0 { Err(io::Error::last_os_error()) } else { Ok(result) }
 }

@@ -4,7 +4,7 @@ use super::baseline;
 use crate::{
     error::{Error, Result},
     report::count,
-    report::{Report, Shards, Status},
+    report::{IgnoredAs, Report, Shards, Status},
     settings::Percent,
 };
 
@@ -47,7 +47,9 @@ fn missing_shards(shards: &Shards) -> Option<String> {
 
 fn low_score(report: &Report, Percent(least): Percent) -> Option<String> {
     let number = |is: fn(Status) -> bool| report.results().filter(|(_, mutant)| is(mutant.status)).count();
-    let (detected, undetected) = (number(Status::is_detected), number(Status::is_undetected));
+    let confined =
+        report.results().filter(|(_, mutant)| mutant.ignored_as == Some(IgnoredAs::Confined)).count();
+    let (detected, undetected) = (number(Status::is_detected), number(Status::is_undetected) + confined);
     if detected + undetected == 0 {
         let message = || format!("no mutant was judged, so there is no score to hold to `break` at {least}%");
         return (!report.mutest.scope.change_only).then(message);
@@ -56,7 +58,14 @@ fn low_score(report: &Report, Percent(least): Percent) -> Option<String> {
     let score = (detected * 100) as f64 / (detected + undetected) as f64;
     let (shown, undetected) = ((score * 100.0).floor() / 100.0, count(undetected, "mutant"));
     (score < least).then(|| {
-        format!("the score of {shown}% is below the `break` threshold of {least}%: {undetected} undetected")
+        let cause = if confined > 0 {
+            format!(", counting {confined} that only tests which cannot pass confined reach")
+        } else {
+            String::new()
+        };
+        format!(
+            "the score of {shown}% is below the `break` threshold of {least}%: {undetected} undetected{cause}"
+        )
     })
 }
 

@@ -158,6 +158,10 @@ pub enum IgnoredAs {
     Unswitchable,
     /// Its instrumented code did not compile.
     Withdrawn,
+    /// Only tests that cannot pass confined reach it. A gate counts it as undetected.
+    Confined,
+    /// It could destroy files, in a harness that nothing confines.
+    Hazardous,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -231,6 +235,8 @@ pub enum Finding {
     ReachesNothing,
     ChecksNothing,
     Flaky,
+    /// It cannot pass confined.
+    Confined,
 }
 
 /// Facts about the run as a whole.

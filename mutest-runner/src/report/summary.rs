@@ -1,6 +1,6 @@
 //! What must be said beside a score, in plain text that each kind of report escapes for itself.
 
-use super::{IgnoredAs, KilledHow, Report, Shards, Status, words::count};
+use super::{Finding, IgnoredAs, KilledHow, Report, Shards, Status, words::count};
 
 impl Report {
     /// The shards that this report holds, if they are not all.
@@ -31,6 +31,10 @@ pub fn warnings(report: &Report) -> Vec<String> {
             run.targets.join(", "),
             run.targets_left_out.join(", "),
         ));
+    }
+    for (_, test) in report.tests().filter(|(_, test)| test.finding == Some(Finding::Confined)) {
+        let evidence = test.evidence.as_deref().unwrap_or_default();
+        warnings.push(format!("`{}` cannot pass confined, so it judges nothing. {evidence}", test.name));
     }
     if run.rollbacks > 0 {
         let rebuilds = count(run.rollbacks as usize, "rebuild");
@@ -63,6 +67,8 @@ fn unscored(report: &Report) -> Option<String> {
         (with(IgnoredAs::Accepted), "accepted"),
         (with(IgnoredAs::Unswitchable), "not switchable"),
         (with(IgnoredAs::Withdrawn), "withdrawn"),
+        (with(IgnoredAs::Confined), "reached only by tests that cannot pass confined"),
+        (with(IgnoredAs::Hazardous), "withheld as hazardous"),
     ]);
     let ignored = reasons_listed.map_or("ignored".into(), |reasons| format!("ignored ({reasons})"));
     let tally = report.tally();

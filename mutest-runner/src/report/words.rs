@@ -82,13 +82,15 @@ impl KilledHow {
 }
 
 impl Finding {
-    pub(super) const ALL: [Self; 3] = [Self::ReachesNothing, Self::ChecksNothing, Self::Flaky];
+    pub(super) const ALL: [Self; 4] =
+        [Self::ReachesNothing, Self::ChecksNothing, Self::Flaky, Self::Confined];
 
     pub(super) fn heading(self) -> &'static str {
         match self {
             Self::ReachesNothing => "Tests that reach nothing",
             Self::ChecksNothing => "Tests that check nothing",
             Self::Flaky => "Flaky tests",
+            Self::Confined => "Tests that cannot pass confined",
         }
     }
 
@@ -97,6 +99,7 @@ impl Finding {
             Self::ReachesNothing => "They run no production code, so they would pass with it deleted.",
             Self::ChecksNothing => "They run production code, but no mutant makes them fail an assertion.",
             Self::Flaky => "They both pass and fail with no mutant on, so they earn no kill.",
+            Self::Confined => "They write where no mutant may, so they judge nothing.",
         }
     }
 }

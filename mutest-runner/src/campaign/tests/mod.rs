@@ -156,10 +156,10 @@ fn an_audit_tries_the_tests_that_an_earlier_kill_spared() {
         (differs, only_crashes),
         (Sees::Nothing, PASSES),
     ]);
-    let hollow = Some(Finding::ChecksNothing);
+    let unchecking = Some(Finding::ChecksNothing);
     assert_eq!(
         findings(&script.report(true).unwrap()),
-        [None, None, hollow, hollow, Some(Finding::ReachesNothing)]
+        [None, None, unchecking, unchecking, Some(Finding::ReachesNothing)]
     );
 }
 
@@ -195,7 +195,7 @@ fn a_slow_machine_does_not_time_out_a_test_that_is_within_its_least_steps() {
 #[test]
 fn a_test_of_code_that_leaves_no_trace_is_not_accused() {
     let source =
-        "const fn double(n: u8) -> u8 { n * 2 }\nfn sound() { double(1); }\nfn hollow() { 1 + 1; }\n";
+        "const fn double(n: u8) -> u8 { n * 2 }\nfn sound() { double(1); }\nfn unchecking() { 1 + 1; }\n";
     let workspace = tempfile::tempdir().unwrap();
     std::fs::write(workspace.path().join("lib.rs"), source).unwrap();
     let catalogs =

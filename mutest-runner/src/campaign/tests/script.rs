@@ -120,19 +120,29 @@ impl Suite for Script {
         true
     }
 
+    fn folders(&self) -> Vec<std::path::PathBuf> {
+        Vec::new()
+    }
+
     fn shares_processes(&self) -> bool {
         self.shares_processes
     }
 
-    fn runner<'a>(&'a self, seat: &'a Seat) -> Box<dyn Runner + 'a> {
-        Box::new((self, seat))
+    fn runner<'a>(&'a self, station: &'a Station) -> Box<dyn Runner + 'a> {
+        Box::new((self, station))
     }
 }
 
-impl Runner for (&Script, &Seat) {
+fn command(program: &str, argument: &str) -> Command {
+    let mut command = Command::new(program);
+    command.arg(argument);
+    command
+}
+
+impl Runner for (&Script, &Station) {
     fn run(&mut self, test: usize, own_process: bool) -> Result<Exit> {
-        let (script, seat) = *self;
-        let ((sees, act, runs), board) = (&script.acts[test], seat.board());
+        let (script, station) = *self;
+        let ((sees, act, runs), board) = (&script.acts[test], station.board());
         let site = board.header.site.get();
         let act =
             act(Turn { mutated: site != 0 && site != TRACING, own_process, run: runs.fetch_add(1, Relaxed) });
@@ -145,9 +155,9 @@ impl Runner for (&Script, &Seat) {
         }
         Ok(match act {
             Act::Pass => Exit::Passed,
-            Act::Print(text) => seat.run(Command::new("echo").arg(text)).map(|_| Exit::Failed)?,
+            Act::Print(text) => station.run(command("echo", text)).map(|_| Exit::Failed)?,
             Act::Crash => Exit::Crashed,
-            Act::Block => seat.run(Command::new("sleep").arg("600"))?,
+            Act::Block => station.run(command("sleep", "600"))?,
             Act::Stumble => Exit::Failed,
             Act::Take(steps) if steps <= board.header.step_limit.get() => {
                 board.header.steps.set(steps);

@@ -3,35 +3,35 @@
 use super::*;
 use std::{fs, process::Command};
 
-fn seat() -> Seat {
-    Seat::new(1, true, &Settings { seed: 7, ..Settings::default() }).unwrap()
+fn station() -> Station {
+    Station::new(1, true, &Settings { seed: 7, ..Settings::default() }, &Default::default()).unwrap()
 }
 
-fn output_of(seat: &Seat, script: &str) -> String {
-    seat.reset((0, 0), Budget::UNMUTATED).unwrap();
+fn output_of(station: &Station, script: &str) -> String {
+    station.reset((0, 0), Budget::UNMUTATED, Default::default()).unwrap();
     let mut shell = Command::new("sh");
     shell.args(["-c", script]).env("UPDATE_EXPECT", "1");
     // This test inherits it when mutest runs on itself.
     shell.env_remove("PROPTEST_DISABLE_FAILURE_PERSISTENCE");
-    seat.run(&mut shell).unwrap();
-    seat.output().unwrap()
+    station.run(shell).unwrap();
+    station.output().unwrap()
 }
 
 #[test]
 fn a_test_can_update_no_snapshot_and_save_no_case() {
     let script = "echo $PROPTEST_RNG_SEED $INSTA_UPDATE $INSTA_FORCE_PASS $SNAPSHOTS ${UPDATE_EXPECT-unset} \
         ${PROPTEST_DISABLE_FAILURE_PERSISTENCE-replays}";
-    let seat = seat();
-    assert_eq!(seat.guards.replaying(|| output_of(&seat, script)), "7 no 0 verify unset replays\n");
-    assert_eq!(output_of(&seat, script), "7 no 0 verify unset 1\n");
+    let station = station();
+    assert_eq!(station.guards.replaying(|| output_of(&station, script)), "7 no 0 verify unset replays\n");
+    assert_eq!(output_of(&station, script), "7 no 0 verify unset 1\n");
 }
 
 #[test]
 fn a_sweep_empties_the_temporary_directory() {
-    let seat = seat();
-    assert_eq!(output_of(&seat, "cd ${TMPDIR:?} && mkdir a && touch a/b c && ls"), "a\nc\n");
-    seat.sweep();
-    assert_eq!(output_of(&seat, "ls ${TMPDIR:?}"), "");
+    let station = station();
+    assert_eq!(output_of(&station, "cd ${TMPDIR:?} && mkdir a && touch a/b c && ls"), "a\nc\n");
+    station.sandbox.empty_temporary_folder().unwrap();
+    assert_eq!(output_of(&station, "ls ${TMPDIR:?}"), "");
 }
 
 #[test]
@@ -62,6 +62,6 @@ fn a_serial_test_runs_alone() {
     let mut script = Script::new(&[(Sees::TheSame, PASSES); 3]);
     script.tests[0].serial = true;
     script.settings.serial = vec!["test1".parse().unwrap(), "other".parse().unwrap()];
-    let pool = Pool::new(&script, &[], &script.settings);
+    let pool = Pool::new(&script, &[], &script.settings).unwrap();
     assert_eq!([0, 1, 2].map(|test| pool.standings[test].runs_alone()), [true, true, false]);
 }

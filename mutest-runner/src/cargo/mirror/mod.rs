@@ -1,19 +1,21 @@
 //! A copy of a workspace in which cargo can build, kept up to date between runs.
 
-use crate::error::{Context, Result};
+use crate::{
+    error::{Context, Result},
+    process::{self, remove},
+};
 use mutest_core::paths::normalize;
 use std::{
     collections::{BTreeMap, BTreeSet},
     ffi::OsString,
     fs::{self, File, Metadata},
     io::{self, ErrorKind},
-    os::unix::fs::symlink,
     path::{Path, PathBuf},
 };
 
-/// Folders that are too large to copy and that tests only read.
-const LINKED: [&str; 2] = [".git", "node_modules"];
-/// Above this many bytes, an equal size and time stand for equal content.
+/// Folders of many files that only tools write, in which an equal size and time stand for equal content.
+const BULKY: [&str; 4] = [".git", "node_modules", ".venv", "venv"];
+/// Above this many bytes, the same holds for any file.
 const LARGE: u64 = 1 << 20;
 /// What stands for `/`. Cargo's search for an enclosing workspace stops at a folder of this name.
 const TOP: &str = "target/package";
@@ -94,11 +96,27 @@ pub fn empty_counterpart(original: &Path, into: &Path) -> Result<PathBuf> {
     Ok(folder)
 }
 
-/// Whether cargo or a tool like it owns this folder.
+/// The folders that a test of the copy in `into`, built in `target`, may change. Empties `CARGO_TARGET_TMPDIR`.
+pub fn fresh_folders(into: &Path, target: &Path) -> Result<Vec<PathBuf>> {
+    let of_other_platforms = names_in(target).into_iter().filter(|name| name.to_string_lossy().contains('-'));
+    let of_other_platforms = of_other_platforms.map(|triple| target.join(triple).join("tmp"));
+    let temporary = Vec::from_iter(of_other_platforms.filter(|it| it.is_dir()).chain([target.join("tmp")]));
+    for folder in &temporary {
+        remove(folder)
+            .and_then(|()| fs::create_dir_all(folder))
+            .to(format_args!("empty {}", folder.display()))?;
+    }
+    Ok([vec![top_of(into)?, target.into()], temporary].concat())
+}
+
+/// Whether cargo owns this folder.
 pub fn is_build_output(folder: &Path) -> bool {
     let holds = |name| folder.join(name).exists();
     // Cargo tags a target directory only if it made the directory itself.
-    holds("CACHEDIR.TAG") || holds(".rustc_info.json") || folder.ends_with("target") && holds("mutest")
+    let tag = fs::read_to_string(folder.join("CACHEDIR.TAG"));
+    tag.is_ok_and(|tag| tag.contains("created by cargo"))
+        || holds(".rustc_info.json")
+        || folder.ends_with("target") && holds("mutest")
 }
 
 fn top_of(into: &Path) -> Result<PathBuf> {
@@ -151,17 +169,22 @@ impl Plan<'_> {
                 let copies = original == self.root || (copies || is_member) && !original.is_symlink();
                 return self.folder(original, copies);
             }
-            _ if copies && self.is_output(original) => make_folder(&copy),
+            _ if copies && self.is_output(original) => remove(&copy).and_then(|()| make_folder(&copy)),
+            _ if copies && is_object_store(original) => borrow_objects(original, &copy),
             _ => {
-                let is_copied =
-                    copies && !original.is_symlink() && !LINKED.iter().any(|name| original.ends_with(name));
+                let is_copied = copies && !original.is_symlink() && !original.ends_with(".git/lfs");
                 // What was once edited stays a copy: cargo would take a link to an older file for no change.
                 let is_copied = is_copied || copy.symlink_metadata().is_ok_and(|found| !found.is_symlink());
                 match fs::metadata(original) {
                     Ok(found) if is_copied && found.is_dir() => {
                         return self.folder(original, copies && !original.is_symlink());
                     }
-                    Ok(found) if is_copied && found.is_file() => copy_file(original, found, &copy),
+                    Ok(found) if is_copied && found.is_file() => {
+                        let is_bulk = original
+                            .strip_prefix(self.root)
+                            .is_ok_and(|path| path.iter().any(|name| BULKY.iter().any(|it| name == *it)));
+                        copy_file(original, found, is_bulk, &copy)
+                    }
                     _ => link(&self.link_target(original, copies), &copy),
                 }
             }
@@ -183,17 +206,22 @@ impl Plan<'_> {
     }
 }
 
+fn is_object_store(path: &Path) -> bool {
+    path.ends_with("objects")
+        && path.iter().any(|name| name == ".git")
+        && path.with_file_name("HEAD").is_file()
+}
+
+/// Git reads the original's objects, which may be gigabytes, and writes new ones to the copy.
+fn borrow_objects(original: &Path, copy: &Path) -> io::Result<()> {
+    remove(copy)?;
+    ["info", "pack"].iter().try_for_each(|name| fs::create_dir_all(copy.join(name)))?;
+    fs::write(copy.join("info/alternates"), [original.as_os_str().as_encoded_bytes(), b"\n"].concat())
+}
+
 /// A folder that cannot be listed is one that a build cannot list either.
 fn names_in(folder: &Path) -> BTreeSet<OsString> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name()).collect()
-}
-
-fn remove(path: &Path) -> io::Result<()> {
-    match path.symlink_metadata() {
-        Ok(found) if found.is_dir() => fs::remove_dir_all(path),
-        Ok(_) => fs::remove_file(path),
-        Err(_) => Ok(()),
-    }
 }
 
 fn make_folder(path: &Path) -> io::Result<()> {
@@ -209,7 +237,7 @@ fn link(target: &Path, path: &Path) -> io::Result<()> {
         return Ok(());
     }
     remove(path)?;
-    symlink(target, path)
+    process::link(target, path)
 }
 
 fn write(path: &Path, bytes: &[u8], original: Option<Metadata>) -> io::Result<()> {
@@ -224,12 +252,14 @@ fn write(path: &Path, bytes: &[u8], original: Option<Metadata>) -> io::Result<()
     original.map_or(Ok(()), |original| fs::set_permissions(path, original.permissions()))
 }
 
-fn copy_file(original: &Path, metadata: Metadata, copy: &Path) -> io::Result<()> {
+fn copy_file(original: &Path, metadata: Metadata, is_bulk: bool, copy: &Path) -> io::Result<()> {
     if let Err(error) = File::open(original) {
         let is_out_of_reach = matches!(error.kind(), ErrorKind::NotFound | ErrorKind::PermissionDenied);
         return if is_out_of_reach { link(original, copy) } else { Err(error) };
     }
-    if metadata.len() <= LARGE || original.extension().is_some_and(|extension| extension == "rs") {
+    if (metadata.len() <= LARGE && !is_bulk)
+        || original.extension().is_some_and(|extension| extension == "rs")
+    {
         return write(copy, &fs::read(original)?, Some(metadata));
     }
     let modified = metadata.modified()?;

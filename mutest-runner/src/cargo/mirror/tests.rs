@@ -1,5 +1,8 @@
 use super::*;
-use std::{os::unix::fs::PermissionsExt, time::SystemTime};
+use std::{
+    os::unix::fs::{PermissionsExt, symlink},
+    time::SystemTime,
+};
 
 struct Disk {
     root: PathBuf,
@@ -35,13 +38,31 @@ fn read(folder: &Path, path: &str) -> Option<String> {
 
 #[test]
 fn holds_the_files_and_their_surroundings_but_no_build_output() {
-    let disk = Disk::with(&["run.sh", "../assets/a", ".git/HEAD", "target/old", "fuzz/out/CACHEDIR.TAG"]);
+    let disk = Disk::with(&[
+        "run.sh",
+        "../assets/a",
+        ".git/HEAD",
+        ".git/objects/ab/c",
+        "target/old",
+        ".venv/CACHEDIR.TAG",
+    ]);
+    disk.write("fuzz/out/CACHEDIR.TAG", "# This file is a cache directory tag created by cargo.");
     fs::set_permissions(disk.root.join("run.sh"), fs::Permissions::from_mode(0o555)).unwrap();
     let copy = disk.sync(&[("src/new.rs", "new")]);
     assert_eq!(copy.join("run.sh").symlink_metadata().unwrap().permissions().mode(), 0o100555);
     assert_eq!(read(&copy, "../assets/a").unwrap(), "../assets/a");
     assert_eq!(read(&copy, "src/new.rs").unwrap(), "new");
-    assert!(copy.join(".git").is_symlink());
+    assert!(
+        [".git", ".git/HEAD", ".venv/CACHEDIR.TAG"].iter().all(|it| copy
+            .join(it)
+            .canonicalize()
+            .unwrap()
+            .starts_with(&copy))
+    );
+    assert_eq!(
+        read(&copy, ".git/objects/info/alternates").unwrap().trim_end(),
+        disk.root.join(".git/objects").to_str().unwrap()
+    );
     assert_eq!([read(&copy, "target/old"), read(&copy, "fuzz/out/CACHEDIR.TAG")], [None, None]);
 }
 
@@ -101,11 +122,11 @@ fn follows_any_series_of_changes() {
 #[test]
 fn links_to_the_surroundings_last_only_as_long_as_the_hold() {
     let disk = Disk::with(&["Cargo.toml", ".git/HEAD", "../assets/a"]);
-    let copy = disk.sync(&[]);
+    disk.sync(&[]);
     let into = disk.root.join("target/copy");
     drop(Hold { folders: vec![into.clone()], _lock: tempfile::tempfile().unwrap() });
     let entries = walkdir::WalkDir::new(into).into_iter().map(|entry| entry.unwrap().into_path());
-    assert_eq!(Vec::from_iter(entries.filter(|path| path.is_symlink())), [copy.join(".git")]);
+    assert_eq!(Vec::from_iter(entries.filter(|path| path.is_symlink())), [""; 0].map(PathBuf::from));
     assert_eq!(read(&disk.root, "../assets/a").unwrap(), "../assets/a");
     assert_eq!(read(&disk.sync(&[]), "../assets/a").unwrap(), "../assets/a");
 }

@@ -2,6 +2,7 @@
 //! switch, and shares no code with the campaign, whose verdicts it is there to check.
 
 mod arguments;
+mod confined;
 mod process;
 mod target;
 
@@ -12,12 +13,14 @@ pub use target::{Kind, Target};
 use super::mirror::{Hold, WorkspaceCopy};
 use crate::{
     error::{Context, Result},
+    process::{Process, cap_memory, catch_interruptions, stop_if_interrupted},
     settings::Settings,
 };
 use cargo_metadata::{
-    Message, Package,
+    DependencyKind, Message, Package,
     diagnostic::{Diagnostic, DiagnosticLevel},
 };
+use confined::Confined;
 use std::{
     fs::{self, File},
     os::unix::fs::PermissionsExt,
@@ -43,6 +46,7 @@ pub struct Cargo<'a> {
     /// The copy's root.
     pub root: PathBuf,
     pub members: Vec<Package>,
+    confined: Confined,
     _hold: Hold,
 }
 
@@ -79,7 +83,7 @@ impl<'a> Cargo<'a> {
         arguments: &'a Arguments,
         settings: &'a Settings,
     ) -> Result<Self> {
-        process::catch_signals()?;
+        catch_interruptions();
         let folder = target_directory.join(format!("mutest-{name}"));
         let prepare = || {
             fs::create_dir_all(&folder)?;
@@ -93,10 +97,21 @@ impl<'a> Cargo<'a> {
         };
         let _lock = prepare().to(format_args!("prepare {}", folder.display()))?;
         let _hold = Hold { folders: vec![folder.clone(), folder.join(EXPORT)], _lock };
-        process::interruption()?;
+        stop_if_interrupted()?;
         let root = WorkspaceCopy::sync_edited(workspace_root, target_directory, &folder, [])?.root;
         let members = super::metadata(Some(&root.join("Cargo.toml")))?.packages;
-        Ok(Self { workspace_root, target_directory, arguments, settings, folder, root, members, _hold })
+        let confined = Confined::new(settings, &folder, &folder.join("target"))?;
+        Ok(Self {
+            confined,
+            workspace_root,
+            target_directory,
+            arguments,
+            settings,
+            folder,
+            root,
+            members,
+            _hold,
+        })
     }
 
     /// Where another revision may be written out.
@@ -106,6 +121,7 @@ impl<'a> Cargo<'a> {
 
     /// Makes the copy equal to the workspace but for these files. One without content is left out.
     pub fn edit<'e>(&self, edits: impl IntoIterator<Item = (&'e Path, Option<&'e [u8]>)>) -> Result<()> {
+        self.confined.is_edited.set(true);
         WorkspaceCopy::sync_edited(self.workspace_root, self.target_directory, &self.folder, edits).map(drop)
     }
 
@@ -117,10 +133,17 @@ impl<'a> Cargo<'a> {
     }
 
     pub fn build(&self, part: &Part, limit: Duration) -> Result<Build> {
-        let mut command = self.command(part);
         // Cargo refuses `--no-run` for doctests.
         let only_build: &[_] = if part.targets == ["--doc"] { &["--", "--list"] } else { &["--no-run"] };
-        let finished = process::run(command.arg("--message-format=json").args(only_build), limit, None)?;
+        let command = || {
+            let mut command = self.command(part);
+            command.arg("--message-format=json").args(only_build);
+            command
+        };
+        let finished = match self.confined.is_edited.get() && self.build_runs_members() {
+            true => self.confined.run(command, limit)?,
+            false => process::run(command(), limit, |mut command| Process::start(&mut command))?,
+        };
         let (mut artifacts, mut errors, mut text) = (Vec::new(), Vec::new(), String::new());
         for message in Message::parse_stream(finished.output.as_bytes()).flatten() {
             match message {
@@ -150,11 +173,28 @@ impl<'a> Cargo<'a> {
     }
 
     pub fn test(&self, part: &Part, test_arguments: &[String], limit: Duration) -> Result<Finished> {
-        let scratch = tempfile::tempdir().to("create a temporary folder")?;
-        let mut command = self.command(part);
-        command.arg("--").args(test_arguments).env("TMPDIR", scratch.path());
         let least = if part.targets == ["--doc"] { LEAST_DOCTEST_MEBIBYTES } else { 0 };
-        process::run(&mut command, limit, Some(self.settings.memory.get().max(least)))
+        let command = || {
+            let mut command = self.command(part);
+            cap_memory(
+                command.arg("--").args(test_arguments),
+                self.settings.memory.get().max(least).saturating_mul(1 << 20),
+            );
+            command
+        };
+        self.confined.run(command, limit)
+    }
+
+    /// Then an edit runs while cargo builds: in a procedural macro, or called by a build script.
+    fn build_runs_members(&self) -> bool {
+        let is_member = |name: &str| self.members.iter().any(|member| member.name == name);
+        self.members.iter().any(|member| {
+            member.targets.iter().any(|target| target.is_proc_macro())
+                || member
+                    .dependencies
+                    .iter()
+                    .any(|it| it.kind == DependencyKind::Build && is_member(&it.name))
+        })
     }
 
     /// The tests that these arguments select, or `None` from a harness that cannot list its tests.

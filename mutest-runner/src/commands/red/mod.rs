@@ -57,6 +57,8 @@ pub(crate) fn red(
     let commit = repository.merge_base(revision)?;
     let (arguments, settings) =
         (Arguments::parse(cargo_arguments), Settings::load(workspace_root, workspace_root)?);
+    // No mutant runs here, and a test that was refused a write would pass for red.
+    let settings = Settings { confine: false, ..settings };
     let cargo = Cargo::new("red", workspace_root, target_directory, &arguments, &settings)?;
     arguments.check(&cargo.members)?;
     let past = Past::at(&commit, &repository, &cargo)?;

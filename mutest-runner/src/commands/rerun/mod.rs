@@ -9,7 +9,7 @@ use super::{
     run::unless_interrupted,
 };
 use crate::{
-    campaign::{self, Campaign, Choice, Request},
+    campaign::{Campaign, Choice, Request},
     cargo::{Build, Selection},
     error::{Error, Result},
     output,
@@ -46,7 +46,7 @@ pub fn run(mut options: RunOptions) -> Result<()> {
         return policy::gates(last, options.gates.break_at, None);
     }
 
-    campaign::catch_interruptions();
+    crate::process::catch_interruptions();
     let build = project.workspace.build(&project.settings)?;
     let judged = judge(&targets, &build, &project, last.as_ref());
     let mut judged = if options.blind { judged.map_err(without_test_output)? } else { judged? };

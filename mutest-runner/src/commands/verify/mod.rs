@@ -5,6 +5,7 @@ mod sample;
 mod selection;
 
 use crate::cargo::rebuild::Arguments;
+use crate::progress::Progress;
 use crate::{
     error::{Error, Result},
     output::{BAD, GOOD, NOTE, STEP, say},
@@ -12,7 +13,6 @@ use crate::{
     report::{Report, Status},
     settings::Settings,
 };
-use indicatif::{ProgressBar, ProgressStyle};
 use parking_lot::Mutex;
 use rebuild::{Found, Rebuilder};
 use sample::Edit;
@@ -51,13 +51,12 @@ pub(crate) fn verify(
     if edits.is_empty() {
         return Err(Error::Unmutated("the report holds no verdict to check".into()));
     }
+    crate::process::Access::announce(settings);
     say(STEP, "Verifying", format_args!("{} by rebuilding a copy", count(edits.len(), "verdict")));
 
     let arguments = Arguments::parse(&report.mutest.scope.cargo_arguments);
     let settings = Settings { seed: report.mutest.seed, ..settings.clone() };
-    let style = ProgressStyle::with_template("{bar:40} {pos}/{len}, {eta} left");
-    let progress =
-        ProgressBar::new(edits.len() as u64).with_style(style.unwrap_or(ProgressStyle::default_bar()));
+    let progress = Mutex::new(Progress::new("Verifying", edits.len()));
     let (queue, testing) = (Mutex::new(edits.iter()), Mutex::new(()));
     let work = |worker: usize| {
         let name = format!("verify-{worker}");
@@ -71,8 +70,7 @@ pub(crate) fn verify(
         let rebuilder = Rebuilder::new(&cargo, report, &arguments, &testing)?;
         let check = |edit| {
             let found = rebuilder.check(edit)?;
-            progress.inc(1);
-            Ok(progress.suspend(|| compare(edit, found)))
+            Ok(progress.lock().advance(|| compare(edit, found)))
         };
         std::iter::from_fn(|| queue.lock().next()).map(check).collect::<Result<Vec<_>>>()
     };
@@ -85,7 +83,7 @@ pub(crate) fn verify(
         ends.map(|end| end.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
             .collect::<Result<Vec<_>>>()
     });
-    progress.finish_and_clear();
+    drop(progress);
     conclude(&comparisons?.concat())
 }
 

@@ -124,6 +124,7 @@ fn state(mutant: &MutantResult) -> Option<State> {
     match (mutant.status, mutant.ignored_as) {
         (status, _) if status.is_detected() => Some(State::Detected),
         (status, _) if status.is_undetected() => Some(State::Undetected),
+        (Status::Ignored, Some(IgnoredAs::Confined)) => Some(State::Undetected),
         (Status::Ignored, Some(IgnoredAs::Skipped)) => Some(State::Hidden(Hiding::Skipped)),
         (Status::Ignored, Some(IgnoredAs::Accepted)) => Some(State::Hidden(Hiding::Accepted)),
         _ => None,

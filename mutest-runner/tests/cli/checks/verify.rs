@@ -98,6 +98,7 @@ fn a_verdict_that_only_some_runs_contradict_is_put_down_to_chance() {
          }}",
         counter.path()
     ));
+    project.write("mutest.toml", format!("writable = [{:?}]", counter.path()));
     project.mutest(&["--no-doctests", "--operators=comparison"]).exits(0);
     rewrite_report(&project, &[("n >", "n >=", serde_json::json!({"status": "Survived"}))]);
     std::fs::write(counter.path(), "").unwrap();

@@ -3,6 +3,7 @@
 mod diagnosis;
 mod doctests;
 mod faults;
+mod files;
 mod peer;
 mod processes;
 mod shapes;

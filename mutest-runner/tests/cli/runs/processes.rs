@@ -11,6 +11,7 @@ use std::{
 fn start(project: &Project, arguments: &[&str]) -> Child {
     let mut command = project.command(env!("CARGO_BIN_EXE_cargo-mutest"));
     command.arg("mutest").args(arguments).env("HELD", project.root.join("held"));
+    command.env("MUTEST_WRITABLE", ".");
     command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()
 }
 
@@ -35,10 +36,11 @@ fn sigterm_stops_every_test_and_leaves_an_incomplete_report() {
         assert_eq!(run.try_wait().unwrap(), None);
         sleep(Duration::from_millis(20));
     }
+    let held = File::open(held).unwrap();
     // SAFETY: it takes no pointer, and the process is our own child.
     unsafe { libc::kill(run.id() as libc::pid_t, libc::SIGTERM) };
     assert_eq!(run.wait().unwrap().code(), Some(143));
-    File::open(held).unwrap().try_lock().unwrap();
+    held.try_lock().unwrap();
     let report = project.report();
     assert_eq!(report.0["mutest"]["complete"], false);
     assert_eq!(report.mutant("> 10", ">= 10").status, "Pending");

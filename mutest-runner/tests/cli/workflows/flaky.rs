@@ -3,7 +3,9 @@ use super::*;
 #[test]
 fn a_flaky_test_earns_no_kill_and_one_that_always_fails_stops_the_run() {
     let project = shop();
-    let marker = project.root.join("target/has-run");
+    let outside = tempfile::tempdir().unwrap();
+    let marker = outside.path().join("has-run");
+    project.write("mutest.toml", format!("writable = [{:?}]", outside.path()));
     let passes_once = format!("discount(7310, 3); std::fs::File::create_new({marker:?}).unwrap();");
     add_test(&project, "passes_once", &passes_once);
     project.mutest(&["--operators", "comparison"]).exits(0).says("passes_once");

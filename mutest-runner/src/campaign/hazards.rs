@@ -1,0 +1,54 @@
+//! The mutants most likely to aim a destructive call at other files, for runs that nothing confines.
+
+use mutest_core::mutant::{Catalog, Id, LineIndex, Mutant, Operator};
+use std::collections::HashSet;
+
+const DESTRUCTIVE: [&str; 12] = [
+    "remove_dir_all",
+    "remove_dir",
+    "remove_file",
+    "fs::rename",
+    "fs::write",
+    "fs::copy",
+    "File::create",
+    "File::options",
+    "OpenOptions",
+    "set_permissions",
+    "set_current_dir",
+    "Command::new",
+];
+const OF_PATHS: [&str; 5] = ["Path", ".join(", "with_extension", "with_file_name", "_dir("];
+
+pub fn hazardous(catalogs: &[Catalog]) -> HashSet<Id> {
+    let names = |code: &str, words: &[&str]| {
+        code.lines()
+            .any(|line| !line.trim_start().starts_with("//") && words.iter().any(|it| line.contains(it)))
+    };
+    let mut functions = Vec::new();
+    for catalog in catalogs {
+        let lines = LineIndex::new(&catalog.source);
+        for function in &catalog.functions {
+            let code = lines.bytes(function.location).map_or("", |bytes| &catalog.source[bytes]);
+            let mutants = catalog.mutants.iter().filter(|mutant| mutant.function == function.name);
+            functions.push((function, names(code, &DESTRUCTIVE), names(code, &OF_PATHS), mutants));
+        }
+    }
+    // Then any text may be on its way to becoming a path.
+    let any_destroys = functions.iter().any(|(_, destroys, ..)| *destroys);
+    let mut hazards = HashSet::new();
+    for (function, destroys, has_paths, mutants) in functions {
+        let result = function.signature.rsplit_once("->").map_or("", |(_, result)| result);
+        let returns_text = ["str", "String", "Path"].iter().any(|name| result.contains(name));
+        let changes_text = |mutant: &Mutant| {
+            mutant.replacement.ends_with("\"\"") || (mutant.operator == Operator::Body && returns_text)
+        };
+        // Without its body, a function that returns no text does nothing at all.
+        let is_hazard = |mutant: &&Mutant| {
+            (destroys && mutant.operator != Operator::Body)
+                || (has_paths && mutant.operator == Operator::Statement)
+                || ((any_destroys || has_paths) && changes_text(mutant))
+        };
+        hazards.extend(mutants.filter(is_hazard).map(|mutant| mutant.id));
+    }
+    hazards
+}

@@ -1,0 +1,186 @@
+//! Where one worker runs its tests: a sandbox with a board and an output file in it, and a clock.
+
+use super::{
+    Exit,
+    budget::{Budget, Cost},
+    guards::Guards,
+};
+use crate::{
+    error::{Context, Result},
+    output,
+    process::{self, Access, Process, Sandbox, Terms},
+    settings::Settings,
+};
+use memmap2::MmapRaw;
+use mutest_core::switch::{BOARD_VARIABLE, board::Board};
+use parking_lot::Mutex;
+use std::{
+    fs::File,
+    io::{Read, Seek, SeekFrom},
+    process::{Command, Stdio},
+    sync::Arc,
+    time::Instant,
+};
+
+/// Instrumented functions have larger frames, and what fitted in libtest's 2 MiB must go on fitting.
+const STACK_BYTES: usize = 16 << 20;
+const STACK_VARIABLE: &str = "RUST_MIN_STACK";
+/// The system's cap counts a stack in full, used or not. This is the room for a test that starts many threads.
+const ROOM_FOR_STACKS: u64 = 4096 * STACK_BYTES as u64;
+const OUTPUT_TAIL: u64 = 256 << 10;
+
+pub struct Station {
+    memory: MmapRaw,
+    output: File,
+    memory_limit: u64,
+    pub(super) guards: Guards,
+    clock: Mutex<Clock>,
+    pub sandbox: Sandbox,
+}
+
+struct Clock {
+    budget: Budget,
+    process_group: Option<u32>,
+    started: Instant,
+    last_step: (u64, Instant),
+    stopped: Option<Stop>,
+}
+
+/// Why the station ended a test.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stop {
+    OutOfTime,
+    OutOfMemory,
+}
+
+impl Station {
+    pub fn new(
+        sites: usize,
+        overflow_checks: bool,
+        settings: &Settings,
+        access: &Arc<Access>,
+    ) -> Result<Self> {
+        let open = || {
+            let sandbox = Sandbox::new(access)?;
+            let board = File::create_new(sandbox.folder().join("board"))?;
+            board.set_len(Board::bytes_for(sites) as u64)?;
+            let output =
+                File::options().create(true).read(true).append(true).open(sandbox.folder().join("output"))?;
+            std::io::Result::Ok((MmapRaw::map_raw(&board)?, output, sandbox))
+        };
+        let (memory, output, sandbox) = open().to("set up a worker in the temporary directory")?;
+        let memory_limit = settings.memory.get().saturating_mul(1 << 20);
+        // SAFETY: the file is new, has the right size, and stays mapped as long as the station.
+        let header = unsafe { Board::create(memory.as_mut_ptr(), sites) }.header;
+        header.overflow_checks.set(overflow_checks.into());
+        header.memory_limit.set(memory_limit);
+        let now = Instant::now();
+        let clock = Clock {
+            budget: Budget::UNMUTATED,
+            process_group: None,
+            started: now,
+            last_step: (0, now),
+            stopped: None,
+        };
+        Ok(Self {
+            memory,
+            output,
+            memory_limit,
+            guards: Guards::new(settings),
+            clock: Mutex::new(clock),
+            sandbox,
+        })
+    }
+
+    /// Starts a process that runs tests. The caller has chosen its standard input.
+    pub fn start(&self, mut command: Command) -> Result<Process> {
+        let output = || self.output.try_clone().map_or_else(|_| Stdio::null(), Stdio::from);
+        let given = command.get_envs().find(|(name, _)| *name == STACK_VARIABLE).and_then(|(_, bytes)| bytes);
+        let asked = given.map(Into::into).or_else(|| std::env::var_os(STACK_VARIABLE));
+        let asked = asked.and_then(|bytes| bytes.to_str()?.parse::<usize>().ok()).unwrap_or(0);
+        command
+            .env(BOARD_VARIABLE, self.sandbox.folder().join("board"))
+            .env(STACK_VARIABLE, STACK_BYTES.max(asked.saturating_mul(4)).to_string())
+            .stdout(output())
+            .stderr(output());
+        self.guards.apply(&mut command);
+        output::log_command(&command);
+        let program = command.get_program().to_owned();
+        self.sandbox.start(command).to(format_args!("start {}", program.display()))
+    }
+
+    pub fn run(&self, mut command: Command) -> Result<Exit> {
+        command.stdin(Stdio::null());
+        let mut process = self.start(command)?;
+        Ok(self.watch(process.child.id(), || process.child.wait()).to("wait for a test")?.into())
+    }
+
+    /// While `wait` blocks, the group is ended if it overruns its limits or the run is interrupted.
+    pub fn watch<T>(&self, process_group: u32, wait: impl FnOnce() -> T) -> T {
+        let (mut clock, now) = (self.clock.lock(), Instant::now());
+        (clock.process_group, clock.started, clock.last_step) = (Some(process_group), now, (0, now));
+        drop(clock);
+        let result = wait();
+        self.clock.lock().process_group = None;
+        result
+    }
+
+    pub fn check_clock(&self) {
+        let mut clock = self.clock.lock();
+        let Some(group) = clock.process_group else { return };
+        let steps = self.board().header.steps.get();
+        if steps != clock.last_step.0 {
+            clock.last_step = (steps, Instant::now());
+        }
+        let spent = Cost { steps, time: clock.started.elapsed() };
+        let is_pointless = process::interruption().is_some() || self.sandbox.is_void();
+        clock.stopped = if is_pointless || clock.budget.is_out_of_time(spent, clock.last_step.1.elapsed()) {
+            Some(Stop::OutOfTime)
+        } else if process::resident_bytes(group).is_some_and(|bytes| bytes > self.memory_limit) {
+            Some(Stop::OutOfMemory)
+        } else {
+            return;
+        };
+        process::end_group(group);
+    }
+
+    pub fn board(&self) -> Board<'_> {
+        // SAFETY: `new` created it.
+        unsafe { Board::at(self.memory.as_mut_ptr()) }
+    }
+
+    /// Readies the station for one test run.
+    pub fn reset(&self, (site, variant): (u64, u8), budget: Budget, terms: Terms) -> Result<()> {
+        let header = self.board().header;
+        header.site.set(site);
+        header.variant.set(variant.into());
+        header.steps.set(0);
+        header.raised_panic.set(0);
+        header.step_limit.set(budget.steps);
+        self.sandbox.begin(terms);
+        let mut clock = self.clock.lock();
+        (clock.budget, clock.stopped) = (budget, None);
+        self.output.set_len(0).to("empty a test's output")
+    }
+
+    /// Applies to the processes that start from now on.
+    pub(super) fn make_room_for_threads(&self, is_needed: bool) {
+        let room = if is_needed { ROOM_FOR_STACKS } else { 0 };
+        self.board().header.memory_limit.set(self.memory_limit.saturating_add(room));
+    }
+
+    pub(super) fn stopped(&self) -> Option<Stop> {
+        self.clock.lock().stopped
+    }
+
+    /// The end of what the last test printed.
+    pub fn output(&self) -> Result<String> {
+        let (mut file, mut bytes) = (&self.output, Vec::new());
+        let mut read = || {
+            file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(OUTPUT_TAIL)))?;
+            file.take(OUTPUT_TAIL).read_to_end(&mut bytes)
+        };
+        read().to("read a test's output")?;
+        Ok(String::from_utf8_lossy(&bytes).into_owned())
+    }
+}

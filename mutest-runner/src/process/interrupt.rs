@@ -1,0 +1,23 @@
+//! Ctrl-C and SIGTERM ask the run to stop, so that it can end its workers and write its report.
+
+use crate::error::{Error, Result};
+use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
+
+static SIGNAL: AtomicI32 = AtomicI32::new(0);
+
+/// Our processes have groups of their own, so the terminal's signals reach only us.
+pub fn catch_interruptions() {
+    extern "C" fn receive(signal: i32) {
+        SIGNAL.store(signal, Relaxed);
+    }
+    super::system::on_interruption(receive);
+}
+
+/// The signal that has asked the run to stop, if any.
+pub fn interruption() -> Option<i32> {
+    Some(SIGNAL.load(Relaxed)).filter(|&signal| signal != 0)
+}
+
+pub fn stop_if_interrupted() -> Result<()> {
+    interruption().map_or(Ok(()), |signal| Err(Error::Interrupted(signal)))
+}

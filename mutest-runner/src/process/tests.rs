@@ -1,0 +1,144 @@
+//! The sandbox, with a shell in the part of a test.
+
+use super::*;
+use crate::settings::Settings;
+use std::{
+    collections::BTreeMap,
+    fs,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+const ALONE: Terms = Terms { rights: Rights::Usual, is_mutated: true, is_alone: true };
+
+/// A workspace, a copy that tests may change, and a folder beside them.
+struct Disk {
+    top: TemporaryFolder,
+    access: Arc<Access>,
+    sandbox: Sandbox,
+}
+
+impl Disk {
+    fn new(change: impl FnOnce(&mut Settings)) -> Self {
+        let top = TemporaryFolder::new().unwrap();
+        for file in ["real/a", "real/out/old", "beside/a", "copy/a", "copy/d/b", "copy/d/e/c"] {
+            let path = top.path().join(file);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, file).unwrap();
+        }
+        link(&top.path().join("beside"), &top.path().join("copy/linked")).unwrap();
+        let mut settings = Settings { workspace: top.path().join("real"), ..Settings::default() };
+        change(&mut settings);
+        let access = Arc::new(Access::new(&settings, &[top.path().join("copy")]).unwrap());
+        Self { sandbox: Sandbox::new(&access).unwrap(), access, top }
+    }
+
+    fn start(&self, terms: Terms, script: &str) -> Process {
+        let mut shell = Command::new("sh");
+        shell
+            .args(["-ec", script])
+            .current_dir(self.top.path().join("copy"))
+            .stderr(std::process::Stdio::null());
+        self.sandbox.begin(terms);
+        self.sandbox.start(shell).unwrap()
+    }
+
+    fn run(&self, terms: Terms, script: &str) -> (bool, Writes) {
+        let passed = self.start(terms, script).child.wait().unwrap().success();
+        (passed, self.sandbox.finish().unwrap())
+    }
+
+    fn files(&self) -> BTreeMap<PathBuf, (fs::Permissions, Option<Vec<u8>>)> {
+        let describe = |path: &Path| (path.symlink_metadata().unwrap().permissions(), fs::read(path).ok());
+        let entries = walkdir::WalkDir::new(self.top.path()).into_iter().map(Result::unwrap);
+        entries.map(|entry| (entry.path().into(), describe(entry.path()))).collect()
+    }
+}
+
+#[test]
+fn a_write_outside_is_refused_and_named() {
+    let disk = Disk::new(|_| {});
+    let before = disk.files();
+    for (script, wanted) in [
+        ("echo x > ../real/a", "real/a"),
+        ("rm -r linked/", "beside/a"),
+        ("mkdir ../real/new", "real/new"),
+        ("chmod 0 ../real/a", "real/a"),
+        ("mv a linked/b", "beside/b"),
+        ("ln ../real/a stolen", "real/a"),
+    ] {
+        let (passed, writes) = disk.run(ALONE, script);
+        assert_eq!((passed, &writes.refused[0]), (false, &disk.top.path().join(wanted)), "{script}");
+        assert_eq!(disk.files(), before, "{script}");
+    }
+}
+
+#[test]
+fn the_system_refuses_what_the_watch_lets_through() {
+    let disk = Disk::new(|_| {});
+    let (passed, writes) = disk.run(ALONE, "echo x > /proc/self/cwd/../real/a");
+    assert_eq!((passed, writes.refused.len()), (false, 0));
+    assert_eq!(fs::read_to_string(disk.top.path().join("real/a")).unwrap(), "real/a");
+}
+
+#[test]
+fn only_a_run_that_is_alone_may_change_the_copy() {
+    let (disk, shared) = (Disk::new(|_| {}), Terms { is_alone: false, ..ALONE });
+    let outcome = |terms, script| {
+        let (passed, writes) = disk.run(terms, script);
+        (passed, writes.touched_shared)
+    };
+    assert_eq!(outcome(shared, "cat a > $TMPDIR/a; echo > /dev/null; mkdir -p d; rm -f none"), (true, false));
+    assert_eq!(outcome(shared, "echo x > a"), (false, true));
+    assert_eq!(outcome(ALONE, "echo x > a"), (true, true));
+}
+
+#[test]
+fn any_series_of_changes_is_undone_by_the_journal_and_by_a_snapshot() {
+    let (disk, mut random) = (Disk::new(|_| {}), fastrand::Rng::with_seed(7));
+    let (before, snapshot) = (disk.files(), Snapshot::take(&[disk.top.path().join("copy")]).unwrap());
+    let paths = ["a", "d", "d/b", "d/e", "d/e/c", "n", "n/b", "d/n"];
+    let actions =
+        ["echo x >> A", "rm -r A", "mkdir A", "mv -T A B", "ln -T A B", "ln -sT nowhere A", "chmod 500 A"];
+    for _ in 0..30 {
+        let mut step = |_| {
+            let [from, to] = [(); 2].map(|()| random.choice(paths).unwrap());
+            random.choice(actions).unwrap().replace('A', from).replace('B', to) + " || :;"
+        };
+        let script: String = (0..8).map(&mut step).collect();
+        disk.run(ALONE, &script);
+        assert_eq!(disk.files(), before, "{script}");
+        Command::new("sh").args(["-c", &script]).current_dir(disk.top.path().join("copy")).output().unwrap();
+        snapshot.restore().unwrap();
+        assert_eq!((disk.files(), snapshot.is_changed()), (before.clone(), false), "{script}");
+    }
+}
+
+#[test]
+fn a_writable_path_is_restored_only_inside_the_workspace() {
+    let disk = Disk::new(|settings| settings.writable = vec!["out".into(), "../beside".into()]);
+    assert!(disk.run(ALONE, "rm ../real/out/old; touch ../beside/new").0);
+    assert!(["real/out/old", "beside/new"].iter().all(|path| disk.top.path().join(path).exists()));
+}
+
+#[test]
+fn a_mutant_gets_of_the_system_temporary_folder_only_what_its_test_had() {
+    let disk = Disk::new(|settings| settings.workspace = env!("CARGO_MANIFEST_DIR").into());
+    let (before, rights) = (disk.files(), Rights::SystemTemporary);
+    let passes = |terms| disk.run(terms, "echo x > ../beside/a").0;
+    assert!(!passes(ALONE) && !passes(Terms { rights, ..ALONE }));
+    assert!(passes(Terms { rights, is_mutated: false, ..ALONE }) && passes(Terms { rights, ..ALONE }));
+    assert_eq!(disk.files(), before);
+    let below = Disk::new(|_| {});
+    assert!(!below.access.is_system_temporary(&below.top.path().join("beside/a")));
+}
+
+#[test]
+fn a_child_in_a_session_of_its_own_ends_with_the_run() {
+    let disk = Disk::new(|_| {});
+    let script = "cd $TMPDIR; setsid flock held sh -c 'touch ready; sleep 600' & until [ -e ready ]; do sleep 0.01; done";
+    assert!(disk.run(ALONE, script).0);
+    // The lock is free again only when its holder is gone.
+    fs::File::open(disk.sandbox.folder().join("tmp/held")).unwrap().lock().unwrap();
+    assert!(disk.sandbox.folder().join("tmp/ready").exists());
+}
