@@ -8,10 +8,14 @@ pub mod instrument;
 pub mod mutant;
 #[doc(hidden)]
 pub mod paths;
+#[doc(hidden)]
+pub mod rustc;
 #[cfg(feature = "instrument")]
 #[doc(hidden)]
 pub mod source;
 #[doc(hidden)]
+// The compiler of the project under test builds it.
+#[clippy::msrv = "1.88"]
 pub mod switch;
 
 /// The switch as files, `mod.rs` being its crate root, for `cargo mutest` to compile.

@@ -1,9 +1,11 @@
 //! The compiler that loaded these macros, as its command line describes it.
 
+use mutest_core::rustc::Arguments;
 use std::{
     env,
     ffi::OsString,
-    fs, io,
+    io,
+    ops::Deref,
     os::unix::process::CommandExt,
     path::{Path, PathBuf},
     process::Command,
@@ -12,10 +14,18 @@ use std::{
 
 pub struct Compiler {
     program: PathBuf,
-    arguments: Vec<String>,
+    arguments: Arguments,
     /// Cargo runs the compiler in the workspace root.
     pub workspace: PathBuf,
     pub package: PathBuf,
+}
+
+impl Deref for Compiler {
+    type Target = Arguments;
+
+    fn deref(&self) -> &Arguments {
+        &self.arguments
+    }
 }
 
 impl Compiler {
@@ -36,14 +46,7 @@ impl Compiler {
 
     fn detect() -> Option<Self> {
         let (program, workspace) = (env::current_exe().ok()?, env::current_dir().ok()?);
-        let mut arguments = Vec::new();
-        for argument in env::args_os().skip(1) {
-            let argument = argument.to_string_lossy();
-            match argument.strip_prefix('@') {
-                Some(file) => arguments.extend(fs::read_to_string(file).ok()?.lines().map(String::from)),
-                None => arguments.push(argument.into_owned()),
-            }
-        }
+        let arguments = Arguments::read(env::args_os().skip(1)).ok()?;
         let package = env::var_os("CARGO_MANIFEST_DIR").map_or_else(|| workspace.clone(), PathBuf::from);
         let package = package.canonicalize().ok()?;
         let compiler = Self { program, arguments, workspace, package };
@@ -51,33 +54,12 @@ impl Compiler {
         compiles.then_some(compiler)
     }
 
-    pub fn has(&self, argument: &str) -> bool {
-        self.arguments.iter().any(|other| other == argument)
-    }
-
-    /// The values of an option, written as `OPTION VALUE`, `OPTION=VALUE` or, for a short one, `-OVALUE`.
-    pub fn values<'a>(&'a self, option: &'a str) -> impl Iterator<Item = &'a str> {
-        self.arguments.iter().enumerate().filter_map(move |(index, argument)| {
-            match argument.strip_prefix(option)? {
-                "" => self.arguments.get(index + 1).map(String::as_str),
-                rest if option.len() == 2 => Some(rest),
-                rest => rest.strip_prefix('='),
-            }
-        })
-    }
-
-    /// The last `-C NAME=VALUE`. A bare `-C NAME` means yes.
-    pub fn codegen(&self, name: &str) -> Option<&str> {
-        let options = self.values("-C").map(|option| option.split_once('=').unwrap_or((option, "yes")));
-        options.filter(|&(other, _)| other == name).map(|(_, value)| value).last()
-    }
-
     pub fn uses_stock_harness(&self) -> bool {
         self.has("--test")
     }
 
     pub fn crate_root(&self) -> Option<PathBuf> {
-        let sources = self.arguments.iter().filter(|argument| argument.ends_with(".rs"));
+        let sources = self.arguments.0.iter().filter(|argument| argument.ends_with(".rs"));
         sources.map(|path| self.absolute(path.as_ref())).find(|path| path.is_file())
     }
 

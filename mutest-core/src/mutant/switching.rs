@@ -17,6 +17,8 @@ pub struct Switching {
     pub probed: bool,
     /// The compiler has shown that it is ill typed.
     pub ill_typed: bool,
+    /// Its crate was compiled without overflow checks.
+    pub overflow_wraps: bool,
     /// Its instrumented code did not compile, and was taken out.
     pub withdrawn: bool,
     /// Its function holds `unsafe` code, so it never shares a process.

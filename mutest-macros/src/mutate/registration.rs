@@ -13,11 +13,7 @@ pub fn of(mut catalog: Catalog, source: &Source) -> proc_macro::TokenStream {
     let skip_calls = &source.package.skip_calls;
     // Including a file is what makes cargo rebuild when it changes.
     let settings = source.package.settings_file.iter().map(|path| path.display().to_string());
-    let overflow_checks = match source.compiler.codegen("overflow-checks") {
-        Some("y" | "yes" | "on" | "true") => quote!(true),
-        Some(_) => quote!(false),
-        None => quote!(::core::cfg!(debug_assertions)),
-    };
+    let overflow_checks = source.compiler.overflow_checks();
     let registration = quote! {
         #[allow(unexpected_cfgs)]
         const _: () = {

@@ -68,7 +68,7 @@ impl<'a> Pool<'a> {
         work: impl Fn(&mut Worker, &Item) -> Result<T> + Sync,
     ) -> Result<Vec<Option<T>>> {
         let stations = (0..self.settings.jobs().min(items.len()))
-            .map(|_| Station::new(self.sites, self.suite.overflow_checks(), self.settings, &self.access))
+            .map(|_| Station::new(self.sites, self.settings, &self.access))
             .collect::<Result<Vec<_>>>()?;
         let next = AtomicUsize::new(0);
         let serve = |station| {

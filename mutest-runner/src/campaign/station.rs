@@ -56,7 +56,6 @@ pub enum Stop {
 impl Station {
     pub fn new(
         sites: usize,
-        overflow_checks: bool,
         settings: &Settings,
         access: &Arc<Access>,
     ) -> Result<Self> {
@@ -72,7 +71,6 @@ impl Station {
         let memory_limit = settings.memory.get().saturating_mul(1 << 20);
         // SAFETY: the file is new, has the right size, and stays mapped as long as the station.
         let header = unsafe { Board::create(memory.as_mut_ptr(), sites) }.header;
-        header.overflow_checks.set(overflow_checks.into());
         header.memory_limit.set(memory_limit);
         let now = Instant::now();
         let clock = Clock {

@@ -35,7 +35,7 @@ pub trait Suite: Sync {
     /// Every target that was asked for its tests, even one that has none.
     fn targets(&self) -> Vec<String>;
 
-    /// Whether integer overflow panics in the code under test.
+    /// Whether integer overflow panics in any of the code under test. A mutant follows its own crate.
     fn overflow_checks(&self) -> bool;
 
     /// The folders that a test may change. Each run finds them as they are now.

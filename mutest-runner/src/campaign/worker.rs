@@ -111,6 +111,11 @@ impl<'a> Worker<'a> {
         let terms = Terms { rights: needs.rights, is_mutated: matches!(mode, Mode::Mutated(_)), is_alone };
         station.reset(switch, budget, terms)?;
         station.make_room_for_threads(needs.many_threads);
+        let overflow_checks = match mode {
+            Mode::Mutated(mutant) => !mutant.switching.overflow_wraps,
+            _ => self.pool.suite.overflow_checks(),
+        };
+        station.board().header.overflow_checks.set(overflow_checks.into());
         let started = std::time::Instant::now();
         let exit = match self.runner(needs, false).run(test, own_process) {
             Ok(Exit::Passed) if self.pool.has_regressions[test] => self.replay(test, needs),

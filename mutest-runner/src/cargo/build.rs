@@ -89,9 +89,12 @@ impl Workspace {
             let complaint = match doctests::collect(&output.doctest_log, doctests) {
                 Ok(doctests) if output.built => {
                     rollback.save(self).to("save what was withdrawn")?;
-                    let suite =
+                    let catalogs = built_catalogs(files, &output);
+                    let mut suite =
                         Programs::new(self, &mirror, &output, programs.into_values().collect(), doctests)?;
-                    return Ok(finish(built_catalogs(files, &output), suite, rollback.rebuilds));
+                    let mut mutants = catalogs.iter().flat_map(|catalog| &catalog.mutants);
+                    suite.overflow_checks = mutants.any(|mutant| !mutant.switching.overflow_wraps);
+                    return Ok(finish(catalogs, suite, rollback.rebuilds));
                 }
                 Ok(_) => output.complaint(),
                 Err(complaint) => complaint,
@@ -151,13 +154,17 @@ fn instrumented(sources: &Sources, rollback: &Rollback) -> Result<(Vec<MirrorFil
     Ok((files, texts))
 }
 
+/// The number and condition of the marker that tells how a file was compiled. The wrapper sets the name.
+const OVERFLOW_CHECKS: (usize, &str) = (u32::MAX as usize, "not(mutest_overflow_wraps)");
+
 /// An item under each `cfg` condition, whose deprecation warning shows that the condition held.
 fn markers(catalog: &Catalog, switch: &str) -> String {
     let file = Digest::of([&catalog.file]).bits();
     let marker = |(index, condition)| {
         format!("\n#[cfg({condition})] const _: () = {switch}::probe::built({file:#x}, {index});")
     };
-    catalog.conditions.iter().enumerate().map(marker).collect::<String>() + &switch::stamp()
+    let conditions = catalog.conditions.iter().map(String::as_str).enumerate();
+    conditions.chain([OVERFLOW_CHECKS]).map(marker).collect::<String>() + &switch::stamp()
 }
 
 /// Keeps what was compiled, and marks the mutants that the compiler found ill typed.
@@ -171,6 +178,7 @@ fn built_catalogs(files: Vec<MirrorFile>, output: &Output) -> Vec<Catalog> {
         catalog.retain_built(|condition| built.contains(&(file, condition)));
         for switching in catalog.mutants.iter_mut().map(|mutant| &mut mutant.switching) {
             switching.ill_typed = ill_typed.contains(&(switching.site, switching.variant.into()));
+            switching.overflow_wraps = !built.contains(&(file, OVERFLOW_CHECKS.0));
         }
         built.contains(&(file, 0)).then_some(catalog)
     };

@@ -31,7 +31,7 @@ pub struct Programs {
     starts: Vec<Start>,
     launches: Vec<Launch>,
     targets: Vec<String>,
-    overflow_checks: bool,
+    pub(super) overflow_checks: bool,
     mirror: PathBuf,
     folders: Vec<PathBuf>,
 }
@@ -71,8 +71,6 @@ impl Programs {
             })
             .collect();
         runnable.sort_by_key(|((package, artifact), _)| target_name(package, &artifact.target));
-        programs.overflow_checks =
-            built.iter().any(|(_, it)| it.profile.overflow_checks && !it.target.is_custom_build());
         for ((package, artifact), launch) in runnable {
             let target = package
                 .targets

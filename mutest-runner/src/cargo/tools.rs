@@ -1,6 +1,7 @@
 //! The parts that this binary plays when cargo or rustdoc calls it back, told apart by its name.
 
 use super::switch;
+use mutest_core::rustc::Arguments;
 use serde::{Deserialize, Serialize};
 use std::{
     collections::BTreeMap,
@@ -89,6 +90,9 @@ fn with_switch(command: &mut Command, rustc: &OsStr) -> io::Result<ExitCode> {
         let mut external = OsString::from(format!("--extern={}=", switch::CRATE));
         external.push(switch::provide(rustc, target, dependencies.as_ref())?);
         command.arg(external);
+        command.args(
+            (!Arguments::read(arguments.clone())?.overflow_checks()).then_some("--cfg=mutest_overflow_wraps"),
+        );
         command.args(words().all(|word| !word.starts_with("--cap-lints")).then_some("--cap-lints=allow"));
     }
     Err(command.exec())

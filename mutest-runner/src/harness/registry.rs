@@ -105,6 +105,7 @@ pub fn catalogs() -> Result<Vec<Catalog>> {
             Error::Internal(format!("a compiled-in list of mutants is unreadable: {error}"))
         })?;
         part.retain_built(|condition| code.conditions[condition]);
+        part.mutants.iter_mut().for_each(|mutant| mutant.switching.overflow_wraps = !code.overflow_checks);
         let file = files.entry(part.file.clone()).or_insert_with(|| Catalog {
             file: part.file,
             source: code.source.strip_prefix('\u{feff}').unwrap_or(code.source).into(),

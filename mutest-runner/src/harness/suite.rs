@@ -52,7 +52,7 @@ impl Suite for OwnTests {
     }
 
     fn overflow_checks(&self) -> bool {
-        registry::code().all(|code| code.overflow_checks)
+        registry::code().any(|code| code.overflow_checks)
     }
 
     fn folders(&self) -> Vec<PathBuf> {

@@ -124,6 +124,7 @@ pub fn catalogs(functions: &str) -> Vec<mutest_core::mutant::Catalog> {
             only_changes_value: false,
             probed: false,
             ill_typed: false,
+            overflow_wraps: false,
             withdrawn: false,
             unsafe_code: false,
             condition: 0,

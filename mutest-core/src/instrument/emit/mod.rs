@@ -110,6 +110,7 @@ impl Output {
                 only_changes_value: edit.only_changes_value,
                 probed: edit.probed,
                 ill_typed: false,
+                overflow_wraps: false,
                 withdrawn: is_withdrawn(at, site),
                 unsafe_code: at.function.has_unsafe,
                 condition,
