@@ -15,7 +15,6 @@ fn main() -> std::io::Result<()> {
     let is_native = target == variable("HOST");
     let identity = compile::identity(rustc.as_ref(), Some(&*target).filter(|_| !is_native))?;
     println!("cargo::rustc-env=SWITCH_IDENTITY={identity}");
-    println!("cargo::rustc-env=HOST_TARGET={target}");
     let library = compile::library(rustc.as_ref(), Some(&*target).filter(|_| !is_native), &folder)?;
     fs::rename(library, folder.join("switch.rlib"))
 }

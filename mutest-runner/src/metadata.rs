@@ -4,7 +4,7 @@ use crate::{
     error::{Context, Error, Result},
     output,
 };
-use std::{env, fmt::Display, path::Path, process::Command};
+use std::{env, fmt::Display, fs, path::Path, process::Command};
 
 /// It runs in the user's folder, so that their configuration and toolchain file apply.
 pub fn cargo() -> Command {
@@ -24,4 +24,36 @@ pub fn read<T, E: Display>(manifest: Option<&Path>, parse: impl Fn(&[u8]) -> Res
         return Err(Error::Usage(message.trim().trim_start_matches("error: ").into()));
     }
     parse(&output.stdout).map_err(|error| Error::Internal(format!("cargo's metadata is unreadable: {error}")))
+}
+
+pub fn warn_of_unseeded_proptest(workspace: &Path) {
+    let lock = fs::read_to_string(workspace.join("Cargo.lock")).unwrap_or_default();
+    if let Some(version) = unseeded_proptest(&lock) {
+        output::warning(&format!(
+            "proptest {version} takes no seed from outside, so verdicts that rest on its tests may change \
+             from run to run. It does from 1.7 on: `cargo update proptest`"
+        ));
+    }
+}
+
+fn unseeded_proptest(lock: &str) -> Option<&str> {
+    let pairs = lock.lines().zip(lock.lines().skip(1)).filter(|(name, _)| *name == r#"name = "proptest""#);
+    pairs
+        .filter_map(|(_, version)| version.split('"').nth(1))
+        .find(|version| version.split('.').take(2).flat_map(str::parse::<u32>).lt([1, 7]))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn proptest_takes_a_seed_from_1_7_on() {
+        let locked =
+            |name, version| format!("[[package]]\r\nname = \"{name}\"\r\nversion = \"{version}\"\r\n");
+        for (version, is_seeded) in [("0.10.1", false), ("1.6.0", false), ("1.7.0", true), ("1.12.0", true)] {
+            let lock = locked("proptest-derive", "0.5.0") + &locked("proptest", version);
+            assert_eq!(unseeded_proptest(&lock), (!is_seeded).then_some(version));
+        }
+    }
 }

@@ -54,11 +54,7 @@ pub enum Stop {
 }
 
 impl Station {
-    pub fn new(
-        sites: usize,
-        settings: &Settings,
-        access: &Arc<Access>,
-    ) -> Result<Self> {
+    pub fn new(sites: usize, settings: &Settings, access: &Arc<Access>) -> Result<Self> {
         let open = || {
             let sandbox = Sandbox::new(access)?;
             let board = File::create_new(sandbox.folder().join("board"))?;

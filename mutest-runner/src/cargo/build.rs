@@ -3,7 +3,7 @@
 use super::{
     Workspace,
     additions::{self, Additions},
-    doctests,
+    doctests::{self, Fault},
     invoke::{Output, cargo_test},
     rollback::Rollback,
     sources::Sources,
@@ -71,7 +71,7 @@ impl Workspace {
                 rollbacks,
                 milliseconds: started.elapsed().as_millis() as u64,
             };
-            let mut output = match cargo_test(self, settings, &mirror, false) {
+            let mut output = match cargo_test(self, settings, &mirror, &rollback.without_std, false) {
                 Err(Error::Interrupted(_)) => {
                     return Ok(finish(
                         files.into_iter().map(|file| file.catalog).collect(),
@@ -90,6 +90,14 @@ impl Workspace {
                 Ok(doctests) if output.built => {
                     rollback.save(self).to("save what was withdrawn")?;
                     let catalogs = built_catalogs(files, &output);
+                    self.check_completeness(
+                        &sources,
+                        &catalogs,
+                        &mirror,
+                        &output,
+                        programs.values(),
+                        settings,
+                    )?;
                     let mut suite =
                         Programs::new(self, &mirror, &output, programs.into_values().collect(), doctests)?;
                     let mut mutants = catalogs.iter().flat_map(|catalog| &catalog.mutants);
@@ -97,16 +105,19 @@ impl Workspace {
                     return Ok(finish(catalogs, suite, rollback.rebuilds));
                 }
                 Ok(_) => output.complaint(),
-                Err(complaint) => complaint,
+                Err(Fault::Complaint(complaint)) => complaint,
+                Err(Fault::Lost(message)) => return Err(Error::Internal(message)),
             };
-            if rollback.restore_const(&complaint, &mut sources.compile_time) {
+            if rollback.restore_const(&complaint, &mut sources.compile_time)
+                || rollback.keep_from_std(&output.clash_with_std)
+            {
                 continue;
             }
             if output.built {
                 return Err(Error::Unmutated(format!("doctests do not compile:\n{}", complaint.trim_end())));
             }
             if !std::mem::replace(&mut plain_code_builds, true) {
-                self.check_plain_code(settings)?;
+                self.check_plain_code(settings, &rollback)?;
             }
             if !rollback.withdraw(&output.errors, &files, &mirror) {
                 return Err(Error::Internal(format!("the instrumented code does not build:\n{complaint}")));
@@ -124,8 +135,9 @@ impl Workspace {
         .root)
     }
 
-    fn check_plain_code(&self, settings: &Settings) -> Result<()> {
-        let output = cargo_test(self, settings, &self.mirror(&BTreeMap::new())?, true)?;
+    fn check_plain_code(&self, settings: &Settings, rollback: &Rollback) -> Result<()> {
+        let output =
+            cargo_test(self, settings, &self.mirror(&BTreeMap::new())?, &rollback.without_std, true)?;
         let (complaint, compiler_ran) = (output.complaint(), !output.errors.is_empty());
         let is_misuse = ["feature", "target named", "no library targets", "profile `", "can't mix"]
             .iter()
@@ -147,11 +159,16 @@ fn instrumented(sources: &Sources, rollback: &Rollback) -> Result<(Vec<MirrorFil
     for (source, instrumented) in sources.instrument(&sources.compile_time.needed(), &rollback.withdrawn)? {
         let rendered = instrumented.render();
         let Instrumented { catalog, .. } = instrumented;
-        let text = rendered.text + &markers(&catalog, &source.switch());
+        let text = without_panic_handler(&rendered.text) + &markers(&catalog, &source.switch());
         texts.insert(catalog.file.clone().into(), text.into_bytes());
         files.push(MirrorFile { catalog, sites: rendered.sites });
     }
     Ok((files, texts))
+}
+
+/// The switch brings std's handler along. Every byte keeps its place.
+fn without_panic_handler(text: &str) -> String {
+    text.replace("#[panic_handler]", "#[allow(unused)]")
 }
 
 /// The number and condition of the marker that tells how a file was compiled. The wrapper sets the name.

@@ -1,60 +1,32 @@
 //! Evaluates `cfg` predicates for `list`. A run asks the compiler, which also knows what build scripts set.
 
 use super::Workspace;
-use crate::error::{Context, Result};
-use cargo_metadata::Package;
-use quote::ToTokens;
-use std::{collections::HashSet, process::Command};
-use syn::{Meta, Token, punctuated::Punctuated};
+use crate::error::Result;
+use cargo_metadata::{
+    Package,
+    cargo_platform::{Cfg, CfgExpr},
+};
+use std::collections::HashSet;
 
-pub struct Conditions {
-    /// As rustc prints them, such as `unix` and `target_os="linux"`.
-    platform: HashSet<String>,
-    /// By member.
-    features: Vec<HashSet<String>>,
-}
+/// By member, what holds in its build without and with `cfg(test)`.
+pub struct Conditions(Vec<[Vec<Cfg>; 2]>);
 
 impl Conditions {
     pub fn of(workspace: &Workspace) -> Result<Self> {
-        let selection = &workspace.selection;
-        let output = Command::new(std::env::var_os("RUSTC").unwrap_or("rustc".into()))
-            .arg("--print=cfg")
-            .args(selection.target.iter().map(|target| format!("--target={target}")))
-            .args(matches!(selection.profile_name(), "release" | "bench").then_some("-O"))
-            .output()
-            .to("run rustc")?;
-        Ok(Self {
-            platform: String::from_utf8_lossy(&output.stdout).lines().map(Into::into).collect(),
-            features: workspace.members.iter().map(|member| enabled_features(workspace, member)).collect(),
-        })
+        let shared = workspace.toolchain.conditions(&workspace.selection)?;
+        let of_member = |member| {
+            let features = enabled_features(workspace, member);
+            let features = features.iter().flat_map(|name| format!("feature = {name:?}").parse());
+            let own: Vec<_> = features.chain(shared.iter().cloned()).collect();
+            [own.iter().cloned().chain("test".parse()).collect(), own]
+        };
+        Ok(Self(workspace.members.iter().map(of_member).collect()))
     }
 
-    /// A library is built both with and without `cfg(test)`.
     pub fn hold(&self, package: usize, predicate: &str) -> bool {
-        syn::parse_str(predicate)
-            .is_ok_and(|meta| [true, false].iter().any(|&test| self.evaluate(&meta, package, test)))
-    }
-
-    fn evaluate(&self, predicate: &Meta, package: usize, test: bool) -> bool {
-        let name = predicate.path().to_token_stream().to_string();
-        match predicate {
-            Meta::Path(_) => (test && name == "test") || self.platform.contains(&name),
-            Meta::NameValue(pair) => {
-                let value = pair.value.to_token_stream().to_string();
-                (name == "feature" && self.features[package].contains(value.trim_matches('"')))
-                    || self.platform.contains(&format!("{name}={value}"))
-            }
-            Meta::List(list) => {
-                let parts = list.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated);
-                let Ok(parts) = parts else { return list.tokens.to_string().contains("true") };
-                let mut values = parts.iter().map(|part| self.evaluate(part, package, test));
-                if name == "all" {
-                    values.all(|holds| holds)
-                } else {
-                    values.any(|holds| holds) == (name == "any")
-                }
-            }
-        }
+        // Rust allows line ends between the tokens, and cargo's parser does not.
+        let predicate = predicate.replace(char::is_whitespace, " ").parse::<CfgExpr>();
+        predicate.is_ok_and(|predicate| self.0[package].iter().any(|build| predicate.matches(build)))
     }
 }
 

@@ -11,10 +11,20 @@ pub struct Doctest {
     pub should_panic: bool,
 }
 
-/// Gives the doctests that run, or what rustdoc said of those that did not compile.
-pub fn collect(log: &[String], mut launches: BTreeMap<String, Launch>) -> Result<Vec<Doctest>, String> {
+pub enum Fault {
+    /// What rustdoc said of the doctests that did not compile.
+    Complaint(String),
+    /// Its output does not account for every doctest.
+    Lost(String),
+}
+
+/// Gives the doctests that run.
+pub fn collect(log: &[String], mut launches: BTreeMap<String, Launch>) -> Result<Vec<Doctest>, Fault> {
     let (mut doctests, mut complaints, mut should_panic) = (Vec::new(), String::new(), Vec::new());
+    let (mut announced, mut never_run) = (0, 0);
     for (index, line) in log.iter().enumerate() {
+        let running = line.strip_prefix("running ").and_then(|rest| rest.split_once(" test"));
+        announced += running.and_then(|(number, _)| number.parse().ok()).unwrap_or(0);
         if let Some(name) = line.strip_prefix("---- ").and_then(|rest| rest.strip_suffix(" stdout ----")) {
             let section =
                 log[index + 1..].iter().take_while(|line| !line.starts_with("---- ") && *line != "failures:");
@@ -23,15 +33,25 @@ pub fn collect(log: &[String], mut launches: BTreeMap<String, Launch>) -> Result
                 None => complaints.extend([line].into_iter().chain(section).flat_map(|line| [line, "\n"])),
             }
         }
-        // The stand-in always fails, so a doctest that ran and passed is one that should panic.
-        let passed = line.strip_prefix("test ").and_then(|rest| rest.strip_suffix(" ... ok"));
-        should_panic.extend(
-            passed.map(|name| name.trim_end_matches(" - should panic")).filter(|name| name.ends_with(')')),
-        );
+        let result = line.strip_prefix("test ").and_then(|rest| rest.rsplit_once(" ... "));
+        match result.map(|(name, result)| (name.trim_end_matches(" - should panic"), result)) {
+            None | Some((_, "FAILED")) => {}
+            // The stand-in always fails, so a doctest that ran and passed is one that should panic.
+            Some((name, "ok")) if name.ends_with(')') => should_panic.push(name),
+            Some(_) => never_run += 1,
+        }
     }
+    if !complaints.is_empty() {
+        return Err(Fault::Complaint(complaints));
+    }
+    let started = doctests.len() + launches.len();
     doctests.extend(pair(should_panic, launches.into_values().collect()));
+    let (expected, found) = (started.max(announced - never_run.min(announced)), doctests.len());
+    if found != expected {
+        return Err(Fault::Lost(format!("found {found} of {expected} doctests in:\n{}", log.join("\n"))));
+    }
     doctests.sort_by(|one, other| one.name.cmp(&other.name));
-    if complaints.is_empty() { Ok(doctests) } else { Err(complaints) }
+    Ok(doctests)
 }
 
 /// Doctests that compile side by side may start and end in different orders, so the name that rustdoc gave
@@ -57,4 +77,28 @@ fn pair(mut names: Vec<&str>, mut launches: Vec<Launch>) -> Vec<Doctest> {
 fn main_of(name: &str) -> Option<String> {
     let DoctestName { file, line, .. } = DoctestName::parse(name)?;
     Some(format!("_doctest_main_{}_{line}_", file.replace(|it: char| !it.is_ascii_alphanumeric(), "_")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn collected(log: &str) -> Result<Vec<Doctest>, Fault> {
+        collect(&log.lines().map(String::from).collect::<Vec<_>>(), BTreeMap::new())
+    }
+
+    #[test]
+    fn a_doctest_that_runs_but_is_not_caught_is_a_fault() {
+        for result in ["test a.rs - f (line 1) ... ok", "test a.rs - f (line 1) ... FAILED", "."] {
+            let found = collected(&format!("running 1 test\n{result}"));
+            assert!(matches!(found, Err(Fault::Lost(text)) if text.starts_with("found 0 of 1")), "{result}");
+        }
+    }
+
+    #[test]
+    fn doctests_that_never_run_are_not_missed() {
+        let log = "running 3 tests\ntest a.rs - (line 1) ... ignored\ntest a.rs - (line 5) - compile ... ok\n\
+            test a.rs - (line 9) - compile fail ... ok\n\ntest result: ok. 2 passed";
+        assert!(collected(log).is_ok_and(|doctests| doctests.is_empty()));
+    }
 }

@@ -1,8 +1,10 @@
 //! One `cargo test` in the mirror, which builds everything and starts no test.
 
 use super::{
-    Workspace, switch,
-    tools::{self, Launch},
+    Workspace,
+    configuration::variable_for,
+    switch,
+    tools::{self, Launch, variable},
 };
 use crate::{
     error::{Context, Error, Result},
@@ -14,7 +16,7 @@ use cargo_metadata::{
     diagnostic::{Diagnostic, DiagnosticLevel},
 };
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     env,
     fs::{self, File},
     io::{self, BufReader},
@@ -31,6 +33,8 @@ pub struct Output {
     pub built: bool,
     pub artifacts: Vec<Artifact>,
     pub errors: Vec<Diagnostic>,
+    /// The crates in which std's panic handler met another.
+    pub clash_with_std: BTreeSet<String>,
     pub warnings: Vec<Diagnostic>,
     /// What rustdoc printed of the doctests.
     pub doctest_log: Vec<String>,
@@ -39,10 +43,12 @@ pub struct Output {
     pub launches: BTreeMap<String, Launch>,
 }
 
+/// `without_std` names the crates whose own panic handler keeps the switch out of all but their tests.
 pub fn cargo_test(
     workspace: &Workspace,
     settings: &Settings,
     mirror: &Path,
+    without_std: &BTreeSet<String>,
     only_build: bool,
 ) -> Result<Output> {
     let folder = workspace.build_directory();
@@ -51,7 +57,8 @@ pub fn cargo_test(
         _ = fs::remove_dir_all(&launches);
         fs::create_dir_all(&launches)?;
         let mut command = command(workspace, settings, mirror, only_build)?;
-        command.env(tools::LAUNCHES_VARIABLE, &launches);
+        command.env(variable::WITHOUT_STD, Vec::from_iter(without_std.iter().cloned()).join(","));
+        crate::output::log_command(command.env(variable::LAUNCHES, &launches));
         Process::start(
             command.stdin(Stdio::null()).stdout(File::create(&stdout)?).stderr(File::create(&stderr)?),
         )
@@ -78,8 +85,9 @@ fn command(
     only_build: bool,
 ) -> io::Result<Command> {
     let (selection, folder) = (&workspace.selection, workspace.build_directory());
-    let tools = folder.join("tools");
-    tools::install(&tools)?;
+    let (toolchain, tools) = (&workspace.toolchain, tools::install(&folder, &workspace.root)?);
+    let configuration = &toolchain.configuration;
+    fs::create_dir_all(folder.join("switch"))?;
     // Cargo splits a runner's path at spaces, so it finds ours by name.
     let path = env::var_os("PATH").unwrap_or_default();
     let path = env::join_paths(env::split_paths(&path).chain([tools.clone()])).map_err(io::Error::other)?;
@@ -94,34 +102,27 @@ fn command(
         .args(settings.jobs.map(|jobs| format!("--jobs={jobs}")))
         .args((!settings.doctests && selection.target_arguments().is_empty()).then_some("--tests"))
         .args((only_build && !selection.doc).then_some("--no-run"))
-        .args(
-            ["dev", selection.profile_name()]
-                .map(|profile| format!("--config=profile.{profile}.debug=false")),
-        )
-        // A quiet rustdoc names no doctest, and cargo's configuration may choose a target unknown here.
-        .args([
-            "--config=term.quiet=false".into(),
-            format!("--config=target.'cfg(all())'.runner='{}'", tools::RUNNER),
-        ])
+        .args(configuration.redirections(&workspace.configured_root, mirror))
+        // A quiet cargo names no target, and a quiet rustdoc no doctest.
+        .arg("--config=term.quiet=false")
         .arg("--")
         .args(super::suite::filters(&selection.test_arguments))
         .env("PATH", path)
-        .env("RUSTC_WORKSPACE_WRAPPER", tools.join(tools::COMPILER))
-        .envs(env::var_os("RUSTDOC").map(|own| (tools::RUSTDOC_VARIABLE, own)))
+        .envs(["RUSTC_WRAPPER", "RUSTC_WORKSPACE_WRAPPER"].map(|name| (name, tools.join(tools::COMPILER))))
+        .env(variable::WRAPPER, configuration.tool("rustc-wrapper").unwrap_or_default())
+        .env(variable::RUSTC, &toolchain.rustc)
+        .env(variable::RUSTDOC, configuration.tool("rustdoc").unwrap_or("rustdoc".into()))
+        .env(variable::SWITCH, folder.join("switch"))
+        .env(variable::WORKSPACE, &workspace.root)
         .env("RUSTDOC", tools.join(tools::DOCUMENTER))
         .env("CARGO_BUILD_BUILD_DIR", folder.join("cargo"))
-        .env(tools::LINTS_VARIABLE, workspace.forced_lints)
+        .env(variable::LINTS, workspace.forced_lints)
         .env("RUST_BACKTRACE", "0")
         .env(COMMAND_VARIABLE, "1")
         .env_remove("RUST_TEST_NOCAPTURE");
-    let configured = env::var("CARGO_BUILD_TARGET").ok();
-    for target in
-        [env!("HOST_TARGET")].into_iter().chain(selection.target.as_deref()).chain(configured.as_deref())
-    {
-        command.env(
-            format!("CARGO_TARGET_{}_RUNNER", target.to_uppercase().replace(['-', '.'], "_")),
-            tools::RUNNER,
-        );
+    // A target's own runner prevails over any that a `cfg(…)` key gives.
+    for target in toolchain.targets(selection) {
+        command.env(variable_for(&["target", &target, "runner"]), tools::RUNNER);
     }
     Ok(command)
 }
@@ -136,6 +137,9 @@ fn read(stdout: &Path, stderr: &Path, launches: &Path) -> io::Result<Output> {
                 output.warnings.push(said.message)
             }
             Message::CompilerMessage(said) if said.message.level != DiagnosticLevel::FailureNote => {
+                if said.message.code.as_ref().is_some_and(|it| it.code == "E0152") {
+                    output.clash_with_std.insert(said.target.name.replace('-', "_"));
+                }
                 output.errors.push(said.message)
             }
             Message::BuildFinished(finished) => output.built = finished.success,

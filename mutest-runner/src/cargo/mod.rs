@@ -2,7 +2,9 @@
 
 pub mod additions;
 mod build;
+mod completeness;
 mod conditions;
+mod configuration;
 mod doctests;
 mod invoke;
 pub mod mirror;
@@ -10,9 +12,11 @@ mod peer_config;
 pub mod rebuild;
 mod rollback;
 mod selection;
+mod sharing;
 mod sources;
 mod suite;
 mod switch;
+mod toolchain;
 mod tools;
 
 pub use build::Build;
@@ -34,12 +38,15 @@ use std::{
     fs::{self, File, TryLockError},
     path::{Path, PathBuf},
 };
+use toolchain::Toolchain;
 
 const BUILD: &str = "mutest/build";
 const MIRROR: &str = "mirror";
 
 pub struct Workspace {
     pub root: PathBuf,
+    /// The root that cargo's configuration speaks of, which is another for an export of an earlier revision.
+    pub configured_root: PathBuf,
     pub target_directory: PathBuf,
     /// With the features that `.cargo/mutants.toml` adds.
     pub selection: Selection,
@@ -51,21 +58,16 @@ pub struct Workspace {
     /// Indices into `members`.
     mutated: Vec<usize>,
     peer_config: PeerConfig,
+    toolchain: Toolchain,
 }
 
 impl Workspace {
     pub fn load(selection: &Selection) -> Result<Self> {
+        let toolchain = Toolchain::find()?;
         let metadata = metadata(selection.manifest_path.as_deref())?;
         let members = metadata.packages;
-        let find = |name: &String| {
-            let bare = name.split('@').next().unwrap_or(name);
-            members.iter().position(|member| member.name == bare).ok_or_else(|| {
-                let names: Vec<_> = members.iter().map(|member| member.name.as_str()).collect();
-                Error::Usage(format!("unknown package `{name}`; the workspace has {}", names.join(", ")))
-            })
-        };
-        selection.test_packages.iter().try_for_each(|name| find(name).map(drop))?;
-        let mut mutated = selection.packages.iter().map(find).collect::<Result<Vec<_>>>()?;
+        selection::matching(&selection.test_packages, &members)?;
+        let mut mutated = selection::matching(&selection.packages, &members)?;
         if mutated.is_empty() {
             let is_chosen = |index: &usize| {
                 selection.workspace || metadata.workspace_default_members.contains(&members[*index].id)
@@ -98,6 +100,8 @@ impl Workspace {
             None => metadata.target_directory.into(),
         };
         Ok(Self {
+            configured_root: root.clone(),
+            toolchain,
             root,
             target_directory,
             selection,
@@ -115,7 +119,6 @@ impl Workspace {
             _ => &self.root,
         };
         let mut settings = Settings::load(package, &self.root)?;
-        settings.exclude.extend_from_slice(&self.peer_config.exclude_globs);
         settings.exclude.extend(self.unexamined_files());
         settings.skip_calls.extend_from_slice(&self.peer_config.skip_calls);
         Ok(settings)
@@ -136,9 +139,9 @@ impl Workspace {
         Ok(catalogs)
     }
 
-    /// What `examine_globs` leaves out counts as excluded, so that a baseline sees it being hidden.
+    /// What cargo-mutants' patterns leave out counts as excluded, so that a baseline sees it being hidden.
     fn unexamined_files(&self) -> Vec<Glob> {
-        if self.peer_config.examine_globs.is_empty() {
+        if !self.peer_config.filters_files() {
             return Vec::new();
         }
         let modules = self.production_targets().flat_map(|(_, target)| self.production_modules(target));
@@ -160,6 +163,7 @@ impl Workspace {
             std::io::Result::Ok(file)
         };
         let _lock = lock().to(format_args!("lock {}", folder.display()))?;
+        self.take_over_reports().to("set another workspace's report aside")?;
         let [source, target] = self.base_directories();
         Ok(Hold { folders: vec![folder.join(MIRROR), source, target.join(BUILD).join(MIRROR)], _lock })
     }
@@ -178,10 +182,9 @@ pub fn metadata(manifest_path: Option<&Path>) -> Result<Metadata> {
     crate::metadata::read(manifest_path, |json| serde_json::from_slice(json))
 }
 
-/// A dependency's features, written with a `/`, are left for cargo to check.
 fn check_features(selection: &Selection, members: &[Package]) -> Result<()> {
     let known: BTreeSet<_> = members.iter().flat_map(|it| it.features.keys()).map(String::as_str).collect();
-    let is_unknown = |name: &&str| !name.contains('/') && *name != "default" && !known.contains(name);
+    let is_unknown = |name: &&str| *name != "default" && !members.iter().any(|it| selection::knows(it, name));
     let Some(name) = selection.feature_names().find(is_unknown) else { return Ok(()) };
     let names = if known.is_empty() { "none".into() } else { Vec::from_iter(known).join(", ") };
     Err(Error::Usage(format!("unknown feature `{name}`; the workspace has {names}")))

@@ -3,8 +3,8 @@
 use crate::{
     error::{Context, Error, Result},
     output::progress,
-    settings::Glob,
 };
+use globset::{GlobBuilder, GlobSet};
 use serde::{Deserialize, de::IgnoredAny};
 use std::{collections::BTreeMap, fs, path::Path};
 
@@ -13,8 +13,8 @@ const FILE: &str = ".cargo/mutants.toml";
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct PeerConfig {
-    pub examine_globs: Vec<Glob>,
-    pub exclude_globs: Vec<Glob>,
+    examine_globs: Globs,
+    exclude_globs: Globs,
     pub features: Vec<String>,
     pub all_features: bool,
     pub no_default_features: bool,
@@ -50,7 +50,53 @@ impl PeerConfig {
         }
     }
 
+    pub fn filters_files(&self) -> bool {
+        !(self.examine_globs.0.is_empty() && self.exclude_globs.0.is_empty())
+    }
+
     pub fn examines(&self, file: &str) -> bool {
-        self.examine_globs.iter().any(|glob| glob.matches_file(file))
+        let (Globs(examined), Globs(excluded)) = (&self.examine_globs, &self.exclude_globs);
+        (examined.is_empty() || examined.is_match(file)) && !excluded.is_match(file)
+    }
+}
+
+/// With a `/`, a pattern matches a file's whole path. Without one, it matches any name in the path.
+#[derive(Default, Deserialize)]
+#[serde(try_from = "Vec<String>")]
+struct Globs(GlobSet);
+
+impl TryFrom<Vec<String>> for Globs {
+    type Error = globset::Error;
+
+    fn try_from(patterns: Vec<String>) -> Result<Self, globset::Error> {
+        let mut set = GlobSet::builder();
+        for pattern in patterns {
+            let at_any_depth = [format!("**/{pattern}"), format!("**/{pattern}/**")];
+            for form in if pattern.contains('/') { vec![pattern] } else { at_any_depth.into() } {
+                set.add(GlobBuilder::new(&form).literal_separator(true).build()?);
+            }
+        }
+        set.build().map(Self)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn patterns_mean_what_they_mean_to_cargo_mutants() {
+        let excludes = |pattern| {
+            let config: PeerConfig = toml::from_str(&format!("exclude_globs = ['{pattern}']")).unwrap();
+            !config.examines("src/db/pool.rs")
+        };
+        for pattern in
+            ["src/{db,io}/*.rs", "{a,pool}.rs", "db", "src/**", "**/p[^x]ol.rs", r"pool\.rs", "p**l.rs"]
+        {
+            assert!(excludes(pattern), "{pattern}");
+        }
+        for pattern in ["src/db", "src/*", "src/db/", "./src/db/pool.rs", "db/pool.rs", "pool"] {
+            assert!(!excludes(pattern), "{pattern}");
+        }
     }
 }

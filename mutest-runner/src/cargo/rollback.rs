@@ -16,6 +16,8 @@ pub struct Rollback {
     /// The entry sites of the functions that have been blamed.
     blamed: BTreeSet<u64>,
     needed_const: BTreeSet<String>,
+    /// Crates that take a panic handler from elsewhere, so that only their tests can link std.
+    pub without_std: BTreeSet<String>,
 }
 
 const FILE: &str = "rollback.json";
@@ -44,6 +46,11 @@ impl Rollback {
             self.needed_const.insert(function);
         }
         restored
+    }
+
+    /// False if none of these crates is news.
+    pub fn keep_from_std(&mut self, crates: &BTreeSet<String>) -> bool {
+        crates.iter().filter(|&name| self.without_std.insert(name.clone())).count() > 0
     }
 
     /// Withdraws the site that each error points at, or its function on a second offence.

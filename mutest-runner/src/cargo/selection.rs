@@ -1,5 +1,7 @@
 //! The flags that mutest shares with `cargo test`.
 
+use crate::error::{Error, Result};
+use cargo_metadata::Package;
 use std::path::PathBuf;
 
 #[derive(clap::Args, Clone, Debug, Default)]
@@ -147,4 +149,29 @@ fn arguments(flags: &[(bool, &str)], options: &[(&str, &[String])]) -> Vec<Strin
     let options =
         options.iter().flat_map(|(name, values)| values.iter().map(move |value| format!("{name}={value}")));
     flags.chain(options).collect()
+}
+
+/// The indices of the members that these `--package` values name.
+pub(super) fn matching(specs: &[String], members: &[Package]) -> Result<Vec<usize>> {
+    if let Some(spec) = specs.iter().find(|spec| !members.iter().any(|member| names(spec, member))) {
+        let known: Vec<_> = members.iter().map(|member| member.name.as_str()).collect();
+        return Err(Error::Usage(format!(
+            "unknown package `{spec}`; the workspace has {}",
+            known.join(", ")
+        )));
+    }
+    Ok((0..members.len()).filter(|&index| specs.iter().any(|spec| names(spec, &members[index]))).collect())
+}
+
+/// A spec is a name or a glob, perhaps with `@version`, or a whole package id.
+pub(super) fn names(spec: &str, package: &Package) -> bool {
+    let name = spec.rsplit('#').next().and_then(|end| end.split('@').next()).unwrap_or(spec);
+    spec == package.id.repr || glob::Pattern::new(name).is_ok_and(|glob| glob.matches(&package.name))
+}
+
+/// Which features a dependency has is left for cargo to check.
+pub(super) fn knows(package: &Package, feature: &str) -> bool {
+    let Some((owner, _)) = feature.split_once('/') else { return package.features.contains_key(feature) };
+    let mut dependencies = package.dependencies.iter().map(|to| to.rename.as_ref().unwrap_or(&to.name));
+    package.name == owner || dependencies.any(|name| name == owner.trim_end_matches('?'))
 }

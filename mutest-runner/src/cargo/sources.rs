@@ -13,7 +13,7 @@ use mutest_core::{
 };
 use std::{
     collections::{BTreeMap, BTreeSet},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 pub struct Sources<'a> {
@@ -31,6 +31,8 @@ pub struct SourceFile {
     pub package: usize,
     /// It is built if any of these holds.
     pub conditions: Vec<String>,
+    /// The roots of the crates that hold it under no condition.
+    pub always_in: Vec<String>,
     edition_2015: bool,
     skipped: bool,
 }
@@ -82,9 +84,12 @@ impl<'a> Sources<'a> {
                 text: module.text,
                 package,
                 conditions: Vec::new(),
+                always_in: Vec::new(),
                 edition_2015: target.edition == Edition::E2015,
                 skipped: module.attributes.skipped,
             });
+            file.always_in
+                .extend(module.attributes.conditions.is_empty().then(|| name(target.src_path.as_ref())));
             let features = target.required_features.iter().map(|feature| format!("feature = {feature:?}"));
             file.conditions.push(format!(
                 "all({})",
@@ -141,8 +146,12 @@ impl Workspace {
         self.mutated.iter().flat_map(targets).filter(|(_, target)| is_production(target))
     }
 
+    pub(super) fn modules(&self, target: &Target) -> Vec<modules::Module> {
+        modules::of_crate(target.src_path.as_ref(), &|file| self.name_of(file))
+    }
+
     pub(super) fn production_modules(&self, target: &Target) -> Vec<modules::Module> {
-        let mut modules = modules::of_crate(target.src_path.as_ref(), &|file| self.name_of(file));
+        let mut modules = self.modules(target);
         modules.retain(|module| !module.attributes.test_only);
         modules
     }
@@ -166,11 +175,12 @@ fn is_production(target: &Target) -> bool {
         || target.is_proc_macro())
 }
 
+pub fn rust_files(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let entries = walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().flatten();
+    entries.map(walkdir::DirEntry::into_path).filter(|path| path.extension().is_some_and(|it| it == "rs"))
+}
+
 fn rust_texts(folder: &Path) -> impl Iterator<Item = String> {
-    let entries = walkdir::WalkDir::new(folder).follow_links(true).into_iter().flatten();
-    let is_small =
-        |entry: &walkdir::DirEntry| entry.metadata().is_ok_and(|it| it.len() <= instrument::MAX_BYTES as u64);
-    let files =
-        entries.filter(move |entry| entry.path().extension().is_some_and(|it| it == "rs") && is_small(entry));
-    files.filter_map(|entry| std::fs::read_to_string(entry.path()).ok())
+    let is_small = |file: &PathBuf| file.metadata().is_ok_and(|it| it.len() <= instrument::MAX_BYTES as u64);
+    rust_files(folder).filter(is_small).filter_map(|file| std::fs::read_to_string(file).ok())
 }

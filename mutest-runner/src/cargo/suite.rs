@@ -13,11 +13,8 @@ use crate::{
     doctest_name::DoctestName,
     error::{Context, Error, Result},
 };
-use cargo_metadata::{Artifact, Package, Target};
-use mutest_core::{
-    mutant::{Location, Position},
-    paths::normalize,
-};
+use cargo_metadata::{Package, Target};
+use mutest_core::mutant::{Location, Position};
 use std::{
     collections::{BTreeSet, HashSet},
     path::{Path, PathBuf},
@@ -34,6 +31,8 @@ pub struct Programs {
     pub(super) overflow_checks: bool,
     mirror: PathBuf,
     folders: Vec<PathBuf>,
+    /// The runner that cargo is configured with, and its arguments.
+    runner: Vec<String>,
 }
 
 struct Start {
@@ -52,14 +51,9 @@ impl Programs {
     ) -> Result<Self> {
         let build = workspace.build_directory();
         let folders = super::mirror::fresh_folders(&build.join(super::MIRROR), &build.join("cargo"))?;
-        let mut programs = Self { mirror: mirror.into(), folders, ..Self::default() };
-        let member_of = |artifact: &Artifact| {
-            let in_mirror =
-                |member: &&Package| normalize(&mirror.join(workspace.name_of(member.manifest_path.as_ref())));
-            workspace.members.iter().find(|member| artifact.manifest_path == in_mirror(member))
-        };
-        let built: Vec<_> =
-            output.artifacts.iter().filter_map(|artifact| Some((member_of(artifact)?, artifact))).collect();
+        let runner = workspace.toolchain.runner(&workspace.selection)?;
+        let mut programs = Self { mirror: mirror.into(), folders, runner, ..Self::default() };
+        let built = workspace.artifacts_of_members(mirror, output);
         let mut runnable: Vec<_> = (launches.into_iter())
             .filter_map(|launch| {
                 Some((
@@ -91,7 +85,7 @@ impl Programs {
     /// What starts one test.
     pub fn command(&self, test: usize) -> Command {
         let start = &self.starts[test];
-        let mut command = self.launches[start.launch].command();
+        let mut command = self.launches[start.launch].command(&self.runner);
         command.args(&start.arguments).env("INSTA_WORKSPACE_ROOT", &self.mirror);
         // Asking the system for its number of cores takes libtest longer than most tests do.
         command.env("RUST_TEST_THREADS", "1");
@@ -118,11 +112,14 @@ impl Programs {
         if speaks_libtest(package, target) {
             let modules = modules::of_crate(target.src_path.as_ref(), &|file| workspace.name_of(file));
             let takes_ignored = given.iter().any(|word| word == "--ignored" || word == "--include-ignored");
-            let listed = list(&launch, &filters(given))?;
-            let ignored: HashSet<_> =
-                if takes_ignored || listed.is_empty() { Vec::new() } else { list(&launch, &["--ignored"])? }
-                    .into_iter()
-                    .collect();
+            let listed = list(launch.command(&self.runner), &filters(given))?;
+            let ignored: HashSet<_> = if takes_ignored || listed.is_empty() {
+                Vec::new()
+            } else {
+                list(launch.command(&self.runner), &["--ignored"])?
+            }
+            .into_iter()
+            .collect();
             for test_name in listed.iter().filter(|name| !ignored.contains(*name)) {
                 self.tests.push(located(test(test_name), &modules, workspace));
                 let arguments =
@@ -166,14 +163,10 @@ pub fn filters(arguments: &[String]) -> Vec<&str> {
     kept
 }
 
-fn list(launch: &Launch, arguments: &[&str]) -> Result<Vec<String>> {
-    let output = (launch
-        .command()
-        .args(["--list", "--format", "terse"])
-        .args(arguments)
-        .stdin(Stdio::null())
-        .output())
-    .to(format_args!("list the tests of {}", launch.program.display()))?;
+fn list(mut program: Command, arguments: &[&str]) -> Result<Vec<String>> {
+    program.args(["--list", "--format", "terse"]).args(arguments).stdin(Stdio::null());
+    crate::output::log_command(&program);
+    let output = program.output().when_asked_to(format_args!("start {}", program.get_program().display()))?;
     if !output.status.success() {
         let said = String::from_utf8_lossy(&output.stderr);
         return Err(Error::Usage(format!("a test program would not list its tests: {}", said.trim())));

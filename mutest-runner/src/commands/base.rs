@@ -52,7 +52,8 @@ fn trace_base(
     selection.manifest_path = Some(root.join(manifest_from_root(project)?));
     // Its own build output, kept between runs, leaves that of the present source as it is.
     selection.target_dir = Some(target);
-    let workspace = Workspace::load(&selection)?;
+    let mut workspace = Workspace::load(&selection)?;
+    workspace.configured_root.clone_from(&project.workspace.root);
     let build = workspace.build(&project.settings)?;
     if build.suite.tests().is_empty() {
         return Ok(HashSet::new());

@@ -63,7 +63,7 @@ impl Project {
     }
 
     pub fn out(&self) -> PathBuf {
-        self.settings.out.clone().unwrap_or_else(|| self.workspace.target_directory.join("mutest"))
+        self.settings.out.clone().unwrap_or_else(|| self.workspace.default_out())
     }
 
     /// Finds out before a long run that its report would have nowhere to go.
@@ -75,17 +75,19 @@ impl Project {
 
     /// The command's report, else the newest of a harness.
     pub fn last_report_path(&self) -> Option<PathBuf> {
-        let out = self.out();
+        let (out, workspace) = (self.out(), &self.workspace);
+        let may_be_shared = out == workspace.default_out() && !out.starts_with(&workspace.root);
         let newest = || {
-            let entries = walkdir::WalkDir::new(&out).max_depth(3).into_iter().flatten();
-            let reports = entries
-                .filter(|it| it.file_name() == REPORT_NAME && it.path().with_extension("html").exists());
-            Some(
-                reports
-                    .max_by_key(|entry| entry.metadata().ok().and_then(|it| it.modified().ok()))?
-                    .into_path(),
-            )
+            let entries = walkdir::WalkDir::new(&out).min_depth(2).max_depth(3).into_iter().flatten();
+            let reports = entries.map(walkdir::DirEntry::into_path).filter(|path| {
+                let is_report = path.ends_with(REPORT_NAME) && path.with_extension("html").exists();
+                is_report && (!may_be_shared || workspace.owns_harness_report(path))
+            });
+            reports.max_by_key(|path| path.metadata().and_then(|it| it.modified()).ok())
         };
+        if out == workspace.default_out() {
+            return workspace.own_report().or_else(newest);
+        }
         Some(out.join(REPORT_NAME)).filter(|path| path.exists()).or_else(newest)
     }
 

@@ -94,6 +94,7 @@ impl Package {
     pub fn layout(&self) -> Result<Layout> {
         let program = env::current_exe().to("find the test program")?;
         let metadata = self.metadata();
+        metadata::warn_of_unseeded_proptest(&self.workspace);
         let mut packages = metadata.iter().flat_map(|metadata| &metadata.packages);
         let package = packages.find(|package| package.name == self.name);
         let targets = package.map_or(&[][..], |package| &package.targets);
@@ -138,15 +139,28 @@ fn cargo_arguments(has_default_features: bool, program: &Path) -> Vec<String> {
     let features = on.iter().filter(|&&name| name != "default").map(|name| format!("--features={name}"));
     let no_default =
         (has_default_features && !on.contains(&"default")).then(|| "--no-default-features".into());
-    let is_release = program.parent().is_some_and(|folder| folder.ends_with("release/deps"));
-    features.chain(no_default).chain(is_release.then(|| "--release".into())).collect()
+    let profile = profile_folder(program).and_then(Path::file_name).filter(|&name| name != "debug");
+    let profile = profile.map(|name| match name.to_string_lossy() {
+        name if name == "release" => "--release".into(),
+        name => format!("--profile={name}"),
+    });
+    features.chain(no_default).chain(profile).collect()
+}
+
+/// Cargo locks it, however it lays out what is below.
+fn profile_folder(program: &Path) -> Option<&Path> {
+    let is_locked =
+        |folder: &&Path| [".cargo-lock", ".cargo-build-lock"].iter().any(|it| folder.join(it).exists());
+    // An archive of test programs holds no lock.
+    let above_deps = || program.parent().filter(|folder| folder.ends_with("deps"))?.parent();
+    program.ancestors().find(is_locked).or_else(above_deps)
 }
 
 fn is_same_file(one: &Path, other: &Path) -> bool {
     one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
 }
 
-/// `cargo metadata` does not know of a `--target-dir`, but then the program is in `DIR/PROFILE/deps`.
+/// `cargo metadata` does not know of a `--target-dir`, but then the program is below `DIR/PROFILE`.
 fn target_directory<'a>(program: &'a Path, metadata: Option<&'a Metadata>) -> &'a Path {
     let built_there = |metadata: &&Metadata| {
         let folder = metadata.build_directory.as_ref().unwrap_or(&metadata.target_directory);
@@ -154,9 +168,6 @@ fn target_directory<'a>(program: &'a Path, metadata: Option<&'a Metadata>) -> &'
     };
     match metadata.filter(built_there) {
         Some(metadata) => &metadata.target_directory,
-        None if program.parent().is_some_and(|folder| folder.ends_with("deps")) => {
-            program.ancestors().nth(3).unwrap_or(program)
-        }
-        None => Path::new("target"),
+        None => profile_folder(program).and_then(Path::parent).unwrap_or(Path::new("target")),
     }
 }

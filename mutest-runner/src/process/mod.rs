@@ -26,7 +26,7 @@ pub use interrupt::{catch_interruptions, interruption, stop_if_interrupted};
 pub use journal::remove;
 pub use sandbox::{Sandbox, Terms, Writes};
 pub use snapshot::Snapshot;
-pub use system::{Channel, cap_memory, end_group, fork_for_each, link, resident_bytes};
+pub use system::{Channel, become_program, cap_memory, end_group, fork_for_each, link, resident_bytes};
 pub use temporary::{TemporaryFolder, temporary_file};
 
 use keeper::Group;

@@ -159,3 +159,8 @@ pub fn fork_for_each(channel: &Channel, work: impl Fn() -> io::Result<i32>) -> i
 pub(super) fn checked<Number: Default + PartialOrd>(result: Number) -> io::Result<Number> {
     if result < Number::default() { Err(io::Error::last_os_error()) } else { Ok(result) }
 }
+
+/// Runs it in place of this process, and returns only on failure.
+pub fn become_program(command: &mut Command) -> io::Error {
+    command.exec()
+}

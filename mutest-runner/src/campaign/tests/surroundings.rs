@@ -4,7 +4,7 @@ use super::*;
 use std::{fs, process::Command};
 
 fn station() -> Station {
-    Station::new(1, true, &Settings { seed: 7, ..Settings::default() }, &Default::default()).unwrap()
+    Station::new(1, &Settings { seed: 7, ..Settings::default() }, &Default::default()).unwrap()
 }
 
 fn output_of(station: &Station, script: &str) -> String {

@@ -1,7 +1,7 @@
 //! Cargo's flags, sorted by what they select, so that one target can be run at a time.
 
 use super::Kind;
-use crate::error::{Error, Result};
+use crate::cargo::selection::{knows, names};
 use cargo_metadata::Package;
 
 #[derive(Debug, Default, PartialEq)]
@@ -68,15 +68,6 @@ impl Arguments {
         self.targets.iter().any(picks) || self.targets.is_empty() && by_default
     }
 
-    /// Refuses the names that [`Self::for_packages`] would keep from cargo.
-    pub fn check(&self, members: &[Package]) -> Result<()> {
-        if let Some(spec) = self.packages.iter().find(|spec| !members.iter().any(|it| names(spec, it))) {
-            return Err(Error::Usage(format!("the workspace has no package `{spec}`")));
-        }
-        let unknown = self.features.iter().find(|feature| !members.iter().any(|it| knows(it, feature)));
-        unknown.map_or(Ok(()), |feature| Err(Error::Usage(format!("no package has the feature `{feature}`"))))
-    }
-
     /// Every flag but the targets', with only the features that these packages know.
     pub fn for_packages(&self, packages: &[&Package]) -> Vec<String> {
         let features =
@@ -91,18 +82,6 @@ impl Arguments {
         let flags = packages.iter().map(spec).chain(features.map(|name| format!("--features={name}")));
         flags.chain(self.others.iter().cloned()).collect()
     }
-}
-
-fn names(spec: &str, package: &Package) -> bool {
-    // The spec may be a whole package id, which ends in `/name#version` or `#name@version`.
-    let mut words = spec.rsplit(['/', '#', '@']).take(2);
-    words.any(|word| glob::Pattern::new(word).is_ok_and(|glob| glob.matches(&package.name)))
-}
-
-fn knows(package: &Package, feature: &str) -> bool {
-    let Some((owner, _)) = feature.split_once('/') else { return package.features.contains_key(feature) };
-    let mut dependencies = package.dependencies.iter().map(|to| to.rename.as_ref().unwrap_or(&to.name));
-    package.name == owner || dependencies.any(|name| name == owner.trim_end_matches('?'))
 }
 
 #[cfg(test)]

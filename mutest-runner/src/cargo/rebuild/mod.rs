@@ -10,7 +10,11 @@ pub use arguments::Arguments;
 pub use process::{End, Finished};
 pub use target::{Kind, Target};
 
-use super::mirror::{Hold, WorkspaceCopy};
+use super::{
+    configuration::Configuration,
+    mirror::{Hold, WorkspaceCopy},
+    tools,
+};
 use crate::{
     error::{Context, Result},
     process::{Process, cap_memory, catch_interruptions, stop_if_interrupted},
@@ -23,7 +27,6 @@ use cargo_metadata::{
 use confined::Confined;
 use std::{
     fs::{self, File},
-    os::unix::fs::PermissionsExt,
     path::{Path, PathBuf},
     process::Command,
     time::Duration,
@@ -32,9 +35,6 @@ use std::{
 /// Rustdoc compiles under the same cap as the doctests that it runs.
 const LEAST_DOCTEST_MEBIBYTES: u64 = 4096;
 
-/// Caps lints where flags would replace the user's own `RUSTFLAGS` or `build.rustflags`.
-const WRAPPER: &str = "#!/bin/sh\nexec \"$@\" --cap-lints=allow\n";
-
 const EXPORT: &str = "commit";
 
 pub struct Cargo<'a> {
@@ -42,7 +42,9 @@ pub struct Cargo<'a> {
     target_directory: &'a Path,
     arguments: &'a Arguments,
     settings: &'a Settings,
+    configuration: Configuration,
     folder: PathBuf,
+    tools: PathBuf,
     /// The copy's root.
     pub root: PathBuf,
     pub members: Vec<Package>,
@@ -91,11 +93,9 @@ impl<'a> Cargo<'a> {
             process::wait_for(&lock)?;
             // Not every project ignores its target directory, and `git status` must stay as it was.
             fs::write(folder.join(".gitignore"), "*\n")?;
-            fs::write(folder.join("cap-lints"), WRAPPER)?;
-            fs::set_permissions(folder.join("cap-lints"), fs::Permissions::from_mode(0o755))?;
-            std::io::Result::Ok(lock)
+            std::io::Result::Ok((lock, tools::install(&folder, workspace_root)?))
         };
-        let _lock = prepare().to(format_args!("prepare {}", folder.display()))?;
+        let (_lock, tools) = prepare().to(format_args!("prepare {}", folder.display()))?;
         let _hold = Hold { folders: vec![folder.clone(), folder.join(EXPORT)], _lock };
         stop_if_interrupted()?;
         let root = WorkspaceCopy::sync_edited(workspace_root, target_directory, &folder, [])?.root;
@@ -107,7 +107,9 @@ impl<'a> Cargo<'a> {
             target_directory,
             arguments,
             settings,
+            configuration: Configuration::load(),
             folder,
+            tools,
             root,
             members,
             _hold,
@@ -224,16 +226,20 @@ impl<'a> Cargo<'a> {
             command.args(required.map(|feature| format!("--features={feature}")));
         }
         // As configuration, so that a cargo which a test starts does not inherit it.
-        let wrapper = toml::Value::from(&*self.folder.join("cap-lints").to_string_lossy());
-        command.arg(format!("--config=build.rustc-workspace-wrapper={wrapper}"));
-        command.args(["dev", "test", "release"].map(|name| format!("--config=profile.{name}.debug=false")));
+        let wrapper = toml::Value::from(&*self.tools.join(tools::PLAIN_COMPILER).to_string_lossy());
+        command.args(
+            ["wrapper", "workspace-wrapper"].map(|key| format!("--config=build.rustc-{key}={wrapper}")),
+        );
+        command.env(tools::variable::WRAPPER, self.configuration.tool("rustc-wrapper").unwrap_or_default());
+        command.args(self.configuration.redirections(self.workspace_root, &self.root));
         for name in ["CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"] {
             command.env(name, self.folder.join("target"));
         }
         command.env("PROPTEST_RNG_SEED", self.settings.seed.to_string());
         command.env("INSTA_WORKSPACE_ROOT", &self.root).envs([
             ("__MUTEST_COMMAND", "1"),
-            ("CARGO_INCREMENTAL", "1"),
+            // sccache refuses to work under `CARGO_INCREMENTAL=1`.
+            ("CARGO_BUILD_INCREMENTAL", "true"),
             ("CARGO_TERM_PROGRESS_WHEN", "never"),
             ("RUST_BACKTRACE", "0"),
             ("PROPTEST_MAX_SHRINK_ITERS", "0"),
@@ -242,6 +248,8 @@ impl<'a> Cargo<'a> {
             ("SNAPSHOTS", "verify"),
         ]);
         for name in [
+            "CARGO_INCREMENTAL",
+            "RUSTC_WRAPPER",
             "RUSTC_WORKSPACE_WRAPPER",
             "CARGO_TERM_QUIET",
             "RUST_LIB_BACKTRACE",

@@ -17,12 +17,12 @@ pub fn stamp() -> String {
     format!("\n// {}\n", compile::sources_digest())
 }
 
-/// Puts it among a build's dependencies, where rustc and rustdoc also find it for the crates downstream.
-pub fn provide(rustc: &OsStr, target: Option<&str>, dependencies: &Path) -> io::Result<PathBuf> {
+/// Puts it in a folder of its own, where rustc and rustdoc also find it for the crates downstream.
+pub fn provide(rustc: &OsStr, target: Option<&str>, libraries: &Path) -> io::Result<PathBuf> {
     let identity = compile::identity(rustc, target)?.to_string();
-    let library = dependencies.join(format!("lib{CRATE}-{identity}.rlib"));
+    let library = libraries.join(format!("lib{CRATE}-{identity}.rlib"));
     if !library.exists() {
-        let folder = tempfile::tempdir_in(dependencies)?;
+        let folder = tempfile::tempdir_in(libraries)?;
         let made = if identity == env!("SWITCH_IDENTITY") {
             let copy = folder.path().join("prebuilt");
             fs::write(&copy, PREBUILT)?;

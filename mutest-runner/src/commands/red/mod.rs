@@ -60,7 +60,6 @@ pub(crate) fn red(
     // No mutant runs here, and a test that was refused a write would pass for red.
     let settings = Settings { confine: false, ..settings };
     let cargo = Cargo::new("red", workspace_root, target_directory, &arguments, &settings)?;
-    arguments.check(&cargo.members)?;
     let past = Past::at(&commit, &repository, &cargo)?;
 
     let mut subjects = Vec::new();

@@ -6,6 +6,7 @@ mod faults;
 mod files;
 mod peer;
 mod processes;
+mod projects;
 mod shapes;
 mod sources;
 

@@ -1,0 +1,117 @@
+//! The commands that take the place of cargo's calls to rustc and rustdoc.
+
+use super::{COMPILER, NESTED_COMPILER, RUNNER, variable};
+use crate::cargo::{suite::filters, switch};
+use mutest_core::rustc::Arguments;
+use std::{
+    env,
+    ffi::{OsStr, OsString},
+    fs, io,
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+/// The user's own wrapper, such as sccache, sees an ordinary call of the compiler.
+pub fn rustc(tool: &str, mut given: Vec<OsString>) -> io::Result<Command> {
+    // The tool is also the workspace's wrapper, so for a member cargo has it wrap itself.
+    let is_member = given.first().is_some_and(|first| Path::new(first).ends_with(tool));
+    let given = given.split_off(is_member.into());
+    let (rustc, given) = given.split_first().ok_or(io::ErrorKind::InvalidInput)?;
+    let wrapper = env::var_os(variable::WRAPPER).filter(|it| !it.is_empty() && tool != NESTED_COMPILER);
+    let mut command = Command::new(wrapper.as_ref().unwrap_or(rustc));
+    command.args(wrapper.map(|_| rustc));
+    let arguments = Arguments::read(given.to_vec())?;
+    // Cargo or a build script is only asking the compiler about itself.
+    if !arguments.has("--error-format=json") {
+        command.args(given);
+        return Ok(command);
+    }
+    let needs_switch = match tool {
+        COMPILER => is_member && (arguments.has("--test") || !is_without_std(&arguments, &mut command)),
+        NESTED_COMPILER => is_instrumented(&arguments),
+        _ => false,
+    };
+    if needs_switch && tool == COMPILER {
+        // These come first, as nothing overrides a `--forbid` once it is given.
+        let lints = env::var(variable::LINTS).unwrap_or_default();
+        command
+            .args(lints.split_terminator(',').chain(["deprecated"]).map(|it| format!("--force-warn={it}")));
+    }
+    // A test's own cargo keeps its lints, as the test may be about what the compiler says.
+    command.args((needs_switch || is_member).then(|| lint_cap(&arguments)).flatten()).args(given);
+    if tool != NESTED_COMPILER {
+        // Set here and not in the profile, which build scripts can see.
+        command
+            .arg("-Cdebuginfo=0")
+            .args(arguments.codegen("strip").is_none().then_some("-Cstrip=debuginfo"));
+    }
+    if matches!(tool, COMPILER | NESTED_COMPILER) {
+        link_switch(&mut command, &arguments, needs_switch.then_some(rustc))?;
+    }
+    Ok(command)
+}
+
+pub fn rustdoc(given: impl Iterator<Item = OsString>) -> io::Result<Command> {
+    let arguments = Arguments::read(given)?;
+    let mut command = Command::new(env::var_os(variable::RUSTDOC).unwrap_or("rustdoc".into()));
+    if env::var_os(variable::LAUNCHES).is_some() && arguments.has("--test") {
+        // Doctests are told apart by their captured output, and Cargo 1.88 gives rustdoc no runner.
+        let for_tests = arguments.values("--test-args").flat_map(str::split_whitespace);
+        let for_tests: Vec<_> = for_tests.map(String::from).collect();
+        command.args(without(&arguments, &["--test-args", "--test-runtool"]));
+        command.args(filters(&for_tests).iter().map(|word| format!("--test-args={word}")));
+        command.args(["--test-runtool", RUNNER]).env_remove("RUST_TEST_NOCAPTURE");
+    } else {
+        command.args(&arguments.0);
+    }
+    command.args(lint_cap(&arguments));
+    let rustc = env::var_os(variable::RUSTC).filter(|_| !is_without_std(&arguments, &mut command));
+    link_switch(&mut command, &arguments, rustc)?;
+    Ok(command)
+}
+
+/// Any crate may depend on a member, and must then find the switch. With `rustc`, it can also name it.
+fn link_switch(
+    command: &mut Command,
+    arguments: &Arguments,
+    rustc: Option<impl AsRef<OsStr>>,
+) -> io::Result<()> {
+    let folder = PathBuf::from(env::var_os(variable::SWITCH).ok_or(io::ErrorKind::NotFound)?);
+    command.arg("-L").arg(format!("dependency={}", folder.display()));
+    if let Some(rustc) = rustc {
+        let library = switch::provide(rustc.as_ref(), arguments.values("--target").last(), &folder)?;
+        command.arg("--extern").arg(format!("{}={}", switch::CRATE, library.display()));
+        command.args((!arguments.overflow_checks()).then_some("--cfg=mutest_overflow_wraps"));
+    }
+    Ok(())
+}
+
+fn lint_cap(arguments: &Arguments) -> Option<&'static str> {
+    arguments.values("--cap-lints").next().is_none().then_some("--cap-lints=allow")
+}
+
+/// Has such a crate compiled from its plain sources. No test can link it, so it needs no mutants.
+fn is_without_std(arguments: &Arguments, command: &mut Command) -> bool {
+    let crates = env::var(variable::WITHOUT_STD).unwrap_or_default();
+    let is_listed = arguments.values("--crate-name").any(|name| crates.split(',').any(|it| it == name));
+    let workspace = env::var_os(variable::WORKSPACE).filter(|_| is_listed);
+    workspace.map(|root| command.current_dir(root)).is_some()
+}
+
+fn is_instrumented(arguments: &Arguments) -> bool {
+    let root = arguments.0.iter().find(|word| word.ends_with(".rs"));
+    root.and_then(|root| fs::read_to_string(root).ok()).is_some_and(|text| text.ends_with(&switch::stamp()))
+}
+
+/// Leaves out these options, which each take a value.
+fn without<'a>(arguments: &'a Arguments, options: &[&str]) -> Vec<&'a String> {
+    let (mut words, mut kept) = (arguments.0.iter(), Vec::new());
+    while let Some(word) = words.next() {
+        match word.split_once('=') {
+            Some((option, _)) if options.contains(&option) => {}
+            None if options.contains(&&**word) => drop(words.next()),
+            _ => kept.push(word),
+        }
+    }
+    kept
+}
