@@ -10,10 +10,9 @@ use super::{
 use crate::{
     process::interruption,
     report::{
-        FORMAT_VERSION, Finding, IgnoredAs, KilledHow, Language, MutantResult, Report, Run, Scope,
-        SourceFile, Status, TestFile, TestId, TestResult,
+        FORMAT_VERSION, Finding, IgnoredAs, KilledHow, Language, MutantResult, Report, Run, SourceFile,
+        Status, TestFile, TestId, TestResult,
     },
-    settings::Glob,
 };
 use mutest_core::mutant::Mutant;
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -154,21 +153,7 @@ fn test_files(campaign: &Campaign, unchecking: &[Unchecking]) -> BTreeMap<String
 }
 
 fn run(campaign: &Campaign) -> Run {
-    let settings = campaign.pool.settings;
-    let patterns = |globs: &[Glob]| globs.iter().map(|glob| glob.as_str().to_owned()).collect();
     let mut targets = campaign.pool.suite.targets();
     targets.sort();
-    Run {
-        format_version: FORMAT_VERSION,
-        complete: interruption().is_none(),
-        seed: settings.seed,
-        targets,
-        scope: Scope {
-            operators: settings.operators.clone(),
-            exclude: patterns(&settings.exclude),
-            exclude_tests: patterns(&settings.exclude_tests),
-            ..Scope::default()
-        },
-        ..Run::default()
-    }
+    Run { format_version: FORMAT_VERSION, complete: interruption().is_none(), targets, ..Run::default() }
 }

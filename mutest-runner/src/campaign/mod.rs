@@ -13,7 +13,7 @@ mod judge;
 mod pool;
 mod station;
 mod suite;
-#[cfg(all(test, feature = "cli"))]
+#[cfg(test)]
 mod tests;
 mod trace;
 mod trust;

@@ -2,7 +2,7 @@
 
 use super::lines::{ChangedLines, Edits};
 use crate::{
-    change::sources::plain,
+    change::sources::cleaned,
     error::{Error, Result},
 };
 use diffy::{
@@ -14,7 +14,7 @@ use std::{fs, path::Path};
 /// The diff's paths may start at the workspace root, at `current_folder` or at the top of the repository.
 pub fn lines_in_diff(diff: &str, root: &Path, current_folder: &Path) -> Result<ChangedLines> {
     let mut changed = ChangedLines::default();
-    let diff = plain(diff);
+    let diff = cleaned(diff);
     if diff.trim().is_empty() {
         return Ok(changed);
     }
@@ -59,7 +59,7 @@ pub fn lines_in_diff(diff: &str, root: &Path, current_folder: &Path) -> Result<C
 
 fn read(path: &Path) -> Option<String> {
     let bytes = fs::read(path.is_file().then_some(path)?).ok()?;
-    Some(plain(&String::from_utf8_lossy(&bytes)))
+    Some(cleaned(&String::from_utf8_lossy(&bytes)))
 }
 
 /// `None` unless the patch leads to this source.
@@ -73,7 +73,7 @@ fn edits(patch: &Patch<str>, source: &str) -> Option<Edits> {
             match line {
                 Line::Delete(text) => edits.remove_above(number, text),
                 Line::Context(text) | Line::Insert(text) => {
-                    if source.get(number.checked_sub(1)?)?.trim_end() != plain(text).trim_end() {
+                    if source.get(number.checked_sub(1)?)?.trim_end() != cleaned(text).trim_end() {
                         return None;
                     }
                     if matches!(line, Line::Insert(_)) {

@@ -26,7 +26,7 @@ pub fn read(root: &Path) -> BTreeMap<String, String> {
             return None;
         }
         let path = entry.path().strip_prefix(root).ok()?.to_str()?.to_owned();
-        Some((path, plain(&fs::read_to_string(entry.path()).ok()?)))
+        Some((path, cleaned(&fs::read_to_string(entry.path()).ok()?)))
     };
     entries.filter_map(text).collect()
 }
@@ -37,6 +37,6 @@ pub fn digest(root: &Path) -> Digest {
 }
 
 /// With `\n` line ends and no byte order mark.
-pub fn plain(text: &str) -> String {
+pub fn cleaned(text: &str) -> String {
     text.trim_start_matches('\u{feff}').replace("\r\n", "\n")
 }

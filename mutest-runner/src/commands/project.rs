@@ -4,6 +4,7 @@ use super::arguments::{Filter, Judging, LastReport};
 use crate::{
     cargo::{Build, Selection, Workspace},
     error::{Context, Error, Result},
+    pipeline::{Built, Pipeline},
     policy::Accepted,
     report::{Report, Scope},
     settings::Settings,
@@ -104,27 +105,23 @@ impl Project {
         named.map(Into::into).or_else(|| self.last_report_path()).map(|path| Report::read(&path)).transpose()
     }
 
-    pub fn scope(&self) -> Scope {
-        let (settings, selection) = (&self.settings, &self.workspace.selection);
+    pub fn pipeline(&self) -> Result<Pipeline<'_>> {
+        let selection = &self.workspace.selection;
         let is_judged_by_others = selection.workspace || !selection.test_packages.is_empty();
-        Scope {
-            operators: settings.operators.clone(),
-            exclude: settings.exclude.iter().map(|glob| glob.as_str().into()).collect(),
-            exclude_tests: settings.exclude_tests.iter().map(|glob| glob.as_str().into()).collect(),
+        let scope = Scope {
             cargo_arguments: selection.cargo_arguments(),
             test_arguments: selection.test_arguments.clone(),
             mutated_packages: if is_judged_by_others { selection.packages.clone() } else { Vec::new() },
-            skip_calls: settings.skip_calls.clone(),
-            timeout_milliseconds: settings.timeout.map(|timeout| timeout.0.as_millis() as u64),
-            change_only: false,
-        }
+            ..Scope::default()
+        };
+        Pipeline::new(&self.settings, &self.workspace.root, scope)
     }
 }
 
-/// Adds what the campaign cannot know.
-pub fn record_build(report: &mut Report, build: &Build) {
-    report.mutest.rollbacks = build.rollbacks;
-    report.mutest.milliseconds.build = build.milliseconds;
+impl<'a> From<&'a Build> for Built<'a> {
+    fn from(Build { catalogs, suite, rollbacks, milliseconds, .. }: &'a Build) -> Self {
+        Self { suite, catalogs, rollbacks: *rollbacks, milliseconds: *milliseconds }
+    }
 }
 
 pub fn current_folder() -> Result<PathBuf> {

@@ -4,20 +4,21 @@ use super::{
     arguments::{AuditOptions, Gates, Part, RunOptions},
     asked::Asked,
     base,
-    project::{Project, REPORT_NAME, record_build},
+    project::{Project, REPORT_NAME},
 };
 use crate::{
-    campaign::{Campaign, Choice, Request, Suite},
+    campaign::Suite,
     change::sources,
     error::{Error, Result},
     output,
-    policy::{self, Accepted, baseline, plan::Plan, shard::Shard},
-    report::count,
-    report::{self, FORMAT_VERSION, Report, Run, Shards, github, terminal},
+    pipeline::{Judged, Pipeline, unless_interrupted},
+    policy::{self, baseline, plan::Plan, shard::Shard},
+    process::interruption,
+    report::{self, Report, count, github, terminal},
     settings::Percent,
 };
-use mutest_core::mutant::{Catalog, Digest, Mutant};
-use std::{collections::BTreeMap, path::Path};
+use mutest_core::mutant::Catalog;
+use std::path::Path;
 
 pub fn run(options: &RunOptions) -> Result<()> {
     let RunOptions { filter, part, gates, judging, selection, .. } = options;
@@ -119,13 +120,6 @@ pub fn conclude(
     Ok(verdict)
 }
 
-pub fn unless_interrupted(report: &Report) -> Result<()> {
-    match crate::process::interruption() {
-        Some(signal) if !report.mutest.complete => Err(Error::Interrupted(signal)),
-        _ => Ok(()),
-    }
-}
-
 fn nothing_to_mutate() -> Error {
     Error::Unmutated(
         "there is nothing to mutate in the selected code with these operators, exclusions and skips".into(),
@@ -141,48 +135,36 @@ struct Job<'a> {
 
 impl Job<'_> {
     fn report(&self, mut asked: Asked) -> Result<Report> {
-        let Project { workspace, settings } = self.project;
-        let accepted = Accepted::load(&workspace.root)?;
         // Taken before any test can write a file.
-        let sources = self.shard.map(|_| sources::digest(&workspace.root));
-        crate::process::catch_interruptions();
-        let (mut report, plan) = match self.judge(&mut asked) {
-            Ok(judged) => judged,
+        let sources = self.shard.map(|_| sources::digest(&self.project.workspace.root));
+        // It only orders the tests, so one that cannot be read is no loss.
+        let last = self.project.last_report_if_any(None).ok().flatten();
+        let mut pipeline = self.project.pipeline()?;
+        pipeline.scope.change_only = asked.change.is_some();
+        (pipeline.earlier, pipeline.audit) = (self.baseline.or(last.as_ref()), self.audit);
+        let mut report = match self.judge(&pipeline, &mut asked) {
             // The last report must not be taken for that of this run.
-            Err(error) => match crate::process::interruption() {
-                Some(_) => (self.empty_report(false), self.plan(&[], &asked)),
-                None => return Err(error),
-            },
-        };
-        let shards = |(shard, sources): (Shard, Digest)| Shards {
-            held: vec![shard.index],
-            count: shard.count,
-            mutants: plan.digest,
-            sources,
-        };
-        report.mutest.shards = self.shard.zip(sources).map(shards);
-        report.mutest.omitted = plan.omitted;
-        report.mutest.seed = settings.seed;
-        report.mutest.scope = self.project.scope();
-        report.mutest.scope.change_only = asked.change.is_some();
-        accepted.apply(&mut report).iter().for_each(|notice| output::warning(notice));
+            Err(_) if interruption().is_some() => pipeline.skip(self.plan(&[], &asked)),
+            judged => judged?,
+        }
+        .announce();
+        report.mutest.shards.iter_mut().zip(sources).for_each(|(shards, sources)| shards.sources = sources);
         Ok(report)
     }
 
-    fn judge(&self, asked: &mut Asked) -> Result<(Report, Plan)> {
-        let Project { workspace, settings } = self.project;
+    fn judge(&self, pipeline: &Pipeline, asked: &mut Asked) -> Result<Judged> {
         // A baseline must see even a change that only hides mutants.
         if let Some(change) =
             asked.change.as_ref().filter(|it| it.tests.is_empty() && self.baseline.is_none())
         {
             asked.check_files(&change.listed)?;
             let plan = self.plan(&change.listed, asked);
-            if plan.is_empty() {
-                return Ok((self.empty_report(true), plan));
+            if plan.is_empty {
+                return Ok(pipeline.skip(plan));
             }
         }
 
-        let build = workspace.build(settings)?;
+        let build = self.project.workspace.build(&self.project.settings)?;
         asked.check_files(&build.catalogs)?;
         if let Some(baseline) = self.baseline {
             baseline::check_comparable(baseline, &build.suite.targets())?;
@@ -192,28 +174,16 @@ impl Job<'_> {
         } else if asked.change.is_none() && self.plan(&build.catalogs, asked).tried == 0 {
             return Err(nothing_to_mutate());
         }
-
-        let campaign = Campaign::trace(&build.suite, &build.catalogs, settings)?;
-        if let Some(change) = &mut asked.change {
-            change.reached = base::reached_now(change, &campaign, &build);
-            change.reached.extend(base::reached_before(change, self.project, &build)?);
-        }
-        let plan = self.plan(&build.catalogs, asked);
-        // It only orders the tests, so one that cannot be read is no loss.
-        let last = self.project.last_report_if_any(None).ok().flatten();
-        let choose = |mutant: &Mutant| if plan.takes(mutant) { Choice::Judge } else { Choice::Omit };
-        let earlier = self.baseline.or(last.as_ref());
-        let mut report = campaign.judge(Request { choose: &choose, audit: self.audit, earlier })?;
-        record_build(&mut report, &build);
-        Ok((report, plan))
+        pipeline.run((&build).into(), |campaign| {
+            if let Some(change) = &mut asked.change {
+                change.reached = base::reached_now(change, campaign, &build);
+                change.reached.extend(base::reached_before(change, self.project, &build)?);
+            }
+            Ok(self.plan(&build.catalogs, asked))
+        })
     }
 
     fn plan(&self, catalogs: &[Catalog], asked: &Asked) -> Plan {
         Plan::new(catalogs, &self.project.settings, &|mutant| asked.holds(mutant), self.shard)
-    }
-
-    fn empty_report(&self, complete: bool) -> Report {
-        let run = Run { format_version: FORMAT_VERSION, complete, ..Run::default() };
-        Report::new(BTreeMap::new(), BTreeMap::new(), run)
     }
 }

@@ -2,13 +2,13 @@
 
 use super::{arguments::Arguments, package::Package, registry, suite::OwnTests};
 use crate::{
-    campaign::{Campaign, Choice, Request},
     error::{Error, Result},
-    policy::{self, Accepted},
-    report::{Report, github, terminal},
+    pipeline::{Built, Judged, Pipeline, unless_interrupted},
+    policy::{self, plan::Plan},
+    report::{Report, Scope, github, terminal},
     settings::Settings,
 };
-use mutest_core::mutant::{Catalog, Mutant};
+use mutest_core::mutant::Catalog;
 
 pub struct Findings {
     pub report: Report,
@@ -19,27 +19,28 @@ pub struct Findings {
 /// Leaves its findings even if a gate then fails.
 pub fn run(package: &Package, arguments: &Arguments, findings: &mut Option<Findings>) -> Result<()> {
     let settings = &package.settings;
-    let is_chosen = |mutant: &Mutant| {
-        settings.operators.contains(&mutant.operator) && !settings.excludes_file(&mutant.file)
-    };
     let catalogs = registry::catalogs()?;
     check_skip_calls(settings)?;
-    check_for_mutants(&catalogs, is_chosen)?;
-    let accepted = Accepted::load(&package.workspace)?;
+    let plan = Plan::new(&catalogs, settings, &|_| true, None);
+    if plan.tried == 0 {
+        return Err(no_mutants(&catalogs));
+    }
     let layout = package.layout()?;
     let suite = OwnTests::new(layout.target, settings.isolation, |test| !arguments.skips(&test.name));
     // The last report only puts former killers first, so a damaged one is as good as none.
     let earlier = Report::read(&layout.out).ok();
 
-    crate::process::catch_interruptions();
-    let choose = |mutant: &Mutant| if is_chosen(mutant) { Choice::Judge } else { Choice::Omit };
-    let request = Request { choose: &choose, audit: false, earlier: earlier.as_ref() };
-    let mut report = Campaign::trace(&suite, &catalogs, settings)?.judge(request)?;
+    let scope = Scope {
+        cargo_arguments: layout.cargo_arguments,
+        test_arguments: arguments.skipping(),
+        ..Scope::default()
+    };
+    let mut pipeline = Pipeline::new(settings, &package.workspace, scope)?;
+    pipeline.earlier = earlier.as_ref();
+    let built = Built { suite: &suite, catalogs: &catalogs, rollbacks: 0, milliseconds: 0 };
+    let Judged { mut report, notices } = pipeline.run(built, |_| Ok(plan))?;
     report.mutest.targets_left_out = layout.targets_left_out;
-    report.mutest.scope.cargo_arguments = layout.cargo_arguments;
-    report.mutest.scope.test_arguments = arguments.skipping();
 
-    let notices = accepted.apply(&mut report);
     let mut text: String =
         notices.iter().map(|notice| format!("note: {}\n", terminal::harmless(notice))).collect();
     text += &terminal::results(&report);
@@ -48,9 +49,7 @@ pub fn run(package: &Package, arguments: &Arguments, findings: &mut Option<Findi
     *text +=
         &format!("Report: {}\n\n", terminal::harmless(&layout.out.join("report.html").display().to_string()));
     github::publish(report, &package.workspace)?;
-    if let Some(signal) = crate::process::interruption() {
-        return Err(Error::Interrupted(signal));
-    }
+    unless_interrupted(report)?;
     if report.score().is_none() {
         return Err(Error::Unmutated("no mutant could be scored: all are ignored or ill typed".into()));
     }
@@ -66,12 +65,9 @@ fn check_skip_calls(settings: &Settings) -> Result<()> {
     })
 }
 
-fn check_for_mutants(catalogs: &[Catalog], is_chosen: impl Fn(&Mutant) -> bool) -> Result<()> {
-    let mutants = || catalogs.iter().flat_map(|catalog| &catalog.mutants);
+fn no_mutants(catalogs: &[Catalog]) -> Error {
     let mut message = String::from("there are no mutants: ");
-    if mutants().any(|mutant| is_chosen(mutant) && mutant.skipped.is_none()) {
-        return Ok(());
-    } else if mutants().next().is_some() {
+    if catalogs.iter().any(|catalog| !catalog.mutants.is_empty()) {
         message += "`skip`, `skip_calls`, `exclude` and `operators` leave none";
     } else if catalogs.is_empty() {
         message += "no code in this build is annotated. Use `#[cfg_attr(test, mutest::mutate)]` or \
@@ -85,5 +81,5 @@ fn check_for_mutants(catalogs: &[Catalog], is_chosen: impl Fn(&Mutant) -> bool) 
             }
         }
     }
-    Err(Error::Unmutated(message))
+    Error::Unmutated(message)
 }

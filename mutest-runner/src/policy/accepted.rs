@@ -13,7 +13,7 @@ use std::{
 };
 
 pub const FILE_NAME: &str = "mutest-accepted.toml";
-const VERSION: u32 = 1;
+pub const VERSION: u32 = 1;
 
 pub struct Accepted {
     root: PathBuf,
@@ -94,7 +94,7 @@ impl Accepted {
     }
 }
 
-fn read(workspace_root: &Path) -> Result<String> {
+pub fn read(workspace_root: &Path) -> Result<String> {
     let path = workspace_root.join(FILE_NAME);
     match fs::read_to_string(&path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(String::new()),
@@ -102,11 +102,11 @@ fn read(workspace_root: &Path) -> Result<String> {
     }
 }
 
-fn invalid(problem: impl std::fmt::Display) -> Error {
+pub fn invalid(problem: impl std::fmt::Display) -> Error {
     Error::Usage(format!("{FILE_NAME}: {problem}"))
 }
 
-fn parse(text: &str) -> Result<Vec<Entry>> {
+pub fn parse(text: &str) -> Result<Vec<Entry>> {
     if toml::from_str::<toml::Table>(text).map_err(invalid)?.is_empty() {
         return Ok(Vec::new());
     }
@@ -120,52 +120,6 @@ fn parse(text: &str) -> Result<Vec<Entry>> {
     match accepted.iter().find(|entry| entry.reason.trim().is_empty()) {
         Some(entry) => Err(invalid(format_args!("{} has no reason", entry.id))),
         None => Ok(accepted),
-    }
-}
-
-#[cfg(feature = "cli")]
-impl Entry {
-    /// Adds this entry to the file, in place of any with its id.
-    pub fn record(&self, workspace_root: &Path) -> Result<()> {
-        use std::{io::Write, os::unix::fs::PermissionsExt};
-
-        // The file itself is replaced, so its folder carries the lock.
-        let folder = fs::File::open(workspace_root).to("open the workspace")?;
-        folder.lock().to("lock the workspace")?;
-        let text = self.added_to(&read(workspace_root)?)?;
-        let path = workspace_root.join(FILE_NAME);
-        let write = || {
-            let permissions =
-                fs::metadata(&path).map_or(PermissionsExt::from_mode(0o666), |old| old.permissions());
-            let mut draft = tempfile::Builder::new().permissions(permissions).tempfile_in(workspace_root)?;
-            draft.write_all(text.as_bytes())?;
-            draft.persist(&path).map(drop).map_err(io::Error::from)
-        };
-        write().when_asked_to(format_args!("write {}", path.display()))
-    }
-
-    fn added_to(&self, text: &str) -> Result<String> {
-        use toml_edit::{DocumentMut, Item, Table, value};
-
-        let known = parse(text)?.iter().position(|entry| entry.id == self.id);
-        let mut document: DocumentMut = text.parse().map_err(invalid)?;
-        document.entry("version").or_insert(value(i64::from(VERSION)));
-        let list = &mut document["accepted"];
-        let mut tables = std::mem::take(list).into_array_of_tables().unwrap_or_default();
-        let index = known.unwrap_or_else(|| {
-            tables.push(Table::new());
-            tables.len() - 1
-        });
-        let table = tables.get_mut(index).ok_or_else(|| invalid("`accepted` is not a list of tables"))?;
-        table["id"] = value(self.id.to_string());
-        table["file"] = value(&self.file);
-        table["function"] = value(&self.function);
-        table["function_tokens"] = value(self.function_tokens.to_string());
-        table["mutant"] = value(&self.mutant);
-        table["reason"] = value(&self.reason);
-        *list = Item::ArrayOfTables(tables);
-        let edited = document.to_string();
-        Ok(if text.contains("\r\n") { edited.replace("\r\n", "\n").replace('\n', "\r\n") } else { edited })
     }
 }
 
@@ -222,18 +176,5 @@ mod tests {
             let message = parse(&STORED.replace(old, new)).unwrap_err().to_string();
             assert!(message.contains(FILE_NAME) && message.contains(cause), "{message}");
         }
-    }
-
-    #[cfg(feature = "cli")]
-    #[test]
-    fn recording_keeps_comments_and_replaces_an_entry_with_the_same_id() {
-        let stored = parse(STORED).unwrap().remove(0);
-        assert_eq!(stored.added_to("").unwrap(), STORED.replace("# Reviewed in March.\n", ""));
-        assert_eq!(stored.added_to(STORED).unwrap(), STORED);
-        let reason = "\"\"\"\n[[accepted]]\n\u{1b}合計 \\";
-        let other = Entry { id: Digest::of(["other"]), reason: reason.into(), ..stored };
-        let text = other.added_to(STORED).unwrap();
-        assert!(text.starts_with(STORED), "{text}");
-        assert_eq!(parse(&text).unwrap()[1].reason, reason);
     }
 }

@@ -2,17 +2,22 @@
 
 use super::shard::Shard;
 use crate::{
-    report::{Omission, Omitted, OmittedMutant},
+    report::{Omission, Omitted, OmittedMutant, Shards, count},
     settings::Settings,
 };
 use mutest_core::mutant::{Catalog, Digest, Id, Mutant};
-use std::collections::{BTreeMap, HashSet};
+use std::{
+    collections::{BTreeMap, HashSet},
+    fmt,
+};
 
 pub struct Plan {
     taken: HashSet<Id>,
     pub omitted: Vec<Omitted>,
-    /// The ids of the mutants of all the shards together.
-    pub digest: Digest,
+    /// Its caller knows the sources.
+    pub shards: Option<Shards>,
+    /// Whether no shard takes any mutant, not even a skipped one.
+    pub is_empty: bool,
     /// How many mutants all the shards together try, which the skipped ones are not.
     pub tried: usize,
 }
@@ -55,19 +60,32 @@ impl Plan {
         taken.sort_by_key(|mutant| mutant.id);
         let digest = Digest::of(taken.iter().map(|mutant| mutant.id.bits().to_le_bytes()));
         let tried = taken.iter().filter(|mutant| mutant.skipped.is_none()).count();
+        let is_empty = taken.is_empty();
+        let shards = shard.map(|Shard { index, count }| Shards {
+            held: vec![index],
+            count,
+            mutants: digest,
+            sources: Digest::default(),
+        });
         if let Some(shard) = shard {
             taken = shard.of(taken);
         }
-        Self { taken: taken.iter().map(|mutant| mutant.id).collect(), omitted, digest, tried }
-    }
-
-    /// Whether no shard takes any mutant, not even a skipped one.
-    pub fn is_empty(&self) -> bool {
-        self.digest == Digest::of([""; 0])
+        Self { taken: taken.iter().map(|mutant| mutant.id).collect(), omitted, shards, is_empty, tried }
     }
 
     pub fn takes(&self, mutant: &Mutant) -> bool {
         self.taken.contains(&mutant.id)
+    }
+}
+
+impl fmt::Display for Plan {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let omitted: usize = self.omitted.iter().map(|omitted| omitted.mutants.len()).sum();
+        write!(
+            formatter,
+            "{} ({omitted} more are excluded or not asked for)",
+            count(self.taken.len(), "mutant")
+        )
     }
 }
 

@@ -103,7 +103,6 @@ fn add_line(file: &mut SourceFile, code: &str) -> Location {
 }
 
 /// What the instrumenter would find in the code that this notation stands for.
-#[cfg(feature = "cli")]
 pub fn catalogs(functions: &str) -> Vec<mutest_core::mutant::Catalog> {
     use mutest_core::mutant::{Catalog, Mutant, Switching, Watch};
 

@@ -6,6 +6,7 @@ mod support;
 mod checks;
 mod ids;
 mod reports;
+mod rooms;
 mod runs;
 mod workflows;
 

@@ -26,14 +26,15 @@ impl TomlFile {
     }
 
     fn parse(path: &Path, saved: String) -> Result<Self> {
-        let document =
-            plain(&saved).parse().map_err(|error| Error::Usage(format!("{}: {error}", path.display())))?;
+        let document = with_line_feeds(&saved)
+            .parse()
+            .map_err(|error| Error::Usage(format!("{}: {error}", path.display())))?;
         Ok(Self { path: path.into(), saved, document })
     }
 
     /// The path and the new text, if it was edited. It keeps its byte order mark and its line ends.
     pub fn changed(&self) -> Option<(PathBuf, String)> {
-        let (before, after) = (plain(&self.saved), self.document.to_string());
+        let (before, after) = (with_line_feeds(&self.saved), self.document.to_string());
         if before.parse::<toml::Table>().ok() == after.parse().ok() {
             return None;
         }
@@ -114,7 +115,7 @@ fn disable(target: &mut dyn TableLike) -> bool {
     was_disabled
 }
 
-fn plain(saved: &str) -> String {
+fn with_line_feeds(saved: &str) -> String {
     saved.trim_start_matches('\u{feff}').replace("\r\n", "\n")
 }
 

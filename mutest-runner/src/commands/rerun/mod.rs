@@ -5,20 +5,19 @@ pub mod target;
 use super::{
     arguments::{Part, RunOptions},
     asked::Asked,
-    project::{Project, record_build},
-    run::unless_interrupted,
+    project::Project,
 };
 use crate::{
-    campaign::{Campaign, Choice, Request},
-    cargo::{Build, Selection},
+    cargo::Selection,
     error::{Error, Result},
     output,
-    policy::{self, Accepted, plan::Plan},
-    report::count,
-    report::{Report, Status, terminal},
+    pipeline::{Judged, unless_interrupted},
+    policy::{self, plan::Plan},
+    report::{Report, Status, count, terminal},
+    settings::Settings,
 };
 use clap::Parser;
-use mutest_core::mutant::{Catalog, Mutant};
+use mutest_core::mutant::Catalog;
 use std::collections::HashSet;
 use target::{Outcome, Target};
 
@@ -26,7 +25,6 @@ pub fn run(mut options: RunOptions) -> Result<()> {
     let open =
         |options: &RunOptions| Ok::<_, Error>(Project::open(&options.selection)?.judging(&options.judging));
     let mut project = open(&options)?;
-    let accepted = Accepted::load(&project.workspace.root)?;
     project.prepare_out()?;
     let _lock = project.workspace.lock()?;
     let last = match options.survivors {
@@ -46,14 +44,16 @@ pub fn run(mut options: RunOptions) -> Result<()> {
         return policy::gates(last, options.gates.break_at, None);
     }
 
-    crate::process::catch_interruptions();
+    let mut pipeline = project.pipeline()?;
+    pipeline.earlier = last.as_ref();
     let build = project.workspace.build(&project.settings)?;
-    let judged = judge(&targets, &build, &project, last.as_ref());
-    let mut judged = if options.blind { judged.map_err(without_test_output)? } else { judged? };
-    if let Some(judged) = &mut judged {
-        judged.mutest.scope = project.scope();
-        accepted.apply(judged).iter().for_each(|notice| output::warning(notice));
-    }
+    let ids: HashSet<_> =
+        targets.iter().filter(|it| it.evasion(&build.catalogs).is_none()).map(|it| it.id).collect();
+    // A mutant that is named is judged whatever the settings leave out.
+    let plan = Plan::new(&build.catalogs, &Settings::default(), &|it| ids.contains(&it.id), None);
+    let judged = (!ids.is_empty()).then(|| pipeline.run((&build).into(), |_| Ok(plan))).transpose();
+    let judged =
+        if options.blind { judged.map_err(without_test_output) } else { judged }?.map(Judged::announce);
     let outcomes: Vec<_> =
         targets.iter().map(|it| (it, it.outcome(&build.catalogs, judged.as_ref()))).collect();
     let updated = match (last, &judged) {
@@ -146,40 +146,13 @@ fn named(prefixes: &[String], last: Option<&Report>, project: &Project) -> Resul
     Ok(targets)
 }
 
-/// `None` if every target was evaded.
-fn judge(
-    targets: &[Target],
-    build: &Build,
-    project: &Project,
-    last: Option<&Report>,
-) -> Result<Option<Report>> {
-    let ids: HashSet<_> =
-        targets.iter().filter(|it| it.evasion(&build.catalogs).is_none()).map(|it| it.id).collect();
-    if ids.is_empty() {
-        return Ok(None);
-    }
-    let campaign = Campaign::trace(&build.suite, &build.catalogs, &project.settings)?;
-    let choose = |mutant: &Mutant| if ids.contains(&mutant.id) { Choice::Judge } else { Choice::Omit };
-    let mut report = campaign.judge(Request { choose: &choose, audit: false, earlier: last })?;
-    record_build(&mut report, build);
-    if last.is_none() {
-        let settings = crate::settings::Settings::default();
-        report.mutest.omitted =
-            Plan::new(&build.catalogs, &settings, &|it| ids.contains(&it.id), None).omitted;
-    }
-    Ok(Some(report))
-}
-
 /// What a failing test printed holds the computed results that `--blind` keeps back.
 fn without_test_output(error: Error) -> Error {
     match error {
         Error::Unmutated(message) => {
             // Each test's output is indented below its name.
             let names: Vec<_> = message.lines().filter(|line| !line.starts_with("    ")).collect();
-            Error::Unmutated(names.join(
-                "
-",
-            ))
+            Error::Unmutated(names.join("\n"))
         }
         other => other,
     }

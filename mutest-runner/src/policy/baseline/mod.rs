@@ -14,6 +14,7 @@ use crate::{
     report::{Report, TestId},
 };
 use entry::{Entry, State, entries};
+use mutest_core::mutant::{Catalog, Mutant};
 use pairing::Pairing;
 use std::collections::{HashMap, HashSet};
 
@@ -39,7 +40,6 @@ impl Comparison {
     }
 
     /// What the comparison could not establish. None of it fails the gate.
-    #[cfg(any(feature = "cli", test))]
     pub fn notices(&self) -> Vec<String> {
         let title = "could not follow these former kills, as their code was rewritten or deleted";
         let outside = (self.not_compared > 0).then(|| {
@@ -78,11 +78,7 @@ pub fn check_comparable(baseline: &Report, targets: &[String]) -> Result<()> {
 
 /// The present mutants that a comparison needs: those in the files that the baseline judged or did not
 /// know, and those that have moved out of them.
-#[cfg(feature = "cli")]
-pub fn guarded<'a>(
-    baseline: &Report,
-    catalogs: &'a [mutest_core::mutant::Catalog],
-) -> impl Iterator<Item = &'a mutest_core::mutant::Mutant> {
+pub fn guarded<'a>(baseline: &Report, catalogs: &'a [Catalog]) -> impl Iterator<Item = &'a Mutant> {
     let mutants = || catalogs.iter().flat_map(|catalog| &catalog.mutants);
     let present: HashSet<_> = mutants().map(|mutant| mutant.id).collect();
     let judged_files: HashSet<_> = baseline.results().map(|(file, _)| file).collect();

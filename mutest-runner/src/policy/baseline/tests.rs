@@ -142,7 +142,6 @@ fn any_move_holds_and_any_move_that_loses_a_kill_fails() {
     }
 }
 
-#[cfg(feature = "cli")]
 #[test]
 fn a_baseline_of_some_files_guards_new_files_and_code_that_moved_out() {
     let baseline = report("a.rs f: x=killed y=killed z=killed; b.rs g: y=not-asked");

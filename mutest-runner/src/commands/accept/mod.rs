@@ -1,5 +1,7 @@
 //! `accept`: records an equivalent mutant.
 
+mod record;
+
 use super::{arguments::LastReport, project::Project, rerun::target::Target};
 use crate::{
     error::{Error, Result},

@@ -1,0 +1,97 @@
+//! The steps from a build to a report, which every kind of run takes: trace, select, judge, record.
+
+use crate::{
+    campaign::{Campaign, Choice, Request, Suite},
+    error::{Error, Result},
+    output,
+    policy::{Accepted, plan::Plan},
+    process,
+    report::{FORMAT_VERSION, Report, Run, Scope, count},
+    settings::{Glob, Settings},
+};
+use mutest_core::mutant::{Catalog, Mutant};
+use std::path::Path;
+
+/// Code with its mutants compiled in.
+pub struct Built<'a> {
+    pub suite: &'a dyn Suite,
+    pub catalogs: &'a [Catalog],
+    pub rollbacks: u32,
+    pub milliseconds: u64,
+}
+
+pub struct Pipeline<'a> {
+    settings: &'a Settings,
+    accepted: Accepted,
+    /// How the code was chosen and built. What the settings say is added to it.
+    pub scope: Scope,
+    /// Its killers are tried first.
+    pub earlier: Option<&'a Report>,
+    /// Also establish which tests check nothing.
+    pub audit: bool,
+}
+
+pub struct Judged {
+    pub report: Report,
+    /// One for each acceptance that has lapsed.
+    pub notices: Vec<String>,
+}
+
+impl<'a> Pipeline<'a> {
+    /// From here on an interruption ends a step early, and leaves an incomplete report.
+    pub fn new(settings: &'a Settings, workspace_root: &Path, scope: Scope) -> Result<Self> {
+        let accepted = Accepted::load(workspace_root)?;
+        process::catch_interruptions();
+        Ok(Self { settings, accepted, scope, earlier: None, audit: false })
+    }
+
+    /// `select` sees the trace, since what a test reaches can decide which mutants matter.
+    pub fn run(&self, built: Built, select: impl FnOnce(&Campaign) -> Result<Plan>) -> Result<Judged> {
+        let campaign = Campaign::trace(built.suite, built.catalogs, self.settings)?;
+        let plan = select(&campaign)?;
+        output::log(format_args!("to judge {} by {}", plan, count(built.suite.tests().len(), "test")));
+        let choose = |mutant: &Mutant| if plan.takes(mutant) { Choice::Judge } else { Choice::Omit };
+        let mut report =
+            campaign.judge(Request { choose: &choose, audit: self.audit, earlier: self.earlier })?;
+        (report.mutest.rollbacks, report.mutest.milliseconds.build) = (built.rollbacks, built.milliseconds);
+        Ok(self.record(report, plan))
+    }
+
+    /// The report of a run that built nothing.
+    pub fn skip(&self, plan: Plan) -> Judged {
+        output::log(format_args!("to build nothing, for {plan}"));
+        let complete = process::interruption().is_none();
+        let run = Run { format_version: FORMAT_VERSION, complete, ..Run::default() };
+        self.record(Report::new(Default::default(), Default::default(), run), plan)
+    }
+
+    fn record(&self, mut report: Report, plan: Plan) -> Judged {
+        let settings = self.settings;
+        let patterns = |globs: &[Glob]| globs.iter().map(|glob| glob.as_str().to_owned()).collect();
+        report.mutest.scope = Scope {
+            operators: settings.operators.clone(),
+            exclude: patterns(&settings.exclude),
+            exclude_tests: patterns(&settings.exclude_tests),
+            skip_calls: settings.skip_calls.clone(),
+            timeout_milliseconds: settings.timeout.map(|timeout| timeout.0.as_millis() as u64),
+            ..self.scope.clone()
+        };
+        (report.mutest.seed, report.mutest.shards, report.mutest.omitted) =
+            (settings.seed, plan.shards, plan.omitted);
+        Judged { notices: self.accepted.apply(&mut report), report }
+    }
+}
+
+impl Judged {
+    pub fn announce(self) -> Report {
+        self.notices.iter().for_each(|notice| output::warning(notice));
+        self.report
+    }
+}
+
+pub fn unless_interrupted(report: &Report) -> Result<()> {
+    match process::interruption() {
+        Some(signal) if !report.mutest.complete => Err(Error::Interrupted(signal)),
+        _ => Ok(()),
+    }
+}
