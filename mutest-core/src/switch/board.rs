@@ -1,7 +1,7 @@
 //! Memory that the campaign shares with a test and all of its child processes.
 
 use super::record::{Record, Slot};
-use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU8, AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 /// The `site` that makes every site hot.
 pub const TRACING: u64 = u64::MAX;
@@ -60,6 +60,40 @@ pub struct Header {
     ending: Word,
     capacity: Word,
     used: AtomicUsize,
+    /// By [`Entry`]: whether a function has been entered. Reused verdicts rest on this being complete.
+    entered: [AtomicU8; ENTRIES],
+}
+
+const ENTRIES: usize = 1 << u16::BITS;
+
+/// Stands for a function, and by chance for another too.
+pub type Entry = u16;
+
+#[inline(always)]
+pub const fn entry_of(key: u64) -> Entry {
+    (key >> 8) as Entry
+}
+
+impl Header {
+    #[inline(always)]
+    pub fn mark_entered(&self, key: u64) {
+        // SAFETY: the index is in bounds, and all who write store the same byte. Unoptimised, an atomic
+        // store would cost several calls.
+        unsafe { *(&raw const self.entered as *mut u8).add(entry_of(key) as usize) = 1 };
+    }
+
+    /// In order, and forgets them. Call it only between test runs.
+    pub fn take_entered(&self) -> Vec<Entry> {
+        const BLOCK: usize = 128;
+        // SAFETY: no test is running.
+        let table = unsafe { &mut *(&raw const self.entered as *mut [[u8; BLOCK]; ENTRIES / BLOCK]) };
+        let mut entered = Vec::new();
+        for (index, block) in table.iter_mut().enumerate().filter(|(_, block)| **block != [0; BLOCK]) {
+            entered.extend((0..BLOCK).filter(|&at| block[at] != 0).map(|at| (index * BLOCK + at) as Entry));
+            *block = [0; BLOCK];
+        }
+        entered
+    }
 }
 
 /// A header, a hash table of records by site, and the list of the table's used slots.

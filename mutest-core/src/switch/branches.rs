@@ -4,13 +4,16 @@ use super::{
     board::Ending,
     code::{Code, variant::*},
     scalar::Scalar,
-    state::{chosen, end, hot, note, step},
+    state::{board, chosen, end, hot, note, step},
 };
 
 /// The start of a function. Gives the number of the body's replacement, or zero.
 #[inline(never)]
 pub fn enter(key: u64) -> u8 {
     let variant = begin(key);
+    if let Some(board) = board() {
+        board.header.mark_entered(key);
+    }
     step();
     variant
 }

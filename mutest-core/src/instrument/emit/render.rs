@@ -47,6 +47,11 @@ pub fn bodies(mut rewrites: Vec<Placed>) -> Vec<Body> {
 }
 
 impl Body {
+    /// The key of the rewrite itself.
+    pub fn site(&self) -> u64 {
+        self.sites.last().map_or(0, |(site, _)| *site)
+    }
+
     /// Expands the first of `rewrites`. `passed` is how far the `Source` pieces have come.
     fn expand(&mut self, rewrites: &[Placed], passed: &mut usize) {
         let first_piece = self.pieces.len();
