@@ -16,6 +16,9 @@ use syn::Expr;
 /// Code that takes the place of some bytes.
 pub type Rewrite = (Range<usize>, Template);
 
+/// Source text that takes the place of some bytes.
+pub type Change = (Range<usize>, String);
+
 pub struct Site {
     pub code: Code,
     /// Whether its code spells out its mutants, for operands of any type.
@@ -62,12 +65,7 @@ pub struct Edit {
 
 impl Edit {
     /// The only mutant of its site, with no claim made for it.
-    pub fn new(
-        family: Operator,
-        (bytes, replacement): (Range<usize>, String),
-        description: String,
-        watch: Watch,
-    ) -> Self {
+    pub fn new(family: Operator, (bytes, replacement): Change, description: String, watch: Watch) -> Self {
         Self {
             family,
             variant: ONLY,
@@ -90,6 +88,11 @@ impl Edit {
         Self { subject, label: label.into(), ..self }
     }
 
+    /// Claims, if that is `proven`, that nothing but a value changes.
+    pub fn of_value(self, proven: bool) -> Self {
+        Self { only_changes_value: proven, ..self }
+    }
+
     /// Withholds it if there is an obstacle.
     pub fn unless(mut self, obstacle: bool, why: impl Into<Withheld>) -> Self {
         self.withheld.extend(obstacle.then(|| why.into()));
@@ -99,5 +102,5 @@ impl Edit {
 
 /// Passes an expression's value through a function of the switch.
 pub fn pass_through(function: &str, value: Range<usize>) -> Rewrite {
-    (value.clone(), template!("$switch::$function($key, $value)", function = function, value))
+    (value.clone(), template!("$switch::$function($key, $value)", function, value))
 }

@@ -18,8 +18,12 @@ pub enum Withheld {
 }
 
 impl Withheld {
-    pub fn applies(&self, options: &Options) -> bool {
-        !matches!(self, Self::Noise(rule) if options.allowed_noise.contains(rule))
+    /// The first of these reasons that is not switched off.
+    pub fn first(reasons: &[Self], options: &Options) -> Option<Self> {
+        reasons
+            .iter()
+            .copied()
+            .find(|it| !matches!(it, Self::Noise(rule) if options.allowed_noise.contains(rule)))
     }
 
     pub fn reason(self) -> &'static str {

@@ -5,7 +5,7 @@ macro_rules! codes {
         #[repr(u8)]
         pub enum Code { $($(#[$doc])* $code),* }
 
-        const CODES: &[Code] = &[$($code),*];
+        impl Code { pub const ALL: &[Self] = &[$($code),*]; }
     };
 }
 
@@ -28,7 +28,7 @@ impl Code {
     pub const OWN_ARMS: u8 = 0x80;
 
     pub fn of(key: u64) -> Self {
-        CODES[(key & 0x7f) as usize]
+        Self::ALL[(key & 0x7f) as usize]
     }
 
     /// What it is swapped for, as variants 1, 2 and so on.
@@ -98,7 +98,7 @@ mod tests {
 
     #[test]
     fn a_key_gives_its_code_back() {
-        for &code in CODES {
+        for &code in Code::ALL {
             assert_eq!(Code::of(0xabcd00 | u64::from(Code::OWN_ARMS | code as u8)), code);
         }
     }

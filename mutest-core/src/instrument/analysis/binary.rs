@@ -1,7 +1,40 @@
 //! Binary operators: how they are spelt, and how tightly they bind.
 
-use crate::switch::Code;
+use crate::switch::Code::{self, *};
+use quote::ToTokens;
 use syn::BinOp;
+
+const LOOSEST_FIRST: [&[(Code, &str)]; 9] = [
+    &[(Or, "||")],
+    &[(And, "&&")],
+    &[(Eq, "=="), (Ne, "!="), (Lt, "<"), (Le, "<="), (Gt, ">"), (Ge, ">=")],
+    &[(BitOr, "|")],
+    &[(BitXor, "^")],
+    &[(BitAnd, "&")],
+    &[(Shl, "<<"), (Shr, ">>")],
+    &[(Add, "+"), (Sub, "-")],
+    &[(Mul, "*"), (Div, "/"), (Rem, "%")],
+];
+
+fn find(is_wanted: impl Fn(&&(Code, &str)) -> bool) -> (Code, &'static str, u8) {
+    let mut levels = LOOSEST_FIRST.iter().zip(1..);
+    let found = levels.find_map(|(all, level)| all.iter().find(&is_wanted).map(|it| (it.0, it.1, level)));
+    found.unwrap_or((Other, "", 0))
+}
+
+pub fn symbol(code: Code) -> &'static str {
+    find(|(known, _)| *known == code).1
+}
+
+pub fn precedence(code: Code) -> u8 {
+    find(|(known, _)| *known == code).2
+}
+
+/// An assignment such as `+=` has the code of its operator.
+pub fn code_of(operator: BinOp) -> Code {
+    let spelt = operator.to_token_stream().to_string();
+    find(|(_, symbol)| *symbol == &spelt[..spelt.len() - usize::from(assigns(operator))]).0
+}
 
 pub fn assigns(op: BinOp) -> bool {
     use BinOp::*;
@@ -9,63 +42,6 @@ pub fn assigns(op: BinOp) -> bool {
         || matches!(op, BitXorAssign(_) | BitAndAssign(_) | BitOrAssign(_) | ShlAssign(_) | ShrAssign(_))
 }
 
-pub fn compares(operator: BinOp) -> bool {
-    code_of(operator).compares()
-}
-
-pub fn code_of(operator: BinOp) -> Code {
-    use BinOp::*;
-    match operator {
-        Add(_) | AddAssign(_) => Code::Add,
-        Sub(_) | SubAssign(_) => Code::Sub,
-        Mul(_) | MulAssign(_) => Code::Mul,
-        Div(_) | DivAssign(_) => Code::Div,
-        Rem(_) | RemAssign(_) => Code::Rem,
-        BitXor(_) | BitXorAssign(_) => Code::BitXor,
-        BitAnd(_) | BitAndAssign(_) => Code::BitAnd,
-        BitOr(_) | BitOrAssign(_) => Code::BitOr,
-        Shl(_) | ShlAssign(_) => Code::Shl,
-        Shr(_) | ShrAssign(_) => Code::Shr,
-        And(_) => Code::And,
-        Or(_) => Code::Or,
-        Eq(_) => Code::Eq,
-        Ne(_) => Code::Ne,
-        Lt(_) => Code::Lt,
-        Le(_) => Code::Le,
-        Gt(_) => Code::Gt,
-        Ge(_) => Code::Ge,
-        _ => Code::Other,
-    }
-}
-
-pub fn symbol(code: Code) -> &'static str {
-    spelling(code).0
-}
-
-pub fn precedence(code: Code) -> u8 {
-    spelling(code).1
-}
-
-fn spelling(code: Code) -> (&'static str, u8) {
-    match code {
-        Code::Or => ("||", 1),
-        Code::And => ("&&", 2),
-        Code::Eq => ("==", 3),
-        Code::Ne => ("!=", 3),
-        Code::Lt => ("<", 3),
-        Code::Le => ("<=", 3),
-        Code::Gt => (">", 3),
-        Code::Ge => (">=", 3),
-        Code::BitOr => ("|", 4),
-        Code::BitXor => ("^", 5),
-        Code::BitAnd => ("&", 6),
-        Code::Shl => ("<<", 7),
-        Code::Shr => (">>", 7),
-        Code::Add => ("+", 8),
-        Code::Sub => ("-", 8),
-        Code::Mul => ("*", 9),
-        Code::Div => ("/", 9),
-        Code::Rem => ("%", 9),
-        _ => ("", 0),
-    }
+pub fn compares(op: BinOp) -> bool {
+    matches!(op, BinOp::Eq(_) | BinOp::Ne(_) | BinOp::Lt(_) | BinOp::Le(_) | BinOp::Gt(_) | BinOp::Ge(_))
 }

@@ -19,8 +19,7 @@ const CONSUMING_METHODS: &str = "finish commit rollback close unlock release end
 impl Analysis<'_> {
     /// The variables that the value of `expr` may borrow from.
     pub fn lenders_of(&self, expr: &Expr) -> Vec<String> {
-        let owning = ["clone", "to_string", "to_owned", "to_vec", "to_path_buf", "len", "parse"];
-        if callee(expr).is_some_and(|name| owning.contains(&&*name)) {
+        if calls(expr, "clone to_string to_owned to_vec to_path_buf len parse") {
             return Vec::new();
         }
         let mut lenders = Vec::new();
@@ -58,7 +57,7 @@ impl Analysis<'_> {
             Use::Read | Use::Matched => false,
             Use::Borrowed { mutably } => *mutably,
             Use::Receiver(method) => {
-                !is_among(method, READING_METHODS) && !["iter", "clone", "chars"].contains(&&**method)
+                !is_among(method, READING_METHODS) && !is_among(method, "iter clone chars")
             }
             Use::Value | Use::Assigned | Use::Unknown => true,
         }

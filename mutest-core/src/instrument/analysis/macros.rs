@@ -16,9 +16,8 @@ pub fn is_transparent(call: &Macro) -> bool {
 /// Whether it is known to declare no item, so that it can stand in two copies of a body.
 pub fn is_repeatable(call: &Macro) -> bool {
     let name = last_name(&call.path);
-    let others =
-        ["matches", "assert", "assert_eq", "assert_ne", "cfg", "concat", "format_args", "anyhow", "ensure"];
-    is_transparent(call) || is_noise(call) || is_among(&name, DIVERGING_MACROS) || others.contains(&&*name)
+    let others = "matches assert assert_eq assert_ne cfg concat format_args anyhow ensure";
+    is_transparent(call) || is_noise(call) || is_among(&name, DIVERGING_MACROS) || is_among(&name, others)
 }
 
 fn is_noise(call: &Macro) -> bool {
@@ -79,4 +78,8 @@ pub fn matches_arguments(call: &Macro) -> Option<(Expr, Pat)> {
         Ok((value, pattern))
     };
     (last_name(&call.path) == "matches").then(|| call.parse_body_with(parse).ok())?
+}
+
+pub fn as_expression(statement: &syn::StmtMacro) -> Expr {
+    Expr::Macro(syn::ExprMacro { attrs: Vec::new(), mac: statement.mac.clone() })
 }

@@ -159,8 +159,14 @@ impl Analysis<'_> {
         self.function.locals.extend(Vec::from_iter(rebound));
     }
 
-    pub fn loop_around(&self, whole: &Expr, label: Option<&syn::Label>, body: &syn::Block) -> Loop {
-        let label = label.map(|label| label.name.to_string());
+    pub fn loop_around(&self, whole: &Expr, body: &syn::Block) -> Loop {
+        let label = match whole {
+            Expr::Loop(it) => &it.label,
+            Expr::While(it) => &it.label,
+            Expr::ForLoop(it) => &it.label,
+            _ => &None,
+        };
+        let label = label.as_ref().map(|label| label.name.to_string());
         Loop {
             may_end: !matches!(whole, Expr::Loop(_)) || has_break_without_value(body, label.as_deref()),
             label,

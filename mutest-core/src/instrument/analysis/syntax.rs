@@ -46,15 +46,6 @@ pub fn is_among(name: &str, names: &str) -> bool {
     names.split(' ').any(|known| known == name)
 }
 
-/// A call of one of these methods with `N` arguments.
-pub fn method_call<'e, const N: usize>(
-    expr: &'e Expr,
-    names: &str,
-) -> Option<(&'e syn::ExprMethodCall, [&'e Expr; N])> {
-    let Expr::MethodCall(call) = expr else { return None };
-    is_among(&call.method.to_string(), names).then_some((call, Vec::from_iter(&call.args).try_into().ok()?))
-}
-
 pub fn unparenthesized(mut expr: &Expr) -> &Expr {
     while let Expr::Paren(inner) = expr {
         expr = &inner.expr;
@@ -64,6 +55,11 @@ pub fn unparenthesized(mut expr: &Expr) -> &Expr {
 
 pub fn last_name(path: &syn::Path) -> String {
     path.segments.last().map(|segment| segment.ident.to_string()).unwrap_or_default()
+}
+
+/// The name before the last one.
+pub fn qualifier(path: &syn::Path) -> Option<String> {
+    path.segments.iter().nth_back(1).map(|segment| segment.ident.to_string())
 }
 
 /// The name of the function or method that a call names.
@@ -76,6 +72,11 @@ pub fn callee(expr: &Expr) -> Option<String> {
         },
         _ => None,
     }
+}
+
+/// Whether it is a call of one of these functions or methods.
+pub fn calls(expr: &Expr, names: &str) -> bool {
+    callee(expr).is_some_and(|name| is_among(&name, names))
 }
 
 pub fn variable(expr: &Expr) -> Option<String> {
@@ -212,7 +213,7 @@ pub fn runs_any(expr: &Expr, test: impl Fn(&Expr) -> bool) -> bool {
         }
 
         fn visit_stmt_macro(&mut self, statement: &syn::StmtMacro) {
-            self.1 |= self.0(&Expr::Macro(syn::ExprMacro { attrs: Vec::new(), mac: statement.mac.clone() }));
+            self.1 |= self.0(&as_expression(statement));
         }
 
         fn visit_item(&mut self, _: &syn::Item) {}

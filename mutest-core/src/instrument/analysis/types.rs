@@ -292,8 +292,7 @@ impl Analysis<'_> {
 
     /// The class of a constant that the package declares as a number.
     pub fn numeric_constant(&self, path: &syn::Path) -> Option<Class> {
-        let qualifier = path.segments.iter().nth_back(1).map(|segment| segment.ident.to_string());
-        let is_ours = qualifier.is_none_or(|name| {
+        let is_ours = qualifier(path).is_none_or(|name| {
             let is_module = name.starts_with(char::is_lowercase) && Class::of_primitive(&name).is_none();
             is_module || name == "Self" || self.declarations.shadows(&name)
         });
@@ -318,10 +317,9 @@ impl Analysis<'_> {
 
     fn method_type(&self, call: &syn::ExprMethodCall) -> Type {
         let (name, receiver) = (call.method.to_string(), self.type_of(&call.receiver));
-        let keeps_type =
-            ["min", "max", "clamp", "pow", "powi", "abs", "sqrt", "sin", "cos", "floor", "ceil", "round"];
+        let keeps_type = "min max clamp pow powi abs sqrt sin cos floor ceil round";
         let is_arithmetic =
-            keeps_type.contains(&&*name) || name.starts_with("wrapping_") || name.starts_with("saturating_");
+            is_among(&name, keeps_type) || name.starts_with("wrapping_") || name.starts_with("saturating_");
         if let Some(own) = self.declarations.member(receiver.name.as_deref(), format!("{name}()")) {
             return Type { declared: own.declared && receiver.declared, ..own };
         }

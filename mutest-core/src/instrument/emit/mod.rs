@@ -73,8 +73,8 @@ impl Output {
         if text[..bytes.start].ends_with(is_word) && next.is_some_and(is_word) {
             replacement.insert(0, ' ');
         }
-        let reasons = context.withheld.iter().chain(&edit.withheld);
-        let withheld = reasons.clone().find(|reason| reason.applies(at.options));
+        let reasons = [&context.withheld[..], &edit.withheld].concat();
+        let withheld = Withheld::first(&reasons, at.options);
         let change = (bytes.clone(), replacement.clone());
         if self.edits.contains(&change) || (withheld.is_some() && !at.options.list_withheld) {
             return;
@@ -82,11 +82,10 @@ impl Output {
         self.edits.extend(withheld.is_none().then_some(change));
         let tokens = Digest::of([at.source.digest(&edit.subject).to_string(), edit.label]);
         // Numbered apart, so that switching a rule off changes the id of no other mutant.
-        let series = reasons.clone().next().map(|reason| reason.reason());
-        let occurrence = self.number(&[function, &tokens.to_string(), series.unwrap_or_default()]);
-        let id = Digest::of(
-            [file, function, &tokens.to_string(), &occurrence.to_string()].into_iter().chain(series),
-        );
+        let series = reasons.first().map(|reason| reason.reason());
+        let name = tokens.to_string();
+        let occurrence = self.number(&[function, &name, series.unwrap_or_default()]).to_string();
+        let id = Digest::of([file, function, &name, &occurrence].into_iter().chain(series));
         let condition = format!("all({})", context.conditions.join(", "));
         let conditions = &mut self.catalog.conditions;
         let condition = conditions.iter().position(|known| *known == condition).unwrap_or_else(|| {
@@ -119,7 +118,7 @@ impl Output {
         };
         match withheld {
             None => self.catalog.mutants.push(mutant),
-            Some(&why) => {
+            Some(why) => {
                 let rule = if let Withheld::Noise(rule) = why { Some(rule) } else { None };
                 self.catalog.withheld.push(WithheldMutant { mutant, reason: why.reason().into(), rule });
             }

@@ -12,7 +12,7 @@ macro_rules! template {
             &[$((stringify!($name), template!(@value $name $($value)?).into())),*],
         )
     };
-    (@value $name:ident) => { $name.clone() };
+    (@value $name:ident) => { $name.to_owned() };
     (@value $name:ident $value:expr) => { $value };
 }
 pub(crate) use template;

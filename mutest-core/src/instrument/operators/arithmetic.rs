@@ -7,24 +7,16 @@ pub fn swap(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
     let Expr::Binary(binary) = whole else { return None };
     let code = Some(code_of(binary.op)).filter(|code| code.is_arithmetic() && !assigns(binary.op))?;
     let probed = can_probe(at, binary);
-    let text = match probed {
-        true => {
-            "(match ($left, $right) { (__left, __right) => { let __types = $switch::probe::types(&__left, &__right); \
-            match $switch::operate($key, &__left, &__right) { 0 => __types.result(__left $operator __right), $arms } } })"
-        }
-        false => {
-            "(match ($left, $right) { (__left, __right) => match $switch::operate($key, &__left, &__right) \
-            { 0 => __left $operator __right, _ => $switch::take() } })"
-        }
+    let (left, right, operator) = (at.bytes(&binary.left), at.bytes(&binary.right), symbol(code));
+    let types = "{ let __types = $switch::probe::types(&__left, &__right); $choice }";
+    let (types, original, others) = match probed {
+        true => (types, "__types.result(__left $operator __right)", probe_arms(code, "", "__left".into())),
+        false => ("$choice", "__left $operator __right", template!("_ => $switch::take()")),
     };
-    let (left, right) = (at.bytes(&binary.left), at.bytes(&binary.right));
-    let new =
-        template!(text, left, right, operator = symbol(code), arms = probe_arms(code, "", "__left".into()));
-    Some(swaps(at, whole, binary, role.precedence, new, |edit| Edit {
-        probed,
-        only_changes_value: true,
-        ..edit
-    }))
+    let text = "match $switch::operate($key, &__left, &__right) { 0 => $original, $others }";
+    let choice = template!(types, choice = template!(text, original = template!(original, operator), others));
+    let new = template!("(match ($left, $right) { (__left, __right) => $choice })", left, right, choice);
+    Some(claiming(swaps(at, whole, binary, role, new), probed, true))
 }
 
 pub fn swap_assignment(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
@@ -39,44 +31,29 @@ pub fn swap_assignment(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
         && simple_place(left).is_some_and(|place| place.len() == 1 || place[0] == "self");
     let new = if probed {
         let target = plain(target);
-        template!(
-            "(match ($value) { __right => match $decision { 0 => $target $operator= __right, __variant => { \
-            let __types = $switch::probe::types::<_, _, ()>(&($target), &__right); match __variant { $arms } } } })",
-            decision =
-                while_hot(template!("$switch::assign($key, &raw mut ($target), &__right)", target), true),
-            arms = probe_arms(code, "_assign", template!("&mut ($target)", target)),
-            value,
-            target,
-            operator = operator,
-        )
+        let text = "(match ($value) { __right => match $decision { 0 => $target $operator= __right, __variant => { \
+            let __types = $switch::probe::types::<_, _, ()>(&($target), &__right); match __variant { $arms } } } })";
+        let decision = template!("$switch::assign($key, &raw mut ($target), &__right)", target);
+        let arms = probe_arms(code, "_assign", template!("&mut ($target)", target));
+        template!(text, decision = while_hot(decision, true), arms, value, target, operator)
     } else if in_any_order {
         let text = "(match ($value) { __right => if !$switch::hot($key) || \
             $switch::assign($key, &raw mut ($target), &__right) == 0 { $target $operator= __right } })";
-        template!(text, value, target, operator = operator)
+        template!(text, value, target, operator)
     } else {
         let Place { binding, access, .. } = place(at, left, "__left", "&mut");
         let text = "(if $switch::runs($key) { $whole } else { match ($value) { __right => match $binding { __left => \
             if $switch::assign($key, &raw mut $access, &__right) == 0 { $access $operator= __right } } } })";
         let (value, binding) = (plain(value), binding.into_plain());
-        template!(text, whole = at.bytes(whole), value, binding, access, operator = operator)
+        template!(text, whole = at.bytes(whole), value, binding, access, operator)
     };
-    let site =
-        swaps(at, whole, binary, 0, new, |edit| Edit { probed, only_changes_value: in_any_order, ..edit });
+    let is_moved = !in_any_order && at.moves_from_under(right, left);
+    let site = claiming(swaps(at, whole, binary, &Role::default(), new), probed, in_any_order);
     let site = site.unless(!in_any_order && is_packed, "its target may be in a packed struct");
-    Some(site.unless(
-        !in_any_order && at.moves_from_under(right, left),
-        "its value may move what its target borrows",
-    ))
+    Some(site.unless(is_moved, "its value may move what its target borrows"))
 }
 
-fn swaps(
-    at: &Analysis,
-    whole: &Expr,
-    binary: &ExprBinary,
-    loosest: u8,
-    new: Template,
-    claim: impl Fn(Edit) -> Edit,
-) -> Site {
+fn swaps(at: &Analysis, whole: &Expr, binary: &ExprBinary, role: &Role, new: Template) -> Site {
     let (code, operands) = (code_of(binary.op), [&*binary.left, &*binary.right]);
     let (from, watch) = (&at.source.text[binary.op.span().byte_range()], binary_watch(at, whole, operands));
     let edits = alternatives(code).map(|(variant, to)| {
@@ -89,13 +66,17 @@ fn swaps(
         };
         let spelt = from.replacen(symbol(code), symbol(to), 1);
         let (change, description) =
-            (swapped(at, whole, binary, to, loosest), describe_swap(at, whole, from, &spelt));
+            (swapped(at, whole, binary, to, role.precedence), describe_swap(at, whole, from, &spelt));
         let edit = Edit { variant, ..Edit::new(Operator::Arithmetic, change, description, watch.clone()) };
-        claim(edit).named(at.bytes(whole), &spelt).unless(is_equivalent, Noise::Equivalent)
+        edit.named(at.bytes(whole), &spelt).unless(is_equivalent, Noise::Equivalent)
     });
     let site = Site::new(code, edits, (at.bytes(whole), new));
-    let site = Site { own_arms: site.edits[0].probed, ..site };
     observing(site, at, whole, operands, &watch).unless(joins_text(at, binary), "text has no other operator")
+}
+
+fn claiming(site: Site, probed: bool, only_changes_value: bool) -> Site {
+    let edits = site.edits.into_iter().map(|edit| Edit { probed, only_changes_value, ..edit }).collect();
+    Site { own_arms: probed, edits, ..site }
 }
 
 fn is_integer(expr: &Expr, digits: &str) -> bool {
@@ -120,13 +101,8 @@ fn probe_arms(code: Code, suffix: &str, left: Template) -> Template {
     let arm = |(variant, to): (u8, Code)| {
         let pattern = if Some(&to) == code.alternatives().last() { "_".into() } else { variant.to_string() };
         let method = format!("{to:?}{suffix}").to_lowercase();
-        template!(
-            "$pattern => __types.$method($key, $variant, $left, __right),",
-            pattern,
-            method,
-            variant,
-            left
-        )
+        let text = "$pattern => __types.$method($key, $variant, $left, __right),";
+        template!(text, pattern, method, variant, left)
     };
     alternatives(code).map(arm).collect()
 }
@@ -145,8 +121,8 @@ pub fn drop_sign(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
         Edit::new(Operator::Arithmetic, (unary.op.span().byte_range(), String::new()), description, watch);
     let text = "(match ($operand) { __value => match $switch::operate($key, &__value, &()) \
         { 0 => $operator __value, _ => $switch::same(__value) } })";
-    let new = template!(text, operand = at.bytes(&unary.expr), operator = operator);
-    let edit = Edit { only_changes_value: true, ..edit.named(at.bytes(whole), "drop") };
+    let new = template!(text, operand = at.bytes(&unary.expr), operator);
+    let edit = edit.named(at.bytes(whole), "drop").of_value(true);
     let site = Site { own_arms: true, ..Site::new(code, [edit], (at.bytes(whole), new)) };
     let site =
         site.unless(needs_expected_type(operand), "its operand takes its type from what is expected of it");
@@ -157,5 +133,5 @@ pub fn drop_sign(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
 fn needs_expected_type(operand: &Expr) -> bool {
     const OPEN: &str = "into try_into parse default transmute sum product";
     matches!(operand, Expr::Block(_) | Expr::Unsafe(_) | Expr::If(_) | Expr::Match(_))
-        && runs_any(operand, |inner| callee(inner).is_some_and(|name| is_among(&name, OPEN)))
+        && runs_any(operand, |inner| calls(inner, OPEN))
 }

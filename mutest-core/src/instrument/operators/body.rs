@@ -4,82 +4,61 @@ use super::{values::*, *};
 use crate::instrument::emit::body::Replacements;
 use syn::{ReturnType, Type};
 
-pub struct Replaced {
-    pub edits: Vec<Edit>,
-    pub replacements: Replacements,
-    /// Whether the trace can tell a replacement from what the function returns.
-    pub compares_returns: bool,
-}
-
-pub fn replace(function: &FunctionSyntax, at: &Analysis) -> Replaced {
+/// The edits, the code for those that are made, and whether the trace can tell one from the result.
+pub fn replace(function: &FunctionSyntax, at: &Analysis) -> Option<(Vec<Edit>, Replacements, bool)> {
     let FunctionSyntax { signature, body, .. } = function;
-    let mut replaced =
-        Replaced { edits: Vec::new(), replacements: Replacements::None, compares_returns: false };
-    let (Some(first), Some(last)) = (body.stmts.first(), body.stmts.last()) else { return replaced };
-    let (bytes, name) = (first.span().byte_range().start..last.span().byte_range().end, &signature.ident);
-    // Says whether the mutant is made.
-    let mut add = |variant, value: &Value, has_effects, adjust: &dyn Fn(Edit) -> Edit| {
+    let bytes = body.stmts.first()?.span().byte_range().start..body.stmts.last()?.span().byte_range().end;
+    let (name, is_opaque) = (&signature.ident, at.has_word(&signature.output, &["impl"]));
+    let (written, values) = match &signature.output {
+        ReturnType::Default => (None, vec![Value::spelt("()")]),
+        ReturnType::Type(_, result) if is_opaque => {
+            iterator_item(at, result).map(|it| (Some(it), iterators_of(at, it)))?
+        }
+        ReturnType::Type(_, result) => (Some(&**result), values_of(at, result)),
+    };
+    let lends = at.function.locals.iter().any(|parameter| parameter.declared_as.held == Held::Mutably);
+    let has_effects = written.is_none() || (lends && !is_opaque);
+    let is_exit = |inner: &Expr| matches!(inner, Expr::Return(_) | Expr::Try(_) | Expr::Macro(_));
+    let leaves_early = is_opaque && block_runs_any(body, is_exit);
+    let (mut edits, mut arms, mut compares_returns) = (Vec::new(), Vec::new(), false);
+    for (value, variant) in values.iter().zip(1..) {
         let watch = match has_effects {
             true => Watch::Effect { code: format!("the body of `{name}`") },
             false => Watch::Body { code: name.to_string(), becomes: value.known.clone() },
         };
+        let is_literal = value.maker.is_empty() || (at.function.result.is_scalar() && value.known.is_some());
+        let may_recurse =
+            function.is_default || (*name == "new" && !is_opaque && value.code.ends_with("default()"));
         let description = format!("replace the body of `{name}` with `{}`", value.code);
         let edit = Edit::new(Operator::Body, (bytes.clone(), value.code.clone()), description, watch);
-        let may_recurse = function.is_default || (*name == "new" && value.code.ends_with("default()"));
-        let edit = adjust(Edit { variant, ..edit }).unless(may_recurse, "it may call the function itself");
-        let edit = edit.unless(only_logs(body), Noise::Logging);
-        let is_made = !edit.withheld.iter().any(|reason| reason.applies(at.options));
-        replaced.edits.push(edit);
-        is_made
+        let edit = Edit { variant, probed: !is_literal, ..edit }
+            .unless(may_recurse, "it may call the function itself")
+            .unless(leaves_early, "the body may return another type early")
+            .unless(only_logs(body), Noise::Logging)
+            .unless(written.is_some() && !is_opaque && is_spelt(at, &bytes, value), Noise::Equivalent);
+        if Withheld::first(&edit.withheld, at.options).is_none() {
+            let probe = written.filter(|_| !is_literal).map(|written| made(value, variant, written));
+            arms.push((variant, probe.unwrap_or(value.code.clone().into())));
+            compares_returns |= !has_effects && value.known.is_some();
+        }
+        edits.push(edit);
+    }
+    let replacements = match written {
+        _ if arms.is_empty() => Replacements::None,
+        None => Replacements::Unit,
+        Some(_) if is_opaque => Replacements::Items(arms.split_off(1)),
+        Some(_) => Replacements::Values(arms),
     };
-    let mut values = Vec::new();
-    let replacements = match &signature.output {
-        ReturnType::Default => {
-            add(ONLY, &Value::spelt("()"), true, &|edit| edit).then_some(Replacements::Unit)
-        }
-        ReturnType::Type(_, result) if at.has_word(result, &["impl"]) => {
-            iterator_item(at, result).and_then(|item| {
-                let leaves_early = block_runs_any(body, |inner| {
-                    matches!(inner, Expr::Return(_) | Expr::Try(_) | Expr::Macro(_))
-                });
-                let adjust = |edit: Edit| {
-                    Edit { probed: edit.variant > 1, ..edit }
-                        .unless(leaves_early, "the body may return another type early")
-                };
-                let is_made = add(1, &Value::spelt(&in_core(at, "iter::empty()")), false, &adjust);
-                for (value, variant) in values_of(at, item).iter().zip(2..) {
-                    add(
-                        variant,
-                        &Value::spelt(&in_core(at, &format!("iter::once({})", value.code))),
-                        false,
-                        &adjust,
-                    );
-                    values.push((variant, made(value, variant, item)));
-                }
-                is_made.then_some(Replacements::Items(values))
-            })
-        }
-        ReturnType::Type(_, result) => {
-            let has_effects =
-                at.function.locals.iter().any(|parameter| parameter.declared_as.held == Held::Mutably);
-            for (value, variant) in values_of(at, result).iter().zip(1..) {
-                let is_literal = at.function.result.is_scalar() && value.known.is_some();
-                let adjust = |edit| {
-                    Edit { probed: !is_literal, ..edit }
-                        .unless(is_spelt(at, &bytes, value), Noise::Equivalent)
-                };
-                if add(variant, value, has_effects, &adjust) {
-                    values.push((
-                        variant,
-                        if is_literal { value.code.clone().into() } else { made(value, variant, result) },
-                    ));
-                    replaced.compares_returns |= !has_effects && value.known.is_some();
-                }
-            }
-            (!values.is_empty()).then_some(Replacements::Values(values))
-        }
-    };
-    Replaced { replacements: replacements.unwrap_or(Replacements::None), ..replaced }
+    Some((edits, replacements, compares_returns))
+}
+
+fn iterators_of(at: &Analysis, item: &Type) -> Vec<Value> {
+    let once =
+        |item: Value| Value { code: in_core(at, &format!("iter::once({})", item.code)), known: None, ..item };
+    [Value::spelt(&in_core(at, "iter::empty()"))]
+        .into_iter()
+        .chain(values_of(at, item).into_iter().map(once))
+        .collect()
 }
 
 /// The `T` of `impl Iterator<Item = T>`.

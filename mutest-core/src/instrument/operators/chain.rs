@@ -1,58 +1,51 @@
 //! Links of iterator chains swapped or dropped.
 
-use super::{method::*, *};
-use crate::instrument::site::Rewrite;
+use super::{call::*, *};
 
 const NOT_ITERATOR: &str = "its receiver is not known to be an iterator";
 const CANNOT_WRAP: &str = "its predicate cannot be wrapped, or may leave early";
 
 pub fn swap_extreme(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
-    let (call, []) = method_call(whole, "min max")?;
-    let new =
-        (at.bytes(whole), template!("$switch::extreme($key, $items)", items = at.bytes(&call.receiver)));
-    let (code, edit) = (computed(&call.method.to_string())?, swap_edit(at, whole, call, outcome(at, whole)));
-    Some(method_site(at, call, role, code, edit, new).unless(!at.is_iterator(&call.receiver), NOT_ITERATOR))
+    let call = Call::of(whole, at, "min max", 0)?;
+    let new = template!("$switch::extreme($key, $items)", items = at.bytes(call.receiver));
+    let site = call.site(role, call.swapped(call.outcome()), (at.bytes(whole), new));
+    Some(site.unless(!at.is_iterator(call.receiver), NOT_ITERATOR))
 }
 
 pub fn replace_sum(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
-    let (call, []) = method_call(whole, "sum")?;
-    let edit = swap_edit(at, whole, call, Watch::Items { code: at.quote(whole) });
+    let call = Call::of(whole, at, "sum", 0)?;
+    let edit = call.swapped(Watch::Items { code: at.quote(whole) }).of_value(true);
     // Summing the one greatest item keeps the result's type, whatever the items are.
-    let edit =
-        Edit { replacement: "max().into_iter().sum".into(), probed: true, only_changes_value: true, ..edit };
-    let site =
-        method_site(at, call, role, Code::Other, edit, pass_through("summed", at.bytes(&call.receiver)));
-    Some(site.unless(!at.is_iterator(&call.receiver), NOT_ITERATOR))
+    let edit = Edit { replacement: "max().into_iter().sum".into(), probed: true, ..edit };
+    let site = call.site(role, edit, pass_through("summed", at.bytes(call.receiver)));
+    Some(site.unless(!at.is_iterator(call.receiver), NOT_ITERATOR))
 }
 
 /// `all(p)` is `!any(!p)`, down to where it stops.
 pub fn swap_quantifier(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
-    let (call, [predicate]) = method_call(whole, "any all")?;
-    let edit = swap_edit(at, whole, call, outcome(at, whole));
-    let mut site = method_site(at, call, role, Code::Other, edit, pass_through("flip", at.bytes(whole)));
-    site.rewrites.push(wrap(at, predicate, "$switch::invert($key, $verdict)"));
-    Some(site.unless(!can_wrap(at, predicate, &call.receiver), CANNOT_WRAP))
+    let call = Call::of(whole, at, "any all", 1)?;
+    let mut site = call.site(role, call.swapped(call.outcome()), pass_through("flip", at.bytes(whole)));
+    site.rewrites.push(wrap(at, call.argument?, "$switch::invert($key, $verdict)"));
+    Some(site.unless(!can_wrap(at, call.argument?, call.receiver), CANNOT_WRAP))
 }
 
 pub fn drop_rev(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
-    let (call, []) = method_call(whole, "rev")?;
-    let edit = drop_edit(at, whole, call, Watch::Items { code: at.quote(whole) });
-    let new =
-        (at.bytes(whole), template!("$switch::reversed($key, $items)", items = at.bytes(&call.receiver)));
-    let site = method_site(at, call, role, Code::Other, edit, new)
-        .unless(!at.is_iterator(&call.receiver), NOT_ITERATOR);
+    let call = Call::of(whole, at, "rev", 0)?;
+    let new = template!("$switch::reversed($key, $items)", items = at.bytes(call.receiver));
+    let site = call.site(role, call.dropped(Watch::Items { code: at.quote(whole) }), (at.bytes(whole), new));
+    let site = site.unless(!at.is_iterator(call.receiver), NOT_ITERATOR);
     Some(site.unless(!role.is_consumed, "other code may name the iterator's type"))
 }
 
 pub fn drop_filter(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
-    let (call, [predicate]) = method_call(whole, "filter")?;
-    let edit = drop_edit(at, whole, call, Watch::Condition { code: at.quote(predicate), forced: true });
+    let call = Call::of(whole, at, "filter", 1)?;
+    let predicate = call.argument?;
+    let edit =
+        Edit { variant: TRUE, ..call.dropped(Watch::Condition { code: at.quote(predicate), forced: true }) };
     let new = wrap(at, predicate, "$switch::test($key, $switch::runs($key) && ($verdict))");
-    let is_boolean =
-        matches!(predicate, Expr::Closure(closure) if at.type_of(&closure.body).class == Class::Bool);
-    let site = method_site(at, call, role, Code::Other, Edit { variant: TRUE, ..edit }, new)
-        .unless(!is_boolean && !at.is_iterator(&call.receiver), NOT_ITERATOR);
-    Some(site.unless(!can_wrap(at, predicate, &call.receiver), CANNOT_WRAP))
+    let is_boolean = matches!(predicate, Expr::Closure(it) if at.type_of(&it.body).class == Class::Bool);
+    let site = call.site(role, edit, new).unless(!is_boolean && !at.is_iterator(call.receiver), NOT_ITERATOR);
+    Some(site.unless(!can_wrap(at, predicate, call.receiver), CANNOT_WRAP))
 }
 
 fn can_wrap(at: &Analysis, predicate: &Expr, items: &Expr) -> bool {

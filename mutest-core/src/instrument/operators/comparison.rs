@@ -1,6 +1,6 @@
 //! Swaps of comparison operators, and of `..` with `..=`.
 
-use super::{operands::*, *};
+use super::{call::Call, operands::*, *};
 use syn::{ExprRange, RangeLimits};
 
 pub fn swap(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
@@ -18,14 +18,9 @@ pub fn swap(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
     let own_arms = !is_observable
         || !(left_type.is_primitive() && right_type.is_primitive())
             && !(is_ordering && (left_type.is_primitive() || right_type.is_primitive()));
-    let watch = |turns_at| match is_observable {
-        true => Watch::Comparison {
-            code: at.quote(whole),
-            left: at.quote(left),
-            right: at.quote(right),
-            turns_at,
-        },
-        false => Watch::Outcome { code: at.quote(whole) },
+    let watch = |turns_at| match [whole, left, right].map(|part| at.quote(part)) {
+        [code, left, right] if is_observable => Watch::Comparison { code, left, right, turns_at },
+        [code, ..] => Watch::Outcome { code },
     };
     let edits = alternatives(code).map(|(variant, to)| {
         let description = describe_swap(at, whole, symbol(code), symbol(to));
@@ -39,36 +34,28 @@ pub fn swap(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
         };
         alternatives(code).filter(|_| own_arms).map(arm).collect()
     };
+    let operator = symbol(code);
     let site = |new| Site { own_arms, ..Site::new(code, edits, (at.bytes(whole), new)) };
     if !is_observable {
         let [left, right] = [left, right].map(|operand| template!("($operand)", operand = at.bytes(operand)));
         let arms = arms(&left, &right).into_plain();
         let text = "$switch::seen($key, match $switch::pick($key) { $arms _ => $left $operator $right })";
-        return Some(site(template!(text, arms, left, operator = symbol(code), right)));
+        return Some(site(template!(text, arms, left, operator, right)));
     }
-    let [a, b] =
-        [(left, left_type, "__left"), (right, right_type, "__right")].map(|(operand, known, name)| {
-            if known.is_scalar() && is_place(operand) {
-                let binding = template!("&{ $operand }", operand = at.bytes(operand));
-                return Place { binding, access: format!("(*{name})").into(), is_field: false };
-            }
-            place(at, operand, name, "&")
-        });
-    let decision = template!(
-        "$switch::operate($key, &raw const $a, &raw const $b)",
-        a = a.access.clone(),
-        b = b.access.clone()
-    );
-    let new = template!(
-        "(match ($first, $second) { (__left, __right) => match $decision { 0 => $a $operator $b, $arms _ => $switch::take() } })",
-        decision = while_hot(decision, a.is_field || b.is_field),
-        arms = arms(&a.access, &b.access),
-        first = a.binding,
-        second = b.binding,
-        a = a.access,
-        b = b.access,
-        operator = symbol(code),
-    );
+    let operand = |operand, name| match at.type_of(operand).is_scalar() && is_place(operand) {
+        true => {
+            let binding = template!("&{ $operand }", operand = at.bytes(operand));
+            Place { binding, access: format!("(*{name})").into(), is_field: false }
+        }
+        false => place(at, operand, name, "&"),
+    };
+    let (first, second) = (operand(left, "__left"), operand(right, "__right"));
+    let (a, b, has_field) = (first.access, second.access, first.is_field || second.is_field);
+    let decision = template!("$switch::operate($key, &raw const $a, &raw const $b)", a, b);
+    let text = "(match ($first, $second) { (__left, __right) => \
+        match $decision { 0 => $a $operator $b, $arms _ => $switch::take() } })";
+    let (first, second, decision) = (first.binding, second.binding, while_hot(decision, has_field));
+    let new = template!(text, first, second, decision, arms = arms(&a, &b), a, operator, b);
     Some(observing(site(new), at, whole, [left, right], &watch(None)))
 }
 
@@ -105,8 +92,9 @@ pub fn swap_range(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
 
 /// Has the mutants of the range in `(start..end).contains(&item)` observed against the item.
 pub fn observe_range_test(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
-    let (range, [item]) =
-        method_call(whole, "contains").map(|(call, arguments)| (&*call.receiver, arguments))?;
+    let Call { receiver: range, argument: Some(item), .. } = Call::of(whole, at, "contains", 1)? else {
+        return None;
+    };
     let Expr::Range(ExprRange { start: Some(start), end: Some(end), limits, .. }) = unparenthesized(range)
     else {
         return None;

@@ -13,18 +13,15 @@ pub fn swap(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
     };
     let watch = Watch::Logic { code: at.quote(whole), left: at.quote(left), right: at.quote(right) };
     let edit = |variant, label, change, description, affected| {
-        let edit =
-            Edit::new(Operator::Logic, change, description, watch.clone()).named(at.bytes(whole), label);
-        Edit { variant, only_changes_value: at.is_pure(affected), ..edit }
+        let edit = Edit { variant, ..Edit::new(Operator::Logic, change, description, watch.clone()) };
+        edit.named(at.bytes(whole), label).of_value(at.is_pure(affected))
     };
     let alone = |variant, label, kept, dropped| {
         let description = format!("drop `{}` from `{}`", at.quote(dropped), at.quote(whole));
         edit(variant, label, (at.bytes(whole), at.text(kept).into()), description, dropped)
     };
-    let (change, description) = (
-        swapped(at, whole, binary, other, role.precedence),
-        describe_swap(at, whole, symbol(code), symbol(other)),
-    );
+    let change = swapped(at, whole, binary, other, role.precedence);
+    let description = describe_swap(at, whole, symbol(code), symbol(other));
     let edits = [
         edit(SWAP, symbol(other), change, description, right),
         alone(LEFT_ALONE, "left", left, right),
@@ -50,7 +47,8 @@ pub fn force_condition(condition: &Expr, role: &Role, at: &Analysis) -> Option<S
         let watch = Watch::Condition { code: code.clone(), forced };
         let edit = Edit::new(Operator::Logic, (bytes.clone(), forced.to_string()), description, watch);
         let is_endless = forced && test == Test::Loop { has_exit: false };
-        Edit { variant, only_changes_value: at.is_pure(condition), ..edit }
+        Edit { variant, ..edit }
+            .of_value(at.is_pure(condition))
             .unless(is_endless, "the loop could never end")
     });
     let new = template!("$switch::test($key, $condition)", condition = only_if(at, "runs", condition));
@@ -65,5 +63,5 @@ fn only_if(at: &Analysis, runs: &str, condition: &Expr) -> Template {
         true => "$switch::$runs($key) && ($condition)",
         false => "if $switch::$runs($key) { $condition } else { $discards false }",
     };
-    template!(text, runs = runs, condition, discards)
+    template!(text, runs, condition, discards)
 }

@@ -3,6 +3,7 @@
 
 mod arithmetic;
 pub mod body;
+mod call;
 mod chain;
 mod comparison;
 mod literal;
@@ -15,7 +16,8 @@ mod values;
 use super::{
     analysis::{Analysis, Class, Held, ObservedAt, Role, Test, syntax::*},
     emit::{Template, plain, template},
-    site::{Edit, Site, pass_through},
+    site::{Change, Edit, Rewrite, Site, pass_through},
+    withheld::Withheld,
 };
 use crate::{
     mutant::{Noise, Operator, Turn, Watch},
@@ -58,8 +60,7 @@ const OF_ARMS: &[fn(&ExprMatch, usize, &Analysis) -> Option<Site>] = &[statement
 pub fn sites(expr: &Expr, role: &Role, at: &Analysis) -> Vec<Site> {
     let mut sites = Vec::from_iter(OF_EXPRESSIONS.iter().filter_map(|operator| operator(expr, role, at)));
     // `&a.min(b)` may be meant to deref, but a `match` would take the target's type for its own.
-    let may_deref =
-        matches!(expr, Expr::Binary(_)) || callee(expr).is_some_and(|name| is_among(&name, "min max"));
+    let may_deref = matches!(expr, Expr::Binary(_)) || calls(expr, "min max");
     if role.is_borrowed && may_deref {
         for (_, value) in sites.iter_mut().map(|site| &mut site.rewrites[0]) {
             *value = template!("($value,).0", value);

@@ -31,13 +31,7 @@ pub fn binary_watch(at: &Analysis, whole: &Expr, [left, right]: [&Expr; 2]) -> W
 }
 
 /// The edit that swaps a binary operator and keeps the expression's grouping.
-pub fn swapped(
-    at: &Analysis,
-    whole: &Expr,
-    binary: &ExprBinary,
-    to: Code,
-    loosest: u8,
-) -> (Range<usize>, String) {
+pub fn swapped(at: &Analysis, whole: &Expr, binary: &ExprBinary, to: Code, loosest: u8) -> Change {
     let (text, operator, assigns) = (at.source.text, binary.op.span().byte_range(), assigns(binary.op));
     let runs_together = text[operator.end..].starts_with(['*', '&', '|', '-', '<', '/']);
     let new = [symbol(to), if assigns { "=" } else { "" }, if runs_together { " " } else { "" }].concat();
@@ -85,8 +79,8 @@ pub fn place(at: &Analysis, operand: &Expr, name: &str, borrow: &str) -> Place {
     }
     let base = at.bytes(without_fields(operand));
     let fields = if is_field { plain(base.end..bytes.end) } else { Template::default() };
-    let binding = template!("$borrow ($base)", borrow = borrow, base);
-    Place { binding, access: template!("(*$name)$fields", name = name, fields), is_field }
+    let binding = template!("$borrow ($base)", borrow, base);
+    Place { binding, access: template!("(*$name)$fields", name, fields), is_field }
 }
 
 pub fn while_hot(call: Template, is_needed: bool) -> Template {

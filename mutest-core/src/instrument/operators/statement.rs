@@ -37,7 +37,7 @@ pub fn delete(expr: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
         .unless(obstacle.is_some(), obstacle.unwrap_or_default())
         .unless(only_moves, "later code needs the move, which is all that it does");
     let hints = "reserve reserve_exact shrink_to shrink_to_fit";
-    Some(site.unless(callee(call).is_some_and(|name| is_among(&name, hints)), Noise::Capacity))
+    Some(site.unless(calls(call, hints), Noise::Capacity))
 }
 
 /// What stands before any `?` and `.await`.
@@ -79,37 +79,23 @@ pub fn swap_loop_exit(exit: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
         watch: Watch::Value { code: from.into(), becomes: to.into() },
         ..deletion(exit.start..exit.start + from.len(), to, String::new())
     };
-    let new = template!(
-        "(if $switch::on($key) { $to $label } else { $exit })",
-        to = to,
-        label = label.unwrap_or_default(),
-        exit
-    );
-    let site =
-        Site::new(Code::Other, [edit], (exit, new)).unless(!target.may_end, "the loop must give a value");
-    Some(
-        site.unless(
-            may_lack_value,
-            "on the other path, a variable may be moved, borrowed or without a value",
-        ),
-    )
+    let text = "(if $switch::on($key) { $to $label } else { $exit })";
+    let new = template!(text, to, label = label.unwrap_or_default(), exit);
+    let site = Site::new(Code::Other, [edit], (exit, new)).unless(!target.may_end, "the loop needs a value");
+    Some(site.unless(may_lack_value, "on the other path, a variable may be moved, borrowed or unset"))
 }
 
 pub fn delete_arm(choice: &ExprMatch, index: usize, at: &Analysis) -> Option<Site> {
-    let (arm, later) = choice.arms[index..].split_first()?;
+    let (arm, later) =
+        choice.arms[index..].split_first().filter(|(arm, _)| !matches!(arm.pat, Pat::Guard(_)))?;
     let fallback = later.last().filter(|last| matches!(last.pat, Pat::Wild(_)) && last.attrs.is_empty())?;
-    if matches!(arm.pat, Pat::Guard(_)) {
-        return None;
-    }
     let result = |arm: &syn::Arm| at.source.digest(&at.bytes(&arm.body));
     let pattern = arm.pat.span().byte_range();
     let edit =
         deletion(arm.span().byte_range(), "", format!("the match arm `{}`", at.source.quote(&pattern)));
     let new = template!("$pattern if !$switch::on($key)", pattern);
-    Some(
-        Site::new(Code::Other, [edit], (pattern, new))
-            .unless(later.len() == 1 && result(arm) == result(fallback), Noise::Equivalent),
-    )
+    let is_equivalent = later.len() == 1 && result(arm) == result(fallback);
+    Some(Site::new(Code::Other, [edit], (pattern, new)).unless(is_equivalent, Noise::Equivalent))
 }
 
 pub fn delete_fields(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
@@ -118,35 +104,24 @@ pub fn delete_fields(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
     for (pair, variant) in literal.fields.pairs().zip(1..=u8::MAX) {
         let (field, deleted) = (*pair.value(), pair.span().byte_range());
         let must_be_copied = is_place(base) && !at.type_of(&field.expr).is_scalar();
-        let edit = deletion(deleted.clone(), "", format!("the field `{}`", member_name(&field.member)));
-        let edit = Edit {
-            variant,
-            watch: Watch::Outcome { code: at.quote(&field.expr) },
-            attributes: field.attrs.clone(),
-            ..edit
-        };
+        let mut edit = deletion(deleted.clone(), "", format!("the field `{}`", member_name(&field.member)));
+        (edit.variant, edit.attributes) = (variant, field.attrs.clone());
+        edit.watch = Watch::Outcome { code: at.quote(&field.expr) };
         edits.push(edit.unless(must_be_copied, "the base lives on, and the field is not known to be `Copy`"));
         let (before, after) = (plain(bytes.start..deleted.start), plain(deleted.end..bytes.end));
-        arms.extend(
-            (!must_be_copied).then(|| template!("$variant => $before $after,", variant, before, after)),
-        );
+        if !must_be_copied {
+            arms.push(template!("$variant => $before $after,", variant, before, after));
+        }
     }
     // In a match arm temporaries end sooner, and each copy of a closure has its own type.
     let can_be_copied = |value: &Expr| is_calm(value) || !may_borrow_temporary(value);
     let is_unique = !literal.fields.iter().map(|field| &field.expr).chain([&**base]).all(can_be_copied)
         || at.source.words(&bytes).any(|word| matches!(word, "|" | "async"))
         || !discards(at, &bytes).is_empty();
-    let has_arms = !arms.is_empty();
-    let new = template!(
-        "(match $switch::pick($key) { $arms _ => $bytes })",
-        arms = Template::from_iter(arms),
-        bytes
-    );
+    let (has_arms, arms) = (!arms.is_empty(), Template::from_iter(arms));
+    let new = template!("(match $switch::pick($key) { $arms _ => $bytes })", arms, bytes);
     let mut site = Site::new(Code::Other, edits, (bytes, new))
-        .unless(
-            literal.fields.len() > MOST_FIELDS,
-            "the struct has too many fields to be written once for each",
-        )
+        .unless(literal.fields.len() > MOST_FIELDS, "the struct has too many fields to repeat for each")
         .unless(is_unique, "the struct holds a closure, a temporary or a move, and cannot be written twice")
         .unless(steers_flow(whole), STEERS_FLOW);
     site.rewrites.retain(|_| has_arms);
@@ -155,7 +130,7 @@ pub fn delete_fields(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
 
 fn may_borrow_temporary(value: &Expr) -> bool {
     let is_temporary = |borrowed: &Expr| !matches!(borrowed_value(borrowed), Expr::Path(_) | Expr::Lit(_));
-    !callee(value).is_some_and(|name| is_among(&name, "to_string to_owned to_vec clone len"))
+    !calls(value, "to_string to_owned to_vec clone len")
         && runs_any(value, |inner| match inner {
             Expr::Reference(reference) => is_temporary(&reference.expr),
             Expr::MethodCall(call) => is_temporary(&call.receiver),

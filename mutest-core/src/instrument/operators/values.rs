@@ -23,8 +23,9 @@ impl Value {
         Self { code: code.into(), maker: format!("@{maker}"), known }
     }
 
+    /// One that generated code can spell too, so that it needs no maker.
     pub fn spelt(code: &str) -> Self {
-        Self::new(code, "", None)
+        Self { code: code.into(), maker: String::new(), known: None }
     }
 
     /// The trace shows it as it is spelt.

@@ -63,17 +63,11 @@ impl Walker<'_> {
             Expr::Let(binding) => {
                 self.visit_expr(&binding.expr);
                 // The scope's end is not known here. The function's is a safe bound.
-                self.at.declare(
-                    &binding.pat,
-                    Type::default(),
-                    &self.at.lenders_of(&binding.expr),
-                    usize::MAX,
-                );
+                let lenders = self.at.lenders_of(&binding.expr);
+                self.at.declare(&binding.pat, Type::default(), &lenders, usize::MAX);
             }
-            Expr::Loop(endless) => self.loop_body(expr, &endless.label, &endless.body, |_| {}),
-            Expr::While(it) => {
-                self.loop_body(expr, &it.label, &it.body, |walker| walker.visit_expr(&it.cond))
-            }
+            Expr::Loop(endless) => self.loop_body(expr, &endless.body, |_| {}),
+            Expr::While(it) => self.loop_body(expr, &it.body, |walker| walker.visit_expr(&it.cond)),
             Expr::ForLoop(each) => self.for_loop(expr, each),
             Expr::Struct(literal) => {
                 for field in literal.fields.iter().filter(|field| field.colon_token.is_some()) {
@@ -140,7 +134,7 @@ impl Walker<'_> {
             _ => None,
         };
         let scope_end = each.body.brace_token.span.close().byte_range().end;
-        self.loop_body(whole, &each.label, &each.body, |walker| {
+        self.loop_body(whole, &each.body, |walker| {
             walker.at.declare(&each.pat, counter.unwrap_or_default(), &[], scope_end);
         });
     }

@@ -3,7 +3,7 @@
 use super::Walker;
 use crate::{
     instrument::{
-        analysis::{Scope, Type, syntax::FunctionSyntax},
+        analysis::{Scope, Type, syntax::*},
         emit::{Template, body},
         operators,
     },
@@ -63,15 +63,17 @@ impl Walker<'_> {
             self.emit_for_function((keyword.span.byte_range(), Template::default()));
         }
         let replaced = operators::body::replace(function, &self.at);
-        for edit in replaced.edits {
-            if matches!(replaced.replacements, body::Replacements::Unit) {
+        let (edits, replacements, compares_returns) =
+            replaced.unwrap_or((Vec::new(), body::Replacements::None, false));
+        for edit in edits {
+            if matches!(replacements, body::Replacements::Unit) {
                 // Deleting the only statement is this same mutant.
                 self.output.forestall(edit.bytes.clone(), "");
             }
             self.output.add(&self.at, &self.context, self.at.function.site, edit);
         }
-        self.at.function.records_returns = replaced.compares_returns;
-        self.emit_for_function(body::function(&self.at, function, replaced.replacements));
+        self.at.function.records_returns = compares_returns;
+        self.emit_for_function(body::function(&self.at, function, replacements));
         if let Some(Stmt::Expr(tail, None)) = block.stmts.last() {
             self.at.role(tail).peer = self.at.function.result.class;
         }
@@ -108,10 +110,7 @@ impl Walker<'_> {
         match statement {
             Stmt::Expr(expr, semicolon) => expression(expr, semicolon),
             Stmt::Macro(call) => {
-                expression(
-                    &Expr::Macro(syn::ExprMacro { attrs: Vec::new(), mac: call.mac.clone() }),
-                    &call.semi_token,
-                );
+                expression(&as_expression(call), &call.semi_token);
                 self.under(&call.attrs, |walker| {
                     walker.at.forget_what_a_macro_may_rebind(&call.mac, scope_end)
                 });
@@ -131,15 +130,9 @@ impl Walker<'_> {
     }
 
     /// `head` walks what runs before each turn, and declares the loop's variables.
-    pub(super) fn loop_body(
-        &mut self,
-        whole: &Expr,
-        label: &Option<syn::Label>,
-        block: &syn::Block,
-        head: impl FnOnce(&mut Self),
-    ) {
+    pub(super) fn loop_body(&mut self, whole: &Expr, block: &syn::Block, head: impl FnOnce(&mut Self)) {
         self.emit_for_function(body::turn(&self.at, block));
-        self.at.function.loops.push(self.at.loop_around(whole, label.as_ref(), block));
+        self.at.function.loops.push(self.at.loop_around(whole, block));
         self.at.function.repeats += 1;
         self.scoped(|walker| {
             head(walker);

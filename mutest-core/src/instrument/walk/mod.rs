@@ -58,7 +58,7 @@ impl Walker<'_> {
 
     /// Whether code here gets mutants. Code that gets none is walked too, as it may hold items that do.
     fn is_mutable(&self) -> bool {
-        !self.context.withheld.iter().any(|reason| reason.applies(self.at.options))
+        Withheld::first(&self.context.withheld, self.at.options).is_none()
     }
 
     fn asks_operators(&self) -> bool {
@@ -74,8 +74,7 @@ impl Walker<'_> {
     }
 
     fn emit(&mut self, site: Site) {
-        let is_made =
-            self.is_mutable() && !site.withheld.iter().any(|reason| reason.applies(self.at.options));
+        let is_made = self.is_mutable() && Withheld::first(&site.withheld, self.at.options).is_none();
         let tag = site.code as u8 | if site.own_arms { Code::OWN_ARMS } else { 0 };
         let key = if is_made { self.output.key(&self.at, tag) } else { 0 };
         for mut edit in site.edits {

@@ -1,0 +1,66 @@
+//! What the operators on method calls share.
+
+use super::*;
+
+/// In pairs.
+const OPPOSITES: &str = "min max checked_add checked_sub saturating_add saturating_sub wrapping_add \
+    wrapping_sub floor ceil any all first last starts_with ends_with is_some is_none is_ok is_err sum max";
+pub const NOT_STD: &str = "the method is not known to be the standard one";
+
+pub fn opposite(name: &str) -> &'static str {
+    let index = OPPOSITES.split(' ').position(|known| known == name);
+    index.and_then(|index| OPPOSITES.split(' ').nth(index ^ 1)).unwrap_or("")
+}
+
+pub struct Call<'c> {
+    at: &'c Analysis<'c>,
+    whole: &'c Expr,
+    syntax: &'c syn::ExprMethodCall,
+    pub name: String,
+    pub receiver: &'c Expr,
+    pub argument: Option<&'c Expr>,
+}
+
+impl<'c> Call<'c> {
+    /// A call of one of these methods, with that many arguments.
+    pub fn of(whole: &'c Expr, at: &'c Analysis, names: &str, arguments: usize) -> Option<Self> {
+        let Expr::MethodCall(syntax) = whole else { return None };
+        let (name, receiver, argument) = (syntax.method.to_string(), &*syntax.receiver, syntax.args.first());
+        let is_wanted = syntax.args.len() == arguments && is_among(&name, names);
+        is_wanted.then_some(Self { at, whole, syntax, name, receiver, argument })
+    }
+
+    pub fn swapped(&self, watch: Watch) -> Edit {
+        let (at, to) = (self.at, opposite(&self.name));
+        let change = (self.syntax.method.span().byte_range(), to.into());
+        let description = describe_swap(at, self.whole, &self.name, to);
+        Edit::new(Operator::Method, change, description, watch).named(at.bytes(self.whole), to)
+    }
+
+    pub fn dropped(&self, watch: Watch) -> Edit {
+        let whole = self.at.bytes(self.whole);
+        let change = (self.syntax.dot_token.span.byte_range().start..whole.end, String::new());
+        let description = format!("drop `{}` from `{}`", self.name, self.at.quote(self.whole));
+        Edit::new(Operator::Method, change, description, watch).named(whole, "")
+    }
+
+    pub fn outcome(&self) -> Watch {
+        Watch::Outcome { code: self.at.quote(self.whole) }
+    }
+
+    /// A site, unless something holds that rules out every mutant of a method.
+    pub fn site(&self, role: &Role, edit: Edit, new: Rewrite) -> Site {
+        // A method of the package's own may take `self` in any way, and have no opposite.
+        let is_std = self.at.is_iterator(self.receiver)
+            || self.at.type_of(self.receiver).class != Class::Other
+            || !self.at.options.facts.defines(&self.name);
+        let site = Site::new(code_of_method(&self.name), [edit], new).unless(!is_std, NOT_STD);
+        site.unless(role.semicolon.is_some(), "its result is not used")
+    }
+}
+
+/// The switch names what it computes after the methods.
+pub fn code_of_method(name: &str) -> Code {
+    let is_named = |code: &Code| format!("{code:?}").eq_ignore_ascii_case(&name.replace('_', ""));
+    Code::ALL.iter().copied().find(is_named).unwrap_or(Code::Other)
+}
