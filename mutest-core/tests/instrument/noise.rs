@@ -1,5 +1,12 @@
 use crate::{check, instrument_with, mutants};
-use mutest_core::mutant::Operator::{self, *};
+use mutest_core::{
+    instrument::Options,
+    mutant::{
+        Noise,
+        Operator::{self, *},
+    },
+};
+use std::collections::BTreeSet;
 
 #[track_caller]
 fn check_untouched(snippet: &str) {
@@ -62,4 +69,29 @@ fn what_cannot_be_switched_is_shown_as_not_mutated() {
     let reasons: Vec<_> = catalog.unmutated.iter().map(|code| &*code.reason).collect();
     assert_eq!(reasons, ["it is evaluated at compile time", "it is a `const fn`", "it defines a macro"]);
     assert_eq!(catalog.mutants, []);
+}
+
+#[test]
+fn a_withheld_mutant_has_a_reason_and_a_rule_can_be_switched_off() {
+    let source = "const N: bool = true; fn f() { let n; n = a * 1; v.reserve(g(true)); g(true) }";
+    let catalog = |allowed: &'static [Noise]| {
+        let adjust = |options: &mut Options| (options.list_withheld, options.allowed_noise) = (true, allowed);
+        instrument_with(source, adjust).unwrap().catalog
+    };
+    let (strict, lax) = (catalog(&[]), catalog(&[Noise::Capacity]));
+    assert_eq!(strict.mutants, mutants(source));
+    assert_eq!(
+        Vec::from_iter(strict.withheld.iter().map(|it| (&*it.mutant.description, it.rule))),
+        [
+            ("replace `true` with `false`", None),
+            ("delete `n = a * 1;`", None),
+            ("replace `*` with `/` in `a * 1`", Some(Noise::Equivalent)),
+            ("delete `v.reserve(g(true));`", Some(Noise::Capacity)),
+            ("replace `true` with `false`", Some(Noise::Capacity)),
+        ]
+    );
+    assert_eq!(strict.withheld[0].reason, "it is evaluated at compile time");
+    let hints = strict.withheld.iter().filter(|it| it.rule == Some(Noise::Capacity)).map(|it| &it.mutant);
+    let expected = BTreeSet::from_iter(strict.mutants.iter().chain(hints).map(|mutant| mutant.id));
+    assert_eq!(BTreeSet::from_iter(lax.mutants.iter().map(|mutant| mutant.id)), expected);
 }

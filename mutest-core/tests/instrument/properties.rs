@@ -74,3 +74,17 @@ fn every_edit_parses_and_every_line_keeps_its_number() {
         }
     }
 }
+
+#[test]
+fn comments_and_strings_change_no_mutant() {
+    let code = "fn f(mut s: S, p: P, n: u8) { h(); ~ let x; g(); s.look(); s = h(); a.min(LIMIT); vec![1]; g().n += h(); \
+        own! { ~ } n = 1; k(a.first()) } fn look(&self) {} fn v() -> V { k() }";
+    let ids = |source: &str| Vec::from_iter(crate::mutants(source).iter().map(|mutant| mutant.id));
+    let misleading = "fn g() -> ! {} fn look(self) {} fn first() {} const LIMIT: u8 = 1; macro_rules! vec {} \
+        #[repr(packed)] struct P { n: u8 } impl Default for V<'static> {} {n}";
+    let expected = ids(&code.replace('~', ""));
+    for comment in ["// @\n", "/* @ */", "/// @\n"] {
+        assert_eq!(ids(&code.replace('~', &comment.replace('@', misleading))), expected, "{comment}");
+    }
+    assert_eq!(ids(&format!("{} const TEXT: &str = {misleading:?};", code.replace('~', ""))), expected);
+}

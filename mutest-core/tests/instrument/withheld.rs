@@ -86,6 +86,9 @@ fn a_call_is_deleted_unless_later_code_may_rely_on_it() {
             "fn f() -> R { «write!(o, \"a\")?;» k() }",
             "fn f() { «println!(\"a\");» k() }",
             "fn f(give_up: F) { «give_up();» k() }",
+            "fn f() { «hooks.on_exit();» k() }",
+            "fn f() { «log_panic();» k() }",
+            "fn f() { «exit_scope();» k() } fn exit_scope() {}",
             "fn f() -> u8 { if c { «g();» } k() }",
             "fn f() { k(); v.each(|x| { «g();» }) }",
             "fn f(v: V) { let x = g(); «drop(x);» v.len() }",
@@ -94,6 +97,7 @@ fn a_call_is_deleted_unless_later_code_may_rely_on_it() {
         &[
             "fn f() { «process::exit(1);» k() }",
             "fn f() { «abort_all();» k() }",
+            "fn f() { «process::exit(1);» k() } fn exit() {}",
             "fn f() { «g();» k() } fn g() -> ! { loop {} }",
             "fn f(give_up: fn() -> !) { «give_up();» k() }",
             "fn f() -> u8 { k(); «g();» }",

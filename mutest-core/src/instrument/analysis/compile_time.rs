@@ -1,7 +1,7 @@
-//! A guess at which `const fn`s something calls at compile time. It reads raw text, so it sees
-//! doctests and macro bodies too. The compiler corrects what it misses.
+//! A guess at which `const fn`s something calls at compile time. It reads tokens, so it sees macro
+//! bodies, and it reads the examples in documentation. The compiler corrects what it misses.
 
-use super::facts::{is_name_character, named_after};
+use super::facts::{is_name, up_to, with_words};
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 /// A function's name, and the type that it is called on.
@@ -16,24 +16,27 @@ pub struct CompileTime {
 
 impl CompileTime {
     pub fn learn(&mut self, source: &str) {
-        for keyword in ["struct", "enum", "union", "type", "as"] {
-            self.types.extend(named_after(source, keyword).map(|(name, _)| name.into()));
+        for code in examples(source).iter().map(String::as_str).chain([source]) {
+            with_words(code, |words| (0..words.len()).for_each(|start| self.note(&words[start..])));
         }
-        for (name, rest) in
-            ["const", "static", "static mut"].iter().flat_map(|word| named_after(source, word))
-        {
-            if rest.starts_with(':') {
-                self.roots.extend(calls(up_to_end(rest, true)));
-            } else if matches!(name, "fn" | "unsafe" | "extern") {
-                let item = &source[source.len() - rest.len() - name.len()..];
-                if let Some((function, rest)) = named_after(item, "fn").next() {
-                    let body = rest.split_once('{').map_or("", |(_, body)| up_to_end(body, false));
+    }
+
+    fn note(&mut self, words: &[&str]) {
+        match *words {
+            ["struct" | "enum" | "union" | "type" | "as", name, ..] => _ = self.types.insert(name.into()),
+            ["const", "{", ref rest @ ..] => self.roots.extend(calls(up_to_end(rest, false))),
+            ["const" | "static", _, ":", ref rest @ ..] | ["static", "mut", _, ":", ref rest @ ..]
+                if rest.first() != Some(&":") =>
+            {
+                self.roots.extend(calls(up_to_end(rest, true)))
+            }
+            ["const", "fn" | "unsafe" | "extern", ..] => {
+                if let ["fn", function, ..] = words[up_to(words, "fn ;").len()..] {
+                    let body = up_to_end(words.get(up_to(words, "{").len() + 1..).unwrap_or(&[]), false);
                     self.calls_in_const_fn.entry(function.into()).or_default().extend(calls(body));
                 }
             }
-        }
-        for (at, opening) in source.match_indices("const {") {
-            self.roots.extend(calls(up_to_end(&source[at + opening.len()..], false)));
+            _ => {}
         }
     }
 
@@ -58,28 +61,40 @@ impl CompileTime {
     }
 }
 
-/// Stops at an item's semicolon, or at a bracket that closes what the text is in.
-fn up_to_end(text: &str, is_item: bool) -> &str {
-    let (mut depth, mut in_value) = (0, false);
-    let end = text.find(|character| {
-        depth +=
-            i32::from(matches!(character, '(' | '[' | '{')) - i32::from(matches!(character, ')' | ']' | '}'));
-        in_value |= character == '=';
-        // A const generic parameter has no value, and ends where its item's body starts.
-        let ends_parameter = !in_value && is_item && character == '{';
-        depth < 0 || ends_parameter || (depth == 0 && character == ';' && is_item)
-    });
-    &text[..end.unwrap_or(text.len())]
+/// The fenced code in doc comments, which doctests compile.
+fn examples(source: &str) -> Vec<String> {
+    let lines = source.lines().map(str::trim_start);
+    let docs = Vec::from_iter(lines.filter_map(|line| line.strip_prefix("///").or(line.strip_prefix("//!"))));
+    let docs = docs.join("\n");
+    let fenced = docs.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'));
+    let compiled = fenced
+        .filter(|(kind, code)| !kind.contains("text") && (code.contains("const") || code.contains("static")));
+    compiled.map(|(_, code)| code.into()).collect()
 }
 
-fn calls(code: &str) -> impl Iterator<Item = Call> {
-    fn last_name(text: &str) -> (&str, &str) {
-        text.split_at(text.trim_end_matches(is_name_character).len())
-    }
-    code.match_indices('(').chain(code.match_indices("::<")).map(|(at, _)| {
-        let (before, function) = last_name(&code[..at]);
-        let owner = before.strip_suffix("::").map(|path| last_name(path).1);
-        (function.into(), owner.filter(|owner| owner.starts_with(char::is_uppercase)).map(Into::into))
+/// Stops at an item's semicolon, or at a bracket that closes what the words are in.
+fn up_to_end<'w, 's>(words: &'w [&'s str], is_item: bool) -> &'w [&'s str] {
+    let (mut depth, mut in_value) = (0, false);
+    let end = words.iter().position(|&word| {
+        depth += i32::from(matches!(word, "(" | "[" | "{")) - i32::from(matches!(word, ")" | "]" | "}"));
+        in_value |= word == "=";
+        // A const generic parameter has no value, and ends where its item's body starts.
+        let ends_parameter = !in_value && is_item && word == "{";
+        depth < 0 || ends_parameter || (depth == 0 && word == ";" && is_item)
+    });
+    &words[..end.unwrap_or(words.len())]
+}
+
+fn calls(words: &[&str]) -> impl Iterator<Item = Call> {
+    (0..words.len()).filter_map(|index| match (&words[..index], &words[index..]) {
+        (before, &([function, "(", ..] | [function, ":", ":", "<", ..])) if is_name(function) => {
+            let owner = if let [.., owner, ":", ":"] = *before { Some(owner) } else { None };
+            Some((
+                function.into(),
+                owner.filter(|owner| owner.starts_with(char::is_uppercase)).map(Into::into),
+            ))
+        }
+        _ => None,
     })
 }
 
@@ -93,7 +108,11 @@ mod tests {
         compile_time.learn(
             "const A: [u8; 2] = [outer(), 0]; static M: Mutex<u8> = Mutex::new(0);
             const fn outer() -> u8 { inner() } pub const unsafe fn inner() -> u8 { 1 }
+            /// ```
             /// const B: u8 = documented();
+            /// ```
+            /// No const C: u8 = free(); is compiled here.
+            // const D: u8 = free();
             const fn documented() {} const fn new() {} const fn free() { inner(); }",
         );
         assert_eq!(Vec::from_iter(compile_time.needed()), ["documented", "inner", "outer"]);

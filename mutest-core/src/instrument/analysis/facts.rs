@@ -1,6 +1,7 @@
-//! What a quick look at all of a package's text tells about the names in it.
+//! What a quick look at all of a package's tokens tells about the names in it.
 
-use super::types::Class;
+use super::{Class, syntax::is_among};
+use crate::source::Source;
 use std::collections::{HashMap, HashSet};
 
 #[derive(Debug, Default)]
@@ -21,37 +22,39 @@ pub struct Facts {
 impl Facts {
     /// The order in which files are learnt makes no difference.
     pub fn learn(&mut self, source: &str) {
-        for (name, rest) in named_after(source, "fn") {
-            let signature = rest.split(['{', ';']).next().unwrap_or(rest);
-            let parameters = signature.split_once('(').map_or("", |(_, after)| after.trim_start());
-            if parameters.trim_start_matches("mut ").starts_with("self") {
-                self.consuming.insert(name.into());
+        with_words(source, |words| (0..words.len()).for_each(|start| self.note(&words[start..])));
+    }
+
+    fn note(&mut self, words: &[&str]) {
+        match *words {
+            ["fn", name, ref rest @ ..] if is_name(name) => {
+                let signature = up_to(rest, "{ ;");
+                let parameters = signature.iter().skip_while(|word| **word != "(").skip(1);
+                if parameters.copied().find(|word| *word != "mut") == Some("self") {
+                    self.consuming.insert(name.into());
+                }
+                if signature.windows(3).any(|three| three == ["-", ">", "!"]) {
+                    self.diverging.insert(name.into());
+                }
+                self.functions.insert(name.into());
             }
-            if signature.split("->").skip(1).any(|result| result.trim_start().starts_with('!')) {
-                self.diverging.insert(name.into());
-            }
-            self.functions.insert(name.into());
-        }
-        self.macros.extend(named_after(source, "macro_rules!").map(|(name, _)| name.into()));
-        for (at, _) in source.match_indices("#[repr(") {
-            if source[at..].split(']').next().is_some_and(|attribute| attribute.contains("packed")) {
-                let declaration = source[at..].split('}').next().unwrap_or_default();
-                let words = declaration.split(|character| !is_name_character(character));
-                self.packed.extend(words.chain(["0", "1", "2"]).map(Into::into));
-            }
-        }
-        let defaults = named_after(source, "Default for").filter(|(_, rest)| rest.starts_with("<'static"));
-        self.static_defaults.extend(defaults.map(|(name, _)| name.into()));
-        for keyword in ["const", "static", "static mut", "static ref"] {
-            for (name, rest) in named_after(source, keyword) {
-                let Some(declared) = rest.trim_start().strip_prefix(':') else { continue };
-                let class = Class::of_primitive(leading_name(declared.trim_start()));
-                let number = class.filter(|class| keyword == "const" && class.is_number());
+            ["macro_rules", "!", name, ..] => _ = self.macros.insert(name.into()),
+            ["repr", "(", ..] if up_to(words, "]").contains(&"packed") => self
+                .packed
+                .extend(up_to(words, "}").iter().chain(&["0", "1", "2"]).map(|word| word.to_string())),
+            ["Default", "for", name, "<", "'", "static", ..] => _ = self.static_defaults.insert(name.into()),
+            [keyword @ ("const" | "static"), name, ":", declared, ..]
+            | [keyword @ "static", "mut" | "ref", name, ":", declared, ..]
+                if declared != ":" =>
+            {
+                let number =
+                    Class::of_primitive(declared).filter(|class| keyword == "const" && class.is_number());
                 let known = self.constants.entry(name.into()).or_insert(number);
                 if *known != number {
                     *known = known.and(number).and(Some(Class::Number));
                 }
             }
+            _ => {}
         }
     }
 
@@ -63,12 +66,14 @@ impl Facts {
         self.macros.contains(name)
     }
 
-    pub(super) fn may_diverge(&self, function: &str) -> bool {
-        let well_known =
-            ["exit", "abort", "panic", "unreachable", "fatal", "resume_unwind", "handle_alloc_error"];
+    /// A function of the package's own is known by its signature, and another by its verb.
+    pub(super) fn may_diverge(&self, function: &str, qualifier: Option<&str>) -> bool {
+        let is_ours =
+            self.defines(function) && !qualifier.is_some_and(|it| is_among(it, "process panic libc"));
+        let ends =
+            is_among(function.split('_').next().unwrap_or(function), "exit abort panic unreachable fatal");
         self.diverging.contains(function)
-            || well_known.contains(&function)
-            || function.split('_').any(|word| well_known.contains(&word))
+            || (!is_ours && (ends || is_among(function, "resume_unwind handle_alloc_error")))
     }
 
     pub(super) fn may_be_packed(&self, field: &str) -> bool {
@@ -92,16 +97,19 @@ pub(super) fn is_name_character(character: char) -> bool {
     character.is_alphanumeric() || character == '_'
 }
 
-fn leading_name(text: &str) -> &str {
-    text.split(|character| !is_name_character(character)).next().unwrap_or(text)
+pub(super) fn is_name(word: &str) -> bool {
+    word.starts_with(|first: char| first.is_alphabetic() || first == '_')
 }
 
-/// Each name that follows the keyword, with the text after it.
-pub(super) fn named_after<'a>(source: &'a str, keyword: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
-    source.match_indices(keyword).filter_map(move |(at, _)| {
-        let rest = source[at + keyword.len()..].strip_prefix(char::is_whitespace)?.trim_start();
-        let name = leading_name(rest);
-        let inside_word = source[..at].ends_with(|before| is_name_character(before) || before == '\'');
-        (!inside_word && !name.is_empty()).then(|| (name, &rest[name.len()..]))
-    })
+/// The words before the first of `ends`.
+pub(super) fn up_to<'w, 's>(words: &'w [&'s str], ends: &str) -> &'w [&'s str] {
+    &words[..words.iter().position(|word| is_among(word, ends)).unwrap_or(words.len())]
+}
+
+/// Reads a text's tokens, without its comments. One that is not Rust tells nothing.
+pub(super) fn with_words(text: &str, read: impl FnOnce(&[&str]) + Send) {
+    _ = Source::with(text, "", |source, _| {
+        read(&Vec::from_iter(source.words(&(0..usize::MAX))));
+        Ok(())
+    });
 }

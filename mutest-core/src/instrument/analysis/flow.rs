@@ -120,7 +120,18 @@ impl Analysis<'_> {
 
     pub fn may_diverge(&self, call: &Expr) -> bool {
         let name = callee(call).unwrap_or_default();
-        self.options.facts.may_diverge(&name) || (self.function.names_never && self.local(&name).is_some())
+        let module = match call {
+            Expr::Call(syn::ExprCall { func, .. }) => {
+                if let Expr::Path(it) = &**func {
+                    qualifier(&it.path)
+                } else {
+                    None
+                }
+            }
+            _ => None,
+        };
+        self.options.facts.may_diverge(&name, module.as_deref())
+            || (self.function.names_never && self.local(&name).is_some())
     }
 
     /// Whether an assignment to `target`, which stands at `statement`, only ever overwrites a live value.

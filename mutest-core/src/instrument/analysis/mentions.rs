@@ -48,6 +48,8 @@ impl Mentions {
         for tree in tokens {
             let offset = tree.span().byte_range().start;
             match tree {
+                // A doc comment reaches a macro as an attribute.
+                TokenTree::Group(group) if is_doc_comment(&group) => {}
                 TokenTree::Group(group) => self.add_tokens(group.stream(), used_as),
                 TokenTree::Ident(name) => {
                     self.0.push(Mention { place: vec![name.to_string()], offset, used_as: used_as.clone() })
@@ -119,4 +121,9 @@ impl Visit<'_> for Mentions {
             self.add_tokens(definition.mac.tokens.clone(), &Use::Unknown);
         }
     }
+}
+
+fn is_doc_comment(group: &proc_macro2::Group) -> bool {
+    let first = group.stream().into_iter().next();
+    first.is_some_and(|name| name.span().byte_range() == group.span().byte_range())
 }
