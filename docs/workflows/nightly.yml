@@ -38,6 +38,9 @@ jobs:
     # It also runs after a shard has failed, and then names the missing one.
     if: ${{ !cancelled() }}
     runs-on: ubuntu-latest
+    permissions:
+      contents: read
+      security-events: write
     steps:
       - uses: actions/checkout@v4
         with:
@@ -51,7 +54,12 @@ jobs:
           pattern: shard-*
           path: target/shards
       - name: Join the shards
-        run: cargo mutest merge target/shards/* --out target/mutest --break 80
+        run: cargo mutest merge target/shards/* --out target/mutest --format sarif --break 80
+      # Leave this step out where the repository has no code scanning.
+      - uses: github/codeql-action/upload-sarif@v4
+        if: ${{ !cancelled() }}
+        with:
+          sarif_file: target/mutest/report.sarif
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
         with:

@@ -1,6 +1,9 @@
 //! `mutest.toml`, overridden by `MUTEST_<KEY>` variables.
 
-use crate::error::{Context, Error, Result};
+use crate::{
+    error::{Context, Error, Result},
+    report::Format,
+};
 use mutest_core::mutant::Operator;
 use serde::Deserialize;
 use std::{
@@ -12,7 +15,8 @@ use std::{
 };
 
 pub const FILE_NAME: &str = "mutest.toml";
-const LIST_KEYS: [&str; 6] = ["writable", "operators", "exclude", "exclude_tests", "serial", "skip_calls"];
+const LIST_KEYS: [&str; 7] =
+    ["format", "writable", "operators", "exclude", "exclude_tests", "serial", "skip_calls"];
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -21,6 +25,8 @@ pub struct Settings {
     pub break_at: Option<Percent>,
     /// Where reports go. A relative path starts at the workspace root.
     pub out: Option<PathBuf>,
+    /// The files that are written beside `report.json` and `report.html`.
+    pub format: Vec<Format>,
     pub isolation: Isolation,
     pub jobs: Option<NonZeroUsize>,
     /// How long one test may run under a mutant, in place of a limit derived from its trace.
@@ -55,6 +61,7 @@ impl Default for Settings {
         Self {
             break_at: None,
             out: None,
+            format: Vec::new(),
             isolation: Isolation::Fork,
             jobs: None,
             timeout: None,

@@ -3,6 +3,7 @@
 use crate::{
     cargo::Selection,
     policy::shard::Shard,
+    report::Format,
     settings::{Glob, Percent, Seconds},
 };
 use clap::{ArgGroup, Args, Parser, Subcommand};
@@ -38,10 +39,12 @@ pub enum Command {
     Run(RunOptions),
     /// List the mutants that a run would try, building nothing
     List(ListOptions),
-    /// Show the last run's table and survivors
+    /// Show all of the last run's survivors, its table and its score
     Results {
         #[command(flatten)]
         last: LastReport,
+        #[command(flatten)]
+        formats: Formats,
     },
     /// Show one mutant: its diff, tests and diagnosis
     Show {
@@ -236,12 +239,25 @@ pub struct Judging {
 }
 
 #[derive(Args)]
+pub struct Formats {
+    /// Also write these beside the report: sarif, gitlab, html [default: the `format` setting]
+    #[arg(long = "format", value_name = "LIST", value_delimiter = ',')]
+    formats: Vec<Format>,
+}
+
+impl Formats {
+    pub fn or(&self, setting: &[Format]) -> Vec<Format> {
+        if self.formats.is_empty() { setting } else { &self.formats }.to_vec()
+    }
+}
+
+#[derive(Args)]
 pub struct LastReport {
     /// Read this report [default: the command's last, else the newest of a harness]
     #[arg(long, value_name = "FILE")]
     pub report: Option<PathBuf>,
-    /// Look for the last report in this folder
-    #[arg(long, value_name = "DIR", conflicts_with = "report")]
+    /// Look for the last report in this folder. With --report, write any files there
+    #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
     /// Path to Cargo.toml
     #[arg(long, value_name = "PATH")]

@@ -11,6 +11,7 @@ mod modules;
 mod project;
 mod red;
 mod rerun;
+mod results;
 mod run;
 mod syntax;
 mod verify;
@@ -72,7 +73,7 @@ fn execute(command: Command) -> Result<()> {
         Command::Run(options) => run::run(&options),
         Command::Audit(options) => run::audit(&options),
         Command::List(options) => list::list(&options),
-        Command::Results { last } => output::styled(&terminal::results(&project::read_last(&last)?)),
+        Command::Results { last, formats } => results::results(&last, &formats),
         Command::Show { id, last } => {
             let report = project::read_last_with_acceptances(&last)?;
             let (file, mutant) = report.find(&id)?;

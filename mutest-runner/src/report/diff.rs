@@ -2,7 +2,6 @@
 
 use super::{MutantResult, words};
 use mutest_core::mutant::LineIndex;
-use similar::{Algorithm, DiffTag};
 use std::fmt;
 
 /// How much of a long edit to show.
@@ -77,21 +76,32 @@ impl<'a> Differ<'a> {
         old.iter_mut().chain(&mut new).for_each(|line| *line = &line[indent..]);
 
         let mut rows = Vec::new();
-        for operation in similar::capture_diff_slices(Algorithm::Myers, &old, &new) {
-            match operation.as_tag_tuple() {
-                (DiffTag::Equal, same, _) if !rows.is_empty() => rows.push(Row::Unchanged(same.len())),
-                (DiffTag::Equal, ..) => {}
-                (_, removed, added) => {
-                    let (removed, added) = (&old[removed], &new[added]);
-                    let margins = Margins::between(removed, added);
-                    rows.extend(margins.rows(removed, Row::Removed, limits));
-                    rows.extend(margins.rows(added, Row::Added, limits));
-                }
+        for (removed, added) in hunks(&old, &new) {
+            if removed != added {
+                let margins = Margins::between(removed, added);
+                rows.extend(margins.rows(removed, Row::Removed, limits));
+                rows.extend(margins.rows(added, Row::Added, limits));
+            } else if !removed.is_empty() {
+                rows.push(Row::Unchanged(removed.len()));
             }
         }
-        rows.pop_if(|row| matches!(row, Row::Unchanged(_)));
         rows
     }
+}
+
+/// The runs of lines that differ, with those that stay between them. An edit is one splice, so
+/// lines stay in its middle only where it wraps them, and then their number is the same.
+fn hunks<'a, T: PartialEq>(old: &'a [T], new: &'a [T]) -> Vec<(&'a [T], &'a [T])> {
+    let head = old.iter().zip(new).take_while(|(old, new)| old == new).count();
+    let (old, new) = (&old[head..], &new[head..]);
+    let tail = old.iter().rev().zip(new.iter().rev()).take_while(|(old, new)| old == new).count();
+    let (old, new) = (&old[..old.len() - tail], &new[..new.len() - tail]);
+    if old.len() != new.len() {
+        return vec![(old, new)];
+    }
+    let lines: Vec<_> = (0..old.len()).collect();
+    let runs = lines.chunk_by(|&one, &next| (old[one] == new[one]) == (old[next] == new[next]));
+    runs.map(|run| (&old[run[0]..][..run.len()], &new[run[0]..][..run.len()])).collect()
 }
 
 /// Blank lines are dropped, so a deleted statement adds nothing.
@@ -156,7 +166,7 @@ fn shared_length<'a>(left: impl Iterator<Item = &'a str>, right: impl Iterator<I
 }
 
 /// Keeps so many characters at the start and at the end.
-fn shortened(text: &str, start: usize, end: usize) -> String {
+pub fn shortened(text: &str, start: usize, end: usize) -> String {
     let length = text.chars().count();
     if length <= start + end {
         return text.to_owned();

@@ -3,7 +3,7 @@
 mod audit;
 mod ci_log;
 mod diff;
-pub mod github;
+mod hosts;
 mod html;
 mod markdown;
 mod model;
@@ -19,6 +19,7 @@ mod words;
 
 pub use audit::audit_findings;
 pub use ci_log::defused;
+pub use hosts::{Format, github};
 pub use model::*;
 pub use suggestion::{NoInputFound, SuggestedTest, Suggestions};
 pub use words::count;

@@ -168,6 +168,25 @@ pub fn shop() -> Report {
     draft.report()
 }
 
+/// So many mutants, of many kinds, ten to a function.
+pub fn large(mutants: usize) -> Report {
+    use DiagnosisKind::*;
+    let line = |number: usize| format!("x{number:05};\n");
+    let mut draft = Draft::of(&(0..mutants).map(line).collect::<String>());
+    for number in 0..mutants {
+        let kind = [NotReached, Boundary, WeakData, Unchecked, Masked, Unknown].get(number % 7).copied();
+        let status = match kind {
+            None => Status::Killed,
+            Some(NotReached) => Status::NoCoverage,
+            Some(_) => Status::Survived,
+        };
+        let mutant = draft.mutant_at(number * 8..number * 8 + 6, "y", status);
+        mutant.function = format!("f{}", number / 10);
+        mutant.diagnosis = kind.map(|kind| diagnosis(kind, "Why.", None));
+    }
+    draft.report()
+}
+
 /// A report with `text` in every place that holds users' text.
 pub fn saturated_with(text: &str) -> Report {
     let mut draft = Draft::of(&format!("1 + 2 {text};"));

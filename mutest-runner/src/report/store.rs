@@ -5,15 +5,14 @@ use crate::error::{Context, Error, Result};
 use mutest_core::mutant::LineIndex;
 use serde::{Deserialize, Serialize, de::IgnoredAny};
 use std::{
-    fs::{self, Permissions},
+    fs,
     io::{self, Write},
-    os::unix::fs::PermissionsExt,
     path::Path,
+    process,
 };
-use tempfile::NamedTempFile;
 
 const JSON_NAME: &str = "report.json";
-const HTML_NAME: &str = "report.html";
+pub const HTML_NAME: &str = "report.html";
 const CANDIDATES_SHOWN: usize = 8;
 
 /// The part of a report that every format version has.
@@ -59,15 +58,7 @@ impl Report {
 
     /// Replaces `report.json` and `report.html`. A reader sees the old file or the new, never a part.
     pub(crate) fn write(&self, folder: &Path) -> Result<()> {
-        fs::create_dir_all(folder).when_asked_to(format_args!("create the folder {}", folder.display()))?;
-        // Both are on disk before either is replaced, so a full disk leaves the old pair.
-        let page = stage(folder, &html::page(self)?)?;
-        let json = stage(folder, &(to_json(self) + "\n"))?;
-        for (staged, name) in [(page, HTML_NAME), (json, JSON_NAME)] {
-            let path = folder.join(name);
-            staged.persist(&path).when_asked_to(format_args!("replace {}", path.display()))?;
-        }
-        Ok(())
+        replace(folder, [(HTML_NAME, html::page(self)), (JSON_NAME, to_json(self) + "\n")])
     }
 
     /// The one mutant whose id starts so, with its file's path.
@@ -125,13 +116,23 @@ fn check_version(version: u32) -> Result<(), String> {
     ))
 }
 
-fn stage(folder: &Path, text: &str) -> Result<NamedTempFile> {
+/// All the files are on disk before any is replaced, so a full disk leaves the old ones.
+pub fn replace<const N: usize>(folder: &Path, files: [(&str, String); N]) -> Result<()> {
+    fs::create_dir_all(folder).when_asked_to(format_args!("create the folder {}", folder.display()))?;
+    let draft = |name| folder.join(format!(".{name}.{}", process::id()));
     let action = format!("write a report in {}", folder.display());
-    // A temporary file is private by default, but a report follows the umask like any other file.
-    let staged = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder);
-    let mut staged = staged.when_asked_to(&action)?;
-    staged.write_all(text.as_bytes()).and_then(|()| staged.as_file().sync_all()).to(&action)?;
-    Ok(staged)
+    let staged = files.iter().try_for_each(|(name, text)| {
+        let mut file = fs::File::create(draft(name)).when_asked_to(&action)?;
+        file.write_all(text.as_bytes()).and_then(|()| file.sync_all()).to(&action)
+    });
+    let replaced = staged.and_then(|()| {
+        files.iter().try_for_each(|(name, _)| {
+            let path = folder.join(name);
+            fs::rename(draft(name), &path).when_asked_to(format_args!("replace {}", path.display()))
+        })
+    });
+    // The error to report is the first, not that of tidying up.
+    replaced.inspect_err(|_| files.iter().for_each(|(name, _)| _ = fs::remove_file(draft(name))))
 }
 
 #[cfg(test)]
@@ -167,7 +168,7 @@ mod tests {
         assert_eq!(names, [HTML_NAME, JSON_NAME]);
 
         fs::write(out.join("ordinary"), "").unwrap();
-        let mode = |name| fs::metadata(out.join(name)).unwrap().permissions().mode();
+        let mode = |name| fs::metadata(out.join(name)).unwrap().permissions();
         assert_eq!(mode(JSON_NAME), mode("ordinary"));
     }
 
@@ -197,7 +198,7 @@ mod tests {
 
     #[test]
     fn a_file_in_place_of_the_folder_is_named_and_kept() {
-        let file = NamedTempFile::new().unwrap();
+        let file = tempfile::NamedTempFile::new().unwrap();
         let error = sample::shop().write(file.path()).unwrap_err();
         assert_eq!(error.exit_code(), 1);
         assert!(error.to_string().contains(file.path().to_str().unwrap()) && file.path().is_file());

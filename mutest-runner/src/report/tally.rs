@@ -1,6 +1,7 @@
 //! Counts and scores.
 
 use super::{KilledHow, MutantResult, Report, Status};
+use serde::Serialize;
 use std::{cmp::Reverse, fmt};
 
 /// How many mutants have each status.
@@ -90,7 +91,8 @@ impl fmt::Display for Share {
 }
 
 /// Where a score stands against the report's thresholds.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Grade {
     High,
     Middling,

@@ -3,7 +3,7 @@
 mod group;
 mod text;
 
-pub(super) use group::groups;
+pub(super) use group::{Group, groups};
 pub use text::markdown;
 
 use super::{
@@ -11,7 +11,6 @@ use super::{
     diff::{Differ, Limits},
     store, summary, words,
 };
-use group::Group;
 use mutest_core::mutant::{Function, Id, Operator};
 use serde::Serialize;
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -153,7 +152,7 @@ pub(super) fn command(scope: &Scope, mutants: &[&MutantResult], blind: bool) -> 
     words.join(" ")
 }
 
-fn quoted(argument: &str) -> String {
+pub(super) fn quoted(argument: &str) -> String {
     let is_safe = |character: char| character.is_ascii_alphanumeric() || "-_=:,./@+".contains(character);
     if !argument.is_empty() && argument.chars().all(is_safe) {
         return argument.into();

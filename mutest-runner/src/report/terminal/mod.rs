@@ -3,17 +3,20 @@
 mod audit;
 mod mutant;
 mod results;
+mod summary;
 mod table;
 
 pub use super::words::harmless;
 pub use audit::audit;
 pub use mutant::mutant;
 pub use results::results;
+pub use summary::{next_step, summary, written};
 
 use super::{
     Finding, MutantResult, Report, Status,
     diff::{Differ, Limits, Line, Row},
-    summary, words,
+    summary::warnings,
+    words,
 };
 use anstyle::{AnsiColor, Style};
 
@@ -83,9 +86,12 @@ impl Screen {
         }
     }
 
-    fn diagnosis(&mut self, mutant: &MutantResult) {
+    fn diagnosis(&mut self, indent: &str, mutant: &MutantResult) {
         if let Some(diagnosis) = &mutant.diagnosis {
-            self.line(&[(YELLOW, &format!("  {}: ", diagnosis.kind.label())), (PLAIN, &diagnosis.message)]);
+            self.line(&[
+                (YELLOW, &format!("  {indent}{}: ", diagnosis.kind.label())),
+                (PLAIN, &diagnosis.message),
+            ]);
         }
     }
 
@@ -103,7 +109,7 @@ impl Screen {
     }
 
     fn warnings(&mut self, report: &Report) {
-        for warning in summary::warnings(report) {
+        for warning in warnings(report) {
             self.line(&[(YELLOW.bold(), "warning: "), (PLAIN, &warning)]);
         }
     }
@@ -123,7 +129,7 @@ mod tests {
     fn users_text_cannot_drive_the_terminal() {
         let report = sample::saturated_with("\x1b]0;title\x07\r\u{9b}2J");
         let shown = report.results().map(|(file, result)| mutant(&report, file, result));
-        for text in shown.chain([results(&report), audit(&report)]) {
+        for text in shown.chain([results(&report), summary(&report), audit(&report)]) {
             assert!(text.contains(r"\u{1b}]0;title\u{7}\r\u{9b}2J"), "{text}");
             assert!(!text.contains("\x1b]") && !text.contains(['\x07', '\r', '\u{9b}']), "{text:?}");
         }

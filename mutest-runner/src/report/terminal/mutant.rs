@@ -21,7 +21,7 @@ pub fn mutant(report: &Report, file: &str, mutant: &MutantResult) -> String {
     if let Some(reason) = &mutant.status_reason {
         screen.line(&[(DIM, "  reason: "), (PLAIN, reason)]);
     }
-    screen.diagnosis(mutant);
+    screen.diagnosis("", mutant);
     for observed in mutant.diagnosis.iter().flat_map(|diagnosis| &diagnosis.observed) {
         let values = observed.values.join(", ") + if observed.more { ", …" } else { "" };
         screen.line(&[(DIM, "  observed: "), (PLAIN, &format!("{} = {values}", observed.expression))]);

@@ -1,88 +1,105 @@
-//! What a run prints at its end. The score comes last, where the eye is.
+//! Every undetected mutant, by function and shared cause. The score comes last, where the eye is.
 
 use super::{BOLD, CYAN, DIM, PLAIN, Screen, table};
 use crate::report::{
-    Finding, MutantResult, Report, SourceFile, Status,
+    Finding, MutantResult, Report, Status,
     diff::{Differ, Limits},
     summary,
+    tasks::{self, Group},
     words::{count, place},
 };
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
-/// The survivors, the table of files and the score.
+/// The undetected mutants, the flaky tests, the table of files and the score.
 pub fn results(report: &Report) -> String {
     let mut screen = Screen::default();
-    survivors(&mut screen, report);
-    not_reached(&mut screen, report);
+    let differs: HashMap<_, _> =
+        report.files.iter().map(|(path, file)| (&**path, Differ::new(&file.source))).collect();
+    for causes in by_function(tasks::groups(report)) {
+        let (file, function) = (causes[0].file, &causes[0].mutants[0].function);
+        let undetected = causes.iter().map(|cause| cause.mutants.len()).sum();
+        screen.gap();
+        let heading = format!("{} in {function}", count(undetected, "undetected mutant"));
+        screen.line(&[(BOLD.underline(), &heading), (DIM, &format!(" ({file})"))]);
+        for cause in &causes {
+            let (first, others) = screen.cause(&differs[file], cause);
+            others.iter().for_each(|other| same_cause(&mut screen, file, first, other));
+            screen.gap();
+        }
+    }
     screen.tests_with(report, Finding::Flaky);
     screen.gap();
-    table::files(&mut screen, report);
-    screen.gap();
-    score(&mut screen, report);
-    for note in summary::notes(report) {
-        screen.line(&[(PLAIN, &note)]);
-    }
-    screen.warnings(report);
+    table::files(&mut screen, report, &report.file_tallies());
+    screen.score(report);
     screen.0
 }
 
-fn survivors(screen: &mut Screen, report: &Report) {
-    for (path, file) in &report.files {
-        let differ = Differ::new(&file.source);
-        for mutant in file.mutants.iter().filter(|mutant| mutant.status == Status::Survived) {
-            screen.gap();
-            screen.headline(path, mutant);
-            screen.diff(&differ, mutant, Limits::BRIEF);
-            screen.diagnosis(mutant);
-        }
+/// Keeps the order of the causes within a function, and puts each function where its best cause was.
+fn by_function(causes: Vec<Group>) -> Vec<Vec<Group>> {
+    let mut functions: Vec<Vec<Group>> = Vec::new();
+    let mut positions = HashMap::new();
+    for cause in causes {
+        let position = *positions.entry((cause.file, &cause.mutants[0].function)).or_insert(functions.len());
+        functions.resize_with(functions.len().max(position + 1), Vec::new);
+        functions[position].push(cause);
+    }
+    functions
+}
+
+fn same_cause(screen: &mut Screen, file: &str, first: &MutantResult, other: &MutantResult) {
+    screen.line(&[
+        (DIM, "  also "),
+        (PLAIN, &format!("{}  ", place(file, other.location.start))),
+        (CYAN, &other.id.to_string()),
+        (PLAIN, &format!("  {}", other.description)),
+    ]);
+    let message = |mutant: &MutantResult| mutant.diagnosis.as_ref().map(|it| it.message.clone());
+    if other.status == Status::Survived && message(other) != message(first) {
+        screen.diagnosis("     ", other);
     }
 }
 
-fn not_reached(screen: &mut Screen, report: &Report) {
-    let total = report.tally().not_reached;
-    if total > 0 {
-        screen.heading(
-            "Not reached",
-            total,
-            "No test runs this code. Each function is listed at its first such mutant.",
-        );
+impl Screen {
+    /// Shows the mutant that explains a cause best. Returns it and the others.
+    pub(super) fn cause<'a>(
+        &mut self,
+        differ: &Differ,
+        cause: &Group<'a>,
+    ) -> (&'a MutantResult, Vec<&'a MutantResult>) {
+        let first = example_of(cause);
+        self.headline(cause.file, first);
+        self.diff(differ, first, Limits::BRIEF);
+        self.diagnosis("", first);
+        (first, cause.mutants.iter().copied().filter(|mutant| mutant.id != first.id).collect())
     }
-    for (path, file) in &report.files {
-        for mutants in not_reached_by_function(file) {
-            let first = mutants[0];
-            let last_line = mutants.iter().map(|mutant| mutant.location.end.line).max();
-            let extent = last_line.filter(|&line| line > first.location.start.line);
-            let extent = extent.map(|line| format!(", down to line {line}")).unwrap_or_default();
-            screen.line(&[
-                (BOLD, &format!("  {}  ", place(path, first.location.start))),
-                (CYAN, &first.id.to_string()),
-                (PLAIN, &format!("  {} in {}", count(mutants.len(), "mutant"), first.function)),
-                (DIM, &extent),
+
+    /// The score, what it is made of, and the reasons to doubt it.
+    pub(super) fn score(&mut self, report: &Report) {
+        self.gap();
+        let tally = report.tally();
+        let (detected, scored) = (tally.detected(), count(tally.scored(), "mutant"));
+        if tally.scored() == 0 {
+            self.line(&[(BOLD, "No score: no mutant was scored.")]);
+        } else {
+            self.line(&[
+                (table::style_of(report.grade(&tally)).bold(), &format!("Score {}", tally.score())),
+                (PLAIN, &format!(": tests detect {detected} of {scored}, and reach {}.", tally.reached())),
             ]);
         }
+        for note in summary::notes(report) {
+            self.line(&[(PLAIN, &note)]);
+        }
+        self.warnings(report);
     }
 }
 
-fn not_reached_by_function(file: &SourceFile) -> Vec<Vec<&MutantResult>> {
-    let mut functions: BTreeMap<&str, Vec<_>> = BTreeMap::new();
-    for mutant in file.mutants.iter().filter(|mutant| mutant.status == Status::NoCoverage) {
-        functions.entry(&mutant.function).or_default().push(mutant);
-    }
-    let mut groups: Vec<_> = functions.into_values().collect();
-    groups.sort_by_key(|mutants| mutants[0].location.start);
-    groups
-}
-
-fn score(screen: &mut Screen, report: &Report) {
-    let tally = report.tally();
-    if tally.scored() == 0 {
-        return screen.line(&[(BOLD, "No score: no mutant was scored.")]);
-    }
-    let (detected, scored) = (tally.detected(), count(tally.scored(), "mutant"));
-    screen.line(&[
-        (table::style_of(report.grade(&tally)).bold(), &format!("Score {}", tally.score())),
-        (PLAIN, &format!(": tests detect {detected} of {scored}, and reach {}.", tally.reached())),
-    ]);
+/// Of the mutants that have the cause's own diagnosis, the first on one line, whose diff is short.
+pub(super) fn example_of<'a>(cause: &Group<'a>) -> &'a MutantResult {
+    let rank = |mutant: &&MutantResult| {
+        let is_typical = mutant.diagnosis.as_ref().is_some_and(|diagnosis| diagnosis.kind == cause.kind);
+        (!is_typical, mutant.location.start.line != mutant.location.end.line)
+    };
+    cause.mutants.iter().copied().min_by_key(rank).expect("a cause has a mutant")
 }
 
 #[cfg(test)]
@@ -91,8 +108,20 @@ mod tests {
     use crate::report::{sample, terminal::unstyled};
 
     #[test]
-    fn shows_survivors_then_the_table_then_the_score() {
+    fn shows_survivors_by_function_and_cause_then_the_table_then_the_score() {
         assert_eq!(unstyled(&results(&sample::shop())), include_str!("../expected/results.txt"));
+    }
+
+    #[test]
+    fn names_every_undetected_mutant_once() {
+        let report = sample::large(300);
+        let text = results(&report);
+        for (_, mutant) in report.results() {
+            assert_eq!(
+                text.matches(&mutant.id.to_string()).count(),
+                usize::from(mutant.status.is_undetected())
+            );
+        }
     }
 
     #[test]

@@ -1,31 +1,36 @@
-//! The table of files.
+//! The table of files. The path comes last, so that the columns line up whatever its width.
 
-use super::{BOLD, DIM, GREEN, PLAIN, RED, Screen, YELLOW, harmless};
+use super::{BOLD, DIM, GREEN, PLAIN, RED, Screen, YELLOW};
 use crate::report::{
     Report,
     tally::{Grade, Tally},
+    words::count,
 };
 use anstyle::Style;
-use unicode_width::UnicodeWidthStr;
 
 const HEADINGS: [&str; 6] = [" Score", "Reached", "Killed", "Survived", "Not reached", "Timed out"];
 
-pub fn files(screen: &mut Screen, report: &Report) {
-    let files = report.file_tallies();
-    let Some(widest) = files.iter().map(|(path, _)| harmless(path).width()).max() else { return };
+/// A row for each of these files, and one for the whole report.
+pub fn files(screen: &mut Screen, report: &Report, files: &[(&str, Tally)]) {
+    if files.is_empty() {
+        return;
+    }
     let mut row = |style: Style, name: &str, cells: [(Style, String); 6]| {
-        let name = name.to_owned() + &" ".repeat(widest.max("Total".len()) - harmless(name).width());
         let aligned =
-            cells.iter().zip(HEADINGS).map(|((_, cell), heading)| format!("  {cell:>0$}", heading.len()));
+            cells.iter().zip(HEADINGS).map(|((_, cell), heading)| format!("{cell:>0$}  ", heading.len()));
         let aligned: Vec<_> = aligned.collect();
         let styled = cells.iter().zip(&aligned).map(|((style, _), text)| (*style, &**text));
-        screen.line(&[(style, &*name)].into_iter().chain(styled).collect::<Vec<_>>());
+        screen.line(&styled.chain([(style, name)]).collect::<Vec<_>>());
     };
     row(BOLD, "File", HEADINGS.map(|heading| (BOLD, heading.into())));
-    for (path, tally) in &files {
+    for (path, tally) in files {
         row(PLAIN, path, cells(report, tally));
     }
-    row(BOLD, "Total", cells(report, &report.tally()));
+    let total = match report.file_tallies().len() - files.len() {
+        0 => "Total".into(),
+        others => format!("Total, with {}", count(others, "more file")),
+    };
+    row(BOLD, &total, cells(report, &report.tally()));
 }
 
 fn cells(report: &Report, tally: &Tally) -> [(Style, String); 6] {

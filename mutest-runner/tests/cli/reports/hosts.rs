@@ -1,11 +1,56 @@
 //! What code hosts read.
 
-use super::node;
-use crate::support::repository;
-use serde_json::json;
+use super::{node, released};
+use crate::support::{Project, repository};
+use serde_json::{Value, json};
+
+const FILES: [&str; 2] = ["report.sarif", "gl-code-quality-report.json"];
+
+/// The fingerprint, path and line of each finding, which both files must agree on.
+fn findings(project: &Project, folder: &str) -> Vec<(String, String, u64)> {
+    let [sarif, gitlab] =
+        FILES.map(|name| serde_json::from_str::<Value>(&project.read(&format!("{folder}/{name}"))).unwrap());
+    let read = |list: &Value, [id, path, line]: [&str; 3]| {
+        let text = |item: &Value, pointer| item.pointer(pointer).unwrap().as_str().unwrap().to_owned();
+        let finding =
+            |item: &Value| (text(item, id), text(item, path), item.pointer(line).unwrap().as_u64().unwrap());
+        let mut findings: Vec<_> = list.as_array().unwrap().iter().map(finding).collect();
+        findings.sort();
+        findings
+    };
+    let findings = read(&gitlab, ["/fingerprint", "/location/path", "/location/lines/begin"]);
+    let in_sarif = [
+        "/partialFingerprints/mutantId~1v1",
+        "/locations/0/physicalLocation/artifactLocation/uri",
+        "/locations/0/physicalLocation/region/startLine",
+    ];
+    assert_eq!(read(&sarif["runs"][0]["results"], in_sarif), findings);
+    findings
+}
+
+#[test]
+fn a_run_a_merge_and_a_stored_report_give_each_undetected_mutant_to_the_hosts() {
+    let project = Project::empty();
+    project.write("old.json", released::REPORT);
+    project
+        .mutest(&["results", "--report", "old.json", "--out", "old", "--format", "sarif,gitlab,html"])
+        .exits(0);
+    assert_eq!(findings(&project, "old").len(), 13);
+    assert!(project.read("old/report.html").contains("score 56.7%"));
+    project.mutest(&["results", "--format", "junit"]).exits(1).says("the formats are sarif, gitlab");
+}
 
 #[test]
 #[ignore = "needs Node.js"]
-fn the_example_workflows_pass_actionlint() {
+fn the_sarif_validates_against_its_schema() {
+    let project = Project::empty();
+    project.write("report.json", released::REPORT.replace("src/lib.rs", "src/größe [1].rs"));
+    project.mutest(&["results", "--report", "report.json", "--format", "sarif"]).exits(0);
+    node::run("sarif.mjs", &project.root, &json!({}));
+}
+
+#[test]
+#[ignore = "needs Node.js"]
+fn the_example_workflows_are_well_formed() {
     node::run("workflows.mjs", &repository().join("docs/workflows"), &json!({}));
 }

@@ -1,41 +1,33 @@
 //! Annotations and a job summary on GitHub Actions.
 
-use super::{
-    Finding, MutantResult, Report, defused,
-    diff::{Differ, Limits},
-    markdown::{block, cell, code, prose},
-    summary,
-    tally::Tally,
-    tasks,
-    words::{count, harmless, place},
+use super::{Survivor, checkout, folder_in_repository, survivors};
+use crate::{
+    error::{Context, Result},
+    report::{
+        Finding, Report, defused,
+        markdown::{block, cell, code, prose},
+        summary,
+        tally::Tally,
+        words::{count, harmless, place},
+    },
 };
-use crate::error::{Context, Result};
 use std::{
-    collections::HashMap,
     env,
     fs::OpenOptions,
     io::{self, Write},
-    path::{Path, PathBuf},
+    path::Path,
 };
 
 /// GitHub drops a step's summary that is over 1 MiB, and one step may hold several runs.
 const SECTION_BYTES: usize = 64 * 1024;
-
-/// An undetected mutant, ready to be shown.
-struct Survivor<'a> {
-    file: &'a str,
-    mutant: &'a MutantResult,
-    diff: String,
-}
 
 /// Annotates each undetected mutant and adds to the job's summary. Does nothing off GitHub Actions.
 pub fn publish(report: &Report, workspace_root: &Path) -> Result<()> {
     if env::var_os("GITHUB_ACTIONS").is_none_or(|value| value != "true") {
         return Ok(());
     }
-    let survivors = survivors(report);
-    let folder = folder_in_repository(workspace_root, env::var_os("GITHUB_WORKSPACE").map(PathBuf::from));
-    let annotations: String = survivors.iter().map(|survivor| annotation(survivor, &folder)).collect();
+    let survivors = survivors(report, &folder_in_repository(workspace_root, checkout()));
+    let annotations: String = survivors.iter().map(annotation).collect();
     match io::stdout().write_all(annotations.as_bytes()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {}
         written => written.to("print annotations")?,
@@ -48,29 +40,7 @@ pub fn publish(report: &Report, workspace_root: &Path) -> Result<()> {
         .when_asked_to(format_args!("write the job summary to {} (GITHUB_STEP_SUMMARY)", path.display()))
 }
 
-/// GitHub shows only a step's first ten warnings, so every task gets one before any gets a second.
-fn survivors(report: &Report) -> Vec<Survivor<'_>> {
-    let differs: HashMap<_, _> =
-        report.files.iter().map(|(path, file)| (&**path, Differ::new(&file.source))).collect();
-    let mut ranked = Vec::new();
-    for group in tasks::groups(report) {
-        for (rank, mutant) in group.mutants.into_iter().enumerate() {
-            let diff = differs[group.file].text(mutant, Limits::BRIEF);
-            ranked.push((rank, Survivor { file: group.file, mutant, diff }));
-        }
-    }
-    ranked.sort_by_key(|(rank, _)| *rank);
-    ranked.into_iter().map(|(_, survivor)| survivor).collect()
-}
-
-/// Annotations name files from the repository's root, which may lie above the workspace's.
-fn folder_in_repository(workspace_root: &Path, checkout: Option<PathBuf>) -> PathBuf {
-    let repository = workspace_root.ancestors().find(|folder| folder.join(".git").exists());
-    let root = repository.or(checkout.as_deref());
-    root.and_then(|root| workspace_root.strip_prefix(root).ok()).map(Path::to_owned).unwrap_or_default()
-}
-
-fn annotation(Survivor { file, mutant, diff }: &Survivor, folder: &Path) -> String {
+fn annotation(Survivor { file, mutant, diff }: &Survivor) -> String {
     let (start, end) = (mutant.location.start, mutant.location.end);
     // GitHub takes columns only within one line.
     let columns = if start.line == end.line {
@@ -83,7 +53,7 @@ fn annotation(Survivor { file, mutant, diff }: &Survivor, folder: &Path) -> Stri
         [&*mutant.description].into_iter().chain(diff.lines()).chain(diagnosis).map(harmless).collect();
     format!(
         "::warning file={},line={},endLine={}{columns},title={}::{}\n",
-        property(&folder.join(file).to_string_lossy()),
+        property(file),
         start.line,
         end.line,
         property(&format!("Mutant {} {}", mutant.id, mutant.status.label().to_lowercase())),
@@ -169,7 +139,7 @@ mod tests {
         mutant.description = "x\n::error::y".into();
         let id = mutant.id;
         assert_eq!(
-            annotation(&survivors(&draft.report())[0], Path::new("a,b:\nc")),
+            annotation(&survivors(&draft.report(), Path::new("a,b:\nc"))[0]),
             format!(
                 "::warning file=a%2Cb%3A%0Ac/src/lib.rs,line=1,endLine=1,col=3,endColumn=4,\
                  title=Mutant {id} survived::x\\n::error::y%0A- a %25 2%0A+ a / 2\n"
@@ -181,25 +151,17 @@ mod tests {
     fn an_annotation_over_several_lines_has_no_columns() {
         let mut draft = sample::Draft::of("a\nb");
         draft.mutant("a\nb", "0", Status::NoCoverage);
-        let line = annotation(&survivors(&draft.report())[0], Path::new(""));
+        let line = annotation(&survivors(&draft.report(), Path::new(""))[0]);
         assert!(line.starts_with("::warning file=src/lib.rs,line=1,endLine=2,title="), "{line}");
-    }
-
-    #[test]
-    fn paths_start_at_the_repository() {
-        let checkout = tempfile::tempdir().unwrap();
-        let workspace = checkout.path().join("clone/backend");
-        let folder = || folder_in_repository(&workspace, Some(checkout.path().into()));
-        std::fs::create_dir_all(checkout.path().join(".git")).unwrap();
-        assert_eq!(folder(), Path::new("clone/backend"));
-        std::fs::create_dir_all(checkout.path().join("clone/.git")).unwrap();
-        assert_eq!(folder(), Path::new("backend"));
     }
 
     #[test]
     fn the_summary_has_the_score_the_files_and_one_mutant_of_each_task_first() {
         let report = sample::shop();
-        assert_eq!(job_summary(&report, &survivors(&report)), include_str!("expected/summary.md"));
+        assert_eq!(
+            job_summary(&report, &survivors(&report, Path::new(""))),
+            include_str!("../expected/summary.md")
+        );
     }
 
     #[test]

@@ -1,8 +1,12 @@
+import { gist } from "./change.mjs";
+import { element } from "./elements.mjs";
+import { TOKEN_CLASSES, highlight } from "./highlight.mjs";
+import { isUndetected, lineStarts, offsetIn } from "./model.mjs";
+
 const CHUNK_LINES = 50;
-const CHIP_CHARACTERS = 16;
 
 /** One file with its mutants in place. A chunk of lines is plain text until it comes into view. */
-class SourceView {
+export class SourceView {
   #root;
   #file;
   #mutantsByLine;
@@ -11,9 +15,11 @@ class SourceView {
   #chunks = [];
   #drawn = new Set();
   #observer;
+  #linkTo;
 
-  constructor(root) {
+  constructor(root, linkTo) {
     this.#root = root;
+    this.#linkTo = linkTo;
     const drawVisible = (entries) => {
       for (const { isIntersecting, target } of entries) {
         const index = this.#chunks.indexOf(target);
@@ -56,12 +62,13 @@ class SourceView {
     for (const near of [index - 1, index, index + 1]) if (!this.#drawn.has(near)) this.#draw(near);
     const row = this.#chunks[index].children[line % CHUNK_LINES];
     const [box, view] = [row.getBoundingClientRect(), this.#root.getBoundingClientRect()];
-    if (box.top < view.top || box.bottom > view.bottom) row.scrollIntoView({ block: "center" });
+    const margin = Math.max(view.height - box.height, 0) / 2;
+    if (box.top < view.top || box.bottom > view.bottom) this.#root.scrollTop += box.top - view.top - margin;
   }
 
   /** Chunks out of view wait until they are next seen, so the cost does not grow as one scrolls. */
   #redraw() {
-    const focused = this.#root.contains(document.activeElement) && document.activeElement.hash;
+    const hadFocus = this.#root.contains(document.activeElement);
     const view = this.#root.getBoundingClientRect();
     const inView = [...this.#drawn].filter((index) => {
       const box = this.#chunks[index].getBoundingClientRect();
@@ -69,7 +76,7 @@ class SourceView {
     });
     this.#drawn.clear();
     for (const index of inView) this.#draw(index);
-    if (focused) this.#root.querySelector(`a[href="${focused}"]`)?.focus({ preventScroll: true });
+    if (hadFocus) this.#root.focus({ preventScroll: true });
   }
 
   #draw(index) {
@@ -97,10 +104,10 @@ class SourceView {
   }
 
   #chip(mutant) {
-    const label = `${statusLabels.get(mutant.status)}: ${mutant.description}`;
-    const chip = element("a", { className: `chip ${mutant.status}`, href: `#${mutant.id}`, title: label });
-    chip.setAttribute("aria-label", label);
-    chip.setAttribute("aria-current", mutant === this.#selected);
+    const label = `${mutant.label}: ${mutant.description}`;
+    const chip = element("a", { className: `chip ${mutant.status}`, href: this.#linkTo(mutant), title: label });
+    // The keyboard steps through the mutants, so Tab need not stop at each.
+    Object.assign(chip, { tabIndex: -1, ariaLabel: label, ariaCurrent: mutant === this.#selected });
     if (isUndetected(mutant)) chip.append(gist(mutant));
     return chip;
   }
@@ -136,12 +143,3 @@ class SourceView {
     return runs;
   }
 }
-
-/** The few characters that tell a mutant from its neighbours. */
-function gist(mutant) {
-  const { removed, added } = changeOf(mutant);
-  const text = added.trim() ? added : `no ${removed}`;
-  const characters = [...text.trim().slice(0, 200).replace(/\s+/g, " ")];
-  return characters.slice(0, CHIP_CHARACTERS).join("") + (characters.length > CHIP_CHARACTERS ? "…" : "");
-}
-

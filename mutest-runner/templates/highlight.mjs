@@ -1,4 +1,4 @@
-const TOKEN_CLASSES = ["", "comment", "string", "number", "keyword", "type", "call"];
+export const TOKEN_CLASSES = ["", "comment", "string", "number", "keyword", "type", "call"];
 
 const KEYWORDS = new Set(
   `as async await break const continue crate dyn else enum extern false fn for if impl in let loop match mod
@@ -17,7 +17,7 @@ const TOKEN = new RegExp(
 );
 
 /** For each UTF-16 unit of Rust source, an index into TOKEN_CLASSES. */
-function highlight(source) {
+export function highlight(source) {
   const classes = new Uint8Array(source.length);
   TOKEN.lastIndex = 0;
   for (let match; (match = TOKEN.exec(source)); ) {
@@ -50,4 +50,3 @@ function endOfComment(source, inside) {
   }
   return source.length;
 }
-

@@ -1,0 +1,154 @@
+//! Undetected mutants in the forms that code hosts display.
+
+pub mod github;
+mod gitlab;
+mod sarif;
+
+use super::{
+    MutantResult, Report,
+    diff::{Differ, Limits, shortened},
+    html, store, tasks, terminal,
+    words::{count, harmless},
+};
+use crate::error::Result;
+use serde::{Deserialize, Serialize};
+use std::{
+    cell::LazyCell,
+    collections::HashMap,
+    env,
+    path::{Path, PathBuf},
+    str::FromStr,
+};
+
+/// Characters of one description or diagnosis, which can quote any amount of code.
+const SENTENCE_LENGTH: usize = 1000;
+
+/// A file that can be made from a report.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "String")]
+pub enum Format {
+    Html,
+    Sarif,
+    Gitlab,
+}
+
+impl FromStr for Format {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        match name.trim() {
+            "html" => Ok(Self::Html),
+            "sarif" => Ok(Self::Sarif),
+            "gitlab" => Ok(Self::Gitlab),
+            _ => Err(format!("there is no format `{name}`; the formats are sarif, gitlab and html")),
+        }
+    }
+}
+
+impl TryFrom<String> for Format {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        name.parse()
+    }
+}
+
+impl Report {
+    /// Writes a file for each format. Returns the lines that name them, and say if one had to be cut.
+    pub(crate) fn export(&self, formats: &[Format], folder: &Path, workspace_root: &Path) -> Result<String> {
+        let survivors = LazyCell::new(|| survivors(self, &folder_in_repository(workspace_root, checkout())));
+        let mut lines = String::new();
+        for format in formats {
+            let (name, (text, left_out)) = match format {
+                Format::Html => (store::HTML_NAME, (html::page(self), 0)),
+                Format::Sarif => ("report.sarif", sarif::log(self, &survivors)),
+                Format::Gitlab => ("gl-code-quality-report.json", gitlab::issues(&survivors)),
+            };
+            store::replace(folder, [(name, text)])?;
+            lines += &terminal::written(&folder.join(name));
+            if left_out > 0 {
+                lines += &format!("warning: {name} {}\n", over_the_limit(left_out));
+            }
+        }
+        Ok(lines)
+    }
+}
+
+fn over_the_limit(left_out: usize) -> String {
+    let mutants = count(left_out, "undetected mutant");
+    format!("leaves out {mutants}, to stay within its host's limits; report.html has them all")
+}
+
+/// An undetected mutant, ready to be shown.
+struct Survivor<'a> {
+    /// From the repository's root.
+    file: String,
+    mutant: &'a MutantResult,
+    diff: String,
+}
+
+impl Survivor<'_> {
+    /// What happened and why, on one line.
+    fn message(&self) -> String {
+        let brief = |text| harmless(&shortened(text, SENTENCE_LENGTH, 0));
+        let MutantResult { id, status, description, diagnosis, .. } = self.mutant;
+        let why = diagnosis.as_ref().map(|it| format!(" {}: {}", it.kind.label(), brief(&it.message)));
+        let status = status.label().to_lowercase();
+        format!("Mutant {id} {status}: {}.{}", brief(description), why.unwrap_or_default())
+    }
+}
+
+/// Hosts show only the first so many, so every task gets one before any gets a second.
+fn survivors<'a>(report: &'a Report, folder: &Path) -> Vec<Survivor<'a>> {
+    let differs: HashMap<_, _> =
+        report.files.iter().map(|(path, file)| (&**path, Differ::new(&file.source))).collect();
+    let mut ranked = Vec::new();
+    for group in tasks::groups(report) {
+        for (rank, mutant) in group.mutants.into_iter().enumerate() {
+            let diff = differs[group.file].text(mutant, Limits::BRIEF);
+            let file = folder.join(group.file).to_string_lossy().into_owned();
+            ranked.push((rank, Survivor { file, mutant, diff }));
+        }
+    }
+    ranked.sort_by_key(|(rank, _)| *rank);
+    ranked.into_iter().map(|(_, survivor)| survivor).collect()
+}
+
+fn checkout() -> Option<PathBuf> {
+    ["GITHUB_WORKSPACE", "CI_PROJECT_DIR"].into_iter().find_map(env::var_os).map(PathBuf::from)
+}
+
+/// Hosts name files from the repository's root, which may lie above the workspace's.
+fn folder_in_repository(workspace_root: &Path, checkout: Option<PathBuf>) -> PathBuf {
+    let repository = workspace_root.ancestors().find(|folder| folder.join(".git").exists());
+    let root = repository.or(checkout.as_deref());
+    root.and_then(|root| workspace_root.strip_prefix(root).ok()).map(Path::to_owned).unwrap_or_default()
+}
+
+/// The first findings, as many as fit in so many bytes of a JSON array.
+fn within<T: Serialize>(mut bytes: usize, findings: impl Iterator<Item = T>) -> Vec<T> {
+    let fits =
+        |finding: &T| bytes.checked_sub(store::to_json(finding).len() + 1).map(|rest| bytes = rest).is_some();
+    findings.take_while(fits).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn paths_start_at_the_repository() {
+        let checkout = tempfile::tempdir().unwrap();
+        let workspace = checkout.path().join("clone/backend");
+        let folder = || folder_in_repository(&workspace, Some(checkout.path().into()));
+        std::fs::create_dir_all(checkout.path().join(".git")).unwrap();
+        assert_eq!(folder(), Path::new("clone/backend"));
+        std::fs::create_dir_all(checkout.path().join("clone/.git")).unwrap();
+        assert_eq!(folder(), Path::new("backend"));
+    }
+
+    #[test]
+    fn findings_stop_at_the_size_limit() {
+        assert_eq!(within(12, ["abc", "def", "g", ""].into_iter()), ["abc", "def"]);
+    }
+}

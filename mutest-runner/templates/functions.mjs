@@ -1,0 +1,25 @@
+import { addressOf } from "./address.mjs";
+import { element } from "./elements.mjs";
+import { TALLY_COLUMNS, tableView } from "./table.mjs";
+
+export const FUNCTION_COLUMNS = [
+  {
+    key: "name",
+    title: "Function",
+    ascending: true,
+    value: ({ name }) => name.toLowerCase(),
+    cell: ({ name, file, line, unchecked }) => [
+      element("a", { href: addressOf({ file: file.path, function: name }) }, element("code", {}, name)),
+      element("span", { className: "place" }, `${file.path}:${line}`),
+      unchecked && element("span", { className: "finding" }, "Tests pass with its whole body replaced"),
+    ],
+  },
+  ...TALLY_COLUMNS,
+];
+
+export function functionsView(root, report, navigate) {
+  const lead = element("p", {}, "Each name leads to the function's code and mutants. Each heading sorts.");
+  const textOf = ({ name, file }) => `${name} ${file.path}`;
+  const view = { title: "Functions", lead, columns: FUNCTION_COLUMNS, rows: report.functions, textOf };
+  return tableView(root, { ...view, defaultSort: "-undetected" }, navigate);
+}

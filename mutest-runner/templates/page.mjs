@@ -1,0 +1,98 @@
+// Follows the address and the keyboard. html.rs joins the modules into one script, so no two share a name.
+
+import { VIEWS, addressOf, stateOf } from "./address.mjs";
+import { byId } from "./elements.mjs";
+import { filtered } from "./filter.mjs";
+import { functionsView } from "./functions.mjs";
+import { count, linked } from "./model.mjs";
+import { mutantsView } from "./mutants.mjs";
+import { overviewView } from "./overview.mjs";
+import { testsView } from "./tests.mjs";
+import { rememberTheme } from "./theme.mjs";
+
+rememberTheme(byId("theme"));
+const report = linked(JSON.parse(byId("data").textContent));
+byId("data").remove();
+
+const BUILDERS = { overview: overviewView, functions: functionsView, tests: testsView, mutants: mutantsView };
+/** For each view that has been opened, what shows a state in it. */
+const views = {};
+let current = {};
+let wasTyping = false;
+
+/** An id that is also an address would make the browser move the focus there. */
+const viewElement = (view) => byId(`${view}-view`);
+
+/** Each change is an entry in the history, but a word typed or a walk through the list is only one. */
+function navigate(change, { typing = false, replace = typing && wasTyping, keepId = false } = {}) {
+  const state = { ...current, ...change };
+  if (keepId && !isListed(state)) state.id = "";
+  history[replace ? "replaceState" : "pushState"](null, "", addressOf(state));
+  show(state);
+  wasTyping = typing;
+}
+
+function isListed(state) {
+  return Boolean(state.id) && filtered(report, state).listed.some(({ id }) => id === state.id);
+}
+
+function followAddress() {
+  wasTyping = false;
+  const state = stateOf(location.hash);
+  if (!state.id) return show(state);
+  const named = report.mutants.filter(({ id }) => id.startsWith(state.id.toLowerCase()));
+  if (named.length === 1) {
+    const { id } = named[0];
+    // A link shows its mutant even where its filters would hide it.
+    return show(isListed({ ...state, id }) ? { ...state, id } : { view: "mutants", id });
+  }
+  const problem = named.length
+    ? `The ids of ${count(named.length, "mutant")} start with ${state.id}. Give more of the id.`
+    : `This report has no mutant ${state.id}. The link may be from another run, or the code has changed since.`;
+  show({ view: "overview" }, problem);
+}
+
+function show(state, notice = "") {
+  const leaving = current.view && current.view !== state.view && viewElement(current.view);
+  const losesFocus = leaving && leaving.contains(document.activeElement);
+  current = state;
+  byId("notice").textContent = notice;
+  for (const view of VIEWS) {
+    viewElement(view).hidden = view !== state.view;
+    byId(`to-${view}`).ariaCurrent = view === state.view;
+  }
+  views[state.view] ??= BUILDERS[state.view](viewElement(state.view), report, navigate);
+  views[state.view](state);
+  if (losesFocus) viewElement(state.view).focus();
+}
+
+function stepWith(button) {
+  if (current.view === "mutants") byId(button).click();
+  else navigate({ ...Object.fromEntries(Object.keys(current).map((name) => [name, ""])), view: "mutants" });
+}
+
+function focusSearch() {
+  if (current.view === "overview") navigate({ view: "mutants" });
+  const search = viewElement(current.view).querySelector("[type=search]");
+  if (!search.checkVisibility()) byId("toggle-filters").click();
+  search.focus();
+}
+
+const KEYS = { j: () => stepWith("next"), k: () => stepWith("previous"), "/": focusSearch, Escape: () => (location.hash = "") };
+
+addEventListener("keydown", (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.target.matches("input, select")) {
+    if (event.key !== "Enter" || event.target.name !== "search") return;
+    event.preventDefault();
+    return byId("list").querySelector("[aria-current=true]")?.focus();
+  }
+  const arrow = byId("list").contains(event.target) && { ArrowDown: "j", ArrowUp: "k" }[event.key];
+  const action = KEYS[arrow || event.key];
+  if (!action) return;
+  event.preventDefault();
+  action();
+});
+
+addEventListener("hashchange", followAddress);
+followAddress();
