@@ -20,6 +20,7 @@ mod trust;
 mod untraced;
 mod worker;
 
+pub use budget::Budget;
 pub use station::Station;
 pub use suite::{Exit, Runner, Suite, Test};
 

@@ -3,7 +3,7 @@
 use super::{Workspace, invoke::Output, modules, suite::target_name};
 use crate::error::{Context, Result};
 use cargo_metadata::{
-    Edition, Package, Target,
+    Package, Target,
     diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan},
 };
 use std::{
@@ -63,7 +63,7 @@ pub struct Crate {
     pub name: String,
     pub is_library: bool,
     pub is_integration_test: bool,
-    pub edition_2015: bool,
+    pub edition: &'static str,
     /// Those that can be parsed.
     pub files: Vec<CrateFile>,
 }
@@ -92,7 +92,7 @@ impl Workspace {
                 name: target.name.replace('-', "_"),
                 is_library: !(target.is_bin() || target.is_test()),
                 is_integration_test: target.is_test(),
-                edition_2015: target.edition == Edition::E2015,
+                edition: target.edition.as_str(),
                 files: files.collect(),
             }
         };

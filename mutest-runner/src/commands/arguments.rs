@@ -66,6 +66,8 @@ pub enum Command {
         #[command(flatten)]
         last: LastReport,
     },
+    /// Find inputs that tell the survivors from the original, and print tests that kill them
+    Suggest(super::suggest::SuggestOptions),
     /// Record an equivalent mutant in mutest-accepted.toml
     Accept {
         /// The mutant's id, or a unique prefix of it

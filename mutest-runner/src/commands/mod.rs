@@ -13,6 +13,7 @@ mod red;
 mod rerun;
 mod results;
 mod run;
+mod suggest;
 mod syntax;
 mod verify;
 
@@ -83,6 +84,7 @@ fn execute(command: Command) -> Result<()> {
             let render = if json { tasks::json } else { tasks::markdown };
             output::data(&render(&project::read_last_with_acceptances(&last)?, blind))
         }
+        Command::Suggest(options) => suggest::suggest(&options),
         Command::Accept { id, reason, last } => accept::accept(&id, &reason, &last),
         Command::Merge(options) => merge::merge(&options),
         Command::Verify { sample, last } => {

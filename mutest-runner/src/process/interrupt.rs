@@ -18,6 +18,11 @@ pub fn interruption() -> Option<i32> {
     Some(SIGNAL.load(Relaxed)).filter(|&signal| signal != 0)
 }
 
+/// Gives the signal and lets work go on, for a step that ends early and leaves a result.
+pub fn forget_interruption() -> Option<i32> {
+    Some(SIGNAL.swap(0, Relaxed)).filter(|&signal| signal != 0)
+}
+
 pub fn stop_if_interrupted() -> Result<()> {
     interruption().map_or(Ok(()), |signal| Err(Error::Interrupted(signal)))
 }

@@ -22,7 +22,7 @@ use unconfined as confinement;
 use unix as system;
 
 pub use access::{Access, Rights};
-pub use interrupt::{catch_interruptions, interruption, stop_if_interrupted};
+pub use interrupt::{catch_interruptions, forget_interruption, interruption, stop_if_interrupted};
 pub use journal::remove;
 pub use sandbox::{Sandbox, Terms, Writes};
 pub use snapshot::Snapshot;

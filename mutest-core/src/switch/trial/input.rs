@@ -27,6 +27,11 @@ scalars! { bits:
     char => char::from_u32(bits as u32).unwrap_or_default();
 }
 
+/// Stands for a borrowed literal, which outlives its statement.
+pub fn leak<T>(value: T) -> &'static T {
+    Box::leak(Box::new(value))
+}
+
 /// Leaked, because a literal lives for ever. A process runs only one batch.
 impl Input for &'static str {
     fn read(from: &mut Reader) -> Self {
@@ -36,7 +41,7 @@ impl Input for &'static str {
 
 impl<T: Input> Input for &'static T {
     fn read(from: &mut Reader) -> Self {
-        Box::leak(Box::new(T::read(from)))
+        leak(T::read(from))
     }
 }
 

@@ -4,7 +4,7 @@ mod input;
 mod view;
 pub mod wire;
 
-pub use input::Input;
+pub use input::{Input, leak};
 pub use view::{Subject, View};
 
 use super::{
@@ -30,6 +30,8 @@ pub const BATCH_VARIABLE: &str = "__MUTEST_BATCH";
 pub const EVENTS_EXTENSION: &str = "events";
 /// An input on which the original takes more steps would make a slow test.
 const ORIGINAL_STEPS: u64 = 200_000;
+/// What a mutant may take beyond a multiple of the original's steps. The proof allows far more.
+const SPARE_STEPS: u64 = 10_000;
 /// Ends a run that hangs where no step is counted.
 const PATIENCE: Duration = Duration::from_secs(1);
 
@@ -71,12 +73,15 @@ pub fn serve(sketches: &[(u64, Sketch)]) {
         board: board().expect("the process has a board"),
         finds: vec![0; batch.targets.len()],
         features: HashSet::new(),
+        satisfied: None,
         batch: &batch,
         events,
     };
     let sketches: HashMap<_, _> = sketches.iter().copied().collect();
     for attempt in &batch.attempts {
-        server.attempt(sketches[&attempt.sketch], attempt);
+        if server.satisfied != Some(attempt.set) {
+            server.attempt(sketches[&attempt.sketch], attempt);
+        }
         server.tell(Event::Done);
     }
 }
@@ -98,6 +103,8 @@ struct Server<'a> {
     /// By target, how many inputs have told it from the original.
     finds: Vec<u64>,
     features: HashSet<u64>,
+    /// The last set of which an input told all targets from the original.
+    satisfied: Option<u64>,
 }
 
 impl Server<'_> {
@@ -131,7 +138,8 @@ impl Server<'_> {
         let (features, operands) = self.news(attempt.sketch, &records);
         let seen = original.clone();
         self.tell(Event::Original { seen, steps, reached, infected: infected.clone(), features, operands });
-        if !matches!(original, Seen::Value { .. }) {
+        let (wants_all, all) = (self.batch.wants_all, self.batch.sets[attempt.set as usize].len());
+        if !matches!(original, Seen::Value { .. }) || wants_all && infected.len() < all {
             return;
         }
         for index in infected.into_iter().filter(|&index| index >= attempt.first_target) {
@@ -141,17 +149,19 @@ impl Server<'_> {
             let target = &targets[index as usize];
             self.tell(Event::MutantOn(index));
             select(Some((target.site, target.variant as u8)));
-            let mutated = run(steps * 100 + ORIGINAL_STEPS);
-            if !original.differs_from(&mutated) {
-                continue;
+            let mutated = run(steps * 30 + SPARE_STEPS);
+            match (original.differs_from(&mutated), wants_all) {
+                (false, true) => return,
+                (false, false) => continue,
+                (true, _) => self.tell(Event::MutantOff),
             }
-            self.tell(Event::MutantOff);
             if run(ORIGINAL_STEPS) != original {
                 return self.tell(Event::Unsteady);
             }
             self.finds[index as usize] += 1;
             self.tell(Event::Differs(index));
         }
+        self.satisfied = wants_all.then_some(attempt.set);
     }
 
     /// What the sites did that is new in this batch, and the operands that they had then.

@@ -110,6 +110,9 @@ structs! {
         sets: Vec<Vec<u64>>,
         /// A target is left alone once this many inputs have told it from the original.
         enough_finds: u64,
+        /// An attempt ends at the first target that does not differ, and a set with the first attempt
+        /// for which all do.
+        wants_all: bool,
         attempts: Vec<Attempt>,
     }
 

@@ -1,0 +1,121 @@
+//! Starts every process that runs a sketch or a suggested test, confined like any mutant.
+
+use crate::{
+    campaign::{Budget, Exit, Station, Suite},
+    cargo::Build,
+    error::{Context, Result},
+    process::{self, Access, Terms},
+    settings::Settings,
+};
+use mutest_core::{mutant::Switching, switch::board};
+use std::{
+    path::Path,
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+        mpsc::{self, RecvTimeoutError},
+    },
+    time::{Duration, Instant},
+};
+
+/// What a run allows a test as short as a suggested one.
+const STEP_LIMIT: u64 = 10_000_000;
+const CLOCK_PERIOD: Duration = Duration::from_millis(20);
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Ending {
+    Passed,
+    Failed,
+    OutOfSteps,
+    /// It shows nothing: the switch could not compute the mutant, or it tried to write outside its folder.
+    Void,
+    /// By the deadline or an interruption.
+    Stopped,
+}
+
+/// One for each job.
+pub struct Launchers<'a>(Vec<Launcher<'a>>);
+
+pub struct Launcher<'a> {
+    build: &'a Build,
+    station: Station,
+}
+
+impl<'a> Launchers<'a> {
+    pub fn new(build: &'a Build, settings: &Settings) -> Result<Self> {
+        let sites = build.catalogs.iter().map(|it| it.mutants.len() + it.functions.len()).sum();
+        // No folder is to be restored, since none may be written.
+        let access = Arc::new(Access::new(settings, &[])?);
+        let station = || Station::new(sites, settings, &access);
+        (0..settings.jobs())
+            .map(|_| Ok(Launcher { build, station: station()? }))
+            .collect::<Result<_>>()
+            .map(Self)
+    }
+
+    /// The results are in the order of the items.
+    pub fn each<T: Sync, R: Send>(
+        &self,
+        items: &[T],
+        work: impl Fn(&Launcher, &T) -> Result<R> + Sync,
+    ) -> Result<Vec<R>> {
+        let next = AtomicUsize::new(0);
+        let drain = &|launcher| {
+            let indices =
+                std::iter::repeat_with(|| next.fetch_add(1, Relaxed)).take_while(|&at| at < items.len());
+            Vec::from_iter(indices.map(|at| (at, work(launcher, &items[at]))))
+        };
+        let mut done: Vec<_> = std::thread::scope(|scope| {
+            // Nothing is sent: the channel closes when the last thread ends.
+            let (working, finished) = mpsc::channel::<()>();
+            let spawn = |(launcher, working)| scope.spawn(move || (drain(launcher), drop(working)).0);
+            let threads = Vec::from_iter(self.0.iter().zip(std::iter::repeat(working)).map(spawn));
+            while finished.recv_timeout(CLOCK_PERIOD) == Err(RecvTimeoutError::Timeout) {
+                self.0.iter().for_each(|launcher| launcher.station.check_clock());
+            }
+            threads
+                .into_iter()
+                .flat_map(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+                .collect()
+        });
+        done.sort_by_key(|(at, _)| *at);
+        done.into_iter().map(|(_, result)| result).collect()
+    }
+}
+
+impl Launcher<'_> {
+    /// Where its processes may write.
+    pub fn folder(&self) -> &Path {
+        self.station.sandbox.folder()
+    }
+
+    pub fn run(
+        &self,
+        test: usize,
+        mutant: Option<&Switching>,
+        variables: &[(&str, &Path)],
+        deadline: Instant,
+    ) -> Result<Ending> {
+        let is_over = || Instant::now() >= deadline || process::interruption().is_some();
+        if is_over() {
+            return Ok(Ending::Stopped);
+        }
+        let mut budget = Budget::UNMUTATED;
+        (budget.steps, budget.total) = (STEP_LIMIT, deadline.saturating_duration_since(Instant::now()));
+        let terms = Terms { is_mutated: true, ..Terms::default() };
+        self.station.reset(mutant.map_or((0, 0), |it| (it.site, it.variant)), budget, terms)?;
+        let mut command = self.build.suite.command(test);
+        command.envs(variables.iter().copied());
+        let exit = self.station.run(command)?;
+        let writes = self.station.sandbox.finish().to("clean up after a test")?;
+        self.station.sandbox.empty_temporary_folder().to("clean up after a test")?;
+        Ok(match self.station.board().take_ending() {
+            _ if writes.touched_shared || !writes.refused.is_empty() => Ending::Void,
+            Some(board::Ending::OutOfSteps) => Ending::OutOfSteps,
+            Some(_) => Ending::Void,
+            None if exit == Exit::Passed => Ending::Passed,
+            None if exit == Exit::Crashed && is_over() => Ending::Stopped,
+            None => Ending::Failed,
+        })
+    }
+}

@@ -1,0 +1,206 @@
+//! Finds inputs that tell undetected mutants from the original, and writes tests that kill them.
+//!
+//! 1. [`plan`] cuts the tests into sketches, and writes more from the signatures of public functions.
+//! 2. [`hosts`] builds them into the mirror's test programs.
+//! 3. [`search`] varies their literals, and chooses a few small inputs that kill the most.
+//! 4. [`test`] writes each as a test, and [`prove`] builds and runs that both ways.
+
+mod code;
+mod hosts;
+mod launch;
+mod literal;
+mod plan;
+mod prove;
+mod search;
+mod sketch;
+mod test;
+mod value;
+pub mod write;
+
+use crate::{
+    cargo::{
+        Workspace,
+        additions::{self, Crate},
+    },
+    error::Result,
+    output,
+    process::{forget_interruption, stop_if_interrupted},
+    report::{MutantResult, NoInputFound, Report, SuggestedTest, count},
+    settings::Settings,
+};
+use hosts::Hosts;
+use launch::Launchers;
+use mutest_core::{
+    mutant::{Catalog, Id, LineIndex, Mutant},
+    switch::trial::wire::Target,
+};
+use plan::Plan;
+use prove::{Claim, Proof};
+use search::{Runner, Search};
+use std::{
+    collections::{BTreeMap, HashSet},
+    time::{Duration, Instant},
+};
+use test::{Draft, Formatter};
+
+/// The share of the time that goes to finding inputs. The rest is for choosing and shrinking them.
+const FINDING_SHARE: f64 = 0.7;
+/// For each second allowed, how many inputs in a row may bring nothing before the search gives up.
+const PATIENCE_PER_SECOND: f64 = 400.0;
+/// How long an interrupted search may take to make tests of what it has.
+const LAST_MOMENTS: Duration = Duration::from_secs(2);
+
+pub struct Request<'a> {
+    pub report: &'a Report,
+    pub survivors: &'a [(&'a str, &'a MutantResult)],
+    pub crates: &'a [Crate],
+    pub time: Duration,
+    pub most_tests: usize,
+}
+
+#[derive(Default)]
+pub struct Outcome {
+    pub tests: Vec<write::Proven>,
+    pub no_input_found: Vec<NoInputFound>,
+    /// They have an input, but no test: there would be too many, or it failed its proof.
+    pub without_test: Vec<Id>,
+    /// They are not in the code as it is now.
+    pub gone: Vec<Id>,
+    pub tries: u64,
+    pub search_time: Duration,
+    pub interrupted_by: Option<i32>,
+}
+
+pub fn suggest(workspace: &mut Workspace, settings: &Settings, request: &Request) -> Result<Outcome> {
+    let plan = Plan::new(request.crates, request.report, request.survivors);
+    if plan.worldly > 0 {
+        let calls = count(plan.worldly, "call");
+        output::note(&format!(
+            "no inputs are made up for {calls} that may use files, the network, processes, the clock or `unsafe`"
+        ));
+    }
+    if plan.surplus > 0 {
+        output::note(&format!(
+            "{} left out to keep the build short; name a file to narrow the search",
+            count(plan.surplus, "less promising call")
+        ));
+    }
+    let mut hosts = Hosts::new(&plan, request.crates);
+    let build = workspace.build_with(settings, &mut hosts)?;
+    stop_if_interrupted()?;
+    let wanted = HashSet::<_>::from_iter(request.survivors.iter().map(|(_, mutant)| mutant.id));
+    let all =
+        build.catalogs.iter().flat_map(|catalog| catalog.mutants.iter().map(move |mutant| (catalog, mutant)));
+    let mutants = Vec::from_iter(all.filter(|(_, mutant)| wanted.contains(&mutant.id)));
+    let is_gone = |id: &Id| !mutants.iter().any(|(_, mutant)| mutant.id == *id);
+    let gone = request.survivors.iter().map(|(_, mutant)| mutant.id).filter(is_gone).collect();
+
+    let launchers = Launchers::new(&build, settings)?;
+    let runner = Runner {
+        launchers: &launchers,
+        targets: mutants.iter().map(|(_, it)| target(it)).collect(),
+        hosts: hosts.tests(&build),
+    };
+    let sketches = BTreeMap::from_iter(runner.hosts.keys().map(|&number| (number, &plan.sketches[number].0)));
+    output::progress(
+        "Searching",
+        format_args!(
+            "for inputs to {}, against {}",
+            count(sketches.len(), "call"),
+            count(mutants.len(), "mutant")
+        ),
+    );
+    let functions = Vec::from_iter(mutants.iter().map(|(catalog, mutant)| function_of(catalog, mutant)));
+    let mut sources = Vec::from_iter(mutants.iter().map(|(catalog, _)| &*catalog.source));
+    sources.dedup();
+    let started = Instant::now();
+    let mut search = Search::new(&runner, sketches, &functions, &sources, settings.seed);
+    let patience = (request.time.as_secs_f64() * PATIENCE_PER_SECOND) as u64;
+    search.run(started + request.time.mul_f64(FINDING_SHARE), patience)?;
+    let interrupted_by = forget_interruption();
+    if interrupted_by.is_some() {
+        output::note("proving what was found; interrupt again to stop at once");
+    }
+    let deadline =
+        if interrupted_by.is_some() { Instant::now() + LAST_MOMENTS } else { started + request.time };
+    let finds = search::choose(&search, request.most_tests, deadline)?;
+    let (search_time, interrupted_by) = (started.elapsed(), interrupted_by.or_else(forget_interruption));
+
+    let mut proof = Proof { claims: Vec::new(), crates: request.crates };
+    for find in &finds {
+        let (sketch, place) = &plan.sketches[find.sketch];
+        let krate = &request.crates[place.scope.krate];
+        let is_taken = |name: &str| {
+            proof.claims.iter().any(|it| [&it.draft.name, &it.draft.blind_name].contains(&&name.into()))
+                || krate.files.iter().any(|file| file.text.contains(&format!("fn {name}(")))
+        };
+        let mut draft =
+            Draft::new(find, sketch.filled(&find.input, &search.shapes[&find.sketch]), place, is_taken);
+        draft.import_for(krate);
+        proof
+            .claims
+            .push(Claim { draft, kills: find.kills.iter().map(|&it| mutants[it as usize].1).collect() });
+    }
+    if !proof.claims.is_empty() {
+        output::progress("Proving", count(proof.claims.len(), "test"));
+        workspace.forced_lints = additions::LINTS;
+        let build = workspace.build_with(settings, &mut proof)?;
+        stop_if_interrupted()?;
+        proof.run(&build, &Launchers::new(&build, settings)?)?;
+        stop_if_interrupted()?;
+    }
+
+    let formatter = Formatter::new(&workspace.root);
+    let tests = Vec::from_iter(proof.claims.iter().map(|claim| proven(claim, request.crates, &formatter)));
+    let (mut no_input_found, mut without_test) = (Vec::new(), Vec::new());
+    for (&(_, &Mutant { id, .. }), quarry) in mutants.iter().zip(&search.quarries) {
+        match quarry.finds {
+            0 => no_input_found.push(NoInputFound { id, tries: search.tries, reached: quarry.reached }),
+            _ => without_test.extend((!tests.iter().any(|it| it.test.kills.contains(&id))).then_some(id)),
+        }
+    }
+    Ok(Outcome {
+        tests,
+        no_input_found,
+        without_test,
+        gone,
+        tries: search.tries,
+        search_time,
+        interrupted_by,
+    })
+}
+
+fn target(mutant: &Mutant) -> Target {
+    let switching = &mutant.switching;
+    Target {
+        site: switching.site,
+        variant: switching.variant.into(),
+        observed_site: switching.observed_at.0,
+        observed_variant: switching.observed_at.1.into(),
+        only_changes_value: switching.only_changes_value,
+    }
+}
+
+fn function_of<'a>(catalog: &'a Catalog, mutant: &Mutant) -> &'a str {
+    let function = catalog.functions.iter().find(|function| function.name == mutant.function);
+    function
+        .and_then(|it| LineIndex::new(&catalog.source).bytes(it.location))
+        .map_or("", |bytes| &catalog.source[bytes])
+}
+
+fn proven(Claim { draft, kills }: &Claim, crates: &[Crate], formatter: &Formatter) -> write::Proven {
+    let (place, kills) = (&draft.place, Vec::from_iter(kills.iter().map(|mutant| mutant.id)));
+    let format = |code: String| formatter.format(&code, place, crates[place.scope.krate].edition);
+    let ((code, margin), (blind_code, _)) = (format(draft.code()), format(draft.blind_code()));
+    let comment = test::kills_comment(&kills);
+    let test = SuggestedTest {
+        name: draft.name.clone(),
+        file: place.scope.file.clone(),
+        line: place.after_line,
+        input: draft.input(),
+        code: format!("{comment}{code}"),
+        blind_code: format!("{comment}{blind_code}"),
+        kills,
+    };
+    write::Proven { test, blind_name: draft.blind_name.clone(), margin, new_module: place.new_module.clone() }
+}

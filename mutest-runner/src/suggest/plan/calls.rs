@@ -1,0 +1,153 @@
+//! Which functions may call which. It goes by names, so it errs towards too many calls.
+
+use super::index::{Function, Index};
+use crate::suggest::code::{self, Word};
+use std::collections::{HashMap, VecDeque};
+
+/// Code that names one of these may act on the world, or give something else tomorrow. A suggested test
+/// runs unconfined once it is added, so no input is made up for such code.
+const WORLDLY: &[&str] = &[
+    "fs",
+    "File",
+    "OpenOptions",
+    "remove_file",
+    "remove_dir",
+    "remove_dir_all",
+    "create_dir",
+    "create_dir_all",
+    "read_dir",
+    "tempfile",
+    "temp_dir",
+    "env",
+    "set_var",
+    "set_current_dir",
+    "stdin",
+    "process",
+    "exit",
+    "libc",
+    "nix",
+    "TcpStream",
+    "TcpListener",
+    "UdpSocket",
+    "UnixStream",
+    "UnixListener",
+    "to_socket_addrs",
+    "connect",
+    "reqwest",
+    "ureq",
+    "hyper",
+    "now",
+    "elapsed",
+    "sleep",
+    "rand",
+    "thread_rng",
+    "getrandom",
+];
+
+pub struct Calls<'a> {
+    index: &'a Index,
+    by_name: HashMap<&'a str, Vec<usize>>,
+    /// By function.
+    callers: Vec<Vec<usize>>,
+    worldly: Vec<Option<u32>>,
+}
+
+impl<'a> Calls<'a> {
+    pub fn of(index: &'a Index) -> Self {
+        let mut calls = Self {
+            index,
+            by_name: HashMap::new(),
+            callers: vec![Vec::new(); index.functions.len()],
+            worldly: Vec::new(),
+        };
+        for (number, function) in index.functions.iter().enumerate() {
+            calls.by_name.entry(&function.name).or_default().push(number);
+        }
+        let mut worldly = Vec::new();
+        for (number, function) in index.functions.iter().enumerate() {
+            let words = code::words(&function.body);
+            let callees = Vec::from_iter(calls.named(&words, function.owner_name().as_deref()));
+            let is_possible =
+                |callee: &usize| function.scope.test_only || !index.functions[*callee].scope.test_only;
+            callees.into_iter().filter(is_possible).for_each(|callee| calls.callers[callee].push(number));
+            worldly.extend(calls.names_the_world(&function.body, &words).then_some(number));
+        }
+        // What makes a value also drops it.
+        let drops = worldly
+            .iter()
+            .map(|&it| &index.functions[it])
+            .filter(|it| it.trait_name().as_deref() == Some("Drop"));
+        let dropped = Vec::from_iter(drops.map(Function::owner_name));
+        worldly.extend(
+            (0..index.functions.len()).filter(|&it| dropped.contains(&index.functions[it].owner_name())),
+        );
+        calls.worldly = calls.distances(worldly);
+        calls
+    }
+
+    /// For each function, through how many calls it reaches one of these.
+    pub fn distances(&self, functions: impl IntoIterator<Item = usize>) -> Vec<Option<u32>> {
+        let mut distances = vec![None; self.callers.len()];
+        let mut queue = VecDeque::from_iter(functions.into_iter().map(|function| (function, 0)));
+        while let Some((function, distance)) = queue.pop_front() {
+            if distances[function].is_none() {
+                distances[function] = Some(distance);
+                queue.extend(self.callers[function].iter().map(|&caller| (caller, distance + 1)));
+            }
+        }
+        distances
+    }
+
+    pub fn made_by(&self, code: &str) -> Vec<usize> {
+        self.named(&code::words(code), None).collect()
+    }
+
+    pub fn touches_the_world(&self, code: &str) -> bool {
+        let words = code::words(code);
+        self.names_the_world(code, &words) || self.named(&words, None).any(|it| self.worldly[it].is_some())
+    }
+
+    /// A variable may have such a name too, so it counts only in a path or a call.
+    fn names_the_world(&self, code: &str, words: &[Word]) -> bool {
+        let is_ours =
+            |name| self.index.types.iter().any(|it| it.name == name) || self.by_name.contains_key(name);
+        words.iter().any(|word| {
+            let is_used = ["::", "("].iter().any(|next| code[word.bytes.end..].starts_with(next));
+            let is_listed =
+                WORLDLY.contains(&word.name) || word.name == "Command" && code.contains("Command::new");
+            is_used && is_listed && (word.qualifier.is_some() || !is_ours(word.name))
+        })
+    }
+
+    fn named(&self, words: &[Word], own_type: Option<&str>) -> impl Iterator<Item = usize> {
+        words.iter().flat_map(move |word| {
+            let through_trait = match word.name {
+                "parse" if word.is_member => "from_str",
+                "to_string" | "format" => "fmt",
+                "into" => "from",
+                "collect" => "from_iter",
+                _ => "",
+            };
+            let all = |name| self.by_name.get(name).into_iter().flatten().copied();
+            let may_mean = move |function: &usize| {
+                let function = &self.index.functions[*function];
+                match word.qualifier.map(|it| if it == "Self" { own_type.unwrap_or(it) } else { it }) {
+                    _ if word.is_member => function.signature.receiver().is_some(),
+                    // A single letter or a `>` may stand for any type.
+                    Some(owner) if owner.len() == 1 => function.owner.is_some(),
+                    Some(owner) if owner.starts_with(char::is_uppercase) => {
+                        let aliased = self
+                            .index
+                            .types
+                            .iter()
+                            .any(|it| it.name == owner && matches!(it.content, syn::Item::Type(_)));
+                        aliased
+                            || [function.owner_name(), function.trait_name()].contains(&Some(owner.into()))
+                    }
+                    _ => function.owner.is_none(),
+                }
+            };
+            all(word.name).filter(may_mean).chain(all(through_trait))
+        })
+    }
+}

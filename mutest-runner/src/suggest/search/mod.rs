@@ -1,0 +1,261 @@
+//! Looks for inputs on which a mutant and the original differ.
+//!
+//! Inputs that make a site do something new, or bring a mutant closer to showing, are kept and varied.
+//! Only steps are counted, so the seed alone decides what is tried, and the clock only where it stops.
+
+mod batch;
+mod choose;
+mod dictionary;
+mod pool;
+mod simplify;
+mod vary;
+
+pub use batch::Runner;
+pub use choose::choose;
+
+use super::{
+    literal::Form,
+    sketch::Sketch,
+    value::{Shape, Value},
+};
+use crate::{error::Result, output, process::interruption, progress::Progress};
+use batch::{Aim, Job, Outcome};
+use dictionary::Dictionary;
+use fastrand::Rng;
+use mutest_core::switch::trial::{View, wire::Seen};
+use pool::{Entry, Pool};
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::Arc,
+    time::{Duration, Instant},
+};
+use vary::Variation;
+
+const NEWS_PERIOD: Duration = Duration::from_secs(10);
+const JOBS_PER_ROUND: usize = 800;
+/// A mutant stays in the search until it has this many inputs, from which the choice of tests gains.
+const ENOUGH_FINDS: u64 = 4;
+/// Past this many tries a mutant is likely to be equivalent, and is tried on ever fewer inputs.
+const EAGER_TRIES: u64 = 3_000;
+
+/// An input that tells some mutants from the original.
+#[derive(Clone)]
+pub struct Find {
+    pub sketch: usize,
+    pub view: View,
+    pub input: Vec<Value>,
+    /// The original's result, and the name of its type.
+    pub observed: (String, String),
+    pub kills: Vec<u64>,
+}
+
+#[derive(Default)]
+pub struct Quarry {
+    /// The literals of its function.
+    dictionary: Arc<Dictionary>,
+    pub finds: u64,
+    /// The inputs that reached it while it was looked for.
+    pub reached: u64,
+}
+
+pub struct Search<'a> {
+    runner: &'a Runner<'a>,
+    sketches: BTreeMap<usize, &'a Sketch>,
+    pub shapes: BTreeMap<usize, Vec<Shape>>,
+    pub quarries: Vec<Quarry>,
+    pub finds: Vec<Find>,
+    pub tries: u64,
+    /// The value of `tries` when a mutant last got its first input.
+    last_success: u64,
+    pool: Pool,
+    everywhere: Dictionary,
+    /// By sketch, what the mutants' sites were seen to work on.
+    operands: HashMap<usize, Dictionary>,
+    /// By callee, what the tests pass.
+    usual: HashMap<&'a str, Vec<Value>>,
+    random: Rng,
+}
+
+impl<'a> Search<'a> {
+    /// `functions` has the code around each of the runner's targets, and `sources` the files that they are in.
+    pub fn new(
+        runner: &'a Runner,
+        sketches: BTreeMap<usize, &'a Sketch>,
+        functions: &[&str],
+        sources: &[&str],
+        seed: u64,
+    ) -> Self {
+        let (mut everywhere, mut usual) = (Dictionary::default(), HashMap::<_, Vec<_>>::new());
+        for sketch in sketches.values() {
+            for (hole, value) in sketch.seeds.iter().flat_map(|seed| sketch.holes.iter().zip(seed)) {
+                everywhere.add(value);
+                usual.entry(&*hole.callee).or_default().push(value.clone());
+            }
+        }
+        sources.iter().for_each(|source| everywhere.add_code(source));
+        let mut dictionaries = HashMap::new();
+        let quarry = |&code: &&str| {
+            let dictionary = dictionaries.entry(code.to_owned()).or_insert_with(|| {
+                let mut dictionary = Dictionary::default();
+                dictionary.add_code(code);
+                Arc::new(dictionary)
+            });
+            Quarry { dictionary: dictionary.clone(), ..Quarry::default() }
+        };
+        Self {
+            runner,
+            sketches,
+            shapes: BTreeMap::new(),
+            quarries: functions.iter().map(quarry).collect(),
+            finds: Vec::new(),
+            tries: 0,
+            last_success: 0,
+            pool: Pool::new(functions.len()),
+            everywhere,
+            operands: HashMap::new(),
+            usual,
+            random: Rng::with_seed(seed),
+        }
+    }
+
+    /// Stops early once `patience` inputs in a row, and as many as came before them, brought nothing.
+    pub fn run(&mut self, deadline: Instant, patience: u64) -> Result<()> {
+        self.learn_types(deadline)?;
+        self.try_seeds(deadline)?;
+        let (started, mut said) = (Instant::now(), Instant::now());
+        let mut progress =
+            Progress::new("Searching", deadline.saturating_duration_since(started).as_secs() as usize);
+        while Instant::now() < deadline && interruption().is_none() {
+            if said.elapsed() > NEWS_PERIOD {
+                let found = self.quarries.iter().filter(|quarry| quarry.finds > 0).count();
+                let news = format!("inputs for {found} of {} in {} tries", self.quarries.len(), self.tries);
+                progress.advance(|| output::progress("Found", news));
+                said = Instant::now();
+            }
+            progress.show(started.elapsed().as_secs() as usize);
+            let open = Vec::from_iter((0..self.quarries.len()).filter(|&it| self.quarries[it].finds == 0));
+            let is_stale = self.tries - self.last_success
+                > if open.is_empty() { 0 } else { patience.max(self.last_success) };
+            let jobs = if is_stale { Vec::new() } else { self.round(&open) };
+            if jobs.is_empty() {
+                break;
+            }
+            self.attempt(&jobs, deadline)?;
+        }
+        Ok(())
+    }
+
+    fn learn_types(&mut self, deadline: Instant) -> Result<()> {
+        let job = |&sketch: &usize| Job { sketch, view: None, input: Vec::new(), mutants: Arc::default() };
+        let jobs = Vec::from_iter(self.sketches.keys().map(job));
+        for (job, outcome) in jobs.iter().zip(self.runner.run(&jobs, Aim::EveryKill, deadline)?) {
+            let (holes, types) = (&self.sketches[&job.sketch].holes, outcome.unwrap_or_default().types);
+            let shape = |(hole, name): (&super::sketch::Hole, &String)| match &hole.form {
+                Form::Choice(all) => {
+                    Some(Shape::Integer { name: name.clone(), range: 0..=all.len() as i128 - 1 })
+                }
+                _ => Shape::named(name),
+            };
+            let shapes = holes.iter().zip(&types).map(shape).collect::<Option<Vec<_>>>();
+            self.shapes.extend(shapes.filter(|all| all.len() == holes.len()).map(|all| (job.sketch, all)));
+        }
+        Ok(())
+    }
+
+    /// One seed in every view shows which views a sketch has, and then the others are tried in those.
+    fn try_seeds(&mut self, deadline: Instant) -> Result<()> {
+        for is_first in [true, false] {
+            let (mutants, mut jobs) = (self.wanted(), Vec::new());
+            for (&sketch, shapes) in &self.shapes {
+                let seeds = self.sketches[&sketch].seeds.iter().filter(|seed| fits(seed, shapes));
+                for input in seeds.skip(usize::from(!is_first)).take(if is_first { 1 } else { usize::MAX }) {
+                    let views = View::ALL.into_iter().filter(|&view| self.pool.has_view(sketch, view));
+                    jobs.extend(views.map(|view| Job {
+                        sketch,
+                        view: Some(view),
+                        input: input.clone(),
+                        mutants: mutants.clone(),
+                    }));
+                }
+            }
+            self.attempt(&jobs, deadline)?;
+        }
+        Ok(())
+    }
+
+    fn wanted(&mut self) -> Arc<Vec<u64>> {
+        let is_wanted = |(_, it): &(u64, &Quarry)| {
+            it.finds < ENOUGH_FINDS && self.random.u64(..=it.reached) <= EAGER_TRIES
+        };
+        Arc::new((0..).zip(&self.quarries).filter(is_wanted).map(|(index, _)| index).collect())
+    }
+
+    fn round(&mut self, open: &[usize]) -> Vec<Job> {
+        let (mutants, mut jobs) = (self.wanted(), Vec::new());
+        let sought = Vec::from_iter(open.iter().filter(|&&it| mutants.binary_search(&(it as u64)).is_ok()));
+        for _ in 0..JOBS_PER_ROUND * 4 {
+            let quarry = self.random.choice(&sought).map(|&&quarry| quarry);
+            let Some(Entry { sketch, view, input, .. }) = self.pool.pick(quarry, &mut self.random) else {
+                continue;
+            };
+            let usual =
+                Vec::from_iter(self.sketches[sketch].holes.iter().map(|hole| &self.usual[&*hole.callee][..]));
+            let dictionaries = [
+                quarry.map(|it| &*self.quarries[it].dictionary),
+                self.operands.get(sketch),
+                Some(&self.everywhere),
+            ];
+            let input = Variation::of(
+                input,
+                &self.shapes[sketch],
+                &usual,
+                dictionaries.into_iter().flatten().collect(),
+                &mut self.random,
+            );
+            jobs.push(Job { sketch: *sketch, view: Some(*view), input, mutants: mutants.clone() });
+            if jobs.len() == JOBS_PER_ROUND {
+                break;
+            }
+        }
+        jobs
+    }
+
+    fn attempt(&mut self, jobs: &[Job], deadline: Instant) -> Result<()> {
+        for (job, outcome) in jobs.iter().zip(self.runner.run(jobs, Aim::Finds(ENOUGH_FINDS), deadline)?) {
+            let Some(outcome) = outcome else { continue };
+            self.tries += 1;
+            outcome.reached.iter().for_each(|&mutant| self.quarries[mutant as usize].reached += 1);
+            outcome
+                .operands
+                .iter()
+                .for_each(|operand| self.operands.entry(job.sketch).or_default().add_code(operand));
+            let is_news = outcome.kills.iter().any(|&mutant| self.quarries[mutant as usize].finds == 0);
+            self.pool.learn(job, &outcome, is_news, &mut self.random);
+            let is_needed =
+                outcome.kills.iter().any(|&mutant| self.quarries[mutant as usize].finds < ENOUGH_FINDS);
+            if let Some(find) = Find::of(job, outcome).filter(|_| is_needed) {
+                find.kills.iter().for_each(|&mutant| self.quarries[mutant as usize].finds += 1);
+                self.finds.push(find);
+                self.last_success = if is_news { self.tries } else { self.last_success };
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Find {
+    fn of(job: &Job, outcome: Outcome) -> Option<Self> {
+        let Some(Seen::Value { text, type_name }) = outcome.seen else { return None };
+        Some(Self {
+            sketch: job.sketch,
+            view: job.view?,
+            input: job.input.clone(),
+            observed: (text, type_name),
+            kills: outcome.kills,
+        })
+    }
+}
+
+fn fits(input: &[Value], shapes: &[Shape]) -> bool {
+    shapes.iter().zip(input).all(|(shape, value)| shape.holds(value))
+}

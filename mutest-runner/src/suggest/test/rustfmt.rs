@@ -1,0 +1,58 @@
+//! Formats a test as `cargo fmt` would where it is to stand.
+
+use crate::{output, suggest::plan::Place};
+use std::{
+    cell::Cell,
+    env,
+    io::{self, Write},
+    path::Path,
+    process::{Command, Stdio},
+};
+
+pub struct Formatter<'a> {
+    root: &'a Path,
+    has_warned: Cell<bool>,
+}
+
+impl<'a> Formatter<'a> {
+    pub fn new(root: &'a Path) -> Self {
+        Self { root, has_warned: false.into() }
+    }
+
+    /// The function without the indentation of its modules, and that indentation.
+    pub fn format(&self, function: &str, place: &Place, edition: &str) -> (String, String) {
+        let depth = place.scope.depth;
+        let nested = format!("{}{function}{}", "mod m {\n".repeat(depth), "}\n".repeat(depth));
+        let formatted =
+            self.run(&nested, &self.root.join(&place.scope.file), edition).unwrap_or_else(|error| {
+                if !self.has_warned.replace(true) {
+                    output::warning(&format!("the tests are not formatted, as rustfmt did not run: {error}"));
+                }
+                String::new()
+            });
+        let lines = Vec::from_iter(formatted.lines());
+        let start = lines.iter().position(|line| line.trim_start().starts_with("#[test]"));
+        let Some((start, end)) = start.zip(lines.len().checked_sub(depth)) else {
+            return (function.into(), "    ".repeat(depth));
+        };
+        let margin = &lines[start][..lines[start].len() - lines[start].trim_start().len()];
+        let lines =
+            lines[start..end].iter().map(|line| line.strip_prefix(margin).unwrap_or(line).to_owned() + "\n");
+        (lines.collect(), margin.into())
+    }
+
+    /// In the file's folder, from where rustfmt finds its configuration.
+    fn run(&self, code: &str, file: &Path, edition: &str) -> io::Result<String> {
+        let mut command = Command::new(env::var_os("RUSTFMT").unwrap_or("rustfmt".into()));
+        command.args(["--edition", edition]).current_dir(file.parent().unwrap_or(self.root));
+        output::log_command(&command);
+        let mut rustfmt =
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+        rustfmt.stdin.take().map_or(Ok(()), |mut input| input.write_all(code.as_bytes()))?;
+        let output = rustfmt.wait_with_output()?;
+        match output.status.success() {
+            true => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
+            false => Err(io::Error::other(String::from_utf8_lossy(&output.stderr).trim().to_owned())),
+        }
+    }
+}
