@@ -17,7 +17,16 @@ pub mod record;
 mod scalar;
 mod state;
 pub mod trial;
+#[cfg(not(windows))]
+mod unix;
 mod values;
+#[cfg(windows)]
+mod windows;
+
+#[cfg(not(windows))]
+use unix as system;
+#[cfg(windows)]
+use windows as system;
 
 pub use apart::apart;
 pub use branches::*;

@@ -3,8 +3,9 @@
 use super::{
     board::{Board, Ending, Header, TRACING, Word},
     record::Record,
+    system,
 };
-use std::{cell::Cell, ffi::OsString, fs::File, os::fd::AsRawFd};
+use std::{cell::Cell, fs::File};
 
 pub const BOARD_VARIABLE: &str = "__MUTEST_BOARD";
 
@@ -14,13 +15,6 @@ static VARIANT: Word = Word::new(0);
 static BOARD: Word = Word::new(0);
 /// The site last found to have recorded enough, as the site of an endless loop soon has.
 static FULL_SITE: Word = Word::new(0);
-
-unsafe extern "C" {
-    fn mmap(at: *mut u8, bytes: usize, protection: i32, flags: i32, file: i32, offset: isize) -> *mut u8;
-    fn getrlimit(resource: i32, limits: *mut [usize; 2]) -> i32;
-    fn setrlimit(resource: i32, limits: *const [usize; 2]) -> i32;
-    safe fn _exit(code: i32) -> !;
-}
 
 /// Whether a function with two bodies must take the instrumented one.
 #[inline(always)]
@@ -115,7 +109,7 @@ pub(super) fn raise(message: &'static str) -> ! {
 pub(super) fn end(ending: Ending) -> ! {
     let Some(board) = board() else { panic!("this mutant cannot run: {ending:?}") };
     board.end(ending);
-    _exit(86)
+    system::exit(86)
 }
 
 pub(super) fn board() -> Option<Board<'static>> {
@@ -131,58 +125,16 @@ fn attach() -> bool {
     if ATTACHING.replace(true) {
         return false;
     }
-    let memory = board_path().and_then(map);
+    let open = |path| File::options().read(true).write(true).open(path).ok();
+    let memory = system::variable(BOARD_VARIABLE).and_then(open).and_then(|file| system::map(&file));
     ATTACHING.set(false);
     let Some(memory) = memory else {
         SITE.set(0);
         return false;
     };
     // SAFETY: the campaign made the file with `Board::create`.
-    limit_resources(unsafe { Board::at(memory) }.header);
+    system::limit_resources(unsafe { Board::at(memory) }.header.memory_limit.get());
     BOARD.set(memory as u64);
     reload();
     true
-}
-
-fn board_path() -> Option<OsString> {
-    let own = std::env::var_os(BOARD_VARIABLE);
-    #[cfg(all(mutest_command, target_os = "linux"))]
-    let own = own.or_else(|| {
-        use std::os::unix::ffi::OsStringExt;
-        unsafe extern "C" {
-            safe fn getpgrp() -> i32;
-        }
-        // A test may clear the environment of a program that it starts. The test leads their group.
-        let variables = std::fs::read(format!("/proc/{}/environ", getpgrp())).ok()?;
-        let mut variables = variables.split(|&byte| byte == 0);
-        let path =
-            variables.find_map(|pair| pair.strip_prefix(BOARD_VARIABLE.as_bytes())?.strip_prefix(b"="))?;
-        Some(OsString::from_vec(path.to_vec()))
-    });
-    own
-}
-
-fn map(path: OsString) -> Option<*mut u8> {
-    const READ_AND_WRITE: i32 = 3;
-    const SHARED: i32 = 1;
-    let file = File::options().read(true).write(true).open(path).ok()?;
-    let bytes = file.metadata().ok()?.len() as usize;
-    // SAFETY: a new mapping of a whole open file.
-    let memory = unsafe { mmap(std::ptr::null_mut(), bytes, READ_AND_WRITE, SHARED, file.as_raw_fd(), 0) };
-    (memory as isize != -1).then_some(memory)
-}
-
-/// Done here and not between fork and exec, so that the campaign can use the faster `posix_spawn`.
-fn limit_resources(header: &Header) {
-    const DATA: i32 = 2;
-    const CORE: i32 = 4;
-    for (resource, cap) in [(DATA, header.memory_limit.get() as usize), (CORE, 0)] {
-        let mut limits = [0; 2];
-        // SAFETY: an `rlimit` is two words, the soft limit first.
-        unsafe {
-            if getrlimit(resource, &mut limits) == 0 {
-                setrlimit(resource, &[limits[0].min(cap), limits[1]]);
-            }
-        }
-    }
 }

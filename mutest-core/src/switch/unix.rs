@@ -1,0 +1,60 @@
+//! What the switch asks of Unix.
+
+use std::{ffi::OsString, fs::File, os::fd::AsRawFd};
+
+unsafe extern "C" {
+    fn mmap(at: *mut u8, bytes: usize, protection: i32, flags: i32, file: i32, offset: isize) -> *mut u8;
+    fn getrlimit(resource: i32, limits: *mut [usize; 2]) -> i32;
+    fn setrlimit(resource: i32, limits: *const [usize; 2]) -> i32;
+    safe fn _exit(code: i32) -> !;
+}
+
+/// Ends the process without running anything more of it.
+pub fn exit(code: i32) -> ! {
+    _exit(code)
+}
+
+#[cfg(not(all(mutest_command, target_os = "linux")))]
+pub fn variable(name: &str) -> Option<OsString> {
+    std::env::var_os(name)
+}
+
+/// A test may clear the environment of a program that it starts. The test leads their group.
+#[cfg(all(mutest_command, target_os = "linux"))]
+pub fn variable(name: &str) -> Option<OsString> {
+    use std::os::unix::ffi::OsStringExt;
+    unsafe extern "C" {
+        safe fn getpgrp() -> i32;
+    }
+    std::env::var_os(name).or_else(|| {
+        let variables = std::fs::read(format!("/proc/{}/environ", getpgrp())).ok()?;
+        let mut variables = variables.split(|&byte| byte == 0);
+        let value = variables.find_map(|pair| pair.strip_prefix(name.as_bytes())?.strip_prefix(b"="))?;
+        Some(OsString::from_vec(value.to_vec()))
+    })
+}
+
+/// Maps the whole file, shared and for good.
+pub fn map(file: &File) -> Option<*mut u8> {
+    const READ_AND_WRITE: i32 = 3;
+    const SHARED: i32 = 1;
+    let bytes = file.metadata().ok()?.len() as usize;
+    // SAFETY: a new mapping of a whole open file.
+    let memory = unsafe { mmap(std::ptr::null_mut(), bytes, READ_AND_WRITE, SHARED, file.as_raw_fd(), 0) };
+    (memory as isize != -1).then_some(memory)
+}
+
+/// Done here and not between fork and exec, so that the campaign can use the faster `posix_spawn`.
+pub fn limit_resources(memory_bytes: u64) {
+    const DATA: i32 = 2;
+    const CORE: i32 = 4;
+    for (resource, cap) in [(DATA, memory_bytes as usize), (CORE, 0)] {
+        let mut limits = [0; 2];
+        // SAFETY: an `rlimit` is two words, the soft limit first.
+        unsafe {
+            if getrlimit(resource, &mut limits) == 0 {
+                setrlimit(resource, &[limits[0].min(cap), limits[1]]);
+            }
+        }
+    }
+}
