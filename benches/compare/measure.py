@@ -10,7 +10,7 @@ import tarfile
 import tempfile
 import threading
 import time
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
 # For each process. It is what mutest allows a test by default.
@@ -28,20 +28,13 @@ class Measurement:
     exit_code: int
     output: str
 
-    def save(self, path: Path) -> None:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(json.dumps(asdict(self)))
 
-    @staticmethod
-    def load(path: Path) -> "Measurement":
-        return Measurement(**json.loads(path.read_text()))
-
-
-def build_mutest() -> list[str]:
-    """Gives the command that runs it on two cores."""
+def build_mutest(binary: Path | None = None) -> list[str]:
+    """Gives the command that runs it on two cores. A given binary takes the place of a new build."""
     target = WORK / "target"
-    subprocess.run(["cargo", "build", "--release", "-p", "mutest-runner", "--target-dir", target], cwd=REPOSITORY, check=True)
-    return [str(target / "release/cargo-mutest"), "mutest", "run", "--jobs", "2"]
+    if not binary:
+        subprocess.run(["cargo", "build", "--release", "-p", "mutest-runner", "--target-dir", target], cwd=REPOSITORY, check=True)
+    return [str((binary or target / "release/cargo-mutest").resolve()), "mutest", "run", "--jobs", "2"]
 
 
 def read_report(folder: Path) -> dict:
