@@ -23,7 +23,7 @@ const TEST_COLUMNS = [
   { key: "finding", title: "Finding", ascending: true, wide: true, value: (test) => test.finding ?? null, cell: (test) => test.finding },
   mutantsColumn("reaches", "Reaches", (id) => ({ reachedBy: id })),
   mutantsColumn("kills", "Kills", (id) => ({ killedBy: id })),
-  mutantsColumn("misses", "Survive it", (id) => ({ reachedBy: id, status: "undetected" })),
+  mutantsColumn("misses", "Survivors", (id) => ({ reachedBy: id, status: "undetected" })),
 ];
 
 export function testsView(root, report, navigate) {

@@ -11,6 +11,7 @@ mod ordinary;
 mod package;
 #[path = "../support/mod.rs"]
 mod support;
+mod weight;
 
 #[test]
 fn misusing_a_macro_gives_one_error_at_the_offending_tokens() {

@@ -9,7 +9,7 @@ use mutest_core::{
 use proc_macro::Span;
 use std::{
     cell::{OnceCell, RefCell},
-    collections::{HashMap, HashSet},
+    collections::{BTreeSet, HashMap, HashSet},
     env, fs,
     path::{Path, PathBuf},
     rc::Rc,
@@ -159,11 +159,7 @@ impl Package {
     /// The harness reads the settings again, and reports their mistakes.
     fn read(compiler: &Compiler) -> Self {
         let mut facts = Facts::default();
-        let entries =
-            walkdir::WalkDir::new(compiler.package.join("src")).follow_links(true).sort_by_file_name();
-        let files =
-            entries.into_iter().flatten().filter(|entry| entry.path().extension() == Some("rs".as_ref()));
-        files.flat_map(|file| fs::read_to_string(file.path())).for_each(|text| facts.learn(&text));
+        learn_from(&compiler.package.join("src"), &mut facts, &mut HashSet::new());
         let folders = [&compiler.package, &compiler.workspace];
         let settings_file =
             folders.iter().map(|folder| folder.join("mutest.toml")).find(|path| path.is_file());
@@ -172,6 +168,20 @@ impl Package {
             _ => settings_file.as_deref().and_then(skip_calls_in).unwrap_or_default(),
         };
         Self { facts, settings_file, skip_calls }
+    }
+}
+
+/// Follows links, and enters no folder twice.
+fn learn_from(path: &Path, facts: &mut Facts, entered: &mut HashSet<PathBuf>) {
+    if let Ok(entries) = fs::read_dir(path) {
+        if path.canonicalize().is_ok_and(|folder| entered.insert(folder)) {
+            let paths: BTreeSet<_> = entries.flatten().map(|entry| entry.path()).collect();
+            paths.iter().for_each(|path| learn_from(path, facts, entered));
+        }
+    } else if path.extension() == Some("rs".as_ref())
+        && let Ok(text) = fs::read_to_string(path)
+    {
+        facts.learn(&text);
     }
 }
 

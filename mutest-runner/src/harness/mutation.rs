@@ -43,11 +43,12 @@ pub fn run(package: &Package, arguments: &Arguments, findings: &mut Option<Findi
 
     let mut text: String =
         notices.iter().map(|notice| format!("note: {}\n", terminal::harmless(notice))).collect();
-    text += &terminal::results(&report);
+    text += &terminal::summary(&report);
     let Findings { report, text } = findings.insert(Findings { report, text });
     report.write(&layout.out)?;
-    *text +=
-        &format!("Report: {}\n\n", terminal::harmless(&layout.out.join("report.html").display().to_string()));
+    *text += &terminal::written(&layout.out.join("report.html"));
+    *text += &report.export(&settings.format, &layout.out, &package.workspace)?;
+    *text += &(terminal::next_step(report, None) + "\n");
     github::publish(report, &package.workspace)?;
     unless_interrupted(report)?;
     if report.score().is_none() {

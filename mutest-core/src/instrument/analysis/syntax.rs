@@ -203,8 +203,9 @@ pub fn binds(expr: &Expr) -> bool {
 
 /// Whether `test` holds for it or for anything in it, outside closures and async blocks.
 pub fn runs_any(expr: &Expr, test: impl Fn(&Expr) -> bool) -> bool {
-    struct Search<F>(F, bool);
-    impl<F: Fn(&Expr) -> bool> Visit<'_> for Search<F> {
+    // A generic visitor would have all of syn's walk compiled again for each caller.
+    struct Search<'a>(&'a dyn Fn(&Expr) -> bool, bool);
+    impl Visit<'_> for Search<'_> {
         fn visit_expr(&mut self, expr: &Expr) {
             self.1 |= self.0(expr);
             if !self.1 && !matches!(expr, Expr::Closure(_) | Expr::Async(_)) {
@@ -218,7 +219,7 @@ pub fn runs_any(expr: &Expr, test: impl Fn(&Expr) -> bool) -> bool {
 
         fn visit_item(&mut self, _: &syn::Item) {}
     }
-    let mut search = Search(test, false);
+    let mut search = Search(&test, false);
     search.visit_expr(expr);
     search.1
 }

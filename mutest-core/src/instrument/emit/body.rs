@@ -35,13 +35,16 @@ pub fn function(at: &Analysis, function: &FunctionSyntax, replacements: Replacem
         ReturnType::Default => "()".into(),
         ReturnType::Type(_, written) => plain(written.span().byte_range()),
     };
+    // The copy that never runs is checked first, so the first error in a body is the user's own.
     let text = match at.options.plain_copy {
         false => "$opening $instrumented }",
         true if !can_be_emitted_twice(at, function) => "$opening $lints { $instrumented } }",
         true if can_run_in_a_closure(at, function) => {
-            "$opening $lints if $switch::awake() { return $switch::apart(move || -> $result { $instrumented }); } $plain }"
+            "$opening $lints if false { return { $plain }; } else if $switch::awake() { return $switch::apart(move || -> $result { $instrumented }); } $plain }"
         }
-        true => "$opening $lints if $switch::awake() { return { $instrumented }; } $plain }",
+        true => {
+            "$opening $lints if false { return { $plain }; } else if $switch::awake() { return { $instrumented }; } $plain }"
+        }
     };
     (braces, template!(text, opening, lints = ALLOWED_LINTS, instrumented, result, plain = plain(statements)))
 }

@@ -224,7 +224,7 @@ for (const [width, height] of [[375, 667], [667, 375], [844, 390]]) {
     await shows("#detail", "Killed");
     for (const view of ["#", "#functions", "#tests"]) {
       await open(view);
-      await shows(".sheet", "Survive");
+      await shows(".sheet", "Surviv");
       assert.ok(await page.$$eval("html, .sheet", (parts) => parts.every((it) => it.scrollWidth <= it.clientWidth)), view);
     }
   });
