@@ -23,6 +23,11 @@ impl Digest {
         Self((hash ^ (hash >> 32)).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 16)
     }
 
+    /// `occurrence` counts the function's earlier mutants with these tokens, within any `series` of withheld ones.
+    pub fn of_mutant(file: &str, function: &str, tokens: Self, occurrence: usize, series: Option<&str>) -> Id {
+        Self::of([file, function, &tokens.to_string(), &occurrence.to_string()].into_iter().chain(series))
+    }
+
     pub fn bits(self) -> u64 {
         self.0
     }

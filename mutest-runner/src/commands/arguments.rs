@@ -68,10 +68,11 @@ pub enum Command {
     },
     /// Find inputs that tell the survivors from the original, and print tests that kill them
     Suggest(super::suggest::SuggestOptions),
-    /// Record an equivalent mutant in mutest-accepted.toml
+    /// Record equivalent mutants in mutest-accepted.toml
     Accept {
-        /// The mutant's id, or a unique prefix of it
-        id: String,
+        /// Each mutant's id, or a unique prefix of it
+        #[arg(value_name = "ID", required = true, value_delimiter = ',')]
+        ids: Vec<String>,
         /// Why no test can tell it from the original
         #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
         reason: String,

@@ -85,7 +85,7 @@ fn execute(command: Command) -> Result<()> {
             output::data(&render(&project::read_last_with_acceptances(&last)?, blind))
         }
         Command::Suggest(options) => suggest::suggest(&options),
-        Command::Accept { id, reason, last } => accept::accept(&id, &reason, &last),
+        Command::Accept { ids, reason, last } => accept::accept(&ids, &reason, &last),
         Command::Merge(options) => merge::merge(&options),
         Command::Verify { sample, last } => {
             let project = Project::of_report(&last)?;

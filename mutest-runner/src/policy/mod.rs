@@ -3,6 +3,7 @@
 pub mod accepted;
 pub mod baseline;
 mod gates;
+pub mod identity;
 pub mod merge;
 pub mod plan;
 #[cfg(test)]
@@ -16,4 +17,9 @@ pub use gates::gates;
 /// The last segment of a function's name, which stays the same when it moves.
 pub fn bare_name(function: &str) -> &str {
     function.rsplit("::").next().unwrap_or(function)
+}
+
+/// Tells `Cart::len` from `Shelf::len` wherever their modules go.
+pub fn owner_and_name(function: &str) -> &str {
+    function.rmatch_indices("::").nth(1).map_or(function, |(at, _)| &function[at + 2..])
 }

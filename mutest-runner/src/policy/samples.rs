@@ -2,7 +2,7 @@
 
 use super::bare_name;
 use crate::report::*;
-use mutest_core::mutant::{Digest, Function, Location, Operator, Position};
+use mutest_core::mutant::{Catalog, Digest, Function, Location, Mutant, Operator, Position};
 use std::collections::BTreeMap;
 
 /// Functions are separated by `;`, each as `FILE NAME: TOKENS=STATE TOKENS=STATE`.
@@ -103,8 +103,8 @@ fn add_line(file: &mut SourceFile, code: &str) -> Location {
 }
 
 /// What the instrumenter would find in the code that this notation stands for.
-pub fn catalogs(functions: &str) -> Vec<mutest_core::mutant::Catalog> {
-    use mutest_core::mutant::{Catalog, Mutant, Switching, Watch};
+pub fn catalogs(functions: &str) -> Vec<Catalog> {
+    use mutest_core::mutant::{Switching, Watch};
 
     let mutant = |file: &str, result: MutantResult| Mutant {
         id: result.id,
@@ -138,4 +138,29 @@ pub fn catalogs(functions: &str) -> Vec<mutest_core::mutant::Catalog> {
         ..Catalog::default()
     };
     report(functions).files.into_iter().map(catalog).collect()
+}
+
+/// The catalogs of real source files, and the report of a run that gave their mutants these verdicts.
+pub fn judged(files: &[(&str, &str)], verdict: impl Fn(&Mutant) -> Status) -> (Vec<Catalog>, Report) {
+    use mutest_core::instrument::{Facts, Options, instrument};
+
+    let (mut facts, mut report) = (Facts::default(), report(""));
+    files.iter().for_each(|(_, source)| facts.learn(source));
+    let catalog = |&(path, source): &(&str, &str)| {
+        instrument(source, &Options { list_withheld: true, ..Options::new(path, "switch", &facts) }).unwrap().catalog
+    };
+    let catalogs: Vec<_> = files.iter().map(catalog).collect();
+    let template = self::report("a f: x=killed").results().next().unwrap().1.clone();
+    let result = |mutant: &Mutant| {
+        let Mutant { id, operator, location, replacement, description, function, tokens, .. } = mutant.clone();
+        let ignored_as = mutant.skipped.as_ref().map(|_| IgnoredAs::Skipped);
+        let status = ignored_as.map_or_else(|| verdict(mutant), |_| Status::Ignored);
+        let killed_by = if status.is_detected() { template.killed_by.clone() } else { Vec::new() };
+        MutantResult { id, operator, location, replacement, description, function, tokens, status, ignored_as, killed_by, ..template.clone() }
+    };
+    for Catalog { file, source, functions, mutants, unmutated, .. } in catalogs.clone() {
+        let mutants = mutants.iter().map(result).collect();
+        report.files.insert(file, SourceFile { language: Language::Rust, source, mutants, functions, not_mutated: unmutated });
+    }
+    (catalogs, report)
 }

@@ -51,8 +51,8 @@ impl Output {
     /// Shows code as not mutated, if it has anything that would otherwise be.
     pub fn leave(&mut self, at: &Analysis, bytes: Range<usize>, reason: &str) {
         let is_mutable = |word: &str| {
-            word.starts_with(|first: char| first.is_ascii_digit() || "+-*/%\"".contains(first))
-                || matches!(word, "if" | "fn" | "true" | "false")
+            word.starts_with(|first: char| first.is_ascii_digit() || "+-*/%\"<>&|^".contains(first))
+                || matches!(word, "if" | "match" | "fn" | "true" | "false")
         };
         if at.source.words(&bytes).any(is_mutable) {
             let location = at.source.lines.location(bytes);
@@ -84,8 +84,8 @@ impl Output {
         // Numbered apart, so that switching a rule off changes the id of no other mutant.
         let series = reasons.first().map(|reason| reason.reason());
         let name = tokens.to_string();
-        let occurrence = self.number(&[function, &name, series.unwrap_or_default()]).to_string();
-        let id = Digest::of([file, function, &name, &occurrence].into_iter().chain(series));
+        let occurrence = self.number(&[function, &name, series.unwrap_or_default()]);
+        let id = Digest::of_mutant(file, function, tokens, occurrence, series);
         let condition = format!("all({})", context.conditions.join(", "));
         let conditions = &mut self.catalog.conditions;
         let condition = conditions.iter().position(|known| *known == condition).unwrap_or_else(|| {

@@ -12,13 +12,12 @@ use std::{
 };
 use toml_edit::{DocumentMut, Item, Table, value};
 
-impl Entry {
-    /// Adds this entry to the file, in place of any with its id.
-    pub fn record(&self, workspace_root: &Path) -> Result<()> {
+    /// Adds the entries to the file, each in place of any with its id.
+    pub fn record(entries: &[Entry], workspace_root: &Path) -> Result<()> {
         // The file itself is replaced, so its folder carries the lock.
         let folder = fs::File::open(workspace_root).to("open the workspace")?;
         folder.lock().to("lock the workspace")?;
-        let text = self.added_to(&read(workspace_root)?)?;
+        let text = entries.iter().try_fold(read(workspace_root)?, |text, entry| entry.added_to(&text))?;
         let path = workspace_root.join(FILE_NAME);
         let write = || {
             let permissions =
@@ -30,6 +29,7 @@ impl Entry {
         write().when_asked_to(format_args!("write {}", path.display()))
     }
 
+impl Entry {
     fn added_to(&self, text: &str) -> Result<String> {
         let known = parse(text)?.iter().position(|entry| entry.id == self.id);
         let mut document: DocumentMut = text.parse().map_err(invalid)?;
@@ -47,6 +47,11 @@ impl Entry {
         table["function_tokens"] = value(self.function_tokens.to_string());
         table["mutant"] = value(&self.mutant);
         table["reason"] = value(&self.reason);
+        table.remove("fingerprint");
+        if let Some(fingerprint) = &self.fingerprint {
+            let line = toml::Value::try_from(fingerprint).map_err(invalid)?.to_string();
+            table["fingerprint"] = line.parse().map_err(invalid)?;
+        }
         *list = Item::ArrayOfTables(tables);
         let edited = document.to_string();
         Ok(if text.contains("\r\n") { edited.replace("\r\n", "\n").replace('\n', "\r\n") } else { edited })

@@ -1,6 +1,6 @@
 //! Whether new skips, acceptances or exclusions hide mutants.
 
-use super::{
+use crate::policy::identity::{
     entry::{Entry, Hiding, State},
     pairing::Pairing,
 };

@@ -1,21 +1,17 @@
 //! Compares a run with an earlier one, mutant by mutant, so that no gain offsets a loss.
 
-mod entry;
 mod hidden;
-mod pairing;
 #[cfg(test)]
 mod tests;
 mod undetected;
 
-use super::gates::gap;
+use super::{gates::gap, identity::{entry::{Entry, State, entries}, files_of, pairing::Pairing, version::Version}};
 use crate::{
     error::{Error, Result},
     report::count,
     report::{Report, TestId},
 };
-use entry::{Entry, State, entries};
 use mutest_core::mutant::{Catalog, Mutant};
-use pairing::Pairing;
 use std::collections::{HashMap, HashSet};
 
 /// One line for each mutant.
@@ -96,7 +92,11 @@ pub fn guarded<'a>(baseline: &Report, catalogs: &'a [Catalog]) -> impl Iterator<
 
 pub fn compare(baseline: &Report, report: &Report) -> Result<Comparison> {
     check_comparable(baseline, &report.mutest.targets)?;
-    let (before, after) = (entries(baseline), entries(report));
+    let [old, new] = Version::both(files_of(baseline), files_of(report));
+    let (before, mut after) = (entries(baseline, &old, &[]), entries(report, &new, &[]));
+    // The baseline says nothing of the families that its run did not take, or that came after it.
+    let known = &baseline.mutest.scope.operators;
+    after.retain(|entry| entry.edit.is_none_or(|edit| known.contains(&edit.operator)));
     let pairing = Pairing::of(&before, &after);
     let tests: HashMap<_, _> = baseline.tests().map(|(_, test)| (test.id, &*test.name)).collect();
     let mut comparison = Comparison::default();
@@ -130,7 +130,7 @@ pub fn compare(baseline: &Report, report: &Report) -> Result<Comparison> {
 }
 
 /// The mutant's former place, if it has moved, and its former killers.
-fn history(was: &Entry, now: &Entry, tests: &HashMap<TestId, &str>) -> String {
+pub fn history(was: &Entry, now: &Entry, tests: &HashMap<TestId, &str>) -> String {
     let killers = was.result.iter().flat_map(|result| &result.killed_by).filter_map(|id| tests.get(id));
     let killers: Vec<_> = killers.map(|name| format!("`{name}`")).collect();
     let mut history = String::new();

@@ -1,5 +1,5 @@
 use super::*;
-use crate::policy::samples::report;
+use crate::{policy::samples::{judged, report}, report::Status};
 use mutest_core::mutant::Operator;
 
 /// How many mutants are lost, surplus, hidden and unfollowed.
@@ -150,4 +150,32 @@ fn a_baseline_of_some_files_guards_new_files_and_code_that_moved_out() {
     let catalogs = crate::policy::samples::catalogs(now);
     let functions: Vec<_> = guarded(&baseline, &catalogs).map(|mutant| &*mutant.function).collect();
     assert_eq!(functions, ["f", "moved", "new"]);
+}
+
+#[test]
+fn kills_are_followed_through_renamed_functions_and_variables() {
+    let before = "fn fee(items: u32, rate: u32) -> u32 { let sum = items * rate; if sum > rate { sum } else { rate } }";
+    let after = before.replace("fee", "cost").replace("items", "n").replace("rate", "r").replace("sum", "s");
+    let run = |file, source: &str, status| judged(&[(file, source)], |_| status).1;
+    let baseline = run("a.rs", before, Status::Killed);
+    assert_eq!(counts(&baseline, &run("b.rs", &after, Status::Killed)), HOLDS);
+    assert_eq!(counts(&baseline, &run("b.rs", &after, Status::Survived)), [baseline.results().count(), 0, 0, 0]);
+}
+
+#[test]
+fn extracting_a_function_that_has_survivors_holds() {
+    let before = "fn fee(items: u32) -> u32 { let sum = items * 3; if sum > 9 { sum } else { 0 } }";
+    let after = "fn fee(items: u32) -> u32 { let sum = triple(items); if is_large(sum) { sum } else { 0 } }
+        fn triple(n: u32) -> u32 { n * 3 } fn is_large(n: u32) -> bool { n > 9 }";
+    let run = |source: &str| judged(&[("a.rs", source)], |_| Status::Survived).1;
+    assert_eq!(counts(&run(before), &run(after)), HOLDS);
+    assert_ne!(counts(&run(before), &run(&after.replace("n * 3", "n * 3 + 1"))), HOLDS);
+}
+
+#[test]
+fn only_the_families_that_the_baseline_knew_are_compared() {
+    let (mut before, after) = (report("a.rs f: x=killed"), report("a.rs f: x=killed; a.rs g: y=survived"));
+    assert_eq!(counts(&before, &after), SURPLUS);
+    before.mutest.scope.operators = vec![Operator::Body];
+    assert_eq!(compare(&before, &after).unwrap().failures(), [""; 0]);
 }

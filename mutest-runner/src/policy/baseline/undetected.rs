@@ -1,6 +1,6 @@
 //! Whether changed code has more undetected mutants than it had.
 
-use super::{
+use crate::policy::identity::{
     entry::{Entry, Hiding, State},
     pairing::Pairing,
 };
@@ -12,7 +12,7 @@ use std::collections::{HashMap, HashSet};
 pub fn surplus<'a>(pairing: &Pairing<'a>, before: &Report, after: &Report) -> Vec<&'a Entry<'a>> {
     let unchanged: HashSet<_> = functions(before).collect();
     let mut surplus: Vec<_> =
-        pairing.fresh.iter().copied().filter(|it| it.state == State::Undetected).collect();
+        pairing.fresh.iter().copied().filter(|it| it.state == State::Undetected && !it.is_of_old_logic()).collect();
     surplus.retain(|entry| !unchanged.contains(&(entry.file, entry.function, entry.function_tokens)));
 
     // An edit changes tokens, so a function may trade one undetected mutant for another.

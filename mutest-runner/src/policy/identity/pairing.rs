@@ -1,7 +1,7 @@
 //! Finds each earlier mutant again after a refactor has changed its id.
 
 use super::entry::Entry;
-use crate::policy::bare_name;
+use crate::policy::{bare_name, owner_and_name};
 use mutest_core::mutant::{Digest, Operator};
 use std::collections::{BTreeMap, HashMap, VecDeque};
 
@@ -16,16 +16,21 @@ pub struct Pairing<'a> {
 type Key = fn(&Entry) -> Option<Digest>;
 
 /// The surest evidence comes first. An id alone is none: it counts occurrences, which an edit shifts.
-const KEYS: [Key; 9] = [
+const KEYS: [Key; 14] = [
     |entry| key("", [entry.id, entry.function_tokens]),
     |entry| key(owner_and_name(entry.function), [place_in_function(entry)?]),
     place_in_function,
+    |entry| key(owner_and_name(entry.function), [entry.looks?.in_function]),
+    |entry| Some(entry.looks?.in_function),
     |entry| key(bare_name(entry.function), [entry.tokens, entry.context?]),
     |entry| key("", [entry.tokens, entry.context?]),
+    |entry| key(bare_name(entry.function), [entry.looks?.in_expression]),
     |entry| key(entry.function, [entry.tokens, Digest::of([entry.file])]),
     |entry| key(bare_name(entry.function), [entry.tokens]),
     replaced_body,
+    |entry| Some(entry.looks?.regrouped?[0]),
     |entry| Some(entry.tokens),
+    |entry| Some(entry.looks?.regrouped?[1]),
 ];
 
 fn key<const N: usize>(name: &str, digests: [Digest; N]) -> Option<Digest> {
@@ -39,13 +44,8 @@ fn place_in_function(entry: &Entry) -> Option<Digest> {
 
 /// Replacing a function's body is the same experiment whatever the body has become.
 fn replaced_body(entry: &Entry) -> Option<Digest> {
-    let result = entry.result.filter(|result| result.operator == Operator::Body)?;
-    Some(Digest::of([entry.file, entry.function].into_iter().chain(result.replacement.split_whitespace())))
-}
-
-/// Tells `Cart::len` from `Shelf::len` wherever their modules go.
-fn owner_and_name(function: &str) -> &str {
-    function.rmatch_indices("::").nth(1).map_or(function, |(at, _)| &function[at + 2..])
+    let edit = entry.edit.filter(|edit| edit.operator == Operator::Body)?;
+    Some(Digest::of([entry.file, entry.function].into_iter().chain(edit.replacement.split_whitespace())))
 }
 
 impl<'a> Pairing<'a> {

@@ -1,7 +1,8 @@
 //! A report's mutants, judged or not, in the one form that a comparison needs.
 
+use super::version::{Looks, Version};
 use crate::report::{IgnoredAs, MutantResult, Omission, Report, Status};
-use mutest_core::mutant::{Digest, Id};
+use mutest_core::mutant::{Catalog, Digest, Id, Location, Operator};
 use std::{collections::HashMap, fmt};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -46,19 +47,35 @@ pub struct Entry<'a> {
     pub state: State,
     /// Absent where the run left the mutant out.
     pub result: Option<&'a MutantResult>,
+    /// Absent where the run left it out, and its source is not at hand.
+    pub edit: Option<Edit<'a>>,
+    pub looks: Option<Looks>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Edit<'a> {
+    pub operator: Operator,
+    pub location: Location,
+    pub replacement: &'a str,
+    pub description: &'a str,
 }
 
 impl<'a> Entry<'a> {
     pub fn place(&self) -> (&'a str, &'a str) {
         (self.file, self.function)
     }
+
+    /// Extracting and inlining make mutants that old logic did not have, such as those of a new call.
+    pub fn is_of_old_logic(&self) -> bool {
+        self.looks.is_some_and(|looks| looks.regrouped.is_some() && !looks.has_new_logic)
+    }
 }
 
 impl fmt::Display for Entry<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { id, file, line, function, .. } = self;
-        match self.result {
-            Some(MutantResult { location, description, .. }) => {
+        match self.edit {
+            Some(Edit { location, description, .. }) => {
                 write!(
                     formatter,
                     "{id} {file}:{line}:{} in `{function}`: {description}",
@@ -71,7 +88,8 @@ impl fmt::Display for Entry<'_> {
 }
 
 /// In source order, without the mutants that cannot be built or switched on.
-pub fn entries(report: &Report) -> Vec<Entry<'_>> {
+/// `catalogs` tell more of those that the run left out.
+pub fn entries<'a>(report: &'a Report, version: &Version<'a>, catalogs: &'a [Catalog]) -> Vec<Entry<'a>> {
     let mut entries = Vec::new();
     for (path, file) in &report.files {
         let lines: Vec<_> = file.source.lines().collect();
@@ -90,6 +108,8 @@ pub fn entries(report: &Report) -> Vec<Entry<'_>> {
                 context: text.map(|text| Digest::of([text.split_whitespace().collect::<String>()])),
                 state: state(mutant)?,
                 result: Some(mutant),
+                edit: Some(Edit { operator: mutant.operator, location: mutant.location, replacement: &mutant.replacement, description: &mutant.description }),
+                looks: None,
             })
         }));
     }
@@ -109,11 +129,22 @@ pub fn entries(report: &Report) -> Vec<Entry<'_>> {
                 Omission::NotAsked => State::NotAsked,
             },
             result: None,
+            edit: None,
+            looks: None,
         }));
     }
     entries.sort_by_key(|entry| (entry.file, entry.line));
     let mut seen = HashMap::new();
+    let listed: HashMap<_, _> = catalogs.iter().flat_map(|it| &it.mutants).map(|it| (it.id, it)).collect();
     for entry in &mut entries {
+        if let Some(mutant) = listed.get(&entry.id).filter(|_| entry.result.is_none()) {
+            let (replacement, description) = (&mutant.replacement, &mutant.description);
+            entry.edit = Some(Edit { operator: mutant.operator, location: mutant.location, replacement, description });
+            if mutant.skipped.is_some() {
+                entry.state = State::Hidden(Hiding::Skipped);
+            }
+        }
+        entry.looks = entry.edit.and_then(|edit| version.looks(entry.place(), edit.location, edit.replacement));
         entry.occurrence =
             *seen.entry((entry.place(), entry.tokens)).and_modify(|count| *count += 1).or_insert(0);
     }

@@ -1,13 +1,16 @@
 //! `mutest-accepted.toml`: the mutants that a person has declared equivalent to the original.
 
-use super::bare_name;
+mod follow;
+
+use super::{bare_name, identity::{file::File, files_of, fingerprint::{Fingerprint, hosts}, words::is_name_part}};
 use crate::{
     error::{Context, Error, Result},
-    report::{IgnoredAs, Report, Status},
+    report::{IgnoredAs, MutantResult, Omission, Report, Status},
 };
-use mutest_core::mutant::{Digest, Id};
+use mutest_core::mutant::{Catalog, Digest, Id};
 use serde::Deserialize;
 use std::{
+    collections::BTreeSet,
     fs, io,
     path::{Path, PathBuf},
 };
@@ -17,7 +20,7 @@ pub const VERSION: u32 = 1;
 
 pub struct Accepted {
     root: PathBuf,
-    entries: Vec<Entry>,
+    pub entries: Vec<Entry>,
 }
 
 #[derive(Deserialize)]
@@ -45,6 +48,8 @@ pub struct Entry {
     /// The edit in words, for reviewers.
     pub mutant: String,
     pub reason: String,
+    /// An entry without one follows only a move and a renaming of its function.
+    pub fingerprint: Option<Fingerprint>,
 }
 
 impl Accepted {
@@ -55,42 +60,78 @@ impl Accepted {
     /// Turns the undetected mutants that are accepted into ignored ones. Returns a notice for each
     /// entry that has lapsed.
     pub fn apply(&self, report: &mut Report) -> Vec<String> {
-        let notice = |entry: &Entry| {
-            let cause = self.apply_entry(entry, report)?;
+        let followed = follow::all(&self.entries, report, &self.root);
+        let notice = |(entry, followed): (&Entry, Option<Vec<Id>>)| {
+            let cause = match followed {
+                Some(ids) => entry.apply_to(&ids, report),
+                None => self.lapse(entry, report),
+            }?;
             let Entry { id, file, function, .. } = entry;
             Some(format!(
                 "the acceptance of {id} ({file}, `{function}`) has lapsed: {cause}. Remove it from {FILE_NAME}"
             ))
         };
-        self.entries.iter().filter_map(notice).collect()
+        self.entries.iter().zip(followed).filter_map(notice).collect()
     }
 
-    /// Returns why the entry has lapsed, if it has.
-    fn apply_entry(&self, entry: &Entry, report: &mut Report) -> Option<&'static str> {
-        let Some(file) = report.files.get_mut(&entry.file) else {
-            return (!self.root.join(&entry.file).exists()).then_some("its file is gone");
-        };
-        match file.function_tokens(&entry.function) {
-            Some(tokens) if tokens == entry.function_tokens => {}
-            Some(_) => return Some("its function has changed"),
+    /// Why an entry that stands for nothing in the report has lapsed, if the report can tell.
+    fn lapse(&self, entry: &Entry, report: &Report) -> Option<&'static str> {
+        let file = report.files.get(&entry.file);
+        if file.is_some_and(|file| file.function_tokens(&entry.function).is_some()) {
+            return Some("its function has changed");
+        }
+        // It may have moved to code that this run did not take.
+        if report.mutest.omitted.iter().any(|omitted| omitted.reason == Omission::NotAsked) {
+            return None;
+        }
+        match file {
             // A harness knows only the functions that are annotated.
-            None => {
-                let name = bare_name(&entry.function);
-                let mut words = file.source.split(|next: char| !next.is_alphanumeric() && next != '_');
-                return (!words.any(|word| word == name)).then_some("its function is gone");
+            Some(file) => (!entry.is_named_in(&file.source)).then_some("its function is gone"),
+            None => (!self.root.join(&entry.file).exists()).then_some("its file is gone"),
+        }
+    }
+}
+
+impl Entry {
+    /// `others` are the files that the report may lack, in which the function may have callers.
+    pub fn new(report: &Report, file: &str, mutant: &MutantResult, reason: &str, others: &[Catalog]) -> Option<Self> {
+        let mut files = files_of(report);
+        for Catalog { file, source, functions, .. } in others {
+            files.entry(file).or_insert_with(|| File::new(source, functions, &[]));
+        }
+        let (_, host) = hosts(&files).find(|(path, it)| *path == file && it.function.name == mutant.function)?;
+        let callers = hosts(&files).filter(|(_, it)| it.name() != host.name() && it.calls(host.name()));
+        let callers: BTreeSet<_> = callers.map(|(_, caller)| caller.name().to_owned()).collect();
+        Some(Self {
+            id: mutant.id,
+            file: file.into(),
+            function: mutant.function.clone(),
+            function_tokens: host.function.tokens,
+            mutant: mutant.description.clone(),
+            reason: reason.into(),
+            fingerprint: Fingerprint::of(host, mutant, callers.into_iter().collect()),
+        })
+    }
+
+    /// Returns why it has lapsed, if it has.
+    fn apply_to(&self, ids: &[Id], report: &mut Report) -> Option<&'static str> {
+        let mutants = report.files.values_mut().flat_map(|file| &mut file.mutants);
+        let mut is_killed = false;
+        for mutant in mutants.filter(|mutant| ids.contains(&mutant.id)) {
+            is_killed |= mutant.status.is_detected();
+            if mutant.status.is_undetected() {
+                mutant.status = Status::Ignored;
+                mutant.ignored_as = Some(IgnoredAs::Accepted);
+                mutant.status_reason = Some(format!("accepted: {}", self.reason));
+                mutant.diagnosis = None;
             }
         }
-        let mutant = file
-            .mutants
-            .iter_mut()
-            .find(|mutant| mutant.id == entry.id && mutant.function == entry.function)?;
-        if mutant.status.is_undetected() {
-            mutant.status = Status::Ignored;
-            mutant.ignored_as = Some(IgnoredAs::Accepted);
-            mutant.status_reason = Some(format!("accepted: {}", entry.reason));
-            mutant.diagnosis = None;
-        }
-        mutant.status.is_detected().then_some("a test kills the mutant")
+        is_killed.then_some("a test kills the mutant")
+    }
+
+    fn is_named_in(&self, source: &str) -> bool {
+        let words: Vec<_> = source.split(|next| !is_name_part(next)).filter(|word| !word.is_empty()).collect();
+        words.windows(2).any(|pair| pair == ["fn", bare_name(&self.function)])
     }
 }
 
@@ -128,7 +169,7 @@ mod tests {
     use super::*;
     use crate::policy::samples::report;
 
-    const STORED: &str = include_str!("fixtures/accepted-1.toml");
+    const STORED: &str = include_str!("../fixtures/accepted-1.toml");
 
     /// The status of the stored entry's mutant once the entry is applied, and the notices.
     fn applied(text: &str, status: &str, function_tokens: &str) -> (Status, Vec<String>) {

@@ -1,0 +1,188 @@
+//! Two versions of the code, and how each function and constant of one stands to the other.
+
+use super::{
+    file::{File, ItemKind},
+    regrouping,
+    spelling::{BLANK, edit, joined, names, numbered, shape, spell, stable_length},
+    words::{Kind, Word},
+};
+use crate::policy::{bare_name, owner_and_name};
+use mutest_core::mutant::{Digest, Location};
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque},
+    ops::Range,
+};
+
+/// By path from the workspace root.
+pub type Files<'a> = BTreeMap<&'a str, File<'a>>;
+
+/// A file's path and a function's name.
+pub type Place<'a> = (&'a str, &'a str);
+
+pub struct Version<'a> {
+    pub files: Files<'a>,
+    pub functions: BTreeMap<Place<'a>, Body<'a>>,
+    /// What stands for a name: a constant's value, or a blank where only one version declares it.
+    stand_ins: HashMap<&'a str, String>,
+    /// The constants whose values differ in the other version, each with its file.
+    pub changed_constants: HashSet<Place<'a>>,
+}
+
+#[derive(Default)]
+pub struct Body<'a> {
+    pub range: Range<usize>,
+    pub variables: Vec<&'a str>,
+    shape: Digest,
+    /// The same function in the other version.
+    pub counterpart: Option<Place<'a>>,
+    /// Those of its variables that the counterpart has too, and that were thus not renamed.
+    kept_variables: Vec<&'a str>,
+    pub is_unchanged: bool,
+    /// Code was extracted from it or inlined into it, or only this version has it.
+    pub is_regrouped: bool,
+    /// It holds logic that came from nowhere in the other version.
+    pub has_new_logic: bool,
+}
+
+/// What a mutant of a changed function can be recognised by, surest first.
+#[derive(Clone, Copy)]
+pub struct Looks {
+    pub in_function: Digest,
+    pub in_expression: Digest,
+    /// In regrouped code other variables may stand for the same values. The second is the edit alone.
+    pub regrouped: Option<[Digest; 2]>,
+    pub has_new_logic: bool,
+}
+
+impl<'a> Version<'a> {
+    pub fn both(before: Files<'a>, after: Files<'a>) -> [Self; 2] {
+        let [old, new] = [&before, &after].map(|files| files.values().flat_map(File::declared).collect::<HashSet<_>>());
+        let [mut before, mut after] = [before, after].map(|files| Self::new(files, old.symmetric_difference(&new)));
+        match_functions(&mut before, &mut after);
+        regrouping::trace(&mut before, &mut after);
+        after.changed_constants = after.constants_changed_since(&before);
+        [before, after]
+    }
+
+    fn new<'n>(files: Files<'a>, renamed: impl Iterator<Item = &'n &'a str>) -> Self
+    where
+        'a: 'n,
+    {
+        let stand_ins = renamed.map(|&name| (name, BLANK.into())).collect();
+        let mut version = Self { files, functions: BTreeMap::new(), stand_ins, changed_constants: HashSet::new() };
+        let mut values: HashMap<_, BTreeSet<_>> = HashMap::new();
+        version.constants().for_each(|((_, name), value)| _ = values.entry(name).or_default().insert(value));
+        version.stand_ins.extend(values.into_iter().map(|(name, values)| (name, Vec::from_iter(values).join(" "))));
+        for (&path, file) in &version.files {
+            for function in file.functions {
+                let range = file.range(function.location);
+                let words = &file.words[range.clone()];
+                let variables = names(words, &[Kind::Variable]);
+                let naming = |word: &Word| numbered(&variables, word).or_else(|| version.stand_in(word));
+                let shape = shape(words, &naming);
+                version.functions.insert((path, &function.name), Body { range, variables, shape, ..Body::default() });
+            }
+        }
+        version
+    }
+
+    pub fn stand_in(&self, word: &Word) -> Option<String> {
+        let is_own = word.kind == Kind::Variable && word.text.starts_with(char::is_lowercase);
+        self.stand_ins.get(word.text).filter(|_| !is_own).cloned()
+    }
+
+    pub fn words(&self, place: Place<'a>) -> &[Word<'a>] {
+        &self.files[place.0].words[self.functions[&place].range.clone()]
+    }
+
+    /// Each constant with its value, which is the literal itself if it is only that.
+    fn constants(&self) -> impl Iterator<Item = (Place<'a>, String)> {
+        self.files.iter().flat_map(move |(&path, file)| {
+            let constants = file.items.iter().filter(|it| it.kind == ItemKind::Constant && !it.content.is_empty());
+            constants.map(move |item| {
+                let words = file.words[item.content.clone()].iter().filter(|word| word.is_stable());
+                ((path, item.name), words.map(|word| spell(word, &|word| self.stand_in(word))).collect())
+            })
+        })
+    }
+
+    /// A value is spelled with those of the constants in it, so a change reaches those built on it.
+    fn constants_changed_since(&self, before: &Self) -> HashSet<Place<'a>> {
+        let [old, new] = [before, self].map(|version| version.constants().collect::<HashSet<_>>());
+        let kept: HashSet<_> = new.iter().map(|((_, name), value)| (*name, value)).collect();
+        let lost = old.iter().filter(|((_, name), value)| !kept.contains(&(*name, value)));
+        let lost: HashSet<_> = lost.map(|((_, name), _)| *name).collect();
+        let mut changed: HashSet<_> = new.difference(&old).map(|it| it.0).filter(|it| lost.contains(it.1)).collect();
+        let mut known = 0;
+        while std::mem::replace(&mut known, changed.len()) < changed.len() {
+            for (&path, file) in &self.files {
+                for item in file.items.iter().filter(|item| item.kind == ItemKind::Constant) {
+                    if self.constant_among(&changed, path, &file.words[item.content.clone()]).is_some() {
+                        changed.insert((path, item.name));
+                    }
+                }
+            }
+        }
+        changed
+    }
+
+    /// The first of these constants that some words of this file name. The file's own hide those of others.
+    pub fn constant_among(&self, constants: &HashSet<Place<'a>>, path: &str, words: &[Word<'a>]) -> Option<&'a str> {
+        let is_own = |name: &str| self.files[path].items.iter().any(|item| item.name == name);
+        let is_meant = |name: &&str| constants.iter().any(|it| it.1 == *name && (it.0 == path || !is_own(name)));
+        words.iter().filter(|word| word.kind != Kind::Variable).map(|word| word.text).find(is_meant)
+    }
+
+    /// `None` in a function that is unchanged, where ids tell mutants apart.
+    pub fn looks(&self, place: Place<'a>, location: Location, replacement: &str) -> Option<Looks> {
+        let (file, body) = (self.files.get(place.0)?, self.functions.get(&place).filter(|it| !it.is_unchanged)?);
+        let range = Some(file.range(location)).filter(|range| body.range.contains(&range.start))?;
+        let (original, expression) = (&file.words[range.clone()], file.expression(&range));
+        let within = |around: Range<usize>, naming: &dyn Fn(&Word) -> Option<String>, shape: Digest| {
+            let offset = stable_length(&file.words[around.start..range.start]);
+            joined([shape, edit(original, replacement, naming)], offset)
+        };
+        let blank = |word: &Word| numbered(&body.variables, word).map(|_| BLANK.into()).or_else(|| self.stand_in(word));
+        let kept = |word: &Word| blank(word).filter(|_| !body.kept_variables.contains(&word.text));
+        let in_expression = |naming| within(expression.clone(), naming, shape(&file.words[expression.clone()], naming));
+        let by_number = |word: &Word| numbered(&body.variables, word).or_else(|| self.stand_in(word));
+        Some(Looks {
+            in_function: within(body.range.clone(), &by_number, body.shape),
+            in_expression: in_expression(&kept),
+            regrouped: body.is_regrouped.then(|| [in_expression(&blank), edit(original, replacement, &blank)]),
+            has_new_logic: body.has_new_logic,
+        })
+    }
+}
+
+fn match_functions<'a>(before: &mut Version<'a>, after: &mut Version<'a>) {
+    let keys: [fn(Place, &Body) -> Digest; 5] = [
+        |(file, name), _| Digest::of([file, name]),
+        |(_, name), body| joined([Digest::of([bare_name(name)]), body.shape], 0),
+        |_, body| body.shape,
+        |(_, name), _| Digest::of([owner_and_name(name)]),
+        |(_, name), _| Digest::of([bare_name(name)]),
+    ];
+    for key in keys {
+        let mut waiting: HashMap<_, VecDeque<_>> = HashMap::new();
+        for (&place, body) in before.functions.iter().filter(|(_, body)| body.counterpart.is_none()) {
+            waiting.entry(key(place, body)).or_default().push_back(place);
+        }
+        for (&place, new) in after.functions.iter_mut().filter(|(_, body)| body.counterpart.is_none()) {
+            let Some(earlier) = waiting.get_mut(&key(place, new)).and_then(VecDeque::pop_front) else { continue };
+            let Some(old) = before.functions.get_mut(&earlier) else { continue };
+            (old.counterpart, new.counterpart) = (Some(place), Some(earlier));
+            new.kept_variables = new.variables.iter().copied().filter(|it| old.variables.contains(it)).collect();
+            old.kept_variables.clone_from(&new.kept_variables);
+            let old_words = before.files[earlier.0].words[old.range.clone()].iter().map(|word| word.text);
+            let new_words = after.files[place.0].words[new.range.clone()].iter().map(|word| word.text);
+            new.is_unchanged = earlier == place && same_code(old_words, new_words);
+            old.is_unchanged = new.is_unchanged;
+        }
+    }
+}
+
+/// Whatever their trailing commas and line ends.
+pub fn same_code<'w>(one: impl Iterator<Item = &'w str>, other: impl Iterator<Item = &'w str>) -> bool {
+    one.filter(|text| *text != ",").flat_map(str::lines).eq(other.filter(|text| *text != ",").flat_map(str::lines))
+}
