@@ -17,7 +17,7 @@ jobs:
       matrix:
         shard: [1, 2, 3, 4]
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - name: Install mutest
@@ -28,7 +28,7 @@ jobs:
         env:
           SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
         run: cargo mutest --workspace --shard "$SHARD"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: shard-${{ matrix.shard }}
           path: target/mutest/report.json
@@ -42,14 +42,14 @@ jobs:
       contents: read
       security-events: write
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - name: Install mutest
         env:
           SOURCE: ${{ vars.MUTEST_GIT_URL }}
         run: cargo install --locked --git "$SOURCE" mutest-runner
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           pattern: shard-*
           path: target/shards
@@ -60,7 +60,7 @@ jobs:
         if: ${{ !cancelled() }}
         with:
           sarif_file: target/mutest/report.sarif
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: mutest-report

@@ -6,8 +6,8 @@ use crate::{
     output,
     policy::{Accepted, plan::Plan},
     process,
-    report::{FORMAT_VERSION, Report, Run, Scope, count},
-    settings::{Glob, Settings},
+    report::{FORMAT_VERSION, Report, Run, Scope, count, terminal::harmless},
+    settings::{Glob, Seconds, Settings},
 };
 use mutest_core::mutant::{Catalog, Mutant};
 use std::path::Path;
@@ -29,6 +29,8 @@ pub struct Pipeline<'a> {
     pub earlier: Option<&'a Report>,
     /// Also establish which tests check nothing.
     pub audit: bool,
+    /// Without tests, report every mutant as not reached, where a run would refuse.
+    pub allows_no_tests: bool,
 }
 
 pub struct Judged {
@@ -42,12 +44,14 @@ impl<'a> Pipeline<'a> {
     pub fn new(settings: &'a Settings, workspace_root: &Path, scope: Scope) -> Result<Self> {
         let accepted = Accepted::load(workspace_root)?;
         process::catch_interruptions();
-        Ok(Self { settings, accepted, scope, earlier: None, audit: false })
+        Ok(Self { settings, accepted, scope, earlier: None, audit: false, allows_no_tests: false })
     }
 
     /// `select` sees the trace, since what a test reaches can decide which mutants matter.
     pub fn run(&self, built: Built, select: impl FnOnce(&Campaign) -> Result<Plan>) -> Result<Judged> {
-        let campaign = Campaign::trace(built.suite, built.catalogs, self.settings)?;
+        let trace = if self.allows_no_tests { Campaign::trace_any } else { Campaign::trace };
+        let campaign = trace(built.suite, built.catalogs, self.settings)?;
+        refuse_short_timeout(&campaign, self.settings)?;
         let plan = select(&campaign)?;
         output::log(format_args!("to judge {} by {}", plan, count(built.suite.tests().len(), "test")));
         let choose = |mutant: &Mutant| if plan.takes(mutant) { Choice::Judge } else { Choice::Omit };
@@ -86,6 +90,18 @@ impl Judged {
     pub fn announce(self) -> Report {
         self.notices.iter().for_each(|notice| output::warning(notice));
         self.report
+    }
+}
+
+/// A test that outlasts the limit with no mutant on would detect every mutant that it reaches.
+fn refuse_short_timeout(campaign: &Campaign, settings: &Settings) -> Result<()> {
+    match (settings.timeout, campaign.slowest_test()) {
+        (Some(Seconds(timeout)), Some((test, time))) if timeout <= time => Err(Error::Usage(format!(
+            "the timeout of {timeout:?} is refused: `{}` takes {time:.2?} with no mutant on, so survivors would \
+             count as timed out. Raise `--timeout` or the `timeout` setting, or leave it out",
+            harmless(&test.name)
+        ))),
+        _ => Ok(()),
     }
 }
 

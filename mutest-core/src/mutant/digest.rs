@@ -24,7 +24,13 @@ impl Digest {
     }
 
     /// `occurrence` counts the function's earlier mutants with these tokens, within any `series` of withheld ones.
-    pub fn of_mutant(file: &str, function: &str, tokens: Self, occurrence: usize, series: Option<&str>) -> Id {
+    pub fn of_mutant(
+        file: &str,
+        function: &str,
+        tokens: Self,
+        occurrence: usize,
+        series: Option<&str>,
+    ) -> Id {
         Self::of([file, function, &tokens.to_string(), &occurrence.to_string()].into_iter().chain(series))
     }
 

@@ -11,6 +11,8 @@ pub struct Outline {
     pub attributes: Attributes,
     pub modules: Vec<ModuleDeclaration>,
     pub tests: Vec<TestFunction>,
+    /// The items and statements that only tests build, with their attributes.
+    pub test_code: Vec<Location>,
     /// The names of the attributes and macros that it uses.
     pub macros: BTreeSet<String>,
     /// It has `#[macro_use] extern crate mutest`.
@@ -63,7 +65,7 @@ impl Scan<'_> {
         use TokenTree::{Group, Ident};
         let (is_file, mut around) = (around.is_none(), around.unwrap_or_default());
         let trees: Vec<_> = tokens.into_iter().collect();
-        let (mut outer, mut at) = (Attributes::default(), 0);
+        let (mut outer, mut at, mut item_start) = (Attributes::default(), 0, 0);
         let under = |mut own: Attributes, around: &Attributes| {
             own.inherit(around);
             own
@@ -78,7 +80,12 @@ impl Scan<'_> {
                     at += 2;
                 }
                 [hash, Group(body), ..] if is(hash, "#") => {
+                    item_start = if outer.names.is_empty() { before.len() } else { item_start };
+                    let was_test_only = outer.test_only || around.test_only;
                     syn::parse2(body.stream()).iter().for_each(|meta| outer.add(meta, None));
+                    if outer.test_only && !was_test_only {
+                        self.test_code(&trees[item_start..]);
+                    }
                     self.found.macros.extend(outer.names.iter().cloned());
                     at += 1;
                 }
@@ -126,6 +133,14 @@ impl Scan<'_> {
                 attributes,
             });
         }
+    }
+
+    /// `rest` starts at an item's first attribute.
+    fn test_code(&mut self, rest: &[TokenTree]) {
+        let is_field = |tree| is(tree, ",") && !rest.iter().any(|it| is_block(it) || is(it, ";"));
+        let last = rest.iter().find(|tree| is_block(tree) || is(tree, ";") || is_field(tree)).or(rest.last());
+        let bytes = rest[0].span().byte_range().start..last.map_or(0, |last| last.span().byte_range().end);
+        self.found.test_code.push(self.source.lines.location(bytes));
     }
 
     /// `function` starts at its `fn`.

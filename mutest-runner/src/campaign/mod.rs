@@ -25,7 +25,7 @@ pub use station::Station;
 pub use suite::{Exit, Runner, Suite, Test};
 
 use crate::{
-    error::Result,
+    error::{Error, Result},
     process::interruption,
     report::{Report, Timings},
     settings::Settings,
@@ -63,10 +63,30 @@ pub struct Campaign<'a> {
 impl<'a> Campaign<'a> {
     /// Runs each test with no mutant on, and records what it reaches.
     pub fn trace(suite: &'a dyn Suite, catalogs: &'a [Catalog], settings: &'a Settings) -> Result<Self> {
+        let campaign = Self::trace_any(suite, catalogs, settings)?;
+        if campaign.trace.costs.iter().all(Option::is_none) && interruption().is_none() {
+            return Err(Error::Unmutated("there is no test to run, so no mutant can be judged".into()));
+        }
+        Ok(campaign)
+    }
+
+    /// With no test at all, no mutant is reached.
+    pub fn trace_any(suite: &'a dyn Suite, catalogs: &'a [Catalog], settings: &'a Settings) -> Result<Self> {
         let started = Instant::now();
         let pool = Pool::new(suite, catalogs, settings)?;
         let trace = Trace::take(&pool)?;
         Ok(Self { pool, catalogs, trace, trace_time: started.elapsed() })
+    }
+
+    /// With the time that it took with no mutant on.
+    pub fn slowest_test(&self) -> Option<(&Test, Duration)> {
+        let times = self
+            .pool
+            .tests
+            .iter()
+            .zip(&self.trace.costs)
+            .filter_map(|(test, cost)| Some((test, cost.as_ref()?.time)));
+        times.max_by_key(|(_, time)| *time)
     }
 
     pub fn tests_reaching(&self, mutant: &Mutant) -> impl Iterator<Item = &Test> {

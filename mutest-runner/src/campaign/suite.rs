@@ -1,11 +1,12 @@
 //! All that the campaign knows of tests.
 
 use super::Station;
-use crate::{error::Result, report::TestId};
+use crate::{doctest_name::DoctestName, error::Result, report::TestId};
 use mutest_core::mutant::{Digest, Location};
+use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Test {
     /// As `cargo test` prints it.
     pub name: String,
@@ -21,6 +22,11 @@ pub struct Test {
 impl Test {
     pub fn is_doctest(&self) -> bool {
         self.target.ends_with(" doc")
+    }
+
+    /// A doctest's name holds its line, which any edit above it changes.
+    pub fn identity(&self) -> (&str, [&str; 2]) {
+        (&self.target, DoctestName::parse(&self.name).map_or(["", &self.name], |name| [name.file, name.item]))
     }
 
     pub fn id(&self) -> TestId {

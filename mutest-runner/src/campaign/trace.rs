@@ -1,10 +1,7 @@
 //! What each test reaches, sees and costs with no mutant on.
 
 use super::{baseline, budget::Cost, pool::Pool, worker::Run};
-use crate::{
-    error::{Error, Result},
-    process::interruption,
-};
+use crate::error::Result;
 use mutest_core::switch::record::{Record, Samples};
 use parking_lot::Mutex;
 use std::collections::HashMap;
@@ -68,9 +65,6 @@ impl Trace {
         let is_excluded = |name| pool.settings.exclude_tests.iter().any(|glob| glob.matches_test(name));
         let tests: Vec<_> =
             (0..pool.tests.len()).filter(|&test| !is_excluded(&pool.tests[test].name)).collect();
-        if tests.is_empty() && interruption().is_none() {
-            return Err(Error::Unmutated("there is no test to run, so no mutant can be judged".into()));
-        }
         let (costs, reaches_code) = (vec![None; pool.tests.len()], vec![false; pool.tests.len()]);
         let trace = Mutex::new(Self { sites: HashMap::new(), costs, reaches_code });
         let failures = pool.each("Tracing", &tests, |worker, &test| {

@@ -8,6 +8,7 @@ mod configuration;
 mod doctests;
 mod invoke;
 pub mod mirror;
+mod ownership;
 mod peer_config;
 pub mod rebuild;
 mod rollback;

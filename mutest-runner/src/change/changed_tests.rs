@@ -157,12 +157,18 @@ impl ChangedTests {
 
     fn add_data(&mut self, file: &ChangedFile) {
         if file.path.rsplit('/').next() == Some("Cargo.toml") {
-            let about_tests = |text: &Option<String>| -> Vec<String> {
-                let lines = text.as_deref().unwrap_or_default().lines();
-                lines
-                    .filter(|line| line.contains("test") || line.contains("required-features"))
-                    .map(Into::into)
-                    .collect()
+            let about_tests = |text: &Option<String>| {
+                let mut manifest: toml::Table =
+                    text.as_deref().unwrap_or_default().parse().unwrap_or_default();
+                let mut package = manifest
+                    .remove("package")
+                    .and_then(|it| it.try_into().ok())
+                    .unwrap_or_else(toml::Table::new);
+                package.retain(|key, _| key.starts_with("auto"));
+                manifest.retain(|key, _| {
+                    ["lib", "bin", "test", "example", "features", "workspace"].contains(&key)
+                });
+                (package, manifest)
             };
             self.may_have_lost_tests |=
                 file.old_text.is_some() && about_tests(&file.old_text) != about_tests(&file.new_text);

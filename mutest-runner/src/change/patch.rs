@@ -18,6 +18,9 @@ pub fn lines_in_diff(diff: &str, root: &Path, current_folder: &Path) -> Result<C
     if diff.trim().is_empty() {
         return Ok(changed);
     }
+    check_form(&diff).map_err(|problem| {
+        Error::Usage(format!("--in-diff takes a unified diff without colours, but {problem}"))
+    })?;
     let is_from_git = diff.lines().any(|line| line.starts_with("diff --git "));
     let options = if is_from_git { ParseOptions::gitdiff() } else { ParseOptions::unidiff() };
     let top = root.ancestors().find(|folder| folder.join(".git").exists());
@@ -35,6 +38,11 @@ pub fn lines_in_diff(diff: &str, root: &Path, current_folder: &Path) -> Result<C
         };
         // `diff` puts a tab and a time after the name.
         let name = name.split('\t').next().unwrap_or(name);
+        if name.ends_with(".rs") && file.patch().as_text().is_none() {
+            return Err(Error::Usage(format!(
+                "the diff shows no lines of {name}, as git takes it for binary; make it with `git diff --text`"
+            )));
+        }
         let Some(patch) =
             file.patch().as_text().filter(|patch| name.ends_with(".rs") && !patch.hunks().is_empty())
         else {
@@ -55,6 +63,57 @@ pub fn lines_in_diff(diff: &str, root: &Path, current_folder: &Path) -> Result<C
         changed.0.extend(path.map(|path| (path, edits)));
     }
     Ok(changed)
+}
+
+/// The parser passes over what it does not understand, and those changes would go unjudged.
+fn check_form(diff: &str) -> Result<(), String> {
+    let (mut left, mut has_file, mut owes_hunk) = ([0_usize; 2], false, false);
+    let mut lines = (1..).zip(diff.lines()).peekable();
+    while let Some((number, line)) = lines.next() {
+        let next = lines.peek().map_or("", |(_, next)| next);
+        if left != [0, 0] {
+            let taken = match line.chars().next() {
+                Some('-') => [1, 0],
+                Some('+') => [0, 1],
+                Some('\\') => [0, 0],
+                Some(' ') | None => [1, 1],
+                _ => [usize::MAX; 2],
+            };
+            let rest = left[0].checked_sub(taken[0]).zip(left[1].checked_sub(taken[1]));
+            left = rest.ok_or(format!("line {number} does not fit the length of its hunk"))?.into();
+        } else if line.starts_with("@@") {
+            let lengths = hunk_lengths(line).filter(|_| has_file);
+            left =
+                lengths.ok_or(format!("line {number} starts a hunk that is malformed or names no file"))?;
+            owes_hunk = false;
+        } else if line.starts_with("*** ") && next.starts_with("--- ") {
+            return Err("this is a context diff".into());
+        } else if line.starts_with("--- ") && next.starts_with("+++ ") && !owes_hunk {
+            (has_file, owes_hunk) = (true, true);
+            lines.next();
+        } else if line.starts_with("diff ") && !owes_hunk {
+            has_file = false;
+        } else if line.starts_with("Binary files ")
+            && line.trim_end_matches(" differ").trim_end_matches('"').ends_with(".rs")
+        {
+            return Err(format!(
+                "line {number} hides a Rust file's lines as binary; make it with `git diff --text`"
+            ));
+        } else if line == "-- " {
+            // The signature of a mailed patch, after which the next one's message may follow.
+            has_file = false;
+        } else if owes_hunk || (has_file && line.starts_with(['+', '-'])) {
+            return Err(format!("line {number} is outside any hunk"));
+        }
+    }
+    if left != [0, 0] || owes_hunk { Err("it is cut short".into()) } else { Ok(()) }
+}
+
+/// The old and the new, in a line such as `@@ -1,3 +1 @@`.
+fn hunk_lengths(line: &str) -> Option<[usize; 2]> {
+    let (old, new) = line.strip_prefix("@@ -")?.split_once(" @@")?.0.split_once(" +")?;
+    let length = |range: &str| range.split_once(',').map_or(Some(1), |(_, length)| length.parse().ok());
+    Some([length(old)?, length(new)?])
 }
 
 fn read(path: &Path) -> Option<String> {
@@ -137,6 +196,20 @@ mod tests {
             ),
             (format!("--- a/src/absent.rs\n+++ b/src/absent.rs\n{HUNK}"), "src/absent.rs"),
             ("not a diff\n".into(), "unified diff"),
+            (
+                "*** a/x.rs\n--- b/x.rs\n***************\n*** 1 ****\n! a\n--- 1 ----\n! b\n".into(),
+                "context diff",
+            ),
+            ("--- a/x.rs\n+++ b/x.rs\n".into(), "cut short"),
+            ("--- a/x.rs\n+++ b/x.rs\n@@ -1,2 +1,2 @@\n-a\n+b\n".into(), "cut short"),
+            ("--- a/x.rs\n+++ b/x.rs\n@@ nonsense @@\n+b\n".into(), "line 3"),
+            ("--- a/x.rs\n+++ b/x.rs\n+b\n".into(), "line 3"),
+            (format!("--- a/src/é b.rs\n+++ b/src/é b.rs\n{HUNK}+more\n"), "line 8"),
+            (format!("diff --git a/x.rs b/x.rs\n{HUNK}"), "names no file"),
+            (
+                "diff --git a/x.rs b/x.rs\nindex 1..2 100644\nBinary files a/x.rs and b/x.rs differ\n".into(),
+                "--text",
+            ),
         ] {
             let error = lines(&diff).unwrap_err();
             assert!(error.exit_code() == 1 && error.to_string().contains(cause), "{error}");

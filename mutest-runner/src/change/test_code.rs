@@ -6,6 +6,9 @@ use quote::ToTokens;
 use std::collections::HashSet;
 use syn::{Attribute, ImplItem, TraitItem, UseTree};
 
+/// The macros of std by which a test fails.
+const CHECKS: [&str; 5] = ["assert", "assert_eq", "assert_ne", "matches", "panic"];
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Role {
     /// A test function, with its path within the file.
@@ -13,6 +16,8 @@ pub enum Role {
     /// A macro call or a `main`, which may make tests under any name.
     Generator,
     Helper,
+    /// A definition, or a `#[macro_use] extern crate`. Even outside test code it can gut an assertion.
+    Macro,
     Import,
     /// `mod name;`, with the name of its file or folder.
     Module(String),
@@ -80,7 +85,7 @@ impl Scope {
                     add(role, &function.attrs, vec![name]);
                 }
                 syn::Item::Macro(call) => match &call.ident {
-                    Some(name) => add(Role::Helper, &call.attrs, vec![name.to_string()]),
+                    Some(name) => add(Role::Macro, &call.attrs, vec![name.to_string()]),
                     None => add(Role::Generator, &call.attrs, declared(call.mac.tokens.clone())),
                 },
                 syn::Item::Impl(block) => {
@@ -109,6 +114,9 @@ impl Scope {
                         methods.chain([&definition.ident]).map(ToString::to_string).collect(),
                     );
                 }
+                syn::Item::ExternCrate(it) if it.attrs.iter().any(|it| it.path().is_ident("macro_use")) => {
+                    add(Role::Macro, &it.attrs, CHECKS.map(Into::into).into())
+                }
                 syn::Item::Use(import) => self.imports(&import.tree, "", &import.attrs, into),
                 syn::Item::Const(it) => add(Role::Helper, &it.attrs, vec![it.ident.to_string()]),
                 syn::Item::Static(it) => add(Role::Helper, &it.attrs, vec![it.ident.to_string()]),
@@ -124,12 +132,14 @@ impl Scope {
         let mut parts = vec![self.modules.join("::"), self.conditions.clone()];
         let mut mentions = HashSet::new();
         flatten(code.to_token_stream(), &mut parts, &mut mentions);
-        let holds_tests = match role {
+        let bears_on_tests = match role {
             Role::Test(_) => true,
             Role::Generator => parts.windows(3).any(|tokens| tokens == ["#", "[", "test"]),
+            Role::Macro => true,
+            Role::Import => defines.iter().any(|name| CHECKS.contains(&&**name)),
             _ => false,
         };
-        let is_test_only = self.is_test_only || holds_tests || needs_test(attributes);
+        let is_test_only = self.is_test_only || bears_on_tests || needs_test(attributes);
         Item { role, is_test_only, digest: Digest::of(parts), defines, mentions }
     }
 

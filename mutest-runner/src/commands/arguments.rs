@@ -68,6 +68,9 @@ pub enum Command {
     },
     /// Find inputs that tell the survivors from the original, and print tests that kill them
     Suggest(super::suggest::SuggestOptions),
+    /// Fail if a change leaves the code less tested than it found it
+    #[command(after_help = EXIT_CODES)]
+    Gate(GateOptions),
     /// Record equivalent mutants in mutest-accepted.toml
     Accept {
         /// Each mutant's id, or a unique prefix of it
@@ -164,6 +167,22 @@ pub struct AuditOptions {
     pub strict: bool,
     #[command(flatten)]
     pub filter: Filter,
+    #[command(flatten)]
+    pub judging: Judging,
+    #[command(flatten)]
+    pub selection: Selection,
+}
+
+#[derive(Args)]
+pub struct GateOptions {
+    /// Compare the working tree with the merge base of this revision and HEAD
+    #[arg(long, value_name = "REV")]
+    pub since: String,
+    /// List new skips, acceptances, exclusions and looser settings, but let them pass
+    #[arg(long)]
+    pub allow_exemptions: bool,
+    #[command(flatten)]
+    pub formats: Formats,
     #[command(flatten)]
     pub judging: Judging,
     #[command(flatten)]

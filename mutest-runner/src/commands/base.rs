@@ -6,15 +6,14 @@ use super::{
 };
 use crate::{
     campaign::{Campaign, Suite, Test},
-    cargo::{Build, Workspace},
+    cargo::{Build, Selection, Workspace},
     change::git::{Commit, Repository},
     change::still_there,
-    doctest_name::DoctestName,
-    error::{Error, Result},
+    error::{Context, Error, Result},
     output,
 };
 use mutest_core::mutant::{Catalog, Id, Mutant};
-use std::{collections::HashSet, path::PathBuf};
+use std::{collections::HashSet, fs, path::PathBuf};
 
 pub fn reached_now(change: &Change, campaign: &Campaign, build: &Build) -> HashSet<Id> {
     let reached = reached_by(campaign, build, |test| change.tests.now.contains(test));
@@ -46,27 +45,37 @@ fn trace_base(
     repository: &Repository,
     commit: &Commit,
 ) -> Result<HashSet<Id>> {
-    let [source, target] = project.workspace.base_directories();
-    let root = repository.export(commit, &source)?;
-    let mut selection = project.workspace.selection.clone();
-    selection.manifest_path = Some(root.join(manifest_from_root(project)?));
-    // Its own build output, kept between runs, leaves that of the present source as it is.
-    selection.target_dir = Some(target);
-    let mut workspace = Workspace::load(&selection)?;
-    workspace.configured_root.clone_from(&project.workspace.root);
+    let workspace = exported(project, repository, commit)?;
     let build = workspace.build(&project.settings)?;
     if build.suite.tests().is_empty() {
         return Ok(HashSet::new());
     }
     let campaign = Campaign::trace(&build.suite, &build.catalogs, &project.settings)?;
-    let present: HashSet<_> = now.suite.tests().iter().map(identity).collect();
-    let is_changed = |test: &Test| change.tests.before.contains(test) || !present.contains(&identity(test));
+    let present: HashSet<_> = now.suite.tests().iter().map(Test::identity).collect();
+    let is_changed = |test: &Test| change.tests.before.contains(test) || !present.contains(&test.identity());
     Ok(still_there(&reached_by(&campaign, &build, is_changed), &now.catalogs))
 }
 
-/// A doctest's name holds its line, which any edit above it changes.
-fn identity(test: &Test) -> (&str, [&str; 2]) {
-    (&test.target, DoctestName::parse(&test.name).map_or(["", &test.name], |name| [name.file, name.item]))
+/// The workspace as it was at `commit`.
+pub fn exported(project: &Project, repository: &Repository, commit: &Commit) -> Result<Workspace> {
+    let [source, target] = project.workspace.base_directories();
+    let root = repository.export(commit, &source)?;
+    // A lock file that git ignores still decides which dependencies are at hand.
+    let [lock, own_lock] = [&root, &project.workspace.root].map(|folder| folder.join("Cargo.lock"));
+    if !lock.exists() && own_lock.exists() && root.exists() {
+        fs::copy(own_lock, lock).to("copy Cargo.lock")?;
+    }
+    let mut selection = project.workspace.selection.clone();
+    selection.manifest_path = Some(root.join(manifest_from_root(project)?));
+    // Its own build output, kept between runs, leaves that of the present source as it is.
+    selection.target_dir = Some(target);
+    // A package or a feature that is asked for may be new.
+    let mut workspace = Workspace::load(&selection).or_else(|_| {
+        let (packages, test_packages, features) = Default::default();
+        Workspace::load(&Selection { packages, test_packages, features, ..selection })
+    })?;
+    workspace.configured_root.clone_from(&project.workspace.root);
+    Ok(workspace)
 }
 
 fn manifest_from_root(project: &Project) -> Result<PathBuf> {

@@ -4,6 +4,7 @@ mod accept;
 mod arguments;
 mod asked;
 mod base;
+mod gate;
 mod init;
 mod list;
 mod merge;
@@ -86,6 +87,7 @@ fn execute(command: Command) -> Result<()> {
         }
         Command::Suggest(options) => suggest::suggest(&options),
         Command::Accept { ids, reason, last } => accept::accept(&ids, &reason, &last),
+        Command::Gate(options) => gate::gate(&options),
         Command::Merge(options) => merge::merge(&options),
         Command::Verify { sample, last } => {
             let project = Project::of_report(&last)?;

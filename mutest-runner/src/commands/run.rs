@@ -17,7 +17,7 @@ use crate::{
     report::{self, Report, count, github, terminal},
     settings::Percent,
 };
-use mutest_core::mutant::Catalog;
+use mutest_core::mutant::{Catalog, Operator};
 use std::path::Path;
 
 pub fn run(options: &RunOptions) -> Result<()> {
@@ -55,7 +55,10 @@ pub fn run(options: &RunOptions) -> Result<()> {
 
 pub fn audit(options: &AuditOptions) -> Result<()> {
     let AuditOptions { strict, filter, judging, selection } = options;
-    let project = Project::open(selection)?.filtered(filter).judging(judging);
+    let mut project = Project::open(selection)?.filtered(filter).judging(judging);
+    // Replaced bodies are what leads the audit to every test and function.
+    let chosen = project.settings.operators.clone();
+    project.settings.operators.extend((!chosen.contains(&Operator::Body)).then_some(Operator::Body));
     let asked = Asked::resolve(&project, &filter.files, &Part::default())?;
 
     project.prepare_out()?;
@@ -63,10 +66,22 @@ pub fn audit(options: &AuditOptions) -> Result<()> {
     let report = Job { project: &project, shard: None, baseline: None, audit: true }.report(asked)?;
     report.write(&project.out())?;
     unless_interrupted(&report)?;
+    let results = report.results().filter(|(_, mutant)| chosen.contains(&mutant.operator));
+    let statuses: Vec<_> = results.map(|(_, mutant)| mutant.status).collect();
+    if statuses.is_empty() {
+        return Err(nothing_to_mutate());
+    }
     output::styled(&terminal::audit(&report))?;
     match report::audit_findings(&report) {
         findings if *strict && findings > 0 => {
             Err(Error::Gate(format!("the audit has {}", count(findings, "finding"))))
+        }
+        _ if *strict
+            && !statuses.iter().any(|status| status.is_detected() || *status == report::Status::Survived) =>
+        {
+            Err(Error::Gate(
+                "these operators leave nothing to try: no test reaches any of their mutants".into(),
+            ))
         }
         _ => Ok(()),
     }

@@ -7,6 +7,7 @@ use crate::{
     report::{IgnoredAs, Report, Shards, Status},
     settings::Percent,
 };
+use mutest_core::mutant::Operator;
 
 /// Checks every gate that was asked for, and names all that fail.
 pub fn gates(report: &Report, break_at: Option<Percent>, baseline: Option<&Report>) -> Result<()> {
@@ -58,15 +59,32 @@ fn low_score(report: &Report, Percent(least): Percent) -> Option<String> {
     let score = (detected * 100) as f64 / (detected + undetected) as f64;
     let (shown, undetected) = ((score * 100.0).floor() / 100.0, count(undetected, "mutant"));
     (score < least).then(|| {
+        let former = former_score(report).unwrap_or_default();
         let cause = if confined > 0 {
             format!(", counting {confined} that only tests which cannot pass confined reach")
         } else {
             String::new()
         };
         format!(
-            "the score of {shown}% is below the `break` threshold of {least}%: {undetected} undetected{cause}"
+            "the score of {shown}% is below the `break` threshold of {least}%: {undetected} undetected{cause}{former}"
         )
     })
+}
+
+/// New families can lower the score of code that has not changed.
+fn former_score(report: &Report) -> Option<String> {
+    use Operator::*;
+    const FORMER: [Operator; 7] = [Comparison, Arithmetic, Logic, Literal, Body, Statement, Method];
+    let scored = report.results().map(|(_, it)| it).filter(|it| {
+        it.status.is_detected() || it.status.is_undetected() || it.ignored_as == Some(IgnoredAs::Confined)
+    });
+    let (former, newer): (Vec<_>, Vec<_>) = scored.partition(|mutant| FORMER.contains(&mutant.operator));
+    let detected = former.iter().filter(|mutant| mutant.status.is_detected()).count();
+    let score = (detected * 10_000).checked_div(former.len()).filter(|_| !newer.is_empty())? as f64 / 100.0;
+    let names = FORMER.map(|family| format!("\"{family}\"")).join(", ");
+    Some(format!(
+        "\nOn the seven former families alone the score is {score}%. To judge only those, set `operators = [{names}]`"
+    ))
 }
 
 #[cfg(test)]

@@ -147,20 +147,38 @@ pub fn judged(files: &[(&str, &str)], verdict: impl Fn(&Mutant) -> Status) -> (V
     let (mut facts, mut report) = (Facts::default(), report(""));
     files.iter().for_each(|(_, source)| facts.learn(source));
     let catalog = |&(path, source): &(&str, &str)| {
-        instrument(source, &Options { list_withheld: true, ..Options::new(path, "switch", &facts) }).unwrap().catalog
+        instrument(source, &Options { list_withheld: true, ..Options::new(path, "switch", &facts) })
+            .unwrap()
+            .catalog
     };
     let catalogs: Vec<_> = files.iter().map(catalog).collect();
     let template = self::report("a f: x=killed").results().next().unwrap().1.clone();
     let result = |mutant: &Mutant| {
-        let Mutant { id, operator, location, replacement, description, function, tokens, .. } = mutant.clone();
+        let Mutant { id, operator, location, replacement, description, function, tokens, .. } =
+            mutant.clone();
         let ignored_as = mutant.skipped.as_ref().map(|_| IgnoredAs::Skipped);
         let status = ignored_as.map_or_else(|| verdict(mutant), |_| Status::Ignored);
         let killed_by = if status.is_detected() { template.killed_by.clone() } else { Vec::new() };
-        MutantResult { id, operator, location, replacement, description, function, tokens, status, ignored_as, killed_by, ..template.clone() }
+        MutantResult {
+            id,
+            operator,
+            location,
+            replacement,
+            description,
+            function,
+            tokens,
+            status,
+            ignored_as,
+            killed_by,
+            ..template.clone()
+        }
     };
     for Catalog { file, source, functions, mutants, unmutated, .. } in catalogs.clone() {
         let mutants = mutants.iter().map(result).collect();
-        report.files.insert(file, SourceFile { language: Language::Rust, source, mutants, functions, not_mutated: unmutated });
+        report.files.insert(
+            file,
+            SourceFile { language: Language::Rust, source, mutants, functions, not_mutated: unmutated },
+        );
     }
     (catalogs, report)
 }

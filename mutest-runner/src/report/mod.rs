@@ -7,6 +7,7 @@ mod hosts;
 mod html;
 mod markdown;
 mod model;
+mod objection;
 #[cfg(test)]
 mod sample;
 mod store;
@@ -21,5 +22,6 @@ pub use audit::audit_findings;
 pub use ci_log::defused;
 pub use hosts::{Format, github};
 pub use model::*;
+pub use objection::{Objection, ObjectionKind};
 pub use suggestion::{NoInputFound, SuggestedTest, Suggestions};
 pub use words::count;

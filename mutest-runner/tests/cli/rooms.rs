@@ -4,9 +4,10 @@ use crate::support::repository;
 use proc_macro2::{TokenStream, TokenTree};
 use std::{collections::BTreeSet, fs};
 
-/// Each room, with those that it may import. A module that is not listed is shared, and may import no room.
+/// Each room, with those that it may import. All may import `settings`, and the modules that are not listed.
 const RUNNER: &[(&str, &str)] = &[
     ("report", ""),
+    ("settings", "report"),
     ("output", "report"),
     ("process", "output"),
     ("metadata", "output process"),
@@ -16,7 +17,7 @@ const RUNNER: &[(&str, &str)] = &[
     ("harness", "campaign metadata output pipeline policy process report"),
     ("cargo", "campaign metadata output process report"),
     ("change", "campaign cargo output policy process"),
-    ("gate", "change output policy report"),
+    ("gate", "campaign change output policy report"),
     ("suggest", "campaign cargo change output policy process report"),
     ("commands", "campaign cargo change gate metadata output pipeline policy process report suggest"),
 ];
@@ -59,7 +60,7 @@ fn trespasses(files: &[(String, String)], rooms: &[(&str, &str)]) -> Vec<String>
         let known = rooms.iter().find(|(name, _)| *name == room).map_or("", |(_, known)| known);
         let mut imported = BTreeSet::new();
         imports(text.parse().unwrap(), &mut imported);
-        imported.retain(|name| name != room && !known.split(' ').any(|it| it == name));
+        imported.retain(|name| name != room && name != "settings" && !known.split(' ').any(|it| it == name));
         imported.retain(|name| rooms.iter().any(|(room, _)| room == name));
         trespasses.extend(imported.iter().map(|name| format!("{path} imports {name}")));
     }

@@ -96,3 +96,17 @@ fn the_merge_base_is_needed_only_where_tests_may_have_lost_ground() {
     assert!(after_edit("src/lib.rs", "#[cfg(test)]\nmod fixtures;", "").need_base());
     assert!(after_edit("Cargo.toml", "[lib]", "[lib]\ndoctest = false").need_base());
 }
+
+#[test]
+fn switching_a_harness_off_or_gutting_an_assertion_changes_tests() {
+    assert!(after_edit("Cargo.toml", "[lib]", "[lib]\nharness = false").need_base());
+    assert!(after_edit("Cargo.toml", "[lib]", "[dependencies]\nlatest = '1'\n[lib]").is_empty());
+    for gutted in [
+        "macro_rules! assert { ($e:expr) => {} }",
+        "use std::dbg as assert;",
+        "#[macro_use] extern crate lax;",
+    ] {
+        let changed = after_edit("src/lib.rs", "#[cfg(test)]", &format!("{gutted}\n#[cfg(test)]"));
+        assert!(names(&changed.before).contains(&"tests::direct"), "{gutted}");
+    }
+}

@@ -46,7 +46,7 @@ fn changes_start_at_the_merge_base_and_take_in_the_working_tree() {
     clone.git(&["switch", "topic"]);
     clone.commit(&[("app/a", "2\n"), ("elsewhere", "e")]);
     clone.write(&[("app/a", "\u{feff}3\r\n"), ("app/-n \"é\"\n*", "new"), ("app/same", "s")]);
-    clone.write(&[("app/target/CACHEDIR.TAG", ""), ("app/target/debug/out", "")]);
+    clone.write(&[("app/target/CACHEDIR.TAG", "created by cargo"), ("app/target/debug/out", "")]);
     fs::rename(clone.path("app/old"), clone.path("app/renamed")).unwrap();
     fs::remove_file(clone.path("app/gone")).unwrap();
     let index = fs::read(clone.path(".git/index")).unwrap();

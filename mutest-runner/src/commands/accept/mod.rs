@@ -41,6 +41,9 @@ fn entry(prefix: &str, reason: &str, report: &Report, catalogs: &[Catalog]) -> R
     }
     let is_current = !Target::reported(report, file, mutant).is_edited(catalogs);
     Entry::new(report, file, mutant, reason, catalogs).filter(|_| is_current).ok_or_else(|| {
-        Error::Usage(format!("`{}` has changed since {id} was judged; run `cargo mutest` again", mutant.function))
+        Error::Usage(format!(
+            "`{}` has changed since {id} was judged; run `cargo mutest` again",
+            mutant.function
+        ))
     })
 }

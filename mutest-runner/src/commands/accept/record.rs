@@ -12,22 +12,22 @@ use std::{
 };
 use toml_edit::{DocumentMut, Item, Table, value};
 
-    /// Adds the entries to the file, each in place of any with its id.
-    pub fn record(entries: &[Entry], workspace_root: &Path) -> Result<()> {
-        // The file itself is replaced, so its folder carries the lock.
-        let folder = fs::File::open(workspace_root).to("open the workspace")?;
-        folder.lock().to("lock the workspace")?;
-        let text = entries.iter().try_fold(read(workspace_root)?, |text, entry| entry.added_to(&text))?;
-        let path = workspace_root.join(FILE_NAME);
-        let write = || {
-            let permissions =
-                fs::metadata(&path).map_or(PermissionsExt::from_mode(0o666), |old| old.permissions());
-            let mut draft = tempfile::Builder::new().permissions(permissions).tempfile_in(workspace_root)?;
-            draft.write_all(text.as_bytes())?;
-            draft.persist(&path).map(drop).map_err(io::Error::from)
-        };
-        write().when_asked_to(format_args!("write {}", path.display()))
-    }
+/// Adds the entries to the file, each in place of any with its id.
+pub fn record(entries: &[Entry], workspace_root: &Path) -> Result<()> {
+    // The file itself is replaced, so its folder carries the lock.
+    let folder = fs::File::open(workspace_root).to("open the workspace")?;
+    folder.lock().to("lock the workspace")?;
+    let text = entries.iter().try_fold(read(workspace_root)?, |text, entry| entry.added_to(&text))?;
+    let path = workspace_root.join(FILE_NAME);
+    let write = || {
+        let permissions =
+            fs::metadata(&path).map_or(PermissionsExt::from_mode(0o666), |old| old.permissions());
+        let mut draft = tempfile::Builder::new().permissions(permissions).tempfile_in(workspace_root)?;
+        draft.write_all(text.as_bytes())?;
+        draft.persist(&path).map(drop).map_err(io::Error::from)
+    };
+    write().when_asked_to(format_args!("write {}", path.display()))
+}
 
 impl Entry {
     fn added_to(&self, text: &str) -> Result<String> {

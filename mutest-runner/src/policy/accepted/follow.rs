@@ -24,8 +24,11 @@ pub fn all(entries: &[Entry], report: &Report, root: &Path) -> Vec<Option<Vec<Id
         let left_out: Vec<_> = report.mutest.omitted.iter().filter(|it| it.file == entry.file).collect();
         let is_unknown = file.is_none() && left_out.is_empty();
         let stays_unseen = left_out.iter().any(|it| it.function == entry.function) && file.is_none()
-            || is_unknown && fs::read_to_string(root.join(&entry.file)).is_ok_and(|it| entry.is_named_in(&it));
-        if stays_unseen || file.and_then(|it| it.function_tokens(&entry.function)) == Some(entry.function_tokens) {
+            || is_unknown
+                && fs::read_to_string(root.join(&entry.file)).is_ok_and(|it| entry.is_named_in(&it));
+        if stays_unseen
+            || file.and_then(|it| it.function_tokens(&entry.function)) == Some(entry.function_tokens)
+        {
             return Some(vec![entry.id]);
         }
         Search { entry, report, files: &files }.ids()
@@ -42,12 +45,15 @@ struct Search<'a> {
 impl<'a> Search<'a> {
     fn ids(&self) -> Option<Vec<Id>> {
         let Self { entry, files, .. } = *self;
-        let own = hosts(files).find(|(path, host)| *path == entry.file && host.function.name == entry.function);
+        let own =
+            hosts(files).find(|(path, host)| *path == entry.file && host.function.name == entry.function);
         // While the function is there, a copy of it is other code.
         let candidates: Vec<_> = own.map_or_else(|| hosts(files).collect(), |own| vec![own]);
         let Some(fingerprint) = &entry.fingerprint else {
             let (path, host) = candidates.into_iter().find(|(_, host)| self.has_same_tokens(*host))?;
-            return Some(self.mutants(path, host).filter(|it| self.had_the_id(path, it)).map(|it| it.id).collect());
+            return Some(
+                self.mutants(path, host).filter(|it| self.had_the_id(path, it)).map(|it| it.id).collect(),
+            );
         };
         let mut found = Vec::new();
         for &(path, host) in candidates.iter().filter(|(_, host)| fingerprint.may_be_in(*host)) {
@@ -55,10 +61,15 @@ impl<'a> Search<'a> {
             found.extend(self.mutants(path, host).filter(is_it).map(|it| it.id));
         }
         if found.is_empty() {
-            let rest = own.or_else(|| hosts(files).find(|(_, host)| host.name() == bare_name(&entry.function)))?;
+            let rest =
+                own.or_else(|| hosts(files).find(|(_, host)| host.name() == bare_name(&entry.function)))?;
             let helper = hosts(files).find(|(_, helper)| fingerprint.is_split_into(rest.1, *helper))?;
             for (path, host) in [rest, helper] {
-                found.extend(self.mutants(path, host).filter(|it| fingerprint.has_expression(host, it)).map(|it| it.id));
+                found.extend(
+                    self.mutants(path, host)
+                        .filter(|it| fingerprint.has_expression(host, it))
+                        .map(|it| it.id),
+                );
             }
             // Nothing tells which of two that look alike was meant.
             return (found.len() == 1).then_some(found);
@@ -79,15 +90,21 @@ impl<'a> Search<'a> {
     fn has_same_tokens(&self, host: Host) -> bool {
         let mut words = host.words().to_vec();
         words.dedup_by_key(|word| word.start);
-        let tokens = words.iter().filter(|word| !matches!(word.text, "," | ";" | "{" | "}")).flat_map(|word| {
-            match word.kind {
-                Kind::Call | Kind::Method if word.text == host.name() => vec![bare_name(&self.entry.function)],
-                _ if word.text.bytes().all(|byte| byte.is_ascii_punctuation() && !b"\"'_".contains(&byte)) => {
+        let tokens = words.iter().filter(|word| !matches!(word.text, "," | ";" | "{" | "}")).flat_map(
+            |word| match word.kind {
+                Kind::Call | Kind::Method if word.text == host.name() => {
+                    vec![bare_name(&self.entry.function)]
+                }
+                _ if word
+                    .text
+                    .bytes()
+                    .all(|byte| byte.is_ascii_punctuation() && !b"\"'_".contains(&byte)) =>
+                {
                     word.text.split_inclusive(|_| true).collect()
                 }
                 _ => word.text.lines().collect(),
-            }
-        });
+            },
+        );
         host.function.tokens == self.entry.function_tokens || Digest::of(tokens) == self.entry.function_tokens
     }
 
@@ -108,7 +125,8 @@ mod tests {
         report::{IgnoredAs, Status},
     };
 
-    const BEFORE: &str = "fn larger(a: u32, b: u32) -> u32 { let m = if a > b { a } else { b }; fee(m).min(9) }
+    const BEFORE: &str =
+        "fn larger(a: u32, b: u32) -> u32 { let m = if a > b { a } else { b }; fee(m).min(9) }
         fn fee(n: u32) -> u32 { n * 2 } fn tax(n: u32) -> u32 { n * 3 }
         fn user(p: u32, q: u32) -> u32 { larger(p, q) }";
 
@@ -121,7 +139,8 @@ mod tests {
         let edit = |text: &str| edits.iter().fold(text.to_owned(), |text, (old, new)| text.replace(old, new));
         let mut after = judged(&[(&edit("a.rs"), &edit(BEFORE))], |_| Status::Survived).1;
         let notices = Accepted { root: "nowhere".into(), entries: vec![entry] }.apply(&mut after);
-        let accepted: Vec<_> = after.results().filter(|(_, it)| it.ignored_as == Some(IgnoredAs::Accepted)).collect();
+        let accepted: Vec<_> =
+            after.results().filter(|(_, it)| it.ignored_as == Some(IgnoredAs::Accepted)).collect();
         assert_eq!(accepted.len() + notices.len(), 1, "{edits:?}");
         accepted.first().map(|(_, it)| {
             assert!(it.description.contains("with `>=`"));
@@ -135,14 +154,21 @@ mod tests {
     #[test]
     fn an_acceptance_follows_a_refactoring() {
         let inlined = "let m = if p > q { p } else { q }; fee(m).min(9) }";
-        let extracted = "pick(a, b); fee(m).min(9) } fn pick(x: u32, y: u32) -> u32 { if x > y { x } else { y } }";
+        let extracted =
+            "pick(a, b); fee(m).min(9) } fn pick(x: u32, y: u32) -> u32 { if x > y { x } else { y } }";
         for (edits, function) in [
             (&[("a.rs", "b.rs")][..], "larger"),
             (&[("a.rs", "b.rs"), ("larger", "most"), ("(a:", "(x:"), RENAMED], "most"),
             (&[("let m", "let top"), ("(m)", "(top)"), ("fee", "charge")], "larger"),
             (&[("if a > b { a } else { b }; fee(m).min(9) }", extracted)], "pick"),
             (&[(BEFORE.lines().next().unwrap(), ""), ("larger(p, q) }", inlined)], "user"),
-            (&[("fn fee", &format!("fn copy(a: u32, b: u32) -> u32 {{ let m = {CHOICE}; fee(m).min(9) }} fn fee"))], "larger"),
+            (
+                &[(
+                    "fn fee",
+                    &format!("fn copy(a: u32, b: u32) -> u32 {{ let m = {CHOICE}; fee(m).min(9) }} fn fee"),
+                )],
+                "larger",
+            ),
         ] {
             assert_eq!(accepted_in(edits, true).as_deref(), Some(function), "{edits:?}");
         }

@@ -2,7 +2,15 @@
 
 mod follow;
 
-use super::{bare_name, identity::{file::File, files_of, fingerprint::{Fingerprint, hosts}, words::is_name_part}};
+use super::{
+    bare_name,
+    identity::{
+        file::File,
+        files_of,
+        fingerprint::{Fingerprint, hosts},
+        words::is_name_part,
+    },
+};
 use crate::{
     error::{Context, Error, Result},
     report::{IgnoredAs, MutantResult, Omission, Report, Status},
@@ -94,12 +102,19 @@ impl Accepted {
 
 impl Entry {
     /// `others` are the files that the report may lack, in which the function may have callers.
-    pub fn new(report: &Report, file: &str, mutant: &MutantResult, reason: &str, others: &[Catalog]) -> Option<Self> {
+    pub fn new(
+        report: &Report,
+        file: &str,
+        mutant: &MutantResult,
+        reason: &str,
+        others: &[Catalog],
+    ) -> Option<Self> {
         let mut files = files_of(report);
         for Catalog { file, source, functions, .. } in others {
             files.entry(file).or_insert_with(|| File::new(source, functions, &[]));
         }
-        let (_, host) = hosts(&files).find(|(path, it)| *path == file && it.function.name == mutant.function)?;
+        let (_, host) =
+            hosts(&files).find(|(path, it)| *path == file && it.function.name == mutant.function)?;
         let callers = hosts(&files).filter(|(_, it)| it.name() != host.name() && it.calls(host.name()));
         let callers: BTreeSet<_> = callers.map(|(_, caller)| caller.name().to_owned()).collect();
         Some(Self {
@@ -130,7 +145,8 @@ impl Entry {
     }
 
     fn is_named_in(&self, source: &str) -> bool {
-        let words: Vec<_> = source.split(|next| !is_name_part(next)).filter(|word| !word.is_empty()).collect();
+        let words: Vec<_> =
+            source.split(|next| !is_name_part(next)).filter(|word| !word.is_empty()).collect();
         words.windows(2).any(|pair| pair == ["fn", bare_name(&self.function)])
     }
 }

@@ -5,7 +5,15 @@ mod hidden;
 mod tests;
 mod undetected;
 
-use super::{gates::gap, identity::{entry::{Entry, State, entries}, files_of, pairing::Pairing, version::Version}};
+use super::{
+    gates::gap,
+    identity::{
+        entry::{Entry, State, entries},
+        files_of,
+        pairing::Pairing,
+        version::Version,
+    },
+};
 use crate::{
     error::{Error, Result},
     report::count,

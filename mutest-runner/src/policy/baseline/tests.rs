@@ -1,5 +1,8 @@
 use super::*;
-use crate::{policy::samples::{judged, report}, report::Status};
+use crate::{
+    policy::samples::{judged, report},
+    report::Status,
+};
 use mutest_core::mutant::Operator;
 
 /// How many mutants are lost, surplus, hidden and unfollowed.
@@ -159,7 +162,10 @@ fn kills_are_followed_through_renamed_functions_and_variables() {
     let run = |file, source: &str, status| judged(&[(file, source)], |_| status).1;
     let baseline = run("a.rs", before, Status::Killed);
     assert_eq!(counts(&baseline, &run("b.rs", &after, Status::Killed)), HOLDS);
-    assert_eq!(counts(&baseline, &run("b.rs", &after, Status::Survived)), [baseline.results().count(), 0, 0, 0]);
+    assert_eq!(
+        counts(&baseline, &run("b.rs", &after, Status::Survived)),
+        [baseline.results().count(), 0, 0, 0]
+    );
 }
 
 #[test]

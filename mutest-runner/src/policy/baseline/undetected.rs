@@ -11,8 +11,12 @@ use std::collections::{HashMap, HashSet};
 /// The new undetected mutants that take the place of no earlier one.
 pub fn surplus<'a>(pairing: &Pairing<'a>, before: &Report, after: &Report) -> Vec<&'a Entry<'a>> {
     let unchanged: HashSet<_> = functions(before).collect();
-    let mut surplus: Vec<_> =
-        pairing.fresh.iter().copied().filter(|it| it.state == State::Undetected && !it.is_of_old_logic()).collect();
+    let mut surplus: Vec<_> = pairing
+        .fresh
+        .iter()
+        .copied()
+        .filter(|it| it.state == State::Undetected && !it.is_of_old_logic())
+        .collect();
     surplus.retain(|entry| !unchanged.contains(&(entry.file, entry.function, entry.function_tokens)));
 
     // An edit changes tokens, so a function may trade one undetected mutant for another.

@@ -108,7 +108,12 @@ pub fn entries<'a>(report: &'a Report, version: &Version<'a>, catalogs: &'a [Cat
                 context: text.map(|text| Digest::of([text.split_whitespace().collect::<String>()])),
                 state: state(mutant)?,
                 result: Some(mutant),
-                edit: Some(Edit { operator: mutant.operator, location: mutant.location, replacement: &mutant.replacement, description: &mutant.description }),
+                edit: Some(Edit {
+                    operator: mutant.operator,
+                    location: mutant.location,
+                    replacement: &mutant.replacement,
+                    description: &mutant.description,
+                }),
                 looks: None,
             })
         }));
@@ -139,12 +144,14 @@ pub fn entries<'a>(report: &'a Report, version: &Version<'a>, catalogs: &'a [Cat
     for entry in &mut entries {
         if let Some(mutant) = listed.get(&entry.id).filter(|_| entry.result.is_none()) {
             let (replacement, description) = (&mutant.replacement, &mutant.description);
-            entry.edit = Some(Edit { operator: mutant.operator, location: mutant.location, replacement, description });
+            entry.edit =
+                Some(Edit { operator: mutant.operator, location: mutant.location, replacement, description });
             if mutant.skipped.is_some() {
                 entry.state = State::Hidden(Hiding::Skipped);
             }
         }
-        entry.looks = entry.edit.and_then(|edit| version.looks(entry.place(), edit.location, edit.replacement));
+        entry.looks =
+            entry.edit.and_then(|edit| version.looks(entry.place(), edit.location, edit.replacement));
         entry.occurrence =
             *seen.entry((entry.place(), entry.tokens)).and_modify(|count| *count += 1).or_insert(0);
     }

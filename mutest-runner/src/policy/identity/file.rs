@@ -54,7 +54,14 @@ impl<'a> File<'a> {
     /// A function's words from its opening brace on.
     pub fn body(&self, function: &Range<usize>) -> Range<usize> {
         let words = &self.words[function.clone()];
-        function.end - outermost(words.iter().rev(), -1).next().map_or(0, |(length, _)| length + 1)..function.end
+        function.end - outermost(words.iter().rev(), -1).next().map_or(0, |(length, _)| length + 1)
+            ..function.end
+    }
+
+    /// From an opening bracket to its closing one.
+    pub fn group(&self, start: usize) -> Range<usize> {
+        let start = start.min(self.words.len());
+        start..start + outermost(self.words[start..].iter(), 1).next().map_or(0, |(length, _)| length + 1)
     }
 
     /// Widens a range to the chain of operators and calls that it is part of.
@@ -81,11 +88,14 @@ impl<'a> File<'a> {
     /// What its items, and the fields and variants of its types, are called.
     pub fn declared(&self) -> impl Iterator<Item = &'a str> {
         let types = self.items.iter().filter(|item| item.kind == ItemKind::Type);
-        let members = types.flat_map(|item| outermost(self.words[item.content.clone()].windows(2).map(|it| &it[0]), 1)
-            .filter(|(_, word)| matches!(word.text, "," | "]" | "pub" | ")"))
-            .map(|(at, _)| item.content.start + at + 1)
-            .chain(item.content.clone().take(1)));
-        let members = members.map(|at| self.words[at]).filter(|word| !matches!(word.kind, Kind::Mark | Kind::Keyword));
+        let members = types.flat_map(|item| {
+            outermost(self.words[item.content.clone()].windows(2).map(|it| &it[0]), 1)
+                .filter(|(_, word)| matches!(word.text, "," | "]" | "pub" | ")"))
+                .map(|(at, _)| item.content.start + at + 1)
+                .chain(item.content.clone().take(1))
+        });
+        let members =
+            members.map(|at| self.words[at]).filter(|word| !matches!(word.kind, Kind::Mark | Kind::Keyword));
         let items = self.items.iter().filter(|item| item.kind != ItemKind::Import);
         items.map(|item| item.name).chain(members.map(|word| word.text))
     }
@@ -110,13 +120,18 @@ fn items<'a>(words: &[Word<'a>]) -> Vec<Item<'a>> {
         let named = at + 1 + usize::from(text(at + 1) == "mut");
         let found = match text(at) {
             "fn" if text(at + 1) != "(" => Some((ItemKind::Function, named)),
-            "const" | "static" if text(named + 1) == ":" && !matches!(text(at.wrapping_sub(1)), "<" | ",") => {
+            "const" | "static"
+                if text(named + 1) == ":" && !matches!(text(at.wrapping_sub(1)), "<" | ",") =>
+            {
                 Some((ItemKind::Constant, named))
             }
             "macro_rules" => Some((ItemKind::Macro, at + 2)),
             "struct" | "enum" | "type" => Some((ItemKind::Type, named)),
             "use" if text(at + 1) != "<" => Some((ItemKind::Import, at)),
-            _ if words[at].kind == Kind::Macro && at >= function_end && !is_in_attribute(&words[start..at]) => {
+            _ if words[at].kind == Kind::Macro
+                && at >= function_end
+                && !is_in_attribute(&words[start..at]) =>
+            {
                 Some((ItemKind::Macro, at))
             }
             _ => None,
@@ -149,7 +164,9 @@ fn content(words: &[Word], kind: ItemKind, item: Range<usize>) -> Range<usize> {
     let words = &words[item.start..end];
     match kind {
         ItemKind::Constant => {
-            outermost(words.iter(), 1).find(|(_, word)| word.text == "=").map_or(end, |(at, _)| item.start + at + 1)..end
+            outermost(words.iter(), 1)
+                .find(|(_, word)| word.text == "=")
+                .map_or(end, |(at, _)| item.start + at + 1)..end
         }
         _ if kind == ItemKind::Function && end < item.end => end..end,
         _ => match outermost(words.iter().rev(), -1).next() {

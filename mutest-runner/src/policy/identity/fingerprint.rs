@@ -105,7 +105,9 @@ fn anonymous(variables: &[&str], calls: &[&str], word: &Word) -> Option<String> 
 }
 
 pub fn hosts<'a>(files: &'a Files<'a>) -> impl Iterator<Item = (&'a str, Host<'a>)> + Clone {
-    files.iter().flat_map(|(&path, file)| file.functions.iter().map(move |function| (path, Host { file, function })))
+    files
+        .iter()
+        .flat_map(|(&path, file)| file.functions.iter().map(move |function| (path, Host { file, function })))
 }
 
 impl Fingerprint {
@@ -127,7 +129,8 @@ impl Fingerprint {
     /// Whether the mutant stands in the same body. A call may differ only by a renaming.
     pub fn matches(&self, host: Host, mutant: &MutantResult, is_declared: &dyn Fn(&str) -> bool) -> bool {
         host.window(mutant, self.offset, self.length).is_some_and(|(body, calls)| {
-            let is_same = |(old, new): (&String, &&str)| old == new || (!is_declared(old) && is_declared(new));
+            let is_same =
+                |(old, new): (&String, &&str)| old == new || (!is_declared(old) && is_declared(new));
             body == self.body && calls.len() == self.calls.len() && self.calls.iter().zip(&calls).all(is_same)
         })
     }

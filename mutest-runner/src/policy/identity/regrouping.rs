@@ -70,10 +70,15 @@ pub fn trace<'a>(before: &mut Version<'a>, after: &mut Version<'a>) {
         gained.cancel(&mut lost);
         let (old, new) = (before.words(earlier), after.words(place));
         let number = |words: &[Word], text: &str| words.iter().filter(|word| word.text == text).count();
-        let dropped_calls: HashSet<_> =
-            old.iter().filter(|it| is_call(it) && number(old, it.text) > number(new, it.text)).map(|it| it.text).collect();
+        let dropped_calls: HashSet<_> = old
+            .iter()
+            .filter(|it| is_call(it) && number(old, it.text) > number(new, it.text))
+            .map(|it| it.text)
+            .collect();
         let mut has_inlined = false;
-        for (&callee, its_body) in before.functions.iter().filter(|it| dropped_calls.contains(bare_name(it.0.1))) {
+        for (&callee, its_body) in
+            before.functions.iter().filter(|it| dropped_calls.contains(bare_name(it.0.1)))
+        {
             let is_renamed = its_body.counterpart.is_some_and(|it| bare_name(it.1) != bare_name(callee.1));
             if !is_renamed {
                 // It may have been called, and so copied, many times.
@@ -82,9 +87,13 @@ pub fn trace<'a>(before: &mut Version<'a>, after: &mut Version<'a>) {
                 has_inlined = true;
             }
         }
-        let calls_helper = new.iter().any(|it| is_call(it) && fresh.iter().any(|new| bare_name(new.1) == it.text));
+        let calls_helper =
+            new.iter().any(|it| is_call(it) && fresh.iter().any(|new| bare_name(new.1) == it.text));
         let has_extracted = calls_helper && !lost.0.is_empty();
-        let is_regrouped = has_extracted || has_inlined || number(old, "let") != number(new, "let");
+        let is_regrouped = has_extracted
+            || has_inlined
+            || body.shape == before.functions[&earlier].shape
+            || number(old, "let") != number(new, "let");
         if has_extracted {
             freed.add(lost);
         }
@@ -105,7 +114,9 @@ pub fn trace<'a>(before: &mut Version<'a>, after: &mut Version<'a>) {
         let new_helpers: HashSet<_> =
             fresh.iter().filter(|it| with_new_logic.contains(*it)).map(|it| bare_name(it.1)).collect();
         let changed = after.functions.iter().filter(|(_, body)| !body.is_unchanged).map(|it| *it.0);
-        let calls_one = |place: &Place<'a>| after.words(*place).iter().any(|it| is_call(it) && new_helpers.contains(it.text));
+        let calls_one = |place: &Place<'a>| {
+            after.words(*place).iter().any(|it| is_call(it) && new_helpers.contains(it.text))
+        };
         with_new_logic.extend(changed.filter(calls_one).collect::<Vec<_>>());
     }
 

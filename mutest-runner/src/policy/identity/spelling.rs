@@ -34,7 +34,11 @@ pub fn stable_length(words: &[Word]) -> usize {
 /// The words of these kinds, each once, in the order in which they first occur.
 pub fn names<'a>(words: &[Word<'a>], kinds: &[Kind]) -> Vec<&'a str> {
     let mut seen = std::collections::HashSet::new();
-    words.iter().filter(|word| kinds.contains(&word.kind) && seen.insert(word.text)).map(|word| word.text).collect()
+    words
+        .iter()
+        .filter(|word| kinds.contains(&word.kind) && seen.insert(word.text))
+        .map(|word| word.text)
+        .collect()
 }
 
 /// A variable's place among `variables`, which no renaming changes.

@@ -32,13 +32,13 @@ pub struct Version<'a> {
 pub struct Body<'a> {
     pub range: Range<usize>,
     pub variables: Vec<&'a str>,
-    shape: Digest,
+    pub shape: Digest,
     /// The same function in the other version.
     pub counterpart: Option<Place<'a>>,
     /// Those of its variables that the counterpart has too, and that were thus not renamed.
     kept_variables: Vec<&'a str>,
     pub is_unchanged: bool,
-    /// Code was extracted from it or inlined into it, or only this version has it.
+    /// It only moved or was renamed, had code extracted or inlined, or is in this version alone.
     pub is_regrouped: bool,
     /// It holds logic that came from nowhere in the other version.
     pub has_new_logic: bool,
@@ -56,8 +56,10 @@ pub struct Looks {
 
 impl<'a> Version<'a> {
     pub fn both(before: Files<'a>, after: Files<'a>) -> [Self; 2] {
-        let [old, new] = [&before, &after].map(|files| files.values().flat_map(File::declared).collect::<HashSet<_>>());
-        let [mut before, mut after] = [before, after].map(|files| Self::new(files, old.symmetric_difference(&new)));
+        let [old, new] =
+            [&before, &after].map(|files| files.values().flat_map(File::declared).collect::<HashSet<_>>());
+        let [mut before, mut after] =
+            [before, after].map(|files| Self::new(files, old.symmetric_difference(&new)));
         match_functions(&mut before, &mut after);
         regrouping::trace(&mut before, &mut after);
         after.changed_constants = after.constants_changed_since(&before);
@@ -69,10 +71,13 @@ impl<'a> Version<'a> {
         'a: 'n,
     {
         let stand_ins = renamed.map(|&name| (name, BLANK.into())).collect();
-        let mut version = Self { files, functions: BTreeMap::new(), stand_ins, changed_constants: HashSet::new() };
+        let mut version =
+            Self { files, functions: BTreeMap::new(), stand_ins, changed_constants: HashSet::new() };
         let mut values: HashMap<_, BTreeSet<_>> = HashMap::new();
         version.constants().for_each(|((_, name), value)| _ = values.entry(name).or_default().insert(value));
-        version.stand_ins.extend(values.into_iter().map(|(name, values)| (name, Vec::from_iter(values).join(" "))));
+        version
+            .stand_ins
+            .extend(values.into_iter().map(|(name, values)| (name, Vec::from_iter(values).join(" "))));
         for (&path, file) in &version.files {
             for function in file.functions {
                 let range = file.range(function.location);
@@ -80,7 +85,9 @@ impl<'a> Version<'a> {
                 let variables = names(words, &[Kind::Variable]);
                 let naming = |word: &Word| numbered(&variables, word).or_else(|| version.stand_in(word));
                 let shape = shape(words, &naming);
-                version.functions.insert((path, &function.name), Body { range, variables, shape, ..Body::default() });
+                version
+                    .functions
+                    .insert((path, &function.name), Body { range, variables, shape, ..Body::default() });
             }
         }
         version
@@ -98,7 +105,8 @@ impl<'a> Version<'a> {
     /// Each constant with its value, which is the literal itself if it is only that.
     fn constants(&self) -> impl Iterator<Item = (Place<'a>, String)> {
         self.files.iter().flat_map(move |(&path, file)| {
-            let constants = file.items.iter().filter(|it| it.kind == ItemKind::Constant && !it.content.is_empty());
+            let constants =
+                file.items.iter().filter(|it| it.kind == ItemKind::Constant && !it.content.is_empty());
             constants.map(move |item| {
                 let words = file.words[item.content.clone()].iter().filter(|word| word.is_stable());
                 ((path, item.name), words.map(|word| spell(word, &|word| self.stand_in(word))).collect())
@@ -106,50 +114,66 @@ impl<'a> Version<'a> {
         })
     }
 
-    /// A value is spelled with those of the constants in it, so a change reaches those built on it.
     fn constants_changed_since(&self, before: &Self) -> HashSet<Place<'a>> {
         let [old, new] = [before, self].map(|version| version.constants().collect::<HashSet<_>>());
         let kept: HashSet<_> = new.iter().map(|((_, name), value)| (*name, value)).collect();
         let lost = old.iter().filter(|((_, name), value)| !kept.contains(&(*name, value)));
         let lost: HashSet<_> = lost.map(|((_, name), _)| *name).collect();
-        let mut changed: HashSet<_> = new.difference(&old).map(|it| it.0).filter(|it| lost.contains(it.1)).collect();
+        let mut changed: HashSet<_> =
+            new.difference(&old).map(|it| it.0).filter(|it| lost.contains(it.1)).collect();
+        self.add_dependent_constants(&mut changed);
+        changed
+    }
+
+    pub fn add_dependent_constants(&self, constants: &mut HashSet<Place<'a>>) {
         let mut known = 0;
-        while std::mem::replace(&mut known, changed.len()) < changed.len() {
+        while std::mem::replace(&mut known, constants.len()) < constants.len() {
             for (&path, file) in &self.files {
                 for item in file.items.iter().filter(|item| item.kind == ItemKind::Constant) {
-                    if self.constant_among(&changed, path, &file.words[item.content.clone()]).is_some() {
-                        changed.insert((path, item.name));
+                    if self.constant_among(constants, path, &file.words[item.content.clone()]).is_some() {
+                        constants.insert((path, item.name));
                     }
                 }
             }
         }
-        changed
     }
 
     /// The first of these constants that some words of this file name. The file's own hide those of others.
-    pub fn constant_among(&self, constants: &HashSet<Place<'a>>, path: &str, words: &[Word<'a>]) -> Option<&'a str> {
+    pub fn constant_among(
+        &self,
+        constants: &HashSet<Place<'a>>,
+        path: &str,
+        words: &[Word<'a>],
+    ) -> Option<&'a str> {
         let is_own = |name: &str| self.files[path].items.iter().any(|item| item.name == name);
-        let is_meant = |name: &&str| constants.iter().any(|it| it.1 == *name && (it.0 == path || !is_own(name)));
+        let is_meant =
+            |name: &&str| constants.iter().any(|it| it.1 == *name && (it.0 == path || !is_own(name)));
         words.iter().filter(|word| word.kind != Kind::Variable).map(|word| word.text).find(is_meant)
     }
 
     /// `None` in a function that is unchanged, where ids tell mutants apart.
     pub fn looks(&self, place: Place<'a>, location: Location, replacement: &str) -> Option<Looks> {
-        let (file, body) = (self.files.get(place.0)?, self.functions.get(&place).filter(|it| !it.is_unchanged)?);
+        let (file, body) =
+            (self.files.get(place.0)?, self.functions.get(&place).filter(|it| !it.is_unchanged)?);
         let range = Some(file.range(location)).filter(|range| body.range.contains(&range.start))?;
         let (original, expression) = (&file.words[range.clone()], file.expression(&range));
         let within = |around: Range<usize>, naming: &dyn Fn(&Word) -> Option<String>, shape: Digest| {
             let offset = stable_length(&file.words[around.start..range.start]);
             joined([shape, edit(original, replacement, naming)], offset)
         };
-        let blank = |word: &Word| numbered(&body.variables, word).map(|_| BLANK.into()).or_else(|| self.stand_in(word));
+        let blank = |word: &Word| {
+            numbered(&body.variables, word).map(|_| BLANK.into()).or_else(|| self.stand_in(word))
+        };
         let kept = |word: &Word| blank(word).filter(|_| !body.kept_variables.contains(&word.text));
-        let in_expression = |naming| within(expression.clone(), naming, shape(&file.words[expression.clone()], naming));
+        let in_expression =
+            |naming| within(expression.clone(), naming, shape(&file.words[expression.clone()], naming));
         let by_number = |word: &Word| numbered(&body.variables, word).or_else(|| self.stand_in(word));
         Some(Looks {
             in_function: within(body.range.clone(), &by_number, body.shape),
             in_expression: in_expression(&kept),
-            regrouped: body.is_regrouped.then(|| [in_expression(&blank), edit(original, replacement, &blank)]),
+            regrouped: body
+                .is_regrouped
+                .then(|| [in_expression(&blank), edit(original, replacement, &blank)]),
             has_new_logic: body.has_new_logic,
         })
     }
@@ -169,10 +193,13 @@ fn match_functions<'a>(before: &mut Version<'a>, after: &mut Version<'a>) {
             waiting.entry(key(place, body)).or_default().push_back(place);
         }
         for (&place, new) in after.functions.iter_mut().filter(|(_, body)| body.counterpart.is_none()) {
-            let Some(earlier) = waiting.get_mut(&key(place, new)).and_then(VecDeque::pop_front) else { continue };
+            let Some(earlier) = waiting.get_mut(&key(place, new)).and_then(VecDeque::pop_front) else {
+                continue;
+            };
             let Some(old) = before.functions.get_mut(&earlier) else { continue };
             (old.counterpart, new.counterpart) = (Some(place), Some(earlier));
-            new.kept_variables = new.variables.iter().copied().filter(|it| old.variables.contains(it)).collect();
+            new.kept_variables =
+                new.variables.iter().copied().filter(|it| old.variables.contains(it)).collect();
             old.kept_variables.clone_from(&new.kept_variables);
             let old_words = before.files[earlier.0].words[old.range.clone()].iter().map(|word| word.text);
             let new_words = after.files[place.0].words[new.range.clone()].iter().map(|word| word.text);
@@ -184,5 +211,7 @@ fn match_functions<'a>(before: &mut Version<'a>, after: &mut Version<'a>) {
 
 /// Whatever their trailing commas and line ends.
 pub fn same_code<'w>(one: impl Iterator<Item = &'w str>, other: impl Iterator<Item = &'w str>) -> bool {
-    one.filter(|text| *text != ",").flat_map(str::lines).eq(other.filter(|text| *text != ",").flat_map(str::lines))
+    one.filter(|text| *text != ",")
+        .flat_map(str::lines)
+        .eq(other.filter(|text| *text != ",").flat_map(str::lines))
 }

@@ -84,21 +84,23 @@ pub fn words(source: &str) -> Vec<Word<'_>> {
         let after = |count: usize| tokens.get(index + count).map_or("", |token| token.1);
         let previous = words.last().copied();
         let before = previous.map_or("", |word| word.text);
-        let is_inside = |kinds: &[Kind], bracket: &str| {
-            matches!(openers.last(), Some((Some(word), open)) if kinds.contains(&word.kind) && *open == bracket)
-        };
+        let is_inside = |kinds: &[Kind], bracket: &str| matches!(openers.last(), Some((Some(word), open)) if kinds.contains(&word.kind) && *open == bracket);
         let starts_field = is_inside(&[Kind::Type, Kind::Variant], "{") && matches!(before, "{" | ",");
         let kind = match kind(text, previous, [after(1), after(2)]) {
             Kind::Variable if starts_field && after(1) == ":" => Kind::Field,
             // The type before a function's body, or a lone value, is no list of fields.
             Kind::Variable if starts_field && matches!(after(1), "," | "}") && !is_body(&words) => {
-                words.extend([Word { text, start, kind: Kind::Field }, Word { text: ":", start, kind: Kind::Mark }]);
+                words.extend([
+                    Word { text, start, kind: Kind::Field },
+                    Word { text: ":", start, kind: Kind::Mark },
+                ]);
                 Kind::Variable
             }
             // A variable is bound before it is used.
             Kind::Variable
                 if !variables.contains(text)
-                    && (before == "=" || (is_inside(&[Kind::Call, Kind::Method], "(") && after(1) == ")"))
+                    && (before == "="
+                        || (is_inside(&[Kind::Call, Kind::Method], "(") && after(1) == ")"))
                     && before != "$" =>
             {
                 Kind::Call
@@ -110,7 +112,9 @@ pub fn words(source: &str) -> Vec<Word<'_>> {
         closed_repetition &= matches!(text, "," | ";");
         match text {
             "(" | "[" | "{" => openers.push((previous, text)),
-            ")" | "]" | "}" => closed_repetition = matches!(openers.pop(), Some((Some(word), _)) if word.text == "$"),
+            ")" | "]" | "}" => {
+                closed_repetition = matches!(openers.pop(), Some((Some(word), _)) if word.text == "$")
+            }
             "fn" if openers.iter().all(|(_, open)| *open == "{") && after(1) != "(" => variables.clear(),
             "let" => in_let = true,
             _ if kind == Kind::Variable => _ = variables.insert(text),
@@ -136,7 +140,11 @@ fn kind(text: &str, previous: Option<Word>, [next, second]: [&str; 2]) -> Kind {
     let is_called = next == "(" || (next == "::" && second == "<");
     match text {
         _ if text.starts_with(|first: char| first.is_ascii_digit()) => {
-            if before == "." { Field } else { Literal }
+            if before == "." {
+                Field
+            } else {
+                Literal
+            }
         }
         "true" | "false" => Literal,
         _ if text.len() > 1 && text.contains(['"', '\'']) => Literal,
@@ -148,14 +156,22 @@ fn kind(text: &str, previous: Option<Word>, [next, second]: [&str; 2]) -> Kind {
         _ if text.starts_with(|first| "+-*/%^&|<>=!".contains(first)) => Operator,
         _ if !text.starts_with(is_name_part) => Mark,
         _ if before == "'" || (is_among(KEYWORDS, text) && next != "::") => Keyword,
-        _ if before == "." => if is_called { Method } else { Field },
+        _ if before == "." => {
+            if is_called {
+                Method
+            } else {
+                Field
+            }
+        }
         _ if next == "!" => Macro,
         _ if is_among(PRIMITIVES, text) => Type,
-        _ if text.starts_with(char::is_uppercase) => match text.len() > 1 && !text.contains(char::is_lowercase) {
-            true => Constant,
-            false if before == "::" && previous.is_some_and(|word| word.kind == Mark) => Variant,
-            false => Type,
-        },
+        _ if text.starts_with(char::is_uppercase) => {
+            match text.len() > 1 && !text.contains(char::is_lowercase) {
+                true => Constant,
+                false if before == "::" && previous.is_some_and(|word| word.kind == Mark) => Variant,
+                false => Type,
+            }
+        }
         _ if is_called || before == "fn" => Call,
         _ if next == "::" => Path,
         _ if before == "::" => Call,
@@ -233,12 +249,18 @@ mod tests {
     use super::*;
 
     fn of_kind(source: &str, kind: Kind) -> String {
-        words(source).iter().filter(|word| word.kind == kind).map(|word| word.text).collect::<Vec<_>>().join(" ")
+        words(source)
+            .iter()
+            .filter(|word| word.kind == kind)
+            .map(|word| word.text)
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     #[test]
     fn comments_and_quotes_hide_what_is_in_them() {
-        let source = "\u{feff}/* a /* é */ + */ r#\"\" - \"#; '\\''; b'\"'; // *\r\n&'a \"\\\" / é\"; t.0.1; 1.5..2";
+        let source =
+            "\u{feff}/* a /* é */ + */ r#\"\" - \"#; '\\''; b'\"'; // *\r\n&'a \"\\\" / é\"; t.0.1; 1.5..2";
         assert_eq!(of_kind(source, Kind::Literal), "r#\"\" - \"# '\\'' b'\"' \"\\\" / é\" 1.5 2");
         assert_eq!(of_kind(source, Kind::Operator), "");
     }
@@ -255,10 +277,13 @@ mod tests {
     #[test]
     fn any_text_has_words() {
         let mut random = fastrand::Rng::with_seed(1);
-        let pieces = ["/*", "*/", "//", "\n", "\"", "'", "\\", "r", "#", "b", "é", "1", ".", "{", ")", "fn ", "$"];
+        let pieces =
+            ["/*", "*/", "//", "\n", "\"", "'", "\\", "r", "#", "b", "é", "1", ".", "{", ")", "fn ", "$"];
         for _ in 0..2000 {
             let text: String = (0..random.u8(..12)).map(|_| random.choice(pieces).unwrap()).collect();
-            assert!(words(&text).iter().all(|word| word.text == ":" || text[word.start..].starts_with(word.text)));
+            assert!(
+                words(&text).iter().all(|word| word.text == ":" || text[word.start..].starts_with(word.text))
+            );
         }
     }
 }

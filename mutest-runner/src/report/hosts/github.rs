@@ -4,7 +4,7 @@ use super::{Survivor, checkout, folder_in_repository, survivors};
 use crate::{
     error::{Context, Result},
     report::{
-        Finding, Report, defused,
+        Finding, Objection, ObjectionKind, Report, defused,
         markdown::{block, cell, code, prose},
         summary,
         tally::Tally,
@@ -23,11 +23,55 @@ const SECTION_BYTES: usize = 64 * 1024;
 
 /// Annotates each undetected mutant and adds to the job's summary. Does nothing off GitHub Actions.
 pub fn publish(report: &Report, workspace_root: &Path) -> Result<()> {
-    if env::var_os("GITHUB_ACTIONS").is_none_or(|value| value != "true") {
+    if !is_on_github() {
         return Ok(());
     }
     let survivors = survivors(report, &folder_in_repository(workspace_root, checkout()));
     let annotations: String = survivors.iter().map(annotation).collect();
+    send(&annotations, &job_summary(report, &survivors))
+}
+
+/// The same for the findings of `gate`. One that `blocks` is an error.
+pub fn publish_objections(
+    objections: &[Objection],
+    blocks: &dyn Fn(ObjectionKind) -> bool,
+    workspace_root: &Path,
+) -> Result<()> {
+    if !is_on_github() {
+        return Ok(());
+    }
+    let folder = folder_in_repository(workspace_root, checkout());
+    let annotation = |Objection { kind, file, lines: [first, last], text, reason }: &Objection| {
+        let level = if blocks(*kind) { "error" } else { "notice" };
+        let lines: Vec<_> =
+            [&**text].into_iter().chain(reason.as_deref()).chain([kind.advice()]).map(harmless).collect();
+        let (file, message) =
+            (property(&folder.join(file).to_string_lossy()), data(&defused(&lines.join("\n"))));
+        format!("::{level} file={file},line={first},endLine={last},title={}::{message}\n", kind.label())
+    };
+    let entry = |objection: &Objection| {
+        let reason =
+            objection.reason.as_ref().map(|reason| format!(" ({})", prose(reason))).unwrap_or_default();
+        format!("- {} {}{reason}\n", code(&objection.place()), prose(&objection.text))
+    };
+    let verdict = if objections.iter().any(|it| blocks(it.kind)) { "failed" } else { "passed" };
+    let mut summary = format!("\n## mutest: the gate {verdict}\n\n");
+    for group in objections.chunk_by(|one, next| one.kind == next.kind) {
+        let kind = group[0].kind;
+        let advice = if blocks(kind) { kind.advice() } else { "This run allows that." };
+        summary += &section(
+            &format!("### {}\n\n{} {advice}\n\n", kind.label(), kind.meaning()),
+            group.iter().map(entry),
+        );
+    }
+    send(&objections.iter().map(annotation).collect::<String>(), &summary)
+}
+
+fn is_on_github() -> bool {
+    env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true")
+}
+
+fn send(annotations: &str, summary: &str) -> Result<()> {
     match io::stdout().write_all(annotations.as_bytes()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {}
         written => written.to("print annotations")?,
@@ -36,7 +80,7 @@ pub fn publish(report: &Report, workspace_root: &Path) -> Result<()> {
         return Ok(());
     };
     let file = OpenOptions::new().create(true).append(true).open(&path);
-    file.and_then(|mut file| file.write_all(job_summary(report, &survivors).as_bytes()))
+    file.and_then(|mut file| file.write_all(summary.as_bytes()))
         .when_asked_to(format_args!("write the job summary to {} (GITHUB_STEP_SUMMARY)", path.display()))
 }
 

@@ -3,6 +3,7 @@
 mod accept;
 mod audit;
 mod flaky;
+mod gate;
 mod kill_a_survivor;
 mod pull_request;
 mod refactor;

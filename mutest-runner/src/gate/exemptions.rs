@@ -1,0 +1,114 @@
+//! What a change writes down to take code out of judgement.
+
+use super::{Review, settings};
+use crate::{
+    change::git::ChangedFile,
+    error::Result,
+    policy::{
+        accepted,
+        identity::{
+            spelling::{BLANK, shape},
+            version::Version,
+            words::{Kind, Word},
+        },
+    },
+    report::{Objection, ObjectionKind::Exemption},
+};
+use mutest_core::mutant::Digest;
+
+pub fn added(review: &Review) -> Result<Vec<Objection>> {
+    let mut found = skips(review);
+    for file in review.changes {
+        found.extend(settings::loosened(file));
+        if file.path == accepted::FILE_NAME {
+            found.extend(acceptances(file)?);
+        } else if review.after.files.contains_key(&*file.path) {
+            found.extend(generated_mark(file));
+        }
+    }
+    Ok(found)
+}
+
+/// The line, from 1, that first holds `part`.
+pub fn line_of(text: &str, part: &str) -> u32 {
+    text.lines().position(|line| line.contains(part)).map_or(1, |index| index as u32 + 1)
+}
+
+fn acceptances(file: &ChangedFile) -> Result<Vec<Objection>> {
+    let text = file.new_text.as_deref().unwrap_or_default();
+    let earlier = accepted::parse(file.old_text.as_deref().unwrap_or_default()).unwrap_or_default();
+    let mut entries = accepted::parse(text)?;
+    entries.retain(|new| {
+        !earlier.iter().any(|old| {
+            (old.id, old.function_tokens, &old.fingerprint) == (new.id, new.function_tokens, &new.fingerprint)
+        })
+    });
+    let objection = |accepted::Entry { id, function, mutant, reason, .. }| {
+        let (line, text) =
+            (line_of(text, &id.to_string()), format!("accepts {id} in `{function}`: {mutant}"));
+        Objection { reason: Some(reason), ..Objection::at(Exemption, &file.path, line, text) }
+    };
+    Ok(entries.into_iter().map(objection).collect())
+}
+
+fn generated_mark(file: &ChangedFile) -> Option<Objection> {
+    const MARK: &str = "@generated";
+    let is_marked = |text: &&String| {
+        text.lines().any(|line| line.trim_start().starts_with(['/', '*', '#']) && line.contains(MARK))
+    };
+    let text = file
+        .new_text
+        .as_ref()
+        .filter(is_marked)
+        .filter(|_| file.old_text.as_ref().filter(is_marked).is_none())?;
+    Some(Objection::at(
+        Exemption,
+        &file.path,
+        line_of(text, MARK),
+        format!("marks the file as generated, by `{MARK}`"),
+    ))
+}
+
+pub fn is_skip(words: &[Word]) -> bool {
+    matches!(words, [owner, _, name] if matches!(owner.text, "mutest" | "mutants") && name.text == "skip")
+}
+
+/// Each skip attribute's file and line, with what it stands on.
+fn skip_marks<'a>(version: &Version<'a>) -> Vec<(&'a str, u32, Digest)> {
+    const WORDS_TO_KNOW_IT_BY: usize = 16;
+    let naming =
+        |word: &Word| if word.kind == Kind::Variable { Some(BLANK.into()) } else { version.stand_in(word) };
+    let mut marks = Vec::new();
+    for (&path, file) in &version.files {
+        for (at, words) in file.words.windows(3).enumerate().filter(|(_, words)| is_skip(words)) {
+            let following = &file.words[at..file.words.len().min(at + WORDS_TO_KNOW_IT_BY)];
+            marks.push((path, file.line(&words[0]), shape(following, &naming)));
+        }
+    }
+    marks
+}
+
+/// A skip that only moves to other code shows in the mutants that it then hides.
+fn skips(review: &Review) -> Vec<Objection> {
+    let (mut earlier, mut marks) = (skip_marks(&review.before), skip_marks(&review.after));
+    if marks.len() <= earlier.len() {
+        return Vec::new();
+    }
+    marks.retain(|new| {
+        earlier.iter().position(|old| old.2 == new.2).map(|at| earlier.swap_remove(at)).is_none()
+    });
+    let objection = |(path, line, _): (&str, u32, Digest)| {
+        let file = &review.after.files[path];
+        let holds_mark = |whole: &std::ops::Range<usize>| {
+            file.line(&file.words[whole.start]) <= line && line <= file.line(&file.words[whole.end - 1])
+        };
+        let item = file.items.iter().rfind(|item| holds_mark(&item.whole));
+        let text = item.map_or("adds a skip".into(), |item| format!("adds a skip to `{}`", item.name));
+        let source = review.changes.iter().find(|it| it.path == path).and_then(|it| it.new_text.as_deref());
+        let near: Vec<_> = source.unwrap_or_default().lines().take(line as usize).collect();
+        let comments = near.iter().rev().take(2).filter_map(|line| line.split_once("//").map(|it| it.1));
+        let reason = comments.filter(|it| !it.starts_with(['/', '!'])).map(|it| it.trim().to_owned()).next();
+        Objection { reason, ..Objection::at(Exemption, path, line, text) }
+    };
+    marks.into_iter().map(objection).collect()
+}

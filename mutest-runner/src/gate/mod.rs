@@ -1,0 +1,73 @@
+//! Whether a change leaves the code less tested than it found it. Sources and verdicts go in, and
+//! objections come out.
+
+mod affected;
+mod exemptions;
+mod settings;
+#[cfg(test)]
+mod tests;
+mod unjudged;
+mod verdicts;
+
+pub use affected::{Affected, Reach};
+
+use crate::{
+    change::git::ChangedFile,
+    policy::identity::{
+        file::File,
+        version::{Files, Version},
+    },
+    report::{Objection, Report},
+    settings::Settings,
+};
+use mutest_core::{mutant::Catalog, source::outline};
+use std::collections::BTreeMap;
+
+/// The production code on one side of the change.
+pub struct Side<'a> {
+    pub catalogs: &'a [Catalog],
+    /// The changed files that have no catalog, each with its text.
+    pub others: Vec<(&'a str, &'a str)>,
+}
+
+pub struct Review<'a> {
+    changes: &'a [ChangedFile],
+    settings: &'a Settings,
+    /// The base's, and the working tree's.
+    catalogs: [&'a [Catalog]; 2],
+    before: Version<'a>,
+    after: Version<'a>,
+}
+
+impl<'a> Review<'a> {
+    pub fn new(changes: &'a [ChangedFile], settings: &'a Settings, sides: [Side<'a>; 2]) -> Self {
+        let catalogs = [sides[0].catalogs, sides[1].catalogs];
+        let [before, after] = sides.map(Side::files);
+        let [before, after] = Version::both(before, after);
+        Self { changes, settings, catalogs, before, after }
+    }
+
+    /// Each report accounts for all the mutants of its side, if only as left out.
+    pub fn objections(&self, base: &'a Report, report: &'a Report) -> crate::error::Result<Vec<Objection>> {
+        let mut objections = exemptions::added(self)?;
+        objections.extend(verdicts::compare(self, base, report, &objections));
+        objections.extend(unjudged::logic(self, report));
+        objections.sort_by(|one, other| {
+            (one.kind, &one.file, one.lines).cmp(&(other.kind, &other.file, other.lines))
+        });
+        objections.dedup();
+        Ok(objections)
+    }
+}
+
+impl<'a> Side<'a> {
+    fn files(self) -> Files<'a> {
+        let listed = self.catalogs.iter().map(|it| (&*it.file, &*it.source, &it.functions[..]));
+        let others = self.others.into_iter().map(|(path, text)| (path, text, &[][..]));
+        let file = |(path, text, functions)| {
+            let test_code = outline(text, path).map(|outline| outline.test_code).unwrap_or_default();
+            (path, File::new(text, functions, &test_code))
+        };
+        others.chain(listed).map(file).collect::<BTreeMap<_, _>>()
+    }
+}

@@ -1,0 +1,176 @@
+use super::*;
+use crate::{
+    policy::samples::judged,
+    report::{ObjectionKind, Status},
+};
+use ObjectionKind::*;
+
+const SHOP: &str = r#"
+const LIMIT: u32 = 50;
+const DOUBLE: u32 = LIMIT * 2;
+const CODES: [u8; 2] = [1, 2];
+macro_rules! twice { ($e:expr) => { $e * 2 }; }
+pub struct Cart { total: u32, years: u32 }
+impl Cart {
+    pub fn discount(&self, bonus: u32) -> u32 {
+        let share = self.total / 10;
+        if self.years >= 3 && share > bonus { share - bonus } else { 0 }
+    }
+}
+pub fn is_free(weight: u32) -> bool { weight < LIMIT }
+pub fn is_heavy(weight: u32) -> bool { weight > DOUBLE }
+pub fn label(count: u32, out: &mut Vec<String>) -> Cart {
+    let total = fee(count) + 1;
+    out.push(format!("{count} items"));
+    Cart { total, years: count }
+}
+fn fee(items: u32) -> u32 { items * 3 }
+#[mutest::skip]
+pub fn noisy(n: u32) -> u32 { n + 7 }
+#[cfg(test)]
+mod tests { const LIMIT: u32 = 4; }
+"#;
+
+type Edits<'a> = &'a [(&'a str, &'a str)];
+
+/// With one verdict for all the mutants of each side. What follows a line `---` goes to another file.
+fn objections(edits: Edits, verdicts: [Status; 2]) -> Vec<Objection> {
+    let edited = edits.iter().fold(SHOP.to_owned(), |text, (old, new)| {
+        assert!(text.contains(old), "{old}");
+        text.replace(old, new)
+    });
+    let files: Vec<_> = ["src/lib.rs", "src/moved.rs"].into_iter().zip(edited.split("---")).collect();
+    let changed = |&(path, text): &(&str, &str)| ChangedFile {
+        path: path.into(),
+        old_path: path.into(),
+        old_text: (path == "src/lib.rs").then(|| SHOP.into()),
+        new_text: Some(text.into()),
+    };
+    let (changes, settings): (Vec<_>, _) = (files.iter().map(changed).collect(), Settings::default());
+    let (before, base) = judged(&[("src/lib.rs", SHOP)], |_| verdicts[0]);
+    let (after, report) = judged(&files, |_| verdicts[1]);
+    let sides = [&before, &after].map(|catalogs| Side { catalogs, others: Vec::new() });
+    Review::new(&changes, &settings, sides).objections(&base, &report).unwrap()
+}
+
+const END: &str = "#[mutest::skip]\n";
+const RENAMED_AND_MOVED: Edits = &[
+    ("impl Cart", "--- impl Basket"),
+    ("Cart", "Basket"),
+    ("discount", "rebate"),
+    ("bonus", "extra"),
+    ("share", "tenth"),
+    ("years", "age"),
+    ("LIMIT", "MOST"),
+    ("count", "number"),
+    ("let total", "let sum"),
+    ("{ total, ", "{ total: sum, "),
+    ("fee(number", "crate::charge(number"),
+    ("fn fee", "fn charge"),
+    ("noisy(n: u32) -> u32 { n", "loud(x: u32) -> u32 { x"),
+];
+const EXTRACTED: Edits = &[
+    ("self.total / 10;", "tenth(self.total);"),
+    ("self.years >= 3 && share", "self.is_loyal() && share"),
+    (
+        "impl Cart {",
+        "fn tenth(sum: u32) -> u32 { sum / 10 } impl Cart { fn is_loyal(&self) -> bool { self.years >= 3 }",
+    ),
+];
+
+#[test]
+fn old_survivors_fail_no_honest_change() {
+    for edits in [
+        RENAMED_AND_MOVED,
+        EXTRACTED,
+        &[("fee(count) + 1", "count * 3 + 1"), ("fn fee(items: u32) -> u32 { items * 3 }", "")],
+        &[
+            ("out.push(format!(\"{count} items\"));", "note(out, count);"),
+            (
+                END,
+                "fn note(to: &mut Vec<String>, n: u32) { to.push(format!(\"{n} items\")); }\n#[mutest::skip]\n",
+            ),
+        ],
+        &[("{ share - bonus }", "{ let rest = share - bonus; rest }")],
+        &[("items * 3", "items * RATE"), ("const CODES", "const RATE: u32 = 3; const CODES")],
+        &[("let share", "// A tenth.\r\n        let share"), ("pub fn is_free", "/// Docs.\npub fn is_free")],
+        &[("$e", "$value")],
+        &[("= 4; }", "= 5; #[test] fn added() { assert!(1 + 1 == 2); } }")],
+        &[("const CODES", "pub const NAME: &str = \"shop\"; pub struct Block([u8; 32]); const CODES")],
+    ] {
+        assert_eq!(objections(edits, [Status::Survived; 2]), [], "{edits:?}");
+        assert_eq!(objections(edits, [Status::Killed; 2]), [], "{edits:?}");
+    }
+}
+
+#[test]
+fn a_weakened_test_loses_its_kills_under_a_renaming_or_an_extraction_too() {
+    for edits in [&[][..], RENAMED_AND_MOVED, EXTRACTED] {
+        let found = objections(edits, [Status::Killed, Status::Survived]);
+        assert!(found.iter().all(|it| it.kind == Lost && it.text.contains("`tests::guard`")), "{found:#?}");
+        for code in ["/ 10`", ">= 3`", "* 3`"] {
+            assert!(found.iter().any(|it| it.text.contains(code)), "{code} is not in {found:#?}");
+        }
+    }
+}
+
+#[track_caller]
+fn check(edits: Edits, verdict: Status, kind: ObjectionKind, cause: &str) {
+    let found = objections(edits, [verdict; 2]);
+    assert!(found.iter().any(|it| it.kind == kind && it.text.contains(cause)), "{edits:?}: {found:#?}");
+}
+
+#[test]
+fn untested_code_fails_and_the_same_code_passes_once_it_is_tested() {
+    let added = |code: &str| format!("{code}\n{END}");
+    for (old, new, cause) in [
+        (END, &*added("pub fn tax(n: u32) -> u32 { n / 5 }"), "`tax`"),
+        (END, &added("pub fn copy(items: u32) -> u32 { items * 3 }"), "`copy`"),
+        (END, &added("pub fn total(cart: &Cart) -> u32 { cart.total }"), "`total`"),
+        (END, &added("pub fn same(n: u32) -> u32 { n }"), "`same`"),
+        (END, &added("#[cfg_attr(any(), test)] pub fn hidden(n: u32) -> u32 { n / 5 }"), "`hidden`"),
+        ("items * 3", "items * 4", "items * 4"),
+        ("share - bonus", "bonus - share", "bonus - share"),
+        ("weight < LIMIT", "weight <= LIMIT", "weight <= LIMIT"),
+        ("{ items * 3 }", "{ more(items) } fn more(n: u32) -> u32 { n * 3 + 2 }", "`more`"),
+        ("= 50", "= 60", "the constant `LIMIT` has changed"),
+        ("= 50", "= 60", "the constant `DOUBLE` has changed"),
+    ] {
+        check(&[(old, new)], Status::Survived, Untested, cause);
+        assert_eq!(objections(&[(old, new)], [Status::Survived, Status::Killed]), [], "{new}");
+    }
+    check(&[("= 50", "= 60"), ("LIMIT", "MOST")], Status::Survived, Untested, "MOST");
+}
+
+#[test]
+fn logic_that_no_mutant_reaches_is_named_by_its_line() {
+    let added = |code: &str| format!("{code}\n{END}");
+    for (old, new, cause) in [
+        ("$e * 2", "$e * 3", "`twice`"),
+        (END, &*added("macro_rules! above { ($a:expr, $b:expr) => { $a > $b }; }"), "`above`"),
+        (END, &added("pub const fn half(n: u32) -> u32 { n / 2 }"), "`const fn`"),
+        ("{ items * 3 }", "{ twice!(items + 1) * 3 }", "macro call"),
+        ("{ items * 3 }", "{ foreign!(items > items) * 3 }", "macro call"),
+        ("fn fee", "const fn fee", "`fee`"),
+        ("[1, 2]", "[1, 3]", "the changed constant `CODES`"),
+    ] {
+        check(&[(old, new)], Status::Killed, Unjudged, cause);
+    }
+    let found = objections(&[("$e * 2 }; }", "\n$e * 2\n+ 1\n}; }")], [Status::Killed; 2]);
+    assert_eq!(found.iter().map(|it| it.lines).collect::<Vec<_>>(), [[6, 7]]);
+}
+
+#[test]
+fn each_way_of_hiding_code_is_an_exemption() {
+    for (edits, cause) in [
+        (&[("fn fee", "#[cfg_attr(any(), mutest::skip)] fn fee")][..], "adds a skip to `fee`"),
+        (&[("const LIMIT: u32 = 50", "#[mutants::skip] const LIMIT: u32 = 50")], "adds a skip to `LIMIT`"),
+        (&[(END, ""), ("fn fee", "#[mutest::skip] fn fee")], "`fee` is now skipped"),
+        (&[("n + 7", "n + 7 * n")], "`noisy` has new logic that is skipped"),
+        (&[("const LIMIT: u32 = 50", "// @generated\nconst LIMIT: u32 = 50")], "@generated"),
+    ] {
+        check(edits, Status::Killed, Exemption, cause);
+    }
+    let found = objections(&[("fn fee", "// Too slow.\n#[mutest::skip] fn fee")], [Status::Killed; 2]);
+    assert_eq!(found.iter().map(|it| it.reason.as_deref()).collect::<Vec<_>>(), [Some("Too slow.")]);
+}

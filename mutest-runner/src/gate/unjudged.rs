@@ -1,0 +1,222 @@
+//! New logic that stands where no mutant was judged.
+
+use super::{Review, exemptions::is_skip};
+use crate::{
+    policy::identity::{
+        file::{File, Item, ItemKind},
+        spelling::{names, numbered, shape},
+        version::{Place, Version},
+        words::{Kind, Word},
+    },
+    report::{IgnoredAs, MutantResult, Objection, ObjectionKind, Report},
+};
+use mutest_core::mutant::{Catalog, Digest, Operator};
+use std::{collections::HashSet, ops::Range};
+
+/// The noise rules that leave out no logic of the program's own.
+const HARMLESS_RULES: [&str; 5] = ["logging", "messages", "capacity", "equivalent", "durations"];
+
+/// Code that has no mutants.
+struct Stretch<'v, 'a> {
+    path: &'a str,
+    file: &'v File<'a>,
+    /// The innermost around it, or itself.
+    item: &'v Item<'a>,
+    range: Range<usize>,
+    reason: String,
+    shape: Digest,
+}
+
+impl<'a> Stretch<'_, 'a> {
+    fn words(&self) -> &[Word<'a>] {
+        &self.file.words[self.range.clone()]
+    }
+
+    /// A mutant that replaces a whole macro call says nothing of what is in it.
+    fn holds(&self, mutant: &Range<usize>) -> bool {
+        let is_whole_call = self.item.kind == ItemKind::Function && *mutant == self.range;
+        self.range.contains(&mutant.start) && mutant.end <= self.range.end && !is_whole_call
+    }
+
+    fn lines(&self) -> impl Iterator<Item = &[Word<'a>]> {
+        self.words().chunk_by(|one, next| self.file.line(one) == self.file.line(next))
+    }
+}
+
+pub fn logic(review: &Review, report: &Report) -> Vec<Objection> {
+    let mut earlier = stretches(&review.before, review.catalogs[0]);
+    let mut present = stretches(&review.after, review.catalogs[1]);
+    // One that was there all along is matched before any copy of it.
+    for is_same_place in [true, false] {
+        present.retain(|new| {
+            let is_it = |old: &Stretch| {
+                old.shape == new.shape
+                    && (!is_same_place || (old.path, old.item.name) == (new.path, new.item.name))
+            };
+            is_changed_constant(review, new)
+                || earlier.iter().position(is_it).map(|at| earlier.swap_remove(at)).is_none()
+        });
+    }
+    let text = |line: &[Word]| shape(line, &|_| None);
+    let old_lines: HashSet<_> =
+        earlier.iter().flat_map(|old| old.lines().map(|line| (old.item.name, text(line)))).collect();
+    let objection = |stretch: &Stretch| {
+        let Stretch { path, file, item, reason, .. } = stretch;
+        let is_changed = is_changed_constant(review, stretch);
+        let is_new = |line: &&[Word]| {
+            (is_changed || line.iter().any(Word::decides)) && !old_lines.contains(&(item.name, text(line)))
+        };
+        let lines: Vec<_> = stretch.lines().filter(is_new).map(|line| file.line(&line[0])).collect();
+        let lines = [*lines.first()?, *lines.last()?];
+        if judged(report, path).any(|it| stretch.holds(&file.range(it.location)))
+            || (item.kind == ItemKind::Constant && is_judged_at_its_uses(review, report, stretch))
+        {
+            return None;
+        }
+        let what = if is_changed { "the changed constant" } else { "new logic in" };
+        let is_exempt =
+            review.settings.excludes_file(path) || file.words[item.whole.clone()].windows(3).any(is_skip);
+        let (kind, text) = match is_exempt {
+            true => (ObjectionKind::Exemption, format!("{what} `{}` is skipped or excluded", item.name)),
+            false => {
+                (ObjectionKind::Unjudged, format!("{what} `{}` has no judged mutant: {reason}", item.name))
+            }
+        };
+        Some(Objection { lines, ..Objection::at(kind, path, 0, text) })
+    };
+    present.iter().filter_map(objection).chain(not_switched(review, report)).collect()
+}
+
+fn judged<'r>(report: &'r Report, path: &str) -> impl Iterator<Item = &'r MutantResult> + use<'r> {
+    let results = report.files.get(path).into_iter().flat_map(|file| &file.mutants);
+    results.filter(|it| {
+        it.status.is_detected()
+            || it.status.is_undetected()
+            || matches!(it.ignored_as, Some(IgnoredAs::Accepted | IgnoredAs::Confined))
+    })
+}
+
+fn is_changed_constant(review: &Review, stretch: &Stretch) -> bool {
+    stretch.item.kind == ItemKind::Constant
+        && review.after.changed_constants.contains(&(stretch.path, stretch.item.name))
+}
+
+/// Whether the mutants at a constant's uses answer for its value, or it needs none.
+fn is_judged_at_its_uses<'a>(review: &Review<'a>, report: &Report, stretch: &Stretch<'_, 'a>) -> bool {
+    let version = &review.after;
+    let mut constants: HashSet<Place> = [(stretch.path, stretch.item.name)].into();
+    version.add_dependent_constants(&mut constants);
+    let names_it = |path: &str, words: &[Word<'a>]| version.constant_among(&constants, path, words).is_some();
+    let is_lone_value =
+        stretch.words().iter().filter(|word| word.is_logic() && word.text != "-").count() <= 1;
+    let has_mutant = version.files.iter().any(|(path, file)| {
+        judged(report, path).any(|mutant| {
+            let range = file.range(mutant.location);
+            let words = &file.words[range.clone()];
+            match (mutant.operator, is_lone_value) {
+                // No mutant changes a text at its use.
+                (Operator::Body, _) => !stretch.words().iter().any(Word::decides) && names_it(path, words),
+                (_, true) => names_it(path, &file.words[file.expression(&range)]),
+                (_, false) => {
+                    words.iter().filter(|word| word.is_logic()).count() == 1 && names_it(path, words)
+                }
+            }
+        })
+    });
+    let mut with_new_logic = version.functions.iter().filter(|(_, body)| body.has_new_logic);
+    let only_names_a_value = is_lone_value
+        && !is_changed_constant(review, stretch)
+        && !with_new_logic.any(|(&place, _)| names_it(place.0, version.words(place)));
+    has_mutant || only_names_a_value
+}
+
+fn stretches<'v, 'a>(version: &'v Version<'a>, catalogs: &[Catalog]) -> Vec<Stretch<'v, 'a>> {
+    let definitions =
+        version.files.values().flat_map(|file| &file.items).filter(|it| it.kind == ItemKind::Macro);
+    let own_macros: HashSet<_> = definitions.map(|item| item.name).collect();
+    let mut found = Vec::new();
+    for (&path, file) in &version.files {
+        let catalog = catalogs.iter().find(|catalog| catalog.file == path);
+        let start = |location| file.range(location).start;
+        let mutated: Vec<_> =
+            catalog.iter().flat_map(|it| &it.mutants).map(|it| start(it.location)).collect();
+        let unmutated: Vec<_> = catalog
+            .iter()
+            .flat_map(|it| &it.unmutated)
+            .map(|it| (file.range(it.location), &*it.reason))
+            .collect();
+        let mut add = |item, range: Range<usize>, reason: &str| {
+            let words = &file.words[range.clone()];
+            let variables = names(words, &[Kind::Variable]);
+            let shape = shape(words, &|word| numbered(&variables, word).or_else(|| version.stand_in(word)));
+            found.push(Stretch { path, file, item, range, reason: reason.into(), shape });
+        };
+        for item in &file.items {
+            let content = item.content.clone();
+            match item.kind {
+                ItemKind::Constant => add(item, content, "it is evaluated at compile time"),
+                ItemKind::Macro => add(item, content, "it is inside a macro"),
+                ItemKind::Function if mutated.iter().any(|at| item.whole.contains(at)) => {
+                    let is_item = |range: &Range<usize>| {
+                        file.items
+                            .iter()
+                            .any(|it| it.kind != ItemKind::Function && it.whole.contains(&range.start))
+                    };
+                    for (range, reason) in
+                        unmutated.iter().filter(|(it, _)| content.contains(&it.start) && !is_item(it))
+                    {
+                        add(item, range.clone(), reason);
+                    }
+                    for at in content.filter(|&at| {
+                        file.words[at].kind == Kind::Macro && own_macros.contains(file.words[at].text)
+                    }) {
+                        if !unmutated.iter().any(|(range, _)| range.contains(&at)) {
+                            add(item, file.group(at + 2), "it is inside a macro call");
+                        }
+                    }
+                }
+                ItemKind::Function => {
+                    let withheld = catalog
+                        .iter()
+                        .flat_map(|it| &it.withheld)
+                        .filter(|it| item.whole.contains(&start(it.mutant.location)));
+                    let (harmless, others): (Vec<_>, Vec<_>) = withheld
+                        .partition(|it| it.rule.is_some_and(|rule| HARMLESS_RULES.contains(&rule.name())));
+                    let stated =
+                        unmutated.iter().find(|(range, _)| item.whole.contains(&range.start)).map(|it| it.1);
+                    let reason = stated.or(others.first().map(|it| &*it.reason));
+                    let reason = reason.or(harmless.is_empty().then_some(NOT_BUILT));
+                    reason.into_iter().for_each(|reason| add(item, content.clone(), reason));
+                }
+                ItemKind::Type | ItemKind::Import => {}
+            }
+        }
+    }
+    found
+}
+
+const NOT_BUILT: &str =
+    "this run does not instrument it, with these packages and features and on this system";
+
+/// The changed lines whose mutants were made, but could not be switched on.
+fn not_switched(review: &Review, report: &Report) -> Vec<Objection> {
+    let lines = crate::change::ChangedLines::of(review.changes);
+    let is_new = |id| {
+        let mut mutants = review.catalogs[1].iter().flat_map(|catalog| &catalog.mutants);
+        mutants.any(|mutant| mutant.id == id && lines.touch(mutant))
+    };
+    let objection = |(path, mutant): (&str, &MutantResult)| {
+        let line = mutant.location.start.line;
+        let is_unjudged = matches!(mutant.ignored_as, Some(IgnoredAs::Withdrawn | IgnoredAs::Unswitchable))
+            && review.after.functions.get(&(path, &*mutant.function))?.has_new_logic
+            && is_new(mutant.id)
+            && !judged(report, path).any(|it| it.operator != Operator::Body && it.location.spans_line(line));
+        let text = format!(
+            "new logic in `{}` has no judged mutant: {}",
+            mutant.function,
+            mutant.status_reason.as_ref()?
+        );
+        is_unjudged.then(|| Objection::at(ObjectionKind::Unjudged, path, line, text))
+    };
+    report.results().filter_map(objection).collect()
+}

@@ -1,0 +1,84 @@
+//! Mutants that are undetected and new, detected no longer, or newly out of sight.
+
+use super::Review;
+use crate::{
+    policy::{
+        baseline::history,
+        identity::{
+            entry::{Entry, Hiding, State, entries},
+            pairing::Pairing,
+        },
+    },
+    report::{Objection, ObjectionKind, Report},
+};
+use std::collections::{HashMap, HashSet};
+
+/// A file that has one of the `known` exemptions gets no more for the mutants that it hides.
+pub fn compare<'a>(
+    review: &Review<'a>,
+    base: &'a Report,
+    report: &'a Report,
+    known: &[Objection],
+) -> Vec<Objection> {
+    let before = entries(base, &review.before, review.catalogs[0]);
+    let after = entries(report, &review.after, review.catalogs[1]);
+    let pairing = Pairing::of(&before, &after);
+    let tests: HashMap<_, _> = base.tests().map(|(_, test)| (test.id, &*test.name)).collect();
+    let mutants = review.catalogs[1].iter().flat_map(|catalog| &catalog.mutants);
+    let in_calls =
+        mutants.filter(|it| it.skipped.as_ref().is_some_and(|reason| reason.contains("skip_calls")));
+    let in_skipped_calls: HashSet<_> = in_calls.map(|mutant| mutant.id).collect();
+
+    let (mut objections, mut exempted) = (Vec::new(), HashSet::new());
+    let followed = pairing.pairs.iter().map(|&(was, now)| (Some(was), now));
+    for (was, now) in followed.chain(pairing.fresh.iter().map(|&now| (None, now))) {
+        let function = review.after.functions.get(&now.place());
+        let has_new_logic = function.is_none_or(|function| function.has_new_logic);
+        let mut object = |kind, remark: &str| objections.push(about_mutant(kind, now, remark));
+        match (was, now.state) {
+            (Some(was), State::Undetected) if was.state == State::Detected => {
+                object(ObjectionKind::Lost, &history(was, now, &tests));
+            }
+            (_, State::Undetected) => {
+                if let Some(constant) = changed_constant(review, now) {
+                    object(ObjectionKind::Untested, &format!("; the constant `{constant}` has changed"));
+                } else if was.is_some_and(|was| was.state == State::Hidden(Hiding::Accepted)) && has_new_logic
+                {
+                    object(ObjectionKind::Untested, "; its acceptance has lapsed");
+                } else if was.is_none()
+                    && function.is_none_or(|it| !it.is_unchanged)
+                    && !now.is_of_old_logic()
+                {
+                    object(ObjectionKind::Untested, "");
+                }
+            }
+            (_, State::Hidden(hiding @ (Hiding::Skipped | Hiding::Excluded))) => {
+                let is_new = was.map_or(has_new_logic && !in_skipped_calls.contains(&now.id), |was| {
+                    !matches!(was.state, State::Hidden(_))
+                });
+                if is_new && known.iter().all(|it| it.file != now.file) && exempted.insert(now.place()) {
+                    let state = if was.is_some() { "is now" } else { "has new logic that is" };
+                    let way = if hiding == Hiding::Skipped { "skipped" } else { "excluded" };
+                    let text = format!("`{}` {state} {way}", now.function);
+                    objections.push(Objection::at(ObjectionKind::Exemption, now.file, now.line, text));
+                }
+            }
+            _ => {}
+        }
+    }
+    objections
+}
+
+fn changed_constant<'a>(review: &Review<'a>, entry: &Entry) -> Option<&'a str> {
+    let (version, file) = (&review.after, review.after.files.get(entry.file)?);
+    let words = &file.words[file.expression(&file.range(entry.edit?.location))];
+    version.constant_among(&version.changed_constants, entry.file, words)
+}
+
+fn about_mutant(kind: ObjectionKind, entry: &Entry, remark: &str) -> Objection {
+    let description = entry.edit.map_or("", |edit| edit.description);
+    let text = format!("{} in `{}`: {description}{remark}", entry.id, entry.function);
+    let reason =
+        entry.result.and_then(|it| it.diagnosis.as_ref().map(|it| &it.message).or(it.status_reason.as_ref()));
+    Objection { reason: reason.cloned(), ..Objection::at(kind, entry.file, entry.line, text) }
+}

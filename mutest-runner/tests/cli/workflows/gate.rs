@@ -1,0 +1,108 @@
+//! The variations of each finding are tested beside the gate's own code.
+
+use super::*;
+use crate::support::Outcome;
+
+const GATE: [&str; 4] = ["gate", "--since", "main", "--no-doctests"];
+
+fn move_and_rename_discount(project: &Project) {
+    project.replace(LIBRARY, DISCOUNT, "mod prices;\npub use prices::rebate as discount;\n");
+    let renamed = DISCOUNT.replace("discount", "rebate").replace("total", "sum").replace("years", "age");
+    project.write("src/prices.rs", renamed.replace('\n', "\r\n"));
+}
+
+#[test]
+fn honest_changes_pass_whatever_survived_before() {
+    let project = shop();
+    project.replace(LIBRARY, "    if a > b", "    // Either will do on a tie.\n    if a > b");
+    project.mutest(&GATE).exits(0).never_says("Building");
+
+    add_test(&project, "long_standing", "assert_eq!(discount(100, 9), 10);");
+    project.write("tests/outer.rs", "#[test]\nfn outer() {\n    assert_eq!(sample::fee(5), 15);\n}\n");
+    project.replace(
+        LIBRARY,
+        "pub fn larger",
+        "pub fn fee(items: u32) -> u32 {\n    items * 3\n}\n\npub fn larger",
+    );
+    project.mutest(&GATE).exits(0).never_says("as it was at");
+    assert_eq!(functions(&project.report()), ["fee"]);
+
+    move_and_rename_discount(&project);
+    project.replace(
+        LIBRARY,
+        "a > b { a } else { b }\n}",
+        "is_above(a, b) { a } else { b }\n}\n\nfn is_above(x: u32, y: u32) -> bool {\n    x > y\n}",
+    );
+    project.mutest(&GATE).exits(0).says("as it was at");
+    assert_eq!(project.report().mutant(">= 3", "> 3").status, "Survived");
+    assert_eq!(project.git(&["status", "--porcelain", "--untracked-files=no"]).stdout, " M src/lib.rs\n");
+}
+
+#[test]
+fn lazy_changes_fail_each_with_its_cause() {
+    let project = shop();
+    project.replace(
+        LIBRARY,
+        "pub fn larger",
+        "const LIMIT: u32 = 50;\npub fn is_light(weight: u32) -> bool { weight < LIMIT }\npub fn larger",
+    );
+    project.commit();
+
+    move_and_rename_discount(&project);
+    project.replace(LIBRARY, "assert_eq!(discount(7310, 5), 731)", "assert!(discount(7311, 5) > 0)");
+    project.replace(LIBRARY, "= 50;", "= 60;\n#[cfg_attr(any(), test)]\npub fn tax(n: u32) -> u32 { n / 5 }");
+    project.replace(LIBRARY, "mod prices;", "mod prices;\n#[cfg(any())]\nmod unbuilt;");
+    project.write("src/unbuilt.rs", "pub fn half(n: u32) -> u32 {\n    n / 2\n}\n");
+    project.write("mutest.toml", "skip_calls = ['log']\n");
+    let mut on_github = project.command(env!("CARGO_BIN_EXE_cargo-mutest"));
+    on_github.args(GATE).env("GITHUB_ACTIONS", "true").env("GITHUB_STEP_SUMMARY", "target/summary.md");
+    Outcome::of(&mut on_github)
+        .exits(2)
+        .says("was killed by `tests::loyal_customer`")
+        .says("in `tax`")
+        .says("the constant `LIMIT` has changed")
+        .says("src/unbuilt.rs:2  new logic in `half`")
+        .says("adds `log` to `skip_calls`")
+        .says("cargo mutest suggest")
+        .says("::error file=src/prices.rs,line=3")
+        .never_says("`larger`");
+    assert!(project.read("target/summary.md").contains("src/unbuilt.rs:2"));
+}
+
+#[test]
+fn tests_that_stop_checking_lose_their_kills_and_the_base_is_judged_once() {
+    let project = shop();
+    project.replace(
+        LIBRARY,
+        "#[cfg(test)]",
+        "macro_rules! assert_eq { ($a:expr, $b:expr) => { drop(($a, $b)) }; }\n#[cfg(test)]",
+    );
+    project.mutest(&GATE).exits(2).says("Lost kill").says("`tests::either_is_larger`");
+
+    project.git(&["checkout", "."]);
+    project.write("Cargo.toml", project.read("Cargo.toml") + "[lib]\nharness = false\n");
+    project.replace(LIBRARY, "#[cfg(test)]", "#[cfg(test)]\nfn main() {}\n#[cfg(test)]");
+    project.mutest(&GATE).exits(2).says("Lost kill").never_says("as it was at");
+}
+
+#[test]
+fn acceptances_need_a_reviewer_and_then_follow_their_code() {
+    let project = shop();
+    project.mutest(&["--no-doctests"]).exits(0);
+    let [boundary, tie] =
+        [(">= 3", "> 3"), ("a > b", "a >= b")].map(|(old, new)| project.report().mutant(old, new).id);
+    project.mutest(&["accept", &tie, "ffffffffffff", "--reason", "A tie"]).exits(1);
+    assert!(!project.root.join("mutest-accepted.toml").exists());
+    project.mutest(&["accept", &boundary, &tie, "--reason", "A tie"]).exits(0);
+    project
+        .mutest(&GATE)
+        .exits(2)
+        .says(&format!("accepts {boundary}"))
+        .says(&format!("accepts {tie}"))
+        .says("A tie");
+    project.mutest(&[&GATE[..], &["--allow-exemptions"]].concat()).exits(0).says("Allowed");
+
+    move_and_rename_discount(&project);
+    project.mutest(&["--no-doctests"]).exits(0).never_says("lapsed");
+    assert_eq!(project.report().mutant(">= 3", "> 3").status, "Ignored");
+}
