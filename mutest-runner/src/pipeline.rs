@@ -31,6 +31,12 @@ pub struct Pipeline<'a> {
     pub audit: bool,
     /// Without tests, report every mutant as not reached, where a run would refuse.
     pub allows_no_tests: bool,
+    /// Judges the mutants that the campaign could not switch on.
+    pub rebuild: Option<&'a dyn Rebuild>,
+}
+
+pub trait Rebuild {
+    fn judge(&self, report: &mut Report) -> Result<()>;
 }
 
 pub struct Judged {
@@ -44,7 +50,15 @@ impl<'a> Pipeline<'a> {
     pub fn new(settings: &'a Settings, workspace_root: &Path, scope: Scope) -> Result<Self> {
         let accepted = Accepted::load(workspace_root)?;
         process::catch_interruptions();
-        Ok(Self { settings, accepted, scope, earlier: None, audit: false, allows_no_tests: false })
+        Ok(Self {
+            settings,
+            accepted,
+            scope,
+            earlier: None,
+            audit: false,
+            allows_no_tests: false,
+            rebuild: None,
+        })
     }
 
     /// `select` sees the trace, since what a test reaches can decide which mutants matter.
@@ -58,7 +72,9 @@ impl<'a> Pipeline<'a> {
         let mut report =
             campaign.judge(Request { choose: &choose, audit: self.audit, earlier: self.earlier })?;
         (report.mutest.rollbacks, report.mutest.milliseconds.build) = (built.rollbacks, built.milliseconds);
-        Ok(self.record(report, plan))
+        let mut report = self.record(report, plan);
+        self.rebuild.iter().try_for_each(|rebuild| rebuild.judge(&mut report))?;
+        Ok(self.accept(report))
     }
 
     /// The report of a run that built nothing.
@@ -66,15 +82,18 @@ impl<'a> Pipeline<'a> {
         output::log(format_args!("to build nothing, for {plan}"));
         let complete = process::interruption().is_none();
         let run = Run { format_version: FORMAT_VERSION, complete, ..Run::default() };
-        self.record(Report::new(Default::default(), Default::default(), run), plan)
+        self.accept(self.record(Report::new(Default::default(), Default::default(), run), plan))
     }
 
-    fn record(&self, mut report: Report, plan: Plan) -> Judged {
+    fn record(&self, mut report: Report, plan: Plan) -> Report {
         let settings = self.settings;
         let patterns = |globs: &[Glob]| globs.iter().map(|glob| glob.as_str().to_owned()).collect();
         report.mutest.scope = Scope {
             operators: settings.operators.clone(),
             exclude: patterns(&settings.exclude),
+            function: settings.function.iter().map(|it| it.as_str().into()).collect(),
+            exclude_function: settings.exclude_function.iter().map(|it| it.as_str().into()).collect(),
+            rebuild: self.rebuild.is_some(),
             exclude_tests: patterns(&settings.exclude_tests),
             skip_calls: settings.skip_calls.clone(),
             timeout_milliseconds: settings.timeout.map(|timeout| timeout.0.as_millis() as u64),
@@ -82,6 +101,11 @@ impl<'a> Pipeline<'a> {
         };
         (report.mutest.seed, report.mutest.shards, report.mutest.omitted) =
             (settings.seed, plan.shards, plan.omitted);
+        report.mutest.need_rebuild = plan.need_rebuild;
+        report
+    }
+
+    fn accept(&self, mut report: Report) -> Judged {
         Judged { notices: self.accepted.apply(&mut report), report }
     }
 }

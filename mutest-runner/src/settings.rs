@@ -1,5 +1,6 @@
 //! `mutest.toml`, overridden by `MUTEST_<KEY>` variables.
 
+use crate::name_filter::{self, Pattern, PeerPatterns};
 use crate::{
     error::{Context, Error, Result},
     report::Format,
@@ -36,6 +37,15 @@ pub struct Settings {
     pub operators: Vec<Operator>,
     /// Files whose mutants are left out.
     pub exclude: Vec<Glob>,
+    /// If there are any, only the functions that match one are mutated.
+    #[serde(deserialize_with = "name_filter::patterns")]
+    pub function: Vec<Pattern>,
+    #[serde(deserialize_with = "name_filter::patterns")]
+    pub exclude_function: Vec<Pattern>,
+    #[serde(skip)]
+    pub peer_patterns: PeerPatterns,
+    /// Whether the command judges what no switch reaches, with a rebuild for each mutant.
+    pub rebuild: bool,
     /// Tests that judge nothing.
     pub exclude_tests: Vec<Glob>,
     /// Tests that must run alone.
@@ -68,6 +78,10 @@ impl Default for Settings {
             memory: const { NonZeroU64::new(2048).unwrap() },
             operators: Operator::ALL.to_vec(),
             exclude: Vec::new(),
+            function: Vec::new(),
+            exclude_function: Vec::new(),
+            peer_patterns: PeerPatterns::default(),
+            rebuild: false,
             exclude_tests: Vec::new(),
             serial: Vec::new(),
             skip_calls: Vec::new(),
@@ -127,8 +141,8 @@ fn variable_value(key: &str, text: &str) -> toml::Value {
         return text.split(',').map(str::trim).collect::<Vec<_>>().into();
     }
     match (key, text) {
-        ("out", _) => text.into(),
-        ("confine" | "doctests" | "opt_in", "0" | "1") => (text == "1").into(),
+        ("out" | "function" | "exclude_function", _) => text.into(),
+        ("confine" | "doctests" | "rebuild" | "opt_in", "0" | "1") => (text == "1").into(),
         _ => text.parse().unwrap_or_else(|_| text.into()),
     }
 }

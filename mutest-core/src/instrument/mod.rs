@@ -3,6 +3,7 @@
 mod analysis;
 mod editions;
 mod emit;
+mod macro_bodies;
 mod operators;
 mod site;
 mod walk;
@@ -72,7 +73,10 @@ pub struct Instrumented {
 pub fn instrument(source: &str, options: &Options) -> Result<Instrumented, Error> {
     Source::with(source, options.file, |source, tokens| {
         let syntax = editions::parse(tokens, options.edition_2015).map_err(|error| source.error(&error))?;
-        let emit::Output { catalog, rewrites, .. } = walk::walk(&source, &syntax, options);
+        let emit::Output { mut catalog, rewrites, .. } = walk::walk(&source, &syntax, options);
+        if options.list_withheld {
+            macro_bodies::withhold(&source, &syntax, options, &mut catalog);
+        }
         Ok(Instrumented { catalog, bodies: emit::bodies(rewrites), tokens: source.tokens })
     })
 }

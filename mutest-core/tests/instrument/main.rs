@@ -5,6 +5,7 @@ mod compiling;
 mod editions;
 mod ids;
 mod limits;
+mod macro_bodies;
 mod noise;
 mod observation;
 mod operators;

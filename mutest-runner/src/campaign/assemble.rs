@@ -79,6 +79,7 @@ fn result(
         killed_by: Vec::new(),
         tests_completed: verdict.as_ref().map_or(0, |verdict| verdict.tests_run),
         killed_how: None,
+        rebuilt: false,
         diagnosis: None,
     };
     let Some(verdict) = verdict else { return result };

@@ -2,7 +2,7 @@
 
 use super::{Exit, Test, worker::Run};
 use crate::report::KilledHow;
-use mutest_core::mutant::Catalog;
+use mutest_core::mutant::{Catalog, Function};
 use std::collections::HashMap;
 
 const PANICKED_AT: &str = " panicked at ";
@@ -61,19 +61,30 @@ pub fn killed_how(run: &Run, test: &Test, catalogs: &HashMap<&str, &Catalog>) ->
     if run.exit == Exit::Crashed {
         return KilledHow::Crash;
     }
-    let Some((_, last_panic)) = run.output.rsplit_once(PANICKED_AT) else { return KilledHow::Assertion };
+    let functions = |file: &str| catalogs.get(file).map(|catalog| &catalog.functions[..]);
+    how_it_panicked(&run.output, test.is_doctest(), run.raised_panic, functions)
+}
+
+/// `functions` gives those of a file of the code under test.
+pub fn how_it_panicked<'a>(
+    output: &str,
+    is_doctest: bool,
+    raised_by_switch: bool,
+    functions: impl Fn(&str) -> Option<&'a [Function]>,
+) -> KilledHow {
+    let Some((_, last_panic)) = output.rsplit_once(PANICKED_AT) else { return KilledHow::Assertion };
     let (place, message) = last_panic.split_once('\n').unwrap_or((last_panic, ""));
     let mut parts = place.trim_end_matches(':').rsplitn(3, ':').skip(1);
     let (line, file) = (parts.next().and_then(|line| line.parse().ok()), parts.next().unwrap_or_default());
-    let in_function = |catalog: &&Catalog| {
-        catalog.functions.iter().any(|it| line.is_some_and(|line| it.location.spans_line(line)))
+    let in_function = |functions: &[Function]| {
+        functions.iter().any(|it| line.is_some_and(|line| it.location.spans_line(line)))
     };
     // A doctest's panics name its file, with lines of their own.
-    let is_doctests_own = test.is_doctest() && message.starts_with("assertion");
+    let is_doctests_own = is_doctest && message.starts_with("assertion");
     let in_library =
         ["/library/core/", "/library/alloc/", "/library/std/"].iter().any(|part| file.contains(part));
     let in_code =
-        run.raised_panic || in_library || (catalogs.get(file).is_some_and(in_function) && !is_doctests_own);
+        raised_by_switch || in_library || (functions(file).is_some_and(in_function) && !is_doctests_own);
     if in_code && !message.contains("did not contain expected string") {
         KilledHow::Panic
     } else {

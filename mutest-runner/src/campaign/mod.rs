@@ -21,6 +21,7 @@ mod untraced;
 mod worker;
 
 pub use budget::Budget;
+pub use failure::how_it_panicked;
 pub use station::Station;
 pub use suite::{Exit, Runner, Suite, Test};
 

@@ -56,10 +56,11 @@ impl Workspace {
         let roots = built.iter().map(|(_, artifact)| root_of(artifact)).collect();
         self.check_files(sources, catalogs, &roots, settings)?;
         self.check_tests(&built, output, &launches.map(|launch| &*launch.program).collect(), settings)?;
-        let macros = mutated().filter(|member| member.targets.iter().any(Target::is_proc_macro));
+        let macros =
+            mutated().filter(|member| !settings.rebuild && member.targets.iter().any(Target::is_proc_macro));
         tell(
             "proc-macro crate",
-            "not mutated, as no switch reaches code that runs in the compiler",
+            "not mutated without `--rebuild`, as no switch reaches into the compiler",
             macros.map(|it| it.name.to_string()),
         );
         crate::metadata::warn_of_unseeded_proptest(mirror);

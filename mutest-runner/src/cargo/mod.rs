@@ -8,6 +8,7 @@ mod configuration;
 mod doctests;
 mod invoke;
 pub mod mirror;
+mod out_of_reach;
 mod ownership;
 mod peer_config;
 pub mod rebuild;
@@ -121,6 +122,7 @@ impl Workspace {
         };
         let mut settings = Settings::load(package, &self.root)?;
         settings.exclude.extend(self.unexamined_files());
+        settings.peer_patterns = self.peer_config.patterns();
         settings.skip_calls.extend_from_slice(&self.peer_config.skip_calls);
         Ok(settings)
     }

@@ -1,5 +1,6 @@
 //! `.cargo/mutants.toml`, so that cargo-mutants' users keep their configuration.
 
+use crate::name_filter::{Pattern, PeerPatterns};
 use crate::{
     error::{Context, Error, Result},
     output::progress,
@@ -15,6 +16,8 @@ const FILE: &str = ".cargo/mutants.toml";
 pub struct PeerConfig {
     examine_globs: Globs,
     exclude_globs: Globs,
+    examine_re: Vec<Pattern>,
+    exclude_re: Vec<Pattern>,
     pub features: Vec<String>,
     pub all_features: bool,
     pub no_default_features: bool,
@@ -48,6 +51,10 @@ impl PeerConfig {
         for key in self.unhonoured.keys() {
             progress("Warning", format_args!("{FILE}: mutest does not honour `{key}`"));
         }
+    }
+
+    pub fn patterns(&self) -> PeerPatterns {
+        PeerPatterns { examine_re: self.examine_re.clone(), exclude_re: self.exclude_re.clone() }
     }
 
     pub fn filters_files(&self) -> bool {

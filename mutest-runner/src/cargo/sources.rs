@@ -1,6 +1,6 @@
 //! The production files of the packages to mutate.
 
-use super::{Workspace, modules, switch};
+use super::{Workspace, modules, out_of_reach, switch};
 use crate::{
     error::{Error, Result},
     output::progress,
@@ -33,6 +33,8 @@ pub struct SourceFile {
     pub conditions: Vec<String>,
     /// The roots of the crates that hold it under no condition.
     pub always_in: Vec<String>,
+    /// Of a procedural macro. It runs while its users compile, so no switch can reach it.
+    pub runs_in_compiler: bool,
     edition_2015: bool,
     skipped: bool,
 }
@@ -85,6 +87,7 @@ impl<'a> Sources<'a> {
                 package,
                 conditions: Vec::new(),
                 always_in: Vec::new(),
+                runs_in_compiler: target.is_proc_macro(),
                 edition_2015: target.edition == Edition::E2015,
                 skipped: module.attributes.skipped,
             });
@@ -124,6 +127,7 @@ impl<'a> Sources<'a> {
                 skipped: file.skipped,
                 keep_const: Some(keep_const),
                 withdrawn,
+                list_withheld: true,
                 ..Options::new(name, &switch, &self.facts[file.package])
             };
             instrument::instrument(&file.text, &options)
@@ -131,7 +135,16 @@ impl<'a> Sources<'a> {
         let mut instrumented = Vec::new();
         for (name, file) in &self.files {
             match one((name, file)) {
-                Ok(done) => instrumented.push((file, done)),
+                Ok(mut done) => {
+                    if file.runs_in_compiler {
+                        done.bodies.clear();
+                        out_of_reach::withhold_all(&mut done.catalog);
+                    }
+                    if self.settings.rebuild {
+                        out_of_reach::admit(&mut done.catalog);
+                    }
+                    instrumented.push((file, done));
+                }
                 Err(error) => self.pass_over(name, error)?,
             }
         }
@@ -166,13 +179,8 @@ pub fn folder_of(package: &Package) -> &Path {
     paths::folder_of(package.manifest_path.as_ref())
 }
 
-/// A procedural macro runs while its users compile, so no switch can reach it.
 fn is_production(target: &Target) -> bool {
-    !(target.is_test()
-        || target.is_bench()
-        || target.is_example()
-        || target.is_custom_build()
-        || target.is_proc_macro())
+    !(target.is_test() || target.is_bench() || target.is_example() || target.is_custom_build())
 }
 
 pub fn rust_files(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {

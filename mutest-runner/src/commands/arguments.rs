@@ -2,6 +2,7 @@
 
 use crate::{
     cargo::Selection,
+    name_filter::Pattern,
     policy::shard::Shard,
     report::Format,
     settings::{Glob, Percent, Seconds},
@@ -206,12 +207,21 @@ pub struct MergeOptions {
 
 #[derive(Args)]
 pub struct Filter {
-    /// Mutate only these source files or folders
+    /// Mutate only these source files or folders, or FILE:LINE or FILE:FROM-TO
     #[arg(value_name = "FILE")]
     pub files: Vec<PathBuf>,
     /// Leave out the files that match, as well as those of the `exclude` setting. Repeatable
     #[arg(long, value_name = "GLOB", help_heading = "Mutants")]
     pub exclude: Vec<Glob>,
+    /// Mutate only the functions whose names match, such as `^parse_` or `Cart::`. Repeatable
+    #[arg(long, value_name = "REGEX", help_heading = "Mutants")]
+    pub function: Vec<Pattern>,
+    /// Leave out the functions whose names match, as well as those of the setting. Repeatable
+    #[arg(long, value_name = "REGEX", help_heading = "Mutants")]
+    pub exclude_function: Vec<Pattern>,
+    /// Also take constants, macros and all else that no switch reaches, at a rebuild for each mutant
+    #[arg(long, help_heading = "Mutants")]
+    pub rebuild: bool,
     /// Use only these: comparison, arithmetic, logic, literal, body, statement, method
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = operator, help_heading = "Mutants")]
     pub operators: Vec<Operator>,

@@ -2,6 +2,7 @@
 
 use super::{
     arguments::Part,
+    place::Place,
     project::{Project, current_folder},
 };
 use crate::{
@@ -11,7 +12,7 @@ use crate::{
     policy::baseline,
     report::Report,
 };
-use mutest_core::mutant::{Catalog, Id, Mutant};
+use mutest_core::mutant::{Catalog, Id, Location, Mutant};
 use std::{
     collections::HashSet,
     fs,
@@ -21,7 +22,7 @@ use std::{
 
 pub struct Asked {
     /// Files and folders from the workspace root. None means all.
-    files: Vec<PathBuf>,
+    files: Vec<Place>,
     /// Mutants outside those files that a baseline guards.
     guarded: HashSet<Id>,
     pub change: Option<Change>,
@@ -40,7 +41,17 @@ pub struct Change {
 impl Asked {
     pub fn resolve(project: &Project, files: &[PathBuf], part: &Part) -> Result<Self> {
         let root = &project.workspace.root;
-        let files = files.iter().map(|file| from_root(file, root)).collect::<Result<_>>()?;
+        let place = |written: &PathBuf| {
+            let place = Place::parse(written).map_err(Error::Usage)?;
+            if place.lines.is_some() && [&place.path, &root.join(&place.path)].iter().any(|it| it.is_dir()) {
+                return Err(Error::Usage(format!(
+                    "`{}` is a folder, and has no lines",
+                    place.path.display()
+                )));
+            }
+            Ok(Place { path: from_root(&place.path, root)?, ..place })
+        };
+        let files = files.iter().map(place).collect::<Result<_>>()?;
         let change = match (&part.since, &part.in_diff) {
             (Some(revision), _) => Some(Change::since(project, revision)?),
             (None, Some(path)) => Some(Change::in_diff(project, path)?),
@@ -53,7 +64,7 @@ impl Asked {
     pub fn check_files(&self, catalogs: &[Catalog]) -> Result<()> {
         let is_known =
             |file: &&PathBuf| catalogs.iter().any(|catalog| Path::new(&catalog.file).starts_with(file));
-        match self.files.iter().find(|file| !is_known(file)) {
+        match self.files.iter().map(|place| &place.path).find(|file| !is_known(file)) {
             None => Ok(()),
             Some(file) => Err(Error::Usage(format!(
                 "`{}` is not production code of the selected packages; -p and --workspace select others",
@@ -64,18 +75,19 @@ impl Asked {
 
     /// Naming files must not hide a loss from the baseline. Returns how many mutants that adds.
     pub fn guard(&mut self, earlier: &Report, catalogs: &[Catalog]) -> usize {
-        let outside = baseline::guarded(earlier, catalogs).filter(|mutant| !self.names_file(&mutant.file));
+        let outside =
+            baseline::guarded(earlier, catalogs).filter(|mutant| !self.names(&mutant.file, mutant.location));
         self.guarded = outside.map(|mutant| mutant.id).collect();
         self.guarded.len()
     }
 
-    pub fn names_file(&self, file: &str) -> bool {
-        self.files.is_empty() || self.files.iter().any(|named| Path::new(file).starts_with(named))
+    pub fn names(&self, file: &str, edit: Location) -> bool {
+        self.files.is_empty() || self.files.iter().any(|place| place.holds(file, edit))
     }
 
     pub fn holds(&self, mutant: &Mutant) -> bool {
         let touches = |change: &Change| change.lines.touch(mutant) || change.reached.contains(&mutant.id);
-        (self.names_file(&mutant.file) || self.guarded.contains(&mutant.id))
+        (self.names(&mutant.file, mutant.location) || self.guarded.contains(&mutant.id))
             && self.change.as_ref().is_none_or(touches)
     }
 }

@@ -9,7 +9,9 @@ mod init;
 mod list;
 mod merge;
 mod modules;
+mod place;
 mod project;
+mod rebuilt;
 mod red;
 mod rerun;
 mod results;
@@ -92,14 +94,7 @@ fn execute(command: Command) -> Result<()> {
         Command::Verify { sample, last } => {
             let project = Project::of_report(&last)?;
             let report = project.last_report(last.report.as_deref())?;
-            let Project { workspace, settings } = &project;
-            verify::verify(
-                &workspace.root,
-                &workspace.target_directory,
-                &report,
-                settings,
-                sample.map(Into::into),
-            )
+            verify::verify(&project, &report, sample.map(Into::into))
         }
         Command::Red { since, mut filters, selection } => {
             if let Some(flag) = selection.test_arguments.iter().find(|word| word.starts_with('-')) {

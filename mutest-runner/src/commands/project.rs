@@ -46,6 +46,11 @@ impl Project {
     pub fn filtered(mut self, filter: &Filter) -> Self {
         let settings = &mut self.settings;
         settings.exclude.extend_from_slice(&filter.exclude);
+        settings.exclude_function.extend_from_slice(&filter.exclude_function);
+        if !filter.function.is_empty() {
+            settings.function.clone_from(&filter.function);
+        }
+        settings.rebuild |= filter.rebuild;
         if !filter.operators.is_empty() {
             settings.operators.clone_from(&filter.operators);
         }
@@ -114,7 +119,9 @@ impl Project {
             mutated_packages: if is_judged_by_others { selection.packages.clone() } else { Vec::new() },
             ..Scope::default()
         };
-        Pipeline::new(&self.settings, &self.workspace.root, scope)
+        let mut pipeline = Pipeline::new(&self.settings, &self.workspace.root, scope)?;
+        pipeline.rebuild = self.settings.rebuild.then_some(self);
+        Ok(pipeline)
     }
 }
 

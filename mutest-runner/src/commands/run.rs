@@ -28,8 +28,10 @@ pub fn run(options: &RunOptions) -> Result<()> {
             "one shard passes no gate; give --break and --baseline to `cargo mutest merge`".into(),
         ));
     }
-    let project = Project::open(selection)?.filtered(filter).judging(judging);
+    let mut project = Project::open(selection)?.filtered(filter).judging(judging);
     let baseline = read_baseline(gates)?;
+    // Else the mutants that the baseline rebuilt would seem to be hidden.
+    project.settings.rebuild |= baseline.as_ref().is_some_and(|it| it.mutest.scope.rebuild);
     let asked = Asked::resolve(&project, &filter.files, part)?;
     let job = Job { project: &project, shard: part.shard, baseline: baseline.as_ref(), audit: false };
 
@@ -137,7 +139,9 @@ pub fn conclude(
 
 fn nothing_to_mutate() -> Error {
     Error::Unmutated(
-        "there is nothing to mutate in the selected code with these operators, exclusions and skips".into(),
+        "there is nothing to mutate in the selected code with these operators, exclusions and skips. \
+         Constants and macros need `--rebuild`"
+            .into(),
     )
 }
 

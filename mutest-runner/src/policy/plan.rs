@@ -2,6 +2,8 @@
 
 use super::shard::Shard;
 use crate::{
+    name_filter::admits_function,
+    rebuildable::rebuildable,
     report::{Omission, Omitted, OmittedMutant, Shards, count},
     settings::Settings,
 };
@@ -20,6 +22,8 @@ pub struct Plan {
     pub is_empty: bool,
     /// How many mutants all the shards together try, which the skipped ones are not.
     pub tried: usize,
+    /// How many more they would try with `--rebuild`.
+    pub need_rebuild: usize,
 }
 
 impl Plan {
@@ -29,19 +33,24 @@ impl Plan {
         is_asked: &dyn Fn(&Mutant) -> bool,
         shard: Option<Shard>,
     ) -> Self {
-        let (mut taken, mut omitted) = (Vec::new(), Vec::new());
+        let (mut taken, mut omitted, mut need_rebuild) = (Vec::new(), Vec::new(), 0);
         for catalog in catalogs {
             let is_excluded = settings.excludes_file(&catalog.file);
+            let omission = |mutant: &Mutant| match () {
+                () if is_excluded || !is_chosen_by_name(settings, catalog, mutant) => {
+                    Some(Omission::Excluded)
+                }
+                () if !settings.operators.contains(&mutant.operator) => Some(Omission::Operator),
+                () => (!is_asked(mutant)).then_some(Omission::NotAsked),
+            };
+            let waiting =
+                rebuildable(catalog).into_iter().filter(|it| !settings.rebuild && it.skipped.is_none());
+            need_rebuild += waiting.filter(|mutant| omission(mutant).is_none()).count();
             let mut left_out: BTreeMap<_, Vec<_>> = BTreeMap::new();
             for mutant in &catalog.mutants {
-                let reason = match () {
-                    () if is_excluded => Omission::Excluded,
-                    () if !settings.operators.contains(&mutant.operator) => Omission::Operator,
-                    () if !is_asked(mutant) => Omission::NotAsked,
-                    () => {
-                        taken.push(mutant);
-                        continue;
-                    }
+                let Some(reason) = omission(mutant) else {
+                    taken.push(mutant);
+                    continue;
                 };
                 let entry =
                     OmittedMutant { id: mutant.id, tokens: mutant.tokens, line: mutant.location.start.line };
@@ -70,12 +79,24 @@ impl Plan {
         if let Some(shard) = shard {
             taken = shard.of(taken);
         }
-        Self { taken: taken.iter().map(|mutant| mutant.id).collect(), omitted, shards, is_empty, tried }
+        Self {
+            taken: taken.iter().map(|mutant| mutant.id).collect(),
+            omitted,
+            shards,
+            is_empty,
+            tried,
+            need_rebuild,
+        }
     }
 
     pub fn takes(&self, mutant: &Mutant) -> bool {
         self.taken.contains(&mutant.id)
     }
+}
+
+fn is_chosen_by_name(settings: &Settings, catalog: &Catalog, mutant: &Mutant) -> bool {
+    admits_function(&settings.function, &settings.exclude_function, &mutant.function)
+        && settings.peer_patterns.admit(catalog, mutant)
 }
 
 impl fmt::Display for Plan {

@@ -111,6 +111,9 @@ pub struct MutantResult {
     pub tests_completed: u32,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub killed_how: Option<KilledHow>,
+    /// It was judged by editing a copy and building that, so nothing is known of which tests reach it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub rebuilt: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub diagnosis: Option<Diagnosis>,
 }
@@ -246,6 +249,9 @@ pub struct Run {
     pub format_version: u32,
     pub complete: bool,
     pub rollbacks: u32,
+    /// How many mutants, of all shards, are not in the report because only `--rebuild` judges them.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub need_rebuild: usize,
     /// The seed that property tests were given.
     pub seed: u64,
     /// The test targets that judged, sorted, such as `shop lib`, `shop test/cli` and `shop doc`.
@@ -262,6 +268,10 @@ pub struct Run {
     pub omitted: Vec<Omitted>,
     #[serde(default, skip_serializing_if = "Suggestions::is_empty")]
     pub suggestions: Suggestions,
+}
+
+fn is_zero(number: &usize) -> bool {
+    *number == 0
 }
 
 /// Which parts of a split run a report holds.
@@ -297,7 +307,7 @@ pub struct OmittedMutant {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Omission {
-    /// Its file matches an `exclude` glob.
+    /// A pattern leaves out its file or its function.
     Excluded,
     /// Its operator is not among the `operators`.
     Operator,
@@ -311,6 +321,12 @@ pub enum Omission {
 pub struct Scope {
     pub operators: Vec<Operator>,
     pub exclude: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub function: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub exclude_function: Vec<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub rebuild: bool,
     pub exclude_tests: Vec<String>,
     /// The package, feature, target and profile flags given to cargo.
     pub cargo_arguments: Vec<String>,

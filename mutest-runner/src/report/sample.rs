@@ -60,6 +60,7 @@ impl Draft {
             killed_by: Vec::new(),
             tests_completed: 0,
             killed_how: None,
+            rebuilt: false,
             diagnosis: None,
         })
     }

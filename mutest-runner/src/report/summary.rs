@@ -45,7 +45,10 @@ pub fn warnings(report: &Report) -> Vec<String> {
 
 /// What the score is made of, and what it leaves out.
 pub fn notes(report: &Report) -> Vec<String> {
-    [detections(report), unscored(report), not_mutated(report)].into_iter().flatten().collect()
+    [detections(report), unscored(report), rebuilding(report), not_mutated(report)]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 fn detections(report: &Report) -> Option<String> {
@@ -74,6 +77,15 @@ fn unscored(report: &Report) -> Option<String> {
     let tally = report.tally();
     let parts = [(tally.ill_typed, "ill typed"), (tally.ignored, &ignored), (tally.pending, "not judged")];
     Some(format!("Not scored: {}.", listed(parts)?))
+}
+
+fn rebuilding(report: &Report) -> Option<String> {
+    let rebuilt = report.results().filter(|(_, mutant)| mutant.rebuilt).count();
+    if rebuilt > 0 {
+        return Some(format!("Rebuilt: {}, which no switch reaches.", count(rebuilt, "mutant")));
+    }
+    let waiting = report.mutest.need_rebuild;
+    (waiting > 0).then(|| format!("With `--rebuild`: {} more, at a build each.", count(waiting, "mutant")))
 }
 
 fn not_mutated(report: &Report) -> Option<String> {

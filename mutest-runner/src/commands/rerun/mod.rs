@@ -10,6 +10,7 @@ use super::{
 use crate::{
     cargo::Selection,
     error::{Error, Result},
+    name_filter::admits_function,
     output,
     pipeline::{Judged, unless_interrupted},
     policy::{self, plan::Plan},
@@ -35,6 +36,8 @@ pub fn run(mut options: RunOptions) -> Result<()> {
         options.selection = selection;
         project = open(&options)?;
     }
+    // Only the mutants that are asked for are judged, and some of them may need it.
+    project.settings.rebuild = true;
     let targets = match &last {
         Some(last) if options.survivors => survivors(last, &project, &options)?,
         _ => named(&options.mutants, last.as_ref(), &project)?,
@@ -115,7 +118,8 @@ fn survivors(last: &Report, project: &Project, options: &RunOptions) -> Result<V
     let asked = Asked::resolve(project, &filter.files, &Part::default())?;
     let survivors = last.results().filter(|(file, mutant)| {
         mutant.status.is_undetected()
-            && asked.names_file(file)
+            && asked.names(file, mutant.location)
+            && admits_function(&filter.function, &filter.exclude_function, &mutant.function)
             && !filter.exclude.iter().any(|glob| glob.matches_file(file))
             && (filter.operators.is_empty() || filter.operators.contains(&mutant.operator))
     });

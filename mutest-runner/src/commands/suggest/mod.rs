@@ -59,7 +59,8 @@ pub fn suggest(options: &SuggestOptions) -> Result<()> {
     let mut project = as_in_run(&report, last)?;
     project.settings.jobs = options.jobs.or(project.settings.jobs);
     let asked = Asked::resolve(&project, &options.files, &Part::default())?;
-    if let Some(file) = options.files.iter().find(|_| !report.files.keys().any(|file| asked.names_file(file)))
+    if let Some(file) =
+        options.files.iter().find(|_| !report.results().any(|(file, it)| asked.names(file, it.location)))
     {
         return Err(Error::Usage(format!("the last run has no mutants in `{}`", file.display())));
     }
@@ -67,8 +68,10 @@ pub fn suggest(options: &SuggestOptions) -> Result<()> {
     let crates = project.workspace.crates();
     let added = write::added_since(&report, &crates);
     let has_test = |id: Id| added.iter().any(|ids| ids.contains(&&*id.to_string()));
-    let undetected =
-        report.results().filter(|(file, it)| it.status.is_undetected() && asked.names_file(file));
+    // The search needs the switch, which does not reach what was rebuilt.
+    let undetected = report
+        .results()
+        .filter(|(file, it)| it.status.is_undetected() && !it.rebuilt && asked.names(file, it.location));
     let (waiting, survivors): (Vec<_>, Vec<_>) = undetected.partition(|(_, mutant)| has_test(mutant.id));
     let most_tests = options.max_tests.get().saturating_sub(added.len());
     // Searching again for what was not found would add to the tests by chance alone.

@@ -1,26 +1,20 @@
 //! `cargo mutest verify`: makes each reported edit in a copy, rebuilds, and compares the verdicts.
 
-mod rebuild;
-mod sample;
+pub(super) mod rebuild;
+pub(super) mod sample;
 mod selection;
+pub(super) mod workers;
 
-use crate::cargo::rebuild::Arguments;
-use crate::progress::Progress;
+use super::project::Project;
 use crate::{
     error::{Error, Result},
     output::{BAD, GOOD, NOTE, STEP, say},
     report::count,
     report::{Report, Status},
-    settings::Settings,
 };
-use parking_lot::Mutex;
 use rebuild::{Found, Rebuilder};
 use sample::Edit;
-use std::{fs, path::Path, thread};
-
-/// Each worker builds all the dependencies again, which only pays over many edits.
-const EDITS_PER_WORKER: usize = 25;
-const MOST_WORKERS: usize = 4;
+use std::{fs, path::Path};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Comparison {
@@ -29,20 +23,14 @@ enum Comparison {
     DoesNotCompile,
 }
 
-pub(crate) fn verify(
-    workspace_root: &Path,
-    target_directory: &Path,
-    report: &Report,
-    settings: &Settings,
-    sample: Option<usize>,
-) -> Result<()> {
+pub(super) fn verify(project: &Project, report: &Report, sample: Option<usize>) -> Result<()> {
     if sample == Some(0) {
         return Err(Error::Usage("`--sample 0` would check nothing".into()));
     }
     if !report.mutest.complete {
         return Err(Error::Gate("the report is of an interrupted run; run `cargo mutest` again".into()));
     }
-    refuse_changed_sources(workspace_root, report)?;
+    refuse_changed_sources(&project.workspace.root, report)?;
     let edits = sample::choose(report, sample.unwrap_or(usize::MAX))?;
     if edits.is_empty() && report.mutest.scope.change_only {
         say(GOOD, "Verified", "nothing: the change had nothing to mutate");
@@ -51,40 +39,15 @@ pub(crate) fn verify(
     if edits.is_empty() {
         return Err(Error::Unmutated("the report holds no verdict to check".into()));
     }
-    crate::process::Access::announce(settings);
+    crate::process::Access::announce(&project.settings);
     say(STEP, "Verifying", format_args!("{} by rebuilding a copy", count(edits.len(), "verdict")));
 
-    let arguments = Arguments::parse(&report.mutest.scope.cargo_arguments);
-    let settings = Settings { seed: report.mutest.seed, ..settings.clone() };
-    let progress = Mutex::new(Progress::new("Verifying", edits.len()));
-    let (queue, testing) = (Mutex::new(edits.iter()), Mutex::new(()));
-    let work = |worker: usize| {
-        let name = format!("verify-{worker}");
-        let cargo = crate::cargo::rebuild::Cargo::new(
-            &name,
-            workspace_root,
-            target_directory,
-            &arguments,
-            &settings,
-        )?;
-        let rebuilder = Rebuilder::new(&cargo, report, &arguments, &testing)?;
-        let check = |edit| {
-            let found = rebuilder.check(edit)?;
-            Ok(progress.lock().advance(|| compare(edit, found)))
-        };
-        std::iter::from_fn(|| queue.lock().next()).map(check).collect::<Result<Vec<_>>>()
-    };
-    let workers = (edits.len() / EDITS_PER_WORKER).clamp(1, settings.jobs().min(MOST_WORKERS));
-    let comparisons = thread::scope(|scope| {
-        let (work, queue) = (&work, &queue);
-        let spawn = |worker| scope.spawn(move || work(worker).inspect_err(|_| *queue.lock() = [].iter()));
-        let threads: Vec<_> = (0..workers).map(spawn).collect();
-        let ends = threads.into_iter().map(|thread| thread.join());
-        ends.map(|end| end.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            .collect::<Result<Vec<_>>>()
-    });
-    drop(progress);
-    conclude(&comparisons?.concat())
+    let mut comparisons = Vec::new();
+    let check = |rebuilder: &Rebuilder, edit: &Edit| rebuilder.check(edit);
+    workers::each("Verifying", project, report, &edits, check, |edit, found| {
+        comparisons.push(compare(edit, found))
+    })?;
+    conclude(&comparisons)
 }
 
 fn refuse_changed_sources(workspace_root: &Path, report: &Report) -> Result<()> {

@@ -10,6 +10,7 @@ use crate::{
 use cargo_metadata::Package;
 use parking_lot::Mutex;
 use std::{
+    cell::RefCell,
     collections::BTreeSet,
     fmt,
     path::Path,
@@ -74,6 +75,8 @@ pub struct Rebuilder<'a> {
     /// A test may start a binary or an example that its own target does not rebuild.
     has_programs: bool,
     build_limit: Duration,
+    /// What the tests that ran last printed.
+    pub output: RefCell<String>,
 }
 
 impl<'a> Rebuilder<'a> {
@@ -112,8 +115,16 @@ impl<'a> Rebuilder<'a> {
             }
         };
         let build_limit = Duration::from_secs(300) + start.elapsed() * 5;
-        let mut rebuilder =
-            Self { cargo, report, testing, whole, groups: Vec::new(), has_programs, build_limit };
+        let mut rebuilder = Self {
+            cargo,
+            report,
+            testing,
+            whole,
+            groups: Vec::new(),
+            has_programs,
+            build_limit,
+            output: RefCell::default(),
+        };
         for kind in kinds {
             // Packages without such a target stay selected, or their features would change.
             let stays = |package: &&Package| {
@@ -170,6 +181,15 @@ impl<'a> Rebuilder<'a> {
             }
         }
         Ok(Found::Difference(alone))
+    }
+
+    /// What the tests say of an edit that has no verdict yet, or why it does not compile.
+    pub fn judge(&self, edit: &Edit) -> Result<Result<Answer, String>> {
+        self.cargo.edit([(Path::new(edit.file), Some(edit.text().as_bytes()))])?;
+        if let Some(Found::CompileError(error)) = self.build(&self.groups, true)? {
+            return Ok(Err(error));
+        }
+        first_failure(&self.groups, |group| self.together(group, self.limit(group, true))).map(Ok)
     }
 
     /// Builds ahead of the tests, so that their time and memory limits never fall on the compiler.
@@ -278,7 +298,9 @@ impl<'a> Rebuilder<'a> {
 
     fn test(&self, group: &Group, arguments: &[String], limit: Duration) -> Result<Finished> {
         let _turn = self.testing.lock();
-        self.cargo.test(&group.part, arguments, limit)
+        self.cargo
+            .test(&group.part, arguments, limit)
+            .inspect(|it| _ = self.output.replace(it.output.clone()))
     }
 }
 

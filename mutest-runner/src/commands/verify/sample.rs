@@ -24,17 +24,7 @@ impl Edit<'_> {
 /// One verdict of each status and then the rest, in the order of their ids. Ids are hashes,
 /// so the sample is spread evenly, is the same every time, and holds every smaller sample.
 pub fn choose(report: &Report, size: usize) -> Result<Vec<Edit<'_>>> {
-    let is_verdict = |status: Status| !matches!(status, Status::Ignored | Status::Pending);
-    let mut edits = Vec::new();
-    for (file, results) in &report.files {
-        let index = LineIndex::new(&results.source);
-        for mutant in results.mutants.iter().filter(|mutant| is_verdict(mutant.status)) {
-            let Some(bytes) = index.bytes(mutant.location) else {
-                return Err(Error::Usage(format!("the report places mutant {} outside {file}", mutant.id)));
-            };
-            edits.push(Edit { file, mutant, source: &results.source, bytes });
-        }
-    }
+    let mut edits = edits(report, |mutant| !matches!(mutant.status, Status::Ignored | Status::Pending))?;
     edits.sort_by_key(|edit| edit.mutant.id);
     let mut statuses = BTreeSet::new();
     let (mut edits, rest): (Vec<_>, Vec<_>) =
@@ -44,5 +34,19 @@ pub fn choose(report: &Report, size: usize) -> Result<Vec<Edit<'_>>> {
     edits.truncate(size);
     // Neighbouring edits share most of an incremental build.
     edits.sort_by_key(|edit| (edit.file, edit.mutant.location));
+    Ok(edits)
+}
+
+pub fn edits(report: &Report, is_wanted: impl Fn(&MutantResult) -> bool) -> Result<Vec<Edit<'_>>> {
+    let mut edits = Vec::new();
+    for (file, results) in &report.files {
+        let index = LineIndex::new(&results.source);
+        for mutant in results.mutants.iter().filter(|mutant| is_wanted(mutant)) {
+            let Some(bytes) = index.bytes(mutant.location) else {
+                return Err(Error::Usage(format!("the report places mutant {} outside {file}", mutant.id)));
+            };
+            edits.push(Edit { file, mutant, source: &results.source, bytes });
+        }
+    }
     Ok(edits)
 }

@@ -7,6 +7,8 @@ mod files;
 mod peer;
 mod processes;
 mod projects;
+mod rebuild;
+mod selection;
 mod shapes;
 mod sources;
 

@@ -8,7 +8,7 @@ const CONFIG: &str = ".cargo/config.toml";
 const DOUBLE: &str = "pub fn double(x: u32) -> u32 {\n    x * 2\n}\n";
 const DOUBLES: &str = "#[test]\nfn doubles() { assert_eq!(double(3), 6) }\n";
 
-fn member(project: &Project, name: &str, manifest: &str, source: &str) {
+pub fn member(project: &Project, name: &str, manifest: &str, source: &str) {
     let package = format!("[package]\nname = '{name}'\nversion = '0.1.0'\nedition = '2021'\n");
     project.write(format!("{name}/Cargo.toml"), package + manifest);
     project.write(format!("{name}/src/lib.rs"), source);

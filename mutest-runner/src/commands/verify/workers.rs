@@ -1,0 +1,51 @@
+//! Takes edits through copies of the workspace that build side by side.
+
+use super::{rebuild::Rebuilder, sample::Edit};
+use crate::{
+    cargo::rebuild::{Arguments, Cargo},
+    commands::project::Project,
+    error::Result,
+    progress::Progress,
+    report::Report,
+    settings::Settings,
+};
+use parking_lot::Mutex;
+use std::thread;
+
+/// Each worker builds all the dependencies again, which only pays over many edits.
+const EDITS_PER_WORKER: usize = 25;
+const MOST_WORKERS: usize = 4;
+
+/// `take` gets what `work` found of each edit, and may print.
+pub fn each<Found>(
+    label: &'static str,
+    Project { workspace, settings }: &Project,
+    report: &Report,
+    edits: &[Edit],
+    work: impl Fn(&Rebuilder, &Edit) -> Result<Found> + Sync,
+    take: impl FnMut(&Edit, Found) + Send,
+) -> Result<()> {
+    let arguments = Arguments::parse(&report.mutest.scope.cargo_arguments);
+    let settings = Settings { seed: report.mutest.seed, ..settings.clone() };
+    let shown = Mutex::new((Progress::new(label, edits.len()), take));
+    let (queue, testing) = (Mutex::new(edits.iter()), Mutex::new(()));
+    let worker = |number: usize| {
+        let name = format!("verify-{number}");
+        let cargo = Cargo::new(&name, &workspace.root, &workspace.target_directory, &arguments, &settings)?;
+        let rebuilder = Rebuilder::new(&cargo, report, &arguments, &testing)?;
+        std::iter::from_fn(|| queue.lock().next()).try_for_each(|edit| {
+            let found = work(&rebuilder, edit)?;
+            let (progress, take) = &mut *shown.lock();
+            progress.advance(|| take(edit, found));
+            Ok(())
+        })
+    };
+    let workers = (edits.len() / EDITS_PER_WORKER).clamp(1, settings.jobs().min(MOST_WORKERS));
+    thread::scope(|scope| {
+        let (worker, queue) = (&worker, &queue);
+        let spawn = |number| scope.spawn(move || worker(number).inspect_err(|_| *queue.lock() = [].iter()));
+        let threads: Vec<_> = (0..workers).map(spawn).collect();
+        let mut ends = threads.into_iter().map(|thread| thread.join());
+        ends.try_for_each(|end| end.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
+}
