@@ -6,6 +6,9 @@ use std::sync::atomic::{AtomicU8, AtomicU32, AtomicU64, AtomicUsize, Ordering::R
 /// The `site` that makes every site hot.
 pub const TRACING: u64 = u64::MAX;
 
+/// Room for the most calls that are logged, each with the longest texts.
+const LOG_BYTES: usize = 8 << 20;
+
 /// A number that threads and processes share. Nothing is ordered by it.
 #[repr(transparent)]
 pub struct Word(AtomicU64);
@@ -16,7 +19,7 @@ impl Word {
     }
 
     /// Every call of every function reads one, and unoptimised an atomic load costs several calls.
-    #[cfg(all(debug_assertions, target_arch = "x86_64"))]
+    #[cfg(all(any(debug_assertions, mutest_command), target_arch = "x86_64"))]
     #[inline(always)]
     pub fn get(&self) -> u64 {
         let value;
@@ -27,7 +30,7 @@ impl Word {
         value
     }
 
-    #[cfg(not(all(debug_assertions, target_arch = "x86_64")))]
+    #[cfg(not(all(any(debug_assertions, mutest_command), target_arch = "x86_64")))]
     #[inline(always)]
     pub fn get(&self) -> u64 {
         self.0.load(Relaxed)
@@ -57,6 +60,11 @@ pub struct Header {
     pub memory_limit: Word,
     /// Set when the switch panics on behalf of a mutated operator, as the operator itself would have.
     pub raised_panic: Word,
+    /// Whether a function with two bodies takes the instrumented one even if the mutant is elsewhere.
+    pub counts_every_loop: Word,
+    pub logs_calls: Word,
+    /// Zero until a thread has claimed the log, and then one more than its length.
+    log_end: AtomicUsize,
     ending: Word,
     capacity: Word,
     used: AtomicUsize,
@@ -96,12 +104,13 @@ impl Header {
     }
 }
 
-/// A header, a hash table of records by site, and the list of the table's used slots.
+/// A header, a hash table of records by site, the list of the table's used slots, and the log of calls.
 #[derive(Clone, Copy)]
 pub struct Board<'a> {
     pub header: &'a Header,
     slots: &'a [Slot],
     used_slots: &'a [AtomicU32],
+    log: &'a [AtomicU8],
 }
 
 impl<'a> Board<'a> {
@@ -110,7 +119,9 @@ impl<'a> Board<'a> {
     }
 
     pub fn bytes_for(sites: usize) -> usize {
-        size_of::<Header>() + Self::capacity_for(sites) * (size_of::<Slot>() + size_of::<AtomicU32>())
+        size_of::<Header>()
+            + Self::capacity_for(sites) * (size_of::<Slot>() + size_of::<AtomicU32>())
+            + LOG_BYTES
     }
 
     /// # Safety
@@ -135,6 +146,10 @@ impl<'a> Board<'a> {
                 header,
                 slots: std::slice::from_raw_parts(slots, capacity),
                 used_slots: std::slice::from_raw_parts(slots.add(capacity).cast(), capacity),
+                log: std::slice::from_raw_parts(
+                    slots.add(capacity).cast::<AtomicU32>().add(capacity).cast(),
+                    LOG_BYTES,
+                ),
             }
         }
     }
@@ -171,6 +186,24 @@ impl<'a> Board<'a> {
             slot.update(change);
         }
         was_full
+    }
+
+    /// True for the first thread that asks.
+    pub(super) fn claim_log(self) -> bool {
+        self.header.log_end.compare_exchange(0, 1, Relaxed, Relaxed).is_ok()
+    }
+
+    pub fn append_to_log(self, text: &str) {
+        let start = self.header.log_end.load(Relaxed).saturating_sub(1);
+        let Some(room) = self.log.get(start..start + text.len()) else { return };
+        room.iter().zip(text.bytes()).for_each(|(place, byte)| place.store(byte, Relaxed));
+        self.header.log_end.store(start + text.len() + 1, Relaxed);
+    }
+
+    pub fn take_log(self) -> String {
+        let length = self.header.log_end.swap(0, Relaxed).saturating_sub(1);
+        String::from_utf8_lossy(&Vec::from_iter(self.log.iter().take(length).map(|byte| byte.load(Relaxed))))
+            .into()
     }
 
     pub fn end(self, ending: Ending) {

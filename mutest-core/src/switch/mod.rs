@@ -7,14 +7,17 @@
 mod apart;
 pub mod board;
 mod branches;
+pub mod call_log;
 mod code;
 mod compute;
 mod iterators;
+mod key;
 pub mod make;
 mod operators;
 pub mod probe;
 pub mod record;
 mod scalar;
+pub mod show;
 mod state;
 pub mod trial;
 #[cfg(not(windows))]
@@ -30,8 +33,10 @@ use windows as system;
 
 pub use apart::apart;
 pub use branches::*;
+pub use call_log::call;
 pub use code::{Code, variant};
 pub use iterators::*;
+pub use key::{function_of, site_key};
 pub use operators::*;
 pub use state::{BOARD_VARIABLE, awake, hot, reload, select, step};
 pub use values::*;

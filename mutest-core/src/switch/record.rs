@@ -104,7 +104,7 @@ pub struct Sample {
 }
 
 impl Sample {
-    fn of(value: Scalar) -> Self {
+    pub(super) fn of(value: Scalar) -> Self {
         let mut sample = Self { kind: value.kind as u8, in_some: value.in_some.into(), ..Self::default() };
         sample.bits = [value.bits as u64, (value.bits >> 64) as u64];
         if let Some(text) = value.text() {

@@ -2,6 +2,8 @@
 
 use super::{
     board::{Board, Ending, Header, TRACING, Word},
+    call_log::LOGGING,
+    key::function_of,
     record::Record,
     system,
 };
@@ -18,8 +20,40 @@ static FULL_SITE: Word = Word::new(0);
 
 /// Whether a function with two bodies must take the instrumented one.
 #[inline(always)]
-pub fn awake() -> bool {
-    SITE.get() != 0
+pub fn awake(key: u64) -> bool {
+    SITE.get() != 0 && is_needed(key)
+}
+
+/// While a mutant is on in another function, this one only counts as a step.
+#[cold]
+#[inline(never)]
+fn is_needed(key: u64) -> bool {
+    let (site, header) = (SITE.get(), BOARD.get() as *const Header);
+    if site == TRACING || function_of(site) == function_of(key) {
+        return true;
+    } else if header as usize == 0 {
+        return false;
+    }
+    // SAFETY: the board is never unmapped.
+    let header = unsafe { &*header };
+    if header.counts_every_loop.get() != 0 || header.logs_calls.get() != 0 {
+        return true;
+    }
+    header.mark_entered(key);
+    step();
+    false
+}
+
+pub(super) fn site() -> u64 {
+    SITE.get()
+}
+
+pub(super) fn with_none_on<T>(work: impl FnOnce() -> T) -> T {
+    let variant = VARIANT.get();
+    VARIANT.set(0);
+    let result = work();
+    VARIANT.set(variant);
+    result
 }
 
 /// Inlined, since an endless loop spends most of its time at sites that are not hot.
@@ -59,6 +93,7 @@ pub fn reload() {
     match board() {
         Some(board) => {
             FULL_SITE.set(0);
+            LOGGING.set(board.header.logs_calls.get());
             VARIANT.set(board.header.variant.get());
             SITE.set(board.header.site.get());
         }

@@ -10,7 +10,7 @@ fn emits(source: &str, call: &str) -> bool {
 #[test]
 fn a_body_is_emitted_twice_unless_that_would_declare_something_twice() {
     tells_apart(
-        |source| emits(source, "::awake()"),
+        |source| emits(source, "::awake("),
         &["fn f() { g() }", "fn f() { assert!(a); info!(\"b\"); vec![c] }", "async fn f() { g() }"],
         &[
             "fn f() { static A: u8 = B; g() }",
@@ -44,7 +44,7 @@ fn a_body_moves_out_of_line_only_where_a_closure_changes_nothing() {
 fn calls_and_turns_of_loops_count_steps() {
     for body in ["loop {}", "while a {}", "for _ in a {}", "loop { #![allow(unused)] }"] {
         let source = format!("fn f() {{ {body} }}");
-        assert!(emits(&source, "::enter(") && emits(&source, "::step()"), "{body}");
+        assert!(emits(&source, "::call::<") && emits(&source, "::step()"), "{body}");
     }
 }
 

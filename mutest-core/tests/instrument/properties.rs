@@ -63,7 +63,8 @@ fn every_edit_parses_and_every_line_keeps_its_number() {
             instrument_with(&source, |options| options.plain_copy = seed % 2 == 0).expect(&source);
         let text = instrumented.text();
         syn::parse_file(&text).expect(&text);
-        let line_of_last = |text: &str| text.lines().position(|line| line.contains("let last"));
+        let line_of_last =
+            |text: &str| text.lines().position(|line| line.trim_start().starts_with("let last"));
         assert_eq!(text.lines().count(), source.lines().count(), "{text}");
         assert_eq!(line_of_last(&text), line_of_last(&source), "{text}");
         let mut ids = BTreeSet::new();

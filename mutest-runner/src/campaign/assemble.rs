@@ -109,8 +109,8 @@ fn result(
             result.diagnosis = Some(diagnosis::not_reached(mutant, function_is_reached));
             Status::NoCoverage
         }
-        Outcome::Survived(records) => {
-            result.diagnosis = Some(diagnosis::survivor(campaign, mutant, &records));
+        Outcome::Survived(survival) => {
+            result.diagnosis = Some(diagnosis::survivor(campaign, mutant, &survival));
             Status::Survived
         }
         Outcome::Detected(kill) => {

@@ -6,6 +6,10 @@ use std::time::Duration;
 /// Dropping the memo from `fib(32)` takes it from 63 calls to 7 million, and it still passes.
 const LEAST_STEPS: u64 = 10_000_000;
 const STEP_FACTOR: u64 = 10_000;
+/// A test that is already long gets this many steps on top of ten times its own.
+const SPARE_STEPS: u64 = 100_000_000;
+/// About what a step takes in an unoptimised build, with the sites between it and the next.
+const NANOSECONDS_PER_STEP: u64 = 40;
 const BRISK_STEPS_PER_SECOND: u64 = 100_000;
 
 /// What a test took with no mutant on.
@@ -22,8 +26,18 @@ impl Cost {
         (patience.saturating_add(lighter.allowed_steps()) < self.allowed_steps() / 2).then_some(patience)
     }
 
-    fn allowed_steps(self) -> u64 {
-        LEAST_STEPS.max(self.steps.saturating_mul(STEP_FACTOR))
+    /// An estimate that does not depend on the machine or its load.
+    pub fn computing_time(self) -> Duration {
+        Duration::from_nanos(self.steps.saturating_mul(NANOSECONDS_PER_STEP))
+    }
+
+    pub fn steps_in(time: Duration) -> u64 {
+        time.as_nanos() as u64 / NANOSECONDS_PER_STEP
+    }
+
+    pub fn allowed_steps(self) -> u64 {
+        let of_long_test = self.steps.saturating_mul(10).saturating_add(SPARE_STEPS);
+        LEAST_STEPS.max(self.steps.saturating_mul(STEP_FACTOR).min(of_long_test))
     }
 }
 
@@ -34,25 +48,39 @@ pub struct Budget {
     /// How long it may go without a step.
     pub stall: Duration,
     pub total: Duration,
+    /// Whether loops count their turns even in the functions that the harness would run as plain code.
+    pub counts_every_loop: bool,
     /// Up to this many steps, a test that keeps up a brisk pace is not stopped by `total`.
     assured_steps: u64,
 }
 
 impl Budget {
-    pub const UNMUTATED: Self =
-        Self { steps: u64::MAX, stall: Duration::MAX, total: Duration::from_secs(900), assured_steps: 0 };
+    pub const UNMUTATED: Self = Self {
+        steps: u64::MAX,
+        stall: Duration::MAX,
+        total: Duration::from_secs(900),
+        assured_steps: 0,
+        counts_every_loop: false,
+    };
 
     pub fn for_mutant(cost: Cost, settings: &Settings) -> Self {
         let steps = cost.allowed_steps();
         match settings.timeout {
-            Some(timeout) => Self { steps, stall: timeout.0, total: timeout.0, assured_steps: 0 },
+            Some(timeout) => {
+                Self { steps, stall: timeout.0, total: timeout.0, assured_steps: 0, counts_every_loop: false }
+            }
             None => Self {
                 steps,
                 stall: cost.time * 5 + Duration::from_millis(500),
                 total: cost.time * 10 + Duration::from_secs(5),
                 assured_steps: LEAST_STEPS,
+                counts_every_loop: false,
             },
         }
+    }
+
+    pub fn with_steps(self, steps: u64) -> Self {
+        Self { steps, ..self }
     }
 
     pub fn is_out_of_time(&self, spent: Cost, stalled: Duration) -> bool {
@@ -64,9 +92,9 @@ impl Budget {
     /// For the second try that confirms what a clock found, as the machine may have been busy.
     pub fn relaxed(self, settings: &Settings) -> Self {
         if settings.timeout.is_some() {
-            self
+            Self { counts_every_loop: true, ..self }
         } else {
-            Self { stall: self.stall * 4, total: self.total * 2, ..self }
+            Self { stall: self.stall * 4, total: self.total * 2, counts_every_loop: true, ..self }
         }
     }
 }

@@ -19,6 +19,10 @@ pub fn is_full_disk(output: &str) -> bool {
     ["StorageFull", "No space left on device"].iter().any(|sign| output.contains(sign))
 }
 
+pub fn is_out_of_memory(output: &str) -> bool {
+    output.contains("memory allocation of")
+}
+
 pub fn is_refusal(output: &str) -> bool {
     ["PermissionDenied", "Permission denied", "Operation not permitted"]
         .iter()

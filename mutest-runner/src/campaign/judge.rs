@@ -3,6 +3,7 @@
 use super::{
     Campaign,
     budget::Budget,
+    diagnosis::{Observation, Observer},
     failure, hazards,
     trace::{Sight, Visit},
     worker::{Mode, Run, Worker},
@@ -29,6 +30,7 @@ pub struct Judge<'a> {
     former_killers: HashMap<Id, usize>,
     /// Too dangerous to run where there is neither confinement nor a copy.
     hazards: HashSet<Id>,
+    observer: Observer,
     /// The latest killer by file and function, since one test tends to kill neighbours.
     recent_killers: Mutex<HashMap<(&'a str, &'a str), usize>>,
 }
@@ -40,8 +42,7 @@ pub struct Verdict {
 
 pub enum Outcome {
     Detected(Kill),
-    /// With what the mutant's site recorded under each test that ran.
-    Survived(Vec<(usize, Record)>),
+    Survived(Box<Survival>),
     NotReached,
     IllTyped,
     Unswitchable,
@@ -50,6 +51,13 @@ pub enum Outcome {
     Hazardous,
     /// Only tests that cannot pass confined reach it, such as this one.
     OutOfBounds(usize),
+}
+
+#[derive(Default)]
+pub struct Survival {
+    /// What the mutant's site recorded under each test that ran.
+    pub records: Vec<(usize, Record)>,
+    pub calls: Observation,
 }
 
 pub struct Kill {
@@ -85,6 +93,7 @@ impl<'a> Judge<'a> {
                 .filter_map(|(_, it)| Some((it.id, *tests.get(it.killed_by.first()?)?)))
                 .collect(),
             hazards: if is_exposed { hazards::hazardous(campaign.catalogs) } else { HashSet::new() },
+            observer: Observer::default(),
             recent_killers: Mutex::default(),
         }
     }
@@ -94,7 +103,7 @@ impl<'a> Judge<'a> {
         if let Some(outcome) = self.without_running(mutant) {
             return Ok(Verdict { outcome, tests_run });
         }
-        let mut outcome = Outcome::Survived(Vec::new());
+        let mut outcome = Outcome::Survived(Box::default());
         let cost = |test: usize| self.campaign.trace.costs[test].unwrap_or_default();
         let mut tests = VecDeque::from(self.likeliest_first(mutant));
         let mut lightest = tests.iter().copied().min_by_key(|&test| cost(test).steps);
@@ -119,9 +128,14 @@ impl<'a> Judge<'a> {
                 (Trial::IllTyped, _) => return Ok(Verdict { outcome: Outcome::IllTyped, tests_run }),
                 // Generic code may be switchable under another test.
                 (Trial::Unswitchable, _) => outcome = Outcome::Unswitchable,
-                (Trial::Passed(Some(record)), Outcome::Survived(records)) => records.push((test, *record)),
+                (Trial::Passed(Some(record)), Outcome::Survived(survival)) => {
+                    survival.records.push((test, *record))
+                }
                 (Trial::Passed(_), _) => {}
             }
+        }
+        if let Outcome::Survived(survival) = &mut outcome {
+            survival.calls = self.observer.observe(self.campaign, worker, mutant)?;
         }
         Ok(Verdict { outcome, tests_run })
     }
@@ -195,7 +209,9 @@ impl<'a> Judge<'a> {
         }
         let mut run = worker.run(test, Mode::Mutated(mutant), budget)?;
         // A busy machine cannot make a test take a hundred times its steps.
-        if run.clock_rang && run.cost.steps < (cost.steps + 10_000) * 100 {
+        let may_be_busy = run.clock_rang && run.cost.steps < (cost.steps + 10_000) * 100;
+        // A loop that counts no steps may have filled the memory before its steps would have run out.
+        if may_be_busy || (pool.suite.runs_in_place() && failure::is_out_of_memory(&run.output)) {
             budget = budget.relaxed(pool.settings);
             run = worker.run(test, Mode::Mutated(mutant), budget)?;
         }
@@ -225,7 +241,7 @@ impl<'a> Judge<'a> {
     ) -> Result<bool> {
         // Running out of memory or stack is slow to repeat, and a test does not do it by chance.
         let ran_away =
-            ["memory allocation of", "has overflowed its stack"].iter().any(|sign| run.output.contains(sign));
+            failure::is_out_of_memory(&run.output) || run.output.contains("has overflowed its stack");
         Ok(ran_away
             || self.campaign.pool.standings[trial.0].confirms(worker, trial, mutant, run, is_surprise)?)
     }

@@ -11,8 +11,10 @@ mod guards;
 mod hazards;
 mod judge;
 mod pool;
+mod speed;
 mod station;
 mod suite;
+mod test_text;
 #[cfg(test)]
 mod tests;
 mod trace;
@@ -99,6 +101,7 @@ impl<'a> Campaign<'a> {
         let all = self.catalogs.iter().flat_map(|catalog| &catalog.mutants);
         let mutants: Vec<_> =
             all.filter(|mutant| matches!((request.choose)(mutant), Choice::Judge)).collect();
+        speed::prepare_to_judge(&self, &mutants)?;
         let judge = Judge::new(&self, request.earlier);
 
         // A test that turns out to be flaky, or to need running alone, takes its kills back.

@@ -8,6 +8,7 @@ use crate::{
     settings::Settings,
 };
 use mutest_core::mutant::Catalog;
+use once_cell::sync::OnceCell;
 use parking_lot::RwLock;
 use std::{
     sync::{
@@ -31,6 +32,8 @@ pub struct Pool<'a> {
     sites: usize,
     /// Held for writing by a test that runs alone.
     pub floor: RwLock<()>,
+    /// Set once the suite was asked to optimise: whether it could.
+    pub optimised: OnceCell<bool>,
     pub access: Arc<Access>,
     /// Where the system does not tell of writes.
     pub snapshot: Option<Snapshot>,
@@ -55,6 +58,7 @@ impl<'a> Pool<'a> {
                 .collect(),
             sites: catalogs.iter().map(|catalog| catalog.mutants.len() + catalog.functions.len()).sum(),
             floor: RwLock::new(()),
+            optimised: OnceCell::new(),
             access: Arc::new(Access::new(settings, &folders)?),
             snapshot: snapshot.transpose().to("save the tests' files")?,
         })

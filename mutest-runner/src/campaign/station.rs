@@ -150,6 +150,7 @@ impl Station {
         header.variant.set(variant.into());
         header.steps.set(0);
         header.raised_panic.set(0);
+        header.counts_every_loop.set(budget.counts_every_loop.into());
         header.step_limit.set(budget.steps);
         self.sandbox.begin(terms);
         let mut clock = self.clock.lock();

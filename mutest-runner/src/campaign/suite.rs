@@ -4,7 +4,7 @@ use super::Station;
 use crate::{doctest_name::DoctestName, error::Result, report::TestId};
 use mutest_core::mutant::{Digest, Location};
 use serde::{Deserialize, Serialize};
-use std::path::PathBuf;
+use std::{path::PathBuf, time::Duration};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Test {
@@ -56,6 +56,18 @@ pub trait Suite: Sync {
     fn shares_processes(&self) -> bool {
         false
     }
+
+    /// How long [`Self::optimise`] would take, if this test could run optimised and has not been tried so.
+    fn cost_of_optimising(&self, _test: usize) -> Option<Duration> {
+        None
+    }
+
+    /// Builds the tests again with optimisations, and says whether that worked.
+    fn optimise(&self) -> Result<bool> {
+        Ok(false)
+    }
+
+    fn run_optimised(&self, _test: usize, _is_wanted: bool) {}
 
     /// A runner whose processes are all started by `station`.
     fn runner<'a>(&'a self, station: &'a Station) -> Box<dyn Runner + 'a>;

@@ -1,6 +1,9 @@
 //! Production code that leaves no trace, so that a test of it is not accused of reaching nothing.
 
-use super::Test;
+use super::{
+    Test,
+    test_text::{doctest_lines, words_in},
+};
 use mutest_core::mutant::Catalog;
 use std::{collections::HashSet, path::Path};
 
@@ -14,7 +17,7 @@ impl<'a> Untraced<'a> {
             let lines: Vec<_> = catalog.source.split('\n').collect();
             for code in &catalog.unmutated {
                 let spanned = &lines[code.location.start.line as usize - 1..code.location.end.line as usize];
-                let words: Vec<_> = spanned.iter().flat_map(|line| words(line)).collect();
+                let words: Vec<_> = spanned.iter().flat_map(|line| words_in(line)).collect();
                 let declarations = words
                     .windows(2)
                     .filter(|pair| ["fn", "const", "static", "macro_rules"].contains(&pair[0]));
@@ -29,17 +32,10 @@ impl<'a> Untraced<'a> {
     pub fn is_named_by(&self, test: &Test, workspace: &Path) -> bool {
         let Some(location) = test.location.filter(|_| !self.0.is_empty()) else { return false };
         let source = std::fs::read_to_string(workspace.join(&test.file)).unwrap_or_default();
-        let from_start = source.lines().skip(location.start.line as usize - 1);
-        // Of a doctest only the first line is known, and its code ends at a fence.
         let lines: Vec<_> = match location.end.line - location.start.line {
-            0 if test.is_doctest() => from_start.skip(1).take_while(|line| !line.contains("```")).collect(),
-            more => from_start.take(more as usize + 1).collect(),
+            0 if test.is_doctest() => doctest_lines(&source, location.start.line).collect(),
+            more => source.lines().skip(location.start.line as usize - 1).take(more as usize + 1).collect(),
         };
-        lines.iter().flat_map(|line| words(line)).any(|word| self.0.contains(word))
+        lines.iter().flat_map(|line| words_in(line)).any(|word| self.0.contains(word))
     }
-}
-
-fn words(line: &str) -> impl Iterator<Item = &str> {
-    line.split(|character: char| !character.is_alphanumeric() && character != '_')
-        .filter(|word| !word.is_empty())
 }

@@ -43,6 +43,17 @@ pub enum Mode<'a> {
     Retraced,
     Unmutated,
     Mutated(&'a Mutant),
+    /// It logs calls, and so gives no verdict.
+    Observed {
+        mutant: &'a Mutant,
+        is_on: bool,
+    },
+}
+
+impl Mode<'_> {
+    fn is_mutated(self) -> bool {
+        matches!(self, Self::Mutated(_) | Self::Observed { is_on: true, .. })
+    }
 }
 
 pub struct Run {
@@ -53,6 +64,8 @@ pub struct Run {
     pub raised_panic: bool,
     pub cost: Cost,
     pub records: Vec<(u64, Record)>,
+    /// The log of an observed run.
+    pub calls: String,
     pub writes: Writes,
     /// Empty if it passed.
     pub output: String,
@@ -91,7 +104,7 @@ impl<'a> Worker<'a> {
         restore()?;
         let run = self.run_now(test, mode, budget, true);
         let wrote = restore()? || run.as_ref().is_ok_and(|run| run.writes.touched_shared);
-        if wrote && !matches!(mode, Mode::Mutated(_)) && !pool.standings[test].note_writing() {
+        if wrote && !mode.is_mutated() && !pool.standings[test].note_writing() {
             output::log(format_args!("`{}` writes files, so it runs alone", pool.tests[test].name));
         }
         run
@@ -103,16 +116,20 @@ impl<'a> Worker<'a> {
             Mode::Traced => ((TRACING, 0), true),
             Mode::Retraced => ((TRACING, 0), false),
             Mode::Unmutated => ((0, 0), true),
+            Mode::Observed { mutant: Mutant { switching, .. }, is_on } => {
+                ((switching.site, if is_on { switching.variant } else { 0 }), true)
+            }
             Mode::Mutated(Mutant { switching, .. }) => {
                 ((switching.site, switching.variant), switching.unsafe_code)
             }
         };
         let (station, needs) = (self.station, self.pool.standings[test].needs());
-        let terms = Terms { rights: needs.rights, is_mutated: matches!(mode, Mode::Mutated(_)), is_alone };
+        let terms = Terms { rights: needs.rights, is_mutated: mode.is_mutated(), is_alone };
         station.reset(switch, budget, terms)?;
+        station.board().header.logs_calls.set(matches!(mode, Mode::Observed { .. }).into());
         station.make_room_for_threads(needs.many_threads);
         let overflow_checks = match mode {
-            Mode::Mutated(mutant) => !mutant.switching.overflow_wraps,
+            Mode::Mutated(mutant) | Mode::Observed { mutant, .. } => !mutant.switching.overflow_wraps,
             _ => self.pool.suite.overflow_checks(),
         };
         station.board().header.overflow_checks.set(overflow_checks.into());
@@ -132,6 +149,7 @@ impl<'a> Worker<'a> {
             cost: Cost { steps: board.header.steps.get(), time },
             raised_panic: board.header.raised_panic.get() != 0,
             records: board.take_records(),
+            calls: board.take_log(),
             writes,
             output: String::new(),
         };

@@ -4,7 +4,8 @@ use super::{
     Workspace,
     additions::{self, Additions},
     doctests::{self, Fault},
-    invoke::{Output, cargo_test},
+    invoke::{self, Output, Purpose, cargo_test},
+    optimised::Optimised,
     rollback::Rollback,
     sources::Sources,
     suite::Programs,
@@ -102,6 +103,11 @@ impl Workspace {
                         Programs::new(self, &mirror, &output, programs.into_values().collect(), doctests)?;
                     let mut mutants = catalogs.iter().flat_map(|catalog| &catalog.mutants);
                     suite.overflow_checks = mutants.any(|mutant| !mutant.switching.overflow_wraps);
+                    let optimiser =
+                        invoke::command(self, settings, &mirror, &rollback.without_std, Purpose::Optimise);
+                    let size = catalogs.iter().map(|catalog| catalog.mutants.len()).sum();
+                    suite.optimised =
+                        Some(Optimised::new(optimiser.to("prepare cargo")?, &output.artifacts, size));
                     return Ok(finish(catalogs, suite, rollback.rebuilds));
                 }
                 Ok(_) => output.complaint(),

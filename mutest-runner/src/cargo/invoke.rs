@@ -3,6 +3,7 @@
 use super::{
     Workspace,
     configuration::variable_for,
+    optimised::Optimised,
     switch,
     tools::{self, Launch, variable},
 };
@@ -56,8 +57,8 @@ pub fn cargo_test(
     let start = || {
         _ = fs::remove_dir_all(&launches);
         fs::create_dir_all(&launches)?;
-        let mut command = command(workspace, settings, mirror, only_build)?;
-        command.env(variable::WITHOUT_STD, Vec::from_iter(without_std.iter().cloned()).join(","));
+        let purpose = if only_build { Purpose::Check } else { Purpose::Collect };
+        let mut command = command(workspace, settings, mirror, without_std, purpose)?;
         crate::output::log_command(command.env(variable::LAUNCHES, &launches));
         Process::start(
             command.stdin(Stdio::null()).stdout(File::create(&stdout)?).stderr(File::create(&stderr)?),
@@ -78,11 +79,20 @@ pub fn cargo_test(
     Ok(output)
 }
 
-fn command(
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    /// Note how each test would start.
+    Collect,
+    Check,
+    Optimise,
+}
+
+pub fn command(
     workspace: &Workspace,
     settings: &Settings,
     mirror: &Path,
-    only_build: bool,
+    without_std: &BTreeSet<String>,
+    purpose: Purpose,
 ) -> io::Result<Command> {
     let (selection, folder) = (&workspace.selection, workspace.build_directory());
     let (toolchain, tools) = (&workspace.toolchain, tools::install(&folder, &workspace.root)?);
@@ -91,6 +101,7 @@ fn command(
     // Cargo splits a runner's path at spaces, so it finds ours by name.
     let path = env::var_os("PATH").unwrap_or_default();
     let path = env::join_paths(env::split_paths(&path).chain([tools.clone()])).map_err(io::Error::other)?;
+    let members = workspace.members.iter().filter(|_| purpose == Purpose::Optimise);
     let mut command = crate::metadata::cargo();
     command
         .args(["test", "--message-format=json", "--no-fail-fast", "--manifest-path"])
@@ -101,7 +112,8 @@ fn command(
         .args(selection.network_arguments())
         .args(settings.jobs.map(|jobs| format!("--jobs={jobs}")))
         .args((!settings.doctests && selection.target_arguments().is_empty()).then_some("--tests"))
-        .args((only_build && !selection.doc).then_some("--no-run"))
+        .args((purpose != Purpose::Collect && !selection.doc).then_some("--no-run"))
+        .args(Optimised::flags(selection.profile_name(), members.map(|it| it.name.as_str())))
         .args(configuration.redirections(&workspace.configured_root, mirror))
         // A quiet cargo names no target, and a quiet rustdoc no doctest.
         .arg("--config=term.quiet=false")
@@ -117,6 +129,7 @@ fn command(
         .env("RUSTDOC", tools.join(tools::DOCUMENTER))
         .env("CARGO_BUILD_BUILD_DIR", folder.join("cargo"))
         .env(variable::LINTS, workspace.forced_lints)
+        .env(variable::WITHOUT_STD, Vec::from_iter(without_std.iter().cloned()).join(","))
         .env("RUST_BACKTRACE", "0")
         .env(COMMAND_VARIABLE, "1")
         .env_remove("RUST_TEST_NOCAPTURE");

@@ -8,6 +8,7 @@ mod configuration;
 mod doctests;
 mod invoke;
 pub mod mirror;
+mod optimised;
 mod out_of_reach;
 mod ownership;
 mod peer_config;

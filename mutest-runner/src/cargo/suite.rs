@@ -5,6 +5,7 @@ use super::{
     doctests::Doctest,
     invoke::Output,
     modules::{self, Module},
+    optimised::Optimised,
     rebuild::Kind,
     tools::Launch,
 };
@@ -15,10 +16,12 @@ use crate::{
 };
 use cargo_metadata::{Package, Target};
 use mutest_core::mutant::{Location, Position};
+use parking_lot::Mutex;
 use std::{
-    collections::{BTreeSet, HashSet},
+    collections::{BTreeSet, HashMap, HashSet},
     path::{Path, PathBuf},
     process::{Command, Stdio},
+    time::Duration,
 };
 
 #[derive(Default)]
@@ -29,6 +32,9 @@ pub struct Programs {
     launches: Vec<Launch>,
     targets: Vec<String>,
     pub(super) overflow_checks: bool,
+    pub(super) optimised: Option<Optimised>,
+    /// By test, for those that have been tried so.
+    runs_optimised: Mutex<HashMap<usize, bool>>,
     mirror: PathBuf,
     folders: Vec<PathBuf>,
     /// The runner that cargo is configured with, and its arguments.
@@ -85,7 +91,11 @@ impl Programs {
     /// What starts one test.
     pub fn command(&self, test: usize) -> Command {
         let start = &self.starts[test];
-        let mut command = self.launches[start.launch].command(&self.runner);
+        let launch = &self.launches[start.launch];
+        let optimised =
+            self.optimised.as_ref().filter(|_| self.runs_optimised.lock().get(&test) == Some(&true));
+        let program = optimised.and_then(|it| it.program(&launch.program)).unwrap_or(&launch.program);
+        let mut command = launch.command_for(program, &self.runner);
         command.args(&start.arguments).env("INSTA_WORKSPACE_ROOT", &self.mirror);
         // Asking the system for its number of cores takes libtest longer than most tests do.
         command.env("RUST_TEST_THREADS", "1");
@@ -243,6 +253,21 @@ impl Suite for Programs {
 
     fn folders(&self) -> Vec<PathBuf> {
         self.folders.clone()
+    }
+
+    fn cost_of_optimising(&self, test: usize) -> Option<Duration> {
+        let (optimised, program) =
+            (self.optimised.as_ref()?, &self.launches[self.starts[test].launch].program);
+        (optimised.applies_to(program) && !self.runs_optimised.lock().contains_key(&test))
+            .then_some(optimised.cost)
+    }
+
+    fn optimise(&self) -> Result<bool> {
+        self.optimised.as_ref().map_or(Ok(false), Optimised::build)
+    }
+
+    fn run_optimised(&self, test: usize, is_wanted: bool) {
+        self.runs_optimised.lock().insert(test, is_wanted);
     }
 
     fn runner<'a>(&'a self, station: &'a Station) -> Box<dyn Runner + 'a> {

@@ -135,13 +135,6 @@ pub fn current_folder() -> Result<PathBuf> {
     env::current_dir().when_asked_to("find the current folder")
 }
 
-pub fn read_last(last: &LastReport) -> Result<Report> {
-    match &last.report {
-        Some(path) => Report::read(path),
-        None => Project::of_report(last)?.last_report(None),
-    }
-}
-
 /// With the mutants accepted since the run. The stored report stays a record of that run.
 pub fn read_last_with_acceptances(last: &LastReport) -> Result<Report> {
     let (mut report, project) = match &last.report {

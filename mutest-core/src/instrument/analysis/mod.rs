@@ -9,6 +9,7 @@ mod macros;
 mod mentions;
 mod role;
 mod scope;
+mod structs;
 pub mod syntax;
 mod types;
 
@@ -16,6 +17,7 @@ pub use compile_time::CompileTime;
 pub use facts::Facts;
 pub use role::{ObservedAt, Role, Test};
 pub use scope::Scope;
+pub use structs::is_bare_name;
 pub use types::{Class, Held, Type};
 
 use super::Options;
@@ -28,6 +30,7 @@ pub struct Analysis<'a> {
     pub source: &'a Source<'a>,
     pub options: &'a Options<'a>,
     pub declarations: Declarations,
+    pub structs: structs::Structs,
     /// What `Self` stands for.
     pub owner: Option<String>,
     pub function: Scope,
@@ -57,8 +60,17 @@ impl<'a> Analysis<'a> {
     pub fn of(source: &'a Source, file: &syn::File, options: &'a Options) -> Self {
         let declarations = Declarations::of(file);
         let (owner, function, roles, attributes, attribute_ends) = Default::default();
-        let mut new =
-            Self { source, options, declarations, owner, function, roles, attributes, attribute_ends };
+        let mut new = Self {
+            structs: structs::Structs::of(file),
+            source,
+            options,
+            declarations,
+            owner,
+            function,
+            roles,
+            attributes,
+            attribute_ends,
+        };
         AttributeIndex(&mut new).visit_file(file);
         new
     }

@@ -16,6 +16,7 @@ pub struct Scope {
     pub site: u64,
     pub result: Type,
     pub records_returns: bool,
+    pub is_async: bool,
     pub has_unsafe: bool,
     /// Whether a closure or a function pointer in it may never return.
     pub names_never: bool,
@@ -74,6 +75,7 @@ impl Analysis<'_> {
     pub fn enter_function(&mut self, signature: &syn::Signature, body: &syn::Block, whole: &Range<usize>) {
         let (source, owner) = (self.source, self.owner.clone());
         let words: Vec<_> = source.words(whole).collect();
+        self.function.is_async = signature.asyncness.is_some();
         self.function.has_unsafe = words.contains(&"unsafe");
         self.function.names_never = words.windows(3).any(|words| words == ["-", ">", "!"]);
         let last_await = words.iter().rposition(|word| *word == "await");

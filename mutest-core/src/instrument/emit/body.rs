@@ -1,13 +1,13 @@
 //! The code that a whole function body becomes: its entry, its step counts, what it returns, and
 //! its plain and instrumented copies. `$key` is the function's own site throughout.
 
-use super::{Template, plain, template};
+use super::{Template, call, plain, template};
 use crate::instrument::{
     analysis::{
         Analysis, Type,
         syntax::{FunctionSyntax, is_repeatable, last_name},
     },
-    site::{Rewrite, pass_through},
+    site::Rewrite,
 };
 use syn::{Expr, ReturnType, spanned::Spanned, visit::Visit};
 
@@ -30,7 +30,7 @@ pub fn function(at: &Analysis, function: &FunctionSyntax, replacements: Replacem
     let braces = function.body.brace_token.span.join().byte_range();
     let start = after_inner_attributes(at, function.attributes).unwrap_or(braces.start + 1);
     let (opening, statements) = (braces.start..start, start..braces.end - 1);
-    let instrumented = instrumented(at, statements.clone().into(), replacements);
+    let instrumented = instrumented(at, function, statements.clone().into(), replacements);
     let result = match &function.signature.output {
         ReturnType::Default => "()".into(),
         ReturnType::Type(_, written) => plain(written.span().byte_range()),
@@ -40,43 +40,69 @@ pub fn function(at: &Analysis, function: &FunctionSyntax, replacements: Replacem
         false => "$opening $instrumented }",
         true if !can_be_emitted_twice(at, function) => "$opening $lints { $instrumented } }",
         true if can_run_in_a_closure(at, function) => {
-            "$opening $lints if false { return { $plain }; } else if $switch::awake() { return $switch::apart(move || -> $result { $instrumented }); } $plain }"
+            "$opening $lints if false { return { $plain }; } else if $switch::awake($key) { return $switch::apart(move || -> $result { $instrumented }); } $plain }"
         }
         true => {
-            "$opening $lints if false { return { $plain }; } else if $switch::awake() { return { $instrumented }; } $plain }"
+            "$opening $lints if false { return { $plain }; } else if $switch::awake($key) { return { $instrumented }; } $plain }"
         }
     };
     (braces, template!(text, opening, lints = ALLOWED_LINTS, instrumented, result, plain = plain(statements)))
 }
 
-fn instrumented(at: &Analysis, statements: Template, replacements: Replacements) -> Template {
+/// An `async` function has no entry in the log of calls, so its results only serve to be compared with replacements.
+pub fn records_returns(at: &Analysis, function: &FunctionSyntax, is_compared: bool) -> bool {
+    call::nameable_result(at, function).is_some() || (at.function.is_async && is_compared)
+}
+
+fn instrumented(
+    at: &Analysis,
+    function: &FunctionSyntax,
+    statements: Template,
+    replacements: Replacements,
+) -> Template {
     let arms = |text: &str, values: Vec<(u8, Template)>| -> Template {
         values.into_iter().map(|(variant, value)| template!(text, variant, value)).collect()
     };
-    let original = match at.function.records_returns {
-        true => template!("$switch::returned($key, { $statements })", statements),
-        false => template!("{ $statements }", statements),
+    // What lives across an `await` is part of the future's type.
+    let entry = match at.function.is_async {
+        true => template!("let __variant = $switch::enter($key);"),
+        false => call::entry(at, function),
     };
+    let variant = if at.function.is_async { "__variant" } else { "__call.entry.variant" };
+    let original = returned(at, template!("{ $statements }", statements));
     match replacements {
-        Replacements::None => template!("$switch::enter($key); $original", original),
-        Replacements::Unit => template!("if $switch::enter($key) != 0 { return; } $original", original),
+        Replacements::None => template!("$entry $original", entry, original),
+        Replacements::Unit => {
+            template!("$entry if $variant != 0 { return; } $original", entry, variant, original)
+        }
         Replacements::Values(values) => {
+            let values = values.into_iter().map(|(variant, value)| (variant, returned(at, value))).collect();
             let arms = arms("$variant => return $value,", values);
-            template!("match $switch::enter($key) { $arms _ => {} } $original", arms, original)
+            template!("$entry match $variant { $arms _ => {} } $original", entry, variant, arms, original)
         }
         // The original and its replacements must have the one type that `impl Iterator` hides.
         Replacements::Items(items) => template!(
-            "match $switch::enter($key) { 0 => $switch::Replaced::Original($original), $arms _ => $switch::Replaced::Empty }",
+            "$entry match $variant { 0 => $switch::Replaced::Original($original), $arms _ => $switch::Replaced::Empty }",
             arms = arms("$variant => $switch::Replaced::Once(|| $value),", items),
+            entry,
+            variant,
             original,
         ),
+    }
+}
+
+fn returned(at: &Analysis, value: Template) -> Template {
+    match (at.function.records_returns, at.function.is_async) {
+        (false, _) => value,
+        (true, true) => template!("$switch::returned($key, $value)", value),
+        (true, false) => template!("__call.returned($key, $value)", value),
     }
 }
 
 /// Records the value of a `return`.
 pub fn early_return(at: &Analysis, expr: &Expr) -> Option<Rewrite> {
     let Expr::Return(syn::ExprReturn { expr: Some(value), .. }) = expr else { return None };
-    at.function.records_returns.then(|| pass_through("returned", at.bytes(value)))
+    at.function.records_returns.then(|| (at.bytes(value), returned(at, at.bytes(value).into())))
 }
 
 /// Counts a step on each turn of a loop.

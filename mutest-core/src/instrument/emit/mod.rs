@@ -1,6 +1,7 @@
 //! Sites in, the catalog and instrumented code out.
 
 pub mod body;
+mod call;
 mod render;
 mod template;
 
@@ -14,6 +15,7 @@ use super::{
     withheld::Withheld,
 };
 use crate::mutant::{Catalog, Digest, Mutant, Switching, Unmutated, WithheldMutant};
+use crate::switch::site_key;
 use std::{
     collections::{HashMap, HashSet},
     ops::Range,
@@ -45,7 +47,12 @@ impl Output {
     /// The key of a new site. `tag` is its low byte.
     pub fn key(&mut self, at: &Analysis, tag: u8) -> u64 {
         let number = self.number(&["site", &at.function.name]) + 1;
-        Digest::of([at.options.file, &at.function.name, &number.to_string()]).bits() << 8 | u64::from(tag)
+        let function = [at.options.file, &at.function.name];
+        site_key(
+            Digest::of(function).bits(),
+            Digest::of(function.into_iter().chain([&*number.to_string()])).bits(),
+            tag,
+        )
     }
 
     /// Shows code as not mutated, if it has anything that would otherwise be.

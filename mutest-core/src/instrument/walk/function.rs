@@ -72,7 +72,7 @@ impl Walker<'_> {
             }
             self.output.add(&self.at, &self.context, self.at.function.site, edit);
         }
-        self.at.function.records_returns = compares_returns;
+        self.at.function.records_returns = body::records_returns(&self.at, function, compares_returns);
         self.emit_for_function(body::function(&self.at, function, replacements));
         if let Some(Stmt::Expr(tail, None)) = block.stmts.last() {
             self.at.role(tail).peer = self.at.function.result.class;

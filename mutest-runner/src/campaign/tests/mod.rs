@@ -39,10 +39,26 @@ fn the_diagnosis_follows_from_what_was_seen() {
         (&[Sees::Nothing][..], Status::NoCoverage, DiagnosisKind::NotReached),
         (&[Sees::TheSame], Status::Survived, DiagnosisKind::Boundary),
         (&[Sees::TheSame, Sees::OpaqueValues], Status::Survived, DiagnosisKind::Unknown),
-        (&[Sees::OpaqueValues, Sees::ADifference], Status::Survived, DiagnosisKind::Unchecked),
+        (&[Sees::OpaqueValues, Sees::ADifference], Status::Survived, DiagnosisKind::Masked),
     ] {
         let mutant = Script::new(&Vec::from_iter(seen.iter().map(|&sees| (sees, PASSES)))).boundary();
         assert_eq!((mutant.status, mutant.diagnosis.unwrap().kind), (status, kind));
+    }
+}
+
+#[test]
+fn a_result_is_unchecked_only_if_it_differs_and_the_test_makes_the_call() {
+    for (test, results, kind) in [
+        ("fn it() { less(1, 1); }", ["true", "false"], DiagnosisKind::Unchecked),
+        ("fn it() { less(1, 1); }", ["true", "true"], DiagnosisKind::Masked),
+        ("fn it() { sort(); } // Calls `les`.\n// less(1, 1)", ["true", "false"], DiagnosisKind::Masked),
+    ] {
+        let (mut script, workspace) =
+            (Script::new(&[(Sees::ADifference, PASSES)]), tempfile::tempdir().unwrap());
+        std::fs::create_dir(workspace.path().join("tests")).unwrap();
+        std::fs::write(workspace.path().join("tests/it.rs"), test).unwrap();
+        (script.settings.workspace, script.results) = (workspace.path().into(), results);
+        assert_eq!(script.boundary().diagnosis.unwrap().kind, kind, "{test}");
     }
 }
 
@@ -71,7 +87,7 @@ fn each_way_of_ending_has_its_verdict() {
 #[test]
 fn a_lengthy_test_makes_way_for_a_light_one_and_keeps_its_whole_budget() {
     let endless: Behaviour = |turn| Act::Take(if turn.mutated { u64::MAX } else { 1_000_000 });
-    let lengthy: Behaviour = |turn| Act::Take(if turn.mutated { 9_000_000_000 } else { 1_000_000 });
+    let lengthy: Behaviour = |turn| Act::Take(if turn.mutated { 100_000_000 } else { 1_000_000 });
     // As the former killer, the heavy test goes first.
     let earlier = Script::new(&[(Sees::ADifference, KILLS)]).report(false).unwrap();
     for (heavy, light, status, heavy_runs) in [

@@ -3,7 +3,10 @@
 use crate::{campaign::*, report::MutantResult};
 use mutest_core::{
     instrument::{Facts, Options, instrument},
-    switch::board::{Ending, TRACING},
+    switch::{
+        board::{Ending, TRACING},
+        call_log::Logged,
+    },
 };
 use std::{
     process::Command,
@@ -54,6 +57,8 @@ pub struct Script {
     pub tests: Vec<Test>,
     acts: Vec<(Sees, Behaviour, AtomicUsize)>,
     pub catalog: Catalog,
+    /// What each test's call returns, with the mutant off and on.
+    pub results: [&'static str; 2],
 }
 
 impl Script {
@@ -77,6 +82,7 @@ impl Script {
             tests,
             acts: acts.iter().map(|&(sees, act)| (sees, act, 0.into())).collect(),
             catalog,
+            results: ["true"; 2],
         }
     }
 
@@ -143,6 +149,18 @@ impl Runner for (&Script, &Station) {
     fn run(&mut self, test: usize, own_process: bool) -> Result<Exit> {
         let (script, station) = *self;
         let ((sees, act, runs), board) = (&script.acts[test], station.board());
+        if board.header.logs_calls.get() != 0 {
+            let result = script.results[usize::from(board.header.variant.get() != 0)].into();
+            let call = Logged {
+                is_outermost: true,
+                is_whole: true,
+                function: "less".into(),
+                result,
+                ..Logged::default()
+            };
+            board.append_to_log(&call.entry());
+            return Ok(Exit::Passed);
+        }
         let site = board.header.site.get();
         let act =
             act(Turn { mutated: site != 0 && site != TRACING, own_process, run: runs.fetch_add(1, Relaxed) });

@@ -28,8 +28,13 @@ pub struct Launch {
 
 impl Launch {
     pub fn command(&self, runner: &[String]) -> Command {
-        let mut words = runner.iter().map(Path::new).chain([&*self.program]);
-        let mut command = Command::new(words.next().unwrap_or(&self.program));
+        self.command_for(&self.program, runner)
+    }
+
+    /// With another build of the program.
+    pub fn command_for(&self, program: &Path, runner: &[String]) -> Command {
+        let mut words = runner.iter().map(Path::new).chain([program]);
+        let mut command = Command::new(words.next().unwrap_or(program));
         command.args(words).current_dir(&self.directory).envs(&self.variables);
         command
     }

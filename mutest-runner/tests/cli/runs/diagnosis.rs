@@ -23,7 +23,7 @@ fn find(project: &Project, report: &Report, [file, before, after]: [&str; 3]) ->
 }
 
 #[test]
-fn checkout_gives_its_expected_verdicts_diagnoses_and_hollow_tests() {
+fn checkout_gives_its_expected_verdicts_diagnoses_and_audit() {
     let project = Project::case("checkout");
     project.mutest(&[]).exits(0).says("src/orders.rs:");
     let report = project.report();

@@ -1,7 +1,15 @@
 //! Says why a mutant survived. Every sentence here must follow from what was recorded.
 
+mod argument;
+mod calls;
+mod difference;
+mod observation;
+
+pub use observation::{Observation, Observer};
+
 use super::{
     Campaign,
+    judge::Survival,
     trace::{Sight, Visit},
 };
 use crate::report::{Diagnosis, DiagnosisKind as Kind, Observed};
@@ -13,11 +21,11 @@ use mutest_core::{
     },
 };
 
-const ASSERT: &str = "Add an assertion, or accept the mutant if it is equivalent.";
-
 /// All that is known of one survivor.
 struct Evidence<'a> {
+    campaign: &'a Campaign<'a>,
     mutant: &'a Mutant,
+    calls: &'a Observation,
     sight: Sight,
     /// The test that shows `sight` best.
     test: &'a str,
@@ -39,8 +47,7 @@ pub fn not_reached(mutant: &Mutant, function_is_reached: bool) -> Diagnosis {
     Diagnosis { kind: Kind::NotReached, message, observed: Vec::new(), input: None }
 }
 
-/// `records` are those of the mutant's own site, under the tests that ran with it on.
-pub fn survivor(campaign: &Campaign, mutant: &Mutant, records: &[(usize, Record)]) -> Diagnosis {
+pub fn survivor(campaign: &Campaign, mutant: &Mutant, Survival { records, calls }: &Survival) -> Diagnosis {
     let (trace, switching) = (&campaign.trace, &mutant.switching);
     let tests =
         trace.visits(switching.site).iter().filter(|visit| campaign.pool.standings[visit.test].judges());
@@ -61,7 +68,8 @@ pub fn survivor(campaign: &Campaign, mutant: &Mutant, records: &[(usize, Record)
         records.iter().for_each(|(_, record)| (left.absorb(&record.left), right.absorb(&record.right)).0);
     }
     let test = &campaign.pool.tests[test].name;
-    Evidence { mutant, sight, test, left: Values::of(&left), right: Values::of(&right) }.diagnosis()
+    Evidence { campaign, calls, mutant, sight, test, left: Values::of(&left), right: Values::of(&right) }
+        .diagnosis()
 }
 
 /// Where the trace could not tell, the run with the mutant on may.
@@ -117,17 +125,20 @@ impl Evidence<'_> {
     fn diagnosis(&self) -> Diagnosis {
         let mut input = None;
         let (kind, message) = match (&self.mutant.switching.watch, self.sight) {
-            (Watch::Effect { code }, _) => self.unchecked(&format!("skipped {code}")),
+            _ if let Some(changed) = &self.calls.reached_test => {
+                (Kind::Unchecked, calls::unchecked(self.campaign, changed))
+            }
+            (Watch::Effect { code }, _) => self.masked(&format!("skipped {code}")),
             (Watch::Value { code, becomes }, _) => {
-                self.unchecked(&format!("ran with {becomes} in place of `{code}`"))
+                self.masked(&format!("ran with {becomes} in place of `{code}`"))
             }
             (Watch::Body { code, becomes }, _) => self.body(code, becomes.as_ref()),
             (_, Sight::Unseen) => self.unknown(),
             (Watch::Condition { code, forced }, Sight::Differs) => {
-                self.unchecked(&format!("took the other branch where `{code}` was {}", !forced))
+                self.masked(&format!("took the other branch where `{code}` was {}", !forced))
             }
             (Watch::Comparison { code, .. } | Watch::Logic { code, .. }, Sight::Differs) => {
-                self.unchecked(&format!("got the opposite answer from `{code}`"))
+                self.masked(&format!("got the opposite answer from `{code}`"))
             }
             (
                 Watch::Binary { code, .. }
@@ -135,11 +146,12 @@ impl Evidence<'_> {
                 | Watch::Items { code }
                 | Watch::Outcome { code },
                 Sight::Differs,
-            ) => self.unchecked(&format!("got another result from `{code}`")),
+            ) => self.masked(&format!("got another result from `{code}`")),
             (Watch::Comparison { code, left, right, turns_at: Some(turn) }, Sight::Same) => {
                 let (name, values) = if turn.left { (left, &self.left) } else { (right, &self.right) };
-                input = Some(format!("{name} = {}", turn.value));
-                self.turn(code, name, values, turn)
+                let (kind, message, wanted) = self.turn(code, name, values, turn);
+                input = Some(wanted);
+                (kind, message)
             }
             (Watch::Condition { code, forced }, Sight::Same) => {
                 input = Some(format!("data that makes `{code}` {}", !forced));
@@ -197,30 +209,34 @@ impl Evidence<'_> {
         operands.filter(|(name, values)| !values.shown.is_empty() && !is_literal(name)).collect()
     }
 
-    fn unchecked(&self, what_it_did: &str) -> (Kind, String) {
-        (
-            Kind::Unchecked,
-            format!("`{}` {what_it_did} and still passed: nothing checks the result. {ASSERT}", self.test),
-        )
+    fn masked(&self, what_it_did: &str) -> (Kind, String) {
+        (Kind::Masked, format!("`{}` {what_it_did}, {}", self.test, calls::masking(self.calls)))
     }
 
     fn unknown(&self) -> (Kind, String) {
+        if let Some(changed) = &self.calls.left_function {
+            return (Kind::Masked, calls::left_function(self.campaign, changed, self.calls));
+        }
+        let (test, results) = (self.test, calls::results(self.calls));
         (
             Kind::Unknown,
             format!(
-                "`{}` runs this and passes, but the values here could not be observed. Read the diff.",
-                self.test
+                "`{test}` runs this and passes, but the values here could not be observed. {results}. Read the diff."
             ),
         )
     }
 
-    fn turn(&self, code: &str, name: &str, values: &Values, turn: &Turn) -> (Kind, String) {
-        let (seen, value) = (values.listed(), &turn.value);
-
+    /// With the input to try.
+    fn turn(&self, code: &str, name: &str, values: &Values, turn: &Turn) -> (Kind, String, String) {
+        let (seen, value, function) = (values.listed(), &turn.value, &self.mutant.function);
         let never =
             if is_literal(value) { format!("never {value}") } else { format!("never equal to {value}") };
         let kind = if turn.boundary { Kind::Boundary } else { Kind::WeakData };
-        (kind, format!("`{code}` saw {name} = {seen}, {never}. Add a test with {name} = {value}."))
+        let wanted = match argument::can_be_passed(self.campaign.catalogs, self.mutant, name) {
+            true => format!("{name} = {value}"),
+            false => format!("data that leads to {name} = {value} inside `{function}`"),
+        };
+        (kind, format!("`{code}` saw {name} = {seen}, {never}. Add a test with {wanted}."), wanted)
     }
 
     fn logic(&self, code: &str, left: &str, right: &str) -> (String, String) {
@@ -288,7 +304,17 @@ impl Evidence<'_> {
     }
 
     fn body(&self, function: &str, becomes: Option<&Known>) -> (Kind, String) {
-        let Some(Known { shown: replacement, whole }) = becomes else { return self.unknown() };
+        let replaced = &self.mutant.replacement;
+        let always_the_same = || {
+            let advice = "Add a test in which it returns something else.";
+            (Kind::WeakData, format!("`{function}` only ever returned `{replaced}`. {advice}"))
+        };
+        if self.calls.function_always_agreed() {
+            return always_the_same();
+        }
+        let (Some(Known { shown: replacement, whole }), None) = (becomes, &self.calls.left_function) else {
+            return self.unknown();
+        };
         let variant = |shown: &str| shown.split('(').next().map(str::to_owned);
         let hides_payload = |shown: &str| shown.ends_with("(..)");
         let surely_differs = |seen: &&String| {
@@ -297,19 +323,16 @@ impl Evidence<'_> {
                     && variant(seen) == variant(replacement))
         };
         if let Some(seen) = self.left.shown.iter().find(surely_differs) {
-            let message = format!(
-                "`{function}` returned {seen}, yet the tests pass when it returns {replacement}: nothing checks the result. {ASSERT}"
-            );
-            return (Kind::Unchecked, message);
-        }
-        if *whole && self.sight == Sight::Same && self.left.only() == Some(replacement) {
-            let replacement = &self.mutant.replacement;
             return (
-                Kind::WeakData,
+                Kind::Masked,
                 format!(
-                    "`{function}` only ever returned `{replacement}`. Add a test in which it returns something else."
+                    "`{function}` returned {seen} where the mutant returns {replacement}, {}",
+                    calls::masking(self.calls)
                 ),
             );
+        }
+        if *whole && self.sight == Sight::Same && self.left.only() == Some(replacement) {
+            return always_the_same();
         }
         self.unknown()
     }

@@ -1,0 +1,297 @@
+//! Logs what calls return and do: the outermost ones, which a test makes, and those of the mutant's
+//! function. Only the runs that explain a survivor do this, since it calls users' `Debug`.
+
+use super::{
+    board::Word,
+    branches::enter,
+    key::function_of,
+    scalar::{Operand, operand},
+    show::{Show, Text},
+    state::{self, board},
+    values::returned,
+};
+use std::{
+    cell::{Cell, RefCell},
+    marker::PhantomData,
+    mem::{self, ManuallyDrop},
+    panic::{AssertUnwindSafe, catch_unwind},
+};
+
+/// Of each of the two kinds.
+const MOST_CALLS: u32 = 500;
+const END_OF_FIELD: &str = "\x1f";
+const END_OF_CALL: &str = "\x1e";
+
+/// One while this run logs calls.
+pub(super) static LOGGING: Word = Word::new(0);
+
+/// One call as the log has it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Logged {
+    pub is_outermost: bool,
+    pub is_mutants_function: bool,
+    pub function: String,
+    pub arguments: String,
+    /// Empty where it returns nothing, or its result cannot be seen.
+    pub result: String,
+    /// Its first `&mut` parameter, and what that held afterwards.
+    pub changed: String,
+    pub effect: String,
+    /// Nothing of its result and of that parameter went unseen.
+    pub is_whole: bool,
+}
+
+impl Logged {
+    /// The calls in the order in which they ended, and whether those are all.
+    pub fn read(log: &str) -> (Vec<Self>, bool) {
+        let read = |entry: &str| {
+            let fields: Vec<_> = entry.split(END_OF_FIELD).map(String::from).collect();
+            let [flags, function, arguments, result, changed, effect] = fields.try_into().ok()?;
+            let [is_outermost, is_mutants_function, is_whole] =
+                ['o', 'm', 'w'].map(|flag| flags.contains(flag));
+            Some(Self {
+                is_outermost,
+                is_mutants_function,
+                function,
+                arguments,
+                result,
+                changed,
+                effect,
+                is_whole,
+            })
+        };
+        let entries: Vec<_> = log.split_terminator(END_OF_CALL).map(read).collect();
+        let is_complete = entries.iter().all(Option::is_some);
+        (entries.into_iter().flatten().collect(), is_complete)
+    }
+
+    pub fn entry(&self) -> String {
+        let flags = [(self.is_outermost, 'o'), (self.is_mutants_function, 'm'), (self.is_whole, 'w')];
+        let flags: String = flags.iter().filter(|(is_set, _)| *is_set).map(|(_, flag)| flag).collect();
+        [&*flags, &self.function, &self.arguments, &self.result, &self.changed, &self.effect]
+            .join(END_OF_FIELD)
+            + END_OF_CALL
+    }
+}
+
+/// A place and the way to show it, with their type forgotten.
+#[derive(Clone, Copy)]
+struct Erased {
+    place: [*const u8; 2],
+    show: *const (),
+    restore: unsafe fn(Self, &mut Text),
+}
+
+impl Erased {
+    fn new<T: ?Sized>(place: Option<*const T>, show: Show<T>) -> Self {
+        unsafe fn restore<T: ?Sized>(erased: Erased, text: &mut Text) {
+            // SAFETY: `new` stored these types, and the caller knows the place to be live.
+            unsafe {
+                let place: *const T = mem::transmute_copy(&erased.place);
+                mem::transmute::<*const (), Show<T>>(erased.show)(&*place, text)
+            }
+        }
+        let mut erased =
+            Self { place: [std::ptr::null(); 2], show: show as *const (), restore: restore::<T> };
+        if let Some(place) = place {
+            // SAFETY: a pointer is at most two words.
+            unsafe { erased.place.as_mut_ptr().cast::<*const T>().write(place) };
+        }
+        erased
+    }
+
+    /// With the mutant off, as `Debug` may run the mutated code.
+    unsafe fn text(self) -> Text {
+        let mut text = Text::default();
+        // SAFETY: by the caller's knowledge.
+        let show = AssertUnwindSafe(|| unsafe { (self.restore)(self, &mut text) });
+        if state::with_none_on(|| catch_unwind(show)).is_ok() {
+            text
+        } else {
+            Text { text: String::new(), is_partial: true }
+        }
+    }
+}
+
+struct Frame {
+    call: Logged,
+    depth: u32,
+    /// Until it has been seen.
+    result: Option<Erased>,
+    effect: Option<Erased>,
+}
+
+#[derive(Default)]
+struct Thread {
+    depth: u32,
+    frames: Vec<Frame>,
+    /// How many outermost calls it has logged, and how many others.
+    logged: [u32; 2],
+}
+
+thread_local! {
+    /// It is borrowed while the log is at work, which hides the calls that `Debug` and the allocator make.
+    static THREAD: ManuallyDrop<RefCell<Thread>> =
+        const { ManuallyDrop::new(RefCell::new(Thread { depth: 0, frames: Vec::new(), logged: [0; 2] })) };
+    static OWNS_LOG: Cell<bool> = const { Cell::new(false) };
+}
+
+fn on_thread<T>(work: impl FnOnce(&mut Thread) -> T) -> Option<T> {
+    THREAD.with(|thread| thread.try_borrow_mut().ok().map(|mut thread| work(&mut thread)))
+}
+
+fn on_frame(work: impl FnOnce(&mut Frame)) {
+    on_thread(|thread| thread.frames.last_mut().map(work));
+}
+
+/// One call of a function that returns `T`, from its entry to its end.
+pub struct Call<T> {
+    pub entry: Entry,
+    result: PhantomData<fn(T) -> T>,
+}
+
+pub struct Entry {
+    /// The number of the body's replacement, or zero.
+    pub variant: u8,
+    pub is_logged: bool,
+    is_counted: bool,
+}
+
+#[inline(always)]
+pub fn call<T>(key: u64) -> Call<T> {
+    Call { entry: begin(key), result: PhantomData }
+}
+
+#[inline]
+fn begin(key: u64) -> Entry {
+    let variant = enter(key);
+    if LOGGING.get() == 0 {
+        Entry { variant, is_logged: false, is_counted: false }
+    } else {
+        begin_logged(key, variant)
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn begin_logged(key: u64, variant: u8) -> Entry {
+    // The first thread to make a call is the test's own.
+    OWNS_LOG.set(OWNS_LOG.get() || board().is_some_and(|board| board.claim_log()));
+    let push = |thread: &mut Thread| {
+        let is_outermost = thread.depth == 0;
+        let is_mutants_function = function_of(key) == function_of(state::site());
+        thread.depth += 1;
+        if !is_outermost && !is_mutants_function {
+            return false;
+        }
+        let logged = &mut thread.logged[usize::from(!is_outermost)];
+        *logged = logged.saturating_add(1);
+        if *logged == MOST_CALLS + 1 {
+            write(END_OF_CALL);
+        }
+        let has_room = *logged <= MOST_CALLS;
+        if has_room {
+            let call = Logged { is_outermost, is_mutants_function, is_whole: true, ..Logged::default() };
+            thread.frames.push(Frame { call, depth: thread.depth, result: None, effect: None });
+        }
+        has_room
+    };
+    let is_logged = OWNS_LOG.get().then(|| on_thread(push)).flatten();
+    Entry { variant, is_logged: is_logged == Some(true), is_counted: is_logged.is_some() }
+}
+
+impl<T> Call<T> {
+    pub fn result(&self, show: Show<T>) {
+        self.entry.expect_result(Erased::new(None, show));
+    }
+
+    /// Passes on what the function returns.
+    pub fn returned(&self, key: u64, value: T) -> T {
+        if self.entry.is_logged {
+            self.entry.see_result((&raw const value).cast());
+        }
+        returned(key, value)
+    }
+}
+
+impl Entry {
+    /// `is_whole` is false if the function has a result or an effect that will not be shown.
+    #[inline(never)]
+    pub fn name(&self, function: &str, is_whole: bool) {
+        on_frame(|frame| (frame.call.function, frame.call.is_whole) = (function.into(), is_whole));
+    }
+
+    pub fn argument<A>(&self, value: &A) {
+        self.see_argument(operand!(value: A));
+    }
+
+    /// `place` is behind a `&mut` parameter, and so outlives the call.
+    pub fn effect<P: ?Sized>(&self, parameter: &str, place: *const P, show: Show<P>) {
+        self.expect_effect(parameter, Erased::new(Some(place), show));
+    }
+
+    #[inline(never)]
+    fn expect_result(&self, result: Erased) {
+        on_frame(|frame| frame.result = Some(result));
+    }
+
+    #[inline(never)]
+    fn expect_effect(&self, parameter: &str, effect: Erased) {
+        on_frame(|frame| (frame.call.changed, frame.effect) = (parameter.into(), Some(effect)));
+    }
+
+    #[inline(never)]
+    fn see_argument(&self, value: Operand) {
+        on_frame(|Frame { call: Logged { arguments, .. }, .. }| {
+            let mut text = Text::default();
+            text.scalar(value);
+            arguments.extend([if arguments.is_empty() { "" } else { ", " }, &text.text]);
+        });
+    }
+
+    #[inline(never)]
+    fn see_result(&self, value: *const u8) {
+        on_frame(|frame| {
+            let Some(result) = frame.result.take() else { return };
+            // SAFETY: the value is a live one of the type that `Call::result` was given.
+            let shown = unsafe { Erased { place: [value; 2], ..result }.text() };
+            (frame.call.result, frame.call.is_whole) = (shown.text, frame.call.is_whole && !shown.is_partial);
+        });
+    }
+}
+
+impl Drop for Entry {
+    #[inline]
+    fn drop(&mut self) {
+        if self.is_counted {
+            leave();
+        }
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn leave() {
+    on_thread(|thread| {
+        let depth = thread.depth;
+        thread.depth -= 1;
+        let Some(Frame { mut call, result, effect, .. }) = thread.frames.pop_if(|frame| frame.depth == depth)
+        else {
+            return;
+        };
+        // It left by `?`, a macro or a panic.
+        call.is_whole &= result.is_none() && !std::thread::panicking();
+        if let Some(effect) = effect.filter(|_| !std::thread::panicking()) {
+            // SAFETY: see `Entry::effect`.
+            let shown = unsafe { effect.text() };
+            (call.effect, call.is_whole) = (shown.text, call.is_whole && !shown.is_partial);
+        }
+        write(&call.entry());
+    });
+}
+
+fn write(entry: &str) {
+    if let Some(board) = board() {
+        board.append_to_log(entry);
+    }
+}

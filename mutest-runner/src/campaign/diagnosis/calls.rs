@@ -1,0 +1,55 @@
+//! Says what became of the calls that were compared with the mutant off and on.
+
+use super::{
+    difference::{Difference, shortened},
+    observation::{Changed, Observation},
+};
+use crate::{campaign::Campaign, report::count};
+
+const ADVICE: &str =
+    "Use another input (`cargo mutest suggest` looks for one), or accept the mutant if it is equivalent.";
+
+pub fn unchecked(campaign: &Campaign, changed: &Changed) -> String {
+    let subject = match (&changed.parameter, &*changed.difference.path) {
+        (None, "") => "the result".into(),
+        (None, path) => format!("the result's `{}`", path.trim_start_matches('.')),
+        (Some(parameter), path) => format!("`{parameter}{path}` after the call"),
+    };
+    format!("{}, and the test passed. Assert on {subject}.", account(campaign, changed))
+}
+
+pub fn left_function(campaign: &Campaign, changed: &Changed, seen: &Observation) -> String {
+    format!("{}, {}", account(campaign, changed), masking(seen))
+}
+
+/// Goes on from a sentence about what the mutant did.
+pub fn masking(seen: &Observation) -> String {
+    format!("but that was not seen to reach a test. {}. {ADVICE}", results(seen))
+}
+
+pub fn results(seen: &Observation) -> String {
+    let (equal, is_partial) = (seen.tests_calls.equal, seen.tests_calls.is_partial);
+    let tests = match seen.tests < seen.candidates {
+        true => format!("{} of the {} tests", seen.tests, seen.candidates),
+        false => "the tests".into(),
+    };
+    match (equal, is_partial) {
+        (0, _) => format!("The results of the calls in {tests} could not be compared"),
+        (_, true) => {
+            format!("{} in {tests} returned the same, and others could not be compared", count(equal, "call"))
+        }
+        (_, false) => format!("Every call in {tests} returned the same"),
+    }
+}
+
+fn account(campaign: &Campaign, changed: &Changed) -> String {
+    let Changed { test, function, arguments, parameter, difference: Difference { path, original, mutated } } =
+        changed;
+    let (test, arguments) = (&campaign.pool.tests[*test].name, shortened(arguments, 0));
+    let outcome = match (parameter, path.trim_start_matches('.')) {
+        (None, "") => "returns".into(),
+        (None, field) => format!("returns a value whose `{field}` is"),
+        (Some(parameter), _) => format!("leaves `{parameter}{path}` as"),
+    };
+    format!("In `{test}`, `{function}({arguments})` {outcome} {original}, but {mutated} under the mutant")
+}

@@ -1,0 +1,101 @@
+//! Decides when tests compute so much that building them optimised repays its time.
+//! It goes by steps and not by the clock, so the same code gets the same build on every machine.
+
+use super::{
+    Campaign,
+    budget::{Budget, Cost},
+    pool::Pool,
+    worker::{Mode, Run, Worker},
+};
+use crate::{error::Result, output};
+use mutest_core::{
+    mutant::{LineIndex, Mutant},
+    switch::board::Ending,
+};
+use std::{collections::HashSet, time::Duration};
+
+/// The share of a mutant's other tests that it meets, on average, after the lightest.
+const SHARE_OF_OTHER_TESTS: f64 = 0.25;
+/// How often a mutant in a function with a `loop` or a `while` never ends.
+const CHANCE_OF_A_HANG: f64 = 0.08;
+
+/// A first traced run, for which the suite is optimised as soon as one test alone shows that to be worth it.
+pub fn trace(pool: &Pool, worker: &mut Worker, test: usize) -> Result<Run> {
+    if let Some(cost) = pool.suite.cost_of_optimising(test) {
+        if pool.optimised.get().is_none() {
+            let budget = Budget::UNMUTATED.with_steps(Cost::steps_in(cost / 4));
+            let run = worker.run(test, Mode::Traced, budget)?;
+            if run.ending != Some(Ending::OutOfSteps) {
+                return Ok(run);
+            }
+        }
+        if let Some(run) = try_optimised(pool, worker, test, Mode::Traced)? {
+            return Ok(run);
+        }
+    }
+    worker.run(test, Mode::Traced, Budget::UNMUTATED)
+}
+
+pub fn prepare_to_judge(campaign: &Campaign, mutants: &[&Mutant]) -> Result<()> {
+    let Campaign { pool, trace, .. } = campaign;
+    let reaching: HashSet<_> =
+        mutants.iter().flat_map(|it| trace.visits(it.switching.site)).map(|visit| visit.test).collect();
+    let tests = Vec::from_iter(reaching.into_iter().filter(|&test| pool.standings[test].judges()));
+    let Some(cost) = tests.iter().find_map(|&test| pool.suite.cost_of_optimising(test)) else {
+        return Ok(());
+    };
+    if pool.optimised.get().is_none() {
+        let expected = expected_time(campaign, mutants) / pool.settings.jobs() as u32;
+        output::log(format_args!(
+            "the mutants may compute for {expected:.1?}, and optimising may take {cost:.1?}"
+        ));
+        if expected < cost {
+            return Ok(());
+        }
+    }
+    let untried =
+        Vec::from_iter(tests.into_iter().filter(|&test| pool.suite.cost_of_optimising(test).is_some()));
+    pool.each("Checking", &untried, |worker, &test| {
+        try_optimised(pool, worker, test, Mode::Unmutated).map(drop)
+    })
+    .map(drop)
+}
+
+/// A test that passes only unoptimised stays so.
+fn try_optimised(pool: &Pool, worker: &mut Worker, test: usize, mode: Mode) -> Result<Option<Run>> {
+    let build = || {
+        let _exclusive = pool.floor.write();
+        pool.suite.optimise()
+    };
+    if !*pool.optimised.get_or_try_init(build)? {
+        return Ok(None);
+    }
+    pool.suite.run_optimised(test, true);
+    let run = worker.run(test, mode, Budget::UNMUTATED)?;
+    pool.suite.run_optimised(test, run.passed());
+    Ok(run.passed().then_some(run))
+}
+
+fn expected_time(campaign: &Campaign, mutants: &[&Mutant]) -> Duration {
+    let mut looping = HashSet::new();
+    for catalog in campaign.catalogs {
+        let lines = LineIndex::new(&catalog.source);
+        let loops = |code: &str| code.contains("while ") || code.contains("loop {");
+        let functions = catalog
+            .functions
+            .iter()
+            .filter(|it| lines.bytes(it.location).is_some_and(|it| loops(&catalog.source[it])));
+        looping.extend(functions.map(|function| (&catalog.file, &function.name)));
+    }
+    let of_mutant = |mutant: &&Mutant| {
+        let visits = campaign.trace.visits(mutant.switching.site).iter();
+        let costs: Vec<_> = visits.filter_map(|visit| campaign.trace.costs[visit.test]).collect();
+        let lightest = *costs.iter().min_by_key(|cost| cost.steps)?;
+        let others =
+            costs.iter().map(|cost| cost.computing_time()).sum::<Duration>() - lightest.computing_time();
+        let hang = Cost { steps: lightest.allowed_steps(), ..lightest }.computing_time();
+        let chance = if looping.contains(&(&mutant.file, &mutant.function)) { CHANCE_OF_A_HANG } else { 0.0 };
+        Some(lightest.computing_time() + others.mul_f64(SHARE_OF_OTHER_TESTS) + hang.mul_f64(chance))
+    };
+    mutants.iter().filter_map(of_mutant).sum()
+}
