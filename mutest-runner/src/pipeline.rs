@@ -6,7 +6,7 @@ use crate::{
     output,
     policy::{Accepted, plan::Plan},
     process,
-    report::{FORMAT_VERSION, Report, Run, Scope, count, terminal::harmless},
+    report::{FORMAT_VERSION, Report, Run, Scope, Timings, count, terminal::harmless},
     settings::{Glob, Seconds, Settings},
 };
 use mutest_core::mutant::{Catalog, Mutant};
@@ -50,6 +50,7 @@ impl<'a> Pipeline<'a> {
     pub fn new(settings: &'a Settings, workspace_root: &Path, scope: Scope) -> Result<Self> {
         let accepted = Accepted::load(workspace_root)?;
         process::catch_interruptions();
+        settings.time.inspect(|time| process::interrupt_at(time.ends));
         Ok(Self {
             settings,
             accepted,
@@ -71,10 +72,11 @@ impl<'a> Pipeline<'a> {
         let choose = |mutant: &Mutant| if plan.takes(mutant) { Choice::Judge } else { Choice::Omit };
         let mut report =
             campaign.judge(Request { choose: &choose, audit: self.audit, earlier: self.earlier })?;
-        (report.mutest.rollbacks, report.mutest.milliseconds.build) = (built.rollbacks, built.milliseconds);
+        report.mutest.rollbacks = built.rollbacks;
+        report.set_timings(Timings { build: built.milliseconds, ..report.mutest.milliseconds });
         let mut report = self.record(report, plan);
         self.rebuild.iter().try_for_each(|rebuild| rebuild.judge(&mut report))?;
-        Ok(self.accept(report))
+        Ok(self.conclude(report))
     }
 
     /// The report of a run that built nothing.
@@ -82,7 +84,7 @@ impl<'a> Pipeline<'a> {
         output::log(format_args!("to build nothing, for {plan}"));
         let complete = process::interruption().is_none();
         let run = Run { format_version: FORMAT_VERSION, complete, ..Run::default() };
-        self.accept(self.record(Report::new(Default::default(), Default::default(), run), plan))
+        self.conclude(self.record(Report::new(Default::default(), Default::default(), run), plan))
     }
 
     fn record(&self, mut report: Report, plan: Plan) -> Report {
@@ -105,7 +107,9 @@ impl<'a> Pipeline<'a> {
         report
     }
 
-    fn accept(&self, mut report: Report) -> Judged {
+    fn conclude(&self, mut report: Report) -> Judged {
+        let time_limit = self.settings.time.filter(|_| !report.mutest.complete);
+        report.mutest.time_limit_milliseconds = time_limit.map(|time| time.allowed.as_millis() as u64);
         Judged { notices: self.accepted.apply(&mut report), report }
     }
 }
@@ -131,7 +135,9 @@ fn refuse_short_timeout(campaign: &Campaign, settings: &Settings) -> Result<()> 
 
 pub fn unless_interrupted(report: &Report) -> Result<()> {
     match process::interruption() {
-        Some(signal) if !report.mutest.complete => Err(Error::Interrupted(signal)),
+        Some(signal) if !report.mutest.complete && signal != process::OUT_OF_TIME => {
+            Err(Error::Interrupted(signal))
+        }
         _ => Ok(()),
     }
 }

@@ -13,6 +13,8 @@ pub struct Progress {
     length: usize,
     done: usize,
     started: Instant,
+    /// When the work stops, done or not.
+    pub deadline: Option<Instant>,
     /// `None` off a terminal.
     shown: Option<String>,
 }
@@ -21,13 +23,21 @@ impl Progress {
     pub fn new(label: &'static str, length: usize) -> Self {
         let is_shown =
             std::io::stderr().is_terminal() && std::env::var_os("TERM").is_none_or(|it| it != "dumb");
-        Self { label, length, done: 0, started: Instant::now(), shown: is_shown.then(String::new) }
+        Self {
+            label,
+            length,
+            done: 0,
+            started: Instant::now(),
+            deadline: None,
+            shown: is_shown.then(String::new),
+        }
     }
 
     pub fn show(&mut self, done: usize) {
         self.done = done;
         let Some(shown) = &mut self.shown else { return };
-        let line = line(self.label, done.min(self.length), self.length, self.started.elapsed());
+        let allowed = self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+        let line = line(self.label, done.min(self.length), self.length, self.started.elapsed(), allowed);
         if line != *shown {
             _ = write!(std::io::stderr(), "{ERASE_LINE}{line}");
             *shown = line;
@@ -55,9 +65,10 @@ impl Drop for Progress {
     }
 }
 
-fn line(label: &str, done: usize, length: usize, spent: Duration) -> String {
+fn line(label: &str, done: usize, length: usize, spent: Duration, allowed: Option<Duration>) -> String {
     let bar = "=".repeat(WIDTH * done / length.max(1));
     let left = (done > 0 && spent.as_secs() > 0).then(|| spent.mul_f64((length - done) as f64 / done as f64));
+    let left = left.into_iter().chain(allowed).min();
     let left = left.map(|left| format!(", about {}s left", left.as_secs() + 1)).unwrap_or_default();
     format!("{label:>12} [{bar:WIDTH$}] {done}/{length} {}s{left}", spent.as_secs())
 }
@@ -68,7 +79,18 @@ mod tests {
 
     #[test]
     fn the_time_left_follows_from_the_pace_so_far() {
-        assert!(line("Judging", 10, 30, Duration::from_secs(4)).ends_with("] 10/30 4s, about 9s left"));
-        assert!(line("Judging", 0, 30, Duration::from_secs(4)).ends_with("] 0/30 4s"));
+        assert!(line("Judging", 10, 30, Duration::from_secs(4), None).ends_with("] 10/30 4s, about 9s left"));
+        assert!(line("Judging", 0, 30, Duration::from_secs(4), None).ends_with("] 0/30 4s"));
+    }
+
+    #[test]
+    fn a_time_limit_caps_the_time_left() {
+        let with_limit = |done, limit| {
+            line("Judging", done, 30, Duration::from_secs(4), Some(Duration::from_millis(limit)))
+        };
+        assert!(
+            with_limit(0, 2500).ends_with("about 3s left") && with_limit(10, 2500).ends_with("about 3s left")
+        );
+        assert!(with_limit(10, 60_000).ends_with("about 9s left"));
     }
 }

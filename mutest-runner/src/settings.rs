@@ -12,7 +12,7 @@ use std::{
     num::{NonZeroU64, NonZeroUsize},
     path::{Path, PathBuf},
     str::FromStr,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 pub const FILE_NAME: &str = "mutest.toml";
@@ -59,6 +59,10 @@ pub struct Settings {
     /// The seed for property tests.
     pub seed: u64,
     pub doctests: bool,
+    /// Whether the verdicts of earlier runs stand, where nothing that they rest on has changed.
+    pub incremental: bool,
+    #[serde(skip)]
+    pub time: Option<TimeLimit>,
     /// Lists the harness's `mutants` test as ignored.
     pub opt_in: bool,
     /// The root of the workspace that these were read for.
@@ -89,6 +93,8 @@ impl Default for Settings {
             confine: true,
             seed: 1,
             doctests: true,
+            incremental: false,
+            time: None,
             opt_in: false,
             workspace: PathBuf::new(),
         }
@@ -142,7 +148,7 @@ fn variable_value(key: &str, text: &str) -> toml::Value {
     }
     match (key, text) {
         ("out" | "function" | "exclude_function", _) => text.into(),
-        ("confine" | "doctests" | "rebuild" | "opt_in", "0" | "1") => (text == "1").into(),
+        ("confine" | "doctests" | "incremental" | "rebuild" | "opt_in", "0" | "1") => (text == "1").into(),
         _ => text.parse().unwrap_or_else(|_| text.into()),
     }
 }
@@ -199,6 +205,20 @@ impl FromStr for Seconds {
 
     fn from_str(text: &str) -> Result<Self, String> {
         number(text)?.try_into()
+    }
+}
+
+/// How long a whole run may take.
+#[derive(Clone, Copy, Debug)]
+pub struct TimeLimit {
+    pub allowed: Duration,
+    /// When judging stops, which leaves a little for the reports.
+    pub ends: Instant,
+}
+
+impl TimeLimit {
+    pub fn from_now(Seconds(allowed): Seconds) -> Self {
+        Self { allowed, ends: Instant::now() + allowed - Duration::from_secs(1).min(allowed / 20) }
     }
 }
 

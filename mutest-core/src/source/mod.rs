@@ -20,3 +20,8 @@ pub enum Error {
     #[error("{file} is past a limit of mutest: {limit}. Leave it out with the `exclude` setting")]
     PastLimit { file: String, limit: String },
 }
+
+/// The bytes of every token and bracket, counted from after any byte order mark. Comments are left out.
+pub fn tokens(text: &str, file: &str) -> Result<Vec<std::ops::Range<usize>>, Error> {
+    Source::with(text, file, |source, _| Ok(source.tokens))
+}

@@ -81,6 +81,8 @@ fn result(
         killed_how: None,
         rebuilt: false,
         diagnosis: None,
+        duration: campaign.pool.ledger.milliseconds_under(mutant.id).filter(|_| verdict.is_some()),
+        reused: false,
     };
     let Some(verdict) = verdict else { return result };
     let mut ignored = |kind, reason: &str| {
@@ -147,7 +149,10 @@ fn test_files(campaign: &Campaign, unchecking: &[Unchecking]) -> BTreeMap<String
             }
             .unzip();
         let (name, target) = (test.name.clone(), test.target.clone());
-        let result = TestResult { id: test.id(), name, target, location: test.location, finding, evidence };
+        let (location, judging_milliseconds) =
+            (test.location, campaign.pool.ledger.milliseconds_judging(index));
+        let result =
+            TestResult { id: test.id(), name, target, location, finding, evidence, judging_milliseconds };
         files.entry(test.file.clone()).or_default().tests.push(result);
     }
     files

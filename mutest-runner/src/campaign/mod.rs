@@ -10,7 +10,10 @@ mod failure;
 mod guards;
 mod hazards;
 mod judge;
+mod ledger;
+mod order;
 mod pool;
+mod reuse;
 mod speed;
 mod station;
 mod suite;
@@ -24,6 +27,7 @@ mod worker;
 
 pub use budget::Budget;
 pub use failure::how_it_panicked;
+pub use reuse::{Fingerprints, combined};
 pub use station::Station;
 pub use suite::{Exit, Runner, Suite, Test};
 
@@ -36,10 +40,8 @@ use crate::{
 use judge::{Judge, Verdict};
 use mutest_core::mutant::{Catalog, Mutant};
 use pool::Pool;
-use std::{
-    cmp::Reverse,
-    time::{Duration, Instant},
-};
+use reuse::Memory;
+use std::time::{Duration, Instant};
 use trace::Trace;
 
 pub enum Choice {
@@ -61,6 +63,7 @@ pub struct Campaign<'a> {
     catalogs: &'a [Catalog],
     trace: Trace,
     trace_time: Duration,
+    fingerprints: Option<Fingerprints>,
 }
 
 impl<'a> Campaign<'a> {
@@ -76,9 +79,12 @@ impl<'a> Campaign<'a> {
     /// With no test at all, no mutant is reached.
     pub fn trace_any(suite: &'a dyn Suite, catalogs: &'a [Catalog], settings: &'a Settings) -> Result<Self> {
         let started = Instant::now();
+        // Taken before any test can write a file.
+        let fingerprints = suite.fingerprints(catalogs, settings);
         let pool = Pool::new(suite, catalogs, settings)?;
         let trace = Trace::take(&pool)?;
-        Ok(Self { pool, catalogs, trace, trace_time: started.elapsed() })
+        pool.ledger.end_tracing();
+        Ok(Self { pool, catalogs, trace, fingerprints, trace_time: started.elapsed() })
     }
 
     /// With the time that it took with no mutant on.
@@ -101,28 +107,41 @@ impl<'a> Campaign<'a> {
         let all = self.catalogs.iter().flat_map(|catalog| &catalog.mutants);
         let mutants: Vec<_> =
             all.filter(|mutant| matches!((request.choose)(mutant), Choice::Judge)).collect();
-        speed::prepare_to_judge(&self, &mutants)?;
         let judge = Judge::new(&self, request.earlier);
+
+        let fingerprints = self.fingerprints.as_ref().filter(|_| interruption().is_none());
+        let memory =
+            fingerprints.map(|it| Memory::open(&judge, it, self.pool.settings.incremental && !request.audit));
+        let is_recalled = |mutant| memory.as_ref().is_some_and(|memory| memory.recall(mutant).is_some());
+        let undecided = |verdicts: &[Option<Verdict>]| {
+            let open =
+                (0..mutants.len()).filter(|&index| verdicts[index].is_none() && !is_recalled(mutants[index]));
+            order::arrange(&judge, &mutants, open.collect())
+        };
 
         // A test that turns out to be flaky, or to need running alone, takes its kills back.
         let mut verdicts: Vec<Option<Verdict>> = mutants.iter().map(|_| None).collect();
-        let mut open: Vec<usize> = (0..mutants.len()).collect();
-        // What may take long goes first, so that no core sits idle at the end.
-        open.sort_by_cached_key(|&index| Reverse(self.trace.most_steps(mutants[index].switching.site)));
+        let mut open = undecided(&verdicts);
+        speed::prepare_to_judge(&self, &Vec::from_iter(open.iter().map(|&index| mutants[index])))?;
         while !open.is_empty() && interruption().is_none() {
             let judged =
                 self.pool.each("Judging", &open, |worker, &index| judge.verdict(worker, mutants[index]))?;
             open.iter().zip(judged).for_each(|(&index, verdict)| verdicts[index] = verdict);
             verdicts.iter_mut().for_each(|verdict| *verdict = verdict.take().filter(|it| judge.upholds(it)));
-            open = (0..mutants.len()).filter(|&index| verdicts[index].is_none()).collect();
+            open = undecided(&verdicts);
         }
 
-        let verdicts: Vec<_> = mutants.into_iter().zip(verdicts).collect();
+        let verdicts: Vec<_> = mutants.iter().copied().zip(verdicts).collect();
         let unchecking =
             if request.audit { audit::tests_checking_nothing(&judge, &verdicts)? } else { Vec::new() };
         let mut report = assemble::report(&self, verdicts, &unchecking);
+        if let Some(memory) = memory {
+            memory.exchange_with(&mut report, &mutants);
+        }
+        // Time that ends after the last verdict has cut nothing short.
+        report.mutest.complete |= self.pool.settings.time.is_some() && open.is_empty() && !mutants.is_empty();
         let [trace, judge] = [self.trace_time, started.elapsed()].map(|time| time.as_millis() as u64);
-        report.mutest.milliseconds = Timings { build: 0, trace, judge };
+        report.set_timings(Timings { build: 0, trace, judge });
         Ok(report)
     }
 }

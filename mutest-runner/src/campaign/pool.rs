@@ -1,6 +1,6 @@
 //! Runs tests on all cores.
 
-use super::{Station, Suite, Test, guards, trust::Standing, worker::Worker};
+use super::{Station, Suite, Test, guards, ledger::Ledger, trust::Standing, worker::Worker};
 use crate::{
     error::{Context, Error, Result},
     process::{Access, Sandbox, Snapshot},
@@ -29,6 +29,7 @@ pub struct Pool<'a> {
     pub standings: Vec<Standing>,
     /// By test: whether proptest may have saved cases for it.
     pub has_regressions: Vec<bool>,
+    pub ledger: Ledger,
     sites: usize,
     /// Held for writing by a test that runs alone.
     pub floor: RwLock<()>,
@@ -57,6 +58,7 @@ impl<'a> Pool<'a> {
                 .map(|test| guards::has_regressions(&settings.workspace.join(&test.file)))
                 .collect(),
             sites: catalogs.iter().map(|catalog| catalog.mutants.len() + catalog.functions.len()).sum(),
+            ledger: Ledger::new(tests.len()),
             floor: RwLock::new(()),
             optimised: OnceCell::new(),
             access: Arc::new(Access::new(settings, &folders)?),
@@ -91,6 +93,7 @@ impl<'a> Pool<'a> {
             }
         };
         let mut progress = Progress::new(label, items.len());
+        progress.deadline = self.settings.time.map(|time| time.ends);
         let mut results: Vec<_> = items.iter().map(|_| None).collect();
         std::thread::scope(|scope| {
             // Nothing is sent: the channel closes when the last worker ends.

@@ -1,8 +1,8 @@
 //! All that the campaign knows of tests.
 
-use super::Station;
-use crate::{doctest_name::DoctestName, error::Result, report::TestId};
-use mutest_core::mutant::{Digest, Location};
+use super::{Fingerprints, Station};
+use crate::{doctest_name::DoctestName, error::Result, report::TestId, settings::Settings};
+use mutest_core::mutant::{Catalog, Digest, Location};
 use serde::{Deserialize, Serialize};
 use std::{path::PathBuf, time::Duration};
 
@@ -68,6 +68,11 @@ pub trait Suite: Sync {
     }
 
     fn run_optimised(&self, _test: usize, _is_wanted: bool) {}
+
+    /// Without them, no verdict is kept or reused.
+    fn fingerprints(&self, _catalogs: &[Catalog], _settings: &Settings) -> Option<Fingerprints> {
+        None
+    }
 
     /// A runner whose processes are all started by `station`.
     fn runner<'a>(&'a self, station: &'a Station) -> Box<dyn Runner + 'a>;

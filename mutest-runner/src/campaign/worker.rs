@@ -140,6 +140,8 @@ impl<'a> Worker<'a> {
         };
         let time = started.elapsed();
         let writes = station.sandbox.finish().to("take back what a test wrote")?;
+        let mutant = if let Mode::Mutated(mutant) = mode { Some(mutant.id) } else { None };
+        self.pool.ledger.note(test, mutant, time, station.board().header.take_entered());
         stop_if_interrupted()?;
         let board = station.board();
         let mut run = Run {

@@ -4,6 +4,7 @@ use super::{
     Workspace,
     additions::{self, Additions},
     doctests::{self, Fault},
+    fingerprints::Surroundings,
     invoke::{self, Output, Purpose, cargo_test},
     optimised::Optimised,
     rollback::Rollback,
@@ -42,6 +43,8 @@ type Texts = BTreeMap<PathBuf, Vec<u8>>;
 pub struct MirrorFile {
     pub catalog: Catalog,
     pub sites: Vec<(u64, Range<usize>)>,
+    /// The key of each outermost rewrite, with its bytes in the source.
+    pub bodies: Vec<(u64, Range<usize>)>,
 }
 
 impl Workspace {
@@ -90,6 +93,9 @@ impl Workspace {
             let complaint = match doctests::collect(&output.doctest_log, doctests) {
                 Ok(doctests) if output.built => {
                     rollback.save(self).to("save what was withdrawn")?;
+                    let bodies =
+                        files.iter().map(|it| (it.catalog.file.clone(), it.bodies.clone())).collect();
+                    let surroundings = Surroundings::of(self, &mirror, &output, bodies);
                     let catalogs = built_catalogs(files, &output);
                     self.check_completeness(
                         &sources,
@@ -101,6 +107,7 @@ impl Workspace {
                     )?;
                     let mut suite =
                         Programs::new(self, &mirror, &output, programs.into_values().collect(), doctests)?;
+                    suite.surroundings = added.list().is_empty().then_some(surroundings);
                     let mut mutants = catalogs.iter().flat_map(|catalog| &catalog.mutants);
                     suite.overflow_checks = mutants.any(|mutant| !mutant.switching.overflow_wraps);
                     let optimiser =
@@ -164,10 +171,11 @@ fn instrumented(sources: &Sources, rollback: &Rollback) -> Result<(Vec<MirrorFil
     let (mut files, mut texts) = (Vec::new(), BTreeMap::new());
     for (source, instrumented) in sources.instrument(&sources.compile_time.needed(), &rollback.withdrawn)? {
         let rendered = instrumented.render();
-        let Instrumented { catalog, .. } = instrumented;
+        let Instrumented { catalog, bodies, .. } = instrumented;
+        let bodies = bodies.into_iter().map(|body| (body.site(), body.bytes)).collect();
         let text = without_panic_handler(&rendered.text) + &markers(&catalog, &source.switch());
         texts.insert(catalog.file.clone().into(), text.into_bytes());
-        files.push(MirrorFile { catalog, sites: rendered.sites });
+        files.push(MirrorFile { catalog, sites: rendered.sites, bodies });
     }
     Ok((files, texts))
 }

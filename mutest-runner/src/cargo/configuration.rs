@@ -48,6 +48,10 @@ impl Configuration {
         Self { files }
     }
 
+    pub fn digest(&self) -> mutest_core::mutant::Digest {
+        mutest_core::mutant::Digest::of(self.files.iter().map(|file| format!("{:?}", file.table)))
+    }
+
     /// Every value of a key with the folder where its paths start, the prevailing one first.
     fn values(&self, key: &[&str]) -> Vec<(PathBuf, Value)> {
         let variable = env::var(variable_for(key)).ok();

@@ -33,6 +33,7 @@ const COMMAND_VARIABLE: &str = "__MUTEST_COMMAND";
 pub struct Output {
     pub built: bool,
     pub artifacts: Vec<Artifact>,
+    pub scripts: Vec<cargo_metadata::BuildScript>,
     pub errors: Vec<Diagnostic>,
     /// The crates in which std's panic handler met another.
     pub clash_with_std: BTreeSet<String>,
@@ -155,6 +156,7 @@ fn read(stdout: &Path, stderr: &Path, launches: &Path) -> io::Result<Output> {
                 }
                 output.errors.push(said.message)
             }
+            Message::BuildScriptExecuted(script) => output.scripts.push(script),
             Message::BuildFinished(finished) => output.built = finished.success,
             Message::TextLine(line) => output.doctest_log.push(line),
             _ => {}

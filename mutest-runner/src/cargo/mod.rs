@@ -6,6 +6,7 @@ mod completeness;
 mod conditions;
 mod configuration;
 mod doctests;
+mod fingerprints;
 mod invoke;
 pub mod mirror;
 mod optimised;

@@ -3,6 +3,7 @@
 use super::{
     Workspace,
     doctests::Doctest,
+    fingerprints::Surroundings,
     invoke::Output,
     modules::{self, Module},
     optimised::Optimised,
@@ -10,12 +11,13 @@ use super::{
     tools::Launch,
 };
 use crate::{
-    campaign::{Exit, Runner, Station, Suite, Test},
+    campaign::{Exit, Fingerprints, Runner, Station, Suite, Test},
     doctest_name::DoctestName,
     error::{Context, Error, Result},
+    settings::Settings,
 };
 use cargo_metadata::{Package, Target};
-use mutest_core::mutant::{Location, Position};
+use mutest_core::mutant::{Catalog, Location, Position};
 use parking_lot::Mutex;
 use std::{
     collections::{BTreeSet, HashMap, HashSet},
@@ -35,6 +37,8 @@ pub struct Programs {
     pub(super) optimised: Option<Optimised>,
     /// By test, for those that have been tried so.
     runs_optimised: Mutex<HashMap<usize, bool>>,
+    /// `None` for a build that holds more than the user's own code.
+    pub(super) surroundings: Option<Surroundings>,
     mirror: PathBuf,
     folders: Vec<PathBuf>,
     /// The runner that cargo is configured with, and its arguments.
@@ -268,6 +272,10 @@ impl Suite for Programs {
 
     fn run_optimised(&self, test: usize, is_wanted: bool) {
         self.runs_optimised.lock().insert(test, is_wanted);
+    }
+
+    fn fingerprints(&self, catalogs: &[Catalog], settings: &Settings) -> Option<Fingerprints> {
+        self.surroundings.as_ref()?.fingerprints(catalogs, &self.tests, settings)
     }
 
     fn runner<'a>(&'a self, station: &'a Station) -> Box<dyn Runner + 'a> {

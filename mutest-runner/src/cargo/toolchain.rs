@@ -15,6 +15,8 @@ pub struct Toolchain {
     pub configuration: Configuration,
     pub rustc: PathBuf,
     pub host: String,
+    /// What the compiler says of its version.
+    pub description: String,
 }
 
 impl Toolchain {
@@ -30,7 +32,7 @@ impl Toolchain {
                  With rustup, `cargo +stable mutest` overrides a pinned toolchain"
             )));
         }
-        Ok(Self { host: field("host: ").into(), configuration, rustc })
+        Ok(Self { host: field("host: ").into(), configuration, rustc, description: about })
     }
 
     /// What the tests are built for. There is always at least one.

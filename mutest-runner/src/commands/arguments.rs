@@ -140,6 +140,18 @@ pub struct RunOptions {
     /// With --mutant or --survivors, start from this report
     #[arg(long, value_name = "FILE", requires = "again", help_heading = "Mutants")]
     pub report: Option<PathBuf>,
+    /// Reuse each earlier verdict if nothing that it rests on has changed
+    #[arg(long, conflicts_with = "again", help_heading = "Judging")]
+    pub incremental: bool,
+    /// Stop in this time, build included, and estimate the score from a fair sample
+    #[arg(
+        long,
+        value_name = "SECONDS",
+        conflicts_with = "again",
+        allow_negative_numbers = true,
+        help_heading = "Judging"
+    )]
+    pub time: Option<Seconds>,
     #[command(flatten)]
     pub gates: Gates,
     #[command(flatten)]

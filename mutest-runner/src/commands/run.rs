@@ -15,7 +15,7 @@ use crate::{
     policy::{self, baseline, plan::Plan, shard::Shard},
     process::interruption,
     report::{self, Report, count, github, terminal},
-    settings::Percent,
+    settings::{Percent, TimeLimit},
 };
 use mutest_core::mutant::{Catalog, Operator};
 use std::path::Path;
@@ -28,7 +28,10 @@ pub fn run(options: &RunOptions) -> Result<()> {
             "one shard passes no gate; give --break and --baseline to `cargo mutest merge`".into(),
         ));
     }
+    let time = options.time.map(TimeLimit::from_now);
     let mut project = Project::open(selection)?.filtered(filter).judging(judging);
+    project.settings.incremental |= options.incremental;
+    project.settings.time = time;
     let baseline = read_baseline(gates)?;
     // Else the mutants that the baseline rebuilt would seem to be hidden.
     project.settings.rebuild |= baseline.as_ref().is_some_and(|it| it.mutest.scope.rebuild);
@@ -48,7 +51,7 @@ pub fn run(options: &RunOptions) -> Result<()> {
     verdict?;
     let tried_none =
         report.results().all(|(_, mutant)| mutant.ignored_as == Some(report::IgnoredAs::Skipped));
-    if tried_none && !is_split && !report.mutest.scope.change_only {
+    if tried_none && report.mutest.complete && !is_split && !report.mutest.scope.change_only {
         Err(nothing_to_mutate())
     } else {
         Ok(())

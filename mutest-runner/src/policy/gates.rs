@@ -29,7 +29,8 @@ pub fn gap(report: &Report) -> Option<String> {
     let interrupted =
         || !report.mutest.complete || report.results().any(|(_, it)| it.status == Status::Pending);
     let missing = report.mutest.shards.as_ref().and_then(missing_shards);
-    missing.or_else(|| interrupted().then(|| "its run was interrupted".into()))
+    let ending = report.mutest.time_limit_milliseconds.map_or("was interrupted", |_| "ran out of time");
+    missing.or_else(|| interrupted().then(|| format!("its run {ending}")))
 }
 
 fn missing_shards(shards: &Shards) -> Option<String> {

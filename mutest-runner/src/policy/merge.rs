@@ -111,7 +111,10 @@ fn add(merged: &mut Report, report: Report) {
             match known.get(&test.id) {
                 // One sighting proves a test flaky.
                 Some(&index) if test.finding == Some(Finding::Flaky) => all[index] = test,
-                Some(_) => {}
+                Some(&index) => {
+                    let time = &mut all[index].judging_milliseconds;
+                    *time = time.saturating_add(test.judging_milliseconds);
+                }
                 None => all.push(test),
             }
         }
@@ -121,6 +124,9 @@ fn add(merged: &mut Report, report: Report) {
     total.milliseconds.build = total.milliseconds.build.saturating_add(part.milliseconds.build);
     total.milliseconds.trace = total.milliseconds.trace.saturating_add(part.milliseconds.trace);
     total.milliseconds.judge = total.milliseconds.judge.saturating_add(part.milliseconds.judge);
+    // Shards that stopped at different points are no fair sample together.
+    total.time_limit_milliseconds = None;
+    merged.set_timings(merged.mutest.milliseconds);
 }
 
 #[cfg(test)]

@@ -15,6 +15,7 @@ pub fn report(functions: &str) -> Report {
         location: None,
         finding: None,
         evidence: None,
+        judging_milliseconds: 0,
     };
     let run = Run {
         format_version: FORMAT_VERSION,
@@ -93,6 +94,8 @@ fn add_function(report: &mut Report, notation: &str) {
             killed_how: None,
             rebuilt: false,
             diagnosis: None,
+            duration: None,
+            reused: false,
         });
     }
 }

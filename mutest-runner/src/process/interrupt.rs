@@ -13,6 +13,17 @@ pub fn catch_interruptions() {
     super::system::on_interruption(receive);
 }
 
+/// Stands where a signal's number would, when a run has used up its time.
+pub const OUT_OF_TIME: i32 = -1;
+
+/// A signal that comes before or after prevails.
+pub fn interrupt_at(deadline: std::time::Instant) {
+    std::thread::spawn(move || {
+        std::thread::sleep(deadline.saturating_duration_since(std::time::Instant::now()));
+        _ = SIGNAL.compare_exchange(0, OUT_OF_TIME, Relaxed, Relaxed);
+    });
+}
+
 /// The signal that has asked the run to stop, if any.
 pub fn interruption() -> Option<i32> {
     Some(SIGNAL.load(Relaxed)).filter(|&signal| signal != 0)

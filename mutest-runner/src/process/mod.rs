@@ -22,7 +22,9 @@ use unconfined as confinement;
 use unix as system;
 
 pub use access::{Access, Rights};
-pub use interrupt::{catch_interruptions, forget_interruption, interruption, stop_if_interrupted};
+pub use interrupt::{
+    OUT_OF_TIME, catch_interruptions, forget_interruption, interrupt_at, interruption, stop_if_interrupted,
+};
 pub use journal::remove;
 pub use sandbox::{Sandbox, Terms, Writes};
 pub use snapshot::Snapshot;

@@ -3,6 +3,8 @@
 mod audit;
 mod ci_log;
 mod diff;
+mod effort;
+pub mod estimate;
 mod hosts;
 mod html;
 mod markdown;

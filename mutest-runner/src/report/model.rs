@@ -18,6 +18,8 @@ pub struct Report {
     /// By path from the workspace root.
     pub(crate) files: BTreeMap<String, SourceFile>,
     pub(crate) test_files: BTreeMap<String, TestFile>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) performance: Option<Performance>,
     pub(crate) mutest: Run,
 }
 
@@ -33,6 +35,7 @@ impl Report {
             framework: Framework { name: "mutest".into(), version: env!("CARGO_PKG_VERSION").into() },
             files,
             test_files,
+            performance: None,
             mutest,
         }
     }
@@ -116,6 +119,12 @@ pub struct MutantResult {
     pub rebuilt: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub diagnosis: Option<Diagnosis>,
+    /// The milliseconds for which tests ran with it on, in the run that judged it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub duration: Option<u64>,
+    /// The verdict is an earlier run's.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub reused: bool,
 }
 
 /// The verdict on a mutant.
@@ -230,6 +239,9 @@ pub struct TestResult {
     /// What the finding rests on.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub evidence: Option<String>,
+    /// For how long it ran after the trace.
+    #[serde(default, rename = "judgingMilliseconds")]
+    pub judging_milliseconds: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -260,6 +272,9 @@ pub struct Run {
     pub targets_left_out: Vec<String>,
     pub scope: Scope,
     pub milliseconds: Timings,
+    /// Set where a run with `--time` did not get to its end.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub time_limit_milliseconds: Option<u64>,
     /// Set where the work was split with `--shard`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shards: Option<Shards>,
@@ -346,4 +361,13 @@ pub struct Timings {
     pub build: u64,
     pub trace: u64,
     pub judge: u64,
+}
+
+/// The [`Timings`] under Stryker's names.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Performance {
+    pub setup: u64,
+    pub initial_run: u64,
+    pub mutation: u64,
 }

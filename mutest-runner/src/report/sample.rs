@@ -62,6 +62,8 @@ impl Draft {
             killed_how: None,
             rebuilt: false,
             diagnosis: None,
+            duration: None,
+            reused: false,
         })
     }
 
@@ -73,6 +75,7 @@ impl Draft {
             location: None,
             finding: finding.map(|(finding, _)| finding),
             evidence: finding.map(|(_, evidence)| evidence.into()),
+            judging_milliseconds: 0,
         });
         test_id(name)
     }

@@ -1,6 +1,6 @@
 //! What must be said beside a score, in plain text that each kind of report escapes for itself.
 
-use super::{Finding, IgnoredAs, KilledHow, Report, Shards, Status, words::count};
+use super::{Finding, IgnoredAs, KilledHow, Report, Shards, Status, effort, estimate, words::count};
 
 impl Report {
     /// The shards that this report holds, if they are not all.
@@ -18,6 +18,7 @@ pub fn warnings(report: &Report) -> Vec<String> {
             if pending > 0 { format!(", with {} not judged", count(pending, "mutant")) } else { "".into() };
         warnings.push(format!("This run is incomplete{unjudged}. It passes no gate."));
     }
+    warnings.extend(estimate::sentence(report));
     if let Some(shards) = report.partial_shards() {
         let held: Vec<_> = shards.held.iter().map(|shard| format!("{shard}/{}", shards.count)).collect();
         let held = held.join(", ");
@@ -45,10 +46,17 @@ pub fn warnings(report: &Report) -> Vec<String> {
 
 /// What the score is made of, and what it leaves out.
 pub fn notes(report: &Report) -> Vec<String> {
-    [detections(report), unscored(report), rebuilding(report), not_mutated(report)]
-        .into_iter()
-        .flatten()
-        .collect()
+    [
+        detections(report),
+        unscored(report),
+        rebuilding(report),
+        not_mutated(report),
+        effort::reused(report),
+        effort::slow_tests(report),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
 }
 
 fn detections(report: &Report) -> Option<String> {

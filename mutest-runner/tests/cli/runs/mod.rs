@@ -2,6 +2,7 @@
 
 mod diagnosis;
 mod doctests;
+mod effort;
 mod faults;
 mod files;
 mod peer;
