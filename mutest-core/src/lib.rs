@@ -17,6 +17,8 @@ pub mod source;
 // The compiler of the project under test builds it.
 #[clippy::msrv = "1.88"]
 pub mod switch;
+#[doc(hidden)]
+pub mod system;
 
 /// The switch as files, `mod.rs` being its crate root, for `cargo mutest` to compile.
 #[doc(hidden)]

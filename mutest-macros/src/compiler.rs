@@ -1,12 +1,11 @@
 //! The compiler that loaded these macros, as its command line describes it.
 
-use mutest_core::rustc::Arguments;
+use mutest_core::{rustc::Arguments, system};
 use std::{
     env,
     ffi::OsString,
     io,
     ops::Deref,
-    os::unix::process::CommandExt,
     path::{Path, PathBuf},
     process::Command,
     sync::LazyLock,
@@ -45,12 +44,13 @@ impl Compiler {
     }
 
     fn detect() -> Option<Self> {
-        let (program, workspace) = (env::current_exe().ok()?, env::current_dir().ok()?);
+        let (program, workspace) = (env::current_exe().ok()?, system::canonical(".").ok()?);
         let arguments = Arguments::read(env::args_os().skip(1)).ok()?;
         let package = env::var_os("CARGO_MANIFEST_DIR").map_or_else(|| workspace.clone(), PathBuf::from);
-        let package = package.canonicalize().ok()?;
+        let package = system::canonical(package).ok()?;
         let compiler = Self { program, arguments, workspace, package };
-        let compiles = compiler.has("--crate-name") && !compiler.program.ends_with("rustdoc");
+        let compiles =
+            compiler.has("--crate-name") && compiler.program.file_stem() != Some("rustdoc".as_ref());
         compiles.then_some(compiler)
     }
 
@@ -78,11 +78,11 @@ impl Compiler {
         Command::new(&self.program)
     }
 
-    /// Starts this compilation over, in the same process, with more arguments. Returns only on failure.
+    /// Starts this compilation over, in place of this one, with more arguments. Returns only on failure.
     ///
     /// A macro has no other way to set a compiler option. Nothing has been emitted while macros
     /// expand, so cargo sees one ordinary compilation.
     pub fn restart_with(&self, more: impl IntoIterator<Item = OsString>) -> io::Error {
-        self.command().args(env::args_os().skip(1)).args(more).exec()
+        system::become_compiler(self.command().args(env::args_os().skip(1)).args(more), 0)
     }
 }

@@ -76,7 +76,7 @@ impl Default for Settings {
             break_at: None,
             out: None,
             format: Vec::new(),
-            isolation: Isolation::Fork,
+            isolation: Isolation::default_on(std::env::consts::OS),
             jobs: None,
             timeout: None,
             memory: const { NonZeroU64::new(2048).unwrap() },
@@ -160,6 +160,19 @@ pub enum Isolation {
     Fork,
     None,
     Process,
+}
+
+impl Isolation {
+    /// Only on Linux is a fork known to be safe. macOS's own libraries start threads, and may crash in a fork.
+    pub fn default_on(system: &str) -> Self {
+        if system == "linux" { Self::Fork } else { Self::Process }
+    }
+
+    pub fn possible_on(self, system: &str) -> Result<Self> {
+        const REFUSAL: &str = "`isolation = \"fork\"` is refused: Windows cannot fork. \
+            Leave the setting out, or set MUTEST_ISOLATION=process.";
+        if (self, system) == (Self::Fork, "windows") { Err(Error::Usage(REFUSAL.into())) } else { Ok(self) }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
@@ -273,6 +286,17 @@ impl TryFrom<String> for Glob {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_linux_forks_unasked_and_windows_never() {
+        let systems = ["linux", "macos", "windows"];
+        assert_eq!(
+            systems.map(Isolation::default_on),
+            [Isolation::Fork, Isolation::Process, Isolation::Process]
+        );
+        assert_eq!(systems.map(|it| Isolation::Fork.possible_on(it).is_ok()), [true, true, false]);
+        assert!(Isolation::None.possible_on("windows").is_ok());
+    }
 
     fn parse(text: &str, variables: &[(&str, &str)]) -> Result<Settings> {
         Settings::parse(text, variables.iter().map(|&(name, value)| (name.into(), value.into())))

@@ -11,6 +11,7 @@ mod ordinary;
 mod package;
 #[path = "../support/mod.rs"]
 mod support;
+mod systems;
 mod weight;
 
 #[test]

@@ -68,5 +68,8 @@ fn declare_copy(
     // An included file looks for modules beside itself, so the usual rules lead to the copies.
     let stub = module.folder.join(format!("mod {name} {}.rs", span.line()));
     let stub = overlay.write(&stub, &declaration.to_string(), &file)?.display().to_string();
-    Ok(quote!(::core::include!(#stub);))
+    // Including a file is what makes cargo rebuild when it changes.
+    let unlinked =
+        overlay.unlinked.take().into_iter().filter_map(|path| path.into_os_string().into_string().ok());
+    Ok(quote!(#(const _: &[u8] = ::core::include_bytes!(#unlinked);)* ::core::include!(#stub);))
 }

@@ -94,8 +94,9 @@ pub fn refuse_if_stateful(pool: &Pool, worker: &mut Worker, test: usize, fresh: 
             let symptom = if again.passed() { "runs other code" } else { "fails" };
             return Err(Error::Usage(format!(
                 "`isolation = \"none\"` is refused: `{}` {symptom} when its process has run tests before, \
-                so state would leak between mutants. Use `isolation = \"fork\"`.",
-                harmless(&pool.tests[test].name)
+                so state would leak between mutants. Use `isolation = \"{}\"`.",
+                harmless(&pool.tests[test].name),
+                if cfg!(target_os = "linux") { "fork" } else { "process" }
             )));
         }
     }

@@ -80,6 +80,7 @@ pub fn how_it_panicked<'a>(
     let (place, message) = last_panic.split_once('\n').unwrap_or((last_panic, ""));
     let mut parts = place.trim_end_matches(':').rsplitn(3, ':').skip(1);
     let (line, file) = (parts.next().and_then(|line| line.parse().ok()), parts.next().unwrap_or_default());
+    let file = &*mutest_core::paths::with_slashes(file);
     let in_function = |functions: &[Function]| {
         functions.iter().any(|it| line.is_some_and(|line| it.location.spans_line(line)))
     };

@@ -32,6 +32,8 @@ const OUTPUT_TAIL: u64 = 256 << 10;
 pub struct Station {
     memory: MmapRaw,
     output: File,
+    /// The same file, as Windows lets no handle that appends cut it short.
+    output_to_empty: File,
     memory_limit: u64,
     pub(super) guards: Guards,
     clock: Mutex<Clock>,
@@ -59,11 +61,12 @@ impl Station {
             let sandbox = Sandbox::new(access)?;
             let board = File::create_new(sandbox.folder().join("board"))?;
             board.set_len(Board::bytes_for(sites) as u64)?;
-            let output =
-                File::options().create(true).read(true).append(true).open(sandbox.folder().join("output"))?;
-            std::io::Result::Ok((MmapRaw::map_raw(&board)?, output, sandbox))
+            let output_to_empty = File::create(sandbox.folder().join("output"))?;
+            let output = File::options().read(true).append(true).open(sandbox.folder().join("output"))?;
+            std::io::Result::Ok((MmapRaw::map_raw(&board)?, output, output_to_empty, sandbox))
         };
-        let (memory, output, sandbox) = open().to("set up a worker in the temporary directory")?;
+        let (memory, output, output_to_empty, sandbox) =
+            open().to("set up a worker in the temporary directory")?;
         let memory_limit = settings.memory.get().saturating_mul(1 << 20);
         // SAFETY: the file is new, has the right size, and stays mapped as long as the station.
         let header = unsafe { Board::create(memory.as_mut_ptr(), sites) }.header;
@@ -79,6 +82,7 @@ impl Station {
         Ok(Self {
             memory,
             output,
+            output_to_empty,
             memory_limit,
             guards: Guards::new(settings),
             clock: Mutex::new(clock),
@@ -155,7 +159,7 @@ impl Station {
         self.sandbox.begin(terms);
         let mut clock = self.clock.lock();
         (clock.budget, clock.stopped) = (budget, None);
-        self.output.set_len(0).to("empty a test's output")
+        self.output_to_empty.set_len(0).to("empty a test's output")
     }
 
     /// Applies to the processes that start from now on.

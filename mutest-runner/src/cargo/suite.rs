@@ -152,7 +152,7 @@ impl Programs {
     fn add_doctest(&mut self, Doctest { name, launch, should_panic }: Doctest) {
         let target = doctest_target(launch.variables.get("CARGO_PKG_NAME").map_or("", String::as_str));
         let parts = DoctestName::parse(&name);
-        let file = parts.map_or("", |it| it.file).to_owned();
+        let file = mutest_core::paths::with_slashes(parts.map_or("", |it| it.file));
         let start = parts.map(|it| Position { line: it.line, column: 1 });
         let location = start.map(|start| Location { start, end: start });
         self.tests.push(Test { name, target, file, location, serial: false });

@@ -2,12 +2,11 @@
 
 use crate::cargo::mirror::{empty_counterpart, is_build_output};
 use crate::error::{Context, Error, Result};
+use crate::process::path_of;
 use std::{
-    ffi::OsStr,
     fmt,
     fs::{self, File},
     io::{Read, Seek, Write},
-    os::unix::ffi::OsStrExt,
     path::{Path, PathBuf},
     process::{Command, Stdio},
 };
@@ -96,7 +95,7 @@ impl Repository {
         // Their entries record no size or time, so git reads the files and never the object named here.
         let mut entries = tempfile::tempfile().to("create a temporary file")?;
         for path in self.untracked()? {
-            let entry = [b"100644 ", commit.0.as_bytes(), b"\t", path.as_os_str().as_bytes(), b"\0"];
+            let entry = [b"100644 ", commit.0.as_bytes(), b"\t", path.as_os_str().as_encoded_bytes(), b"\0"];
             entries.write_all(&entry.concat()).to("list the untracked files")?;
         }
         entries.rewind().to("list the untracked files")?;
@@ -251,14 +250,10 @@ fn output(command: &mut Command) -> Result<Vec<u8>> {
     Err(Error::Usage(format!("git: {}", String::from_utf8_lossy(&output.stderr).trim())))
 }
 
-fn path_of(bytes: &[u8]) -> &Path {
-    Path::new(OsStr::from_bytes(bytes))
-}
-
 /// A link's text is its target, as it is for git.
 fn working_text(path: &Path) -> Result<String> {
     if let Ok(target) = fs::read_link(path) {
-        return Ok(text(target.as_os_str().as_bytes()));
+        return Ok(text(target.as_os_str().as_encoded_bytes()));
     }
     let mut bytes = Vec::new();
     File::open(path)

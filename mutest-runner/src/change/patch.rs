@@ -9,6 +9,7 @@ use diffy::{
     Line, Patch,
     patch_set::{FileOperation, ParseOptions, PatchSet},
 };
+use mutest_core::{paths::with_slashes, system::canonical};
 use std::{fs, path::Path};
 
 /// The diff's paths may start at the workspace root, at `current_folder` or at the top of the repository.
@@ -56,10 +57,10 @@ pub fn lines_in_diff(diff: &str, root: &Path, current_folder: &Path) -> Result<C
                 "the diff does not match {name}: its new side must be the source as it is now"
             )));
         };
-        let inside = |path: &Path| Some(path.strip_prefix(root).ok()?.to_str()?.to_owned());
+        let inside = |path: &Path| path.strip_prefix(root).ok()?.to_str().map(with_slashes);
         let normal: std::path::PathBuf = path.components().collect();
         let path =
-            inside(&normal).filter(|it| !it.contains("..")).or_else(|| inside(&path.canonicalize().ok()?));
+            inside(&normal).filter(|it| !it.contains("..")).or_else(|| inside(&canonical(&path).ok()?));
         changed.0.extend(path.map(|path| (path, edits)));
     }
     Ok(changed)

@@ -1,7 +1,7 @@
 //! The files of a workspace that decide what its tests do.
 
 use crate::policy::accepted;
-use mutest_core::mutant::Digest;
+use mutest_core::{mutant::Digest, paths::with_slashes};
 use std::{collections::BTreeMap, fs, path::Path};
 use walkdir::{DirEntry, WalkDir};
 
@@ -25,7 +25,7 @@ pub fn read(root: &Path) -> BTreeMap<String, String> {
         {
             return None;
         }
-        let path = entry.path().strip_prefix(root).ok()?.to_str()?.to_owned();
+        let path = with_slashes(entry.path().strip_prefix(root).ok()?.to_str()?);
         Some((path, cleaned(&fs::read_to_string(entry.path()).ok()?)))
     };
     entries.filter_map(text).collect()

@@ -140,7 +140,8 @@ fn from_root(file: &Path, root: &Path) -> Result<PathBuf> {
 /// Resolves all but a link to a file, which the compiler knows by the link's own name.
 fn real(path: &Path) -> Option<PathBuf> {
     let path = std::path::absolute(path).ok()?;
-    if path.is_file() {
+    // Windows also has to mend the letter case of the file's own name.
+    if path.is_file() && (!cfg!(windows) || path.is_symlink()) {
         Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
     } else {
         path.canonicalize().ok()

@@ -50,7 +50,7 @@ macro_rules! register {
     };
 }
 
-#[cfg(not(target_vendor = "apple"))]
+#[cfg(not(any(target_vendor = "apple", windows)))]
 #[doc(hidden)]
 #[macro_export]
 macro_rules! before_main {
@@ -68,6 +68,17 @@ macro_rules! before_main {
     ($pointer:item) => {
         #[used]
         #[unsafe(link_section = "__DATA,__mod_init_func,mod_init_funcs")]
+        $pointer
+    };
+}
+
+#[cfg(windows)]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! before_main {
+    ($pointer:item) => {
+        #[used]
+        #[unsafe(link_section = ".CRT$XCU")]
         $pointer
     };
 }

@@ -26,7 +26,8 @@ pub fn run(package: &Package, arguments: &Arguments, findings: &mut Option<Findi
         return Err(no_mutants(&catalogs));
     }
     let layout = package.layout()?;
-    let suite = OwnTests::new(layout.target, settings.isolation, |test| !arguments.skips(&test.name));
+    let isolation = settings.isolation.possible_on(std::env::consts::OS)?;
+    let suite = OwnTests::new(layout.target, isolation, |test| !arguments.skips(&test.name));
     // The last report only puts former killers first, so a damaged one is as good as none.
     let earlier = Report::read(&layout.out).ok();
 

@@ -6,6 +6,7 @@ use crate::{
     metadata,
     settings::Settings,
 };
+use mutest_core::system::canonical;
 use serde::Deserialize;
 use std::{
     env,
@@ -68,7 +69,7 @@ impl Package {
         let folder = folder.or(built_in).unwrap_or_else(|| ".".into());
         let workspace = folder.join(target.map_or("", |target| target.to_workspace));
         let workspace =
-            workspace.canonicalize().to(format_args!("find the workspace {}", workspace.display()))?;
+            canonical(&workspace).to(format_args!("find the workspace {}", workspace.display()))?;
         Ok(Self {
             name: target.map_or("", |target| target.package),
             crate_root: folder.join(target.map_or("", |target| target.root)),
@@ -164,7 +165,7 @@ fn is_same_file(one: &Path, other: &Path) -> bool {
 fn target_directory<'a>(program: &'a Path, metadata: Option<&'a Metadata>) -> &'a Path {
     let built_there = |metadata: &&Metadata| {
         let folder = metadata.build_directory.as_ref().unwrap_or(&metadata.target_directory);
-        folder.canonicalize().is_ok_and(|folder| program.starts_with(folder))
+        canonical(folder).is_ok_and(|folder| program.starts_with(folder))
     };
     match metadata.filter(built_there) {
         Some(metadata) => &metadata.target_directory,

@@ -36,7 +36,7 @@ fn describe(test: &Named, target: &str) -> Test {
     Test {
         name: test.name.clone(),
         target: target.into(),
-        file: file.into(),
+        file: mutest_core::paths::with_slashes(file),
         location: Some(Location { start: Position { line, column }, end }),
         serial: test.serial,
     }
@@ -94,9 +94,13 @@ struct Driver<'a> {
 impl Runner for Driver<'_> {
     fn run(&mut self, test: usize, own_process: bool) -> Result<Exit> {
         let index = self.suite.indices[test];
-        match self.suite.isolation {
-            Isolation::None if !own_process => self.run_in_worker(index),
-            Isolation::None | Isolation::Fork => self.run_in_fork(index),
+        let isolation = match self.suite.isolation {
+            Isolation::None if own_process => Isolation::default_on(std::env::consts::OS),
+            asked => asked,
+        };
+        match isolation {
+            Isolation::None => self.run_in_worker(index),
+            Isolation::Fork => self.run_in_fork(index),
             Isolation::Process => {
                 self.station.run(Role::Test(self.suite.tests[test].name.clone()).command()?)
             }

@@ -6,6 +6,7 @@ use crate::{
     output,
     settings::Settings,
 };
+use mutest_core::system::canonical;
 use parking_lot::Mutex;
 use std::{
     collections::HashSet,
@@ -64,7 +65,7 @@ pub struct Access {
 impl Access {
     /// `restored` are the folders that each test run may change, and finds as they are now.
     pub fn new(settings: &Settings, restored: &[PathBuf]) -> Result<Self> {
-        let workspace = settings.workspace.canonicalize().unwrap_or_default();
+        let workspace = canonical(&settings.workspace).unwrap_or_default();
         let mut zones = Vec::from_iter(existing(restored).map(|folder| (folder, Ruling::Undone)));
         for path in &settings.writable {
             let path = writable(&workspace.join(path))?;
@@ -157,7 +158,7 @@ impl Access {
 }
 
 fn existing(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> impl Iterator<Item = PathBuf> {
-    paths.into_iter().filter_map(|path| path.as_ref().canonicalize().ok())
+    paths.into_iter().filter_map(|path| canonical(path).ok())
 }
 
 /// The system can allow only what exists, so a missing folder is made.
@@ -168,6 +169,6 @@ fn writable(path: &Path) -> Result<PathBuf> {
             "`writable` names {path}, which does not exist; create it, or name its folder"
         )));
     }
-    let real = path.canonicalize().or_else(|_| fs::create_dir_all(path).and_then(|()| path.canonicalize()));
+    let real = canonical(path).or_else(|_| fs::create_dir_all(path).and_then(|()| canonical(path)));
     real.when_asked_to(format_args!("create the `writable` folder {}", path.display()))
 }

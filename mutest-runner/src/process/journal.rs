@@ -1,6 +1,7 @@
 //! Saves what a process is about to change, and puts it back.
 
 use super::system;
+use mutest_core::system::{link, unlink};
 use std::{
     collections::HashMap,
     fs::{self, File, Metadata},
@@ -80,7 +81,7 @@ pub(super) fn copy(from: &Path, to: &Path) -> io::Result<()> {
         None => remove(to)?,
     }
     if source.is_symlink() {
-        return system::link(&fs::read_link(from)?, to);
+        return link(&fs::read_link(from)?, to);
     } else if source.is_dir() {
         fs::create_dir_all(to)?;
         for entry in fs::read_dir(to)? {
@@ -113,7 +114,7 @@ pub(super) fn copy(from: &Path, to: &Path) -> io::Result<()> {
 pub fn remove(path: &Path) -> io::Result<()> {
     let Ok(found) = path.symlink_metadata() else { return Ok(()) };
     if !found.is_dir() {
-        return fs::remove_file(path);
+        return unlink(path);
     }
     fs::remove_dir_all(path).or_else(|_| {
         unlock(path, &found)?;

@@ -1,11 +1,16 @@
 //! Starts, confines, limits and ends processes. Every system call for that is here.
 
 mod access;
+mod channel;
+mod ending;
 mod interrupt;
 mod journal;
 mod keeper;
 #[cfg(target_os = "linux")]
 mod linux;
+#[cfg(target_os = "macos")]
+mod macos;
+mod memory;
 mod sandbox;
 mod snapshot;
 mod temporary;
@@ -13,23 +18,35 @@ mod temporary;
 mod tests;
 #[cfg(not(target_os = "linux"))]
 mod unconfined;
+#[cfg(unix)]
 mod unix;
+#[cfg(windows)]
+mod windows;
 
 #[cfg(target_os = "linux")]
 use linux as confinement;
 #[cfg(not(target_os = "linux"))]
 use unconfined as confinement;
+#[cfg(unix)]
 use unix as system;
+#[cfg(windows)]
+use windows as system;
 
 pub use access::{Access, Rights};
+pub use channel::Channel;
+pub use ending::describe;
 pub use interrupt::{
     OUT_OF_TIME, catch_interruptions, forget_interruption, interrupt_at, interruption, stop_if_interrupted,
 };
 pub use journal::remove;
+pub use memory::cap_memory;
 pub use sandbox::{Sandbox, Terms, Writes};
 pub use snapshot::Snapshot;
-pub use system::{Channel, become_program, cap_memory, end_group, fork_for_each, link, resident_bytes};
-pub use temporary::{TemporaryFolder, temporary_file};
+pub use system::{
+    end_group, fork_for_each, open_for_locking, path_of, permissions_from_mode, resident_bytes, set_modified,
+    temporary_file,
+};
+pub use temporary::TemporaryFolder;
 
 use keeper::Group;
 use std::{
@@ -41,13 +58,28 @@ use std::{
 pub struct Process {
     pub child: Child,
     group: Group,
+    memory_cap: Option<u64>,
 }
 
 impl Process {
     /// For what runs no mutant. Any other process starts in a [`Sandbox`].
     pub fn start(command: &mut Command) -> io::Result<Self> {
         let child = system::lead_group(command).spawn()?;
-        Ok(Self { group: Group::new(child.id()), child })
+        Self::new(Group::new(child.id()), child, memory::cap_of(command))
+    }
+
+    fn new(group: Group, child: Child, memory_cap: Option<u64>) -> io::Result<Self> {
+        let mut process = Self { child, group, memory_cap };
+        system::enclose(&process.child, memory_cap).inspect_err(|_| _ = process.child.kill())?;
+        Ok(process)
+    }
+
+    /// Call it often: it also ends a group that has outgrown a cap that the system does not enforce.
+    pub fn try_wait(&mut self) -> io::Result<Option<ExitStatus>> {
+        if self.memory_cap.is_some_and(|cap| memory::is_past(self.child.id(), cap)) {
+            self.group.end();
+        }
+        self.child.try_wait()
     }
 
     pub fn stop(&mut self) -> io::Result<ExitStatus> {

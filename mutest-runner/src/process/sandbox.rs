@@ -9,7 +9,7 @@ use super::{
     confinement::{self, Launcher},
     journal::{self, Journal},
     keeper::{self, Group},
-    system,
+    memory, system,
 };
 use parking_lot::Mutex;
 use std::{
@@ -97,13 +97,13 @@ impl Sandbox {
     pub fn start(&self, mut command: Command) -> io::Result<Process> {
         let temporary = self.own.join("tmp");
         system::lead_group(&mut command).envs(system::TEMPORARY_VARIABLES.map(|name| (name, &temporary)));
-        let rights = self.state.lock().terms.rights;
+        let (rights, memory_cap) = (self.state.lock().terms.rights, memory::cap_of(&command));
         let child = match self.launchers.lock().entry(rights) {
             Entry::Occupied(launcher) => launcher.get().spawn(command)?,
             Entry::Vacant(place) => place.insert(self.launcher(rights)?).spawn(command)?,
         };
         let known = self.state.lock().groups.extract_if(.., |group| group.is(child.id())).next();
-        Ok(Process { group: known.unwrap_or_else(|| Group::new(child.id())), child })
+        Process::new(known.unwrap_or_else(|| Group::new(child.id())), child, memory_cap)
     }
 
     /// Has the run end this group, which one of its processes made unseen.

@@ -1,9 +1,9 @@
-//! Temporary folders and files. The crate for them would add five packages to every user's test build.
+//! Temporary folders. The crate for them would add five packages to every user's test build.
 
 use super::{journal, system};
+use mutest_core::system::canonical;
 use std::{
     env,
-    fs::File,
     hash::{BuildHasher, RandomState},
     io,
     path::{Path, PathBuf},
@@ -14,8 +14,7 @@ pub struct TemporaryFolder(PathBuf);
 
 impl TemporaryFolder {
     pub fn new() -> io::Result<Self> {
-        let name = format!("mutest-{:012x}", RandomState::new().hash_one(std::process::id()) >> 16);
-        let path = env::temp_dir().canonicalize()?.join(name);
+        let path = canonical(env::temp_dir())?.join(unique_name());
         system::create_private_folder(&path).map(|()| Self(path))
     }
 
@@ -31,8 +30,6 @@ impl Drop for TemporaryFolder {
     }
 }
 
-/// A file that has no name, and goes when it is closed.
-pub fn temporary_file() -> io::Result<File> {
-    let folder = TemporaryFolder::new()?;
-    File::create_new(folder.path().join("file"))
+pub(super) fn unique_name() -> String {
+    format!("mutest-{:012x}", RandomState::new().hash_one(std::process::id()) >> 16)
 }

@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::settings::Settings;
+use mutest_core::system::link;
 use std::{
     collections::BTreeMap,
     fs,

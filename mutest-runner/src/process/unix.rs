@@ -1,11 +1,17 @@
 //! Processes and files on Unix.
 
+#[cfg(target_os = "macos")]
+pub use super::macos::resident_bytes;
+
+use super::{Channel, TemporaryFolder};
 use std::{
+    ffi::OsStr,
     fs::{self, File, Metadata, Permissions},
-    io::{self, Read, Write},
+    io,
     os::{
         fd::{AsFd, AsRawFd, OwnedFd},
         unix::{
+            ffi::OsStrExt,
             fs::{DirBuilderExt, FileExt, PermissionsExt},
             net::UnixStream,
             process::{CommandExt, ExitStatusExt},
@@ -20,6 +26,11 @@ pub const TEMPORARY_VARIABLES: [&str; 1] = ["TMPDIR"];
 
 pub fn lead_group(command: &mut Command) -> &mut Command {
     command.process_group(0)
+}
+
+/// A process is in its group from the start.
+pub fn enclose(_child: &Child, _memory_cap: Option<u64>) -> io::Result<()> {
+    Ok(())
 }
 
 pub fn end_group(group: u32) {
@@ -40,7 +51,7 @@ impl Keeper {
     pub fn start() -> io::Result<Self> {
         const SCRIPT: &str =
             "read _; read groups <&1; for group in $groups; do kill -s KILL -- -$group; done";
-        let list = super::temporary_file()?;
+        let list = temporary_file()?;
         let mut shell = Command::new("/bin/sh");
         shell.args(["-c", SCRIPT]).current_dir("/").stdin(Stdio::piped());
         let _shell = lead_group(shell.stdout(list.try_clone()?).stderr(Stdio::null())).spawn()?;
@@ -54,8 +65,7 @@ impl Keeper {
     }
 }
 
-/// For a program that does not cap itself, as one with the switch in it does.
-pub fn cap_memory(command: &mut Command, bytes: u64) {
+pub fn limit_resources(command: &mut Command, bytes: u64) {
     let limits = move || {
         for (resource, most) in [(libc::RLIMIT_DATA, bytes), (libc::RLIMIT_CORE, 0)] {
             // SAFETY: the pointer is to a live value. It fails only where a lower limit already holds.
@@ -68,6 +78,7 @@ pub fn cap_memory(command: &mut Command, bytes: u64) {
 }
 
 /// The memory that a process really holds, without the mapped files.
+#[cfg(not(target_os = "macos"))]
 pub fn resident_bytes(process: u32) -> Option<u64> {
     let sizes = fs::read_to_string(format!("/proc/{process}/statm")).ok()?;
     let mut pages = sizes.split(' ').skip(1).map(|pages| pages.parse::<u64>().ok());
@@ -87,8 +98,13 @@ pub fn create_private_folder(path: &Path) -> io::Result<()> {
     fs::DirBuilder::new().mode(0o700).create(path)
 }
 
-pub fn link(target: &Path, path: &Path) -> io::Result<()> {
-    std::os::unix::fs::symlink(target, path)
+/// A file that has no name, and goes when it is closed.
+pub fn temporary_file() -> io::Result<File> {
+    File::create_new(TemporaryFolder::new()?.path().join("file"))
+}
+
+pub fn open_for_locking(folder: &Path) -> io::Result<File> {
+    File::open(folder)
 }
 
 pub fn set_modified(path: &Path, time: SystemTime) -> io::Result<()> {
@@ -99,41 +115,37 @@ pub fn open_to_owner(found: &Metadata) -> Permissions {
     Permissions::from_mode(found.permissions().mode() | if found.is_dir() { 0o700 } else { 0o600 })
 }
 
-/// Carries numbers between the harness and a worker, whose standard input it is.
-pub struct Channel(UnixStream);
+pub fn permissions_from_mode(mode: u32) -> Option<Permissions> {
+    Some(Permissions::from_mode(mode))
+}
 
-impl Channel {
-    pub fn to(worker: &mut Command) -> io::Result<Self> {
-        let (ours, theirs) = UnixStream::pair()?;
-        worker.stdin(OwnedFd::from(theirs));
-        Ok(Self(ours))
-    }
+pub fn path_of(bytes: &[u8]) -> &Path {
+    Path::new(OsStr::from_bytes(bytes))
+}
 
-    /// The worker's end, which is taken out of the tests' reach.
-    pub fn from_standard_input() -> io::Result<Self> {
-        let socket = io::stdin().as_fd().try_clone_to_owned()?;
-        let nothing = File::open("/dev/null")?;
-        // SAFETY: both descriptors are open, and standard input stays so.
-        checked(unsafe { libc::dup2(nothing.as_raw_fd(), libc::STDIN_FILENO) })?;
-        Ok(Self(socket.into()))
-    }
+pub type Stream = UnixStream;
 
-    pub fn send(&self, number: i32) -> io::Result<()> {
-        (&self.0).write_all(&number.to_ne_bytes())
-    }
+/// Its other end becomes the worker's standard input.
+pub fn stream_to(worker: &mut Command) -> io::Result<Stream> {
+    let (ours, theirs) = UnixStream::pair()?;
+    worker.stdin(OwnedFd::from(theirs));
+    Ok(ours)
+}
 
-    pub fn receive(&self) -> io::Result<i32> {
-        let mut bytes = [0; 4];
-        (&self.0).read_exact(&mut bytes).map(|()| i32::from_ne_bytes(bytes))
-    }
+pub fn take_standard_input() -> io::Result<Stream> {
+    let socket = io::stdin().as_fd().try_clone_to_owned()?;
+    let nothing = File::open("/dev/null")?;
+    // SAFETY: both descriptors are open, and standard input stays so.
+    checked(unsafe { libc::dup2(nothing.as_raw_fd(), libc::STDIN_FILENO) })?;
+    Ok(socket.into())
+}
 
-    pub fn send_exit_code(&self, code: i32) -> io::Result<()> {
-        self.send(code << 8)
-    }
+pub fn raw_status(exit_code: i32) -> i32 {
+    exit_code << 8
+}
 
-    pub fn receive_status(&self) -> io::Result<ExitStatus> {
-        self.receive().map(ExitStatus::from_raw)
-    }
+pub fn status_from(raw: i32) -> ExitStatus {
+    ExitStatus::from_raw(raw)
 }
 
 /// Keeps a fork ready that runs `work` and exits. It sends each fork's id, and later its status.
@@ -158,9 +170,4 @@ pub fn fork_for_each(channel: &Channel, work: impl Fn() -> io::Result<i32>) -> i
 
 pub(super) fn checked<Number: Default + PartialOrd>(result: Number) -> io::Result<Number> {
     if result < Number::default() { Err(io::Error::last_os_error()) } else { Ok(result) }
-}
-
-/// Runs it in place of this process, and returns only on failure.
-pub fn become_program(command: &mut Command) -> io::Error {
-    command.exec()
 }

@@ -1,10 +1,15 @@
 //! A copy of a workspace in which cargo can build, kept up to date between runs.
 
+mod unlinked;
+
 use crate::{
     error::{Context, Result},
     process::{self, remove},
 };
-use mutest_core::paths::normalize;
+use mutest_core::{
+    paths::{below, normalize, volume_of},
+    system,
+};
 use std::{
     collections::{BTreeMap, BTreeSet},
     ffi::OsString,
@@ -56,12 +61,12 @@ impl WorkspaceCopy {
             top: &top,
             edits: edits.collect(),
             outputs: outputs
-                .flat_map(|path| [Some(path.into()), path.canonicalize().ok()])
+                .flat_map(|path| [Some(path.into()), system::canonical(path).ok()])
                 .flatten()
                 .collect(),
         };
-        plan.folder(Path::new("/"), false)?;
-        Ok(Self { root: counterpart(&top, workspace_root) })
+        plan.folder(volume_of(workspace_root), false)?;
+        Ok(Self { root: below(&top, workspace_root) })
     }
 }
 
@@ -80,7 +85,7 @@ impl Drop for Hold {
 
 fn unlink_surroundings(path: &Path) {
     if path.is_symlink() {
-        _ = fs::remove_file(path);
+        _ = system::unlink(path);
     } else if !path.join("Cargo.toml").symlink_metadata().is_ok_and(|found| found.is_file()) {
         names_in(path).iter().for_each(|name| unlink_surroundings(&path.join(name)));
     }
@@ -90,8 +95,8 @@ fn unlink_surroundings(path: &Path) {
 pub fn empty_counterpart(original: &Path, into: &Path) -> Result<PathBuf> {
     let top = top_of(into)?;
     let plan = Plan { root: original, top: &top, edits: [(original.into(), None)].into(), outputs: vec![] };
-    plan.folder(Path::new("/"), false)?;
-    let folder = counterpart(&top, original);
+    plan.folder(volume_of(original), false)?;
+    let folder = below(&top, original);
     fs::create_dir_all(&folder).to(format_args!("create {}", folder.display()))?;
     Ok(folder)
 }
@@ -126,10 +131,6 @@ fn top_of(into: &Path) -> Result<PathBuf> {
         .to(format_args!("create {}", top.display()))
 }
 
-fn counterpart(top: &Path, original: &Path) -> PathBuf {
-    top.components().chain(original.components().skip(1)).collect()
-}
-
 /// Every path here is an absolute path of the original.
 struct Plan<'a> {
     root: &'a Path,
@@ -148,7 +149,7 @@ impl Plan<'_> {
 
     /// Fills a folder with copies of the original's entries, or else with links to them.
     fn folder(&self, original: &Path, copies: bool) -> Result<()> {
-        let copy = counterpart(self.top, original);
+        let copy = below(self.top, original);
         make_folder(&copy).to(format_args!("create {}", copy.display()))?;
         let ways_down = self.ways_down(original);
         let mut names = names_in(original);
@@ -160,7 +161,7 @@ impl Plan<'_> {
     }
 
     fn entry(&self, original: &Path, copies: bool, leads_down: bool) -> Result<()> {
-        let copy = counterpart(self.top, original);
+        let copy = below(self.top, original);
         let done = match self.edits.get(original) {
             Some(Some(bytes)) => write(&copy, bytes, fs::metadata(original).ok().filter(Metadata::is_file)),
             Some(None) if original == self.root || self.ways_down(original).is_empty() => remove(&copy),
@@ -185,6 +186,15 @@ impl Plan<'_> {
                             .is_ok_and(|path| path.iter().any(|name| BULKY.iter().any(|it| name == *it)));
                         copy_file(original, found, is_bulk, &copy)
                     }
+                    found if system::is_like_windows() && !original.is_dir() => match found {
+                        Ok(found)
+                            if found.is_file()
+                                && unlinked::is_copied(original, &found, self.root, copies) =>
+                        {
+                            copy_file(original, found, false, &copy)
+                        }
+                        _ => remove(&copy),
+                    },
                     _ => link(&self.link_target(original, copies), &copy),
                 }
             }
@@ -200,7 +210,7 @@ impl Plan<'_> {
     fn link_target(&self, original: &Path, copies: bool) -> PathBuf {
         match fs::read_link(original) {
             Ok(target) if copies && target.is_relative() => target,
-            Ok(target) if copies && target.starts_with(self.root) => counterpart(self.top, &target),
+            Ok(target) if copies && target.starts_with(self.root) => below(self.top, &target),
             _ => original.into(),
         }
     }
@@ -237,7 +247,7 @@ fn link(target: &Path, path: &Path) -> io::Result<()> {
         return Ok(());
     }
     remove(path)?;
-    process::link(target, path)
+    system::link(target, path).or_else(|error| unlinked::go_without(target, error))
 }
 
 fn write(path: &Path, bytes: &[u8], original: Option<Metadata>) -> io::Result<()> {
@@ -255,7 +265,7 @@ fn write(path: &Path, bytes: &[u8], original: Option<Metadata>) -> io::Result<()
 fn copy_file(original: &Path, metadata: Metadata, is_bulk: bool, copy: &Path) -> io::Result<()> {
     if let Err(error) = File::open(original) {
         let is_out_of_reach = matches!(error.kind(), ErrorKind::NotFound | ErrorKind::PermissionDenied);
-        return if is_out_of_reach { link(original, copy) } else { Err(error) };
+        return if is_out_of_reach || cfg!(windows) { link(original, copy) } else { Err(error) };
     }
     if (metadata.len() <= LARGE && !is_bulk)
         || original.extension().is_some_and(|extension| extension == "rs")
@@ -269,10 +279,10 @@ fn copy_file(original: &Path, metadata: Metadata, is_bulk: bool, copy: &Path) ->
     if !copy.symlink_metadata().is_ok_and(is_right) {
         remove(copy)?;
         fs::copy(original, copy)?;
-        File::open(copy)?.set_modified(modified)?;
+        process::set_modified(copy, modified)?;
     }
     Ok(())
 }
 
-#[cfg(test)]
+#[cfg(all(test, unix))]
 mod tests;

@@ -130,8 +130,9 @@ impl<'a> Cargo<'a> {
     /// The workspace's path for a path in the copy, which may start at the copy's root.
     pub fn original(&self, path: impl AsRef<Path>) -> PathBuf {
         let path = mutest_core::paths::normalize(&self.root.join(path));
-        let top = self.root.ancestors().nth(self.workspace_root.components().count() - 1);
-        top.and_then(|top| path.strip_prefix(top).ok()).map_or(path.clone(), |rest| Path::new("/").join(rest))
+        let top = self.root.ancestors().nth(self.workspace_root.ancestors().count() - 1);
+        let volume = mutest_core::paths::volume_of(self.workspace_root);
+        top.and_then(|top| path.strip_prefix(top).ok()).map_or(path.clone(), |rest| volume.join(rest))
     }
 
     pub fn build(&self, part: &Part, limit: Duration) -> Result<Build> {

@@ -79,7 +79,7 @@ fn watch(
     let started = Instant::now();
     let mut process = start(command)?;
     let end = loop {
-        if let Some(status) = process.child.try_wait()? {
+        if let Some(status) = process.try_wait()? {
             break if status.success() { End::Passed } else { End::Failed };
         }
         let floods = log.metadata().is_ok_and(|log| log.len() > MOST_OUTPUT);

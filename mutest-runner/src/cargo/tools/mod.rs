@@ -5,25 +5,31 @@ mod stand_in;
 
 pub use stand_in::{DOCTEST_MARK, Launch};
 
-use mutest_core::mutant::Digest;
+use mutest_core::{mutant::Digest, system};
 use std::{
     env, fs, io,
     path::{Path, PathBuf},
     process::{Command, ExitCode},
 };
 
+macro_rules! program {
+    ($name:literal) => {
+        if cfg!(windows) { concat!($name, ".exe") } else { $name }
+    };
+}
+
 /// Wraps the compiler for every crate, and links the switch into each member of the workspace.
-pub const COMPILER: &str = "mutest-rustc";
+pub const COMPILER: &str = program!("mutest-rustc");
 /// Wraps it for a build of plain code.
-pub const PLAIN_COMPILER: &str = "mutest-plain-rustc";
+pub const PLAIN_COMPILER: &str = program!("mutest-plain-rustc");
 /// Wraps it where a test runs cargo itself, as trybuild does, and the members are mere dependencies.
-const NESTED_COMPILER: &str = "mutest-nested-rustc";
+const NESTED_COMPILER: &str = program!("mutest-nested-rustc");
 /// Wraps rustdoc, which reads the instrumented crate to find its doctests.
-pub const DOCUMENTER: &str = "mutest-rustdoc";
+pub const DOCUMENTER: &str = program!("mutest-rustdoc");
 /// Stands in for each test program, and notes how cargo would have started it.
-pub const RUNNER: &str = "mutest-runner";
+pub const RUNNER: &str = program!("mutest-runner");
 /// Does the same for each test of a merged doctest program.
-const MERGED_DOCTEST: &str = "mutest-doctest";
+const MERGED_DOCTEST: &str = program!("mutest-doctest");
 
 /// What the command tells its tools.
 pub mod variable {
@@ -46,15 +52,16 @@ pub mod variable {
 pub fn act_as_tool() -> Option<ExitCode> {
     let mut arguments = env::args_os();
     let name = PathBuf::from(arguments.next()?);
-    let become_it = |command: io::Result<Command>| Err(crate::process::become_program(&mut command?));
+    // A wrapper of the user's takes the compiler's path first.
+    let compile = |command: io::Result<Command>| Err(system::become_compiler(&mut command?, 1));
     let outcome = match name.file_name()?.to_str()? {
         tool @ (COMPILER | PLAIN_COMPILER | NESTED_COMPILER) => {
-            become_it(compiler::rustc(tool, arguments.collect()))
+            compile(compiler::rustc(tool, arguments.collect()))
         }
-        DOCUMENTER => become_it(compiler::rustdoc(arguments)),
+        DOCUMENTER => compile(compiler::rustdoc(arguments)),
         RUNNER => match stand_in::for_program(arguments.next()?.into()) {
             Ok(stand_in::Next::Exit(code)) => Ok(code),
-            Ok(stand_in::Next::Become(merged)) => become_it(Ok(*merged)),
+            Ok(stand_in::Next::Become(mut merged)) => Err(system::become_program(&mut merged)),
             Err(error) => Err(error),
         },
         MERGED_DOCTEST => stand_in::for_merged_doctest(),
@@ -76,10 +83,27 @@ pub fn install(parent: &Path, workspace: &Path) -> io::Result<PathBuf> {
     let binary = env::current_exe()?;
     for name in [COMPILER, PLAIN_COMPILER, NESTED_COMPILER, DOCUMENTER, RUNNER, MERGED_DOCTEST] {
         let link = folder.join(name);
-        if fs::read_link(&link).ok().as_ref() != Some(&binary) {
+        if system::is_like_windows() {
+            // A hard link to the binary itself would keep `cargo install` from replacing it while a tool runs.
+            copy_program(if name == COMPILER { binary.clone() } else { folder.join(COMPILER) }, &link)?;
+        } else if fs::read_link(&link).ok().as_ref() != Some(&binary) {
             _ = fs::remove_file(&link);
-            crate::process::link(&binary, &link)?;
+            system::link(&binary, &link)?;
         }
     }
     Ok(folder)
+}
+
+fn copy_program(from: PathBuf, to: &Path) -> io::Result<()> {
+    let mark = |path: &Path| path.symlink_metadata().and_then(|found| Ok((found.len(), found.modified()?)));
+    let wanted = mark(&from)?;
+    if mark(to).is_ok_and(|found| found == wanted) {
+        return Ok(());
+    }
+    _ = fs::remove_file(to);
+    if from.parent() == to.parent() && fs::hard_link(&from, to).is_ok() {
+        return Ok(());
+    }
+    fs::copy(from, to)?;
+    crate::process::set_modified(to, wanted.1)
 }

@@ -47,11 +47,12 @@ pub enum Next {
 }
 
 pub fn for_program(program: PathBuf) -> io::Result<Next> {
-    if !program.ends_with("rust_out") {
+    if program.file_stem() != Some("rust_out".as_ref()) {
         return note(program, false).map(Next::Exit);
     }
     // rustdoc deletes its program as soon as this returns.
-    let kept = tempfile::Builder::new().prefix("doctest-").tempdir_in(launches())?.keep().join("rust_out");
+    let folder = tempfile::Builder::new().prefix("doctest-").tempdir_in(launches())?.keep();
+    let kept = folder.join(program.file_name().unwrap_or_default());
     fs::hard_link(&program, &kept).or_else(|_| fs::copy(&program, &kept).map(drop))?;
     if !String::from_utf8_lossy(&fs::read(&kept)?).contains(MERGED_TEST_NUMBER) {
         return note(kept, true).map(Next::Exit);

@@ -3,11 +3,11 @@
 use crate::{
     error::{Context, Result},
     policy::accepted::{Entry, FILE_NAME, VERSION, invalid, parse, read},
+    process,
 };
 use std::{
     fs,
     io::{self, Write},
-    os::unix::fs::PermissionsExt,
     path::Path,
 };
 use toml_edit::{DocumentMut, Item, Table, value};
@@ -15,14 +15,16 @@ use toml_edit::{DocumentMut, Item, Table, value};
 /// Adds the entries to the file, each in place of any with its id.
 pub fn record(entries: &[Entry], workspace_root: &Path) -> Result<()> {
     // The file itself is replaced, so its folder carries the lock.
-    let folder = fs::File::open(workspace_root).to("open the workspace")?;
+    let folder = process::open_for_locking(workspace_root).to("open the workspace")?;
     folder.lock().to("lock the workspace")?;
     let text = entries.iter().try_fold(read(workspace_root)?, |text, entry| entry.added_to(&text))?;
     let path = workspace_root.join(FILE_NAME);
     let write = || {
-        let permissions =
-            fs::metadata(&path).map_or(PermissionsExt::from_mode(0o666), |old| old.permissions());
-        let mut draft = tempfile::Builder::new().permissions(permissions).tempfile_in(workspace_root)?;
+        let old = fs::metadata(&path).ok().map(|old| old.permissions());
+        let mut draft = tempfile::Builder::new();
+        // Only Unix can give a new file its permissions.
+        process::permissions_from_mode(0o666).map(|usual| draft.permissions(old.unwrap_or(usual)));
+        let mut draft = draft.tempfile_in(workspace_root)?;
         draft.write_all(text.as_bytes())?;
         draft.persist(&path).map(drop).map_err(io::Error::from)
     };

@@ -9,14 +9,13 @@ use crate::{
     cargo::{self, rebuild::Kind},
     error::{Context, Error, Result},
     output::{GOOD, NOTE, say},
-    settings,
+    process, settings,
 };
 use cargo_metadata::{Metadata, Package, Target};
 use manifest::TomlFile;
 use std::{
     env, fs,
     io::{self, Write},
-    os::unix::fs::PermissionsExt,
     path::{Path, PathBuf},
 };
 
@@ -122,13 +121,14 @@ fn opt_in(package: &Package, metadata: &Metadata) -> Result<Option<(PathBuf, Str
 fn write_all(files: &[(PathBuf, String)]) -> Result<()> {
     let stage = |path: &Path, text: &str| {
         let path = path.canonicalize().unwrap_or(path.into());
-        let permissions = fs::metadata(&path).map_or(PermissionsExt::from_mode(0o644), |it| it.permissions());
-        if permissions.readonly() {
+        let permissions =
+            fs::metadata(&path).ok().map(|it| it.permissions()).or(process::permissions_from_mode(0o644));
+        if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
             return Err(io::Error::other("it is read-only"));
         }
         let mut staged = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
         staged.write_all(text.as_bytes())?;
-        staged.as_file().set_permissions(permissions)?;
+        permissions.map(|it| staged.as_file().set_permissions(it)).transpose()?;
         Ok((staged, path))
     };
     let staged =

@@ -227,7 +227,7 @@ impl<'a> Rebuilder<'a> {
             return Ok(None);
         }
         let mut arguments = scope.test_arguments.clone();
-        if kind == Kind::Doc {
+        if kind == Kind::Doc || mutest_core::system::is_too_long(&judges) {
             // One that cannot be skipped apart from the others runs, and its failure is passed over.
             let words = left_out.iter().map(|name| selection::rarest_word(name, &judges));
             arguments

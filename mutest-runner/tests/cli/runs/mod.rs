@@ -12,6 +12,7 @@ mod rebuild;
 mod selection;
 mod shapes;
 mod sources;
+mod systems;
 
 use crate::support::{Project, Report};
 

@@ -1,12 +1,7 @@
 //! Signals, other runs, and the processes that tests start.
 
 use super::*;
-use std::{
-    fs::{self, File},
-    process::{Child, Stdio},
-    thread::sleep,
-    time::Duration,
-};
+use std::process::{Child, Stdio};
 
 fn start(project: &Project, arguments: &[&str]) -> Child {
     let mut command = project.command(env!("CARGO_BIN_EXE_cargo-mutest"));
@@ -15,8 +10,14 @@ fn start(project: &Project, arguments: &[&str]) -> Child {
     command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()
 }
 
+#[cfg(unix)]
 #[test]
 fn sigterm_stops_every_test_and_leaves_an_incomplete_report() {
+    use std::{
+        fs::{self, File},
+        thread::sleep,
+        time::Duration,
+    };
     let project = Project::library(PROBE);
     // The lock is free again only when the test's process is gone.
     let waits = r#"

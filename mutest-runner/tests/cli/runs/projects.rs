@@ -2,7 +2,6 @@
 
 use super::*;
 use crate::support::Outcome;
-use std::{fs, os::unix::fs::PermissionsExt};
 
 const CONFIG: &str = ".cargo/config.toml";
 const DOUBLE: &str = "pub fn double(x: u32) -> u32 {\n    x * 2\n}\n";
@@ -16,7 +15,9 @@ pub fn member(project: &Project, name: &str, manifest: &str, source: &str) {
 
 fn script(project: &Project, path: &str, text: &str) {
     project.write(path, format!("#!/usr/bin/env bash\n{text}\n"));
-    fs::set_permissions(project.root.join(path), fs::Permissions::from_mode(0o755)).unwrap();
+    #[cfg(unix)]
+    std::fs::set_permissions(project.root.join(path), std::os::unix::fs::PermissionsExt::from_mode(0o755))
+        .unwrap();
 }
 
 #[track_caller]

@@ -1,0 +1,40 @@
+//! Caps the memory of a program that does not cap itself, as one with the switch in it does.
+
+use super::system;
+use std::process::Command;
+
+/// A command has no other place to hold its cap until it starts.
+const CAP_VARIABLE: &str = "__MUTEST_MEMORY_CAP";
+
+/// Linux and Windows refuse an allocation past it. Elsewhere only [`super::Process::try_wait`] enforces it.
+pub fn cap_memory(command: &mut Command, bytes: u64) {
+    #[cfg(unix)]
+    system::limit_resources(command, bytes);
+    if !cfg!(target_os = "linux") {
+        ask_for_watch(command, bytes);
+    }
+}
+
+fn ask_for_watch(command: &mut Command, bytes: u64) {
+    command.env(CAP_VARIABLE, bytes.to_string());
+}
+
+pub(super) fn cap_of(command: &Command) -> Option<u64> {
+    command.get_envs().find(|(name, _)| *name == CAP_VARIABLE)?.1?.to_str()?.parse().ok()
+}
+
+pub(super) fn is_past(group: u32, cap: u64) -> bool {
+    system::resident_bytes(group).is_some_and(|bytes| bytes > cap)
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_process_that_the_system_lets_grow_is_ended_past_its_cap() {
+    use std::os::unix::process::ExitStatusExt;
+    let mut growing = Command::new("tail");
+    cap_memory(growing.arg("/dev/zero").stderr(std::process::Stdio::null()), 2 << 30);
+    ask_for_watch(&mut growing, 16 << 20);
+    let mut process = super::Process::start(&mut growing).unwrap();
+    let status = std::iter::repeat_with(|| process.try_wait().unwrap()).flatten().next().unwrap();
+    assert_eq!(status.signal(), Some(libc::SIGKILL));
+}
