@@ -1,6 +1,19 @@
 //! What the harness costs the crates that keep it.
 
-use crate::package::Package;
+use crate::{
+    package::Package,
+    support::{Outcome, repository},
+};
+use std::{collections::BTreeSet, process::Command};
+
+#[test]
+fn a_users_build_gains_at_most_45_packages() {
+    let mut tree = Command::new(env!("CARGO"));
+    tree.args("tree --package mutest --edges normal,build --prefix none --offline".split(' '));
+    let tree = Outcome::of(tree.current_dir(repository())).exits(0).stdout;
+    let packages: BTreeSet<_> = tree.lines().map(|line| line.split(" (").next()).collect();
+    assert!(packages.len() <= 45, "{} packages: {packages:?}", packages.len());
+}
 
 #[test]
 fn the_first_error_in_annotated_code_is_the_one_that_plain_code_gets() {

@@ -1,8 +1,8 @@
 //! The lines of the present source that a change touched.
 
-use crate::change::git::ChangedFile;
+use crate::change::{git::ChangedFile, sources::cleaned};
+use diffy::{Line, Patch};
 use mutest_core::mutant::Mutant;
-use similar::{Algorithm, DiffTag};
 use std::collections::{BTreeSet, HashMap};
 
 /// By path from the workspace root.
@@ -18,6 +18,32 @@ pub(super) struct Edits {
 }
 
 impl Edits {
+    /// `None` unless the patch leads to this source.
+    pub fn of(patch: &Patch<str>, source: &str) -> Option<Self> {
+        let source: Vec<_> = source.lines().collect();
+        let mut edits = Self::default();
+        for hunk in patch.hunks() {
+            // An empty range names the line before it.
+            let mut number = hunk.new_range().start().checked_add(hunk.new_range().is_empty().into())?;
+            for line in hunk.lines() {
+                match line {
+                    Line::Delete(text) => edits.remove_above(number, text),
+                    Line::Context(text) | Line::Insert(text) => {
+                        if cleaned(source.get(number.checked_sub(1)?)?).trim_end() != cleaned(text).trim_end()
+                        {
+                            return None;
+                        }
+                        if matches!(line, Line::Insert(_)) {
+                            edits.write(number, text);
+                        }
+                        number += 1;
+                    }
+                }
+            }
+        }
+        Some(edits)
+    }
+
     pub fn write(&mut self, line: usize, text: &str) {
         self.written.extend(is_code(text).then_some(line as u32));
     }
@@ -37,16 +63,9 @@ impl ChangedLines {
         let edits = |file: &ChangedFile| {
             // Renaming another kind of file to Rust brings all of its code in.
             let old_text = file.old_text.as_deref().filter(|_| file.old_path.ends_with(".rs"));
-            let old: Vec<_> = old_text.unwrap_or_default().lines().collect();
-            let new: Vec<_> = file.new_text.as_deref()?.lines().collect();
-            let mut edits = Edits::default();
-            for operation in similar::capture_diff_slices(Algorithm::Patience, &old, &new) {
-                let (tag, removed, written) = operation.as_tag_tuple();
-                if tag != DiffTag::Equal {
-                    removed.for_each(|index| edits.remove_above(written.start + 1, old[index]));
-                    written.for_each(|index| edits.write(index + 1, new[index]));
-                }
-            }
+            let ended = |text: &str| String::from_iter(text.lines().flat_map(|line| [line, "\n"]));
+            let (old, new) = (ended(old_text.unwrap_or_default()), ended(file.new_text.as_deref()?));
+            let edits = Edits::of(&diffy::create_patch(&old, &new), &new)?;
             Some((file.path.clone(), edits))
         };
         Self(files.iter().filter(|file| file.path.ends_with(".rs")).filter_map(edits).collect())

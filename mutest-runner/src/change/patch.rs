@@ -5,10 +5,7 @@ use crate::{
     change::sources::cleaned,
     error::{Error, Result},
 };
-use diffy::{
-    Line, Patch,
-    patch_set::{FileOperation, ParseOptions, PatchSet},
-};
+use diffy::patch_set::{FileOperation, ParseOptions, PatchSet};
 use mutest_core::{paths::with_slashes, system::canonical};
 use std::{fs, path::Path};
 
@@ -51,7 +48,7 @@ pub fn lines_in_diff(diff: &str, root: &Path, current_folder: &Path) -> Result<C
         };
         let names = name.split_once('/').map(|(_prefix, rest)| rest).into_iter().chain([name]);
         let mut paths = names.flat_map(|name| folders.iter().map(move |folder| folder.join(name)));
-        let matching = paths.find_map(|path| Some((edits(patch, &read(&path)?)?, path)));
+        let matching = paths.find_map(|path| Some((Edits::of(patch, &read(&path)?)?, path)));
         let Some((edits, path)) = matching else {
             return Err(Error::Usage(format!(
                 "the diff does not match {name}: its new side must be the source as it is now"
@@ -120,31 +117,6 @@ fn hunk_lengths(line: &str) -> Option<[usize; 2]> {
 fn read(path: &Path) -> Option<String> {
     let bytes = fs::read(path.is_file().then_some(path)?).ok()?;
     Some(cleaned(&String::from_utf8_lossy(&bytes)))
-}
-
-/// `None` unless the patch leads to this source.
-fn edits(patch: &Patch<str>, source: &str) -> Option<Edits> {
-    let source: Vec<_> = source.lines().collect();
-    let mut edits = Edits::default();
-    for hunk in patch.hunks() {
-        // An empty range names the line before it.
-        let mut number = hunk.new_range().start().checked_add(hunk.new_range().is_empty().into())?;
-        for line in hunk.lines() {
-            match line {
-                Line::Delete(text) => edits.remove_above(number, text),
-                Line::Context(text) | Line::Insert(text) => {
-                    if source.get(number.checked_sub(1)?)?.trim_end() != cleaned(text).trim_end() {
-                        return None;
-                    }
-                    if matches!(line, Line::Insert(_)) {
-                        edits.write(number, text);
-                    }
-                    number += 1;
-                }
-            }
-        }
-    }
-    Some(edits)
 }
 
 #[cfg(test)]

@@ -106,6 +106,9 @@ pub enum Command {
     Merge(MergeOptions),
     /// Set a package up for mutation testing inside `cargo test`
     Init {
+        /// Annotate only the modules in these files or folders
+        #[arg(value_name = "FILE")]
+        modules: Vec<PathBuf>,
         /// The package to set up
         #[arg(short, long, value_name = "NAME")]
         package: Option<String>,

@@ -110,6 +110,8 @@ fn execute(command: Command) -> Result<()> {
                 &workspace.selection.cargo_arguments(),
             )
         }
-        Command::Init { manifest_path, package } => init::init(manifest_path.as_deref(), package.as_deref()),
+        Command::Init { manifest_path, package, modules } => {
+            init::init(manifest_path.as_deref(), package.as_deref(), &modules)
+        }
     }
 }

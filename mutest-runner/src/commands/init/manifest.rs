@@ -3,7 +3,7 @@
 use super::line_end;
 use crate::error::{Context, Error, Result};
 use cargo_metadata::{Edition, Package, Target};
-use similar::{ChangeTag, TextDiff};
+use diffy::{DiffOptions, Line};
 use std::{
     fs, io,
     path::{Path, PathBuf},
@@ -39,13 +39,14 @@ impl TomlFile {
             return None;
         }
         let body = self.saved.trim_start_matches('\u{feff}');
-        let saved_lines: Vec<_> = body.split_inclusive('\n').collect();
+        let mut saved_lines = body.split_inclusive('\n');
         let mut text = self.saved[..self.saved.len() - body.len()].to_owned();
-        for change in TextDiff::from_lines(&before, &after).iter_all_changes() {
-            match (change.tag(), change.old_index()) {
-                (ChangeTag::Equal, Some(line)) => text += saved_lines[line],
-                (ChangeTag::Insert, _) => text += &change.value().replace('\n', line_end(body)),
-                _ => {}
+        let whole = DiffOptions::new().set_context_len(before.len()).create_patch(&before, &after);
+        for line in whole.hunks().iter().flat_map(|hunk| hunk.lines()) {
+            match line {
+                Line::Context(_) => text.extend(saved_lines.next()),
+                Line::Delete(_) => _ = saved_lines.next(),
+                Line::Insert(line) => text += &line.replace('\n', line_end(body)),
             }
         }
         Some((self.path.clone(), text))

@@ -19,22 +19,26 @@ use std::{
     path::{Path, PathBuf},
 };
 
-pub(crate) fn init(manifest_path: Option<&Path>, package: Option<&str>) -> Result<()> {
+/// With no `modules`, which are files or folders, it annotates the whole target.
+pub(crate) fn init(manifest_path: Option<&Path>, package: Option<&str>, modules: &[PathBuf]) -> Result<()> {
+    let found = |path: &PathBuf| path.canonicalize().when_asked_to(format_args!("find {}", path.display()));
+    let modules = modules.iter().map(found).collect::<Result<Vec<_>>>()?;
     let metadata = cargo::metadata(manifest_path)?;
-    let package = choose_package(&metadata, manifest_path, package)?;
+    let package = choose_package(&metadata, manifest_path, package, modules.first())?;
     let mut manifest = TomlFile::read(package.manifest_path.as_ref())?;
     let mut files = Vec::new();
     let mut is_idle = false;
-    for (target, sources) in choose_targets(package)? {
+    for (target, sources) in choose_targets(package, &modules)? {
         let has_harness = annotate::has_harness(&sources);
         if manifest.disable_harness(package, target) && !has_harness {
             let problem = format!("`{}` already has a test harness of its own", target.name);
             return Err(Error::Usage(format!("{problem}; `cargo mutest` can run on it as it is")));
         }
-        if !has_harness {
-            let root = annotate::annotate(&sources, target.is_bin())?;
-            is_idle |= !sources.has_tests() || !root.has_annotations;
-            files.push((PathBuf::from(&target.src_path), root.text));
+        if !has_harness || !modules.is_empty() {
+            let is_chosen = |file: &Path| modules.is_empty() || modules.iter().any(|it| holds(it, file));
+            let annotated = annotate::annotate(&sources, target.is_bin(), &is_chosen)?;
+            is_idle |= !has_harness && (!sources.has_tests() || !annotated.has_annotations);
+            files.extend(annotated.files);
         }
     }
     manifest.depend(dependency::source)?;
@@ -64,12 +68,14 @@ fn choose_package<'a>(
     metadata: &'a Metadata,
     manifest: Option<&Path>,
     name: Option<&str>,
+    module: Option<&PathBuf>,
 ) -> Result<&'a Package> {
     let packages = &metadata.packages;
     let found = if let Some(name) = name {
         packages.iter().find(|package| package.name == name)
     } else {
-        let here = env::current_dir().when_asked_to("find the current folder")?;
+        let here =
+            module.cloned().map_or_else(env::current_dir, Ok).when_asked_to("find the current folder")?;
         let nearest = here.ancestors().map(|folder| folder.join("Cargo.toml")).find(|path| path.exists());
         let wanted = manifest.map(PathBuf::from).or(nearest).and_then(|path| path.canonicalize().ok());
         let found = packages.iter().find(|package| package.manifest_path.canonicalize().ok() == wanted);
@@ -83,8 +89,14 @@ fn choose_package<'a>(
     })
 }
 
-/// The library if it has unit tests, else the binaries that have, else the main target.
-fn choose_targets(package: &Package) -> Result<Vec<(&Target, Crate)>> {
+fn holds(module: &Path, file: &Path) -> bool {
+    file.canonicalize().is_ok_and(|file| file.starts_with(module))
+}
+
+/// Of the targets that hold the modules: the library if it has unit tests, else the binaries that have,
+/// else the main target.
+fn choose_targets<'a>(package: &'a Package, modules: &[PathBuf]) -> Result<Vec<(&'a Target, Crate)>> {
+    let is_in = |sources: &Crate, module: &PathBuf| sources.texts.keys().any(|file| holds(module, file));
     let mut targets = Vec::new();
     for target in package.targets.iter().filter(|target| target.test) {
         if matches!(Kind::of(target), Some(Kind::Lib | Kind::Bin(_))) {
@@ -93,6 +105,7 @@ fn choose_targets(package: &Package) -> Result<Vec<(&Target, Crate)>> {
             targets.push((target, Crate::load(root, &|path| fs::read_to_string(path).ok())?));
         }
     }
+    targets.retain(|(_, sources)| modules.is_empty() || modules.iter().any(|module| is_in(sources, module)));
     targets.sort_by_key(|(target, _)| (target.is_bin(), package.name != target.name));
     if targets.iter().any(|(_, sources)| annotate::has_harness(sources)) {
         targets.retain(|(_, sources)| annotate::has_harness(sources));
@@ -101,6 +114,10 @@ fn choose_targets(package: &Package) -> Result<Vec<(&Target, Crate)>> {
         targets.truncate(if targets[0].0.is_bin() { usize::MAX } else { 1 });
     } else {
         targets.truncate(1);
+    }
+    if let Some(module) = modules.iter().find(|it| !targets.iter().any(|(_, sources)| is_in(sources, it))) {
+        let target = targets.first().map_or(&*package.name, |(target, _)| &target.name);
+        return Err(Error::Usage(format!("{} holds no module of `{target}`", module.display())));
     }
     if targets.is_empty() {
         return Err(Error::Usage(format!("`{}` has no library or binary that cargo tests", package.name)));

@@ -25,7 +25,12 @@ fn cargo_test_keeps_its_tests_and_gains_the_mutants() {
     let mut expected = test_names(&project);
     expected.insert("mutants".into());
 
-    project.mutest(&["init"]).exits(0);
+    let before = project.files();
+    project.mutest(&["init", "src/orders.rs", "Cargo.toml"]).exits(1).says("Cargo.toml holds no module");
+    assert_eq!(project.files(), before);
+    for module in ["src/orders.rs", "src/tiers.rs", "src/orders.rs"] {
+        project.mutest(&["init", module]).exits(0);
+    }
     assert!(project.read("Cargo.toml").starts_with(&manifest));
     let once = project.files();
     project.mutest(&["init"]).exits(0).says("already set up");
@@ -33,6 +38,9 @@ fn cargo_test_keeps_its_tests_and_gains_the_mutants() {
     assert_eq!(test_names(&project), expected);
     cargo_test(&project, &["--lib"]);
     assert_eq!(project.report().mutant("years >= 3", "years > 3").status, "Survived");
+    let files: BTreeSet<_> = project.report().mutants().into_iter().map(|mutant| mutant.file).collect();
+    assert_eq!(files, ["src/orders.rs", "src/tiers.rs"].map(String::from).into());
+    Outcome::of(project.command(env!("CARGO")).args(["package", "--offline"])).exits(0);
 }
 
 #[test]
