@@ -2,7 +2,7 @@
 
 use crate::change::{git::ChangedFile, sources::cleaned};
 use diffy::{Line, Patch};
-use mutest_core::mutant::Mutant;
+use mutest_core::mutant::{Location, Mutant};
 use std::collections::{BTreeSet, HashMap};
 
 /// By path from the workspace root.
@@ -72,8 +72,12 @@ impl ChangedLines {
     }
 
     pub fn touch(&self, mutant: &Mutant) -> bool {
-        let (first, last) = (mutant.location.start.line, mutant.location.end.line);
-        self.0.get(&mutant.file).is_some_and(|edits| {
+        self.touch_place(&mutant.file, mutant.location)
+    }
+
+    pub fn touch_place(&self, file: &str, location: Location) -> bool {
+        let (first, last) = (location.start.line, location.end.line);
+        self.0.get(file).is_some_and(|edits| {
             edits.written.range(first..=last).next().is_some()
                 || edits.removed_above.range(first + 1..).next().is_some_and(|&line| line <= last)
         })

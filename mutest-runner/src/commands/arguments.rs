@@ -165,6 +165,9 @@ pub struct RunOptions {
 
 #[derive(Args)]
 pub struct ListOptions {
+    /// List the mutants that are not made, each with the reason
+    #[arg(long, conflicts_with = "shard")]
+    pub withheld: bool,
     /// Print JSON
     #[arg(long)]
     pub json: bool,

@@ -85,6 +85,11 @@ impl Asked {
         self.files.is_empty() || self.files.iter().any(|place| place.holds(file, edit))
     }
 
+    pub fn holds_place(&self, file: &str, location: Location) -> bool {
+        self.names(file, location)
+            && self.change.as_ref().is_none_or(|it| it.lines.touch_place(file, location))
+    }
+
     pub fn holds(&self, mutant: &Mutant) -> bool {
         let touches = |change: &Change| change.lines.touch(mutant) || change.reached.contains(&mutant.id);
         (self.names(&mutant.file, mutant.location) || self.guarded.contains(&mutant.id))

@@ -1,4 +1,4 @@
-//! `list`: the mutants that a run would try.
+//! `list`: the mutants that a run would try, or those that are withheld.
 
 use super::{arguments::ListOptions, asked::Asked, project::Project};
 use crate::{
@@ -8,8 +8,9 @@ use crate::{
     report::count,
     report::terminal::harmless,
 };
-use mutest_core::mutant::{Id, Location, Mutant, Operator};
+use mutest_core::mutant::{Catalog, Id, Location, Mutant, Noise, Operator};
 use serde::Serialize;
+use std::collections::BTreeSet;
 
 /// Its fields have the names that they have in a report.
 #[derive(Serialize)]
@@ -24,10 +25,56 @@ struct Listed<'a> {
     description: &'a str,
 }
 
+impl<'a> Listed<'a> {
+    fn of(mutant: &'a Mutant) -> Self {
+        let Mutant {
+            id, ref file, ref function, operator, location, ref replacement, ref description, ..
+        } = *mutant;
+        Self { id, file, function, mutator_name: operator, location, replacement, description }
+    }
+}
+
+#[derive(Serialize)]
+struct Withheld<'a> {
+    #[serde(flatten)]
+    what: What<'a>,
+    reason: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rule: Option<Noise>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum What<'a> {
+    Mutant(Listed<'a>),
+    /// Code whose mutants cannot even be named, such as a macro's body.
+    Code {
+        file: &'a str,
+        location: Location,
+    },
+}
+
+impl Withheld<'_> {
+    fn place(&self) -> (&str, Location) {
+        let (What::Mutant(Listed { file, location, .. }) | What::Code { file, location }) = self.what;
+        (file, location)
+    }
+
+    fn line(&self) -> String {
+        let (file, Location { start, .. }) = self.place();
+        let what = if let What::Mutant(mutant) = &self.what { mutant.description } else { "no mutants" };
+        let rule = self.rule.map(|rule| format!(" (rule `{}`)", rule.name())).unwrap_or_default();
+        harmless(&format!("{file}:{}:{}  {what}: {}{rule}", start.line, start.column, self.reason)) + "\n"
+    }
+}
+
 pub fn list(options: &ListOptions) -> Result<()> {
-    let ListOptions { json, filter, part, selection } = options;
+    let ListOptions { withheld, json, filter, part, selection } = options;
     let project = Project::open(selection)?.filtered(filter);
     let asked = Asked::resolve(&project, &filter.files, part)?;
+    if *withheld {
+        return list_withheld(&project, &asked, *json);
+    }
     let catalogs = match &asked.change {
         Some(change) => &change.listed,
         None => &project.workspace.list(&project.settings)?,
@@ -39,7 +86,7 @@ pub fn list(options: &ListOptions) -> Result<()> {
     mutants.sort_by_key(|mutant| (&mutant.file, mutant.location.start));
 
     output::data(&if *json {
-        as_json(&mutants)?
+        as_json(mutants.iter().map(|mutant| Listed::of(mutant)))?
     } else {
         mutants.iter().map(|mutant| line(mutant)).collect()
     })?;
@@ -57,16 +104,44 @@ fn line(mutant: &Mutant) -> String {
     harmless(&format!("{id}  {file}:{}:{}  {description}", start.line, start.column)) + "\n"
 }
 
-fn as_json(mutants: &[&Mutant]) -> Result<String> {
-    let listed = mutants.iter().map(|mutant| Listed {
-        id: mutant.id,
-        file: &mutant.file,
-        function: &mutant.function,
-        mutator_name: mutant.operator,
-        location: mutant.location,
-        replacement: &mutant.replacement,
-        description: &mutant.description,
+fn list_withheld(project: &Project, asked: &Asked, json: bool) -> Result<()> {
+    let (settings, catalogs) = (&project.settings, project.workspace.list(&project.settings)?);
+    asked.check_files(&catalogs)?;
+    let included = catalogs.iter().filter(|catalog| !settings.excludes_file(&catalog.file));
+    let mut all = Vec::from_iter(included.flat_map(withheld_in).filter(|withheld| {
+        let (file, location) = withheld.place();
+        asked.holds_place(file, location)
+            && !matches!(&withheld.what, What::Mutant(it) if !settings.operators.contains(&it.mutator_name))
+    }));
+    all.sort_by(|one, other| one.place().cmp(&other.place()));
+    if json {
+        return output::data(&as_json(all.iter())?);
+    }
+    output::data(&all.iter().map(Withheld::line).collect::<String>())?;
+    let mutants = all.iter().filter(|withheld| matches!(withheld.what, What::Mutant(_)));
+    output::note(&count(mutants.count(), "withheld mutant"));
+    Ok(())
+}
+
+fn withheld_in(catalog: &Catalog) -> impl Iterator<Item = Withheld<'_>> {
+    let named = catalog.withheld.iter().map(|it| (&it.mutant, &it.reason, it.rule));
+    let skipped = catalog.mutants.iter().filter_map(|mutant| Some((mutant, mutant.skipped.as_ref()?, None)));
+    let mutants = named.chain(skipped).map(|(mutant, reason, rule)| Withheld {
+        what: What::Mutant(Listed::of(mutant)),
+        reason,
+        rule,
     });
-    serde_json::to_string_pretty(&listed.collect::<Vec<_>>())
-        .map_err(|error| Error::Internal(error.to_string()))
+    let starts = BTreeSet::from_iter(catalog.withheld.iter().map(|it| it.mutant.location.start));
+    let unnamed = catalog
+        .unmutated
+        .iter()
+        .filter(move |code| starts.range(code.location.start..code.location.end).next().is_none());
+    mutants.chain(unnamed.map(|code| {
+        let what = What::Code { file: &catalog.file, location: code.location };
+        Withheld { what, reason: &code.reason, rule: None }
+    }))
+}
+
+fn as_json(entries: impl Iterator<Item: Serialize>) -> Result<String> {
+    serde_json::to_string_pretty(&Vec::from_iter(entries)).map_err(|error| Error::Internal(error.to_string()))
 }

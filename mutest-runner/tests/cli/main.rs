@@ -8,6 +8,7 @@ mod ids;
 mod reports;
 mod rooms;
 mod runs;
+mod withheld;
 mod workflows;
 
 impl support::Project {
