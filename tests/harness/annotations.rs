@@ -94,6 +94,26 @@ fn the_attribute_takes_just_its_item_and_trips_no_lint() {
 }
 
 #[test]
+fn a_lint_may_be_forbidden_on_the_item_around_it_or_in_the_manifest() {
+    let source = "//! Docs.\n#[cfg_attr(test, mutest::mutate)]\npub fn f(n: u32) -> u32 { n + 1 }\n\
+                  #[test] fn t() { assert_eq!(f(1), 2); }";
+    let package = Package::library("forbidding", source);
+    let is_judged = || {
+        package.test("").exits(0);
+        assert_eq!(package.report().mutant("n + 1", "n - 1").status, "Killed");
+    };
+    let on_item = "#[forbid(unused, reason = \"tidy\")] pub fn";
+    let around = "#![forbid(unreachable_code, static_mut_refs, unexpected_cfgs)]";
+    for (old, new) in [("pub fn", on_item), ("//! Docs.", around)] {
+        package.replace("src/lib.rs", old, new);
+        is_judged();
+        package.replace("src/lib.rs", new, old);
+    }
+    package.add_to_manifest("[lints.rust]\nunused_parens = 'forbid'\n");
+    is_judged();
+}
+
+#[test]
 #[ignore = "needs clippy"]
 fn the_attribute_trips_none_of_clippys_lints() {
     Outcome::of(&mut items("linted-items").cargo("clippy --all-targets")).exits(0);

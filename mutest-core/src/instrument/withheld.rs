@@ -12,23 +12,31 @@ pub const COMPILE_TIME: &str = "it is evaluated at compile time";
 pub enum Withheld {
     /// No form of it is known to build, and to behave, as the edit would.
     Unsafe(&'static str),
+    /// It would be safe for std's types, but nothing shows that these are std's.
+    Unproven(&'static str),
     /// No switch can reach this code, so reports show it as not mutated.
     OutOfReach(&'static str),
     Noise(Noise),
 }
 
 impl Withheld {
-    /// The first of these reasons that is not switched off.
+    /// The first of these reasons that is not switched off. Noise is not worth judging by any means,
+    /// so its rules come first.
     pub fn first(reasons: &[Self], options: &Options) -> Option<Self> {
-        reasons
-            .iter()
-            .copied()
-            .find(|it| !matches!(it, Self::Noise(rule) if options.allowed_noise.contains(rule)))
+        let is_off =
+            |reason: &Self| matches!(reason, Self::Noise(rule) if options.allowed_noise.contains(rule));
+        reasons.iter().copied().filter(|it| !is_off(it)).min_by_key(|it| !matches!(it, Self::Noise(_)))
+    }
+
+    /// Whether the mutant still takes its turn when namesakes are numbered for their ids. What a
+    /// package shows of its types varies with other files, and must not move the ids in this one.
+    pub fn keeps_its_number(&self) -> bool {
+        matches!(self, Self::Unproven(_))
     }
 
     pub fn reason(self) -> &'static str {
         match self {
-            Self::Unsafe(reason) | Self::OutOfReach(reason) => reason,
+            Self::Unsafe(reason) | Self::Unproven(reason) | Self::OutOfReach(reason) => reason,
             Self::Noise(rule) => rule.reason(),
         }
     }

@@ -11,7 +11,8 @@ macro_rules! codes {
 
 codes! {
     Other Eq Ne Lt Le Gt Ge Add Sub Mul Div Rem BitAnd BitOr BitXor Shl Shr And Or
-    Min Max CheckedAdd CheckedSub SaturatingAdd SaturatingSub WrappingAdd WrappingSub Floor Ceil Not Neg
+    Min Max CheckedAdd CheckedSub SaturatingAdd SaturatingSub WrappingAdd WrappingSub Floor Ceil
+    StartsWith EndsWith Not Neg
     /// The operand itself, in place of a unary operator.
     Keep
     /// A number that wraps when nudged, as a literal does once lints are capped.
@@ -57,6 +58,8 @@ impl Code {
             SaturatingSub => &[SaturatingAdd],
             WrappingAdd => &[WrappingSub],
             WrappingSub => &[WrappingAdd],
+            StartsWith => &[EndsWith],
+            EndsWith => &[StartsWith],
             Floor => &[Ceil],
             Ceil => &[Floor],
             Not | Neg => &[Keep],

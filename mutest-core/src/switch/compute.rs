@@ -26,6 +26,7 @@ pub fn compute(code: Code, left: Scalar, right: Scalar, checked: bool) -> Outcom
         (Kind::Other | Kind::Nothing | Kind::Variant, _) => Err(Failure::Unknown),
         _ if code == Keep => Ok(left),
         _ if code.compares() && left.is_like(right) => Ok(Scalar::flag(holds(code, left.order(right)))),
+        _ if matches!(code, StartsWith | EndsWith) => affix(code, left, right).ok_or(Failure::Unknown),
         (Kind::Text, _) => Err(Failure::Unknown),
         (Kind::F32 | Kind::F64, _) => float(code, left, right),
         _ if matches!(code, Min | Max) && left.is_like(right) => {
@@ -75,6 +76,13 @@ pub fn holds(code: Code, order: Option<Ordering>) -> bool {
         Gt => order.is_gt(),
         _ => order.is_ge(),
     }
+}
+
+fn affix(code: Code, left: Scalar, right: Scalar) -> Option<Scalar> {
+    let (text, mut buffer) = (left.text()?, [0; 4]);
+    let letter = char::from_u32(right.bits as u32).filter(|_| right.kind == Kind::Char);
+    let part = right.text().or(letter.map(|letter| &*letter.encode_utf8(&mut buffer)))?;
+    Some(Scalar::flag(if code == StartsWith { text.starts_with(part) } else { text.ends_with(part) }))
 }
 
 fn bitwise(code: Code, left: Scalar, right: Scalar) -> Outcome {

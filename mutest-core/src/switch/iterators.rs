@@ -8,28 +8,92 @@ use super::{
     state::{chosen, end, hot, note},
     values::note_result,
 };
+use std::{iter::Sum, marker::PhantomData};
 
-/// `items.min()` or `items.max()`, as the key says.
-pub fn extreme<I: Iterator<Item: Ord>>(key: u64, items: I) -> Option<I::Item> {
-    let found = if (key as u8 == Code::Max as u8) != on(key) { items.max() } else { items.min() };
-    if let (true, Some(item)) = (hot(key), &found) {
-        note_result(key, operand!(item: I::Item));
-    }
-    found
+/// A probe for the receiver of `min`, `max`, `sum` or `rev`. Method lookup wraps an iterator that has
+/// std's method, and otherwise goes on through `Deref` to methods that leave the receiver as it is.
+pub struct Items<I>(Foreign, PhantomData<fn(I)>);
+
+pub struct Foreign;
+
+pub fn items<I>(_: &I) -> Items<I> {
+    Items(Foreign, PhantomData)
 }
 
-/// The items of a `sum()`, or only the greatest of them.
-pub fn summed<I: Iterator>(key: u64, items: I) -> Summed<I> {
-    let mutated = begin(key) != 0;
-    Summed {
-        items,
-        mutated,
-        done: false,
-        tally: Tally { key, count: 0, greatest: Scalar::OTHER, differs: false },
+impl<I> std::ops::Deref for Items<I> {
+    type Target = Foreign;
+
+    fn deref(&self) -> &Foreign {
+        &self.0
     }
 }
 
-pub struct Summed<I> {
+macro_rules! probes {
+    ($($method:ident: $bound:path,)*) => {$(
+        impl<I: $bound> Items<I> {
+            pub fn $method(&self, key: u64, items: I) -> Switched<I> {
+                Switched { key, items }
+            }
+        }
+
+        impl Foreign {
+            pub fn $method<I>(&self, key: u64, items: I) -> I {
+                if on(key) { end(Ending::Unswitchable) } else { items }
+            }
+        }
+    )*};
+}
+
+probes! {
+    ordered: Iterator<Item: Ord>,
+    summable: Iterator,
+    reversible: DoubleEndedIterator,
+}
+
+/// It has only the method that is called on it next.
+pub struct Switched<I> {
+    key: u64,
+    items: I,
+}
+
+impl<I: Iterator> Switched<I> {
+    /// Or the greatest, as the key and the switch say.
+    pub fn min(self) -> Option<I::Item>
+    where
+        I::Item: Ord,
+    {
+        let Self { key, items } = self;
+        let found = if (key as u8 == Code::Max as u8) != on(key) { items.max() } else { items.min() };
+        if let (true, Some(item)) = (hot(key), &found) {
+            note_result(key, operand!(item: I::Item));
+        }
+        found
+    }
+
+    pub fn max(self) -> Option<I::Item>
+    where
+        I::Item: Ord,
+    {
+        self.min()
+    }
+
+    /// Of all the items, or only of the greatest.
+    pub fn sum<S: Sum<I::Item>>(self) -> S {
+        let Self { key, items } = self;
+        if !hot(key) {
+            return items.sum();
+        }
+        let tally = Tally { key, count: 0, greatest: Scalar::OTHER, differs: false };
+        S::sum(Summed { items, mutated: begin(key) != 0, done: false, tally })
+    }
+
+    /// Or the items as they are.
+    pub fn rev(self) -> Reversed<I> {
+        Reversed { key: self.key, forwards: begin(self.key) != 0, taken: 0, items: self.items }
+    }
+}
+
+struct Summed<I> {
     items: I,
     mutated: bool,
     done: bool,
@@ -103,11 +167,6 @@ fn note_count(key: u64, count: usize, differs: bool) {
     }
 }
 
-/// `items.rev()`, or the items as they are.
-pub fn reversed<I: DoubleEndedIterator>(key: u64, items: I) -> Reversed<I> {
-    Reversed { key, forwards: begin(key) != 0, taken: 0, items }
-}
-
 #[derive(Clone, Debug)]
 pub struct Reversed<I> {
     key: u64,
@@ -147,43 +206,11 @@ impl<I: DoubleEndedIterator> DoubleEndedIterator for Reversed<I> {
         self.taken = 2;
         if self.forwards { self.items.next_back() } else { self.items.next() }
     }
+
+    fn nth_back(&mut self, skipped: usize) -> Option<I::Item> {
+        self.taken = 2;
+        if self.forwards { self.items.nth_back(skipped) } else { self.items.nth(skipped) }
+    }
 }
 
 impl<I: DoubleEndedIterator + ExactSizeIterator> ExactSizeIterator for Reversed<I> {}
-
-/// The one type that a function returning `impl Iterator` gives, with or without its body.
-pub enum Replaced<I: Iterator> {
-    Original(I),
-    Empty,
-    Once(fn() -> I::Item),
-}
-
-impl<I: Iterator> Iterator for Replaced<I> {
-    type Item = I::Item;
-
-    fn next(&mut self) -> Option<I::Item> {
-        match *self {
-            Self::Original(ref mut items) => items.next(),
-            Self::Empty => None,
-            Self::Once(make) => {
-                *self = Self::Empty;
-                Some(make())
-            }
-        }
-    }
-
-    fn nth(&mut self, skipped: usize) -> Option<I::Item> {
-        match self {
-            Self::Original(items) => items.nth(skipped),
-            _ => self.next().filter(|_| skipped == 0),
-        }
-    }
-
-    fn size_hint(&self) -> (usize, Option<usize>) {
-        match self {
-            Self::Original(items) => items.size_hint(),
-            Self::Empty => (0, Some(0)),
-            Self::Once(_) => (1, Some(1)),
-        }
-    }
-}

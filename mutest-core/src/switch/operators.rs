@@ -32,6 +32,45 @@ pub fn assign<L: ?Sized, R>(key: u64, left: *mut L, right: &R) -> u8 {
     if hot(key) { decide(key, operand!(left: L), operand!(right: R), true) } else { ORIGINAL }
 }
 
+/// The operands of [`operate`] or [`assign`], where reaching them may run a user's `Deref` or `Index`.
+pub struct Places<L: ?Sized, R: ?Sized>(Option<(*const L, *const R)>);
+
+impl<L: ?Sized, R: ?Sized> Places<L, R> {
+    pub const UNREAD: Self = Self(None);
+
+    /// Whether the switch computes with these types, so that the site will not reach them again.
+    pub fn are_wanted(&self, key: u64) -> bool {
+        computes(key, type_name::<L>(), type_name::<R>())
+    }
+
+    pub fn at(left: *const L, right: *const R) -> Self {
+        Self(Some((left, right)))
+    }
+
+    pub fn operate(self, key: u64) -> u8 {
+        self.decide(key, false)
+    }
+
+    pub fn assign(self, key: u64) -> u8 {
+        self.decide(key, true)
+    }
+
+    fn decide(self, key: u64, assigns: bool) -> u8 {
+        const UNKNOWN: Operand = Operand { type_name: "", pointer: std::ptr::null() };
+        match self.0 {
+            Some((left, right)) => decide(key, operand!(left: L), operand!(right: R), assigns),
+            None => decide(key, UNKNOWN, UNKNOWN, assigns),
+        }
+    }
+}
+
+#[inline(never)]
+fn computes(key: u64, left: &str, right: &str) -> bool {
+    let code = Code::of(key);
+    (code.compares() || key as u8 & Code::OWN_ARMS == 0)
+        && compute(code, Scalar::example(left), Scalar::example(right), false).is_ok()
+}
+
 pub fn take<T>() -> T {
     let mut result = MaybeUninit::<T>::uninit();
     deliver(type_name::<T>(), result.as_mut_ptr() as *mut u8);
@@ -92,7 +131,7 @@ pub(super) fn fail(outcome: Outcome) -> ! {
     }
 }
 
-fn observe(record: &mut Record, code: Code, a: Scalar, b: Scalar, checked: bool) {
+pub(super) fn observe(record: &mut Record, code: Code, a: Scalar, b: Scalar, checked: bool) {
     record.left.add(a);
     record.right.add(b);
     let original = compute(code, a, b, checked);

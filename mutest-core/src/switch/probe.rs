@@ -17,6 +17,9 @@ pub fn types<L, R, Output>(_: &L, _: &R) -> Types<L, R, Output> {
 }
 
 impl<L, R, Output> Types<L, R, Output> {
+    /// For operands that must not be evaluated: a call of [`types`] that never runs gives the types.
+    pub const ANY: Self = Self(Missing(PhantomData));
+
     /// Ties `Output` to the original operator's result.
     pub fn result(&self, value: Output) -> Output {
         value

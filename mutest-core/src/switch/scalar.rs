@@ -123,12 +123,14 @@ impl Scalar {
         Self::new(kind, width, 0)
     }
 
+    /// Some value of the type that `read` would find.
+    pub fn example(type_name: &str) -> Self {
+        Self::blank(referent(type_name).0).with(1)
+    }
+
     /// Looks through any number of references.
     pub fn read(operand: Operand) -> Self {
-        let (mut name, mut references) = (operand.type_name.as_bytes(), 0);
-        while let [b'&', b'm', b'u', b't', b' ', rest @ ..] | [b'&', rest @ ..] = name {
-            (name, references) = (rest, references + 1);
-        }
+        let (name, mut references) = referent(operand.type_name);
         let blank = Self::blank(name);
         // SAFETY: the operand points to a live value of the named type, which may be a packed field.
         unsafe {
@@ -214,6 +216,14 @@ impl Scalar {
         (self.kind == Kind::Text).then(|| unsafe { std::str::from_utf8_unchecked(&*bytes) })
     }
 
+    /// Whether both are text, and the other lies within this one.
+    pub fn encloses(self, other: Self) -> bool {
+        let ends = |text: Self| (text.bits as usize, text.bits as usize + (text.bits >> 64) as usize);
+        (self.kind, other.kind) == (Kind::Text, Kind::Text)
+            && ends(self).0 <= ends(other).0
+            && ends(other).1 <= ends(self).1
+    }
+
     pub fn float(self) -> f64 {
         if self.kind == Kind::F32 {
             f32::from_bits(self.bits as u32).into()
@@ -237,6 +247,15 @@ impl Scalar {
             _ => Some(self.bits.cmp(&other.bits)),
         }
     }
+}
+
+/// The name of the type behind all references, and how many those are.
+fn referent(type_name: &str) -> (&[u8], usize) {
+    let (mut name, mut references) = (type_name.as_bytes(), 0);
+    while let [b'&', b'm', b'u', b't', b' ', rest @ ..] | [b'&', rest @ ..] = name {
+        (name, references) = (rest, references + 1);
+    }
+    (name, references)
 }
 
 fn text_bits(text: &str) -> u128 {

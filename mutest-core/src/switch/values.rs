@@ -2,13 +2,14 @@
 
 use super::{
     board::Ending,
-    branches::on,
+    branches::{on, test},
     code::{Code, variant::*},
     compute::{compute, neighbour, nudge},
-    operators::fail,
+    operators::{fail, same},
     scalar::{Kind, Operand, Scalar, operand, variant_of},
     state::{chosen, end, hot, note, overflow_checks},
 };
+pub use std::ops::Bound;
 use std::ops::RangeInclusive;
 
 /// A numeric literal, a numeric constant or the end of a range.
@@ -73,16 +74,30 @@ pub fn returned<T>(key: u64, value: T) -> T {
     value
 }
 
-/// Gives back the whole text in place of its trimmed part.
-pub fn untrimmed<Whole: ?Sized, Part>(key: u64, whole: &Whole, mut part: Part) -> Part {
-    if hot(key) {
-        let place = &raw mut part;
-        untrim(key, operand!(whole: Whole), operand!(place: Part));
-    }
-    part
+/// The bounds of `start..end` or of `start..=end`, as the key says, or else those of the other.
+pub fn bounds<T>(key: u64, start: Bound<T>, end: T) -> (Bound<T>, Bound<T>) {
+    let is_inclusive = (key as u8 == Code::InclusiveEnd as u8) != on(key);
+    (start, if is_inclusive { Bound::Included(end) } else { Bound::Excluded(end) })
 }
 
-fn store(place: Operand, value: Scalar) {
+/// Records the verdict of a `filter`'s predicate.
+pub fn tested<T>(key: u64, verdict: T) -> T {
+    if hot(key) {
+        let place = &verdict;
+        let value = Scalar::read(operand!(place: T));
+        if value.kind == Kind::Bool {
+            test(key, value.bits != 0);
+        }
+    }
+    verdict
+}
+
+/// The verdict of a predicate that is left out.
+pub fn passed<T>(key: u64) -> T {
+    same(test(key, true))
+}
+
+pub(super) fn store(place: Operand, value: Scalar) {
     // SAFETY: every caller made `place` from a mutable local.
     if !unsafe { value.write(place.type_name, (*place.pointer).cast_mut()) } {
         end(Ending::Unswitchable);
@@ -134,23 +149,4 @@ fn note_return(key: u64, result: Operand, discriminant: *const isize) {
             record.blind();
         }
     });
-}
-
-#[inline(never)]
-fn untrim(key: u64, whole: Operand, part: Operand) {
-    let text = Scalar::read(whole);
-    let texts =
-        text.text().zip(Scalar::read(part).text()).filter(|_| part.type_name == "&str" && !text.in_some);
-    note(key, |record| match texts {
-        Some((whole, part)) => {
-            record.left.add(text);
-            record.mark(ONLY, whole.len() != part.len());
-        }
-        None => record.blind(),
-    });
-    if chosen(key) != 0 {
-        let Some((whole, _)) = texts else { end(Ending::Unswitchable) };
-        // SAFETY: `part` is a local `&str` that borrows from this same text.
-        unsafe { (*part.pointer).cast_mut().cast::<&str>().write(whole) };
-    }
 }

@@ -1,12 +1,21 @@
 //! Odd but legal programs still compile, and pass their own assertions, once instrumented.
 
 use crate::instrument_with;
-use std::{fs, path::Path, process::Command};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
 use tempfile::TempDir;
 
 /// Each with its edition.
-const CASES: [(&str, &str); 4] =
-    [("borrows", "2024"), ("inference", "2021"), ("places", "2024"), ("first_edition", "2015")];
+const CASES: [(&str, &str); 5] = [
+    ("borrows", "2024"),
+    ("inference", "2021"),
+    ("places", "2024"),
+    ("first_edition", "2015"),
+    ("foreign", "2024"),
+];
 
 /// A folder in which programs can link the switch.
 pub struct Workbench(TempDir);
@@ -14,17 +23,34 @@ pub struct Workbench(TempDir);
 impl Workbench {
     pub fn new() -> Self {
         let bench = Self(tempfile::tempdir().unwrap());
-        let switch = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/switch/mod.rs");
-        succeed(bench.rustc("2024").args(["--crate-type=rlib", "--crate-name=switch"]).arg(switch));
+        bench.build_library("switch", "src/switch/mod.rs");
+        bench.build_library("dep", "tests/cases/other_crate.rs");
         bench
+    }
+
+    fn build_library(&self, name: &str, file: &str) {
+        succeed(self.rustc("2024").args(["--crate-type=rlib", "--crate-name", name]).arg(in_package(file)));
     }
 
     #[track_caller]
     pub fn build_and_run(&self, name: &str, edition: &str, source: &str) {
         let file = format!("{name}.rs");
         fs::write(self.0.path().join(&file), source).unwrap();
-        succeed(self.rustc(edition).args([&file, "--extern=switch=libswitch.rlib"]));
-        succeed(&mut Command::new(self.0.path().join(name)));
+        let kind = if source.contains("#[test]") { "--test" } else { "--crate-type=bin" };
+        let crates = ["--extern=switch=libswitch.rlib", "--extern=dep=libdep.rlib"];
+        succeed(self.rustc(edition).args([&file, kind]).args(crates));
+        succeed(Command::new(self.0.path().join(name)).current_dir(&self.0));
+    }
+
+    #[track_caller]
+    fn try_both_forms(&self, name: &str, edition: &str, file: &str) {
+        let source = fs::read_to_string(in_package(file)).unwrap();
+        for plain_copy in [false, true] {
+            let instrumented = instrument_with(&source, |options| {
+                (options.plain_copy, options.edition_2015) = (plain_copy, edition == "2015");
+            });
+            self.build_and_run(name, edition, &instrumented.unwrap().text());
+        }
     }
 
     fn rustc(&self, edition: &str) -> Command {
@@ -45,16 +71,18 @@ fn succeed(command: &mut Command) {
     assert!(output.status.success(), "{command:?}\n{}", String::from_utf8_lossy(&output.stderr));
 }
 
+fn in_package(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
 #[test]
 fn odd_programs_work_in_both_forms() {
-    let (cases, bench) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases"), Workbench::new());
+    let bench = Workbench::new();
     for (name, edition) in CASES {
-        let source = fs::read_to_string(cases.join(format!("{name}.rs"))).unwrap();
-        for plain_copy in [false, true] {
-            let instrumented = instrument_with(&source, |options| {
-                (options.plain_copy, options.edition_2015) = (plain_copy, edition == "2015");
-            });
-            bench.build_and_run(name, edition, &instrumented.unwrap().text());
-        }
+        bench.try_both_forms(name, edition, &format!("tests/cases/{name}.rs"));
+    }
+    bench.build_library("dep", "../tests/cases/unknown-types/builds/dep/src/lib.rs");
+    for name in ["builds", "borrowed-result"] {
+        bench.try_both_forms(name, "2024", &format!("../tests/cases/unknown-types/{name}/src/lib.rs"));
     }
 }

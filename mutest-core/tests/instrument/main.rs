@@ -13,6 +13,7 @@ mod outlines;
 mod parentheses;
 mod properties;
 mod switching;
+mod typed;
 mod withheld;
 
 use mutest_core::{

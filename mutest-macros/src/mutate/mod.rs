@@ -1,5 +1,6 @@
 //! `#[mutate]`: the whole file is instrumented, as `cargo mutest` does it, and the item takes its share.
 
+mod lints;
 mod registration;
 pub mod source;
 mod splice;

@@ -1,5 +1,6 @@
 //! A source file, instrumented once however many annotations it holds.
 
+use super::lints;
 use crate::{compiler::Compiler, file_module::Overlay, survey};
 use mutest_core::paths;
 use mutest_core::{
@@ -160,6 +161,7 @@ impl Package {
     fn read(compiler: &Compiler) -> Self {
         let mut facts = Facts::default();
         learn_from(&compiler.package.join("src"), &mut facts, &mut HashSet::new());
+        lints::cap_if_forbidden(compiler, &facts);
         let folders = [&compiler.package, &compiler.workspace];
         let settings_file =
             folders.iter().map(|folder| folder.join("mutest.toml")).find(|path| path.is_file());

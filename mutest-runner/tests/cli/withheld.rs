@@ -38,5 +38,8 @@ fn list_shows_each_withheld_mutant_with_its_reason() {
     let listed: Vec<Value> = serde_json::from_str(&listed).unwrap();
     let fields = |entry: &Value| json!([entry["file"], entry["replacement"], entry["rule"], entry["reason"]]);
     assert_eq!(fields(&listed[0]), json!(["src/lib.rs", "9", "capacity", "it is a hint of capacity"]));
-    assert_eq!(fields(listed.last().unwrap()), json!(["src/lib.rs", "1", null, "it is in the body of a macro"]));
+    assert_eq!(
+        fields(listed.last().unwrap()),
+        json!(["src/lib.rs", "1", null, "it is in the body of a macro"])
+    );
 }

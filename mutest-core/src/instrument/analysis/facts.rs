@@ -1,11 +1,20 @@
 //! What a quick look at all of a package's tokens tells about the names in it.
 
-use super::{Class, syntax::is_among};
+use super::{Class, origins::Origins, syntax::is_among};
 use crate::source::Source;
 use std::collections::{HashMap, HashSet};
 
 #[derive(Debug, Default)]
 pub struct Facts {
+    pub(super) origins: Origins,
+    /// Whether it names a way for a mere read to run code, such as `Deref`.
+    pub(super) has_hidden_calls: bool,
+    /// Whether one of its own `deref`s or `index`es has a statement that may have effects.
+    pub(super) has_busy_places: bool,
+    forbidden: HashSet<String>,
+    /// Methods that give a borrow.
+    lending: HashSet<String>,
+    generic: HashSet<String>,
     functions: HashSet<String>,
     diverging: HashSet<String>,
     /// Methods that take `self` by value.
@@ -22,7 +31,15 @@ pub struct Facts {
 impl Facts {
     /// The order in which files are learnt makes no difference.
     pub fn learn(&mut self, source: &str) {
-        with_words(source, |words| (0..words.len()).for_each(|start| self.note(&words[start..])));
+        with_words(source, |words| {
+            self.origins.learn(words);
+            (0..words.len()).for_each(|start| self.note(&words[start..]));
+        });
+    }
+
+    /// The lints that its `forbid` attributes name.
+    pub fn forbidden_lints(&self) -> impl Iterator<Item = &str> {
+        self.forbidden.iter().map(String::as_str)
     }
 
     fn note(&mut self, words: &[&str]) {
@@ -36,7 +53,25 @@ impl Facts {
                 if signature.windows(3).any(|three| three == ["-", ">", "!"]) {
                     self.diverging.insert(name.into());
                 }
+                if signature.iter().skip_while(|word| **word != "-").any(|word| is_among(word, "& '")) {
+                    self.lending.insert(name.into());
+                }
+                if is_among(name, "deref deref_mut index index_mut") {
+                    let body = up_to(rest.get(signature.len() + 1..).unwrap_or(&[]), "}");
+                    let mut statements =
+                        body.split(|word| *word == ";").rev().skip(1).flat_map(|it| it.first());
+                    self.has_busy_places |=
+                        statements.any(|first| *first != "let" && !first.contains("assert"));
+                }
+                self.generic.extend(rest.starts_with(&["<"]).then(|| name.into()));
                 self.functions.insert(name.into());
+            }
+            ["forbid", "(", ref rest @ ..] => {
+                let lints = up_to(rest, ") reason").split(|word| *word == ",");
+                self.forbidden.extend(lints.filter(|path| !path.is_empty()).map(<[_]>::concat));
+            }
+            ["Deref" | "DerefMut" | "Index" | "IndexMut" | "AsRef" | "LazyCell" | "LazyLock", ..] => {
+                self.has_hidden_calls = true
             }
             ["macro_rules", "!", name, ..] => _ = self.macros.insert(name.into()),
             ["repr", "(", ..] if up_to(words, "]").contains(&"packed") => self
@@ -82,6 +117,14 @@ impl Facts {
 
     pub fn has_static_default(&self, type_name: &str) -> bool {
         self.static_defaults.contains(type_name)
+    }
+
+    pub(super) fn is_generic(&self, function: &str) -> bool {
+        self.generic.contains(function)
+    }
+
+    pub(super) fn has_lending(&self, method: &str) -> bool {
+        self.lending.contains(method)
     }
 
     pub(super) fn has_consuming(&self, method: &str) -> bool {

@@ -10,10 +10,10 @@ use std::ops::Range;
 use syn::Expr;
 
 /// Methods of std that borrow their receiver, beyond those that only read it.
-const BORROWING_METHODS: &str = "push push_str push_back push_front pop insert remove extend \
+pub const BORROWING_METHODS: &str = "push push_str push_back push_front pop insert remove extend \
     extend_from_slice clear truncate iter iter_mut next peek clone to_string to_owned chars entry \
     get_mut sort";
-const CONSUMING_METHODS: &str = "finish commit rollback close unlock release end unwrap expect for_each \
+pub const CONSUMING_METHODS: &str = "finish commit rollback close unlock release end unwrap expect for_each \
     count map rev filter collect chain zip fold sum cloned copied";
 
 impl Analysis<'_> {
@@ -52,7 +52,7 @@ impl Analysis<'_> {
     }
 
     /// Whether it cannot stand while a shared borrow of its variable lives.
-    fn may_change(&self, mention: &Mention) -> bool {
+    pub(super) fn may_change(&self, mention: &Mention) -> bool {
         match &mention.used_as {
             Use::Read | Use::Matched => false,
             Use::Borrowed { mutably } => *mutably,
@@ -63,7 +63,7 @@ impl Analysis<'_> {
         }
     }
 
-    fn may_move(&self, mention: &Mention) -> bool {
+    pub(super) fn may_move(&self, mention: &Mention) -> bool {
         match &mention.used_as {
             Use::Read | Use::Borrowed { .. } | Use::Assigned => false,
             Use::Receiver(method) => {
@@ -72,6 +72,10 @@ impl Analysis<'_> {
             }
             Use::Value | Use::Matched | Use::Unknown => true,
         }
+    }
+
+    pub(super) fn can_follow(&self, later: &Mention) -> bool {
+        !self.function.cannot_follow.iter().any(|bytes| bytes.contains(&later.offset))
     }
 
     /// The variables whose move in `bytes` may end a borrow that later code needs ended.
@@ -95,12 +99,9 @@ impl Analysis<'_> {
                 .filter(|word| !matches!(*word, "std" | "core" | "mem" | ":"))
                 .take(3)
                 .eq(["drop", "(", name]);
-            let can_follow = |other: &&Mention| {
-                !self.function.cannot_follow.iter().any(|bytes| bytes.contains(&other.offset))
-            };
             let is_finished = is_dropped
                 || (local.repeats == self.function.repeats
-                    && later.iter().filter(can_follow).all(|other| other.place[0] != *name));
+                    && self.later_uses(local, bytes.end).next().is_none());
             let ends_borrow = later.iter().any(|other| local.lenders.contains(&other.place[0]));
             // A value that was never borrowed, and is gone before an `await`, need not be `Send`.
             let leaves_future = self.function.last_await > bytes.end
@@ -116,22 +117,6 @@ impl Analysis<'_> {
             }
         }
         names.into_iter().cloned().collect()
-    }
-
-    pub fn may_diverge(&self, call: &Expr) -> bool {
-        let name = callee(call).unwrap_or_default();
-        let module = match call {
-            Expr::Call(syn::ExprCall { func, .. }) => {
-                if let Expr::Path(it) = &**func {
-                    qualifier(&it.path)
-                } else {
-                    None
-                }
-            }
-            _ => None,
-        };
-        self.options.facts.may_diverge(&name, module.as_deref())
-            || (self.function.names_never && self.local(&name).is_some())
     }
 
     /// Whether an assignment to `target`, which stands at `statement`, only ever overwrites a live value.
@@ -278,24 +263,5 @@ impl Analysis<'_> {
         self.function.has_unsafe
             || runs_any(later, |inner| matches!(inner, Expr::Await(_)))
             || self.mentions_in(self.bytes(later)).iter().any(|mention| exposed.contains(&&mention.place[0]))
-    }
-
-    /// Whether leaving it out, or running it once more, could show only through its value.
-    pub fn is_pure(&self, expr: &Expr) -> bool {
-        let on_std_types = |operand: &Expr| {
-            let known = self.type_of(operand);
-            known.is_primitive() || known.class == super::Class::Text
-        };
-        is_calm(expr)
-            && !runs_any(expr, |inner| match inner {
-                Expr::Binary(binary) if matches!(binary.op, syn::BinOp::And(_) | syn::BinOp::Or(_)) => false,
-                Expr::Binary(binary) => !on_std_types(&binary.left),
-                Expr::Index(_) => self.options.facts.defines("index"),
-                Expr::Unary(_) => ["deref", "not", "neg"].iter().any(|name| self.options.facts.defines(name)),
-                Expr::MethodCall(call) => {
-                    self.options.facts.defines(&call.method.to_string()) && !on_std_types(&call.receiver)
-                }
-                _ => false,
-            })
     }
 }

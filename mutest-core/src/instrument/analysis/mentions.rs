@@ -1,6 +1,6 @@
 //! Where a function's body names its variables, and what it does with them there.
 
-use super::{facts::is_name_character, syntax::*};
+use super::{facts::is_name_character, scope::names_bound_by, syntax::*};
 use proc_macro2::{TokenStream, TokenTree};
 use syn::{Expr, spanned::Spanned, visit::Visit};
 
@@ -24,22 +24,34 @@ pub struct Mention {
     pub place: Vec<String>,
     pub offset: usize,
     pub used_as: Use,
+    /// Where the last `let` of its name that is in scope ends, or zero.
+    pub declared_at: usize,
 }
 
 /// In source order.
 pub fn mentions(body: &syn::Block) -> Vec<Mention> {
-    let mut found = Mentions(Vec::new());
+    let mut found = Mentions::default();
     found.visit_block(body);
-    found.0.sort_by_key(|mention| mention.offset);
-    found.0
+    found.all.sort_by_key(|mention| mention.offset);
+    found.all
 }
 
-struct Mentions(Vec<Mention>);
+#[derive(Default)]
+struct Mentions {
+    all: Vec<Mention>,
+    /// Each name that a `let` in scope binds, and where that ends.
+    lets: Vec<(String, usize)>,
+}
 
 impl Mentions {
+    fn push(&mut self, place: Vec<String>, offset: usize, used_as: Use) {
+        let declared_at = self.lets.iter().rfind(|(name, _)| *name == place[0]).map_or(0, |(_, end)| *end);
+        self.all.push(Mention { place, offset, used_as, declared_at });
+    }
+
     fn add(&mut self, expr: &Expr, used_as: Use) {
         match simple_place(expr) {
-            Some(place) => self.0.push(Mention { place, offset: expr.span().byte_range().start, used_as }),
+            Some(place) => self.push(place, expr.span().byte_range().start, used_as),
             None => self.visit_expr(expr),
         }
     }
@@ -51,15 +63,12 @@ impl Mentions {
                 // A doc comment reaches a macro as an attribute.
                 TokenTree::Group(group) if is_doc_comment(&group) => {}
                 TokenTree::Group(group) => self.add_tokens(group.stream(), used_as),
-                TokenTree::Ident(name) => {
-                    self.0.push(Mention { place: vec![name.to_string()], offset, used_as: used_as.clone() })
-                }
+                TokenTree::Ident(name) => self.push(vec![name.to_string()], offset, used_as.clone()),
                 TokenTree::Literal(text) => {
-                    self.0.extend(text.to_string().split('{').skip(1).map(|captured| {
-                        let name =
-                            captured.chars().take_while(|&character| is_name_character(character)).collect();
-                        Mention { place: vec![name], offset, used_as: Use::Read }
-                    }))
+                    for captured in text.to_string().split('{').skip(1) {
+                        let name = captured.chars().take_while(|&character| is_name_character(character));
+                        self.push(vec![name.collect()], offset, Use::Read);
+                    }
                 }
                 TokenTree::Punct(_) => {}
             }
@@ -101,6 +110,21 @@ impl Visit<'_> for Mentions {
             }
             _ => syn::visit::visit_expr(self, expr),
         }
+    }
+
+    fn visit_block(&mut self, block: &syn::Block) {
+        let outer = self.lets.len();
+        for statement in &block.stmts {
+            self.visit_stmt(statement);
+            // Under a `cfg`, it may bind nothing.
+            if let syn::Stmt::Local(local) = statement
+                && local.attrs.is_empty()
+            {
+                let end = local.semi_token.span.byte_range().end;
+                self.lets.extend(names_bound_by(&local.pat).into_iter().map(|name| (name, end)));
+            }
+        }
+        self.lets.truncate(outer);
     }
 
     fn visit_local_init(&mut self, init: &syn::LocalInit) {

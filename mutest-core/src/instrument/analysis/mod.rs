@@ -7,6 +7,9 @@ mod facts;
 mod flow;
 mod macros;
 mod mentions;
+mod origins;
+mod purity;
+mod reliance;
 mod role;
 mod scope;
 mod structs;
@@ -15,7 +18,7 @@ mod types;
 
 pub use compile_time::CompileTime;
 pub use facts::Facts;
-pub use role::{ObservedAt, Role, Test};
+pub use role::{Branch, ObservedAt, Role, Test};
 pub use scope::Scope;
 pub use structs::is_bare_name;
 pub use types::{Class, Held, Type};

@@ -7,7 +7,7 @@ use crate::{
     switch::Code,
 };
 use std::ops::Range;
-use syn::{Expr, Pat, UnOp};
+use syn::{Expr, Pat, UnOp, spanned::Spanned};
 
 /// Methods whose result does not borrow from their receiver or arguments.
 const BORROWS_BRIEFLY: &str =
@@ -29,10 +29,14 @@ pub struct Role {
     pub test: Option<Test>,
     /// The name of the function or method that it is passed to.
     pub argument_of: Option<String>,
+    /// The branch whose last statement it is, if any.
+    pub ends: Option<Branch>,
     pub is_receiver: bool,
     pub is_negated: bool,
     /// Either kind of range would do here.
     pub takes_any_range: bool,
+    /// It goes to a method of std that takes any pair of bounds.
+    pub takes_bounds: bool,
     /// It is an iterator whose type nothing names.
     pub is_consumed: bool,
     pub is_borrowed: bool,
@@ -40,6 +44,15 @@ pub struct Role {
     pub is_borrowed_briefly: bool,
     /// Why it must stay as it is, with all that is in it.
     pub frozen: Option<Withheld>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Branch {
+    /// Of the outermost `if` or `match` that it ends.
+    pub start: usize,
+    pub block_start: usize,
+    /// Whether the other branches may give a value, which only a semicolon or a caller receives.
+    pub may_have_value: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -57,6 +70,7 @@ pub enum Test {
 /// The operator at which a literal's mutants are observed.
 #[derive(Clone)]
 pub struct ObservedAt {
+    /// Zero if that site is withheld, and only lends the literal its subject.
     pub site: u64,
     /// The variants that record a greater and a lesser literal.
     pub variants: [u8; 2],
@@ -78,6 +92,55 @@ impl Analysis<'_> {
 
     /// Gives their roles to the parts of an expression that has this one.
     pub fn pass_roles_down(&mut self, expr: &Expr, role: &Role) {
+        self.pass_role_to_parts(expr, role);
+        self.mark_ends_of_branches(expr, role);
+    }
+
+    fn mark_ends_of_branches(&mut self, expr: &Expr, role: &Role) {
+        let outer = |first: proc_macro2::Span, may_have_value: bool| {
+            let start = first.byte_range().start;
+            let branch = role.ends.unwrap_or(Branch { start, block_start: start, may_have_value: false });
+            Branch {
+                may_have_value: may_have_value || (branch.may_have_value && role.semicolon.is_none()),
+                ..branch
+            }
+        };
+        let (branch, block, parts) = match expr {
+            Expr::If(it) => {
+                let otherwise = Vec::from_iter(it.else_branch.iter().map(|(_, otherwise)| &**otherwise));
+                (
+                    outer(it.if_token.span, role.semicolon.is_some() && !otherwise.is_empty()),
+                    Some(&it.then_branch),
+                    otherwise,
+                )
+            }
+            Expr::Match(it) => (
+                outer(it.match_token.span, role.semicolon.is_some()),
+                None,
+                it.arms.iter().map(|arm| &*arm.body).collect(),
+            ),
+            Expr::Closure(it) => {
+                let is_unit = role
+                    .argument_of
+                    .as_ref()
+                    .is_some_and(|name| is_among(name, "for_each inspect spawn scope call_once"));
+                (outer(it.body.span(), !is_unit), None, vec![&*it.body])
+            }
+            Expr::Block(syn::ExprBlock { block, .. }) | Expr::Unsafe(syn::ExprUnsafe { block, .. }) => {
+                let Some(branch) = role.ends else { return };
+                (branch, Some(block), Vec::new())
+            }
+            _ => return,
+        };
+        parts.into_iter().for_each(|part| self.role(part).ends = Some(branch));
+        if let Some((block, Some(syn::Stmt::Expr(last, _)))) = block.map(|block| (block, block.stmts.last()))
+        {
+            self.role(last).ends =
+                Some(Branch { block_start: block.brace_token.span.open().byte_range().start, ..branch });
+        }
+    }
+
+    fn pass_role_to_parts(&mut self, expr: &Expr, role: &Role) {
         match expr {
             Expr::Paren(inner) => {
                 let inner = self.role(&*inner.expr);
@@ -95,7 +158,11 @@ impl Analysis<'_> {
             Expr::Cast(cast) if gives_type_to_literal(&cast.expr) => {
                 self.role(&*cast.expr).frozen = Some("the cast gives the literal its type".into())
             }
-            Expr::Index(index) => self.role(&*index.index).takes_any_range = true,
+            Expr::Index(index) => {
+                let takes_bounds = self.has_std_method(&index.expr, "index");
+                let range = self.role(&*index.index);
+                (range.takes_any_range, range.takes_bounds) = (true, takes_bounds);
+            }
             Expr::Assign(assignment) => {
                 self.role(&*assignment.right).peer = self.type_of(&assignment.left).class;
                 self.note_stored_borrows(&assignment.left, &assignment.right);
@@ -166,7 +233,11 @@ impl Analysis<'_> {
         );
         // Before 2021, an array's `into_iter` borrows it.
         let is_brief = is_among(&name, BORROWS_BRIEFLY) || (name == "into_iter" && role.is_consumed);
-        if is_among(&name, "borrow start end start_bound end_bound") || (is_aggregate && !is_brief) {
+        let is_lent = self.options.facts.has_lending(&name)
+            && self.type_of(&call.receiver).is_scalar()
+            && !self.options.facts.has_consuming(&name);
+        if is_among(&name, "borrow start end start_bound end_bound") || is_lent || (is_aggregate && !is_brief)
+        {
             self.keep_promotable(&call.receiver);
         }
         let receiver = self.role(&*call.receiver);
@@ -177,8 +248,11 @@ impl Analysis<'_> {
 
     fn argument_roles<'e>(&mut self, call: &Expr, arguments: impl Iterator<Item = &'e Expr>) {
         let name = callee(call).unwrap_or_default();
+        let takes_bounds = is_among(&name, "drain get get_mut range")
+            && matches!(call, Expr::MethodCall(it) if it.turbofish.is_none() && self.has_std_method(&it.receiver, &name));
         for argument in arguments {
             let role = self.role(argument);
+            role.takes_bounds = takes_bounds;
             role.argument_of = Some(name.clone());
             role.is_borrowed_briefly = is_among(&name, BORROWS_BRIEFLY);
             role.takes_any_range = is_among(&name, TAKES_ANY_RANGE);

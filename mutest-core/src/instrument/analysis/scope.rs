@@ -1,9 +1,9 @@
 //! The variables and loops around one point of a function.
 
 use super::{
-    Analysis, Held, Type,
+    Analysis, Class, Held, Type,
     mentions::{Mention, mentions},
-    syntax::is_repeatable,
+    syntax::{is_among, is_repeatable},
 };
 use crate::source::tokens_in;
 use std::ops::Range;
@@ -18,6 +18,9 @@ pub struct Scope {
     pub records_returns: bool,
     pub is_async: bool,
     pub has_unsafe: bool,
+    pub may_return_borrow: bool,
+    /// Whether it can tell one type from another at run time.
+    pub inspects_types: bool,
     /// Whether a closure or a function pointer in it may never return.
     pub names_never: bool,
     /// The offset of its last `await`, or zero.
@@ -51,6 +54,13 @@ pub struct Local {
     pub scope_end: usize,
 }
 
+impl Local {
+    /// Whether a `let` in these bytes declares it.
+    pub fn is_declared_in(&self, bytes: Range<usize>) -> bool {
+        bytes.contains(&self.value_end)
+    }
+}
+
 pub struct Loop {
     pub label: Option<String>,
     /// Whether a `break` without a value is well typed in it.
@@ -76,6 +86,11 @@ impl Analysis<'_> {
         let (source, owner) = (self.source, self.owner.clone());
         let words: Vec<_> = source.words(whole).collect();
         self.function.is_async = signature.asyncness.is_some();
+        let inspections = "size_of_val align_of_val type_name_of_val type_id";
+        self.function.inspects_types = words.iter().any(|word| is_among(word, inspections));
+        let owned = "- > < ( ) , bool char String Option Result Vec Box Self Error";
+        let is_owned = |word| is_among(word, owned) || Class::of_primitive(word).is_some();
+        self.function.may_return_borrow = !source.words(&signature.output.span().byte_range()).all(is_owned);
         self.function.has_unsafe = words.contains(&"unsafe");
         self.function.names_never = words.windows(3).any(|words| words == ["-", ">", "!"]);
         let last_await = words.iter().rposition(|word| *word == "await");
@@ -106,15 +121,6 @@ impl Analysis<'_> {
 
     /// Brings a pattern's variables into scope. `whole` is the type of all that it matches.
     pub fn declare(&mut self, pattern: &Pat, whole: Type, lenders: &[String], scope_end: usize) {
-        struct Names(Vec<String>);
-        impl Visit<'_> for Names {
-            fn visit_pat_ident(&mut self, binding: &syn::PatIdent) {
-                self.0.push(binding.ident.to_string());
-                syn::visit::visit_pat_ident(self, binding);
-            }
-
-            fn visit_expr(&mut self, _: &Expr) {}
-        }
         match pattern {
             Pat::Type(typed) => {
                 self.declare(&typed.pat, Type::written(&typed.ty, self.owner.as_deref()), lenders, scope_end)
@@ -123,9 +129,7 @@ impl Analysis<'_> {
                 self.declare_name(ident.to_string(), whole, lenders, scope_end);
             }
             _ => {
-                let mut names = Names(Vec::new());
-                names.visit_pat(pattern);
-                for name in names.0 {
+                for name in names_bound_by(pattern) {
                     self.declare_name(name, Type::default(), lenders, scope_end);
                 }
             }
@@ -200,4 +204,19 @@ fn has_break_without_value(body: &syn::Block, label: Option<&str>) -> bool {
     let mut search = Search { label, nested: false, found: false };
     search.visit_block(body);
     search.found
+}
+
+pub(super) fn names_bound_by(pattern: &Pat) -> Vec<String> {
+    struct Names(Vec<String>);
+    impl Visit<'_> for Names {
+        fn visit_pat_ident(&mut self, binding: &syn::PatIdent) {
+            self.0.push(binding.ident.to_string());
+            syn::visit::visit_pat_ident(self, binding);
+        }
+
+        fn visit_expr(&mut self, _: &Expr) {}
+    }
+    let mut names = Names(Vec::new());
+    names.visit_pat(pattern);
+    names.0
 }

@@ -57,6 +57,10 @@ pub fn last_name(path: &syn::Path) -> String {
     path.segments.last().map(|segment| segment.ident.to_string()).unwrap_or_default()
 }
 
+pub fn names_in(path: &syn::Path) -> Vec<String> {
+    path.segments.iter().map(|segment| segment.ident.to_string()).collect()
+}
+
 /// The name before the last one.
 pub fn qualifier(path: &syn::Path) -> Option<String> {
     path.segments.iter().nth_back(1).map(|segment| segment.ident.to_string())
@@ -153,7 +157,9 @@ pub fn is_constant(expr: &Expr) -> bool {
                 .is_some_and(|name| name.starts_with(char::is_uppercase) || is_among(&name, PROMOTED_CALLS))
                 && call.args.iter().all(is_element_constant)
         }
-        Expr::Block(block) => matches!(&block.block.stmts[..], [Stmt::Expr(tail, None)] if is_constant(tail)),
+        Expr::Block(syn::ExprBlock { block, .. }) | Expr::Unsafe(syn::ExprUnsafe { block, .. }) => {
+            matches!(&block.stmts[..], [Stmt::Expr(tail, None)] if is_constant(tail))
+        }
         _ => false,
     }
 }

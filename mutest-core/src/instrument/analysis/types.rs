@@ -59,6 +59,8 @@ pub struct Type {
     pub declared: bool,
     /// The name of a struct that may be in this file.
     pub name: Option<String>,
+    /// The names in its path, as it is written.
+    pub path: Vec<String>,
 }
 
 impl Type {
@@ -109,7 +111,8 @@ impl Type {
             }
             _ => Self::default(),
         };
-        Self { declared: !holes.0, ..shape }
+        let path = if let syn::Type::Path(path) = written { names_in(&path.path) } else { shape.path };
+        Self { declared: !holes.0, path, ..shape }
     }
 
     fn behind(self, held: Held) -> Self {
@@ -142,7 +145,10 @@ impl Declarations {
 
     fn add(&mut self, owner: String, member: String, declared: Type) {
         let known = self.members.entry((owner, member)).or_insert_with(|| declared.clone());
-        if *known != declared {
+        if known.path != declared.path {
+            known.path.clear();
+        }
+        if *known != (Type { path: known.path.clone(), ..declared }) {
             *known = Type::default();
         }
     }
@@ -243,24 +249,11 @@ impl Analysis<'_> {
         }
     }
 
-    /// Whether it may need to be told its type, as `Some(&string)` does to be an `Option<&str>`.
-    pub fn may_coerce_inside(&self, expr: &Expr) -> bool {
-        let may_coerce = |part: &Expr| match part {
-            Expr::Lit(literal) => matches!(literal.lit, Lit::ByteStr(_)),
-            Expr::Path(path) if is_variant(&last_name(&path.path)) => false,
-            Expr::Tuple(_) => self.may_coerce_inside(part),
-            Expr::Reference(reference) => !self.type_of(&reference.expr).is_scalar(),
-            _ => !self.type_of(part).is_scalar(),
-        };
-        match unparenthesized(expr) {
-            Expr::Reference(reference) => self.may_coerce_inside(&reference.expr),
-            Expr::Tuple(tuple) => tuple.elems.iter().any(may_coerce),
-            whole @ Expr::Call(call) => {
-                callee(whole).is_some_and(|name| ["Some", "Ok", "Err", "Borrowed"].contains(&&*name))
-                    && call.args.iter().any(may_coerce)
-            }
-            _ => false,
-        }
+    /// Whether it is a field of a struct in this file, so that no `Deref` leads to it.
+    pub fn is_declared_field(&self, field: &syn::ExprField) -> bool {
+        self.declarations
+            .member(self.type_of(&field.base).name.as_deref(), member_name(&field.member))
+            .is_some()
     }
 
     /// Streams and parallel iterators have the same method names, so the chain must start in a known way.
@@ -341,10 +334,6 @@ impl Analysis<'_> {
             _ => Type::default(),
         }
     }
-}
-
-fn is_variant(name: &str) -> bool {
-    name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase)
 }
 
 fn literal_type(literal: &Lit) -> Type {

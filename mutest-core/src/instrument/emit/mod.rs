@@ -82,14 +82,14 @@ impl Output {
         }
         let reasons = [&context.withheld[..], &edit.withheld].concat();
         let withheld = Withheld::first(&reasons, at.options);
-        let change = (bytes.clone(), replacement.clone());
-        if self.edits.contains(&change) || (withheld.is_some() && !at.options.list_withheld) {
+        // Numbered apart, so that switching a rule off changes the id of no other mutant.
+        let series = reasons.iter().find(|reason| !reason.keeps_its_number()).map(|reason| reason.reason());
+        let (change, counts) = ((bytes.clone(), replacement.clone()), withheld.is_none() || series.is_none());
+        if self.edits.contains(&change) || !(counts || at.options.list_withheld) {
             return;
         }
-        self.edits.extend(withheld.is_none().then_some(change));
+        self.edits.extend(counts.then_some(change));
         let tokens = Digest::of([at.source.digest(&edit.subject).to_string(), edit.label]);
-        // Numbered apart, so that switching a rule off changes the id of no other mutant.
-        let series = reasons.first().map(|reason| reason.reason());
         let name = tokens.to_string();
         let occurrence = self.number(&[function, &name, series.unwrap_or_default()]);
         let id = Digest::of_mutant(file, function, tokens, occurrence, series);
@@ -125,6 +125,7 @@ impl Output {
         };
         match withheld {
             None => self.catalog.mutants.push(mutant),
+            Some(_) if !at.options.list_withheld => {}
             Some(why) => {
                 let rule = if let Withheld::Noise(rule) = why { Some(rule) } else { None };
                 self.catalog.withheld.push(WithheldMutant { mutant, reason: why.reason().into(), rule });

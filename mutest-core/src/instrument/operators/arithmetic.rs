@@ -29,17 +29,18 @@ pub fn swap_assignment(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
     let probed = can_probe(at, binary)
         && !is_packed
         && simple_place(left).is_some_and(|place| place.len() == 1 || place[0] == "self");
+    let address = template!("&raw mut ($target)", target);
+    let decision = decision("assign", address, "&__right".into(), at.is_pure(left));
     let new = if probed {
         let target = plain(target);
         let text = "(match ($value) { __right => match $decision { 0 => $target $operator= __right, __variant => { \
-            let __types = $switch::probe::types::<_, _, ()>(&($target), &__right); match __variant { $arms } } } })";
-        let decision = template!("$switch::assign($key, &raw mut ($target), &__right)", target);
+            let __types = if false { $switch::probe::types::<_, _, ()>(&($target), &__right) } else { $switch::probe::Types::ANY }; \
+            match __variant { $arms } } } })";
         let arms = probe_arms(code, "_assign", template!("&mut ($target)", target));
-        template!(text, decision = while_hot(decision, true), arms, value, target, operator)
+        template!(text, decision = decision.into_plain(), arms, value, target, operator)
     } else if in_any_order {
-        let text = "(match ($value) { __right => if !$switch::hot($key) || \
-            $switch::assign($key, &raw mut ($target), &__right) == 0 { $target $operator= __right } })";
-        template!(text, value, target, operator)
+        let text = "(match ($value) { __right => if 0 == $decision { $target $operator= __right } })";
+        template!(text, value, decision, target, operator)
     } else {
         let Place { binding, access, .. } = place(at, left, "__left", "&mut");
         let text = "(if $switch::runs($key) { $whole } else { match ($value) { __right => match $binding { __left => \
@@ -71,6 +72,11 @@ fn swaps(at: &Analysis, whole: &Expr, binary: &ExprBinary, role: &Role, new: Tem
         edit.named(at.bytes(whole), &spelt).unless(is_equivalent, Noise::Equivalent)
     });
     let site = Site::new(code, edits, (at.bytes(whole), new));
+    // Binding a `&mut` would move it, where the operator only borrows it anew.
+    let site = site.unless(
+        at.type_of(&binary.right).held == Held::Mutably && is_place(&binary.right),
+        Unproven("its operand is a mutable borrow"),
+    );
     observing(site, at, whole, operands, &watch).unless(joins_text(at, binary), "text has no other operator")
 }
 

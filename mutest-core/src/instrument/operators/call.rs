@@ -48,6 +48,33 @@ impl<'c> Call<'c> {
         Watch::Outcome { code: self.at.quote(self.whole) }
     }
 
+    /// Leaves the call as it is, with its operands noted on the way in and its result passed through
+    /// `function`. That builds whatever the method is, and however it takes and gives its values.
+    pub fn noted(&self, role: &Role, edit: Edit, function: &str) -> Site {
+        let (at, receiver, whole) = (self.at, self.at.bytes(self.receiver), self.at.bytes(self.whole));
+        // Passing a place by value would move it, and a constant would no longer live for ever.
+        let is_named = is_place(self.receiver)
+            || (is_constant(self.receiver) && !matches!(self.receiver, Expr::Macro(_)));
+        let stays =
+            is_named && !at.type_of(self.receiver).is_scalar() && !matches!(self.receiver, Expr::Lit(_));
+        // A name that is no variable's may be a constant's, which has no address.
+        let is_global =
+            matches!(borrowed_value(self.receiver), base @ Expr::Path(_) if !at.is_local_place(base));
+        let borrow = if is_global || !is_place(self.receiver) { "&" } else { "&raw const" };
+        let peek =
+            if stays { "if $switch::hot($key) { $switch::peek($key, $borrow ($again)) }" } else { "()" };
+        let peek = template!(peek, borrow, again = plain(receiver.clone()));
+        let new = template!("$switch::$function($key, $peek, $whole)", function, peek, whole);
+        let mut site = self.site(role, edit.of_value(true), (whole, new));
+        site.rewrites.extend((!stays).then(|| pass_through("receiver", receiver)));
+        site.rewrites.extend(self.argument.map(|argument| noted_argument(at.bytes(argument))));
+        let is_noticed = stays
+            && ((is_place(self.receiver) && at.may_notice_another_visit(self.receiver))
+                || (is_global && at.may_be_packed(self.receiver)));
+        site.unless(is_noticed, Unproven("its receiver cannot be looked at without being evaluated again"))
+            .unless(matches!(self.argument, Some(Expr::Closure(_))), Unproven(NOT_STD))
+    }
+
     /// A site, unless something holds that rules out every mutant of a method.
     pub fn site(&self, role: &Role, edit: Edit, new: Rewrite) -> Site {
         // A method of the package's own may take `self` in any way, and have no opposite.
@@ -57,6 +84,10 @@ impl<'c> Call<'c> {
         let site = Site::new(code_of_method(&self.name), [edit], new).unless(!is_std, NOT_STD);
         site.unless(role.semicolon.is_some(), "its result is not used")
     }
+}
+
+pub fn noted_argument(value: Range<usize>) -> Rewrite {
+    (value.clone(), template!("$switch::argument($key, $switch::held($key), $value)", value))
 }
 
 /// The switch names what it computes after the methods.

@@ -5,11 +5,23 @@ use super::{call::*, *};
 const NOT_ITERATOR: &str = "its receiver is not known to be an iterator";
 const CANNOT_WRAP: &str = "its predicate cannot be wrapped, or may leave early";
 
+/// Hands the receiver to a method of the switch's probe, which wraps it if it is an iterator.
+fn wrapping(at: &Analysis, call: &Call, role: &Role, edit: Edit, method: &str) -> Site {
+    let (items, text) = (
+        at.bytes(call.receiver),
+        "(match $items { __items => $switch::items(&__items).$method($key, __items) })",
+    );
+    let items_first = template!("($items)", items);
+    // Another crate's iterator may have a method of its own by this name.
+    let is_foreign =
+        matches!(call.receiver, Expr::MethodCall(source) if at.has_foreign_type(&source.receiver));
+    let site = call.site(role, edit, (items, template!(text, items = items_first, method)));
+    site.unless(!at.is_iterator(call.receiver), NOT_ITERATOR).unless(is_foreign, Unproven(NOT_STD))
+}
+
 pub fn swap_extreme(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
     let call = Call::of(whole, at, "min max", 0)?;
-    let new = template!("$switch::extreme($key, $items)", items = at.bytes(call.receiver));
-    let site = call.site(role, call.swapped(call.outcome()), (at.bytes(whole), new));
-    Some(site.unless(!at.is_iterator(call.receiver), NOT_ITERATOR))
+    Some(wrapping(at, &call, role, call.swapped(call.outcome()), "ordered"))
 }
 
 pub fn replace_sum(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
@@ -17,8 +29,7 @@ pub fn replace_sum(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
     let edit = call.swapped(Watch::Items { code: at.quote(whole) }).of_value(true);
     // Summing the one greatest item keeps the result's type, whatever the items are.
     let edit = Edit { replacement: "max().into_iter().sum".into(), probed: true, ..edit };
-    let site = call.site(role, edit, pass_through("summed", at.bytes(call.receiver)));
-    Some(site.unless(!at.is_iterator(call.receiver), NOT_ITERATOR))
+    Some(wrapping(at, &call, role, edit, "summable"))
 }
 
 /// `all(p)` is `!any(!p)`, down to where it stops.
@@ -26,14 +37,13 @@ pub fn swap_quantifier(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site>
     let call = Call::of(whole, at, "any all", 1)?;
     let mut site = call.site(role, call.swapped(call.outcome()), pass_through("flip", at.bytes(whole)));
     site.rewrites.push(wrap(at, call.argument?, "$switch::invert($key, $verdict)"));
+    let site = site.unless(is_value(call.argument?), Unproven(NOT_STD));
     Some(site.unless(!can_wrap(at, call.argument?, call.receiver), CANNOT_WRAP))
 }
 
 pub fn drop_rev(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
     let call = Call::of(whole, at, "rev", 0)?;
-    let new = template!("$switch::reversed($key, $items)", items = at.bytes(call.receiver));
-    let site = call.site(role, call.dropped(Watch::Items { code: at.quote(whole) }), (at.bytes(whole), new));
-    let site = site.unless(!at.is_iterator(call.receiver), NOT_ITERATOR);
+    let site = wrapping(at, &call, role, call.dropped(Watch::Items { code: at.quote(whole) }), "reversible");
     Some(site.unless(!role.is_consumed, "other code may name the iterator's type"))
 }
 
@@ -42,10 +52,20 @@ pub fn drop_filter(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
     let predicate = call.argument?;
     let edit =
         Edit { variant: TRUE, ..call.dropped(Watch::Condition { code: at.quote(predicate), forced: true }) };
-    let new = wrap(at, predicate, "$switch::test($key, $switch::runs($key) && ($verdict))");
+    let new = wrap(
+        at,
+        predicate,
+        "if $switch::runs($key) { $switch::tested($key, $verdict) } else { $switch::passed($key) }",
+    );
     let is_boolean = matches!(predicate, Expr::Closure(it) if at.type_of(&it.body).class == Class::Bool);
     let site = call.site(role, edit, new).unless(!is_boolean && !at.is_iterator(call.receiver), NOT_ITERATOR);
+    let site = site.unless(is_value(predicate), Unproven(NOT_STD));
     Some(site.unless(!can_wrap(at, predicate, call.receiver), CANNOT_WRAP))
+}
+
+/// A constant or a variant, which a method of another crate may take in place of a predicate.
+fn is_value(argument: &Expr) -> bool {
+    matches!(argument, Expr::Path(it) if last_name(&it.path).starts_with(char::is_uppercase))
 }
 
 fn can_wrap(at: &Analysis, predicate: &Expr, items: &Expr) -> bool {

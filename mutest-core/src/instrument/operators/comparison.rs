@@ -1,6 +1,10 @@
 //! Swaps of comparison operators, and of `..` with `..=`.
 
-use super::{call::Call, operands::*, *};
+use super::{
+    call::{Call, NOT_STD},
+    operands::*,
+    *,
+};
 use syn::{ExprRange, RangeLimits};
 
 pub fn swap(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
@@ -12,7 +16,7 @@ pub fn swap(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
     let is_disturbed = !left_type.is_scalar() && at.disturbs(right, left);
     let is_packed_element = |operand: &Expr| at.may_be_packed(operand) && simple_place(operand).is_none();
     let may_become_pointer = right_type.held == Held::Mutably && variable(right).is_none();
-    let is_coerced = may_become_pointer || at.may_coerce_inside(right);
+    let is_coerced = may_become_pointer || (!left_type.is_scalar() && at.may_coerce_inside(right));
     let is_observable = !(is_disturbed || is_coerced || is_packed_element(left) || is_packed_element(right));
     let is_ordering = !matches!(code, Code::Eq | Code::Ne);
     let own_arms = !is_observable
@@ -51,10 +55,16 @@ pub fn swap(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
     };
     let (first, second) = (operand(left, "__left"), operand(right, "__right"));
     let (a, b, has_field) = (first.access, second.access, first.is_field || second.is_field);
-    let decision = template!("$switch::operate($key, &raw const $a, &raw const $b)", a, b);
+    let is_pure = |operand: &Expr, is_field: bool| !is_field || at.is_pure(operand);
+    let is_pure = is_pure(left, first.is_field) && is_pure(right, second.is_field);
+    let [left_at, right_at] = [&a, &b].map(|place| template!("&raw const $place", place));
+    let decision = match has_field {
+        true => decision("operate", left_at, right_at, is_pure),
+        false => template!("$switch::operate($key, $left_at, $right_at)", left_at, right_at),
+    };
     let text = "(match ($first, $second) { (__left, __right) => \
         match $decision { 0 => $a $operator $b, $arms _ => $switch::take() } })";
-    let (first, second, decision) = (first.binding, second.binding, while_hot(decision, has_field));
+    let (first, second) = (first.binding, second.binding);
     let new = template!(text, first, second, decision, arms = arms(&a, &b), a, operator, b);
     Some(observing(site(new), at, whole, [left, right], &watch(None)))
 }
@@ -82,11 +92,22 @@ pub fn swap_range(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
         edit.watch = Watch::Comparison { code, left, right, turns_at };
         (edit.observed_at, edit.only_changes_value) = (Some((site, ONLY)), true);
     }
+    let is_passed = !role.is_consumed && !role.is_receiver;
     let new = match (code, start) {
-        (Code::InclusiveEnd, Some(_)) => pass_through("inclusive", at.bytes(whole)),
+        _ if role.takes_bounds => {
+            let start = start.as_ref().map(|start| template!("Included($start)", start = at.bytes(start)));
+            let text = "$switch::bounds($key, $switch::Bound::$start, $end)";
+            (
+                at.bytes(whole),
+                template!(text, start = start.unwrap_or("Unbounded".into()), end = at.bytes(end)),
+            )
+        }
+        // Emptying a range from its start gives the same items, but not the same slice.
+        (Code::InclusiveEnd, Some(_)) if !is_passed => pass_through("inclusive", at.bytes(whole)),
         _ => pass_through("number", at.bytes(end)),
     };
-    let site = Site::new(code, [edit.named(at.bytes(whole), to)], new);
+    let may_panic = !role.takes_bounds && role.argument_of.as_deref() == Some("range");
+    let site = Site::new(code, [edit.named(at.bytes(whole), to)], new).unless(may_panic, Unproven(NOT_STD));
     Some(site.unless(!role.takes_any_range, "the other kind of range is another type"))
 }
 

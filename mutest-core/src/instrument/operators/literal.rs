@@ -69,7 +69,11 @@ fn nudges(
         edit.replacement = wrapped(&becomes, becomes.starts_with('-') && (role.is_receiver || follows_angle));
         let Some(observed) = role.observed_at.clone() else { return Some(edit) };
         edit.description += &format!(" in `{}`", at.source.quote(&observed.subject));
-        (edit.subject, edit.watch) = (observed.subject, observed.watch);
+        edit.subject = observed.subject;
+        if observed.site == 0 {
+            return Some(edit);
+        }
+        edit.watch = observed.watch;
         (edit.observed_at, edit.only_changes_value) = (Some((observed.site, observed.variants[index])), true);
         if let (Watch::Comparison { turns_at, .. }, Some((test, left))) =
             (&mut edit.watch, observed.threshold)

@@ -30,7 +30,8 @@ pub fn swap(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
     let text =
         "(match $switch::left($key, $left) { 0 => false, 1 => true, _ => $switch::right($key, $right) })";
     let new = template!(text, left = only_if(at, "runs_left", left), right = at.bytes(right));
-    Some(Site::new(code, edits, (at.bytes(whole), new)).unless(steers_flow(whole), STEERS_FLOW))
+    let site = Site::new(code, edits, (at.bytes(whole), new)).unless(steers_flow(whole), STEERS_FLOW);
+    Some(site.unless(at.may_need_a_move(&at.bytes(left)), MAY_MOVE))
 }
 
 pub fn force_condition(condition: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
@@ -52,7 +53,8 @@ pub fn force_condition(condition: &Expr, role: &Role, at: &Analysis) -> Option<S
             .unless(is_endless, "the loop could never end")
     });
     let new = template!("$switch::test($key, $condition)", condition = only_if(at, "runs", condition));
-    let site = Site::new(Code::Other, edits, (bytes.clone(), new));
+    let site =
+        Site::new(Code::Other, edits, (bytes.clone(), new)).unless(at.may_need_a_move(&bytes), MAY_MOVE);
     Some(site.unless(is_fixed, "the condition is a constant").unless(steers_flow(condition), STEERS_FLOW))
 }
 

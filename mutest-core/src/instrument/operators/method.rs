@@ -4,7 +4,7 @@ use super::{call::*, operands::*, *};
 
 const COMPUTED: &str =
     "min max checked_add checked_sub saturating_add saturating_sub wrapping_add wrapping_sub";
-const COERCES: &str = "its argument may rely on a coercion";
+const NOT_SIMPLE: &str = "the switch cannot compute with its argument";
 
 pub fn swap_computed(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
     let call = Call::of(whole, at, COMPUTED, 1).or_else(|| Call::of(whole, at, "floor ceil", 0))?;
@@ -13,23 +13,18 @@ pub fn swap_computed(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
         Some(argument) => binary_watch(at, whole, [receiver, argument]),
         None => Watch::Unary { code: at.quote(whole), operand: at.quote(receiver) },
     };
-    // A variable of unknown type stays where it is, since the method may only borrow it.
+    let site = call.noted(role, call.swapped(watch.clone()), "computed");
     let stays = at.is_local_place(receiver) && !at.type_of(receiver).is_scalar();
-    let (first, left): (Template, _) = match stays {
-        true => ("()".into(), template!("($receiver)", receiver = plain(at.bytes(receiver)))),
-        false => (at.bytes(receiver).into(), "__left".into()),
-    };
-    let decision = while_hot(template!("$switch::operate($key, &raw const $left, &__right)", left), stays);
-    let (second, right) = argument.map_or(("()".into(), ""), |it| (Template::from(at.bytes(it)), "__right"));
-    let text = "(match ($first, $second) { (__left, __right) => \
-        match $decision { 0 => $left.$name($right), _ => $switch::take() } })";
-    let new = template!(text, first, second, decision, left, name, right);
-    let site = call.site(role, call.swapped(watch.clone()).of_value(true), (at.bytes(whole), new));
     let Some(argument) = argument else { return Some(site) };
-    let may_coerce = is_among(name, "min max") && at.may_coerce_inside(argument);
+    let is_built = is_among(name, "min max") && is_wrapped(argument) && at.may_coerce_inside(argument);
     let site = observing(site, at, whole, [receiver, argument], &watch)
-        .unless(may_coerce || matches!(argument, Expr::Reference(_)), COERCES);
+        .unless(is_built || matches!(argument, Expr::Reference(_)), NOT_SIMPLE);
     Some(site.unless(stays && at.disturbs(argument, receiver), "its argument may change its receiver"))
+}
+
+fn is_wrapped(value: &Expr) -> bool {
+    matches!(unparenthesized(value), Expr::Tuple(_) | Expr::Reference(_))
+        || calls(value, "Some Ok Err Borrowed")
 }
 
 /// `min(a, b)` and `max(a, b)`, by any path.
@@ -42,34 +37,42 @@ pub fn swap_function(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
         Some(qualifier) => is_among(qualifier, "cmp Ord") || Class::of_primitive(qualifier).is_some(),
         None => !at.options.facts.defines(&name) && at.local(&name).is_none(),
     };
-    let may_coerce = !last.arguments.is_none() || at.may_coerce_inside(right);
+    let is_built = !last.arguments.is_none() || (is_wrapped(right) && at.may_coerce_inside(right));
     let (to, watch) = (opposite(&name), binary_watch(at, whole, [left, right]));
     let change = (last.ident.span().byte_range(), qualifier.map_or(format!("Ord::{to}"), |_| to.into()));
     let edit = Edit::new(Operator::Method, change, describe_swap(at, whole, &name, to), watch.clone());
-    let text = "(match ($a, $b) { (__left, __right) => match $switch::operate($key, &__left, &__right) \
-        { 0 => $function(__left, __right), _ => $switch::take() } })";
-    let (a, b, function) = (at.bytes(left), at.bytes(right), plain(at.bytes(&call.func)));
-    let new = (at.bytes(whole), template!(text, a, b, function));
-    let site = Site::new(code_of_method(&name), [edit.named(at.bytes(whole), to).of_value(true)], new);
-    let site = observing(site, at, whole, [left, right], &watch);
-    Some(site.unless(!is_std, NOT_STD).unless(may_coerce, COERCES))
+    let new = template!("$switch::computed($key, (), $whole)", whole = at.bytes(whole));
+    let edit = edit.named(at.bytes(whole), to).of_value(true);
+    let mut site = Site::new(code_of_method(&name), [edit], (at.bytes(whole), new));
+    site.rewrites.extend([pass_through("receiver", at.bytes(left)), noted_argument(at.bytes(right))]);
+    let site = observing(site, at, whole, [left, right], &watch).unless(!is_std, NOT_STD);
+    Some(
+        site.unless(is_built, NOT_SIMPLE)
+            .unless(!at.is_known_function(path) && path.segments.len() == 1, Unproven(NOT_STD)),
+    )
 }
 
 pub fn negate_question(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
     let call = Call::of(whole, at, "is_some is_none is_ok is_err", 0)?;
     let edit = call.swapped(Watch::Value { code: at.quote(whole), becomes: "its opposite".into() });
-    Some(call.site(role, edit, pass_through("flip", at.bytes(whole))))
+    let site = call.site(role, edit, pass_through("flip", at.bytes(whole)));
+    Some(site.unless(at.has_foreign_type(call.receiver), Unproven(NOT_STD)))
 }
 
-/// For pairs that take `&self` and have the same types.
 pub fn swap_ends(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
     let call =
         Call::of(whole, at, "starts_with ends_with", 1).or_else(|| Call::of(whole, at, "first last", 0))?;
     let Call { receiver, argument, name: ref from, .. } = call;
+    let is_std = at.has_std_method(receiver, from);
+    if let (Some(affix), false) = (argument, is_std) {
+        // Its opposite may not exist, so the switch does that work itself, on text.
+        let site = call.noted(role, call.swapped(binary_watch(at, whole, [receiver, affix])), "computed");
+        return Some(site.unless(at.has_foreign_type(receiver), Unproven(NOT_STD)));
+    }
     let (second, right): (Template, Template) = match argument {
         None => ("()".into(), "".into()),
-        // Binding a `&mut` would move it.
-        Some(argument) if at.is_local_place(argument) => ("()".into(), plain(at.bytes(argument))),
+        // Binding it would move a `&mut`, or hide the type that is expected of it.
+        Some(it) if is_place(it) || at.may_coerce_inside(it) => ("()".into(), at.bytes(it).into()),
         Some(argument) => (at.bytes(argument).into(), "__right".into()),
     };
     let (first, left) = match argument.is_none() && at.is_local_place(receiver) {
@@ -77,10 +80,20 @@ pub fn swap_ends(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
         false => (template!("&($receiver)", receiver = at.bytes(receiver)), "__left".into()),
     };
     let text = "(match ($first, $second) { (__left, __right) => \
-        $switch::seen($key, if !$switch::on($key) { $left.$from($right) } else { $left.$to($right) }) })";
-    let new = template!(text, first, second, left, right, from, to = opposite(from));
+        $switch::seen($key, if !$switch::on($key) { $left.$from($right) } else { $left.$to($again) }) })";
+    let new = template!(
+        text,
+        first,
+        second,
+        left,
+        right,
+        again = right.clone().into_plain(),
+        from,
+        to = opposite(from)
+    );
     let site = call.site(role, call.swapped(call.outcome()), (at.bytes(whole), new));
     let site = site.unless(from == "last" && at.type_of(receiver).class != Class::Slice, NOT_STD);
+    let site = site.unless(!is_std, Unproven(NOT_STD));
     Some(site.unless(argument.is_none() && !is_calm(receiver), "its result may borrow from a temporary"))
 }
 
@@ -91,13 +104,7 @@ pub fn drop_trim(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
     if !role.is_receiver && (known.class, known.held) != (Class::Text, Held::Shared) {
         (edit.bytes, edit.replacement) = (at.bytes(whole), format!("(&{}[..])", at.text(call.receiver)));
     }
-    // Through a borrow of a variable that holds a `&mut`, the result could not outlive it.
-    let text = match at.is_local_place(call.receiver) {
-        true => "$switch::untrimmed($key, &($again), $receiver.$name())",
-        false => "(match &($receiver) { __text => $switch::untrimmed($key, __text, __text.$name()) })",
-    };
-    let new = template!(text, again = plain(receiver.clone()), receiver, name = &*call.name);
     let is_lent = !is_place(call.receiver) && at.source.words(&receiver).any(|word| word.ends_with("mut"));
-    let site = call.site(role, edit.of_value(true), (at.bytes(whole), new));
+    let site = call.noted(role, edit, "untrimmed");
     Some(site.unless(is_lent, "its receiver may be a mutable borrow that its result outlives"))
 }

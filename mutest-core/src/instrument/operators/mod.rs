@@ -17,7 +17,7 @@ use super::{
     analysis::{Analysis, Class, Held, ObservedAt, Role, Test, syntax::*},
     emit::{Template, plain, template},
     site::{Change, Edit, Rewrite, Site, pass_through},
-    withheld::Withheld,
+    withheld::Withheld::{self, Unproven},
 };
 use crate::{
     mutant::{Noise, Operator, Turn, Watch},
@@ -26,8 +26,11 @@ use crate::{
 use std::ops::Range;
 use syn::{Expr, ExprMatch, spanned::Spanned};
 
+type OfExpression = fn(&Expr, &Role, &Analysis) -> Option<Site>;
+type OfArm = fn(&ExprMatch, usize, &Analysis) -> Option<Site>;
+
 /// Where two rewrite the same bytes, the earlier one's code goes around the later one's.
-const OF_EXPRESSIONS: &[fn(&Expr, &Role, &Analysis) -> Option<Site>] = &[
+const OF_EXPRESSIONS: &[OfExpression] = &[
     logic::force_condition,
     statement::delete,
     statement::swap_loop_exit,
@@ -55,14 +58,17 @@ const OF_EXPRESSIONS: &[fn(&Expr, &Role, &Analysis) -> Option<Site>] = &[
 ];
 
 /// Each is given a `match` and the index of one arm.
-const OF_ARMS: &[fn(&ExprMatch, usize, &Analysis) -> Option<Site>] = &[statement::delete_arm];
+const OF_ARMS: &[OfArm] = &[statement::delete_arm];
 
 pub fn sites(expr: &Expr, role: &Role, at: &Analysis) -> Vec<Site> {
     let mut sites = Vec::from_iter(OF_EXPRESSIONS.iter().filter_map(|operator| operator(expr, role, at)));
-    // `&a.min(b)` may be meant to deref, but a `match` would take the target's type for its own.
-    let may_deref = matches!(expr, Expr::Binary(_)) || calls(expr, "min max");
+    // `&a.min(b)` may be meant to deref, but a `match` or a generic call would take the target's type for its own.
+    let may_deref = matches!(expr, Expr::Binary(_)) || matches!(expr, Expr::MethodCall(_) | Expr::Call(_));
     if role.is_borrowed && may_deref {
-        for (_, value) in sites.iter_mut().map(|site| &mut site.rewrites[0]) {
+        let whole = at.bytes(expr);
+        for (_, value) in
+            sites.iter_mut().flat_map(|site| &mut site.rewrites).filter(|(bytes, _)| *bytes == whole)
+        {
             *value = template!("($value,).0", value);
         }
     }
@@ -74,6 +80,8 @@ pub fn sites_of_arm(choice: &ExprMatch, index: usize, at: &Analysis) -> Vec<Site
 }
 
 const STEERS_FLOW: &str = "what is initialised or moved afterwards may depend on the path taken through it";
+
+const MAY_MOVE: Withheld = Unproven("a method in it may take a value whose borrow later code needs ended");
 
 fn describe_swap(at: &Analysis, whole: &Expr, from: &str, to: &str) -> String {
     format!("replace `{from}` with `{to}` in `{}`", at.quote(whole))

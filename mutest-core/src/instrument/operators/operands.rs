@@ -83,6 +83,16 @@ pub fn place(at: &Analysis, operand: &Expr, name: &str, borrow: &str) -> Place {
     Place { binding, access: template!("(*$name)$fields", name, fields), is_field }
 }
 
-pub fn while_hot(call: Template, is_needed: bool) -> Template {
-    if is_needed { template!("if $switch::hot($key) { $call } else { 0 }", call) } else { call }
+/// Asks the switch what to do about two operands, while the site is hot. If reaching them may run
+/// code, it is done here only where the switch will do all the work, so that it is never done twice.
+pub fn decision(function: &str, left: Template, right: Template, is_pure: bool) -> Template {
+    let text = match is_pure {
+        true => "if $switch::hot($key) { $switch::$function($key, $left, $right) } else { 0 }",
+        false => {
+            "if $switch::hot($key) { let mut __places = $switch::Places::UNREAD; \
+            if __places.are_wanted($key) { __places = $switch::Places::at($left, $right); } \
+            __places.$function($key) } else { 0 }"
+        }
+    };
+    template!(text, function, left, right)
 }

@@ -33,7 +33,15 @@ pub fn delete(expr: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
     let discards = discards(at, &statement);
     let only_moves = is_among(&name, "drop forget") && !discards.is_empty();
     let new = template!("if !$switch::on($key) { $statement } else { $discards };", statement, discards);
-    let site = Site::new(Code::Other, [edit], (statement, new))
+    let is_call = matches!(expr, Expr::Call(_) | Expr::MethodCall(_));
+    let may_diverge = role.ends.is_some_and(|branch| is_call && at.may_need_to_diverge(expr, branch));
+    let site = Site::new(Code::Other, [edit], (statement.clone(), new))
+        .unless(
+            may_diverge,
+            Unproven("nothing shows that the call returns, and later code may rely on it not to"),
+        )
+        .unless(at.may_need_a_move(&statement), MAY_MOVE)
+        .unless(at.may_settle_a_type(&statement), Unproven("it may settle a type that the function looks at"))
         .unless(obstacle.is_some(), obstacle.unwrap_or_default())
         .unless(only_moves, "later code needs the move, which is all that it does");
     let hints = "reserve reserve_exact shrink_to shrink_to_fit";
@@ -95,7 +103,8 @@ pub fn delete_arm(choice: &ExprMatch, index: usize, at: &Analysis) -> Option<Sit
         deletion(arm.span().byte_range(), "", format!("the match arm `{}`", at.source.quote(&pattern)));
     let new = template!("$pattern if !$switch::on($key)", pattern);
     let is_equivalent = later.len() == 1 && result(arm) == result(fallback);
-    Some(Site::new(Code::Other, [edit], (pattern, new)).unless(is_equivalent, Noise::Equivalent))
+    let site = Site::new(Code::Other, [edit], (pattern, new)).unless(is_equivalent, Noise::Equivalent);
+    Some(site.unless(at.may_borrow_for_good(choice, arm), Unproven("what the arm borrows may outlive it")))
 }
 
 pub fn delete_fields(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
@@ -120,7 +129,8 @@ pub fn delete_fields(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
         || !discards(at, &bytes).is_empty();
     let (has_arms, arms) = (!arms.is_empty(), Template::from_iter(arms));
     let new = template!("(match $switch::pick($key) { $arms _ => $bytes })", arms, bytes);
-    let mut site = Site::new(Code::Other, edits, (bytes, new))
+    let mut site = Site::new(Code::Other, edits, (bytes.clone(), new))
+        .unless(at.may_need_a_move(&bytes), MAY_MOVE)
         .unless(literal.fields.len() > MOST_FIELDS, "the struct has too many fields to repeat for each")
         .unless(is_unique, "the struct holds a closure, a temporary or a move, and cannot be written twice")
         .unless(steers_flow(whole), STEERS_FLOW);

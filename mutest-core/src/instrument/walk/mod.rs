@@ -82,10 +82,12 @@ impl Walker<'_> {
             let attributes = std::mem::take(&mut edit.attributes);
             self.under(&attributes, |walker| walker.output.add(&walker.at, &walker.context, key, edit));
         }
-        if is_made {
+        if is_made || site.withheld.iter().all(Withheld::keeps_its_number) {
             for (operand, observed) in site.observes {
                 self.at.role(operand).observed_at = Some(ObservedAt { site: key, ..observed });
             }
+        }
+        if is_made {
             site.rewrites.into_iter().for_each(|new| self.output.rewrite(&self.at, &self.context, key, new));
         }
     }

@@ -13,6 +13,7 @@ mod selection;
 mod shapes;
 mod sources;
 mod systems;
+mod unknown_types;
 
 use crate::support::{Project, Report};
 
