@@ -20,6 +20,8 @@ use std::{
 
 /// What a run allows a test as short as a suggested one.
 const STEP_LIMIT: u64 = 10_000_000;
+/// For a hang in which no step is counted. The original took microseconds.
+const LONGEST_STALL: Duration = Duration::from_secs(5);
 const CLOCK_PERIOD: Duration = Duration::from_millis(20);
 
 #[derive(Clone, Copy, PartialEq)]
@@ -46,7 +48,10 @@ impl<'a> Launchers<'a> {
         let sites = build.catalogs.iter().map(|it| it.mutants.len() + it.functions.len()).sum();
         // No folder is to be restored, since none may be written.
         let access = Arc::new(Access::new(settings, &[])?);
-        let station = || Station::new(sites, settings, &access);
+        let station = || {
+            let station = Station::new(sites, settings, &access);
+            station.inspect(|it| it.board().header.overflow_checks.set(build.suite.overflow_checks().into()))
+        };
         (0..settings.jobs())
             .map(|_| Ok(Launcher { build, station: station()? }))
             .collect::<Result<_>>()
@@ -102,6 +107,7 @@ impl Launcher<'_> {
         }
         let mut budget = Budget::UNMUTATED;
         (budget.steps, budget.total) = (STEP_LIMIT, deadline.saturating_duration_since(Instant::now()));
+        budget.stall = LONGEST_STALL;
         let terms = Terms { is_mutated: true, ..Terms::default() };
         self.station.reset(mutant.map_or((0, 0), |it| (it.site, it.variant)), budget, terms)?;
         let mut command = self.build.suite.command(test);

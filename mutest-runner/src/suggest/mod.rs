@@ -55,6 +55,7 @@ pub struct Request<'a> {
     pub survivors: &'a [(&'a str, &'a MutantResult)],
     pub crates: &'a [Crate],
     pub time: Duration,
+    pub most_tries: u64,
     pub most_tests: usize,
 }
 
@@ -116,7 +117,7 @@ pub fn suggest(workspace: &mut Workspace, settings: &Settings, request: &Request
     let started = Instant::now();
     let mut search = Search::new(&runner, sketches, &functions, &sources, settings.seed);
     let patience = (request.time.as_secs_f64() * PATIENCE_PER_SECOND) as u64;
-    search.run(started + request.time.mul_f64(FINDING_SHARE), patience)?;
+    search.run(started + request.time.mul_f64(FINDING_SHARE), request.most_tries, patience)?;
     let interrupted_by = forget_interruption();
     if interrupted_by.is_some() {
         output::note("proving what was found; interrupt again to stop at once");
@@ -190,7 +191,9 @@ fn function_of<'a>(catalog: &'a Catalog, mutant: &Mutant) -> &'a str {
 
 fn proven(Claim { draft, kills }: &Claim, crates: &[Crate], formatter: &Formatter) -> write::Proven {
     let (place, kills) = (&draft.place, Vec::from_iter(kills.iter().map(|mutant| mutant.id)));
-    let format = |code: String| formatter.format(&code, place, crates[place.scope.krate].edition);
+    let format = |code: String| {
+        formatter.format(&code, &place.scope.file, place.scope.depth, crates[place.scope.krate].edition)
+    };
     let ((code, margin), (blind_code, _)) = (format(draft.code()), format(draft.blind_code()));
     let comment = test::kills_comment(&kills);
     let test = SuggestedTest {

@@ -17,8 +17,8 @@ use crate::{
 use mutest_core::mutant::Mutant;
 use std::time::{Duration, Instant};
 
-/// For a hang in which no step is counted. The original took microseconds.
-const PATIENCE: Duration = Duration::from_secs(10);
+/// A test that is still taking steps after this long has shown nothing.
+const PATIENCE: Duration = Duration::from_secs(60);
 /// What depends on the order of a hash map or on an address seldom passes this often.
 const CLEAN_RUNS: usize = 6;
 
@@ -50,8 +50,7 @@ impl Proof<'_> {
         for ((number, _, mutant), ending) in runs.into_iter().zip(endings) {
             let Claim { draft, kills } = &mut self.claims[number];
             match (mutant, ending) {
-                (None, Ending::Passed) | (Some(_), Ending::Failed | Ending::OutOfSteps | Ending::Stopped) => {
-                }
+                (None, Ending::Passed) | (Some(_), Ending::Failed | Ending::OutOfSteps) => {}
                 (None, _) => {
                     output::log(format_args!(
                         "left out, as it does not pass with no mutant on: {}",

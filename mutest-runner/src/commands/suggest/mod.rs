@@ -38,6 +38,9 @@ pub struct SuggestOptions {
     /// How long to search at most. Building and proving come on top
     #[arg(long, value_name = "SECONDS", default_value = "60", allow_negative_numbers = true)]
     time: Seconds,
+    /// Stop after about this many inputs, which unlike a time gives the same tests on every machine
+    #[arg(long, value_name = "N")]
+    tries: Option<u64>,
     /// Suggest at most this many tests
     #[arg(long, value_name = "N", default_value = "25")]
     max_tests: NonZeroUsize,
@@ -93,6 +96,7 @@ pub fn suggest(options: &SuggestOptions) -> Result<()> {
         survivors: &survivors,
         crates: &crates,
         time: options.time.0,
+        most_tries: options.tries.unwrap_or(u64::MAX),
         most_tests: most_tests.max(1),
     };
     let outcome = suggest::suggest(&mut project.workspace, &project.settings, &request)?;

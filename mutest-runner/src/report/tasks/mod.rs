@@ -1,16 +1,20 @@
 //! Undetected mutants as work items for a person or a coding agent.
 
+mod callers;
 mod group;
+#[cfg(test)]
+mod tests;
 mod text;
 
 pub(super) use group::{Group, groups};
 pub use text::markdown;
 
 use super::{
-    Diagnosis, DiagnosisKind, MutantResult, Report, Scope, TestId,
+    Diagnosis, DiagnosisKind, MutantResult, NoInputFound, Report, Scope, TestId,
     diff::{Differ, Limits},
     store, summary, words,
 };
+use callers::Callers;
 use mutest_core::mutant::{Function, Id, Operator};
 use serde::Serialize;
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -28,6 +32,7 @@ struct List<'a> {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct Task<'a> {
     file: &'a str,
     function: &'a str,
@@ -39,15 +44,41 @@ struct Task<'a> {
     mutants: Vec<Survivor<'a>>,
     tests: Vec<&'a str>,
     command: String,
+    /// Empty if the function is public itself.
+    public_callers: Vec<Caller<'a>>,
+    suggestions: Vec<Suggestion<'a>>,
 }
 
 #[derive(Serialize)]
+struct Caller<'a> {
+    file: &'a str,
+    function: &'a str,
+    signature: &'a str,
+    docs: &'a str,
+}
+
+/// An input that `suggest` found, and its test.
+#[derive(Serialize)]
+struct Suggestion<'a> {
+    input: &'a str,
+    file: &'a str,
+    line: u32,
+    /// In a blind list it holds no result.
+    code: &'a str,
+    /// Those of this task.
+    kills: Vec<Id>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct Survivor<'a> {
     id: Id,
     place: String,
     /// Absent from a blind list, so no format can leak it.
     #[serde(skip_serializing_if = "Option::is_none")]
     change: Option<Change<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    no_input_found: Option<&'a NoInputFound>,
 }
 
 #[derive(Serialize)]
@@ -66,13 +97,17 @@ pub fn json(report: &Report, blind: bool) -> String {
 
 fn list(report: &Report, blind: bool, limits: Limits) -> List<'_> {
     let lookup = Lookup::of(report);
-    let tasks = groups(report).into_iter().map(|group| lookup.task(group, blind, limits)).collect();
+    let mut tasks = Vec::from_iter(groups(report).into_iter().map(|group| lookup.task(group, blind, limits)));
+    tasks.sort_by_key(|task| {
+        (task.suggestions.is_empty(), task.mutants.iter().all(|it| it.no_input_found.is_some()))
+    });
     List { format_version: FORMAT_VERSION, blind, warnings: summary::warnings(report), tasks }
 }
 
 /// A report's parts by name.
 struct Lookup<'a> {
-    scope: &'a Scope,
+    report: &'a Report,
+    callers: Callers<'a>,
     differs: HashMap<&'a str, Differ<'a>>,
     functions: HashMap<(&'a str, &'a str), &'a Function>,
     tests: HashMap<TestId, &'a str>,
@@ -85,7 +120,8 @@ impl<'a> Lookup<'a> {
             file.functions.iter().map(move |function| ((path, &*function.name), function))
         });
         Self {
-            scope: &report.mutest.scope,
+            report,
+            callers: Callers::of(report),
             differs: files().map(|(path, file)| (path, Differ::new(&file.source))).collect(),
             functions: functions.collect(),
             tests: report.tests().map(|(_, test)| (test.id, &*test.name)).collect(),
@@ -105,12 +141,19 @@ impl<'a> Lookup<'a> {
         let survivor = |mutant: &&'a MutantResult| Survivor {
             id: mutant.id,
             place: words::place(file, mutant.location.start),
+            no_input_found: self.report.no_input_found(mutant),
             change: (!blind).then(|| Change {
                 operator: mutant.operator,
                 description: &mutant.description,
                 diff: self.differs[file].text(mutant, limits),
                 diagnosis: mutant.diagnosis.as_ref(),
             }),
+        };
+        let caller = |(file, it): (&'a str, &'a Function)| Caller {
+            file,
+            function: &it.name,
+            signature: &it.signature,
+            docs: &it.docs,
         };
         Task {
             file,
@@ -122,8 +165,21 @@ impl<'a> Lookup<'a> {
             inputs: inputs.filter(|input| seen.insert(*input)).collect(),
             mutants: mutants.iter().map(survivor).collect(),
             tests: tests.into_iter().collect(),
-            command: command(self.scope, &mutants, blind),
+            command: command(&self.report.mutest.scope, &mutants, blind),
+            public_callers: self.callers.public(file, name).into_iter().map(caller).collect(),
+            suggestions: self.suggestions(&mutants, blind),
         }
+    }
+
+    fn suggestions(&self, mutants: &[&MutantResult], blind: bool) -> Vec<Suggestion<'a>> {
+        let all = self.report.mutest.suggestions.tests.iter().map(|test| Suggestion {
+            input: &test.input,
+            file: &test.file,
+            line: test.line,
+            code: if blind { &test.blind_code } else { &test.code },
+            kills: mutants.iter().map(|mutant| mutant.id).filter(|id| test.kills.contains(id)).collect(),
+        });
+        all.filter(|suggestion| !suggestion.kills.is_empty()).collect()
     }
 }
 
@@ -158,87 +214,4 @@ pub(super) fn quoted(argument: &str) -> String {
         return argument.into();
     }
     format!("'{}'", argument.replace('\'', r"'\''"))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::report::{Observed, Status, sample};
-    use serde_json::{Value, json};
-
-    #[test]
-    fn a_task_has_all_that_is_needed_to_do_it() {
-        let list: Value = serde_json::from_str(&super::json(&sample::shop(), false)).unwrap();
-        let task = &list["tasks"][0];
-        let ids = [0, 1].map(|index| task["mutants"][index]["id"].as_str().unwrap());
-        assert_eq!(task["command"], format!("cargo mutest run --mutant {} --mutant {}", ids[0], ids[1]));
-        assert_eq!(task["signature"], "pub fn discount(total: u64, years: u32) -> u64");
-        assert_eq!(task["inputs"], json!(["years = 3"]));
-        assert_eq!(task["tests"], json!(["tests::saves_a_tenth"]));
-        let first = &task["mutants"][0];
-        assert_eq!(first["place"], "src/lib.rs:3:14");
-        assert_eq!(first["change"]["diagnosis"]["kind"], "boundary");
-        assert_eq!(
-            first["change"]["diff"],
-            "- if years >= 3 { total / 10 } else { 0 }\n+ if years > 3 { total / 10 } else { 0 }"
-        );
-    }
-
-    #[test]
-    fn a_blind_list_gives_the_specification_and_hides_the_code() {
-        let report = sample::shop();
-        for text in [super::json(&report, true), markdown(&report, true)] {
-            for given in
-                ["pub fn discount(total: u64", "A tenth off from the third year.", "years = 3", "--blind"]
-            {
-                assert!(text.contains(given), "{given} is not in {text}");
-            }
-            for hidden in
-                [">=", "total / 10", "% off", "replace `", "0 and 5", "observed\"", "mutest show", "days >"]
-            {
-                assert!(!text.contains(hidden), "{hidden} is in {text}");
-            }
-        }
-    }
-
-    #[test]
-    fn a_blind_list_drops_the_inputs_that_give_the_code_away() {
-        let inputs_for = |input: &str, blind| {
-            let mut draft = sample::Draft::of("x");
-            let observed = vec![Observed {
-                expression: "n".into(),
-                values: vec!["1".into(), "1056".into()],
-                more: false,
-            }];
-            let diagnosis = sample::diagnosis(DiagnosisKind::WeakData, "", Some(input));
-            draft.mutant("x", "y", Status::Survived).diagnosis = Some(Diagnosis { observed, ..diagnosis });
-            list(&draft.report(), blind, Limits::BRIEF).tasks[0].inputs.len()
-        };
-        for kept in ["n = -3", "self.items.len() = *from", "n other than 1", "data that makes `coupon` false"]
-        {
-            assert_eq!(inputs_for(kept, true), 1, "{kept}");
-        }
-        for dropped in [
-            "a * b other than 1",
-            "a - b = 0",
-            "tax(n) = 5",
-            "data that makes `n==3` true",
-            "n other than 1056",
-        ] {
-            assert_eq!((inputs_for(dropped, true), inputs_for(dropped, false)), (0, 1), "{dropped}");
-        }
-    }
-
-    #[test]
-    fn the_command_builds_and_tests_as_the_run_did() {
-        let scope = Scope {
-            cargo_arguments: vec!["--features".into(), "a b".into()],
-            test_arguments: vec!["--skip".into(), "it's $(slow)".into()],
-            ..Scope::default()
-        };
-        assert_eq!(
-            command(&scope, &[], false),
-            r"cargo mutest run --features 'a b' -- --skip 'it'\''s $(slow)'"
-        );
-    }
 }

@@ -45,9 +45,12 @@ fn section(number: usize, task: &Task) -> Vec<String> {
         format!("**{}**, {}. {}", task.kind.label(), count(task.mutants.len(), "mutant"), task.advice),
     ];
     if !task.signature.is_empty() {
-        let docs: String =
-            task.docs.lines().map(|line| format!("/// {line}").trim_end().to_owned() + "\n").collect();
-        blocks.push(block("rust", &(docs + task.signature)));
+        blocks.push(declaration(task.docs, task.signature));
+    }
+    for (index, caller) in task.public_callers.iter().enumerate() {
+        let lead = if index == 0 { "It is private. Test it through" } else { "Or through" };
+        blocks.push(format!("{lead} {} in {}:", code(caller.function), code(caller.file)));
+        blocks.push(declaration(caller.docs, caller.signature));
     }
     if !task.inputs.is_empty() {
         let inputs: Vec<_> = task.inputs.iter().map(|input| prose(input)).collect();
@@ -55,6 +58,14 @@ fn section(number: usize, task: &Task) -> Vec<String> {
     }
     let survivors: Vec<_> = task.mutants.iter().map(survivor).collect();
     blocks.push(survivors.join("\n"));
+    for found in &task.suggestions {
+        let (place, mutants) = (code(&format!("{}:{}", found.file, found.line)), found.kills.len());
+        blocks.push(format!(
+            "Input found for {mutants} of these: {}. Its test goes after {place}:",
+            code(found.input)
+        ));
+        blocks.push(block("rust", found.code.trim_end()));
+    }
     if !task.tests.is_empty() {
         let mut names: Vec<_> = task.tests.iter().take(TESTS_NAMED).map(|name| code(name)).collect();
         if task.tests.len() > TESTS_NAMED {
@@ -66,8 +77,14 @@ fn section(number: usize, task: &Task) -> Vec<String> {
     blocks
 }
 
+fn declaration(docs: &str, signature: &str) -> String {
+    let docs: String = docs.lines().map(|line| format!("/// {line}").trim_end().to_owned() + "\n").collect();
+    block("rust", &(docs + signature))
+}
+
 fn survivor(survivor: &Survivor) -> String {
-    let heading = format!("Mutant `{}` at {}", survivor.id, code(&survivor.place));
+    let search = survivor.no_input_found.map(|search| format!(" ({})", search.message())).unwrap_or_default();
+    let heading = format!("Mutant `{}` at {}{search}", survivor.id, code(&survivor.place));
     let Some(change) = &survivor.change else { return format!("- {heading}") };
     let message = change.diagnosis.map_or(change.description, |diagnosis| &diagnosis.message);
     format!("{heading}: {}\n\n{}", prose(message), block("diff", &change.diff))

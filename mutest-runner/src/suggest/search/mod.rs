@@ -119,13 +119,13 @@ impl<'a> Search<'a> {
     }
 
     /// Stops early once `patience` inputs in a row, and as many as came before them, brought nothing.
-    pub fn run(&mut self, deadline: Instant, patience: u64) -> Result<()> {
+    pub fn run(&mut self, deadline: Instant, most_tries: u64, patience: u64) -> Result<()> {
         self.learn_types(deadline)?;
         self.try_seeds(deadline)?;
         let (started, mut said) = (Instant::now(), Instant::now());
         let mut progress =
             Progress::new("Searching", deadline.saturating_duration_since(started).as_secs() as usize);
-        while Instant::now() < deadline && interruption().is_none() {
+        while Instant::now() < deadline && self.tries < most_tries && interruption().is_none() {
             if said.elapsed() > NEWS_PERIOD {
                 let found = self.quarries.iter().filter(|quarry| quarry.finds > 0).count();
                 let news = format!("inputs for {found} of {} in {} tries", self.quarries.len(), self.tries);

@@ -1,6 +1,6 @@
 //! Formats a test as `cargo fmt` would where it is to stand.
 
-use crate::{output, suggest::plan::Place};
+use crate::output;
 use std::{
     cell::Cell,
     env,
@@ -20,16 +20,14 @@ impl<'a> Formatter<'a> {
     }
 
     /// The function without the indentation of its modules, and that indentation.
-    pub fn format(&self, function: &str, place: &Place, edition: &str) -> (String, String) {
-        let depth = place.scope.depth;
+    pub fn format(&self, function: &str, file: &str, depth: usize, edition: &str) -> (String, String) {
         let nested = format!("{}{function}{}", "mod m {\n".repeat(depth), "}\n".repeat(depth));
-        let formatted =
-            self.run(&nested, &self.root.join(&place.scope.file), edition).unwrap_or_else(|error| {
-                if !self.has_warned.replace(true) {
-                    output::warning(&format!("the tests are not formatted, as rustfmt did not run: {error}"));
-                }
-                String::new()
-            });
+        let formatted = self.run(&nested, &self.root.join(file), edition).unwrap_or_else(|error| {
+            if !self.has_warned.replace(true) {
+                output::warning(&format!("the tests are not formatted, as rustfmt did not run: {error}"));
+            }
+            String::new()
+        });
         let lines = Vec::from_iter(formatted.lines());
         let start = lines.iter().position(|line| line.trim_start().starts_with("#[test]"));
         let Some((start, end)) = start.zip(lines.len().checked_sub(depth)) else {
@@ -54,5 +52,21 @@ impl<'a> Formatter<'a> {
             true => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
             false => Err(io::Error::other(String::from_utf8_lossy(&output.stderr).trim().to_owned())),
         }
+    }
+}
+
+#[cfg(test)]
+mod tools {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs rustfmt"]
+    fn a_test_follows_the_projects_style_at_its_depth() {
+        let root = tempfile::tempdir().unwrap();
+        std::fs::write(root.path().join("rustfmt.toml"), "hard_tabs = true\nnewline_style = \"Windows\"")
+            .unwrap();
+        let formatted =
+            Formatter::new(root.path()).format("#[test] fn t() { f( 1 ); }\n", "lib.rs", 2, "2015");
+        assert_eq!(formatted, ("#[test]\nfn t() {\n\tf(1);\n}\n".into(), "\t\t".into()));
     }
 }

@@ -8,6 +8,7 @@ mod kill_a_survivor;
 mod pull_request;
 mod refactor;
 mod shards;
+mod suggest;
 mod usage;
 
 use crate::support::{Project, Report};
