@@ -178,7 +178,7 @@ impl Workspace {
         ["source", "target"].map(|part| self.target_directory.join("mutest-base").join(part))
     }
 
-    fn build_directory(&self) -> PathBuf {
+    pub fn build_directory(&self) -> PathBuf {
         self.target_directory.join(BUILD)
     }
 }

@@ -1,7 +1,8 @@
 //! Brings the mutants that no switch reaches into a run with `--rebuild`.
 
+use super::Build;
 use crate::rebuildable::rebuildable;
-use mutest_core::mutant::{Catalog, Digest, Function, LineIndex, Mutant, WithheldMutant};
+use mutest_core::mutant::{Catalog, Digest, Function, Id, LineIndex, Mutant, WithheldMutant};
 use std::collections::HashSet;
 
 /// For a procedural macro, whose code runs while its users compile.
@@ -24,6 +25,16 @@ pub fn admit(catalog: &mut Catalog) {
     }
     catalog.mutants.sort_by_key(|mutant| mutant.location);
     catalog.functions.sort_by_key(|function| function.location);
+}
+
+impl Build {
+    /// Makes mutants of these withheld ones, and forgets the others.
+    pub fn admit_only(&mut self, ids: &HashSet<Id>) {
+        for catalog in &mut self.catalogs {
+            catalog.withheld.retain(|withheld| ids.contains(&withheld.mutant.id));
+            admit(catalog);
+        }
+    }
 }
 
 /// A constant, `const fn` or macro stands where a report expects a mutant's function.

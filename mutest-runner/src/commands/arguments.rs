@@ -158,6 +158,8 @@ pub struct RunOptions {
     #[command(flatten)]
     pub gates: Gates,
     #[command(flatten)]
+    pub formats: Formats,
+    #[command(flatten)]
     pub judging: Judging,
     #[command(flatten)]
     pub selection: Selection,
@@ -221,6 +223,8 @@ pub struct MergeOptions {
     pub manifest_path: Option<PathBuf>,
     #[command(flatten)]
     pub gates: Gates,
+    #[command(flatten)]
+    pub formats: Formats,
 }
 
 #[derive(Args)]
@@ -291,7 +295,7 @@ pub struct Judging {
 #[derive(Args)]
 pub struct Formats {
     /// Also write these beside the report: sarif, gitlab, html [default: the `format` setting]
-    #[arg(long = "format", value_name = "LIST", value_delimiter = ',')]
+    #[arg(long = "format", value_name = "LIST", value_delimiter = ',', help_heading = "Reports")]
     formats: Vec<Format>,
 }
 

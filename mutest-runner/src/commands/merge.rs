@@ -3,18 +3,18 @@
 use super::{
     arguments::MergeOptions,
     project::{Project, current_folder},
-    run::{conclude, read_baseline},
+    run::{Destination, conclude, read_baseline},
 };
 use crate::{
     error::{Error, Result},
     output,
     policy::{self, gap},
-    report::{Report, github},
+    report::Report,
     settings::Settings,
 };
 
 pub fn merge(options: &MergeOptions) -> Result<()> {
-    let MergeOptions { reports, out, manifest_path, gates } = options;
+    let MergeOptions { reports, out, manifest_path, gates, formats } = options;
     let (root, settings, default_out) = match Project::if_any(manifest_path.as_deref())? {
         Some(project) => (project.workspace.root.clone(), project.settings.clone(), Some(project.out())),
         None => {
@@ -23,7 +23,7 @@ pub fn merge(options: &MergeOptions) -> Result<()> {
             (folder, settings.clone(), settings.out)
         }
     };
-    let out = out
+    let folder = out
         .clone()
         .or(default_out)
         .ok_or_else(|| Error::Usage("outside a package, `merge` needs --out".into()))?;
@@ -31,8 +31,10 @@ pub fn merge(options: &MergeOptions) -> Result<()> {
     let reports = reports.iter().map(|path| Ok((path.display().to_string(), Report::read(path)?)));
     let report = policy::merge::merge(reports.collect::<Result<_>>()?)?;
 
-    let verdict = conclude(&report, &out, gates, gates.break_at.or(settings.break_at), baseline.as_ref())?;
-    github::publish(&report, &root)?;
+    let formats = formats.or(&settings.format);
+    let destination = Destination { folder, is_usual: out.is_none(), formats, workspace_root: &root };
+    let verdict =
+        conclude(&report, destination, gates, gates.break_at.or(settings.break_at), baseline.as_ref())?;
     if let Some(gap) = gap(&report).filter(|_| verdict.is_ok()) {
         output::warning(&format!("the joined report is incomplete: {gap}"));
     }

@@ -17,14 +17,19 @@ use std::collections::HashMap;
 
 impl Rebuild for Project {
     fn judge(&self, report: &mut Report) -> Result<()> {
-        judge_by_rebuilding(self, report)
+        judge_by_rebuilding(self, report, |_| true)
     }
 }
 
 /// If it is interrupted, the rest are pending and the report is incomplete.
-fn judge_by_rebuilding(project: &Project, report: &mut Report) -> Result<()> {
-    let awaits =
-        |it: &MutantResult| matches!(it.ignored_as, Some(IgnoredAs::Withdrawn | IgnoredAs::Unswitchable));
+pub fn judge_by_rebuilding(
+    project: &Project,
+    report: &mut Report,
+    is_wanted: impl Fn(&MutantResult) -> bool,
+) -> Result<()> {
+    let awaits = |it: &MutantResult| {
+        matches!(it.ignored_as, Some(IgnoredAs::Withdrawn | IgnoredAs::Unswitchable)) && is_wanted(it)
+    };
     let (edits, mut results) = (sample::edits(report, awaits)?, HashMap::new());
     if !edits.is_empty() && report.mutest.complete {
         output::progress("Rebuilding", format_args!("for each of {}", count(edits.len(), "mutant")));

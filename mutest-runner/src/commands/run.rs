@@ -14,11 +14,11 @@ use crate::{
     pipeline::{Judged, Pipeline, unless_interrupted},
     policy::{self, baseline, plan::Plan, shard::Shard},
     process::interruption,
-    report::{self, Report, count, github, terminal},
+    report::{self, Format, Report, count, github, terminal},
     settings::{Percent, TimeLimit},
 };
 use mutest_core::mutant::{Catalog, Operator};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub fn run(options: &RunOptions) -> Result<()> {
     let RunOptions { filter, part, gates, judging, selection, .. } = options;
@@ -45,8 +45,13 @@ pub fn run(options: &RunOptions) -> Result<()> {
     if break_at.take_if(|_| is_split).is_some() {
         output::note("`break` applies to the whole run, so `cargo mutest merge` checks it");
     }
-    let verdict = conclude(&report, &project.out(), gates, break_at, baseline.as_ref())?;
-    github::publish(&report, &project.workspace.root)?;
+    let destination = Destination {
+        folder: project.out(),
+        is_usual: judging.out.is_none(),
+        formats: options.formats.or(&project.settings.format),
+        workspace_root: &project.workspace.root,
+    };
+    let verdict = conclude(&report, destination, gates, break_at, baseline.as_ref())?;
     unless_interrupted(&report)?;
     verdict?;
     let tried_none =
@@ -99,10 +104,19 @@ pub fn read_baseline(gates: &Gates) -> Result<Option<Report>> {
     gates.baseline.as_deref().map(read).transpose()
 }
 
+/// Where a report goes, and in which further formats.
+pub struct Destination<'a> {
+    pub folder: PathBuf,
+    /// Later commands look there by themselves.
+    pub is_usual: bool,
+    pub formats: Vec<Format>,
+    pub workspace_root: &'a Path,
+}
+
 /// Stores and prints a report. The inner result is that of its gates.
 pub fn conclude(
     report: &Report,
-    out: &Path,
+    Destination { folder: mut out, mut is_usual, formats, workspace_root }: Destination,
     gates: &Gates,
     break_at: Option<Percent>,
     baseline: Option<&Report>,
@@ -110,15 +124,15 @@ pub fn conclude(
     let verdict = policy::gates(report, break_at, baseline);
     let real =
         |path: &Path| if path.is_dir() { path.join(REPORT_NAME) } else { path.into() }.canonicalize().ok();
-    let mut out = out.to_owned();
     // If a failing report replaced its own baseline, a second try would pass.
     if verdict.is_err() && gates.baseline.as_deref().is_some_and(|path| real(path) == real(&out)) {
         out.push("rejected");
+        is_usual = false;
         output::note("the baseline stays in place, as this report does not pass");
     }
     report.write(&out)?;
     if report.results().next().is_some() {
-        output::styled(&terminal::results(report))?;
+        output::styled(&terminal::summary(report))?;
     } else if report.mutest.complete {
         output::data(match &report.mutest.shards {
             Some(shards) if shards.held.len() < shards.count as usize => {
@@ -136,7 +150,10 @@ pub fn conclude(
             output::data("The baseline holds.")?;
         }
     }
-    output::data(&terminal::harmless(&format!("Report: {}", out.join("report.html").display())))?;
+    github::publish(report, workspace_root)?;
+    let files =
+        terminal::written(&out.join("report.html")) + &report.export(&formats, &out, workspace_root)?;
+    output::styled(&(files + &terminal::next_step(report, (!is_usual).then_some(&out))))?;
     Ok(verdict)
 }
 

@@ -17,11 +17,14 @@ use crate::{
         file::File,
         version::{Files, Version},
     },
-    report::{Objection, Report},
+    report::{Objection, ObjectionKind, Report},
     settings::Settings,
 };
-use mutest_core::{mutant::Catalog, source::outline};
-use std::collections::BTreeMap;
+use mutest_core::{
+    mutant::{Catalog, Id, Location},
+    source::outline,
+};
+use std::collections::{BTreeMap, HashSet};
 
 /// The production code on one side of the change.
 pub struct Side<'a> {
@@ -57,6 +60,34 @@ impl<'a> Review<'a> {
         });
         objections.dedup();
         Ok(objections)
+    }
+
+    /// The mutants of new logic that only a rebuild can judge, less those that the base had too.
+    pub fn withheld_from_new_logic(&self) -> HashSet<Id> {
+        let [earlier, present] = self.catalogs.map(|catalogs| {
+            catalogs.iter().flat_map(|it| &it.withheld).filter(|it| it.rule.is_none()).map(|it| &it.mutant)
+        });
+        let earlier: HashSet<_> = earlier.map(|mutant| mutant.id).collect();
+        let is_unjudged =
+            self.unjudged(&Report::new(Default::default(), Default::default(), Default::default()));
+        present
+            .filter(|it| is_unjudged(&it.file, it.location) && !earlier.contains(&it.id))
+            .map(|it| it.id)
+            .collect()
+    }
+
+    /// The mutants that stand on the lines where none was judged.
+    pub fn in_unjudged_logic(&self, report: &Report) -> HashSet<Id> {
+        let is_unjudged = self.unjudged(report);
+        report.results().filter(|(file, it)| is_unjudged(file, it.location)).map(|(_, it)| it.id).collect()
+    }
+
+    fn unjudged(&self, report: &Report) -> impl Fn(&str, Location) -> bool + use<> {
+        let mut gaps = unjudged::logic(self, report);
+        gaps.retain(|gap| gap.kind == ObjectionKind::Unjudged);
+        move |file, Location { start, end }| {
+            gaps.iter().any(|gap| gap.file == file && gap.lines[0] <= end.line && start.line <= gap.lines[1])
+        }
     }
 }
 

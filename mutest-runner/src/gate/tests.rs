@@ -95,6 +95,7 @@ fn old_survivors_fail_no_honest_change() {
         &[("items * 3", "items * RATE"), ("const CODES", "const RATE: u32 = 3; const CODES")],
         &[("let share", "// A tenth.\r\n        let share"), ("pub fn is_free", "/// Docs.\npub fn is_free")],
         &[("$e", "$value")],
+        &[("const CODES", "const _: () = assert!(LIMIT > 1); const CODES")],
         &[("= 4; }", "= 5; #[test] fn added() { assert!(1 + 1 == 2); } }")],
         &[("const CODES", "pub const NAME: &str = \"shop\"; pub struct Block([u8; 32]); const CODES")],
     ] {

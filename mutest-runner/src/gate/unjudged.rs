@@ -154,6 +154,9 @@ fn stretches<'v, 'a>(version: &'v Version<'a>, catalogs: &[Catalog]) -> Vec<Stre
         for item in &file.items {
             let content = item.content.clone();
             match item.kind {
+                // No code can use its value: it is an assertion, which the compiler checks.
+                ItemKind::Constant
+                    if item.name == "_" && file.words[content.clone()].iter().all(|it| it.text != "fn") => {}
                 ItemKind::Constant => add(item, content, "it is evaluated at compile time"),
                 ItemKind::Macro => add(item, content, "it is inside a macro"),
                 ItemKind::Function if mutated.iter().any(|at| item.whole.contains(at)) => {

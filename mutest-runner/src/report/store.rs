@@ -207,7 +207,7 @@ mod tests {
     #[test]
     fn a_reformatted_report_with_unknown_fields_reads_the_same() {
         let text = shop_with(|json| {
-            json["performance"] = json!({ "setup": 0.25, "notes": [null, true, "}"] });
+            json["config"] = json!({ "setup": 0.25, "notes": [null, true, "}"] });
             json["files"]["src/lib.rs"]["mutants"][0]["statusReason"] = Value::Null;
         });
         assert_eq!(read(format!("\u{feff}{}\r\n", text.replace('\n', "\r\n"))).unwrap(), sample::shop());

@@ -1,7 +1,7 @@
 //! Starts every process that runs a sketch or a suggested test, confined like any mutant.
 
 use crate::{
-    campaign::{Budget, Exit, Station},
+    campaign::{Budget, Exit, Station, Suite},
     cargo::Build,
     error::{Context, Result},
     process::{self, Access, Terms},

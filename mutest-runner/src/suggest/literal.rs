@@ -112,11 +112,12 @@ impl Form {
             (Self::Bytes, Value::List(bytes), _) => {
                 Literal::byte_string(&Vec::from_iter(bytes.iter().map(byte))).to_string()
             }
-            (Self::Option(form), Value::List(items), Shape::Option(shape)) => {
-                items.first().map_or("None".into(), |item| format!("Some({})", form.write(item, shape)))
-            }
+            (Self::Option(form), Value::List(items), Shape::Option(shape)) => items
+                .first()
+                .map_or("None".into(), |item| format!("Some({})", form.write_inside(item, shape))),
             (Self::Array(form) | Self::Vec(form), Value::List(items), Shape::List(shape)) => {
-                let written = Vec::from_iter(items.iter().map(|item| form.write(item, shape))).join(", ");
+                let written =
+                    Vec::from_iter(items.iter().map(|item| form.write_inside(item, shape))).join(", ");
                 // Nothing else may tell the type of an empty list.
                 let name = shape.name().filter(|_| items.is_empty() && !matches!(**form, Self::Reference(_)));
                 match (self, name) {
@@ -128,13 +129,22 @@ impl Form {
                 }
             }
             (Self::Tuple(forms), Value::Tuple(parts), Shape::Tuple(shapes)) => {
-                let parts =
-                    forms.iter().zip(parts).zip(shapes).map(|((form, part), shape)| form.write(part, shape));
+                let parts = forms
+                    .iter()
+                    .zip(parts)
+                    .zip(shapes)
+                    .map(|((form, part), shape)| form.write_inside(part, shape));
                 format!("({})", Vec::from_iter(parts).join(", "))
             }
             (Self::Scalar { suffix, .. }, ..) => write_scalar(value, shape, suffix),
             _ => unreachable!("{value:?} does not have the form {self:?}"),
         }
+    }
+
+    /// Within another value, a byte string does not become a slice by itself.
+    fn write_inside(&self, value: &Value, shape: &Shape) -> String {
+        let written = self.write(value, shape);
+        if *self == Self::Bytes { format!("&{written}[..]") } else { written }
     }
 }
 

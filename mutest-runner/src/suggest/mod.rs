@@ -37,14 +37,16 @@ use mutest_core::{
 use plan::Plan;
 use prove::{Claim, Proof};
 use search::{Runner, Search};
+use serde::{Deserialize, Serialize};
 use std::{
     collections::{BTreeMap, HashSet},
     time::{Duration, Instant},
 };
 use test::{Draft, Formatter};
 
-/// The share of the time that goes to finding inputs. The rest is for choosing and shrinking them.
-const FINDING_SHARE: f64 = 0.7;
+/// The shares of the time by which inputs are to be found, and then chosen and shrunk.
+const FINDING_SHARE: f64 = 0.65;
+const CHOOSING_SHARE: f64 = 0.97;
 /// For each second allowed, how many inputs in a row may bring nothing before the search gives up.
 const PATIENCE_PER_SECOND: f64 = 400.0;
 /// How long an interrupted search may take to make tests of what it has.
@@ -59,7 +61,7 @@ pub struct Request<'a> {
     pub most_tests: usize,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Outcome {
     pub tests: Vec<write::Proven>,
     pub no_input_found: Vec<NoInputFound>,
@@ -69,6 +71,7 @@ pub struct Outcome {
     pub gone: Vec<Id>,
     pub tries: u64,
     pub search_time: Duration,
+    #[serde(skip)]
     pub interrupted_by: Option<i32>,
 }
 
@@ -122,8 +125,11 @@ pub fn suggest(workspace: &mut Workspace, settings: &Settings, request: &Request
     if interrupted_by.is_some() {
         output::note("proving what was found; interrupt again to stop at once");
     }
-    let deadline =
-        if interrupted_by.is_some() { Instant::now() + LAST_MOMENTS } else { started + request.time };
+    let deadline = if interrupted_by.is_some() {
+        Instant::now() + LAST_MOMENTS
+    } else {
+        started + request.time.mul_f64(CHOOSING_SHARE)
+    };
     let finds = search::choose(&search, request.most_tests, deadline)?;
     let (search_time, interrupted_by) = (started.elapsed(), interrupted_by.or_else(forget_interruption));
 

@@ -52,9 +52,10 @@ impl Value {
     pub fn weight(&self) -> u64 {
         match self {
             Self::Integer(value) => {
-                let (size, digits) = (value.unsigned_abs(), value.unsigned_abs().to_string());
+                let digits = value.unsigned_abs().to_string();
                 let spelling = 16 * digits.len() + 4 * digits.replace('0', "").len();
-                spelling as u64 + size.min(10) as u64 + u64::from(*value < 0)
+                let first_digit = u64::from(digits.as_bytes()[0] - b'0');
+                spelling as u64 + first_digit + u64::from(*value < 0)
             }
             Self::Float(value) if value.is_finite() => {
                 16 * format!("{value:?}").len() as u64 + value.abs().min(10.0) as u64

@@ -6,8 +6,10 @@ use crate::{
     error::{Context, Error, Result},
     report::{Report, SuggestedTest},
 };
+use serde::{Deserialize, Serialize};
 use std::{collections::BTreeMap, fs, path::Path};
 
+#[derive(Serialize, Deserialize)]
 pub struct Proven {
     pub test: SuggestedTest,
     pub blind_name: String,

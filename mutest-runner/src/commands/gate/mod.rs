@@ -1,6 +1,7 @@
 //! `gate`: judges what a change can affect, on both sides where it must.
 
 mod base;
+mod out_of_reach;
 
 use super::{arguments::GateOptions, project::Project};
 use crate::{
@@ -20,6 +21,7 @@ use crate::{
 };
 use base::Base;
 use mutest_core::mutant::{Catalog, Mutant};
+use out_of_reach::OutOfReach;
 use std::collections::{HashMap, HashSet};
 
 pub fn gate(options: &GateOptions) -> Result<()> {
@@ -49,7 +51,9 @@ pub fn gate(options: &GateOptions) -> Result<()> {
         },
     ];
     let review = Review::new(&changes, settings, sides);
-    let (earlier, report) = judge(&project, &base, &listed, &Affected::new(&review, &tests, &sources))?;
+    let (affected, out_of_reach) =
+        (Affected::new(&review, &tests, &sources), OutOfReach::new(&project, &review));
+    let (earlier, report) = judge(&project, &base, &listed, &affected, &out_of_reach)?;
     report.write(&project.out())?;
     unless_interrupted(&report)?;
     output::data(&report.export(&options.formats.or(&settings.format), &project.out(), &workspace.root)?)?;
@@ -77,6 +81,7 @@ fn judge(
     base: &Base,
     listed: &[Catalog],
     affected: &Affected,
+    out_of_reach: &OutOfReach,
 ) -> Result<(Report, Report)> {
     let plan =
         |catalogs, is_asked: &dyn Fn(&Mutant) -> bool| Plan::new(catalogs, &project.settings, is_asked, None);
@@ -84,10 +89,12 @@ fn judge(
     let last = known.verdicts.clone().or_else(|| project.last_report_if_any(None).ok().flatten());
     let mut pipeline = project.pipeline()?;
     (pipeline.scope.change_only, pipeline.allows_no_tests, pipeline.earlier) = (true, true, last.as_ref());
-    if affected.is_nothing() {
+    if affected.is_nothing() && out_of_reach.candidates.is_empty() {
         return Ok((base.report(known), pipeline.skip(plan(listed, &|_| false)).announce()));
     }
-    let build = project.workspace.build(&project.settings)?;
+    let mut build = project.workspace.build(&project.settings)?;
+    build.admit_only(&out_of_reach.candidates);
+    pipeline.rebuild = pipeline.rebuild.or(Some(out_of_reach));
     let mut select = |now: Reach| {
         let mut at_risk = HashSet::new();
         if affected.needs_base(&now) {
@@ -106,7 +113,9 @@ fn judge(
             }
         }
         Ok(plan(&build.catalogs, &|mutant| {
-            affected.is_in_changed_code(mutant) || at_risk.contains(&mutant.id)
+            affected.is_in_changed_code(mutant)
+                || at_risk.contains(&mutant.id)
+                || out_of_reach.candidates.contains(&mutant.id)
         }))
     };
     let report = pipeline.run((&build).into(), |campaign| select(reach(campaign, &build)))?;

@@ -68,6 +68,8 @@ pub fn run(mut options: RunOptions) -> Result<()> {
     };
     if let Some(updated) = &updated {
         updated.write(&project.out())?;
+        let formats = options.formats.or(&project.settings.format);
+        output::styled(&updated.export(&formats, &project.out(), &project.workspace.root)?)?;
     }
     print(&outcomes, judged.as_ref(), updated.as_ref(), &options)?;
     judged.iter().try_for_each(unless_interrupted)?;
@@ -177,7 +179,7 @@ fn print(
         }
     }
     if let Some(updated) = updated.filter(|_| options.survivors && !options.blind) {
-        text += &format!("{}\n", terminal::results(updated));
+        text += &format!("{}\n", terminal::summary(updated));
     }
     for (target, outcome) in outcomes {
         text += &match outcome {

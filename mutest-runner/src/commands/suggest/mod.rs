@@ -1,5 +1,6 @@
 //! `suggest`: tests that kill the last run's undetected mutants.
 
+mod kept;
 mod print;
 
 use super::{
@@ -18,6 +19,7 @@ use crate::{
     settings::Seconds,
     suggest::{self, Outcome, Request, write},
 };
+use kept::Kept;
 use mutest_core::mutant::Id;
 use std::{collections::HashSet, num::NonZeroUsize, path::PathBuf};
 
@@ -71,11 +73,17 @@ pub fn suggest(options: &SuggestOptions) -> Result<()> {
     let crates = project.workspace.crates();
     let added = write::added_since(&report, &crates);
     let has_test = |id: Id| added.iter().any(|ids| ids.contains(&&*id.to_string()));
-    // The search needs the switch, which does not reach what was rebuilt.
-    let undetected = report
-        .results()
-        .filter(|(file, it)| it.status.is_undetected() && !it.rebuilt && asked.names(file, it.location));
-    let (waiting, survivors): (Vec<_>, Vec<_>) = undetected.partition(|(_, mutant)| has_test(mutant.id));
+    let undetected =
+        report.results().filter(|(file, it)| it.status.is_undetected() && asked.names(file, it.location));
+    let (rebuilt, switched): (Vec<_>, Vec<_>) = undetected.partition(|(_, mutant)| mutant.rebuilt);
+    if !rebuilt.is_empty() {
+        output::note(&format!(
+            "the search needs the switch, so it leaves out {}; see `cargo mutest tasks`",
+            count(rebuilt.len(), "rebuilt mutant")
+        ));
+    }
+    let (waiting, survivors): (Vec<_>, Vec<_>) =
+        switched.into_iter().partition(|(_, mutant)| has_test(mutant.id));
     let most_tests = options.max_tests.get().saturating_sub(added.len());
     // Searching again for what was not found would add to the tests by chance alone.
     let is_repeat = !waiting.is_empty()
@@ -87,7 +95,7 @@ pub fn suggest(options: &SuggestOptions) -> Result<()> {
         ));
     }
     if survivors.is_empty() || is_repeat {
-        return print::nothing(&report, options, waiting.is_empty());
+        return print::nothing(&report, options, waiting.is_empty() && rebuilt.is_empty());
     }
 
     catch_interruptions();
@@ -99,7 +107,12 @@ pub fn suggest(options: &SuggestOptions) -> Result<()> {
         most_tries: options.tries.unwrap_or(u64::MAX),
         most_tests: most_tests.max(1),
     };
-    let outcome = suggest::suggest(&mut project.workspace, &project.settings, &request)?;
+    let kept = Kept::new(&project.workspace, &project.settings, &request);
+    let outcome = match kept.recall().filter(|it| options.write && !it.tests.is_empty()) {
+        Some(shown) => shown,
+        None => suggest::suggest(&mut project.workspace, &project.settings, &request)?,
+    };
+    kept.keep(&outcome)?;
     record(&mut stored, &outcome, survivors.iter().map(|(_, mutant)| mutant.id).collect());
     stored.write(&if folder.is_dir() { folder } else { folder.with_file_name("") })?;
     let written = if options.write {

@@ -4,7 +4,7 @@ use super::SuggestOptions;
 use crate::{
     error::Result,
     output,
-    report::{NoInputFound, Report, count, terminal::harmless},
+    report::{NoInputFound, Report, count, tasks::quoted, terminal::harmless},
     suggest::Outcome,
 };
 use mutest_core::mutant::Id;
@@ -85,11 +85,15 @@ fn text(report: &Report, list: &List) -> String {
         (true, ..) => "Next: `cargo mutest tasks`".into(),
         (_, true, true) => "Next: fill in the expected values, then `cargo mutest`".into(),
         (_, true, false) => "Next: check the expected values, then `cargo mutest`".into(),
-        (_, false, blind) => {
-            format!("Next: `cargo mutest suggest --write{}` adds them", if blind { " --blind" } else { "" })
-        }
+        (_, false, _) => format!("Next: `cargo mutest {} --write` adds them", given_arguments()),
     });
     Vec::from_iter(blocks.iter().map(|block| block.trim_end())).join("\n\n")
+}
+
+/// From the subcommand on.
+fn given_arguments() -> String {
+    let all = std::env::args_os().map(|argument| argument.to_string_lossy().into_owned());
+    Vec::from_iter(all.skip_while(|it| it != "suggest").map(|it| quoted(&it))).join(" ")
 }
 
 fn summary(list: &List) -> String {

@@ -208,7 +208,7 @@ pub(super) fn command(scope: &Scope, mutants: &[&MutantResult], blind: bool) -> 
     words.join(" ")
 }
 
-pub(super) fn quoted(argument: &str) -> String {
+pub fn quoted(argument: &str) -> String {
     let is_safe = |character: char| character.is_ascii_alphanumeric() || "-_=:,./@+".contains(character);
     if !argument.is_empty() && argument.chars().all(is_safe) {
         return argument.into();

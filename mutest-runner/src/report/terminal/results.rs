@@ -109,7 +109,9 @@ mod tests {
 
     #[test]
     fn shows_survivors_by_function_and_cause_then_the_table_then_the_score() {
-        assert_eq!(unstyled(&results(&sample::shop())), include_str!("../expected/results.txt"));
+        let mut report = sample::shop();
+        (report.mutest.targets_left_out, report.mutest.rollbacks) = (vec!["shop doc".into()], 1);
+        assert_eq!(unstyled(&results(&report)), include_str!("../expected/results.txt"));
     }
 
     #[test]

@@ -2,7 +2,8 @@
 
 use super::index::{Function, Index};
 use crate::suggest::code::{self, Word};
-use std::collections::{HashMap, VecDeque};
+use quote::ToTokens;
+use std::collections::{HashMap, HashSet, VecDeque};
 
 /// Code that names one of these may act on the world, or give something else tomorrow. A suggested test
 /// runs unconfined once it is added, so no input is made up for such code.
@@ -50,6 +51,8 @@ pub struct Calls<'a> {
     /// By function.
     callers: Vec<Vec<usize>>,
     worldly: Vec<Option<u32>>,
+    /// Dropping one of these types acts on the world, so no value of it is made up.
+    worldly_types: HashSet<String>,
 }
 
 impl<'a> Calls<'a> {
@@ -59,6 +62,7 @@ impl<'a> Calls<'a> {
             by_name: HashMap::new(),
             callers: vec![Vec::new(); index.functions.len()],
             worldly: Vec::new(),
+            worldly_types: HashSet::new(),
         };
         for (number, function) in index.functions.iter().enumerate() {
             calls.by_name.entry(&function.name).or_default().push(number);
@@ -72,17 +76,35 @@ impl<'a> Calls<'a> {
             callees.into_iter().filter(is_possible).for_each(|callee| calls.callers[callee].push(number));
             worldly.extend(calls.names_the_world(&function.body, &words).then_some(number));
         }
-        // What makes a value also drops it.
-        let drops = worldly
-            .iter()
-            .map(|&it| &index.functions[it])
-            .filter(|it| it.trait_name().as_deref() == Some("Drop"));
-        let dropped = Vec::from_iter(drops.map(Function::owner_name));
-        worldly.extend(
-            (0..index.functions.len()).filter(|&it| dropped.contains(&index.functions[it].owner_name())),
-        );
-        calls.worldly = calls.distances(worldly);
+        calls.worldly = calls.distances(worldly.clone());
+        while calls.add_worldly_types() {
+            let uses_one = |function: &Function| {
+                let text = function.signature.to_token_stream().to_string() + &function.body;
+                calls.names_a_worldly_type(&code::words(&text))
+                    || function.owner_name().is_some_and(|it| calls.worldly_types.contains(&it))
+            };
+            worldly.extend((0..index.functions.len()).filter(|&it| uses_one(&index.functions[it])));
+            calls.worldly = calls.distances(worldly.clone());
+        }
         calls
+    }
+
+    /// Those whose `Drop` is worldly, and those that hold one. Gives whether there were more.
+    fn add_worldly_types(&mut self) -> bool {
+        let functions = self.index.functions.iter().zip(&self.worldly);
+        let drops = functions
+            .filter(|(it, distance)| distance.is_some() && it.trait_name().as_deref() == Some("Drop"));
+        let holds_one = |item: &syn::Item| {
+            !self.worldly_types.is_empty()
+                && self.names_a_worldly_type(&code::words(&item.to_token_stream().to_string()))
+        };
+        let holders = self.index.types.iter().filter(|it| holds_one(&it.content)).map(|it| it.name.clone());
+        let found = Vec::from_iter(drops.filter_map(|(it, _)| it.owner_name()).chain(holders));
+        found.into_iter().filter(|name| self.worldly_types.insert(name.clone())).count() > 0
+    }
+
+    fn names_a_worldly_type(&self, words: &[Word]) -> bool {
+        words.iter().any(|word| self.worldly_types.contains(word.name))
     }
 
     /// For each function, through how many calls it reaches one of these.
@@ -104,7 +126,9 @@ impl<'a> Calls<'a> {
 
     pub fn touches_the_world(&self, code: &str) -> bool {
         let words = code::words(code);
-        self.names_the_world(code, &words) || self.named(&words, None).any(|it| self.worldly[it].is_some())
+        self.names_the_world(code, &words)
+            || self.names_a_worldly_type(&words)
+            || self.named(&words, None).any(|it| self.worldly[it].is_some())
     }
 
     /// A variable may have such a name too, so it counts only in a path or a call.

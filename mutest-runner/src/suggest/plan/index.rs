@@ -207,7 +207,10 @@ impl Index {
                         imported(&import.tree, "").into_iter().map(|name| (name, is_public(&import.vis))),
                     );
                 }
-                Item::Struct(it) => self.types.push(define(scope, &it.ident, &it.vis, item.clone())),
+                Item::Struct(it) => {
+                    self.types.push(define(scope, &it.ident, &it.vis, item.clone()));
+                    self.functions.extend(derived_default(it, scope));
+                }
                 Item::Enum(it) => self.types.push(define(scope, &it.ident, &it.vis, item.clone())),
                 Item::Type(it) => self.types.push(define(scope, &it.ident, &it.vis, item.clone())),
                 Item::Const(it) => {
@@ -281,6 +284,31 @@ impl Index {
         let paths = exporters.map(|((_, path), _)| path).chain([&item.module]);
         paths.filter(|path| is_open(path)).min_by_key(|path| path.len()).cloned()
     }
+}
+
+/// It is often a type's only constructor. It stands on no line, so it holds no mutant.
+fn derived_default(item: &syn::ItemStruct, scope: &Scope) -> Option<Function> {
+    let derives = |it: &Attribute| {
+        let list = it.meta.require_list().ok().filter(|list| list.path.is_ident("derive"));
+        list.is_some_and(|list| list.tokens.clone().into_iter().any(|it| it.to_string() == "Default"))
+    };
+    let (name, generics) = (&item.ident, item.generics.clone());
+    item.attrs.iter().any(derives).then(|| Function {
+        scope: scope.clone(),
+        name: "default".into(),
+        is_public: true,
+        is_deprecated: false,
+        signature: syn::parse_quote!(fn default() -> Self),
+        owner: Some(Owner {
+            self_type: syn::parse_quote!(#name),
+            generics,
+            implements: Some(syn::parse_quote!(Default)),
+        }),
+        conditions: Vec::new(),
+        body: "{}".into(),
+        lines: 0..=0,
+        ends_its_line: false,
+    })
 }
 
 fn is_public(visibility: &Visibility) -> bool {

@@ -67,6 +67,8 @@ fn a_public_function_is_called_on_values_from_public_constructors() {
             pub fn put(&mut self, item: T) {}
             pub fn count(&self) -> usize {}
         }
+        #[derive(Debug, Default)] pub struct Stack<T>(Vec<T>);
+        impl<T> Stack<T> { pub fn top(&self) -> Option<&T> {} }
         pub struct Money(pub u64);
         impl Add<u32> for Money { fn add(self, other: u32) -> Money {} }
         pub enum Error { Empty }
@@ -81,6 +83,7 @@ fn a_public_function_is_called_on_values_from_public_constructors() {
     let home = &function(&index, "count").scope;
     for (name, expected) in [
         ("count", "let mut bag = Bag::<i32>::new(); for item in [1] { bag.put(item); } bag.count()"),
+        ("top", "let stack = Stack::<i32>::default(); stack.top()"),
         ("add", "let money = Money(1); money + 1u32"),
         ("fmt", "Error::Empty"),
         ("join", r#"use crate::join; join(vec!["a"], Some('a'))"#),
@@ -100,6 +103,7 @@ fn what_may_act_on_the_world_is_known_through_any_number_of_calls() {
         struct Lock;
         impl Lock { fn new() -> Self {} }
         impl Drop for Lock { fn drop(&mut self) { wipe(\"y\") } }
+        #[derive(Default)] struct Door { lock: Lock }
         fn process(fs: u8) -> u8 { fs }",
     ));
     let calls = Calls::of(&index);
@@ -107,6 +111,7 @@ fn what_may_act_on_the_world_is_known_through_any_number_of_calls() {
         "tidy(\"a\")",
         "cache.clear()",
         "Lock::new()",
+        "Door::default()",
         "f(SystemTime::now())",
         "Command::new(\"a\").status()",
     ] {

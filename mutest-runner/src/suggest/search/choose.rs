@@ -6,7 +6,7 @@ use super::{
     fits,
     simplify::{simpler, weight},
 };
-use crate::error::Result;
+use crate::{error::Result, suggest::test::viewed};
 use mutest_core::switch::trial::View;
 use std::{cmp::Reverse, collections::BTreeSet, sync::Arc, time::Instant};
 
@@ -74,7 +74,8 @@ fn cover(search: &Search, finds: &[Find], most: usize) -> Vec<Find> {
 /// How hard a test would be to read. The `Debug` of a struct also shows what is private.
 fn clutter(search: &Search, find: &Find) -> u64 {
     let shows_fields = find.view == View::Debug && find.observed.0.contains(" { ");
-    let code = search.sketches[&find.sketch].length() + find.observed.0.len();
+    let code =
+        search.sketches[&find.sketch].length() + viewed("", find.view, "").len() + find.observed.0.len();
     weight(&find.input) + 8 * code as u64 + 2_000 * u64::from(shows_fields)
 }
 

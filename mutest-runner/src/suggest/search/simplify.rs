@@ -42,7 +42,8 @@ fn simpler_values(value: &Value) -> Vec<Value> {
                 .take_while(|unit| unit.unsigned_abs() <= number.unsigned_abs());
             let all =
                 [0, 1, 2, 3, number / 2, number / 10, number - number.signum(), number.saturating_abs()];
-            all.into_iter().chain(round.map(|unit| number / unit * unit)).map(Value::Integer).collect()
+            let round = round.flat_map(|unit| [0, number.signum()].map(|less| (number / unit - less) * unit));
+            all.into_iter().chain(round).map(Value::Integer).collect()
         }
         Value::Float(number) => {
             let all =

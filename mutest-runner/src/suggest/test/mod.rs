@@ -4,6 +4,7 @@ mod expected;
 mod name;
 mod rustfmt;
 
+pub use expected::viewed;
 pub use rustfmt::Formatter;
 
 use super::{code, plan::Place, search::Find, sketch::Snippet};

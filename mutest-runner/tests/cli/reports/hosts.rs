@@ -30,7 +30,30 @@ fn findings(project: &Project, folder: &str) -> Vec<(String, String, u64)> {
 
 #[test]
 fn a_run_a_merge_and_a_stored_report_give_each_undetected_mutant_to_the_hosts() {
-    let project = Project::empty();
+    let project = Project::library(
+        "pub fn fee(items: u32) -> u32 {\n    items * 3\n}\n#[test]\nfn it() {\n    fee(1);\n}\n",
+    );
+    let run = |flags: &[&str]| project.mutest(&[&["--no-doctests"], flags].concat()).exits(0);
+    let whole = run(&["--format", "sarif,gitlab"]).says("report.sarif");
+    assert!(whole.stdout.ends_with(": cargo mutest suggest\n"), "{}", whole.stdout);
+    let found = findings(&project, "target/mutest");
+    let mut survivors = Vec::from_iter(
+        project.report().mutants().into_iter().filter(|it| it.status == "Survived").map(|it| it.id),
+    );
+    survivors.sort();
+    assert_eq!(Vec::from_iter(found.iter().map(|it| it.0.clone())), survivors);
+
+    project.write("mutest.toml", "format = ['sarif', 'gitlab']\n");
+    run(&["--shard", "1/1", "--out", "target/shard"]);
+    project
+        .mutest(&["merge", "target/shard", "--out", "target/all"])
+        .exits(0)
+        .says("suggest --report target/all");
+    assert_eq!(
+        [findings(&project, "target/shard"), findings(&project, "target/all")],
+        [found.clone(), found]
+    );
+
     project.write("old.json", released::REPORT);
     project
         .mutest(&["results", "--report", "old.json", "--out", "old", "--format", "sarif,gitlab,html"])

@@ -70,6 +70,30 @@ fn lazy_changes_fail_each_with_its_cause() {
 }
 
 #[test]
+fn new_logic_that_no_switch_reaches_is_judged_by_rebuilding() {
+    let project = shop();
+    project.write("mutest.toml", "operators = ['comparison']\n");
+    project.replace(LIBRARY, "/// A tenth", "pub const OLD: bool = 1 < 2;\n/// A tenth");
+    project.commit();
+    let code = "macro_rules! is_adult { ($age:expr) => { $age >= 18 }; }\n\
+        pub const fn is_big(n: u32) -> bool { n > 9 }\n\
+        const _: bool = is_big(0);\n";
+    project.replace(LIBRARY, "/// A tenth", &format!("{code}/// A tenth"));
+    add_test(&project, "ages", "assert!(is_adult!(30) && is_big(20));");
+    project
+        .mutest(&GATE)
+        .exits(2)
+        .says("Untested")
+        .says("in `is_adult!`")
+        .says("in `is_big`")
+        .never_says("OLD");
+
+    let pinned = "is_adult!(30) && is_adult!(18) && !is_adult!(17) && !is_big(8) && !is_big(9) && is_big(10)";
+    project.replace(LIBRARY, "is_adult!(30)", pinned);
+    project.mutest(&[&GATE[..], &["--format", "sarif"]].concat()).exits(0).says("report.sarif");
+}
+
+#[test]
 fn tests_that_stop_checking_lose_their_kills_and_the_base_is_judged_once() {
     let project = shop();
     project.replace(
