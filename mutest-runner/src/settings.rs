@@ -5,7 +5,7 @@ use crate::{
     error::{Context, Error, Result},
     report::Format,
 };
-use mutest_core::mutant::Operator;
+use mutest_core::mutant::{Noise, Operator};
 use serde::Deserialize;
 use std::{
     fs, io,
@@ -16,8 +16,8 @@ use std::{
 };
 
 pub const FILE_NAME: &str = "mutest.toml";
-const LIST_KEYS: [&str; 7] =
-    ["format", "writable", "operators", "exclude", "exclude_tests", "serial", "skip_calls"];
+const LIST_KEYS: [&str; 8] =
+    ["format", "writable", "operators", "exclude", "exclude_tests", "serial", "skip_calls", "allow_noise"];
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -52,6 +52,8 @@ pub struct Settings {
     pub serial: Vec<Glob>,
     /// Functions and methods whose arguments are not mutated.
     pub skip_calls: Vec<String>,
+    /// The rules against noise that are switched off.
+    pub allow_noise: Vec<Noise>,
     /// More paths that tests may write to under a mutant. A relative one starts at the workspace root.
     pub writable: Vec<PathBuf>,
     /// Whether the system limits where a mutant can write.
@@ -89,6 +91,7 @@ impl Default for Settings {
             exclude_tests: Vec::new(),
             serial: Vec::new(),
             skip_calls: Vec::new(),
+            allow_noise: Vec::new(),
             writable: Vec::new(),
             confine: true,
             seed: 1,

@@ -4,13 +4,14 @@ mod analysis;
 mod editions;
 mod emit;
 mod macro_bodies;
+mod noise;
 mod operators;
 mod site;
 mod walk;
 mod withheld;
 
 pub use crate::source::{Error, MAX_BYTES, MAX_CHAIN, MAX_NESTING};
-pub use analysis::{CompileTime, Facts};
+pub use analysis::{Capitals, CompileTime, Facts};
 pub use editions::parse;
 pub use emit::{Body, Piece, Rendered};
 
@@ -39,6 +40,8 @@ pub struct Options<'a> {
     pub skipped: bool,
     /// If given, a `const fn` whose name is not here loses its `const` and is mutated.
     pub keep_const: Option<&'a BTreeSet<String>>,
+    /// Of the whole workspace. Without them, a public table may have users that cannot be seen.
+    pub capitals: Option<&'a Capitals>,
     /// Sites to leave as they are. A function's own site stands for the whole function.
     pub withdrawn: &'a BTreeSet<u64>,
 }
@@ -57,6 +60,7 @@ impl<'a> Options<'a> {
             plain_copy: false,
             skipped: false,
             keep_const: None,
+            capitals: None,
             withdrawn: &NONE,
         }
     }
@@ -74,9 +78,11 @@ pub fn instrument(source: &str, options: &Options) -> Result<Instrumented, Error
     Source::with(source, options.file, |source, tokens| {
         let syntax = editions::parse(tokens, options.edition_2015).map_err(|error| source.error(&error))?;
         let emit::Output { mut catalog, rewrites, .. } = walk::walk(&source, &syntax, options);
+        let bodies = emit::bodies(rewrites);
+        emit::withhold_unplaced(&mut catalog, &bodies, options);
         if options.list_withheld {
             macro_bodies::withhold(&source, &syntax, options, &mut catalog);
         }
-        Ok(Instrumented { catalog, bodies: emit::bodies(rewrites), tokens: source.tokens })
+        Ok(Instrumented { catalog, bodies, tokens: source.tokens })
     })
 }

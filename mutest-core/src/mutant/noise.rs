@@ -8,6 +8,14 @@ pub enum Noise {
     Messages,
     Capacity,
     Equivalent,
+    TestHelpers,
+    OtherSystem,
+    DefaultBody,
+    Generated,
+    SkippedConstant,
+    Timeouts,
+    Buffers,
+    FormatterErrors,
 }
 
 impl Noise {
@@ -25,6 +33,14 @@ impl Noise {
             Self::Messages => ("messages", "it is the message of an error"),
             Self::Capacity => ("capacity", "it is a hint of capacity"),
             Self::Equivalent => ("equivalent", "it would do just what the original does"),
+            Self::TestHelpers => ("test-helpers", "the code only helps tests"),
+            Self::OtherSystem => ("other-system", "the branch is for another system"),
+            Self::DefaultBody => ("default-body", "the body already is the default value"),
+            Self::Generated => ("generated", "the code is generated"),
+            Self::SkippedConstant => ("skipped-constant", "the constant is skipped by an attribute"),
+            Self::Timeouts => ("timeouts", "it is the length of a timeout or a sleep"),
+            Self::Buffers => ("buffers", "it is the length of a buffer"),
+            Self::FormatterErrors => ("formatter-errors", "it only passes a formatter's error on"),
         }
     }
 }

@@ -13,6 +13,15 @@ pub enum Operator {
     Body,
     Statement,
     Method,
+    Variable,
+    Argument,
+    Variant,
+    Error,
+    Character,
+    Pattern,
+    Format,
+    Table,
+    Call,
 }
 
 impl Operator {
@@ -24,6 +33,15 @@ impl Operator {
         Self::Body,
         Self::Statement,
         Self::Method,
+        Self::Variable,
+        Self::Argument,
+        Self::Variant,
+        Self::Error,
+        Self::Character,
+        Self::Pattern,
+        Self::Format,
+        Self::Table,
+        Self::Call,
     ];
 
     pub fn name(self) -> &'static str {
@@ -35,6 +53,15 @@ impl Operator {
             Self::Body => "body",
             Self::Statement => "statement",
             Self::Method => "method",
+            Self::Variable => "variable",
+            Self::Argument => "argument",
+            Self::Variant => "variant",
+            Self::Error => "error",
+            Self::Character => "character",
+            Self::Pattern => "pattern",
+            Self::Format => "format",
+            Self::Table => "table",
+            Self::Call => "call",
         }
     }
 }

@@ -38,6 +38,21 @@ impl Attributes {
         all
     }
 
+    /// Whether it is built only for tests, proofs, fuzzing, or a feature that offers help with them.
+    /// Under `any(test, feature = "std")`, it is production code.
+    pub fn helps_tests(&self) -> bool {
+        const HINTS: &str =
+            "test mock fake stub fixture sample fuzz kani proptest arbitrary helper support util bench";
+        let is_hint = |word: &str| HINTS.split(' ').any(|hint| word.starts_with(hint));
+        let is_for_tests = |way: &str| way.split(['-', '_', '"', ' ']).any(is_hint) || way.trim() == "doc";
+        self.conditions.iter().any(|condition| match condition.strip_prefix("any") {
+            Some(ways) => {
+                self.serves_tests && ways.trim_matches([' ', '(', ')', ',']).split(',').all(is_for_tests)
+            }
+            None => matches!(&**condition, "kani" | "fuzzing"),
+        })
+    }
+
     /// Takes on what the attributes of the code around it say.
     pub fn inherit(&mut self, outer: &Self) {
         self.conditions.extend_from_slice(&outer.conditions);

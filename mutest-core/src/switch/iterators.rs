@@ -4,13 +4,14 @@ use super::{
     board::Ending,
     branches::{begin, on},
     code::{Code, variant::ONLY},
+    portion::Portion,
     scalar::{Kind, Operand, Scalar, operand},
     state::{chosen, end, hot, note},
     values::note_result,
 };
 use std::{iter::Sum, marker::PhantomData};
 
-/// A probe for the receiver of `min`, `max`, `sum` or `rev`. Method lookup wraps an iterator that has
+/// A probe for the receiver of `min`, `max`, `sum`, `take` and so on. Method lookup wraps an iterator that has
 /// std's method, and otherwise goes on through `Deref` to methods that leave the receiver as it is.
 pub struct Items<I>(Foreign, PhantomData<fn(I)>);
 
@@ -47,6 +48,7 @@ macro_rules! probes {
 probes! {
     ordered: Iterator<Item: Ord>,
     summable: Iterator,
+    portioned: Iterator,
     reversible: DoubleEndedIterator,
 }
 
@@ -85,6 +87,14 @@ impl<I: Iterator> Switched<I> {
         }
         let tally = Tally { key, count: 0, greatest: Scalar::OTHER, differs: false };
         S::sum(Summed { items, mutated: begin(key) != 0, done: false, tally })
+    }
+
+    pub fn take(self, count: usize) -> Portion<I> {
+        Portion::new(self.items, count, !on(self.key))
+    }
+
+    pub fn skip(self, count: usize) -> Portion<I> {
+        Portion::new(self.items, count, on(self.key))
     }
 
     /// Or the items as they are.

@@ -9,9 +9,10 @@ use std::{
 use tempfile::TempDir;
 
 /// Each with its edition.
-const CASES: [(&str, &str); 5] = [
+const CASES: [(&str, &str); 6] = [
     ("borrows", "2024"),
     ("inference", "2021"),
+    ("neighbours", "2021"),
     ("places", "2024"),
     ("first_edition", "2015"),
     ("foreign", "2024"),

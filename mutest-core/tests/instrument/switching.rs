@@ -1,6 +1,7 @@
 //! With a mutant switched on, instrumented code computes what the edited code does.
 
 use crate::{compiling::Workbench, edited, instrument_with};
+use mutest_core::mutant::Operator;
 
 /// What follows `fn f(a: i32, b: i32)`. Every mutant of each is well typed and comes to an end.
 const FUNCTIONS: [&str; 27] = [
@@ -53,14 +54,21 @@ fn main() {
 
 #[test]
 fn each_switched_mutant_computes_what_its_edit_does() {
+    use Operator::*;
+    check_switching(&FUNCTIONS, &[Comparison, Arithmetic, Logic, Literal, Body, Statement, Method]);
+}
+
+/// Each of `functions` must have a mutant in one of these families.
+pub fn check_switching(functions: &[&str], families: &[Operator]) {
     let mut program = MAIN.to_owned();
-    for function in FUNCTIONS {
+    for function in functions {
         let source = format!("pub fn f(a: i32, b: i32) {function}");
         let [once, twice] = [false, true]
             .map(|plain| instrument_with(&source, |options| options.plain_copy = plain).unwrap());
         assert_eq!(once.catalog.mutants, twice.catalog.mutants);
         program += &format!("{{ mod once {{ {} }} mod twice {{ {} }}\n", once.text(), twice.text());
-        let mutants = once.catalog.mutants.iter();
+        let mutants = once.catalog.mutants.iter().filter(|it| families.contains(&it.operator));
+        assert!(mutants.clone().next().is_some(), "{source}");
         let edits = mutants.map(|it| (Some((it.switching.site, it.switching.variant)), edited(&source, it)));
         for (on, code) in edits.chain([(None, source.clone())]) {
             program += &format!(

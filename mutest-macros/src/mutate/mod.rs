@@ -6,7 +6,7 @@ pub mod source;
 mod splice;
 
 use crate::{file_module, refuse_arguments};
-use mutest_core::mutant::{Catalog, LineIndex, Location, Unmutated};
+use mutest_core::mutant::{Catalog, LineIndex, Location, Operator, Unmutated};
 use proc_macro::{Delimiter, Group, Span, TokenStream, TokenTree};
 use source::Source;
 use std::ops::Range;
@@ -111,6 +111,11 @@ fn share(source: &Source, item: Range<usize>, rewritten: &[Range<usize>]) -> Cat
     let rewritten: Vec<_> = rewritten.iter().map(|bytes| index.location(bytes.clone())).collect();
     let mutants = whole.mutants.iter().filter(|mutant| match mutant.skipped {
         Some(_) => overlaps(&mutant.location, &item),
+        // A table lies outside the function that switches it.
+        None if mutant.operator == Operator::Table => whole.functions.iter().any(|it| {
+            let end = it.location.end;
+            it.name == mutant.function && rewritten.iter().any(|body| body.start < end && end <= body.end)
+        }),
         None => rewritten
             .iter()
             .any(|body| body.start <= mutant.location.start && mutant.location.end <= body.end),

@@ -5,7 +5,7 @@ use crate::{compiler::Compiler, file_module::Overlay, survey};
 use mutest_core::paths;
 use mutest_core::{
     instrument::{self, Body, Facts, Options},
-    mutant::{Catalog, LineIndex, Unmutated},
+    mutant::{Catalog, LineIndex, Noise, Unmutated},
 };
 use proc_macro::Span;
 use std::{
@@ -61,6 +61,7 @@ impl Source {
         let file = paths::relative(path, &compiler.workspace);
         let options = Options {
             skip_calls: &package.skip_calls,
+            allowed_noise: &package.allow_noise,
             edition_2015: compiler.values("--edition").last().is_none_or(|edition| edition == "2015"),
             plain_copy: true,
             skipped,
@@ -154,6 +155,7 @@ pub struct Package {
     facts: Facts,
     pub settings_file: Option<PathBuf>,
     pub skip_calls: Vec<String>,
+    pub allow_noise: Vec<Noise>,
 }
 
 impl Package {
@@ -165,11 +167,10 @@ impl Package {
         let folders = [&compiler.package, &compiler.workspace];
         let settings_file =
             folders.iter().map(|folder| folder.join("mutest.toml")).find(|path| path.is_file());
-        let skip_calls = match env::var("MUTEST_SKIP_CALLS") {
-            Ok(list) if !list.is_empty() => list.split(',').map(|name| name.trim().into()).collect(),
-            _ => settings_file.as_deref().and_then(skip_calls_in).unwrap_or_default(),
-        };
-        Self { facts, settings_file, skip_calls }
+        let list = |key| listed(key, settings_file.as_deref());
+        let skip_calls = list("skip_calls").and_then(|it| it.try_into().ok()).unwrap_or_default();
+        let allow_noise = list("allow_noise").and_then(|it| it.try_into().ok()).unwrap_or_default();
+        Self { facts, settings_file, skip_calls, allow_noise }
     }
 }
 
@@ -187,7 +188,10 @@ fn learn_from(path: &Path, facts: &mut Facts, entered: &mut HashSet<PathBuf>) {
     }
 }
 
-fn skip_calls_in(settings_file: &Path) -> Option<Vec<String>> {
-    let mut settings: toml::Table = fs::read_to_string(settings_file).ok()?.parse().ok()?;
-    settings.remove("skip_calls")?.try_into().ok()
+/// A setting that is a list, from its variable or else from the file.
+fn listed(key: &str, settings_file: Option<&Path>) -> Option<toml::Value> {
+    match env::var(format!("MUTEST_{}", key.to_uppercase())) {
+        Ok(list) if !list.is_empty() => Some(Vec::from_iter(list.split(',').map(str::trim)).into()),
+        _ => fs::read_to_string(settings_file?).ok()?.parse::<toml::Table>().ok()?.remove(key),
+    }
 }

@@ -18,6 +18,12 @@ const DESTRUCTIVE: [&str; 12] = [
     "Command::new",
 ];
 const OF_PATHS: [&str; 5] = ["Path", ".join(", "with_extension", "with_file_name", "_dir("];
+const OF_TEXT: [&str; 3] = ["str", "String", "Path"];
+/// They can put one text or path in the place of another, or let code run on past a check.
+const REROUTING: [Operator; 7] = {
+    use Operator::*;
+    [Variable, Argument, Error, Character, Format, Table, Call]
+};
 
 pub fn hazardous(catalogs: &[Catalog]) -> HashSet<Id> {
     let names = |code: &str, words: &[&str]| {
@@ -30,15 +36,21 @@ pub fn hazardous(catalogs: &[Catalog]) -> HashSet<Id> {
         for function in &catalog.functions {
             let code = lines.bytes(function.location).map_or("", |bytes| &catalog.source[bytes]);
             let mutants = catalog.mutants.iter().filter(|mutant| mutant.function == function.name);
-            functions.push((function, names(code, &DESTRUCTIVE), names(code, &OF_PATHS), mutants));
+            functions.push((
+                function,
+                names(code, &DESTRUCTIVE),
+                names(code, &OF_PATHS),
+                names(code, &OF_TEXT),
+                mutants,
+            ));
         }
     }
     // Then any text may be on its way to becoming a path.
     let any_destroys = functions.iter().any(|(_, destroys, ..)| *destroys);
     let mut hazards = HashSet::new();
-    for (function, destroys, has_paths, mutants) in functions {
+    for (function, destroys, has_paths, has_text, mutants) in functions {
         let result = function.signature.rsplit_once("->").map_or("", |(_, result)| result);
-        let returns_text = ["str", "String", "Path"].iter().any(|name| result.contains(name));
+        let returns_text = OF_TEXT.iter().any(|name| result.contains(name));
         let changes_text = |mutant: &Mutant| {
             mutant.replacement.ends_with("\"\"") || (mutant.operator == Operator::Body && returns_text)
         };
@@ -47,6 +59,7 @@ pub fn hazardous(catalogs: &[Catalog]) -> HashSet<Id> {
             (destroys && mutant.operator != Operator::Body)
                 || (has_paths && mutant.operator == Operator::Statement)
                 || ((any_destroys || has_paths) && changes_text(mutant))
+                || (any_destroys && (has_paths || has_text) && REROUTING.contains(&mutant.operator))
         };
         hazards.extend(mutants.filter(is_hazard).map(|mutant| mutant.id));
     }

@@ -8,7 +8,7 @@ use crate::{
 };
 use cargo_metadata::{Edition, Package, Target};
 use mutest_core::{
-    instrument::{self, CompileTime, Facts, Instrumented, Options},
+    instrument::{self, Capitals, CompileTime, Facts, Instrumented, Options},
     paths,
 };
 use std::{
@@ -20,6 +20,7 @@ pub struct Sources<'a> {
     /// By name.
     pub files: BTreeMap<String, SourceFile>,
     pub compile_time: CompileTime,
+    capitals: Capitals,
     /// By member.
     facts: Vec<Facts>,
     settings: &'a Settings,
@@ -51,6 +52,7 @@ impl<'a> Sources<'a> {
         let mut sources = Self {
             files: BTreeMap::new(),
             compile_time: CompileTime::default(),
+            capitals: Capitals::default(),
             facts: Vec::new(),
             settings,
         };
@@ -59,10 +61,15 @@ impl<'a> Sources<'a> {
             for part in ["src", "tests", "examples", "benches"] {
                 for text in rust_texts(&folder_of(member).join(part)) {
                     sources.compile_time.learn(&text);
+                    sources.capitals.learn(&text);
                     if part == "src" {
                         facts.learn(&text);
                     }
                 }
+            }
+            let roots = member.targets.iter().map(|target| target.src_path.clone());
+            for text in roots.chain(member.readme()).filter_map(|file| std::fs::read_to_string(file).ok()) {
+                sources.capitals.learn(&text);
             }
             sources.facts.push(facts);
         }
@@ -123,9 +130,11 @@ impl<'a> Sources<'a> {
             let switch = file.switch();
             let options = Options {
                 skip_calls: &self.settings.skip_calls,
+                allowed_noise: &self.settings.allow_noise,
                 edition_2015: file.edition_2015,
                 skipped: file.skipped,
                 keep_const: Some(keep_const),
+                capitals: Some(&self.capitals),
                 withdrawn,
                 list_withheld: true,
                 ..Options::new(name, &switch, &self.facts[file.package])

@@ -14,8 +14,8 @@ const PEER_FILE: &str = ".cargo/mutants.toml";
 /// They change no verdict. Any other key counts, so that a new setting is not overlooked.
 const NEUTRAL: [&str; 8] = ["out", "jobs", "serial", "seed", "isolation", "format", "formats", "incremental"];
 /// Lists that name what is judged. The others name what is not.
-const INCLUSIVE: [&str; 7] =
-    ["operators", "function", "examine_globs", "examine_re", "features", "allow_noise", "keep_noise"];
+const INCLUSIVE: [&str; 6] =
+    ["operators", "function", "examine_globs", "examine_re", "features", "allow_noise"];
 /// Those among them that mean everything while they are empty.
 const ALL_IF_EMPTY: [&str; 3] = ["function", "examine_globs", "examine_re"];
 /// Switches that are stricter when off, which they are unless set.

@@ -20,7 +20,7 @@ pub struct Findings {
 pub fn run(package: &Package, arguments: &Arguments, findings: &mut Option<Findings>) -> Result<()> {
     let settings = &package.settings;
     let catalogs = registry::catalogs()?;
-    check_skip_calls(settings)?;
+    check_built_settings(settings)?;
     let plan = Plan::new(&catalogs, settings, &|_| true, None);
     if plan.tried == 0 {
         return Err(no_mutants(&catalogs));
@@ -59,11 +59,15 @@ pub fn run(package: &Package, arguments: &Arguments, findings: &mut Option<Findi
 }
 
 /// Cargo cannot watch for a file that does not exist yet, so it misses a new `mutest.toml`.
-fn check_skip_calls(settings: &Settings) -> Result<()> {
-    let stale = registry::code().find(|code| code.skip_calls.is_empty() && !settings.skip_calls.is_empty());
-    stale.map_or(Ok(()), |_| {
+fn check_built_settings(settings: &Settings) -> Result<()> {
+    let stale = registry::code().find_map(|code| match () {
+        () if code.skip_calls.is_empty() && !settings.skip_calls.is_empty() => Some("skip_calls"),
+        () => (!settings.allow_noise.iter().all(|rule| code.allow_noise.contains(&rule.name())))
+            .then_some("allow_noise"),
+    });
+    stale.map_or(Ok(()), |key| {
         let remedy = "save one of its source files, so that cargo builds it again";
-        Err(Error::Usage(format!("the annotated code was built without the `skip_calls` setting; {remedy}")))
+        Err(Error::Usage(format!("the annotated code was built without the `{key}` setting; {remedy}")))
     })
 }
 

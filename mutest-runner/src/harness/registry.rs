@@ -27,6 +27,7 @@ pub struct Code {
     /// Whether each of the catalog's conditions holds in this build.
     pub conditions: &'static [bool],
     pub skip_calls: &'static [&'static str],
+    pub allow_noise: &'static [&'static str],
     pub overflow_checks: bool,
 }
 

@@ -1,12 +1,14 @@
 //! What a quick look at all of a package's tokens tells about the names in it.
 
-use super::{Class, origins::Origins, syntax::is_among};
+use super::{Capitals, Class, items::Items, origins::Origins, syntax::is_among};
 use crate::source::Source;
 use std::collections::{HashMap, HashSet};
 
 #[derive(Debug, Default)]
 pub struct Facts {
     pub(super) origins: Origins,
+    pub(super) items: Items,
+    pub(crate) capitals: Capitals,
     /// Whether it names a way for a mere read to run code, such as `Deref`.
     pub(super) has_hidden_calls: bool,
     /// Whether one of its own `deref`s or `index`es has a statement that may have effects.
@@ -31,6 +33,15 @@ pub struct Facts {
 impl Facts {
     /// The order in which files are learnt makes no difference.
     pub fn learn(&mut self, source: &str) {
+        self.learn_words(source);
+        self.capitals.learn(source);
+        _ = Source::with(source, "", |source, tokens| {
+            self.items.learn(&source, tokens);
+            Ok(())
+        });
+    }
+
+    fn learn_words(&mut self, source: &str) {
         with_words(source, |words| {
             self.origins.learn(words);
             (0..words.len()).for_each(|start| self.note(&words[start..]));

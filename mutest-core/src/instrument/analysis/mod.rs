@@ -2,12 +2,16 @@
 //! It reads tokens, never comments, and knows no operator.
 
 mod binary;
+mod capitals;
 mod compile_time;
 mod facts;
 mod flow;
+mod imports;
+mod items;
 mod macros;
 mod mentions;
 mod origins;
+mod places;
 mod purity;
 mod reliance;
 mod role;
@@ -16,8 +20,10 @@ mod structs;
 pub mod syntax;
 mod types;
 
+pub use capitals::Capitals;
 pub use compile_time::CompileTime;
 pub use facts::Facts;
+pub use items::{Member, Signature, spelling, type_name, without_self};
 pub use role::{Branch, ObservedAt, Role, Test};
 pub use scope::Scope;
 pub use structs::is_bare_name;
@@ -34,6 +40,7 @@ pub struct Analysis<'a> {
     pub options: &'a Options<'a>,
     pub declarations: Declarations,
     pub structs: structs::Structs,
+    imports: imports::Imports,
     /// What `Self` stands for.
     pub owner: Option<String>,
     pub function: Scope,
@@ -61,13 +68,14 @@ impl Visit<'_> for AttributeIndex<'_, '_> {
 
 impl<'a> Analysis<'a> {
     pub fn of(source: &'a Source, file: &syn::File, options: &'a Options) -> Self {
-        let declarations = Declarations::of(file);
+        let (declarations, imports) = (Declarations::of(file), imports::Imports::of(file));
         let (owner, function, roles, attributes, attribute_ends) = Default::default();
         let mut new = Self {
             structs: structs::Structs::of(file),
             source,
             options,
             declarations,
+            imports,
             owner,
             function,
             roles,

@@ -42,6 +42,12 @@ pub struct Role {
     pub is_borrowed: bool,
     /// A borrow of it is over before the statement is.
     pub is_borrowed_briefly: bool,
+    /// It is assigned to or borrowed, so a copy would not do.
+    pub is_place: bool,
+    /// The variable or field that it is compared with or assigned to.
+    pub counterpart: Option<Vec<String>>,
+    /// For a `return`: the `if` or `match` after which the function could go on without it.
+    pub short_cut_in: Option<Range<usize>>,
     /// Why it must stay as it is, with all that is in it.
     pub frozen: Option<Withheld>,
 }
@@ -94,6 +100,9 @@ impl Analysis<'_> {
     pub fn pass_roles_down(&mut self, expr: &Expr, role: &Role) {
         self.pass_role_to_parts(expr, role);
         self.mark_ends_of_branches(expr, role);
+        if self.function.depth <= MAX_DEPTH {
+            self.mark_places(expr, role.is_unit);
+        }
     }
 
     fn mark_ends_of_branches(&mut self, expr: &Expr, role: &Role) {

@@ -3,6 +3,7 @@
 use super::{
     Analysis, Class, Held, Type,
     mentions::{Mention, mentions},
+    places::Written,
     syntax::{is_among, is_repeatable},
 };
 use crate::source::tokens_in;
@@ -26,6 +27,7 @@ pub struct Scope {
     /// The offset of its last `await`, or zero.
     pub last_await: usize,
     pub mentions: Vec<Mention>,
+    pub written: Written,
     /// Those in scope, innermost last.
     pub locals: Vec<Local>,
     /// Code further down that cannot run after this point in the same turn of a loop.
@@ -97,6 +99,7 @@ impl Analysis<'_> {
         self.function.last_await =
             last_await.map_or(0, |index| tokens_in(&source.tokens, whole)[index].start);
         self.function.mentions = mentions(body);
+        self.function.written = Written::of(self, signature, body);
         if let syn::ReturnType::Type(_, written) = &signature.output {
             self.function.result = Type::written(written, owner.as_deref());
         }

@@ -10,6 +10,7 @@ pub(crate) use template::template;
 pub use template::{Template, plain};
 
 use super::{
+    Options,
     analysis::Analysis,
     site::{Edit, Rewrite},
     withheld::Withheld,
@@ -154,6 +155,22 @@ impl Output {
             }
         }
         self.rewrites.push(render::Placed { site, function: at.function.name.clone(), bytes, parts });
+    }
+}
+
+/// A site has no code where the site around it repeats that part as it was written.
+pub fn withhold_unplaced(catalog: &mut Catalog, bodies: &[Body], options: &Options) {
+    let placed: HashSet<_> = bodies.iter().flat_map(Body::sites).collect();
+    let is_unplaced = |it: &mut Mutant| {
+        it.skipped.is_none() && !it.switching.withdrawn && !placed.contains(&it.switching.site)
+    };
+    for mutant in catalog.mutants.extract_if(.., is_unplaced) {
+        let reason = "another mutant's code needs it as it is written".into();
+        catalog.withheld.extend(options.list_withheld.then_some(WithheldMutant {
+            mutant,
+            reason,
+            rule: None,
+        }));
     }
 }
 

@@ -52,6 +52,10 @@ impl Body {
         self.sites.last().map_or(0, |(site, _)| *site)
     }
 
+    pub(super) fn sites(&self) -> impl Iterator<Item = u64> {
+        self.sites.iter().map(|(site, _)| *site)
+    }
+
     /// Expands the first of `rewrites`. `passed` is how far the `Source` pieces have come.
     fn expand(&mut self, rewrites: &[Placed], passed: &mut usize) {
         let first_piece = self.pieces.len();

@@ -6,7 +6,7 @@ const NOT_ITERATOR: &str = "its receiver is not known to be an iterator";
 const CANNOT_WRAP: &str = "its predicate cannot be wrapped, or may leave early";
 
 /// Hands the receiver to a method of the switch's probe, which wraps it if it is an iterator.
-fn wrapping(at: &Analysis, call: &Call, role: &Role, edit: Edit, method: &str) -> Site {
+pub fn wrapping(at: &Analysis, call: &Call, role: &Role, edit: Edit, method: &str) -> Site {
     let (items, text) = (
         at.bytes(call.receiver),
         "(match $items { __items => $switch::items(&__items).$method($key, __items) })",

@@ -46,10 +46,11 @@ pub fn swap(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
         let text = "$switch::seen($key, match $switch::pick($key) { $arms _ => $left $operator $right })";
         return Some(site(template!(text, arms, left, operator, right)));
     }
-    let operand = |operand, name| match at.type_of(operand).is_scalar() && is_place(operand) {
+    let operand = |operand, name: &str| match at.type_of(operand).is_scalar() && is_place(operand) {
         true => {
             let binding = template!("&{ $operand }", operand = at.bytes(operand));
-            Place { binding, access: format!("(*{name})").into(), is_field: false }
+            let access = template!("(*$name)", name = name);
+            Place { binding, switched: access.clone(), access, is_field: false }
         }
         false => place(at, operand, name, "&"),
     };
@@ -63,9 +64,10 @@ pub fn swap(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
         false => template!("$switch::operate($key, $left_at, $right_at)", left_at, right_at),
     };
     let text = "(match ($first, $second) { (__left, __right) => \
-        match $decision { 0 => $a $operator $b, $arms _ => $switch::take() } })";
-    let (first, second) = (first.binding, second.binding);
-    let new = template!(text, first, second, decision, arms = arms(&a, &b), a, operator, b);
+        match $decision { 0 => $own_a $operator $own_b, $arms _ => $switch::take() } })";
+    let ([own_a, own_b], [first, second]) =
+        ([first.switched, second.switched], [first.binding, second.binding]);
+    let new = template!(text, first, second, decision, arms = arms(&a, &b), own_a, operator, own_b);
     Some(observing(site(new), at, whole, [left, right], &watch(None)))
 }
 

@@ -1,17 +1,29 @@
 //! The mutation operators. Each is a function from a piece of code and the analysis to a [`Site`],
 //! whose mutants it may withhold with a reason, or to `None` where it has nothing to say.
 
+mod argument;
 mod arithmetic;
 pub mod body;
 mod call;
 mod chain;
+mod character;
 mod comparison;
+mod counterpart;
+mod error;
+mod format;
 mod literal;
 mod logic;
 mod method;
 mod operands;
+mod pattern;
+mod respelt;
 mod statement;
+pub mod table;
 mod values;
+mod variable;
+mod variant;
+
+pub use variable::replace_shorthand;
 
 use super::{
     analysis::{Analysis, Class, Held, ObservedAt, Role, Test, syntax::*},
@@ -27,7 +39,6 @@ use std::ops::Range;
 use syn::{Expr, ExprMatch, spanned::Spanned};
 
 type OfExpression = fn(&Expr, &Role, &Analysis) -> Option<Site>;
-type OfArm = fn(&ExprMatch, usize, &Analysis) -> Option<Site>;
 
 /// Where two rewrite the same bytes, the earlier one's code goes around the later one's.
 const OF_EXPRESSIONS: &[OfExpression] = &[
@@ -55,10 +66,21 @@ const OF_EXPRESSIONS: &[OfExpression] = &[
     chain::swap_quantifier,
     chain::drop_rev,
     chain::drop_filter,
+    error::swallow,
+    error::drop_return,
+    argument::swap,
+    counterpart::swap,
+    counterpart::drop_change,
+    counterpart::swap_take_and_skip,
+    format::drop_layout,
+    pattern::narrow_test,
+    character::replace,
+    variant::replace,
+    variable::replace_variable::<false>,
+    variable::replace_variable::<true>,
+    variable::replace_field::<false>,
+    variable::replace_field::<true>,
 ];
-
-/// Each is given a `match` and the index of one arm.
-const OF_ARMS: &[OfArm] = &[statement::delete_arm];
 
 pub fn sites(expr: &Expr, role: &Role, at: &Analysis) -> Vec<Site> {
     let mut sites = Vec::from_iter(OF_EXPRESSIONS.iter().filter_map(|operator| operator(expr, role, at)));
@@ -76,7 +98,9 @@ pub fn sites(expr: &Expr, role: &Role, at: &Analysis) -> Vec<Site> {
 }
 
 pub fn sites_of_arm(choice: &ExprMatch, index: usize, at: &Analysis) -> Vec<Site> {
-    OF_ARMS.iter().filter_map(|operator| operator(choice, index, at)).collect()
+    let mut deletion = statement::delete_arm(choice, index, at);
+    let narrowing = pattern::narrow_arm(choice, index, at, &mut deletion);
+    deletion.into_iter().chain(narrowing).collect()
 }
 
 const STEERS_FLOW: &str = "what is initialised or moved afterwards may depend on the path taken through it";

@@ -67,6 +67,8 @@ pub struct Place {
     pub binding: Template,
     /// How to reach the operand afterwards.
     pub access: Template,
+    /// The same, with any sites that `access` leaves out.
+    pub switched: Template,
     /// Whether reaching it may call a `Deref` impl, so that it is observed only while hot.
     pub is_field: bool,
 }
@@ -75,12 +77,19 @@ pub fn place(at: &Analysis, operand: &Expr, name: &str, borrow: &str) -> Place {
     let operand = unparenthesized(operand);
     let (bytes, is_field) = (at.bytes(operand), matches!(operand, Expr::Field(_)));
     if at.is_local_place(operand) && (is_field || borrow == "&mut" || variable(operand).is_some()) {
-        return Place { binding: "()".into(), access: template!("($place)", place = plain(bytes)), is_field };
+        // The switch may do the operator's work itself, so the trace must meet any site in the operand ahead of it.
+        let access = template!("($place)", place = plain(bytes.clone()));
+        let (binding, switched) = match borrow == "&" && at.is_pure(operand) {
+            true => (template!("{ let _ = $bytes; }", bytes), template!("($bytes)", bytes)),
+            false => ("()".into(), access.clone()),
+        };
+        return Place { binding, access, switched, is_field };
     }
     let base = at.bytes(without_fields(operand));
     let fields = if is_field { plain(base.end..bytes.end) } else { Template::default() };
     let binding = template!("$borrow ($base)", borrow, base);
-    Place { binding, access: template!("(*$name)$fields", name, fields), is_field }
+    let access = template!("(*$name)$fields", name, fields);
+    Place { binding, switched: access.clone(), access, is_field }
 }
 
 /// Asks the switch what to do about two operands, while the site is hot. If reaching them may run

@@ -17,6 +17,7 @@ impl Walker<'_> {
         let attributes = if is_too_deep { Vec::new() } else { self.at.attributes_of(expr) };
         self.at.function.depth += 1;
         self.under(&attributes, |walker| {
+            walker.switch_table(expr, &role);
             let depth = (walker.at.function.depth == MAX_DEPTH + 1)
                 .then_some(Withheld::OutOfReach("it is nested too deeply"));
             let constant = matches!(expr, Expr::Const(_)).then_some(Withheld::OutOfReach(COMPILE_TIME));
@@ -70,12 +71,24 @@ impl Walker<'_> {
             Expr::While(it) => self.loop_body(expr, &it.body, |walker| walker.visit_expr(&it.cond)),
             Expr::ForLoop(each) => self.for_loop(expr, each),
             Expr::Struct(literal) => {
-                for field in literal.fields.iter().filter(|field| field.colon_token.is_some()) {
-                    self.under(&field.attrs, |walker| walker.visit_expr(&field.expr));
+                for field in &literal.fields {
+                    self.under(&field.attrs, |walker| match field.colon_token {
+                        Some(_) => walker.visit_expr(&field.expr),
+                        None => walker.shorthand(&field.expr),
+                    });
                 }
                 literal.rest.iter().for_each(|base| self.visit_expr(base));
             }
             _ => syn::visit::visit_expr(self, expr),
+        }
+    }
+
+    fn shorthand(&mut self, field: &Expr) {
+        let role = self.at.take_role(field);
+        if self.asks_operators()
+            && let Some(site) = operators::replace_shorthand(field, &role, &self.at)
+        {
+            self.emit(site);
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod expression;
 mod function;
+mod table;
 
 use super::{
     Options,
@@ -10,6 +11,7 @@ use super::{
         syntax::{FunctionSyntax, last_name},
     },
     emit::{Context, Output},
+    noise, operators,
     site::{Rewrite, Site},
     withheld::{COMPILE_TIME, Withheld},
 };
@@ -28,16 +30,20 @@ struct Walker<'a> {
     path: Vec<String>,
     context: Context,
     output: Output,
+    tables: Vec<table::Uses>,
 }
 
 pub fn walk(source: &Source, file: &syn::File, options: &Options) -> Output {
     let context = Context { skipped: options.skipped.then(|| SKIPPED.into()), ..Context::default() };
     let at = Analysis::of(source, file, options);
-    let mut walker = Walker { at, path: Vec::new(), context, output: Output::default() };
+    let tables = operators::table::tables(file, &at).into_iter().map(Into::into).collect();
+    let mut walker = Walker { at, tables, path: Vec::new(), context, output: Output::default() };
     let (name, conditions) = (options.file.into(), vec!["all()".into()]);
     walker.output.catalog =
         Catalog { file: name, source: source.text.into(), conditions, ..Catalog::default() };
     walker.under(&file.attrs, |walker| file.items.iter().for_each(|item| walker.visit_item(item)));
+    walker.add_table_mutants();
+    noise::withhold(&mut walker.output.catalog, file, &walker.at);
     walker.output.catalog.mutants.sort_by_key(|mutant| mutant.location);
     walker.output
 }

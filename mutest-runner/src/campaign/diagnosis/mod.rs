@@ -14,7 +14,7 @@ use super::{
 };
 use crate::report::{Diagnosis, DiagnosisKind as Kind, Observed};
 use mutest_core::{
-    mutant::{Known, Mutant, Turn, Watch},
+    mutant::{Known, Mutant, Operator, Turn, Watch},
     switch::{
         record::{Record, Samples},
         variant,
@@ -272,6 +272,24 @@ impl Evidence<'_> {
 
     fn same_values(&self, code: &str) -> (String, Option<String>) {
         let operands = self.operands();
+        match (self.mutant.operator, &self.mutant.switching.watch) {
+            (Operator::Variable | Operator::Argument, Watch::Binary { left, right, .. }) => {
+                let seen = Some(self.left.listed()).filter(|it| !it.is_empty()).map(|it| format!(" ({it})"));
+                let message = format!(
+                    "`{left}` and `{right}` were always equal here{}. Add a test in which they differ.",
+                    seen.unwrap_or_default()
+                );
+                return (message, Some(format!("data that makes `{left}` differ from `{right}`")));
+            }
+            (Operator::Table, _) => {
+                let message = format!(
+                    "No test read `{code}`: the index was {}. Add a test that does.",
+                    self.left.listed()
+                );
+                return (message, Some(format!("data that leads to `{code}`")));
+            }
+            _ => {}
+        }
         let is_result = matches!(self.mutant.switching.watch, Watch::Outcome { .. });
         let mut fixed: Vec<_> = operands
             .iter()

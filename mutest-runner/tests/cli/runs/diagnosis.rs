@@ -2,9 +2,9 @@
 
 use crate::support::{Mutant, Project, Report};
 
-/// The mutant that turns the first `before` of a file into `after`, where `…` is any text and ` OR ` parts
+/// The mutants that turn the first `before` of a file into `after`, where `…` is any text and ` OR ` parts
 /// alternatives.
-fn find(project: &Project, report: &Report, [file, before, after]: [&str; 3]) -> Mutant {
+fn find(project: &Project, report: &Report, [file, before, after]: [&str; 3]) -> Vec<Mutant> {
     let squeezed = |text: &str| text.split_whitespace().collect::<String>();
     let source = project.read(file);
     let (head, tail) = source.split_once(before).unwrap();
@@ -18,22 +18,27 @@ fn find(project: &Project, report: &Report, [file, before, after]: [&str; 3]) ->
             glob::Pattern::new(&parts.join("*")).unwrap().matches(&squeezed(&edited))
         })
     };
-    let found = report.mutants().into_iter().filter(|mutant| mutant.file == file).find(is_it);
-    found.unwrap_or_else(|| panic!("no mutant turns `{before}` into `{after}`"))
+    report.mutants().into_iter().filter(|mutant| mutant.file == file).filter(is_it).collect()
+}
+
+#[track_caller]
+pub fn assert_expected_rows(project: &Project) {
+    let report = project.report();
+    for row in project.read("expected.tsv").lines().skip(1) {
+        let [file, before, after, status, kinds] = Vec::from_iter(row.split('\t')).try_into().unwrap();
+        let found = find(project, &report, [file, before, after]);
+        let mutant = found.iter().find(|mutant| status.split(" OR ").any(|it| mutant.status == it));
+        let mutant = mutant.unwrap_or_else(|| panic!("{row}: {found:#?}"));
+        let kind = &mutant.json["diagnosis"]["kind"];
+        assert!(kinds == "-" || kinds.split(" OR ").any(|expected| kind == expected), "{row}: {kind}");
+    }
 }
 
 #[test]
 fn checkout_gives_its_expected_verdicts_diagnoses_and_audit() {
     let project = Project::case("checkout");
     project.mutest(&[]).exits(0).says("src/orders.rs:");
-    let report = project.report();
-    for row in project.read("expected.tsv").lines().skip(1) {
-        let [file, before, after, status, kinds] = Vec::from_iter(row.split('\t')).try_into().unwrap();
-        let mutant = find(&project, &report, [file, before, after]);
-        assert_eq!(mutant.status, status, "{row}");
-        let kind = &mutant.json["diagnosis"]["kind"];
-        assert!(kinds == "-" || kinds.split(" OR ").any(|expected| kind == expected), "{row}: {kind}");
-    }
+    assert_expected_rows(&project);
 
     project.mutest(&["audit", "--strict"]).exits(2);
     let report = project.report();

@@ -5,6 +5,7 @@ mod doctests;
 mod effort;
 mod faults;
 mod files;
+mod operators;
 mod peer;
 mod processes;
 mod projects;

@@ -1,0 +1,269 @@
+//! The types, signatures and constants that a package declares. Names are not resolved, so a name
+//! leads to all of its declarations, and only what holds for each of them is known.
+
+use super::syntax::{is_among, last_name};
+use crate::{
+    instrument::editions,
+    source::{Attributes, Source},
+};
+use std::collections::{BTreeSet, HashMap};
+use syn::{Attribute, Item, spanned::Spanned, visit::Visit};
+
+/// Any other attribute, unless a derive comes before it, may be a macro that rewrites its item.
+const BUILT_IN: &str = "doc allow warn deny expect must_use non_exhaustive repr cfg cfg_attr deprecated";
+
+/// Types and code are kept as their tokens, parted by spaces.
+#[derive(Debug, Default)]
+pub struct Items {
+    types: HashMap<String, BTreeSet<Declared>>,
+    functions: HashMap<String, BTreeSet<Signature>>,
+    type_parameters: BTreeSet<String>,
+    /// The body of each type's own `default`, with the type's name for `Self`.
+    defaults: HashMap<String, BTreeSet<String>>,
+    /// Whether every module of this name only helps tests.
+    modules: HashMap<String, bool>,
+    /// Whether every constant of this name is skipped.
+    constants: HashMap<String, bool>,
+}
+
+#[derive(Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Declared {
+    pub fields: Vec<Member>,
+    pub variants: Vec<Member>,
+    pub alias_of: Option<String>,
+    pub has_lifetime: bool,
+    pub has_type_parameter: bool,
+    pub derives: Vec<String>,
+}
+
+#[derive(Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Member {
+    pub name: String,
+    /// Empty for a variant without fields.
+    pub written: String,
+    pub visibility: String,
+    /// It is there in every build, and naming it sets off no lint.
+    pub is_usable: bool,
+    pub is_default: bool,
+}
+
+/// Of a function, or of a struct or variant that is called like one.
+#[derive(Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Signature {
+    pub owner: Option<String>,
+    pub has_self: bool,
+    pub parameters: Vec<String>,
+    pub result: String,
+    pub is_generic: bool,
+    pub is_async: bool,
+}
+
+impl Items {
+    pub fn learn(&mut self, source: &Source, tokens: proc_macro2::TokenStream) {
+        let declares =
+            source.words(&(0..usize::MAX)).any(|word| is_among(word, "fn struct enum type mod skip"));
+        let parse = || editions::parse(tokens.clone(), false).or_else(|_| editions::parse(tokens, true)).ok();
+        if let Some(file) = declares.then(parse).flatten() {
+            Reader { items: self, source, owner: None, is_default: false, is_skipped: false }
+                .visit_file(&file);
+        }
+    }
+
+    pub fn types(&self, name: &str) -> impl Iterator<Item = &Declared> + Clone {
+        self.types.get(name).into_iter().flatten()
+    }
+
+    /// Whether a type of this name is declared, and `test` holds for each.
+    pub fn each_type(&self, name: &str, test: impl Fn(&Declared) -> bool) -> bool {
+        self.types.get(name).is_some_and(|all| all.iter().all(test))
+    }
+
+    pub fn functions(&self, name: &str) -> impl Iterator<Item = &Signature> {
+        self.functions.get(name).into_iter().flatten()
+    }
+
+    pub fn default_bodies(&self, name: &str) -> impl Iterator<Item = &String> {
+        self.defaults.get(name).into_iter().flatten()
+    }
+
+    /// Whether some item has a type parameter that this type may name.
+    pub fn may_be_generic(&self, written: &str) -> bool {
+        written.split(' ').any(|word| self.type_parameters.contains(word))
+    }
+
+    pub fn has_module(&self, name: &str) -> bool {
+        self.modules.contains_key(name)
+    }
+
+    pub fn is_helper_module(&self, name: &str) -> bool {
+        self.modules.get(name) == Some(&true)
+    }
+
+    pub fn is_skipped_constant(&self, name: &str) -> bool {
+        self.constants.get(name) == Some(&true)
+    }
+}
+
+/// Its tokens, parted by spaces.
+pub fn spelling(source: &Source, node: &impl Spanned) -> String {
+    Vec::from_iter(source.words(&node.span().byte_range())).join(" ")
+}
+
+pub fn without_self(code: &str, owner: &str) -> String {
+    Vec::from_iter(code.split(' ').map(|word| if word == "Self" { owner } else { word })).join(" ")
+}
+
+pub fn type_name(written: &syn::Type) -> Option<String> {
+    let syn::Type::Path(path) = written else { return None };
+    Some(last_name(&path.path))
+}
+
+struct Reader<'r> {
+    items: &'r mut Items,
+    source: &'r Source<'r>,
+    owner: Option<String>,
+    is_default: bool,
+    is_skipped: bool,
+}
+
+impl Reader<'_> {
+    fn add_type(
+        &mut self,
+        name: &syn::Ident,
+        attributes: &[Attribute],
+        generics: &syn::Generics,
+        new: Declared,
+    ) {
+        let is_derive = |attribute: &&Attribute| attribute.path().is_ident("derive");
+        let is_trusted = (attributes.iter().take_while(|attribute| !is_derive(attribute)))
+            .all(|it| it.path().segments.len() > 1 || is_among(&last_name(it.path()), BUILT_IN));
+        let derives = attributes.iter().filter(is_derive).map(|it| it.span().byte_range());
+        self.items.types.entry(name.to_string()).or_default().insert(Declared {
+            has_lifetime: generics.lifetimes().next().is_some(),
+            has_type_parameter: generics.type_params().next().is_some(),
+            derives: derives
+                .flat_map(|bytes| self.source.words(&bytes).map(String::from).collect::<Vec<_>>())
+                .collect(),
+            ..if is_trusted { new } else { Declared::default() }
+        });
+    }
+
+    fn member(&self, name: String, attributes: &[Attribute]) -> Member {
+        let has = |wanted: &str| attributes.iter().any(|attribute| attribute.path().is_ident(wanted));
+        let is_deprecated = attributes.iter().any(|it| spelling(self.source, it).contains(" deprecated"));
+        let is_usable = !name.starts_with('_') && !has("cfg") && !has("non_exhaustive") && !is_deprecated;
+        Member { name, is_usable, is_default: has("default"), ..Member::default() }
+    }
+
+    fn add_constructor(&mut self, name: &syn::Ident, owner: Option<&syn::Ident>, fields: &syn::Fields) {
+        let syn::Fields::Unnamed(_) = fields else { return };
+        let new = Signature {
+            owner: owner.map(ToString::to_string),
+            parameters: fields.iter().map(|field| self.parameter(&field.attrs, &field.ty)).collect(),
+            result: owner.unwrap_or(name).to_string(),
+            is_generic: true,
+            ..Signature::default()
+        };
+        self.items.functions.entry(name.to_string()).or_default().insert(new);
+    }
+
+    /// Empty for one that some builds lack.
+    fn parameter(&self, attributes: &[Attribute], written: &syn::Type) -> String {
+        if Attributes::of(attributes).conditions.is_empty() {
+            spelling(self.source, written)
+        } else {
+            String::new()
+        }
+    }
+
+    fn add_constant(&mut self, name: &syn::Ident, attributes: &[Attribute]) {
+        let is_skipped = self.is_skipped || Attributes::of(attributes).skipped;
+        *self.items.constants.entry(name.to_string()).or_insert(true) &= is_skipped;
+    }
+}
+
+impl Visit<'_> for Reader<'_> {
+    fn visit_item(&mut self, item: &Item) {
+        let outer = (self.owner.take(), self.is_default, self.is_skipped);
+        match item {
+            Item::Struct(it) => {
+                let fields = it.fields.members().zip(&it.fields).map(|(name, field)| Member {
+                    written: spelling(self.source, &field.ty),
+                    visibility: spelling(self.source, &field.vis),
+                    ..self.member(super::syntax::member_name(&name), &field.attrs)
+                });
+                let new = Declared { fields: fields.collect(), ..Declared::default() };
+                self.add_type(&it.ident, &it.attrs, &it.generics, new);
+                self.add_constructor(&it.ident, None, &it.fields);
+            }
+            Item::Enum(it) => {
+                let variants = it.variants.iter().map(|variant| Member {
+                    written: spelling(self.source, &variant.fields),
+                    ..self.member(variant.ident.to_string(), &variant.attrs)
+                });
+                let new = Declared { variants: variants.collect(), ..Declared::default() };
+                self.add_type(&it.ident, &it.attrs, &it.generics, new);
+                it.variants
+                    .iter()
+                    .for_each(|one| self.add_constructor(&one.ident, Some(&it.ident), &one.fields));
+            }
+            Item::Type(it) => {
+                let new = Declared { alias_of: Some(spelling(self.source, &it.ty)), ..Declared::default() };
+                self.add_type(&it.ident, &it.attrs, &it.generics, new);
+            }
+            Item::Union(it) => self.add_type(&it.ident, &it.attrs, &it.generics, Declared::default()),
+            Item::Trait(it) => self.owner = Some(it.ident.to_string()),
+            Item::Impl(it) => {
+                self.owner = Some(type_name(&it.self_ty).unwrap_or_default());
+                self.is_default = it.trait_.as_ref().is_some_and(|(path, _)| last_name(path) == "Default");
+                self.is_skipped |= Attributes::of(&it.attrs).skipped;
+            }
+            Item::Mod(it) => {
+                let attributes = Attributes::of(&it.attrs);
+                *self.items.modules.entry(it.ident.to_string()).or_insert(true) &= attributes.helps_tests();
+                self.is_skipped |= attributes.skipped;
+            }
+            Item::Const(it) => self.add_constant(&it.ident, &it.attrs),
+            _ => {}
+        }
+        syn::visit::visit_item(self, item);
+        (self.owner, self.is_default, self.is_skipped) = outer;
+    }
+
+    fn visit_impl_item(&mut self, member: &syn::ImplItem) {
+        match (member, &self.owner) {
+            (syn::ImplItem::Const(it), _) => self.add_constant(&it.ident, &it.attrs),
+            (syn::ImplItem::Fn(it), Some(owner)) if self.is_default => {
+                let body = it.block.stmts.iter().map(|statement| spelling(self.source, statement));
+                let body = without_self(&Vec::from_iter(body).join(" "), owner);
+                self.items.defaults.entry(owner.clone()).or_default().insert(body);
+            }
+            _ => {}
+        }
+        syn::visit::visit_impl_item(self, member);
+    }
+
+    fn visit_type_param(&mut self, parameter: &syn::TypeParam) {
+        self.items.type_parameters.insert(parameter.ident.to_string());
+    }
+
+    fn visit_signature(&mut self, signature: &syn::Signature) {
+        self.visit_generics(&signature.generics);
+        let parameters = signature.inputs.iter().filter_map(|input| match input {
+            syn::FnArg::Typed(typed) => Some(self.parameter(&typed.attrs, &typed.ty)),
+            syn::FnArg::Receiver(_) => None,
+        });
+        let new = Signature {
+            owner: self.owner.clone(),
+            has_self: signature.receiver().is_some(),
+            parameters: parameters.collect(),
+            result: match &signature.output {
+                syn::ReturnType::Type(_, written) => spelling(self.source, written),
+                syn::ReturnType::Default => String::new(),
+            },
+            is_generic: signature.generics.type_params().next().is_some(),
+            is_async: signature.asyncness.is_some(),
+        };
+        self.items.functions.entry(signature.ident.to_string()).or_default().insert(new);
+    }
+}

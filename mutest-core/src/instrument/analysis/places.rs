@@ -1,0 +1,257 @@
+//! Whether one variable or field can be read where another is, and where a `return` is only a short cut.
+
+use super::{
+    Analysis, Class, Held, Type,
+    items::spelling,
+    mentions::{Mention, Use},
+    syntax::*,
+};
+use std::ops::Range;
+use syn::{Expr, Pat, Stmt, spanned::Spanned, visit::Visit};
+
+/// Methods of primitives that give no borrow of their receiver.
+const COPYING_METHODS: &str = "min max clamp abs abs_diff pow powi powf sqrt floor ceil round cmp partial_cmp \
+    to_string into try_into div_ceil rem_euclid div_euclid mul_add";
+
+const LENDING_METHODS: &str = "get get_mut iter iter_mut first last trim split chars lines";
+
+/// What a function's signature and body show at a glance.
+#[derive(Default)]
+pub struct Written {
+    pub parameters: Vec<Parameter>,
+    pub result: String,
+    pub end: usize,
+    /// Its closures and async blocks.
+    deferred: Vec<Range<usize>>,
+    pub has_cfg: bool,
+    pub has_ref: bool,
+    mutable: Vec<String>,
+}
+
+pub struct Parameter {
+    pub name: String,
+    pub written: String,
+}
+
+impl Written {
+    pub fn of(at: &Analysis, signature: &syn::Signature, body: &syn::Block) -> Self {
+        let mut new = Self { end: body.brace_token.span.close().byte_range().end, ..Self::default() };
+        for input in &signature.inputs {
+            if let syn::FnArg::Typed(typed) = input
+                && let Pat::Ident(syn::PatIdent { by_ref: None, subpat: None, ident, .. }) = &*typed.pat
+            {
+                new.parameters
+                    .push(Parameter { name: ident.to_string(), written: spelling(at.source, &typed.ty) });
+            }
+        }
+        if let syn::ReturnType::Type(_, result) = &signature.output {
+            new.result = spelling(at.source, result);
+        }
+        let words = Vec::from_iter(at.source.words(&(signature.span().byte_range().start..new.end)));
+        new.has_cfg = words.windows(2).any(|pair| pair == ["[", "cfg"]);
+        new.has_ref = words.contains(&"ref");
+        new.mutable = words.windows(2).filter(|pair| pair[0] == "mut").map(|pair| pair[1].into()).collect();
+        new.visit_block(body);
+        new
+    }
+
+    pub fn is_mutable(&self, variable: &str) -> bool {
+        self.mutable.iter().any(|name| name == variable)
+    }
+
+    pub fn is_deferred(&self, offset: usize) -> bool {
+        self.deferred.iter().any(|bytes| bytes.contains(&offset))
+    }
+}
+
+impl Visit<'_> for Written {
+    fn visit_expr(&mut self, expr: &Expr) {
+        match expr {
+            Expr::Closure(_) | Expr::Async(_) => self.deferred.push(expr.span().byte_range()),
+            _ => syn::visit::visit_expr(self, expr),
+        }
+    }
+
+    fn visit_macro(&mut self, call: &syn::Macro) {
+        let matched = matches_arguments(call).map(|(value, _)| value);
+        macro_arguments(call).iter().chain(&matched).for_each(|argument| self.visit_expr(argument));
+    }
+}
+
+fn copies_receiver(method: &str) -> bool {
+    is_among(method, COPYING_METHODS)
+        || ["checked_", "saturating_", "wrapping_", "is_", "to_"]
+            .iter()
+            .any(|start| method.starts_with(start))
+}
+
+impl Analysis<'_> {
+    /// Tells the parts of an expression which of them a copy would not do for, and which are short cuts.
+    pub fn mark_places(&mut self, expr: &Expr, is_unit: bool) {
+        match expr {
+            Expr::Assign(it) => {
+                self.mark_target(&it.left);
+                self.role(&*it.right).counterpart = simple_place(&it.left);
+            }
+            Expr::Binary(it) if assigns(it.op) => self.mark_target(&it.left),
+            Expr::Binary(it) if compares(it.op) => {
+                self.role(&*it.left).counterpart = simple_place(&it.right);
+                self.role(&*it.right).counterpart = simple_place(&it.left);
+            }
+            Expr::Reference(syn::ExprReference { expr, .. })
+            | Expr::RawAddr(syn::ExprRawAddr { expr, .. }) => self.mark_target(expr),
+            Expr::MethodCall(it) if !copies_receiver(&it.method.to_string()) => {
+                self.mark_target(&it.receiver)
+            }
+            // With nothing before it, dropping the `return` is forcing the condition.
+            Expr::If(it) if may_skip_all(it) && (binds(&it.cond) || it.then_branch.stmts.len() > 1) => {
+                self.mark_short_cut(&it.then_branch, expr)
+            }
+            Expr::Match(choice) if is_unit && choice.arms.iter().any(|arm| ends_quietly(&arm.body)) => {
+                for arm in &choice.arms {
+                    match &*arm.body {
+                        Expr::Block(it) => self.mark_short_cut(&it.block, expr),
+                        Expr::Return(_) => self.role(&*arm.body).short_cut_in = Some(self.bytes(expr)),
+                        _ => {}
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn mark_target(&mut self, target: &Expr) {
+        self.role(target).is_place = true;
+        let parts: Vec<&Expr> = match target {
+            Expr::Tuple(syn::ExprTuple { elems, .. }) | Expr::Array(syn::ExprArray { elems, .. }) => {
+                elems.iter().collect()
+            }
+            Expr::Call(it) if callee(target).is_some_and(|name| name.starts_with(char::is_uppercase)) => {
+                it.args.iter().collect()
+            }
+            Expr::Struct(it) => it.fields.iter().map(|field| &field.expr).collect(),
+            _ => Vec::new(),
+        };
+        parts.into_iter().for_each(|part| self.mark_target(part));
+    }
+
+    fn mark_short_cut(&mut self, block: &syn::Block, choice: &Expr) {
+        if let Some(Stmt::Expr(exit @ Expr::Return(_), _)) = block.stmts.last() {
+            self.role(exit).short_cut_in = Some(self.bytes(choice));
+        }
+    }
+
+    /// Whether no mutable borrow of this primitive, and of it alone, can be alive anywhere in the function.
+    pub fn is_always_readable(&self, place: &[String]) -> bool {
+        let written = &self.function.written;
+        !self.function.has_unsafe
+            && self.function.mentions.iter().filter(|it| place.starts_with(&it.place)).all(|mention| {
+                let is_itself = mention.place == place;
+                match &mention.used_as {
+                    _ if written.is_deferred(mention.offset)
+                        && (is_itself || mention.used_as == Use::Read) =>
+                    {
+                        false
+                    }
+                    Use::Unknown => false,
+                    Use::Matched => is_itself && !written.has_ref,
+                    Use::Borrowed { mutably } => {
+                        !(is_itself && *mutably) && (is_itself || !self.is_matched(mention.offset))
+                    }
+                    Use::Receiver(method) => !is_itself || copies_receiver(method),
+                    Use::Value | Use::Read | Use::Assigned => true,
+                }
+            })
+    }
+
+    /// Whether a borrow of the variable at this offset may be taken apart, as in `let Self { a, .. } = &mut *self`.
+    fn is_matched(&self, offset: usize) -> bool {
+        let before = self.source.text[..offset].trim_end().trim_end_matches("mut").trim_end();
+        let before = before.trim_end_matches('&').trim_end();
+        before.ends_with('=') || before.ends_with("match")
+    }
+
+    /// Whether the function only ever looks at this variable.
+    pub fn is_only_read(&self, variable: &str) -> bool {
+        self.function.mentions.iter().filter(|mention| mention.place[0] == variable).all(|mention| {
+            !self.function.written.is_deferred(mention.offset)
+                && match &mention.used_as {
+                    Use::Read | Use::Borrowed { mutably: false } => true,
+                    Use::Receiver(method) => {
+                        (is_among(method, READING_METHODS) || is_among(method, "clone iter chars"))
+                            && !self.options.facts.has_consuming(method)
+                    }
+                    _ => false,
+                }
+        })
+    }
+
+    /// Whether the code after `choice` can also follow the path through it that ends at `exit`.
+    pub fn can_go_on(&self, choice: &Range<usize>, exit: usize) -> bool {
+        let Analysis { function, .. } = self;
+        let start = self.mentions_in(choice.start..exit);
+        let later = self.mentions_in(choice.end..function.written.end);
+        let is_spent = |name: &String| {
+            self.local(name).is_none_or(|local| {
+                !local.deferred
+                    && (local.declared_as.is_scalar()
+                        || local.declared_as.held == Held::Shared
+                        || (local.repeats == function.repeats && later.iter().all(|it| it.place[0] != *name)))
+            })
+        };
+        // A borrow that one path returns is held on every path that can follow the borrowing.
+        let may_lend = function.may_return_borrow
+            && !self.mentions_in(choice.clone()).iter().all(|it| is_spent(&it.place[0]));
+        !may_lend
+            && !self.may_keep_a_borrow(choice.start..exit, choice.end)
+            && (self.can_repeat(choice.start..exit, function.repeats)
+                || (function.locals.iter().all(|local| !local.deferred)
+                    && start.iter().all(|it| is_spent(&it.place[0]))))
+    }
+
+    /// Whether the code in `bytes` may store a borrow of a variable that code after `end` may change.
+    fn may_keep_a_borrow(&self, bytes: Range<usize>, end: usize) -> bool {
+        let (own, start) = (self.mentions_in(bytes), if self.function.repeats > 0 { 0 } else { end });
+        let lends = |it: &&Mention| match &it.used_as {
+            Use::Borrowed { .. } | Use::Unknown => true,
+            Use::Receiver(method) => {
+                method.starts_with("as_")
+                    || is_among(method, LENDING_METHODS)
+                    || self.options.facts.has_lending(method)
+            }
+            _ => false,
+        };
+        let may_store = |it: &Mention| {
+            let is_open = |known: &Type| {
+                !known.is_primitive() && known.class != Class::Text && known.held != Held::Shared
+            };
+            self.may_change(it) && self.local(&it.place[0]).is_some_and(|local| is_open(&local.declared_as))
+        };
+        own.iter().filter(lends).any(|lent| {
+            let later = self.mentions_in(start..usize::MAX);
+            self.local(&lent.place[0]).is_some_and(|it| it.declared_as.held != Held::Shared)
+                && own.iter().any(|it| it.place[0] != lent.place[0] && may_store(it))
+                && later.iter().any(|it| it.place[0] == lent.place[0] && self.may_change(it))
+        })
+    }
+}
+
+/// Whether the chain has no final `else`.
+fn may_skip_all(branch: &syn::ExprIf) -> bool {
+    std::iter::successors(Some(branch), |it| match it.else_branch.as_ref().map(|(_, next)| &**next) {
+        Some(Expr::If(next)) => Some(next),
+        _ => None,
+    })
+    .any(|it| it.else_branch.is_none())
+}
+
+/// Whether it plainly has the value `()`, and so does not diverge.
+fn ends_quietly(body: &Expr) -> bool {
+    match body {
+        Expr::Tuple(tuple) => tuple.elems.is_empty(),
+        Expr::Block(it) => it.block.stmts.is_empty(),
+        Expr::Binary(it) => assigns(it.op),
+        Expr::MethodCall(it) => is_among(&it.method.to_string(), "push push_str extend"),
+        _ => false,
+    }
+}

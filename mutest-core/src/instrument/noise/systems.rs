@@ -1,0 +1,66 @@
+//! Branches that `cfg!` keeps for another system than this one.
+
+use crate::instrument::analysis::{Analysis, syntax::*};
+use std::{env::consts, ops::Range};
+use syn::{BinOp, Expr, Meta, Token, punctuated::Punctuated, spanned::Spanned};
+
+/// A machine of one of these also runs tests that are built for the other.
+const SIBLINGS: [&str; 2] = ["x86 x86_64", "arm aarch64"];
+
+/// The branch that never runs here, and the condition, if this system alone decides it.
+pub fn dead_code(at: &Analysis, branch: &syn::ExprIf) -> Vec<Range<usize>> {
+    let dead = match holds(&branch.cond) {
+        None => return Vec::new(),
+        Some(false) => Some(branch.then_branch.brace_token.span.join().byte_range()),
+        Some(true) => branch.else_branch.as_ref().map(|(_, otherwise)| otherwise.span().byte_range()),
+    };
+    dead.into_iter().chain([at.bytes(&branch.cond)]).collect()
+}
+
+fn holds(condition: &Expr) -> Option<bool> {
+    match unparenthesized(condition) {
+        Expr::Macro(call) if call.mac.path.is_ident("cfg") => predicate_holds(&call.mac.parse_body().ok()?),
+        Expr::Unary(it) if matches!(it.op, syn::UnOp::Not(_)) => holds(&it.expr).map(|holds| !holds),
+        Expr::Binary(it) if matches!(it.op, BinOp::And(_) | BinOp::Or(_)) => {
+            decided(matches!(it.op, BinOp::Or(_)), &[holds(&it.left), holds(&it.right)])
+        }
+        _ => None,
+    }
+}
+
+/// For `any` if `deciding` is true, and else for `all`.
+fn decided(deciding: bool, parts: &[Option<bool>]) -> Option<bool> {
+    if parts.contains(&Some(deciding)) {
+        Some(deciding)
+    } else {
+        (!parts.contains(&None)).then_some(!deciding)
+    }
+}
+
+fn predicate_holds(predicate: &Meta) -> Option<bool> {
+    match (&*last_name(predicate.path()), predicate) {
+        (family @ ("unix" | "windows"), Meta::Path(_)) => Some(family == consts::FAMILY),
+        (name, Meta::NameValue(pair)) => {
+            let Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(value), .. }) = &pair.value else { return None };
+            let value = value.value();
+            match name {
+                "target_os" => Some(value == consts::OS),
+                "target_family" => Some(value == consts::FAMILY),
+                "target_vendor" => (value == "apple").then_some(cfg!(target_vendor = "apple")),
+                "target_endian" => Some((value == "little") == cfg!(target_endian = "little")),
+                "target_arch" => {
+                    let is_sibling =
+                        SIBLINGS.iter().any(|pair| is_among(&value, pair) && is_among(consts::ARCH, pair));
+                    (!is_sibling).then_some(value == consts::ARCH)
+                }
+                _ => None,
+            }
+        }
+        (name, Meta::List(list)) => {
+            let parts = list.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated).ok()?;
+            decided(name == "any", &Vec::from_iter(parts.iter().map(predicate_holds)))
+                .map(|holds| holds != (name == "not"))
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,291 @@
+//! Patterns narrowed: a range loses an end, and a choice one of its alternatives.
+
+use super::*;
+use syn::{Lit, Pat, visit::Visit};
+
+/// Each mutant repeats the pattern.
+const MOST_MUTANTS: usize = 16;
+
+struct Narrowing {
+    change: Change,
+    /// The range or choice, and what it no longer matches.
+    part: Range<usize>,
+    lost: String,
+    /// One value that it no longer matches, and whether that is an end of a range.
+    example: Option<(String, bool)>,
+}
+
+/// `deletion` is the site that deletes this arm. A pattern has one guard, so the two become one site.
+pub fn narrow_arm(
+    choice: &ExprMatch,
+    index: usize,
+    at: &Analysis,
+    deletion: &mut Option<Site>,
+) -> Option<Site> {
+    let (arm, later) = choice.arms[index..].split_first()?;
+    let takes_all = |pattern: &Pat| {
+        matches!(pattern, Pat::Wild(_))
+            || matches!(pattern, Pat::Ident(it) if it.subpat.is_none() && is_binding(it))
+    };
+    let fallback = later.iter().find(|it| takes_all(&it.pat) && it.attrs.is_empty())?;
+    let may_lend = !matches!(arm.pat, Pat::Guard(_)) && at.may_borrow_for_good(choice, arm);
+    let mut site =
+        narrow(at, &choice.expr, &arm.pat)?.unless(may_lend, Unproven("what the arm borrows may outlive it"));
+    let result = |arm: &syn::Arm| at.source.digest(&at.bytes(&arm.body));
+    let is_equivalent = later.len() == 1 && result(arm) == result(fallback);
+    site.edits = site.edits.into_iter().map(|edit| edit.unless(is_equivalent, Noise::Equivalent)).collect();
+    if let Some(deleting) = deletion.take_if(|_| site.withheld.is_empty()) {
+        let edits = deleting.edits.into_iter();
+        site.edits.splice(
+            ..0,
+            edits.map(|edit| Edit { withheld: [&deleting.withheld[..], &edit.withheld].concat(), ..edit }),
+        );
+    }
+    Some(site)
+}
+
+/// In `matches!`, and in a `let` that is a condition.
+pub fn narrow_test(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
+    match whole {
+        Expr::Macro(call) if !at.options.facts.defines_macro("matches") => {
+            matches_arguments(&call.mac).and_then(|(value, pattern)| narrow(at, &value, &pattern))
+        }
+        Expr::Let(test) if !has_binding(&test.pat) => {
+            let mut site = narrow(at, &test.expr, &test.pat)?;
+            let (value, pattern) = (at.bytes(&test.expr), site.rewrites.remove(0).1);
+            let new = template!(
+                "(match ($value) { $pattern => true, _ => false })",
+                value,
+                pattern = pattern.into_plain()
+            );
+            site.rewrites.push((at.bytes(whole), new));
+            Some(site.unless(!is_calm(&test.expr), respelt::NEEDS_TEMPORARIES))
+        }
+        _ => None,
+    }
+}
+
+fn narrow(at: &Analysis, value: &Expr, guarded: &Pat) -> Option<Site> {
+    let (pattern, guard) =
+        if let Pat::Guard(it) = guarded { (&*it.pat, Some(&*it.guard)) } else { (guarded, None) };
+    // The guard looks at a part that binds nothing. Other fields of a place may be moved or borrowed.
+    let has_fields = is_place(value) && matches!(pattern, Pat::Struct(_) | Pat::Tuple(_));
+    let is_whole = !has_binding(pattern) && !has_fields;
+    let (part, own_name) = if is_whole { (pattern, None) } else { first_scalar_choice(pattern)? };
+    let name = own_name.clone().unwrap_or("__value".into());
+    let mut found = Narrowings(at, Vec::new());
+    found.visit_pat(part);
+    let (all, inner, step) =
+        (pattern.span().byte_range(), part.span().byte_range(), found.1.len().div_ceil(MOST_MUTANTS));
+    let (is_scalar, subject) = (is_scalar(part, true), at.quote(value));
+    let (mut edits, mut tests) = (Vec::new(), Vec::new());
+    // Variant 1 is the deletion of the arm.
+    for (narrowing, variant) in found.1.into_iter().step_by(step.max(1)).zip(2..) {
+        let Narrowing { change: (changed, replacement), part, lost, example } = narrowing;
+        let (before, after) = (plain(inner.start..changed.start), plain(changed.end..inner.end));
+        let text = "match $value { $before $replacement $after => true, _ => false },";
+        tests.push(template!(
+            text,
+            value = if is_whole { "*__value" } else { &*name },
+            before,
+            replacement,
+            after
+        ));
+        let code = at.source.quote(&part);
+        let description = format!("drop `{lost}` from the pattern `{code}`");
+        let watch = match is_scalar {
+            true => Watch::Comparison {
+                code,
+                left: if is_whole { subject.clone() } else { "the value".into() },
+                right: String::new(),
+                turns_at: example.map(|(value, boundary)| Turn { left: true, value, boundary }),
+            },
+            false => {
+                let [before, after] =
+                    [all.start..part.start, part.end..all.end].map(|bytes| at.source.quote(&bytes));
+                Watch::Condition {
+                    code: format!("matches!({subject}, {before}{lost}{after})"),
+                    forced: false,
+                }
+            }
+        };
+        let edit =
+            Edit::new(Operator::Pattern, (changed, replacement), description, watch).named(part, &lost);
+        edits.push(Edit { variant, ..edit.of_value(true) });
+    }
+    let (own_guard, end) = match guard {
+        Some(guard) => (
+            template!(if binds(guard) { "&& $guard" } else { "&& ($guard)" }, guard = at.bytes(guard)),
+            at.bytes(guard).end,
+        ),
+        None => (Template::default(), all.end),
+    };
+    let new = template!(
+        "$before $binding ($inner) $after if (!$switch::hot($key) || $switch::narrowed($key, $seen, &[false, $tests])) $own_guard",
+        before = all.start..inner.start,
+        binding = if is_whole {
+            "ref __value @"
+        } else if own_name.is_none() {
+            "__value @"
+        } else {
+            ""
+        },
+        after = inner.end..all.end,
+        seen = if is_scalar { format!("&{name}") } else { "&()".into() },
+        tests = Template::from_iter(tests),
+        inner,
+        own_guard,
+    );
+    let outlives_await = !is_scalar && at.function.last_await > all.start;
+    let site = (!edits.is_empty()).then(|| Site::new(Code::Other, edits, (all.start..end, new)))?;
+    Some(site.unless(
+        is_whole && (at.may_be_packed(value) || outlives_await),
+        "the matched value may not be borrowed",
+    ))
+}
+
+fn is_binding(name: &syn::PatIdent) -> bool {
+    name.subpat.is_some() || name.by_ref.is_some() || !name.ident.to_string().starts_with(char::is_uppercase)
+}
+
+fn has_binding(pattern: &Pat) -> bool {
+    struct Search(bool);
+    impl Visit<'_> for Search {
+        fn visit_pat(&mut self, pattern: &Pat) {
+            self.0 |=
+                matches!(pattern, Pat::Ident(name) if is_binding(name)) || matches!(pattern, Pat::Macro(_));
+            syn::visit::visit_pat(self, pattern);
+        }
+    }
+    let mut search = Search(false);
+    search.visit_pat(pattern);
+    search.0
+}
+
+/// Whether it matches a number or a character, or else text where that is allowed.
+fn is_scalar(pattern: &Pat, or_text: bool) -> bool {
+    match pattern {
+        Pat::Or(choice) => choice.cases.iter().all(|case| is_scalar(case, or_text)),
+        Pat::Paren(inner) => is_scalar(&inner.pat, or_text),
+        Pat::Range(_) => true,
+        Pat::Lit(it) => {
+            matches!(it.lit, Lit::Int(_) | Lit::Char(_) | Lit::Byte(_))
+                || (or_text && matches!(it.lit, Lit::Str(_)))
+        }
+        _ => false,
+    }
+}
+
+/// With the name that it is bound to. It is outside any other choice, whose alternatives would all have
+/// to bind it, and outside any other binding, which may be a mutable borrow.
+fn first_scalar_choice(pattern: &Pat) -> Option<(&Pat, Option<String>)> {
+    struct Search<'p>(Option<(&'p Pat, Option<String>)>);
+    impl<'p> Visit<'p> for Search<'p> {
+        fn visit_pat(&mut self, pattern: &'p Pat) {
+            let (part, name) = match pattern {
+                Pat::Or(_) | Pat::Range(_) => (pattern, None),
+                Pat::Ident(syn::PatIdent { ident, subpat: Some((_, part)), .. }) => {
+                    (&**part, Some(ident.to_string()))
+                }
+                _ => return syn::visit::visit_pat(self, pattern),
+            };
+            if self.0.is_none() && is_scalar(part, false) {
+                self.0 = Some((part, name));
+            }
+        }
+    }
+    let mut search = Search(None);
+    search.visit_pat(pattern);
+    search.0
+}
+
+struct Narrowings<'a>(&'a Analysis<'a>, Vec<Narrowing>);
+
+impl Visit<'_> for Narrowings<'_> {
+    fn visit_pat(&mut self, pattern: &Pat) {
+        let (at, part) = (self.0, pattern.span().byte_range());
+        match pattern {
+            Pat::Or(choice) if choice.cases.len() > 1 => {
+                let cases = Vec::from_iter(choice.cases.iter().map(|case| case.span().byte_range()));
+                for (index, (case, bytes)) in choice.cases.iter().zip(&cases).enumerate() {
+                    let changed = if index == 0 {
+                        bytes.start..cases[1].start
+                    } else {
+                        cases[index - 1].end..bytes.end
+                    };
+                    let example = match case {
+                        Pat::Range(range) => range.start.as_deref().map(|start| at.text(start)),
+                        _ => Some(&at.source.text[bytes.clone()]),
+                    };
+                    let (lost, example) =
+                        (at.source.quote(bytes), example.map(|value| (value.into(), false)));
+                    self.1.push(Narrowing {
+                        change: (changed, String::new()),
+                        part: part.clone(),
+                        lost,
+                        example,
+                    });
+                }
+            }
+            Pat::Range(range) => self.1.extend(ends(at, range).into_iter().map(|(change, lost)| Narrowing {
+                change,
+                part: part.clone(),
+                example: Some((lost.clone(), true)),
+                lost,
+            })),
+            _ => {}
+        }
+        syn::visit::visit_pat(self, pattern);
+    }
+}
+
+/// Each change that takes one value off a range, with that value.
+fn ends(at: &Analysis, range: &syn::PatRange) -> Vec<(Change, String)> {
+    let is_closed = matches!(range.limits, syn::RangeLimits::Closed(_));
+    let [start, end] = [&range.start, &range.end].map(|end| end.as_deref());
+    let [first, last] = [start, end].map(|end| end.and_then(code_point));
+    let is_wide = first.zip(last).is_none_or(|(first, last)| last - first > i128::from(!is_closed));
+    // Beside a constant or an open end, a literal may be its type's limit.
+    let has_room = |value: i128| {
+        first.zip(last).is_some()
+            || (value.unsigned_abs() > 1 && ![127, 128, 255].contains(&value.unsigned_abs()))
+    };
+    let mut changes = Vec::new();
+    if let Some((start, moved)) = start
+        .filter(|_| first.is_some_and(|it| has_room(it) || it == 1))
+        .and_then(|it| Some((it, stepped(it, 1)?)))
+    {
+        changes.push(((at.bytes(start), moved), at.text(start).into()));
+    }
+    if let Some((end, moved)) =
+        end.filter(|_| last.is_some_and(has_room)).and_then(|it| Some((it, stepped(it, -1)?)))
+    {
+        let lost = if is_closed { at.text(end).into() } else { moved.clone() };
+        changes.push(((at.bytes(end), moved), lost));
+    }
+    changes.retain(|_| is_wide);
+    changes
+}
+
+fn code_point(end: &Expr) -> Option<i128> {
+    let Expr::Lit(literal) = end else { return None };
+    match &literal.lit {
+        Lit::Int(it) => it.base10_parse().ok(),
+        Lit::Char(it) => Some(u32::from(it.value()).into()),
+        Lit::Byte(it) => Some(it.value().into()),
+        _ => None,
+    }
+}
+
+/// The literal of the same kind that is `step` further on.
+pub fn stepped(end: &Expr, step: i8) -> Option<String> {
+    let Expr::Lit(literal) = end else { return None };
+    let Lit::Int(number) = &literal.lit else { return character::moved(&literal.lit, step) };
+    let value = code_point(end)?.checked_add(step.into())?;
+    let digits = if number.to_string().starts_with("0x") && value >= 0 {
+        format!("{value:#x}")
+    } else {
+        value.to_string()
+    };
+    Some(digits + number.suffix())
+}

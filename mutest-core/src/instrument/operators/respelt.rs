@@ -1,0 +1,65 @@
+//! What the operators share whose mutants are each a second spelling of a whole call.
+
+use super::*;
+
+/// Calls of std whose results have no effect when they are dropped.
+const HARMLESS: &str = "clone to_string to_owned to_vec into iter chars bytes lines split unwrap expect \
+    unwrap_or to_lowercase to_uppercase trim_start trim_end min max last";
+
+/// An edit, and the code that takes the place of some bytes in its spelling of the call.
+pub type Spelling = (Edit, Rewrite);
+
+/// Only the result is recorded.
+pub fn site(at: &Analysis, whole: &Expr, role: &Role, spellings: Vec<Spelling>) -> Site {
+    observed_site(at, whole, role, spellings, "$switch::seen($key, $choice)".into(), Template::default())
+}
+
+/// `around` has a hole for the choice, and `first` runs ahead of it.
+pub fn observed_site(
+    at: &Analysis,
+    whole: &Expr,
+    role: &Role,
+    spellings: Vec<Spelling>,
+    around: String,
+    first: Template,
+) -> Site {
+    let (bytes, count) = (at.bytes(whole), spellings.len());
+    let (mut edits, mut arms) = (Vec::new(), Vec::new());
+    for ((edit, (changed, code)), variant) in spellings.into_iter().zip(1..=u8::MAX) {
+        let pattern = if usize::from(variant) == count { "_".into() } else { variant.to_string() };
+        let (before, after) = (plain(bytes.start..changed.start), plain(changed.end..bytes.end));
+        arms.push(template!("$pattern => $before $code $after,", pattern, before, code, after));
+        edits.push(Edit { variant, ..edit });
+    }
+    let text = "(match { $first $switch::pick($key) } { 0 => $bytes, $arms })";
+    let choice = template!(text, first, bytes, arms = Template::from_iter(arms));
+    // A borrow may be meant to deref, and would pass the target's type on to the arms.
+    let new = template!(
+        if role.is_borrowed { "($value,).0" } else { "$value" },
+        value = template!(&around, choice)
+    );
+    Site::new(Code::Other, edits, (bytes, new))
+}
+
+/// Whether it matters that, in a match arm, the call's temporaries end sooner.
+pub fn needs_temporaries(call: &Expr, result_borrows: bool) -> bool {
+    let is_temporary =
+        |value: &Expr| !matches!(borrowed_value(value), Expr::Path(_) | Expr::Lit(_) | Expr::Unary(_));
+    let is_harmless = |value: &Expr| match borrowed_value(value) {
+        Expr::Macro(it) => is_transparent(&it.mac),
+        value @ Expr::MethodCall(_) => {
+            [HARMLESS, READING_METHODS, ADAPTERS].iter().any(|names| calls(value, names))
+        }
+        value => is_calm(value),
+    };
+    let only_lends = |value: &Expr| is_calm(value) || calls(value, "iter chars trim_start trim_end");
+    runs_any(call, |inner| match inner {
+        Expr::Reference(it) => is_temporary(&it.expr) && (result_borrows || !is_harmless(&it.expr)),
+        Expr::MethodCall(it) if result_borrows => is_temporary(&it.receiver) && !only_lends(&it.receiver),
+        Expr::MethodCall(it) => is_temporary(&it.receiver) && !is_harmless(&it.receiver),
+        Expr::Macro(it) => result_borrows || !is_repeatable(&it.mac),
+        _ => false,
+    })
+}
+
+pub const NEEDS_TEMPORARIES: &str = "a temporary in it may have to outlive the call";
