@@ -89,6 +89,12 @@ fn a_neighbour_that_may_not_be_readable_is_left_alone() {
 fn arguments_of_one_declared_type_are_swapped() {
     check(Argument, "fn g(n: u8, a: &str, b: &str) {} fn f() { g(«1, x, y») }", &["1, y, x"]);
     check(Argument, "fn f(a: u8, b: u8) { other.g(«a, b») }", &["b, a"]);
+    check(Argument, "fn g(i: u8, j: u8, w: u8) -> u8 { j * w + i } fn f() { g(«x, y, z») }", &["y, x, z"]);
+    check(
+        Argument,
+        "fn g(i: u8, j: u8, w: u8) -> u8 { j + w * i } fn f() { g(«x, y, z») }",
+        &["y, x, z", "x, z, y"],
+    );
     check(Argument, "fn f(a: u8, b: u8) { max(«a, b») }", &[]);
     check(Argument, "use other::g; mod m { fn g(a: u8, b: u8) {} } fn f() { g(«x, y») }", &[]);
     check(Argument, "fn g(a: String, b: String) {} fn f(s: String) { g(«s.clone(), s») }", &[]);

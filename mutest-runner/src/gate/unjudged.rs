@@ -10,11 +10,14 @@ use crate::{
     },
     report::{IgnoredAs, MutantResult, Objection, ObjectionKind, Report},
 };
-use mutest_core::mutant::{Catalog, Digest, Operator};
+use mutest_core::mutant::{Catalog, Digest, Noise, Operator};
 use std::{collections::HashSet, ops::Range};
 
 /// The noise rules that leave out no logic of the program's own.
-const HARMLESS_RULES: [&str; 5] = ["logging", "messages", "capacity", "equivalent", "durations"];
+const HARMLESS_RULES: [Noise; 8] = {
+    use Noise::*;
+    [Logging, Messages, Capacity, Equivalent, DefaultBody, Timeouts, Buffers, FormatterErrors]
+};
 
 /// Code that has no mutants.
 struct Stretch<'v, 'a> {
@@ -183,8 +186,8 @@ fn stretches<'v, 'a>(version: &'v Version<'a>, catalogs: &[Catalog]) -> Vec<Stre
                         .iter()
                         .flat_map(|it| &it.withheld)
                         .filter(|it| item.whole.contains(&start(it.mutant.location)));
-                    let (harmless, others): (Vec<_>, Vec<_>) = withheld
-                        .partition(|it| it.rule.is_some_and(|rule| HARMLESS_RULES.contains(&rule.name())));
+                    let (harmless, others): (Vec<_>, Vec<_>) =
+                        withheld.partition(|it| it.rule.is_some_and(|rule| HARMLESS_RULES.contains(&rule)));
                     let stated =
                         unmutated.iter().find(|(range, _)| item.whole.contains(&range.start)).map(|it| it.1);
                     let reason = stated.or(others.first().map(|it| &*it.reason));

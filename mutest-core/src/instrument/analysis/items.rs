@@ -1,13 +1,13 @@
 //! The types, signatures and constants that a package declares. Names are not resolved, so a name
 //! leads to all of its declarations, and only what holds for each of them is known.
 
-use super::syntax::{is_among, last_name};
+use super::{Class, syntax::*};
 use crate::{
     instrument::editions,
     source::{Attributes, Source},
 };
 use std::collections::{BTreeSet, HashMap};
-use syn::{Attribute, Item, spanned::Spanned, visit::Visit};
+use syn::{Attribute, Expr, Item, spanned::Spanned, visit::Visit};
 
 /// Any other attribute, unless a derive comes before it, may be a macro that rewrites its item.
 const BUILT_IN: &str = "doc allow warn deny expect must_use non_exhaustive repr cfg cfg_attr deprecated";
@@ -56,6 +56,8 @@ pub struct Signature {
     pub result: String,
     pub is_generic: bool,
     pub is_async: bool,
+    /// Each parameter whose only use is to be added to the next one, multiplied by it, or the like.
+    pub commuting: Vec<usize>,
 }
 
 impl Items {
@@ -176,6 +178,28 @@ impl Reader<'_> {
         }
     }
 
+    fn add_function<'s>(&mut self, signature: &'s syn::Signature, body: Option<&syn::Block>) {
+        let typed =
+            |input: &'s syn::FnArg| if let syn::FnArg::Typed(typed) = input { Some(typed) } else { None };
+        let parameters = Vec::from_iter(signature.inputs.iter().filter_map(typed));
+        let commutes = |index: &usize| {
+            body.is_some_and(|body| commute(self.source, body, [parameters[*index], parameters[index + 1]]))
+        };
+        let new = Signature {
+            owner: self.owner.clone(),
+            has_self: signature.receiver().is_some(),
+            parameters: parameters.iter().map(|it| self.parameter(&it.attrs, &it.ty)).collect(),
+            commuting: (0..parameters.len().saturating_sub(1)).filter(commutes).collect(),
+            result: match &signature.output {
+                syn::ReturnType::Type(_, written) => spelling(self.source, written),
+                syn::ReturnType::Default => String::new(),
+            },
+            is_generic: signature.generics.type_params().next().is_some(),
+            is_async: signature.asyncness.is_some(),
+        };
+        self.items.functions.entry(signature.ident.to_string()).or_default().insert(new);
+    }
+
     fn add_constant(&mut self, name: &syn::Ident, attributes: &[Attribute]) {
         let is_skipped = self.is_skipped || Attributes::of(attributes).skipped;
         *self.items.constants.entry(name.to_string()).or_insert(true) &= is_skipped;
@@ -190,7 +214,7 @@ impl Visit<'_> for Reader<'_> {
                 let fields = it.fields.members().zip(&it.fields).map(|(name, field)| Member {
                     written: spelling(self.source, &field.ty),
                     visibility: spelling(self.source, &field.vis),
-                    ..self.member(super::syntax::member_name(&name), &field.attrs)
+                    ..self.member(member_name(&name), &field.attrs)
                 });
                 let new = Declared { fields: fields.collect(), ..Declared::default() };
                 self.add_type(&it.ident, &it.attrs, &it.generics, new);
@@ -247,23 +271,41 @@ impl Visit<'_> for Reader<'_> {
         self.items.type_parameters.insert(parameter.ident.to_string());
     }
 
-    fn visit_signature(&mut self, signature: &syn::Signature) {
-        self.visit_generics(&signature.generics);
-        let parameters = signature.inputs.iter().filter_map(|input| match input {
-            syn::FnArg::Typed(typed) => Some(self.parameter(&typed.attrs, &typed.ty)),
-            syn::FnArg::Receiver(_) => None,
-        });
-        let new = Signature {
-            owner: self.owner.clone(),
-            has_self: signature.receiver().is_some(),
-            parameters: parameters.collect(),
-            result: match &signature.output {
-                syn::ReturnType::Type(_, written) => spelling(self.source, written),
-                syn::ReturnType::Default => String::new(),
-            },
-            is_generic: signature.generics.type_params().next().is_some(),
-            is_async: signature.asyncness.is_some(),
-        };
-        self.items.functions.entry(signature.ident.to_string()).or_default().insert(new);
+    fn visit_item_fn(&mut self, function: &syn::ItemFn) {
+        self.add_function(&function.sig, Some(&function.block));
+        syn::visit::visit_item_fn(self, function);
     }
+
+    fn visit_impl_item_fn(&mut self, function: &syn::ImplItemFn) {
+        self.add_function(&function.sig, Some(&function.block));
+        syn::visit::visit_impl_item_fn(self, function);
+    }
+
+    fn visit_trait_item_fn(&mut self, function: &syn::TraitItemFn) {
+        self.add_function(&function.sig, None);
+        syn::visit::visit_trait_item_fn(self, function);
+    }
+
+    fn visit_foreign_item_fn(&mut self, function: &syn::ForeignItemFn) {
+        self.add_function(&function.sig, None);
+    }
+}
+
+/// Whether the two are named just once each, as the operands of an operator that commutes.
+fn commute(source: &Source, body: &syn::Block, pair: [&syn::PatType; 2]) -> bool {
+    let names = pair.map(|it| spelling(source, &it.pat));
+    let bytes = body.brace_token.span.join().byte_range();
+    let is_used_once = |name: &String| {
+        source.words(&bytes).filter(|word| word == name || word.contains(&format!("{{{name}"))).count() == 1
+    };
+    let joins_them = |expr: &Expr| {
+        let Expr::Binary(it) = expr else { return false };
+        let is_named = |operand: &Expr| variable(operand).is_some_and(|name| names.contains(&name));
+        is_named(&it.left)
+            && is_named(&it.right)
+            && is_among(&spelling(source, &it.op).replace(' ', ""), "+ * & | ^ == !=")
+    };
+    Class::of_primitive(&spelling(source, &pair[0].ty)).is_some()
+        && names.iter().all(is_used_once)
+        && block_runs_any(body, joins_them)
 }

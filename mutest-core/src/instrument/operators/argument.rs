@@ -45,18 +45,21 @@ pub fn swap<'e>(whole: &'e Expr, role: &Role, at: &Analysis) -> Option<Site> {
     };
     let pair = |(index, two): (usize, &[&'e Expr])| {
         let differ = || at.source.digest(&at.bytes(two[0])) != at.source.digest(&at.bytes(two[1]));
-        Some((two[0], two[1], shared_type(index).filter(|_| differ())?))
+        let commutes = !signatures.is_empty() && signatures.iter().all(|it| it.commuting.contains(&index));
+        Some((two[0], two[1], shared_type(index).filter(|_| differ())?, commutes))
     };
     let pairs = Vec::from_iter(arguments.windows(2).enumerate().filter_map(pair).take(MOST_MUTANTS));
-    let (first_left, first_right, declared) = pairs.first()?;
+    let (first_left, first_right, declared, _) = pairs.first()?;
     let receiver = if let Expr::MethodCall(it) = whole { Some(&*it.receiver) } else { None };
     // Equal numbers make the same call, which the trace can see.
     let is_observed = pairs.len() == 1
         && Class::of_primitive(declared).is_some()
         && [first_left, first_right].iter().all(|it| at.is_pure(it))
         && arguments.iter().copied().chain(receiver).all(is_calm);
-    let spellings =
-        pairs.iter().map(|(left, right, _)| spelling(at, whole, [left, right], is_observed)).collect();
+    let spellings = Vec::from_iter(pairs.iter().map(|(left, right, _, commutes)| {
+        let (edit, code) = spelling(at, whole, [left, right], is_observed);
+        (edit.unless(*commutes, Noise::Equivalent), code)
+    }));
     let site = match is_observed {
         true => {
             let text = "if $switch::hot($key) { $switch::either::<$declared>($key, $left, $right); }";
@@ -81,7 +84,7 @@ pub fn swap<'e>(whole: &'e Expr, role: &Role, at: &Analysis) -> Option<Site> {
         .unless(is_opaque || has_own_type, "the call may have another type when it is written twice")
         .unless(needs_temporaries(whole, result_borrows), NEEDS_TEMPORARIES)
         .unless(
-            pairs.iter().any(|(left, right, _)| may_clash(at, left, right)),
+            pairs.iter().any(|(left, right, ..)| may_clash(at, left, right)),
             "one argument may use what the other moves or changes",
         );
     Some(site.unless(calls(whole, SYMMETRIC), Noise::Equivalent))
