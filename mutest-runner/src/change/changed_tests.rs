@@ -160,10 +160,8 @@ impl ChangedTests {
             let about_tests = |text: &Option<String>| {
                 let mut manifest: toml::Table =
                     text.as_deref().unwrap_or_default().parse().unwrap_or_default();
-                let mut package = manifest
-                    .remove("package")
-                    .and_then(|it| it.try_into().ok())
-                    .unwrap_or_else(toml::Table::new);
+                let mut package: toml::Table =
+                    manifest.remove("package").and_then(|it| it.try_into().ok()).unwrap_or_default();
                 package.retain(|key, _| key.starts_with("auto"));
                 manifest.retain(|key, _| {
                     ["lib", "bin", "test", "example", "features", "workspace"].contains(&key)

@@ -9,12 +9,13 @@ use super::{
 use mutest_core::switch::trial::View;
 use std::{collections::BTreeMap, ops::Range};
 use syn::{
-    Expr, Stmt,
+    Expr, Pat, Stmt,
     spanned::Spanned,
     visit::{self, Visit},
 };
 
 const MOST_HOLES: usize = 32;
+const MOST_UNROLLED: usize = 4;
 
 /// Code on single lines, with its literals still in it.
 #[derive(Clone, Debug, PartialEq)]
@@ -144,11 +145,39 @@ impl Sketch {
             let defined = syn::parse_str(&code).map(|statement| defined_by(&statement)).unwrap_or_default();
             if !is_idle && (defined.is_empty() || defined.iter().any(|name| needed.contains(name))) {
                 needed.extend(code::free_names(&code));
-                setup.insert(0, Statement { code, optional: false });
+                let steps = unrolled(&code).unwrap_or(vec![code]);
+                setup.splice(0..0, steps.into_iter().map(|code| Statement { code, optional: false }));
             }
         }
         Snippet { setup, subject }
     }
+}
+
+/// The calls that a loop over a few literals makes, which are easier to read than the loop.
+fn unrolled(statement: &str) -> Option<Vec<String>> {
+    let Ok(Expr::ForLoop(turns)) = syn::parse_str(statement) else { return None };
+    let (Expr::Array(rows), [step @ Stmt::Expr(Expr::MethodCall(_), Some(_))]) =
+        (&*turns.expr, &turns.body.stmts[..])
+    else {
+        return None;
+    };
+    let names = match &*turns.pat {
+        Pat::Tuple(names) => names.elems.iter().collect(),
+        name => vec![name],
+    };
+    let call = |row: &Expr| {
+        let values = match row {
+            Expr::Tuple(columns) if matches!(*turns.pat, Pat::Tuple(_)) => columns.elems.iter().collect(),
+            value => vec![value],
+        };
+        let pair = |(name, value): (&&Pat, &Expr)| {
+            matches!(name, Pat::Ident(_))
+                .then(|| (code::of(name, statement).into(), code::of(value, statement).into()))
+        };
+        let arguments = names.iter().zip(values).map(pair).collect::<Option<Vec<_>>>()?;
+        literal::read(row, false).map(|_| code::substituted(code::of(step, statement), &arguments))
+    };
+    (rows.elems.len() <= MOST_UNROLLED).then(|| rows.elems.iter().map(call).collect())?
 }
 
 /// The variables that a `let` binds, or the name of an item.
@@ -257,4 +286,20 @@ impl Visit<'_> for Finder<'_> {
     fn visit_type(&mut self, _: &syn::Type) {}
     fn visit_path(&mut self, _: &syn::Path) {}
     fn visit_attribute(&mut self, _: &syn::Attribute) {}
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_short_loop_over_literals_becomes_its_calls() {
+        assert_eq!(unrolled("for item in [1, -2] { a.put(item); }").unwrap(), ["a.put(1);", "a.put(-2);"]);
+        assert_eq!(unrolled("for (a, b) in [(1, 'x')] { m.set(a, b); }").unwrap(), ["m.set(1, 'x');"]);
+        for kept in
+            ["for i in [1, 2, 3, 4, 5] { a.put(i); }", "for i in [f()] { a.put(i + i); }", "a.put(1);"]
+        {
+            assert_eq!(unrolled(kept), None);
+        }
+    }
 }

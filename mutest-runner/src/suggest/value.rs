@@ -48,6 +48,15 @@ impl Value {
         }
     }
 
+    /// Whether it holds a number that is too large for a size or a count.
+    pub fn is_huge(&self) -> bool {
+        match self {
+            Self::Integer(value) => value.unsigned_abs() > 100_000,
+            Self::List(items) | Self::Tuple(items) => items.iter().any(Self::is_huge),
+            _ => false,
+        }
+    }
+
     /// How hard it is to read. Shrinking lowers it.
     pub fn weight(&self) -> u64 {
         match self {

@@ -32,6 +32,8 @@ pub const EVENTS_EXTENSION: &str = "events";
 const ORIGINAL_STEPS: u64 = 200_000;
 /// What a mutant may take beyond a multiple of the original's steps. The proof allows far more.
 const SPARE_STEPS: u64 = 10_000;
+/// The order of even a small hash map seldom stays the same so often.
+const STEADY_RUNS: usize = 8;
 /// Ends a run that hangs where no step is counted.
 const PATIENCE: Duration = Duration::from_secs(1);
 
@@ -142,6 +144,7 @@ impl Server<'_> {
         if !matches!(original, Seen::Value { .. }) || wants_all && infected.len() < all {
             return;
         }
+        let mut repeats = STEADY_RUNS;
         for index in infected.into_iter().filter(|&index| index >= attempt.first_target) {
             if self.finds[index as usize] >= self.batch.enough_finds {
                 continue;
@@ -155,7 +158,7 @@ impl Server<'_> {
                 (false, false) => continue,
                 (true, _) => self.tell(Event::MutantOff),
             }
-            if run(ORIGINAL_STEPS) != original {
+            if (0..std::mem::replace(&mut repeats, 1)).any(|_| run(ORIGINAL_STEPS) != original) {
                 return self.tell(Event::Unsteady);
             }
             self.finds[index as usize] += 1;

@@ -17,6 +17,8 @@ use syn::{FnArg, Item, ReturnType, Type};
 
 const MOST_MAKERS: usize = 6;
 const MOST_GETTERS: usize = 3;
+/// Methods that change a value and take no argument, such as `close`.
+const MOST_SWITCHES: usize = 2;
 const OPERATORS: [(&str, &str); 12] = [
     ("add", "+"),
     ("sub", "-"),
@@ -32,12 +34,14 @@ const OPERATORS: [(&str, &str); 12] = [
     ("ne", "!="),
 ];
 
+type Makers<'a> = Rc<[&'a Function]>;
+
 pub struct Api<'a> {
     pub index: &'a Index,
     pub crates: &'a [Crate],
     /// What users of a crate can call, with what the tests use most first.
     pub public: Vec<&'a Function>,
-    makers: RefCell<HashMap<(Scope, String), Rc<[&'a Function]>>>,
+    makers: RefCell<HashMap<(Scope, String), Makers<'a>>>,
 }
 
 impl<'a> Api<'a> {
@@ -126,7 +130,7 @@ impl<'a> Api<'a> {
     }
 
     /// The functions that give a value of the type, those that need no other such value first.
-    pub fn makers(&self, made: &Definition<Item>) -> Rc<[&'a Function]> {
+    pub fn makers(&self, made: &Definition<Item>) -> Makers<'a> {
         let find = || {
             let makes = |function: &&Function| match &function.signature.output {
                 ReturnType::Type(_, result) if !matches!(**result, Type::Reference(_)) => {
@@ -200,6 +204,13 @@ impl<'a> Draft<'a> {
             if function.changes_receiver() {
                 value = self.variable(value, "value", true);
                 changed.push((value.clone(), function.owner_name().unwrap_or_default()));
+            }
+            if function
+                .signature
+                .receiver()
+                .is_some_and(|it| !matches!(it.kind, syn::ReceiverKind::Reference(..)))
+            {
+                value = self.taken_back(value);
             }
             if name == "fmt" && implemented.is_some() {
                 return Some((value, changed));
@@ -291,6 +302,10 @@ impl<'a> Draft<'a> {
                 .filter_map(|it| self.attempt(|draft| draft.filling(variable, it)))
                 .take(wanted),
         );
+        let switching =
+            changers.iter().filter(|it| it.trait_name().is_none() && it.signature.inputs.len() == 1);
+        let switching = switching.take(if self.variant % 2 == 1 { MOST_SWITCHES } else { 0 });
+        steps.extend(switching.map(|method| (format!("{variable}.{}();", method.name), true)));
         for (code, optional) in steps {
             self.variable(variable.into(), "", true);
             self.setup.push(Statement { code, optional });

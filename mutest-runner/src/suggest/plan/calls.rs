@@ -1,6 +1,6 @@
 //! Which functions may call which. It goes by names, so it errs towards too many calls.
 
-use super::index::{Function, Index};
+use super::index::{Function, Index, Scope};
 use crate::suggest::code::{self, Word};
 use quote::ToTokens;
 use std::collections::{HashMap, HashSet, VecDeque};
@@ -45,6 +45,9 @@ const WORLDLY: &[&str] = &[
     "getrandom",
 ];
 
+/// Its results may change with any release of Rust, so no test should pin one.
+const FICKLE_HASHER: &str = "DefaultHasher";
+
 pub struct Calls<'a> {
     index: &'a Index,
     by_name: HashMap<&'a str, Vec<usize>>,
@@ -71,10 +74,15 @@ impl<'a> Calls<'a> {
         for (number, function) in index.functions.iter().enumerate() {
             let words = code::words(&function.body);
             let callees = Vec::from_iter(calls.named(&words, function.owner_name().as_deref()));
-            let is_possible =
-                |callee: &usize| function.scope.test_only || !index.functions[*callee].scope.test_only;
-            callees.into_iter().filter(is_possible).for_each(|callee| calls.callers[callee].push(number));
-            worldly.extend(calls.names_the_world(&function.body, &words).then_some(number));
+            let is_possible = |&callee: &usize| {
+                let Scope { krate, test_only, .. } = function.scope;
+                !index.functions[callee].scope.test_only || test_only && calls.is_visible(callee, krate)
+            };
+            for callee in Vec::from_iter(callees.into_iter().filter(is_possible)) {
+                calls.callers[callee].push(number);
+            }
+            let is_fickle = function.scope.test_only && function.body.contains(FICKLE_HASHER);
+            worldly.extend((is_fickle || calls.names_the_world(&function.body, &words)).then_some(number));
         }
         calls.worldly = calls.distances(worldly.clone());
         while calls.add_worldly_types() {
@@ -124,11 +132,19 @@ impl<'a> Calls<'a> {
         self.named(&code::words(code), None).collect()
     }
 
-    pub fn touches_the_world(&self, code: &str) -> bool {
+    /// Test code is seen only in its own crate.
+    fn is_visible(&self, function: usize, krate: usize) -> bool {
+        let scope = &self.index.functions[function].scope;
+        !scope.test_only || scope.krate == krate
+    }
+
+    /// For code that stands in this crate.
+    pub fn touches_the_world(&self, code: &str, krate: usize) -> bool {
         let words = code::words(code);
         self.names_the_world(code, &words)
             || self.names_a_worldly_type(&words)
-            || self.named(&words, None).any(|it| self.worldly[it].is_some())
+            || code.contains(FICKLE_HASHER)
+            || self.named(&words, None).any(|it| self.worldly[it].is_some() && self.is_visible(it, krate))
     }
 
     /// A variable may have such a name too, so it counts only in a path or a call.

@@ -5,7 +5,7 @@ use super::{
     index::{Definition, Function, Scope, type_name},
 };
 use crate::suggest::{
-    code,
+    code, literal,
     sketch::Statement,
     value::{integer_range, type_arguments},
 };
@@ -36,7 +36,7 @@ impl<'a> Draft<'a> {
         let path = match wanted {
             Type::Paren(inner) => return self.example(&inner.elem, function, exact),
             Type::Reference(reference) => return self.borrowed(reference, function, exact),
-            Type::Slice(slice) => return Some(format!("[{}]", self.example(&slice.elem, function, exact)?)),
+            Type::Slice(slice) => return Some(format!("[{}]", self.items(&slice.elem, function, exact)?)),
             Type::Array(array) => {
                 let syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(length), .. }) = &array.len else {
                     return None;
@@ -65,6 +65,9 @@ impl<'a> Draft<'a> {
         if let Some(definition) = self.api.definition(&name, &function.scope) {
             return self.deeper(|draft| draft.own(definition, function, exact));
         }
+        if name == "Vec" {
+            return Some(format!("vec![{}]", self.items(type_arguments(path).first()?, function, exact)?));
+        }
         let mut argument = |at: usize| self.example(type_arguments(path).get(at)?, function, exact);
         if matches!(&*name, "HashMap" | "BTreeMap") {
             return Some(format!("vec![({}, {})].into_iter().collect()", argument(0)?, argument(1)?));
@@ -78,7 +81,6 @@ impl<'a> Draft<'a> {
             "str" => "\"a\"".into(),
             "String" => "\"a\".to_string()".into(),
             "f32" | "f64" => format!("1.0{suffix}"),
-            "Vec" => format!("vec![{}]", item()?),
             "Option" => format!("Some({})", item()?),
             "Box" => format!("Box::new({})", item()?),
             "Cow" => format!("{}.into()", item()?),
@@ -92,6 +94,17 @@ impl<'a> Draft<'a> {
             }
             _ => integer_range(&name).map(|_| format!("1{suffix}"))?,
         })
+    }
+
+    /// The search changes the length of a list of literals. Other lists get theirs from the variant.
+    fn items(&mut self, item: &Type, function: &'a Function, exact: bool) -> Option<String> {
+        let mut items = vec![self.example(item, function, exact)?];
+        if literal::read(&syn::parse_str(&items[0]).ok()?, true).is_none() {
+            items.extend(
+                (0..self.variant % 3).map_while(|_| self.attempt(|it| it.example(item, function, exact))),
+            );
+        }
+        Some(items.join(", "))
     }
 
     fn borrowed(
@@ -171,7 +184,8 @@ impl<'a> Draft<'a> {
         };
         let makers = self.api.makers(definition);
         let ways = shapes.len() + makers.len();
-        let first = self.variant;
+        // A value that is made from another of its type is made in a different way.
+        let first = self.variant + self.depth.saturating_sub(1);
         let value = (0..ways).map(|way| (way + first) % ways).find_map(|way| {
             self.attempt(|draft| match shapes.get(way) {
                 Some((variant, fields)) => draft.literal(definition, *variant, fields, function),
@@ -244,6 +258,15 @@ impl<'a> Draft<'a> {
             statement.code.insert_str(4, "mut ");
         }
         name
+    }
+
+    /// The code of a variable that has only just been defined, in its place, so that calls form a chain.
+    pub fn taken_back(&mut self, variable: String) -> String {
+        let definition = self.setup.last().and_then(|it| it.code.strip_prefix(&format!("let {variable} = ")));
+        let Some(value) = definition.map(|it| it.trim_end_matches(';').to_owned()) else { return variable };
+        self.setup.pop();
+        self.variables.retain(|it| *it != variable);
+        value
     }
 
     /// Brings an item into scope, and gives its name.

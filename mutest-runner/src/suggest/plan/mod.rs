@@ -135,7 +135,8 @@ impl Plan {
                     continue;
                 }
                 // Other inputs could break what an `unsafe` block relies on.
-                let is_worldly = calls.touches_the_world(&all) || code::free_names(&all).contains("unsafe");
+                let is_worldly = calls.touches_the_world(&all, place.scope.krate)
+                    || code::free_names(&all).contains("unsafe");
                 plan.worldly += usize::from(is_worldly);
                 known.insert(key, (!is_worldly).then_some(ranked.len()));
                 if !is_worldly {

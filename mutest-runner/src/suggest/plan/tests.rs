@@ -71,6 +71,9 @@ fn a_public_function_is_called_on_values_from_public_constructors() {
         impl<T> Stack<T> { pub fn top(&self) -> Option<&T> {} }
         pub struct Money(pub u64);
         impl Add<u32> for Money { fn add(self, other: u32) -> Money {} }
+        pub fn weigh(all: &[Money]) -> u8 {}
+        #[derive(Default)] pub struct Mail(bool);
+        impl Mail { pub fn urgent(self, is: bool) -> Self {} pub fn send(self) -> u8 {} }
         pub enum Error { Empty }
         impl Display for Error { fn fmt(&self, out: &mut Formatter) -> Result {} }
         mod hidden { pub fn join<I: IntoIterator<Item = impl AsRef<str>>>(words: I, with: Option<char>) -> String {} }
@@ -84,11 +87,21 @@ fn a_public_function_is_called_on_values_from_public_constructors() {
     for (name, expected) in [
         ("count", "let mut bag = Bag::<i32>::new(); for item in [1] { bag.put(item); } bag.count()"),
         ("top", "let stack = Stack::<i32>::default(); stack.top()"),
-        ("add", "let money = Money(1); money + 1u32"),
+        ("add", "Money(1) + 1u32"),
         ("fmt", "Error::Empty"),
         ("join", r#"use crate::join; join(vec!["a"], Some('a'))"#),
     ] {
         check(&api.snippets(function(&index, name), home, 0), expected);
+    }
+    for (name, variant, expected) in [
+        (
+            "weigh",
+            2,
+            "let money = Money(1); let other = Money(1); let money2 = Money(1); weigh(&[money, other, money2])",
+        ),
+        ("send", 1, "Mail::default().urgent(true).send()"),
+    ] {
+        check(&api.snippets(function(&index, name), home, variant), expected);
     }
     assert!(!api.public.iter().any(|function| function.name.starts_with("un")));
 }
@@ -104,6 +117,7 @@ fn what_may_act_on_the_world_is_known_through_any_number_of_calls() {
         impl Lock { fn new() -> Self {} }
         impl Drop for Lock { fn drop(&mut self) { wipe(\"y\") } }
         #[derive(Default)] struct Door { lock: Lock }
+        #[cfg(test)] fn hashed(n: u8) -> u64 { DefaultHasher::new().finish() }
         fn process(fs: u8) -> u8 { fs }",
     ));
     let calls = Calls::of(&index);
@@ -115,7 +129,8 @@ fn what_may_act_on_the_world_is_known_through_any_number_of_calls() {
         "f(SystemTime::now())",
         "Command::new(\"a\").status()",
     ] {
-        assert!(calls.touches_the_world(code), "{code}");
+        assert!(calls.touches_the_world(code, 0), "{code}");
     }
-    assert!(!calls.touches_the_world("process(1) + Vec::new().len()"));
+    assert!(!calls.touches_the_world("process(1) + Vec::new().len()", 0));
+    assert!(calls.touches_the_world("hashed(1)", 0) && !calls.touches_the_world("hashed(1)", 1));
 }

@@ -37,6 +37,8 @@ const JOBS_PER_ROUND: usize = 800;
 const ENOUGH_FINDS: u64 = 4;
 /// Past this many tries a mutant is likely to be equivalent, and is tried on ever fewer inputs.
 const EAGER_TRIES: u64 = 3_000;
+/// After so many, a parameter is taken for a size, at which huge numbers only cost time and memory.
+const MOST_OVERLOADS: u32 = 2;
 
 /// An input that tells some mutants from the original.
 #[derive(Clone)]
@@ -58,6 +60,14 @@ pub struct Quarry {
     pub reached: u64,
 }
 
+#[derive(PartialEq, Eq, Hash)]
+enum Parameter<'a> {
+    /// Any argument of a function of this name.
+    Of(&'a str),
+    /// A sketch's literal that is not passed directly.
+    Hole(usize, usize),
+}
+
 pub struct Search<'a> {
     runner: &'a Runner<'a>,
     sketches: BTreeMap<usize, &'a Sketch>,
@@ -73,6 +83,8 @@ pub struct Search<'a> {
     operands: HashMap<usize, Dictionary>,
     /// By callee, what the tests pass.
     usual: HashMap<&'a str, Vec<Value>>,
+    /// How often the original did not finish with a huge number there.
+    overloads: HashMap<Parameter<'a>, u32>,
     random: Rng,
 }
 
@@ -114,6 +126,7 @@ impl<'a> Search<'a> {
             everywhere,
             operands: HashMap::new(),
             usual,
+            overloads: HashMap::new(),
             random: Rng::with_seed(seed),
         }
     }
@@ -195,7 +208,8 @@ impl<'a> Search<'a> {
         let sought = Vec::from_iter(open.iter().filter(|&&it| mutants.binary_search(&(it as u64)).is_ok()));
         for _ in 0..JOBS_PER_ROUND * 4 {
             let quarry = self.random.choice(&sought).map(|&&quarry| quarry);
-            let Some(Entry { sketch, view, input, .. }) = self.pool.pick(quarry, &mut self.random) else {
+            let guide = quarry.map(|it| self.guide(it));
+            let Some(Entry { sketch, view, input, .. }) = self.pool.pick(guide, &mut self.random) else {
                 continue;
             };
             let usual =
@@ -212,7 +226,11 @@ impl<'a> Search<'a> {
                 dictionaries.into_iter().flatten().collect(),
                 &mut self.random,
             );
-            jobs.push(Job { sketch: *sketch, view: Some(*view), input, mutants: mutants.clone() });
+            let job = Job { sketch: *sketch, view: Some(*view), input, mutants: mutants.clone() };
+            if self.huge_numbers(&job).all(|it| self.overloads.get(&it).is_none_or(|it| *it < MOST_OVERLOADS))
+            {
+                jobs.push(job);
+            }
             if jobs.len() == JOBS_PER_ROUND {
                 break;
             }
@@ -220,10 +238,33 @@ impl<'a> Search<'a> {
         jobs
     }
 
+    /// The mutant whose inputs are varied for this one. Until it is reached, that is another in its function.
+    fn guide(&mut self, quarry: usize) -> usize {
+        let own = &self.quarries[quarry];
+        if own.reached > 0 {
+            return quarry;
+        }
+        let is_near = |it: &Quarry| it.reached > 0 && Arc::ptr_eq(&it.dictionary, &own.dictionary);
+        let near = Vec::from_iter((0..self.quarries.len()).filter(|&it| is_near(&self.quarries[it])));
+        self.random.choice(near).unwrap_or(quarry)
+    }
+
+    /// The places in which the job passes one.
+    fn huge_numbers(&self, job: &Job) -> impl Iterator<Item = Parameter<'a>> {
+        let holes = self.sketches[&job.sketch].holes.iter().zip(&job.input).enumerate();
+        holes.filter(|(_, (_, value))| value.is_huge()).map(|(at, (hole, _))| match &*hole.callee {
+            "" => Parameter::Hole(job.sketch, at),
+            callee => Parameter::Of(callee),
+        })
+    }
+
     fn attempt(&mut self, jobs: &[Job], deadline: Instant) -> Result<()> {
         for (job, outcome) in jobs.iter().zip(self.runner.run(jobs, Aim::Finds(ENOUGH_FINDS), deadline)?) {
             let Some(outcome) = outcome else { continue };
             self.tries += 1;
+            for parameter in Vec::from_iter(self.huge_numbers(job).filter(|_| outcome.seen.is_none())) {
+                *self.overloads.entry(parameter).or_default() += 1;
+            }
             outcome.reached.iter().for_each(|&mutant| self.quarries[mutant as usize].reached += 1);
             outcome
                 .operands

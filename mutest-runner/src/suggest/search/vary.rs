@@ -131,6 +131,9 @@ impl<'a> Variation<'a> {
             (Value::Integer(old), Shape::Integer { range, .. }) => Value::Integer(self.integer(*old, range)),
             (Value::Float(old), _) => Value::Float(self.float(*old)),
             (Value::Bool(old), _) => Value::Bool(!old),
+            (Value::Char(old), _) if self.one_in(3) => {
+                Value::Char(self.known(|it| &it.characters).unwrap_or(*old))
+            }
             (Value::Text(old), _) => Value::Text(self.text(old)),
             (Value::List(items), Shape::List(item)) => {
                 let is_bytes = matches!(&**item, Shape::Integer { name, .. } if name == "u8");

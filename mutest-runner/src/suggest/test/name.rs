@@ -25,7 +25,25 @@ const PLUMBING: [&str; 19] = [
     "map",
     "cloned",
 ];
-const LONGEST_PART: usize = 22;
+const LONGEST_PART: usize = 26;
+const MARKS: [(char, &str); 16] = [
+    ('\0', "nul"),
+    ('\n', "newline"),
+    ('\t', "tab"),
+    (' ', "space"),
+    ('"', "quote"),
+    ('\'', "apostrophe"),
+    ('\\', "backslash"),
+    ('/', "slash"),
+    ('.', "dot"),
+    (',', "comma"),
+    (':', "colon"),
+    ('-', "dash"),
+    ('+', "plus"),
+    ('*', "star"),
+    ('_', "underscore"),
+    ('#', "hash"),
+];
 
 /// Without the result, such as `discount_of_100_and_3`.
 pub fn of_call(snippet: &Snippet) -> String {
@@ -55,15 +73,19 @@ pub fn of_result(view: View, observed: &str) -> String {
     let words = match inner.parse::<f64>() {
         Ok(number) if inner.contains('.') && inner.len() > 6 => slug(&format!("about {number:.2}")),
         _ if matches!(inner, "" | "\"\"" | "[]") => Some("empty".into()),
-        _ => slug(inner),
+        _ => slug(inner).or_else(|| first_words(inner)),
     };
     match (view, words) {
-        (View::Error, _) => "explains_its_error".into(),
+        (View::Error, Some(words)) => format!("fails_with_{words}"),
+        (View::Error, None) => "explains_its_error".into(),
         (View::IsOk, _) if observed == "true" => "succeeds".into(),
         (View::IsOk, _) => "fails".into(),
         (View::IsSome, _) => if observed == "true" { "is_some" } else { "is_none" }.into(),
         _ if observed == "Ok(())" => "succeeds".into(),
-        _ if observed.starts_with("Err(") => "fails".into(),
+        _ if let Some(error) = observed.strip_prefix("Err(") => {
+            let kind = error.split(['(', ')', '{']).next().and_then(slug);
+            kind.map_or("fails".into(), |kind| format!("fails_with_{kind}"))
+        }
         (View::Display | View::Success, Some(words)) => format!("reads_{words}"),
         (View::Items, Some(words)) => format!("yields_{words}"),
         (_, Some(words)) => format!("is_{words}"),
@@ -96,24 +118,43 @@ fn arguments(code: &str) -> Option<String> {
         Value::Text(text) if text.is_empty() => "empty".into(),
         Value::Text(text) if !text.is_ascii() => "non_ascii_text".into(),
         Value::Text(text) if text.trim().is_empty() => "whitespace".into(),
-        Value::Text(text) => slug(&text).filter(|it| it.len() <= 12).unwrap_or("text".into()),
-        Value::Char(letter) => slug(&letter.to_string()).unwrap_or("symbol".into()),
+        Value::Text(text) => {
+            spelt(&text).or(slug(&text)).filter(|it| it.len() <= 14).unwrap_or("text".into())
+        }
+        Value::Char(letter) => spelt(&letter.to_string()).unwrap_or("symbol".into()),
         Value::Integer(number) if number > 999_999 => "large_number".into(),
         Value::Integer(number) => number.to_string(),
         Value::Float(number) => slug(&number.to_string()).unwrap_or("fraction".into()),
         Value::Bool(truth) => truth.to_string(),
         Value::List(_) | Value::Tuple(_) => "bytes".into(),
     };
-    let mut all =
-        Vec::<String>::from_iter(code::literals(code).iter().filter_map(literal::scalar).map(describe));
+    let literals = code::literals(code).into_iter().skip(usize::from(code.starts_with("format!(")));
+    let mut all = Vec::<String>::from_iter(literals.filter_map(|it| literal::scalar(&it)).map(describe));
     all.dedup_by(|one, other| one == other && one.ends_with("text"));
     match all.len() {
         0 => code.contains("::MAX").then(|| "the_maximum".into()),
-        1..=2 if code.contains("(-") || code.contains(" -") => Some("negative_input".into()),
+        1..=2 if ["(-", "[-", ", -", ": -", "= -"].iter().any(|it| code.contains(it)) => {
+            Some("negative_input".into())
+        }
         1..=2 => Some(all.join("_and_")),
         3..=4 => Some(all.join("_")).filter(|it| it.len() <= LONGEST_PART).or(Some("several_values".into())),
         _ => Some("several_values".into()),
     }
+}
+
+/// A text of a few characters, with its marks by name, since they are what sets it apart.
+fn spelt(text: &str) -> Option<String> {
+    let word = |letter: char| match MARKS.iter().find(|(mark, _)| *mark == letter) {
+        Some((_, name)) => Some(format!(" {name} ")),
+        None => letter.is_ascii_alphanumeric().then(|| letter.to_string()),
+    };
+    slug(&text.chars().map(word).collect::<Option<String>>().filter(|_| text.len() <= 3)?)
+}
+
+/// Of a message, or of a value's `Debug`.
+fn first_words(text: &str) -> Option<String> {
+    let ends = text.match_indices([' ', ',']).map(|(at, _)| at);
+    ends.rev().find_map(|end| slug(&text[..end])).filter(|_| text.contains(char::is_alphabetic))
 }
 
 /// Lower-case words between underscores, if they are few.
@@ -138,7 +179,18 @@ mod tests {
     fn a_name_tells_the_call_the_input_and_the_result() {
         for (setup, subject, observed, expected) in [
             ("", r#"distance("ab", "")"#, "Ok(2)", "distance_of_ab_and_empty_is_2"),
-            ("", r#"Version::parse("é").unwrap()"#, "Err(Empty)", "version_parse_of_non_ascii_text_fails"),
+            (
+                "",
+                r#"Version::parse("é").unwrap()"#,
+                "Err(Empty)",
+                "version_parse_of_non_ascii_text_fails_with_empty",
+            ),
+            (
+                "",
+                r#"explain("a.")"#,
+                r#""an empty segment follows the last dot""#,
+                "explain_of_a_dot_is_an_empty_segment_follows",
+            ),
             ("cart.add(price(3));", "cart.total()", "-0.125001", "total_after_add_3_is_about_0_13"),
         ] {
             let snippet = Snippet {
