@@ -74,7 +74,9 @@ pub fn cargo_test(
     // Going on without these tests would turn their kills into survivors.
     if output.cargo_log.contains("test exited abnormally") {
         let message = format!("some tests could not be collected:\n{}", output.complaint());
-        let is_ours = output.errors.is_empty() || message.contains(switch::CRATE);
+        // An older rustdoc also ends in this way when it refuses the library, and its errors are only text.
+        let has_errors = !output.errors.is_empty() || output.cargo_log.contains("error: aborting due to");
+        let is_ours = !has_errors || message.contains(switch::CRATE);
         return Err(if is_ours { Error::Internal(message) } else { Error::Unmutated(message) });
     }
     Ok(output)

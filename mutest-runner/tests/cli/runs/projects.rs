@@ -188,3 +188,38 @@ fn a_compiler_that_is_too_old_is_refused_at_once() {
     outcome.exits(1).says("Rust 1.87.0").says("1.88 or later");
     assert!(!project.root.join("target").exists());
 }
+
+#[test]
+fn tests_keep_their_threads_stack_variables_and_tagged_folders() {
+    let test = r#"#[test]
+    fn doubles() {
+        let threads = Vec::from_iter((0..150).map(|n| std::thread::spawn(move || double(n))));
+        assert_eq!(threads.into_iter().map(|thread| thread.join().unwrap()).sum::<u32>(), 150 * 149);
+        assert_eq!(std::fs::read_to_string(std::env::var("FIXTURE").unwrap()).unwrap(), "kept");
+    }
+    #[test]
+    fn deep() { std::hint::black_box(&[std::hint::black_box(0u8); 20 << 20]); }"#;
+    let project = Project::library(&[DOUBLE, test].concat());
+    project.write("cache/CACHEDIR.TAG", "Signature: 8a477f597d28d172789f06886806bc55");
+    project.write("cache/data", "kept");
+    project.write(
+        CONFIG,
+        "[env]\nRUST_MIN_STACK = '25000000'\nFIXTURE = { value = 'cache/data', relative = true }",
+    );
+    project.mutest(&["--no-doctests", "--operators=arithmetic"]).exits(0);
+    assert_doubling_is_checked(&project.report());
+}
+
+#[test]
+fn tests_that_need_each_other_or_the_plain_sources_are_told_why_they_fail() {
+    let tests = r#"static READY: std::sync::Once = std::sync::Once::new();
+    #[test] fn a_sets_up() { READY.call_once(|| ()) }
+    #[test] fn b_relies() { assert!(READY.is_completed()) }
+    #[test] fn c_scans() { assert!(std::fs::read_to_string("src/lib.rs").unwrap().lines().any(|it| it == "    x * 2")) }"#;
+    let project = Project::library(&[DOUBLE, DOUBLES, tests].concat());
+    let outcome = project.mutest(&["--no-doctests"]).exits(4).says("b_relies");
+    outcome.says("each test runs alone").says("reads the source files").says("`exclude_tests`");
+    project.write("mutest.toml", "exclude_tests = ['b_relies', 'c_scans']");
+    project.mutest(&["--no-doctests", "--operators=arithmetic"]).exits(0);
+    assert_doubling_is_checked(&project.report());
+}
