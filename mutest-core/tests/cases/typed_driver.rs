@@ -3,7 +3,7 @@ use dep::{Odd, Pair, Watched};
 use std::{num::Wrapping, panic};
 use switch::board::{Board, TRACING};
 
-type Function = fn(i32, u8, f64, &str, &[i32], Option<i32>, &mut Odd, &mut Watched<Pair>, &mut Watched<Vec<i32>>, &mut Vec<i32>) -> Option<i32>;
+type Function = fn(i32, u8, f64, &str, &[i32], Option<i32>, &mut Odd, &mut Watched<Pair>, &mut Watched<Vec<i32>>, &mut Vec<i32>, i32, &str) -> Option<i32>;
 /// Its description, site, variant and edited function.
 type Mutant = (&'static str, u64, u8, Function);
 /// Its code, its plain form, its instrumented form and some of its mutants.
@@ -23,7 +23,7 @@ fn behaviour(function: Function) -> [String; 6] {
     INPUTS.map(|(n, b, x, s, v, o)| {
         let (mut odd, mut pair) = (Odd(n / 2 + 1), Watched(Pair { n: 6, w: Wrapping(n) }));
         let (mut cells, mut out) = (Watched(vec![1, n]), Vec::new());
-        let call = panic::AssertUnwindSafe(|| function(n, b, x, s, v, o, &mut odd, &mut pair, &mut cells, &mut out));
+        let call = panic::AssertUnwindSafe(|| function(n, b, x, s, v, o, &mut odd, &mut pair, &mut cells, &mut out, i32::from(b) - 2, "a"));
         let result = panic::catch_unwind(call).ok();
         // A traced `+=` that overflows reaches its target again, to panic as the crate was built to.
         let effects = result.and(Some(dep::effects()));

@@ -8,21 +8,26 @@ use std::env;
 const FUNCTIONS: usize = 24;
 const MUTANTS_OF_EACH: usize = 8;
 const PARAMETERS: &str = "mut n: i32, b: u8, x: f64, s: &str, v: &[i32], o: Option<i32>, odd: &mut Odd, \
-    pair: &mut Watched<Pair>, cells: &mut Watched<Vec<i32>>, out: &mut Vec<i32>";
+    pair: &mut Watched<Pair>, cells: &mut Watched<Vec<i32>>, out: &mut Vec<i32>, m: i32, t: &str";
+const ITEMS: &str = "use dep::{Odd, Pair, Watched, noted}; use std::num::Wrapping; const LIMIT: i32 = 4; \
+    #[derive(Clone, Copy, PartialEq)] enum Side { Left, Right } \
+    fn less(one: i32, other: i32) -> i32 { one.wrapping_sub(other) }";
 
 /// Each type's letter, its forms without holes, and those with them. `#I` is a hole for an `i32`.
 #[rustfmt::skip]
 const GRAMMAR: [(char, &[&str], &[&str]); 8] = [
-    ('I', &["n", "7i32", "LIMIT", "odd.0", "odd.first()", "pair.n", "cells[1]", "v[0]", "odd.iter().max()"], &[
+    ('I', &["n", "m", "7i32", "LIMIT", "odd.0", "odd.first()", "pair.n", "cells[1]", "v[0]", "odd.iter().max()"], &[
         "(#I + #I)", "(#I - 1)", "(#I * #I)", "(#I / 3)", "(#I % #I)", "(#I & #I)", "(#I ^ 5)", "(#I >> 1)", "(-#I)",
         "#I.min(#I)", "#I.max(0)", "std::cmp::max(#I, #I)", "#I.saturating_sub(#I)", "#I.wrapping_add(#I)",
         "i32::from(#U)", "(#F as i32)", "(#S.len() as i32)", "#O.unwrap_or(#I)", "(if #B { #I } else { #I })",
         "(match #O { Some(0) => #I, Some(k) if #B => k, _ => 2 })", "noted(#I)", "v.iter().map(|k| k * 2).sum::<i32>()",
         "(0..#U).rev().fold(1i32, |all, k| all % 9 * 2 + i32::from(k))", "(&#I + &#I)", "odd.starts_with(3)",
+        "less(#I, #I)", "#I.wrapping_abs()", "(match #U { 0 | 2 => #I, 3..=9 => 1, _ => #I })", "[3, 5, 8][usize::from(#U) % 3]",
+        "(format!(\"{:03}{}\", #I, #S).len() as i32)", "v.iter().skip(1).take(2).fold(#I, |all, k| all ^ k)",
     ]),
     ('U', &["b", "2u8", "u8::MAX"], &["(#U + #U)", "(#U - 1)", "(#U | 4)", "(!#U)", "(#I as u8)", "#U.min(9)"]),
     ('F', &["x", "0.5f64"], &["(#F * #F)", "(#F + 1.5)", "(#F / #F)", "(-#F)", "#F.floor()", "f64::from(#I)"]),
-    ('S', &["s", "\" é \""], &["#S.trim()", "#S.trim_start()", "(if #B { #S } else { \"\" })", "#S.max(#S)"]),
+    ('S', &["s", "t", "\" é \""], &["#S.trim()", "#S.trim_start()", "(if #B { #S } else { \"\" })", "#S.max(#S)"]),
     ('O', &["o", "v.first().copied()", "odd.get(2)", "v.iter().copied().min()"], &[
         "Some(#I)", "#I.checked_add(#I)", "#O.map(|k| k + 1)", "#O.max(#O)", "#B.then_some(#I)",
         "v.get(1..=usize::from(#U)).map(|part| part.len() as i32)",
@@ -31,11 +36,13 @@ const GRAMMAR: [(char, &[&str], &[&str]); 8] = [
         "(#I < #I)", "(#I >= 3)", "(#U == #U)", "(#F <= #F)", "(#S != #S)", "(#O > #O)", "((#I, #U) <= (#I, #U))",
         "(#B && #B)", "(#B || #B)", "(!#B)", "#S.starts_with(#S)", "#S.ends_with(' ')", "(1..5).contains(&#I)",
         "v.iter().any(|k| noted(*k) > 2)", "(v.iter().filter(|k| **k != 0).count() > 1)", "(pair.w > Wrapping(#I))",
+        "((if #B { Side::Left } else { Side::Right }) == Side::Left)", "#S.contains('a')", "matches!(#O, Some(1..=4))",
     ]),
     ('T', &["n += 1;", "out.push(n);", "noted(0);", "odd.min(1);", "pair.w *= Wrapping(3);"], &[
         "n = #I;", "n -= #I;", "pair.n += #I;", "cells[0] ^= #I;", "out.push(#I);", "if #B { #T } else { #T }",
         "if #B { return Some(#I); }", "n = #O?;", "for _ in 0..#U.min(3) { #T if #B { break; } #T }",
         "match #U { 0 => { #T } 1..=9 if #B => { #T } _ => {} }", "{ let b = #U; n ^= i32::from(b); }",
+        "#O?;", "out.insert(0, #I);", "if let Some(k) = #O { n ^= k; #T }",
     ]),
     ('R', &[], &["#T #T #O"]),
 ];
@@ -51,13 +58,12 @@ fn expand(random: &mut Rng, letter: char, depth: u8) -> String {
 /// A module that holds the function in each form, and a row for the driver's table.
 fn subject(random: &mut Rng, index: usize) -> (String, String) {
     let body = expand(random, 'R', 3 + (index % 2) as u8);
-    let source = format!(
-        "use dep::{{Odd, Pair, Watched, noted}}; use std::num::Wrapping; const LIMIT: i32 = 4;\n\
-         pub fn f({PARAMETERS}) -> Option<i32> {{ {body} }}\n"
-    );
+    let source = format!("{ITEMS}\npub fn f({PARAMETERS}) -> Option<i32> {{ {body} }}\n");
     let instrumented = instrument_with(&source, |options| options.plain_copy = index % 4 < 2).unwrap();
     let mut code = format!("pub mod plain {{ {source} }} pub mod switched {{ {} }}", instrumented.text());
-    let mut mutants = Vec::from_iter(instrumented.catalog.mutants.iter().filter(|it| !it.switching.probed));
+    let mut mutants = Vec::from_iter(
+        instrumented.catalog.mutants.iter().filter(|it| it.function == "f" && !it.switching.probed),
+    );
     random.shuffle(&mut mutants);
     let mut rows = String::new();
     for (number, mutant) in mutants.iter().take(MUTANTS_OF_EACH).enumerate() {

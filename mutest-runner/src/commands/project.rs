@@ -97,13 +97,17 @@ impl Project {
         Some(out.join(REPORT_NAME)).filter(|path| path.exists()).or_else(newest)
     }
 
-    pub fn last_report(&self, named: Option<&Path>) -> Result<Report> {
-        self.last_report_if_any(named)?.ok_or_else(|| {
+    pub fn required_report_path(&self) -> Result<PathBuf> {
+        self.last_report_path().ok_or_else(|| {
             Error::Usage(format!(
                 "there is no report in {}; run `cargo mutest` to make one",
                 self.out().display()
             ))
         })
+    }
+
+    pub fn last_report(&self, named: Option<&Path>) -> Result<Report> {
+        Report::read(&named.map_or_else(|| self.required_report_path(), |path| Ok(path.into()))?)
     }
 
     pub fn last_report_if_any(&self, named: Option<&Path>) -> Result<Option<Report>> {

@@ -17,7 +17,7 @@ pub fn results(last: &LastReport, formats: &Formats) -> Result<()> {
         Some(path) => (path.clone(), Project::if_any(last.manifest_path.as_deref()).ok().flatten()),
         None => {
             let project = Project::of_report(last)?;
-            (project.last_report_path().unwrap_or_else(|| project.out().join("report.json")), Some(project))
+            (project.required_report_path()?, Some(project))
         }
     };
     let report = Report::read(&path)?;
