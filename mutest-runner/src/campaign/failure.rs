@@ -8,15 +8,21 @@ use std::collections::HashMap;
 const PANICKED_AT: &str = " panicked at ";
 /// Starts as the allocator's own complaint does.
 pub const OUT_OF_MEMORY: &str = "\nmemory allocation of more than the `memory` setting allows";
+/// What std says where a fault has ended only the test's thread, as a stack overflow does under wine.
+const THREAD_DIED: &str = "threads should not terminate unexpectedly";
 const LINES_OF_ACCOUNT: usize = 8;
 
 /// Whether it failed over something that another worker held.
 pub fn is_contention(output: &str) -> bool {
-    ["AddrInUse", "Address already in use"].iter().any(|sign| output.contains(sign))
+    ["AddrInUse", "Address already in use", "Only one usage of each socket address"]
+        .iter()
+        .any(|sign| output.contains(sign))
 }
 
 pub fn is_full_disk(output: &str) -> bool {
-    ["StorageFull", "No space left on device"].iter().any(|sign| output.contains(sign))
+    ["StorageFull", "No space left on device", "not enough space on the disk"]
+        .iter()
+        .any(|sign| output.contains(sign))
 }
 
 pub fn is_out_of_memory(output: &str) -> bool {
@@ -62,7 +68,7 @@ pub fn account(run: &Run) -> Vec<String> {
 }
 
 pub fn killed_how(run: &Run, test: &Test, catalogs: &HashMap<&str, &Catalog>) -> KilledHow {
-    if run.exit == Exit::Crashed {
+    if run.exit == Exit::Crashed || run.output.contains(THREAD_DIED) {
         return KilledHow::Crash;
     }
     let functions = |file: &str| catalogs.get(file).map(|catalog| &catalog.functions[..]);

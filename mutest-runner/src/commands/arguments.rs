@@ -34,6 +34,7 @@ pub struct Arguments {
 }
 
 #[derive(Subcommand)]
+#[allow(clippy::large_enum_variant, reason = "there is only ever one")]
 pub enum Command {
     /// Judge the mutants with the tests
     #[command(after_help = EXIT_CODES)]

@@ -117,7 +117,7 @@ impl Package {
 
     /// `None` where the binary runs without cargo or without its sources.
     fn metadata(&self) -> Option<Metadata> {
-        metadata::read(Some(&self.folder.join("Cargo.toml")), |json| serde_json_wasm::from_slice(json)).ok()
+        metadata::read(Some(&self.folder.join("Cargo.toml")), serde_json_wasm::from_slice).ok()
     }
 
     fn label_by_convention(&self) -> String {

@@ -64,6 +64,7 @@ pub struct Process {
 impl Process {
     /// For what runs no mutant. Any other process starts in a [`Sandbox`].
     pub fn start(command: &mut Command) -> io::Result<Self> {
+        keeper::prepare();
         let child = system::lead_group(command).spawn()?;
         Self::new(Group::new(child.id()), child, memory::cap_of(command))
     }

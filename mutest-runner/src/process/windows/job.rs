@@ -79,11 +79,18 @@ pub fn resident_bytes(group: u32) -> Option<u64> {
 }
 
 /// The system ends a job when its last handle closes, as all of ours do when we die.
-pub struct Keeper;
+/// This one holds our own process, and so also a child that [`enclose`] has not reached yet.
+pub struct Keeper {
+    _job: Job,
+}
 
 impl Keeper {
+    /// Dropping it ends this process.
     pub fn start() -> io::Result<Self> {
-        Ok(Self)
+        let job = Job::new(None)?;
+        // SAFETY: both handles are open.
+        checked(unsafe { AssignProcessToJobObject(job.0.as_raw_handle(), GetCurrentProcess()) })?;
+        Ok(Self { _job: job })
     }
 
     pub fn entrust(&mut self, _groups: &[u32]) {}

@@ -45,8 +45,10 @@ pub fn publish_objections(
         let level = if blocks(*kind) { "error" } else { "notice" };
         let lines: Vec<_> =
             [&**text].into_iter().chain(reason.as_deref()).chain([kind.advice()]).map(harmless).collect();
-        let (file, message) =
-            (property(&folder.join(file).to_string_lossy()), data(&defused(&lines.join("\n"))));
+        let (file, message) = (
+            property(&mutest_core::paths::with_slashes(folder.join(file))),
+            data(&defused(&lines.join("\n"))),
+        );
         format!("::{level} file={file},line={first},endLine={last},title={}::{message}\n", kind.label())
     };
     let entry = |objection: &Objection| {

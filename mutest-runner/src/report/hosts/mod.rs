@@ -106,7 +106,7 @@ fn survivors<'a>(report: &'a Report, folder: &Path) -> Vec<Survivor<'a>> {
     for group in tasks::groups(report) {
         for (rank, mutant) in group.mutants.into_iter().enumerate() {
             let diff = differs[group.file].text(mutant, Limits::BRIEF);
-            let file = folder.join(group.file).to_string_lossy().into_owned();
+            let file = mutest_core::paths::with_slashes(folder.join(group.file));
             ranked.push((rank, Survivor { file, mutant, diff }));
         }
     }

@@ -68,7 +68,8 @@ impl<'a> Places<'a> {
         let name = DoctestName::parse(&test.name)?;
         let libraries = self.crates.iter().enumerate().filter(|(_, it)| it.is_library);
         let mut files = libraries.flat_map(|(number, it)| it.files.iter().map(move |file| (number, file)));
-        let (krate, file) = files.find(|(_, file)| file.name == name.file)?;
+        let (krate, file) =
+            files.find(|(_, file)| file.name == mutest_core::paths::with_slashes(name.file))?;
         let example =
             doctests::examples(&file.text, false).into_iter().find(|it| it.lines.contains(&name.line))?;
         let lines = example

@@ -7,6 +7,13 @@ pub fn port(secure: bool) -> u16 {
     if secure { 443 } else { 80 }
 }
 
+// Where nothing confines them, the mutants of a function that removes files are withheld.
+pub fn tidy(is_done: bool) {
+    if is_done {
+        _ = std::fs::remove_file("absent");
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -20,6 +27,7 @@ mod tests {
     #[test]
     fn one_block() {
         assert_eq!(blocks(false), 1);
+        tidy(true);
     }
 
     #[test]
