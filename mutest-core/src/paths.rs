@@ -61,6 +61,13 @@ pub fn folder_of(file: &Path) -> &Path {
     file.parent().unwrap_or(file)
 }
 
+/// The modules that a file's place below `src` stands for, where no `#[path]` says otherwise.
+pub fn modules_of_file(file: &str) -> impl Iterator<Item = &str> {
+    let below = file.rsplit_once("/src/").map(|it| it.1).or(file.strip_prefix("src/")).unwrap_or_default();
+    let names = below.split('/').filter(|name| !matches!(*name, "" | "lib.rs" | "main.rs" | "mod.rs"));
+    names.map(|name| name.trim_end_matches(".rs"))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

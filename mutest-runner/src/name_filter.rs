@@ -1,6 +1,9 @@
 //! Chooses mutants by regular expressions: for their functions, or for their names in cargo-mutants.
 
-use mutest_core::mutant::{Catalog, Mutant, Operator};
+use mutest_core::{
+    mutant::{Catalog, Mutant, Operator},
+    paths::modules_of_file,
+};
 use regex_lite::Regex;
 use serde::Deserialize;
 use std::str::FromStr;
@@ -40,16 +43,22 @@ pub fn patterns<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Vec<Pattern
     list.try_into().map_err(|error: toml::de::Error| serde::de::Error::custom(error.message()))
 }
 
-/// Whether one of `names` matches an included pattern, if there are any, and none an excluded one.
-fn admits(included: &[Pattern], excluded: &[Pattern], names: &[&str]) -> bool {
-    let matches = |pattern: &Pattern| names.iter().any(|name| pattern.0.is_match(name));
+/// Whether an included pattern matches, if there are any, and no excluded one does.
+fn admits(included: &[Pattern], excluded: &[Pattern], matches: impl Fn(&Regex) -> bool) -> bool {
+    let matches = |pattern: &Pattern| matches(&pattern.0);
     (included.is_empty() || included.iter().any(matches)) && !excluded.iter().any(matches)
 }
 
-/// A pattern may match the whole name, such as `tiers::Cart::total`, or the function's own part of it.
-pub fn admits_function(included: &[Pattern], excluded: &[Pattern], function: &str) -> bool {
+/// A pattern may match the name in reports, such as `Cart::total`, or its last part. One with `::` may
+/// also match the path from the crate's root, while a bare `parse` is not meant for all of `parse.rs`.
+pub fn admits_function(included: &[Pattern], excluded: &[Pattern], file: &str, function: &str) -> bool {
     let whole = without_number(function);
-    admits(included, excluded, &[function, whole, whole.rsplit("::").next().unwrap_or(whole)])
+    let names = [function, whole, whole.rsplit("::").next().unwrap_or(whole)];
+    let path = || Vec::from_iter(modules_of_file(file).chain([whole])).join("::");
+    admits(included, excluded, |pattern| {
+        names.iter().any(|name| pattern.is_match(name))
+            || (pattern.as_str().contains("::") && pattern.is_match(&path()))
+    })
 }
 
 /// Namesakes under different `cfg` conditions are numbered, as in `open#2`.
@@ -67,7 +76,7 @@ pub struct PeerPatterns {
 impl PeerPatterns {
     pub fn admit(&self, catalog: &Catalog, mutant: &Mutant) -> bool {
         self.examine_re.is_empty() && self.exclude_re.is_empty()
-            || admits(&self.examine_re, &self.exclude_re, &[&peer_name(catalog, mutant)])
+            || admits(&self.examine_re, &self.exclude_re, |it| it.is_match(&peer_name(catalog, mutant)))
     }
 }
 
@@ -116,12 +125,14 @@ mod tests {
 
     #[test]
     fn a_pattern_matches_a_functions_whole_name_or_its_own() {
-        let chooses =
-            |pattern: &str| admits_function(&[pattern.parse().unwrap()], &[], "tiers::Cart::total#2");
+        let chooses = |pattern: &str| {
+            admits_function(&[pattern.parse().unwrap()], &[], "src/shop/mod.rs", "tiers::Cart::total#2")
+        };
         assert_eq!(["^total$", "Cart::", "^tiers::.*total$", "ota", "#2"].map(chooses), [true; 5]);
         assert_eq!(["^Cart", "^tot$", "cart"].map(chooses), [false; 3]);
         let all = [".".parse().unwrap()];
-        assert!(!admits_function(&all, &all, "total") && admits_function(&[], &[], "total"));
+        assert!(!admits_function(&all, &all, "a.rs", "total") && admits_function(&[], &[], "a.rs", "total"));
+        assert!(chooses("^shop::tiers::Cart::total$") && !chooses("shop"));
     }
 
     #[test]

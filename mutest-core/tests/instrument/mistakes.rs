@@ -55,10 +55,10 @@ fn each_switched_mistake_computes_what_its_edit_does() {
 
 #[test]
 fn a_variable_or_field_becomes_its_neighbour() {
-    check(Variable, "fn f(x: u8, y: u8, w: u8, h: u8, z: u16) { g(«h», z) }", &["w"]);
-    check(Variable, "fn f(n: u8, low: u8, high: u8) { g(«low») }", &["n", "high"]);
-    check(Variable, "fn f(from: &str, to: &str) { g(«to» == \"a\") }", &["from"]);
-    check(Variable, "fn f(from: &str, to: &str) { g(«to».len()) }", &["from"]);
+    check(Variable, "fn f(x: u8, y: u8, w: u8, h: u8, z: u16) { g(«h», w, z) }", &["w"]);
+    check(Variable, "fn f(n: u8, low: u8, high: u8) { g(«low», n, high) }", &["n", "high"]);
+    check(Variable, "fn f(from: &str, to: &str) { g(«to» == \"a\", from) }", &["from"]);
+    check(Variable, "fn f(from: &str, to: &str) { g(«to».len(), from) }", &["from"]);
     check(Variable, "struct R { w: u8, h: u8 } fn f(r: &R) { g(«r.h») }", &["r.w"]);
     check(Variable, "fn f(w: u8, h: u8) -> R { R { «w», h } }", &["w: h"]);
     check(Variable, "fn f(a: u8, b: u8) { g(«a < b») }", &[]);
@@ -69,13 +69,15 @@ fn a_neighbour_that_may_not_be_readable_is_left_alone() {
     for snippet in [
         "fn f(a: u8, mut b: u8) { let r = &mut b; g(«a»); *r = 1 }",
         "fn f(a: u8, mut b: u8) { let mut c = || b += 1; g(«a»); c() }",
-        "fn f(mut a: u8, b: u8) { «a» = 1; g(&mut a) }",
+        "fn f(mut a: u8, b: u8) { «a» = 1; g(&mut a, b) }",
         "fn f(a: String, b: String) { g(b); h(«a».len()) }",
-        "fn f(mut a: &str, b: &str) { a = «a».trim() }",
-        "fn f(a: &Formatter, b: &Formatter) { g(«a») }",
-        "fn f(a: impl A, b: impl A) { g(&«a») }",
-        "fn f(a: u8, b: u8) { let b = \"\"; g(«a») }",
-        "fn f(a: u8, #[cfg(x)] b: u8) { g(«a») }",
+        "fn f(mut a: &str, b: &str) { a = «a».trim(); g(b) }",
+        "fn f(a: &Formatter, b: &Formatter) { g(«a», b) }",
+        "fn f(a: u8, #[expect(unused)] b: u8) { g(«a») }",
+        "struct R { w: u8, #[expect(dead_code)] h: u8 } fn f(r: &R) { g(«r.w») }",
+        "fn f(a: impl A, b: impl A) { g(&«a», &b) }",
+        "fn f(a: u8, b: u8) { let b = \"\"; g(«a», b) }",
+        "fn f(a: u8, #[cfg(x)] b: u8) { g(«a»); #[cfg(x)] g(b); }",
         "struct R { w: u8, #[cfg(x)] h: u8 } fn f(r: &R) { g(«r.w») }",
         "mod m { pub struct R { pub w: u8, h: u8 } } use m::R; fn f(r: &R) { g(«r.w») }",
         "mod m { struct R { w: u8, h: u8 } } use other::R; fn f(r: &R) { g(«r.w») }",

@@ -245,7 +245,8 @@ pub struct Filter {
     /// Also take constants, macros and all else that no switch reaches, at a rebuild for each mutant
     #[arg(long, help_heading = "Mutants")]
     pub rebuild: bool,
-    /// Use only these: comparison, arithmetic, logic, literal, body, statement, method
+    /// Use only these: comparison, arithmetic, logic, literal, body, statement, method, variable, argument,
+    /// variant, error, character, pattern, format, table, call
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = operator, help_heading = "Mutants")]
     pub operators: Vec<Operator>,
 }

@@ -4,9 +4,10 @@ use super::{arguments::ListOptions, asked::Asked, project::Project};
 use crate::{
     error::{Error, Result},
     output,
-    policy::plan::Plan,
+    policy::plan::{Plan, is_chosen_by_name},
     report::count,
     report::terminal::harmless,
+    settings::Settings,
 };
 use mutest_core::mutant::{Catalog, Id, Location, Mutant, Noise, Operator};
 use serde::Serialize;
@@ -108,10 +109,9 @@ fn list_withheld(project: &Project, asked: &Asked, json: bool) -> Result<()> {
     let (settings, catalogs) = (&project.settings, project.workspace.list(&project.settings)?);
     asked.check_files(&catalogs)?;
     let included = catalogs.iter().filter(|catalog| !settings.excludes_file(&catalog.file));
-    let mut all = Vec::from_iter(included.flat_map(withheld_in).filter(|withheld| {
+    let mut all = Vec::from_iter(included.flat_map(|it| withheld_in(it, settings)).filter(|withheld| {
         let (file, location) = withheld.place();
         asked.holds_place(file, location)
-            && !matches!(&withheld.what, What::Mutant(it) if !settings.operators.contains(&it.mutator_name))
     }));
     all.sort_by(|one, other| one.place().cmp(&other.place()));
     if json {
@@ -123,18 +123,20 @@ fn list_withheld(project: &Project, asked: &Asked, json: bool) -> Result<()> {
     Ok(())
 }
 
-fn withheld_in(catalog: &Catalog) -> impl Iterator<Item = Withheld<'_>> {
+fn withheld_in<'a>(catalog: &'a Catalog, settings: &'a Settings) -> impl Iterator<Item = Withheld<'a>> {
+    let is_chosen =
+        |it: &Mutant| settings.operators.contains(&it.operator) && is_chosen_by_name(settings, catalog, it);
     let named = catalog.withheld.iter().map(|it| (&it.mutant, &it.reason, it.rule));
     let skipped = catalog.mutants.iter().filter_map(|mutant| Some((mutant, mutant.skipped.as_ref()?, None)));
-    let mutants = named.chain(skipped).map(|(mutant, reason, rule)| Withheld {
-        what: What::Mutant(Listed::of(mutant)),
-        reason,
-        rule,
-    });
+    let mutants = named
+        .chain(skipped)
+        .filter(move |(mutant, ..)| is_chosen(mutant))
+        .map(|(mutant, reason, rule)| Withheld { what: What::Mutant(Listed::of(mutant)), reason, rule });
     let starts = BTreeSet::from_iter(catalog.withheld.iter().map(|it| it.mutant.location.start));
     let unnamed = catalog
         .unmutated
         .iter()
+        .filter(|_| settings.function.is_empty())
         .filter(move |code| starts.range(code.location.start..code.location.end).next().is_none());
     mutants.chain(unnamed.map(|code| {
         let what = What::Code { file: &catalog.file, location: code.location };

@@ -94,8 +94,8 @@ impl Plan {
     }
 }
 
-fn is_chosen_by_name(settings: &Settings, catalog: &Catalog, mutant: &Mutant) -> bool {
-    admits_function(&settings.function, &settings.exclude_function, &mutant.function)
+pub fn is_chosen_by_name(settings: &Settings, catalog: &Catalog, mutant: &Mutant) -> bool {
+    admits_function(&settings.function, &settings.exclude_function, &mutant.file, &mutant.function)
         && settings.peer_patterns.admit(catalog, mutant)
 }
 

@@ -139,6 +139,7 @@ impl Reader<'_> {
         let is_derive = |attribute: &&Attribute| attribute.path().is_ident("derive");
         let is_trusted = (attributes.iter().take_while(|attribute| !is_derive(attribute)))
             .all(|it| it.path().segments.len() > 1 || is_among(&last_name(it.path()), BUILT_IN));
+        let is_trusted = is_trusted && !self.minds_use(attributes);
         let derives = attributes.iter().filter(is_derive).map(|it| it.span().byte_range());
         self.items.types.entry(name.to_string()).or_default().insert(Declared {
             has_lifetime: generics.lifetimes().next().is_some(),
@@ -150,10 +151,18 @@ impl Reader<'_> {
         });
     }
 
+    /// Whether a new use would set off a lint, or silence one that is expected.
+    fn minds_use(&self, attributes: &[Attribute]) -> bool {
+        let words = attributes.iter().map(|it| spelling(self.source, it));
+        words
+            .into_iter()
+            .any(|it| it.contains(" deprecated") || (it.contains(" expect (") && it.contains(" dead_code")))
+    }
+
     fn member(&self, name: String, attributes: &[Attribute]) -> Member {
         let has = |wanted: &str| attributes.iter().any(|attribute| attribute.path().is_ident(wanted));
-        let is_deprecated = attributes.iter().any(|it| spelling(self.source, it).contains(" deprecated"));
-        let is_usable = !name.starts_with('_') && !has("cfg") && !has("non_exhaustive") && !is_deprecated;
+        let is_usable =
+            !name.starts_with('_') && !has("cfg") && !has("non_exhaustive") && !self.minds_use(attributes);
         Member { name, is_usable, is_default: has("default"), ..Member::default() }
     }
 

@@ -8,6 +8,7 @@ mod systems;
 use super::analysis::{Analysis, syntax::*, type_name};
 use crate::{
     mutant::{Catalog, Location, Mutant, Noise, Operator, WithheldMutant},
+    paths::modules_of_file,
     source::Attributes,
 };
 use std::ops::Range;
@@ -42,12 +43,10 @@ impl Stretch {
 
 pub fn withhold(catalog: &mut Catalog, file: &syn::File, at: &Analysis) {
     let mut search = Search { at, owner: None, found: Vec::new() };
-    let modules =
-        at.options.file.trim_end_matches(".rs").split('/').skip_while(|name| *name != "src").skip(1);
     if is_generated(at.source.text) {
         search.add(0..at.source.text.len(), Noise::Generated);
     }
-    if modules.into_iter().any(|name| at.items().is_helper_module(name))
+    if modules_of_file(at.options.file).any(|name| at.items().is_helper_module(name))
         || Attributes::of(&file.attrs).helps_tests()
     {
         search.add(0..at.source.text.len(), Noise::TestHelpers);

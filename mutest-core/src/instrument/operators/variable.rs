@@ -55,7 +55,11 @@ pub fn replace_variable<const NEXT: bool>(whole: &Expr, role: &Role, at: &Analys
         None => (Access::Borrowed, is_fixed && both.iter().all(|name| at.is_only_read(name))),
     };
     let site = site(at, whole, role, (bytes, other), access, is_scalar)?.unless(!is_safe, MAY_BE_BORROWED);
-    Some(site.unless(written.has_cfg, "some builds may lack its neighbour"))
+    let is_unused = at.function.mentions.iter().all(|it| it.place[0] != other);
+    Some(
+        site.unless(is_unused, "its neighbour is unused, which a lint may expect")
+            .unless(written.has_cfg, "some builds may lack its neighbour"),
+    )
 }
 
 /// The `w` of `Rect { w, h }`.

@@ -13,7 +13,7 @@ impl std::fmt::Debug for Editor {
     }
 }
 pub fn launch_editor() -> bool {
-    std::process::Command::new(\"true\").status().is_ok()
+    std::process::Command::new(\"true\").status().is_ok() && 1 * 1 == 1
 }
 #[test]
 fn doubles() { assert_eq!(twice(5), 10) }
@@ -36,6 +36,9 @@ fn flags_settings_and_lines_choose_functions() {
     assert_eq!(functions(&["--exclude-function=(?i)editor"]), ["twice"]);
     assert_eq!(functions(&["src/lib.rs:2"]), ["twice"]);
     assert_eq!(functions(&["src/lib.rs:2", "src/lib.rs:9-12"]), ["launch_editor", "twice"]);
+    let withheld = |pattern| project.mutest(&["list", "--withheld", pattern]).exits(0);
+    withheld("--function=launch").says("src/lib.rs:11:");
+    withheld("--exclude-function=launch").never_says("src/lib.rs:11:");
     project.mutest(&["list", "--function=("]).exits(1).says("`(` is not a regular expression");
     project.mutest(&["list", "src/lib.rs:9-2"]).exits(1).says("FILE:FROM-TO");
 
