@@ -11,7 +11,7 @@ const FUNCTIONS: &[&str] = &[
     "-> bool { a < 2 || a.pow(2) == b + 1 }",
     "-> i32 { let mut x: i32 = 1; let mut y: i32 = 2; x += a; y *= x; x - y.abs() }",
     "-> i32 { let x: i32 = a / 2; let mut y: i32 = 1; let z: i32 = 7; y += x; y * z }",
-    "-> Vec<i32> { (0..2).map(|n| n * a).collect() }",
+    "-> Vec<i32> { (0..2).map(|n| n * a + b).collect() }",
     "-> (i32, i32) { let p = P { a, b }; (p.a, p.b) } struct P { a: i32, b: i32 }",
     "-> bool { let p: &P = &P { first: a.to_string(), last: b.to_string() }; p.first == \"1\" && p.last.starts_with('2') } \
         struct P { first: String, last: String }",
@@ -59,6 +59,7 @@ fn a_variable_or_field_becomes_its_neighbour() {
     check(Variable, "fn f(n: u8, low: u8, high: u8) { g(«low», n, high) }", &["n", "high"]);
     check(Variable, "fn f(from: &str, to: &str) { g(«to» == \"a\", from) }", &["from"]);
     check(Variable, "fn f(from: &str, to: &str) { g(«to».len(), from) }", &["from"]);
+    check(Variable, "fn f(s: &str, n: usize) { let a = s.len(); let b = 2 * n; g(«a», b) }", &["b"]);
     check(Variable, "struct R { w: u8, h: u8 } fn f(r: &R) { g(«r.h») }", &["r.w"]);
     check(Variable, "fn f(w: u8, h: u8) -> R { R { «w», h } }", &["w: h"]);
     check(Variable, "fn f(a: u8, b: u8) { g(«a < b») }", &[]);
@@ -122,6 +123,7 @@ fn errors_are_swallowed_where_the_code_can_go_on() {
     check(Error, "fn f() -> R { let n = «g()?»; h() }", &[]);
     check(Error, "fn f() -> fmt::Result { «write!(f, \"a\")?»; h() }", &[]);
     check(Error, "fn f() { if a { g(); «return;» } h() }", &[""]);
+    check(Error, "fn f(&mut self) -> io::Result<u8> { if a { self.g(); «return Ok(1);» } self.h() }", &[""]);
     check(Error, "fn f() { if a { g(); «return;» } }", &[]);
     check(Error, "fn f(s: S) { if a { g(s); «return;» } h(s) }", &[]);
     check(Error, "fn f() { let Some(a) = b else { g(); «return;» }; h() }", &[]);

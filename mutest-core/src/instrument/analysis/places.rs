@@ -186,9 +186,9 @@ impl Analysis<'_> {
         })
     }
 
-    /// Whether the code after `choice` can also follow the path through it that ends at `exit`.
-    pub fn can_go_on(&self, choice: &Range<usize>, exit: usize) -> bool {
-        let Analysis { function, .. } = self;
+    /// Whether the code after `choice` can also follow the path through it that leads to this `return`.
+    pub fn can_go_on(&self, choice: &Range<usize>, returning: &Range<usize>) -> bool {
+        let (function, exit) = (&self.function, returning.start);
         let start = self.mentions_in(choice.start..exit);
         let later = self.mentions_in(choice.end..function.written.end);
         let is_spent = |name: &String| {
@@ -200,7 +200,10 @@ impl Analysis<'_> {
             })
         };
         // A borrow that one path returns is held on every path that can follow the borrowing.
-        let may_lend = function.may_return_borrow
+        let is_copied = |it: &Mention| self.local(&it.place[0]).is_some_and(|it| it.declared_as.is_scalar());
+        let may_lend = !self
+            .borrows_nothing(&function.written.result.replace("Self", self.owner.as_deref().unwrap_or("&")))
+            && !self.mentions_in(returning.clone()).iter().all(is_copied)
             && !self.mentions_in(choice.clone()).iter().all(|it| is_spent(&it.place[0]));
         !may_lend
             && !self.may_keep_a_borrow(choice.start..exit, choice.end)

@@ -57,7 +57,7 @@ pub struct Type {
     pub held: Held,
     /// The compiler knows all of it at once, with nothing left to infer.
     pub declared: bool,
-    /// The name of a struct that may be in this file.
+    /// The name of a primitive, or of a struct that may be in this file.
     pub name: Option<String>,
     /// The names in its path, as it is written.
     pub path: Vec<String>,
@@ -302,9 +302,9 @@ impl Analysis<'_> {
         match (left.class, right.class) {
             _ if !left.is_primitive() || !right.is_primitive() => Type { declared, ..Type::default() },
             (Class::Number, class) if !matches!(binary.op, BinOp::Shl(_) | BinOp::Shr(_)) => {
-                Type { declared, ..Type::open(class) }
+                Type { declared, name: right.name, ..Type::open(class) }
             }
-            (class, _) => Type { declared, ..Type::open(class) },
+            (class, _) => Type { declared, name: left.name, ..Type::open(class) },
         }
     }
 
@@ -318,12 +318,10 @@ impl Analysis<'_> {
         }
         match &*name {
             _ if is_arithmetic && receiver.is_scalar() => receiver,
-            "len"
-                if matches!(receiver.class, Class::Text | Class::Slice)
-                    || !self.options.facts.defines("len") =>
-            {
-                Type::open(Class::Unsigned)
+            "len" if matches!(receiver.class, Class::Text | Class::Slice) => {
+                Type { name: Some("usize".into()), ..Type::open(Class::Unsigned) }
             }
+            "len" if !self.options.facts.defines("len") => Type::open(Class::Unsigned),
             "to_string" | "to_lowercase" | "to_uppercase" if receiver.class != Class::Char => {
                 Type::open(Class::Text)
             }

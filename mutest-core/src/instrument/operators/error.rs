@@ -177,7 +177,7 @@ pub fn drop_return(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
     let is_last = function.repeats == 0
         && at.source.words(&(choice.end..function.written.end)).all(|word| is_among(word, "} ;"));
     let site = Site::new(Code::Other, [edit], (bytes, new))
-        .unless(!at.can_go_on(choice, own.start), "later code may need what this path moves or borrows")
+        .unless(!at.can_go_on(choice, &own), "later code may need what this path moves or borrows")
         .unless(
             exit.expr.is_some() && function.written.is_deferred(own.start),
             "the closure's type may come from it",

@@ -121,7 +121,7 @@ fn survivors(last: &Report, project: &Project, options: &RunOptions) -> Result<V
     let survivors = last.results().filter(|(file, mutant)| {
         mutant.status.is_undetected()
             && asked.names(file, mutant.location)
-            && admits_function(&filter.function, &filter.exclude_function, &mutant.file, &mutant.function)
+            && admits_function(&filter.function, &filter.exclude_function, file, &mutant.function)
             && !filter.exclude.iter().any(|glob| glob.matches_file(file))
             && (filter.operators.is_empty() || filter.operators.contains(&mutant.operator))
     });
