@@ -4,33 +4,32 @@ use super::{
     board::Ending,
     code::{Code, variant::*},
     scalar::Scalar,
-    state::{board, chosen, end, hot, note, step},
+    state::{chosen, end, hot, note, step_into},
 };
 
 /// The start of a function. Gives the number of the body's replacement, or zero.
-#[inline(never)]
+#[inline]
 pub fn enter(key: u64) -> u8 {
     let variant = begin(key);
-    if let Some(board) = board() {
-        board.header.mark_entered(key);
-    }
-    step();
+    step_into(key);
     variant
 }
 
 /// The variant that is on here, or zero.
-#[inline(never)]
+#[inline]
 pub fn pick(key: u64) -> u8 {
-    if !hot(key) {
-        return 0;
-    }
-    note(key, |_| {});
-    chosen(key)
+    if hot(key) { note_visit(key) } else { 0 }
+}
+
+#[inline]
+pub fn on(key: u64) -> bool {
+    hot(key) && note_visit(key) != 0
 }
 
 #[inline(never)]
-pub fn on(key: u64) -> bool {
-    pick(key) != 0
+fn note_visit(key: u64) -> u8 {
+    note(key, |_| {});
+    chosen(key)
 }
 
 /// Makes a move that skipped code would have made, where the borrow checker may rely on it.
@@ -51,16 +50,18 @@ fn refuse_resource(type_name: &str) {
 }
 
 /// A condition is written `test(key, runs(key) && condition)`.
-#[inline(never)]
+#[inline]
 pub fn runs(key: u64) -> bool {
     begin(key) == 0
 }
 
-#[inline(never)]
+#[inline]
 pub fn test(key: u64, value: bool) -> bool {
-    if !hot(key) {
-        return value;
-    }
+    if hot(key) { decide_condition(key, value) } else { value }
+}
+
+#[inline(never)]
+fn decide_condition(key: u64, value: bool) -> bool {
     note(key, |record| {
         record.unfinished -= 1;
         record.left.add(Scalar::flag(value));
@@ -73,18 +74,21 @@ pub fn test(key: u64, value: bool) -> bool {
 }
 
 /// `a && b` is written `match left(key, runs_left(key) && a) { 0 => false, 1 => true, _ => right(key, b) }`.
-#[inline(never)]
+#[inline]
 pub fn runs_left(key: u64) -> bool {
     begin(key) != RIGHT_ALONE
 }
 
-#[inline(never)]
+#[inline]
 pub fn left(key: u64, value: bool) -> u8 {
     const GO_ON: u8 = 2;
     let decides = value == (key as u8 == Code::Or as u8);
-    if !hot(key) {
-        return if decides { value as u8 } else { GO_ON };
-    }
+    let stops = if hot(key) { stops_at_left(key, value, decides) } else { decides };
+    if stops { value as u8 } else { GO_ON }
+}
+
+#[inline(never)]
+fn stops_at_left(key: u64, value: bool, decides: bool) -> bool {
     let stops = match chosen(key) {
         SWAP => !decides,
         LEFT_ALONE => true,
@@ -100,30 +104,37 @@ pub fn left(key: u64, value: bool) -> u8 {
             record.unseen |= 1 << SWAP | 1 << RIGHT_ALONE;
         }
     });
-    if stops { value as u8 } else { GO_ON }
+    stops
+}
+
+#[inline]
+pub fn right(key: u64, value: bool) -> bool {
+    if hot(key) {
+        note_right(key, value);
+    }
+    value
 }
 
 #[inline(never)]
-pub fn right(key: u64, value: bool) -> bool {
-    if hot(key) {
-        let overrules = value == (key as u8 == Code::Or as u8);
-        note(key, |record| {
-            record.unfinished -= 1;
-            record.right.add(Scalar::flag(value));
-            record.result(Scalar::flag(value));
-            record.mark(SWAP, overrules);
-            record.mark(LEFT_ALONE, overrules);
-        });
-    }
-    value
+fn note_right(key: u64, value: bool) {
+    let overrules = value == (key as u8 == Code::Or as u8);
+    note(key, |record| {
+        record.unfinished -= 1;
+        record.right.add(Scalar::flag(value));
+        record.result(Scalar::flag(value));
+        record.mark(SWAP, overrules);
+        record.mark(LEFT_ALONE, overrules);
+    });
 }
 
 /// Counts the site as reached before its code runs, since that code may panic or return.
 #[inline(always)]
 pub(super) fn begin(key: u64) -> u8 {
-    if !hot(key) {
-        return 0;
-    }
+    if hot(key) { note_beginning(key) } else { 0 }
+}
+
+#[inline(never)]
+fn note_beginning(key: u64) -> u8 {
     note(key, |record| record.unfinished += 1);
     chosen(key)
 }

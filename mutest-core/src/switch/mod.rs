@@ -2,7 +2,7 @@
 //!
 //! Every call names its site by a key, whose low byte is a [`Code`]. A site is *hot* while it is
 //! traced or one of its mutants is on; otherwise each call only compares the key and returns.
-//! Generic functions stay tiny, because they are compiled into the user's crate, unoptimised.
+//! Generic and `#[inline]` functions stay tiny, because they are compiled into the user's crate, often unoptimised.
 
 mod apart;
 pub mod board;
@@ -13,6 +13,7 @@ mod code;
 mod compute;
 mod iterators;
 mod key;
+mod machine;
 pub mod make;
 mod methods;
 mod operators;

@@ -8,9 +8,10 @@ use super::{
     board::Ending,
     code::{Code, variant::*},
     compute::{Failure, Outcome, compute, holds, neighbour, nudge},
+    machine,
     record::Record,
     scalar::{Operand, Scalar, operand},
-    state::{chosen, end, hot, note, overflow_checks},
+    state::{chosen, end, has_recorded_enough, hot, note, overflow_checks},
 };
 use std::{any::type_name, cell::Cell, mem::MaybeUninit};
 
@@ -67,7 +68,7 @@ impl<L: ?Sized, R: ?Sized> Places<L, R> {
 #[inline(never)]
 fn computes(key: u64, left: &str, right: &str) -> bool {
     let code = Code::of(key);
-    (code.compares() || key as u8 & Code::OWN_ARMS == 0)
+    (code.compares() || !has_own_arms(key))
         && compute(code, Scalar::example(left), Scalar::example(right), false).is_ok()
 }
 
@@ -104,23 +105,49 @@ fn deliver(type_name: &str, at: *mut u8) {
 
 #[inline(never)]
 fn decide(key: u64, left: Operand, right: Operand, assigns: bool) -> u8 {
-    let (a, b) = (Scalar::read(left), Scalar::read(right));
-    let (original, variant, checked) = (Code::of(key), chosen(key), overflow_checks());
-    note(key, |record| observe(record, original, a, b, checked));
-    let own_arms = key as u8 & Code::OWN_ARMS != 0;
+    let (original, variant) = (Code::of(key), chosen(key));
+    if !has_recorded_enough(key) {
+        note_operands(key, left, right);
+    }
     // Comparisons and assignments are computed even when traced, so that a place is evaluated once.
-    if !original.compares() && (own_arms || (variant == ORIGINAL && !assigns)) {
+    if !original.compares() && (has_own_arms(key) || (variant == ORIGINAL && !assigns)) {
         return variant;
     }
     let code = if variant == ORIGINAL { original } else { original.alternatives()[usize::from(variant) - 1] };
-    match compute(code, a, b, checked) {
-        Ok(value) if !assigns => RESULT.set(value),
-        // SAFETY: `assign` passes a pointer to a writable place of the named type.
-        Ok(value) if unsafe { value.write(left.type_name, (*left.pointer).cast_mut()) } => {}
-        _ if own_arms || variant == ORIGINAL => return variant,
+    match machine::compute(code, left, Some(right)) {
+        Some(value) if settle(value, assigns.then_some(left)) => COMPUTED,
+        _ => decide_for_any_type(key, code, left, right, assigns),
+    }
+}
+
+#[inline(never)]
+fn decide_for_any_type(key: u64, code: Code, left: Operand, right: Operand, assigns: bool) -> u8 {
+    match compute(code, Scalar::read(left), Scalar::read(right), overflow_checks()) {
+        Ok(value) if settle(value, assigns.then_some(left)) => COMPUTED,
+        _ if has_own_arms(key) || chosen(key) == ORIGINAL => chosen(key),
         failed => fail(failed),
     }
-    COMPUTED
+}
+
+/// Writes a value to its place, or else leaves it for [`take`]. False if it is not of the place's type.
+#[inline(always)]
+fn settle(value: Scalar, place: Option<Operand>) -> bool {
+    let Some(place) = place else {
+        RESULT.set(value);
+        return true;
+    };
+    // SAFETY: `assign` passes a pointer to a writable place of the named type.
+    unsafe { value.write(place.type_name, (*place.pointer).cast_mut()) }
+}
+
+fn has_own_arms(key: u64) -> bool {
+    key as u8 & Code::OWN_ARMS != 0
+}
+
+#[inline(never)]
+fn note_operands(key: u64, left: Operand, right: Operand) {
+    let (a, b) = (Scalar::read(left), Scalar::read(right));
+    note(key, |record| observe(record, Code::of(key), a, b, overflow_checks()));
 }
 
 pub(super) fn fail(outcome: Outcome) -> ! {

@@ -98,6 +98,7 @@ impl Scalar {
         Self { bits, ..self }
     }
 
+    #[inline(always)]
     fn blank(type_name: &[u8]) -> Self {
         let (kind, width) = match type_name {
             b"u8" => (Kind::Unsigned, 8),
@@ -177,6 +178,7 @@ impl Scalar {
     ///
     /// # Safety
     /// `at` is writable, and is a place for the named type.
+    #[inline(always)]
     pub unsafe fn write(self, type_name: &str, at: *mut u8) -> bool {
         let optional = self.in_some || self.kind == Kind::Nothing;
         let name = if optional { option_payload(type_name).unwrap_or("") } else { type_name };

@@ -17,6 +17,8 @@ static VARIANT: Word = Word::new(0);
 static BOARD: Word = Word::new(0);
 /// The site last found to have recorded enough, as the site of an endless loop soon has.
 static FULL_SITE: Word = Word::new(0);
+/// The same while tracing, by some bits of the key. Two sites that share a place cost only speed.
+static FULLY_TRACED: [Word; 4096] = [const { Word::new(0) }; 4096];
 
 /// Whether a function with two bodies must take the instrumented one.
 #[inline(always)]
@@ -39,8 +41,7 @@ fn is_needed(key: u64) -> bool {
     if header.counts_every_loop.get() != 0 || header.logs_calls.get() != 0 {
         return true;
     }
-    header.mark_entered(key);
-    step();
+    step_into(key);
     false
 }
 
@@ -56,33 +57,69 @@ pub(super) fn with_none_on<T>(work: impl FnOnce() -> T) -> T {
     result
 }
 
-/// Inlined, since an endless loop spends most of its time at sites that are not hot.
+/// One comparison, since a long test spends most of its time at sites that are not hot.
+/// `TRACING` has every bit of every key.
 #[inline(always)]
 pub fn hot(key: u64) -> bool {
+    SITE.get() & key == key && is_hot(key)
+}
+
+#[cold]
+#[inline]
+fn is_hot(key: u64) -> bool {
     let site = SITE.get();
-    site == key || (site == TRACING && traces(key))
+    site == key || (site == TRACING && fully_traced(key).get() != key && traces(key))
+}
+
+#[inline(always)]
+fn fully_traced(key: u64) -> &'static Word {
+    &FULLY_TRACED[(key >> 8) as usize % FULLY_TRACED.len()]
 }
 
 #[cold]
 #[inline(never)]
 fn traces(key: u64) -> bool {
     match board() {
-        Some(board) if SITE.get() == TRACING => board.slot(key).is_some_and(|slot| !slot.is_full()),
+        Some(board) if SITE.get() == TRACING => {
+            let has_room = board.slot(key).is_some_and(|slot| !slot.is_full());
+            if !has_room {
+                fully_traced(key).set(key);
+            }
+            has_room
+        }
         Some(_) => SITE.get() == key,
         None => attach() && hot(key),
     }
 }
 
 /// Counts a call or a turn of a loop.
-#[inline(never)]
+#[inline]
 pub fn step() {
     let header = BOARD.get() as *const Header;
     if header as usize != 0 {
         // SAFETY: the board is never unmapped.
+        unsafe { &*header }.count_step();
+    }
+}
+
+/// Counts a call, and notes that its function has run.
+#[inline(always)]
+pub(super) fn step_into(key: u64) {
+    let header = BOARD.get() as *const Header;
+    if header as usize != 0 {
+        // SAFETY: the board is never unmapped.
         let header = unsafe { &*header };
-        let steps = header.steps.get() + 1;
-        header.steps.set(steps);
-        if steps > header.step_limit.get() {
+        header.mark_entered(key);
+        header.count_step();
+    }
+}
+
+impl Header {
+    #[inline(always)]
+    fn count_step(&self) {
+        let steps = self.steps.get().wrapping_add(1);
+        self.steps.set(steps);
+        if steps > self.step_limit.get() {
             end(Ending::OutOfSteps);
         }
     }
@@ -93,6 +130,9 @@ pub fn reload() {
     match board() {
         Some(board) => {
             FULL_SITE.set(0);
+            if board.header.site.get() == TRACING {
+                FULLY_TRACED.iter().filter(|site| site.get() != 0).for_each(|site| site.set(0));
+            }
             LOGGING.set(board.header.logs_calls.get());
             VARIANT.set(board.header.variant.get());
             SITE.set(board.header.site.get());
@@ -115,8 +155,13 @@ pub(super) fn chosen(key: u64) -> u8 {
 }
 
 #[inline(always)]
+pub(super) fn has_recorded_enough(key: u64) -> bool {
+    FULL_SITE.get() == key
+}
+
+#[inline(always)]
 pub(super) fn note(key: u64, change: impl FnOnce(&mut Record)) {
-    if FULL_SITE.get() != key {
+    if !has_recorded_enough(key) {
         record(key, change);
     }
 }
@@ -128,6 +173,7 @@ fn record(key: u64, change: impl FnOnce(&mut Record)) {
     }
 }
 
+#[inline(always)]
 pub(super) fn overflow_checks() -> bool {
     board().map_or(cfg!(debug_assertions), |board| board.header.overflow_checks.get() != 0)
 }
@@ -147,6 +193,7 @@ pub(super) fn end(ending: Ending) -> ! {
     system::exit(86)
 }
 
+#[inline(always)]
 pub(super) fn board() -> Option<Board<'static>> {
     let memory = BOARD.get();
     // SAFETY: only `attach` sets it, to a board that is never unmapped.

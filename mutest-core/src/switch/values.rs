@@ -5,9 +5,10 @@ use super::{
     branches::{on, test},
     code::{Code, variant::*},
     compute::{compute, neighbour, nudge},
+    machine,
     operators::{fail, same},
     scalar::{Kind, Operand, Scalar, operand, variant_of},
-    state::{chosen, end, hot, note, overflow_checks},
+    state::{chosen, end, has_recorded_enough, hot, note, overflow_checks},
 };
 pub use std::ops::Bound;
 use std::ops::RangeInclusive;
@@ -16,7 +17,7 @@ use std::ops::RangeInclusive;
 pub fn number<T>(key: u64, mut value: T) -> T {
     if hot(key) {
         let place = &raw mut value;
-        move_number(key, operand!(place: T), None);
+        move_lone_number(key, operand!(place: T));
     }
     value
 }
@@ -30,12 +31,12 @@ pub fn inclusive<T>(key: u64, range: RangeInclusive<T>) -> RangeInclusive<T> {
     start..=end
 }
 
-#[inline(never)]
+#[inline]
 pub fn flag(key: u64, value: bool) -> bool {
     value != on(key)
 }
 
-#[inline(never)]
+#[inline]
 pub fn text(key: u64, value: &'static str) -> &'static str {
     if on(key) { "" } else { value }
 }
@@ -97,10 +98,25 @@ pub fn passed<T>(key: u64) -> T {
     same(test(key, true))
 }
 
+#[inline(always)]
 pub(super) fn store(place: Operand, value: Scalar) {
     // SAFETY: every caller made `place` from a mutable local.
     if !unsafe { value.write(place.type_name, (*place.pointer).cast_mut()) } {
         end(Ending::Unswitchable);
+    }
+}
+
+#[inline(never)]
+fn move_lone_number(key: u64, place: Operand) {
+    let moved = match (Code::of(key), chosen(key)) {
+        _ if !has_recorded_enough(key) => None,
+        (Code::Literal | Code::Constant, UP) => machine::compute(Code::Add, place, None),
+        (Code::Literal | Code::Constant, DOWN) => machine::compute(Code::Sub, place, None),
+        _ => None,
+    };
+    match moved {
+        Some(moved) => store(place, moved),
+        None => move_number(key, place, None),
     }
 }
 

@@ -25,7 +25,10 @@ use std::{
 /// Explaining a survivor must cost little beside judging it.
 const MOST_TESTS: usize = 12;
 const MOST_TIME: Duration = Duration::from_millis(150);
+/// A longer test is cut short, and its first calls are compared.
 const MOST_STEPS: u64 = 3_000_000;
+/// For the likeliest test, whose only call may be long.
+const MOST_STEPS_OF_FIRST: u64 = 10_000_000;
 
 #[derive(Default)]
 pub struct Observation {
@@ -63,10 +66,18 @@ struct Log {
     is_complete: bool,
 }
 
+/// A run with no mutant on, which serves all the survivors of one function.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Original {
+    test: usize,
+    function: u64,
+    steps: u64,
+    is_repeat: bool,
+}
+
 #[derive(Default)]
 pub struct Observer {
-    /// With no mutant on, by test and function.
-    originals: Mutex<HashMap<(usize, u64), Arc<Log>>>,
+    originals: Mutex<HashMap<Original, Arc<Log>>>,
     /// The words of each test's code.
     words: Mutex<HashMap<usize, Arc<HashSet<String>>>>,
 }
@@ -86,17 +97,22 @@ impl Observer {
         for test in tests.into_iter().take(MOST_TESTS) {
             // Steps, unlike the clock, give the same diagnosis on every machine.
             spent += cost(test).computing_time().min(MOST_TIME);
-            let budget = Budget::for_mutant(cost(test), campaign.pool.settings).with_steps(MOST_STEPS);
-            let mut log = |is_on| -> Result<Log> {
+            let is_let_finish = seen.tests == 0 && cost(test).steps < MOST_STEPS_OF_FIRST;
+            let steps = if is_let_finish { MOST_STEPS_OF_FIRST } else { MOST_STEPS };
+            let budget = Budget::for_mutant(cost(test), campaign.pool.settings).with_steps(steps);
+            let log = |worker: &mut Worker, is_on| -> Result<Log> {
                 let run = worker.run(test, Mode::Observed { mutant, is_on }, budget)?;
                 let (calls, is_complete) = Logged::read(&run.calls);
                 Ok(Log { calls, is_complete: is_complete && run.passed() })
             };
-            let key = (test, function_of(switching.site));
-            let known = self.originals.lock().get(&key).cloned();
-            let original = known.map_or_else(|| log(false).map(Arc::new), Ok)?;
-            self.originals.lock().insert(key, Arc::clone(&original));
-            let mutated = log(true)?;
+            let unmutated = |worker: &mut Worker, is_repeat| -> Result<Arc<Log>> {
+                let key = Original { test, function: function_of(switching.site), steps, is_repeat };
+                let known = self.originals.lock().get(&key).cloned();
+                let original = known.map_or_else(|| log(worker, false).map(Arc::new), Ok)?;
+                self.originals.lock().insert(key, Arc::clone(&original));
+                Ok(original)
+            };
+            let (original, mutated) = (unmutated(worker, false)?, log(worker, true)?);
             let words = Arc::clone(
                 self.words.lock().entry(test).or_insert_with(|| test_text::words(campaign, test).into()),
             );
@@ -111,7 +127,7 @@ impl Observer {
             let (mut left, functions_calls) = of_function(&original, &mutated);
             // Times and random data differ between any two runs.
             if reached.is_some() || (left.is_some() && seen.left_function.is_none()) {
-                let again = log(false)?;
+                let again = unmutated(worker, true)?;
                 seen.tests_calls.is_partial |=
                     reached.take_if(|it| of_test(&again, &mutated).0.as_ref() != Some(it)).is_some();
                 seen.functions_calls.is_partial |=
