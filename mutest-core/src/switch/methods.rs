@@ -21,7 +21,7 @@ use std::cell::Cell;
 thread_local!(static HELD: Cell<(u64, Scalar)> = const { Cell::new((0, Scalar::OTHER)) });
 
 /// A receiver, kept on the stack while the argument runs, since that may recurse, wait or return.
-pub struct Held(Scalar);
+pub struct Held(Option<Scalar>);
 
 pub fn receiver<T>(key: u64, value: T) -> T {
     if hot(key) {
@@ -35,16 +35,21 @@ pub fn peek<T: ?Sized>(key: u64, place: *const T) {
     note_receiver(key, operand!(place: T));
 }
 
-#[inline(never)]
+#[inline]
 pub fn held(key: u64) -> Held {
-    let (owner, value) = if hot(key) { HELD.replace((0, Scalar::OTHER)) } else { (0, Scalar::OTHER) };
-    Held(if owner == key { value } else { Scalar::OTHER })
+    Held(if hot(key) { Some(take_held(key)) } else { None })
+}
+
+#[inline(never)]
+fn take_held(key: u64) -> Scalar {
+    let (owner, value) = HELD.replace((0, Scalar::OTHER));
+    if owner == key { value } else { Scalar::OTHER }
 }
 
 pub fn argument<T>(key: u64, receiver: Held, value: T) -> T {
-    if hot(key) {
+    if let Held(Some(receiver)) = receiver {
         let place = &value;
-        settle(key, receiver.0, Scalar::read(operand!(place: T)));
+        settle(key, receiver, Scalar::read(operand!(place: T)));
     }
     value
 }
@@ -52,7 +57,7 @@ pub fn argument<T>(key: u64, receiver: Held, value: T) -> T {
 pub fn computed<T>(key: u64, _peeked: (), mut result: T) -> T {
     if chosen(key) != 0 {
         let place = &raw mut result;
-        store(operand!(place: T), held(key).0);
+        store(operand!(place: T), take_held(key));
     }
     result
 }
@@ -84,7 +89,7 @@ fn settle(key: u64, left: Scalar, right: Scalar) {
 
 #[inline(never)]
 fn untrim(key: u64, part: Operand) {
-    let (text, trimmed) = (held(key).0, Scalar::read(part));
+    let (text, trimmed) = (take_held(key), Scalar::read(part));
     // Another `trim` may have consumed the text. It is alive if the part still borrows from it.
     let whole =
         (part.type_name == "&str" && !text.in_some && text.encloses(trimmed)).then(|| text.text()).flatten();

@@ -7,7 +7,11 @@ use super::{
     record::Record,
     system,
 };
-use std::{cell::Cell, fs::File};
+use std::{
+    cell::Cell,
+    fs::File,
+    sync::atomic::{Ordering::SeqCst, fence},
+};
 
 pub const BOARD_VARIABLE: &str = "__MUTEST_BOARD";
 
@@ -17,8 +21,9 @@ static VARIANT: Word = Word::new(0);
 static BOARD: Word = Word::new(0);
 /// The site last found to have recorded enough, as the site of an endless loop soon has.
 static FULL_SITE: Word = Word::new(0);
-/// The same while tracing, by some bits of the key. Two sites that share a place cost only speed.
-static FULLY_TRACED: [Word; 4096] = [const { Word::new(0) }; 4096];
+/// Sites that were found not to be hot, each in a place that its key gives. Two that share one cost only speed.
+static COLD_SITES: [Word; COLD_PLACES] = [const { Word::new(0) }; COLD_PLACES];
+const COLD_PLACES: usize = 1 << 14;
 
 /// Whether a function with two bodies must take the instrumented one.
 #[inline(always)]
@@ -58,37 +63,49 @@ pub(super) fn with_none_on<T>(work: impl FnOnce() -> T) -> T {
 }
 
 /// One comparison, since a long test spends most of its time at sites that are not hot.
-/// `TRACING` has every bit of every key.
 #[inline(always)]
 pub fn hot(key: u64) -> bool {
-    SITE.get() & key == key && is_hot(key)
-}
-
-#[cold]
-#[inline]
-fn is_hot(key: u64) -> bool {
-    let site = SITE.get();
-    site == key || (site == TRACING && fully_traced(key).get() != key && traces(key))
+    cold_place(key).get() != key && is_hot(key)
 }
 
 #[inline(always)]
-fn fully_traced(key: u64) -> &'static Word {
-    &FULLY_TRACED[(key >> 8) as usize % FULLY_TRACED.len()]
+fn cold_place(key: u64) -> &'static Word {
+    // SAFETY: the index is in bounds. Unoptimised, a check would cost more than the rest.
+    unsafe { &*(&raw const COLD_SITES as *const Word).add((key >> 8) as usize & (COLD_PLACES - 1)) }
 }
 
 #[cold]
 #[inline(never)]
-fn traces(key: u64) -> bool {
-    match board() {
-        Some(board) if SITE.get() == TRACING => {
-            let has_room = board.slot(key).is_some_and(|slot| !slot.is_full());
-            if !has_room {
-                fully_traced(key).set(key);
-            }
-            has_room
+fn is_hot(key: u64) -> bool {
+    SITE.get() == key || traces_or_cools(key)
+}
+
+#[inline(never)]
+fn traces_or_cools(key: u64) -> bool {
+    let site = SITE.get();
+    if site == TRACING {
+        match board() {
+            Some(board) if board.slot(key).is_some_and(|slot| !slot.is_full()) => return true,
+            Some(_) => {}
+            None => return attach() && hot(key),
         }
-        Some(_) => SITE.get() == key,
-        None => attach() && hot(key),
+    }
+    cold_place(key).set(key);
+    // Either `switch_to` on another thread sees that, or this sees what it chose.
+    fence(SeqCst);
+    if site == key || SITE.get() != site {
+        cold_place(key).set(0);
+    }
+    site == key
+}
+
+fn switch_to(site: u64, variant: u64) {
+    VARIANT.set(variant);
+    SITE.set(site);
+    fence(SeqCst);
+    match site {
+        TRACING => COLD_SITES.iter().filter(|place| place.get() != 0).for_each(|place| place.set(0)),
+        _ => cold_place(site).set(0),
     }
 }
 
@@ -130,12 +147,8 @@ pub fn reload() {
     match board() {
         Some(board) => {
             FULL_SITE.set(0);
-            if board.header.site.get() == TRACING {
-                FULLY_TRACED.iter().filter(|site| site.get() != 0).for_each(|site| site.set(0));
-            }
             LOGGING.set(board.header.logs_calls.get());
-            VARIANT.set(board.header.variant.get());
-            SITE.set(board.header.site.get());
+            switch_to(board.header.site.get(), board.header.variant.get());
         }
         None => drop(attach()),
     }
@@ -144,8 +157,7 @@ pub fn reload() {
 /// Switches a mutant, given by site and variant, on or off in this process alone.
 pub fn select(mutant: Option<(u64, u8)>) {
     let (site, variant) = mutant.unwrap_or((0, 0));
-    VARIANT.set(variant.into());
-    SITE.set(site);
+    switch_to(site, variant.into());
 }
 
 /// The variant that is on at this site, or zero.

@@ -98,7 +98,7 @@ pub fn passed<T>(key: u64) -> T {
     same(test(key, true))
 }
 
-#[inline(always)]
+#[inline(never)]
 pub(super) fn store(place: Operand, value: Scalar) {
     // SAFETY: every caller made `place` from a mutable local.
     if !unsafe { value.write(place.type_name, (*place.pointer).cast_mut()) } {

@@ -52,6 +52,8 @@ pub struct Budget {
     pub counts_every_loop: bool,
     /// Up to this many steps, a test that keeps up a brisk pace is not stopped by `total`.
     assured_steps: u64,
+    /// A run that is past both has run away. Its steps show that, however busy the machine is.
+    runaway: Option<Cost>,
 }
 
 impl Budget {
@@ -61,20 +63,23 @@ impl Budget {
         total: Duration::from_secs(900),
         assured_steps: 0,
         counts_every_loop: false,
+        runaway: None,
     };
 
     pub fn for_mutant(cost: Cost, settings: &Settings) -> Self {
         let steps = cost.allowed_steps();
         match settings.timeout {
-            Some(timeout) => {
-                Self { steps, stall: timeout.0, total: timeout.0, assured_steps: 0, counts_every_loop: false }
-            }
+            Some(timeout) => Self { steps, stall: timeout.0, total: timeout.0, ..Self::UNMUTATED },
             None => Self {
                 steps,
                 stall: cost.time * 5 + Duration::from_millis(500),
                 total: cost.time * 10 + Duration::from_secs(5),
                 assured_steps: LEAST_STEPS,
                 counts_every_loop: false,
+                runaway: Some(Cost {
+                    steps: LEAST_STEPS.max(cost.steps.saturating_mul(10)),
+                    time: cost.time * 5 + Duration::from_secs(2),
+                }),
             },
         }
     }
@@ -86,7 +91,11 @@ impl Budget {
     pub fn is_out_of_time(&self, spent: Cost, stalled: Duration) -> bool {
         let is_assured =
             (spent.time.as_secs() * BRISK_STEPS_PER_SECOND..self.assured_steps).contains(&spent.steps);
-        stalled > self.stall || (spent.time > self.total && !is_assured)
+        stalled > self.stall || (spent.time > self.total && !is_assured) || self.has_run_away(spent)
+    }
+
+    pub fn has_run_away(&self, spent: Cost) -> bool {
+        self.runaway.is_some_and(|limit| spent.steps > limit.steps && spent.time > limit.time)
     }
 
     /// For the second try that confirms what a clock found, as the machine may have been busy.
@@ -96,5 +105,19 @@ impl Budget {
         } else {
             Self { stall: self.stall * 4, total: self.total * 2, counts_every_loop: true, ..self }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_many_steps_shorten_the_time_that_a_test_has() {
+        let cost = |steps, seconds| Cost { steps, time: Duration::from_secs(seconds) };
+        let budget = Budget::for_mutant(cost(2_000_000, 1), &Settings::default());
+        let is_stopped = |steps, seconds| budget.is_out_of_time(cost(steps, seconds), Duration::ZERO);
+        assert!(is_stopped(21_000_000, 8) && is_stopped(19_000_000, 16));
+        assert!(!is_stopped(19_000_000, 8) && !is_stopped(90_000_000, 6) && !is_stopped(9_000_000, 60));
     }
 }

@@ -209,7 +209,8 @@ impl<'a> Judge<'a> {
         }
         let mut run = worker.run(test, Mode::Mutated(mutant), budget)?;
         // A busy machine cannot make a test take a hundred times its steps.
-        let may_be_busy = run.clock_rang && run.cost.steps < (cost.steps + 10_000) * 100;
+        let may_be_busy =
+            run.clock_rang && run.cost.steps < (cost.steps + 10_000) * 100 && !budget.has_run_away(run.cost);
         // A loop that counts no steps may have filled the memory before its steps would have run out.
         if may_be_busy || (pool.suite.runs_in_place() && failure::is_out_of_memory(&run.output)) {
             budget = budget.relaxed(pool.settings);
