@@ -44,13 +44,17 @@ fn estimate(report: &Report) -> Option<Estimate> {
     let (share, population) = (sample.detected() as f64 / size, size + waiting);
     // Wilson's interval, narrowed as the sample takes up more of the population.
     let spread = Z * Z * waiting / (population - 1.0).max(1.0) / size;
-    let middle = (share + spread / 2.0) / (1.0 + spread);
-    let margin = (spread * share * (1.0 - share) + spread * spread / 4.0).sqrt() / (1.0 + spread);
+    let bound = |side: f64| {
+        // Half a mutant further out, as a small sample moves in whole ones.
+        let share = (share + side * 0.5 / size).clamp(0.0, 1.0);
+        let margin = (spread * share * (1.0 - share) + spread * spread / 4.0).sqrt();
+        (share + spread / 2.0 + side * margin) / (1.0 + spread)
+    };
     let score = |share: f64| {
         let further = (share * population - sample.detected() as f64).clamp(0.0, waiting);
         100.0 * (all.detected() as f64 + further) / (all.scored() as f64 + waiting)
     };
-    let [low, high] = [middle - margin, middle + margin].map(score);
+    let [low, high] = [-1.0, 1.0].map(bound).map(score);
     Some(Estimate { score: score(share), low, high, sample: sample.scored() })
 }
 
@@ -74,13 +78,13 @@ mod tests {
         use Status::*;
         let cut = report(&[(NoCoverage, 100), (Killed, 8), (Survived, 2), (Pending, 90)]);
         let expected =
-            "Estimated score: 40.0% (95% interval 25.2% to 47.0%), from a sample of 10 mutants in 2.5 s.";
+            "Estimated score: 40.0% (95% interval 22.7% to 48.2%), from a sample of 10 mutants in 2.5 s.";
         assert_eq!(sentence(&cut).unwrap(), expected);
         assert!(sentence(&report(&[(NoCoverage, 3), (Pending, 9)])).unwrap().contains("no estimate"));
     }
 
     #[test]
-    fn the_interval_holds_the_true_score_in_about_95_samples_of_100() {
+    fn the_interval_holds_the_true_score_in_at_least_95_samples_of_100() {
         let mut random = fastrand::Rng::with_seed(14);
         for (killed, size) in [(50, 20), (90, 30), (70, 80)] {
             let mut is_killed: Vec<_> = (0..100).map(|number| number < killed).collect();
@@ -93,7 +97,7 @@ mod tests {
                 (low..=high).contains(&killed.into())
             };
             let held = (0..300).filter(holds).count();
-            assert!((273..300).contains(&held), "{held} of 300 for {killed}%");
+            assert!(held >= 285, "{held} of 300 for {killed}%");
         }
     }
 }

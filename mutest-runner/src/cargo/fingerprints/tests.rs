@@ -88,8 +88,8 @@ fn an_edit_changes_the_fingerprints_of_all_that_could_notice_it() {
         ("check(15)", "check(5)", "first"),
         ("    fn last", "    #[should_panic] fn last", "last"),
         ("17); }", "17); }\n#[test] fn ignored_here() {}", "all"),
-        // It moves `located`, which knows its line.
-        ("const RATE", "\nconst RATE", "function"),
+        // It knows its line.
+        ("fn located", "\nfn located", "function"),
         ("check(16)", "check(6)", "all"),
         ("assert!(true)", "()", "all"),
         ("allow(unused)", "cfg(unix)", "all"),
