@@ -65,3 +65,29 @@ pub fn hazardous(catalogs: &[Catalog]) -> HashSet<Id> {
     }
     hazards
 }
+
+#[cfg(all(test, feature = "cli"))]
+mod tests {
+    use super::*;
+    use mutest_core::instrument::{Facts, Options, instrument};
+
+    /// The functions that have a hazardous mutant.
+    fn with_hazards(source: &str) -> Vec<String> {
+        let catalogs =
+            [instrument(source, &Options::new("a.rs", "switch", &Facts::default())).unwrap().catalog];
+        let hazards = hazardous(&catalogs);
+        let mutants = catalogs[0].mutants.iter().filter(|mutant| hazards.contains(&mutant.id));
+        let mut names: Vec<_> = mutants.map(|mutant| mutant.function.clone()).collect();
+        names.dedup();
+        names
+    }
+
+    #[test]
+    fn a_text_is_a_hazard_wherever_it_may_become_the_path_of_a_destructive_call() {
+        let harmless = "fn name() -> &'static str { \"cache\" }\nfn is_full(n: u8) -> bool { n >= 10 }\n";
+        assert_eq!(with_hazards(harmless), [""; 0]);
+        let clear = "fn clear(root: &Path, n: u8) { if n > 1 { remove_dir_all(root.join(name())); } }";
+        assert_eq!(with_hazards(&format!("{harmless}{clear}")), ["name", "clear"]);
+        assert_eq!(with_hazards("fn cache(root: &Path) -> PathBuf { root.join(\"cache\") }"), ["cache"]);
+    }
+}

@@ -29,7 +29,16 @@ pub fn words(campaign: &Campaign, test: usize) -> HashSet<String> {
             code.map(|(text, _)| text).collect()
         }
     };
-    lines.into_iter().flat_map(words_in).map(Into::into).collect()
+    lines.into_iter().flat_map(callable_words).map(Into::into).collect()
+}
+
+/// Leaves out a method that is only handed on, as in `sort_by(Version::cmp)`: the test never sees its result.
+fn callable_words(line: &str) -> impl Iterator<Item = &str> {
+    words_in(line).filter(|word| {
+        let is_handed_on =
+            |(at, _): (usize, &str)| line[..at].ends_with("::") && line[at + word.len()..].starts_with(')');
+        !line.match_indices(word).all(is_handed_on)
+    })
 }
 
 /// Of a doctest only the line of its opening fence is known.
@@ -40,4 +49,13 @@ pub fn doctest_lines(source: &str, fence: u32) -> impl Iterator<Item = &str> {
 pub fn words_in(line: &str) -> impl Iterator<Item = &str> {
     line.split(|character: char| !character.is_alphanumeric() && character != '_')
         .filter(|word| !word.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_method_that_is_only_handed_on_is_not_called() {
+        let words = super::callable_words("all.sort_by(V::order); check(V::new(é), parse);");
+        assert_eq!(Vec::from_iter(words), ["all", "sort_by", "V", "check", "V", "new", "é", "parse"]);
+    }
 }
