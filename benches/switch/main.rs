@@ -1,4 +1,4 @@
-//! The same code plain, instrumented with no mutant on, and with one on; and the cost of a flip.
+//! The same code plain, instrumented with no mutant on, and with one on elsewhere or at its hottest site; and the cost of a flip.
 
 use criterion::{Criterion, criterion_group, criterion_main};
 use mutest::{Mutant, Operator};
@@ -33,7 +33,9 @@ fn compare<Input: ?Sized, Output>(
     };
     measure("plain", plain);
     measure("no mutant on", instrumented);
-    mutest::with_mutant(&boundary_mutant(hottest_function), || measure("one mutant on", instrumented));
+    let elsewhere = if hottest_function == "capped" { "operand" } else { "capped" };
+    mutest::with_mutant(&boundary_mutant(elsewhere), || measure("a mutant elsewhere", instrumented));
+    mutest::with_mutant(&boundary_mutant(hottest_function), || measure("a mutant here", instrumented));
 }
 
 fn switch(criterion: &mut Criterion) {
