@@ -7,6 +7,7 @@ mod macro_bodies;
 mod noise;
 mod operators;
 mod site;
+mod visit;
 mod walk;
 mod withheld;
 

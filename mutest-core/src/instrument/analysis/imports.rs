@@ -5,8 +5,9 @@ use super::{
     items::{Items, Signature},
     syntax::*,
 };
+use crate::instrument::visit::{self, Visit};
 use std::collections::{HashMap, HashSet};
-use syn::{Expr, Item, UseTree, visit::Visit};
+use syn::{Expr, Item, UseTree};
 
 /// Types of std that hide no lifetime.
 const OWNING: &str = "str String Vec Option Box Path PathBuf HashMap HashSet BTreeMap BTreeSet VecDeque";
@@ -58,7 +59,7 @@ impl Visit<'_> for Imports {
             Item::Fn(it) => _ = self.declared.insert(it.sig.ident.to_string()),
             _ => {}
         }
-        syn::visit::visit_item(self, item);
+        visit::visit_item(self, item);
     }
 
     fn visit_type_param(&mut self, parameter: &syn::TypeParam) {

@@ -2,12 +2,13 @@
 //! leads to all of its declarations, and only what holds for each of them is known.
 
 use super::{Class, syntax::*};
+use crate::instrument::visit::{self, Visit};
 use crate::{
     instrument::editions,
     source::{Attributes, Source},
 };
 use std::collections::{BTreeSet, HashMap};
-use syn::{Attribute, Expr, Item, spanned::Spanned, visit::Visit};
+use syn::{Attribute, Expr, Item, spanned::Spanned};
 
 /// Any other attribute, unless a derive comes before it, may be a macro that rewrites its item.
 const BUILT_IN: &str = "doc allow warn deny expect must_use non_exhaustive repr cfg cfg_attr deprecated";
@@ -259,7 +260,7 @@ impl Visit<'_> for Reader<'_> {
             Item::Const(it) => self.add_constant(&it.ident, &it.attrs),
             _ => {}
         }
-        syn::visit::visit_item(self, item);
+        visit::visit_item(self, item);
         (self.owner, self.is_default, self.is_skipped) = outer;
     }
 
@@ -273,7 +274,7 @@ impl Visit<'_> for Reader<'_> {
             }
             _ => {}
         }
-        syn::visit::visit_impl_item(self, member);
+        visit::visit_impl_item(self, member);
     }
 
     fn visit_type_param(&mut self, parameter: &syn::TypeParam) {
@@ -282,17 +283,17 @@ impl Visit<'_> for Reader<'_> {
 
     fn visit_item_fn(&mut self, function: &syn::ItemFn) {
         self.add_function(&function.sig, Some(&function.block));
-        syn::visit::visit_item_fn(self, function);
+        visit::visit_item_fn(self, function);
     }
 
     fn visit_impl_item_fn(&mut self, function: &syn::ImplItemFn) {
         self.add_function(&function.sig, Some(&function.block));
-        syn::visit::visit_impl_item_fn(self, function);
+        visit::visit_impl_item_fn(self, function);
     }
 
     fn visit_trait_item_fn(&mut self, function: &syn::TraitItemFn) {
         self.add_function(&function.sig, None);
-        syn::visit::visit_trait_item_fn(self, function);
+        visit::visit_trait_item_fn(self, function);
     }
 
     fn visit_foreign_item_fn(&mut self, function: &syn::ForeignItemFn) {

@@ -1,8 +1,9 @@
 //! Where a function's body names its variables, and what it does with them there.
 
 use super::{facts::is_name_character, scope::names_bound_by, syntax::*};
+use crate::instrument::visit::{self, Visit};
 use proc_macro2::{TokenStream, TokenTree};
-use syn::{Expr, spanned::Spanned, visit::Visit};
+use syn::{Expr, spanned::Spanned};
 
 #[derive(Clone, PartialEq)]
 pub enum Use {
@@ -108,7 +109,7 @@ impl Visit<'_> for Mentions {
                 fields.iter().for_each(|field| self.visit_expr(&field.expr));
                 self.add(base, Use::Matched);
             }
-            _ => syn::visit::visit_expr(self, expr),
+            _ => visit::visit_expr(self, expr),
         }
     }
 

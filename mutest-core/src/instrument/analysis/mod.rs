@@ -30,9 +30,10 @@ pub use structs::is_bare_name;
 pub use types::{Class, Held, Type};
 
 use super::Options;
+use crate::instrument::visit::Visit;
 use crate::source::Source;
 use std::{collections::HashMap, ops::Range};
-use syn::{Attribute, Expr, spanned::Spanned, visit::Visit};
+use syn::{Attribute, Expr, spanned::Spanned};
 use types::Declarations;
 
 pub struct Analysis<'a> {

@@ -6,8 +6,9 @@ use super::{
     mentions::{Mention, Use},
     syntax::*,
 };
+use crate::instrument::visit::{self, Visit};
 use std::ops::Range;
-use syn::{Expr, Pat, Stmt, spanned::Spanned, visit::Visit};
+use syn::{Expr, Pat, Stmt, spanned::Spanned};
 
 /// Methods of primitives that give no borrow of their receiver.
 const COPYING_METHODS: &str = "min max clamp abs abs_diff pow powi powf sqrt floor ceil round cmp partial_cmp \
@@ -68,7 +69,7 @@ impl Visit<'_> for Written {
     fn visit_expr(&mut self, expr: &Expr) {
         match expr {
             Expr::Closure(_) | Expr::Async(_) => self.deferred.push(expr.span().byte_range()),
-            _ => syn::visit::visit_expr(self, expr),
+            _ => visit::visit_expr(self, expr),
         }
     }
 

@@ -6,9 +6,10 @@ use super::{
     places::Written,
     syntax::{is_among, is_repeatable},
 };
+use crate::instrument::visit::{self, Visit};
 use crate::source::tokens_in;
 use std::ops::Range;
-use syn::{Expr, Pat, spanned::Spanned, visit::Visit};
+use syn::{Expr, Pat, spanned::Spanned};
 
 #[derive(Default)]
 pub struct Scope {
@@ -200,7 +201,7 @@ fn has_break_without_value(body: &syn::Block, label: Option<&str>) -> bool {
             }
             let outer = self.nested;
             self.nested |= matches!(expr, Expr::Loop(_) | Expr::While(_) | Expr::ForLoop(_));
-            syn::visit::visit_expr(self, expr);
+            visit::visit_expr(self, expr);
             self.nested = outer;
         }
     }
@@ -214,7 +215,7 @@ pub(super) fn names_bound_by(pattern: &Pat) -> Vec<String> {
     impl Visit<'_> for Names {
         fn visit_pat_ident(&mut self, binding: &syn::PatIdent) {
             self.0.push(binding.ident.to_string());
-            syn::visit::visit_pat_ident(self, binding);
+            visit::visit_pat_ident(self, binding);
         }
 
         fn visit_expr(&mut self, _: &Expr) {}

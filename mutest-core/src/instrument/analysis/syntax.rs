@@ -1,8 +1,9 @@
 //! Questions that an expression's shape alone can answer.
 
 pub use super::{binary::*, macros::*};
+use crate::instrument::visit::{self, Visit};
 use std::ops::Range;
-use syn::{BinOp, Expr, Stmt, UnOp, spanned::Spanned, visit::Visit};
+use syn::{BinOp, Expr, Stmt, UnOp, spanned::Spanned};
 
 /// Instrumented code nests several times as deep as the original, and the compiler's stack is finite.
 pub const MAX_DEPTH: usize = 100;
@@ -215,7 +216,7 @@ pub fn runs_any(expr: &Expr, test: impl Fn(&Expr) -> bool) -> bool {
         fn visit_expr(&mut self, expr: &Expr) {
             self.1 |= self.0(expr);
             if !self.1 && !matches!(expr, Expr::Closure(_) | Expr::Async(_)) {
-                syn::visit::visit_expr(self, expr);
+                visit::visit_expr(self, expr);
             }
         }
 

@@ -1,8 +1,9 @@
 //! What declarations in the same file tell of an expression's type.
 
 use super::{Analysis, syntax::*};
+use crate::instrument::visit::{self, Visit};
 use std::collections::{HashMap, HashSet};
-use syn::{BinOp, Expr, Lit, UnOp, visit::Visit};
+use syn::{BinOp, Expr, Lit, UnOp};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Class {
@@ -87,7 +88,7 @@ impl Type {
         impl Visit<'_> for Holes {
             fn visit_type(&mut self, inner: &syn::Type) {
                 self.0 |= matches!(inner, syn::Type::Infer(_) | syn::Type::Macro(_));
-                syn::visit::visit_type(self, inner);
+                visit::visit_type(self, inner);
             }
         }
         let mut holes = Holes(false);
@@ -178,7 +179,7 @@ impl Visit<'_> for Declarations {
             }
             _ => {}
         }
-        syn::visit::visit_item(self, item);
+        visit::visit_item(self, item);
         self.owner = outer;
     }
 
@@ -186,7 +187,7 @@ impl Visit<'_> for Declarations {
         if let Some(owner) = self.owner.clone() {
             self.add_function(owner, &function.sig);
         }
-        syn::visit::visit_impl_item_fn(self, function);
+        visit::visit_impl_item_fn(self, function);
     }
 
     fn visit_use_name(&mut self, name: &syn::UseName) {

@@ -8,8 +8,9 @@ use crate::instrument::{
         syntax::{FunctionSyntax, is_repeatable, last_name},
     },
     site::Rewrite,
+    visit::Visit,
 };
-use syn::{Expr, ReturnType, spanned::Spanned, visit::Visit};
+use syn::{Expr, ReturnType, spanned::Spanned};
 
 /// What generated code would otherwise set off in a build that denies warnings.
 const ALLOWED_LINTS: &str = "#[allow(unused_parens, unused_braces, unused_qualifications, unused_results, \

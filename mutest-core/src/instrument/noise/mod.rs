@@ -6,13 +6,14 @@ mod lengths;
 mod systems;
 
 use super::analysis::{Analysis, syntax::*, type_name};
+use crate::instrument::visit::{self, Visit};
 use crate::{
     mutant::{Catalog, Location, Mutant, Noise, Operator, WithheldMutant},
     paths::modules_of_file,
     source::Attributes,
 };
 use std::ops::Range;
-use syn::{Expr, Item, spanned::Spanned, visit::Visit};
+use syn::{Expr, Item, spanned::Spanned};
 
 /// What generators write in the comment at the top of a file, in any case.
 const GENERATED: [&str; 5] =
@@ -145,24 +146,24 @@ impl Visit<'_> for Search<'_> {
             }
             _ => {}
         }
-        syn::visit::visit_item(self, item);
+        visit::visit_item(self, item);
         self.owner = outer;
     }
 
     fn visit_impl_item_fn(&mut self, function: &syn::ImplItemFn) {
         self.add_item(&function.attrs, function);
         self.add_function(&function.block);
-        syn::visit::visit_impl_item_fn(self, function);
+        visit::visit_impl_item_fn(self, function);
     }
 
     fn visit_local(&mut self, local: &syn::Local) {
         local.init.iter().for_each(|init| self.add_named(&local.pat, &init.expr));
-        syn::visit::visit_local(self, local);
+        visit::visit_local(self, local);
     }
 
     fn visit_field_value(&mut self, field: &syn::FieldValue) {
         self.add_named(&field.member, &field.expr);
-        syn::visit::visit_field_value(self, field);
+        visit::visit_field_value(self, field);
     }
 
     fn visit_expr(&mut self, expr: &Expr) {
@@ -176,7 +177,7 @@ impl Visit<'_> for Search<'_> {
                 .for_each(|bytes| self.add(bytes, Noise::OtherSystem)),
             _ => lengths::within(at, expr).into_iter().for_each(|(bytes, rule)| self.add(bytes, rule)),
         }
-        syn::visit::visit_expr(self, expr);
+        visit::visit_expr(self, expr);
     }
 
     fn visit_macro(&mut self, call: &syn::Macro) {

@@ -1,7 +1,8 @@
 //! Patterns narrowed: a range loses an end, and a choice one of its alternatives.
 
 use super::*;
-use syn::{Lit, Pat, visit::Visit};
+use crate::instrument::visit::{self, Visit};
+use syn::{Lit, Pat};
 
 /// Each mutant repeats the pattern.
 const MOST_MUTANTS: usize = 16;
@@ -154,7 +155,7 @@ fn has_binding(pattern: &Pat) -> bool {
         fn visit_pat(&mut self, pattern: &Pat) {
             self.0 |=
                 matches!(pattern, Pat::Ident(name) if is_binding(name)) || matches!(pattern, Pat::Macro(_));
-            syn::visit::visit_pat(self, pattern);
+            visit::visit_pat(self, pattern);
         }
     }
     let mut search = Search(false);
@@ -187,7 +188,7 @@ fn first_scalar_choice(pattern: &Pat) -> Option<(&Pat, Option<String>)> {
                 Pat::Ident(syn::PatIdent { ident, subpat: Some((_, part)), .. }) => {
                     (&**part, Some(ident.to_string()))
                 }
-                _ => return syn::visit::visit_pat(self, pattern),
+                _ => return visit::visit_pat(self, pattern),
             };
             if self.0.is_none() && is_scalar(part, false) {
                 self.0 = Some((part, name));
@@ -235,7 +236,7 @@ impl Visit<'_> for Narrowings<'_> {
             })),
             _ => {}
         }
-        syn::visit::visit_pat(self, pattern);
+        visit::visit_pat(self, pattern);
     }
 }
 

@@ -1,8 +1,9 @@
 //! Single elements of constant tables changed. A constant cannot be switched, so each of its uses is.
 
 use super::*;
+use crate::instrument::visit::{self, Visit};
 use crate::{instrument::analysis::spelling, source::Attributes};
-use syn::{Item, Lit, visit::Visit};
+use syn::{Item, Lit};
 
 /// Each use repeats the table once for each mutant.
 const MOST_TOKENS: usize = 1100;
@@ -42,7 +43,7 @@ impl Search<'_> {
 
 impl Visit<'_> for Search<'_> {
     fn visit_block(&mut self, block: &syn::Block) {
-        self.within(&block.brace_token, |search| syn::visit::visit_block(search, block));
+        self.within(&block.brace_token, |search| visit::visit_block(search, block));
     }
 
     fn visit_item(&mut self, item: &Item) {
@@ -53,11 +54,11 @@ impl Visit<'_> for Search<'_> {
             }
             Item::Mod(syn::ItemMod { attrs, content: Some((braces, _)), .. }) => {
                 if !Attributes::of(attrs).skipped {
-                    self.within(braces, |search| syn::visit::visit_item(search, item));
+                    self.within(braces, |search| visit::visit_item(search, item));
                 }
                 return;
             }
-            _ => return syn::visit::visit_item(self, item),
+            _ => return visit::visit_item(self, item),
         };
         let (at, name, attributes) = (self.at, name.to_string(), Attributes::of(attributes));
         let Some(changes) = changes(at, value) else { return };

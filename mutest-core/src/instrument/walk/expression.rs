@@ -5,10 +5,11 @@ use crate::instrument::{
     analysis::{Role, Test, Type, syntax::*},
     emit::body,
     operators,
+    visit::{self, Visit},
     withheld::{COMPILE_TIME, Withheld, noise_in},
 };
 use std::ops::Range;
-use syn::{Expr, Pat, spanned::Spanned, visit::Visit};
+use syn::{Expr, Pat, spanned::Spanned};
 
 impl Walker<'_> {
     pub(super) fn expression(&mut self, expr: &Expr) {
@@ -44,7 +45,7 @@ impl Walker<'_> {
     fn parts(&mut self, expr: &Expr, role: &Role) {
         match expr {
             Expr::MethodCall(call) => {
-                syn::visit::visit_expr_method_call(self, call);
+                visit::visit_expr_method_call(self, call);
                 call.args.iter().for_each(|argument| self.at.note_stored_borrows(&call.receiver, argument));
             }
             Expr::Block(syn::ExprBlock { block, .. }) | Expr::Unsafe(syn::ExprUnsafe { block, .. }) => {
@@ -79,7 +80,7 @@ impl Walker<'_> {
                 }
                 literal.rest.iter().for_each(|base| self.visit_expr(base));
             }
-            _ => syn::visit::visit_expr(self, expr),
+            _ => visit::visit_expr(self, expr),
         }
     }
 

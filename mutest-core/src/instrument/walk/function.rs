@@ -1,6 +1,7 @@
 //! The walk over one function's blocks and loops.
 
 use super::Walker;
+use crate::instrument::visit::Visit;
 use crate::{
     instrument::{
         analysis::{Scope, Type, syntax::*},
@@ -12,7 +13,7 @@ use crate::{
     switch::Code,
 };
 use std::mem::{replace, take};
-use syn::{Expr, Pat, Stmt, spanned::Spanned, visit::Visit};
+use syn::{Expr, Pat, Stmt, spanned::Spanned};
 
 impl Walker<'_> {
     pub(super) fn function(&mut self, function: &FunctionSyntax) {

@@ -15,12 +15,13 @@ use super::{
     site::{Rewrite, Site},
     withheld::{COMPILE_TIME, Withheld},
 };
+use crate::instrument::visit::Visit;
 use crate::{
     mutant::Catalog,
     source::{Attributes, Source},
     switch::Code,
 };
-use syn::{Attribute, Expr, Item, spanned::Spanned, visit::Visit};
+use syn::{Attribute, Expr, Item, spanned::Spanned};
 
 const SKIPPED: &str = "skipped by an attribute";
 
