@@ -147,6 +147,7 @@ fn widths_and_precisions_are_dropped_from_output() {
     check(Format, r#"fn f() { format!("«{a:*>8.2e}»") }"#, &["{a:.2e}", "{a:*>8e}"]);
     check(Format, r#"fn f() { println!("«{:w$} {:1$} {:.*}»", a, 1, b) }"#, &["{} {:1$} {:.*}"]);
     check(Format, r#"fn f() { format!("«{:w$}»", a, w = 1) }"#, &[]);
+    check(Format, r#"impl Debug for A { fn fmt() { write!(f, "«{:8}»", a) } }"#, &[]);
     check(Format, r#"fn f() { panic!("«{:8}»", a) }"#, &[]);
 }
 

@@ -141,6 +141,15 @@ impl Analysis<'_> {
         self.items().functions(&name).filter(fits).collect()
     }
 
+    /// Whether it is a field that one of the package's structs declares, so that no `Deref` leads to it.
+    pub fn is_own_field(&self, place: &Expr) -> bool {
+        let Expr::Field(field) = place else { return false };
+        let (owner, name) = (self.type_of(&field.base).name.unwrap_or_default(), member_name(&field.member));
+        self.is_pure(&field.base)
+            && self.is_own(&owner)
+            && self.items().each_type(&owner, |it| it.fields.iter().any(|it| it.name == name))
+    }
+
     /// Whether a type names no lifetime, and is known to hide none.
     pub fn borrows_nothing(&self, written: &str) -> bool {
         written.split(' ').all(|word| match word {

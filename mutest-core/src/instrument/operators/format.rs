@@ -43,7 +43,8 @@ pub fn drop_layout(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
         }
     }
     spellings.truncate(MOST_MUTANTS);
-    (!spellings.is_empty()).then(|| site(at, whole, role, spellings))
+    let is_for_debugging = at.function.name.ends_with("Debug>::fmt");
+    (!spellings.is_empty()).then(|| site(at, whole, role, spellings).unless(is_for_debugging, Noise::Logging))
 }
 
 /// The bytes of each `{…}` in a string literal as it is written.

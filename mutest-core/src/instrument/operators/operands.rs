@@ -79,7 +79,7 @@ pub fn place(at: &Analysis, operand: &Expr, name: &str, borrow: &str) -> Place {
     if at.is_local_place(operand) && (is_field || borrow == "&mut" || variable(operand).is_some()) {
         // The switch may do the operator's work itself, so the trace must meet any site in the operand ahead of it.
         let access = template!("($place)", place = plain(bytes.clone()));
-        let (binding, switched) = match borrow == "&" && at.is_pure(operand) {
+        let (binding, switched) = match borrow == "&" && (at.is_pure(operand) || at.is_own_field(operand)) {
             true => (template!("{ let _ = $bytes; }", bytes), template!("($bytes)", bytes)),
             false => ("()".into(), access.clone()),
         };
