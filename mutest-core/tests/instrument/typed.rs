@@ -22,7 +22,7 @@ const GRAMMAR: [(char, &[&str], &[&str]); 8] = [
         "i32::from(#U)", "(#F as i32)", "(#S.len() as i32)", "#O.unwrap_or(#I)", "(if #B { #I } else { #I })",
         "(match #O { Some(0) => #I, Some(k) if #B => k, _ => 2 })", "noted(#I)", "v.iter().map(|k| k * 2).sum::<i32>()",
         "(0..#U).rev().fold(1i32, |all, k| all % 9 * 2 + i32::from(k))", "(&#I + &#I)", "odd.starts_with(3)",
-        "less(#I, #I)", "#I.wrapping_abs()", "(match #U { 0 | 2 => #I, 3..=9 => 1, _ => #I })", "[3, 5, 8][usize::from(#U) % 3]",
+        "less(#I, #I)", "#I.wrapping_abs()", "(match #U { 0 | 2 => #I, 3..=9 => 1, _ => #I })", "[3i32, 5, 8][usize::from(#U) % 3]",
         "(format!(\"{:03}{}\", #I, #S).len() as i32)", "v.iter().skip(1).take(2).fold(#I, |all, k| all ^ k)",
     ]),
     ('U', &["b", "2u8", "u8::MAX"], &["(#U + #U)", "(#U - 1)", "(#U | 4)", "(!#U)", "(#I as u8)", "#U.min(9)"]),
