@@ -114,6 +114,16 @@ fn a_lint_may_be_forbidden_on_the_item_around_it_or_in_the_manifest() {
 }
 
 #[test]
+fn a_library_without_std_or_with_a_crate_type_can_hold_the_harness() {
+    let source = "#![no_std]\n#![crate_type = \"lib\"]\n\
+                  #[cfg_attr(test, mutest::mutate)]\npub fn f(n: u32) -> u32 { n + 1 }\n\
+                  #[test] fn t() { assert_eq!(f(1), 2); }";
+    let package = Package::library("without-std", source);
+    package.test("").exits(0);
+    assert_eq!(package.report().mutant("n + 1", "n - 1").status, "Killed");
+}
+
+#[test]
 #[ignore = "needs clippy"]
 fn the_attribute_trips_none_of_clippys_lints() {
     Outcome::of(&mut items("linted-items").cargo("clippy --all-targets")).exits(0);

@@ -45,6 +45,7 @@ fn once_per_crate(compiler: &Compiler) -> TokenStream {
     if DONE.swap(true, Ordering::Relaxed) {
         return TokenStream::new();
     }
+    insist_on_a_program(compiler);
     let errors = strays::catch(compiler);
     let package = std::env::var("CARGO_PKG_NAME").unwrap_or_default();
     let folder = compiler.package.display().to_string();
@@ -61,9 +62,18 @@ fn once_per_crate(compiler: &Compiler) -> TokenStream {
                 to_workspace: #to_workspace,
                 root: #root,
                 features: &[#(#features),*],
-                temporary_folder: ::std::option_env!("CARGO_TARGET_TMPDIR"),
+                temporary_folder: ::core::option_env!("CARGO_TARGET_TMPDIR"),
             }
         }
+    }
+}
+
+/// Cargo names no crate type for a test without the stock harness, so `#![crate_type = "lib"]` would decide.
+fn insist_on_a_program(compiler: &Compiler) {
+    let links = compiler.values("--emit").any(|kinds| kinds.contains("link"));
+    let root = compiler.crate_root().and_then(|root| std::fs::read_to_string(root).ok()).unwrap_or_default();
+    if links && compiler.values("--crate-type").next().is_none() && root.contains("crate_type") {
+        _ = compiler.restart_with(["--crate-type=bin".into()]);
     }
 }
 
