@@ -14,7 +14,7 @@ use crate::{
     },
     report::{Objection, ObjectionKind::Exemption},
 };
-use mutest_core::mutant::Digest;
+use mutest_core::mutant::{Catalog, Digest, Noise};
 
 pub fn added(review: &Review) -> Result<Vec<Objection>> {
     let mut found = skips(review);
@@ -23,7 +23,7 @@ pub fn added(review: &Review) -> Result<Vec<Objection>> {
         if file.path == accepted::FILE_NAME {
             found.extend(acceptances(file)?);
         } else if review.after.files.contains_key(&*file.path) {
-            found.extend(generated_mark(file));
+            found.extend(generated_mark(review, file));
         }
     }
     Ok(found)
@@ -51,21 +51,19 @@ fn acceptances(file: &ChangedFile) -> Result<Vec<Objection>> {
     Ok(entries.into_iter().map(objection).collect())
 }
 
-fn generated_mark(file: &ChangedFile) -> Option<Objection> {
-    const MARK: &str = "@generated";
-    let is_marked = |text: &&String| {
-        text.lines().any(|line| line.trim_start().starts_with(['/', '*', '#']) && line.contains(MARK))
+/// The instrumenter knows the marks, so a new one shows in the mutants that it takes away.
+fn generated_mark(review: &Review, file: &ChangedFile) -> Option<Objection> {
+    let first_hidden = |catalogs: &[Catalog], path: &str| {
+        let withheld = catalogs.iter().filter(|it| it.file == path).flat_map(|it| &it.withheld);
+        withheld.filter(|it| it.rule == Some(Noise::Generated)).map(|it| it.mutant.location.start.line).min()
     };
-    let text = file
-        .new_text
-        .as_ref()
-        .filter(is_marked)
-        .filter(|_| file.old_text.as_ref().filter(is_marked).is_none())?;
+    let [before, after] = review.catalogs;
+    let line = first_hidden(after, &file.path).filter(|_| first_hidden(before, &file.old_path).is_none())?;
     Some(Objection::at(
         Exemption,
         &file.path,
-        line_of(text, MARK),
-        format!("marks the file as generated, by `{MARK}`"),
+        line,
+        "marks this code as generated, so it gets no mutants".into(),
     ))
 }
 

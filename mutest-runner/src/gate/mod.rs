@@ -53,8 +53,13 @@ impl<'a> Review<'a> {
     /// Each report accounts for all the mutants of its side, if only as left out.
     pub fn objections(&self, base: &'a Report, report: &'a Report) -> crate::error::Result<Vec<Objection>> {
         let mut objections = exemptions::added(self)?;
+        let mut unjudged = unjudged::logic(self, report);
+        // One exemption stands for all that it hides in its file.
+        unjudged.retain(|it| {
+            it.kind != ObjectionKind::Exemption || objections.iter().all(|known| known.file != it.file)
+        });
         objections.extend(verdicts::compare(self, base, report, &objections));
-        objections.extend(unjudged::logic(self, report));
+        objections.extend(unjudged);
         objections.sort_by(|one, other| {
             (one.kind, &one.file, one.lines).cmp(&(other.kind, &other.file, other.lines))
         });

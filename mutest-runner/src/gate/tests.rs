@@ -168,9 +168,14 @@ fn each_way_of_hiding_code_is_an_exemption() {
         (&[("const LIMIT: u32 = 50", "#[mutants::skip] const LIMIT: u32 = 50")], "adds a skip to `LIMIT`"),
         (&[(END, ""), ("fn fee", "#[mutest::skip] fn fee")], "`fee` is now skipped"),
         (&[("n + 7", "n + 7 * n")], "`noisy` has new logic that is skipped"),
-        (&[("const LIMIT: u32 = 50", "// @generated\nconst LIMIT: u32 = 50")], "@generated"),
+        (&[("const LIMIT: u32 = 50", "// @generated\nconst LIMIT: u32 = 50")], "as generated"),
+        (&[("const LIMIT: u32 = 50", "// DO NOT EDIT\nconst LIMIT: u32 = 50")], "as generated"),
+        (&[("impl Cart", "#[automatically_derived] impl Cart")], "as generated"),
+        (&[("fn fee", "#[cfg(any(test, feature = \"util\"))] fn fee")], "only helps tests"),
     ] {
         check(edits, Status::Killed, Exemption, cause);
+        let found = objections(edits, [Status::Killed; 2]);
+        assert!(found.iter().all(|it| it.kind == Exemption), "a reviewer could not allow {found:#?}");
     }
     let found = objections(&[("fn fee", "// Too slow.\n#[mutest::skip] fn fee")], [Status::Killed; 2]);
     assert_eq!(found.iter().map(|it| it.reason.as_deref()).collect::<Vec<_>>(), [Some("Too slow.")]);

@@ -19,6 +19,9 @@ const HARMLESS_RULES: [Noise; 8] = {
     [Logging, Messages, Capacity, Equivalent, DefaultBody, Timeouts, Buffers, FormatterErrors]
 };
 
+/// The rules that a mark in the source calls up.
+const MARKED_RULES: [Noise; 2] = [Noise::Generated, Noise::TestHelpers];
+
 /// Code that has no mutants.
 struct Stretch<'v, 'a> {
     path: &'a str,
@@ -79,15 +82,26 @@ pub fn logic(review: &Review, report: &Report) -> Vec<Objection> {
         let what = if is_changed { "the changed constant" } else { "new logic in" };
         let is_exempt =
             review.settings.excludes_file(path) || file.words[item.whole.clone()].windows(3).any(is_skip);
-        let (kind, text) = match is_exempt {
-            true => (ObjectionKind::Exemption, format!("{what} `{}` is skipped or excluded", item.name)),
-            false => {
+        let (kind, text) = match (is_exempt, marked_rule(review, stretch)) {
+            (true, _) => (ObjectionKind::Exemption, format!("{what} `{}` is skipped or excluded", item.name)),
+            (_, Some(rule)) => {
+                (ObjectionKind::Exemption, format!("`{}` has no mutants, as {}", item.name, rule.reason()))
+            }
+            (_, None) => {
                 (ObjectionKind::Unjudged, format!("{what} `{}` has no judged mutant: {reason}", item.name))
             }
         };
         Some(Objection { lines, ..Objection::at(kind, path, 0, text) })
     };
     present.iter().filter_map(objection).chain(not_switched(review, report)).collect()
+}
+
+fn marked_rule(review: &Review, stretch: &Stretch) -> Option<Noise> {
+    let catalogs = review.catalogs[1].iter().filter(|catalog| catalog.file == stretch.path);
+    let mut marked = catalogs
+        .flat_map(|it| &it.withheld)
+        .filter(|it| it.rule.is_some_and(|it| MARKED_RULES.contains(&it)));
+    marked.find(|it| stretch.range.contains(&stretch.file.range(it.mutant.location).start))?.rule
 }
 
 fn judged<'r>(report: &'r Report, path: &str) -> impl Iterator<Item = &'r MutantResult> + use<'r> {
