@@ -45,8 +45,10 @@ use std::{
 use test::{Draft, Formatter};
 
 /// The shares of the time by which inputs are to be found, and then chosen and shrunk.
-const FINDING_SHARE: f64 = 0.65;
+const FINDING_SHARE: f64 = 0.55;
 const CHOOSING_SHARE: f64 = 0.97;
+/// An optimised build is made if the search is short of time, and the build should take less than this share of it.
+const OPTIMISING_SHARE: f64 = 0.25;
 /// For each second allowed, how many inputs in a row may bring nothing before the search gives up.
 const PATIENCE_PER_SECOND: f64 = 400.0;
 /// How long an interrupted search may take to make tests of what it has.
@@ -117,9 +119,15 @@ pub fn suggest(workspace: &mut Workspace, settings: &Settings, request: &Request
     let functions = Vec::from_iter(mutants.iter().map(|(catalog, mutant)| function_of(catalog, mutant)));
     let mut sources = Vec::from_iter(mutants.iter().map(|(catalog, _)| &*catalog.source));
     sources.dedup();
-    let started = Instant::now();
+    let mut started = Instant::now();
     let mut search = Search::new(&runner, sketches, &functions, &sources, settings.seed);
     let patience = (request.time.as_secs_f64() * PATIENCE_PER_SECOND) as u64;
+    search.begin(started + request.time.mul_f64(FINDING_SHARE))?;
+    let time_wanted =
+        started.elapsed().mul_f64(patience.min(request.most_tries) as f64 / search.tries.max(1) as f64);
+    if time_wanted > request.time {
+        started += runner.optimise(&build, request.time.mul_f64(OPTIMISING_SHARE))?;
+    }
     search.run(started + request.time.mul_f64(FINDING_SHARE), request.most_tries, patience)?;
     let interrupted_by = forget_interruption();
     if interrupted_by.is_some() {

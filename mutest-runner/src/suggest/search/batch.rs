@@ -1,7 +1,10 @@
 //! Has test processes try many inputs each, and goes on after those that a run ends.
 
 use crate::{
+    campaign::Suite,
+    cargo::Build,
     error::{Context, Result},
+    process::interruption,
     suggest::{
         launch::{Ending, Launcher, Launchers},
         value::Value,
@@ -11,12 +14,18 @@ use mutest_core::switch::trial::{
     BATCH_VARIABLE, EVENTS_EXTENSION, View,
     wire::{Attempt, Batch, Event, Reader, Seen, Target, Wire},
 };
-use std::{collections::BTreeMap, fs, sync::Arc, time::Instant};
+use std::{
+    collections::BTreeMap,
+    fs,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 /// Few enough to share among workers, and to write again after each hang.
 const JOBS_PER_PROCESS: usize = 200;
 /// A crash may have taken a second, so a mutant gets few of them.
 const MOST_CRASHES: u32 = 2;
+const OPTIMISING_PER_SKETCH: Duration = Duration::from_millis(30);
 
 #[derive(Clone)]
 pub struct Job {
@@ -60,6 +69,17 @@ pub struct Runner<'a> {
 }
 
 impl Runner<'_> {
+    /// Goes on with an optimised build, if that should take no longer than `most`. Gives how long it took.
+    pub fn optimise(&self, Build { suite, .. }: &Build, most: Duration) -> Result<Duration> {
+        let started = Instant::now();
+        let costs = self.hosts.values().filter_map(|&test| suite.cost_of_optimising(test));
+        let cost = costs.max().map(|cost| cost + OPTIMISING_PER_SKETCH * self.hosts.len() as u32);
+        if cost.is_some_and(|cost| cost <= most) && interruption().is_none() && suite.optimise()? {
+            self.hosts.values().for_each(|&test| suite.run_optimised(test, true));
+        }
+        Ok(started.elapsed())
+    }
+
     /// A job has no outcome if the deadline or an interruption came first.
     pub fn run(&self, jobs: &[Job], aim: Aim, deadline: Instant) -> Result<Vec<Option<Outcome>>> {
         let mut by_host = BTreeMap::<_, Vec<usize>>::new();

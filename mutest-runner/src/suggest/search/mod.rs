@@ -131,10 +131,14 @@ impl<'a> Search<'a> {
         }
     }
 
+    /// Tries the inputs that the sketches were written with.
+    pub fn begin(&mut self, deadline: Instant) -> Result<()> {
+        self.learn_types(deadline)?;
+        self.try_seeds(deadline)
+    }
+
     /// Stops early once `patience` inputs in a row, and as many as came before them, brought nothing.
     pub fn run(&mut self, deadline: Instant, most_tries: u64, patience: u64) -> Result<()> {
-        self.learn_types(deadline)?;
-        self.try_seeds(deadline)?;
         let (started, mut said) = (Instant::now(), Instant::now());
         let mut progress =
             Progress::new("Searching", deadline.saturating_duration_since(started).as_secs() as usize);

@@ -15,6 +15,10 @@ const MANIFEST: &str = include_str!("package.json");
 pub fn run(script: &str, reports: &Path, expected: &Value) {
     let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cli/reports/node").join(script);
     let mut node = Command::new(on_path("node"));
+    if script.ends_with("workflows.mjs") {
+        // Node.js 20 can hang at its exit while it still optimises the linter's WebAssembly.
+        node.args(["--single-threaded", "--liftoff-only"]);
+    }
     node.arg(&script).arg(reports).arg(expected.to_string()).env("NODE_PATH", packages());
     if script.ends_with("page.mjs") {
         node.arg(on_path("chromium"));

@@ -240,7 +240,7 @@ check("markup", "users' text stays text", async ({ page, open, shows, texts }) =
     assert.equal(await page.locator("img").count(), 0);
     await page.keyboard.press("j");
   }
-  await open("#<img src=x>");
+  await open("#id=<img src=x>");
   await shows("#notice", "img");
   assert.equal(await page.locator("img").count(), 0);
   assert.match(await page.title(), /^mutest: score/);
