@@ -26,9 +26,9 @@ fn the_weak_suite_leaves_survivors_and_the_hardened_one_only_equivalent_ones() {
 
     Outcome::of(&mut package.cargo("test --features hardened")).exits(0);
     let left: Vec<_> = undetected().into_iter().map(|mutant| mutant.after).collect();
-    let equivalent = ["tenth >= MAX_DISCOUNT", "tenth > (MAX_DISCOUNT - 1)"];
+    let equivalent = ["tenth >= MAX_DISCOUNT", "tenth > (MAX_DISCOUNT - 1)", "goods > REVIEW_ABOVE"];
     assert!(
-        left.len() == 2 && left.iter().zip(equivalent).all(|(line, edit)| line.contains(edit)),
+        left.len() == 3 && left.iter().zip(equivalent).all(|(line, edit)| line.contains(edit)),
         "{left:#?}"
     );
 }

@@ -28,6 +28,11 @@ fn shipping_is_free_from_the_threshold() {
 }
 
 #[test]
+fn shipping_goes_by_the_discounted_price() {
+    assert_eq!(place(&[Line { cents: 5_000, quantity: 1 }], 3).total, 4_999);
+}
+
+#[test]
 fn only_orders_above_the_limit_need_review() {
     let status = |cents| place(&[Line { cents, quantity: 1 }], 0).status;
     assert_eq!([100_000, 100_001].map(status), [Status::Confirmed, Status::NeedsReview]);
