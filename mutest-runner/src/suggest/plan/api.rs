@@ -2,7 +2,7 @@
 
 use super::{
     examples::Draft,
-    index::{Definition, Function, Index, Scope, nearest, type_name},
+    index::{Definition, Function, Index, MOST_FIELDS, Scope, fields, nearest, type_name},
 };
 use crate::{
     cargo::additions::Crate,
@@ -100,6 +100,10 @@ impl<'a> Api<'a> {
             snippets.extend(
                 getters.map(|getter| snippet(None, format!("{}{unwrap}.{getter}()", code::operand(&call)))),
             );
+            let fields = self.public_fields(&inner, &function.scope);
+            snippets.extend(
+                fields.map(|field| snippet(None, format!("{}{unwrap}.{field}", code::operand(&call)))),
+            );
         }
         if function.trait_name().as_deref() == Some("Display") {
             snippets.extend(
@@ -112,6 +116,8 @@ impl<'a> Api<'a> {
                     .take(MOST_GETTERS)
                     .map(|it| snippet(Some(&call), format!("{variable}.{it}()"))),
             );
+            let fields = self.public_fields(&type_name, &function.scope);
+            snippets.extend(fields.map(|field| snippet(Some(&call), format!("{variable}.{field}"))));
             snippets.push(snippet(Some(&call), variable));
         }
         snippets
@@ -164,6 +170,11 @@ impl<'a> Api<'a> {
             definition.zip(it.owner_name()).is_some_and(|(own, name)| self.is(&name, &it.scope, own))
         };
         self.public.iter().copied().filter(|it| it.signature.receiver().is_some()).filter(is_its)
+    }
+
+    fn public_fields(&self, type_name: &str, scope: &Scope) -> impl Iterator<Item = String> + use<'a> {
+        let all = self.definition(type_name, scope).into_iter().flat_map(|it| fields(&it.content));
+        all.filter(|(_, is_public)| *is_public).map(|(name, _)| name).take(MOST_FIELDS)
     }
 
     fn getters(&self, type_name: &str, scope: &Scope) -> impl Iterator<Item = &'a str> {

@@ -96,6 +96,18 @@ pub fn type_name(written: &Type) -> Option<String> {
     }
 }
 
+/// Of one value, how many fields are looked at one by one.
+pub const MOST_FIELDS: usize = 6;
+
+/// The name or number of each field of a struct, and whether it is public.
+pub fn fields(item: &Item) -> Vec<(String, bool)> {
+    let Item::Struct(item) = item else { return Vec::new() };
+    let describe = |(at, field): (usize, &syn::Field)| {
+        (field.ident.as_ref().map_or(at.to_string(), ToString::to_string), is_public(&field.vis))
+    };
+    item.fields.iter().enumerate().map(describe).collect()
+}
+
 /// The one of that name which is nearest to a scope.
 pub fn nearest<'a, T>(all: &'a [Definition<T>], name: &str, to: &Scope) -> Option<&'a Definition<T>> {
     all.iter().filter(|it| it.name == name).min_by_key(|it| it.scope.distance(to))

@@ -1,7 +1,7 @@
 //! Cuts a test into snippets: each value that it looks at, with only the statements that lead to it.
 
 use super::{
-    index::{Index, Scope, imported, nearest},
+    index::{Index, MOST_FIELDS, Scope, fields, imported, nearest},
     inline,
 };
 use crate::suggest::{
@@ -219,6 +219,15 @@ impl Slicer<'_> {
                 if ![&sides.left, &sides.right].iter().any(|side| matches!(***side, Expr::Lit(_))) && !assigns
                 {
                     self.emit(text);
+                }
+            }
+            Expr::Field(syn::ExprField { base, member: syn::Member::Named(name), .. }) => {
+                self.emit(text);
+                // A test that checks one field may overlook the others.
+                let structs = self.index.types.iter().map(|it| fields(&it.content));
+                let others = structs.filter(|all| all.iter().any(|(field, _)| name == field)).flatten();
+                for (field, _) in others.filter(|(field, _)| name != field).take(MOST_FIELDS) {
+                    self.emit(&format!("{}.{field}", code::of(base, source)));
                 }
             }
             _ => self.emit(text),

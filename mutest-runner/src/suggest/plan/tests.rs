@@ -31,6 +31,7 @@ fn a_test_is_cut_down_to_what_each_call_needs() {
     let helpers = r#"
         macro_rules! near { ($a:expr, $b:expr) => { assert!(($a - $b).abs() < 0.1) }; }
         #[cfg(test)] fn same(text: &str, expected: u8) { assert_eq!(parse(text).unwrap(), expected); }
+        struct Order { total: u8, status: Status }
         const ROWS: &[(&str, u8)] = &[("a", 1), ("b", 2)];"#;
     for (body, expected) in [
         ("let a = f(1); let b = g(2); assert!(!h(&a));", "let a = f(1); h(&a)"),
@@ -42,6 +43,7 @@ fn a_test_is_cut_down_to_what_each_call_needs() {
             "let x = f(1)?; let x = g(x); assert!(x.is_big());",
             "let x = f(1).unwrap(); let x = g(x); x.is_big()",
         ),
+        ("assert_eq!(place(1).total, 2);", "place(1).status"),
         ("near!(ratio(1, 2), 0.5);", "ratio(1, 2)"),
         (r#"same("7", 7);"#, r#"parse("7")"#),
         ("for &(text, n) in ROWS.iter() { assert_eq!(parse(text), n); }", r#"let text = "b"; parse(text)"#),
@@ -88,6 +90,7 @@ fn a_public_function_is_called_on_values_from_public_constructors() {
         ("count", "let mut bag = Bag::<i32>::new(); for item in [1] { bag.put(item); } bag.count()"),
         ("top", "let stack = Stack::<i32>::default(); stack.top()"),
         ("add", "Money(1) + 1u32"),
+        ("add", "(Money(1) + 1u32).0"),
         ("fmt", "Error::Empty"),
         ("join", r#"use crate::join; join(vec!["a"], Some('a'))"#),
     ] {

@@ -70,6 +70,9 @@ fn by_value(actual: &str, value: &Expr, of_type: &Type, source: &str) -> Option<
         ("Result", Expr::Call(call)) if text.starts_with("Ok(") => {
             by_value(&format!("{operand}.unwrap()"), call.args.first()?, inner.first()?, source)?
         }
+        ("Result", Expr::Call(call)) => {
+            by_value(&format!("{operand}.unwrap_err()"), call.args.first()?, inner.get(1)?, source)?
+        }
         ("Vec" | "[]", Expr::Array(items)) if items.elems.is_empty() => {
             format!("assert!({operand}.is_empty());")
         }
@@ -174,6 +177,7 @@ mod tests {
                 "core::result::Result<u8, shop::Error>",
                 r###"assert_eq!(format!("{:?}", f()), r#"Err(Bad("a"))"#);"###,
             ),
+            (r#"Err("a")"#, "core::result::Result<u8, &str>", r#"assert_eq!(f().unwrap_err(), "a");"#),
             ("[1]", "shop::Vec<u8>", r#"assert_eq!(format!("{:?}", f()), "[1]");"#),
         ] {
             assert_eq!(assertions("f()", View::Debug, observed, type_name)[0], expected);
