@@ -3,12 +3,13 @@
 
 import argparse
 import json
+import os
 from pathlib import Path
 
 from measure import build_mutest, measure_success, mutants_of, read_report, unpack
 
 CRATES = ["strsim@0.11.1", "shlex@2.0.1", "semver@1.0.28", "fixedbitset@0.5.9", "humantime@2.4.0", "bytesize@2.7.0"]
-HEADINGS = ["Crate", "Undetected before", "After", "Killed", "Tests added", "Search", "Whole command", "Verified"]
+HEADINGS = ["Crate", "Undetected before", "After", "Killed", "Tests added", "Tries", "Search", "CPU time", "Verified"]
 
 
 def undetected(report: dict) -> set[str]:
@@ -25,11 +26,17 @@ def verify(mutest: list[str], folder: Path, report: dict, ids: set[str], sample:
     return sample
 
 
+def processor_seconds() -> float:
+    return os.times().children_user + os.times().children_system
+
+
 def row(spec: str, run: list[str], flags: list[str], sample: int) -> list:
     folder, mutest = unpack(spec), run[:2]
     measure_success(run, folder)
     before = undetected(read_report(folder))
+    started = processor_seconds()
     search = measure_success([*mutest, "suggest", "--write", "--json", "--jobs", "2", *flags], folder)
+    seconds = processor_seconds() - started
     found = next(json.loads(line) for line in search.output.splitlines() if line.startswith('{"formatVersion"'))
     measure_success(run, folder)
     report = read_report(folder)
@@ -42,8 +49,9 @@ def row(spec: str, run: list[str], flags: list[str], sample: int) -> list:
         len(after),
         f"{len(before - after) / len(before):.0%}",
         len(found["tests"]),
+        f"{found['tries']:,}",
         f"{found['searchMilliseconds'] / 1000:.0f} s",
-        f"{search.seconds:.0f} s",
+        f"{seconds:.0f} s",
         verify(mutest, folder, report, before - after, sample),
     ]
 

@@ -23,12 +23,13 @@ export function showList(listed, position, linkTo, start = Math.max(position, 0)
 }
 
 function listLink(mutant, isSelected, href) {
-  const verdict = [mutant.label, mutant.status === "Survived" && mutant.diagnosis?.kind, mutant.suggestedTest && "has a test"];
+  const verdict = [mutant.label, mutant.status === "Survived" && mutant.diagnosis?.kind];
+  const suggested = mutant.suggestedTest && element("span", { title: "A test is suggested" }, "✎ ");
   return element(
     "a",
     { href, tabIndex: -1, ariaCurrent: isSelected },
     element("span", { className: `status ${mutant.status}` }, verdict.filter(Boolean).join(" · ")),
     element("span", { className: "place", title: placeOf(mutant) }, placeOf(mutant).split("/").at(-1)),
-    element("span", { className: "what" }, prose(mutant.description)),
+    element("span", { className: "what" }, suggested, prose(mutant.description)),
   );
 }
