@@ -97,34 +97,22 @@ impl Surroundings {
 
     pub(super) fn facts(&self, settings: &Settings) -> BTreeMap<String, Digest> {
         // A setting counts unless it is known only to choose mutants and tests, or to act on verdicts.
-        let Settings {
-            break_at,
-            out,
-            jobs,
-            operators,
-            exclude,
-            function,
-            exclude_function,
-            rebuild,
-            exclude_tests,
-            doctests,
-            incremental,
-            time,
-            ..
-        } = Settings::default();
+        let unset = Settings::default();
         let deciding = Settings {
-            break_at,
-            out,
-            jobs,
-            operators,
-            exclude,
-            function,
-            exclude_function,
-            rebuild,
-            exclude_tests,
-            doctests,
-            incremental,
-            time,
+            break_at: unset.break_at,
+            out: unset.out,
+            format: unset.format,
+            peer_patterns: unset.peer_patterns,
+            jobs: unset.jobs,
+            operators: unset.operators,
+            exclude: unset.exclude,
+            function: unset.function,
+            exclude_function: unset.exclude_function,
+            rebuild: unset.rebuild,
+            exclude_tests: unset.exclude_tests,
+            doctests: unset.doctests,
+            incremental: unset.incremental,
+            time: unset.time,
             ..settings.clone()
         };
         let described = format!("{deciding:?} {:?}", Access::why_unconfined(settings));
