@@ -17,9 +17,9 @@ use std::{
     time::Duration,
 };
 
-/// Measured on published crates, on two cores.
-const LEAST_TIME: Duration = Duration::from_millis(1200);
-const TIME_PER_MUTANT: Duration = Duration::from_millis(8);
+/// A rough fit to published crates of 300 to 1,200 mutants, on two cores.
+const LEAST_TIME: Duration = Duration::from_millis(700);
+const TIME_PER_MUTANT: Duration = Duration::from_millis(4);
 
 pub struct Optimised {
     cargo: Mutex<Command>,
