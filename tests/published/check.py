@@ -76,7 +76,8 @@ class Trial:
         out = self.package.with_name(self.package.name + ".command")
         doctests = [] if self.options.doctests else ["--no-doctests"]
         done = self.mutest("--shard", f"1/{shards}", "--out", out, *doctests)
-        if "no test to run" in done.stderr:
+        if done.returncode == 4 and doctests:
+            # It may have no other tests.
             done = self.mutest("--shard", f"1/{shards}", "--out", out)
         if done.returncode != 0:
             if self.run("cargo", "test").returncode != 0:
@@ -180,7 +181,7 @@ def main():
     parser.add_argument("--doctests", action="store_true", help="run them even where there are other tests")
     parser.add_argument("--jobs", type=int, default=1, help="how many crates to try at a time")
     parser.add_argument("--summary", action="store_true", help="only sum up the results so far")
-    options = parser.parse_args()
+    options = parser.parse_intermixed_args()
     (options.folder / "results").mkdir(parents=True, exist_ok=True)
     crates = options.crates or (HERE / "crates.txt").read_text().split()
     with ThreadPoolExecutor(options.jobs, "job") as pool:

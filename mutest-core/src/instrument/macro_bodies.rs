@@ -15,6 +15,8 @@ use syn::Item;
 const REASON: &str = "it is in the body of a macro";
 /// Keeps a rule's function apart from one that has the macro's name.
 const PREFIX: &str = "__macro_";
+/// Takes the place of a metavariable's `$`.
+const STAND_IN: &str = "__";
 
 pub fn withhold(source: &Source, file: &syn::File, options: &Options, catalog: &mut Catalog) {
     let items = as_functions(&file.items, options);
@@ -31,10 +33,12 @@ pub fn withhold(source: &Source, file: &syn::File, options: &Options, catalog: &
         }
         let (name, inside) = name.split_at(name.find(['#', ':']).unwrap_or(name.len()));
         mutant.function = format!("{outside}{name}!{inside}");
-        let condition = &found.conditions[mutant.switching.condition];
+        // A `cfg` that the macro's caller fills in cannot be put to the compiler.
+        let written = &*found.conditions[mutant.switching.condition];
+        let condition = if written.contains(STAND_IN) { "all()" } else { written };
         mutant.switching.condition =
             catalog.conditions.iter().position(|it| it == condition).unwrap_or_else(|| {
-                catalog.conditions.push(condition.clone());
+                catalog.conditions.push(condition.into());
                 catalog.conditions.len() - 1
             });
         catalog.withheld.push(WithheldMutant { mutant, reason: REASON.into(), rule: None });
@@ -101,7 +105,8 @@ fn expanded(body: TokenStream, kinds: &HashMap<String, String>) -> TokenStream {
             (Some(name), dollar) => {
                 let span = dollar.span().join(name.span()).unwrap_or(name.span());
                 let word =
-                    Ident::new(&format!("__{}", name.to_string().trim_start_matches("r#")), span).into();
+                    Ident::new(&format!("{STAND_IN}{}", name.to_string().trim_start_matches("r#")), span)
+                        .into();
                 let stand_in: Vec<TokenTree> = match kinds.get(&name.to_string()).map(String::as_str) {
                     Some("vis" | "item") => Vec::new(),
                     Some("block") => vec![Group::new(Delimiter::Brace, TokenStream::new()).into()],

@@ -41,3 +41,11 @@ fn a_macro_has_its_modules_name_and_attributes() {
     assert_eq!(with("cfg(unix)")[0].function, "a::m!");
     assert_ne!(with("cfg(unix)")[0].switching.condition, 0);
 }
+
+#[test]
+fn a_cfg_with_a_metavariable_is_no_condition() {
+    let source = "macro_rules! m { ($w:literal) => { #[cfg(width = $w)] fn f(n: u8) -> u8 { n + 1 } } }";
+    let catalog = instrument_with(source, |options| options.list_withheld = true).unwrap().catalog;
+    assert!(!catalog.withheld.is_empty());
+    assert_eq!(catalog.conditions, ["all()"]);
+}
