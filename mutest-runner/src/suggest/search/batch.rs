@@ -145,7 +145,10 @@ impl Runner<'_> {
                 (Ending::Stopped, ..) | (.., None) => break,
                 (_, Some(mutant), Some(attempt)) => {
                     attempt.first_target = mutant + 1;
-                    present.kills.extend((ending != Ending::Void).then_some(mutant));
+                    // With a huge number, a loop may only be long, and a plain build would finish it.
+                    let is_sure =
+                        ending != Ending::Void && !jobs[done.len()].input.iter().any(Value::is_huge);
+                    present.kills.extend(is_sure.then_some(mutant));
                     finds[mutant as usize] += 1;
                     crashes[mutant as usize] +=
                         u32::from(ending != Ending::OutOfSteps && aim != Aim::FirstToKillAll);
