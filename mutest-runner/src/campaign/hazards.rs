@@ -66,7 +66,7 @@ pub fn hazardous(catalogs: &[Catalog]) -> HashSet<Id> {
     hazards
 }
 
-#[cfg(all(test, feature = "cli"))]
+#[cfg(test)]
 mod tests {
     use super::*;
     use mutest_core::instrument::{Facts, Options, instrument};

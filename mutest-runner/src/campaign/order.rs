@@ -36,7 +36,7 @@ fn spread(indices: &mut Vec<usize>, mutants: &[&Mutant], seed: u64) {
     indices.extend(by_turn.into_iter().map(|(_, index)| index));
 }
 
-#[cfg(all(test, feature = "cli"))]
+#[cfg(test)]
 mod tests {
     use super::*;
     use mutest_core::instrument::{Facts, Options, instrument};

@@ -29,8 +29,8 @@ fn a_run_shows_its_survivors_in_every_report() {
         |statuses: &[&str]| mutants.iter().filter(|mutant| statuses.contains(&&*mutant.status)).count();
     let (detected, undetected) = (with(&["Killed", "Timeout"]), with(&["Survived", "NoCoverage"]));
     let score = format!("{:.1}%", 100.0 * detected as f64 / (detected + undetected) as f64);
-    for shown in [run, project.mutest(&["results"]).exits(0)] {
-        shown.says(&survivor).says("mutants in refund").says(&format!("Score {score}")).never_says("\x1b");
+    for shown in [run.says(&boundary.id), project.mutest(&["results"]).exits(0).says(&survivor)] {
+        shown.says("mutants in refund").says(&format!("Score {score}")).never_says("\x1b");
     }
     project.mutest(&["show", &boundary.id[..7]]).exits(0).says(message).says("loyal_customer_saves_a_tenth");
 
