@@ -18,8 +18,8 @@ use std::{
 };
 
 /// A rough fit to published crates of 300 to 1,200 mutants, on two cores.
-const LEAST_TIME: Duration = Duration::from_millis(700);
-const TIME_PER_MUTANT: Duration = Duration::from_millis(4);
+const LEAST_TIME: Duration = Duration::from_millis(1200);
+const TIME_PER_MUTANT: Duration = Duration::from_millis(8);
 
 pub struct Optimised {
     cargo: Mutex<Command>,
