@@ -10,7 +10,7 @@ from measure import CARGO_TEST, REPOSITORY, WORK, build_mutest, measure_success,
 VALUES = "Vec::from_iter((0..10_000).map(|index| index * 7_919 % 1_000))"
 TEXT = '["12*(345-67)+8*9*(10+11)-2026"; 400].join("+")'
 # Each with its input, and the function that holds its hottest comparison.
-WORKLOADS = {"tight_loop": (VALUES, "tight_loop"), "parser": (TEXT, "Parser::operand"), "small_calls": (VALUES, "capped")}
+WORKLOADS = {"tight_loop": (VALUES, "tight_loop"), "parser": (TEXT, "operand"), "small_calls": (VALUES, "capped")}
 # Nothing is asserted, so that each mutant's run goes to the end.
 TEST = """
 pub fn before_{name}(number: u8) -> bool {{ number > 5 }}
@@ -41,7 +41,7 @@ def main() -> None:
     for name, (_, hottest) in WORKLOADS.items():
         output = measure_success([*CARGO_TEST, "--lib", f"runs_{name}"], folder).output
         plain = float(re.search(r"finished in ([\d.]+)s", output)[1])
-        is_boundary = lambda mutant, function: mutant["function"] == function and "`>` with `>=`" in mutant["description"]
+        is_boundary = lambda mutant, function: mutant["function"].rsplit("::")[-1] == function and "`>` with `>=`" in mutant["description"]
         times = [next(it["duration"] for it in mutants if is_boundary(it, function)) / 1000 for function in [f"before_{name}", hottest]]
         print(f"| {name} | {plain:.2f} s | " + " | ".join(f"{time / plain:.1f}×" for time in times) + " |")
 
