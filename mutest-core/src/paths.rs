@@ -27,11 +27,11 @@ pub fn relative(path: &Path, folder: &Path) -> String {
 
 /// Windows spells one path in many ways. Between two drives there is no way, so the path stays whole.
 fn relative_on_windows(path: &str, folder: &str) -> String {
-    let plain = |path: &str| {
+    let comparable = |path: &str| {
         let path = path.replace('\\', "/").replacen("//?/UNC/", "//", 1).replacen("//?/", "", 1);
         path.trim_end_matches('/').to_owned()
     };
-    let (path, folder) = (plain(path), plain(folder));
+    let (path, folder) = (comparable(path), comparable(folder));
     let [names, from] = [&path, &folder].map(|it| Vec::from_iter(it.split('/').filter(|_| !it.is_empty())));
     let shared =
         names.iter().zip(&from).take_while(|(one, other)| one.to_lowercase() == other.to_lowercase());

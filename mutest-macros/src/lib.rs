@@ -39,7 +39,7 @@ pub fn skip(arguments: TokenStream, item: TokenStream) -> TokenStream {
 
 /// Registers a test with the harness. `#[ignore]` and `#[should_panic]` work as usual.
 ///
-/// After `#[macro_use] extern crate mutest;` every plain `#[test]` in the crate means this.
+/// After `#[macro_use] extern crate mutest;` every bare `#[test]` in the crate means this.
 #[proc_macro_attribute]
 pub fn test(arguments: TokenStream, item: TokenStream) -> TokenStream {
     harness::test(arguments.into(), item.into()).into()

@@ -99,6 +99,13 @@ fn serial_tests_run_alone() {
 }
 
 #[test]
+fn tests_register_beside_a_prelude_that_is_imported_by_hand() {
+    let tests = "mod a { use std::prelude::v1::*; #[test] fn boxes() { assert_eq!(*Box::new(1), 1) } }
+        mod b { use core::{prelude::rust_2021::*}; #[test] #[should_panic] fn panics() { panic!() } }";
+    Package::library("preludes", tests).test("--skip mutants").exits(0).says("2 passed");
+}
+
+#[test]
 fn a_test_that_would_be_lost_is_an_error_with_its_remedy() {
     let package =
         Package::library("strays", "mod a { mod b; }\n#[cfg(any())] #[std::prelude::v1::test] fn off() {}");

@@ -34,9 +34,9 @@ pub struct Options<'a> {
     /// Whether to fill [`Catalog::withheld`], which is slow for large constant tables.
     pub list_withheld: bool,
     pub edition_2015: bool,
-    /// Emit each body twice where that is possible, to be chosen on entry, and silence lints.
-    /// Only a macro can keep the lines of both copies.
-    pub plain_copy: bool,
+    /// The code is for a build that also runs ordinary tests, so lints are silenced and a plain body counts no
+    /// turns. Only a macro can keep the lines of both bodies.
+    pub in_macro: bool,
     /// Whether the declaration of this file's module says to skip it.
     pub skipped: bool,
     /// If given, a `const fn` whose name is not here loses its `const` and is mutated.
@@ -58,7 +58,7 @@ impl<'a> Options<'a> {
             allowed_noise: &[],
             list_withheld: false,
             edition_2015: false,
-            plain_copy: false,
+            in_macro: false,
             skipped: false,
             keep_const: None,
             capitals: None,

@@ -19,6 +19,8 @@ pub struct Outline {
     pub shadows_test: bool,
     /// It has `use mutest::test`.
     pub imports_test: bool,
+    /// `std` or `core`, if it imports from that crate's prelude, which has a `test` of its own.
+    pub preludes: BTreeSet<&'static str>,
 }
 
 /// A `mod name;`.
@@ -160,7 +162,11 @@ impl Scan<'_> {
 
     fn import(&mut self, rest: &[TokenTree], attributes: &Attributes) {
         let item = rest.split(|tree| is(tree, ";")).next().unwrap_or_default();
-        if !item.iter().take(4).any(|tree| is(tree, "mutest")) {
+        let place_of = |root: &str| item.iter().take(4).position(|tree| is(tree, root));
+        let has_prelude =
+            |root: &&str| place_of(root).is_some_and(|at| goes_through(&item[at + 1..], "prelude"));
+        self.found.preludes.extend(["core", "std"].into_iter().filter(has_prelude));
+        if place_of("mutest").is_none() {
             return;
         }
         self.found.shadows_test |= attributes.names.iter().any(|name| name == "macro_use");
@@ -168,6 +174,17 @@ impl Scan<'_> {
             TokenTree::Group(list) => list.stream().into_iter().any(|tree| is(&tree, "test")),
             name => is(name, "test"),
         });
+    }
+}
+
+/// Whether one of these paths of a `use` starts with the module: `prelude::v1` does, and `io::prelude` does not.
+fn goes_through(paths: &[TokenTree], module: &str) -> bool {
+    match paths.iter().find(|tree| !is(tree, ":")) {
+        Some(TokenTree::Group(list)) => {
+            let list = Vec::from_iter(list.stream());
+            list.split(|tree| is(tree, ",")).any(|path| goes_through(path, module))
+        }
+        first => first.is_some_and(|first| is(first, module)),
     }
 }
 

@@ -6,3 +6,9 @@
 pub fn apart<R>(body: impl FnOnce() -> R) -> R {
     body()
 }
+
+/// The same where the instrumented body must be fast too.
+#[inline(never)]
+pub fn beside<R>(body: impl FnOnce() -> R) -> R {
+    body()
+}

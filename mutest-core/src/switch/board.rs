@@ -18,27 +18,55 @@ impl Word {
         Self(AtomicU64::new(value))
     }
 
-    /// Every call of every function reads one, and unoptimised an atomic load costs several calls.
-    #[cfg(all(any(debug_assertions, mutest_command), target_arch = "x86_64"))]
     #[inline(always)]
     pub fn get(&self) -> u64 {
-        let value;
-        // SAFETY: this is the instruction that a relaxed load of an aligned word compiles to.
-        unsafe {
-            std::arch::asm!("mov {}, [{}]", lateout(reg) value, in(reg) self, options(nostack, readonly, preserves_flags))
-        };
-        value
-    }
-
-    #[cfg(not(all(any(debug_assertions, mutest_command), target_arch = "x86_64")))]
-    #[inline(always)]
-    pub fn get(&self) -> u64 {
-        self.0.load(Relaxed)
+        access::load(&self.0)
     }
 
     #[inline(always)]
     pub fn set(&self, value: u64) {
-        self.0.store(value, Relaxed);
+        access::store(&self.0, value);
+    }
+}
+
+/// The instructions that relaxed accesses compile to. Every call of every function reads a word, and as
+/// an atomic that costs several calls unoptimised, and keeps the optimiser from all other memory.
+#[cfg(all(any(debug_assertions, mutest_command), target_arch = "x86_64"))]
+#[allow(clippy::pointers_in_nomem_asm_block, reason = "no Rust code touches a word")]
+mod access {
+    use std::{arch::asm, sync::atomic::AtomicU64};
+
+    #[inline(always)]
+    pub fn load(word: &AtomicU64) -> u64 {
+        let value;
+        // SAFETY: the word is aligned, and only these two blocks reach it. They keep their order.
+        unsafe {
+            asm!("mov {}, [{}]", lateout(reg) value, in(reg) word, options(nostack, nomem, preserves_flags))
+        };
+        value
+    }
+
+    #[inline(always)]
+    pub fn store(word: &AtomicU64, value: u64) {
+        // SAFETY: as in `load`.
+        unsafe {
+            asm!("mov [{}], {}", in(reg) word, in(reg) value, options(nostack, nomem, preserves_flags))
+        };
+    }
+}
+
+#[cfg(not(all(any(debug_assertions, mutest_command), target_arch = "x86_64")))]
+mod access {
+    use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+    #[inline(always)]
+    pub fn load(word: &AtomicU64) -> u64 {
+        word.load(Relaxed)
+    }
+
+    #[inline(always)]
+    pub fn store(word: &AtomicU64, value: u64) {
+        word.store(value, Relaxed);
     }
 }
 
@@ -61,17 +89,20 @@ pub struct Header {
     /// Set when the switch panics on behalf of a mutated operator, as the operator itself would have.
     pub raised_panic: Word,
     /// Whether a function with two bodies takes the instrumented one even if the mutant is elsewhere.
-    pub counts_every_loop: Word,
+    pub wakes_all: Word,
     pub logs_calls: Word,
     /// Zero until a thread has claimed the log, and then one more than its length.
     log_end: AtomicUsize,
     ending: Word,
     capacity: Word,
     used: AtomicUsize,
+    /// Functions that a trace has no more to learn from. Two that share a place cost only speed.
+    asleep: [Word; ASLEEP_PLACES],
     /// By [`Entry`]: whether a function has been entered. Reused verdicts rest on this being complete.
     entered: [AtomicU8; ENTRIES],
 }
 
+const ASLEEP_PLACES: usize = 256;
 const ENTRIES: usize = 1 << u16::BITS;
 
 /// Stands for a function, and by chance for another too.
@@ -83,6 +114,20 @@ pub const fn entry_of(key: u64) -> Entry {
 }
 
 impl Header {
+    /// Lets a traced function, as [`super::function_of`] names it, take its plain body.
+    pub fn put_to_sleep(&self, function: u64) {
+        self.asleep[function as usize % ASLEEP_PLACES].set(!function);
+    }
+
+    #[inline(always)]
+    pub(super) fn is_asleep(&self, function: u64) -> bool {
+        self.asleep[function as usize % ASLEEP_PLACES].get() == !function
+    }
+
+    pub fn end_all_sleep(&self) {
+        self.asleep.iter().for_each(|place| place.set(0));
+    }
+
     #[inline(always)]
     pub fn mark_entered(&self, key: u64) {
         // SAFETY: the index is in bounds, and all who write store the same byte. Unoptimised, an atomic
@@ -218,9 +263,17 @@ impl<'a> Board<'a> {
             .find(|&end| end as u64 == code)
     }
 
+    /// The sites that the running test has reached so far, each with whether it has recorded enough.
+    pub fn sites_reached(self) -> impl Iterator<Item = (u64, bool)> {
+        self.used(self.header.used.load(Relaxed)).map(|slot| (slot.key.load(Relaxed), slot.is_full()))
+    }
+
+    fn used(self, count: usize) -> impl Iterator<Item = &'a Slot> {
+        self.used_slots.iter().take(count).filter_map(|index| self.slots.get(index.load(Relaxed) as usize))
+    }
+
     /// Empties the table. Call it only between test runs.
     pub fn take_records(self) -> Vec<(u64, Record)> {
-        let used = self.used_slots.iter().take(self.header.used.swap(0, Relaxed));
-        used.filter_map(|index| self.slots.get(index.load(Relaxed) as usize)).map(Slot::take).collect()
+        self.used(self.header.used.swap(0, Relaxed)).map(Slot::take).collect()
     }
 }

@@ -37,7 +37,7 @@ use unix as system;
 #[cfg(windows)]
 use windows as system;
 
-pub use apart::apart;
+pub use apart::{apart, beside};
 pub use branches::*;
 pub use call_log::call;
 pub use choices::*;
@@ -47,5 +47,5 @@ pub use key::{function_of, site_key};
 pub use methods::*;
 pub use operators::*;
 pub use replaced::Replaced;
-pub use state::{BOARD_VARIABLE, awake, hot, reload, select, step};
+pub use state::{BOARD_VARIABLE, awake, hot, reload, select, step, wakes};
 pub use values::*;

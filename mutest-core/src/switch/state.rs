@@ -25,28 +25,34 @@ static FULL_SITE: Word = Word::new(0);
 static COLD_SITES: [Word; COLD_PLACES] = [const { Word::new(0) }; COLD_PLACES];
 const COLD_PLACES: usize = 1 << 14;
 
-/// Whether a function with two bodies must take the instrumented one.
+/// The one function that needs its instrumented body, or `EVERY_FUNCTION`.
+static WAKING: Word = Word::new(EVERY_FUNCTION);
+const EVERY_FUNCTION: u64 = u64::MAX;
+
+/// [`wakes`] for a build that also runs ordinary tests, where it costs one comparison.
 #[inline(always)]
 pub fn awake(key: u64) -> bool {
-    SITE.get() != 0 && is_needed(key)
+    SITE.get() != 0 && wakes_out_of_line(key)
 }
 
-/// While a mutant is on in another function, this one only counts as a step.
 #[cold]
 #[inline(never)]
-fn is_needed(key: u64) -> bool {
-    let (site, header) = (SITE.get(), BOARD.get() as *const Header);
-    if site == TRACING || function_of(site) == function_of(key) {
+fn wakes_out_of_line(key: u64) -> bool {
+    wakes(key)
+}
+
+/// Whether a function with two bodies must take the instrumented one. If not, this counts its call.
+#[inline]
+pub fn wakes(key: u64) -> bool {
+    let (waking, function) = (WAKING.get(), function_of(key));
+    if waking == function {
         return true;
-    } else if header as usize == 0 {
-        return false;
     }
-    // SAFETY: the board is never unmapped.
-    let header = unsafe { &*header };
-    if header.counts_every_loop.get() != 0 || header.logs_calls.get() != 0 {
+    let Some(header) = header() else { return waking == EVERY_FUNCTION };
+    if waking == EVERY_FUNCTION && !header.is_asleep(function) {
         return true;
     }
-    step_into(key);
+    header.count_call(key);
     false
 }
 
@@ -102,6 +108,12 @@ fn traces_or_cools(key: u64) -> bool {
 fn switch_to(site: u64, variant: u64) {
     VARIANT.set(variant);
     SITE.set(site);
+    let is_watched = |board: Board| board.header.wakes_all.get() != 0 || LOGGING.get() != 0;
+    WAKING.set(if site == TRACING || board().is_some_and(is_watched) {
+        EVERY_FUNCTION
+    } else {
+        function_of(site)
+    });
     fence(SeqCst);
     match site {
         TRACING => COLD_SITES.iter().filter(|place| place.get() != 0).for_each(|place| place.set(0)),
@@ -109,29 +121,34 @@ fn switch_to(site: u64, variant: u64) {
     }
 }
 
-/// Counts a call or a turn of a loop.
+/// Counts a turn of a loop.
 #[inline]
 pub fn step() {
-    let header = BOARD.get() as *const Header;
-    if header as usize != 0 {
-        // SAFETY: the board is never unmapped.
-        unsafe { &*header }.count_step();
-    }
-}
-
-/// Counts a call, and notes that its function has run.
-#[inline(always)]
-pub(super) fn step_into(key: u64) {
-    let header = BOARD.get() as *const Header;
-    if header as usize != 0 {
-        // SAFETY: the board is never unmapped.
-        let header = unsafe { &*header };
-        header.mark_entered(key);
+    if let Some(header) = header() {
         header.count_step();
     }
 }
 
+#[inline(always)]
+pub(super) fn step_into(key: u64) {
+    if let Some(header) = header() {
+        header.count_call(key);
+    }
+}
+
+#[inline(always)]
+fn header() -> Option<&'static Header> {
+    // SAFETY: it is null or starts a board, which is never unmapped. Unoptimised, `as_ref` would be a call.
+    unsafe { std::mem::transmute::<*const Header, Option<&Header>>(BOARD.get() as *const Header) }
+}
+
 impl Header {
+    #[inline(always)]
+    fn count_call(&self, key: u64) {
+        self.mark_entered(key);
+        self.count_step();
+    }
+
     #[inline(always)]
     fn count_step(&self) {
         let steps = self.steps.get().wrapping_add(1);

@@ -4,7 +4,7 @@ use crate::{check, instrument_with, tells_apart};
 use mutest_core::mutant::Operator::Body;
 
 fn emits(source: &str, call: &str) -> bool {
-    instrument_with(source, |options| options.plain_copy = true).unwrap().text().contains(call)
+    instrument_with(source, |options| options.in_macro = true).unwrap().text().contains(call)
 }
 
 #[test]
@@ -19,6 +19,20 @@ fn a_body_is_emitted_twice_unless_that_would_declare_something_twice() {
             "fn f() -> impl Fn() { || g() }",
         ],
     );
+}
+
+#[test]
+fn the_command_also_repeats_constants_and_imports_and_counts_turns_in_both_bodies() {
+    let text = |source: &str| instrument_with(source, |_| {}).unwrap().text();
+    tells_apart(
+        |source| text(source).contains("::wakes("),
+        &["fn f() { g() }", "fn f() { const A: u8 = B; use c::D; g() }"],
+        &["fn f() { static A: u8 = B; g() }", "fn f() { const _: () = { impl T for S {} }; g() }"],
+    );
+    let looping =
+        "fn f() { /// Doc.\nconst A: u8 = { while b() {} C }; loop { for _ in [D; { loop {} }] {} } }";
+    assert_eq!(text(looping).matches("::step()").count(), 4);
+    syn::parse_file(&text(looping)).unwrap();
 }
 
 #[test]

@@ -46,9 +46,9 @@ impl Workbench {
     #[track_caller]
     fn try_both_forms(&self, name: &str, edition: &str, file: &str) {
         let source = fs::read_to_string(in_package(file)).unwrap();
-        for plain_copy in [false, true] {
+        for in_macro in [false, true] {
             let instrumented = instrument_with(&source, |options| {
-                (options.plain_copy, options.edition_2015) = (plain_copy, edition == "2015");
+                (options.in_macro, options.edition_2015) = (in_macro, edition == "2015");
             });
             self.build_and_run(name, edition, &instrumented.unwrap().text());
         }

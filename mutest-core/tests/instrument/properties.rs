@@ -60,7 +60,7 @@ fn every_edit_parses_and_every_line_keeps_its_number() {
         let body = expand(&mut random, &STATEMENTS, (seed % 3) as u8);
         let source = format!("const N: u8 = 1;\nfn f(a: i8) -> u8 {{\n{body}\nlet last;\na }}\n");
         let instrumented =
-            instrument_with(&source, |options| options.plain_copy = seed % 2 == 0).expect(&source);
+            instrument_with(&source, |options| options.in_macro = seed % 2 == 0).expect(&source);
         let text = instrumented.text();
         syn::parse_file(&text).expect(&text);
         let line_of_last =

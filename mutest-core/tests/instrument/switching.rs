@@ -63,8 +63,8 @@ pub fn check_switching(functions: &[&str], families: &[Operator]) {
     let mut program = MAIN.to_owned();
     for function in functions {
         let source = format!("pub fn f(a: i32, b: i32) {function}");
-        let [once, twice] = [false, true]
-            .map(|plain| instrument_with(&source, |options| options.plain_copy = plain).unwrap());
+        let [once, twice] =
+            [false, true].map(|plain| instrument_with(&source, |options| options.in_macro = plain).unwrap());
         assert_eq!(once.catalog.mutants, twice.catalog.mutants);
         program += &format!("{{ mod once {{ {} }} mod twice {{ {} }}\n", once.text(), twice.text());
         let mutants = once.catalog.mutants.iter().filter(|it| families.contains(&it.operator));

@@ -59,7 +59,7 @@ fn expand(random: &mut Rng, letter: char, depth: u8) -> String {
 fn subject(random: &mut Rng, index: usize) -> (String, String) {
     let body = expand(random, 'R', 3 + (index % 2) as u8);
     let source = format!("{ITEMS}\npub fn f({PARAMETERS}) -> Option<i32> {{ {body} }}\n");
-    let instrumented = instrument_with(&source, |options| options.plain_copy = index % 4 < 2).unwrap();
+    let instrumented = instrument_with(&source, |options| options.in_macro = index % 4 < 2).unwrap();
     let mut code = format!("pub mod plain {{ {source} }} pub mod switched {{ {} }}", instrumented.text());
     let mut mutants = Vec::from_iter(
         instrumented.catalog.mutants.iter().filter(|it| it.function == "f" && !it.switching.probed),

@@ -1,7 +1,8 @@
 //! Tests that end up with the compiler's own `#[test]`, which `harness = false` removes without a word.
 //!
 //! tokio, test-case and others emit `#[::core::prelude::v1::test]`. For them the compilation restarts
-//! with a `core` that is the real one but for that attribute. Any other such test is an error.
+//! with a `core` that is the real one but for that attribute. It does the same for a prelude that is
+//! imported by hand, which would make `#[test]` ambiguous. Any other such test is an error.
 
 use crate::{compiler::Compiler, survey};
 use mutest_core::{
@@ -10,18 +11,21 @@ use mutest_core::{
 };
 use proc_macro2::TokenStream;
 use quote::quote;
-use std::{convert::Infallible, ffi::OsString, fs, io};
+use std::{collections::BTreeSet, convert::Infallible, ffi::OsString, fs, io};
 
 /// Returns an error for each test that would be lost.
 pub fn catch(compiler: &Compiler) -> TokenStream {
     let modules = survey::modules(compiler);
     let tests = modules.iter().flat_map(|module| module.outline.tests.iter().map(move |test| (module, test)));
     let strays = tests.filter(|(_, test)| !test.attributes.names.iter().any(|name| name == "mutest::test"));
-    let has_shim = compiler.values("--extern").any(|library| library.starts_with("core="));
-    let wants_shim = modules.iter().flat_map(|it| &it.outline.macros).any(|name| may_generate_tests(name))
-        || strays.clone().any(|(_, test)| test.is_async);
-    let failure = (wants_shim && !has_shim).then(|| restart_with_shim(compiler).unwrap_err());
     let shadows_test = modules.iter().any(|module| module.outline.shadows_test);
+    let generates_tests =
+        modules.iter().flat_map(|it| &it.outline.macros).any(|name| may_generate_tests(name))
+            || strays.clone().any(|(_, test)| test.is_async);
+    let imported = modules.iter().flat_map(|it| &it.outline.preludes).copied().filter(|_| shadows_test);
+    let mut shims: BTreeSet<_> = imported.chain(generates_tests.then_some("core")).collect();
+    shims.retain(|&name| !compiler.values("--extern").any(|it| it.split('=').next() == Some(name)));
+    let failure = (!shims.is_empty()).then(|| restart_with_shims(compiler, &shims).unwrap_err());
     let error = |(module, test): (&Module, &TestFunction)| {
         let remedy = remedy(test, shadows_test || module.outline.imports_test, failure.as_ref())?;
         let (name, line) = (test.path.rsplit("::").next()?, test.location.start.line);
@@ -63,13 +67,20 @@ fn may_generate_tests(path: &str) -> bool {
     (name.contains("test") || name == "quickcheck") && !known.contains(&path)
 }
 
-fn restart_with_shim(compiler: &Compiler) -> io::Result<Infallible> {
-    let folder = compiler.scratch("core");
-    let (source, library) = (folder.join("shim.rs"), folder.join("libmutest_shim.rlib"));
+fn restart_with_shims(compiler: &Compiler, crates: &BTreeSet<&str>) -> io::Result<Infallible> {
+    let arguments = crates.iter().map(|name| build_shim(compiler, name)).collect::<io::Result<Vec<_>>>()?;
+    Err(compiler.restart_with(arguments))
+}
+
+/// Gives the argument that puts it in the place of the crate `name`.
+fn build_shim(compiler: &Compiler, name: &str) -> io::Result<OsString> {
+    let folder = compiler.scratch(name);
+    let (source, library) = (folder.join("shim.rs"), folder.join(format!("libmutest_{name}.rlib")));
     fs::create_dir_all(&folder)?;
-    fs::write(&source, shim())?;
+    fs::write(&source, shim(name))?;
     let mut build = compiler.command();
-    build.args(["--crate-name=mutest_shim", "--crate-type=rlib", "--edition=2021", "--cap-lints=allow"]);
+    build.arg(format!("--crate-name=mutest_{name}"));
+    build.args(["--crate-type=rlib", "--edition=2021", "--cap-lints=allow"]);
     for option in ["-L", "--target", "--sysroot"] {
         build.args(compiler.values(option).flat_map(|value| [option, value]));
     }
@@ -79,14 +90,14 @@ fn restart_with_shim(compiler: &Compiler) -> io::Result<Infallible> {
     if !output.status.success() {
         return Err(io::Error::other(String::from_utf8_lossy(&output.stderr)));
     }
-    let mut argument = OsString::from("--extern=core=");
+    let mut argument = OsString::from(format!("--extern={name}="));
     argument.push(library);
-    Err(compiler.restart_with([argument]))
+    Ok(argument)
 }
 
-fn shim() -> String {
+fn shim(of: &str) -> String {
     let preludes = ["v1", "rust_2015", "rust_2018", "rust_2021", "rust_2024"].map(|name| {
-        format!("pub mod {name} {{ pub use ::core::prelude::{name}::*; pub use ::mutest::test; }}")
+        format!("pub mod {name} {{ pub use ::{of}::prelude::{name}::*; pub use ::mutest::test; }}")
     });
-    format!("pub use ::core::*;\npub mod prelude {{\n{}\n}}\n", preludes.join("\n"))
+    format!("pub use ::{of}::*;\npub mod prelude {{\n{}\n}}\n", preludes.join("\n"))
 }

@@ -63,7 +63,7 @@ impl Source {
             skip_calls: &package.skip_calls,
             allowed_noise: &package.allow_noise,
             edition_2015: compiler.values("--edition").last().is_none_or(|edition| edition == "2015"),
-            plain_copy: true,
+            in_macro: true,
             skipped,
             ..Options::new(&file, "::mutest::__private::switch", &package.facts)
         };

@@ -66,6 +66,7 @@ fn further_needs(needs: Needs, run: &Run, access: &Access) -> Option<Needs> {
     let further = Needs {
         rights: if wants_temporary { Rights::SystemTemporary } else { needs.rights },
         many_threads: needs.many_threads || failure::is_out_of_threads(&run.output),
+        ..needs
     };
     (further != needs).then_some(further)
 }

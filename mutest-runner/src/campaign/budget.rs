@@ -48,12 +48,22 @@ pub struct Budget {
     /// How long it may go without a step.
     pub stall: Duration,
     pub total: Duration,
-    /// Whether loops count their turns even in the functions that the harness would run as plain code.
-    pub counts_every_loop: bool,
+    pub bodies: Bodies,
     /// Up to this many steps, a test that keeps up a brisk pace is not stopped by `total`.
     assured_steps: u64,
     /// A run that is past both has run away. Its steps show that, however busy the machine is.
     runaway: Option<Cost>,
+}
+
+/// Which functions take their instrumented body.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Bodies {
+    /// The mutant's, or all in a trace.
+    Needed,
+    /// In a trace, each until its sites have recorded enough.
+    UntilFull,
+    /// Only these count the turns of loops in the harness, and keep their line numbers in the command.
+    All,
 }
 
 impl Budget {
@@ -62,7 +72,7 @@ impl Budget {
         stall: Duration::MAX,
         total: Duration::from_secs(900),
         assured_steps: 0,
-        counts_every_loop: false,
+        bodies: Bodies::Needed,
         runaway: None,
     };
 
@@ -73,9 +83,10 @@ impl Budget {
             None => Self {
                 steps,
                 stall: cost.time * 5 + Duration::from_millis(500),
-                total: cost.time * 10 + Duration::from_secs(5),
+                // An optimised trace runs mostly plain bodies, and a mutant may be at its hottest site.
+                total: cost.time.max(cost.computing_time()) * 10 + Duration::from_secs(5),
                 assured_steps: LEAST_STEPS,
-                counts_every_loop: false,
+                bodies: Bodies::Needed,
                 runaway: Some(Cost {
                     steps: LEAST_STEPS.max(cost.steps.saturating_mul(10)),
                     time: cost.time * 5 + Duration::from_secs(2),
@@ -86,6 +97,10 @@ impl Budget {
 
     pub fn with_steps(self, steps: u64) -> Self {
         Self { steps, ..self }
+    }
+
+    pub fn with_bodies(self, bodies: Bodies) -> Self {
+        Self { bodies, ..self }
     }
 
     pub fn is_out_of_time(&self, spent: Cost, stalled: Duration) -> bool {
@@ -101,9 +116,9 @@ impl Budget {
     /// For the second try that confirms what a clock found, as the machine may have been busy.
     pub fn relaxed(self, settings: &Settings) -> Self {
         if settings.timeout.is_some() {
-            Self { counts_every_loop: true, ..self }
+            Self { bodies: Bodies::All, ..self }
         } else {
-            Self { stall: self.stall * 4, total: self.total * 2, counts_every_loop: true, ..self }
+            Self { stall: self.stall * 4, total: self.total * 2, bodies: Bodies::All, ..self }
         }
     }
 }

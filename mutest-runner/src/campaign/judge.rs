@@ -106,20 +106,16 @@ impl<'a> Judge<'a> {
         let mut outcome = Outcome::Survived(Box::default());
         let cost = |test: usize| self.campaign.trace.costs[test].unwrap_or_default();
         let mut tests = VecDeque::from(self.likeliest_first(mutant));
-        let mut lightest = tests.iter().copied().min_by_key(|&test| cost(test).steps);
         while let Some(test) = tests.pop_front() {
-            lightest.take_if(|lightest| *lightest == test);
-            let patience = lightest.and_then(|lightest| cost(test).patience_beside(cost(lightest)));
+            let patience_beside = |other: usize| cost(test).patience_beside(cost(other));
+            let patience = tests.iter().copied().find_map(patience_beside);
             let trial = self.trial(worker, mutant, (test, patience), tests_run > 0)?;
             tests_run += u32::from(!matches!(trial, Trial::Lengthy));
             match (trial, &mut outcome) {
-                // If it never ends, the lightest test is likely to show that sooner.
+                // If it never ends, a light test is likely to show that sooner.
                 (Trial::Lengthy, _) => {
                     tests.push_front(test);
-                    if let Some(lightest) = lightest.take() {
-                        tests.retain(|&other| other != lightest);
-                        tests.push_front(lightest);
-                    }
+                    tests.make_contiguous().sort_by_key(|&other| patience_beside(other).is_none());
                 }
                 (Trial::Detected(kill), _) => {
                     self.recent_killers.lock().insert((&mutant.file, &mutant.function), test);
@@ -173,15 +169,19 @@ impl<'a> Judge<'a> {
         let visits = trace.visits(mutant.switching.site).iter();
         let mut tests: Vec<_> =
             visits.map(|visit| visit.test).filter(|&test| pool.standings[test].judges()).collect();
+        let sight = |test: usize| trace.sight(mutant.switching.observed_at, test);
+        // A site that compares no values, such as a deleted statement's, sees no difference under any test.
+        let tells =
+            mutant.switching.only_changes_value || tests.iter().any(|&it| sight(it) == Sight::Differs);
         tests.sort_by_cached_key(|&test| {
             let [kills, misses] = [&pool.standings[test].failures, &pool.standings[test].passes]
                 .map(|count| f64::from(count.load(Relaxed)));
-            let chance = match trace.sight(mutant.switching.observed_at, test) {
+            let chance = match sight(test) {
                 _ if self.former_killers.get(&mutant.id) == Some(&test) => return 0,
-                Sight::Same => 0.001,
+                Sight::Same if tells => 0.001,
                 _ if recent == Some(test) => 2.0,
                 Sight::Differs => (kills + 1.0) / (kills + misses + 2.0),
-                Sight::Unseen => (kills + 1.0) / (kills + misses + 2.0) / 2.0,
+                Sight::Same | Sight::Unseen => (kills + 1.0) / (kills + misses + 2.0) / 2.0,
             };
             (trace.costs[test].unwrap_or_default().time.as_nanos() as f64 / chance) as u64
         });

@@ -14,6 +14,7 @@ mod ledger;
 mod order;
 mod pool;
 mod reuse;
+mod sleep;
 mod speed;
 mod station;
 mod suite;

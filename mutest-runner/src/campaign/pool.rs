@@ -1,6 +1,6 @@
 //! Runs tests on all cores.
 
-use super::{Station, Suite, Test, guards, ledger::Ledger, trust::Standing, worker::Worker};
+use super::{Station, Suite, Test, guards, ledger::Ledger, sleep, trust::Standing, worker::Worker};
 use crate::{
     error::{Context, Error, Result},
     process::{Access, Sandbox, Snapshot},
@@ -31,6 +31,7 @@ pub struct Pool<'a> {
     pub has_regressions: Vec<bool>,
     pub ledger: Ledger,
     sites: usize,
+    sleepers: sleep::Sites,
     /// Held for writing by a test that runs alone.
     pub floor: RwLock<()>,
     /// Set once the suite was asked to optimise: whether it could.
@@ -58,6 +59,7 @@ impl<'a> Pool<'a> {
                 .map(|test| guards::has_regressions(&settings.workspace.join(&test.file)))
                 .collect(),
             sites: catalogs.iter().map(|catalog| catalog.mutants.len() + catalog.functions.len()).sum(),
+            sleepers: sleep::Sites::of(catalogs),
             ledger: Ledger::new(tests.len()),
             floor: RwLock::new(()),
             optimised: OnceCell::new(),
@@ -105,7 +107,10 @@ impl<'a> Pool<'a> {
             let threads: Vec<_> = stations.iter().map(spawn).collect();
             drop(working);
             while finished.recv_timeout(CLOCK_PERIOD) == Err(RecvTimeoutError::Timeout) {
-                stations.iter().for_each(Station::check_clock);
+                for station in &stations {
+                    station.check_clock();
+                    station.while_functions_may_sleep(|board| self.sleepers.let_sleep(board));
+                }
                 progress.show(next.load(Relaxed).saturating_sub(stations.len()));
             }
             drop(progress);

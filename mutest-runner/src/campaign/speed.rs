@@ -3,7 +3,7 @@
 
 use super::{
     Campaign,
-    budget::{Budget, Cost},
+    budget::{Bodies, Budget, Cost},
     pool::Pool,
     worker::{Mode, Run, Worker},
 };
@@ -71,7 +71,8 @@ fn try_optimised(pool: &Pool, worker: &mut Worker, test: usize, mode: Mode) -> R
         return Ok(None);
     }
     pool.suite.run_optimised(test, true);
-    let run = worker.run(test, mode, Budget::UNMUTATED)?;
+    let bodies = if matches!(mode, Mode::Traced) { Bodies::UntilFull } else { Bodies::Needed };
+    let run = worker.run(test, mode, Budget::UNMUTATED.with_bodies(bodies))?;
     pool.suite.run_optimised(test, run.passed());
     Ok(run.passed().then_some(run))
 }

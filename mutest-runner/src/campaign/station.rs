@@ -2,7 +2,7 @@
 
 use super::{
     Exit,
-    budget::{Budget, Cost},
+    budget::{Bodies, Budget, Cost},
     guards::Guards,
 };
 use crate::{
@@ -142,6 +142,14 @@ impl Station {
         process::end_group(group);
     }
 
+    /// The run cannot make way for another until `act` returns.
+    pub(super) fn while_functions_may_sleep(&self, act: impl FnOnce(Board)) {
+        let clock = self.clock.lock();
+        if clock.process_group.is_some() && clock.budget.bodies == Bodies::UntilFull {
+            act(self.board());
+        }
+    }
+
     pub fn board(&self) -> Board<'_> {
         // SAFETY: `new` created it.
         unsafe { Board::at(self.memory.as_mut_ptr()) }
@@ -154,7 +162,8 @@ impl Station {
         header.variant.set(variant.into());
         header.steps.set(0);
         header.raised_panic.set(0);
-        header.counts_every_loop.set(budget.counts_every_loop.into());
+        header.wakes_all.set((budget.bodies == Bodies::All).into());
+        header.end_all_sleep();
         header.step_limit.set(budget.steps);
         self.sandbox.begin(terms);
         let mut clock = self.clock.lock();

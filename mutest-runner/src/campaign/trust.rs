@@ -1,7 +1,7 @@
 //! Whether a test's failure is the mutant's doing.
 
 use super::{
-    budget::Budget,
+    budget::{Bodies, Budget},
     failure,
     worker::{Mode, Needs, Run, Worker},
 };
@@ -26,6 +26,7 @@ pub struct Standing {
     unfit: Mutex<Option<(Finding, String)>>,
     /// Goes up whenever its kills so far come into doubt.
     doubts: AtomicU32,
+    investigation: Mutex<()>,
     pub failures: AtomicU32,
     pub passes: AtomicU32,
 }
@@ -120,6 +121,7 @@ impl Standing {
         (test, budget): (usize, Budget),
         mutant: &Mutant,
     ) -> Result<bool> {
+        let _only_one = self.investigation.lock();
         // The trace was a pass.
         for passes in 1..=RUNS_TO_CLEAR_A_TEST {
             let run = worker.run_alone(test, Mode::Unmutated, Budget::UNMUTATED)?;
@@ -128,6 +130,9 @@ impl Standing {
                     action: "run the tests".into(),
                     source: std::io::ErrorKind::StorageFull.into(),
                 });
+            }
+            if !run.passed() && passes == 1 && self.needs_true_lines(worker, test)? {
+                return self.recurs(worker, (test, budget), mutant);
             }
             if !run.passed() {
                 self.freeze(1, passes, &run);
@@ -139,6 +144,23 @@ impl Standing {
             }
         }
         self.isolate();
+        self.recurs(worker, (test, budget), mutant)
+    }
+
+    /// Whether it passes every time with all bodies instrumented, as in its trace, and never otherwise.
+    fn needs_true_lines(&self, worker: &mut Worker, test: usize) -> Result<bool> {
+        for bodies in [[Bodies::All; RUNS_TO_CLEAR_A_TEST], [Bodies::Needed; RUNS_TO_CLEAR_A_TEST]].concat() {
+            let run = worker.run_alone(test, Mode::Unmutated, Budget::UNMUTATED.with_bodies(bodies))?;
+            if run.passed() != (bodies == Bodies::All) {
+                return Ok(false);
+            }
+        }
+        self.needs.lock().true_lines = true;
+        self.doubts.fetch_add(1, Relaxed);
+        Ok(true)
+    }
+
+    fn recurs(&self, worker: &mut Worker, (test, budget): (usize, Budget), mutant: &Mutant) -> Result<bool> {
         for _ in 0..RUNS_TO_REPEAT_A_KILL {
             let run = worker.run_alone(test, Mode::Mutated(mutant), budget)?;
             if !run.passed() && !run.records.is_empty() {

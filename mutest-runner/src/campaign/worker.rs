@@ -2,7 +2,7 @@
 
 use super::{
     Exit, Runner, Station,
-    budget::{Budget, Cost},
+    budget::{Bodies, Budget, Cost},
     guards,
     pool::Pool,
     station::Stop,
@@ -33,6 +33,8 @@ pub struct Worker<'a> {
 pub struct Needs {
     pub rights: Rights,
     pub many_threads: bool,
+    /// It looks at line numbers, which the command's plain bodies do not keep.
+    pub true_lines: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -125,7 +127,11 @@ impl<'a> Worker<'a> {
         };
         let (station, needs) = (self.station, self.pool.standings[test].needs());
         let terms = Terms { rights: needs.rights, is_mutated: mode.is_mutated(), is_alone };
-        station.reset(switch, budget, terms)?;
+        station.reset(
+            switch,
+            if needs.true_lines { budget.with_bodies(Bodies::All) } else { budget },
+            terms,
+        )?;
         station.board().header.logs_calls.set(matches!(mode, Mode::Observed { .. }).into());
         station.make_room_for_threads(needs.many_threads);
         let overflow_checks = match mode {

@@ -1,4 +1,4 @@
-//! What must be said beside a score, in plain text that each kind of report escapes for itself.
+//! What must be said beside a score, in unescaped text that each kind of report escapes for itself.
 
 use super::{Finding, IgnoredAs, KilledHow, Report, Shards, Status, effort, estimate, words::count};
 

@@ -8,8 +8,9 @@ use crate::instrument::{
         syntax::{FunctionSyntax, is_repeatable, last_name},
     },
     site::Rewrite,
-    visit::Visit,
+    visit::{self, Visit},
 };
+use std::{mem::replace, ops::Range};
 use syn::{Expr, ReturnType, spanned::Spanned};
 
 /// What generated code would otherwise set off in a build that denies warnings.
@@ -27,8 +28,13 @@ pub enum Replacements {
     Items(Vec<(u8, Template)>),
 }
 
-/// Takes the place of the body with its braces.
-pub fn function(at: &Analysis, function: &FunctionSyntax, replacements: Replacements) -> Rewrite {
+/// Takes the place of the body with its braces. `has_foreign_site` tells that another function's mutant changes it too.
+pub fn function(
+    at: &Analysis,
+    function: &FunctionSyntax,
+    replacements: Replacements,
+    has_foreign_site: bool,
+) -> Rewrite {
     let braces = function.body.brace_token.span.join().byte_range();
     let start = after_inner_attributes(at, function.attributes).unwrap_or(braces.start + 1);
     let (opening, statements) = (braces.start..start, start..braces.end - 1);
@@ -37,10 +43,14 @@ pub fn function(at: &Analysis, function: &FunctionSyntax, replacements: Replacem
         ReturnType::Default => "()".into(),
         ReturnType::Type(_, written) => plain(written.span().byte_range()),
     };
-    // The copy that never runs is checked first, so the first error in a body is the user's own.
-    let text = match at.options.plain_copy {
-        false => "$opening $instrumented }",
+    let text = match at.options.in_macro {
+        false if has_foreign_site || !can_be_emitted_twice(at, function) => "$opening $instrumented }",
+        false if can_run_in_a_closure(at, function) => {
+            "$opening if $switch::wakes($key) { return $switch::beside(move || -> $result { $instrumented }); } $counting }"
+        }
+        false => "$opening if $switch::wakes($key) { return { $instrumented }; } $counting }",
         true if !can_be_emitted_twice(at, function) => "$opening $lints { $instrumented } }",
+        // The copy that never runs is checked first, so the first error in a body is the user's own.
         true if can_run_in_a_closure(at, function) => {
             "$opening $lints if false { return { $plain }; } else if $switch::awake($key) { return $switch::apart(move || -> $result { $instrumented }); } $plain }"
         }
@@ -48,7 +58,46 @@ pub fn function(at: &Analysis, function: &FunctionSyntax, replacements: Replacem
             "$opening $lints if false { return { $plain }; } else if $switch::awake($key) { return { $instrumented }; } $plain }"
         }
     };
-    (braces, template!(text, opening, lints = ALLOWED_LINTS, instrumented, result, plain = plain(statements)))
+    let (counting, plain) = (counting_turns(at, function.body, statements.clone()), plain(statements));
+    (braces, template!(text, opening, lints = ALLOWED_LINTS, instrumented, result, plain, counting))
+}
+
+/// The statements as they were written, but for a step on each turn of a loop.
+fn counting_turns(at: &Analysis, body: &syn::Block, statements: Range<usize>) -> Template {
+    struct Loops<'a>(Vec<usize>, &'a Analysis<'a>);
+    impl Visit<'_> for Loops<'_> {
+        fn visit_expr(&mut self, expr: &Expr) {
+            match expr {
+                Expr::Const(_) => return,
+                Expr::Repeat(array) => return self.visit_expr(&array.expr),
+                Expr::Loop(syn::ExprLoop { body, .. })
+                | Expr::While(syn::ExprWhile { body, .. })
+                | Expr::ForLoop(syn::ExprForLoop { body, .. })
+                    if !has_inner_attributes(self.1, body) =>
+                {
+                    self.0.push(body.brace_token.span.open().byte_range().end);
+                }
+                _ => {}
+            }
+            visit::visit_expr(self, expr);
+        }
+
+        // Expressions in these are constants.
+        fn visit_item(&mut self, _: &syn::Item) {}
+        fn visit_type(&mut self, _: &syn::Type) {}
+        fn visit_generic_argument(&mut self, _: &syn::GenericArgument) {}
+    }
+    let mut loops = Loops(Vec::new(), at);
+    loops.visit_block(body);
+    loops.0.sort_unstable();
+    let mut start = statements.start;
+    let up_to_turn = |end| template!("$code $switch::step();", code = plain(replace(&mut start, end)..end));
+    let counted: Template = loops.0.into_iter().map(up_to_turn).collect();
+    [counted, plain(start..statements.end)].into_iter().collect()
+}
+
+fn has_inner_attributes(at: &Analysis, block: &syn::Block) -> bool {
+    at.source.words(&block.brace_token.span.join().byte_range()).skip(1).take(2).eq(["#", "!"])
 }
 
 /// An `async` function has no entry in the log of calls, so its results only serve to be compared with replacements.
@@ -110,9 +159,8 @@ pub fn early_return(at: &Analysis, expr: &Expr) -> Option<Rewrite> {
 /// Counts a step on each turn of a loop.
 pub fn turn(at: &Analysis, body: &syn::Block) -> Rewrite {
     let braces = body.brace_token.span.join().byte_range();
-    let has_inner_attributes = at.source.words(&braces).skip(1).take(2).eq(["#", "!"]);
     let opening = braces.start..braces.start + 1;
-    match has_inner_attributes {
+    match has_inner_attributes(at, body) {
         true => (braces.clone(), template!("{ $switch::step(); $braces }", braces)),
         false => (opening.clone(), template!("$opening $switch::step();", opening)),
     }
@@ -126,12 +174,14 @@ fn after_inner_attributes(at: &Analysis, attributes: &[syn::Attribute]) -> Optio
     Some(bytes.end + usize::from(is_line_comment) * (1 + text[bytes.end..].find('\n').unwrap_or(0)))
 }
 
-/// An item would be declared twice, and an `impl Trait` stands for one type only.
+/// A type or a static would be declared twice, and an `impl Trait` stands for one type only.
 fn can_be_emitted_twice(at: &Analysis, function: &FunctionSyntax) -> bool {
     struct Obstacles<'a>(bool, &'a Analysis<'a>);
     impl Visit<'_> for Obstacles<'_> {
-        fn visit_item(&mut self, _: &syn::Item) {
-            self.0 = true;
+        fn visit_item(&mut self, item: &syn::Item) {
+            // A second copy of these can only set off a lint.
+            self.0 |= self.1.options.in_macro || !matches!(item, syn::Item::Const(_) | syn::Item::Use(_));
+            visit::visit_item(self, item);
         }
 
         fn visit_macro(&mut self, call: &syn::Macro) {

@@ -35,7 +35,7 @@ pub fn entry(at: &Analysis, function: &FunctionSyntax) -> Template {
                     Pat::Ident(it)
                         if it.by_ref.is_none() && it.subpat.is_none() && typed.attrs.is_empty() =>
                     {
-                        Some(it.ident.to_string()).filter(|name| at.has_word(function.body, &[name]))
+                        Some(it.ident.to_string()).filter(|name| is_used(at, function.body, name))
                     }
                     _ => None,
                 };
@@ -67,6 +67,13 @@ pub fn entry(at: &Analysis, function: &FunctionSyntax) -> Template {
         )),
         effect = effect.unwrap_or_default(),
     )
+}
+
+/// A format string may be the only place that names it.
+fn is_used(at: &Analysis, body: &syn::Block, name: &str) -> bool {
+    let is_in_braces =
+        |text: &str| text.split('{').skip(1).any(|it| it.split(['}', ':']).next() == Some(name));
+    at.source.words(&body.span().byte_range()).any(|word| word == name || is_in_braces(word))
 }
 
 fn show_written(at: &Analysis, function: &FunctionSyntax, written: &Type) -> Template {

@@ -3,7 +3,7 @@
 use super::Walker;
 use crate::{
     instrument::{
-        analysis::{Role, Scope, syntax::MAX_DEPTH},
+        analysis::{Analysis, Role, Scope, syntax::MAX_DEPTH},
         emit::Context,
         operators::table::Table,
     },
@@ -24,6 +24,13 @@ pub(super) struct Uses {
 impl From<Table> for Uses {
     fn from(table: Table) -> Self {
         Self { table, first: None, switched: 0, is_in_one_function: true, indexed_at: 0 }
+    }
+}
+
+impl Uses {
+    /// A table's site belongs to the first function that uses it.
+    pub(super) fn is_claimed_and_named_in(&self, body: &syn::Block, at: &Analysis) -> bool {
+        self.first.is_some() && at.has_word(body, &[&self.table.name])
     }
 }
 
@@ -76,7 +83,7 @@ impl Walker<'_> {
                 .words(&(0..usize::MAX))
                 .filter(|word| *word == table.name || word.contains(&captured));
             // An annotation may cover some of the functions only, and each chooses its body by its own sites.
-            if mentions.count() != switched + 1 || (self.at.options.plain_copy && !is_in_one_function) {
+            if mentions.count() != switched + 1 || (self.at.options.in_macro && !is_in_one_function) {
                 continue;
             }
             self.at.function = function;

@@ -12,6 +12,12 @@ fn a_failure_before_the_mutant_is_reached_is_no_kill() {
 }
 
 #[test]
+fn a_test_that_looks_at_line_numbers_judges_with_the_true_ones() {
+    assert_eq!(status(|turn| if turn.true_lines { Act::Pass } else { FAIL }), Status::Survived);
+    assert_eq!(status(|turn| if turn.true_lines { KILLS(turn) } else { FAIL }), Status::Killed);
+}
+
+#[test]
 fn a_doubted_kill_stands_if_one_of_three_runs_alone_repeats_it() {
     fn fails_again_from<const RUN: usize>(turn: Turn) -> Act {
         if turn.mutated && (turn.run == 1 || turn.run >= RUN) { FAIL } else { Act::Pass }

@@ -103,6 +103,20 @@ fn a_lengthy_test_makes_way_for_a_light_one_and_keeps_its_whole_budget() {
 }
 
 #[test]
+fn a_lengthy_test_makes_way_for_every_light_one() {
+    let endless: Behaviour = |turn| Act::Take(if turn.mutated { u64::MAX } else { 1_000_000 });
+    let earlier = Script::new(&[(Sees::ADifference, KILLS)]).report(false).unwrap();
+    let script = Script::single(&[
+        (Sees::ADifference, endless),
+        (Sees::ADifference, PASSES),
+        (Sees::OpaqueValues, KILLS),
+    ]);
+    let report =
+        script.judge(Request { choose: &|_| Choice::Judge, audit: false, earlier: Some(&earlier) }).unwrap();
+    assert_eq!((report.results().next().unwrap().1.status, script.runs(0)), (Status::Killed, 2));
+}
+
+#[test]
 fn a_flaky_test_earns_no_kill_whenever_it_shows_itself() {
     let flakes: [Behaviour; 4] = [
         |turn| if turn.run == 0 { FAIL } else { Act::Pass },

@@ -17,6 +17,8 @@ use std::{
 pub struct Turn {
     pub mutated: bool,
     pub own_process: bool,
+    /// Every function takes its instrumented body.
+    pub true_lines: bool,
     /// Counts this test's runs from 0.
     pub run: usize,
 }
@@ -162,8 +164,13 @@ impl Runner for (&Script, &Station) {
             return Ok(Exit::Passed);
         }
         let site = board.header.site.get();
-        let act =
-            act(Turn { mutated: site != 0 && site != TRACING, own_process, run: runs.fetch_add(1, Relaxed) });
+        let true_lines = site == TRACING || board.header.wakes_all.get() != 0;
+        let act = act(Turn {
+            mutated: site != 0 && site != TRACING,
+            own_process,
+            true_lines,
+            run: runs.fetch_add(1, Relaxed),
+        });
         if site != 0 && *sees != Sees::Nothing && !matches!(act, Act::Stumble) {
             board.note(script.catalog.mutants[0].switching.site, |record| {
                 record.differs = if *sees == Sees::ADifference { u64::MAX } else { 0 };

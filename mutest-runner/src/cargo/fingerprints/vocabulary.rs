@@ -10,7 +10,7 @@ use std::{
 const GLOBAL_WORDS: [&str; 8] =
     ["impl", "macro_export", "no_mangle", "export_name", "link_section", "used", "ctor", "global_allocator"];
 /// Besides the assertions, these are known to declare no such thing.
-const PLAIN_MACROS: &str = "panic unreachable unimplemented todo print println eprint eprintln write writeln \
+const ITEMLESS_MACROS: &str = "panic unreachable unimplemented todo print println eprint eprintln write writeln \
     format vec matches dbg cfg concat stringify line column try trace debug info warn error bail ensure anyhow \
     ready pin select join json prop_assume";
 
@@ -72,8 +72,9 @@ impl<'a> Vocabulary<'a> {
         tokens.any(|at| match file.word(at) {
             "used" | "ctor" => matches!(file.before(at, 1), "[" | "(") && file.before(at, 2) == "#",
             name if file.word(at + 1) == "!" && matches!(file.word(at + 2), "(" | "[" | "{") => {
-                let is_plain = || name.contains("assert") || PLAIN_MACROS.split(' ').any(|it| it == name);
-                self.macros.get(name).copied().unwrap_or_else(|| starts_statement(file, at) && !is_plain())
+                let is_itemless =
+                    || name.contains("assert") || ITEMLESS_MACROS.split(' ').any(|it| it == name);
+                self.macros.get(name).copied().unwrap_or_else(|| starts_statement(file, at) && !is_itemless())
             }
             word => GLOBAL_WORDS.contains(&word),
         })

@@ -1,6 +1,6 @@
 //! What `cargo mutest audit` prints. It names no sound test.
 
-use super::{BOLD, CYAN, GREEN, PLAIN, RED, Screen};
+use super::{BOLD, CYAN, GREEN, RED, Screen, UNSTYLED};
 use crate::report::{
     Finding, Report, Status,
     audit::{UNCHECKED_HEADING, UNCHECKED_MEANING},
@@ -24,7 +24,7 @@ pub fn audit(report: &Report) -> String {
     let (tests, mutants) = (count(report.tests().count(), "test"), count(report.tally().scored(), "mutant"));
     screen.line(&[
         (style.bold(), &count(findings, "finding")),
-        (PLAIN, &format!(" in an audit of {tests} with {mutants}.")),
+        (UNSTYLED, &format!(" in an audit of {tests} with {mutants}.")),
     ]);
     screen.warnings(report);
     screen.0
@@ -37,7 +37,7 @@ fn functions(screen: &mut Screen, report: &Report, status: Status, heading: &str
     }
     for found in found {
         screen.line(&[
-            (PLAIN, &format!("  {}  ", place(found.file, found.function.location.start))),
+            (UNSTYLED, &format!("  {}  ", place(found.file, found.function.location.start))),
             (BOLD, &found.function.name),
             (CYAN, &format!("  {}", found.mutant.id)),
         ]);

@@ -26,7 +26,7 @@ const RED: Style = AnsiColor::Red.on_default();
 const GREEN: Style = AnsiColor::Green.on_default();
 const YELLOW: Style = AnsiColor::Yellow.on_default();
 const CYAN: Style = AnsiColor::Cyan.on_default();
-const PLAIN: Style = Style::new();
+const UNSTYLED: Style = Style::new();
 
 /// All text gets here through [`Screen::line`], so none of it can drive the terminal.
 #[derive(Default)]
@@ -58,13 +58,13 @@ impl Screen {
             Status::Killed | Status::Timeout => GREEN,
             Status::Survived => RED,
             Status::NoCoverage => YELLOW,
-            Status::CompileError | Status::Ignored | Status::Pending => PLAIN,
+            Status::CompileError | Status::Ignored | Status::Pending => UNSTYLED,
         };
         self.line(&[
             (style.bold(), mutant.status.label()),
-            (PLAIN, "  "),
+            (UNSTYLED, "  "),
             (BOLD, &words::place(file, mutant.location.start)),
-            (PLAIN, "  "),
+            (UNSTYLED, "  "),
             (CYAN, &mutant.id.to_string()),
             (DIM, &format!("  in {}", mutant.function)),
         ]);
@@ -90,7 +90,7 @@ impl Screen {
         if let Some(diagnosis) = &mutant.diagnosis {
             self.line(&[
                 (YELLOW, &format!("  {indent}{}: ", diagnosis.kind.label())),
-                (PLAIN, &diagnosis.message),
+                (UNSTYLED, &diagnosis.message),
             ]);
         }
     }
@@ -101,16 +101,16 @@ impl Screen {
             self.heading(finding.heading(), tests.len(), finding.meaning());
         }
         for (file, test) in tests {
-            self.line(&[(PLAIN, &format!("  {}  ", words::test_place(file, test))), (BOLD, &test.name)]);
+            self.line(&[(UNSTYLED, &format!("  {}  ", words::test_place(file, test))), (BOLD, &test.name)]);
             for line in test.evidence.iter().flat_map(|evidence| evidence.lines()) {
-                self.line(&[(DIM, "    | "), (PLAIN, line)]);
+                self.line(&[(DIM, "    | "), (UNSTYLED, line)]);
             }
         }
     }
 
     fn warnings(&mut self, report: &Report) {
         for warning in warnings(report) {
-            self.line(&[(YELLOW.bold(), "warning: "), (PLAIN, &warning)]);
+            self.line(&[(YELLOW.bold(), "warning: "), (UNSTYLED, &warning)]);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! All that a report knows of one mutant.
 
-use super::{BOLD, DIM, PLAIN, Screen};
+use super::{BOLD, DIM, Screen, UNSTYLED};
 use crate::report::{
     MutantResult, Report, TestId,
     diff::{Differ, Limits},
@@ -12,19 +12,19 @@ use std::collections::HashSet;
 pub fn mutant(report: &Report, file: &str, mutant: &MutantResult) -> String {
     let mut screen = Screen::default();
     screen.headline(file, mutant);
-    screen.line(&[(DIM, &format!("  {}: ", mutant.operator)), (PLAIN, &mutant.description)]);
+    screen.line(&[(DIM, &format!("  {}: ", mutant.operator)), (UNSTYLED, &mutant.description)]);
     screen.gap();
     if let Some(file) = report.files.get(file) {
         screen.diff(&Differ::new(&file.source), mutant, Limits::WHOLE);
     }
     screen.gap();
     if let Some(reason) = &mutant.status_reason {
-        screen.line(&[(DIM, "  reason: "), (PLAIN, reason)]);
+        screen.line(&[(DIM, "  reason: "), (UNSTYLED, reason)]);
     }
     screen.diagnosis("", mutant);
     for observed in mutant.diagnosis.iter().flat_map(|diagnosis| &diagnosis.observed) {
         let values = observed.values.join(", ") + if observed.more { ", …" } else { "" };
-        screen.line(&[(DIM, "  observed: "), (PLAIN, &format!("{} = {values}", observed.expression))]);
+        screen.line(&[(DIM, "  observed: "), (UNSTYLED, &format!("{} = {values}", observed.expression))]);
     }
     let how = mutant.killed_how.map(|how| format!(" through {}", how.cause())).unwrap_or_default();
     tests(&mut screen, report, &format!("Detected{how} by"), &mutant.killed_by);
@@ -36,12 +36,12 @@ pub fn mutant(report: &Report, file: &str, mutant: &MutantResult) -> String {
 fn suggestion(screen: &mut Screen, report: &Report, mutant: &MutantResult) {
     if let Some(test) = report.suggested_test(mutant) {
         screen.gap();
-        screen.line(&[(BOLD, "Input found: "), (PLAIN, &test.input)]);
+        screen.line(&[(BOLD, "Input found: "), (UNSTYLED, &test.input)]);
         screen.line(&[(DIM, &format!("  This test, after {}:{}, kills it:", test.file, test.line))]);
-        test.code.lines().for_each(|line| screen.line(&[(PLAIN, &format!("  {line}"))]));
+        test.code.lines().for_each(|line| screen.line(&[(UNSTYLED, &format!("  {line}"))]));
     } else if let Some(search) = report.no_input_found(mutant) {
         screen.gap();
-        screen.line(&[(BOLD, "Search: "), (PLAIN, &search.message())]);
+        screen.line(&[(BOLD, "Search: "), (UNSTYLED, &search.message())]);
     }
 }
 
@@ -53,7 +53,7 @@ fn tests(screen: &mut Screen, report: &Report, heading: &str, ids: &[TestId]) {
     screen.line(&[(BOLD, &format!("{heading} {}", words::count(ids.len(), "test")))]);
     let ids: HashSet<_> = ids.iter().collect();
     for (file, test) in report.tests().filter(|(_, test)| ids.contains(&test.id)) {
-        screen.line(&[(DIM, &format!("  {}  ", words::test_place(file, test))), (PLAIN, &test.name)]);
+        screen.line(&[(DIM, &format!("  {}  ", words::test_place(file, test))), (UNSTYLED, &test.name)]);
     }
 }
 

@@ -1,6 +1,6 @@
 //! Every undetected mutant, by function and shared cause. The score comes last, where the eye is.
 
-use super::{BOLD, CYAN, DIM, PLAIN, Screen, table};
+use super::{BOLD, CYAN, DIM, Screen, UNSTYLED, table};
 use crate::report::{
     Finding, MutantResult, Report, Status,
     diff::{Differ, Limits},
@@ -49,9 +49,9 @@ fn by_function(causes: Vec<Group>) -> Vec<Vec<Group>> {
 fn same_cause(screen: &mut Screen, file: &str, first: &MutantResult, other: &MutantResult) {
     screen.line(&[
         (DIM, "  also "),
-        (PLAIN, &format!("{}  ", place(file, other.location.start))),
+        (UNSTYLED, &format!("{}  ", place(file, other.location.start))),
         (CYAN, &other.id.to_string()),
-        (PLAIN, &format!("  {}", other.description)),
+        (UNSTYLED, &format!("  {}", other.description)),
     ]);
     let message = |mutant: &MutantResult| mutant.diagnosis.as_ref().map(|it| it.message.clone());
     if other.status == Status::Survived && message(other) != message(first) {
@@ -83,11 +83,11 @@ impl Screen {
         } else {
             self.line(&[
                 (table::style_of(report.grade(&tally)).bold(), &format!("Score {}", tally.score())),
-                (PLAIN, &format!(": tests detect {detected} of {scored}, and reach {}.", tally.reached())),
+                (UNSTYLED, &format!(": tests detect {detected} of {scored}, and reach {}.", tally.reached())),
             ]);
         }
         for note in summary::notes(report) {
-            self.line(&[(PLAIN, &note)]);
+            self.line(&[(UNSTYLED, &note)]);
         }
         self.warnings(report);
     }

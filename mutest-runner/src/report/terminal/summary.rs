@@ -1,6 +1,6 @@
 //! What a run prints at its end: about a screen, and then the next command.
 
-use super::{BOLD, CYAN, DIM, PLAIN, Screen, YELLOW, results, table};
+use super::{BOLD, CYAN, DIM, Screen, UNSTYLED, YELLOW, results, table};
 use crate::report::{
     Finding, Report,
     diff::{Differ, shortened},
@@ -55,7 +55,7 @@ fn causes(screen: &mut Screen, report: &Report) {
     if !rest.is_empty() {
         let (mutants, functions) = (count(rest.len(), "more mutant"), count(functions.len(), "function"));
         screen.line(&[(
-            PLAIN,
+            UNSTYLED,
             &format!("… and {mutants} in {functions}. `cargo mutest results` lists them all."),
         )]);
     }
@@ -69,7 +69,7 @@ fn one_line(screen: &mut Screen, cause: &Group) {
         (BOLD, &place(cause.file, mutant.location.start)),
         (CYAN, &format!("  {}", mutant.id)),
         (DIM, &format!("  in {}: ", mutant.function)),
-        (PLAIN, &shortened(&mutant.description, DESCRIPTION_LENGTH, 0)),
+        (UNSTYLED, &shortened(&mutant.description, DESCRIPTION_LENGTH, 0)),
         (DIM, &if others > 0 { format!(", and {others} more") } else { String::new() }),
     ]);
 }
@@ -80,7 +80,7 @@ fn flaky_tests(screen: &mut Screen, report: &Report) {
         screen.heading(Finding::Flaky.heading(), tests.len(), Finding::Flaky.meaning());
     }
     for (file, test) in tests.iter().take(FLAKY_TESTS) {
-        screen.line(&[(PLAIN, &format!("  {}  ", test_place(file, test))), (BOLD, &test.name)]);
+        screen.line(&[(UNSTYLED, &format!("  {}  ", test_place(file, test))), (BOLD, &test.name)]);
     }
 }
 
@@ -105,7 +105,7 @@ pub fn next_step(report: &Report, out: Option<&Path>) -> String {
         return String::new();
     };
     let mut screen = Screen::default();
-    screen.line(&[(PLAIN, &format!("Next, {purpose}: ")), (BOLD, &command)]);
+    screen.line(&[(UNSTYLED, &format!("Next, {purpose}: ")), (BOLD, &command)]);
     screen.0
 }
 

@@ -1,6 +1,6 @@
 //! The table of files. The path comes last, so that the columns line up whatever its width.
 
-use super::{BOLD, DIM, GREEN, PLAIN, RED, Screen, YELLOW};
+use super::{BOLD, DIM, GREEN, RED, Screen, UNSTYLED, YELLOW};
 use crate::report::{
     Report,
     tally::{Grade, Tally},
@@ -24,7 +24,7 @@ pub fn files(screen: &mut Screen, report: &Report, files: &[(&str, Tally)]) {
     };
     row(BOLD, "File", HEADINGS.map(|heading| (BOLD, heading.into())));
     for (path, tally) in files {
-        row(PLAIN, path, cells(report, tally));
+        row(UNSTYLED, path, cells(report, tally));
     }
     let total = match report.file_tallies().len() - files.len() {
         0 => "Total".into(),
@@ -37,11 +37,11 @@ fn cells(report: &Report, tally: &Tally) -> [(Style, String); 6] {
     let number = |style, number: usize| (if number == 0 { DIM } else { style }, number.to_string());
     [
         (style_of(report.grade(tally)), tally.score().to_string()),
-        (PLAIN, tally.reached().to_string()),
-        number(PLAIN, tally.killed),
+        (UNSTYLED, tally.reached().to_string()),
+        number(UNSTYLED, tally.killed),
         number(RED, tally.survived),
         number(YELLOW, tally.not_reached),
-        number(PLAIN, tally.timed_out),
+        number(UNSTYLED, tally.timed_out),
     ]
 }
 

@@ -1,4 +1,4 @@
-//! Turns what a test reaches through helpers, macros, tables and patterns into plain statements.
+//! Turns what a test reaches through helpers, macros, tables and patterns into direct statements.
 
 use super::index::{Index, Scope};
 use crate::suggest::code;

@@ -163,12 +163,12 @@ fn whole(snippet: &Snippet) -> String {
 fn enums(index: &Index) -> Enums {
     let variants = |definition: &index::Definition<syn::Item>| {
         let syn::Item::Enum(item) = &definition.content else { return None };
-        let is_plain = |it: &&syn::Variant| {
+        let is_unit = |it: &&syn::Variant| {
             matches!(it.fields, syn::Fields::Unit) && !it.attrs.iter().any(|it| it.path().is_ident("cfg"))
         };
         Some((
             definition.name.clone(),
-            item.variants.iter().filter(is_plain).map(|it| it.ident.to_string()).collect(),
+            item.variants.iter().filter(is_unit).map(|it| it.ident.to_string()).collect(),
         ))
     };
     index.types.iter().filter_map(variants).collect()

@@ -31,7 +31,7 @@ pub struct Places<'a> {
     index: &'a Index,
     crates: &'a [Crate],
     report: &'a Report,
-    /// The tests that are plain functions.
+    /// The tests that are ordinary functions.
     functions: Vec<(&'a TestResult, &'a Function)>,
 }
 

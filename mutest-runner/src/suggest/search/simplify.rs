@@ -55,11 +55,11 @@ fn simpler_values(value: &Value) -> Vec<Value> {
         Value::Text(text) => {
             let letters = Vec::from_iter(text.chars());
             let with = |at: usize, new| [&letters[..at], &[new], &letters[at + 1..]].concat();
-            let plainer =
+            let simpler =
                 (0..letters.len()).map(|at| with(at, if letters[at].is_ascii_digit() { '0' } else { 'a' }));
             shorter(&letters)
                 .into_iter()
-                .chain(plainer)
+                .chain(simpler)
                 .map(|it| Value::Text(it.into_iter().collect()))
                 .collect()
         }

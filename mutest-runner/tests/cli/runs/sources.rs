@@ -21,6 +21,22 @@ fn line_endings_a_bom_and_other_scripts_change_no_id_and_no_verdict() {
     assert_eq!(verdicts(), expected);
 }
 
+#[test]
+fn a_test_of_a_callers_line_judges_as_it_would_in_a_rebuild() {
+    let place = "#[track_caller]
+        fn here() -> u32 { std::panic::Location::caller().line() }
+        fn place() -> u32 {
+            here()
+        }
+        #[test]
+        fn knows_its_place() { assert_eq!((place(), probe(20)), (line!() - 3, true)) }";
+    let project = Project::library(&[PROBE, place].concat());
+    project.mutest(&["--no-doctests"]).exits(0);
+    let report = project.report();
+    assert_eq!([">= 10", "< 10"].map(|new| report.mutant("> 10", new).status), ["Survived", "Killed"]);
+    assert_eq!(report.tests_found("flaky"), [""; 0]);
+}
+
 fn compiled_files(project: &Project) -> BTreeMap<PathBuf, SystemTime> {
     let files = walkdir::WalkDir::new(project.root.join("target")).into_iter().map(Result::unwrap);
     let compiled = files.filter(|file| file.path().parent().unwrap().ends_with("deps"));

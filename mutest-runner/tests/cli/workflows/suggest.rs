@@ -56,6 +56,18 @@ extern "C" fn stop() -> ! {
     panic!()
 }
 
+/// Without its short cut it only takes longer.
+pub fn count_to(end: u32) -> u32 {
+    if end >= 300_000_000 {
+        return end;
+    }
+    let mut count = 0;
+    for _ in 0..end {
+        count += 1;
+    }
+    count
+}
+
 pub fn forget(name: &str) -> bool {
     name.len() > 1 && std::fs::remove_file(name).is_ok()
 }
@@ -106,12 +118,16 @@ fn written_tests_kill_the_survivors_that_have_an_input() {
     project.mutest(&["suggest"]).exits(1).says("run `cargo mutest`");
     project.mutest(&["--operators", "comparison", "--no-doctests"]).exits(0);
     let first = project.report();
-    let [boundary, equivalent, worldly] = [(">= 3", "> 3"), ("a > b", "a >= b"), ("len() > 1", "len() >= 1")]
-        .map(|(old, new)| first.mutant(old, new).id);
+    let edits =
+        [("years >= 3", "years > 3"), ("a > b", "a >= b"), ("len() > 1", "len() >= 1"), (">= 300", "> 300")];
+    let [boundary, equivalent, worldly, slower] = edits.map(|(old, new)| first.mutant(old, new).id);
 
-    let outcome =
-        project.mutest(&["suggest", "--write", "--json", "--time", "600", "--tries", "3000"]).exits(0);
-    let list: Value = serde_json::from_str(&outcome.says("may use files").stdout).unwrap();
+    let search = ["suggest", "--json", "--time", "600", "--tries", "3000"];
+    let shown = project.mutest(&search).exits(0).says("may use files");
+    assert_eq!(project.read("src/lib.rs"), LIBRARY);
+    let written = project.mutest(&[&search[..], &["--write"]].concat()).exits(0).never_says("Searching");
+    let [shown, list] = [shown, written].map(|it| serde_json::from_str::<Value>(&it.stdout).unwrap());
+    assert_eq!(shown["tests"], list["tests"]);
     let source = project.read("src/lib.rs");
     assert!(only_adds_lines(LIBRARY, &source), "{source}");
     for expected in
@@ -120,7 +136,10 @@ fn written_tests_kill_the_survivors_that_have_an_input() {
         assert!(source.contains(expected), "{expected} is not in {source}");
     }
     assert!(source.find("discount(10, 3)") < source.find("fn either_is_larger"), "{source}");
-    assert!([&*equivalent, &worldly].iter().all(|id| ids(&list["noInputFound"]).contains(id)), "{list}");
+    assert!(
+        [&*equivalent, &worldly, &slower].iter().all(|id| ids(&list["noInputFound"]).contains(id)),
+        "{list}"
+    );
 
     project.mutest(&["show", &boundary]).says("assert_eq!(discount(10, 3), 1);");
     project.mutest(&["show", &equivalent]).says("no input found in");
@@ -136,6 +155,34 @@ fn written_tests_kill_the_survivors_that_have_an_input() {
         mutants.iter().filter(|it| ["Survived", "NoCoverage"].contains(&&*it.status)).map(|it| &*it.id),
     );
     assert_eq!(left, ids(&list["noInputFound"]));
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupted_search_gives_what_it_found() {
+    use std::{
+        io::{BufRead, BufReader},
+        process::Stdio,
+    };
+    let project = Project::library(
+        "pub fn is_adult(age: u8) -> bool { age >= 18 }
+        pub fn larger(a: u8, b: u8) -> u8 { if a > b { a } else { b } }
+        #[test] fn old() { assert!(is_adult(40)); assert_eq!(larger(1, 2), 2) }",
+    );
+    project.mutest(&["--operators", "comparison", "--no-doctests"]).exits(0);
+    // The equivalent mutant keeps it searching.
+    let mut command = project.command(env!("CARGO_BIN_EXE_cargo-mutest"));
+    command.args(["mutest", "suggest", "-v", "--jobs=1", "--time=3600"]).stdout(Stdio::piped());
+    let mut search = command.stderr(Stdio::piped()).spawn().unwrap();
+    let mut log = BufReader::new(search.stderr.take().unwrap()).lines().map(Result::unwrap);
+    log.find(|line| line.contains("Searching")).unwrap();
+    log.by_ref().filter(|line| line.contains("Running")).nth(20).unwrap();
+    // SAFETY: it takes no pointer, and the process is our own child.
+    unsafe { libc::kill(search.id() as libc::pid_t, libc::SIGINT) };
+    assert_eq!(log.filter(|line| line.contains("proving what was found")).count(), 1);
+    let ended = search.wait_with_output().unwrap();
+    let printed = String::from_utf8(ended.stdout).unwrap();
+    assert!(ended.status.code() == Some(130) && printed.contains("is_adult(18)"), "{printed}");
 }
 
 #[test]
