@@ -57,8 +57,13 @@ pub enum Outcome {
 pub struct Survival {
     /// What the mutant's site recorded under each test that ran.
     pub records: Vec<(usize, Record)>,
+    /// The tests that did not have to run again.
+    pub recalled: Passes,
     pub calls: Observation,
 }
+
+/// The tests that are known to pass under a mutant, with what each saw of it.
+pub type Passes = HashMap<usize, Sight>;
 
 pub struct Kill {
     pub test: usize,
@@ -98,7 +103,7 @@ impl<'a> Judge<'a> {
         }
     }
 
-    pub fn verdict(&self, worker: &mut Worker, mutant: &'a Mutant) -> Result<Verdict> {
+    pub fn verdict(&self, worker: &mut Worker, mutant: &'a Mutant, recalled: Passes) -> Result<Verdict> {
         let mut tests_run = 0;
         if let Some(outcome) = self.without_running(mutant) {
             return Ok(Verdict { outcome, tests_run });
@@ -106,6 +111,7 @@ impl<'a> Judge<'a> {
         let mut outcome = Outcome::Survived(Box::default());
         let cost = |test: usize| self.campaign.trace.costs[test].unwrap_or_default();
         let mut tests = VecDeque::from(self.likeliest_first(mutant));
+        tests.retain(|test| !recalled.contains_key(test));
         while let Some(test) = tests.pop_front() {
             let patience_beside = |other: usize| cost(test).patience_beside(cost(other));
             let patience = tests.iter().copied().find_map(patience_beside);
@@ -131,6 +137,8 @@ impl<'a> Judge<'a> {
             }
         }
         if let Outcome::Survived(survival) = &mut outcome {
+            tests_run += recalled.len() as u32;
+            survival.recalled = recalled;
             survival.calls = self.observer.observe(self.campaign, worker, mutant)?;
         }
         Ok(Verdict { outcome, tests_run })

@@ -111,9 +111,10 @@ impl<'a> Campaign<'a> {
         let judge = Judge::new(&self, request.earlier);
 
         let fingerprints = self.fingerprints.as_ref().filter(|_| interruption().is_none());
-        let memory =
+        let mut memory =
             fingerprints.map(|it| Memory::open(&judge, it, self.pool.settings.incremental && !request.audit));
         let is_recalled = |mutant| memory.as_ref().is_some_and(|memory| memory.recall(mutant).is_some());
+        let passes = |mutant: &Mutant| memory.as_ref().map(|it| it.recall_passes(mutant)).unwrap_or_default();
         let undecided = |verdicts: &[Option<Verdict>]| {
             let open =
                 (0..mutants.len()).filter(|&index| verdicts[index].is_none() && !is_recalled(mutants[index]));
@@ -123,10 +124,11 @@ impl<'a> Campaign<'a> {
         // A test that turns out to be flaky, or to need running alone, takes its kills back.
         let mut verdicts: Vec<Option<Verdict>> = mutants.iter().map(|_| None).collect();
         let mut open = undecided(&verdicts);
-        speed::prepare_to_judge(&self, &Vec::from_iter(open.iter().map(|&index| mutants[index])))?;
+        speed::prepare_to_judge(&self, &Vec::from_iter(open.iter().map(|&index| mutants[index])), &passes)?;
         while !open.is_empty() && interruption().is_none() {
-            let judged =
-                self.pool.each("Judging", &open, |worker, &index| judge.verdict(worker, mutants[index]))?;
+            let judged = self.pool.each("Judging", &open, |worker, &index| {
+                judge.verdict(worker, mutants[index], passes(mutants[index]))
+            })?;
             open.iter().zip(judged).for_each(|(&index, verdict)| verdicts[index] = verdict);
             verdicts.iter_mut().for_each(|verdict| *verdict = verdict.take().filter(|it| judge.upholds(it)));
             open = undecided(&verdicts);
@@ -135,6 +137,7 @@ impl<'a> Campaign<'a> {
         let verdicts: Vec<_> = mutants.iter().copied().zip(verdicts).collect();
         let unchecking =
             if request.audit { audit::tests_checking_nothing(&judge, &verdicts)? } else { Vec::new() };
+        memory.iter_mut().for_each(|memory| memory.note_passes(&verdicts));
         let mut report = assemble::report(&self, verdicts, &unchecking);
         if let Some(memory) = memory {
             memory.exchange_with(&mut report, &mutants);

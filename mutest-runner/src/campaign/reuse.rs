@@ -3,7 +3,11 @@
 //! A test does again what it did, if it starts from the same inputs and every function that it entered
 //! is unchanged: it cannot get into other code but through code that differs.
 
-use super::{Campaign, judge::Judge};
+use super::{
+    Campaign, diagnosis,
+    judge::{Judge, Outcome, Passes, Verdict},
+    trace::Sight,
+};
 use crate::{
     output,
     report::{Diagnosis, IgnoredAs, KilledHow, MutantResult, Report, Status, count},
@@ -46,6 +50,9 @@ pub(super) struct Kept {
     /// Its fingerprint. A verdict without one rests on every test that reaches the mutant.
     killer: Option<Digest>,
     detours: BTreeSet<Entry>,
+    /// Of a survivor, each by a digest of what that one test's pass rests on.
+    #[serde(default)]
+    passes: Vec<(Digest, Sight)>,
     status: Status,
     reason: Option<String>,
     ignored_as: Option<IgnoredAs>,
@@ -64,6 +71,8 @@ pub struct Memory<'a> {
     traces: Vec<Digest>,
     tests: HashMap<Digest, usize>,
     verdicts: BTreeMap<String, Kept>,
+    /// Of this run's survivors.
+    passes: HashMap<Id, Passes>,
 }
 
 impl<'a> Memory<'a> {
@@ -83,13 +92,41 @@ impl<'a> Memory<'a> {
             traces: fingerprints.tests.iter().enumerate().map(trace).collect(),
             tests: fingerprints.tests.iter().copied().zip(0..).collect(),
             verdicts: stored.unwrap_or_default(),
+            passes: HashMap::new(),
         }
     }
 
     /// The kept verdict, if it holds with what is known of the tests by now.
     pub(super) fn recall(&self, mutant: &Mutant) -> Option<&Kept> {
-        let kept = self.verdicts.get(&mutant.id.to_string()).filter(|_| self.reuses)?;
-        (self.basis(mutant, kept)? == kept.basis).then_some(kept)
+        self.kept(mutant).filter(|kept| self.basis(mutant, kept) == Some(kept.basis))
+    }
+
+    /// Of a former survivor: the tests that nothing has changed for.
+    pub(super) fn recall_passes(&self, mutant: &Mutant) -> Passes {
+        let Some(kept) = self.kept(mutant).filter(|it| !it.passes.is_empty()) else { return Passes::new() };
+        let (passes, basis) =
+            (HashMap::<_, _>::from_iter(kept.passes.clone()), self.pass_basis(mutant, &kept.detours));
+        let visits = self.judge.campaign.trace.visits(mutant.switching.site).iter();
+        visits.filter_map(|visit| Some((visit.test, *passes.get(&basis(visit.test))?))).collect()
+    }
+
+    pub(super) fn note_passes(&mut self, verdicts: &[(&Mutant, Option<Verdict>)]) {
+        for (mutant, verdict) in verdicts {
+            if let Some(Verdict { outcome: Outcome::Survived(survival), .. }) = verdict {
+                self.passes.insert(mutant.id, diagnosis::passes(self.judge.campaign, mutant, survival));
+            }
+        }
+    }
+
+    fn kept(&self, mutant: &Mutant) -> Option<&Kept> {
+        self.verdicts.get(&mutant.id.to_string()).filter(|_| self.reuses)
+    }
+
+    /// By test.
+    fn pass_basis(&self, mutant: &Mutant, detours: &BTreeSet<Entry>) -> impl Fn(usize) -> Digest {
+        let edit = [mutant.id, Digest::of([&mutant.replacement])];
+        let shared = combined(edit.into_iter().chain(self.fingerprints.of_functions(detours)));
+        move |test| combined([shared, self.traces[test]])
     }
 
     /// Fills in the verdicts that the report lacks, and keeps those that it has.
@@ -120,10 +157,20 @@ impl<'a> Memory<'a> {
         let tests: HashMap<_, _> = pool.tests.iter().map(|test| test.id()).zip(0..).collect();
         for (result, mutant) in report.results().filter_map(|(_, it)| Some((it, judged.get(&it.id)?))) {
             let killer = result.killed_by.first().and_then(|id| tests.get(id).copied());
+            let mut detours = pool.ledger.detours(mutant.id, killer);
+            // The tests that did not run again take the detours that they took.
+            if killer.is_none() && !self.recall_passes(mutant).is_empty() {
+                detours.extend(self.kept(mutant).into_iter().flat_map(|kept| &kept.detours));
+            }
+            let passes = self.passes.remove(&mutant.id).unwrap_or_default().into_iter();
             let kept = Kept {
                 basis: Digest::default(),
+                passes: {
+                    let basis = self.pass_basis(mutant, &detours);
+                    passes.map(|(test, sight)| (basis(test), sight)).collect()
+                },
                 killer: killer.map(|test| self.fingerprints.tests[test]),
-                detours: pool.ledger.detours(mutant.id, killer),
+                detours,
                 status: result.status,
                 reason: result.status_reason.clone(),
                 ignored_as: result.ignored_as,

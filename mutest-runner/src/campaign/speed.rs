@@ -4,6 +4,7 @@
 use super::{
     Campaign,
     budget::{Bodies, Budget, Cost},
+    judge::Passes,
     pool::Pool,
     worker::{Mode, Run, Worker},
 };
@@ -36,7 +37,12 @@ pub fn trace(pool: &Pool, worker: &mut Worker, test: usize) -> Result<Run> {
     worker.run(test, Mode::Traced, Budget::UNMUTATED)
 }
 
-pub fn prepare_to_judge(campaign: &Campaign, mutants: &[&Mutant]) -> Result<()> {
+/// `passes` gives the tests that a mutant need not meet.
+pub fn prepare_to_judge(
+    campaign: &Campaign,
+    mutants: &[&Mutant],
+    passes: &dyn Fn(&Mutant) -> Passes,
+) -> Result<()> {
     let Campaign { pool, trace, .. } = campaign;
     let reaching: HashSet<_> =
         mutants.iter().flat_map(|it| trace.visits(it.switching.site)).map(|visit| visit.test).collect();
@@ -45,7 +51,7 @@ pub fn prepare_to_judge(campaign: &Campaign, mutants: &[&Mutant]) -> Result<()> 
         return Ok(());
     };
     if pool.optimised.get().is_none() {
-        let expected = expected_time(campaign, mutants) / pool.settings.jobs() as u32;
+        let expected = expected_time(campaign, mutants, passes) / pool.settings.jobs() as u32;
         output::log(format_args!(
             "the mutants may compute for {expected:.1?}, and optimising may take {cost:.1?}"
         ));
@@ -77,7 +83,7 @@ fn try_optimised(pool: &Pool, worker: &mut Worker, test: usize, mode: Mode) -> R
     Ok(run.passed().then_some(run))
 }
 
-fn expected_time(campaign: &Campaign, mutants: &[&Mutant]) -> Duration {
+fn expected_time(campaign: &Campaign, mutants: &[&Mutant], passes: &dyn Fn(&Mutant) -> Passes) -> Duration {
     let mut looping = HashSet::new();
     for catalog in campaign.catalogs {
         let lines = LineIndex::new(&catalog.source);
@@ -89,7 +95,9 @@ fn expected_time(campaign: &Campaign, mutants: &[&Mutant]) -> Duration {
         looping.extend(functions.map(|function| (&catalog.file, &function.name)));
     }
     let of_mutant = |mutant: &&Mutant| {
-        let visits = campaign.trace.visits(mutant.switching.site).iter();
+        let passes = passes(mutant);
+        let visits =
+            campaign.trace.visits(mutant.switching.site).iter().filter(|it| !passes.contains_key(&it.test));
         let costs: Vec<_> = visits.filter_map(|visit| campaign.trace.costs[visit.test]).collect();
         let lightest = *costs.iter().min_by_key(|cost| cost.steps)?;
         let others =

@@ -4,6 +4,7 @@ use super::{baseline, budget::Cost, pool::Pool, worker::Run};
 use crate::error::Result;
 use mutest_core::switch::record::{Record, Samples};
 use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
 
 #[derive(Default)]
@@ -33,7 +34,7 @@ pub struct Visit {
 }
 
 /// How a mutant's values compare with the original's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Sight {
     Differs,
     Unseen,
@@ -83,7 +84,10 @@ impl Trace {
             return Err(baseline::failing_tests(&failures));
         }
         let mut trace = trace.into_inner();
-        trace.sites.values_mut().for_each(|site| site.visits.sort_by_key(|visit| visit.test));
+        for Site { visits, .. } in trace.sites.values_mut() {
+            visits.sort_by_key(|visit| visit.test);
+            visits.shrink_to_fit();
+        }
         Ok(trace)
     }
 

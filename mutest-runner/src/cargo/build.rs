@@ -7,6 +7,7 @@ use super::{
     fingerprints::Surroundings,
     invoke::{self, Output, Purpose, cargo_test},
     optimised::Optimised,
+    out_of_reach,
     rollback::Rollback,
     sources::Sources,
     suite::Programs,
@@ -21,7 +22,7 @@ use crate::{
 use cargo_metadata::diagnostic::Diagnostic;
 use mutest_core::{
     instrument::Instrumented,
-    mutant::{Catalog, Digest},
+    mutant::{Catalog, Digest, Id},
 };
 use std::{
     collections::{BTreeMap, HashSet},
@@ -54,6 +55,16 @@ impl Workspace {
     }
 
     pub fn build_with(&self, settings: &Settings, added: &mut dyn Additions) -> Result<Build> {
+        self.build_keeping(settings, added, &|_| false)
+    }
+
+    /// Of the withheld mutants, its catalogs have those that are `wanted` and those that are worth a rebuild.
+    pub fn build_keeping(
+        &self,
+        settings: &Settings,
+        added: &mut dyn Additions,
+        wanted: &dyn Fn(Id) -> bool,
+    ) -> Result<Build> {
         let started = Instant::now();
         self.peer_config.announce();
         let mut sources = Sources::read(self, settings)?;
@@ -66,7 +77,7 @@ impl Workspace {
             format_args!("the mutants of {}", crate::report::count(sources.files.len(), "file")),
         );
         loop {
-            let (files, mut texts) = instrumented(&sources, &rollback)?;
+            let (files, mut texts) = instrumented(&sources, &rollback, wanted)?;
             additions::insert(&added.list(), &self.root, &mut texts)?;
             let mirror = self.mirror(&texts)?;
             let finish = |catalogs, suite, rollbacks| Build {
@@ -167,11 +178,17 @@ impl Workspace {
     }
 }
 
-fn instrumented(sources: &Sources, rollback: &Rollback) -> Result<(Vec<MirrorFile>, Texts)> {
+fn instrumented(
+    sources: &Sources,
+    rollback: &Rollback,
+    wanted: &dyn Fn(Id) -> bool,
+) -> Result<(Vec<MirrorFile>, Texts)> {
     let (mut files, mut texts) = (Vec::new(), BTreeMap::new());
-    for (source, instrumented) in sources.instrument(&sources.compile_time.needed(), &rollback.withdrawn)? {
+    for done in sources.instrument(&sources.compile_time.needed(), &rollback.withdrawn) {
+        let (source, instrumented) = done?;
         let rendered = instrumented.render();
-        let Instrumented { catalog, bodies, .. } = instrumented;
+        let Instrumented { mut catalog, bodies, .. } = instrumented;
+        out_of_reach::forget_others(&mut catalog, wanted);
         let bodies = bodies.into_iter().map(|body| (body.site(), body.bytes)).collect();
         let text = without_panic_handler(&rendered.text) + &markers(&catalog, &source.switch());
         texts.insert(catalog.file.clone().into(), text.into_bytes());

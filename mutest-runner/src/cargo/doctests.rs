@@ -60,9 +60,9 @@ fn pair(mut names: Vec<&str>, mut launches: Vec<Launch>) -> Vec<Doctest> {
     launches.sort_by_key(|launch| launch.at);
     let (mut pairs, mut unnamed) = (Vec::new(), Vec::new());
     for launch in launches {
-        let bytes = std::fs::read(&launch.program).unwrap_or_default();
-        let program = String::from_utf8_lossy(&bytes);
-        match names.iter().position(|name| main_of(name).is_some_and(|main| program.contains(&main))) {
+        let program = std::fs::read(&launch.program).unwrap_or_default();
+        let holds = |main: String| memchr::memmem::find(&program, main.as_bytes()).is_some();
+        match names.iter().position(|name| main_of(name).is_some_and(holds)) {
             Some(index) => pairs.push((names.remove(index), launch)),
             None => unnamed.push(launch),
         }

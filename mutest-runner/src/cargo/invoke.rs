@@ -105,6 +105,7 @@ pub fn command(
     let path = env::var_os("PATH").unwrap_or_default();
     let path = env::join_paths(env::split_paths(&path).chain([tools.clone()])).map_err(io::Error::other)?;
     let members = workspace.members.iter().filter(|_| purpose == Purpose::Optimise);
+    let skips_doctests = !settings.doctests || purpose == Purpose::Optimise;
     let mut command = crate::metadata::cargo();
     command
         .args(["test", "--message-format=json", "--no-fail-fast", "--manifest-path"])
@@ -114,7 +115,7 @@ pub fn command(
         .args(selection.cargo_arguments())
         .args(selection.network_arguments())
         .args(settings.jobs.map(|jobs| format!("--jobs={jobs}")))
-        .args((!settings.doctests && selection.target_arguments().is_empty()).then_some("--tests"))
+        .args((skips_doctests && selection.target_arguments().is_empty()).then_some("--tests"))
         .args((purpose != Purpose::Collect && !selection.doc).then_some("--no-run"))
         .args(Optimised::flags(selection.profile_name(), members.map(|it| it.name.as_str())))
         .args(configuration.redirections(&workspace.configured_root, mirror))

@@ -134,7 +134,8 @@ impl Workspace {
         let sources = Sources::read(self, settings)?;
         let conditions = conditions::Conditions::of(self)?;
         let mut catalogs = Vec::new();
-        for (file, instrumented) in sources.instrument(&sources.compile_time.needed(), &Default::default())? {
+        for done in sources.instrument(&sources.compile_time.needed(), &Default::default()) {
+            let (file, instrumented) = done?;
             let holds = |predicate: &String| conditions.hold(file.package, predicate);
             let mut catalog = instrumented.catalog;
             let built: Vec<_> = catalog.conditions.iter().map(holds).collect();

@@ -27,6 +27,13 @@ pub fn admit(catalog: &mut Catalog) {
     catalog.functions.sort_by_key(|function| function.location);
 }
 
+/// Large tables have tens of thousands of withheld mutants, of which a run needs only a few.
+pub fn forget_others(catalog: &mut Catalog, wanted: &dyn Fn(Id) -> bool) {
+    let ids: HashSet<_> = rebuildable(catalog).iter().map(|mutant| mutant.id).collect();
+    catalog.withheld.retain(|it| ids.contains(&it.mutant.id) || wanted(it.mutant.id));
+    catalog.withheld.shrink_to_fit();
+}
+
 impl Build {
     /// Makes mutants of these withheld ones, and forgets the others.
     pub fn admit_only(&mut self, ids: &HashSet<Id>) {

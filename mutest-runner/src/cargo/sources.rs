@@ -121,12 +121,13 @@ impl<'a> Sources<'a> {
         Ok(())
     }
 
+    /// A file at a time, so that what is not kept of one is gone before the next.
     pub fn instrument(
         &self,
         keep_const: &BTreeSet<String>,
         withdrawn: &BTreeSet<u64>,
-    ) -> Result<Vec<(&SourceFile, Instrumented)>> {
-        let one = |(name, file): (&String, &SourceFile)| {
+    ) -> impl Iterator<Item = Result<(&SourceFile, Instrumented)>> {
+        let one = move |(name, file): (&String, &SourceFile)| {
             let switch = file.switch();
             let options = Options {
                 skip_calls: &self.settings.skip_calls,
@@ -141,23 +142,19 @@ impl<'a> Sources<'a> {
             };
             instrument::instrument(&file.text, &options)
         };
-        let mut instrumented = Vec::new();
-        for (name, file) in &self.files {
-            match one((name, file)) {
-                Ok(mut done) => {
-                    if file.runs_in_compiler {
-                        done.bodies.clear();
-                        out_of_reach::withhold_all(&mut done.catalog);
-                    }
-                    if self.settings.rebuild {
-                        out_of_reach::admit(&mut done.catalog);
-                    }
-                    instrumented.push((file, done));
+        self.files.iter().filter_map(move |(name, file)| match one((name, file)) {
+            Ok(mut done) => {
+                if file.runs_in_compiler {
+                    done.bodies.clear();
+                    out_of_reach::withhold_all(&mut done.catalog);
                 }
-                Err(error) => self.pass_over(name, error)?,
+                if self.settings.rebuild {
+                    out_of_reach::admit(&mut done.catalog);
+                }
+                Some(Ok((file, done)))
             }
-        }
-        Ok(instrumented)
+            Err(error) => self.pass_over(name, error).err().map(Err),
+        })
     }
 }
 

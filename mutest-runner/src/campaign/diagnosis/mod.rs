@@ -9,7 +9,7 @@ pub use observation::{Observation, Observer};
 
 use super::{
     Campaign,
-    judge::Survival,
+    judge::{Passes, Survival},
     trace::{Sight, Visit},
 };
 use crate::report::{Diagnosis, DiagnosisKind as Kind, Observed};
@@ -47,29 +47,45 @@ pub fn not_reached(mutant: &Mutant, function_is_reached: bool) -> Diagnosis {
     Diagnosis { kind: Kind::NotReached, message, observed: Vec::new(), input: None }
 }
 
-pub fn survivor(campaign: &Campaign, mutant: &Mutant, Survival { records, calls }: &Survival) -> Diagnosis {
-    let (trace, switching) = (&campaign.trace, &mutant.switching);
-    let tests =
-        trace.visits(switching.site).iter().filter(|visit| campaign.pool.standings[visit.test].judges());
-    let sights = tests.map(|visit| {
-        let mutated = records.iter().find(|(test, _)| *test == visit.test).map(|(_, record)| record);
-        (sight(mutant, visit, trace.sight(switching.observed_at, visit.test), mutated), visit.test)
-    });
-    let Some((sight, test)) = sights.min() else {
+pub fn survivor(campaign: &Campaign, mutant: &Mutant, survival: &Survival) -> Diagnosis {
+    let (trace, switching, Survival { records, calls, .. }) = (&campaign.trace, &mutant.switching, survival);
+    let Some((sight, test)) = sights(campaign, mutant, survival).min() else {
         let message = "Only flaky tests reach it, and they judge nothing. Make them reliable.".into();
         return Diagnosis { kind: Kind::Unknown, message, observed: Vec::new(), input: None };
     };
     let (mut left, mut right) =
         trace.site(switching.observed_at.0).map(|site| (site.left, site.right)).unwrap_or_default();
-    if left.values().is_empty()
-        && switching.observed_at.0 == switching.site
-        && matches!(switching.watch, Watch::Binary { .. })
-    {
+    if needs_mutated_values(campaign, mutant) {
         records.iter().for_each(|(_, record)| (left.absorb(&record.left), right.absorb(&record.right)).0);
     }
     let test = &campaign.pool.tests[test].name;
     Evidence { campaign, calls, mutant, sight, test, left: Values::of(&left), right: Values::of(&right) }
         .diagnosis()
+}
+
+/// All that a later diagnosis needs of the tests that passed, so that they need not run again.
+pub fn passes(campaign: &Campaign, mutant: &Mutant, survival: &Survival) -> Passes {
+    let has_passed =
+        |test: usize| survival.recalled.contains_key(&test) || survival.records.iter().any(|it| it.0 == test);
+    let passes = sights(campaign, mutant, survival).filter(|&(_, test)| has_passed(test));
+    passes.filter(|_| !needs_mutated_values(campaign, mutant)).map(|(sight, test)| (test, sight)).collect()
+}
+
+fn needs_mutated_values(campaign: &Campaign, Mutant { switching, .. }: &Mutant) -> bool {
+    matches!(switching.watch, Watch::Binary { .. })
+        && switching.observed_at.0 == switching.site
+        && campaign.trace.site(switching.site).is_none_or(|site| site.left.values().is_empty())
+}
+
+/// With each test that judges the mutant.
+fn sights(campaign: &Campaign, mutant: &Mutant, survival: &Survival) -> impl Iterator<Item = (Sight, usize)> {
+    let (trace, switching) = (&campaign.trace, &mutant.switching);
+    let visits = trace.visits(switching.site).iter();
+    visits.filter(|visit| campaign.pool.standings[visit.test].judges()).map(|visit| {
+        let mutated = survival.records.iter().find(|(test, _)| *test == visit.test).map(|(_, record)| record);
+        let seen = || sight(mutant, visit, trace.sight(switching.observed_at, visit.test), mutated);
+        (survival.recalled.get(&visit.test).copied().unwrap_or_else(seen), visit.test)
+    })
 }
 
 /// Where the trace could not tell, the run with the mutant on may.

@@ -17,7 +17,7 @@ use mutest_core::{
 };
 use parking_lot::Mutex;
 use std::{
-    collections::{HashMap, HashSet},
+    collections::{HashMap, HashSet, VecDeque},
     sync::Arc,
     time::Duration,
 };
@@ -29,6 +29,9 @@ const MOST_TIME: Duration = Duration::from_millis(150);
 const MOST_STEPS: u64 = 3_000_000;
 /// For the likeliest test, whose only call may be long.
 const MOST_STEPS_OF_FIRST: u64 = 10_000_000;
+
+/// A function's mutants are judged close together, so older logs are rarely wanted again.
+const MOST_KEPT_BYTES: usize = 8 << 20;
 
 #[derive(Default)]
 pub struct Observation {
@@ -64,10 +67,12 @@ pub struct Changed {
 struct Log {
     calls: Vec<Logged>,
     is_complete: bool,
+    /// Roughly, in memory.
+    bytes: usize,
 }
 
 /// A run with no mutant on, which serves all the survivors of one function.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq)]
 struct Original {
     test: usize,
     function: u64,
@@ -77,7 +82,8 @@ struct Original {
 
 #[derive(Default)]
 pub struct Observer {
-    originals: Mutex<HashMap<Original, Arc<Log>>>,
+    /// The oldest first.
+    originals: Mutex<VecDeque<(Original, Arc<Log>)>>,
     /// The words of each test's code.
     words: Mutex<HashMap<usize, Arc<HashSet<String>>>>,
 }
@@ -103,14 +109,15 @@ impl Observer {
             let log = |worker: &mut Worker, is_on| -> Result<Log> {
                 let run = worker.run(test, Mode::Observed { mutant, is_on }, budget)?;
                 let (calls, is_complete) = Logged::read(&run.calls);
-                Ok(Log { calls, is_complete: is_complete && run.passed() })
+                Ok(Log {
+                    bytes: run.calls.len() + size_of_val(&calls[..]),
+                    calls,
+                    is_complete: is_complete && run.passed(),
+                })
             };
             let unmutated = |worker: &mut Worker, is_repeat| -> Result<Arc<Log>> {
                 let key = Original { test, function: function_of(switching.site), steps, is_repeat };
-                let known = self.originals.lock().get(&key).cloned();
-                let original = known.map_or_else(|| log(worker, false).map(Arc::new), Ok)?;
-                self.originals.lock().insert(key, Arc::clone(&original));
-                Ok(original)
+                self.original(key, || log(worker, false))
             };
             let (original, mutated) = (unmutated(worker, false)?, log(worker, true)?);
             let words = Arc::clone(
@@ -142,6 +149,20 @@ impl Observer {
             }
         }
         Ok(seen)
+    }
+
+    fn original(&self, key: Original, run: impl FnOnce() -> Result<Log>) -> Result<Arc<Log>> {
+        if let Some((_, known)) = self.originals.lock().iter().rfind(|(other, _)| *other == key) {
+            return Ok(Arc::clone(known));
+        }
+        let log = Arc::new(run()?);
+        let mut originals = self.originals.lock();
+        originals.push_back((key, Arc::clone(&log)));
+        let mut bytes: usize = originals.iter().map(|(_, log)| log.bytes).sum();
+        while let Some((_, oldest)) = originals.pop_front_if(|_| bytes > MOST_KEPT_BYTES) {
+            bytes -= oldest.bytes;
+        }
+        Ok(log)
     }
 }
 

@@ -117,6 +117,25 @@ fn a_lengthy_test_makes_way_for_every_light_one() {
 }
 
 #[test]
+fn a_former_survivor_meets_only_the_tests_that_changed() {
+    let folder = tempfile::tempdir().unwrap();
+    let judge = |code, second| {
+        let mut script = Script::single(&[(Sees::ADifference, PASSES), (Sees::OpaqueValues, second)]);
+        script.memory = Some((folder.path().join("verdicts.json"), vec!["first", code]));
+        script.settings.incremental = true;
+        let result = script.boundary();
+        (result.status, result.diagnosis.map(|it| it.message), result.tests_completed, script.runs(0))
+    };
+    let (status, diagnosis, tests, runs) = judge("old", PASSES);
+    assert_eq!((status, tests, runs), (Status::Survived, 2, 2));
+    // The one run that is left is the trace.
+    for code in ["new", "newer"] {
+        assert_eq!(judge(code, PASSES), (Status::Survived, diagnosis.clone(), 2, 1));
+    }
+    assert_eq!(judge("strict", KILLS).0, Status::Killed);
+}
+
+#[test]
 fn a_flaky_test_earns_no_kill_whenever_it_shows_itself() {
     let flakes: [Behaviour; 4] = [
         |turn| if turn.run == 0 { FAIL } else { Act::Pass },
@@ -197,13 +216,15 @@ fn an_audit_tries_the_tests_that_an_earlier_kill_spared() {
 fn budgets_are_generous_unless_a_timeout_is_set() {
     let seconds = Duration::from_secs_f64;
     let limits = |budget: Budget| (budget.steps, budget.stall, budget.total);
-    let (small, large) = (Cost { steps: 63, time: Duration::ZERO }, Cost { steps: 5000, time: seconds(2.0) });
+    let (small, large) = (Cost { steps: 0, time: Duration::ZERO }, Cost { steps: 5000, time: seconds(2.0) });
     let settings = Settings::default();
     assert_eq!(limits(Budget::for_mutant(small, &settings)), (10_000_000, seconds(0.5), seconds(5.0)));
     assert_eq!(
         limits(Budget::for_mutant(large, &settings).relaxed(&settings)),
         (50_000_000, seconds(42.0), seconds(50.0))
     );
+    let optimised = Cost { steps: 100_000_000, time: seconds(0.2) };
+    assert_eq!(Budget::for_mutant(optimised, &settings).total, seconds(45.0));
     let settings = Settings { timeout: Some(Seconds(seconds(3.0))), ..settings };
     assert_eq!(
         limits(Budget::for_mutant(large, &settings).relaxed(&settings)),

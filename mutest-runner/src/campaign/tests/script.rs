@@ -61,6 +61,8 @@ pub struct Script {
     pub catalog: Catalog,
     /// What each test's call returns, with the mutant off and on.
     pub results: [&'static str; 2],
+    /// Where verdicts are kept, and the code of each test.
+    pub memory: Option<(std::path::PathBuf, Vec<&'static str>)>,
 }
 
 impl Script {
@@ -85,6 +87,7 @@ impl Script {
             acts: acts.iter().map(|&(sees, act)| (sees, act, 0.into())).collect(),
             catalog,
             results: ["true"; 2],
+            memory: None,
         }
     }
 
@@ -134,6 +137,12 @@ impl Suite for Script {
 
     fn shares_processes(&self) -> bool {
         self.shares_processes
+    }
+
+    fn fingerprints(&self, _: &[Catalog], _: &Settings) -> Option<Fingerprints> {
+        let (file, codes) = self.memory.clone()?;
+        let tests = codes.into_iter().map(|code| mutest_core::mutant::Digest::of([code])).collect();
+        Some(Fingerprints { file, tests, ..Fingerprints::default() })
     }
 
     fn runner<'a>(&'a self, station: &'a Station) -> Box<dyn Runner + 'a> {

@@ -54,7 +54,7 @@ pub fn for_program(program: PathBuf) -> io::Result<Next> {
     let folder = tempfile::Builder::new().prefix("doctest-").tempdir_in(launches())?.keep();
     let kept = folder.join(program.file_name().unwrap_or_default());
     fs::hard_link(&program, &kept).or_else(|_| fs::copy(&program, &kept).map(drop))?;
-    if !String::from_utf8_lossy(&fs::read(&kept)?).contains(MERGED_TEST_NUMBER) {
+    if memchr::memmem::find(&fs::read(&kept)?, MERGED_TEST_NUMBER.as_bytes()).is_none() {
         return note(kept, true).map(Next::Exit);
     }
     let mut merged = Command::new(&kept);

@@ -92,7 +92,8 @@ fn judge(
     if affected.is_nothing() && out_of_reach.candidates.is_empty() {
         return Ok((base.report(known), pipeline.skip(plan(listed, &|_| false)).announce()));
     }
-    let mut build = project.workspace.build(&project.settings)?;
+    let is_candidate = |id| out_of_reach.candidates.contains(&id);
+    let mut build = project.workspace.build_keeping(&project.settings, &mut (), &is_candidate)?;
     build.admit_only(&out_of_reach.candidates);
     pipeline.rebuild = pipeline.rebuild.or(Some(out_of_reach));
     let mut select = |now: Reach| {

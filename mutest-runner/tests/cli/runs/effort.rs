@@ -31,6 +31,8 @@ mod tests {
     fn others() { check(by_constant(2) + by_dependency(2) + by_file(2) + by_variable(2), 8); }
     #[test]
     fn lax() { let _ = unchecked(3); }
+    #[test]
+    fn shared() { let _ = (unchecked(4), by_function(0)); }
     // More tests.
 }
 "#;
