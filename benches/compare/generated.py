@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """On generated crates with quick tests: how a run grows with the crate, and what each isolation costs."""
 
+import argparse
 import shutil
 from pathlib import Path
 from statistics import median
@@ -30,8 +31,7 @@ def generate(files: int, annotated: bool = False) -> Path:
     return folder
 
 
-def growth() -> None:
-    mutest = build_mutest()
+def growth(mutest: list[str]) -> None:
     for files in [2, 20]:
         run = measure_success(mutest, generate(files))
         print(f"{files * FUNCTIONS_PER_FILE} functions and tests: {run.seconds:.1f} s, {run.peak_megabytes:.0f} MB", flush=True)
@@ -50,6 +50,12 @@ def isolations() -> None:
         print(f"Judging with isolation {isolation}: {time} ms, {times['process'] / time:.1f}x")
 
 
-if __name__ == "__main__":
-    growth()
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--binary", type=Path, help="a cargo-mutest to measure in place of a new release build")
+    growth(build_mutest(parser.parse_args().binary))
     isolations()
+
+
+if __name__ == "__main__":
+    main()

@@ -4,11 +4,13 @@
 import argparse
 import json
 import os
+import shutil
 from pathlib import Path
 
 from measure import build_mutest, measure_success, mutants_of, read_report, unpack
 
-CRATES = ["strsim@0.11.1", "shlex@2.0.1", "semver@1.0.28", "fixedbitset@0.5.9", "humantime@2.4.0", "bytesize@2.7.0"]
+CRATES = """strsim@0.11.1 shlex@2.0.1 semver@1.0.28 fixedbitset@0.5.9 humantime@2.4.0 bytesize@2.7.0 textwrap@0.16.4
+    indexmap@2.15.0/4 regex-syntax@0.8.12/12 rustc-demangle@0.1.28/12 fastrand@2.5.0/24""".split()
 HEADINGS = ["Crate", "Undetected before", "After", "Killed", "Tests added", "Tries", "Search", "CPU time", "Verified"]
 
 
@@ -31,8 +33,11 @@ def processor_seconds() -> float:
 
 
 def row(spec: str, run: list[str], flags: list[str], sample: int) -> list:
+    spec, _, shards = spec.partition("/")
     folder, mutest = unpack(spec), run[:2]
+    run = [*run, *["--shard", f"1/{shards}"] * bool(shards)]
     measure_success(run, folder)
+    shutil.copy(folder / "target/mutest/report.json", folder / "target/before.json")
     before = undetected(read_report(folder))
     started = processor_seconds()
     search = measure_success([*mutest, "suggest", "--write", "--json", "--jobs", "2", *flags], folder)
@@ -44,7 +49,7 @@ def row(spec: str, run: list[str], flags: list[str], sample: int) -> list:
     if unproven := after & {id for test in found["tests"] for id in test["kills"]}:
         raise SystemExit(f"{spec}: the added tests do not kill {unproven}")
     return [
-        spec.replace("@", " "),
+        spec.replace("@", " ") + f", shard 1/{shards}" * bool(shards),
         len(before),
         len(after),
         f"{len(before - after) / len(before):.0%}",
@@ -58,7 +63,7 @@ def row(spec: str, run: list[str], flags: list[str], sample: int) -> list:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("crates", nargs="*", default=CRATES, metavar="NAME@VERSION")
+    parser.add_argument("crates", nargs="*", default=CRATES, metavar="NAME@VERSION[/SHARDS]")
     parser.add_argument("--binary", type=Path, help="a cargo-mutest to use in place of a new build")
     parser.add_argument("--time", help="passed to suggest")
     parser.add_argument("--tries", help="passed to suggest")
