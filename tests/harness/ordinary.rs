@@ -102,7 +102,13 @@ fn serial_tests_run_alone() {
 fn tests_register_beside_a_prelude_that_is_imported_by_hand() {
     let tests = "mod a { use std::prelude::v1::*; #[test] fn boxes() { assert_eq!(*Box::new(1), 1) } }
         mod b { use core::{prelude::rust_2021::*}; #[test] #[should_panic] fn panics() { panic!() } }";
-    Package::library("preludes", tests).test("--skip mutants").exits(0).says("2 passed");
+    let package = Package::library("preludes", tests);
+    package.test("--skip mutants").exits(0).says("2 passed");
+    package.write(
+        "src/lib.rs",
+        format!("#![no_std]\n{}\n#[macro_use] extern crate std;", package.read("src/lib.rs")),
+    );
+    package.test("--skip mutants").exits(0).says("2 passed");
 }
 
 #[test]

@@ -98,7 +98,8 @@ class Trial:
         out = self.package.with_name(self.package.name + ".attribute")
         shutil.rmtree(out, ignore_errors=True)
         functions = some_functions(mutants, self.options.mutants)
-        done = self.run("cargo", "test", "--lib", MUTEST_FUNCTION=functions, MUTEST_OUT=out)
+        # `init` sets `opt_in` where it sees no test, as when a build script writes them.
+        done = self.run("cargo", "test", "--lib", MUTEST_FUNCTION=functions, MUTEST_OUT=out, MUTEST_OPT_IN="false")
         if not passed_tests(done):
             raise Fault("broken build", done)
         if passed_tests(done) - {"mutants"} != passed_tests(plain):

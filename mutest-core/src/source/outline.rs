@@ -19,8 +19,8 @@ pub struct Outline {
     pub shadows_test: bool,
     /// It has `use mutest::test`.
     pub imports_test: bool,
-    /// `std` or `core`, if it imports from that crate's prelude, which has a `test` of its own.
-    pub preludes: BTreeSet<&'static str>,
+    /// It imports from the prelude of `std` or `core`, which has a `test` of its own.
+    pub imports_prelude: bool,
 }
 
 /// A `mod name;`.
@@ -163,9 +163,8 @@ impl Scan<'_> {
     fn import(&mut self, rest: &[TokenTree], attributes: &Attributes) {
         let item = rest.split(|tree| is(tree, ";")).next().unwrap_or_default();
         let place_of = |root: &str| item.iter().take(4).position(|tree| is(tree, root));
-        let has_prelude =
-            |root: &&str| place_of(root).is_some_and(|at| goes_through(&item[at + 1..], "prelude"));
-        self.found.preludes.extend(["core", "std"].into_iter().filter(has_prelude));
+        let mut roots = ["core", "std"].into_iter().filter_map(place_of);
+        self.found.imports_prelude |= roots.any(|at| goes_through(&item[at + 1..], "prelude"));
         if place_of("mutest").is_none() {
             return;
         }

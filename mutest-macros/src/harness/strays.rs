@@ -11,7 +11,7 @@ use mutest_core::{
 };
 use proc_macro2::TokenStream;
 use quote::quote;
-use std::{collections::BTreeSet, convert::Infallible, ffi::OsString, fs, io};
+use std::{convert::Infallible, ffi::OsString, fs, io};
 
 /// Returns an error for each test that would be lost.
 pub fn catch(compiler: &Compiler) -> TokenStream {
@@ -22,8 +22,13 @@ pub fn catch(compiler: &Compiler) -> TokenStream {
     let generates_tests =
         modules.iter().flat_map(|it| &it.outline.macros).any(|name| may_generate_tests(name))
             || strays.clone().any(|(_, test)| test.is_async);
-    let imported = modules.iter().flat_map(|it| &it.outline.preludes).copied().filter(|_| shadows_test);
-    let mut shims: BTreeSet<_> = imported.chain(generates_tests.then_some("core")).collect();
+    let imports_prelude = shadows_test && modules.iter().any(|module| module.outline.imports_prelude);
+    // The imported prelude must agree with the one that the compiler adds, which may be the other crate's.
+    let mut shims = match (imports_prelude, generates_tests) {
+        (true, _) => vec!["core", "std"],
+        (_, true) => vec!["core"],
+        _ => Vec::new(),
+    };
     shims.retain(|&name| !compiler.values("--extern").any(|it| it.split('=').next() == Some(name)));
     let failure = (!shims.is_empty()).then(|| restart_with_shims(compiler, &shims).unwrap_err());
     let error = |(module, test): (&Module, &TestFunction)| {
@@ -67,7 +72,7 @@ fn may_generate_tests(path: &str) -> bool {
     (name.contains("test") || name == "quickcheck") && !known.contains(&path)
 }
 
-fn restart_with_shims(compiler: &Compiler, crates: &BTreeSet<&str>) -> io::Result<Infallible> {
+fn restart_with_shims(compiler: &Compiler, crates: &[&str]) -> io::Result<Infallible> {
     let arguments = crates.iter().map(|name| build_shim(compiler, name)).collect::<io::Result<Vec<_>>>()?;
     Err(compiler.restart_with(arguments))
 }
