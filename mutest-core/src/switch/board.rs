@@ -233,6 +233,11 @@ impl<'a> Board<'a> {
         was_full
     }
 
+    /// Has one site record this often in the next run, in place of the usual limit.
+    pub fn allow(self, key: u64, updates: i32) {
+        self.slot(key).inspect(|slot| slot.allow(updates));
+    }
+
     /// True for the first thread that asks.
     pub(super) fn claim_log(self) -> bool {
         self.header.log_end.compare_exchange(0, 1, Relaxed, Relaxed).is_ok()

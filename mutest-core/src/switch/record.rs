@@ -4,11 +4,11 @@ use super::scalar::{Kind, Scalar};
 use std::{
     cell::UnsafeCell,
     fmt,
-    sync::atomic::{AtomicU32, AtomicU64, Ordering::*},
+    sync::atomic::{AtomicI32, AtomicU32, AtomicU64, Ordering::*},
 };
 
 /// A site that has run this often in one test stops recording, and counts as not fully seen.
-const ENOUGH: u32 = 20_000;
+const ENOUGH: i32 = 20_000;
 const SAMPLES: usize = 3;
 const TEXT_BYTES: usize = 28;
 
@@ -25,6 +25,8 @@ pub struct Record {
     pub unfinished: i32,
     /// How often the sides of a comparison were equal.
     pub ties: u32,
+    /// One if it stopped recording, and had seen every value until then.
+    pub is_cut_short: u32,
     pub left: Samples,
     pub right: Samples,
 }
@@ -149,7 +151,7 @@ impl fmt::Display for Sample {
 #[repr(C)]
 pub(super) struct Slot {
     pub key: AtomicU64,
-    updates: AtomicU32,
+    updates: AtomicI32,
     locked: AtomicU32,
     record: UnsafeCell<Record>,
 }
@@ -160,6 +162,10 @@ unsafe impl Sync for Slot {}
 impl Slot {
     pub fn is_full(&self) -> bool {
         self.updates.load(Relaxed) >= ENOUGH
+    }
+
+    pub fn allow(&self, updates: i32) {
+        self.updates.store(ENOUGH - updates, Relaxed);
     }
 
     pub fn update(&self, change: impl FnOnce(&mut Record)) {
@@ -183,6 +189,7 @@ impl Slot {
         // SAFETY: no test is running.
         let mut record = unsafe { self.record.get().replace(Record::default()) };
         if (self.locked.swap(0, Relaxed) == 1) | (self.updates.swap(0, Relaxed) >= ENOUGH) {
+            record.is_cut_short = (record.unseen != u64::MAX).into();
             record.blind();
         }
         (self.key.swap(0, Relaxed), record)

@@ -3,7 +3,10 @@
 use super::{
     Campaign,
     budget::Budget,
-    diagnosis::{Observation, Observer},
+    diagnosis::{
+        Observation, Observer,
+        busy_site::{self, WholeVisit},
+    },
     failure, hazards,
     trace::{Sight, Visit},
     worker::{Mode, Run, Worker},
@@ -60,6 +63,7 @@ pub struct Survival {
     /// The tests that did not have to run again.
     pub recalled: Passes,
     pub calls: Observation,
+    pub whole_visits: Vec<WholeVisit>,
 }
 
 /// The tests that are known to pass under a mutant, with what each saw of it.
@@ -140,6 +144,7 @@ impl<'a> Judge<'a> {
             tests_run += recalled.len() as u32;
             survival.recalled = recalled;
             survival.calls = self.observer.observe(self.campaign, worker, mutant)?;
+            survival.whole_visits = busy_site::watch(self.campaign, worker, mutant, survival)?;
         }
         Ok(Verdict { outcome, tests_run })
     }

@@ -11,7 +11,7 @@ pub fn calls(words: &HashSet<String>, function: &str) -> bool {
         || CALLED_THROUGH.iter().any(|(method, caller)| *method == function && words.contains(*caller))
 }
 
-/// Those of a doctest, or of all the code in a test's file that is not production code, as helpers make calls too.
+/// Those of a test, and of the helpers in its file that it comes to name. A test that a macro made may name any.
 pub fn words(campaign: &Campaign, test: usize) -> HashSet<String> {
     let test = &campaign.pool.tests[test];
     let source =
@@ -19,17 +19,30 @@ pub fn words(campaign: &Campaign, test: usize) -> HashSet<String> {
     let catalog = campaign.catalogs.iter().find(|catalog| catalog.file == test.file);
     let is_production =
         |line| catalog.is_some_and(|it| it.functions.iter().any(|it| it.location.spans_line(line)));
-    let lines: Vec<_> = match test.location {
-        Some(location) if test.is_doctest() => doctest_lines(&source, location.start.line).collect(),
-        _ => {
-            let code = source
-                .lines()
-                .zip(1..)
-                .filter(|(text, line)| !text.trim_start().starts_with("//") && !is_production(*line));
-            code.map(|(text, _)| text).collect()
+    let is_code = |(text, line): &(&str, u32)| !text.trim_start().starts_with("//") && !is_production(*line);
+    let code = source.lines().zip(1..).filter(is_code);
+    let (own, others): (Vec<_>, Vec<_>) = match test.location {
+        Some(place) if test.is_doctest() => {
+            (doctest_lines(&source, place.start.line).zip(1..).collect(), Vec::new())
         }
+        place => code.partition(|(_, line)| place.is_none_or(|place| place.spans_line(*line))),
     };
-    lines.into_iter().flat_map(callable_words).map(Into::into).collect()
+    let [own, others] = [own, others].map(|lines| Vec::from_iter(lines.into_iter().map(|(text, _)| text)));
+    with_helpers(&own, &others).into_iter().map(Into::into).collect()
+}
+
+/// A helper is taken to end where the next function or macro begins.
+fn with_helpers<'a>(own: &[&'a str], others: &[&'a str]) -> HashSet<&'a str> {
+    let declared =
+        |line: &'a str| words_in(line).skip_while(|word| !matches!(*word, "fn" | "macro_rules")).nth(1);
+    let mut helpers = Vec::from_iter(others.chunk_by(|_, next| declared(next).is_none()));
+    let mut words = HashSet::from_iter(own.iter().copied().flat_map(callable_words));
+    while let Some(named) =
+        helpers.iter().position(|lines| declared(lines[0]).is_some_and(|it| words.contains(it)))
+    {
+        words.extend(helpers.swap_remove(named).iter().copied().flat_map(callable_words));
+    }
+    words
 }
 
 /// Leaves out a method that is only handed on, as in `sort_by(Version::cmp)`: the test never sees its result.
@@ -53,6 +66,19 @@ pub fn words_in(line: &str) -> impl Iterator<Item = &str> {
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn a_test_has_the_words_of_only_the_helpers_that_it_comes_to_name() {
+        let others = [
+            "fn inner() { sum() }",
+            "macro_rules! check {",
+            "() => { inner() } }",
+            "fn other() {",
+            "size_hint() }",
+        ];
+        let words = super::with_helpers(&["fn it() { check!(all.collect()) }"], &others);
+        assert_eq!(["collect", "sum", "size_hint"].map(|word| words.contains(word)), [true, true, false]);
+    }
+
     #[test]
     fn a_method_that_is_only_handed_on_is_not_called() {
         let words = super::callable_words("all.sort_by(V::order); check(V::new(é), parse);");

@@ -31,6 +31,8 @@ pub struct Visit {
     unseen: u64,
     /// A hash of the site's results, if all of them could be read.
     pub results: Option<u64>,
+    /// It ran more often than a trace records.
+    pub is_cut_short: bool,
 }
 
 /// How a mutant's values compare with the original's.
@@ -49,6 +51,7 @@ impl Visit {
             differs: record.differs,
             unseen,
             results: (unseen != u64::MAX).then_some(record.results),
+            is_cut_short: record.is_cut_short != 0,
         }
     }
 

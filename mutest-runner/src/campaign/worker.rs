@@ -21,6 +21,8 @@ use mutest_core::{
 };
 use std::collections::HashMap;
 
+const WATCHED_UPDATES: i32 = 2_000_000;
+
 pub struct Worker<'a> {
     pool: &'a Pool<'a>,
     station: &'a Station,
@@ -50,11 +52,19 @@ pub enum Mode<'a> {
         mutant: &'a Mutant,
         is_on: bool,
     },
+    /// The site that tells of the mutant records for longer.
+    Watched {
+        mutant: &'a Mutant,
+        is_on: bool,
+    },
 }
 
 impl Mode<'_> {
     fn is_mutated(self) -> bool {
-        matches!(self, Self::Mutated(_) | Self::Observed { is_on: true, .. })
+        matches!(
+            self,
+            Self::Mutated(_) | Self::Observed { is_on: true, .. } | Self::Watched { is_on: true, .. }
+        )
     }
 }
 
@@ -121,6 +131,9 @@ impl<'a> Worker<'a> {
             Mode::Observed { mutant: Mutant { switching, .. }, is_on } => {
                 ((switching.site, if is_on { switching.variant } else { 0 }), true)
             }
+            Mode::Watched { mutant: Mutant { switching, .. }, is_on } => {
+                (if is_on { (switching.site, switching.variant) } else { (switching.observed_at.0, 0) }, true)
+            }
             Mode::Mutated(Mutant { switching, .. }) => {
                 ((switching.site, switching.variant), switching.unsafe_code)
             }
@@ -133,9 +146,14 @@ impl<'a> Worker<'a> {
             terms,
         )?;
         station.board().header.logs_calls.set(matches!(mode, Mode::Observed { .. }).into());
+        if matches!(mode, Mode::Watched { .. }) {
+            station.board().allow(switch.0, WATCHED_UPDATES);
+        }
         station.make_room_for_threads(needs.many_threads);
         let overflow_checks = match mode {
-            Mode::Mutated(mutant) | Mode::Observed { mutant, .. } => !mutant.switching.overflow_wraps,
+            Mode::Mutated(mutant) | Mode::Observed { mutant, .. } | Mode::Watched { mutant, .. } => {
+                !mutant.switching.overflow_wraps
+            }
             _ => self.pool.suite.overflow_checks(),
         };
         station.board().header.overflow_checks.set(overflow_checks.into());

@@ -1,6 +1,7 @@
 //! Says why a mutant survived. Every sentence here must follow from what was recorded.
 
 mod argument;
+pub mod busy_site;
 mod calls;
 mod difference;
 mod observation;
@@ -58,6 +59,10 @@ pub fn survivor(campaign: &Campaign, mutant: &Mutant, survival: &Survival) -> Di
     if needs_mutated_values(campaign, mutant) {
         records.iter().for_each(|(_, record)| (left.absorb(&record.left), right.absorb(&record.right)).0);
     }
+    for busy_site::WholeVisit { record, .. } in &survival.whole_visits {
+        left.absorb(&record.left);
+        right.absorb(&record.right);
+    }
     let test = &campaign.pool.tests[test].name;
     Evidence { campaign, calls, mutant, sight, test, left: Values::of(&left), right: Values::of(&right) }
         .diagnosis()
@@ -67,8 +72,9 @@ pub fn survivor(campaign: &Campaign, mutant: &Mutant, survival: &Survival) -> Di
 pub fn passes(campaign: &Campaign, mutant: &Mutant, survival: &Survival) -> Passes {
     let has_passed =
         |test: usize| survival.recalled.contains_key(&test) || survival.records.iter().any(|it| it.0 == test);
+    let needs_values = needs_mutated_values(campaign, mutant) || !survival.whole_visits.is_empty();
     let passes = sights(campaign, mutant, survival).filter(|&(_, test)| has_passed(test));
-    passes.filter(|_| !needs_mutated_values(campaign, mutant)).map(|(sight, test)| (test, sight)).collect()
+    passes.filter(|_| !needs_values).map(|(sight, test)| (test, sight)).collect()
 }
 
 fn needs_mutated_values(campaign: &Campaign, Mutant { switching, .. }: &Mutant) -> bool {
@@ -84,7 +90,8 @@ fn sights(campaign: &Campaign, mutant: &Mutant, survival: &Survival) -> impl Ite
     visits.filter(|visit| campaign.pool.standings[visit.test].judges()).map(|visit| {
         let mutated = survival.records.iter().find(|(test, _)| *test == visit.test).map(|(_, record)| record);
         let seen = || sight(mutant, visit, trace.sight(switching.observed_at, visit.test), mutated);
-        (survival.recalled.get(&visit.test).copied().unwrap_or_else(seen), visit.test)
+        let whole = survival.whole_visits.iter().find(|it| it.test == visit.test).map(|it| it.sight);
+        (whole.or(survival.recalled.get(&visit.test).copied()).unwrap_or_else(seen), visit.test)
     })
 }
 

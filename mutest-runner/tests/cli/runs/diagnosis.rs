@@ -45,3 +45,17 @@ fn checkout_gives_its_expected_verdicts_diagnoses_and_audit() {
     assert_eq!(report.tests_found("reaches-nothing"), ["orders::tests::refund_halves_after_a_month"]);
     assert_eq!(report.tests_found("checks-nothing"), ["tiers::tests::label_is_produced"]);
 }
+
+#[test]
+fn a_site_that_runs_more_often_than_a_trace_records_is_still_explained() {
+    let project = Project::library(
+        "pub fn never(n: u32) -> u32 { if n > 900_000 { 0 } else { n } }
+        pub fn late(n: u32) -> u32 { if n > 50_000 { 50_000 } else { n } }
+        #[test] fn many() { for n in 0..60_000 { assert_eq!((never(n), late(n)), (n, n.min(50_000))) } }",
+    );
+    project.mutest(&["--operators=comparison", "--no-doctests"]).exits(0);
+    let report = project.report();
+    let kinds = [("> 900", ">= 900"), ("> 50", ">= 50")]
+        .map(|(old, new)| report.mutant(old, new).json["diagnosis"]["kind"].clone());
+    assert_eq!(kinds, ["boundary", "masked"]);
+}
