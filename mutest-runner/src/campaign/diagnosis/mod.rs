@@ -163,6 +163,12 @@ impl Evidence<'_> {
             (Watch::Comparison { code, .. } | Watch::Logic { code, .. }, Sight::Differs) => {
                 self.masked(&format!("got the opposite answer from `{code}`"))
             }
+            // Swapped arguments may still give the same result.
+            (Watch::Binary { code, left, right }, Sight::Differs)
+                if self.mutant.operator == Operator::Argument =>
+            {
+                self.masked(&format!("ran `{code}` with `{left}` other than `{right}`"))
+            }
             (
                 Watch::Binary { code, .. }
                 | Watch::Unary { code, .. }

@@ -47,6 +47,17 @@ fn checkout_gives_its_expected_verdicts_diagnoses_and_audit() {
 }
 
 #[test]
+fn swapped_arguments_are_not_said_to_change_a_result() {
+    let project = Project::library(
+        "fn sum(a: u8, b: u8) -> u8 { a + b }
+        pub fn total(net: u8, tax: u8) -> u8 { sum(net, tax) }
+        #[test] fn adds() { assert_eq!(total(2, 3), 5) }",
+    );
+    let outcome = project.mutest(&["--operators=argument", "--no-doctests"]).exits(0);
+    outcome.says("with `net` other than `tax`").never_says("another result");
+}
+
+#[test]
 fn a_site_that_runs_more_often_than_a_trace_records_is_still_explained() {
     let project = Project::library(
         "pub fn never(n: u32) -> u32 { if n > 900_000 { 0 } else { n } }
