@@ -101,7 +101,7 @@ fn serial_tests_run_alone() {
 #[test]
 fn tests_register_beside_a_prelude_that_is_imported_by_hand() {
     let tests = "mod a { use std::prelude::v1::*; #[test] fn boxes() { assert_eq!(*Box::new(1), 1) } }
-        mod b { use core::{prelude::rust_2021::*}; #[test] #[should_panic] fn panics() { panic!() } }";
+        mod b { use core::{prelude::rust_2021::*}; #[test] #[should_panic] fn panics() { None::<u8>.unwrap(); } }";
     let package = Package::library("preludes", tests);
     package.test("--skip mutants").exits(0).says("2 passed");
     package.write(

@@ -21,28 +21,37 @@ pub fn words(campaign: &Campaign, test: usize) -> HashSet<String> {
         |line| catalog.is_some_and(|it| it.functions.iter().any(|it| it.location.spans_line(line)));
     let is_code = |(text, line): &(&str, u32)| !text.trim_start().starts_with("//") && !is_production(*line);
     let code = source.lines().zip(1..).filter(is_code);
-    let (own, others): (Vec<_>, Vec<_>) = match test.location {
-        Some(place) if test.is_doctest() => {
-            (doctest_lines(&source, place.start.line).zip(1..).collect(), Vec::new())
-        }
-        place => code.partition(|(_, line)| place.is_none_or(|place| place.spans_line(*line))),
+    let from = |first: u32| Vec::from_iter(code.clone().filter(|it| it.1 >= first).map(|(text, _)| text));
+    let words: HashSet<_> = match test.location.map(|place| place.start.line) {
+        Some(fence) if test.is_doctest() => doctest_lines(&source, fence).flat_map(callable_words).collect(),
+        Some(first) => with_helpers(first_item(&from(first)), &from(1)),
+        None => from(1).into_iter().flat_map(callable_words).collect(),
     };
-    let [own, others] = [own, others].map(|lines| Vec::from_iter(lines.into_iter().map(|(text, _)| text)));
-    with_helpers(&own, &others).into_iter().map(Into::into).collect()
+    words.into_iter().map(Into::into).collect()
 }
 
-/// A helper is taken to end where the next function or macro begins.
-fn with_helpers<'a>(own: &[&'a str], others: &[&'a str]) -> HashSet<&'a str> {
+fn with_helpers<'a>(own: &[&'a str], file: &[&'a str]) -> HashSet<&'a str> {
     let declared =
-        |line: &'a str| words_in(line).skip_while(|word| !matches!(*word, "fn" | "macro_rules")).nth(1);
-    let mut helpers = Vec::from_iter(others.chunk_by(|_, next| declared(next).is_none()));
+        |at: usize| words_in(file[at]).skip_while(|it| !matches!(*it, "fn" | "macro_rules")).nth(1);
+    let mut helpers = Vec::from_iter((0..file.len()).filter_map(|at| Some((declared(at)?, at))));
     let mut words = HashSet::from_iter(own.iter().copied().flat_map(callable_words));
-    while let Some(named) =
-        helpers.iter().position(|lines| declared(lines[0]).is_some_and(|it| words.contains(it)))
-    {
-        words.extend(helpers.swap_remove(named).iter().copied().flat_map(callable_words));
+    while let Some(named) = helpers.iter().position(|(name, _)| words.contains(name)) {
+        words.extend(
+            first_item(&file[helpers.swap_remove(named).1..]).iter().copied().flat_map(callable_words),
+        );
     }
     words
+}
+
+/// Up to the line that closes its braces.
+fn first_item<'a, 'b>(lines: &'b [&'a str]) -> &'b [&'a str] {
+    let (mut opened, mut closed) = (0, 0);
+    let last = lines.iter().position(|line| {
+        opened += line.matches('{').count();
+        closed += line.matches('}').count();
+        opened > 0 && closed >= opened
+    });
+    &lines[..last.map_or(lines.len(), |last| last + 1)]
 }
 
 /// Leaves out a method that is only handed on, as in `sort_by(Version::cmp)`: the test never sees its result.
