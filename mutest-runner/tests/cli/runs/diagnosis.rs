@@ -49,9 +49,9 @@ fn checkout_gives_its_expected_verdicts_diagnoses_and_audit() {
 #[test]
 fn swapped_arguments_are_not_said_to_change_a_result() {
     let project = Project::library(
-        "fn sum(a: u8, b: u8) -> u8 { a + b }
-        pub fn total(net: u8, tax: u8) -> u8 { sum(net, tax) }
-        #[test] fn adds() { assert_eq!(total(2, 3), 5) }",
+        "fn gap(a: u8, b: u8) -> u8 { if a > b { a - b } else { b - a } }
+        pub fn margin(net: u8, tax: u8) -> u8 { gap(net, tax) }
+        #[test] fn subtracts() { assert_eq!(margin(2, 3), 1) }",
     );
     let outcome = project.mutest(&["--operators=argument", "--no-doctests"]).exits(0);
     outcome.says("with `net` other than `tax`").never_says("another result");
