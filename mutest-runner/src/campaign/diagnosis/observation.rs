@@ -30,6 +30,11 @@ const MOST_STEPS: u64 = 3_000_000;
 /// For the likeliest test, whose only call may be long.
 const MOST_STEPS_OF_FIRST: u64 = 10_000_000;
 
+/// A random result may be the same in two runs by chance. So a test whose calls vary must show a difference
+/// against this many more runs with no mutant on, and any other against enough to repeat this many calls.
+const MOST_REPEATS: usize = 12;
+const CALLS_TO_SETTLE: usize = 4;
+
 /// A function's mutants are judged close together, so older logs are rarely wanted again.
 const MOST_KEPT_BYTES: usize = 8 << 20;
 
@@ -77,7 +82,7 @@ struct Original {
     test: usize,
     function: u64,
     steps: u64,
-    is_repeat: bool,
+    repeat: usize,
 }
 
 #[derive(Default)]
@@ -115,11 +120,11 @@ impl Observer {
                     is_complete: is_complete && run.passed(),
                 })
             };
-            let unmutated = |worker: &mut Worker, is_repeat| -> Result<Arc<Log>> {
-                let key = Original { test, function: function_of(switching.site), steps, is_repeat };
+            let unmutated = |worker: &mut Worker, repeat| -> Result<Arc<Log>> {
+                let key = Original { test, function: function_of(switching.site), steps, repeat };
                 self.original(key, || log(worker, false))
             };
-            let (original, mutated) = (unmutated(worker, false)?, log(worker, true)?);
+            let (original, mutated) = (unmutated(worker, 0)?, log(worker, true)?);
             let words = Arc::clone(
                 self.words.lock().entry(test).or_insert_with(|| test_text::words(campaign, test).into()),
             );
@@ -133,8 +138,14 @@ impl Observer {
             let (mut reached, tests_calls) = of_test(&original, &mutated);
             let (mut left, functions_calls) = of_function(&original, &mutated);
             // Times and random data differ between any two runs.
-            if reached.is_some() || (left.is_some() && seen.left_function.is_none()) {
-                let again = unmutated(worker, true)?;
+            let mut is_steady = true;
+            for repeat in 1..=MOST_REPEATS {
+                let is_settled = is_steady && (repeat - 1) * original.calls.len() >= CALLS_TO_SETTLE;
+                if is_settled || (reached.is_none() && (left.is_none() || seen.left_function.is_some())) {
+                    break;
+                }
+                let again = unmutated(worker, repeat)?;
+                is_steady &= again.calls == original.calls;
                 seen.tests_calls.is_partial |=
                     reached.take_if(|it| of_test(&again, &mutated).0.as_ref() != Some(it)).is_some();
                 seen.functions_calls.is_partial |=

@@ -58,6 +58,21 @@ fn swapped_arguments_are_not_said_to_change_a_result() {
 }
 
 #[test]
+fn a_random_result_is_not_blamed_on_the_mutant() {
+    let tests =
+        String::from_iter((0..12).map(|number| format!("#[test] fn rolls{number}() {{ roll(); }}\n")));
+    let project = Project::library(&format!(
+        "use std::hash::{{BuildHasher, RandomState}};
+        fn gap(a: u64, b: u64) -> u64 {{ if a > b {{ a - b }} else {{ b - a }} }}
+        fn side(noise: u64, middle: u64) -> u64 {{ gap(noise, middle) % 3 }}
+        pub fn roll() -> u64 {{ side(RandomState::new().hash_one(0), 7) }}
+        {tests}"
+    ));
+    let outcome = project.mutest(&["--operators=argument", "--function=side", "--no-doctests"]).exits(0);
+    outcome.says("Survived").never_says("under the mutant, and the test passed");
+}
+
+#[test]
 fn a_site_that_runs_more_often_than_a_trace_records_is_still_explained() {
     let project = Project::library(
         "pub fn never(n: u32) -> u32 { if n > 900_000 { 0 } else { n } }
