@@ -4,18 +4,28 @@ use super::{
     board::Ending,
     code::variant::ONLY,
     scalar::{Kind, Operand, Scalar, operand},
-    state::{chosen, end, hot, note},
+    state::{chosen, end, has_recorded_enough, hot, is_cold, is_hot, note},
 };
 use std::{any::type_name, mem::MaybeUninit};
 
 /// A variable, or its neighbour. Both are primitives or shared references.
 pub fn either<T>(key: u64, original: T, other: T) -> T {
-    if !hot(key) {
-        return original;
-    }
+    if is_cold(key) { original } else { choose_if_hot(key, original, other) }
+}
+
+#[cold]
+#[inline(never)]
+fn choose_if_hot<T>(key: u64, original: T, other: T) -> T {
     let (first, second) = (&original, &other);
-    note_pair(key, operand!(first: T), operand!(second: T));
-    if chosen(key) == 0 { original } else { other }
+    if is_hot(key) && takes_other(key, operand!(first: T), operand!(second: T)) { other } else { original }
+}
+
+#[inline(never)]
+fn takes_other(key: u64, original: Operand, other: Operand) -> bool {
+    if !has_recorded_enough(key) {
+        note_pair(key, original, other);
+    }
+    chosen(key) != 0
 }
 
 #[inline(never)]

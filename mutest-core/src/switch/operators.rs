@@ -11,7 +11,7 @@ use super::{
     machine,
     record::Record,
     scalar::{Operand, Scalar, operand},
-    state::{chosen, end, has_recorded_enough, hot, note, overflow_checks},
+    state::{chosen, end, has_recorded_enough, hot, is_cold, is_hot, note, overflow_checks},
 };
 use std::{any::type_name, cell::Cell, mem::MaybeUninit};
 
@@ -25,12 +25,18 @@ thread_local!(static RESULT: Cell<Scalar> = const { Cell::new(Scalar::OTHER) });
 /// Says what the site is to do: run the original (0), one of its own arms, or [`take`] the result.
 /// Pointers, not references, because an operand may be a packed field.
 pub fn operate<L: ?Sized, R: ?Sized>(key: u64, left: *const L, right: *const R) -> u8 {
-    if hot(key) { decide(key, operand!(left: L), operand!(right: R), false) } else { ORIGINAL }
+    if is_cold(key) { ORIGINAL } else { decide_if_hot(key, left, right, false) }
 }
 
 /// Like [`operate`] for `left op= right`, which it carries out itself where it can.
 pub fn assign<L: ?Sized, R>(key: u64, left: *mut L, right: &R) -> u8 {
-    if hot(key) { decide(key, operand!(left: L), operand!(right: R), true) } else { ORIGINAL }
+    if is_cold(key) { ORIGINAL } else { decide_if_hot::<L, R>(key, left, right, true) }
+}
+
+#[cold]
+#[inline(never)]
+fn decide_if_hot<L: ?Sized, R: ?Sized>(key: u64, left: *const L, right: *const R, assigns: bool) -> u8 {
+    if is_hot(key) { decide(key, operand!(left: L), operand!(right: R), assigns) } else { ORIGINAL }
 }
 
 /// The operands of [`operate`] or [`assign`], where reaching them may run a user's `Deref` or `Index`.

@@ -71,7 +71,14 @@ pub(super) fn with_none_on<T>(work: impl FnOnce() -> T) -> T {
 /// One comparison, since a long test spends most of its time at sites that are not hot.
 #[inline(always)]
 pub fn hot(key: u64) -> bool {
-    cold_place(key).get() != key && is_hot(key)
+    !is_cold(key) && is_hot(key)
+}
+
+/// The first half of [`hot`]. A common site leaves the rest to a function of its own, which keeps its
+/// operands in registers and the optimised build small.
+#[inline(always)]
+pub(super) fn is_cold(key: u64) -> bool {
+    cold_place(key).get() == key
 }
 
 #[inline(always)]
@@ -80,9 +87,10 @@ fn cold_place(key: u64) -> &'static Word {
     unsafe { &*(&raw const COLD_SITES as *const Word).add((key >> 8) as usize & (COLD_PLACES - 1)) }
 }
 
+/// The second half of [`hot`].
 #[cold]
 #[inline(never)]
-fn is_hot(key: u64) -> bool {
+pub(super) fn is_hot(key: u64) -> bool {
     SITE.get() == key || traces_or_cools(key)
 }
 

@@ -8,14 +8,20 @@ use super::{
     machine,
     operators::{fail, same},
     scalar::{Kind, Operand, Scalar, operand, variant_of},
-    state::{chosen, end, has_recorded_enough, hot, note, overflow_checks},
+    state::{chosen, end, has_recorded_enough, hot, is_cold, is_hot, note, overflow_checks},
 };
 pub use std::ops::Bound;
 use std::ops::RangeInclusive;
 
 /// A numeric literal, a numeric constant or the end of a range.
-pub fn number<T>(key: u64, mut value: T) -> T {
-    if hot(key) {
+pub fn number<T>(key: u64, value: T) -> T {
+    if is_cold(key) { value } else { move_if_hot(key, value) }
+}
+
+#[cold]
+#[inline(never)]
+fn move_if_hot<T>(key: u64, mut value: T) -> T {
+    if is_hot(key) {
         let place = &raw mut value;
         move_lone_number(key, operand!(place: T));
     }

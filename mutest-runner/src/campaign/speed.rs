@@ -24,7 +24,7 @@ const CHANCE_OF_A_HANG: f64 = 0.08;
 pub fn trace(pool: &Pool, worker: &mut Worker, test: usize) -> Result<Run> {
     if let Some(cost) = pool.suite.cost_of_optimising(test) {
         if pool.optimised.get().is_none() {
-            let budget = Budget::UNMUTATED.with_steps(Cost::steps_in(cost / 4));
+            let budget = Budget::UNMUTATED.with_steps(Cost::steps_in(cost / 8));
             let run = worker.run(test, Mode::Traced, budget)?;
             if run.ending != Some(Ending::OutOfSteps) {
                 return Ok(run);
