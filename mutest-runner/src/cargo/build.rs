@@ -3,13 +3,14 @@
 use super::{
     Workspace,
     additions::{self, Additions},
+    bench_only::BenchOnly,
     doctests::{self, Fault},
     fingerprints::Surroundings,
-    invoke::{self, Output, Purpose, cargo_test},
+    invoke::{Invocation, Output, Purpose},
     optimised::Optimised,
     out_of_reach,
     rollback::Rollback,
-    sources::Sources,
+    sources::{SourceFile, Sources},
     suite::Programs,
     switch,
 };
@@ -63,7 +64,7 @@ impl Workspace {
         &self,
         settings: &Settings,
         added: &mut dyn Additions,
-        wanted: &dyn Fn(Id) -> bool,
+        wanted: &(dyn Fn(Id) -> bool + Sync),
     ) -> Result<Build> {
         let started = Instant::now();
         self.peer_config.announce();
@@ -80,13 +81,25 @@ impl Workspace {
             let (files, mut texts) = instrumented(&sources, &rollback, wanted)?;
             additions::insert(&added.list(), &self.root, &mut texts)?;
             let mirror = self.mirror(&texts)?;
+            let bench_only = match rollback.builds_every_package {
+                true => BenchOnly::default(),
+                false => BenchOnly::find(self, &mirror),
+            };
+            let without_std = &rollback.without_std;
+            let cargo = Invocation {
+                workspace: self,
+                settings,
+                mirror: &mirror,
+                without_std,
+                bench_only: &bench_only,
+            };
             let finish = |catalogs, suite, rollbacks| Build {
                 catalogs,
                 suite,
                 rollbacks,
                 milliseconds: started.elapsed().as_millis() as u64,
             };
-            let mut output = match cargo_test(self, settings, &mirror, &rollback.without_std, false) {
+            let mut output = match cargo.run(Purpose::Collect) {
                 Err(Error::Interrupted(_)) => {
                     return Ok(finish(
                         files.into_iter().map(|file| file.catalog).collect(),
@@ -121,8 +134,7 @@ impl Workspace {
                     suite.surroundings = added.list().is_empty().then_some(surroundings);
                     let mut mutants = catalogs.iter().flat_map(|catalog| &catalog.mutants);
                     suite.overflow_checks = mutants.any(|mutant| !mutant.switching.overflow_wraps);
-                    let optimiser =
-                        invoke::command(self, settings, &mirror, &rollback.without_std, Purpose::Optimise);
+                    let optimiser = cargo.command(Purpose::Optimise);
                     let size = catalogs.iter().map(|catalog| catalog.mutants.len()).sum();
                     suite.optimised =
                         Some(Optimised::new(optimiser.to("prepare cargo")?, &output.artifacts, size));
@@ -134,6 +146,7 @@ impl Workspace {
             };
             if rollback.restore_const(&complaint, &mut sources.compile_time)
                 || rollback.keep_from_std(&output.clash_with_std)
+                || (!bench_only.packages.is_empty() && rollback.build_every_package())
             {
                 continue;
             }
@@ -160,8 +173,10 @@ impl Workspace {
     }
 
     fn check_plain_code(&self, settings: &Settings, rollback: &Rollback) -> Result<()> {
-        let output =
-            cargo_test(self, settings, &self.mirror(&BTreeMap::new())?, &rollback.without_std, true)?;
+        let (mirror, without_std) = (&self.mirror(&BTreeMap::new())?, &rollback.without_std);
+        let cargo =
+            Invocation { workspace: self, settings, mirror, without_std, bench_only: &BenchOnly::default() };
+        let output = cargo.run(Purpose::Check)?;
         let (complaint, compiler_ran) = (output.complaint(), !output.errors.is_empty());
         let is_misuse = ["feature", "target named", "no library targets", "profile `", "can't mix"]
             .iter()
@@ -181,20 +196,18 @@ impl Workspace {
 fn instrumented(
     sources: &Sources,
     rollback: &Rollback,
-    wanted: &dyn Fn(Id) -> bool,
+    wanted: &(dyn Fn(Id) -> bool + Sync),
 ) -> Result<(Vec<MirrorFile>, Texts)> {
-    let (mut files, mut texts) = (Vec::new(), BTreeMap::new());
-    for done in sources.instrument(&sources.compile_time.needed(), &rollback.withdrawn) {
-        let (source, instrumented) = done?;
+    let keep = |source: &SourceFile, instrumented: Instrumented| {
         let rendered = instrumented.render();
         let Instrumented { mut catalog, bodies, .. } = instrumented;
         out_of_reach::forget_others(&mut catalog, wanted);
         let bodies = bodies.into_iter().map(|body| (body.site(), body.bytes)).collect();
         let text = without_panic_handler(&rendered.text) + &markers(&catalog, &source.switch());
-        texts.insert(catalog.file.clone().into(), text.into_bytes());
-        files.push(MirrorFile { catalog, sites: rendered.sites, bodies });
-    }
-    Ok((files, texts))
+        let path = PathBuf::from(&catalog.file);
+        (MirrorFile { catalog, sites: rendered.sites, bodies }, (path, text.into_bytes()))
+    };
+    Ok(sources.instrument(&sources.compile_time.needed(), &rollback.withdrawn, keep)?.into_iter().unzip())
 }
 
 /// The switch brings std's handler along. Every byte keeps its place.

@@ -2,6 +2,7 @@
 
 use super::{
     Workspace,
+    bench_only::BenchOnly,
     configuration::variable_for,
     optimised::Optimised,
     switch,
@@ -19,6 +20,7 @@ use cargo_metadata::{
 use std::{
     collections::{BTreeMap, BTreeSet},
     env,
+    ffi::OsString,
     fs::{self, File},
     io::{self, BufReader},
     path::Path,
@@ -45,41 +47,14 @@ pub struct Output {
     pub launches: BTreeMap<String, Launch>,
 }
 
-/// `without_std` names the crates whose own panic handler keeps the switch out of all but their tests.
-pub fn cargo_test(
-    workspace: &Workspace,
-    settings: &Settings,
-    mirror: &Path,
-    without_std: &BTreeSet<String>,
-    only_build: bool,
-) -> Result<Output> {
-    let folder = workspace.build_directory();
-    let [launches, stdout, stderr] = ["launches", "stdout", "stderr"].map(|name| folder.join(name));
-    let start = || {
-        _ = fs::remove_dir_all(&launches);
-        fs::create_dir_all(&launches)?;
-        let purpose = if only_build { Purpose::Check } else { Purpose::Collect };
-        let mut command = command(workspace, settings, mirror, without_std, purpose)?;
-        crate::output::log_command(command.env(variable::LAUNCHES, &launches));
-        Process::start(
-            command.stdin(Stdio::null()).stdout(File::create(&stdout)?).stderr(File::create(&stderr)?),
-        )
-    };
-    let mut cargo = start().to("start cargo")?;
-    while cargo.child.try_wait().to("wait for cargo")?.is_none() {
-        stop_if_interrupted()?;
-        std::thread::sleep(Duration::from_millis(5));
-    }
-    let output = read(&stdout, &stderr, &launches).to("read what cargo printed")?;
-    // Going on without these tests would turn their kills into survivors.
-    if output.cargo_log.contains("test exited abnormally") {
-        let message = format!("some tests could not be collected:\n{}", output.complaint());
-        // An older rustdoc also ends in this way when it refuses the library, and its errors are only text.
-        let has_errors = !output.errors.is_empty() || output.cargo_log.contains("error: aborting due to");
-        let is_ours = !has_errors || message.contains(switch::CRATE);
-        return Err(if is_ours { Error::Internal(message) } else { Error::Unmutated(message) });
-    }
-    Ok(output)
+#[derive(Clone, Copy)]
+pub struct Invocation<'a> {
+    pub workspace: &'a Workspace,
+    pub settings: &'a Settings,
+    pub mirror: &'a Path,
+    /// The crates whose own panic handler keeps the switch out of all but their tests.
+    pub without_std: &'a BTreeSet<String>,
+    pub bench_only: &'a BenchOnly,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -90,58 +65,99 @@ pub enum Purpose {
     Optimise,
 }
 
-pub fn command(
-    workspace: &Workspace,
-    settings: &Settings,
-    mirror: &Path,
-    without_std: &BTreeSet<String>,
-    purpose: Purpose,
-) -> io::Result<Command> {
-    let (selection, folder) = (&workspace.selection, workspace.build_directory());
-    let (toolchain, tools) = (&workspace.toolchain, tools::install(&folder, &workspace.root)?);
-    let configuration = &toolchain.configuration;
-    fs::create_dir_all(folder.join("switch"))?;
-    // Cargo splits a runner's path at spaces, so it finds ours by name.
-    let path = env::var_os("PATH").unwrap_or_default();
-    let path = env::join_paths(env::split_paths(&path).chain([tools.clone()])).map_err(io::Error::other)?;
-    let members = workspace.members.iter().filter(|_| purpose == Purpose::Optimise);
-    let skips_doctests = !settings.doctests || purpose == Purpose::Optimise;
-    let mut command = crate::metadata::cargo();
-    command
-        .args(["test", "--message-format=json", "--no-fail-fast", "--manifest-path"])
-        .arg(mirror.join(workspace.name_of(&workspace.manifest)))
-        .args(["--color=never", "--target-dir"])
-        .arg(folder.join("cargo"))
-        .args(selection.cargo_arguments())
-        .args(selection.network_arguments())
-        .args(settings.jobs.map(|jobs| format!("--jobs={jobs}")))
-        .args((skips_doctests && selection.target_arguments().is_empty()).then_some("--tests"))
-        .args((purpose != Purpose::Collect && !selection.doc).then_some("--no-run"))
-        .args(Optimised::flags(selection.profile_name(), members.map(|it| it.name.as_str())))
-        .args(configuration.redirections(&workspace.configured_root, mirror))
-        // A quiet cargo names no target, and a quiet rustdoc no doctest.
-        .arg("--config=term.quiet=false")
-        .arg("--")
-        .args(super::suite::filters(&selection.test_arguments))
-        .env("PATH", path)
-        .envs(["RUSTC_WRAPPER", "RUSTC_WORKSPACE_WRAPPER"].map(|name| (name, tools.join(tools::COMPILER))))
-        .env(variable::WRAPPER, configuration.tool("rustc-wrapper").unwrap_or_default())
-        .env(variable::RUSTC, &toolchain.rustc)
-        .env(variable::RUSTDOC, configuration.tool("rustdoc").unwrap_or("rustdoc".into()))
-        .env(variable::SWITCH, folder.join("switch"))
-        .env(variable::WORKSPACE, &workspace.root)
-        .env("RUSTDOC", tools.join(tools::DOCUMENTER))
-        .env("CARGO_BUILD_BUILD_DIR", folder.join("cargo"))
-        .env(variable::LINTS, workspace.forced_lints)
-        .env(variable::WITHOUT_STD, Vec::from_iter(without_std.iter().cloned()).join(","))
-        .env("RUST_BACKTRACE", "0")
-        .env(COMMAND_VARIABLE, "1")
-        .env_remove("RUST_TEST_NOCAPTURE");
-    // A target's own runner prevails over any that a `cfg(…)` key gives.
-    for target in toolchain.targets(selection) {
-        command.env(variable_for(&["target", &target, "runner"]), tools::RUNNER);
+impl Invocation<'_> {
+    pub fn run(self, purpose: Purpose) -> Result<Output> {
+        let folder = self.workspace.build_directory();
+        let [launches, stdout, stderr] = ["launches", "stdout", "stderr"].map(|name| folder.join(name));
+        let start = || {
+            _ = fs::remove_dir_all(&launches);
+            fs::create_dir_all(&launches)?;
+            let mut command = self.command(purpose)?;
+            crate::output::log_command(command.env(variable::LAUNCHES, &launches));
+            Process::start(
+                command.stdin(Stdio::null()).stdout(File::create(&stdout)?).stderr(File::create(&stderr)?),
+            )
+        };
+        let mut cargo = start().to("start cargo")?;
+        while cargo.child.try_wait().to("wait for cargo")?.is_none() {
+            stop_if_interrupted()?;
+            std::thread::sleep(Duration::from_millis(5));
+        }
+        let output = read(&stdout, &stderr, &launches).to("read what cargo printed")?;
+        // Going on without these tests would turn their kills into survivors.
+        if output.cargo_log.contains("test exited abnormally") {
+            let message = format!("some tests could not be collected:\n{}", output.complaint());
+            // An older rustdoc also ends in this way when it refuses the library, and its errors are only text.
+            let has_errors = !output.errors.is_empty() || output.cargo_log.contains("error: aborting due to");
+            let is_ours = !has_errors || message.contains(switch::CRATE);
+            return Err(if is_ours { Error::Internal(message) } else { Error::Unmutated(message) });
+        }
+        Ok(output)
     }
-    Ok(command)
+
+    pub fn command(self, purpose: Purpose) -> io::Result<Command> {
+        let Self { workspace, settings, mirror, without_std, bench_only } = self;
+        let list = |names: &BTreeSet<String>| Vec::from_iter(names.iter().cloned()).join(",");
+        let (selection, folder) = (&workspace.selection, workspace.build_directory());
+        let (toolchain, tools) = (&workspace.toolchain, tools::install(&folder, &workspace.root)?);
+        let configuration = &toolchain.configuration;
+        fs::create_dir_all(folder.join("switch"))?;
+        tools::provide_empty_root(&folder.join("switch"))?;
+        // Cargo splits a runner's path at spaces, so it finds ours by name.
+        let path = env::var_os("PATH").unwrap_or_default();
+        let path =
+            env::join_paths(env::split_paths(&path).chain([tools.clone()])).map_err(io::Error::other)?;
+        let members = workspace.members.iter().filter(|_| purpose == Purpose::Optimise);
+        let skips_doctests = !settings.doctests || purpose == Purpose::Optimise;
+        let mut command = crate::metadata::cargo();
+        command
+            .args(["test", "--message-format=json", "--no-fail-fast"])
+            .args(workspace.arguments_for(mirror))
+            .args(["--color=never", "--target-dir"])
+            .arg(folder.join("cargo"))
+            .args(selection.cargo_arguments())
+            .args(settings.jobs.map(|jobs| format!("--jobs={jobs}")))
+            .args((skips_doctests && selection.target_arguments().is_empty()).then_some("--tests"))
+            .args((purpose != Purpose::Collect && !selection.doc).then_some("--no-run"))
+            .args(Optimised::flags(selection.profile_name(), members.map(|it| it.name.as_str())))
+            // A quiet cargo names no target, and a quiet rustdoc no doctest.
+            .arg("--config=term.quiet=false")
+            .arg("--")
+            .args(super::suite::filters(&selection.test_arguments))
+            .env("PATH", path)
+            .envs(
+                ["RUSTC_WRAPPER", "RUSTC_WORKSPACE_WRAPPER"].map(|name| (name, tools.join(tools::COMPILER))),
+            )
+            .env(variable::WRAPPER, configuration.tool("rustc-wrapper").unwrap_or_default())
+            .env(variable::RUSTC, &toolchain.rustc)
+            .env(variable::RUSTDOC, configuration.tool("rustdoc").unwrap_or("rustdoc".into()))
+            .env(variable::SWITCH, folder.join("switch"))
+            .env(variable::WORKSPACE, &workspace.root)
+            .env("RUSTDOC", tools.join(tools::DOCUMENTER))
+            .env("CARGO_BUILD_BUILD_DIR", folder.join("cargo"))
+            .env(variable::LINTS, workspace.forced_lints)
+            .env(variable::WITHOUT_STD, list(without_std))
+            .env(variable::EMPTY_PACKAGES, list(&bench_only.packages))
+            .env(variable::HIDDEN_CRATES, list(&bench_only.crates))
+            .env("RUST_BACKTRACE", "0")
+            .env(COMMAND_VARIABLE, "1")
+            .env_remove("RUST_TEST_NOCAPTURE");
+        // A target's own runner prevails over any that a `cfg(…)` key gives.
+        for target in toolchain.targets(selection) {
+            command.env(variable_for(&["target", &target, "runner"]), tools::RUNNER);
+        }
+        Ok(command)
+    }
+}
+
+impl Workspace {
+    /// What has cargo take the mirror for the workspace.
+    pub(super) fn arguments_for(&self, mirror: &Path) -> Vec<OsString> {
+        let manifest = ["--manifest-path".into(), mirror.join(self.name_of(&self.manifest)).into()];
+        let redirections = self.toolchain.configuration.redirections(&self.configured_root, mirror);
+        let others = self.selection.network_arguments().into_iter().chain(redirections);
+        manifest.into_iter().chain(others.map(Into::into)).collect()
+    }
 }
 
 fn read(stdout: &Path, stderr: &Path, launches: &Path) -> io::Result<Output> {

@@ -1,6 +1,7 @@
 //! Mutation testing of an unedited workspace: an instrumented mirror, built once by cargo.
 
 pub mod additions;
+mod bench_only;
 mod build;
 mod completeness;
 mod conditions;
@@ -12,6 +13,7 @@ pub mod mirror;
 mod optimised;
 mod out_of_reach;
 mod ownership;
+mod parallel;
 mod peer_config;
 pub mod rebuild;
 mod rollback;
@@ -134,10 +136,11 @@ impl Workspace {
         let sources = Sources::read(self, settings)?;
         let conditions = conditions::Conditions::of(self)?;
         let mut catalogs = Vec::new();
-        for done in sources.instrument(&sources.compile_time.needed(), &Default::default()) {
-            let (file, instrumented) = done?;
+        let keep_const = sources.compile_time.needed();
+        for (file, mut catalog) in
+            sources.instrument(&keep_const, &Default::default(), |it, done| (it, done.catalog))?
+        {
             let holds = |predicate: &String| conditions.hold(file.package, predicate);
-            let mut catalog = instrumented.catalog;
             let built: Vec<_> = catalog.conditions.iter().map(holds).collect();
             catalog.retain_built(|condition| built[condition]);
             catalogs.extend(file.conditions.iter().any(holds).then_some(catalog));

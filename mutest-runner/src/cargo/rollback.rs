@@ -18,6 +18,9 @@ pub struct Rollback {
     needed_const: BTreeSet<String>,
     /// Crates that take a panic handler from elsewhere, so that only their tests can link std.
     pub without_std: BTreeSet<String>,
+    /// Even those that only benchmarks seem to need.
+    #[serde(default)]
+    pub builds_every_package: bool,
 }
 
 const FILE: &str = "rollback.json";
@@ -51,6 +54,11 @@ impl Rollback {
     /// False if none of these crates is news.
     pub fn keep_from_std(&mut self, crates: &BTreeSet<String>) -> bool {
         crates.iter().filter(|&name| self.without_std.insert(name.clone())).count() > 0
+    }
+
+    /// False if it did already.
+    pub fn build_every_package(&mut self) -> bool {
+        !std::mem::replace(&mut self.builds_every_package, true)
     }
 
     /// Withdraws the site that each error points at, or its function on a second offence.

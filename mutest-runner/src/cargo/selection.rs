@@ -111,6 +111,13 @@ impl Selection {
         [packages, building, self.target_arguments()].concat()
     }
 
+    /// For `cargo tree`, which knows no profiles and no test targets.
+    pub(super) fn package_arguments(&self) -> Vec<String> {
+        let mut arguments = Self { release: false, profile: None, ..self.clone() }.cargo_arguments();
+        arguments.truncate(arguments.len() - self.target_arguments().len());
+        arguments
+    }
+
     pub(super) fn target_arguments(&self) -> Vec<String> {
         arguments(
             &[

@@ -1,6 +1,6 @@
 //! The production files of the packages to mutate.
 
-use super::{Workspace, modules, out_of_reach, switch};
+use super::{Workspace, modules, out_of_reach, parallel, switch};
 use crate::{
     error::{Error, Result},
     output::progress,
@@ -49,6 +49,14 @@ impl SourceFile {
 
 impl<'a> Sources<'a> {
     pub fn read(workspace: &Workspace, settings: &'a Settings) -> Result<Self> {
+        let texts_in = |member, parts: &'static [&str]| {
+            parts.iter().flat_map(move |part| rust_texts(&folder_of(member).join(part)))
+        };
+        let facts_of = |member| {
+            let mut facts = Facts::default();
+            texts_in(member, &["src"]).for_each(|text| facts.learn(&text));
+            facts
+        };
         let mut sources = Self {
             files: BTreeMap::new(),
             compile_time: CompileTime::default(),
@@ -56,27 +64,26 @@ impl<'a> Sources<'a> {
             facts: Vec::new(),
             settings,
         };
-        for member in &workspace.members {
-            let mut facts = Facts::default();
-            for part in ["src", "tests", "examples", "benches"] {
-                for text in rust_texts(&folder_of(member).join(part)) {
+        let members = &workspace.members;
+        std::thread::scope(|scope| {
+            let facts = scope.spawn(|| members.iter().map(facts_of).collect());
+            for member in members {
+                for text in texts_in(member, &["src", "tests", "examples", "benches"]) {
                     sources.compile_time.learn(&text);
                     sources.capitals.learn(&text);
-                    if part == "src" {
-                        facts.learn(&text);
-                    }
+                }
+                let roots = member.targets.iter().map(|target| target.src_path.clone());
+                for text in roots.chain(member.readme()).filter_map(|file| std::fs::read_to_string(file).ok())
+                {
+                    sources.capitals.learn(&text);
                 }
             }
-            let roots = member.targets.iter().map(|target| target.src_path.clone());
-            for text in roots.chain(member.readme()).filter_map(|file| std::fs::read_to_string(file).ok()) {
-                sources.capitals.learn(&text);
+            for (package, target) in workspace.production_targets() {
+                sources.add_crate(workspace, package, target)?;
             }
-            sources.facts.push(facts);
-        }
-        for (package, target) in workspace.production_targets() {
-            sources.add_crate(workspace, package, target)?;
-        }
-        Ok(sources)
+            sources.facts = facts.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            Ok(sources)
+        })
     }
 
     fn add_crate(&mut self, workspace: &Workspace, package: usize, target: &Target) -> Result<()> {
@@ -121,13 +128,14 @@ impl<'a> Sources<'a> {
         Ok(())
     }
 
-    /// A file at a time, so that what is not kept of one is gone before the next.
-    pub fn instrument(
-        &self,
+    /// Gives what is kept of each file. The rest of it is gone before its thread takes the next.
+    pub fn instrument<'s, T: Send>(
+        &'s self,
         keep_const: &BTreeSet<String>,
         withdrawn: &BTreeSet<u64>,
-    ) -> impl Iterator<Item = Result<(&SourceFile, Instrumented)>> {
-        let one = move |(name, file): (&String, &SourceFile)| {
+        keep: impl Fn(&'s SourceFile, Instrumented) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        let one = |(name, file): (&String, &'s SourceFile)| {
             let switch = file.switch();
             let options = Options {
                 skip_calls: &self.settings.skip_calls,
@@ -140,21 +148,22 @@ impl<'a> Sources<'a> {
                 list_withheld: true,
                 ..Options::new(name, &switch, &self.facts[file.package])
             };
-            instrument::instrument(&file.text, &options)
-        };
-        self.files.iter().filter_map(move |(name, file)| match one((name, file)) {
-            Ok(mut done) => {
-                if file.runs_in_compiler {
-                    done.bodies.clear();
-                    out_of_reach::withhold_all(&mut done.catalog);
-                }
-                if self.settings.rebuild {
-                    out_of_reach::admit(&mut done.catalog);
-                }
-                Some(Ok((file, done)))
+            let mut done = instrument::instrument(&file.text, &options)?;
+            if file.runs_in_compiler {
+                done.bodies.clear();
+                out_of_reach::withhold_all(&mut done.catalog);
             }
+            if self.settings.rebuild {
+                out_of_reach::admit(&mut done.catalog);
+            }
+            Ok(keep(file, done))
+        };
+        let results = parallel::map(self.settings.jobs(), self.files.iter().collect(), one);
+        let kept = self.files.keys().zip(results).filter_map(|(name, result)| match result {
+            Ok(kept) => Some(Ok(kept)),
             Err(error) => self.pass_over(name, error).err().map(Err),
-        })
+        });
+        kept.collect()
     }
 }
 
@@ -194,7 +203,7 @@ pub fn rust_files(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     entries.map(walkdir::DirEntry::into_path).filter(|path| path.extension().is_some_and(|it| it == "rs"))
 }
 
-fn rust_texts(folder: &Path) -> impl Iterator<Item = String> {
+pub fn rust_texts(folder: &Path) -> impl Iterator<Item = String> + use<> {
     let is_small = |file: &PathBuf| file.metadata().is_ok_and(|it| it.len() <= instrument::MAX_BYTES as u64);
     rust_files(folder).filter(is_small).filter_map(|file| std::fs::read_to_string(file).ok())
 }

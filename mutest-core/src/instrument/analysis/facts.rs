@@ -33,18 +33,13 @@ pub struct Facts {
 impl Facts {
     /// The order in which files are learnt makes no difference.
     pub fn learn(&mut self, source: &str) {
-        self.learn_words(source);
         self.capitals.learn(source);
         _ = Source::with(source, "", |source, tokens| {
+            let words = Vec::from_iter(source.words(&(0..usize::MAX)));
+            self.origins.learn(&words);
+            (0..words.len()).for_each(|start| self.note(&words[start..]));
             self.items.learn(&source, tokens);
             Ok(())
-        });
-    }
-
-    fn learn_words(&mut self, source: &str) {
-        with_words(source, |words| {
-            self.origins.learn(words);
-            (0..words.len()).for_each(|start| self.note(&words[start..]));
         });
     }
 

@@ -130,7 +130,8 @@ impl Surroundings {
 pub(super) fn variables(code: &Vocabulary) -> Vec<(String, Digest)> {
     let is_read =
         |name: &str| code.quotes(name) || READ_BY_TOOLS.split(' ').any(|start| name.starts_with(start));
-    let read = std::env::vars_os().filter(|(name, _)| is_read(&name.to_string_lossy()));
+    // A shell sets `_` to the program that it starts, and much code quotes that character.
+    let read = std::env::vars_os().filter(|(name, _)| name != "_" && is_read(&name.to_string_lossy()));
     read.map(|(name, value)| {
         (format!("the variable {}", name.display()), Digest::of([value.as_encoded_bytes()]))
     })

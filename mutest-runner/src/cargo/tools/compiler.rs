@@ -11,6 +11,16 @@ use std::{
     process::Command,
 };
 
+const EMPTY_ROOT: &str = "empty.rs";
+
+/// Puts the file from which unneeded packages are compiled beside the switch.
+pub fn provide_empty_root(switch_folder: &Path) -> io::Result<()> {
+    // Cargo builds a crate again when a variable that it read changes, or its file is written.
+    let text = format!("fn main() {{ option_env!({:?}); }}", variable::EMPTY_PACKAGES);
+    let file = switch_folder.join(EMPTY_ROOT);
+    if fs::read_to_string(&file).is_ok_and(|found| found == text) { Ok(()) } else { fs::write(file, text) }
+}
+
 /// The user's own wrapper, such as sccache, sees an ordinary call of the compiler.
 pub fn rustc(tool: &str, mut given: Vec<OsString>) -> io::Result<Command> {
     // The tool is also the workspace's wrapper, so for a member cargo has it wrap itself.
@@ -26,6 +36,11 @@ pub fn rustc(tool: &str, mut given: Vec<OsString>) -> io::Result<Command> {
         command.args(given);
         return Ok(command);
     }
+    let given = match tool {
+        COMPILER if is_member => without_hidden_crates(given),
+        COMPILER => with_empty_root(given)?,
+        _ => given.to_vec(),
+    };
     let needs_switch = match tool {
         COMPILER => is_member && (arguments.has("--test") || !is_without_std(&arguments, &mut command)),
         NESTED_COMPILER => is_instrumented(&arguments),
@@ -40,10 +55,7 @@ pub fn rustc(tool: &str, mut given: Vec<OsString>) -> io::Result<Command> {
     // A test's own cargo keeps its lints, as the test may be about what the compiler says.
     command.args((needs_switch || is_member).then(|| lint_cap(&arguments)).flatten()).args(given);
     if tool != NESTED_COMPILER {
-        // Set here and not in the profile, which build scripts can see.
-        command
-            .arg("-Cdebuginfo=0")
-            .args(arguments.codegen("strip").is_none().then_some("-Cstrip=debuginfo"));
+        leave_out_debuginfo(&mut command, &arguments);
     }
     if matches!(tool, COMPILER | NESTED_COMPILER) {
         link_switch(&mut command, &arguments, needs_switch.then_some(rustc))?;
@@ -52,7 +64,7 @@ pub fn rustc(tool: &str, mut given: Vec<OsString>) -> io::Result<Command> {
 }
 
 pub fn rustdoc(given: impl Iterator<Item = OsString>) -> io::Result<Command> {
-    let arguments = Arguments::read(given)?;
+    let arguments = Arguments::read(without_hidden_crates(&Vec::from_iter(given)))?;
     let mut command = Command::new(env::var_os(variable::RUSTDOC).unwrap_or("rustdoc".into()));
     if env::var_os(variable::LAUNCHES).is_some() && arguments.has("--test") {
         // Doctests are told apart by their captured output, and Cargo 1.88 gives rustdoc no runner.
@@ -61,6 +73,7 @@ pub fn rustdoc(given: impl Iterator<Item = OsString>) -> io::Result<Command> {
         command.args(without(&arguments, &["--test-args", "--test-runtool"]));
         command.args(filters(&for_tests).iter().map(|word| format!("--test-args={word}")));
         command.args(["--test-runtool", RUNNER]).env_remove("RUST_TEST_NOCAPTURE");
+        leave_out_debuginfo(&mut command, &arguments);
     } else {
         command.args(&arguments.0);
     }
@@ -76,7 +89,7 @@ fn link_switch(
     arguments: &Arguments,
     rustc: Option<impl AsRef<OsStr>>,
 ) -> io::Result<()> {
-    let folder = PathBuf::from(env::var_os(variable::SWITCH).ok_or(io::ErrorKind::NotFound)?);
+    let folder = switch_folder()?;
     command.arg("-L").arg(format!("dependency={}", folder.display()));
     if let Some(rustc) = rustc {
         let library = switch::provide(rustc.as_ref(), arguments.values("--target").last(), &folder)?;
@@ -86,20 +99,66 @@ fn link_switch(
     Ok(())
 }
 
+/// Done here and not in the profile, which build scripts can see.
+fn leave_out_debuginfo(command: &mut Command, arguments: &Arguments) {
+    command.arg("-Cdebuginfo=0").args(arguments.codegen("strip").is_none().then_some("-Cstrip=debuginfo"));
+}
+
+/// Changes only the crates of a package that no test needs.
+fn with_empty_root(given: &[OsString]) -> io::Result<Vec<OsString>> {
+    let [name, version] = ["CARGO_PKG_NAME", "CARGO_PKG_VERSION"].map(|it| env::var(it).unwrap_or_default());
+    let mut arguments = given.to_vec();
+    if is_listed(variable::EMPTY_PACKAGES, &format!("{name}@{version}")) {
+        arguments = Arguments::read(arguments)?.0.into_iter().map(Into::into).collect();
+        let root = switch_folder()?.join(EMPTY_ROOT);
+        arguments
+            .iter_mut()
+            .filter(|word| is_root(word))
+            .take(1)
+            .for_each(|word| *word = root.clone().into());
+    }
+    Ok(arguments)
+}
+
+fn without_hidden_crates(given: &[OsString]) -> Vec<OsString> {
+    let is_hidden = |word: &OsString| {
+        let name = word.to_str().and_then(|word| Some(word.split_once('=')?.0));
+        name.is_some_and(|name| is_listed(variable::HIDDEN_CRATES, name))
+    };
+    let (mut words, mut kept) = (given.iter().peekable(), Vec::new());
+    while let Some(word) = words.next() {
+        if word != "--extern" || words.next_if(|value| is_hidden(value)).is_none() {
+            kept.push(word.clone());
+        }
+    }
+    kept
+}
+
+fn is_listed(variable: &str, name: &str) -> bool {
+    env::var(variable).is_ok_and(|list| list.split_terminator(',').any(|it| it == name))
+}
+
+fn is_root(word: &(impl AsRef<OsStr> + ?Sized)) -> bool {
+    word.as_ref().as_encoded_bytes().ends_with(b".rs")
+}
+
+fn switch_folder() -> io::Result<PathBuf> {
+    Ok(env::var_os(variable::SWITCH).ok_or(io::ErrorKind::NotFound)?.into())
+}
+
 fn lint_cap(arguments: &Arguments) -> Option<&'static str> {
     arguments.values("--cap-lints").next().is_none().then_some("--cap-lints=allow")
 }
 
 /// Has such a crate compiled from its plain sources. No test can link it, so it needs no mutants.
 fn is_without_std(arguments: &Arguments, command: &mut Command) -> bool {
-    let crates = env::var(variable::WITHOUT_STD).unwrap_or_default();
-    let is_listed = arguments.values("--crate-name").any(|name| crates.split(',').any(|it| it == name));
-    let workspace = env::var_os(variable::WORKSPACE).filter(|_| is_listed);
+    let is_without = arguments.values("--crate-name").any(|name| is_listed(variable::WITHOUT_STD, name));
+    let workspace = env::var_os(variable::WORKSPACE).filter(|_| is_without);
     workspace.map(|root| command.current_dir(root)).is_some()
 }
 
 fn is_instrumented(arguments: &Arguments) -> bool {
-    let root = arguments.0.iter().find(|word| word.ends_with(".rs"));
+    let root = arguments.0.iter().find(is_root);
     root.and_then(|root| fs::read_to_string(root).ok()).is_some_and(|text| text.ends_with(&switch::stamp()))
 }
 

@@ -3,6 +3,7 @@
 mod compiler;
 mod stand_in;
 
+pub use compiler::provide_empty_root;
 pub use stand_in::{DOCTEST_MARK, Launch};
 
 use mutest_core::{mutant::Digest, system};
@@ -46,6 +47,9 @@ pub mod variable {
     /// The crates that cannot link std but in their tests, and the root of their plain sources.
     pub const WITHOUT_STD: &str = "__MUTEST_WITHOUT_STD";
     pub const WORKSPACE: &str = "__MUTEST_WORKSPACE";
+    /// The packages to compile from an empty file, and the names by which members would know them.
+    pub const EMPTY_PACKAGES: &str = "__MUTEST_EMPTY_PACKAGES";
+    pub const HIDDEN_CRATES: &str = "__MUTEST_HIDDEN_CRATES";
 }
 
 /// `None` if this process is the command itself.

@@ -1,10 +1,13 @@
 //! Stands in for test programs, and notes how each would have been started.
 
 use super::{MERGED_DOCTEST, NESTED_COMPILER, RUNNER, variable};
+use once_cell::sync::Lazy;
 use serde::{Deserialize, Serialize};
 use std::{
-    collections::BTreeMap,
-    env, fs, io,
+    collections::{BTreeMap, HashMap},
+    env,
+    ffi::{OsStr, OsString},
+    fs, io,
     path::{Path, PathBuf},
     process::{Command, ExitCode},
 };
@@ -35,7 +38,12 @@ impl Launch {
     pub fn command_for(&self, program: &Path, runner: &[String]) -> Command {
         let mut words = runner.iter().map(Path::new).chain([program]);
         let mut command = Command::new(words.next().unwrap_or(program));
-        command.args(words).current_dir(&self.directory).envs(&self.variables);
+        // Setting the rest again would be a fair part of what it costs to start a quick test.
+        static INHERITED: Lazy<HashMap<OsString, OsString>> = Lazy::new(|| env::vars_os().collect());
+        let is_new = |(name, value): &(&String, &String)| {
+            INHERITED.get(OsStr::new(name)).is_none_or(|inherited| inherited != OsStr::new(value))
+        };
+        command.args(words).current_dir(&self.directory).envs(self.variables.iter().filter(is_new));
         command
     }
 }
@@ -70,7 +78,13 @@ pub fn for_merged_doctest() -> io::Result<ExitCode> {
 fn note(program: PathBuf, is_doctest: bool) -> io::Result<ExitCode> {
     // A test that runs cargo itself must not come back here.
     let is_ours = |name: &str, value: &str| {
-        let names = [variable::LAUNCHES, MERGED_PROGRAM, MERGED_TEST_PROGRAM, "CARGO_BUILD_BUILD_DIR"];
+        let names = [
+            variable::LAUNCHES,
+            variable::EMPTY_PACKAGES,
+            MERGED_PROGRAM,
+            MERGED_TEST_PROGRAM,
+            "CARGO_BUILD_BUILD_DIR",
+        ];
         value == RUNNER || names.contains(&name)
     };
     let variables =

@@ -125,3 +125,28 @@ fn a_run_that_is_out_of_time_passes_no_gate_and_one_that_ends_in_time_is_whole()
     );
     assert!(report.mutant("n + 1", "n - 1").json["duration"].as_u64().unwrap() > 0);
 }
+
+#[test]
+fn what_only_benchmarks_need_is_not_compiled_until_a_test_needs_it() {
+    let project = Project::library(
+        "pub fn is_big(n: u8) -> bool { n > 3 }\n#[test] fn small() { assert!(!is_big(0)) }",
+    );
+    let manifest = "[workspace]\nexclude = [\"timer\"]\n[dev-dependencies]\ntimer = { path = \"timer\" }\n";
+    project.write("Cargo.toml", project.read("Cargo.toml") + manifest);
+    project.write("timer/Cargo.toml", "[package]\nname = \"timer\"\nversion = \"1.0.0\"\n");
+    project.write("timer/src/lib.rs", "pub const LIMIT: u8 = 3;\ncompile_error!(\"it was built\");");
+    project.write("benches/speed.rs", "use timer::LIMIT;");
+    let boundary = || {
+        project.mutest(&["--operators=comparison", "--no-doctests"]).exits(0);
+        project.report().mutant("> 3", ">= 3").json["status"].clone()
+    };
+    assert_eq!(boundary(), "Survived");
+
+    // The test takes the name from a file in which mutest does not look for it.
+    project.replace("timer/src/lib.rs", "compile_error!", "// ");
+    project.write(
+        "tests/limit.rs",
+        "include!(\"../benches/speed.rs\");\n#[test] fn at() { assert!(!sample::is_big(LIMIT)) }",
+    );
+    assert_eq!(boundary(), "Killed");
+}
