@@ -2,7 +2,7 @@
 //! function. Only the runs that explain a survivor do this, since it calls users' `Debug`.
 
 use super::{
-    board::Word,
+    board::{Ending, Word},
     branches::enter,
     key::function_of,
     scalar::{Operand, operand},
@@ -127,12 +127,13 @@ struct Thread {
     frames: Vec<Frame>,
     /// How many outermost calls it has logged, and how many others.
     logged: [u32; 2],
+    calls_of_mutants_function: u32,
 }
 
 thread_local! {
     /// It is borrowed while the log is at work, which hides the calls that `Debug` and the allocator make.
     static THREAD: ManuallyDrop<RefCell<Thread>> =
-        const { ManuallyDrop::new(RefCell::new(Thread { depth: 0, frames: Vec::new(), logged: [0; 2] })) };
+        const { ManuallyDrop::new(RefCell::new(Thread { depth: 0, frames: Vec::new(), logged: [0; 2], calls_of_mutants_function: 0 })) };
     static OWNS_LOG: Cell<bool> = const { Cell::new(false) };
 }
 
@@ -184,12 +185,18 @@ fn begin_logged(key: u64, variant: u8) -> Entry {
         if !is_outermost && !is_mutants_function {
             return false;
         }
+        thread.calls_of_mutants_function =
+            thread.calls_of_mutants_function.saturating_add(is_mutants_function.into());
         let logged = &mut thread.logged[usize::from(!is_outermost)];
         *logged = logged.saturating_add(1);
         if *logged == MOST_CALLS + 1 {
             write(END_OF_CALL);
         }
         let has_room = *logged <= MOST_CALLS;
+        // The rest of the test would add nothing to the log.
+        if is_outermost && !has_room && thread.calls_of_mutants_function > MOST_CALLS {
+            state::end(Ending::OutOfSteps);
+        }
         if has_room {
             let call = Logged { is_outermost, is_mutants_function, is_whole: true, ..Logged::default() };
             thread.frames.push(Frame { call, depth: thread.depth, result: None, effect: None });

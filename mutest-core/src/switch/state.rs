@@ -29,21 +29,47 @@ const COLD_PLACES: usize = 1 << 14;
 static WAKING: Word = Word::new(EVERY_FUNCTION);
 const EVERY_FUNCTION: u64 = u64::MAX;
 
+/// Functions that have marked their entry and take their plain body, each in a place that its key gives.
+/// The harness does without it, as one of its processes may serve many runs.
+static PLAIN_FUNCTIONS: [Word; PLAIN_PLACES] = [const { Word::new(0) }; PLAIN_PLACES];
+const PLAIN_PLACES: usize = 1 << 11;
+
 /// [`wakes`] for a build that also runs ordinary tests, where it costs one comparison.
 #[inline(always)]
 pub fn awake(key: u64) -> bool {
-    SITE.get() != 0 && wakes_out_of_line(key)
-}
-
-#[cold]
-#[inline(never)]
-fn wakes_out_of_line(key: u64) -> bool {
-    wakes(key)
+    SITE.get() != 0 && wakes_or_counts(key)
 }
 
 /// Whether a function with two bodies must take the instrumented one. If not, this counts its call.
 #[inline]
 pub fn wakes(key: u64) -> bool {
+    if plain_place(key).get() != key {
+        return WAKING.get() == function_of(key) || wakes_or_stays_plain(key);
+    }
+    // SAFETY: a function gets its place only once there is a board, which is never unmapped.
+    unsafe { &*(BOARD.get() as *const Header) }.count_step();
+    false
+}
+
+#[inline(always)]
+fn plain_place(key: u64) -> &'static Word {
+    // SAFETY: as in `cold_place`.
+    unsafe { &*(&raw const PLAIN_FUNCTIONS as *const Word).add(function_of(key) as usize % PLAIN_PLACES) }
+}
+
+#[cold]
+#[inline(never)]
+fn wakes_or_stays_plain(key: u64) -> bool {
+    let wakes = wakes_or_counts(key);
+    if !wakes && header().is_some() {
+        plain_place(key).set(key);
+    }
+    wakes
+}
+
+#[cold]
+#[inline(never)]
+fn wakes_or_counts(key: u64) -> bool {
     let (waking, function) = (WAKING.get(), function_of(key));
     if waking == function {
         return true;
@@ -117,16 +143,16 @@ fn switch_to(site: u64, variant: u64) {
     VARIANT.set(variant);
     SITE.set(site);
     let is_watched = |board: Board| board.header.wakes_all.get() != 0 || LOGGING.get() != 0;
-    WAKING.set(if site == TRACING || board().is_some_and(is_watched) {
-        EVERY_FUNCTION
-    } else {
-        function_of(site)
-    });
+    let wakes_all = site == TRACING || board().is_some_and(is_watched);
+    WAKING.set(if wakes_all { EVERY_FUNCTION } else { function_of(site) });
     fence(SeqCst);
+    let empty =
+        |places: &[Word]| places.iter().filter(|place| place.get() != 0).for_each(|place| place.set(0));
     match site {
-        TRACING => COLD_SITES.iter().filter(|place| place.get() != 0).for_each(|place| place.set(0)),
+        TRACING => empty(&COLD_SITES),
         _ => cold_place(site).set(0),
     }
+    if wakes_all { empty(&PLAIN_FUNCTIONS) } else { plain_place(site).set(0) }
 }
 
 /// Counts a turn of a loop.
