@@ -36,11 +36,12 @@ pub fn rustc(tool: &str, mut given: Vec<OsString>) -> io::Result<Command> {
         command.args(given);
         return Ok(command);
     }
-    let given = match tool {
-        COMPILER if is_member => without_hidden_crates(given),
-        COMPILER => with_empty_root(given)?,
-        _ => given.to_vec(),
+    let changed = match tool {
+        COMPILER if is_member => without_hidden_crates(&arguments),
+        COMPILER => with_empty_root(&arguments)?,
+        _ => None,
     };
+    let given = changed.map_or_else(|| given.to_vec(), |it| it.0.into_iter().map(Into::into).collect());
     let needs_switch = match tool {
         COMPILER => is_member && (arguments.has("--test") || !is_without_std(&arguments, &mut command)),
         NESTED_COMPILER => is_instrumented(&arguments),
@@ -64,7 +65,8 @@ pub fn rustc(tool: &str, mut given: Vec<OsString>) -> io::Result<Command> {
 }
 
 pub fn rustdoc(given: impl Iterator<Item = OsString>) -> io::Result<Command> {
-    let arguments = Arguments::read(without_hidden_crates(&Vec::from_iter(given)))?;
+    let arguments = Arguments::read(given)?;
+    let arguments = without_hidden_crates(&arguments).unwrap_or(arguments);
     let mut command = Command::new(env::var_os(variable::RUSTDOC).unwrap_or("rustdoc".into()));
     if env::var_os(variable::LAUNCHES).is_some() && arguments.has("--test") {
         // Doctests are told apart by their captured output, and Cargo 1.88 gives rustdoc no runner.
@@ -104,42 +106,40 @@ fn leave_out_debuginfo(command: &mut Command, arguments: &Arguments) {
     command.arg("-Cdebuginfo=0").args(arguments.codegen("strip").is_none().then_some("-Cstrip=debuginfo"));
 }
 
-/// Changes only the crates of a package that no test needs.
-fn with_empty_root(given: &[OsString]) -> io::Result<Vec<OsString>> {
+/// `None` unless the crate is of a package that no test needs.
+fn with_empty_root(arguments: &Arguments) -> io::Result<Option<Arguments>> {
     let [name, version] = ["CARGO_PKG_NAME", "CARGO_PKG_VERSION"].map(|it| env::var(it).unwrap_or_default());
-    let mut arguments = given.to_vec();
-    if is_listed(variable::EMPTY_PACKAGES, &format!("{name}@{version}")) {
-        arguments = Arguments::read(arguments)?.0.into_iter().map(Into::into).collect();
-        let root = switch_folder()?.join(EMPTY_ROOT);
-        arguments
-            .iter_mut()
-            .filter(|word| is_root(word))
-            .take(1)
-            .for_each(|word| *word = root.clone().into());
-    }
-    Ok(arguments)
+    let Some(root) =
+        root_of(arguments).filter(|_| is_listed(variable::EMPTY_PACKAGES, &format!("{name}@{version}")))
+    else {
+        return Ok(None);
+    };
+    let empty = switch_folder()?.join(EMPTY_ROOT).display().to_string();
+    Ok(Some(Arguments(
+        arguments.0.iter().map(|word| if word == root { &empty } else { word }.clone()).collect(),
+    )))
 }
 
-fn without_hidden_crates(given: &[OsString]) -> Vec<OsString> {
-    let is_hidden = |word: &OsString| {
-        let name = word.to_str().and_then(|word| Some(word.split_once('=')?.0));
-        name.is_some_and(|name| is_listed(variable::HIDDEN_CRATES, name))
+/// `None` if the crate has no such dependency.
+fn without_hidden_crates(arguments: &Arguments) -> Option<Arguments> {
+    let is_hidden = |value: &&String| {
+        value.split_once('=').is_some_and(|(name, _)| is_listed(variable::HIDDEN_CRATES, name))
     };
-    let (mut words, mut kept) = (given.iter().peekable(), Vec::new());
+    let (mut words, mut kept) = (arguments.0.iter().peekable(), Vec::new());
     while let Some(word) = words.next() {
-        if word != "--extern" || words.next_if(|value| is_hidden(value)).is_none() {
+        if word != "--extern" || words.next_if(is_hidden).is_none() {
             kept.push(word.clone());
         }
     }
-    kept
+    (kept.len() < arguments.0.len()).then_some(Arguments(kept))
 }
 
 fn is_listed(variable: &str, name: &str) -> bool {
     env::var(variable).is_ok_and(|list| list.split_terminator(',').any(|it| it == name))
 }
 
-fn is_root(word: &(impl AsRef<OsStr> + ?Sized)) -> bool {
-    word.as_ref().as_encoded_bytes().ends_with(b".rs")
+fn root_of(arguments: &Arguments) -> Option<&String> {
+    arguments.0.iter().find(|word| word.ends_with(".rs"))
 }
 
 fn switch_folder() -> io::Result<PathBuf> {
@@ -158,8 +158,9 @@ fn is_without_std(arguments: &Arguments, command: &mut Command) -> bool {
 }
 
 fn is_instrumented(arguments: &Arguments) -> bool {
-    let root = arguments.0.iter().find(is_root);
-    root.and_then(|root| fs::read_to_string(root).ok()).is_some_and(|text| text.ends_with(&switch::stamp()))
+    root_of(arguments)
+        .and_then(|root| fs::read_to_string(root).ok())
+        .is_some_and(|text| text.ends_with(&switch::stamp()))
 }
 
 /// Leaves out these options, which each take a value.
