@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """What one run of a computing test takes under `cargo mutest`, against the same test under `cargo test`."""
 
+import argparse
 import re
 import shutil
 from pathlib import Path
@@ -34,8 +35,10 @@ def generate() -> Path:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--binary", type=Path, help="a cargo-mutest to measure in place of a new release build")
     folder = generate()
-    measure_success([*build_mutest(), "--operators", "comparison"], folder)
+    measure_success([*build_mutest(parser.parse_args().binary), "--operators", "comparison"], folder)
     mutants = mutants_of(read_report(folder))
     print("| Workload | `cargo test` | Mutant in another function | Mutant at the hottest site |\n|---|--:|--:|--:|")
     for name, (_, hottest) in WORKLOADS.items():

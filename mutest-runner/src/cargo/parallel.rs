@@ -1,10 +1,10 @@
-//! Shares the reading of a workspace's files among a few threads.
+//! Shares the reading of a workspace's files between two threads.
 
 use parking_lot::Mutex;
 use std::{panic::resume_unwind, thread};
 
-/// Each holds a whole file's syntax tree, so more would cost more memory than they save time.
-const MOST_THREADS: usize = 4;
+/// Each keeps the memory of the largest syntax tree that it held, which is 25 MB on regex-syntax.
+const MOST_THREADS: usize = 2;
 
 /// The results are in the order of the items.
 pub fn map<Item: Send, T: Send>(jobs: usize, items: Vec<Item>, work: impl Fn(Item) -> T + Sync) -> Vec<T> {
