@@ -18,7 +18,9 @@ impl Walker<'_> {
         let attributes = if is_too_deep { Vec::new() } else { self.at.attributes_of(expr) };
         self.at.function.depth += 1;
         self.under(&attributes, |walker| {
-            walker.switch_table(expr, &role);
+            if walker.is_mutable() {
+                walker.tables.switch(expr, &role, &walker.at, &walker.context, &mut walker.output);
+            }
             let depth = (walker.at.function.depth == MAX_DEPTH + 1)
                 .then_some(Withheld::OutOfReach("it is nested too deeply"));
             let constant = matches!(expr, Expr::Const(_)).then_some(Withheld::OutOfReach(COMPILE_TIME));

@@ -74,7 +74,7 @@ impl Walker<'_> {
             self.output.add(&self.at, &self.context, self.at.function.site, edit);
         }
         self.at.function.records_returns = body::records_returns(&self.at, function, compares_returns);
-        let has_foreign_site = self.tables.iter().any(|uses| uses.is_claimed_and_named_in(block, &self.at));
+        let has_foreign_site = self.tables.one_is_claimed_and_named_in(block, &self.at);
         self.emit_for_function(body::function(&self.at, function, replacements, has_foreign_site));
         if let Some(Stmt::Expr(tail, None)) = block.stmts.last() {
             self.at.role(tail).peer = self.at.function.result.class;

@@ -11,7 +11,7 @@ use super::{
         syntax::{FunctionSyntax, last_name},
     },
     emit::{Context, Output},
-    noise, operators,
+    noise,
     site::{Rewrite, Site},
     withheld::{COMPILE_TIME, Withheld},
 };
@@ -31,19 +31,19 @@ struct Walker<'a> {
     path: Vec<String>,
     context: Context,
     output: Output,
-    tables: Vec<table::Uses>,
+    tables: table::Tables,
 }
 
 pub fn walk(source: &Source, file: &syn::File, options: &Options) -> Output {
     let context = Context { skipped: options.skipped.then(|| SKIPPED.into()), ..Context::default() };
     let at = Analysis::of(source, file, options);
-    let tables = operators::table::tables(file, &at).into_iter().map(Into::into).collect();
+    let tables = table::Tables::of(file, &at);
     let mut walker = Walker { at, tables, path: Vec::new(), context, output: Output::default() };
     let (name, conditions) = (options.file.into(), vec!["all()".into()]);
     walker.output.catalog =
         Catalog { file: name, source: source.text.into(), conditions, ..Catalog::default() };
     walker.under(&file.attrs, |walker| file.items.iter().for_each(|item| walker.visit_item(item)));
-    walker.add_table_mutants();
+    walker.tables.add_mutants(&mut walker.at, &mut walker.output);
     noise::withhold(&mut walker.output.catalog, file, &walker.at);
     walker.output.catalog.mutants.sort_by_key(|mutant| mutant.location);
     walker.output
