@@ -86,6 +86,10 @@ fn unneeded<'a>(tree: &'a str, members: &[&str], cut: &[(&str, &str)]) -> Vec<No
 
 /// The dev-dependencies that a member's benchmarks name, and its other code does not.
 fn unused_by_tests(member: &Package) -> Vec<&Dependency> {
+    let benches = Vec::from_iter(rust_texts(&folder_of(member).join("benches")));
+    if benches.is_empty() || member.targets.iter().any(|target| target.is_bench() && target.test) {
+        return Vec::new();
+    }
     let is_for_development = |name: &str| {
         member.dependencies.iter().all(|it| it.name != name || it.kind == DependencyKind::Development)
     };
@@ -98,9 +102,7 @@ fn unused_by_tests(member: &Package) -> Vec<&Dependency> {
     let names = |text: &str, (to, mention): &(&Dependency, Regex)| {
         text.contains(&crate_name(to)) && mention.is_match(text)
     };
-    let benches = Vec::from_iter(rust_texts(&folder_of(member).join("benches")));
-    let benches_are_tests = member.targets.iter().any(|target| target.is_bench() && target.test);
-    candidates.retain(|it| !benches_are_tests && benches.iter().any(|text| names(text, it)));
+    candidates.retain(|it| benches.iter().any(|text| names(text, it)));
     if !candidates.is_empty() {
         for text in ["src", "tests", "examples"].iter().flat_map(|it| rust_texts(&folder_of(member).join(it)))
         {

@@ -73,6 +73,7 @@ impl Workspace {
         let digest = Digest::of(texts.chain([env!("CARGO_PKG_VERSION")]));
         let mut rollback = Rollback::load(self, digest, &mut sources.compile_time);
         let mut plain_code_builds = false;
+        let mut bench_only = rollback.builds_every_package.then(BenchOnly::default);
         progress(
             "Building",
             format_args!("the mutants of {}", crate::report::count(sources.files.len(), "file")),
@@ -81,18 +82,9 @@ impl Workspace {
             let (files, mut texts) = instrumented(&sources, &rollback, wanted)?;
             additions::insert(&added.list(), &self.root, &mut texts)?;
             let mirror = self.mirror(&texts)?;
-            let bench_only = match rollback.builds_every_package {
-                true => BenchOnly::default(),
-                false => BenchOnly::find(self, &mirror),
-            };
+            let bench_only = bench_only.get_or_insert_with(|| BenchOnly::find(self, &mirror));
             let without_std = &rollback.without_std;
-            let cargo = Invocation {
-                workspace: self,
-                settings,
-                mirror: &mirror,
-                without_std,
-                bench_only: &bench_only,
-            };
+            let cargo = Invocation { workspace: self, settings, mirror: &mirror, without_std, bench_only };
             let finish = |catalogs, suite, rollbacks| Build {
                 catalogs,
                 suite,
@@ -146,8 +138,11 @@ impl Workspace {
             };
             if rollback.restore_const(&complaint, &mut sources.compile_time)
                 || rollback.keep_from_std(&output.clash_with_std)
-                || (!bench_only.packages.is_empty() && rollback.build_every_package())
             {
+                continue;
+            }
+            if !bench_only.packages.is_empty() {
+                (*bench_only, rollback.builds_every_package) = (BenchOnly::default(), true);
                 continue;
             }
             if output.built {

@@ -13,7 +13,6 @@ pub mod mirror;
 mod optimised;
 mod out_of_reach;
 mod ownership;
-mod parallel;
 mod peer_config;
 pub mod rebuild;
 mod rollback;

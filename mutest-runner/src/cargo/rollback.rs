@@ -56,11 +56,6 @@ impl Rollback {
         crates.iter().filter(|&name| self.without_std.insert(name.clone())).count() > 0
     }
 
-    /// False if it did already.
-    pub fn build_every_package(&mut self) -> bool {
-        !std::mem::replace(&mut self.builds_every_package, true)
-    }
-
     /// Withdraws the site that each error points at, or its function on a second offence.
     /// False if the errors point at nothing of ours.
     pub fn withdraw(&mut self, errors: &[Diagnostic], files: &[MirrorFile], mirror: &Path) -> bool {

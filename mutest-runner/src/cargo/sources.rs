@@ -1,9 +1,10 @@
 //! The production files of the packages to mutate.
 
-use super::{Workspace, modules, out_of_reach, parallel, switch};
+use super::{Workspace, modules, out_of_reach, switch};
 use crate::{
     error::{Error, Result},
     output::progress,
+    parallel,
     settings::Settings,
 };
 use cargo_metadata::{Edition, Package, Target};
@@ -15,6 +16,9 @@ use std::{
     collections::{BTreeMap, BTreeSet},
     path::{Path, PathBuf},
 };
+
+/// Each keeps the memory of the largest syntax tree that it held, which is 25 MB on regex-syntax.
+const MOST_THREADS: usize = 2;
 
 pub struct Sources<'a> {
     /// By name.
@@ -158,7 +162,8 @@ impl<'a> Sources<'a> {
             }
             Ok(keep(file, done))
         };
-        let results = parallel::map(self.settings.jobs(), self.files.iter().collect(), one);
+        let threads = vec![(); self.settings.jobs().min(MOST_THREADS)];
+        let results = parallel::map(&threads, &Vec::from_iter(&self.files), |(), &file| one(file), || ());
         let kept = self.files.keys().zip(results).filter_map(|(name, result)| match result {
             Ok(kept) => Some(Ok(kept)),
             Err(error) => self.pass_over(name, error).err().map(Err),

@@ -4,17 +4,14 @@ use crate::{
     campaign::{Budget, Exit, Station, Suite},
     cargo::Build,
     error::{Context, Result},
+    parallel,
     process::{self, Access, Terms},
     settings::Settings,
 };
 use mutest_core::{mutant::Switching, switch::board};
 use std::{
     path::Path,
-    sync::{
-        Arc,
-        atomic::{AtomicUsize, Ordering::Relaxed},
-        mpsc::{self, RecvTimeoutError},
-    },
+    sync::Arc,
     time::{Duration, Instant},
 };
 
@@ -22,7 +19,6 @@ use std::{
 const STEP_LIMIT: u64 = 10_000_000;
 /// For a hang in which no step is counted. The original took microseconds.
 const LONGEST_STALL: Duration = Duration::from_secs(5);
-const CLOCK_PERIOD: Duration = Duration::from_millis(20);
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Ending {
@@ -64,27 +60,10 @@ impl<'a> Launchers<'a> {
         items: &[T],
         work: impl Fn(&Launcher, &T) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
-        let next = AtomicUsize::new(0);
-        let drain = &|launcher| {
-            let indices =
-                std::iter::repeat_with(|| next.fetch_add(1, Relaxed)).take_while(|&at| at < items.len());
-            Vec::from_iter(indices.map(|at| (at, work(launcher, &items[at]))))
-        };
-        let mut done: Vec<_> = std::thread::scope(|scope| {
-            // Nothing is sent: the channel closes when the last thread ends.
-            let (working, finished) = mpsc::channel::<()>();
-            let spawn = |(launcher, working)| scope.spawn(move || (drain(launcher), drop(working)).0);
-            let threads = Vec::from_iter(self.0.iter().zip(std::iter::repeat(working)).map(spawn));
-            while finished.recv_timeout(CLOCK_PERIOD) == Err(RecvTimeoutError::Timeout) {
-                self.0.iter().for_each(|launcher| launcher.station.check_clock());
-            }
-            threads
-                .into_iter()
-                .flat_map(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-                .collect()
-        });
-        done.sort_by_key(|(at, _)| *at);
-        done.into_iter().map(|(_, result)| result).collect()
+        let check_clocks = || self.0.iter().for_each(|launcher| launcher.station.check_clock());
+        parallel::map(&self.0, items, |launcher, item| work(launcher, item), check_clocks)
+            .into_iter()
+            .collect()
     }
 }
 
