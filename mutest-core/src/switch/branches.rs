@@ -4,7 +4,7 @@ use super::{
     board::Ending,
     code::{Code, variant::*},
     scalar::Scalar,
-    state::{chosen, end, hot, note, step_into},
+    state::{chosen, end, hot, is_cold, is_hot, note, step_into},
 };
 
 /// The start of a function. Gives the number of the body's replacement, or zero.
@@ -18,17 +18,20 @@ pub fn enter(key: u64) -> u8 {
 /// The variant that is on here, or zero.
 #[inline]
 pub fn pick(key: u64) -> u8 {
-    if hot(key) { note_visit(key) } else { 0 }
+    if is_cold(key) { 0 } else { note_visit(key) }
 }
 
 #[inline]
 pub fn on(key: u64) -> bool {
-    hot(key) && note_visit(key) != 0
+    !is_cold(key) && note_visit(key) != 0
 }
 
+#[cold]
 #[inline(never)]
 fn note_visit(key: u64) -> u8 {
-    note(key, |_| {});
+    if is_hot(key) {
+        note(key, |_| {});
+    }
     chosen(key)
 }
 
@@ -57,11 +60,15 @@ pub fn runs(key: u64) -> bool {
 
 #[inline]
 pub fn test(key: u64, value: bool) -> bool {
-    if hot(key) { decide_condition(key, value) } else { value }
+    if is_cold(key) { value } else { decide_condition(key, value) }
 }
 
+#[cold]
 #[inline(never)]
 fn decide_condition(key: u64, value: bool) -> bool {
+    if !is_hot(key) {
+        return value;
+    }
     note(key, |record| {
         record.unfinished -= 1;
         record.left.add(Scalar::flag(value));
@@ -130,11 +137,14 @@ fn note_right(key: u64, value: bool) {
 /// Counts the site as reached before its code runs, since that code may panic or return.
 #[inline(always)]
 pub(super) fn begin(key: u64) -> u8 {
-    if hot(key) { note_beginning(key) } else { 0 }
+    if is_cold(key) { 0 } else { note_beginning(key) }
 }
 
+#[cold]
 #[inline(never)]
 fn note_beginning(key: u64) -> u8 {
-    note(key, |record| record.unfinished += 1);
+    if is_hot(key) {
+        note(key, |record| record.unfinished += 1);
+    }
     chosen(key)
 }

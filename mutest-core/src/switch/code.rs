@@ -67,6 +67,12 @@ impl Code {
         }
     }
 
+    /// Zero is the operator itself.
+    #[inline(always)]
+    pub fn variant(self, variant: u8) -> Self {
+        if variant == 0 { self } else { self.alternatives()[usize::from(variant) - 1] }
+    }
+
     pub fn is_arithmetic(self) -> bool {
         matches!(self, Add | Sub | Mul | Div | Rem | BitAnd | BitOr | BitXor | Shl | Shr)
     }

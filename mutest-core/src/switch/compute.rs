@@ -66,16 +66,20 @@ pub fn neighbour(value: Scalar, up: bool) -> Outcome {
     Ok(value.with(bits))
 }
 
+/// It looks the answer up, as a branch on it would be as hard to predict as the user's own.
+#[inline(always)]
 pub fn holds(code: Code, order: Option<Ordering>) -> bool {
     let Some(order) = order else { return code == Ne };
-    match code {
-        Eq => order.is_eq(),
-        Ne => order.is_ne(),
-        Lt => order.is_lt(),
-        Le => order.is_le(),
-        Gt => order.is_gt(),
-        _ => order.is_ge(),
-    }
+    let [less, equal, greater] = [1_u8, 2, 4];
+    let accepted = match code {
+        Eq => equal,
+        Ne => less | greater,
+        Lt => less,
+        Le => less | equal,
+        Gt => greater,
+        _ => greater | equal,
+    };
+    accepted >> (order as i8 + 1) & 1 == 1
 }
 
 fn affix(code: Code, left: Scalar, right: Scalar) -> Option<Scalar> {

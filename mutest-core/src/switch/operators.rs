@@ -19,10 +19,14 @@ use std::{any::type_name, cell::Cell, mem::MaybeUninit};
 const ORIGINAL: u8 = 0;
 /// The switch has done the operation.
 const COMPUTED: u8 = u8::MAX;
+/// The switch has done the comparison, with one of these answers.
+pub const HOLDS: u8 = u8::MAX;
+const FAILS: u8 = HOLDS - 1;
 
 thread_local!(static RESULT: Cell<Scalar> = const { Cell::new(Scalar::OTHER) });
 
-/// Says what the site is to do: run the original (0), one of its own arms, or [`take`] the result.
+/// Says what the site is to do: run the original (0) or one of its own arms, [`take`] the result, or else
+/// whether the comparison [`HOLDS`].
 /// Pointers, not references, because an operand may be a packed field.
 pub fn operate<L: ?Sized, R: ?Sized>(key: u64, left: *const L, right: *const R) -> u8 {
     if is_cold(key) { ORIGINAL } else { decide_if_hot(key, left, right, false) }
@@ -116,11 +120,20 @@ fn decide(key: u64, left: Operand, right: Operand, assigns: bool) -> u8 {
         note_operands(key, left, right);
     }
     // Comparisons and assignments are computed even when traced, so that a place is evaluated once.
-    if !original.compares() && (has_own_arms(key) || (variant == ORIGINAL && !assigns)) {
-        return variant;
+    if original.compares() {
+        let code = original.variant(variant);
+        machine::compare(code, left, right)
+            .map_or_else(|| decide_for_any_type(key, code, left, right, false), answer)
+    } else if has_own_arms(key) || (variant == ORIGINAL && !assigns) {
+        variant
+    } else {
+        calculate(key, original.variant(variant), left, right, assigns)
     }
-    let code = if variant == ORIGINAL { original } else { original.alternatives()[usize::from(variant) - 1] };
-    match machine::compute(code, left, Some(right)) {
+}
+
+#[inline(never)]
+fn calculate(key: u64, code: Code, left: Operand, right: Operand, assigns: bool) -> u8 {
+    match machine::calculate(code, left, right) {
         Some(value) if settle(value, assigns.then_some(left)) => COMPUTED,
         _ => decide_for_any_type(key, code, left, right, assigns),
     }
@@ -129,10 +142,15 @@ fn decide(key: u64, left: Operand, right: Operand, assigns: bool) -> u8 {
 #[inline(never)]
 fn decide_for_any_type(key: u64, code: Code, left: Operand, right: Operand, assigns: bool) -> u8 {
     match compute(code, Scalar::read(left), Scalar::read(right), overflow_checks()) {
+        Ok(value) if code.compares() => answer(value.bits != 0),
         Ok(value) if settle(value, assigns.then_some(left)) => COMPUTED,
         _ if has_own_arms(key) || chosen(key) == ORIGINAL => chosen(key),
         failed => fail(failed),
     }
+}
+
+fn answer(holds: bool) -> u8 {
+    if holds { HOLDS } else { FAILS }
 }
 
 /// Writes a value to its place, or else leaves it for [`take`]. False if it is not of the place's type.

@@ -97,11 +97,11 @@ pub(super) fn with_none_on<T>(work: impl FnOnce() -> T) -> T {
 /// One comparison, since a long test spends most of its time at sites that are not hot.
 #[inline(always)]
 pub fn hot(key: u64) -> bool {
-    !is_cold(key) && is_hot(key)
+    !is_cold(key) && is_hot_apart(key)
 }
 
-/// The first half of [`hot`]. A common site leaves the rest to a function of its own, which keeps its
-/// operands in registers and the optimised build small.
+/// The first half of [`hot`]. A common site leaves the rest to one call of a function of its own, which
+/// keeps its operands in registers and the optimised build small.
 #[inline(always)]
 pub(super) fn is_cold(key: u64) -> bool {
     cold_place(key).get() == key
@@ -114,10 +114,15 @@ fn cold_place(key: u64) -> &'static Word {
 }
 
 /// The second half of [`hot`].
-#[cold]
-#[inline(never)]
+#[inline(always)]
 pub(super) fn is_hot(key: u64) -> bool {
     SITE.get() == key || traces_or_cools(key)
+}
+
+#[cold]
+#[inline(never)]
+fn is_hot_apart(key: u64) -> bool {
+    is_hot(key)
 }
 
 #[inline(never)]

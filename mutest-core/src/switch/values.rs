@@ -114,15 +114,11 @@ pub(super) fn store(place: Operand, value: Scalar) {
 
 #[inline(never)]
 fn move_lone_number(key: u64, place: Operand) {
-    let moved = match (Code::of(key), chosen(key)) {
-        _ if !has_recorded_enough(key) => None,
-        (Code::Literal | Code::Constant, UP) => machine::compute(Code::Add, place, None),
-        (Code::Literal | Code::Constant, DOWN) => machine::compute(Code::Sub, place, None),
-        _ => None,
-    };
-    match moved {
-        Some(moved) => store(place, moved),
-        None => move_number(key, place, None),
+    let variant = chosen(key);
+    let is_nudge = matches!(Code::of(key), Code::Literal | Code::Constant) && matches!(variant, UP | DOWN);
+    // SAFETY: `move_if_hot` made `place` from a mutable local.
+    if !(is_nudge && has_recorded_enough(key) && unsafe { machine::nudge(place, variant == UP) }.is_some()) {
+        move_number(key, place, None);
     }
 }
 

@@ -64,7 +64,7 @@ pub fn swap(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
         false => template!("$switch::operate($key, $left_at, $right_at)", left_at, right_at),
     };
     let text = "(match ($first, $second) { (__left, __right) => \
-        match $decision { 0 => $own_a $operator $own_b, $arms _ => $switch::take() } })";
+        match $decision { 0 => $own_a $operator $own_b, $arms __answer => __answer == $switch::HOLDS } })";
     let ([own_a, own_b], [first, second]) =
         ([first.switched, second.switched], [first.binding, second.binding]);
     let new = template!(text, first, second, decision, arms = arms(&a, &b), own_a, operator, own_b);
