@@ -1,4 +1,4 @@
-//! What one site saw during one test run. It is all integers, so any bytes are a valid record.
+//! What one site saw during one test run. It is all integers with no padding, so any bytes are a valid record.
 
 use super::scalar::{Kind, Scalar};
 use std::{
@@ -11,6 +11,8 @@ use std::{
 const ENOUGH: i32 = 20_000;
 const SAMPLES: usize = 3;
 const TEXT_BYTES: usize = 28;
+/// Counted from the fields, so that padding would not compile.
+const WORDS: usize = 5 + 2 * (SAMPLES * (2 + (TEXT_BYTES + 4) / 8) + 1);
 
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
@@ -27,11 +29,22 @@ pub struct Record {
     pub ties: u32,
     /// One if it stopped recording, and had seen every value until then.
     pub is_cut_short: u32,
+    pub spare: u32,
     pub left: Samples,
     pub right: Samples,
 }
 
 impl Record {
+    pub fn to_words(self) -> [u64; WORDS] {
+        // SAFETY: it is all integers, with no padding.
+        unsafe { std::mem::transmute(self) }
+    }
+
+    pub fn from_words(words: [u64; WORDS]) -> Self {
+        // SAFETY: as above.
+        unsafe { std::mem::transmute(words) }
+    }
+
     pub fn differs_for(&self, variant: u8) -> bool {
         self.differs >> variant & 1 == 1
     }
@@ -63,7 +76,7 @@ impl Record {
 pub struct Samples {
     values: [Sample; SAMPLES],
     /// One more than fits means that there were others.
-    count: u32,
+    count: u64,
 }
 
 impl Samples {
@@ -83,7 +96,7 @@ impl Samples {
 
     pub fn absorb(&mut self, other: &Self) {
         other.values().iter().for_each(|&sample| self.insert(sample));
-        self.count = self.count.max(other.count).min(SAMPLES as u32 + 1);
+        self.count = self.count.max(other.count).min(SAMPLES as u64 + 1);
     }
 
     fn insert(&mut self, sample: Sample) {
@@ -103,6 +116,7 @@ pub struct Sample {
     text: [u8; TEXT_BYTES],
     kind: u8,
     in_some: u8,
+    spare: u16,
 }
 
 impl Sample {

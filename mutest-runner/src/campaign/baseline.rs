@@ -22,6 +22,7 @@ const FAILURES_SHOWN_IN_FULL: usize = 5;
 /// A traced run that passed, if there can be one.
 pub fn first_pass(pool: &Pool, worker: &mut Worker, test: usize) -> Result<Run> {
     let (standing, name) = (&pool.standings[test], &pool.tests[test].name);
+    pool.suite.prepare(test)?;
     let mut first = super::speed::trace(pool, worker, test)?;
     while let Some(needs) = further_needs(standing.needs(), &first, &pool.access) {
         output::log(format_args!("`{name}` gets room for more threads, or the system's temporary folder"));

@@ -4,7 +4,7 @@ use super::{
     Campaign,
     budget::Budget,
     diagnosis::{
-        Observation, Observer,
+        Looker, Looks, Observation,
         busy_site::{self, WholeVisit},
     },
     failure, hazards,
@@ -33,7 +33,7 @@ pub struct Judge<'a> {
     former_killers: HashMap<Id, usize>,
     /// Too dangerous to run where there is neither confinement nor a copy.
     hazards: HashSet<Id>,
-    observer: Observer,
+    looker: Looker,
     /// The latest killer by file and function, since one test tends to kill neighbours.
     recent_killers: Mutex<HashMap<(&'a str, &'a str), usize>>,
 }
@@ -69,6 +69,13 @@ pub struct Survival {
 /// The tests that are known to pass under a mutant, with what each saw of it.
 pub type Passes = HashMap<usize, Sight>;
 
+/// What an earlier run learnt of a survivor, and still holds.
+#[derive(Default)]
+pub struct Known {
+    pub passes: Passes,
+    pub looks: Looks,
+}
+
 pub struct Kill {
     pub test: usize,
     pub how: KilledHow,
@@ -102,12 +109,12 @@ impl<'a> Judge<'a> {
                 .filter_map(|(_, it)| Some((it.id, *tests.get(it.killed_by.first()?)?)))
                 .collect(),
             hazards: if is_exposed { hazards::hazardous(campaign.catalogs) } else { HashSet::new() },
-            observer: Observer::default(),
+            looker: Looker::default(),
             recent_killers: Mutex::default(),
         }
     }
 
-    pub fn verdict(&self, worker: &mut Worker, mutant: &'a Mutant, recalled: Passes) -> Result<Verdict> {
+    pub fn verdict(&self, worker: &mut Worker, mutant: &'a Mutant, known: Known) -> Result<Verdict> {
         let mut tests_run = 0;
         if let Some(outcome) = self.without_running(mutant) {
             return Ok(Verdict { outcome, tests_run });
@@ -115,7 +122,7 @@ impl<'a> Judge<'a> {
         let mut outcome = Outcome::Survived(Box::default());
         let cost = |test: usize| self.campaign.trace.costs[test].unwrap_or_default();
         let mut tests = VecDeque::from(self.likeliest_first(mutant));
-        tests.retain(|test| !recalled.contains_key(test));
+        tests.retain(|test| !known.passes.contains_key(test));
         while let Some(test) = tests.pop_front() {
             let patience_beside = |other: usize| cost(test).patience_beside(cost(other));
             let patience = tests.iter().copied().find_map(patience_beside);
@@ -141,9 +148,9 @@ impl<'a> Judge<'a> {
             }
         }
         if let Outcome::Survived(survival) = &mut outcome {
-            tests_run += recalled.len() as u32;
-            survival.recalled = recalled;
-            survival.calls = self.observer.observe(self.campaign, worker, mutant)?;
+            tests_run += known.passes.len() as u32;
+            survival.recalled = known.passes;
+            survival.calls = Observation::of(self.campaign, &self.looker, worker, mutant, known.looks)?;
             survival.whole_visits = busy_site::watch(self.campaign, worker, mutant, survival)?;
         }
         Ok(Verdict { outcome, tests_run })
@@ -213,7 +220,7 @@ impl<'a> Judge<'a> {
         is_surprise: bool,
     ) -> Result<Trial> {
         let Campaign { trace, pool, .. } = self.campaign;
-        let (standing, cost) = (&pool.standings[test], trace.costs[test].unwrap_or_default());
+        let (standing, cost) = (&pool.standings[test], trace.present_cost(pool, worker, test)?);
         let mut budget = Budget::for_mutant(cost, pool.settings);
         let (full_steps, doubts) = (budget.steps, standing.doubts());
         budget.steps = patience.unwrap_or(full_steps);

@@ -34,18 +34,20 @@ impl Ledger {
         Self(Mutex::new(Accounts { is_tracing: true, tests, mutants: HashMap::new() }))
     }
 
-    pub fn note(&self, test: usize, mutant: Option<Id>, time: Duration, entered: Vec<Entry>) {
-        let Accounts { is_tracing, tests, mutants } = &mut *self.0.lock();
-        let account = &mut tests[test];
-        if *is_tracing {
-            return account.traced.extend(entered);
+    pub fn note(&self, test: usize, mutant: Option<Id>, time: Duration, entered: &[Entry]) {
+        let mut accounts = self.0.lock();
+        if accounts.is_tracing {
+            return accounts.tests[test].traced.extend(entered);
         }
-        account.judging += time;
-        if let Some(mutant) = mutant.map(|id| mutants.entry(id).or_default()) {
-            mutant.time += time;
-            let detours = entered.into_iter().filter(|entry| !account.traced.contains(entry));
-            mutant.detours.extend(detours.map(|entry| (test, entry)));
+        accounts.tests[test].judging += time;
+        if let Some(mutant) = mutant {
+            accounts.note_detours(test, mutant, entered).time += time;
         }
+    }
+
+    /// For a run that only explains the mutant.
+    pub fn note_detours(&self, test: usize, mutant: Id, entered: &[Entry]) {
+        self.0.lock().note_detours(test, mutant, entered);
     }
 
     pub fn end_tracing(&self) {
@@ -56,11 +58,10 @@ impl Ledger {
         self.0.lock().tests[test].traced.clone()
     }
 
-    /// Under this test, or else under any.
-    pub fn detours(&self, mutant: Id, test: Option<usize>) -> BTreeSet<Entry> {
-        let accounts = self.0.lock();
-        let all = accounts.mutants.get(&mutant).into_iter().flat_map(|account| &account.detours);
-        all.filter(|(under, _)| test.is_none_or(|test| test == *under)).map(|(_, entry)| *entry).collect()
+    pub fn detours(&self, mutant: Id, test: usize) -> BTreeSet<Entry> {
+        let (accounts, own) = (self.0.lock(), (test, Entry::MIN)..=(test, Entry::MAX));
+        let detours = accounts.mutants.get(&mutant).map(|account| account.detours.range(own));
+        detours.into_iter().flatten().map(|(_, entry)| *entry).collect()
     }
 
     /// `None` if no test ran with it on.
@@ -70,6 +71,15 @@ impl Ledger {
 
     pub fn milliseconds_judging(&self, test: usize) -> u64 {
         milliseconds(self.0.lock().tests[test].judging)
+    }
+}
+
+impl Accounts {
+    fn note_detours(&mut self, test: usize, mutant: Id, entered: &[Entry]) -> &mut MutantAccount {
+        let account = self.mutants.entry(mutant).or_default();
+        let detours = entered.iter().filter(|entry| !self.tests[test].traced.contains(entry));
+        account.detours.extend(detours.map(|&entry| (test, entry)));
+        account
     }
 }
 

@@ -28,7 +28,7 @@ mod worker;
 
 pub use budget::Budget;
 pub use failure::how_it_panicked;
-pub use reuse::{Fingerprints, combined};
+pub use reuse::{Fingerprints, KeptTraces, combined};
 pub use station::Station;
 pub use suite::{Exit, Runner, Suite, Test};
 
@@ -64,7 +64,6 @@ pub struct Campaign<'a> {
     catalogs: &'a [Catalog],
     trace: Trace,
     trace_time: Duration,
-    fingerprints: Option<Fingerprints>,
 }
 
 impl<'a> Campaign<'a> {
@@ -80,12 +79,10 @@ impl<'a> Campaign<'a> {
     /// With no test at all, no mutant is reached.
     pub fn trace_any(suite: &'a dyn Suite, catalogs: &'a [Catalog], settings: &'a Settings) -> Result<Self> {
         let started = Instant::now();
-        // Taken before any test can write a file.
-        let fingerprints = suite.fingerprints(catalogs, settings);
         let pool = Pool::new(suite, catalogs, settings)?;
-        let trace = Trace::take(&pool)?;
+        let trace = Trace::take(&pool, suite.fingerprints().map(KeptTraces::new))?;
         pool.ledger.end_tracing();
-        Ok(Self { pool, catalogs, trace, fingerprints, trace_time: started.elapsed() })
+        Ok(Self { pool, catalogs, trace, trace_time: started.elapsed() })
     }
 
     /// With the time that it took with no mutant on.
@@ -110,11 +107,10 @@ impl<'a> Campaign<'a> {
             all.filter(|mutant| matches!((request.choose)(mutant), Choice::Judge)).collect();
         let judge = Judge::new(&self, request.earlier);
 
-        let fingerprints = self.fingerprints.as_ref().filter(|_| interruption().is_none());
-        let mut memory =
-            fingerprints.map(|it| Memory::open(&judge, it, self.pool.settings.incremental && !request.audit));
-        let is_recalled = |mutant| memory.as_ref().is_some_and(|memory| memory.recall(mutant).is_some());
-        let passes = |mutant: &Mutant| memory.as_ref().map(|it| it.recall_passes(mutant)).unwrap_or_default();
+        let fingerprints = self.pool.suite.fingerprints().filter(|_| interruption().is_none());
+        let mut memory = fingerprints.map(|fingerprints| Memory::open(&judge, fingerprints));
+        let is_recalled = |mutant| memory.as_ref().is_some_and(|memory| memory.holds(mutant));
+        let known = |mutant: &Mutant| memory.as_ref().map(|memory| memory.known(mutant)).unwrap_or_default();
         let undecided = |verdicts: &[Option<Verdict>]| {
             let open =
                 (0..mutants.len()).filter(|&index| verdicts[index].is_none() && !is_recalled(mutants[index]));
@@ -124,20 +120,20 @@ impl<'a> Campaign<'a> {
         // A test that turns out to be flaky, or to need running alone, takes its kills back.
         let mut verdicts: Vec<Option<Verdict>> = mutants.iter().map(|_| None).collect();
         let mut open = undecided(&verdicts);
-        speed::prepare_to_judge(&self, &Vec::from_iter(open.iter().map(|&index| mutants[index])), &passes)?;
+        speed::prepare_to_judge(&self, &Vec::from_iter(open.iter().map(|&index| mutants[index])), &known)?;
         while !open.is_empty() && interruption().is_none() {
             let judged = self.pool.each("Judging", &open, |worker, &index| {
-                judge.verdict(worker, mutants[index], passes(mutants[index]))
+                judge.verdict(worker, mutants[index], known(mutants[index]))
             })?;
             open.iter().zip(judged).for_each(|(&index, verdict)| verdicts[index] = verdict);
             verdicts.iter_mut().for_each(|verdict| *verdict = verdict.take().filter(|it| judge.upholds(it)));
             open = undecided(&verdicts);
         }
 
-        let verdicts: Vec<_> = mutants.iter().copied().zip(verdicts).collect();
+        let mut verdicts: Vec<_> = mutants.iter().copied().zip(verdicts).collect();
         let unchecking =
             if request.audit { audit::tests_checking_nothing(&judge, &verdicts)? } else { Vec::new() };
-        memory.iter_mut().for_each(|memory| memory.note_passes(&verdicts));
+        memory.iter_mut().for_each(|memory| memory.note_survivors(&mut verdicts));
         let mut report = assemble::report(&self, verdicts, &unchecking);
         if let Some(memory) = memory {
             memory.exchange_with(&mut report, &mutants);

@@ -4,7 +4,7 @@
 use super::{
     Campaign,
     budget::{Bodies, Budget, Cost},
-    judge::Passes,
+    judge::Known,
     pool::Pool,
     worker::{Mode, Run, Worker},
 };
@@ -37,11 +37,11 @@ pub fn trace(pool: &Pool, worker: &mut Worker, test: usize) -> Result<Run> {
     worker.run(test, Mode::Traced, Budget::UNMUTATED)
 }
 
-/// `passes` gives the tests that a mutant need not meet.
+/// `known` gives the tests that a mutant need not meet.
 pub fn prepare_to_judge(
     campaign: &Campaign,
     mutants: &[&Mutant],
-    passes: &dyn Fn(&Mutant) -> Passes,
+    known: &dyn Fn(&Mutant) -> Known,
 ) -> Result<()> {
     let Campaign { pool, trace, .. } = campaign;
     let reaching: HashSet<_> =
@@ -51,7 +51,7 @@ pub fn prepare_to_judge(
         return Ok(());
     };
     if pool.optimised.get().is_none() {
-        let expected = expected_time(campaign, mutants, passes) / pool.settings.jobs() as u32;
+        let expected = expected_time(campaign, mutants, known) / pool.settings.jobs() as u32;
         output::log(format_args!(
             "the mutants may compute for {expected:.1?}, and optimising may take {cost:.1?}"
         ));
@@ -83,7 +83,7 @@ fn try_optimised(pool: &Pool, worker: &mut Worker, test: usize, mode: Mode) -> R
     Ok(run.passed().then_some(run))
 }
 
-fn expected_time(campaign: &Campaign, mutants: &[&Mutant], passes: &dyn Fn(&Mutant) -> Passes) -> Duration {
+fn expected_time(campaign: &Campaign, mutants: &[&Mutant], known: &dyn Fn(&Mutant) -> Known) -> Duration {
     let mut looping = HashSet::new();
     for catalog in campaign.catalogs {
         let lines = LineIndex::new(&catalog.source);
@@ -95,7 +95,7 @@ fn expected_time(campaign: &Campaign, mutants: &[&Mutant], passes: &dyn Fn(&Muta
         looping.extend(functions.map(|function| (&catalog.file, &function.name)));
     }
     let of_mutant = |mutant: &&Mutant| {
-        let passes = passes(mutant);
+        let passes = known(mutant).passes;
         let visits =
             campaign.trace.visits(mutant.switching.site).iter().filter(|it| !passes.contains_key(&it.test));
         let costs: Vec<_> = visits.filter_map(|visit| campaign.trace.costs[visit.test]).collect();

@@ -1,8 +1,8 @@
 //! All that the campaign knows of tests.
 
 use super::{Fingerprints, Station};
-use crate::{doctest_name::DoctestName, error::Result, report::TestId, settings::Settings};
-use mutest_core::mutant::{Catalog, Digest, Location};
+use crate::{doctest_name::DoctestName, error::Result, report::TestId};
+use mutest_core::mutant::{Digest, Location};
 use serde::{Deserialize, Serialize};
 use std::{path::PathBuf, time::Duration};
 
@@ -69,9 +69,14 @@ pub trait Suite: Sync {
 
     fn run_optimised(&self, _test: usize, _is_wanted: bool) {}
 
-    /// Without them, no verdict is kept or reused.
-    fn fingerprints(&self, _catalogs: &[Catalog], _settings: &Settings) -> Option<Fingerprints> {
+    /// Without them, no trace or verdict is kept or reused.
+    fn fingerprints(&self) -> Option<&Fingerprints> {
         None
+    }
+
+    /// Builds the test, if that was put off because its trace is kept. It comes before the test's first run.
+    fn prepare(&self, _test: usize) -> Result<()> {
+        Ok(())
     }
 
     /// A runner whose processes are all started by `station`.

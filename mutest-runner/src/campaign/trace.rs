@@ -1,8 +1,15 @@
 //! What each test reaches, sees and costs with no mutant on.
 
-use super::{baseline, budget::Cost, pool::Pool, worker::Run};
+use super::{
+    baseline,
+    budget::Cost,
+    pool::Pool,
+    reuse::{KeptTraces, Traced},
+    worker::Worker,
+};
 use crate::error::Result;
 use mutest_core::switch::record::{Record, Samples};
+use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
@@ -12,6 +19,8 @@ pub struct Trace {
     sites: HashMap<u64, Site>,
     /// By test. `None` for a test that is excluded.
     pub costs: Vec<Option<Cost>>,
+    /// By test. A trace that was kept lacks it until its test is needed.
+    present_costs: Vec<OnceCell<Cost>>,
     pub reaches_code: Vec<bool>,
 }
 
@@ -65,13 +74,22 @@ impl Visit {
 }
 
 impl Trace {
-    pub fn take(pool: &Pool) -> Result<Self> {
+    pub fn take(pool: &Pool, kept: Option<KeptTraces>) -> Result<Self> {
         let is_excluded = |name| pool.settings.exclude_tests.iter().any(|glob| glob.matches_test(name));
         let tests: Vec<_> =
             (0..pool.tests.len()).filter(|&test| !is_excluded(&pool.tests[test].name)).collect();
         let (costs, reaches_code) = (vec![None; pool.tests.len()], vec![false; pool.tests.len()]);
-        let trace = Mutex::new(Self { sites: HashMap::new(), costs, reaches_code });
+        let present_costs = vec![OnceCell::new(); pool.tests.len()];
+        let trace = Mutex::new(Self { sites: HashMap::new(), costs, present_costs, reaches_code });
         let failures = pool.each("Tracing", &tests, |worker, &test| {
+            if let Some(traced) =
+                kept.as_ref().filter(|_| pool.settings.incremental).and_then(|it| it.recall(test))
+            {
+                pool.ledger.note(test, None, traced.cost.time, &traced.entered);
+                trace.lock().add(test, &traced);
+                return Ok(None);
+            }
+            kept.iter().for_each(|kept| kept.forget(test));
             let run = baseline::first_pass(pool, worker, test)?;
             if !run.passed() {
                 return Ok(Some((&pool.tests[test], run)));
@@ -79,9 +97,18 @@ impl Trace {
             if pool.suite.shares_processes() && pool.standings[test].judges() {
                 baseline::refuse_if_stateful(pool, worker, test, &run)?;
             }
-            trace.lock().add(test, &run);
+            let entered = Vec::from_iter(pool.ledger.traced(test));
+            let (traced, standing) =
+                (Traced { cost: run.cost, entered, records: run.records }, &pool.standings[test]);
+            if let Some(kept) = kept.as_ref().filter(|_| standing.judges() && standing.doubts() == 0) {
+                kept.keep(test, &traced);
+            }
+            let mut trace = trace.lock();
+            trace.present_costs[test] = traced.cost.into();
+            trace.add(test, &traced);
             Ok(None)
         })?;
+        kept.iter().for_each(KeptTraces::forget_others);
         let failures: Vec<_> = failures.into_iter().flatten().flatten().collect();
         if !failures.is_empty() {
             return Err(baseline::failing_tests(&failures));
@@ -94,9 +121,19 @@ impl Trace {
         Ok(trace)
     }
 
-    fn add(&mut self, test: usize, run: &Run) {
-        (self.costs[test], self.reaches_code[test]) = (Some(run.cost), !run.records.is_empty());
-        for (key, record) in &run.records {
+    /// What a test's budget follows from. One whose trace was kept must first pass here too, as its time,
+    /// its build and what it needs of the sandbox may all be others now.
+    pub fn present_cost(&self, pool: &Pool, worker: &mut Worker, test: usize) -> Result<Cost> {
+        let measure = || match baseline::first_pass(pool, worker, test)? {
+            run if run.passed() => Ok(run.cost),
+            run => Err(baseline::failing_tests(&[(&pool.tests[test], run)])),
+        };
+        self.present_costs[test].get_or_try_init(measure).copied()
+    }
+
+    fn add(&mut self, test: usize, traced: &Traced) {
+        (self.costs[test], self.reaches_code[test]) = (Some(traced.cost), !traced.records.is_empty());
+        for (key, record) in &traced.records {
             let site = self.sites.entry(*key).or_default();
             site.visits.push(Visit::new(test, record));
             site.left.absorb(&record.left);

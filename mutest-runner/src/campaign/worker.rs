@@ -15,7 +15,7 @@ use crate::{
 use mutest_core::{
     mutant::Mutant,
     switch::{
-        board::{Ending, TRACING},
+        board::{Ending, Entry, TRACING},
         record::Record,
     },
 };
@@ -76,6 +76,7 @@ pub struct Run {
     pub raised_panic: bool,
     pub cost: Cost,
     pub records: Vec<(u64, Record)>,
+    pub entered: Vec<Entry>,
     /// The log of an observed run.
     pub calls: String,
     pub writes: Writes,
@@ -165,7 +166,8 @@ impl<'a> Worker<'a> {
         let time = started.elapsed();
         let writes = station.sandbox.finish().to("take back what a test wrote")?;
         let mutant = if let Mode::Mutated(mutant) = mode { Some(mutant.id) } else { None };
-        self.pool.ledger.note(test, mutant, time, station.board().header.take_entered());
+        let entered = station.board().header.take_entered();
+        self.pool.ledger.note(test, mutant, time, &entered);
         stop_if_interrupted()?;
         let board = station.board();
         let mut run = Run {
@@ -175,6 +177,7 @@ impl<'a> Worker<'a> {
             cost: Cost { steps: board.header.steps.get(), time },
             raised_panic: board.header.raised_panic.get() != 0,
             records: board.take_records(),
+            entered,
             calls: board.take_log(),
             writes,
             output: String::new(),

@@ -4,20 +4,22 @@ use super::{
     Workspace,
     additions::{self, Additions},
     bench_only::BenchOnly,
-    doctests::{self, Fault},
-    fingerprints::Surroundings,
-    invoke::{Invocation, Output, Purpose},
+    doctests::{self, Collected, Fault, PutOff},
+    fingerprints::{Body, Surroundings},
+    invoke::{self, Invocation, Output, Purpose},
     optimised::Optimised,
     out_of_reach,
     rollback::Rollback,
     sources::{SourceFile, Sources},
     suite::Programs,
     switch,
+    tools::{Kind, Launch},
 };
 use crate::{
+    campaign::Suite,
     cargo::mirror::WorkspaceCopy,
     error::{Context, Error, Result},
-    output::progress,
+    output::{log, progress},
     settings::Settings,
 };
 use cargo_metadata::diagnostic::Diagnostic;
@@ -45,8 +47,7 @@ type Texts = BTreeMap<PathBuf, Vec<u8>>;
 pub struct MirrorFile {
     pub catalog: Catalog,
     pub sites: Vec<(u64, Range<usize>)>,
-    /// The key of each outermost rewrite, with its bytes in the source.
-    pub bodies: Vec<(u64, Range<usize>)>,
+    pub bodies: Vec<Body>,
 }
 
 impl Workspace {
@@ -74,12 +75,15 @@ impl Workspace {
         let mut rollback = Rollback::load(self, digest, &mut sources.compile_time);
         let mut plain_code_builds = false;
         let mut bench_only = rollback.builds_every_package.then(BenchOnly::default);
+        let is_users_own = added.list().is_empty();
+        let mut purpose =
+            if settings.incremental && is_users_own { Purpose::CollectPuttingOff } else { Purpose::Collect };
         progress(
             "Building",
             format_args!("the mutants of {}", crate::report::count(sources.files.len(), "file")),
         );
         loop {
-            let (files, mut texts) = instrumented(&sources, &rollback, wanted)?;
+            let (mut files, mut texts) = instrumented(&sources, &rollback, wanted)?;
             additions::insert(&added.list(), &self.root, &mut texts)?;
             let mirror = self.mirror(&texts)?;
             let bench_only = bench_only.get_or_insert_with(|| BenchOnly::find(self, &mirror));
@@ -91,7 +95,7 @@ impl Workspace {
                 rollbacks,
                 milliseconds: started.elapsed().as_millis() as u64,
             };
-            let mut output = match cargo.run(Purpose::Collect) {
+            let mut output = match cargo.run(purpose) {
                 Err(Error::Interrupted(_)) => {
                     return Ok(finish(
                         files.into_iter().map(|file| file.catalog).collect(),
@@ -104,26 +108,29 @@ impl Workspace {
             if added.mend(&additions::remarks(&output)) {
                 continue;
             }
-            let (doctests, programs): (BTreeMap<_, _>, _) =
-                std::mem::take(&mut output.launches).into_iter().partition(|(_, it)| it.is_doctest);
+            let (programs, doctests, put_off) = self.sort_launches(std::mem::take(&mut output.launches));
             let complaint = match doctests::collect(&output.doctest_log, doctests) {
                 Ok(doctests) if output.built => {
-                    rollback.save(self).to("save what was withdrawn")?;
                     let bodies =
-                        files.iter().map(|it| (it.catalog.file.clone(), it.bodies.clone())).collect();
-                    let surroundings = Surroundings::of(self, &mirror, &output, bodies);
+                        files.iter_mut().map(|it| (it.catalog.file.clone(), std::mem::take(&mut it.bodies)));
+                    let surroundings = Surroundings::of(self, &mirror, &output, bench_only, bodies.collect());
                     let catalogs = built_catalogs(files, &output);
-                    self.check_completeness(
-                        &sources,
-                        &catalogs,
-                        &mirror,
-                        &output,
-                        programs.values(),
-                        settings,
-                    )?;
-                    let mut suite =
-                        Programs::new(self, &mirror, &output, programs.into_values().collect(), doctests)?;
-                    suite.surroundings = added.list().is_empty().then_some(surroundings);
+                    let started = programs.iter().map(|launch| launch.program.clone()).collect();
+                    let mut suite = Programs::new(self, &sources, &mirror, &output, programs)?;
+                    let surroundings = is_users_own.then_some(&surroundings);
+                    match complete(&mut suite, (doctests, put_off), surroundings, &catalogs, settings) {
+                        Err(Error::Interrupted(_)) => return Ok(finish(catalogs, Programs::default(), 0)),
+                        // An ordinary build mends what is wrong with the doctests, or says what it is.
+                        Err(error)
+                            if std::mem::replace(&mut purpose, Purpose::Collect) != Purpose::Collect =>
+                        {
+                            log(format_args!("to build every doctest now, as {error}"));
+                            continue;
+                        }
+                        completed => completed?,
+                    }
+                    rollback.save(self).to("save what was withdrawn")?;
+                    self.check_completeness(&sources, &catalogs, &mirror, &output, &started, settings)?;
                     let mut mutants = catalogs.iter().flat_map(|catalog| &catalog.mutants);
                     suite.overflow_checks = mutants.any(|mutant| !mutant.switching.overflow_wraps);
                     let optimiser = cargo.command(Purpose::Optimise);
@@ -134,7 +141,7 @@ impl Workspace {
                 }
                 Ok(_) => output.complaint(),
                 Err(Fault::Complaint(complaint)) => complaint,
-                Err(Fault::Lost(message)) => return Err(Error::Internal(message)),
+                Err(lost) => return Err(lost.into_error()),
             };
             if rollback.restore_const(&complaint, &mut sources.compile_time)
                 || rollback.keep_from_std(&output.clash_with_std)
@@ -146,7 +153,7 @@ impl Workspace {
                 continue;
             }
             if output.built {
-                return Err(Error::Unmutated(format!("doctests do not compile:\n{}", complaint.trim_end())));
+                return Err(Fault::Complaint(complaint).into_error());
             }
             if !std::mem::replace(&mut plain_code_builds, true) {
                 self.check_plain_code(settings, &rollback)?;
@@ -155,6 +162,25 @@ impl Workspace {
                 return Err(Error::Internal(format!("the instrumented code does not build:\n{complaint}")));
             }
         }
+    }
+
+    /// Into test programs, doctests by their notes, and calls of rustdoc.
+    fn sort_launches(
+        &self,
+        launches: BTreeMap<String, Launch>,
+    ) -> (Vec<Launch>, BTreeMap<String, Launch>, Vec<PutOff>) {
+        let (mut programs, mut doctests, mut put_off) = (Vec::new(), BTreeMap::new(), Vec::new());
+        for (note, launch) in launches {
+            match launch.kind.clone() {
+                Kind::Program => programs.push(launch),
+                Kind::Doctest => _ = doctests.insert(note, launch),
+                Kind::Rustdoc(arguments) => {
+                    let folder = self.build_directory().join(invoke::LAUNCHES);
+                    put_off.push(PutOff { rustdoc: launch, arguments, folder })
+                }
+            }
+        }
+        (programs, doctests, put_off)
     }
 
     fn mirror(&self, texts: &Texts) -> Result<PathBuf> {
@@ -188,6 +214,20 @@ impl Workspace {
     }
 }
 
+/// Gives the suite its doctests, and its fingerprints before any test can write a file.
+fn complete(
+    suite: &mut Programs,
+    (Collected { doctests, idle }, put_off): (Collected, Vec<PutOff>),
+    surroundings: Option<&Surroundings>,
+    catalogs: &[Catalog],
+    settings: &Settings,
+) -> Result<()> {
+    suite.add_doctests(doctests, put_off)?;
+    suite.fingerprints =
+        surroundings.and_then(|it| it.fingerprints(catalogs, suite.tests(), &idle, settings));
+    suite.build_untraced_doctests()
+}
+
 fn instrumented(
     sources: &Sources,
     rollback: &Rollback,
@@ -197,7 +237,7 @@ fn instrumented(
         let rendered = instrumented.render();
         let Instrumented { mut catalog, bodies, .. } = instrumented;
         out_of_reach::forget_others(&mut catalog, wanted);
-        let bodies = bodies.into_iter().map(|body| (body.site(), body.bytes)).collect();
+        let bodies = bodies.iter().map(Body::from).collect();
         let text = without_panic_handler(&rendered.text) + &markers(&catalog, &source.switch());
         let path = PathBuf::from(&catalog.file);
         (MirrorFile { catalog, sites: rendered.sites, bodies }, (path, text.into_bytes()))

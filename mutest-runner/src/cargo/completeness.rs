@@ -5,7 +5,6 @@ use super::{
     invoke::Output,
     sources::{Sources, folder_of, rust_files},
     suite::target_name,
-    tools::Launch,
 };
 use crate::{
     error::{Error, Result},
@@ -15,7 +14,10 @@ use crate::{
 };
 use cargo_metadata::{Artifact, Package, Target};
 use mutest_core::{mutant::Catalog, paths::normalize};
-use std::{collections::BTreeSet, path::Path};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
 
 /// A message names this many of its kind, and `-v` all.
 const MOST_NAMED: usize = 8;
@@ -33,13 +35,13 @@ impl Workspace {
         output.artifacts.iter().filter_map(|artifact| Some((member_of(artifact)?, artifact))).collect()
     }
 
-    pub(super) fn check_completeness<'a>(
+    pub(super) fn check_completeness(
         &self,
         sources: &Sources,
         catalogs: &[Catalog],
         mirror: &Path,
         output: &Output,
-        launches: impl Iterator<Item = &'a Launch>,
+        started: &BTreeSet<PathBuf>,
         settings: &Settings,
     ) -> Result<()> {
         let built = self.artifacts_of_members(mirror, output);
@@ -55,7 +57,7 @@ impl Workspace {
         };
         let roots = built.iter().map(|(_, artifact)| root_of(artifact)).collect();
         self.check_files(sources, catalogs, &roots, settings)?;
-        self.check_tests(&built, output, &launches.map(|launch| &*launch.program).collect(), settings)?;
+        self.check_tests(&built, output, started, settings)?;
         let macros =
             mutated().filter(|member| !settings.rebuild && member.targets.iter().any(Target::is_proc_macro));
         tell(
@@ -91,17 +93,20 @@ impl Workspace {
         tell(
             "file",
             "not mutated, as no `mod` declaration outside a macro leads there",
-            self.undeclared_files().into_iter().filter(|name| !settings.excludes_file(name)),
+            self.undeclared_files(sources).into_iter().filter(|name| !settings.excludes_file(name)),
         );
         Ok(())
     }
 
-    fn undeclared_files(&self) -> BTreeSet<String> {
+    fn undeclared_files(&self, sources: &Sources) -> BTreeSet<String> {
         let mutated = || self.mutated.iter().map(|&member| &self.members[member]);
         let present = mutated().flat_map(|member| rust_files(&folder_of(member).join("src")));
         let mut files: BTreeSet<_> = present.map(|file| self.name_of(&file)).collect();
         for target in mutated().flat_map(|member| &member.targets) {
-            self.modules(target).iter().for_each(|module| _ = files.remove(&self.name_of(&module.file)));
+            sources
+                .modules(self, target)
+                .iter()
+                .for_each(|module| _ = files.remove(&self.name_of(&module.file)));
         }
         files
     }
@@ -110,7 +115,7 @@ impl Workspace {
         &self,
         built: &[(&Package, &Artifact)],
         output: &Output,
-        started: &BTreeSet<&Path>,
+        started: &BTreeSet<PathBuf>,
         settings: &Settings,
     ) -> Result<()> {
         let programs = || built.iter().filter(|(_, artifact)| artifact.profile.test);

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     error::{Context, Error, Result},
-    process::{Process, stop_if_interrupted},
+    process::Process,
     settings::Settings,
 };
 use cargo_metadata::{
@@ -25,11 +25,12 @@ use std::{
     io::{self, BufReader},
     path::Path,
     process::{Command, Stdio},
-    time::Duration,
 };
 
 /// Makes the harness and its macros stand aside, since the command does the instrumenting.
 const COMMAND_VARIABLE: &str = "__MUTEST_COMMAND";
+/// The folder in the build directory that each build empties.
+pub const LAUNCHES: &str = "launches";
 
 #[derive(Default)]
 pub struct Output {
@@ -61,6 +62,8 @@ pub struct Invocation<'a> {
 pub enum Purpose {
     /// Note how each test would start.
     Collect,
+    /// The same, but of a rustdoc that would link each doctest, only how it would start.
+    CollectPuttingOff,
     Check,
     Optimise,
 }
@@ -68,7 +71,7 @@ pub enum Purpose {
 impl Invocation<'_> {
     pub fn run(self, purpose: Purpose) -> Result<Output> {
         let folder = self.workspace.build_directory();
-        let [launches, stdout, stderr] = ["launches", "stdout", "stderr"].map(|name| folder.join(name));
+        let [launches, stdout, stderr] = [LAUNCHES, "stdout", "stderr"].map(|name| folder.join(name));
         let start = || {
             _ = fs::remove_dir_all(&launches);
             fs::create_dir_all(&launches)?;
@@ -78,11 +81,7 @@ impl Invocation<'_> {
                 command.stdin(Stdio::null()).stdout(File::create(&stdout)?).stderr(File::create(&stderr)?),
             )
         };
-        let mut cargo = start().to("start cargo")?;
-        while cargo.child.try_wait().to("wait for cargo")?.is_none() {
-            stop_if_interrupted()?;
-            std::thread::sleep(Duration::from_millis(5));
-        }
+        start().to("start cargo")?.wait_unless_interrupted()?;
         let output = read(&stdout, &stderr, &launches).to("read what cargo printed")?;
         // Going on without these tests would turn their kills into survivors.
         if output.cargo_log.contains("test exited abnormally") {
@@ -118,12 +117,15 @@ impl Invocation<'_> {
             .args(selection.cargo_arguments())
             .args(settings.jobs.map(|jobs| format!("--jobs={jobs}")))
             .args((skips_doctests && selection.target_arguments().is_empty()).then_some("--tests"))
-            .args((purpose != Purpose::Collect && !selection.doc).then_some("--no-run"))
+            .args(
+                (matches!(purpose, Purpose::Check | Purpose::Optimise) && !selection.doc)
+                    .then_some("--no-run"),
+            )
             .args(Optimised::flags(selection.profile_name(), members.map(|it| it.name.as_str())))
             // A quiet cargo names no target, and a quiet rustdoc no doctest.
             .arg("--config=term.quiet=false")
             .arg("--")
-            .args(super::suite::filters(&selection.test_arguments))
+            .args(super::listing::filters(&selection.test_arguments))
             .env("PATH", path)
             .envs(
                 ["RUSTC_WRAPPER", "RUSTC_WORKSPACE_WRAPPER"].map(|name| (name, tools.join(tools::COMPILER))),
@@ -139,6 +141,7 @@ impl Invocation<'_> {
             .env(variable::WITHOUT_STD, list(without_std))
             .env(variable::EMPTY_PACKAGES, list(&bench_only.packages))
             .env(variable::HIDDEN_CRATES, list(&bench_only.crates))
+            .envs((purpose == Purpose::CollectPuttingOff).then_some((variable::PUTS_OFF_DOCTESTS, "1")))
             .env("RUST_BACKTRACE", "0")
             .env(COMMAND_VARIABLE, "1")
             .env_remove("RUST_TEST_NOCAPTURE");
@@ -184,15 +187,7 @@ fn read(stdout: &Path, stderr: &Path, launches: &Path) -> io::Result<Output> {
     // Cargo passes rustdoc's own diagnostics through unread.
     let rustdocs = output.cargo_log.lines().flat_map(serde_json::from_str::<Diagnostic>);
     output.errors.extend(rustdocs.filter(|said| said.level == DiagnosticLevel::Error));
-    for entry in fs::read_dir(launches)? {
-        let entry = entry?;
-        if entry.file_type()?.is_file() {
-            output.launches.insert(
-                entry.file_name().display().to_string(),
-                serde_json::from_slice(&fs::read(entry.path())?)?,
-            );
-        }
-    }
+    output.launches = Launch::read_all(launches)?;
     Ok(output)
 }
 

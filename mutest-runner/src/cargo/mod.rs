@@ -9,6 +9,7 @@ mod configuration;
 mod doctests;
 mod fingerprints;
 mod invoke;
+mod listing;
 pub mod mirror;
 mod optimised;
 mod out_of_reach;

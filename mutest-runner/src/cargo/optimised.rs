@@ -4,7 +4,7 @@
 use crate::{
     error::{Context, Result},
     output,
-    process::{Process, stop_if_interrupted, temporary_file},
+    process::{Process, temporary_file},
 };
 use cargo_metadata::{Artifact, Message};
 use once_cell::sync::OnceCell;
@@ -64,11 +64,7 @@ impl Optimised {
         let (mut log, mut cargo) = (temporary_file().to("create a temporary file")?, self.cargo.lock());
         output::log_command(&cargo);
         let start = |log| Process::start(cargo.stdin(Stdio::null()).stdout(log).stderr(Stdio::null()));
-        let mut process = log.try_clone().and_then(start).to("start cargo")?;
-        while process.child.try_wait().to("wait for cargo")?.is_none() {
-            stop_if_interrupted()?;
-            std::thread::sleep(Duration::from_millis(5));
-        }
+        log.try_clone().and_then(start).to("start cargo")?.wait_unless_interrupted()?;
         log.rewind().to("read what cargo printed")?;
         let (mut programs, mut is_built) = (HashMap::new(), false);
         for message in Message::parse_stream(BufReader::new(log)).flatten() {

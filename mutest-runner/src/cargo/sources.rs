@@ -1,6 +1,10 @@
 //! The production files of the packages to mutate.
 
-use super::{Workspace, modules, out_of_reach, switch};
+use super::{
+    Workspace,
+    modules::{self, Module},
+    out_of_reach, switch,
+};
 use crate::{
     error::{Error, Result},
     output::progress,
@@ -12,9 +16,11 @@ use mutest_core::{
     instrument::{self, Capitals, CompileTime, Facts, Instrumented, Options},
     paths,
 };
+use parking_lot::Mutex;
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::{BTreeMap, BTreeSet, HashMap},
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 /// Each keeps the memory of the largest syntax tree that it held, which is 25 MB on regex-syntax.
@@ -27,6 +33,8 @@ pub struct Sources<'a> {
     capitals: Capitals,
     /// By member.
     facts: Vec<Facts>,
+    /// By the root of a crate, so that each is read once.
+    modules: Mutex<HashMap<PathBuf, Arc<[Module]>>>,
     settings: &'a Settings,
 }
 
@@ -66,6 +74,7 @@ impl<'a> Sources<'a> {
             compile_time: CompileTime::default(),
             capitals: Capitals::default(),
             facts: Vec::new(),
+            modules: Mutex::default(),
             settings,
         };
         let members = &workspace.members;
@@ -90,10 +99,15 @@ impl<'a> Sources<'a> {
         })
     }
 
+    pub fn modules(&self, workspace: &Workspace, target: &Target) -> Arc<[Module]> {
+        let (mut known, root) = (self.modules.lock(), target.src_path.clone().into());
+        Arc::clone(known.entry(root).or_insert_with(|| workspace.modules(target).into()))
+    }
+
     fn add_crate(&mut self, workspace: &Workspace, package: usize, target: &Target) -> Result<()> {
         let name = |file: &Path| workspace.name_of(file);
-        for module in workspace.production_modules(target) {
-            if let Some(error) = module.error {
+        for module in self.modules(workspace, target).iter().filter(|module| !module.attributes.test_only) {
+            if let Some(error) = module.error.clone() {
                 self.pass_over(&name(&module.file), error)?;
                 continue;
             }
@@ -101,7 +115,7 @@ impl<'a> Sources<'a> {
                 self.compile_time.learn(&module.text);
             }
             let file = self.files.entry(name(&module.file)).or_insert(SourceFile {
-                text: module.text,
+                text: module.text.clone(),
                 package,
                 conditions: Vec::new(),
                 always_in: Vec::new(),
@@ -114,7 +128,7 @@ impl<'a> Sources<'a> {
             let features = target.required_features.iter().map(|feature| format!("feature = {feature:?}"));
             file.conditions.push(format!(
                 "all({})",
-                Vec::from_iter(features.chain(module.attributes.conditions)).join(", ")
+                Vec::from_iter(features.chain(module.attributes.conditions.clone())).join(", ")
             ));
         }
         Ok(())
@@ -179,11 +193,11 @@ impl Workspace {
         self.mutated.iter().flat_map(targets).filter(|(_, target)| is_production(target))
     }
 
-    pub(super) fn modules(&self, target: &Target) -> Vec<modules::Module> {
+    fn modules(&self, target: &Target) -> Vec<Module> {
         modules::of_crate(target.src_path.as_ref(), &|file| self.name_of(file))
     }
 
-    pub(super) fn production_modules(&self, target: &Target) -> Vec<modules::Module> {
+    pub(super) fn production_modules(&self, target: &Target) -> Vec<Module> {
         let mut modules = self.modules(target);
         modules.retain(|module| !module.attributes.test_only);
         modules

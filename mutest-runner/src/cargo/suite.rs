@@ -2,43 +2,45 @@
 
 use super::{
     Workspace,
-    doctests::Doctest,
-    fingerprints::Surroundings,
+    doctests::{Doctest, PutOff},
     invoke::Output,
-    modules::{self, Module},
+    listing::{filters, list, located, speaks_libtest},
     optimised::Optimised,
     rebuild::Kind,
+    sources::Sources,
     tools::Launch,
 };
 use crate::{
-    campaign::{Exit, Fingerprints, Runner, Station, Suite, Test},
+    campaign::{Exit, Fingerprints, KeptTraces, Runner, Station, Suite, Test},
     doctest_name::DoctestName,
-    error::{Context, Error, Result},
-    settings::Settings,
+    error::{Error, Result},
 };
 use cargo_metadata::{Package, Target};
-use mutest_core::mutant::{Catalog, Location, Position};
+use mutest_core::mutant::{Location, Position};
+use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
 use std::{
     collections::{BTreeSet, HashMap, HashSet},
     path::{Path, PathBuf},
-    process::{Command, Stdio},
+    process::Command,
+    sync::Arc,
     time::Duration,
 };
 
 #[derive(Default)]
 pub struct Programs {
     tests: Vec<Test>,
-    /// By test.
-    starts: Vec<Start>,
-    launches: Vec<Launch>,
+    /// By test. It is empty for a doctest that is not built yet.
+    starts: Vec<OnceCell<Start>>,
+    /// Locked while they build.
+    put_off: Mutex<Vec<PutOff>>,
     targets: Vec<String>,
     pub(super) overflow_checks: bool,
     pub(super) optimised: Option<Optimised>,
     /// By test, for those that have been tried so.
     runs_optimised: Mutex<HashMap<usize, bool>>,
     /// `None` for a build that holds more than the user's own code.
-    pub(super) surroundings: Option<Surroundings>,
+    pub(super) fingerprints: Option<Fingerprints>,
     mirror: PathBuf,
     folders: Vec<PathBuf>,
     /// The runner that cargo is configured with, and its arguments.
@@ -46,18 +48,24 @@ pub struct Programs {
 }
 
 struct Start {
-    launch: usize,
+    launch: Arc<Launch>,
     arguments: Vec<String>,
     should_panic: bool,
+}
+
+impl From<Doctest> for Start {
+    fn from(Doctest { launch, should_panic, .. }: Doctest) -> Self {
+        Self { launch: launch.into(), arguments: Vec::new(), should_panic }
+    }
 }
 
 impl Programs {
     pub fn new(
         workspace: &Workspace,
+        sources: &Sources,
         mirror: &Path,
         output: &Output,
         launches: Vec<Launch>,
-        doctests: Vec<Doctest>,
     ) -> Result<Self> {
         let build = workspace.build_directory();
         let folders = super::mirror::fresh_folders(&build.join(super::MIRROR), &build.join("cargo"))?;
@@ -80,7 +88,7 @@ impl Programs {
                 .targets
                 .iter()
                 .find(|it| it.name == artifact.target.name && it.kind == artifact.target.kind);
-            programs.add_program(workspace, package, target.unwrap_or(&artifact.target), launch)?;
+            programs.add_program(workspace, sources, package, target.unwrap_or(&artifact.target), launch)?;
         }
         // The target exists even while it is empty, so that a first doctest does not make it a new one.
         let documented =
@@ -88,14 +96,69 @@ impl Programs {
         programs
             .targets
             .extend(BTreeSet::from_iter(documented.map(|(package, _)| doctest_target(&package.name))));
-        doctests.into_iter().for_each(|doctest| programs.add_doctest(doctest));
         Ok(programs)
+    }
+
+    /// Those that were put off come in with no program, and even if they never run.
+    pub fn add_doctests(&mut self, built: Vec<Doctest>, put_off: Vec<PutOff>) -> Result<()> {
+        let start = |it: Doctest| (doctest(it.launch.package(), &it.name), OnceCell::with_value(it.into()));
+        let mut all = Vec::from_iter(built.into_iter().map(start));
+        for library in &put_off {
+            let unbuilt = |name: String| (doctest(library.rustdoc.package(), &name), OnceCell::new());
+            all.extend(library.list()?.into_iter().map(unbuilt));
+        }
+        all.sort_by(|(one, _), (other, _)| one.name.cmp(&other.name));
+        for (test, start) in all {
+            self.tests.push(test);
+            self.starts.push(start);
+        }
+        self.put_off = put_off.into();
+        Ok(())
+    }
+
+    /// Builds the doctests that must be traced, and takes out those among them that turn out never to run.
+    pub fn build_untraced_doctests(&mut self) -> Result<()> {
+        let kept = self.fingerprints.as_ref().map(KeptTraces::new);
+        let is_untraced = |&test: &usize| kept.as_ref().is_none_or(|kept| kept.recall(test).is_none());
+        let untraced = Vec::from_iter(self.unbuilt().filter(is_untraced));
+        self.build_doctests(&self.put_off.lock(), &untraced)?;
+        for test in untraced.into_iter().rev() {
+            if self.starts[test].get().is_none() {
+                self.tests.remove(test);
+                self.starts.remove(test);
+                self.fingerprints.iter_mut().for_each(|it| _ = it.tests.remove(test));
+            }
+        }
+        Ok(())
+    }
+
+    fn unbuilt(&self) -> impl Iterator<Item = usize> {
+        (0..self.tests.len()).filter(|&test| self.starts[test].get().is_none())
+    }
+
+    fn build_doctests(&self, libraries: &[PutOff], tests: &[usize]) -> Result<()> {
+        for library in libraries {
+            let target = doctest_target(library.rustdoc.package());
+            let own = tests.iter().map(|&test| &self.tests[test]).filter(|test| test.target == target);
+            for doctest in library.build(&Vec::from_iter(own.map(|test| &*test.name)))? {
+                let is_it = |&test: &usize| {
+                    (&self.tests[test].target, &self.tests[test].name) == (&target, &doctest.name)
+                };
+                if let Some(test) = self.unbuilt().find(is_it) {
+                    _ = self.starts[test].set(doctest.into());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn start(&self, test: usize) -> &Start {
+        self.starts[test].get().expect("a test is prepared before it runs")
     }
 
     /// What starts one test.
     pub fn command(&self, test: usize) -> Command {
-        let start = &self.starts[test];
-        let launch = &self.launches[start.launch];
+        let start @ Start { launch, .. } = self.start(test);
         let optimised =
             self.optimised.as_ref().filter(|_| self.runs_optimised.lock().get(&test) == Some(&true));
         let program = optimised.and_then(|it| it.program(&launch.program)).unwrap_or(&launch.program);
@@ -109,6 +172,7 @@ impl Programs {
     fn add_program(
         &mut self,
         workspace: &Workspace,
+        sources: &Sources,
         package: &Package,
         target: &Target,
         launch: Launch,
@@ -122,9 +186,10 @@ impl Programs {
             location: None,
             serial: false,
         };
-        let start = |arguments| Start { launch: self.launches.len(), arguments, should_panic: false };
+        let launch = Arc::new(launch);
+        let start = |arguments| Start { launch: Arc::clone(&launch), arguments, should_panic: false }.into();
         if speaks_libtest(package, target) {
-            let modules = modules::of_crate(target.src_path.as_ref(), &|file| workspace.name_of(file));
+            let modules = sources.modules(workspace, target);
             let takes_ignored = given.iter().any(|word| word == "--ignored" || word == "--include-ignored");
             let listed = list(launch.command(&self.runner), &filters(given))?;
             let ignored: HashSet<_> = if takes_ignored || listed.is_empty() {
@@ -145,76 +210,16 @@ impl Programs {
             self.starts.push(start(given.clone()));
         }
         self.targets.push(name);
-        self.launches.push(launch);
         Ok(())
     }
-
-    fn add_doctest(&mut self, Doctest { name, launch, should_panic }: Doctest) {
-        let target = doctest_target(launch.variables.get("CARGO_PKG_NAME").map_or("", String::as_str));
-        let parts = DoctestName::parse(&name);
-        let file = mutest_core::paths::with_slashes(parts.map_or("", |it| it.file));
-        let start = parts.map(|it| Position { line: it.line, column: 1 });
-        let location = start.map(|start| Location { start, end: start });
-        self.tests.push(Test { name, target, file, location, serial: false });
-        self.starts.push(Start { launch: self.launches.len(), arguments: Vec::new(), should_panic });
-        self.launches.push(launch);
-    }
 }
 
-/// The test arguments that choose tests, without those that change how they run and print.
-pub fn filters(arguments: &[String]) -> Vec<&str> {
-    let mut words = arguments.iter().map(String::as_str);
-    let mut kept = Vec::new();
-    while let Some(word) = words.next() {
-        match word.split('=').next() {
-            Some("--nocapture" | "--no-capture" | "--show-output" | "--quiet" | "-q") => {}
-            Some("--format" | "--color" | "--test-threads") => {
-                _ = word.contains('=') || words.next().is_some()
-            }
-            _ => kept.push(word),
-        }
-    }
-    kept
-}
-
-fn list(mut program: Command, arguments: &[&str]) -> Result<Vec<String>> {
-    program.args(["--list", "--format", "terse"]).args(arguments).stdin(Stdio::null());
-    crate::output::log_command(&program);
-    let output = program.output().when_asked_to(format_args!("start {}", program.get_program().display()))?;
-    if !output.status.success() {
-        let said = String::from_utf8_lossy(&output.stderr);
-        return Err(Error::Usage(format!("a test program would not list its tests: {}", said.trim())));
-    }
-    let listing = String::from_utf8_lossy(&output.stdout);
-    let names =
-        listing.lines().filter_map(|line| line.strip_suffix(": test").or(line.strip_suffix(": benchmark")));
-    // libtest-mimic puts a test's kind before its name.
-    Ok(names
-        .map(|name| {
-            name.strip_prefix('[')
-                .and_then(|rest| rest.split_once("] "))
-                .map_or(name, |(_, name)| name)
-                .into()
-        })
-        .collect())
-}
-
-/// Any other harness counts as one test. `cargo metadata` does not tell which a target has.
-fn speaks_libtest(package: &Package, target: &Target) -> bool {
-    let read = |path: &Path| std::fs::read_to_string(path).unwrap_or_default();
-    let manifest: toml::Table = read(package.manifest_path.as_ref()).parse().unwrap_or_default();
-    let kind = Kind::of(target).unwrap_or(Kind::Lib).to_string();
-    let table = match kind.split('/').next().and_then(|table| manifest.get(table)) {
-        Some(toml::Value::Array(all)) => {
-            all.iter().find(|it| it.get("name").and_then(toml::Value::as_str) == Some(&target.name))
-        }
-        library => library,
-    };
-    let has_own = table.and_then(|table| table.get("harness")?.as_bool()) == Some(false);
-    !has_own
-        || ["mutest::main!", "libtest_mimic::run", "datatest_stable"]
-            .iter()
-            .any(|sign| read(target.src_path.as_ref()).contains(sign))
+fn doctest(package: &str, name: &str) -> Test {
+    let parts = DoctestName::parse(name);
+    let file = mutest_core::paths::with_slashes(parts.map_or("", |it| it.file));
+    let start = parts.map(|it| Position { line: it.line, column: 1 });
+    let location = start.map(|start| Location { start, end: start });
+    Test { name: name.into(), target: doctest_target(package), file, location, serial: false }
 }
 
 pub(super) fn target_name(package: &Package, target: &Target) -> String {
@@ -223,23 +228,6 @@ pub(super) fn target_name(package: &Package, target: &Target) -> String {
 
 fn doctest_target(package: &str) -> String {
     format!("{package} doc")
-}
-
-/// Gives a test the file of its module and, unless a macro made it, the place of its function.
-fn located(test: Test, modules: &[Module], workspace: &Workspace) -> Test {
-    let enclosing = modules.iter().filter(|module| test.name.starts_with(&module.prefix));
-    let Some(module) = enclosing.max_by_key(|module| module.prefix.len()) else { return test };
-    let path = &test.name[module.prefix.len()..];
-    let function =
-        module.outline.tests.iter().find(|it| {
-            path.strip_prefix(&it.path).is_some_and(|rest| rest.is_empty() || rest.starts_with("::"))
-        });
-    Test {
-        file: workspace.name_of(&module.file),
-        location: function.map(|function| function.location),
-        serial: function.is_some_and(|function| function.serial),
-        ..test
-    }
 }
 
 impl Suite for Programs {
@@ -260,8 +248,7 @@ impl Suite for Programs {
     }
 
     fn cost_of_optimising(&self, test: usize) -> Option<Duration> {
-        let (optimised, program) =
-            (self.optimised.as_ref()?, &self.launches[self.starts[test].launch].program);
+        let (optimised, program) = (self.optimised.as_ref()?, &self.starts[test].get()?.launch.program);
         (optimised.applies_to(program) && !self.runs_optimised.lock().contains_key(&test))
             .then_some(optimised.cost)
     }
@@ -274,8 +261,18 @@ impl Suite for Programs {
         self.runs_optimised.lock().insert(test, is_wanted);
     }
 
-    fn fingerprints(&self, catalogs: &[Catalog], settings: &Settings) -> Option<Fingerprints> {
-        self.surroundings.as_ref()?.fingerprints(catalogs, &self.tests, settings)
+    fn fingerprints(&self) -> Option<&Fingerprints> {
+        self.fingerprints.as_ref()
+    }
+
+    /// Where one doctest is needed after all, others are likely to be, so it builds them all.
+    fn prepare(&self, test: usize) -> Result<()> {
+        if self.starts[test].get().is_none() {
+            let libraries = self.put_off.lock();
+            self.build_doctests(&libraries, &Vec::from_iter(self.unbuilt()))?;
+        }
+        let lost = || Error::Internal(format!("`{}` has a trace, but no longer runs", self.tests[test].name));
+        self.starts[test].get().map(drop).ok_or_else(lost)
     }
 
     fn runner<'a>(&'a self, station: &'a Station) -> Box<dyn Runner + 'a> {
@@ -290,7 +287,7 @@ struct Launcher<'a> {
 
 impl Runner for Launcher<'_> {
     fn run(&mut self, test: usize, _own_process: bool) -> Result<Exit> {
-        let (start, command) = (&self.programs.starts[test], self.programs.command(test));
+        let (start, command) = (self.programs.start(test), self.programs.command(test));
         Ok(match (self.station.run(command)?, start.should_panic) {
             (Exit::Passed, true) => Exit::Failed,
             (_, true) => Exit::Passed,

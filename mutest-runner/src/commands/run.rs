@@ -66,6 +66,7 @@ pub fn run(options: &RunOptions) -> Result<()> {
 pub fn audit(options: &AuditOptions) -> Result<()> {
     let AuditOptions { strict, filter, judging, selection } = options;
     let mut project = Project::open(selection)?.filtered(filter).judging(judging);
+    project.settings.incremental = false;
     // Replaced bodies are what leads the audit to every test and function.
     let chosen = project.settings.operators.clone();
     project.settings.operators.extend((!chosen.contains(&Operator::Body)).then_some(Operator::Body));

@@ -48,10 +48,12 @@ pub use system::{
 };
 pub use temporary::TemporaryFolder;
 
+use crate::error::{Context, Result};
 use keeper::Group;
 use std::{
     io,
     process::{Child, Command, ExitStatus},
+    time::Duration,
 };
 
 /// A process that leads a group of its own. The whole group ends when this is dropped, or when we die.
@@ -81,6 +83,14 @@ impl Process {
             self.group.end();
         }
         self.child.try_wait()
+    }
+
+    pub fn wait_unless_interrupted(&mut self) -> Result<()> {
+        while self.try_wait().to("wait for the build")?.is_none() {
+            stop_if_interrupted()?;
+            std::thread::sleep(Duration::from_millis(5));
+        }
+        Ok(())
     }
 
     pub fn stop(&mut self) -> io::Result<ExitStatus> {

@@ -52,7 +52,7 @@ impl Body {
         self.sites.last().map_or(0, |(site, _)| *site)
     }
 
-    pub(super) fn sites(&self) -> impl Iterator<Item = u64> {
+    pub fn sites(&self) -> impl Iterator<Item = u64> {
         self.sites.iter().map(|(site, _)| *site)
     }
 

@@ -34,8 +34,8 @@ pub fn watch(
 ) -> Result<Vec<WholeVisit>> {
     let mut visits = Vec::new();
     for test in tests_to_watch(campaign, mutant, survival) {
-        let budget =
-            Budget::for_mutant(campaign.trace.costs[test].unwrap_or_default(), campaign.pool.settings);
+        let cost = campaign.trace.present_cost(&campaign.pool, worker, test)?;
+        let budget = Budget::for_mutant(cost, campaign.pool.settings);
         let mut run = |is_on| -> Result<Option<Record>> {
             let run = worker.run(test, Mode::Watched { mutant, is_on }, budget)?;
             Ok(run.records.first().filter(|_| run.passed()).map(|(_, record)| *record))

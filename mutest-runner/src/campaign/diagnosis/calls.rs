@@ -2,24 +2,25 @@
 
 use super::{
     difference::{Difference, shortened},
-    observation::{Changed, Observation},
+    look::Changed,
+    observation::Observation,
 };
 use crate::{campaign::Campaign, report::count};
 
 const ADVICE: &str =
     "Use another input (`cargo mutest suggest` looks for one), or accept the mutant if it is equivalent.";
 
-pub fn unchecked(campaign: &Campaign, changed: &Changed) -> String {
+pub fn unchecked(campaign: &Campaign, (test, changed): &(usize, Changed)) -> String {
     let subject = match (&changed.parameter, &*changed.difference.path) {
         (None, "") => "the result".into(),
         (None, path) => format!("the result's `{}`", path.trim_start_matches('.')),
         (Some(parameter), path) => format!("`{parameter}{path}` after the call"),
     };
-    format!("{}, and the test passed. Assert on {subject}.", account(campaign, changed))
+    format!("{}, and the test passed. Assert on {subject}.", account(campaign, *test, changed))
 }
 
-pub fn left_function(campaign: &Campaign, changed: &Changed, seen: &Observation) -> String {
-    format!("{}, {}", account(campaign, changed), masking(seen))
+pub fn left_function(campaign: &Campaign, (test, changed): &(usize, Changed), seen: &Observation) -> String {
+    format!("{}, {}", account(campaign, *test, changed), masking(seen))
 }
 
 /// Goes on from a sentence about what the mutant did.
@@ -42,10 +43,10 @@ pub fn results(seen: &Observation) -> String {
     }
 }
 
-fn account(campaign: &Campaign, changed: &Changed) -> String {
-    let Changed { test, function, arguments, parameter, difference: Difference { path, original, mutated } } =
+fn account(campaign: &Campaign, test: usize, changed: &Changed) -> String {
+    let Changed { function, arguments, parameter, difference: Difference { path, original, mutated } } =
         changed;
-    let (test, arguments) = (&campaign.pool.tests[*test].name, shortened(arguments, 0));
+    let (test, arguments) = (&campaign.pool.tests[test].name, shortened(arguments, 0));
     let outcome = match (parameter, path.trim_start_matches('.')) {
         (None, "") => "returns".into(),
         (None, field) => format!("returns a value whose `{field}` is"),

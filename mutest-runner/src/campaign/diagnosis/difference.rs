@@ -1,8 +1,10 @@
 //! Finds the field in which two values differ, from what `Debug` wrote of them.
 
+use serde::{Deserialize, Serialize};
+
 const SHOWN_CHARACTERS: usize = 70;
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Difference {
     /// Such as `.lines[1].total`. Empty if the values differ as a whole.
     pub path: String,

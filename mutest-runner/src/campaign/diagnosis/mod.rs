@@ -4,9 +4,11 @@ mod argument;
 pub mod busy_site;
 mod calls;
 mod difference;
+mod look;
 mod observation;
 
-pub use observation::{Observation, Observer};
+pub use look::{Look, Looker};
+pub use observation::{Looks, Observation};
 
 use super::{
     Campaign,

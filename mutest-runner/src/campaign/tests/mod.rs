@@ -2,6 +2,7 @@
 
 mod doubts;
 mod pruning;
+mod reuse;
 mod script;
 mod surroundings;
 
@@ -114,25 +115,6 @@ fn a_lengthy_test_makes_way_for_every_light_one() {
     let report =
         script.judge(Request { choose: &|_| Choice::Judge, audit: false, earlier: Some(&earlier) }).unwrap();
     assert_eq!((report.results().next().unwrap().1.status, script.runs(0)), (Status::Killed, 2));
-}
-
-#[test]
-fn a_former_survivor_meets_only_the_tests_that_changed() {
-    let folder = tempfile::tempdir().unwrap();
-    let judge = |code, second| {
-        let mut script = Script::single(&[(Sees::ADifference, PASSES), (Sees::OpaqueValues, second)]);
-        script.memory = Some((folder.path().join("verdicts.json"), vec!["first", code]));
-        script.settings.incremental = true;
-        let result = script.boundary();
-        (result.status, result.diagnosis.map(|it| it.message), result.tests_completed, script.runs(0))
-    };
-    let (status, diagnosis, tests, runs) = judge("old", PASSES);
-    assert_eq!((status, tests, runs), (Status::Survived, 2, 2));
-    // The one run that is left is the trace.
-    for code in ["new", "newer"] {
-        assert_eq!(judge(code, PASSES), (Status::Survived, diagnosis.clone(), 2, 1));
-    }
-    assert_eq!(judge("strict", KILLS).0, Status::Killed);
 }
 
 #[test]

@@ -58,11 +58,12 @@ pub struct Script {
     pub shares_processes: bool,
     pub tests: Vec<Test>,
     acts: Vec<(Sees, Behaviour, AtomicUsize)>,
+    /// By test, the runs that logged calls.
+    observed_runs: Vec<AtomicUsize>,
     pub catalog: Catalog,
     /// What each test's call returns, with the mutant off and on.
     pub results: [&'static str; 2],
-    /// Where verdicts are kept, and the code of each test.
-    pub memory: Option<(std::path::PathBuf, Vec<&'static str>)>,
+    fingerprints: Option<Fingerprints>,
 }
 
 impl Script {
@@ -85,10 +86,20 @@ impl Script {
             shares_processes: false,
             tests,
             acts: acts.iter().map(|&(sees, act)| (sees, act, 0.into())).collect(),
+            observed_runs: acts.iter().map(|_| 0.into()).collect(),
             catalog,
             results: ["true"; 2],
-            memory: None,
+            fingerprints: None,
         }
+    }
+
+    /// Reuses what is kept in the folder. `codes` are those of the tests.
+    pub fn incremental(mut self, folder: &std::path::Path, codes: &[&str]) -> Self {
+        let tests = codes.iter().map(|code| mutest_core::mutant::Digest::of([code])).collect();
+        let (verdicts, traces) = (folder.join("verdicts.json"), folder.join("traces"));
+        self.fingerprints = Some(Fingerprints { verdicts, traces, tests, ..Fingerprints::default() });
+        self.settings.incremental = true;
+        self
     }
 
     pub fn report(&self, audit: bool) -> Result<Report> {
@@ -111,6 +122,10 @@ impl Script {
     pub fn boundary(&self) -> MutantResult {
         let report = self.report(false).unwrap();
         report.results().map(|(_, mutant)| mutant).find(|mutant| mutant.replacement == "<=").unwrap().clone()
+    }
+
+    pub fn observed_runs(&self, test: usize) -> usize {
+        self.observed_runs[test].load(Relaxed)
     }
 
     pub fn runs(&self, test: usize) -> usize {
@@ -139,10 +154,8 @@ impl Suite for Script {
         self.shares_processes
     }
 
-    fn fingerprints(&self, _: &[Catalog], _: &Settings) -> Option<Fingerprints> {
-        let (file, codes) = self.memory.clone()?;
-        let tests = codes.into_iter().map(|code| mutest_core::mutant::Digest::of([code])).collect();
-        Some(Fingerprints { file, tests, ..Fingerprints::default() })
+    fn fingerprints(&self) -> Option<&Fingerprints> {
+        self.fingerprints.as_ref()
     }
 
     fn runner<'a>(&'a self, station: &'a Station) -> Box<dyn Runner + 'a> {
@@ -161,6 +174,7 @@ impl Runner for (&Script, &Station) {
         let (script, station) = *self;
         let ((sees, act, runs), board) = (&script.acts[test], station.board());
         if board.header.logs_calls.get() != 0 {
+            script.observed_runs[test].fetch_add(1, Relaxed);
             let result = script.results[usize::from(board.header.variant.get() != 0)].into();
             let call = Logged {
                 is_outermost: true,

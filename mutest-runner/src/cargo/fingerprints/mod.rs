@@ -17,6 +17,7 @@ use crate::{
     settings::Settings,
 };
 use mutest_core::{
+    instrument,
     mutant::{Catalog, Digest, LineIndex},
     paths,
     switch::board::{Entry, entry_of},
@@ -30,15 +31,33 @@ use std::{
 use tokens::Tokens;
 use vocabulary::Vocabulary;
 
-/// By file: the key and the bytes of each outermost rewrite, among which are the functions' bodies.
-pub type Bodies = HashMap<String, Vec<(u64, Range<usize>)>>;
+/// An outermost rewrite. The functions' bodies are among these.
+pub struct Body {
+    key: u64,
+    /// In the source.
+    bytes: Range<usize>,
+    /// Which sites it holds also follows from other code, and a trace must know them all.
+    sites: Digest,
+}
+
+impl From<&instrument::Body> for Body {
+    fn from(body: &instrument::Body) -> Self {
+        let sites = Digest::of(body.sites().map(u64::to_le_bytes));
+        Self { key: body.site(), bytes: body.bytes.clone(), sites }
+    }
+}
+
+/// By file.
+pub type Bodies = HashMap<String, Vec<Body>>;
 
 impl Surroundings {
     /// It reads the mirror, which holds what was built even if the user has edited on.
+    /// `idle` are the names of the doctests that never run, unless they are among the tests.
     pub fn fingerprints(
         &self,
         catalogs: &[Catalog],
         tests: &[Test],
+        idle: &[String],
         settings: &Settings,
     ) -> Option<Fingerprints> {
         let Some(present) = files::under(self.folders.iter()) else {
@@ -83,10 +102,11 @@ impl Surroundings {
             gathered.add(name, file, bodies.map_or(&[], Vec::as_slice), tests, targets, &vocabulary);
         }
         Some(Fingerprints {
-            tests: gathered.of_tests(tests),
+            tests: gathered.of_tests(tests, idle),
             functions: gathered.functions,
             inputs: gathered.inputs,
-            file: self.verdicts.clone(),
+            verdicts: self.verdicts.clone(),
+            traces: self.traces.clone(),
         })
     }
 }
@@ -108,7 +128,7 @@ impl<'a> Gathered<'a> {
         &mut self,
         name: &'a str,
         file: &Tokens,
-        bodies: &[(u64, Range<usize>)],
+        bodies: &[Body],
         tests: &[Test],
         targets: Option<&'a BTreeSet<String>>,
         vocabulary: &Vocabulary,
@@ -117,11 +137,12 @@ impl<'a> Gathered<'a> {
         let own = tests.iter().filter(|test| test.file == name && !test.is_doctest());
         let places: BTreeMap<_, _> =
             own.filter_map(|it| Some((start_of(it)?, lines.bytes(it.location?)?))).collect();
-        let braces: Vec<_> = bodies.iter().map(|(_, bytes)| bytes.clone()).collect();
+        let braces: Vec<_> = bodies.iter().map(|body| body.bytes.clone()).collect();
         let parts = code::cut(file, &braces, &Vec::from_iter(places.values().cloned()), vocabulary);
-        for ((key, _), body) in bodies.iter().zip(parts.bodies) {
-            let shared = self.functions.entry(entry_of(*key)).or_default();
-            *shared = combined([*shared, body.unwrap_or_default()]);
+        let mut rest = parts.rest;
+        for (body, code) in bodies.iter().zip(parts.bodies) {
+            let shared = code.map_or(&mut rest, |_| self.functions.entry(entry_of(body.key)).or_default());
+            *shared = combined([*shared, body.sites, code.unwrap_or_default()]);
         }
         let cut_out = places
             .keys()
@@ -130,41 +151,49 @@ impl<'a> Gathered<'a> {
         self.test_functions.extend(cut_out);
         self.docs.extend((!bodies.is_empty()).then_some(parts.docs));
         match targets {
-            Some(targets) => {
-                targets.iter().for_each(|it| self.helpers.entry(it).or_default().push(parts.rest))
-            }
-            None => _ = self.inputs.insert(format!("{name} (outside its functions and tests)"), parts.rest),
+            Some(targets) => targets.iter().for_each(|it| self.helpers.entry(it).or_default().push(rest)),
+            None => _ = self.inputs.insert(format!("{name} (outside its functions and tests)"), rest),
         }
     }
 
-    fn of_tests(&self, tests: &[Test]) -> Vec<Digest> {
+    fn of_tests(&self, tests: &[Test], idle: &[String]) -> Vec<Digest> {
         let (all_tests, docs) =
             (combined(self.test_functions.values().copied()), combined(self.docs.clone()));
         let mut doctest_lines: HashMap<&str, BTreeSet<u32>> = HashMap::new();
-        let doctest =
-            |test: &'_ Test| test.is_doctest().then(|| DoctestName::parse(&test.name).map(|it| it.line))?;
-        for test in tests {
-            doctest_lines.entry(&test.file).or_default().extend(doctest(test));
+        let names = tests.iter().filter(|test| test.is_doctest()).map(|test| &test.name).chain(idle);
+        for DoctestName { file, line, .. } in names.filter_map(|name| DoctestName::parse(name)) {
+            doctest_lines.entry(file).or_default().insert(line);
         }
         let fingerprint = |test: &Test| {
-            let (name, code) = match (doctest(test), start_of(test)) {
-                // Its name holds a line number, which any edit above it changes.
-                (Some(line), _) => {
-                    let number = doctest_lines[&*test.file].range(..line).count();
-                    (test.name.replace(&format!("(line {line})"), &format!("(number {number})")), docs)
-                }
-                (None, Some((line, column))) if !test.is_doctest() => {
-                    let own = self.test_functions.get(&(&test.file, line, column));
-                    (test.name.clone(), own.copied().unwrap_or_default())
-                }
-                // A macro made it, perhaps of any of the others.
-                (None, _) => (test.name.clone(), combined([all_tests, docs])),
-            };
+            let (name, code) =
+                match (DoctestName::parse(&test.name).filter(|_| test.is_doctest()), start_of(test)) {
+                    // Its name holds a line number, which any edit above it changes.
+                    (Some(DoctestName { file, line, .. }), _) => {
+                        let number = doctest_lines[file].range(..line).count();
+                        (test.name.replace(&format!("(line {line})"), &format!("(number {number})")), docs)
+                    }
+                    (None, Some((line, column))) if !test.is_doctest() => {
+                        let own = self.test_functions.get(&(&test.file, line, column));
+                        (test.name.clone(), own.copied().unwrap_or_default())
+                    }
+                    // A macro made it, perhaps of any of the others.
+                    (None, _) => (test.name.clone(), combined([all_tests, docs])),
+                };
             let helpers = self.helpers.get(&*test.target).into_iter().flatten().copied();
             combined([Digest::of([&test.target, &name]), code].into_iter().chain(helpers))
         };
-        tests.iter().map(fingerprint).collect()
+        made_distinct(tests.iter().map(fingerprint).collect())
     }
+}
+
+/// Two tests that cannot be told apart may differ all the same, so no later run is to know either.
+fn made_distinct(mut fingerprints: Vec<Digest>) -> Vec<Digest> {
+    let mut counts = HashMap::<_, usize>::new();
+    fingerprints.iter().for_each(|&fingerprint| *counts.entry(fingerprint).or_default() += 1);
+    for shared in fingerprints.iter_mut().filter(|fingerprint| counts[fingerprint] > 1) {
+        *shared = Digest::of([fastrand::u64(..).to_le_bytes()]);
+    }
+    fingerprints
 }
 
 fn start_of(test: &Test) -> Option<(usize, usize)> {

@@ -2,7 +2,7 @@
 
 use super::{Bodies, files::Read, vocabulary::Vocabulary};
 use crate::{
-    cargo::{Workspace, invoke::Output, sources::folder_of, suite::target_name},
+    cargo::{Workspace, bench_only::BenchOnly, invoke::Output, sources::folder_of, suite::target_name},
     process::Access,
     settings::Settings,
 };
@@ -22,6 +22,7 @@ const READ_BY_TOOLS: &str = "RUSTFLAGS RUSTDOCFLAGS RUST_MIN_STACK RUST_LOG CARG
 pub struct Surroundings {
     pub(super) mirror: PathBuf,
     pub(super) verdicts: PathBuf,
+    pub(super) traces: PathBuf,
     pub(super) bodies: Bodies,
     /// The mirror, and the packages outside it that no checksum stands for.
     pub(super) folders: BTreeSet<PathBuf>,
@@ -36,12 +37,14 @@ impl Surroundings {
         workspace: &Workspace,
         mirror: &Path,
         output: &Output,
+        bench_only: &BenchOnly,
         bodies: Bodies,
     ) -> Self {
         let mirror = paths::normalize(mirror);
         let in_mirror = |member| paths::normalize(&mirror.join(workspace.name_of(folder_of(member))));
         let mut all = Self {
             verdicts: workspace.target_directory.join(VERDICTS),
+            traces: workspace.build_directory().join("traces"),
             bodies,
             folders: [mirror.clone()].into(),
             compile_time_folders: run_by_the_compiler(&workspace.members)
@@ -84,6 +87,7 @@ impl Surroundings {
         let size = std::env::current_exe().and_then(std::fs::metadata).map_or(0, |it| it.len());
         let facts = [
             ("the dependencies or their features", Digest::of(BTreeSet::from_iter(packages))),
+            ("what only benchmarks need", Digest::of(&bench_only.packages)),
             ("what build scripts print", Digest::of(BTreeSet::from_iter(scripts))),
             ("cargo's flags", Digest::of(selection.cargo_arguments())),
             ("the test arguments", Digest::of(&selection.test_arguments)),

@@ -47,7 +47,7 @@ fn fingerprints(library: &str, data: &str) -> Fingerprints {
     let done = instrument(library, &Options::new("lib.rs", "switch", &Facts::default())).unwrap();
     let mut surroundings = Surroundings::default();
     (surroundings.mirror, surroundings.folders) = (folder.path().into(), [folder.path().into()].into());
-    let bodies = done.bodies.iter().map(|body| (body.site(), body.bytes.clone()));
+    let bodies = done.bodies.iter().map(Body::from);
     surroundings.bodies = [("lib.rs".into(), bodies.collect())].into();
     let test = |name: String, target: &str, location| Test {
         name,
@@ -61,7 +61,7 @@ fn fingerprints(library: &str, data: &str) -> Fingerprints {
         functions.take(3).map(|it| test(it.path, "sample lib", Some(it.location))).collect();
     let line = library.lines().position(|line| line.contains("The price")).unwrap() + 1;
     tests.push(test(format!("lib.rs - price (line {line})"), "sample doc", None));
-    surroundings.fingerprints(&[done.catalog], &tests, &Settings::default()).unwrap()
+    surroundings.fingerprints(&[done.catalog], &tests, &[], &Settings::default()).unwrap()
 }
 
 fn changed(before: &Fingerprints, after: &Fingerprints) -> String {

@@ -1,7 +1,7 @@
 //! The commands that take the place of cargo's calls to rustc and rustdoc.
 
 use super::{COMPILER, NESTED_COMPILER, RUNNER, variable};
-use crate::cargo::{suite::filters, switch};
+use crate::cargo::{listing::filters, switch};
 use mutest_core::rustc::Arguments;
 use std::{
     env,
@@ -64,8 +64,15 @@ pub fn rustc(tool: &str, mut given: Vec<OsString>) -> io::Result<Command> {
     Ok(command)
 }
 
-pub fn rustdoc(given: impl Iterator<Item = OsString>) -> io::Result<Command> {
-    let arguments = Arguments::read(given)?;
+/// Merged doctests are built even to be listed, and a filter of the user's would not mix with ours.
+pub fn is_put_off(rustdoc: &Arguments) -> bool {
+    env::var_os(variable::PUTS_OFF_DOCTESTS).is_some()
+        && rustdoc.has("--test")
+        && rustdoc.values("--edition").all(|edition| edition < "2024")
+        && rustdoc.values("--test-args").next().is_none()
+}
+
+pub fn rustdoc(arguments: Arguments) -> io::Result<Command> {
     let arguments = without_hidden_crates(&arguments).unwrap_or(arguments);
     let mut command = Command::new(env::var_os(variable::RUSTDOC).unwrap_or("rustdoc".into()));
     if env::var_os(variable::LAUNCHES).is_some() && arguments.has("--test") {

@@ -4,9 +4,9 @@ mod compiler;
 mod stand_in;
 
 pub use compiler::provide_empty_root;
-pub use stand_in::{DOCTEST_MARK, Launch};
+pub use stand_in::{DOCTEST_MARK, Kind, Launch};
 
-use mutest_core::{mutant::Digest, system};
+use mutest_core::{mutant::Digest, rustc::Arguments, system};
 use std::{
     env, fs, io,
     path::{Path, PathBuf},
@@ -44,6 +44,8 @@ pub mod variable {
     pub const SWITCH: &str = "__MUTEST_SWITCH";
     /// The folder for the stand-ins' notes.
     pub const LAUNCHES: &str = "__MUTEST_LAUNCHES";
+    /// Set where rustdoc is not to link a program for each doctest yet.
+    pub const PUTS_OFF_DOCTESTS: &str = "__MUTEST_PUTS_OFF_DOCTESTS";
     /// The crates that cannot link std but in their tests, and the root of their plain sources.
     pub const WITHOUT_STD: &str = "__MUTEST_WITHOUT_STD";
     pub const WORKSPACE: &str = "__MUTEST_WORKSPACE";
@@ -62,7 +64,12 @@ pub fn act_as_tool() -> Option<ExitCode> {
         tool @ (COMPILER | PLAIN_COMPILER | NESTED_COMPILER) => {
             compile(compiler::rustc(tool, arguments.collect()))
         }
-        DOCUMENTER => compile(compiler::rustdoc(arguments)),
+        DOCUMENTER => {
+            Arguments::read(arguments).and_then(|arguments| match compiler::is_put_off(&arguments) {
+                true => stand_in::for_rustdoc(name.clone(), arguments),
+                false => compile(compiler::rustdoc(arguments)),
+            })
+        }
         RUNNER => match stand_in::for_program(arguments.next()?.into()) {
             Ok(stand_in::Next::Exit(code)) => Ok(code),
             Ok(stand_in::Next::Become(mut merged)) => Err(system::become_program(&mut merged)),

@@ -1,6 +1,7 @@
 //! Stands in for test programs, and notes how each would have been started.
 
 use super::{MERGED_DOCTEST, NESTED_COMPILER, RUNNER, variable};
+use mutest_core::rustc::Arguments;
 use once_cell::sync::Lazy;
 use serde::{Deserialize, Serialize};
 use std::{
@@ -24,12 +25,37 @@ pub struct Launch {
     pub program: PathBuf,
     pub directory: PathBuf,
     pub variables: BTreeMap<String, String>,
-    pub is_doctest: bool,
+    pub kind: Kind,
     /// Orders the doctests whose names rustdoc does not give away.
     pub at: std::time::SystemTime,
 }
 
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub enum Kind {
+    Program,
+    Doctest,
+    /// A call that was put off, with its arguments.
+    Rustdoc(Vec<String>),
+}
+
 impl Launch {
+    /// By the name of the note.
+    pub fn read_all(folder: &Path) -> io::Result<BTreeMap<String, Self>> {
+        let mut launches = BTreeMap::new();
+        for entry in fs::read_dir(folder)? {
+            let entry = entry?;
+            if entry.file_type()?.is_file() {
+                let launch = serde_json::from_slice(&fs::read(entry.path())?)?;
+                launches.insert(entry.file_name().display().to_string(), launch);
+            }
+        }
+        Ok(launches)
+    }
+
+    pub fn package(&self) -> &str {
+        self.variables.get("CARGO_PKG_NAME").map_or("", String::as_str)
+    }
+
     pub fn command(&self, runner: &[String]) -> Command {
         self.command_for(&self.program, runner)
     }
@@ -56,14 +82,14 @@ pub enum Next {
 
 pub fn for_program(program: PathBuf) -> io::Result<Next> {
     if program.file_stem() != Some("rust_out".as_ref()) {
-        return note(program, false).map(Next::Exit);
+        return note(program, Kind::Program).map(Next::Exit);
     }
     // rustdoc deletes its program as soon as this returns.
     let folder = tempfile::Builder::new().prefix("doctest-").tempdir_in(launches())?.keep();
     let kept = folder.join(program.file_name().unwrap_or_default());
     fs::hard_link(&program, &kept).or_else(|_| fs::copy(&program, &kept).map(drop))?;
     if memchr::memmem::find(&fs::read(&kept)?, MERGED_TEST_NUMBER.as_bytes()).is_none() {
-        return note(kept, true).map(Next::Exit);
+        return note(kept, Kind::Doctest).map(Next::Exit);
     }
     let mut merged = Command::new(&kept);
     // On one thread, the notes are made in the order of the printed results.
@@ -72,14 +98,19 @@ pub fn for_program(program: PathBuf) -> io::Result<Next> {
 }
 
 pub fn for_merged_doctest() -> io::Result<ExitCode> {
-    note(env::var_os(MERGED_PROGRAM).unwrap_or_default().into(), true)
+    note(env::var_os(MERGED_PROGRAM).unwrap_or_default().into(), Kind::Doctest)
 }
 
-fn note(program: PathBuf, is_doctest: bool) -> io::Result<ExitCode> {
+pub fn for_rustdoc(tool: PathBuf, arguments: Arguments) -> io::Result<ExitCode> {
+    note(tool, Kind::Rustdoc(arguments.0))
+}
+
+fn note(program: PathBuf, kind: Kind) -> io::Result<ExitCode> {
     // A test that runs cargo itself must not come back here.
     let is_ours = |name: &str, value: &str| {
         let names = [
             variable::LAUNCHES,
+            variable::PUTS_OFF_DOCTESTS,
             variable::EMPTY_PACKAGES,
             MERGED_PROGRAM,
             MERGED_TEST_PROGRAM,
@@ -98,13 +129,13 @@ fn note(program: PathBuf, is_doctest: bool) -> io::Result<ExitCode> {
         program: std::path::absolute(program)?,
         directory: env::current_dir()?,
         variables,
-        is_doctest,
+        kind,
         at: std::time::SystemTime::now(),
     };
     let (_, path) =
         tempfile::Builder::new().prefix("launch-").suffix(".json").tempfile_in(launches())?.keep()?;
     fs::write(&path, serde_json::to_vec(&launch)?)?;
-    if !is_doctest {
+    if launch.kind != Kind::Doctest {
         return Ok(ExitCode::SUCCESS);
     }
     // Only for a failing doctest does rustdoc print the output beside the name.

@@ -1,14 +1,13 @@
-//! Keeps verdicts between runs, each with a digest of all that it rests on.
-//!
-//! A test does again what it did, if it starts from the same inputs and every function that it entered
-//! is unchanged: it cannot get into other code but through code that differs.
+//! Keeps each verdict, and what each test showed of a survivor.
 
-use super::{
-    Campaign, diagnosis,
-    judge::{Judge, Outcome, Passes, Verdict},
-    trace::Sight,
-};
+use super::{Fingerprints, combined};
 use crate::{
+    campaign::{
+        Campaign,
+        diagnosis::{self, Look},
+        judge::{Judge, Known, Outcome, Verdict},
+        trace::Sight,
+    },
     output,
     report::{Diagnosis, IgnoredAs, KilledHow, MutantResult, Report, Status, count},
 };
@@ -20,23 +19,9 @@ use serde::{Deserialize, Serialize};
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap},
     fs, io,
-    path::PathBuf,
 };
 
 const CHANGES_NAMED: usize = 3;
-
-/// Digests of all that decides what the tests do, cut so that a run's own part can be told.
-#[derive(Default)]
-pub struct Fingerprints {
-    /// What any test may rest on, by a name that a user knows it by.
-    pub inputs: BTreeMap<String, Digest>,
-    /// The bodies that matter only to the runs that enter them.
-    pub functions: HashMap<Entry, Digest>,
-    /// By test: which one it is, and the code that is its alone.
-    pub tests: Vec<Digest>,
-    /// Where the verdicts are kept.
-    pub file: PathBuf,
-}
 
 #[derive(Default, Serialize, Deserialize)]
 struct Stored {
@@ -45,14 +30,14 @@ struct Stored {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Kept {
+struct Kept {
     basis: Digest,
     /// Its fingerprint. A verdict without one rests on every test that reaches the mutant.
     killer: Option<Digest>,
+    /// Those of its killer.
     detours: BTreeSet<Entry>,
-    /// Of a survivor, each by a digest of what that one test's pass rests on.
     #[serde(default)]
-    passes: Vec<(Digest, Sight)>,
+    encounters: Vec<Encounter>,
     status: Status,
     reason: Option<String>,
     ignored_as: Option<IgnoredAs>,
@@ -60,6 +45,19 @@ pub(super) struct Kept {
     diagnosis: Option<Diagnosis>,
     tests_completed: u32,
     duration: Option<u64>,
+}
+
+/// What one test showed of a survivor. It outlasts the verdict if only other tests are affected.
+#[derive(Clone, Serialize, Deserialize)]
+struct Encounter {
+    /// Its fingerprint.
+    test: Digest,
+    basis: Digest,
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    detours: BTreeSet<Entry>,
+    pass: Option<Sight>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    look: Option<Box<Look>>,
 }
 
 pub struct Memory<'a> {
@@ -72,18 +70,19 @@ pub struct Memory<'a> {
     tests: HashMap<Digest, usize>,
     verdicts: BTreeMap<String, Kept>,
     /// Of this run's survivors.
-    passes: HashMap<Id, Passes>,
+    survivors: HashMap<Id, Known>,
 }
 
 impl<'a> Memory<'a> {
-    pub fn open(judge: &'a Judge<'a>, fingerprints: &'a Fingerprints, reuses: bool) -> Self {
+    pub fn open(judge: &'a Judge<'a>, fingerprints: &'a Fingerprints) -> Self {
+        let reuses = judge.campaign.pool.settings.incremental;
         let stored = fingerprints.load().inspect_err(|why| {
             if reuses {
                 output::note(&format!("no verdict is reused, as {why}"));
             }
         });
         let trace = |(test, own): (usize, &Digest)| {
-            combined(fingerprints.of_functions(&judge.campaign.pool.ledger.traced(test)).chain([*own]))
+            combined([fingerprints.of_functions(&judge.campaign.pool.ledger.traced(test)), *own])
         };
         Self {
             judge,
@@ -92,28 +91,35 @@ impl<'a> Memory<'a> {
             traces: fingerprints.tests.iter().enumerate().map(trace).collect(),
             tests: fingerprints.tests.iter().copied().zip(0..).collect(),
             verdicts: stored.unwrap_or_default(),
-            passes: HashMap::new(),
+            survivors: HashMap::new(),
         }
     }
 
-    /// The kept verdict, if it holds with what is known of the tests by now.
-    pub(super) fn recall(&self, mutant: &Mutant) -> Option<&Kept> {
+    /// Whether the kept verdict holds with what is known of the tests by now.
+    pub fn holds(&self, mutant: &Mutant) -> bool {
+        self.recall(mutant).is_some()
+    }
+
+    fn recall(&self, mutant: &Mutant) -> Option<&Kept> {
         self.kept(mutant).filter(|kept| self.basis(mutant, kept) == Some(kept.basis))
     }
 
-    /// Of a former survivor: the tests that nothing has changed for.
-    pub(super) fn recall_passes(&self, mutant: &Mutant) -> Passes {
-        let Some(kept) = self.kept(mutant).filter(|it| !it.passes.is_empty()) else { return Passes::new() };
-        let (passes, basis) =
-            (HashMap::<_, _>::from_iter(kept.passes.clone()), self.pass_basis(mutant, &kept.detours));
-        let visits = self.judge.campaign.trace.visits(mutant.switching.site).iter();
-        visits.filter_map(|visit| Some((visit.test, *passes.get(&basis(visit.test))?))).collect()
+    /// Of a former survivor: what the tests showed that nothing has changed for.
+    pub fn known(&self, mutant: &Mutant) -> Known {
+        let mut known = Known::default();
+        for (test, encounter) in self.lasting_encounters(mutant) {
+            known.passes.extend(encounter.pass.map(|sight| (test, sight)));
+            known.looks.extend(encounter.look.clone().map(|look| (test, *look)));
+        }
+        known
     }
 
-    pub(super) fn note_passes(&mut self, verdicts: &[(&Mutant, Option<Verdict>)]) {
+    pub fn note_survivors(&mut self, verdicts: &mut [(&Mutant, Option<Verdict>)]) {
         for (mutant, verdict) in verdicts {
             if let Some(Verdict { outcome: Outcome::Survived(survival), .. }) = verdict {
-                self.passes.insert(mutant.id, diagnosis::passes(self.judge.campaign, mutant, survival));
+                let passes = diagnosis::passes(self.judge.campaign, mutant, survival);
+                let looks = std::mem::take(&mut survival.calls.looks);
+                self.survivors.insert(mutant.id, Known { passes, looks });
             }
         }
     }
@@ -122,11 +128,31 @@ impl<'a> Memory<'a> {
         self.verdicts.get(&mutant.id.to_string()).filter(|_| self.reuses)
     }
 
-    /// By test.
-    fn pass_basis(&self, mutant: &Mutant, detours: &BTreeSet<Entry>) -> impl Fn(usize) -> Digest {
-        let edit = [mutant.id, Digest::of([&mutant.replacement])];
-        let shared = combined(edit.into_iter().chain(self.fingerprints.of_functions(detours)));
-        move |test| combined([shared, self.traces[test]])
+    /// Each with its test.
+    fn lasting_encounters(&self, mutant: &Mutant) -> impl Iterator<Item = (usize, &Encounter)> {
+        let encounters = self.kept(mutant).into_iter().flat_map(|kept| &kept.encounters);
+        let by_test = encounters.filter_map(|encounter| Some((*self.tests.get(&encounter.test)?, encounter)));
+        by_test.filter(|(test, it)| self.encounter_basis(mutant, *test, &it.detours) == it.basis)
+    }
+
+    fn encounter_basis(&self, mutant: &Mutant, test: usize, detours: &BTreeSet<Entry>) -> Digest {
+        let (edit, detours) = (Digest::of([&mutant.replacement]), self.fingerprints.of_functions(detours));
+        combined([mutant.id, edit, self.traces[test], detours])
+    }
+
+    fn encounters(&self, mutant: &Mutant, Known { passes, mut looks }: Known) -> Vec<Encounter> {
+        let Campaign { pool, trace, .. } = self.judge.campaign;
+        let lasting = HashMap::<_, _>::from_iter(self.lasting_encounters(mutant));
+        let encounter = |test: usize| {
+            let (pass, look) = (passes.get(&test).copied(), looks.remove(&test).map(Box::new));
+            let mut detours = pool.ledger.detours(mutant.id, test);
+            // A test that did not run again takes the detours that it took.
+            detours.extend(lasting.get(&test).into_iter().flat_map(|it| &it.detours));
+            let basis = self.encounter_basis(mutant, test, &detours);
+            let is_news = pass.is_some() || look.is_some() || !detours.is_empty();
+            is_news.then(|| Encounter { test: self.fingerprints.tests[test], basis, detours, pass, look })
+        };
+        trace.visits(mutant.switching.site).iter().map(|visit| visit.test).filter_map(encounter).collect()
     }
 
     /// Fills in the verdicts that the report lacks, and keeps those that it has.
@@ -157,20 +183,13 @@ impl<'a> Memory<'a> {
         let tests: HashMap<_, _> = pool.tests.iter().map(|test| test.id()).zip(0..).collect();
         for (result, mutant) in report.results().filter_map(|(_, it)| Some((it, judged.get(&it.id)?))) {
             let killer = result.killed_by.first().and_then(|id| tests.get(id).copied());
-            let mut detours = pool.ledger.detours(mutant.id, killer);
-            // The tests that did not run again take the detours that they took.
-            if killer.is_none() && !self.recall_passes(mutant).is_empty() {
-                detours.extend(self.kept(mutant).into_iter().flat_map(|kept| &kept.detours));
-            }
-            let passes = self.passes.remove(&mutant.id).unwrap_or_default().into_iter();
+            let known = self.survivors.remove(&mutant.id).unwrap_or_default();
+            let encounters = if killer.is_none() { self.encounters(mutant, known) } else { Vec::new() };
             let kept = Kept {
                 basis: Digest::default(),
-                passes: {
-                    let basis = self.pass_basis(mutant, &detours);
-                    passes.map(|(test, sight)| (basis(test), sight)).collect()
-                },
                 killer: killer.map(|test| self.fingerprints.tests[test]),
-                detours,
+                detours: killer.map(|test| pool.ledger.detours(mutant.id, test)).unwrap_or_default(),
+                encounters,
                 status: result.status,
                 reason: result.status_reason.clone(),
                 ignored_as: result.ignored_as,
@@ -188,7 +207,7 @@ impl<'a> Memory<'a> {
         let verdicts =
             present.filter_map(|mutant| self.verdicts.remove_entry(&mutant.id.to_string())).collect();
         if let Err(error) = self.fingerprints.store(verdicts) {
-            let file = self.fingerprints.file.display();
+            let file = self.fingerprints.verdicts.display();
             output::warning(&format!("cannot keep the verdicts for `--incremental` in {file}: {error}"));
         }
     }
@@ -218,21 +237,17 @@ impl<'a> Memory<'a> {
         let witnesses = BTreeSet::from_iter(witnesses.into_iter().map(witness));
         let place = format!("{:?}", names(&mutant.file).then_some(mutant.location));
         let edit = Digest::of([&mutant.replacement, &place]);
-        let detours = self.fingerprints.of_functions(&kept.detours);
-        Some(combined([mutant.id, edit].into_iter().chain(witnesses).chain(detours)))
+        let detours = kept.encounters.iter().flat_map(|encounter| &encounter.detours);
+        let detours = self.fingerprints.of_functions(detours.chain(&kept.detours));
+        Some(combined([mutant.id, edit, detours].into_iter().chain(witnesses)))
     }
 }
 
 impl Fingerprints {
-    /// A function that is not listed is a part of the inputs.
-    fn of_functions(&self, entered: &BTreeSet<Entry>) -> impl Iterator<Item = Digest> {
-        entered.iter().map(|entry| self.functions.get(entry).copied().unwrap_or_default())
-    }
-
     /// The verdicts that were made from the same inputs, or why there are none.
     fn load(&self) -> Result<BTreeMap<String, Kept>, String> {
-        let unreadable = || format!("{} cannot be read", self.file.display());
-        let stored: Stored = match fs::read(&self.file) {
+        let unreadable = || format!("{} cannot be read", self.verdicts.display());
+        let stored: Stored = match fs::read(&self.verdicts) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Err("none is kept yet".into()),
             read => {
                 read.ok().and_then(|json| serde_json_wasm::from_slice(&json).ok()).ok_or_else(unreadable)?
@@ -254,13 +269,8 @@ impl Fingerprints {
 
     fn store(&self, verdicts: BTreeMap<String, Kept>) -> io::Result<()> {
         let json = serde_json_wasm::to_vec(&Stored { inputs: self.inputs.clone(), verdicts });
-        let draft = self.file.with_extension("draft");
+        let draft = self.verdicts.with_extension("draft");
         fs::write(&draft, json.map_err(|error| io::Error::other(error.to_string()))?)?;
-        fs::rename(draft, &self.file)
+        fs::rename(draft, &self.verdicts)
     }
-}
-
-/// One digest for several, in their order.
-pub fn combined(digests: impl IntoIterator<Item = Digest>) -> Digest {
-    Digest::of(digests.into_iter().map(|digest| digest.bits().to_le_bytes()))
 }

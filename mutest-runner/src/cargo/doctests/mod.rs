@@ -1,7 +1,11 @@
 //! Matches the doctests that rustdoc reports with the programs that it built for them.
 
+mod put_off;
+
+pub use put_off::PutOff;
+
 use super::tools::{DOCTEST_MARK, Launch};
-use crate::doctest_name::DoctestName;
+use crate::{doctest_name::DoctestName, error::Error};
 use std::collections::BTreeMap;
 
 pub struct Doctest {
@@ -11,6 +15,12 @@ pub struct Doctest {
     pub should_panic: bool,
 }
 
+pub struct Collected {
+    pub doctests: Vec<Doctest>,
+    /// The names of those that never run.
+    pub idle: Vec<String>,
+}
+
 pub enum Fault {
     /// What rustdoc said of the doctests that did not compile.
     Complaint(String),
@@ -18,10 +28,20 @@ pub enum Fault {
     Lost(String),
 }
 
-/// Gives the doctests that run.
-pub fn collect(log: &[String], mut launches: BTreeMap<String, Launch>) -> Result<Vec<Doctest>, Fault> {
+impl Fault {
+    pub fn into_error(self) -> Error {
+        match self {
+            Self::Complaint(said) => {
+                Error::Unmutated(format!("doctests do not compile:\n{}", said.trim_end()))
+            }
+            Self::Lost(message) => Error::Internal(message),
+        }
+    }
+}
+
+pub fn collect(log: &[String], mut launches: BTreeMap<String, Launch>) -> Result<Collected, Fault> {
     let (mut doctests, mut complaints, mut should_panic) = (Vec::new(), String::new(), Vec::new());
-    let (mut announced, mut never_run) = (0, 0);
+    let (mut announced, mut idle) = (0, Vec::new());
     for (index, line) in log.iter().enumerate() {
         let running = line.strip_prefix("running ").and_then(|rest| rest.split_once(" test"));
         announced += running.and_then(|(number, _)| number.parse().ok()).unwrap_or(0);
@@ -38,7 +58,7 @@ pub fn collect(log: &[String], mut launches: BTreeMap<String, Launch>) -> Result
             None | Some((_, "FAILED")) => {}
             // The stand-in always fails, so a doctest that ran and passed is one that should panic.
             Some((name, "ok")) if name.ends_with(')') => should_panic.push(name),
-            Some(_) => never_run += 1,
+            Some((name, _)) => idle.push(name[..name.rfind(')').map_or(name.len(), |end| end + 1)].into()),
         }
     }
     if !complaints.is_empty() {
@@ -46,12 +66,11 @@ pub fn collect(log: &[String], mut launches: BTreeMap<String, Launch>) -> Result
     }
     let started = doctests.len() + launches.len();
     doctests.extend(pair(should_panic, launches.into_values().collect()));
-    let (expected, found) = (started.max(announced - never_run.min(announced)), doctests.len());
+    let (expected, found) = (started.max(announced - idle.len().min(announced)), doctests.len());
     if found != expected {
         return Err(Fault::Lost(format!("found {found} of {expected} doctests in:\n{}", log.join("\n"))));
     }
-    doctests.sort_by(|one, other| one.name.cmp(&other.name));
-    Ok(doctests)
+    Ok(Collected { doctests, idle })
 }
 
 /// Doctests that compile side by side may start and end in different orders, so the name that rustdoc gave
@@ -83,7 +102,7 @@ fn main_of(name: &str) -> Option<String> {
 mod tests {
     use super::*;
 
-    fn collected(log: &str) -> Result<Vec<Doctest>, Fault> {
+    fn collected(log: &str) -> Result<Collected, Fault> {
         collect(&log.lines().map(String::from).collect::<Vec<_>>(), BTreeMap::new())
     }
 
@@ -99,6 +118,7 @@ mod tests {
     fn doctests_that_never_run_are_not_missed() {
         let log = "running 3 tests\ntest a.rs - (line 1) ... ignored\ntest a.rs - (line 5) - compile ... ok\n\
             test a.rs - (line 9) - compile fail ... ok\n\ntest result: ok. 2 passed";
-        assert!(collected(log).is_ok_and(|doctests| doctests.is_empty()));
+        let idle = [1, 5, 9].map(|line| format!("a.rs - (line {line})"));
+        assert!(collected(log).is_ok_and(|it| it.doctests.is_empty() && it.idle == idle));
     }
 }
