@@ -2,8 +2,8 @@
 
 use super::Error;
 use crate::mutant::{Digest, LineIndex};
-use proc_macro2::{Spacing, TokenStream, TokenTree};
-use std::ops::Range;
+use proc_macro2::{LineColumn, Spacing, TokenStream, TokenTree};
+use std::{ops::Range, str::CharIndices};
 
 pub const MAX_BYTES: usize = 8 << 20;
 /// Of brackets of any kind.
@@ -57,21 +57,29 @@ impl Source<'_> {
         let code = if has_shebang { self.text.replacen("#!", "//", 1) } else { self.text.to_owned() };
         let stream: TokenStream =
             code.parse().map_err(|error| self.error(&syn::Error::from(error as proc_macro2::LexError)))?;
-        self.collect(stream.clone(), 0, 0)?;
+        self.collect(stream.clone(), &mut Cursor::new(self.text), 0, 0)?;
         Ok(stream)
     }
 
-    fn collect(&mut self, stream: TokenStream, nesting: usize, outer_chain: usize) -> Result<(), Error> {
+    fn collect(
+        &mut self,
+        stream: TokenStream,
+        cursor: &mut Cursor,
+        nesting: usize,
+        outer_chain: usize,
+    ) -> Result<(), Error> {
         if nesting > MAX_NESTING {
             return Err(self.past(format!("its brackets nest more than {MAX_NESTING} deep")));
         }
         let (mut chain, mut open_angles, mut after_block) = (0, 0_usize, false);
         for tree in stream {
-            let bytes = tree.span().byte_range();
-            let text = &self.text[bytes.clone()];
-            if text.starts_with("//") || text.starts_with("/*") {
+            let start = cursor.advance_to(tree.span().start());
+            if self.text[start..].starts_with("//") || self.text[start..].starts_with("/*") {
                 continue;
             }
+            let is_one_byte = matches!(tree, TokenTree::Group(_) | TokenTree::Punct(_));
+            let bytes = start..if is_one_byte { start + 1 } else { cursor.advance_to(tree.span().end()) };
+            let text = &self.text[bytes.clone()];
             let starts_item =
                 after_block && !matches!(text, "else" | "as") && !matches!(tree, TokenTree::Punct(_));
             match (&tree, text) {
@@ -96,12 +104,11 @@ impl Source<'_> {
                 );
             }
             after_block = text.starts_with('{');
+            self.tokens.push(bytes);
             if let TokenTree::Group(group) = tree {
-                self.tokens.push(bytes.start..bytes.start + 1);
-                self.collect(group.stream(), nesting + 1, outer_chain + chain)?;
-                self.tokens.push(bytes.end - 1..bytes.end);
-            } else {
-                self.tokens.push(bytes);
+                self.collect(group.stream(), cursor, nesting + 1, outer_chain + chain)?;
+                let end = cursor.advance_to(group.span().end());
+                self.tokens.push(end - 1..end);
             }
         }
         Ok(())
@@ -153,9 +160,65 @@ impl Source<'_> {
     }
 }
 
+/// Finds the bytes of places that come in order. `Span::byte_range` files each one in a tree, which takes
+/// longer than lexing.
+struct Cursor<'a> {
+    characters: CharIndices<'a>,
+    at: LineColumn,
+}
+
+impl<'a> Cursor<'a> {
+    fn new(text: &'a str) -> Self {
+        Self { characters: text.char_indices(), at: LineColumn { line: 1, column: 0 } }
+    }
+
+    fn advance_to(&mut self, place: LineColumn) -> usize {
+        while self.at < place {
+            self.at = match self.characters.next() {
+                Some((_, '\n')) => LineColumn { line: self.at.line + 1, column: 0 },
+                Some(_) => LineColumn { column: self.at.column + 1, ..self.at },
+                None => place,
+            };
+        }
+        self.characters.offset()
+    }
+}
+
 pub fn tokens_in<'t>(tokens: &'t [Range<usize>], bytes: &Range<usize>) -> &'t [Range<usize>] {
     let rest = &tokens[tokens.partition_point(|token| token.start < bytes.start)..];
     &rest[..rest.partition_point(|token| token.end <= bytes.end)]
 }
 
 extern crate proc_macro;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn by_the_lexer(stream: TokenStream, text: &str) -> Vec<Range<usize>> {
+        let of_tree = |tree: TokenTree| match (tree.span().byte_range(), tree) {
+            (bytes, _) if ["//", "/*"].iter().any(|start| text[bytes.clone()].starts_with(start)) => {
+                Vec::new()
+            }
+            (_, TokenTree::Group(group)) => {
+                let [open, close] = [group.span_open(), group.span_close()].map(|it| vec![it.byte_range()]);
+                [open, by_the_lexer(group.stream(), text), close].concat()
+            }
+            (bytes, _) => vec![bytes],
+        };
+        stream.into_iter().flat_map(of_tree).collect()
+    }
+
+    #[test]
+    fn tokens_have_the_bytes_that_the_lexer_gives_them() {
+        let pieces = "größe|'é'|'a |\"一\n二\"|r#\"\r\n\"#|1.5e3|\n|\r\n|\t|+=|/ |(é)|{ [] }|/// é\n|/** é\n*/|/* é */|//! a\r\n";
+        let (pieces, mut random) = (Vec::from_iter(pieces.split('|')), fastrand::Rng::with_seed(5));
+        for _ in 0..300 {
+            let text = Vec::from_iter((0..12).map(|_| pieces[random.usize(..pieces.len())])).join(" ");
+            let both =
+                Source::with(&text, "", |source, stream| Ok((source.tokens, by_the_lexer(stream, &text))));
+            let (ours, lexers) = both.unwrap();
+            assert_eq!(ours, lexers, "{text:?}");
+        }
+    }
+}
