@@ -69,9 +69,10 @@ pub struct Survival {
 /// The tests that are known to pass under a mutant, with what each saw of it.
 pub type Passes = HashMap<usize, Sight>;
 
-/// What an earlier run learnt of a survivor, and still holds.
+/// What an earlier run learnt of a mutant that must be judged again.
 #[derive(Default)]
 pub struct Known {
+    pub survived: bool,
     pub passes: Passes,
     pub looks: Looks,
 }

@@ -120,7 +120,7 @@ impl<'a> Campaign<'a> {
         // A test that turns out to be flaky, or to need running alone, takes its kills back.
         let mut verdicts: Vec<Option<Verdict>> = mutants.iter().map(|_| None).collect();
         let mut open = undecided(&verdicts);
-        speed::prepare_to_judge(&self, &Vec::from_iter(open.iter().map(|&index| mutants[index])), &known)?;
+        speed::prepare_to_judge(&judge, &Vec::from_iter(open.iter().map(|&index| mutants[index])), &known)?;
         while !open.is_empty() && interruption().is_none() {
             let judged = self.pool.each("Judging", &open, |worker, &index| {
                 judge.verdict(worker, mutants[index], known(mutants[index]))

@@ -4,7 +4,7 @@
 use super::{
     Campaign,
     budget::{Bodies, Budget, Cost},
-    judge::Known,
+    judge::{Judge, Known},
     pool::Pool,
     worker::{Mode, Run, Worker},
 };
@@ -37,13 +37,8 @@ pub fn trace(pool: &Pool, worker: &mut Worker, test: usize) -> Result<Run> {
     worker.run(test, Mode::Traced, Budget::UNMUTATED)
 }
 
-/// `known` gives the tests that a mutant need not meet.
-pub fn prepare_to_judge(
-    campaign: &Campaign,
-    mutants: &[&Mutant],
-    known: &dyn Fn(&Mutant) -> Known,
-) -> Result<()> {
-    let Campaign { pool, trace, .. } = campaign;
+pub fn prepare_to_judge(judge: &Judge, mutants: &[&Mutant], known: &dyn Fn(&Mutant) -> Known) -> Result<()> {
+    let Campaign { pool, trace, .. } = judge.campaign;
     let reaching: HashSet<_> =
         mutants.iter().flat_map(|it| trace.visits(it.switching.site)).map(|visit| visit.test).collect();
     let tests = Vec::from_iter(reaching.into_iter().filter(|&test| pool.standings[test].judges()));
@@ -51,7 +46,7 @@ pub fn prepare_to_judge(
         return Ok(());
     };
     if pool.optimised.get().is_none() {
-        let expected = expected_time(campaign, mutants, known) / pool.settings.jobs() as u32;
+        let expected = expected_time(judge, mutants, known) / pool.settings.jobs() as u32;
         output::log(format_args!(
             "the mutants may compute for {expected:.1?}, and optimising may take {cost:.1?}"
         ));
@@ -83,8 +78,8 @@ fn try_optimised(pool: &Pool, worker: &mut Worker, test: usize, mode: Mode) -> R
     Ok(run.passed().then_some(run))
 }
 
-fn expected_time(campaign: &Campaign, mutants: &[&Mutant], known: &dyn Fn(&Mutant) -> Known) -> Duration {
-    let mut looping = HashSet::new();
+fn expected_time(judge: &Judge, mutants: &[&Mutant], known: &dyn Fn(&Mutant) -> Known) -> Duration {
+    let (campaign, mut looping) = (judge.campaign, HashSet::new());
     for catalog in campaign.catalogs {
         let lines = LineIndex::new(&catalog.source);
         let loops = |code: &str| code.contains("while ") || code.contains("loop {");
@@ -95,10 +90,14 @@ fn expected_time(campaign: &Campaign, mutants: &[&Mutant], known: &dyn Fn(&Mutan
         looping.extend(functions.map(|function| (&catalog.file, &function.name)));
     }
     let of_mutant = |mutant: &&Mutant| {
-        let passes = known(mutant).passes;
-        let visits =
-            campaign.trace.visits(mutant.switching.site).iter().filter(|it| !passes.contains_key(&it.test));
-        let costs: Vec<_> = visits.filter_map(|visit| campaign.trace.costs[visit.test]).collect();
+        let Known { survived, passes, .. } = known(mutant);
+        let tests = campaign.trace.visits(mutant.switching.site).iter().map(|visit| visit.test);
+        let cost = |test: usize| campaign.trace.costs[test];
+        if survived {
+            let met = tests.filter(|test| !passes.contains_key(test) && !judge.cannot_kill(mutant, *test));
+            return Some(met.filter_map(cost).map(Cost::computing_time).sum());
+        }
+        let costs = Vec::from_iter(tests.filter_map(cost));
         let lightest = *costs.iter().min_by_key(|cost| cost.steps)?;
         let others =
             costs.iter().map(|cost| cost.computing_time()).sum::<Duration>() - lightest.computing_time();

@@ -42,6 +42,8 @@ pub struct Visit {
     pub results: Option<u64>,
     /// It ran more often than a trace records.
     pub is_cut_short: bool,
+    /// Its first operand could be read.
+    pub has_values: bool,
 }
 
 /// How a mutant's values compare with the original's.
@@ -61,6 +63,7 @@ impl Visit {
             unseen,
             results: (unseen != u64::MAX).then_some(record.results),
             is_cut_short: record.is_cut_short != 0,
+            has_values: !record.left.values().is_empty(),
         }
     }
 

@@ -72,17 +72,22 @@ pub fn survivor(campaign: &Campaign, mutant: &Mutant, survival: &Survival) -> Di
 
 /// All that a later diagnosis needs of the tests that passed, so that they need not run again.
 pub fn passes(campaign: &Campaign, mutant: &Mutant, survival: &Survival) -> Passes {
-    let has_passed =
-        |test: usize| survival.recalled.contains_key(&test) || survival.records.iter().any(|it| it.0 == test);
-    let needs_values = needs_mutated_values(campaign, mutant) || !survival.whole_visits.is_empty();
-    let passes = sights(campaign, mutant, survival).filter(|&(_, test)| has_passed(test));
-    passes.filter(|_| !needs_values).map(|(sight, test)| (test, sight)).collect()
+    let pass = |(test, record): &(usize, Record)| {
+        let visit = campaign.trace.visit(mutant.switching.site, *test)?;
+        let has_values = [record.left, record.right].iter().any(|side| !side.values().is_empty());
+        let is_only_source = records_own_values(mutant) && has_values && !visit.has_values;
+        let traced = campaign.trace.sight(mutant.switching.observed_at, *test);
+        (!is_only_source).then(|| (*test, sight(mutant, visit, traced, Some(record))))
+    };
+    survival.records.iter().filter_map(pass).chain(survival.recalled.clone()).collect()
 }
 
-fn needs_mutated_values(campaign: &Campaign, Mutant { switching, .. }: &Mutant) -> bool {
-    matches!(switching.watch, Watch::Binary { .. })
-        && switching.observed_at.0 == switching.site
-        && campaign.trace.site(switching.site).is_none_or(|site| site.left.values().is_empty())
+fn needs_mutated_values(campaign: &Campaign, mutant: &Mutant) -> bool {
+    records_own_values(mutant) && !campaign.trace.visits(mutant.switching.site).iter().any(|it| it.has_values)
+}
+
+fn records_own_values(Mutant { switching, .. }: &Mutant) -> bool {
+    matches!(switching.watch, Watch::Binary { .. }) && switching.observed_at.0 == switching.site
 }
 
 /// With each test that judges the mutant.

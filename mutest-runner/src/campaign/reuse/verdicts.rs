@@ -106,7 +106,8 @@ impl<'a> Memory<'a> {
 
     /// Of a former survivor: what the tests showed that nothing has changed for.
     pub fn known(&self, mutant: &Mutant) -> Known {
-        let mut known = Known::default();
+        let survived = self.kept(mutant).is_some_and(|kept| kept.status == Status::Survived);
+        let mut known = Known { survived, ..Known::default() };
         for (test, encounter) in self.lasting_encounters(mutant) {
             known.passes.extend(encounter.pass.map(|sight| (test, sight)));
             known.looks.extend(encounter.look.clone().map(|look| (test, *look)));
@@ -119,7 +120,7 @@ impl<'a> Memory<'a> {
             if let Some(Verdict { outcome: Outcome::Survived(survival), .. }) = verdict {
                 let passes = diagnosis::passes(self.judge.campaign, mutant, survival);
                 let looks = std::mem::take(&mut survival.calls.looks);
-                self.survivors.insert(mutant.id, Known { passes, looks });
+                self.survivors.insert(mutant.id, Known { survived: true, passes, looks });
             }
         }
     }
@@ -140,7 +141,7 @@ impl<'a> Memory<'a> {
         combined([mutant.id, edit, self.traces[test], detours])
     }
 
-    fn encounters(&self, mutant: &Mutant, Known { passes, mut looks }: Known) -> Vec<Encounter> {
+    fn encounters(&self, mutant: &Mutant, Known { passes, mut looks, .. }: Known) -> Vec<Encounter> {
         let Campaign { pool, trace, .. } = self.judge.campaign;
         let lasting = HashMap::<_, _>::from_iter(self.lasting_encounters(mutant));
         let encounter = |test: usize| {

@@ -5,6 +5,7 @@ mod doctests;
 mod effort;
 mod faults;
 mod files;
+mod incremental;
 mod operators;
 mod peer;
 mod processes;
