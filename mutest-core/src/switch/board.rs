@@ -124,6 +124,10 @@ impl Header {
         self.asleep[function as usize % ASLEEP_PLACES].get() == !function
     }
 
+    pub fn has_sleepers(&self) -> bool {
+        self.asleep.iter().any(|place| place.get() != 0)
+    }
+
     pub fn end_all_sleep(&self) {
         self.asleep.iter().for_each(|place| place.set(0));
     }

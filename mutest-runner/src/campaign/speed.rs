@@ -23,18 +23,30 @@ const CHANCE_OF_A_HANG: f64 = 0.08;
 /// A first traced run, for which the suite is optimised as soon as one test alone shows that to be worth it.
 pub fn trace(pool: &Pool, worker: &mut Worker, test: usize) -> Result<Run> {
     if let Some(cost) = pool.suite.cost_of_optimising(test) {
-        if pool.optimised.get().is_none() {
-            let budget = Budget::UNMUTATED.with_steps(Cost::steps_in(cost / 8));
-            let run = worker.run(test, Mode::Traced, budget)?;
-            if run.ending != Some(Ending::OutOfSteps) {
-                return Ok(run);
-            }
+        if pool.optimised.get().is_none()
+            && let Some(run) = trace_within(Cost::steps_in(cost / 8), worker, test)?
+        {
+            return Ok(run);
         }
         if let Some(run) = try_optimised(pool, worker, test, Mode::Traced)? {
             return Ok(run);
         }
     }
     worker.run(test, Mode::Traced, Budget::UNMUTATED)
+}
+
+/// `None` if the test takes more steps.
+fn trace_within(steps: u64, worker: &mut Worker, test: usize) -> Result<Option<Run>> {
+    let budget = Budget::UNMUTATED.with_steps(steps);
+    let mut run = worker.run(test, Mode::Traced, budget.with_bodies(Bodies::UntilFull))?;
+    if run.has_slept && run.passed() {
+        // Budgets follow from this time, and under a mutant its function never sleeps.
+        run.cost.time = run.cost.time.max(run.cost.computing_time());
+    } else if run.has_slept && run.ending.is_none() && !run.clock_rang {
+        // It may have noticed the line numbers of a plain body.
+        run = worker.run(test, Mode::Traced, budget)?;
+    }
+    Ok((run.ending != Some(Ending::OutOfSteps)).then_some(run))
 }
 
 pub fn prepare_to_judge(judge: &Judge, mutants: &[&Mutant], known: &dyn Fn(&Mutant) -> Known) -> Result<()> {

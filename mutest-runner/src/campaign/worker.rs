@@ -74,6 +74,8 @@ pub struct Run {
     pub clock_rang: bool,
     /// A mutated operator overflowed or divided by zero.
     pub raised_panic: bool,
+    /// A trace let some function go back to its plain body.
+    pub has_slept: bool,
     pub cost: Cost,
     pub records: Vec<(u64, Record)>,
     pub entered: Vec<Entry>,
@@ -176,6 +178,7 @@ impl<'a> Worker<'a> {
             clock_rang: station.stopped() == Some(Stop::OutOfTime),
             cost: Cost { steps: board.header.steps.get(), time },
             raised_panic: board.header.raised_panic.get() != 0,
+            has_slept: board.header.has_sleepers(),
             records: board.take_records(),
             entered,
             calls: board.take_log(),
