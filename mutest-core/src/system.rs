@@ -92,16 +92,22 @@ fn with_argument_file(command: &Command, kept: usize, file: &Path) -> io::Result
     let arguments = crate::rustc::Arguments::read(command.get_args().skip(kept).map(OsString::from))?;
     _ = fs::remove_file(file);
     fs::File::create_new(file)?.write_all(arguments.0.join("\n").as_bytes())?;
-    let mut short = Command::new(command.get_program());
+    let mut short = with_same_surroundings(command);
     short.args(command.get_args().take(kept)).arg(OsString::from_iter(["@".as_ref(), file.as_os_str()]));
-    command.get_current_dir().map(|folder| short.current_dir(folder));
+    Ok(short)
+}
+
+/// The same program in the same folder and environment, with no arguments.
+pub fn with_same_surroundings(command: &Command) -> Command {
+    let mut other = Command::new(command.get_program());
+    command.get_current_dir().map(|folder| other.current_dir(folder));
     for (name, value) in command.get_envs() {
         match value {
-            Some(value) => short.env(name, value),
-            None => short.env_remove(name),
+            Some(value) => other.env(name, value),
+            None => other.env_remove(name),
         };
     }
-    Ok(short)
+    other
 }
 
 #[cfg(test)]

@@ -37,6 +37,7 @@ fn note_visit(key: u64) -> u8 {
 
 /// Makes a move that skipped code would have made, where the borrow checker may rely on it.
 /// That drops the value sooner than a rebuild would, so it refuses types whose drop has effects.
+#[inline]
 pub fn discard<T>(_: T) {
     if std::mem::needs_drop::<T>() {
         refuse_resource(std::any::type_name::<T>());

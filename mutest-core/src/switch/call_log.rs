@@ -213,6 +213,7 @@ impl<T> Call<T> {
     }
 
     /// Passes on what the function returns.
+    #[inline]
     pub fn returned(&self, key: u64, value: T) -> T {
         if self.entry.is_logged {
             self.entry.see_result((&raw const value).cast());

@@ -9,6 +9,7 @@ use super::{
 use std::{any::type_name, mem::MaybeUninit};
 
 /// A variable, or its neighbour. Both are primitives or shared references.
+#[inline]
 pub fn either<T>(key: u64, original: T, other: T) -> T {
     if is_cold(key) { original } else { choose_if_hot(key, original, other) }
 }
@@ -43,6 +44,7 @@ fn note_pair(key: u64, original: Operand, other: Operand) {
 }
 
 /// The guard of a pattern that has matched `value`. `matches` tells, for each variant, whether it does too.
+#[inline]
 pub fn narrowed<T>(key: u64, value: &T, matches: &[bool]) -> bool {
     note_narrowed(key, operand!(value: T), matches)
 }
@@ -57,6 +59,7 @@ fn note_narrowed(key: u64, value: Operand, matches: &[bool]) -> bool {
 }
 
 /// A constant table, or one of its changed copies. Unless [`row`] follows, any element may be read.
+#[inline]
 pub fn table<'t, T>(key: u64, is_indexed: bool, original: &'t T, copies: &[&'t T]) -> &'t T {
     if !hot(key) {
         return original;
@@ -73,6 +76,7 @@ fn pick_table(key: u64, is_indexed: bool) -> u8 {
 }
 
 /// An index into a table. `changed` has the row that each variant changes.
+#[inline]
 pub fn row<I>(key: u64, index: I, changed: &[usize]) -> I {
     if hot(key) {
         let place = &index;
@@ -97,6 +101,7 @@ fn note_row(key: u64, index: Operand, changed: &[usize]) {
 }
 
 /// The receiver of a dropped call in place of its result, if it is a primitive of that type or text.
+#[inline]
 pub fn unchanged<T: ?Sized, Output>(receiver: &T) -> Output {
     let mut result = MaybeUninit::<Output>::uninit();
     copy(operand!(receiver: T), type_name::<Output>(), result.as_mut_ptr().cast());

@@ -17,6 +17,7 @@ pub struct Items<I>(Foreign, PhantomData<fn(I)>);
 
 pub struct Foreign;
 
+#[inline]
 pub fn items<I>(_: &I) -> Items<I> {
     Items(Foreign, PhantomData)
 }
@@ -80,6 +81,7 @@ impl<I: Iterator> Switched<I> {
     }
 
     /// Of all the items, or only of the greatest.
+    #[inline]
     pub fn sum<S: Sum<I::Item>>(self) -> S {
         let Self { key, items } = self;
         if !hot(key) {

@@ -23,6 +23,7 @@ thread_local!(static HELD: Cell<(u64, Scalar)> = const { Cell::new((0, Scalar::O
 /// A receiver, kept on the stack while the argument runs, since that may recurse, wait or return.
 pub struct Held(Option<Scalar>);
 
+#[inline]
 pub fn receiver<T>(key: u64, value: T) -> T {
     if hot(key) {
         peek(key, &value);
@@ -31,6 +32,7 @@ pub fn receiver<T>(key: u64, value: T) -> T {
 }
 
 /// In place of [`receiver`], for one that cannot be moved.
+#[inline]
 pub fn peek<T: ?Sized>(key: u64, place: *const T) {
     note_receiver(key, operand!(place: T));
 }
@@ -46,6 +48,7 @@ fn take_held(key: u64) -> Scalar {
     if owner == key { value } else { Scalar::OTHER }
 }
 
+#[inline]
 pub fn argument<T>(key: u64, receiver: Held, value: T) -> T {
     if let Held(Some(receiver)) = receiver {
         let place = &value;
@@ -54,6 +57,7 @@ pub fn argument<T>(key: u64, receiver: Held, value: T) -> T {
     value
 }
 
+#[inline]
 pub fn computed<T>(key: u64, _peeked: (), mut result: T) -> T {
     if chosen(key) != 0 {
         let place = &raw mut result;
@@ -63,6 +67,7 @@ pub fn computed<T>(key: u64, _peeked: (), mut result: T) -> T {
 }
 
 /// Gives back the whole text in place of its trimmed part.
+#[inline]
 pub fn untrimmed<T>(key: u64, _peeked: (), mut part: T) -> T {
     if hot(key) {
         let place = &raw mut part;

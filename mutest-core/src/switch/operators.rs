@@ -28,11 +28,13 @@ thread_local!(static RESULT: Cell<Scalar> = const { Cell::new(Scalar::OTHER) });
 /// Says what the site is to do: run the original (0) or one of its own arms, [`take`] the result, or else
 /// whether the comparison [`HOLDS`].
 /// Pointers, not references, because an operand may be a packed field.
+#[inline]
 pub fn operate<L: ?Sized, R: ?Sized>(key: u64, left: *const L, right: *const R) -> u8 {
     if is_cold(key) { ORIGINAL } else { decide_if_hot(key, left, right, false) }
 }
 
 /// Like [`operate`] for `left op= right`, which it carries out itself where it can.
+#[inline]
 pub fn assign<L: ?Sized, R>(key: u64, left: *mut L, right: &R) -> u8 {
     if is_cold(key) { ORIGINAL } else { decide_if_hot::<L, R>(key, left, right, true) }
 }
@@ -50,18 +52,22 @@ impl<L: ?Sized, R: ?Sized> Places<L, R> {
     pub const UNREAD: Self = Self(None);
 
     /// Whether the switch computes with these types, so that the site will not reach them again.
+    #[inline]
     pub fn are_wanted(&self, key: u64) -> bool {
         computes(key, type_name::<L>(), type_name::<R>())
     }
 
+    #[inline]
     pub fn at(left: *const L, right: *const R) -> Self {
         Self(Some((left, right)))
     }
 
+    #[inline]
     pub fn operate(self, key: u64) -> u8 {
         self.decide(key, false)
     }
 
+    #[inline]
     pub fn assign(self, key: u64) -> u8 {
         self.decide(key, true)
     }
@@ -82,6 +88,7 @@ fn computes(key: u64, left: &str, right: &str) -> bool {
         && compute(code, Scalar::example(left), Scalar::example(right), false).is_ok()
 }
 
+#[inline]
 pub fn take<T>() -> T {
     let mut result = MaybeUninit::<T>::uninit();
     deliver(type_name::<T>(), result.as_mut_ptr() as *mut u8);
@@ -90,6 +97,7 @@ pub fn take<T>() -> T {
 }
 
 /// The operand of a dropped unary operator, if it has the operator's result type.
+#[inline]
 pub fn same<T, Output>(operand: T) -> Output {
     if type_name::<T>() != type_name::<Output>() || size_of::<T>() != size_of::<Output>() {
         end(Ending::Unswitchable);
@@ -99,6 +107,7 @@ pub fn same<T, Output>(operand: T) -> Output {
 }
 
 /// Records what other bounds would do to `(start..end).contains(item)`.
+#[inline]
 pub fn within<T, Item: ?Sized>(key: u64, start: &T, end: &T, item: &Item) {
     if hot(key) {
         note_bounds(key, [operand!(start: T), operand!(end: T), operand!(item: Item)].map(Scalar::read));

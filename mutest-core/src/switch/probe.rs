@@ -12,6 +12,7 @@ pub struct Types<L, R, Output>(Missing<L, R, Output>);
 
 pub struct Missing<L, R, Output>(PhantomData<fn(L, R) -> Output>);
 
+#[inline]
 pub fn types<L, R, Output>(_: &L, _: &R) -> Types<L, R, Output> {
     Types(Missing(PhantomData))
 }

@@ -37,6 +37,7 @@ pub struct Of<R>(Missing<R>);
 
 pub struct Missing<R>(PhantomData<fn(R) -> R>);
 
+#[inline]
 pub fn of<R>(_: &R) -> Of<R> {
     Of(Missing(PhantomData))
 }
@@ -67,6 +68,7 @@ impl<R> Missing<R> {
 }
 
 /// Whether the statement `tried?;` is to go on whatever `tried` is.
+#[inline]
 pub fn is_ignored<R>(key: u64, tried: &R) -> bool {
     let discriminant = std::mem::discriminant(tried);
     hot(key) && note_variant(key, std::any::type_name::<R>(), (&raw const discriminant).cast())

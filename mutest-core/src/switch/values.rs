@@ -14,6 +14,7 @@ pub use std::ops::Bound;
 use std::ops::RangeInclusive;
 
 /// A numeric literal, a numeric constant or the end of a range.
+#[inline]
 pub fn number<T>(key: u64, value: T) -> T {
     if is_cold(key) { value } else { move_if_hot(key, value) }
 }
@@ -28,6 +29,7 @@ fn move_if_hot<T>(key: u64, mut value: T) -> T {
     value
 }
 
+#[inline]
 pub fn inclusive<T>(key: u64, range: RangeInclusive<T>) -> RangeInclusive<T> {
     let (mut start, mut end) = range.into_inner();
     if hot(key) {
@@ -48,11 +50,13 @@ pub fn text(key: u64, value: &'static str) -> &'static str {
 }
 
 /// Negates a `bool` result, and records it.
+#[inline]
 pub fn flip<T>(key: u64, value: T) -> T {
     seen(key, invert(key, value))
 }
 
 /// Negates a `bool`, unrecorded.
+#[inline]
 pub fn invert<T>(key: u64, mut value: T) -> T {
     if chosen(key) != 0 {
         let place = &raw mut value;
@@ -64,6 +68,7 @@ pub fn invert<T>(key: u64, mut value: T) -> T {
 }
 
 /// Records a result, to be compared with the same test's result under the mutant.
+#[inline]
 pub fn seen<T>(key: u64, value: T) -> T {
     if hot(key) {
         let place = &value;
@@ -73,6 +78,7 @@ pub fn seen<T>(key: u64, value: T) -> T {
 }
 
 /// Records what a function returns.
+#[inline]
 pub fn returned<T>(key: u64, value: T) -> T {
     if hot(key) {
         let (place, discriminant) = (&value, std::mem::discriminant(&value));
@@ -82,12 +88,14 @@ pub fn returned<T>(key: u64, value: T) -> T {
 }
 
 /// The bounds of `start..end` or of `start..=end`, as the key says, or else those of the other.
+#[inline]
 pub fn bounds<T>(key: u64, start: Bound<T>, end: T) -> (Bound<T>, Bound<T>) {
     let is_inclusive = (key as u8 == Code::InclusiveEnd as u8) != on(key);
     (start, if is_inclusive { Bound::Included(end) } else { Bound::Excluded(end) })
 }
 
 /// Records the verdict of a `filter`'s predicate.
+#[inline]
 pub fn tested<T>(key: u64, verdict: T) -> T {
     if hot(key) {
         let place = &verdict;
@@ -100,6 +108,7 @@ pub fn tested<T>(key: u64, verdict: T) -> T {
 }
 
 /// The verdict of a predicate that is left out.
+#[inline]
 pub fn passed<T>(key: u64) -> T {
     same(test(key, true))
 }

@@ -30,7 +30,7 @@ pub use budget::Budget;
 pub use failure::how_it_panicked;
 pub use reuse::{Fingerprints, KeptTraces, combined};
 pub use station::Station;
-pub use suite::{Exit, Runner, Suite, Test};
+pub use suite::{Exit, Runner, Speed, Suite, Test};
 
 use crate::{
     error::{Error, Result},

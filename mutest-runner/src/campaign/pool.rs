@@ -8,8 +8,7 @@ use crate::{
     settings::Settings,
 };
 use mutest_core::mutant::Catalog;
-use once_cell::sync::OnceCell;
-use parking_lot::RwLock;
+use parking_lot::{Mutex, RwLock};
 use std::{
     sync::{
         Arc,
@@ -34,8 +33,8 @@ pub struct Pool<'a> {
     sleepers: sleep::Sites,
     /// Held for writing by a test that runs alone.
     pub floor: RwLock<()>,
-    /// Set once the suite was asked to optimise: whether it could.
-    pub optimised: OnceCell<bool>,
+    /// Held by the worker that has the suite optimised.
+    pub optimising: Mutex<()>,
     pub access: Arc<Access>,
     /// Where the system does not tell of writes.
     pub snapshot: Option<Snapshot>,
@@ -62,7 +61,7 @@ impl<'a> Pool<'a> {
             sleepers: sleep::Sites::of(catalogs),
             ledger: Ledger::new(tests.len()),
             floor: RwLock::new(()),
-            optimised: OnceCell::new(),
+            optimising: Mutex::new(()),
             access: Arc::new(Access::new(settings, &folders)?),
             snapshot: snapshot.transpose().to("save the tests' files")?,
         })

@@ -2,7 +2,7 @@
 //! It goes by steps and not by the clock, so the same code gets the same build on every machine.
 
 use super::{
-    Campaign,
+    Campaign, Speed,
     budget::{Bodies, Budget, Cost},
     judge::{Judge, Known},
     pool::Pool,
@@ -20,19 +20,18 @@ const SHARE_OF_OTHER_TESTS: f64 = 0.25;
 /// How often a mutant in a function with a `loop` or a `while` never ends.
 const CHANCE_OF_A_HANG: f64 = 0.08;
 
-/// A first traced run, for which the suite is optimised as soon as one test alone shows that to be worth it.
+/// A first traced run. The test's program is optimised if this test alone shows that to be worth it.
 pub fn trace(pool: &Pool, worker: &mut Worker, test: usize) -> Result<Run> {
-    if let Some(cost) = pool.suite.cost_of_optimising(test) {
-        if pool.optimised.get().is_none()
-            && let Some(run) = trace_within(Cost::steps_in(cost / 8), worker, test)?
-        {
+    if let Some(cost) = pool.suite.speed(test).cost_of_optimising() {
+        if let Some(run) = trace_within(Cost::steps_in(cost / 8), worker, test)? {
             return Ok(run);
         }
-        if let Some(run) = try_optimised(pool, worker, test, Mode::Traced)? {
-            return Ok(run);
-        }
+        optimise(pool, &[test])?;
     }
-    worker.run(test, Mode::Traced, Budget::UNMUTATED)
+    match try_optimised(pool, worker, test, Mode::Traced)? {
+        Some(run) => Ok(run),
+        None => worker.run(test, Mode::Traced, Budget::UNMUTATED),
+    }
 }
 
 /// `None` if the test takes more steps.
@@ -54,33 +53,37 @@ pub fn prepare_to_judge(judge: &Judge, mutants: &[&Mutant], known: &dyn Fn(&Muta
     let reaching: HashSet<_> =
         mutants.iter().flat_map(|it| trace.visits(it.switching.site)).map(|visit| visit.test).collect();
     let tests = Vec::from_iter(reaching.into_iter().filter(|&test| pool.standings[test].judges()));
-    let Some(cost) = tests.iter().find_map(|&test| pool.suite.cost_of_optimising(test)) else {
-        return Ok(());
-    };
-    if pool.optimised.get().is_none() {
+    if let Some(cost) = tests.iter().find_map(|&test| pool.suite.speed(test).cost_of_optimising()) {
         let expected = expected_time(judge, mutants, known) / pool.settings.jobs() as u32;
         output::log(format_args!(
             "the mutants may compute for {expected:.1?}, and optimising may take {cost:.1?}"
         ));
-        if expected < cost {
-            return Ok(());
+        if expected >= cost {
+            optimise(pool, &tests)?;
         }
     }
-    let untried =
-        Vec::from_iter(tests.into_iter().filter(|&test| pool.suite.cost_of_optimising(test).is_some()));
+    let untried = Vec::from_iter(tests.into_iter().filter(|&test| pool.suite.speed(test) == Speed::Untried));
     pool.each("Checking", &untried, |worker, &test| {
         try_optimised(pool, worker, test, Mode::Unmutated).map(drop)
     })
     .map(drop)
 }
 
+fn optimise(pool: &Pool, tests: &[usize]) -> Result<()> {
+    let _only_one = pool.optimising.lock();
+    let unbuilt = Vec::from_iter(
+        tests.iter().copied().filter(|&test| pool.suite.speed(test).cost_of_optimising().is_some()),
+    );
+    if unbuilt.is_empty() {
+        return Ok(());
+    }
+    let _exclusive = pool.floor.write();
+    pool.suite.optimise(&unbuilt)
+}
+
 /// A test that passes only unoptimised stays so.
 fn try_optimised(pool: &Pool, worker: &mut Worker, test: usize, mode: Mode) -> Result<Option<Run>> {
-    let build = || {
-        let _exclusive = pool.floor.write();
-        pool.suite.optimise()
-    };
-    if !*pool.optimised.get_or_try_init(build)? {
+    if pool.suite.speed(test) != Speed::Untried {
         return Ok(None);
     }
     pool.suite.run_optimised(test, true);
@@ -90,6 +93,7 @@ fn try_optimised(pool: &Pool, worker: &mut Worker, test: usize, mode: Mode) -> R
     Ok(run.passed().then_some(run))
 }
 
+/// Leaves out the tests that are built optimised already.
 fn expected_time(judge: &Judge, mutants: &[&Mutant], known: &dyn Fn(&Mutant) -> Known) -> Duration {
     let (campaign, mut looping) = (judge.campaign, HashSet::new());
     for catalog in campaign.catalogs {
@@ -101,21 +105,23 @@ fn expected_time(judge: &Judge, mutants: &[&Mutant], known: &dyn Fn(&Mutant) -> 
             .filter(|it| lines.bytes(it.location).is_some_and(|it| loops(&catalog.source[it])));
         looping.extend(functions.map(|function| (&catalog.file, &function.name)));
     }
+    let is_fast = |test| matches!(campaign.pool.suite.speed(test), Speed::Untried | Speed::Optimised);
+    let is_fast = Vec::from_iter((0..campaign.pool.tests.len()).map(is_fast));
+    let cost = |test: usize| campaign.trace.costs[test].unwrap_or_default();
+    let time = |test: usize, cost: Cost| if is_fast[test] { Duration::ZERO } else { cost.computing_time() };
     let of_mutant = |mutant: &&Mutant| {
         let Known { survived, passes, .. } = known(mutant);
         let tests = campaign.trace.visits(mutant.switching.site).iter().map(|visit| visit.test);
-        let cost = |test: usize| campaign.trace.costs[test];
+        let once = |test: usize| time(test, cost(test));
         if survived {
             let met = tests.filter(|test| !passes.contains_key(test) && !judge.cannot_kill(mutant, *test));
-            return Some(met.filter_map(cost).map(Cost::computing_time).sum());
+            return Some(met.map(once).sum());
         }
-        let costs = Vec::from_iter(tests.filter_map(cost));
-        let lightest = *costs.iter().min_by_key(|cost| cost.steps)?;
-        let others =
-            costs.iter().map(|cost| cost.computing_time()).sum::<Duration>() - lightest.computing_time();
-        let hang = Cost { steps: lightest.allowed_steps(), ..lightest }.computing_time();
+        let lightest = tests.clone().min_by_key(|&test| cost(test).steps)?;
+        let others: Duration = tests.filter(|&test| test != lightest).map(once).sum();
+        let hang = time(lightest, Cost { steps: cost(lightest).allowed_steps(), ..cost(lightest) });
         let chance = if looping.contains(&(&mutant.file, &mutant.function)) { CHANCE_OF_A_HANG } else { 0.0 };
-        Some(lightest.computing_time() + others.mul_f64(SHARE_OF_OTHER_TESTS) + hang.mul_f64(chance))
+        Some(once(lightest) + others.mul_f64(SHARE_OF_OTHER_TESTS) + hang.mul_f64(chance))
     };
     mutants.iter().filter_map(of_mutant).sum()
 }

@@ -57,14 +57,13 @@ pub trait Suite: Sync {
         false
     }
 
-    /// How long [`Self::optimise`] would take, if this test could run optimised and has not been tried so.
-    fn cost_of_optimising(&self, _test: usize) -> Option<Duration> {
-        None
+    fn speed(&self, _test: usize) -> Speed {
+        Speed::AsBuilt
     }
 
-    /// Builds the tests again with optimisations, and says whether that worked.
-    fn optimise(&self) -> Result<bool> {
-        Ok(false)
+    /// Builds these tests again with optimisations, and perhaps others with them.
+    fn optimise(&self, _tests: &[usize]) -> Result<()> {
+        Ok(())
     }
 
     fn run_optimised(&self, _test: usize, _is_wanted: bool) {}
@@ -81,6 +80,25 @@ pub trait Suite: Sync {
 
     /// A runner whose processes are all started by `station`.
     fn runner<'a>(&'a self, station: &'a Station) -> Box<dyn Runner + 'a>;
+}
+
+/// Which build a test runs in.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Speed {
+    /// It has no other.
+    AsBuilt,
+    Optimisable {
+        cost: Duration,
+    },
+    /// It has an optimised one, in which it has not run yet.
+    Untried,
+    Optimised,
+}
+
+impl Speed {
+    pub fn cost_of_optimising(self) -> Option<Duration> {
+        if let Self::Optimisable { cost } = self { Some(cost) } else { None }
+    }
 }
 
 pub trait Runner {

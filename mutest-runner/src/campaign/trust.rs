@@ -9,7 +9,7 @@ use crate::{
     error::{Error, Result},
     report::Finding,
 };
-use mutest_core::mutant::Mutant;
+use mutest_core::{mutant::Mutant, switch::board::Ending};
 use parking_lot::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
@@ -106,12 +106,18 @@ impl Standing {
         let blames_surroundings =
             failure::is_contention(&failed.output) || failure::is_full_disk(&failed.output);
         let is_due = count <= 3 || count.is_power_of_two();
+        // The first time, a long test need only get well past the point at which it failed.
+        let unmutated = match count {
+            1 => Budget::UNMUTATED.with_steps(failed.cost.allowed_steps()),
+            _ => Budget::UNMUTATED,
+        };
+        let holds_up = |run: Run| run.passed() || run.ending == Some(Ending::OutOfSteps);
         let is_sound = !never_reached_it
             && !blames_surroundings
             && !((is_due || is_surprise) && worker.run(test, Mode::Mutated(mutant), budget)?.passed())
             && !(is_due
                 && count.ilog2().is_multiple_of(2)
-                && !worker.run(test, Mode::Unmutated, Budget::UNMUTATED)?.passed());
+                && !holds_up(worker.run(test, Mode::Unmutated, unmutated)?));
         if is_sound { Ok(true) } else { self.investigate(worker, (test, budget), mutant) }
     }
 

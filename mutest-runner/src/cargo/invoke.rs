@@ -65,6 +65,7 @@ pub enum Purpose {
     /// The same, but of a rustdoc that would link each doctest, only how it would start.
     CollectPuttingOff,
     Check,
+    /// The targets are still to be added.
     Optimise,
 }
 
@@ -107,7 +108,7 @@ impl Invocation<'_> {
         let path =
             env::join_paths(env::split_paths(&path).chain([tools.clone()])).map_err(io::Error::other)?;
         let members = workspace.members.iter().filter(|_| purpose == Purpose::Optimise);
-        let skips_doctests = !settings.doctests || purpose == Purpose::Optimise;
+        let skips_doctests = !settings.doctests && purpose != Purpose::Optimise;
         let mut command = crate::metadata::cargo();
         command
             .args(["test", "--message-format=json", "--no-fail-fast"])
@@ -124,8 +125,6 @@ impl Invocation<'_> {
             .args(Optimised::flags(selection.profile_name(), members.map(|it| it.name.as_str())))
             // A quiet cargo names no target, and a quiet rustdoc no doctest.
             .arg("--config=term.quiet=false")
-            .arg("--")
-            .args(super::listing::filters(&selection.test_arguments))
             .env("PATH", path)
             .envs(
                 ["RUSTC_WRAPPER", "RUSTC_WORKSPACE_WRAPPER"].map(|name| (name, tools.join(tools::COMPILER))),
@@ -145,6 +144,10 @@ impl Invocation<'_> {
             .env("RUST_BACKTRACE", "0")
             .env(COMMAND_VARIABLE, "1")
             .env_remove("RUST_TEST_NOCAPTURE");
+        match purpose {
+            Purpose::Optimise => command.env(variable::OPTIMISES, "1"),
+            _ => command.arg("--").args(super::listing::filters(&selection.test_arguments)),
+        };
         // A target's own runner prevails over any that a `cfg(…)` key gives.
         for target in toolchain.targets(selection) {
             command.env(variable_for(&["target", &target, "runner"]), tools::RUNNER);

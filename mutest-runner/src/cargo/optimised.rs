@@ -1,16 +1,18 @@
 //! A second build of the test programs, with the workspace's own code optimised.
 //! Debug assertions and overflow checks stay as the profile has them, and dependencies are not rebuilt.
 
+use super::rebuild::Kind;
 use crate::{
+    campaign::Speed,
     error::{Context, Result},
     output,
     process::{Process, temporary_file},
 };
 use cargo_metadata::{Artifact, Message};
-use once_cell::sync::OnceCell;
+use mutest_core::system::with_same_surroundings;
 use parking_lot::Mutex;
 use std::{
-    collections::HashMap,
+    collections::{BTreeSet, HashMap, HashSet},
     io::{BufReader, Seek},
     path::{Path, PathBuf},
     process::{Command, Stdio},
@@ -22,23 +24,23 @@ const LEAST_TIME: Duration = Duration::from_millis(1200);
 const TIME_PER_MUTANT: Duration = Duration::from_millis(8);
 
 pub struct Optimised {
-    cargo: Mutex<Command>,
+    /// It lacks only the targets.
+    cargo: Command,
     /// The test programs that were built unoptimised.
-    originals: Vec<Artifact>,
-    pub cost: Duration,
-    /// By the original's path.
-    programs: OnceCell<HashMap<PathBuf, PathBuf>>,
+    originals: HashMap<PathBuf, Artifact>,
+    cost: Duration,
+    /// By the original's path. `None` for one that did not build.
+    programs: Mutex<HashMap<PathBuf, Option<PathBuf>>>,
 }
 
 impl Optimised {
     pub fn new(cargo: Command, artifacts: &[Artifact], mutants: usize) -> Self {
-        let originals =
-            artifacts.iter().filter(|it| it.profile.test && it.profile.opt_level == "0").cloned().collect();
+        let originals = artifacts.iter().filter(|it| it.profile.test && it.profile.opt_level == "0");
         Self {
-            cargo: cargo.into(),
-            originals,
+            cargo,
+            originals: originals.filter_map(|it| Some((it.executable.clone()?.into(), it.clone()))).collect(),
             cost: LEAST_TIME + TIME_PER_MUTANT * mutants as u32,
-            programs: OnceCell::new(),
+            programs: Mutex::default(),
         }
     }
 
@@ -50,43 +52,51 @@ impl Optimised {
         members.map(move |name| format!("--config=profile.{profile}.package.{name:?}.opt-level=2"))
     }
 
-    pub fn applies_to(&self, program: &Path) -> bool {
-        self.originals.iter().any(|it| it.executable.as_ref().is_some_and(|it| it == program))
+    /// Of a test in this program that has not run optimised yet.
+    pub fn speed(&self, original: &Path) -> Speed {
+        match self.programs.lock().get(original) {
+            Some(Some(_)) => Speed::Untried,
+            None if self.originals.contains_key(original) => Speed::Optimisable { cost: self.cost },
+            _ => Speed::AsBuilt,
+        }
     }
 
-    pub fn program(&self, original: &Path) -> Option<&Path> {
-        Some(self.programs.get()?.get(original)?)
+    pub fn program(&self, original: &Path) -> Option<PathBuf> {
+        self.programs.lock().get(original)?.clone()
     }
 
-    /// False if it does not build, which costs only speed.
-    pub fn build(&self) -> Result<bool> {
+    /// If they do not build, that costs only speed.
+    pub fn build(&self, originals: &HashSet<&Path>) -> Result<()> {
         output::progress("Optimising", "the mutants, as the tests compute enough to repay it");
-        let (mut log, mut cargo) = (temporary_file().to("create a temporary file")?, self.cargo.lock());
+        let kinds = originals.iter().filter_map(|&program| Kind::of(&self.originals.get(program)?.target));
+        let mut cargo = with_same_surroundings(&self.cargo);
+        cargo.args(self.cargo.get_args()).args(BTreeSet::from_iter(kinds).iter().map(Kind::flag));
         output::log_command(&cargo);
+        let mut log = temporary_file().to("create a temporary file")?;
         let start = |log| Process::start(cargo.stdin(Stdio::null()).stdout(log).stderr(Stdio::null()));
         log.try_clone().and_then(start).to("start cargo")?.wait_unless_interrupted()?;
         log.rewind().to("read what cargo printed")?;
-        let (mut programs, mut is_built) = (HashMap::new(), false);
+        let (mut built, mut has_succeeded) = (Vec::new(), false);
         for message in Message::parse_stream(BufReader::new(log)).flatten() {
             match message {
-                Message::CompilerArtifact(new) if new.profile.test => {
-                    let old = self
-                        .originals
-                        .iter()
-                        .find(|old| (&old.package_id, &old.target) == (&new.package_id, &new.target));
-                    programs.extend(
-                        old.and_then(|old| old.executable.clone())
-                            .zip(new.executable)
-                            .map(|(old, new)| (old.into(), new.into())),
-                    );
-                }
-                Message::BuildFinished(finished) => is_built = finished.success,
+                Message::CompilerArtifact(new) if new.profile.test => built.push(new),
+                Message::BuildFinished(finished) => has_succeeded = finished.success,
                 _ => {}
             }
         }
-        if !is_built {
+        if !has_succeeded {
             output::note("the optimised build failed, so the run goes on without it");
         }
-        Ok(is_built && self.programs.set(programs).is_ok())
+        let mut programs = self.programs.lock();
+        for (path, old) in &self.originals {
+            let new =
+                built.iter().find(|new| (&old.package_id, &old.target) == (&new.package_id, &new.target));
+            // After a failure, no other program is worth a try.
+            if new.is_some() || originals.contains(&**path) || !has_succeeded {
+                let program = new.filter(|_| has_succeeded).and_then(|new| new.executable.clone());
+                programs.entry(path.clone()).or_insert(program.map(Into::into));
+            }
+        }
+        Ok(())
     }
 }

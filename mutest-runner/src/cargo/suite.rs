@@ -11,7 +11,7 @@ use super::{
     tools::Launch,
 };
 use crate::{
-    campaign::{Exit, Fingerprints, KeptTraces, Runner, Station, Suite, Test},
+    campaign::{Exit, Fingerprints, KeptTraces, Runner, Speed, Station, Suite, Test},
     doctest_name::DoctestName,
     error::{Error, Result},
 };
@@ -24,7 +24,6 @@ use std::{
     path::{Path, PathBuf},
     process::Command,
     sync::Arc,
-    time::Duration,
 };
 
 #[derive(Default)]
@@ -161,8 +160,8 @@ impl Programs {
         let start @ Start { launch, .. } = self.start(test);
         let optimised =
             self.optimised.as_ref().filter(|_| self.runs_optimised.lock().get(&test) == Some(&true));
-        let program = optimised.and_then(|it| it.program(&launch.program)).unwrap_or(&launch.program);
-        let mut command = launch.command_for(program, &self.runner);
+        let program = optimised.and_then(|it| it.program(&launch.program));
+        let mut command = launch.command_for(program.as_ref().unwrap_or(&launch.program), &self.runner);
         command.args(&start.arguments).env("INSTA_WORKSPACE_ROOT", &self.mirror);
         // Asking the system for its number of cores takes libtest longer than most tests do.
         command.env("RUST_TEST_THREADS", "1");
@@ -247,14 +246,17 @@ impl Suite for Programs {
         self.folders.clone()
     }
 
-    fn cost_of_optimising(&self, test: usize) -> Option<Duration> {
-        let (optimised, program) = (self.optimised.as_ref()?, &self.starts[test].get()?.launch.program);
-        (optimised.applies_to(program) && !self.runs_optimised.lock().contains_key(&test))
-            .then_some(optimised.cost)
+    fn speed(&self, test: usize) -> Speed {
+        match (self.runs_optimised.lock().get(&test), &self.optimised, self.starts[test].get()) {
+            (Some(true), ..) => Speed::Optimised,
+            (None, Some(optimised), Some(start)) => optimised.speed(&start.launch.program),
+            _ => Speed::AsBuilt,
+        }
     }
 
-    fn optimise(&self) -> Result<bool> {
-        self.optimised.as_ref().map_or(Ok(false), Optimised::build)
+    fn optimise(&self, tests: &[usize]) -> Result<()> {
+        let programs = tests.iter().map(|&test| &*self.start(test).launch.program).collect();
+        self.optimised.as_ref().map_or(Ok(()), |optimised| optimised.build(&programs))
     }
 
     fn run_optimised(&self, test: usize, is_wanted: bool) {

@@ -55,6 +55,10 @@ pub fn rustc(tool: &str, mut given: Vec<OsString>) -> io::Result<Command> {
     }
     // A test's own cargo keeps its lints, as the test may be about what the compiler says.
     command.args((needs_switch || is_member).then(|| lint_cap(&arguments)).flatten()).args(given);
+    // A second pass over the optimised code would take as long as the first, for little gain.
+    if is_member && env::var_os(variable::OPTIMISES).is_some() && arguments.has("embed-bitcode=no") {
+        command.arg("-Clto=off");
+    }
     if tool != NESTED_COMPILER {
         leave_out_debuginfo(&mut command, &arguments);
     }

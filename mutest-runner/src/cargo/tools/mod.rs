@@ -46,6 +46,8 @@ pub mod variable {
     pub const LAUNCHES: &str = "__MUTEST_LAUNCHES";
     /// Set where rustdoc is not to link a program for each doctest yet.
     pub const PUTS_OFF_DOCTESTS: &str = "__MUTEST_PUTS_OFF_DOCTESTS";
+    /// Set for the build in which the members are optimised.
+    pub const OPTIMISES: &str = "__MUTEST_OPTIMISES";
     /// The crates that cannot link std but in their tests, and the root of their plain sources.
     pub const WITHOUT_STD: &str = "__MUTEST_WITHOUT_STD";
     pub const WORKSPACE: &str = "__MUTEST_WORKSPACE";

@@ -72,10 +72,12 @@ impl Runner<'_> {
     /// Goes on with an optimised build, if that should take no longer than `most`. Gives how long it took.
     pub fn optimise(&self, Build { suite, .. }: &Build, most: Duration) -> Result<Duration> {
         let started = Instant::now();
-        let costs = self.hosts.values().filter_map(|&test| suite.cost_of_optimising(test));
-        let cost = costs.max().map(|cost| cost + OPTIMISING_PER_SKETCH * self.hosts.len() as u32);
-        if cost.is_some_and(|cost| cost <= most) && interruption().is_none() && suite.optimise()? {
-            self.hosts.values().for_each(|&test| suite.run_optimised(test, true));
+        let tests = Vec::from_iter(self.hosts.values().copied());
+        let costs = tests.iter().filter_map(|&test| suite.speed(test).cost_of_optimising());
+        let cost = costs.max().map(|cost| cost + OPTIMISING_PER_SKETCH * tests.len() as u32);
+        if cost.is_some_and(|cost| cost <= most) && interruption().is_none() {
+            suite.optimise(&tests)?;
+            tests.iter().for_each(|&test| suite.run_optimised(test, true));
         }
         Ok(started.elapsed())
     }

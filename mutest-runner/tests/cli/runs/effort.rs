@@ -23,6 +23,26 @@ fn a_run_that_is_out_of_time_passes_no_gate_and_one_that_ends_in_time_is_whole()
 }
 
 #[test]
+fn only_the_program_of_a_long_test_is_optimised_and_it_keeps_its_checks() {
+    let project =
+        Project::library("pub fn less_one(n: u32) -> u32 { n - 1 }\npub fn is_big(n: u8) -> bool { n > 3 }");
+    // Neither call is checked, so only a panic can kill.
+    let long =
+        "#[test] fn long() { for _ in 0..6_000_000 { sample::less_one(1); } sample::less_one(u32::MAX); }";
+    project.write("tests/long.rs", long);
+    project.write("tests/short.rs", "#[test] fn short() { assert!(!sample::is_big(3)) }");
+    let outcome = project.mutest(&["-v", "--no-doctests", "--operators=arithmetic,comparison"]).exits(0);
+    let builds = Vec::from_iter(outcome.stderr.lines().filter(|line| line.contains("opt-level=2")));
+    assert!(
+        matches!(builds[..], [only] if only.contains("--test=long") && !only.contains("short")),
+        "{builds:?}"
+    );
+    let status = |old, new| project.report().mutant(old, new).status;
+    let statuses = [status("n - 1", "n + 1"), status("n - 1", "n / 1"), status("> 3", ">= 3")];
+    assert_eq!(statuses, ["Killed", "Survived", "Killed"]);
+}
+
+#[test]
 fn what_only_benchmarks_need_is_not_compiled_until_a_test_needs_it() {
     let project = Project::library(
         "pub fn is_big(n: u8) -> bool { n > 3 }\n#[test] fn small() { assert!(!is_big(0)) }",
