@@ -1,4 +1,5 @@
 //! A short cut past `compute` for a mutant in a tight loop: the machine's own arithmetic on two numbers of one type.
+#![allow(clippy::unnecessary_cast, reason = "one cast serves every integer type")]
 
 use super::{
     code::Code::{self, *},

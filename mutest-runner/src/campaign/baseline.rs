@@ -22,7 +22,10 @@ const FAILURES_SHOWN_IN_FULL: usize = 5;
 /// A traced run that passed, if there can be one.
 pub fn first_pass(pool: &Pool, worker: &mut Worker, test: usize) -> Result<Run> {
     let (standing, name) = (&pool.standings[test], &pool.tests[test].name);
+    // A test that runs alone may change the files that a build reads.
+    let shared = pool.floor.read();
     pool.suite.prepare(test)?;
+    drop(shared);
     let mut first = super::speed::trace(pool, worker, test)?;
     while let Some(needs) = further_needs(standing.needs(), &first, &pool.access) {
         output::log(format_args!("`{name}` gets room for more threads, or the system's temporary folder"));
