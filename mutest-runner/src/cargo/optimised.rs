@@ -19,7 +19,7 @@ use std::{
     time::Duration,
 };
 
-/// A rough fit to published crates of 300 to 1,200 mutants, on two cores.
+/// About twice what published crates take on two cores, as optimising saves only a part of the time expected.
 const LEAST_TIME: Duration = Duration::from_millis(1200);
 const TIME_PER_MUTANT: Duration = Duration::from_millis(8);
 
