@@ -38,7 +38,7 @@ def outcomes(report: dict) -> dict[str, str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("crate", nargs="?", default="regex-syntax@0.8.12", metavar="NAME@VERSION")
-    parser.add_argument("--edits", type=int, default=7)
+    parser.add_argument("--edits", type=int, default=15)
     parser.add_argument("--binary", type=Path, help="a cargo-mutest to measure in place of a new release build")
     options = parser.parse_args()
 

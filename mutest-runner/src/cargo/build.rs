@@ -20,6 +20,7 @@ use crate::{
     cargo::mirror::WorkspaceCopy,
     error::{Context, Error, Result},
     output::{log, progress},
+    process::give_back_free_memory,
     settings::Settings,
 };
 use cargo_metadata::diagnostic::Diagnostic;
@@ -86,6 +87,8 @@ impl Workspace {
             let (mut files, mut texts) = instrumented(&sources, &rollback, wanted)?;
             additions::insert(&added.list(), &self.root, &mut texts)?;
             let mirror = self.mirror(&texts)?;
+            drop(texts);
+            give_back_free_memory();
             let bench_only = bench_only.get_or_insert_with(|| BenchOnly::find(self, &mirror));
             let without_std = &rollback.without_std;
             let cargo = Invocation { workspace: self, settings, mirror: &mirror, without_std, bench_only };

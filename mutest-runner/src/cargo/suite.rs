@@ -23,8 +23,14 @@ use std::{
     collections::{BTreeSet, HashMap, HashSet},
     path::{Path, PathBuf},
     process::Command,
-    sync::Arc,
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
 };
+
+/// Each call of rustdoc reads the whole crate, so once this many doctests were needed after all, the rest are built together.
+const MOST_SINGLE_BUILDS: usize = 4;
 
 #[derive(Default)]
 pub struct Programs {
@@ -33,6 +39,7 @@ pub struct Programs {
     starts: Vec<OnceCell<Start>>,
     /// Locked while they build.
     put_off: Mutex<Vec<PutOff>>,
+    builds_on_demand: AtomicUsize,
     targets: Vec<String>,
     pub(super) overflow_checks: bool,
     pub(super) optimised: Option<Optimised>,
@@ -267,11 +274,12 @@ impl Suite for Programs {
         self.fingerprints.as_ref()
     }
 
-    /// Where one doctest is needed after all, others are likely to be, so it builds them all.
     fn prepare(&self, test: usize) -> Result<()> {
         if self.starts[test].get().is_none() {
             let libraries = self.put_off.lock();
-            self.build_doctests(&libraries, &Vec::from_iter(self.unbuilt()))?;
+            let builds_all = self.builds_on_demand.fetch_add(1, Relaxed) >= MOST_SINGLE_BUILDS;
+            let tests = Vec::from_iter(self.unbuilt().filter(|&other| builds_all || other == test));
+            self.build_doctests(&libraries, &tests)?;
         }
         let lost = || Error::Internal(format!("`{}` has a trace, but no longer runs", self.tests[test].name));
         self.starts[test].get().map(drop).ok_or_else(lost)

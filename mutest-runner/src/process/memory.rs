@@ -6,6 +6,15 @@ use std::process::Command;
 /// A command has no other place to hold its cap until it starts.
 const CAP_VARIABLE: &str = "__MUTEST_MEMORY_CAP";
 
+/// Ends the hold of glibc's arenas on what other threads have freed, such as syntax trees.
+pub fn give_back_free_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it takes a number.
+    unsafe {
+        libc::malloc_trim(0)
+    };
+}
+
 /// Linux and Windows refuse an allocation past it. Elsewhere only [`super::Process::try_wait`] enforces it.
 pub fn cap_memory(command: &mut Command, bytes: u64) {
     #[cfg(unix)]

@@ -39,7 +39,7 @@ pub use interrupt::{
     OUT_OF_TIME, catch_interruptions, forget_interruption, interrupt_at, interruption, stop_if_interrupted,
 };
 pub use journal::remove;
-pub use memory::cap_memory;
+pub use memory::{cap_memory, give_back_free_memory};
 pub use sandbox::{Sandbox, Terms, Writes};
 pub use snapshot::Snapshot;
 pub use system::{

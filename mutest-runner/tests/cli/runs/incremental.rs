@@ -156,8 +156,8 @@ fn a_doctest_is_linked_only_if_it_has_to_run() {
     };
     project.mutest(&["--function", "double"]).exits(0);
     assert_eq!(linked_after("n * 2", "n +\n n", "double"), 1);
-    // Both traces are kept, but these mutants have no verdict yet.
-    assert_eq!(linked_after("n +\n n", "n + \n  n", "is_big"), 2);
+    // Its trace is kept, but these mutants have no verdict yet.
+    assert_eq!(linked_after("n +\n n", "n + \n  n", "is_big"), 1);
     assert_eq!(project.report().mutant("> 3", ">= 3").status, "Killed");
 
     project.replace("src/lib.rs", "double(3), 6", "double(3), six");
