@@ -1,6 +1,9 @@
 //! Memory that the campaign shares with a test and all of its child processes.
 
-use super::record::{Record, Slot};
+use super::{
+    progress::Progress,
+    record::{Record, Slot},
+};
 use std::sync::atomic::{AtomicU8, AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 /// The `site` that makes every site hot.
@@ -86,6 +89,7 @@ pub struct Header {
     pub step_limit: Word,
     pub overflow_checks: Word,
     pub memory_limit: Word,
+    pub file_size_limit: Word,
     /// Set when the switch panics on behalf of a mutated operator, as the operator itself would have.
     pub raised_panic: Word,
     /// Whether a function with two bodies takes the instrumented one even if the mutant is elsewhere.
@@ -100,6 +104,8 @@ pub struct Header {
     asleep: [Word; ASLEEP_PLACES],
     /// By [`Entry`]: whether a function has been entered. Reused verdicts rest on this being complete.
     entered: [AtomicU8; ENTRIES],
+    /// A run that this watches has a step limit of zero, so that every step is shown to it.
+    pub progress: Progress,
 }
 
 const ASLEEP_PLACES: usize = 256;

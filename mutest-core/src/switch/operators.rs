@@ -11,7 +11,9 @@ use super::{
     machine,
     record::Record,
     scalar::{Operand, Scalar, operand},
-    state::{chosen, end, has_recorded_enough, hot, is_cold, is_hot, note, overflow_checks},
+    state::{
+        chosen, end, has_recorded_enough, hot, is_cold, is_hot, note, overflow_checks, watched_progress,
+    },
 };
 use std::{any::type_name, cell::Cell, mem::MaybeUninit};
 
@@ -180,7 +182,10 @@ fn has_own_arms(key: u64) -> bool {
 #[inline(never)]
 fn note_operands(key: u64, left: Operand, right: Operand) {
     let (a, b) = (Scalar::read(left), Scalar::read(right));
-    note(key, |record| observe(record, Code::of(key), a, b, overflow_checks()));
+    match watched_progress() {
+        Some((progress, step)) if Code::of(key).compares() => progress.compare(key, a, b, step),
+        _ => note(key, |record| observe(record, Code::of(key), a, b, overflow_checks())),
+    }
 }
 
 pub(super) fn fail(outcome: Outcome) -> ! {

@@ -3,7 +3,9 @@
 use super::{
     board::{Board, Ending, Header, TRACING, Word},
     call_log::LOGGING,
+    code::Code,
     key::function_of,
+    progress::Progress,
     record::Record,
     system,
 };
@@ -19,6 +21,8 @@ pub const BOARD_VARIABLE: &str = "__MUTEST_BOARD";
 static SITE: Word = Word::new(TRACING);
 static VARIANT: Word = Word::new(0);
 static BOARD: Word = Word::new(0);
+/// Not zero while progress is watched, for which every comparison is hot.
+static WATCHES_PROGRESS: Word = Word::new(0);
 /// The site last found to have recorded enough, as the site of an endless loop soon has.
 static FULL_SITE: Word = Word::new(0);
 /// Sites that were found not to be hot, each in a place that its key gives. Two that share one cost only speed.
@@ -47,7 +51,7 @@ pub fn wakes(key: u64) -> bool {
         return WAKING.get() == function_of(key) || wakes_or_stays_plain(key);
     }
     // SAFETY: a function gets its place only once there is a board, which is never unmapped.
-    unsafe { &*(BOARD.get() as *const Header) }.count_step();
+    unsafe { &*(BOARD.get() as *const Header) }.count_step(Step::Call(key));
     false
 }
 
@@ -135,6 +139,9 @@ fn traces_or_cools(key: u64) -> bool {
             None => return attach() && hot(key),
         }
     }
+    if WATCHES_PROGRESS.get() != 0 && Code::of(key).compares() {
+        return true;
+    }
     cold_place(key).set(key);
     // Either `switch_to` on another thread sees that, or this sees what it chose.
     fence(SeqCst);
@@ -164,8 +171,40 @@ fn switch_to(site: u64, variant: u64) {
 #[inline]
 pub fn step() {
     if let Some(header) = header() {
-        header.count_step();
+        header.count_step(Step::Turn);
     }
+}
+
+/// Counts a turn of the `for` loop that has this key.
+#[inline]
+pub fn turn(key: u64) {
+    if let Some(header) = header() {
+        header.count_step(Step::TurnOf(key));
+    }
+}
+
+/// Stands around what a `for` loop runs over. Only a run that gives no verdict asks it for its length.
+#[inline]
+pub fn begin_loop<I: IntoIterator>(key: u64, items: I) -> I::IntoIter {
+    let items = items.into_iter();
+    if WATCHES_PROGRESS.get() != 0 {
+        note_loop(key, items.size_hint().1);
+    }
+    items
+}
+
+#[cold]
+#[inline(never)]
+fn note_loop(key: u64, most_turns: Option<usize>) {
+    if let Some((progress, step)) = watched_progress() {
+        progress.begin_loop(key, most_turns, step);
+    }
+}
+
+/// With the number of the present step.
+#[inline(always)]
+pub(super) fn watched_progress() -> Option<(&'static Progress, u64)> {
+    header().filter(|_| WATCHES_PROGRESS.get() != 0).map(|header| (&header.progress, header.steps.get()))
 }
 
 #[inline(always)]
@@ -181,19 +220,39 @@ fn header() -> Option<&'static Header> {
     unsafe { std::mem::transmute::<*const Header, Option<&Header>>(BOARD.get() as *const Header) }
 }
 
+#[derive(Clone, Copy)]
+enum Step {
+    Call(u64),
+    Turn,
+    TurnOf(u64),
+}
+
 impl Header {
     #[inline(always)]
     fn count_call(&self, key: u64) {
         self.mark_entered(key);
-        self.count_step();
+        self.count_step(Step::Call(key));
     }
 
     #[inline(always)]
-    fn count_step(&self) {
+    fn count_step(&self, step: Step) {
         let steps = self.steps.get().wrapping_add(1);
         self.steps.set(steps);
         if steps > self.step_limit.get() {
+            self.pass_limit(step, steps);
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn pass_limit(&self, step: Step, steps: u64) {
+        if steps > self.progress.length.get() {
             end(Ending::OutOfSteps);
+        }
+        match step {
+            Step::Call(key) => self.progress.call(key, &raw const steps as usize, steps),
+            Step::Turn => self.progress.turn(None, steps),
+            Step::TurnOf(key) => self.progress.turn(Some(key), steps),
         }
     }
 }
@@ -203,6 +262,8 @@ pub fn reload() {
     match board() {
         Some(board) => {
             FULL_SITE.set(0);
+            WATCHES_PROGRESS.set(board.header.progress.length.get());
+            system::limit_file_size(board.header.file_size_limit.get());
             LOGGING.set(board.header.logs_calls.get());
             switch_to(board.header.site.get(), board.header.variant.get());
         }

@@ -58,3 +58,15 @@ pub fn limit_resources(memory_bytes: u64) {
         }
     }
 }
+
+/// A write past it ends the process. A process that serves several tests may be given more again.
+pub fn limit_file_size(bytes: u64) {
+    const FILE_SIZE: i32 = 1;
+    let mut limits = [0; 2];
+    // SAFETY: as above.
+    unsafe {
+        if getrlimit(FILE_SIZE, &mut limits) == 0 {
+            setrlimit(FILE_SIZE, &[limits[1].min(bytes.try_into().unwrap_or(usize::MAX)), limits[1]]);
+        }
+    }
+}

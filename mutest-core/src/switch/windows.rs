@@ -81,3 +81,6 @@ pub fn limit_resources(memory_bytes: u64) {
         AssignProcessToJobObject(job.as_raw_handle(), GetCurrentProcess());
     }
 }
+
+/// Windows has no such limit.
+pub fn limit_file_size(_bytes: u64) {}

@@ -31,7 +31,7 @@ fn the_command_also_repeats_constants_and_imports_and_counts_turns_in_both_bodie
     );
     let looping =
         "fn f() { /// Doc.\nconst A: u8 = { while b() {} C }; loop { for _ in [D; { loop {} }] {} } }";
-    assert_eq!(text(looping).matches("::step()").count(), 4);
+    assert_eq!(["::step()", "::turn("].map(|call| text(looping).matches(call).count()), [2, 2]);
     syn::parse_file(&text(looping)).unwrap();
 }
 
@@ -58,7 +58,10 @@ fn a_body_moves_out_of_line_only_where_a_closure_changes_nothing() {
 fn calls_and_turns_of_loops_count_steps() {
     for body in ["loop {}", "while a {}", "for _ in a {}", "loop { #![allow(unused)] }"] {
         let source = format!("fn f() {{ {body} }}");
-        assert!(emits(&source, "::call::<") && emits(&source, "::step()"), "{body}");
+        assert!(
+            emits(&source, "::call::<") && (emits(&source, "::step()") || emits(&source, "::turn(")),
+            "{body}"
+        );
     }
 }
 

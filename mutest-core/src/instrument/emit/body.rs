@@ -10,6 +10,7 @@ use crate::instrument::{
     site::Rewrite,
     visit::{self, Visit},
 };
+use crate::mutant::Digest;
 use std::{mem::replace, ops::Range};
 use syn::{Expr, ReturnType, spanned::Spanned};
 
@@ -157,13 +158,32 @@ pub fn early_return(at: &Analysis, expr: &Expr) -> Option<Rewrite> {
 }
 
 /// Counts a step on each turn of a loop.
-pub fn turn(at: &Analysis, body: &syn::Block) -> Rewrite {
+pub fn turn(at: &Analysis, whole: &Expr, body: &syn::Block) -> Rewrite {
     let braces = body.brace_token.span.join().byte_range();
     let opening = braces.start..braces.start + 1;
+    let count = match whole {
+        Expr::ForLoop(each) => template!("$switch::turn($loop_key);", loop_key = loop_key(at, each)),
+        _ => template!("$switch::step();"),
+    };
     match has_inner_attributes(at, body) {
-        true => (braces.clone(), template!("{ $switch::step(); $braces }", braces)),
-        false => (opening.clone(), template!("$opening $switch::step();", opening)),
+        true => (braces.clone(), template!("{ $count $braces }", count, braces)),
+        false => (opening.clone(), template!("$opening $count", opening, count)),
     }
+}
+
+/// Lets the switch ask a `for` loop how many turns it has.
+pub fn loop_items(at: &Analysis, each: &syn::ExprForLoop) -> Rewrite {
+    let (keyword, items) = (each.in_token.span.byte_range(), at.bytes(&each.expr));
+    let bytes = keyword.start..items.end;
+    let text = "$keyword $switch::begin_loop($loop_key, $items)";
+    (bytes, template!(text, keyword, loop_key = loop_key(at, each), items))
+}
+
+/// It follows from the loop's head and its function, so an edit elsewhere leaves it as it is.
+fn loop_key(at: &Analysis, each: &syn::ExprForLoop) -> Template {
+    let head = each.for_token.span.byte_range().start..at.bytes(&each.expr).end;
+    let key = at.function.site ^ Digest::of(at.source.words(&head)).bits() << 8;
+    format!("{key:#x}").into()
 }
 
 fn after_inner_attributes(at: &Analysis, attributes: &[syn::Attribute]) -> Option<usize> {

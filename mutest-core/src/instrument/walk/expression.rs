@@ -142,6 +142,7 @@ impl Walker<'_> {
     }
 
     fn for_loop(&mut self, whole: &Expr, each: &syn::ExprForLoop) {
+        self.emit_for_function(body::loop_items(&self.at, each));
         self.visit_expr(&each.expr);
         let counter = match unparenthesized(&each.expr) {
             Expr::Range(syn::ExprRange { start: Some(start), .. }) => {

@@ -133,7 +133,7 @@ impl Walker<'_> {
 
     /// `head` walks what runs before each turn, and declares the loop's variables.
     pub(super) fn loop_body(&mut self, whole: &Expr, block: &syn::Block, head: impl FnOnce(&mut Self)) {
-        self.emit_for_function(body::turn(&self.at, block));
+        self.emit_for_function(body::turn(&self.at, whole, block));
         self.at.function.loops.push(self.at.loop_around(whole, block));
         self.at.function.repeats += 1;
         self.scoped(|walker| {
