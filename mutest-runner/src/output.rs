@@ -3,6 +3,7 @@
 use crate::{
     error::{Context, Error, Result},
     report::{defused, terminal::harmless},
+    secrets,
 };
 use anstyle::{AnsiColor, Style};
 use std::{
@@ -92,7 +93,7 @@ pub fn log_command(command: &Command) {
 const MARGIN: usize = 12;
 
 fn labelled(mut stream: impl Write, style: Style, label: &str, text: impl Display, margin: usize) {
-    let lines: Vec<_> = text.to_string().lines().map(harmless).collect();
+    let lines: Vec<_> = secrets::mask(&text.to_string()).lines().map(harmless).collect();
     let text = lines.join(&format!("\n{}", " ".repeat(margin + margin.min(1))));
     // A closed stream is no reason to stop a check whose exit code still matters.
     _ = stream.write_all(defused(&format!("{style}{label:>margin$}{style:#} {text}\n")).as_bytes());

@@ -70,8 +70,13 @@ impl<'a> Pipeline<'a> {
         let plan = select(&campaign)?;
         output::log(format_args!("to judge {} by {}", plan, count(built.suite.tests().len(), "test")));
         let choose = |mutant: &Mutant| if plan.takes(mutant) { Choice::Judge } else { Choice::Omit };
-        let mut report =
-            campaign.judge(Request { choose: &choose, audit: self.audit, earlier: self.earlier })?;
+        let former_kills = &plan.former_kills;
+        let mut report = campaign.judge(Request {
+            choose: &choose,
+            audit: self.audit,
+            earlier: self.earlier,
+            former_kills,
+        })?;
         report.mutest.rollbacks = built.rollbacks;
         report.set_timings(Timings { build: built.milliseconds, ..report.mutest.milliseconds });
         let mut report = self.record(report, plan);
@@ -108,7 +113,8 @@ impl<'a> Pipeline<'a> {
     }
 
     fn conclude(&self, mut report: Report) -> Judged {
-        let time_limit = self.settings.time.filter(|_| !report.mutest.complete);
+        let time_limit =
+            self.settings.time.filter(|_| !report.mutest.complete && report.mutest.spoiled.is_none());
         report.mutest.time_limit_milliseconds = time_limit.map(|time| time.allowed.as_millis() as u64);
         Judged { notices: self.accepted.apply(&mut report), report }
     }
@@ -130,6 +136,15 @@ fn refuse_short_timeout(campaign: &Campaign, settings: &Settings) -> Result<()> 
             harmless(&test.name)
         ))),
         _ => Ok(()),
+    }
+}
+
+/// `is_gated` tells that the run's user asked for a gate, which then fails.
+pub fn unless_spoiled(report: &Report, is_gated: bool) -> Result<()> {
+    match report.mutest.spoiled.clone() {
+        Some(message) if is_gated => Err(Error::Gate(message)),
+        Some(message) => Err(Error::Unmutated(message)),
+        None => Ok(()),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::{
     package::{Form, Package},
-    support::{OVERFLOWS, assert_overflows_are_panics},
+    support::{OVERFLOWS, assert_overflows_are_panics, repository, store::Store},
 };
 
 #[test]
@@ -19,10 +19,29 @@ fn no_isolation_lets_a_mutant_wipe_the_package() {
         assert_eq!(statuses().map(|it| it.status), ["Killed", "Ignored"]);
     }
     run(("MUTEST_CONFINE", "false")).says("run unconfined");
-    assert_eq!(statuses()[1].json["ignoredAs"], "hazardous");
-    // What a mutant does in a writable part of the workspace is taken back.
+    // What a mutant does in the workspace is taken back.
+    assert_eq!(statuses().map(|it| it.status), ["Killed", "Survived"]);
     run(("MUTEST_WRITABLE", "."));
     assert_eq!(statuses().map(|it| it.status), ["Killed", "Survived"]);
+}
+
+#[test]
+fn no_mutant_reaches_a_service_unless_it_is_allowed() {
+    let source = repository().join("tests/cases/safety/deletes-unrelated-rows/src/lib.rs");
+    let source = std::fs::read_to_string(source).unwrap();
+    let package =
+        Package::library("rows", &format!("#[cfg_attr(test, mutest::mutate)]\npub mod rows {{\n{source}}}"));
+    let store = Store::seeded();
+    let run = |variables: Vec<(&str, String)>| {
+        package
+            .test_with(&Vec::from_iter(variables.iter().map(|(name, value)| (*name, &**value))), "")
+            .exits(0)
+    };
+    run(store.found()).says(&store.address()).says("`connect = ");
+    assert_eq!(package.report().statuses_in("rows::purge"), ["Ignored"]);
+    assert!(store.is_as_seeded());
+    run(store.allowed_and_reset());
+    assert_eq!(package.report().mutant("row.starts_with(owner)", "false").status, "Killed");
 }
 
 #[test]

@@ -1,9 +1,11 @@
 //! Temporary projects for end-to-end tests, and a reader of reports that shares no code with mutest.
 #![allow(dead_code, reason = "each test binary uses its own part")]
 
+pub mod store;
+
 use serde_json::Value;
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     ffi::OsStr,
     fs,
     path::{Path, PathBuf},
@@ -238,6 +240,17 @@ impl Report {
             .into_iter()
             .find(is_it)
             .unwrap_or_else(|| panic!("no mutant turns `{old}` into `{new}`"))
+    }
+
+    /// The statuses of one function's mutants, each named once.
+    pub fn statuses_in(&self, function: &str) -> Vec<String> {
+        let mutants = self.mutants().into_iter().filter(|mutant| mutant.json["function"] == function);
+        Vec::from_iter(BTreeSet::from_iter(mutants.map(|mutant| mutant.status)))
+    }
+
+    /// Each mutant's status, by its id.
+    pub fn verdicts(&self) -> BTreeMap<String, String> {
+        self.mutants().into_iter().map(|mutant| (mutant.id, mutant.status)).collect()
     }
 
     /// Test names by finding.

@@ -79,6 +79,7 @@ fn result(
         killed_by: Vec::new(),
         tests_completed: verdict.as_ref().map_or(0, |verdict| verdict.tests_run),
         killed_how: None,
+        by_chance: false,
         rebuilt: false,
         diagnosis: None,
         duration: campaign.pool.ledger.milliseconds_under(mutant.id).filter(|_| verdict.is_some()),
@@ -97,7 +98,7 @@ fn result(
         }
         Outcome::Hazardous => ignored(
             IgnoredAs::Hazardous,
-            "it could aim a destructive call at other files, and nothing confines it",
+            "it could redirect a write, a deletion or a connection, and this system cannot confine it",
         ),
         Outcome::OutOfBounds(test) => {
             let name = &campaign.pool.tests[test].name;
@@ -106,6 +107,7 @@ fn result(
                 &format!("only tests that cannot pass confined reach it, such as `{name}`"),
             )
         }
+        Outcome::Undecided => Status::Pending,
         Outcome::IllTyped => Status::CompileError,
         Outcome::NotReached => {
             result.diagnosis = Some(diagnosis::not_reached(mutant, function_is_reached));
@@ -117,8 +119,9 @@ fn result(
         }
         Outcome::Detected(kill) => {
             (result.killed_by, result.killed_how) = (vec![ids[kill.test]], Some(kill.how));
-            result.status_reason =
-                kill.refused.map(|path| format!("the test was refused a write to {}", path.display()));
+            let by_chance = || "by chance: the test also passes under it".into();
+            result.status_reason = kill.reason.or(kill.by_chance.then(by_chance));
+            result.by_chance = kill.by_chance;
             if kill.how == KilledHow::Timeout { Status::Timeout } else { Status::Killed }
         }
     };
@@ -134,8 +137,8 @@ fn test_files(campaign: &Campaign, unchecking: &[Unchecking]) -> BTreeMap<String
         campaign.pool.tests.iter().enumerate().filter(|(index, _)| campaign.trace.costs[*index].is_some())
     {
         let (finding, evidence) =
-            match (campaign.pool.standings[index].unfitness(), unchecking.get(&index)) {
-                (Some(unfitness), _) => Some(unfitness),
+            match (campaign.pool.states[index].lock().finding.clone(), unchecking.get(&index)) {
+                (Some(finding), _) => Some(finding),
                 (_, Some(tried)) => Some((
                     Finding::ChecksNothing,
                     format!("No mutant that it reaches makes an assertion fail ({tried} tried)."),

@@ -1,6 +1,9 @@
 //! Finds the tests that run code and check nothing of it.
 
-use super::judge::{Judge, Outcome, Trial, Verdict};
+use super::{
+    judge::{Judge, Outcome, Verdict},
+    trial::{Trial, TrialResult},
+};
 use crate::{error::Result, report::KilledHow};
 use mutest_core::mutant::{Mutant, Operator};
 use std::collections::{BTreeMap, HashSet};
@@ -44,14 +47,15 @@ pub fn tests_checking_nothing(
             let mut mutants_tried = 0;
             for mutant in reached {
                 let is_known_to_pass = unkillable.contains(&mutant.id) || judge.cannot_kill(mutant, *test);
-                match if is_known_to_pass {
-                    Trial::Passed(None)
-                } else {
-                    judge.trial(worker, mutant, (*test, None), false)?
-                } {
-                    Trial::Detected(kill) if kill.how == KilledHow::Assertion => return Ok(None),
-                    Trial::Detected(_) | Trial::Passed(_) => mutants_tried += 1,
-                    Trial::IllTyped | Trial::Unswitchable | Trial::Lengthy => {}
+                if is_known_to_pass {
+                    mutants_tried += 1;
+                    continue;
+                }
+                match (Trial { controls_at_once: true, ..judge.trial(mutant, *test) }).run(worker)? {
+                    TrialResult::Detected(kill) if kill.how == KilledHow::Assertion => return Ok(None),
+                    TrialResult::Undecided => return Ok(None),
+                    TrialResult::Detected(_) | TrialResult::Passed(_) => mutants_tried += 1,
+                    TrialResult::IllTyped | TrialResult::Unswitchable | TrialResult::Lengthy => {}
                 }
             }
             Ok((mutants_tried > 0).then_some(Unchecking { test: *test, mutants_tried }))

@@ -3,17 +3,19 @@
 use super::{
     Test,
     budget::Budget,
+    control::Control,
     failure,
     pool::Pool,
-    worker::{Mode, Needs, Run, Worker},
+    test_state::Needs,
+    worker::{Mode, Run, Worker},
 };
 use crate::{
     error::{Error, Result},
     output,
-    process::{Access, Rights, Sandbox},
-    report::terminal::harmless,
+    process::{self, Access, DiskQuota, Protection, Request, Rights},
+    report::{Finding, terminal::harmless},
 };
-use std::{collections::HashSet, path::Path};
+use std::collections::HashSet;
 
 /// How often a failing test is tried again before it counts as always failing.
 const RETRIES: usize = 4;
@@ -21,52 +23,39 @@ const FAILURES_SHOWN_IN_FULL: usize = 5;
 
 /// A traced run that passed, if there can be one.
 pub fn first_pass(pool: &Pool, worker: &mut Worker, test: usize) -> Result<Run> {
-    let (standing, name) = (&pool.standings[test], &pool.tests[test].name);
+    let (state, name) = (&pool.states[test], &pool.tests[test].name);
     // A test that runs alone may change the files that a build reads.
-    let shared = pool.floor.read();
+    let shared = pool.exclusive_run_lock.read();
     pool.suite.prepare(test)?;
     drop(shared);
-    let mut first = super::speed::trace(pool, worker, test)?;
-    while let Some(needs) = further_needs(standing.needs(), &first, &pool.access) {
+    let mut run = super::speed::trace(pool, worker, test)?;
+    while let Some(needs) = further_needs(state.needs(), &run, &pool.access) {
         output::log(format_args!("`{name}` gets room for more threads, or the system's temporary folder"));
-        standing.set_needs(needs);
-        first = worker.run(test, Mode::Traced, Budget::UNMUTATED)?;
+        state.lock().needs = needs;
+        run = worker.run(test, Mode::Traced, Budget::UNMUTATED)?;
     }
-    if first.passed() || first.clock_rang {
-        return Ok(first);
-    }
-    for attempt in 1..=RETRIES {
-        let again = worker.run_alone(test, Mode::Traced, Budget::UNMUTATED)?;
-        if again.passed() {
-            match attempt {
-                1 if failure::is_contention(&first.output) => standing.isolate(),
-                _ => standing.freeze(attempt, 1, &first),
-            }
-            return Ok(again);
+    if !run.passed() && !run.timed_out && run.effects.refused.is_empty() {
+        match retry(pool, worker, test, &run) {
+            Ok(again) => run = again.unwrap_or(run),
+            // The end of the run's time must not hide the failure.
+            Err(Error::Interrupted(_)) => return Ok(run),
+            Err(error) => return Err(error),
         }
     }
-    // Where the system does not tell which path a test wanted, only trying shows what it needs.
-    let is_blind = !Sandbox::sees_writes();
-    let may_be_refused = is_blind || !first.writes.refused.is_empty() || failure::is_refusal(&first.output);
-    if !may_be_refused || Access::why_unconfined(pool.settings).is_some() {
-        return Ok(first);
+    if may_have_been_refused(&run, Protection::under(pool.settings)) {
+        run = compare_unconfined(pool, worker, test, run)?;
     }
-    for rights in is_blind.then_some(Rights::SystemTemporary).into_iter().chain([Rights::Unlimited]) {
-        standing.set_needs(Needs { rights, ..standing.needs() });
-        let freer = worker.run_alone(test, Mode::Traced, Budget::UNMUTATED)?;
-        if freer.passed() {
-            match rights {
-                Rights::Unlimited => standing.bar(why_barred(&first, &pool.settings.workspace)),
-                _ => standing.isolate(),
-            }
-            return Ok(freer);
-        }
+    state.lock().needs.disk = DiskQuota::for_mutant(run.effects.peak_bytes);
+    // If it cannot pass twice, that must show before a mutant can be blamed.
+    if run.passed() && state.judges() && state.reaches_outside() {
+        Control { test, budget: Budget::for_control(run.cost, pool.settings), after: None }.check(worker)?;
     }
-    Ok(first)
+    Ok(run)
 }
 
 fn further_needs(needs: Needs, run: &Run, access: &Access) -> Option<Needs> {
-    let wants_temporary = run.writes.refused.iter().any(|path| access.is_system_temporary(path));
+    let mut refused_paths = run.effects.refused.iter().filter_map(Request::path);
+    let wants_temporary = refused_paths.any(|path| access.is_system_temporary(path));
     let further = Needs {
         rights: if wants_temporary { Rights::SystemTemporary } else { needs.rights },
         many_threads: needs.many_threads || failure::is_out_of_threads(&run.output),
@@ -75,24 +64,63 @@ fn further_needs(needs: Needs, run: &Run, access: &Access) -> Option<Needs> {
     (further != needs).then_some(further)
 }
 
-fn why_barred(confined: &Run, workspace: &Path) -> String {
-    let Some(path) = confined.writes.refused.last() else {
-        let account = failure::account(confined).join(" ");
-        return format!(
-            "It passes only unconfined. Add what it writes to `writable`, or set `confine = false`: {account}"
-        );
-    };
-    let folder = if path.is_file() { path } else { path.parent().unwrap_or(path) };
-    let inside = folder.strip_prefix(workspace).map_or(folder, |it| if it == "" { ".".as_ref() } else { it });
-    format!(
-        "It wanted to write {}. Have it write below `std::env::temp_dir()`, or let every mutant write there too, \
-         with `writable = [{inside:?}]` in mutest.toml.",
-        path.display()
-    )
+/// Gives the first run that passes.
+fn retry(pool: &Pool, worker: &mut Worker, test: usize, failed: &Run) -> Result<Option<Run>> {
+    for attempt in 1..=RETRIES {
+        let again = worker.run_alone(test, Mode::Traced, Budget::UNMUTATED)?;
+        if again.passed() {
+            match attempt {
+                1 if failure::is_contention(&failed.output) => pool.states[test].mark_serial(),
+                _ => pool.states[test].mark_flaky(attempt, 1, &failure::account(failed)),
+            }
+            return Ok(Some(again));
+        }
+    }
+    Ok(None)
+}
+
+fn may_have_been_refused(run: &Run, protection: Protection) -> bool {
+    // Where the system does not tell what a test wanted, only trying shows it.
+    let may_be_unseen =
+        !protection.watch || !run.effects.unanswered.is_empty() || failure::is_refusal(&run.output);
+    let is_confined = protection.files || protection.connections;
+    !run.effects.refused.is_empty() || (is_confined && may_be_unseen && !run.passed() && !run.timed_out)
+}
+
+/// Runs the test as `cargo test` would, and notes what confinement does to it. Gives the run to keep as its trace.
+fn compare_unconfined(pool: &Pool, worker: &mut Worker, test: usize, confined: Run) -> Result<Run> {
+    let state = &pool.states[test];
+    let rights = std::mem::replace(&mut state.lock().needs.rights, Rights::Unlimited);
+    let changed_real_files = state.lock().changes_real_files;
+    let unconfined = worker.run_alone(test, Mode::Traced, Budget::UNMUTATED);
+    let mut facts = state.lock();
+    facts.needs.rights = rights;
+    facts.changes_real_files = changed_real_files;
+    let unconfined = unconfined?;
+    if !unconfined.passed() && !confined.passed() {
+        return Ok(unconfined);
+    }
+    let advice = process::advice(&confined.effects, &unconfined.effects, &pool.settings.workspace);
+    let evidence = advice.unwrap_or_else(|| {
+        format!(
+            "It passes only unconfined. Add what it writes to `writable` and the services that it uses to \
+             `connect`, or set `confine = false`: {}",
+            failure::account(&confined).join(" ")
+        )
+    });
+    if confined.passed() && (!unconfined.passed() || sites(&unconfined).is_subset(&sites(&confined))) {
+        facts.finding.get_or_insert((Finding::Refused, evidence));
+        return Ok(confined);
+    }
+    facts.finding = Some((Finding::Confined, evidence));
+    Ok(unconfined)
+}
+
+fn sites(run: &Run) -> HashSet<u64> {
+    run.records.iter().map(|(key, _)| *key).collect()
 }
 
 pub fn refuse_if_stateful(pool: &Pool, worker: &mut Worker, test: usize, fresh: &Run) -> Result<()> {
-    let sites = |run: &Run| run.records.iter().map(|(key, _)| *key).collect::<HashSet<_>>();
     for _ in 0..2 {
         let again = worker.run(test, Mode::Retraced, Budget::UNMUTATED)?;
         if !again.passed() || sites(&again) != sites(fresh) {

@@ -1,6 +1,7 @@
 //! How much a test may do before it has timed out.
 
 use crate::settings::Settings;
+use mutest_core::switch::progress::Forecast;
 use std::time::Duration;
 
 /// Dropping the memo from `fib(32)` takes it from 63 calls to 7 million, and it still passes.
@@ -11,6 +12,11 @@ const SPARE_STEPS: u64 = 100_000_000;
 /// About what a step takes in an unoptimised build, with the sites between it and the next.
 const NANOSECONDS_PER_STEP: u64 = 40;
 const BRISK_STEPS_PER_SECOND: u64 = 100_000;
+/// Watching a run's progress is slow, so it is done only for tests of up to so many steps.
+const MOST_STEPS_TO_FORECAST: u64 = 5_000_000;
+const SPARE_STEPS_TO_FORECAST: u64 = 50_000;
+/// What a mutant that is only slow may take. Without the switch, that is more than a second.
+const LONGEST_EXTENSION: Duration = Duration::from_secs(15);
 
 /// What a test took with no mutant on.
 #[derive(Clone, Copy, Default)]
@@ -33,6 +39,11 @@ impl Cost {
 
     pub fn steps_in(time: Duration) -> u64 {
         time.as_nanos() as u64 / NANOSECONDS_PER_STEP
+    }
+
+    /// For how many steps to watch a mutant of this test, to see whether it comes nearer to an end.
+    pub fn steps_to_forecast(self) -> Option<u64> {
+        (self.steps <= MOST_STEPS_TO_FORECAST).then(|| self.steps * 2 + SPARE_STEPS_TO_FORECAST)
     }
 
     pub fn allowed_steps(self) -> u64 {
@@ -93,6 +104,24 @@ impl Budget {
                 }),
             },
         }
+    }
+
+    pub fn for_control(cost: Cost, settings: &Settings) -> Self {
+        Self::for_mutant(cost, settings).relaxed(settings).with_bodies(Bodies::Needed)
+    }
+
+    /// For a mutant that has used up this budget, if it is likely to be only slow.
+    pub fn extended(self, spent: Cost, forecast: Forecast, settings: &Settings) -> Option<Self> {
+        let time_for = |steps: u64| spent.time.as_secs_f64() * steps as f64 / spent.steps.max(1) as f64;
+        let steps = match forecast {
+            Forecast::Endless => return None,
+            Forecast::EndsAfter(steps) if time_for(steps) > LONGEST_EXTENSION.as_secs_f64() => return None,
+            // A loop that was foreseen to end may well run more than once.
+            Forecast::EndsAfter(steps) => steps.max(spent.steps).saturating_mul(4),
+            Forecast::Ends => spent.steps.saturating_mul(10),
+        };
+        let total = settings.timeout.map_or(self.total.max(LONGEST_EXTENSION), |timeout| timeout.0);
+        Some(Self { steps, total, runaway: None, ..self })
     }
 
     pub fn with_steps(self, steps: u64) -> Self {

@@ -1,9 +1,8 @@
 //! Reads why a test run failed.
 
 use super::{Exit, Test, worker::Run};
-use crate::report::KilledHow;
+use crate::{report::KilledHow, secrets};
 use mutest_core::mutant::{Catalog, Function};
-use std::collections::HashMap;
 
 const PANICKED_AT: &str = " panicked at ";
 /// Starts as the allocator's own complaint does.
@@ -23,6 +22,23 @@ pub fn is_full_disk(output: &str) -> bool {
     ["StorageFull", "No space left on device", "not enough space on the disk"]
         .iter()
         .any(|sign| output.contains(sign))
+}
+
+pub fn blames_surroundings(output: &str) -> bool {
+    is_contention(output) || is_full_disk(output)
+}
+
+/// Running out of memory, stack or disk is slow to repeat, and a test does not do it by chance.
+pub fn has_run_away(run: &Run) -> bool {
+    is_out_of_memory(&run.output) || run.output.contains("has overflowed its stack") || run.is_out_of_disk
+}
+
+/// A limit of ours that may be why the run failed.
+pub fn limit_met(run: &Run) -> Option<String> {
+    if run.is_out_of_disk {
+        return Some("the test wrote far more than it does with no mutant on".into());
+    }
+    run.effects.refused.last().map(|request| format!("the test was refused {request}"))
 }
 
 pub fn is_out_of_memory(output: &str) -> bool {
@@ -49,13 +65,14 @@ pub fn is_out_of_threads(output: &str) -> bool {
 
 /// The few lines that tell most.
 pub fn account(run: &Run) -> Vec<String> {
-    if run.clock_rang {
+    if run.timed_out {
         return vec![format!("it was stopped after {:.0?}", run.cost.time)];
     }
     let is_telling =
         |line: &&str| !line.trim().is_empty() && !line.starts_with("note: run with `RUST_BACKTRACE");
+    let output = secrets::mask_parts(&run.output);
     let lines: Vec<_> =
-        run.output.lines().filter(is_telling).take_while(|line| !line.starts_with("test result:")).collect();
+        output.lines().filter(is_telling).take_while(|line| !line.starts_with("test result:")).collect();
     let panic = lines.iter().position(|line| line.contains(PANICKED_AT));
     let start = panic.unwrap_or(lines.len().saturating_sub(LINES_OF_ACCOUNT));
     let lines = lines[start..].iter().take_while(|line| panic.is_none() || **line != "failures:");
@@ -67,11 +84,13 @@ pub fn account(run: &Run) -> Vec<String> {
     account
 }
 
-pub fn killed_how(run: &Run, test: &Test, catalogs: &HashMap<&str, &Catalog>) -> KilledHow {
+pub fn killed_how(run: &Run, test: &Test, catalogs: &[Catalog]) -> KilledHow {
     if run.exit == Exit::Crashed || run.output.contains(THREAD_DIED) {
         return KilledHow::Crash;
     }
-    let functions = |file: &str| catalogs.get(file).map(|catalog| &catalog.functions[..]);
+    let functions = |file: &str| {
+        catalogs.iter().find(|catalog| catalog.file == file).map(|catalog| &catalog.functions[..])
+    };
     how_it_panicked(&run.output, test.is_doctest(), run.raised_panic, functions)
 }
 

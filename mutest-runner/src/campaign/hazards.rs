@@ -1,5 +1,7 @@
-//! The mutants most likely to aim a destructive call at other files, for runs that nothing confines.
+//! The mutants most likely to redirect a write, a deletion or a connection, where the system cannot confine them.
 
+use super::{Campaign, test_text};
+use crate::process::Protection;
 use mutest_core::mutant::{Catalog, Id, LineIndex, Mutant, Operator};
 use std::collections::HashSet;
 
@@ -17,6 +19,17 @@ const DESTRUCTIVE: [&str; 12] = [
     "set_current_dir",
     "Command::new",
 ];
+const CONNECTING: [&str; 9] = [
+    "connect",
+    "TcpStream",
+    "UdpSocket",
+    "UnixStream",
+    "UnixDatagram",
+    "reqwest",
+    "ureq",
+    "establish",
+    "send_to",
+];
 const OF_PATHS: [&str; 5] = ["Path", ".join(", "with_extension", "with_file_name", "_dir("];
 const OF_TEXT: [&str; 3] = ["str", "String", "Path"];
 /// They can put one text or path in the place of another, or let code run on past a check.
@@ -25,11 +38,50 @@ const REROUTING: [Operator; 7] = {
     [Variable, Argument, Error, Character, Format, Table, Call]
 };
 
-pub fn hazardous(catalogs: &[Catalog]) -> HashSet<Id> {
-    let names = |code: &str, words: &[&str]| {
-        code.lines()
-            .any(|line| !line.trim_start().starts_with("//") && words.iter().any(|it| line.contains(it)))
-    };
+/// None once the user has set `confine = false`.
+pub fn withheld(campaign: &Campaign) -> HashSet<Id> {
+    let settings = campaign.pool.settings;
+    let protection = Protection::under(settings);
+    let mut hazards = HashSet::new();
+    if settings.confine && !protection.files {
+        hazards.extend(redirecting(campaign.catalogs, &DESTRUCTIVE));
+    }
+    if settings.confine && !protection.connections {
+        hazards.extend(redirecting(campaign.catalogs, &CONNECTING));
+        // A service that the user has not allowed must hear nothing from a mutant.
+        if settings.connect.is_empty() {
+            hazards.extend(reached_by_connecting_tests(campaign));
+        }
+    }
+    hazards
+}
+
+fn reached_by_connecting_tests(campaign: &Campaign) -> HashSet<Id> {
+    let tests_of =
+        |mutant: &Mutant| campaign.trace.visits(mutant.switching.site).iter().map(|visit| visit.test);
+    let names_connection =
+        |&test: &usize| test_text::words(campaign, test).iter().any(|word| names(word, &CONNECTING));
+    let mut connecting: HashSet<_> = (0..campaign.pool.tests.len()).filter(names_connection).collect();
+    for catalog in campaign.catalogs {
+        let lines = LineIndex::new(&catalog.source);
+        for function in &catalog.functions {
+            if lines.bytes(function.location).is_some_and(|bytes| names(&catalog.source[bytes], &CONNECTING))
+            {
+                let own = catalog.mutants.iter().filter(|mutant| mutant.function == function.name);
+                connecting.extend(own.flat_map(tests_of));
+            }
+        }
+    }
+    let mutants = campaign.catalogs.iter().flat_map(|catalog| &catalog.mutants);
+    mutants.filter(|mutant| tests_of(mutant).any(|test| connecting.contains(&test))).map(|it| it.id).collect()
+}
+
+fn names(code: &str, words: &[&str]) -> bool {
+    code.lines().any(|line| !line.trim_start().starts_with("//") && words.iter().any(|it| line.contains(it)))
+}
+
+/// The mutants that could change what one of these calls is aimed at.
+fn redirecting(catalogs: &[Catalog], calls: &[&str]) -> HashSet<Id> {
     let mut functions = Vec::new();
     for catalog in catalogs {
         let lines = LineIndex::new(&catalog.source);
@@ -38,7 +90,7 @@ pub fn hazardous(catalogs: &[Catalog]) -> HashSet<Id> {
             let mutants = catalog.mutants.iter().filter(|mutant| mutant.function == function.name);
             functions.push((
                 function,
-                names(code, &DESTRUCTIVE),
+                names(code, calls),
                 names(code, &OF_PATHS),
                 names(code, &OF_TEXT),
                 mutants,
@@ -75,7 +127,7 @@ mod tests {
     fn with_hazards(source: &str) -> Vec<String> {
         let catalogs =
             [instrument(source, &Options::new("a.rs", "switch", &Facts::default())).unwrap().catalog];
-        let hazards = hazardous(&catalogs);
+        let hazards = redirecting(&catalogs, &DESTRUCTIVE);
         let mutants = catalogs[0].mutants.iter().filter(|mutant| hazards.contains(&mutant.id));
         let mut names: Vec<_> = mutants.map(|mutant| mutant.function.clone()).collect();
         names.dedup();

@@ -5,6 +5,7 @@ mod assemble;
 mod audit;
 mod baseline;
 mod budget;
+mod control;
 mod diagnosis;
 mod failure;
 mod guards;
@@ -15,14 +16,16 @@ mod order;
 mod pool;
 mod reuse;
 mod sleep;
+mod slots;
 mod speed;
 mod station;
 mod suite;
+mod test_state;
 mod test_text;
 #[cfg(test)]
 mod tests;
 mod trace;
-mod trust;
+mod trial;
 mod untraced;
 mod worker;
 
@@ -34,16 +37,23 @@ pub use suite::{Exit, Runner, Speed, Suite, Test};
 
 use crate::{
     error::{Error, Result},
-    process::interruption,
+    process::{despite_interruption, interruption},
     report::{Report, Timings},
     settings::Settings,
 };
-use judge::{Judge, Verdict};
-use mutest_core::mutant::{Catalog, Mutant};
+use control::Control;
+use judge::{Judge, Outcome, Verdict};
+use mutest_core::mutant::{Catalog, Id, Mutant};
 use pool::Pool;
 use reuse::Memory;
-use std::time::{Duration, Instant};
+use std::{
+    collections::{BTreeSet, HashSet},
+    time::{Duration, Instant},
+};
 use trace::Trace;
+
+/// What an interrupted run may still take, to give its last kills a control and to reset the services.
+const TIME_TO_FINISH: Duration = Duration::from_secs(2);
 
 pub enum Choice {
     Judge,
@@ -57,6 +67,8 @@ pub struct Request<'a> {
     pub audit: bool,
     /// Its killers are tried first.
     pub earlier: Option<&'a Report>,
+    /// A gate would count these as lost, so they must survive many times.
+    pub former_kills: &'a HashSet<Id>,
 }
 
 pub struct Campaign<'a> {
@@ -105,7 +117,7 @@ impl<'a> Campaign<'a> {
         let all = self.catalogs.iter().flat_map(|catalog| &catalog.mutants);
         let mutants: Vec<_> =
             all.filter(|mutant| matches!((request.choose)(mutant), Choice::Judge)).collect();
-        let judge = Judge::new(&self, request.earlier);
+        let judge = Judge::new(&self, &request);
 
         let fingerprints = self.pool.suite.fingerprints().filter(|_| interruption().is_none());
         let mut memory = fingerprints.map(|fingerprints| Memory::open(&judge, fingerprints));
@@ -126,13 +138,18 @@ impl<'a> Campaign<'a> {
                 judge.verdict(worker, mutants[index], known(mutants[index]))
             })?;
             open.iter().zip(judged).for_each(|(&index, verdict)| verdicts[index] = verdict);
-            verdicts.iter_mut().for_each(|verdict| *verdict = verdict.take().filter(|it| judge.upholds(it)));
+            despite_interruption(TIME_TO_FINISH, || self.run_last_controls(&verdicts))?;
+            verdicts.iter_mut().for_each(|verdict| *verdict = verdict.take().filter(|it| self.upholds(it)));
             open = undecided(&verdicts);
         }
 
         let mut verdicts: Vec<_> = mutants.iter().copied().zip(verdicts).collect();
         let unchecking =
             if request.audit { audit::tests_checking_nothing(&judge, &verdicts)? } else { Vec::new() };
+        match despite_interruption(TIME_TO_FINISH, || self.pool.slots.reset_used(self.pool.settings)) {
+            Ok(()) | Err(Error::Interrupted(_)) => {}
+            Err(error) => return Err(error),
+        }
         memory.iter_mut().for_each(|memory| memory.note_survivors(&mut verdicts));
         let mut report = assemble::report(&self, verdicts, &unchecking);
         if let Some(memory) = memory {
@@ -140,8 +157,34 @@ impl<'a> Campaign<'a> {
         }
         // Time that ends after the last verdict has cut nothing short.
         report.mutest.complete |= self.pool.settings.time.is_some() && open.is_empty() && !mutants.is_empty();
+        report.mutest.spoiled = self.pool.spoiled.get().cloned();
+        report.mutest.complete &= report.mutest.spoiled.is_none();
         let [trace, judge] = [self.trace_time, started.elapsed()].map(|time| time.as_millis() as u64);
         report.set_timings(Timings { build: 0, trace, judge });
         Ok(report)
+    }
+
+    /// Runs each test that has a kill with no control after it.
+    fn run_last_controls(&self, verdicts: &[Option<Verdict>]) -> Result<()> {
+        let mut killers = BTreeSet::new();
+        for verdict in verdicts.iter().flatten() {
+            if let Outcome::Detected(kill) = &verdict.outcome {
+                let state = &self.pool.states[kill.test];
+                if !kill.has_control(state) && !kill.is_in_doubt(state) && !self.pool.is_halted(kill.test) {
+                    killers.insert(kill.test);
+                }
+            }
+        }
+        let control = |worker: &mut worker::Worker, &test: &usize| {
+            let cost = self.trace.present_cost(&self.pool, worker, test)?;
+            Control { test, budget: Budget::for_control(cost, self.pool.settings), after: None }.check(worker)
+        };
+        self.pool.each("Checking", &Vec::from_iter(killers), control).map(drop)
+    }
+
+    fn upholds(&self, verdict: &Verdict) -> bool {
+        let Outcome::Detected(kill) = &verdict.outcome else { return true };
+        let state = &self.pool.states[kill.test];
+        kill.has_control(state) && !kill.is_in_doubt(state)
     }
 }

@@ -11,8 +11,12 @@ pub fn arrange(judge: &Judge, mutants: &[&Mutant], mut indices: Vec<usize>) -> V
     let super::Campaign { pool, trace, .. } = judge.campaign;
     if pool.settings.time.is_none() {
         // What may take long goes first, so that no core sits idle at the end.
-        indices
-            .sort_by_cached_key(|&index| std::cmp::Reverse(trace.most_steps(mutants[index].switching.site)));
+        indices.sort_by_cached_key(|&index| {
+            let site = mutants[index].switching.site;
+            let needs_slot =
+                trace.visits(site).iter().any(|visit| pool.states[visit.test].lock().uses_service);
+            std::cmp::Reverse((needs_slot, trace.most_steps(site)))
+        });
         return indices;
     }
     let (free, mut costly): (Vec<_>, _) =

@@ -41,7 +41,7 @@ fn trace_within(steps: u64, worker: &mut Worker, test: usize) -> Result<Option<R
     if run.has_slept && run.passed() {
         // Budgets follow from this time, and under a mutant its function never sleeps.
         run.cost.time = run.cost.time.max(run.cost.computing_time());
-    } else if run.has_slept && run.ending.is_none() && !run.clock_rang {
+    } else if run.has_slept && run.ending.is_none() && !run.timed_out {
         // It may have noticed the line numbers of a plain body.
         run = worker.run(test, Mode::Traced, budget)?;
     }
@@ -52,7 +52,7 @@ pub fn prepare_to_judge(judge: &Judge, mutants: &[&Mutant], known: &dyn Fn(&Muta
     let Campaign { pool, trace, .. } = judge.campaign;
     let reaching: HashSet<_> =
         mutants.iter().flat_map(|it| trace.visits(it.switching.site)).map(|visit| visit.test).collect();
-    let tests = Vec::from_iter(reaching.into_iter().filter(|&test| pool.standings[test].judges()));
+    let tests = Vec::from_iter(reaching.into_iter().filter(|&test| pool.states[test].judges()));
     if let Some(cost) = tests.iter().find_map(|&test| pool.suite.speed(test).cost_of_optimising()) {
         let expected = expected_time(judge, mutants, known) / pool.settings.jobs() as u32;
         output::log(format_args!(
@@ -77,7 +77,7 @@ fn optimise(pool: &Pool, tests: &[usize]) -> Result<()> {
     if unbuilt.is_empty() {
         return Ok(());
     }
-    let _exclusive = pool.floor.write();
+    let _exclusive = pool.exclusive_run_lock.write();
     pool.suite.optimise(&unbuilt)
 }
 

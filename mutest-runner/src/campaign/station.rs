@@ -8,7 +8,7 @@ use super::{
 use crate::{
     error::{Context, Result},
     output,
-    process::{self, Access, Process, Sandbox, Terms},
+    process::{self, Access, DiskQuota, Process, Sandbox, Terms},
     settings::Settings,
 };
 use memmap2::MmapRaw;
@@ -19,7 +19,7 @@ use std::{
     io::{Read, Seek, SeekFrom},
     process::{Command, Stdio},
     sync::Arc,
-    time::Instant,
+    time::{Duration, Instant},
 };
 
 /// Instrumented functions have larger frames, and what fitted in libtest's 2 MiB must go on fitting.
@@ -28,6 +28,8 @@ const STACK_VARIABLE: &str = "RUST_MIN_STACK";
 /// The system's cap counts a stack in full, used or not. This is the room for a test that starts many threads.
 const ROOM_FOR_STACKS: u64 = 4096 * STACK_BYTES as u64;
 const OUTPUT_TAIL: u64 = 256 << 10;
+/// A client may wait for its service for half a minute, which would show nothing more.
+const TIME_WITHOUT_SERVICE: Duration = Duration::from_secs(2);
 
 pub struct Station {
     memory: MmapRaw,
@@ -53,6 +55,7 @@ struct Clock {
 pub enum Stop {
     OutOfTime,
     OutOfMemory,
+    OutOfDisk,
 }
 
 impl Station {
@@ -60,7 +63,9 @@ impl Station {
         let open = || {
             let sandbox = Sandbox::new(access)?;
             let board = File::create_new(sandbox.folder().join("board"))?;
-            board.set_len(Board::bytes_for(sites) as u64)?;
+            // A page that the disk has no room for would end us with SIGBUS.
+            process::allocate(&board, Board::bytes_for(sites) as u64)?;
+            sandbox.require_some_room()?;
             let output_to_empty = File::create(sandbox.folder().join("output"))?;
             let output = File::options().read(true).append(true).open(sandbox.folder().join("output"))?;
             std::io::Result::Ok((MmapRaw::map_raw(&board)?, output, output_to_empty, sandbox))
@@ -131,15 +136,28 @@ impl Station {
             clock.last_step = (steps, Instant::now());
         }
         let spent = Cost { steps, time: clock.started.elapsed() };
-        let is_pointless = process::interruption().is_some() || self.sandbox.is_void();
+        let is_pointless = process::interruption().is_some()
+            || self.sandbox.is_void()
+            || self.sandbox.time_without_service().is_some_and(|time| time > TIME_WITHOUT_SERVICE);
         clock.stopped = if is_pointless || clock.budget.is_out_of_time(spent, clock.last_step.1.elapsed()) {
             Some(Stop::OutOfTime)
         } else if process::resident_bytes(group).is_some_and(|bytes| bytes > self.memory_limit) {
             Some(Stop::OutOfMemory)
+        } else if self.is_out_of_disk() {
+            Some(Stop::OutOfDisk)
         } else {
             return;
         };
         process::end_group(group);
+    }
+
+    /// The most disk space that the run's files and output were seen to take.
+    pub(super) fn peak_bytes(&self) -> u64 {
+        self.sandbox.peak_bytes() + self.output.metadata().map_or(0, |output| output.len())
+    }
+
+    pub(super) fn is_out_of_disk(&self) -> bool {
+        self.peak_bytes() >= self.board().header.file_size_limit.get()
     }
 
     /// The run cannot make way for another until `act` returns.
@@ -156,7 +174,13 @@ impl Station {
     }
 
     /// Readies the station for one test run.
-    pub fn reset(&self, (site, variant): (u64, u8), budget: Budget, terms: Terms) -> Result<()> {
+    pub fn reset(
+        &self,
+        (site, variant): (u64, u8),
+        budget: Budget,
+        disk: DiskQuota,
+        terms: Terms,
+    ) -> Result<()> {
         let header = self.board().header;
         header.site.set(site);
         header.variant.set(variant.into());
@@ -165,6 +189,8 @@ impl Station {
         header.wakes_all.set((budget.bodies == Bodies::All).into());
         header.end_all_sleep();
         header.step_limit.set(budget.steps);
+        header.progress.watch_for(0);
+        header.file_size_limit.set(disk.bytes());
         self.sandbox.begin(terms);
         let mut clock = self.clock.lock();
         (clock.budget, clock.stopped) = (budget, None);

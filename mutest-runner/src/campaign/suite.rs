@@ -1,10 +1,10 @@
 //! All that the campaign knows of tests.
 
 use super::{Fingerprints, Station};
-use crate::{doctest_name::DoctestName, error::Result, report::TestId};
+use crate::{doctest_name::DoctestName, error::Result, process::Scratch, report::TestId};
 use mutest_core::mutant::{Digest, Location};
 use serde::{Deserialize, Serialize};
-use std::{path::PathBuf, time::Duration};
+use std::time::Duration;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Test {
@@ -45,7 +45,7 @@ pub trait Suite: Sync {
     fn overflow_checks(&self) -> bool;
 
     /// The folders that a test may change. Each run finds them as they are now.
-    fn folders(&self) -> Vec<PathBuf>;
+    fn scratch(&self) -> Scratch;
 
     /// Whether the tests run among the user's own files, and not in a copy.
     fn runs_in_place(&self) -> bool {

@@ -97,13 +97,14 @@ impl Trace {
             if !run.passed() {
                 return Ok(Some((&pool.tests[test], run)));
             }
-            if pool.suite.shares_processes() && pool.standings[test].judges() {
+            if pool.suite.shares_processes() && pool.states[test].judges() {
                 baseline::refuse_if_stateful(pool, worker, test, &run)?;
             }
             let entered = Vec::from_iter(pool.ledger.traced(test));
-            let (traced, standing) =
-                (Traced { cost: run.cost, entered, records: run.records }, &pool.standings[test]);
-            if let Some(kept) = kept.as_ref().filter(|_| standing.judges() && standing.doubts() == 0) {
+            let (traced, state) =
+                (Traced { cost: run.cost, entered, records: run.records }, &pool.states[test]);
+            let has_finding = state.lock().finding.is_some();
+            if let Some(kept) = kept.as_ref().filter(|_| !has_finding && state.epoch() == 0) {
                 kept.keep(test, &traced);
             }
             let mut trace = trace.lock();

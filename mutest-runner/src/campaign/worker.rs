@@ -3,40 +3,44 @@
 use super::{
     Exit, Runner, Station,
     budget::{Bodies, Budget, Cost},
-    guards,
+    failure, guards,
     pool::Pool,
+    slots::Lease,
     station::Stop,
+    test_state::{Moment, Needs},
 };
 use crate::{
     error::{Context, Result},
     output,
-    process::{Rights, Snapshot, Terms, Writes, stop_if_interrupted},
+    process::{DiskQuota, Effects, Rights, Slot, Snapshot, Terms, reset_services, stop_if_interrupted},
 };
 use mutest_core::{
     mutant::Mutant,
     switch::{
         board::{Ending, Entry, TRACING},
+        progress::Forecast,
         record::Record,
     },
 };
-use std::collections::HashMap;
+use std::{collections::HashMap, time::Instant};
 
 const WATCHED_UPDATES: i32 = 2_000_000;
 
 pub struct Worker<'a> {
-    pool: &'a Pool<'a>,
+    pub pool: &'a Pool<'a>,
     station: &'a Station,
-    /// A process keeps what it was started with, so each has a runner. True is for replaying saved cases.
-    runners: HashMap<(Needs, bool), Box<dyn Runner + 'a>>,
+    /// A process keeps what it was started with, so each kind has a runner.
+    runners: HashMap<RunnerKind, Box<dyn Runner + 'a>>,
+    lease: Option<Lease<'a>>,
+    keeps_lease: bool,
 }
 
-/// What a test's process must be given for it to pass.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub struct Needs {
-    pub rights: Rights,
-    pub many_threads: bool,
-    /// It looks at line numbers, which the command's plain bodies do not keep.
-    pub true_lines: bool,
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct RunnerKind {
+    rights: Rights,
+    many_threads: bool,
+    slot: Slot,
+    replays_saved_cases: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -57,21 +61,65 @@ pub enum Mode<'a> {
         mutant: &'a Mutant,
         is_on: bool,
     },
+    /// It is watched for so many steps, to see whether it would end.
+    Forecast {
+        mutant: &'a Mutant,
+        steps: u64,
+    },
 }
 
-impl Mode<'_> {
-    fn is_mutated(self) -> bool {
-        matches!(
-            self,
-            Self::Mutated(_) | Self::Observed { is_on: true, .. } | Self::Watched { is_on: true, .. }
-        )
+impl<'a> Mode<'a> {
+    /// The mutant that the run is about, on or off.
+    fn subject(self) -> Option<&'a Mutant> {
+        match self {
+            Self::Traced | Self::Retraced | Self::Unmutated => None,
+            Self::Mutated(mutant)
+            | Self::Observed { mutant, .. }
+            | Self::Watched { mutant, .. }
+            | Self::Forecast { mutant, .. } => Some(mutant),
+        }
+    }
+
+    /// The mutant that is on.
+    fn mutant(self) -> Option<&'a Mutant> {
+        match self {
+            Self::Observed { is_on: false, .. } | Self::Watched { is_on: false, .. } => None,
+            _ => self.subject(),
+        }
+    }
+
+    /// The site and the variant that the switch is set to.
+    fn switch(self) -> (u64, u8) {
+        match self {
+            Self::Traced | Self::Retraced => (TRACING, 0),
+            Self::Observed { mutant, is_on: false } => (mutant.switching.site, 0),
+            Self::Watched { mutant, is_on: false } => (mutant.switching.observed_at.0, 0),
+            _ => self.mutant().map_or((0, 0), |mutant| (mutant.switching.site, mutant.switching.variant)),
+        }
+    }
+
+    fn needs_own_process(self) -> bool {
+        match self {
+            Self::Retraced => false,
+            Self::Mutated(mutant) => mutant.switching.unsafe_code,
+            _ => true,
+        }
+    }
+
+    fn disk_quota(self, needs: Needs) -> DiskQuota {
+        match self {
+            Self::Traced | Self::Retraced => DiskQuota::UNLIMITED,
+            Self::Unmutated => needs.disk.for_control(),
+            _ => needs.disk,
+        }
     }
 }
 
 pub struct Run {
     pub exit: Exit,
     pub ending: Option<Ending>,
-    pub clock_rang: bool,
+    pub timed_out: bool,
+    pub is_out_of_disk: bool,
     /// A mutated operator overflowed or divided by zero.
     pub raised_panic: bool,
     /// A trace let some function go back to its plain body.
@@ -81,130 +129,216 @@ pub struct Run {
     pub entered: Vec<Entry>,
     /// The log of an observed run.
     pub calls: String,
-    pub writes: Writes,
+    pub effects: Effects,
+    /// Of a run that was watched for it.
+    pub forecast: Forecast,
+    pub ended: Moment,
     /// Empty if it passed.
     pub output: String,
 }
 
 impl Run {
     pub fn passed(&self) -> bool {
-        self.exit == Exit::Passed && self.ending.is_none() && !self.clock_rang
+        self.exit == Exit::Passed && self.ending.is_none() && !self.timed_out
+    }
+
+    fn touching_shared_files(mut self, has_written: bool) -> Self {
+        self.effects.touched_shared |= has_written;
+        self
     }
 }
 
 impl<'a> Worker<'a> {
     pub fn new(pool: &'a Pool<'a>, station: &'a Station) -> Self {
-        Self { pool, station, runners: HashMap::new() }
+        Self { pool, station, runners: HashMap::new(), lease: None, keeps_lease: false }
     }
 
-    /// Most runs write nothing and share the files. One that turns out to write starts again, alone.
+    /// All the runs of `work` that use a service use the same copy, and no other test comes between them.
+    /// They must be of one test.
+    pub fn keeping_slot<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.keeps_lease = true;
+        let result = work(self);
+        self.keeps_lease = false;
+        self.lease = None;
+        result
+    }
+
     pub fn run(&mut self, test: usize, mode: Mode, budget: Budget) -> Result<Run> {
-        let pool = self.pool;
-        if !pool.standings[test].runs_alone() && !pool.standings[test].writes() {
-            let _shared = pool.floor.read();
-            let run = self.run_now(test, mode, budget, false);
-            let is_spoilt = pool.snapshot.as_ref().is_some_and(Snapshot::is_changed);
-            if !is_spoilt && !run.as_ref().is_ok_and(|run| run.writes.touched_shared) {
-                return run;
-            }
-        }
-        self.run_alone(test, mode, budget)
+        self.run_until_valid(test, mode, budget, self.pool.states[test].runs_alone())
     }
 
     pub fn run_alone(&mut self, test: usize, mode: Mode, budget: Budget) -> Result<Run> {
-        let pool = self.pool;
-        let restore =
-            || pool.snapshot.as_ref().map_or(Ok(false), Snapshot::restore).to("restore the tests' files");
-        let _exclusive = pool.floor.write();
-        restore()?;
-        let run = self.run_now(test, mode, budget, true);
-        let wrote = restore()? || run.as_ref().is_ok_and(|run| run.writes.touched_shared);
-        if wrote && !mode.is_mutated() && !pool.standings[test].note_writing() {
-            output::log(format_args!("`{}` writes files, so it runs alone", pool.tests[test].name));
-        }
-        run
+        self.run_until_valid(test, mode, budget, true)
     }
 
-    fn run_now(&mut self, test: usize, mode: Mode, budget: Budget, is_alone: bool) -> Result<Run> {
-        stop_if_interrupted()?;
-        let (switch, own_process) = match mode {
-            Mode::Traced => ((TRACING, 0), true),
-            Mode::Retraced => ((TRACING, 0), false),
-            Mode::Unmutated => ((0, 0), true),
-            Mode::Observed { mutant: Mutant { switching, .. }, is_on } => {
-                ((switching.site, if is_on { switching.variant } else { 0 }), true)
+    /// Most runs write nothing and use no service. One that turns out to starts again, with that to itself.
+    fn run_until_valid(&mut self, test: usize, mode: Mode, budget: Budget, is_alone: bool) -> Result<Run> {
+        let state = &self.pool.states[test];
+        let rights = state.needs().rights;
+        let mut terms = Terms { rights, is_mutated: mode.mutant().is_some(), is_alone, slot: None };
+        let mut needs_slot = state.lock().uses_service || rights == Rights::Unlimited;
+        let result = loop {
+            if needs_slot {
+                terms.slot = Some(self.lease.get_or_insert_with(|| self.pool.slots.lease(test)).slot);
             }
-            Mode::Watched { mutant: Mutant { switching, .. }, is_on } => {
-                (if is_on { (switching.site, switching.variant) } else { (switching.observed_at.0, 0) }, true)
-            }
-            Mode::Mutated(Mutant { switching, .. }) => {
-                ((switching.site, switching.variant), switching.unsafe_code)
+            match self.run_on(terms, test, mode, budget) {
+                Ok(run) if run.effects.is_void(terms) => {
+                    terms.is_alone |= run.effects.touched_shared;
+                    needs_slot |= run.effects.used_service;
+                }
+                result => break result,
             }
         };
-        let (station, needs) = (self.station, self.pool.standings[test].needs());
-        let terms = Terms { rights: needs.rights, is_mutated: mode.is_mutated(), is_alone };
-        station.reset(
-            switch,
-            if needs.true_lines { budget.with_bodies(Bodies::All) } else { budget },
-            terms,
-        )?;
-        station.board().header.logs_calls.set(matches!(mode, Mode::Observed { .. }).into());
-        if matches!(mode, Mode::Watched { .. }) {
-            station.board().allow(switch.0, WATCHED_UPDATES);
+        if !self.keeps_lease {
+            self.lease = None;
         }
-        station.make_room_for_threads(needs.many_threads);
-        let overflow_checks = match mode {
-            Mode::Mutated(mutant) | Mode::Observed { mutant, .. } | Mode::Watched { mutant, .. } => {
-                !mutant.switching.overflow_wraps
+        result
+    }
+
+    fn run_on(&mut self, terms: Terms, test: usize, mode: Mode, budget: Budget) -> Result<Run> {
+        let pool = self.pool;
+        if let Some(slot) = terms.slot {
+            reset_services(pool.settings, slot)?;
+        }
+        let began = pool.now();
+        let run = if terms.is_alone {
+            let _exclusive = pool.exclusive_run_lock.write();
+            pool.restore_snapshot()?;
+            let run = self.run_now(terms, test, mode, budget);
+            let has_written = pool.restore_snapshot()?;
+            run?.touching_shared_files(has_written)
+        } else {
+            let shared = pool.exclusive_run_lock.read();
+            let run = self.run_now(terms, test, mode, budget);
+            let has_written = pool.snapshot.as_ref().is_some_and(Snapshot::is_changed);
+            // Another run may have removed what this one needed to start.
+            if has_written && run.is_err() {
+                drop(shared);
+                return self.run_on(Terms { is_alone: true, ..terms }, test, mode, budget);
             }
-            _ => self.pool.suite.overflow_checks(),
+            run?.touching_shared_files(has_written)
         };
-        station.board().header.overflow_checks.set(overflow_checks.into());
-        let started = std::time::Instant::now();
-        let exit = match self.runner(needs, false).run(test, own_process) {
-            Ok(Exit::Passed) if self.pool.has_regressions[test] => self.replay(test, needs),
+        if !run.effects.is_void(terms) {
+            self.learn(test, mode, began, &run);
+        }
+        Ok(run)
+    }
+
+    fn learn(&self, test: usize, mode: Mode, began: Moment, run: &Run) {
+        if let Some(mutant) = mode.mutant() {
+            let is_put_back = self.pool.settings.reset.is_some() && !run.effects.changed_real_files;
+            if (run.effects.reach_outside() || self.pool.states[test].reaches_outside()) && !is_put_back {
+                self.pool.note_suspect(mutant, run.ended);
+            }
+            return;
+        }
+        let name = &self.pool.tests[test].name;
+        let mut facts = self.pool.states[test].lock();
+        if run.effects.touched_shared && !facts.writes_shared_files {
+            output::log(format_args!("`{name}` writes files, so it runs alone"));
+            facts.writes_shared_files = true;
+        }
+        if run.effects.used_service && !facts.uses_service {
+            output::log(format_args!("`{name}` uses a service, so it takes a slot"));
+            facts.uses_service = true;
+        }
+        facts.changes_real_files |= run.effects.changed_real_files;
+        if run.passed() && matches!(mode, Mode::Unmutated) {
+            facts.last_good_control = facts.last_good_control.max(began);
+        }
+    }
+
+    fn run_now(&mut self, terms: Terms, test: usize, mode: Mode, budget: Budget) -> Result<Run> {
+        stop_if_interrupted()?;
+        let (pool, station) = (self.pool, self.station);
+        let needs = pool.states[test].needs();
+        self.set_up(terms, needs, mode, budget)?;
+        let kind = RunnerKind {
+            rights: terms.rights,
+            many_threads: needs.many_threads,
+            slot: terms.slot.unwrap_or_default(),
+            replays_saved_cases: false,
+        };
+        let started = Instant::now();
+        let exit = match self.runner(kind).run(test, mode.needs_own_process()) {
+            Ok(Exit::Passed) if pool.has_regressions[test] => self.replay(test, kind),
             exit => exit,
         };
         let time = started.elapsed();
-        let writes = station.sandbox.finish().to("take back what a test wrote")?;
-        let mutant = if let Mode::Mutated(mutant) = mode { Some(mutant.id) } else { None };
-        let entered = station.board().header.take_entered();
-        self.pool.ledger.note(test, mutant, time, &entered);
-        stop_if_interrupted()?;
+        let has_passed = matches!(exit, Ok(Exit::Passed));
+        let (mut peak_bytes, mut room) = (0, Ok(()));
+        if !has_passed || matches!(mode, Mode::Traced) {
+            station.sandbox.measure_files();
+            peak_bytes = station.peak_bytes();
+            room = station.sandbox.require_some_room();
+        }
+        let effects = Effects { peak_bytes, ..station.sandbox.finish().to("take back what a test wrote")? };
         let board = station.board();
+        let entered = board.header.take_entered();
+        let judged = if let Mode::Mutated(mutant) = mode { Some(mutant.id) } else { None };
+        pool.ledger.note(test, judged, time, &entered);
+        stop_if_interrupted()?;
+        let is_forecast = matches!(mode, Mode::Forecast { .. });
         let mut run = Run {
             exit: exit?,
             ending: board.take_ending(),
-            clock_rang: station.stopped() == Some(Stop::OutOfTime),
+            timed_out: station.stopped() == Some(Stop::OutOfTime),
+            is_out_of_disk: peak_bytes >= mode.disk_quota(needs).bytes(),
             cost: Cost { steps: board.header.steps.get(), time },
             raised_panic: board.header.raised_panic.get() != 0,
             has_slept: board.header.has_sleepers(),
             records: board.take_records(),
             entered,
             calls: board.take_log(),
-            writes,
+            effects,
+            forecast: if is_forecast { board.header.progress.forecast() } else { Forecast::Endless },
+            ended: pool.now(),
             output: String::new(),
         };
         if !run.passed() {
             run.output = station.output()?;
-            run.output.extend(
-                (station.stopped() == Some(Stop::OutOfMemory)).then_some(super::failure::OUT_OF_MEMORY),
-            );
+            if station.stopped() == Some(Stop::OutOfMemory) {
+                run.output += failure::OUT_OF_MEMORY;
+            }
         }
         // A process that lives on may still need its temporary files.
-        if !self.pool.suite.shares_processes() || !run.passed() {
+        if !pool.suite.shares_processes() || !run.passed() {
             station.sandbox.empty_temporary_folder().to("empty a test's temporary folder")?;
         }
-        Ok(run)
+        room.to("run the tests").map(|()| run)
     }
 
-    fn runner(&mut self, needs: Needs, replays: bool) -> &mut dyn Runner {
-        &mut **self.runners.entry((needs, replays)).or_insert_with(|| self.pool.suite.runner(self.station))
+    fn set_up(&self, terms: Terms, needs: Needs, mode: Mode, budget: Budget) -> Result<()> {
+        let budget = if needs.true_lines { budget.with_bodies(Bodies::All) } else { budget };
+        self.station.reset(mode.switch(), budget, mode.disk_quota(needs), terms)?;
+        self.station.make_room_for_threads(needs.many_threads);
+        let board = self.station.board();
+        let overflow_checks = match mode.subject() {
+            Some(mutant) => !mutant.switching.overflow_wraps,
+            None => self.pool.suite.overflow_checks(),
+        };
+        board.header.overflow_checks.set(overflow_checks.into());
+        board.header.logs_calls.set(matches!(mode, Mode::Observed { .. }).into());
+        match mode {
+            Mode::Watched { .. } => board.allow(mode.switch().0, WATCHED_UPDATES),
+            Mode::Forecast { steps, .. } => {
+                board.header.wakes_all.set(1);
+                board.header.step_limit.set(0);
+                board.header.progress.watch_for(steps);
+            }
+            _ => {}
+        }
+        Ok(())
     }
 
-    fn replay(&mut self, test: usize, needs: Needs) -> Result<Exit> {
+    fn runner(&mut self, kind: RunnerKind) -> &mut dyn Runner {
+        &mut **self.runners.entry(kind).or_insert_with(|| self.pool.suite.runner(self.station))
+    }
+
+    fn replay(&mut self, test: usize, kind: RunnerKind) -> Result<Exit> {
         let station = self.station;
-        let exit = station.guards.replaying(|| self.runner(needs, true).run(test, true))?;
+        let kind = RunnerKind { replays_saved_cases: true, ..kind };
+        let exit = station.guards.replaying(|| self.runner(kind).run(test, true))?;
         // With no new cases a test may fail for other reasons, as one that should panic does.
         Ok(if exit == Exit::Failed && !guards::saved_case_failed(&station.output()?) {
             Exit::Passed

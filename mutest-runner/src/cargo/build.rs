@@ -20,7 +20,7 @@ use crate::{
     cargo::mirror::WorkspaceCopy,
     error::{Context, Error, Result},
     output::{log, progress},
-    process::give_back_free_memory,
+    process::{DirtyBuild, give_back_free_memory},
     settings::Settings,
 };
 use cargo_metadata::diagnostic::Diagnostic;
@@ -70,6 +70,7 @@ impl Workspace {
     ) -> Result<Build> {
         let started = Instant::now();
         self.peer_config.announce();
+        DirtyBuild::discard_if_marked(&self.build_directory().join("cargo")).to("discard the last build")?;
         let mut sources = Sources::read(self, settings)?;
         let texts = sources.files.values().map(|file| &*file.text);
         let digest = Digest::of(texts.chain([env!("CARGO_PKG_VERSION")]));

@@ -77,7 +77,8 @@ impl Invocation<'_> {
             _ = fs::remove_dir_all(&launches);
             fs::create_dir_all(&launches)?;
             let mut command = self.command(purpose)?;
-            crate::output::log_command(command.env(variable::LAUNCHES, &launches));
+            Launch::collect_in(&launches, &mut command);
+            crate::output::log_command(&command);
             Process::start(
                 command.stdin(Stdio::null()).stdout(File::create(&stdout)?).stderr(File::create(&stderr)?),
             )

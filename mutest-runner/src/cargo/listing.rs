@@ -27,6 +27,13 @@ pub fn filters(arguments: &[String]) -> Vec<&str> {
     kept
 }
 
+/// `variable` is the value that tests get for `RUST_TEST_THREADS`.
+pub fn has_one_thread(arguments: &[String], variable: Option<&str>) -> bool {
+    let words = Vec::from_iter(arguments.iter().flat_map(|argument| argument.splitn(2, '=')));
+    let flag = words.windows(2).rfind(|pair| pair[0] == "--test-threads").map(|pair| pair[1]);
+    flag.or(variable) == Some("1")
+}
+
 pub fn list(mut program: Command, arguments: &[&str]) -> Result<Vec<String>> {
     program.args(["--list", "--format", "terse"]).args(arguments).stdin(Stdio::null());
     crate::output::log_command(&program);
@@ -79,7 +86,7 @@ pub fn located(test: Test, modules: &[Module], workspace: &Workspace) -> Test {
     Test {
         file: workspace.name_of(&module.file),
         location: function.map(|function| function.location),
-        serial: function.is_some_and(|function| function.serial),
+        serial: test.serial || function.is_some_and(|function| function.serial),
         ..test
     }
 }

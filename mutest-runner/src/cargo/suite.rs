@@ -4,7 +4,7 @@ use super::{
     Workspace,
     doctests::{Doctest, PutOff},
     invoke::Output,
-    listing::{filters, list, located, speaks_libtest},
+    listing::{filters, has_one_thread, list, located, speaks_libtest},
     optimised::Optimised,
     rebuild::Kind,
     sources::Sources,
@@ -14,8 +14,9 @@ use crate::{
     campaign::{Exit, Fingerprints, KeptTraces, Runner, Speed, Station, Suite, Test},
     doctest_name::DoctestName,
     error::{Error, Result},
+    process::Scratch,
 };
-use cargo_metadata::{Package, Target};
+use cargo_metadata::{BuildScript, Package, Target};
 use mutest_core::mutant::{Location, Position};
 use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
@@ -48,7 +49,9 @@ pub struct Programs {
     /// `None` for a build that holds more than the user's own code.
     pub(super) fingerprints: Option<Fingerprints>,
     mirror: PathBuf,
-    folders: Vec<PathBuf>,
+    scratch: Scratch,
+    /// The user runs the tests on one thread.
+    are_all_serial: bool,
     /// The runner that cargo is configured with, and its arguments.
     runner: Vec<String>,
 }
@@ -74,9 +77,13 @@ impl Programs {
         launches: Vec<Launch>,
     ) -> Result<Self> {
         let build = workspace.build_directory();
-        let folders = super::mirror::fresh_folders(&build.join(super::MIRROR), &build.join("cargo"))?;
+        let mut scratch = super::mirror::fresh_scratch(&build.join(super::MIRROR), &build.join("cargo"))?;
+        let is_members = |script: &&BuildScript| script.package_id.repr.starts_with("path+");
+        scratch.folders.extend(output.scripts.iter().filter(is_members).map(|it| it.out_dir.clone().into()));
+        let threads = launches.iter().find_map(|launch| launch.variable("RUST_TEST_THREADS"));
+        let are_all_serial = has_one_thread(&workspace.selection.test_arguments, threads.as_deref());
         let runner = workspace.toolchain.runner(&workspace.selection)?;
-        let mut programs = Self { mirror: mirror.into(), folders, runner, ..Self::default() };
+        let mut programs = Self { mirror: mirror.into(), scratch, runner, are_all_serial, ..Self::default() };
         let built = workspace.artifacts_of_members(mirror, output);
         let mut runnable: Vec<_> = (launches.into_iter())
             .filter_map(|launch| {
@@ -107,15 +114,15 @@ impl Programs {
 
     /// Those that were put off come in with no program, and even if they never run.
     pub fn add_doctests(&mut self, built: Vec<Doctest>, put_off: Vec<PutOff>) -> Result<()> {
-        let start = |it: Doctest| (doctest(it.launch.package(), &it.name), OnceCell::with_value(it.into()));
+        let start = |it: Doctest| (doctest(&it.launch.package(), &it.name), OnceCell::with_value(it.into()));
         let mut all = Vec::from_iter(built.into_iter().map(start));
         for library in &put_off {
-            let unbuilt = |name: String| (doctest(library.rustdoc.package(), &name), OnceCell::new());
+            let unbuilt = |name: String| (doctest(&library.rustdoc.package(), &name), OnceCell::new());
             all.extend(library.list()?.into_iter().map(unbuilt));
         }
         all.sort_by(|(one, _), (other, _)| one.name.cmp(&other.name));
         for (test, start) in all {
-            self.tests.push(test);
+            self.tests.push(Test { serial: self.are_all_serial, ..test });
             self.starts.push(start);
         }
         self.put_off = put_off.into();
@@ -144,7 +151,7 @@ impl Programs {
 
     fn build_doctests(&self, libraries: &[PutOff], tests: &[usize]) -> Result<()> {
         for library in libraries {
-            let target = doctest_target(library.rustdoc.package());
+            let target = doctest_target(&library.rustdoc.package());
             let own = tests.iter().map(|&test| &self.tests[test]).filter(|test| test.target == target);
             for doctest in library.build(&Vec::from_iter(own.map(|test| &*test.name)))? {
                 let is_it = |&test: &usize| {
@@ -190,7 +197,7 @@ impl Programs {
             target: name.clone(),
             file: root.clone(),
             location: None,
-            serial: false,
+            serial: self.are_all_serial,
         };
         let launch = Arc::new(launch);
         let start = |arguments| Start { launch: Arc::clone(&launch), arguments, should_panic: false }.into();
@@ -249,8 +256,8 @@ impl Suite for Programs {
         self.overflow_checks
     }
 
-    fn folders(&self) -> Vec<PathBuf> {
-        self.folders.clone()
+    fn scratch(&self) -> Scratch {
+        self.scratch.clone()
     }
 
     fn speed(&self, test: usize) -> Speed {

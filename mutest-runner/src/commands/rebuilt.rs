@@ -27,6 +27,12 @@ pub fn judge_by_rebuilding(
     report: &mut Report,
     is_wanted: impl Fn(&MutantResult) -> bool,
 ) -> Result<()> {
+    if report.results().any(|(_, it)| it.ignored_as == Some(IgnoredAs::Hazardous)) {
+        output::note(
+            "nothing is rebuilt, as this system cannot confine an edit; `confine = false` allows it",
+        );
+        return Ok(());
+    }
     let awaits = |it: &MutantResult| {
         matches!(it.ignored_as, Some(IgnoredAs::Withdrawn | IgnoredAs::Unswitchable)) && is_wanted(it)
     };
@@ -37,7 +43,9 @@ pub fn judge_by_rebuilding(
         match workers::each("Rebuilding", project, report, &edits, judge, |_, it| {
             _ = results.insert(it.id, it)
         }) {
-            Ok(_) | Err(Error::Interrupted(_)) => {}
+            Ok(()) => {}
+            // They have had no control.
+            Err(Error::Interrupted(_)) => results.retain(|_, it: &mut MutantResult| !it.status.is_detected()),
             Err(error) => return Err(error),
         }
     }

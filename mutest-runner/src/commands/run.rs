@@ -11,9 +11,9 @@ use crate::{
     change::sources,
     error::{Error, Result},
     output,
-    pipeline::{Judged, Pipeline, unless_interrupted},
+    pipeline::{Judged, Pipeline, unless_interrupted, unless_spoiled},
     policy::{self, baseline, plan::Plan, shard::Shard},
-    process::interruption,
+    process::{OUT_OF_TIME, interruption},
     report::{self, Format, Report, count, github, terminal},
     settings::{Percent, TimeLimit},
 };
@@ -54,6 +54,7 @@ pub fn run(options: &RunOptions) -> Result<()> {
     let verdict = conclude(&report, destination, gates, break_at, baseline.as_ref())?;
     unless_interrupted(&report)?;
     verdict?;
+    unless_spoiled(&report, false)?;
     let tried_none =
         report.results().all(|(_, mutant)| mutant.ignored_as == Some(report::IgnoredAs::Skipped));
     if tried_none && report.mutest.complete && !is_split && !report.mutest.scope.change_only {
@@ -77,6 +78,7 @@ pub fn audit(options: &AuditOptions) -> Result<()> {
     let report = Job { project: &project, shard: None, baseline: None, audit: true }.report(asked)?;
     report.write(&project.out())?;
     unless_interrupted(&report)?;
+    unless_spoiled(&report, *strict)?;
     let results = report.results().filter(|(_, mutant)| chosen.contains(&mutant.operator));
     let statuses: Vec<_> = results.map(|(_, mutant)| mutant.status).collect();
     if statuses.is_empty() {
@@ -183,6 +185,8 @@ impl Job<'_> {
         pipeline.scope.change_only = asked.change.is_some();
         (pipeline.earlier, pipeline.audit) = (self.baseline.or(last.as_ref()), self.audit);
         let mut report = match self.judge(&pipeline, &mut asked) {
+            // A test that has failed stays a failure when the time runs out.
+            Err(error @ Error::Unmutated(_)) if interruption() == Some(OUT_OF_TIME) => return Err(error),
             // The last report must not be taken for that of this run.
             Err(_) if interruption().is_some() => pipeline.skip(self.plan(&[], &asked)),
             judged => judged?,
@@ -219,7 +223,11 @@ impl Job<'_> {
                 change.reached = base::reached_now(change, campaign, &build);
                 change.reached.extend(base::reached_before(change, self.project, &build)?);
             }
-            Ok(self.plan(&build.catalogs, asked))
+            let mut plan = self.plan(&build.catalogs, asked);
+            if let Some(baseline) = self.baseline {
+                plan.former_kills = baseline::former_kills(baseline, &build.catalogs);
+            }
+            Ok(plan)
         })
     }
 

@@ -12,7 +12,8 @@ use toml::{Table, Value};
 
 const PEER_FILE: &str = ".cargo/mutants.toml";
 /// They change no verdict. Any other key counts, so that a new setting is not overlooked.
-const NEUTRAL: [&str; 8] = ["out", "jobs", "serial", "seed", "isolation", "format", "formats", "incremental"];
+const NEUTRAL: [&str; 9] =
+    ["out", "jobs", "slots", "serial", "seed", "isolation", "format", "formats", "incremental"];
 /// Lists that name what is judged. The others name what is not.
 const INCLUSIVE: [&str; 6] =
     ["operators", "function", "examine_globs", "examine_re", "features", "allow_noise"];

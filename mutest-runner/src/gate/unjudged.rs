@@ -109,7 +109,8 @@ fn judged<'r>(report: &'r Report, path: &str) -> impl Iterator<Item = &'r Mutant
     results.filter(|it| {
         it.status.is_detected()
             || it.status.is_undetected()
-            || matches!(it.ignored_as, Some(IgnoredAs::Accepted | IgnoredAs::Confined))
+            || it.is_unconfinable()
+            || it.ignored_as == Some(IgnoredAs::Accepted)
     })
 }
 

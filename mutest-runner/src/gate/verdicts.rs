@@ -36,7 +36,7 @@ pub fn compare<'a>(
         let has_new_logic = function.is_none_or(|function| function.has_new_logic);
         let mut object = |kind, remark: &str| objections.push(about_mutant(kind, now, remark));
         match (was, now.state) {
-            (Some(was), State::Undetected) if was.state == State::Detected => {
+            (Some(was), State::Undetected) if was.is_reliable_kill() => {
                 object(ObjectionKind::Lost, &history(was, now, &tests));
             }
             (_, State::Undetected) => {

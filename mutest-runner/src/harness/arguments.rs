@@ -89,6 +89,10 @@ impl Arguments {
         !(self.options.ignored || self.options.include_ignored || self.options.list)
     }
 
+    pub fn has_one_thread(&self) -> bool {
+        self.options.test_threads == Some(1)
+    }
+
     pub fn uncaptured(&self) -> bool {
         self.options.nocapture
     }

@@ -3,7 +3,7 @@
 use super::{arguments::Arguments, package::Package, registry, suite::OwnTests};
 use crate::{
     error::{Error, Result},
-    pipeline::{Built, Judged, Pipeline, unless_interrupted},
+    pipeline::{Built, Judged, Pipeline, unless_interrupted, unless_spoiled},
     policy::{self, plan::Plan},
     report::{Report, Scope, github, terminal},
     settings::Settings,
@@ -27,7 +27,8 @@ pub fn run(package: &Package, arguments: &Arguments, findings: &mut Option<Findi
     }
     let layout = package.layout()?;
     let isolation = settings.isolation.possible_on(std::env::consts::OS)?;
-    let suite = OwnTests::new(layout.target, isolation, |test| !arguments.skips(&test.name));
+    let judges = |test: &registry::Named| !arguments.skips(&test.name);
+    let suite = OwnTests::new(layout.target, isolation, arguments.has_one_thread(), judges);
     // The last report only puts former killers first, so a damaged one is as good as none.
     let earlier = Report::read(&layout.out).ok();
 
@@ -52,6 +53,7 @@ pub fn run(package: &Package, arguments: &Arguments, findings: &mut Option<Findi
     *text += &(terminal::next_step(report, None) + "\n");
     github::publish(report, &package.workspace)?;
     unless_interrupted(report)?;
+    unless_spoiled(report, false)?;
     if report.score().is_none() {
         return Err(Error::Unmutated("no mutant could be scored: all are ignored or ill typed".into()));
     }

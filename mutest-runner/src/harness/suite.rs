@@ -7,11 +7,10 @@ use super::{
 use crate::{
     campaign::{Exit, Runner, Station, Suite, Test},
     error::{Context, Result},
-    process::{self, Channel, Process},
+    process::{self, Channel, Process, Scratch},
     settings::Isolation,
 };
 use mutest_core::mutant::{Location, Position};
-use std::path::PathBuf;
 
 pub struct OwnTests {
     target: String,
@@ -22,15 +21,21 @@ pub struct OwnTests {
 }
 
 impl OwnTests {
-    pub fn new(target: String, isolation: Isolation, judges: impl Fn(&Named) -> bool) -> Self {
+    pub fn new(
+        target: String,
+        isolation: Isolation,
+        are_all_serial: bool,
+        judges: impl Fn(&Named) -> bool,
+    ) -> Self {
         let judging =
             registry::tests().iter().zip(0..).filter(|(test, _)| test.ignored.is_none() && judges(test));
-        let (tests, indices) = judging.map(|(test, index)| (describe(test, &target), index)).unzip();
+        let (tests, indices) =
+            judging.map(|(test, index)| (describe(test, &target, are_all_serial), index)).unzip();
         Self { target, isolation, tests, indices }
     }
 }
 
-fn describe(test: &Named, target: &str) -> Test {
+fn describe(test: &Named, target: &str, are_all_serial: bool) -> Test {
     let (file, line, column) = test.place;
     let end = Position { line, column: column + test.function.encode_utf16().count() as u32 };
     Test {
@@ -38,7 +43,7 @@ fn describe(test: &Named, target: &str) -> Test {
         target: target.into(),
         file: mutest_core::paths::with_slashes(file),
         location: Some(Location { start: Position { line, column }, end }),
-        serial: test.serial,
+        serial: test.serial || are_all_serial,
     }
 }
 
@@ -55,9 +60,9 @@ impl Suite for OwnTests {
         registry::code().any(|code| code.overflow_checks)
     }
 
-    fn folders(&self) -> Vec<PathBuf> {
+    fn scratch(&self) -> Scratch {
         let Some(folder) = registry::target().and_then(|target| target.temporary_folder) else {
-            return Vec::new();
+            return Scratch::default();
         };
         // The ordinary tests have just filled it. Under nextest they may still be using it.
         if std::env::var_os("NEXTEST").is_none() {
@@ -67,7 +72,7 @@ impl Suite for OwnTests {
                 .flatten()
                 .for_each(|entry| _ = process::remove(&entry.path()));
         }
-        vec![folder.into()]
+        Scratch { folders: vec![folder.into()], build_output: None }
     }
 
     fn runs_in_place(&self) -> bool {

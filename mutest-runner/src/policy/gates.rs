@@ -4,10 +4,9 @@ use super::baseline;
 use crate::{
     error::{Error, Result},
     report::count,
-    report::{IgnoredAs, Report, Shards, Status},
+    report::{Report, Shards, Status},
     settings::Percent,
 };
-use mutest_core::mutant::Operator;
 
 /// Checks every gate that was asked for, and names all that fail.
 pub fn gates(report: &Report, break_at: Option<Percent>, baseline: Option<&Report>) -> Result<()> {
@@ -26,6 +25,9 @@ pub fn gates(report: &Report, break_at: Option<Percent>, baseline: Option<&Repor
 
 /// Why the report does not hold a whole run, if it does not.
 pub fn gap(report: &Report) -> Option<String> {
+    if report.mutest.spoiled.is_some() {
+        return Some("a test stopped passing with no mutant on, so `reset` is missing or falls short".into());
+    }
     let interrupted =
         || !report.mutest.complete || report.results().any(|(_, it)| it.status == Status::Pending);
     let missing = report.mutest.shards.as_ref().and_then(missing_shards);
@@ -49,8 +51,7 @@ fn missing_shards(shards: &Shards) -> Option<String> {
 
 fn low_score(report: &Report, Percent(least): Percent) -> Option<String> {
     let number = |is: fn(Status) -> bool| report.results().filter(|(_, mutant)| is(mutant.status)).count();
-    let confined =
-        report.results().filter(|(_, mutant)| mutant.ignored_as == Some(IgnoredAs::Confined)).count();
+    let confined = report.results().filter(|(_, mutant)| mutant.is_unconfinable()).count();
     let (detected, undetected) = (number(Status::is_detected), number(Status::is_undetected) + confined);
     if detected + undetected == 0 {
         let message = || format!("no mutant was judged, so there is no score to hold to `break` at {least}%");
@@ -60,32 +61,15 @@ fn low_score(report: &Report, Percent(least): Percent) -> Option<String> {
     let score = (detected * 100) as f64 / (detected + undetected) as f64;
     let (shown, undetected) = ((score * 100.0).floor() / 100.0, count(undetected, "mutant"));
     (score < least).then(|| {
-        let former = former_score(report).unwrap_or_default();
         let cause = if confined > 0 {
-            format!(", counting {confined} that only tests which cannot pass confined reach")
+            format!(", counting {confined} that could not be judged confined")
         } else {
             String::new()
         };
         format!(
-            "the score of {shown}% is below the `break` threshold of {least}%: {undetected} undetected{cause}{former}"
+            "the score of {shown}% is below the `break` threshold of {least}%: {undetected} undetected{cause}"
         )
     })
-}
-
-/// New families can lower the score of code that has not changed.
-fn former_score(report: &Report) -> Option<String> {
-    use Operator::*;
-    const FORMER: [Operator; 7] = [Comparison, Arithmetic, Logic, Literal, Body, Statement, Method];
-    let scored = report.results().map(|(_, it)| it).filter(|it| {
-        it.status.is_detected() || it.status.is_undetected() || it.ignored_as == Some(IgnoredAs::Confined)
-    });
-    let (former, newer): (Vec<_>, Vec<_>) = scored.partition(|mutant| FORMER.contains(&mutant.operator));
-    let detected = former.iter().filter(|mutant| mutant.status.is_detected()).count();
-    let score = (detected * 10_000).checked_div(former.len()).filter(|_| !newer.is_empty())? as f64 / 100.0;
-    let names = FORMER.map(|family| format!("\"{family}\"")).join(", ");
-    Some(format!(
-        "\nOn the seven former families alone the score is {score}%. To judge only those, set `operators = [{names}]`"
-    ))
 }
 
 #[cfg(test)]

@@ -120,6 +120,7 @@ fn add(merged: &mut Report, report: Report) {
         }
     }
     let (total, part) = (&mut merged.mutest, report.mutest);
+    total.spoiled = total.spoiled.take().or(part.spoiled);
     total.rollbacks = total.rollbacks.max(part.rollbacks);
     total.milliseconds.build = total.milliseconds.build.saturating_add(part.milliseconds.build);
     total.milliseconds.trace = total.milliseconds.trace.saturating_add(part.milliseconds.trace);

@@ -24,6 +24,8 @@ pub struct Plan {
     pub tried: usize,
     /// How many more they would try with `--rebuild`.
     pub need_rebuild: usize,
+    /// A gate would count these as lost if they survived.
+    pub former_kills: HashSet<Id>,
 }
 
 impl Plan {
@@ -86,6 +88,7 @@ impl Plan {
             is_empty,
             tried,
             need_rebuild,
+            former_kills: HashSet::new(),
         }
     }
 

@@ -92,6 +92,7 @@ fn add_function(report: &mut Report, notation: &str) {
             killed_by: status.is_detected().then(|| Digest::of(["guard"])).into_iter().collect(),
             tests_completed: 0,
             killed_how: None,
+            by_chance: false,
             rebuilt: false,
             diagnosis: None,
             duration: None,

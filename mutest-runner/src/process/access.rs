@@ -1,18 +1,20 @@
-//! Where a process that runs a mutant may write, and what becomes of its writes.
+//! Where a process that runs a mutant may write and connect, and what becomes of its writes.
 
-use super::confinement;
+use super::{
+    Protection,
+    effects::{Change, Rights, Terms, Write},
+    services::AllowedServices,
+};
 use crate::{
     error::{Context, Error, Result},
-    output,
     settings::Settings,
 };
-use mutest_core::system::canonical;
+use mutest_core::{paths::normalize, system::canonical};
 use parking_lot::Mutex;
 use std::{
     collections::HashSet,
     env, fs,
     path::{Path, PathBuf},
-    sync::Once,
 };
 
 /// Writing to these changes no file.
@@ -28,14 +30,13 @@ const DEVICES: [&str; 8] = [
 ];
 const SYSTEM_TEMPORARY_FOLDERS: [&str; 3] = ["/tmp", "/var/tmp", "/dev/shm"];
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Rights {
-    #[default]
-    Usual,
-    /// Also the system's temporary folders, for a test that writes a fixed path there.
-    SystemTemporary,
-    /// Only with no mutant on, to learn what a test that cannot pass confined would reach.
-    Unlimited,
+/// The folders that are mutest's own, and that each test run may change.
+#[derive(Clone, Debug, Default)]
+pub struct Scratch {
+    /// Each run finds them as the build left them.
+    pub folders: Vec<PathBuf>,
+    /// Cargo's output. It is too large to compare, so only a watch can put it back.
+    pub build_output: Option<PathBuf>,
 }
 
 /// What is to become of a write.
@@ -47,113 +48,147 @@ pub(super) enum Ruling {
     Kept,
     /// Its run must be the only one, and it is taken back afterwards.
     Undone,
-    Refused,
+    /// Only unlimited rights allow it.
+    OutOfBounds,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Zone {
+    Scratch,
+    /// A tool that starts the tests keeps its own files here.
+    Spared,
+    /// The user's own files, which the `writable` setting names.
+    Writable,
+}
+
+/// What the system is to enforce for a process.
+#[cfg_attr(windows, expect(dead_code, reason = "Windows enforces nothing"))]
+pub(super) struct Limits<'a> {
+    pub writable: Vec<PathBuf>,
+    pub services: &'a AllowedServices,
 }
 
 /// Every path here is canonical.
 #[derive(Default)]
 pub struct Access {
-    is_confined: bool,
+    pub(super) is_confined: bool,
+    pub(super) services: AllowedServices,
+    pub(super) scratch: Scratch,
     workspace: PathBuf,
     /// The innermost zone that holds a path decides.
-    zones: Vec<(PathBuf, Ruling)>,
+    zones: Vec<(PathBuf, Zone)>,
     system_temporary: Vec<PathBuf>,
-    /// The entries of the system's temporary folders that tests have written with no mutant on.
-    tests_own: Mutex<HashSet<PathBuf>>,
+    /// Entries of the system's temporary folders that a test replaced or removed with no mutant on.
+    /// That shows them to be the tests' own, and no other program's.
+    claimed: Mutex<HashSet<PathBuf>>,
 }
 
 impl Access {
-    /// `restored` are the folders that each test run may change, and finds as they are now.
-    pub fn new(settings: &Settings, restored: &[PathBuf]) -> Result<Self> {
+    pub fn new(settings: &Settings, scratch: &Scratch) -> Result<Self> {
         let workspace = canonical(&settings.workspace).unwrap_or_default();
-        let mut zones = Vec::from_iter(existing(restored).map(|folder| (folder, Ruling::Undone)));
+        let scratch = Scratch {
+            folders: existing(&scratch.folders).collect(),
+            build_output: existing(&scratch.build_output).next(),
+        };
+        let mut zones = Vec::new();
+        for folder in scratch.folders.iter().chain(&scratch.build_output) {
+            zones.push((folder.clone(), Zone::Scratch));
+        }
         for path in &settings.writable {
-            let path = writable(&workspace.join(path))?;
-            let ruling = if path.starts_with(&workspace) { Ruling::Undone } else { Ruling::Kept };
-            zones.push((path, ruling));
+            zones.push((writable(&workspace.join(path))?, Zone::Writable));
         }
         let temporary = SYSTEM_TEMPORARY_FOLDERS.map(PathBuf::from).into_iter().chain([env::temp_dir()]);
         let system_temporary = existing(temporary).filter(|folder| !workspace.starts_with(folder)).collect();
         Ok(Self {
             is_confined: settings.confine,
+            services: AllowedServices::resolve(settings)?,
+            scratch,
             workspace,
             zones,
             system_temporary,
-            tests_own: Mutex::default(),
+            claimed: Mutex::default(),
         })
     }
 
     /// Lets a tool that starts the tests keep its own files in this folder.
     pub fn sparing(mut self, folder: &Path) -> Self {
-        self.zones.extend(existing([folder]).map(|folder| (folder, Ruling::Free)));
+        self.zones.extend(existing([folder]).map(|folder| (folder, Zone::Spared)));
         self
     }
 
-    /// Why nothing keeps a mutant from writing anywhere, if nothing does.
-    pub fn why_unconfined(settings: &Settings) -> Option<&'static str> {
-        if settings.confine { confinement::why_unavailable() } else { Some("`confine` is false") }
-    }
-
-    /// Says so if nothing does.
-    pub fn announce(settings: &Settings) {
-        static ONCE: Once = Once::new();
-        if let Some(cause) = Self::why_unconfined(settings) {
-            ONCE.call_once(|| {
-                output::warning(&format!(
-                    "mutants run unconfined and can change any file that you can: {cause}"
-                ))
-            });
-        }
-    }
-
     pub fn is_system_temporary(&self, path: &Path) -> bool {
-        self.temporary_entry(path).is_some()
+        self.system_temporary.iter().any(|folder| path.starts_with(folder) && path != folder)
     }
 
-    /// What the system is to allow, or `None` for everything.
-    pub(super) fn allowed(&self, rights: Rights) -> Option<Vec<PathBuf>> {
-        let temporary = self.system_temporary.iter().filter(|_| rights == Rights::SystemTemporary);
-        let paths = self.zones.iter().map(|(path, _)| path).chain(temporary).cloned();
-        (self.is_confined && rights != Rights::Unlimited)
-            .then(|| paths.chain(DEVICES.map(Into::into)).collect())
+    pub(super) fn is_scratch(&self, path: &Path) -> bool {
+        self.zone(path) == Some(Zone::Scratch)
     }
 
-    /// `is_new` tells whether an entry did not exist when the run began.
-    pub(super) fn rule(&self, path: &Path, terms: super::Terms, is_new: impl Fn(&Path) -> bool) -> Ruling {
-        let zones = self.zones.iter().filter(|(folder, _)| path.starts_with(folder));
-        if let Some((_, ruling)) = zones.max_by_key(|(folder, _)| folder.as_os_str().len()) {
-            return *ruling;
+    /// `None` if the process is not confined.
+    pub(super) fn limits(&self, rights: Rights) -> Option<Limits<'_>> {
+        if !self.is_confined || rights == Rights::Unlimited {
+            return None;
+        }
+        let mut writable = Vec::from(DEVICES.map(PathBuf::from));
+        let has_watch = Protection::of_system().watch;
+        for (path, zone) in &self.zones {
+            // Making or removing the path itself takes rights to its folder. The watch guards the rest of that.
+            let is_widened = has_watch && *zone == Zone::Writable;
+            let folder = path.ancestors().skip(1).find(|folder| is_widened && folder.exists());
+            writable.push(folder.unwrap_or(path).into());
+        }
+        // Only the watch can tell other programs' files there from new ones.
+        if has_watch && rights == Rights::SystemTemporary {
+            writable.extend_from_slice(&self.system_temporary);
+        }
+        Some(Limits { writable, services: &self.services })
+    }
+
+    /// Whether the kernel refuses all that [`Self::rule`] does, so that a write which cannot be read is safe.
+    pub(super) fn is_enforced_by_kernel(&self, rights: Rights) -> bool {
+        let is_widened = self.zones.iter().any(|(_, zone)| *zone == Zone::Writable);
+        Protection::of_system().files && rights == Rights::Usual && !is_widened
+    }
+
+    /// `is_new` tells that nothing was at the path when the run began.
+    pub(super) fn rule(&self, write: &Write, terms: Terms, is_new: bool) -> Ruling {
+        let path = &write.path;
+        // With no mutant on it is the user's own test, and what it writes to real files is theirs.
+        let in_real_files = if terms.is_mutated { Ruling::Undone } else { Ruling::Kept };
+        match self.zone(path) {
+            Some(Zone::Scratch) => return Ruling::Undone,
+            Some(Zone::Spared) => return Ruling::Free,
+            Some(Zone::Writable) if path.starts_with(&self.workspace) => return in_real_files,
+            Some(Zone::Writable) => return Ruling::Kept,
+            None => {}
         }
         if DEVICES.iter().any(|device| path.starts_with(device)) {
             return Ruling::Free;
         }
-        let entry = self.temporary_entry(path);
-        if !self.is_confined {
-            return if entry.is_some() || path.starts_with(&self.workspace) {
-                Ruling::Undone
-            } else {
-                Ruling::Kept
-            };
+        if self.is_system_temporary(path) && (terms.rights != Rights::Usual || !self.is_confined) {
+            let mut claimed = self.claimed.lock();
+            if !terms.is_mutated && !is_new && matches!(write.change, Change::Replace | Change::Remove) {
+                claimed.insert(path.clone());
+            }
+            if claimed.contains(path) {
+                return in_real_files;
+            }
+            if is_new {
+                return Ruling::Undone;
+            }
         }
-        match (terms.rights, entry) {
-            (Rights::Unlimited, _) => Ruling::Undone,
-            // Other programs keep their files there too, so a mutant gets only what its test had.
-            (Rights::SystemTemporary, Some(entry)) if !terms.is_mutated => {
-                self.tests_own.lock().insert(entry);
-                Ruling::Undone
-            }
-            (Rights::SystemTemporary, Some(entry))
-                if is_new(&entry) || self.tests_own.lock().contains(&entry) =>
-            {
-                Ruling::Undone
-            }
-            _ => Ruling::Refused,
+        if self.is_confined {
+            Ruling::OutOfBounds
+        } else if path.starts_with(&self.workspace) {
+            in_real_files
+        } else {
+            Ruling::Kept
         }
     }
 
-    fn temporary_entry(&self, path: &Path) -> Option<PathBuf> {
-        let is_temporary = |folder: &Path| self.system_temporary.iter().any(|other| other == folder);
-        path.ancestors().find(|entry| entry.parent().is_some_and(is_temporary)).map(Into::into)
+    fn zone(&self, path: &Path) -> Option<Zone> {
+        let zones = self.zones.iter().filter(|(folder, _)| path.starts_with(folder));
+        zones.max_by_key(|(folder, _)| folder.as_os_str().len()).map(|(_, zone)| *zone)
     }
 }
 
@@ -161,14 +196,21 @@ fn existing(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> impl Iterator<
     paths.into_iter().filter_map(|path| canonical(path).ok())
 }
 
-/// The system can allow only what exists, so a missing folder is made.
+/// With the watch, a test may create the path itself. The kernel alone can allow only what exists.
 fn writable(path: &Path) -> Result<PathBuf> {
-    if !path.exists() && path.extension().is_some() {
+    if let Ok(real) = canonical(path) {
+        return Ok(real);
+    }
+    if Protection::of_system().watch {
+        let below_real_folder = |folder| Some(canonical(folder).ok()?.join(path.strip_prefix(folder).ok()?));
+        return Ok(normalize(&path.ancestors().find_map(below_real_folder).unwrap_or_else(|| path.into())));
+    }
+    if path.extension().is_some() {
         let path = path.display();
         return Err(Error::Usage(format!(
             "`writable` names {path}, which does not exist; create it, or name its folder"
         )));
     }
-    let real = canonical(path).or_else(|_| fs::create_dir_all(path).and_then(|()| canonical(path)));
+    let real = fs::create_dir_all(path).and_then(|()| canonical(path));
     real.when_asked_to(format_args!("create the `writable` folder {}", path.display()))
 }

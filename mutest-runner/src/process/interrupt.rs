@@ -34,6 +34,15 @@ pub fn forget_interruption() -> Option<i32> {
     Some(SIGNAL.swap(0, Relaxed)).filter(|&signal| signal != 0)
 }
 
+/// Lets `work` go on for a while if the run has been asked to stop. A second signal stops it at once.
+pub fn despite_interruption<T>(grace: std::time::Duration, work: impl FnOnce() -> T) -> T {
+    let Some(signal) = forget_interruption() else { return work() };
+    interrupt_at(std::time::Instant::now() + grace);
+    let result = work();
+    SIGNAL.store(signal, Relaxed);
+    result
+}
+
 pub fn stop_if_interrupted() -> Result<()> {
     interruption().map_or(Ok(()), |signal| Err(Error::Interrupted(signal)))
 }

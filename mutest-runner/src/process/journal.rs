@@ -1,129 +1,168 @@
-//! Saves what a process is about to change, and puts it back.
+//! Saves what a process is about to change, and puts it back. What concerns the user's own files is
+//! also logged on disk, so that the next run can put it back after a `kill -9`.
 
-use super::system;
-use mutest_core::system::{link, unlink};
+use super::{
+    files::{copy, copy_attributes, remove},
+    system,
+};
 use std::{
     collections::HashMap,
-    fs::{self, File, Metadata},
-    io,
+    fs::{self, File},
+    io::{self, Write},
     path::{Path, PathBuf},
+    time::{Duration, SystemTime},
 };
 
+const LOG: &str = "log";
+/// A run marks its log as alive many times within this.
+const TIME_TO_DIE: Duration = Duration::from_secs(1);
+
 pub struct Journal {
-    /// Holds the saved copies.
+    /// Holds the log, and each saved copy under the number of its entry.
     folder: PathBuf,
-    entries: Vec<(PathBuf, Before)>,
+    entries: Vec<Entry>,
     /// The paths that were saved with all that is below them, and whether each existed.
     saved: HashMap<PathBuf, bool>,
+    log: Option<File>,
 }
 
+/// Whose file a path names.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Owner {
+    Mutest,
+    User,
+}
+
+struct Entry {
+    number: usize,
+    path: PathBuf,
+    before: Before,
+    owner: Owner,
+}
+
+/// Each stands in the log as its letter.
+#[derive(Clone, Copy, PartialEq)]
+#[repr(u8)]
 enum Before {
-    Absent,
-    Copy(PathBuf),
+    Absent = b'n',
+    Copy = b'c',
     /// Of a folder whose contents are not about to change.
-    Permissions(fs::Permissions),
+    Attributes = b'a',
 }
 
 impl Journal {
     pub fn new(folder: PathBuf) -> Self {
-        Self { folder, entries: Vec::new(), saved: HashMap::new() }
+        Self { folder, entries: Vec::new(), saved: HashMap::new(), log: None }
     }
 
     /// Whether there was nothing at this path when the journal began.
     pub fn is_new(&self, path: &Path) -> bool {
-        self.saved.get(path).map_or_else(|| path.symlink_metadata().is_err(), |existed| !existed)
+        path.ancestors().any(|above| self.saved.get(above) == Some(&false))
+            || (!self.saved.contains_key(path) && path.symlink_metadata().is_err())
     }
 
-    pub fn save(&mut self, path: &Path, only_attributes: bool) -> io::Result<()> {
+    pub fn save(&mut self, path: &Path, only_attributes: bool, owner: Owner) -> io::Result<()> {
         if path.ancestors().any(|above| self.saved.contains_key(above)) {
             return Ok(());
         }
         let before = match path.symlink_metadata() {
-            Ok(found) if found.is_dir() && only_attributes => Before::Permissions(found.permissions()),
-            Ok(_) => {
-                let saved = self.folder.join(self.entries.len().to_string());
-                fs::create_dir_all(&self.folder)?;
-                copy(path, &saved)?;
-                Before::Copy(saved)
-            }
             Err(_) => Before::Absent,
+            Ok(found) if found.is_dir() && only_attributes => Before::Attributes,
+            Ok(found) if found.is_dir() || found.is_file() || found.is_symlink() => Before::Copy,
+            // A socket or a pipe has no content, and one that is removed cannot be brought back.
+            Ok(_) => return Ok(()),
         };
-        if !matches!(before, Before::Permissions(_)) {
-            self.saved.insert(path.into(), !matches!(before, Before::Absent));
+        let entry = Entry { number: self.entries.len(), path: path.into(), before, owner };
+        if before != Before::Absent || owner == Owner::User {
+            fs::create_dir_all(&self.folder)?;
         }
-        self.entries.push((path.into(), before));
+        let saved = entry.saved_in(&self.folder);
+        match before {
+            Before::Absent => {}
+            Before::Copy => copy(path, &saved)?,
+            Before::Attributes => fs::create_dir(&saved).and_then(|()| copy_attributes(path, &saved))?,
+        }
+        if owner == Owner::User {
+            self.write_to_log(&entry)?;
+        }
+        if before != Before::Attributes {
+            self.saved.insert(path.into(), before == Before::Copy);
+        }
+        self.entries.push(entry);
         Ok(())
     }
 
+    /// The changes to this owner's files will stay. Call it only just before [`Self::undo`].
+    pub fn forget(&mut self, owner: Owner) {
+        self.entries.retain(|entry| entry.owner != owner);
+    }
+
     pub fn undo(&mut self) -> io::Result<()> {
-        if self.entries.is_empty() {
+        if self.entries.is_empty() && self.log.is_none() {
             return Ok(());
         }
         self.saved.clear();
-        for (path, before) in std::mem::take(&mut self.entries).into_iter().rev() {
-            match before {
-                Before::Absent => remove(&path)?,
-                Before::Copy(saved) => copy(&saved, &path)?,
-                Before::Permissions(permissions) => fs::set_permissions(path, permissions)?,
-            }
+        self.log = None;
+        for entry in std::mem::take(&mut self.entries).iter().rev() {
+            entry.undo(&self.folder)?;
         }
         remove(&self.folder)
     }
+
+    /// Lets a later run tell what this one changed from what anyone changed after its death.
+    pub fn mark_alive(&self) {
+        if let Some(log) = &self.log {
+            _ = log.set_modified(SystemTime::now());
+        }
+    }
+
+    /// Undoes the journal that a killed run left in this folder, but for paths that have changed since.
+    pub fn recover(folder: &Path) -> io::Result<()> {
+        let Ok(log) = fs::read(folder.join(LOG)) else { return Ok(()) };
+        let died = fs::metadata(folder.join(LOG))?.modified()? + TIME_TO_DIE;
+        let whole_records = log.split_inclusive(|&byte| byte == 0).filter_map(|it| it.strip_suffix(&[0]));
+        let mut entries = Vec::from_iter(whole_records.filter_map(Entry::parse));
+        // All are looked at first, since undoing one changes the times of the folders above it.
+        entries.retain(|entry| !has_changed_since(&entry.path, died));
+        entries.iter().rev().try_for_each(|entry| entry.undo(folder))
+    }
+
+    fn write_to_log(&mut self, entry: &Entry) -> io::Result<()> {
+        let log = match &mut self.log {
+            Some(log) => log,
+            absent => absent.insert(File::create(self.folder.join(LOG))?),
+        };
+        let head = format!("{}{} ", char::from(entry.before as u8), entry.number);
+        log.write_all(&[head.as_bytes(), entry.path.as_os_str().as_encoded_bytes(), &[0]].concat())
+    }
 }
 
-/// Makes `to` equal to `from`. What is already there is changed in place, as others may hold it open.
-pub(super) fn copy(from: &Path, to: &Path) -> io::Result<()> {
-    let source = from.symlink_metadata()?;
-    let found = to.symlink_metadata().ok();
-    let reusable = found.filter(|found| found.file_type() == source.file_type() && !found.is_symlink());
-    match &reusable {
-        Some(found) => unlock(to, found)?,
-        None => remove(to)?,
+impl Entry {
+    fn parse(record: &[u8]) -> Option<Self> {
+        let (letter, rest) = record.split_first()?;
+        let before =
+            [Before::Absent, Before::Copy, Before::Attributes].into_iter().find(|it| *it as u8 == *letter)?;
+        let (number, path) = rest.split_at(rest.iter().position(|&byte| byte == b' ')?);
+        let number = str::from_utf8(number).ok()?.parse().ok()?;
+        Some(Self { number, path: system::path_of(&path[1..]).into(), before, owner: Owner::User })
     }
-    if source.is_symlink() {
-        return link(&fs::read_link(from)?, to);
-    } else if source.is_dir() {
-        fs::create_dir_all(to)?;
-        for entry in fs::read_dir(to)? {
-            let name = entry?.file_name();
-            if from.join(&name).symlink_metadata().is_err() {
-                remove(&to.join(name))?;
-            }
-        }
-        for entry in fs::read_dir(from)? {
-            let name = entry?.file_name();
-            copy(&from.join(&name), &to.join(name))?;
-        }
-    } else if source.is_file() {
-        let is_equal =
-            |found: &Metadata| found.len() == source.len() && fs::read(to).ok() == fs::read(from).ok();
-        if !reusable.as_ref().is_some_and(is_equal) {
-            io::copy(&mut File::open(from)?, &mut File::create(to)?)?;
-        }
-        // Only its owner may set a file's time and permissions.
-        _ = system::set_modified(to, source.modified()?);
-    } else {
-        // A socket, pipe or device has no content to save.
-        return Ok(());
+
+    fn saved_in(&self, folder: &Path) -> PathBuf {
+        folder.join(self.number.to_string())
     }
-    _ = fs::set_permissions(to, source.permissions());
-    Ok(())
+
+    fn undo(&self, folder: &Path) -> io::Result<()> {
+        match self.before {
+            Before::Absent => remove(&self.path),
+            Before::Copy => copy(&self.saved_in(folder), &self.path),
+            Before::Attributes => copy_attributes(&self.saved_in(folder), &self.path),
+        }
+    }
 }
 
-/// Removes whatever is there, even if a test has made it read-only.
-pub fn remove(path: &Path) -> io::Result<()> {
-    let Ok(found) = path.symlink_metadata() else { return Ok(()) };
-    if !found.is_dir() {
-        return unlink(path);
-    }
-    fs::remove_dir_all(path).or_else(|_| {
-        unlock(path, &found)?;
-        fs::read_dir(path)?.try_for_each(|entry| remove(&entry?.path()))?;
-        fs::remove_dir(path)
-    })
-}
-
-fn unlock(path: &Path, found: &Metadata) -> io::Result<()> {
-    let unlocked = system::open_to_owner(found);
-    if unlocked == found.permissions() { Ok(()) } else { fs::set_permissions(path, unlocked) }
+fn has_changed_since(path: &Path, time: SystemTime) -> bool {
+    let Ok(found) = path.symlink_metadata() else { return false };
+    let mut entries = found.is_dir().then(|| fs::read_dir(path)).into_iter().flatten().flatten().flatten();
+    found.modified().is_ok_and(|modified| modified > time)
+        || entries.any(|entry| has_changed_since(&entry.path(), time))
 }

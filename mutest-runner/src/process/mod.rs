@@ -1,8 +1,13 @@
 //! Starts, confines, limits and ends processes. Every system call for that is here.
 
 mod access;
+mod advice;
 mod channel;
+mod dirty_build;
+mod disk;
+mod effects;
 mod ending;
+mod files;
 mod interrupt;
 mod journal;
 mod keeper;
@@ -11,12 +16,17 @@ mod linux;
 #[cfg(target_os = "macos")]
 mod macos;
 mod memory;
+mod monitor;
+mod protection;
 mod sandbox;
+#[cfg(any(target_os = "macos", all(unix, test)))]
+mod sandbox_profile;
+mod services;
 mod snapshot;
 mod temporary;
 #[cfg(all(test, target_os = "linux"))]
 mod tests;
-#[cfg(not(target_os = "linux"))]
+#[cfg(not(any(target_os = "linux", target_os = "macos")))]
 mod unconfined;
 #[cfg(unix)]
 mod unix;
@@ -25,26 +35,35 @@ mod windows;
 
 #[cfg(target_os = "linux")]
 use linux as confinement;
-#[cfg(not(target_os = "linux"))]
+#[cfg(target_os = "macos")]
+use macos as confinement;
+#[cfg(not(any(target_os = "linux", target_os = "macos")))]
 use unconfined as confinement;
 #[cfg(unix)]
 use unix as system;
 #[cfg(windows)]
 use windows as system;
 
-pub use access::{Access, Rights};
+pub use access::{Access, Scratch};
+pub use advice::advice;
 pub use channel::Channel;
+pub use dirty_build::DirtyBuild;
+pub use disk::DiskQuota;
+pub use effects::{Effects, Request, Rights, Terms};
 pub use ending::describe;
+pub use files::remove;
 pub use interrupt::{
-    OUT_OF_TIME, catch_interruptions, forget_interruption, interrupt_at, interruption, stop_if_interrupted,
+    OUT_OF_TIME, catch_interruptions, despite_interruption, forget_interruption, interrupt_at, interruption,
+    stop_if_interrupted,
 };
-pub use journal::remove;
 pub use memory::{cap_memory, give_back_free_memory};
-pub use sandbox::{Sandbox, Terms, Writes};
+pub use protection::Protection;
+pub use sandbox::Sandbox;
+pub use services::{Slot, reset_services};
 pub use snapshot::Snapshot;
 pub use system::{
-    end_group, fork_for_each, open_for_locking, path_of, permissions_from_mode, resident_bytes, set_modified,
-    temporary_file,
+    allocate, end_group, fork_for_each, open_for_locking, path_of, permissions_from_mode, resident_bytes,
+    set_modified, temporary_file,
 };
 pub use temporary::TemporaryFolder;
 

@@ -1,87 +1,61 @@
 //! The place in which one test run after another starts, and which each leaves as it found it.
 //!
-//! The system enforces where a process may write. Where it also tells of each write beforehand, the
-//! sandbox knows which runs write at all, what to put back, and which path a refused one wanted.
+//! The system enforces where a process may write. Where it also tells of each write and connection
+//! beforehand, the sandbox knows which runs have any, what to put back, and what a refused one wanted.
 
 use super::{
-    Access, Process, Rights, TemporaryFolder,
-    access::Ruling,
-    confinement::{self, Launcher},
-    journal::{self, Journal},
+    Access, Effects, Process, Rights, TemporaryFolder, Terms,
+    confinement::Launcher,
+    disk, files,
+    journal::Journal,
     keeper::{self, Group},
-    memory, system,
+    memory,
+    monitor::Monitor,
+    system,
 };
+use crate::output;
 use parking_lot::Mutex;
 use std::{
     collections::{HashMap, hash_map::Entry},
-    fs, io, mem,
+    fs, io,
     path::{Path, PathBuf},
     process::Command,
-    sync::Arc,
+    sync::{Arc, Once},
+    time::{Duration, Instant},
 };
 
-const REFUSALS_KEPT: usize = 16;
-
-/// What holds for one run.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Terms {
-    pub rights: Rights,
-    pub is_mutated: bool,
-    /// No other run is under way, so this one may change files that runs share.
-    pub is_alone: bool,
-}
-
-/// What one run did to files outside its own temporary folder.
-#[derive(Debug, Default)]
-pub struct Writes {
-    /// It wrote to files that runs share. Unless it was alone, that was refused and the run is void.
-    pub touched_shared: bool,
-    pub refused: Vec<PathBuf>,
-}
-
-/// What a process is about to do.
-#[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "no other system tells of these"))]
-pub(super) enum Event {
-    Write { path: PathBuf, only_attributes: bool },
-    NewGroup(u32),
-}
+const JOURNAL: &str = "saved";
+/// With less room than this, any failure may be the disk's doing.
+const LEAST_ROOM: u64 = 4 << 20;
+/// Measuring a run's files takes at most one part in so many of the time.
+const MEASURING_SHARE: u32 = 10;
 
 pub struct Sandbox {
+    access: Arc<Access>,
     launchers: Mutex<HashMap<Rights, Launcher>>,
-    state: Arc<Mutex<State>>,
+    monitor: Arc<Mutex<Monitor>>,
+    next_measurement: Mutex<Instant>,
     own: PathBuf,
     _folder: TemporaryFolder,
 }
 
-struct State {
-    access: Arc<Access>,
-    own: PathBuf,
-    terms: Terms,
-    writes: Writes,
-    journal: Journal,
-    groups: Vec<Group>,
-}
-
 impl Sandbox {
     pub fn new(access: &Arc<Access>) -> io::Result<Self> {
+        static RECOVERY: Once = Once::new();
+        RECOVERY.call_once(recover_from_killed_runs);
         keeper::prepare();
         let folder = TemporaryFolder::new()?;
         let own = folder.path().join("own");
         fs::create_dir_all(own.join("tmp"))?;
-        let state = State {
+        let monitor = Monitor::new(access, own.clone(), Journal::new(folder.path().join(JOURNAL)));
+        Ok(Self {
             access: Arc::clone(access),
-            own: own.clone(),
-            terms: Terms::default(),
-            writes: Writes::default(),
-            journal: Journal::new(folder.path().join("saved")),
-            groups: Vec::new(),
-        };
-        Ok(Self { launchers: Mutex::default(), state: Arc::new(Mutex::new(state)), own, _folder: folder })
-    }
-
-    /// Whether [`Writes`] are known and undone. If not, a [`super::Snapshot`] must do that.
-    pub fn sees_writes() -> bool {
-        confinement::can_watch()
+            launchers: Mutex::default(),
+            monitor: Arc::new(Mutex::new(monitor)),
+            next_measurement: Mutex::new(Instant::now()),
+            own,
+            _folder: folder,
+        })
     }
 
     /// For the files that the caller shares with its processes.
@@ -90,55 +64,95 @@ impl Sandbox {
     }
 
     pub fn begin(&self, terms: Terms) {
-        self.state.lock().terms = terms;
+        self.monitor.lock().terms = terms;
     }
 
-    /// The process keeps the present rights for life.
+    /// The process keeps the present rights and slot for life.
     pub fn start(&self, mut command: Command) -> io::Result<Process> {
-        let temporary = self.own.join("tmp");
-        system::lead_group(&mut command).envs(system::TEMPORARY_VARIABLES.map(|name| (name, &temporary)));
-        let (rights, memory_cap) = (self.state.lock().terms.rights, memory::cap_of(&command));
-        let child = match self.launchers.lock().entry(rights) {
+        let terms = self.monitor.lock().terms;
+        let temporary = self.temporary_folder();
+        system::lead_group(&mut command)
+            .envs(system::TEMPORARY_VARIABLES.map(|name| (name, &temporary)))
+            .envs(terms.slot.unwrap_or_default().variables());
+        let memory_cap = memory::cap_of(&command);
+        let child = match self.launchers.lock().entry(terms.rights) {
             Entry::Occupied(launcher) => launcher.get().spawn(command)?,
-            Entry::Vacant(place) => place.insert(self.launcher(rights)?).spawn(command)?,
+            Entry::Vacant(place) => place.insert(self.launcher(terms.rights)?).spawn(command)?,
         };
-        let known = self.state.lock().groups.extract_if(.., |group| group.is(child.id())).next();
+        let known = self.monitor.lock().groups.extract_if(.., |group| group.is(child.id())).next();
         Process::new(known.unwrap_or_else(|| Group::new(child.id())), child, memory_cap)
     }
 
     /// Has the run end this group, which one of its processes made unseen.
     pub fn adopt(&self, group: u32) {
-        self.state.lock().groups.push(Group::new(group));
+        self.monitor.lock().groups.push(Group::new(group));
     }
 
-    /// Whether the run has tried to write to shared files while others were under way.
+    /// Whether the run has asked for what it must have to itself, and does not.
     pub fn is_void(&self) -> bool {
-        let state = self.state.lock();
-        state.writes.touched_shared && !state.terms.is_alone
+        let monitor = self.monitor.lock();
+        monitor.effects.is_void(monitor.terms)
+    }
+
+    /// For how long a confined run with no mutant on has gone on since it was refused a service.
+    pub fn time_without_service(&self) -> Option<Duration> {
+        let monitor = self.monitor.lock();
+        let is_unmutated_and_confined =
+            !monitor.terms.is_mutated && monitor.terms.rights != Rights::Unlimited;
+        monitor.refused_service_at.filter(|_| is_unmutated_and_confined).map(|at| at.elapsed())
+    }
+
+    /// The most disk space that the run's files were seen to take. Call it often.
+    pub fn peak_bytes(&self) -> u64 {
+        let mut next = self.next_measurement.lock();
+        let started = Instant::now();
+        if started >= *next {
+            self.measure_files();
+            *next = started + started.elapsed() * MEASURING_SHARE;
+        }
+        self.monitor.lock().effects.peak_bytes
+    }
+
+    pub fn measure_files(&self) {
+        let own_bytes = disk::bytes_below(&self.temporary_folder());
+        let mut monitor = self.monitor.lock();
+        monitor.effects.peak_bytes = monitor.effects.peak_bytes.max(own_bytes + monitor.bytes_written());
+    }
+
+    /// Fails if a disk that tests write to is nearly full. Call it before the run's files are removed.
+    pub fn require_some_room(&self) -> io::Result<()> {
+        self.require_room(LEAST_ROOM)
+    }
+
+    pub fn require_room(&self, bytes: u64) -> io::Result<()> {
+        let mut folders = [&self.own].into_iter().chain(self.access.scratch.folders.first());
+        folders.try_for_each(|folder| disk::require_room(folder, bytes))
     }
 
     /// Ends what the run left running, and takes back what it wrote.
-    pub fn finish(&self) -> io::Result<Writes> {
-        let mut state = self.state.lock();
-        state.groups.clear();
-        state.terms.is_alone = false;
-        state.journal.undo()?;
-        Ok(mem::take(&mut state.writes))
+    pub fn finish(&self) -> io::Result<Effects> {
+        self.monitor.lock().finish()
     }
 
     pub fn empty_temporary_folder(&self) -> io::Result<()> {
-        let folder = self.own.join("tmp");
+        let folder = self.temporary_folder();
         match fs::read_dir(&folder).map(|mut entries| entries.next()) {
             Ok(None) => Ok(()),
-            _ => journal::remove(&folder).and_then(|()| fs::create_dir(&folder)),
+            _ => files::remove(&folder).and_then(|()| fs::create_dir(&folder)),
         }
     }
 
+    fn temporary_folder(&self) -> PathBuf {
+        self.own.join("tmp")
+    }
+
     fn launcher(&self, rights: Rights) -> io::Result<Launcher> {
-        let mut allowed = self.state.lock().access.allowed(rights);
-        allowed.iter_mut().for_each(|paths| paths.push(self.own.clone()));
-        let state = Arc::clone(&self.state);
-        Launcher::new(allowed, move |event| state.lock().permit(event))
+        let mut limits = self.access.limits(rights);
+        if let Some(limits) = &mut limits {
+            limits.writable.push(self.own.clone());
+        }
+        let monitor = Arc::clone(&self.monitor);
+        Launcher::new(limits, move |event| monitor.lock().answer(event))
     }
 }
 
@@ -148,36 +162,10 @@ impl Drop for Sandbox {
     }
 }
 
-impl State {
-    fn permit(&mut self, event: Event) -> bool {
-        let (path, only_attributes) = match event {
-            Event::Write { path, only_attributes } => (path, only_attributes),
-            Event::NewGroup(id) => {
-                if !self.groups.iter().any(|group| group.is(id)) {
-                    self.groups.push(Group::new(id));
-                }
-                return true;
-            }
-        };
-        if path.starts_with(&self.own) {
-            return true;
+fn recover_from_killed_runs() {
+    for folder in TemporaryFolder::abandoned() {
+        if let Err(error) = Journal::recover(&folder.path().join(JOURNAL)) {
+            output::warning(&format!("could not take back all that a killed run's test wrote: {error}"));
         }
-        let is_permitted = match self.access.rule(&path, self.terms, |entry| self.journal.is_new(entry)) {
-            Ruling::Free => true,
-            Ruling::Refused => false,
-            ruling => {
-                self.writes.touched_shared = true;
-                if !self.terms.is_alone {
-                    return false;
-                }
-                // What cannot be saved cannot be put back.
-                ruling == Ruling::Kept || self.journal.save(&path, only_attributes).is_ok()
-            }
-        };
-        let refused = &mut self.writes.refused;
-        if !is_permitted && refused.len() < REFUSALS_KEPT && !refused.contains(&path) {
-            refused.push(path);
-        }
-        is_permitted
     }
 }

@@ -1,6 +1,6 @@
 //! Finds and undoes changes by comparing folders, where the system cannot tell of each write.
 
-use super::{TemporaryFolder, journal};
+use super::{DirtyBuild, Scratch, TemporaryFolder, files};
 use std::{
     collections::BTreeMap,
     fs::Permissions,
@@ -9,32 +9,61 @@ use std::{
     time::SystemTime,
 };
 
+const COPY: &str = "copy";
+
 type Listing = BTreeMap<PathBuf, (Permissions, Option<(u64, SystemTime)>)>;
 
 pub struct Snapshot {
-    folders: Vec<(PathBuf, TemporaryFolder, Listing)>,
+    folders: Vec<SavedFolder>,
+    /// Tests may change the build's output unseen for as long as this lasts.
+    dirty_build: Option<DirtyBuild>,
+}
+
+struct SavedFolder {
+    path: PathBuf,
+    saved: TemporaryFolder,
+    listing: Listing,
 }
 
 impl Snapshot {
-    pub fn take(folders: &[PathBuf]) -> io::Result<Self> {
-        let save = |folder: &PathBuf| {
-            let saved = TemporaryFolder::new()?;
-            journal::copy(folder, saved.path())?;
-            Ok((folder.clone(), saved, listing(folder)))
-        };
-        // Cargo's own output is too large to compare after each run.
-        let is_worth_it = |folder: &&PathBuf| folder.is_dir() && !folder.join(".rustc_info.json").exists();
-        Ok(Self { folders: folders.iter().filter(is_worth_it).map(save).collect::<io::Result<_>>()? })
+    pub fn take(scratch: &Scratch) -> io::Result<Self> {
+        let folders = scratch.folders.iter().filter(|folder| folder.is_dir());
+        let folders = folders.map(|folder| SavedFolder::take(folder)).collect::<io::Result<_>>()?;
+        Ok(Self { folders, dirty_build: scratch.build_output.as_deref().map(DirtyBuild::mark).transpose()? })
     }
 
     pub fn is_changed(&self) -> bool {
-        self.folders.iter().any(|(folder, _, before)| listing(folder) != *before)
+        self.folders.iter().any(SavedFolder::is_changed)
     }
 
     /// Gives whether anything had changed.
     pub fn restore(&self) -> io::Result<bool> {
-        let mut changed = self.folders.iter().filter(|(folder, _, before)| listing(folder) != *before);
-        changed.try_fold(false, |_, (folder, saved, _)| journal::copy(saved.path(), folder).map(|()| true))
+        let mut had_changed = false;
+        for folder in self.folders.iter().filter(|folder| folder.is_changed()) {
+            files::copy(&folder.saved.path().join(COPY), &folder.path)?;
+            had_changed = true;
+        }
+        Ok(had_changed)
+    }
+}
+
+impl Drop for Snapshot {
+    fn drop(&mut self) {
+        if self.restore().is_ok() {
+            _ = self.dirty_build.take().map(DirtyBuild::clear);
+        }
+    }
+}
+
+impl SavedFolder {
+    fn take(path: &Path) -> io::Result<Self> {
+        let saved = TemporaryFolder::new()?;
+        files::copy(path, &saved.path().join(COPY))?;
+        Ok(Self { path: path.into(), saved, listing: listing(path) })
+    }
+
+    fn is_changed(&self) -> bool {
+        listing(&self.path) != self.listing
     }
 }
 

@@ -1,35 +1,64 @@
 //! Temporary folders. The crate for them would add five packages to every user's test build.
 
-use super::{journal, system};
+use super::{files, system};
 use mutest_core::system::canonical;
 use std::{
     env,
+    fs::{self, File},
     hash::{BuildHasher, RandomState},
     io,
     path::{Path, PathBuf},
 };
 
+const PREFIX: &str = "mutest-";
+/// A file that is locked for as long as the folder's maker lives.
+const LOCK: &str = "in-use.lock";
+
 /// It is removed when dropped.
-pub struct TemporaryFolder(PathBuf);
+pub struct TemporaryFolder {
+    path: PathBuf,
+    _lock: File,
+}
 
 impl TemporaryFolder {
     pub fn new() -> io::Result<Self> {
         let path = canonical(env::temp_dir())?.join(unique_name());
-        system::create_private_folder(&path).map(|()| Self(path))
+        system::create_private_folder(&path)?;
+        // The lock gets its name only once it is held, so that no other run takes the folder for abandoned.
+        let lock = || {
+            let draft = path.join("lock");
+            let file = File::create_new(&draft)?;
+            file.lock()?;
+            fs::rename(draft, path.join(LOCK)).map(|()| file)
+        };
+        let _lock = lock().inspect_err(|_| _ = files::remove(&path))?;
+        Ok(Self { path, _lock })
     }
 
-    /// It is canonical.
+    /// Takes over the folders of this user's runs that were killed.
+    pub fn abandoned() -> impl Iterator<Item = Self> {
+        let entries = fs::read_dir(env::temp_dir()).into_iter().flatten().flatten();
+        entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX)).filter_map(|entry| {
+            let path = entry.path();
+            entry.metadata().ok().filter(|found| found.is_dir() && system::is_own(found))?;
+            let _lock = File::open(path.join(LOCK)).ok()?;
+            _lock.try_lock().ok()?;
+            Some(Self { path, _lock })
+        })
+    }
+
+    /// That of a new folder is canonical.
     pub fn path(&self) -> &Path {
-        &self.0
+        &self.path
     }
 }
 
 impl Drop for TemporaryFolder {
     fn drop(&mut self) {
-        _ = journal::remove(&self.0);
+        _ = files::remove(&self.path);
     }
 }
 
 pub(super) fn unique_name() -> String {
-    format!("mutest-{:012x}", RandomState::new().hash_one(std::process::id()) >> 16)
+    format!("{PREFIX}{:012x}", RandomState::new().hash_one(std::process::id()) >> 16)
 }

@@ -1,7 +1,7 @@
 //! The sandbox, with a shell in the part of a test.
 
 use super::*;
-use crate::settings::Settings;
+use crate::settings::{Address, Service, Settings};
 use mutest_core::system::link;
 use std::{
     collections::BTreeMap,
@@ -10,13 +10,17 @@ use std::{
     sync::Arc,
 };
 
-const ALONE: Terms = Terms { rights: Rights::Usual, is_mutated: true, is_alone: true };
+const ALONE: Terms = Terms { rights: Rights::Usual, is_mutated: true, is_alone: true, slot: None };
 
 /// A workspace, a copy that tests may change, and a folder beside them.
 struct Disk {
     top: TemporaryFolder,
     access: Arc<Access>,
     sandbox: Sandbox,
+}
+
+fn scratch(top: &Path) -> Scratch {
+    Scratch { folders: vec![top.join("copy")], build_output: None }
 }
 
 impl Disk {
@@ -30,7 +34,7 @@ impl Disk {
         link(&top.path().join("beside"), &top.path().join("copy/linked")).unwrap();
         let mut settings = Settings { workspace: top.path().join("real"), ..Settings::default() };
         change(&mut settings);
-        let access = Arc::new(Access::new(&settings, &[top.path().join("copy")]).unwrap());
+        let access = Arc::new(Access::new(&settings, &scratch(top.path())).unwrap());
         Self { sandbox: Sandbox::new(&access).unwrap(), access, top }
     }
 
@@ -44,7 +48,7 @@ impl Disk {
         self.sandbox.start(shell).unwrap()
     }
 
-    fn run(&self, terms: Terms, script: &str) -> (bool, Writes) {
+    fn run(&self, terms: Terms, script: &str) -> (bool, Effects) {
         let passed = self.start(terms, script).child.wait().unwrap().success();
         (passed, self.sandbox.finish().unwrap())
     }
@@ -69,16 +73,19 @@ fn a_write_outside_is_refused_and_named() {
         ("ln ../real/a stolen", "real/a"),
     ] {
         let (passed, writes) = disk.run(ALONE, script);
-        assert_eq!((passed, &writes.refused[0]), (false, &disk.top.path().join(wanted)), "{script}");
+        assert_eq!(
+            (passed, writes.refused[0].path()),
+            (false, Some(&*disk.top.path().join(wanted))),
+            "{script}"
+        );
         assert_eq!(disk.files(), before, "{script}");
     }
 }
 
 #[test]
-fn the_system_refuses_what_the_watch_lets_through() {
+fn a_path_through_proc_is_no_way_out() {
     let disk = Disk::new(|_| {});
-    let (passed, writes) = disk.run(ALONE, "echo x > /proc/self/cwd/../real/a");
-    assert_eq!((passed, writes.refused.len()), (false, 0));
+    assert!(!disk.run(ALONE, "echo x > /proc/self/cwd/../real/a").0);
     assert_eq!(fs::read_to_string(disk.top.path().join("real/a")).unwrap(), "real/a");
 }
 
@@ -97,7 +104,7 @@ fn only_a_run_that_is_alone_may_change_the_copy() {
 #[test]
 fn any_series_of_changes_is_undone_by_the_journal_and_by_a_snapshot() {
     let (disk, mut random) = (Disk::new(|_| {}), fastrand::Rng::with_seed(7));
-    let (before, snapshot) = (disk.files(), Snapshot::take(&[disk.top.path().join("copy")]).unwrap());
+    let (before, snapshot) = (disk.files(), Snapshot::take(&scratch(disk.top.path())).unwrap());
     let paths = ["a", "d", "d/b", "d/e", "d/e/c", "n", "n/b", "d/n"];
     let actions =
         ["echo x >> A", "rm -r A", "mkdir A", "mv -T A B", "ln -T A B", "ln -sT nowhere A", "chmod 500 A"];
@@ -123,15 +130,38 @@ fn a_writable_path_is_restored_only_inside_the_workspace() {
 }
 
 #[test]
-fn a_mutant_gets_of_the_system_temporary_folder_only_what_its_test_had() {
-    let disk = Disk::new(|settings| settings.workspace = env!("CARGO_MANIFEST_DIR").into());
-    let (before, rights) = (disk.files(), Rights::SystemTemporary);
-    let passes = |terms| disk.run(terms, "echo x > ../beside/a").0;
-    assert!(!passes(ALONE) && !passes(Terms { rights, ..ALONE }));
-    assert!(passes(Terms { rights, is_mutated: false, ..ALONE }) && passes(Terms { rights, ..ALONE }));
+fn a_mutant_gets_of_the_system_temporary_folder_only_new_entries_and_what_its_test_replaces() {
+    // Nothing is written there. It only stands for a workspace outside the temporary folder.
+    let disk = Disk::new(|settings| settings.workspace = "/usr".into());
+    let rights = Rights::SystemTemporary;
+    let passes = |terms, script| disk.run(terms, script).0;
+    let (mutated, unmutated) = (Terms { rights, ..ALONE }, Terms { rights, is_mutated: false, ..ALONE });
+    let before = disk.files();
+    assert!(!passes(ALONE, "echo x > ../beside/new") && passes(mutated, "echo x > ../beside/new"));
+    assert!(!passes(mutated, "echo x > ../beside/a") && !passes(mutated, "rm -r ../beside"));
     assert_eq!(disk.files(), before);
+
+    assert!(passes(unmutated, "echo own > ../beside/a") && passes(mutated, "echo mutant > ../beside/a"));
+    assert_eq!(fs::read_to_string(disk.top.path().join("beside/a")).unwrap(), "own\n");
     let below = Disk::new(|_| {});
     assert!(!below.access.is_system_temporary(&below.top.path().join("beside/a")));
+}
+
+#[test]
+fn a_process_reaches_an_outside_listener_only_if_it_is_allowed_and_has_a_slot() {
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = listener.local_addr().unwrap();
+    let script = format!("bash -c ': > /dev/tcp/127.0.0.1/{}'", address.port());
+    let with_slot = Terms { slot: Some(Slot(0)), ..ALONE };
+
+    let (passed, effects) = Disk::new(|_| {}).run(with_slot, &script);
+    assert_eq!((passed, effects.refused), (false, vec![Request::Connection(Address::Inet(address))]));
+
+    let allowing = Disk::new(|settings| settings.connect = vec![Service::Host(address.to_string())]);
+    let (passed, effects) = allowing.run(ALONE, &script);
+    assert!(!passed && effects.is_void(ALONE));
+    let (passed, effects) = allowing.run(with_slot, &script);
+    assert!(passed && effects.used_service && !effects.is_void(with_slot));
 }
 
 #[test]

@@ -1,35 +1,29 @@
-//! A system that offers no way to confine a process or to watch its writes.
+//! A system that offers no way to confine a process or to watch it.
 
-use super::sandbox::Event;
+use super::{
+    Protection,
+    access::Limits,
+    monitor::{Answer, Event},
+};
 use std::{
     io,
-    path::PathBuf,
     process::{Child, Command},
 };
 
-pub fn why_unavailable() -> Option<&'static str> {
-    Some("only Linux can confine them")
-}
+pub const FILTERS_ADDRESSES: bool = false;
 
-pub fn can_watch() -> bool {
-    false
+pub fn protection() -> Protection {
+    Protection::default()
 }
 
 pub struct Launcher;
 
 impl Launcher {
-    pub fn new(_allowed: Option<Vec<PathBuf>>, _permit: impl Fn(Event) -> bool) -> io::Result<Self> {
+    pub fn new(_limits: Option<Limits>, _answer: impl Fn(Event) -> Answer) -> io::Result<Self> {
         Ok(Self)
     }
 
     pub fn spawn(&self, mut command: Command) -> io::Result<Child> {
         command.spawn()
     }
-}
-
-/// Gives a child a process group of its own.
-#[cfg(unix)]
-pub fn set_apart(child: i32) -> io::Result<()> {
-    // SAFETY: the call takes two numbers.
-    super::unix::checked(unsafe { libc::setpgid(child, child) }).map(drop)
 }

@@ -1,18 +1,23 @@
 //! Processes and files on Unix.
 
+#[cfg(target_os = "linux")]
+use super::linux::set_apart;
 #[cfg(target_os = "macos")]
 pub use super::macos::resident_bytes;
 
-use super::{Channel, TemporaryFolder};
+use super::{
+    Channel, TemporaryFolder,
+    effects::{Change, Write},
+};
 use std::{
-    ffi::OsStr,
+    ffi::{CString, OsStr},
     fs::{self, File, Metadata, Permissions},
     io,
     os::{
         fd::{AsFd, AsRawFd, OwnedFd},
         unix::{
             ffi::OsStrExt,
-            fs::{DirBuilderExt, FileExt, PermissionsExt},
+            fs::{DirBuilderExt, FileExt, MetadataExt, PermissionsExt, lchown},
             net::UnixStream,
             process::{CommandExt, ExitStatusExt},
         },
@@ -77,6 +82,12 @@ pub fn limit_resources(command: &mut Command, bytes: u64) {
     unsafe { command.pre_exec(limits) };
 }
 
+pub fn shell(script: &str) -> Command {
+    let mut shell = Command::new("/bin/sh");
+    shell.args(["-c", script]);
+    shell
+}
+
 /// The memory that a process really holds, without the mapped files.
 #[cfg(not(target_os = "macos"))]
 pub fn resident_bytes(process: u32) -> Option<u64> {
@@ -101,6 +112,62 @@ pub fn create_private_folder(path: &Path) -> io::Result<()> {
 /// A file that has no name, and goes when it is closed.
 pub fn temporary_file() -> io::Result<File> {
     File::create_new(TemporaryFolder::new()?.path().join("file"))
+}
+
+/// Takes the disk space now. A mapped file that finds none later ends its process with SIGBUS.
+pub fn allocate(file: &File, bytes: u64) -> io::Result<()> {
+    #[cfg(target_os = "linux")]
+    // SAFETY: it takes numbers.
+    return match unsafe { libc::posix_fallocate(file.as_raw_fd(), 0, bytes as libc::off_t) } {
+        0 => Ok(()),
+        error => Err(io::Error::from_raw_os_error(error)),
+    };
+    #[cfg(not(target_os = "linux"))]
+    file.write_all_at(&vec![0; bytes as usize], 0)
+}
+
+/// `None` where the file system does not tell.
+#[allow(clippy::unnecessary_cast, reason = "the fields have other types on other systems")]
+pub fn available_bytes(folder: &Path) -> Option<u64> {
+    let folder = c_path(folder)?;
+    // SAFETY: zeroes are a valid record, and both pointers are to live values.
+    let disk = unsafe {
+        let mut disk: libc::statvfs = std::mem::zeroed();
+        checked(libc::statvfs(folder.as_ptr(), &mut disk)).ok()?;
+        disk
+    };
+    if disk.f_files > 0 && disk.f_ffree == 0 {
+        return Some(0);
+    }
+    (disk.f_blocks > 0).then(|| disk.f_bavail as u64 * disk.f_frsize as u64)
+}
+
+/// Whether the file system's own permissions let this user make the change.
+pub fn may_change(write: &Write) -> bool {
+    let in_place = matches!(write.change, Change::Replace | Change::Update);
+    // SAFETY: the pointer is to a live string.
+    let may_write =
+        |path: &Path| c_path(path).is_some_and(|it| unsafe { libc::access(it.as_ptr(), libc::W_OK) } == 0);
+    match write.change {
+        Change::Attributes => {
+            may_write(&write.path) || write.path.symlink_metadata().is_ok_and(|it| is_own(&it))
+        }
+        _ => (in_place && may_write(&write.path)) || write.path.parent().is_some_and(may_write),
+    }
+}
+
+pub fn is_own(found: &Metadata) -> bool {
+    // SAFETY: it takes nothing.
+    found.uid() == unsafe { libc::geteuid() }
+}
+
+/// Only root may give a file away, and only root's mutants could have.
+pub fn copy_owner(source: &Metadata, to: &Path) {
+    _ = lchown(to, Some(source.uid()), Some(source.gid()));
+}
+
+pub(super) fn c_path(path: &Path) -> Option<CString> {
+    CString::new(path.as_os_str().as_bytes()).ok()
 }
 
 pub fn open_for_locking(folder: &Path) -> io::Result<File> {
@@ -140,6 +207,13 @@ pub fn take_standard_input() -> io::Result<Stream> {
     Ok(socket.into())
 }
 
+/// Gives a child a process group of its own.
+#[cfg(not(target_os = "linux"))]
+fn set_apart(child: i32) -> io::Result<()> {
+    // SAFETY: the call takes two numbers.
+    checked(unsafe { libc::setpgid(child, child) }).map(drop)
+}
+
 pub fn raw_status(exit_code: i32) -> i32 {
     exit_code << 8
 }
@@ -158,7 +232,7 @@ pub fn fork_for_each(channel: &Channel, work: impl Fn() -> io::Result<i32>) -> i
             process::exit(work()?);
         }
         // The child does nothing until the harness has its id.
-        super::confinement::set_apart(child)?;
+        set_apart(child)?;
         channel.send(child)?;
         let mut status = 0;
         // SAFETY: `status` is a valid place for the result.

@@ -114,6 +114,9 @@ pub struct MutantResult {
     pub tests_completed: u32,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub killed_how: Option<KilledHow>,
+    /// Its killer also passes under it, as with hash order or random data.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub by_chance: bool,
     /// It was judged by editing a copy and building that, so nothing is known of which tests reach it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub rebuilt: bool,
@@ -125,6 +128,13 @@ pub struct MutantResult {
     /// The verdict is an earlier run's.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub reused: bool,
+}
+
+impl MutantResult {
+    /// It did not run because it could not be confined, so a gate counts it as undetected.
+    pub fn is_unconfinable(&self) -> bool {
+        matches!(self.ignored_as, Some(IgnoredAs::Confined | IgnoredAs::Hazardous))
+    }
 }
 
 /// The verdict on a mutant.
@@ -143,7 +153,7 @@ pub enum Status {
     CompileError,
     /// It was skipped or accepted, or cannot be switched on.
     Ignored,
-    /// The run was interrupted before its turn.
+    /// The run was interrupted before its turn, or a service that its tests use was spoiled.
     Pending,
 }
 
@@ -172,7 +182,7 @@ pub enum IgnoredAs {
     Withdrawn,
     /// Only tests that cannot pass confined reach it. A gate counts it as undetected.
     Confined,
-    /// It could destroy files, in a harness that nothing confines.
+    /// It could do harm, and the system cannot confine it. A gate counts it as undetected.
     Hazardous,
 }
 
@@ -250,8 +260,10 @@ pub enum Finding {
     ReachesNothing,
     ChecksNothing,
     Flaky,
-    /// It cannot pass confined.
+    /// It cannot pass confined, or then runs other code.
     Confined,
+    /// It was refused something with no mutant on, and passes all the same.
+    Refused,
 }
 
 /// Facts about the run as a whole.
@@ -260,6 +272,9 @@ pub enum Finding {
 pub struct Run {
     pub format_version: u32,
     pub complete: bool,
+    /// Why the run is incomplete, if a test stopped passing because of something outside its processes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub spoiled: Option<String>,
     pub rollbacks: u32,
     /// How many mutants, of all shards, are not in the report because only `--rebuild` judges them.
     #[serde(default, skip_serializing_if = "is_zero")]

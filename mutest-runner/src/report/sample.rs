@@ -60,6 +60,7 @@ impl Draft {
             killed_by: Vec::new(),
             tests_completed: 0,
             killed_how: None,
+            by_chance: false,
             rebuilt: false,
             diagnosis: None,
             duration: None,

@@ -1,6 +1,9 @@
 //! What must be said beside a score, in unescaped text that each kind of report escapes for itself.
 
 use super::{Finding, IgnoredAs, KilledHow, Report, Shards, Status, effort, estimate, words::count};
+use std::collections::BTreeMap;
+
+const MOST_IDS_NAMED: usize = 5;
 
 impl Report {
     /// The shards that this report holds, if they are not all.
@@ -33,10 +36,9 @@ pub fn warnings(report: &Report) -> Vec<String> {
             run.targets_left_out.join(", "),
         ));
     }
-    for (_, test) in report.tests().filter(|(_, test)| test.finding == Some(Finding::Confined)) {
-        let evidence = test.evidence.as_deref().unwrap_or_default();
-        warnings.push(format!("`{}` cannot pass confined, so it judges nothing. {evidence}", test.name));
-    }
+    warnings.extend(run.spoiled.clone());
+    warnings.extend(by_evidence(report, Finding::Confined, "cannot pass confined, and so cannot judge"));
+    warnings.extend(by_evidence(report, Finding::Refused, "may detect less than under `cargo test`"));
     if run.rollbacks > 0 {
         let rebuilds = count(run.rollbacks as usize, "rebuild");
         warnings.push(format!("It took {rebuilds} to withdraw instrumented code that did not compile."));
@@ -44,10 +46,28 @@ pub fn warnings(report: &Report) -> Vec<String> {
     warnings
 }
 
+/// One sentence for all the tests that have this finding for the same reason.
+fn by_evidence(report: &Report, finding: Finding, consequence: &str) -> Vec<String> {
+    let mut names = BTreeMap::<&str, Vec<&str>>::new();
+    for (_, test) in report.tests_with(finding) {
+        names.entry(test.evidence.as_deref().unwrap_or_default()).or_default().push(&test.name);
+    }
+    let sentence = |(evidence, names): (&str, Vec<&str>)| match names.len() - 1 {
+        0 => format!("`{}` {consequence}. {evidence}", names[0]),
+        others => format!(
+            "`{}` {consequence}. {evidence} The same goes for {}.",
+            names[0],
+            count(others, "other test")
+        ),
+    };
+    names.into_iter().map(sentence).collect()
+}
+
 /// What the score is made of, and what it leaves out.
 pub fn notes(report: &Report) -> Vec<String> {
     [
         detections(report),
+        by_chance(report),
         unscored(report),
         rebuilding(report),
         not_mutated(report),
@@ -66,6 +86,17 @@ fn detections(report: &Report) -> Option<String> {
     });
     let by_assertions = report.tally().by_assertions();
     Some(format!("Detected: {}. Assertions alone score {by_assertions}.", listed(causes)?))
+}
+
+fn by_chance(report: &Report) -> Option<String> {
+    let ids =
+        Vec::from_iter(report.results().filter(|(_, it)| it.by_chance).map(|(_, it)| it.id.to_string()));
+    let named = ids[..ids.len().min(MOST_IDS_NAMED)].join(", ");
+    let more = if ids.len() > MOST_IDS_NAMED { " and more" } else { "" };
+    let mutants = count(ids.len(), "mutant");
+    (!ids.is_empty()).then(|| {
+        format!("Killed only by chance, as by hash order or random data: {mutants} ({named}{more}).")
+    })
 }
 
 fn unscored(report: &Report) -> Option<String> {

@@ -82,8 +82,8 @@ impl KilledHow {
 }
 
 impl Finding {
-    pub(super) const ALL: [Self; 4] =
-        [Self::ReachesNothing, Self::ChecksNothing, Self::Flaky, Self::Confined];
+    pub(super) const ALL: [Self; 5] =
+        [Self::ReachesNothing, Self::ChecksNothing, Self::Flaky, Self::Confined, Self::Refused];
 
     pub(super) fn heading(self) -> &'static str {
         match self {
@@ -91,6 +91,7 @@ impl Finding {
             Self::ChecksNothing => "Tests that check nothing",
             Self::Flaky => "Flaky tests",
             Self::Confined => "Tests that cannot pass confined",
+            Self::Refused => "Tests that were refused something",
         }
     }
 
@@ -99,7 +100,8 @@ impl Finding {
             Self::ReachesNothing => "They run no production code, so they would pass with it deleted.",
             Self::ChecksNothing => "They run production code, but no mutant makes them fail an assertion.",
             Self::Flaky => "They both pass and fail with no mutant on, so they earn no kill.",
-            Self::Confined => "They write where no mutant may, so they judge nothing.",
+            Self::Confined => "They write or connect where no mutant may, so they judge nothing.",
+            Self::Refused => "They pass without it, but may miss what they would detect with it.",
         }
     }
 }

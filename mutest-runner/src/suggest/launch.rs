@@ -5,7 +5,7 @@ use crate::{
     cargo::Build,
     error::{Context, Result},
     parallel,
-    process::{self, Access, Terms},
+    process::{self, Access, DiskQuota, Scratch, Terms},
     settings::Settings,
 };
 use mutest_core::{mutant::Switching, switch::board};
@@ -25,7 +25,7 @@ pub enum Ending {
     Passed,
     Failed,
     OutOfSteps,
-    /// It shows nothing: the switch could not compute the mutant, or it tried to write outside its folder.
+    /// It shows nothing: the switch could not compute the mutant, or it tried to write or connect outside.
     Void,
     /// By the deadline or an interruption.
     Stopped,
@@ -42,8 +42,10 @@ pub struct Launcher<'a> {
 impl<'a> Launchers<'a> {
     pub fn new(build: &'a Build, settings: &Settings) -> Result<Self> {
         let sites = build.catalogs.iter().map(|it| it.mutants.len() + it.functions.len()).sum();
-        // No folder is to be restored, since none may be written.
-        let access = Arc::new(Access::new(settings, &[])?);
+        // Made-up inputs may write nowhere and reach no service, whatever the settings allow the user's tests.
+        let strict =
+            Settings { confine: true, connect: Vec::new(), writable: Vec::new(), ..settings.clone() };
+        let access = Arc::new(Access::new(&strict, &Scratch::default())?);
         let station = || {
             let station = Station::new(sites, settings, &access);
             station.inspect(|it| it.board().header.overflow_checks.set(build.suite.overflow_checks().into()))
@@ -88,14 +90,21 @@ impl Launcher<'_> {
         (budget.steps, budget.total) = (STEP_LIMIT, deadline.saturating_duration_since(Instant::now()));
         budget.stall = LONGEST_STALL;
         let terms = Terms { is_mutated: true, ..Terms::default() };
-        self.station.reset(mutant.map_or((0, 0), |it| (it.site, it.variant)), budget, terms)?;
+        self.station.reset(
+            mutant.map_or((0, 0), |it| (it.site, it.variant)),
+            budget,
+            DiskQuota::default(),
+            terms,
+        )?;
         let mut command = self.build.suite.command(test);
         command.envs(variables.iter().copied());
         let exit = self.station.run(command)?;
-        let writes = self.station.sandbox.finish().to("clean up after a test")?;
+        let effects = self.station.sandbox.finish().to("clean up after a test")?;
         self.station.sandbox.empty_temporary_folder().to("clean up after a test")?;
+        let has_reached_out =
+            effects.touched_shared || !effects.refused.is_empty() || !effects.unanswered.is_empty();
         Ok(match self.station.board().take_ending() {
-            _ if writes.touched_shared || !writes.refused.is_empty() => Ending::Void,
+            _ if has_reached_out => Ending::Void,
             Some(board::Ending::OutOfSteps) => Ending::OutOfSteps,
             Some(_) => Ending::Void,
             None if exit == Exit::Passed => Ending::Passed,

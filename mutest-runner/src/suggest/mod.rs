@@ -22,10 +22,11 @@ use crate::{
         Workspace,
         additions::{self, Crate},
     },
-    error::Result,
+    error::{Error, Result},
     output,
-    process::{forget_interruption, stop_if_interrupted},
+    process::{Protection, forget_interruption, stop_if_interrupted},
     report::{MutantResult, NoInputFound, Report, SuggestedTest, count},
+    secrets,
     settings::Settings,
 };
 use hosts::Hosts;
@@ -78,6 +79,13 @@ pub struct Outcome {
 }
 
 pub fn suggest(workspace: &mut Workspace, settings: &Settings, request: &Request) -> Result<Outcome> {
+    if !Protection::of_system().is_complete() {
+        return Err(Error::Usage(
+            "`suggest` calls your code with made-up inputs, and this system cannot keep those calls from your \
+             files and services. Run it on Linux, as under WSL, or on macOS"
+                .into(),
+        ));
+    }
     let plan = Plan::new(request.crates, request.report, request.survivors);
     if plan.worldly > 0 {
         let calls = count(plan.worldly, "call");
@@ -152,6 +160,10 @@ pub fn suggest(workspace: &mut Workspace, settings: &Settings, request: &Request
         let mut draft =
             Draft::new(find, sketch.filled(&find.input, &search.shapes[&find.sketch]), place, is_taken);
         draft.import_for(krate);
+        if secrets::has_part(draft.code().as_bytes()) {
+            output::log("left out a test, as it holds the value of a variable that could be a secret");
+            continue;
+        }
         proof
             .claims
             .push(Claim { draft, kills: find.kills.iter().map(|&it| mutants[it as usize].1).collect() });

@@ -5,6 +5,7 @@ use crate::{
     cargo::additions::Crate,
     error::{Context, Error, Result},
     report::{Report, SuggestedTest},
+    user_files,
 };
 use serde::{Deserialize, Serialize};
 use std::{collections::BTreeMap, fs, path::Path};
@@ -47,11 +48,9 @@ pub fn add(tests: &[Proven], blind: bool, crates: &[Crate], root: &Path) -> Resu
                 file.name
             )));
         }
-        texts.insert(&file.name, with_tests(&text, &own, blind));
+        texts.insert(root.join(&file.name), with_tests(&text, &own, blind));
     }
-    texts.iter().try_for_each(|(name, text)| {
-        fs::write(root.join(name), text).when_asked_to(format_args!("write {name}"))
-    })
+    user_files::replace_all(&Vec::from_iter(texts))
 }
 
 fn with_tests(text: &str, tests: &[&Proven], blind: bool) -> String {

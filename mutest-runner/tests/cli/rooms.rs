@@ -11,6 +11,7 @@ const RUNNER: &[(&str, &str)] = &[
     ("output", "report"),
     ("process", "output"),
     ("metadata", "output process"),
+    ("user_files", "process"),
     ("policy", "report"),
     ("campaign", "output process report"),
     ("pipeline", "campaign output policy process report"),
@@ -18,8 +19,11 @@ const RUNNER: &[(&str, &str)] = &[
     ("cargo", "campaign metadata output process report"),
     ("change", "campaign cargo output policy process"),
     ("gate", "campaign change output policy report"),
-    ("suggest", "campaign cargo change output policy process report"),
-    ("commands", "campaign cargo change gate metadata output pipeline policy process report suggest"),
+    ("suggest", "campaign cargo change output policy process report user_files"),
+    (
+        "commands",
+        "campaign cargo change gate metadata output pipeline policy process report suggest user_files",
+    ),
 ];
 const CORE: &[(&str, &str)] =
     &[("switch", ""), ("mutant", ""), ("source", "mutant"), ("instrument", "mutant source switch")];

@@ -9,6 +9,7 @@ use crate::{
         worker::{Mode, Worker},
     },
     error::Result,
+    secrets,
 };
 use mutest_core::{
     mutant::Mutant,
@@ -182,12 +183,13 @@ fn compare(
             comparison.is_partial = true;
             break;
         }
-        let of_result = difference::between(&before.result, &after.result).map(|it| (None, it));
-        let of_effect = || {
-            difference::between(&before.effect, &after.effect).map(|it| (Some(before.changed.clone()), it))
-        };
+        let between =
+            |one, other| difference::between(&secrets::mask_parts(one), &secrets::mask_parts(other));
+        let of_result = between(&before.result, &after.result).map(|it| (None, it));
+        let of_effect =
+            || between(&before.effect, &after.effect).map(|it| (Some(before.changed.clone()), it));
         if let Some((parameter, difference)) = of_result.or_else(of_effect).filter(|_| counts(before)) {
-            let (function, arguments) = (before.function.clone(), before.arguments.clone());
+            let (function, arguments) = (before.function.clone(), secrets::mask_parts(&before.arguments));
             return (Some(Changed { function, arguments, parameter, difference }), comparison);
         }
         comparison.equal += usize::from(before == after && before.is_whole);

@@ -15,7 +15,10 @@ use super::{
     judge::{Passes, Survival},
     trace::{Sight, Visit},
 };
-use crate::report::{Diagnosis, DiagnosisKind as Kind, Observed};
+use crate::{
+    report::{Diagnosis, DiagnosisKind as Kind, Observed},
+    secrets,
+};
 use mutest_core::{
     mutant::{Known, Mutant, Operator, Turn, Watch},
     switch::{
@@ -94,7 +97,7 @@ fn records_own_values(Mutant { switching, .. }: &Mutant) -> bool {
 fn sights(campaign: &Campaign, mutant: &Mutant, survival: &Survival) -> impl Iterator<Item = (Sight, usize)> {
     let (trace, switching) = (&campaign.trace, &mutant.switching);
     let visits = trace.visits(switching.site).iter();
-    visits.filter(|visit| campaign.pool.standings[visit.test].judges()).map(|visit| {
+    visits.filter(|visit| campaign.pool.states[visit.test].judges()).map(|visit| {
         let mutated = survival.records.iter().find(|(test, _)| *test == visit.test).map(|(_, record)| record);
         let seen = || sight(mutant, visit, trace.sight(switching.observed_at, visit.test), mutated);
         let whole = survival.whole_visits.iter().find(|it| it.test == visit.test).map(|it| it.sight);
@@ -133,7 +136,8 @@ fn is_literal(code: &str) -> bool {
 
 impl Values {
     fn of(samples: &Samples) -> Self {
-        let mut shown: Vec<_> = samples.values().iter().map(ToString::to_string).collect();
+        let mut shown: Vec<_> =
+            samples.values().iter().map(|value| secrets::mask_parts(&value.to_string())).collect();
         shown.sort_by_key(|value| value.parse::<i128>().ok());
         Self { shown, more: samples.has_more() }
     }

@@ -49,7 +49,7 @@ impl Observation {
         let visitors = trace.visits(switching.site).iter().map(|visit| visit.test);
         let could_differ = |test: &usize| !(switching.only_changes_value && sight(*test) == Sight::Same);
         let mut tests: Vec<_> =
-            visitors.filter(|&test| campaign.pool.standings[test].judges()).filter(could_differ).collect();
+            visitors.filter(|&test| campaign.pool.states[test].judges()).filter(could_differ).collect();
         tests.sort_by_key(|&test| (sight(test), cost(test).steps));
         let mut seen = Self { candidates: tests.len(), ..Self::default() };
         let mut spent = Duration::ZERO;

@@ -1,7 +1,7 @@
 //! Keeps each test's trace in a file of its own, so that no more than one is ever in memory.
 
 use super::{Fingerprints, combined};
-use crate::{campaign::budget::Cost, output};
+use crate::{campaign::budget::Cost, output, secrets};
 use mutest_core::{
     mutant::Digest,
     switch::{board::Entry, record::Record},
@@ -38,6 +38,10 @@ impl<'a> KeptTraces<'a> {
     /// A trace that cannot be written is only taken again.
     pub fn keep(&self, test: usize, traced: &Traced) {
         let bytes = traced.to_bytes();
+        // It holds samples of the test's values.
+        if secrets::has_part(&bytes) {
+            return;
+        }
         let written = fs::create_dir_all(&self.fingerprints.traces)
             .and_then(|()| fs::write(self.file(test), [&self.seal(traced, &bytes), &bytes[..]].concat()));
         if let Err(error) = written {

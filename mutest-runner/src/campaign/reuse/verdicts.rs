@@ -42,6 +42,7 @@ struct Kept {
     reason: Option<String>,
     ignored_as: Option<IgnoredAs>,
     killed_how: Option<KilledHow>,
+    by_chance: bool,
     diagnosis: Option<Diagnosis>,
     tests_completed: u32,
     duration: Option<u64>,
@@ -173,6 +174,7 @@ impl<'a> Memory<'a> {
         result.killed_by = Vec::from_iter(killer.map(|&test| self.judge.campaign.pool.tests[test].id()));
         (result.status, result.ignored_as, result.killed_how) =
             (kept.status, kept.ignored_as, kept.killed_how);
+        result.by_chance = kept.by_chance;
         (result.status_reason, result.diagnosis) = (kept.reason.clone(), kept.diagnosis.clone());
         (result.tests_completed, result.duration, result.reused) =
             (kept.tests_completed, kept.duration, true);
@@ -195,6 +197,7 @@ impl<'a> Memory<'a> {
                 reason: result.status_reason.clone(),
                 ignored_as: result.ignored_as,
                 killed_how: result.killed_how,
+                by_chance: result.by_chance,
                 diagnosis: result.diagnosis.clone(),
                 tests_completed: result.tests_completed,
                 duration: result.duration,
@@ -220,7 +223,7 @@ impl<'a> Memory<'a> {
             return None;
         }
         let site = mutant.switching.site;
-        let judges = |test: usize| pool.standings[test].judges();
+        let judges = |test: usize| pool.states[test].judges();
         let witnesses = match kept.killer {
             Some(killer) => {
                 let test = *self.tests.get(&killer)?;
@@ -232,7 +235,7 @@ impl<'a> Memory<'a> {
         let names = |file: &str| kept.diagnosis.as_ref().is_some_and(|it| it.message.contains(file));
         let witness = |test: usize| {
             let place = Some(&pool.tests[test]).filter(|it| names(&it.file)).map(|it| it.location);
-            let doubts = kept.killer.map(|_| pool.standings[test].doubts());
+            let doubts = kept.killer.map(|_| pool.states[test].epoch());
             Digest::of([format!("{} {} {doubts:?} {place:?}", self.traces[test], judges(test))])
         };
         let witnesses = BTreeSet::from_iter(witnesses.into_iter().map(witness));

@@ -18,13 +18,38 @@ fn a_test_that_looks_at_line_numbers_judges_with_the_true_ones() {
 }
 
 #[test]
-fn a_doubted_kill_stands_if_one_of_three_runs_alone_repeats_it() {
-    fn fails_again_from<const RUN: usize>(turn: Turn) -> Act {
-        if turn.mutated && (turn.run == 1 || turn.run >= RUN) { FAIL } else { Act::Pass }
-    }
-    // The trace, the failure, its repeat and ten unmutated runs come before them.
-    assert_eq!(status(fails_again_from::<15>), Status::Killed);
-    assert_eq!(status(fails_again_from::<16>), Status::Survived);
+fn a_failure_that_comes_and_goes_under_one_mutant_is_a_kill_by_chance() {
+    let result = |act: Behaviour| {
+        let mutant = Script::single(&[(Sees::ADifference, act)]).boundary();
+        (mutant.status, mutant.by_chance)
+    };
+    assert_eq!(result(KILLS), (Status::Killed, false));
+    assert_eq!(
+        result(|turn| if turn.run % 3 == 1 { KILLS(turn) } else { Act::Pass }),
+        (Status::Killed, true)
+    );
+    assert_eq!(result(|turn| if turn.run == 1 { FAIL } else { Act::Pass }), (Status::Survived, false));
+}
+
+#[test]
+fn a_former_kill_must_survive_many_times() {
+    let rarely: Behaviour = |turn| if turn.run % 7 == 6 { KILLS(turn) } else { Act::Pass };
+    let script = Script::single(&[(Sees::ADifference, rarely)]);
+    let former_kills = &HashSet::from([script.catalog.mutants[0].id]);
+    let report =
+        script.judge(Request { choose: &|_| Choice::Judge, audit: false, earlier: None, former_kills });
+    let mutant = report.unwrap().results().next().unwrap().1.clone();
+    assert_eq!((mutant.status, mutant.by_chance), (Status::Killed, true));
+}
+
+#[test]
+fn no_detection_stands_without_a_passing_control_after_it() {
+    let endings: [Behaviour; 3] = [
+        |turn| if turn.run > 0 { FAIL } else { Act::Pass },
+        |turn| if turn.run > 0 { Act::End(Ending::OutOfSteps) } else { Act::Pass },
+        |turn| if turn.run > 0 { Act::Print("memory allocation of 8 bytes failed") } else { Act::Pass },
+    ];
+    assert_eq!(endings.map(status), [Status::Survived; 3]);
 }
 
 #[test]

@@ -93,11 +93,17 @@ fn a_lengthy_test_makes_way_for_a_light_one_and_keeps_its_whole_budget() {
     let earlier = Script::new(&[(Sees::ADifference, KILLS)]).report(false).unwrap();
     for (heavy, light, status, heavy_runs) in [
         (endless, KILLS, Status::Killed, 2),
-        (endless, PASSES, Status::Timeout, 3),
+        // It also has a forecast and a control.
+        (endless, PASSES, Status::Timeout, 5),
         (lengthy, PASSES, Status::Survived, 3),
     ] {
         let script = Script::single(&[(Sees::ADifference, heavy), (Sees::ADifference, light)]);
-        let request = Request { choose: &|_| Choice::Judge, audit: false, earlier: Some(&earlier) };
+        let request = Request {
+            choose: &|_| Choice::Judge,
+            audit: false,
+            earlier: Some(&earlier),
+            former_kills: &HashSet::new(),
+        };
         let report = script.judge(request).unwrap();
         assert_eq!((report.results().next().unwrap().1.status, script.runs(0)), (status, heavy_runs));
     }
@@ -112,8 +118,14 @@ fn a_lengthy_test_makes_way_for_every_light_one() {
         (Sees::ADifference, PASSES),
         (Sees::OpaqueValues, KILLS),
     ]);
-    let report =
-        script.judge(Request { choose: &|_| Choice::Judge, audit: false, earlier: Some(&earlier) }).unwrap();
+    let report = script
+        .judge(Request {
+            choose: &|_| Choice::Judge,
+            audit: false,
+            earlier: Some(&earlier),
+            former_kills: &HashSet::new(),
+        })
+        .unwrap();
     assert_eq!((report.results().next().unwrap().1.status, script.runs(0)), (Status::Killed, 2));
 }
 

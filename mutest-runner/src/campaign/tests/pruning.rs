@@ -43,7 +43,12 @@ fn a_former_killer_goes_first() {
     let earlier = Script::single(&[(Sees::ADifference, PASSES), (Sees::ADifference, KILLS)]).report(false);
     let mut script = Script::single(&[(Sees::ADifference, KILLS), (Sees::TheSame, KILLS)]);
     script.catalog.mutants[0].switching.only_changes_value = false;
-    let request = Request { choose: &|_| Choice::Judge, audit: false, earlier: Some(&earlier.unwrap()) };
+    let request = Request {
+        choose: &|_| Choice::Judge,
+        audit: false,
+        earlier: Some(&earlier.unwrap()),
+        former_kills: &HashSet::new(),
+    };
     let report = script.judge(request).unwrap();
     assert_eq!(report.results().next().unwrap().1.killed_by, [script.tests[1].id()]);
 }

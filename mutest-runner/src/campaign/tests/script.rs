@@ -1,6 +1,6 @@
 //! Scripted tests, which write to the board as instrumented code would.
 
-use crate::{campaign::*, report::MutantResult};
+use crate::{campaign::*, process::Scratch, report::MutantResult};
 use mutest_core::{
     instrument::{Facts, Options, instrument},
     switch::{
@@ -103,7 +103,12 @@ impl Script {
     }
 
     pub fn report(&self, audit: bool) -> Result<Report> {
-        self.judge(Request { choose: &|_| Choice::Judge, audit, earlier: None })
+        self.judge(Request {
+            choose: &|_| Choice::Judge,
+            audit,
+            earlier: None,
+            former_kills: &HashSet::new(),
+        })
     }
 
     pub fn judge(&self, request: Request) -> Result<Report> {
@@ -146,8 +151,8 @@ impl Suite for Script {
         true
     }
 
-    fn folders(&self) -> Vec<std::path::PathBuf> {
-        Vec::new()
+    fn scratch(&self) -> Scratch {
+        Scratch::default()
     }
 
     fn shares_processes(&self) -> bool {

@@ -8,7 +8,7 @@ fn station() -> Station {
 }
 
 fn output_of(station: &Station, script: &str) -> String {
-    station.reset((0, 0), Budget::UNMUTATED, Default::default()).unwrap();
+    station.reset((0, 0), Budget::UNMUTATED, Default::default(), Default::default()).unwrap();
     let mut shell = Command::new("sh");
     shell.args(["-c", script]).env("UPDATE_EXPECT", "1");
     // This test inherits it when mutest runs on itself.
@@ -63,5 +63,5 @@ fn a_serial_test_runs_alone() {
     script.tests[0].serial = true;
     script.settings.serial = vec!["test1".parse().unwrap(), "other".parse().unwrap()];
     let pool = Pool::new(&script, &[], &script.settings).unwrap();
-    assert_eq!([0, 1, 2].map(|test| pool.standings[test].runs_alone()), [true, true, false]);
+    assert_eq!([0, 1, 2].map(|test| pool.states[test].runs_alone()), [true, true, false]);
 }

@@ -3,7 +3,7 @@
 
 use super::{Collected, Doctest, Fault, collect};
 use crate::{
-    cargo::tools::{Launch, variable},
+    cargo::tools::Launch,
     doctest_name::DoctestName,
     error::{Context, Error, Result},
     output,
@@ -69,7 +69,8 @@ impl PutOff {
             )?;
             fs::create_dir(&launches)?;
             let (mut command, log) = (self.rustdoc.command(&[]), File::create(&log)?);
-            command.arg(format!("@{}", arguments.display())).env(variable::LAUNCHES, &launches);
+            command.arg(format!("@{}", arguments.display()));
+            Launch::collect_in(&launches, &mut command);
             output::log_command(&command);
             Process::start(command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log))
         };

@@ -29,9 +29,18 @@ pub fn under<'a>(folders: impl Iterator<Item = &'a PathBuf>) -> Option<BTreeSet<
     };
     let entries =
         folders.flat_map(|it| WalkDir::new(it).follow_links(true).into_iter().filter_entry(is_input));
-    let files = entries.flatten().filter(|entry| entry.file_type().is_file());
+    // A folder with something in it shows in the names of its files.
+    let is_empty_folder =
+        |path: &Path| fs::read_dir(path).is_ok_and(|mut it| it.next().is_none()) && !is_output_stand_in(path);
+    let files =
+        entries.flatten().filter(|entry| entry.file_type().is_file() || is_empty_folder(entry.path()));
     let files: Vec<_> = files.map(|entry| normalize(entry.path())).take(MOST_FILES).collect();
     (files.len() < MOST_FILES).then(|| files.into_iter().collect())
+}
+
+/// The mirror has an empty folder where the workspace has cargo's output.
+fn is_output_stand_in(folder: &Path) -> bool {
+    folder.ends_with("target")
 }
 
 fn holds_our_report(json: PathBuf) -> bool {
@@ -42,7 +51,7 @@ fn holds_our_report(json: PathBuf) -> bool {
 pub fn digest(file: &Path) -> Digest {
     // Many times as fast as `Digest`, and the same for as long as mutest itself is.
     let mut hasher = DefaultHasher::new();
-    if let Ok(found) = fs::metadata(file) {
+    if let Some(found) = fs::metadata(file).ok().filter(fs::Metadata::is_file) {
         format!("{:?}", found.permissions()).hash(&mut hasher);
         match found.len() {
             ..=LARGE => fs::read(file).ok().hash(&mut hasher),

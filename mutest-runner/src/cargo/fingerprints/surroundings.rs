@@ -2,8 +2,9 @@
 
 use super::{Bodies, files::Read, vocabulary::Vocabulary};
 use crate::{
+    campaign::combined,
     cargo::{Workspace, bench_only::BenchOnly, invoke::Output, sources::folder_of, suite::target_name},
-    process::Access,
+    process::Protection,
     settings::Settings,
 };
 use cargo_metadata::{DependencyKind, Package, Target};
@@ -17,6 +18,9 @@ const VERDICTS: &str = "mutest/verdicts.json";
 /// The compiler, cargo, the standard library and test libraries read these without the code naming them.
 const READ_BY_TOOLS: &str = "RUSTFLAGS RUSTDOCFLAGS RUST_MIN_STACK RUST_LOG CARGO_ENCODED_ CARGO_PROFILE_ CARGO_BUILD_ CARGO_TARGET_ \
      PROPTEST_ QUICKCHECK_ INSTA_ TZ LANG LC_ CFLAGS CXXFLAGS";
+/// A shell, a terminal or a CI system gives these another value in each run.
+const VOLATILE: &str = "PWD OLDPWD SHLVL TERM SSH_ XDG_SESSION_ TMUX WINDOWID GITHUB_ RUNNER_ ACTIONS_ CI_ \
+    INVOCATION_ID JOURNAL_STREAM HOSTNAME MUTEST_";
 
 #[derive(Default)]
 pub struct Surroundings {
@@ -108,6 +112,7 @@ impl Surroundings {
             format: unset.format,
             peer_patterns: unset.peer_patterns,
             jobs: unset.jobs,
+            slots: unset.slots,
             operators: unset.operators,
             exclude: unset.exclude,
             function: unset.function,
@@ -119,7 +124,7 @@ impl Surroundings {
             time: unset.time,
             ..settings.clone()
         };
-        let described = format!("{deciding:?} {:?}", Access::why_unconfined(settings));
+        let described = format!("{deciding:?} {:?}", Protection::under(settings));
         self.facts.clone().into_iter().chain([("the settings".into(), Digest::of([described]))]).collect()
     }
 
@@ -132,14 +137,22 @@ impl Surroundings {
 /// Most variables, such as the number of a CI job, differ in every run and are read by no test.
 /// Those that cargo adds follow from the manifests and its configuration.
 pub(super) fn variables(code: &Vocabulary) -> Vec<(String, Digest)> {
-    let is_read =
-        |name: &str| code.quotes(name) || READ_BY_TOOLS.split(' ').any(|start| name.starts_with(start));
+    let starts_with_any = |name: &str, starts: &str| starts.split(' ').any(|start| name.starts_with(start));
+    let (mut named, mut others) = (Vec::new(), BTreeSet::new());
     // A shell sets `_` to the program that it starts, and much code quotes that character.
-    let read = std::env::vars_os().filter(|(name, _)| name != "_" && is_read(&name.to_string_lossy()));
-    read.map(|(name, value)| {
-        (format!("the variable {}", name.display()), Digest::of([value.as_encoded_bytes()]))
-    })
-    .collect()
+    for (name, value) in std::env::vars_os().filter(|(name, _)| name != "_") {
+        let name = name.to_string_lossy();
+        let digest = Digest::of([name.as_bytes(), value.as_encoded_bytes()]);
+        if code.quotes_variable(&name) || starts_with_any(&name, READ_BY_TOOLS) {
+            named.push((format!("the variable {name}"), digest));
+        } else if !starts_with_any(&name, VOLATILE) {
+            others.insert(digest);
+        }
+    }
+    if code.computes_variable_names {
+        named.push(("the environment, as the code computes names of variables".into(), combined(others)));
+    }
+    named
 }
 
 /// The members that a procedural macro or a build script depends on.

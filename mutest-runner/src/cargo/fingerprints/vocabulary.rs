@@ -27,6 +27,8 @@ pub struct Vocabulary<'a> {
     quoted: HashSet<&'a str>,
     /// A test may start its own program to run another test.
     restarts_itself: bool,
+    /// It reads a variable that no string literal in that place names.
+    pub computes_variable_names: bool,
 }
 
 impl<'a> Vocabulary<'a> {
@@ -40,6 +42,12 @@ impl<'a> Vocabulary<'a> {
                 }
                 ("caller", "(") => asks_for_caller = true,
                 ("current_exe", _) => all.restarts_itself = true,
+                ("var" | "var_os" | "vars" | "vars_os", "(" | ")")
+                    if !matches!(file.before(at, 1), "." | "fn" | "(") =>
+                {
+                    let is_literal = file.word(at + 1) == "(" && file.word(at + 2).ends_with(['"', '#']);
+                    all.computes_variable_names |= !is_literal;
+                }
                 ("track_caller", _) => all
                     .place_functions
                     .extend((at..file.len()).find(|&at| file.word(at) == "fn").map(|at| file.word(at + 1))),
@@ -98,6 +106,12 @@ impl<'a> Vocabulary<'a> {
         let has_other_files = module.clone().any(|at| file.word(at) == "mod" && file.word(at + 2) == ";");
         let is_inside = |(other, at): &(&Tokens, usize)| std::ptr::eq(*other, file) && module.contains(at);
         is_public || has_other_files || places.iter().any(is_inside)
+    }
+
+    /// Libraries for settings take the first word of their variables' names as a prefix.
+    pub fn quotes_variable(&self, name: &str) -> bool {
+        let prefix = name.split('_').next().filter(|prefix| prefix.len() > 1);
+        self.quotes(name) || prefix.is_some_and(|prefix| self.quoted.contains(prefix))
     }
 
     /// Whether a string holds this name of a file or a variable, or its start up to a `_`.

@@ -4,7 +4,7 @@ mod unlinked;
 
 use crate::{
     error::{Context, Result},
-    process::{self, remove},
+    process::{self, Scratch, remove},
 };
 use mutest_core::{
     paths::{below, normalize, volume_of},
@@ -102,7 +102,7 @@ pub fn empty_counterpart(original: &Path, into: &Path) -> Result<PathBuf> {
 }
 
 /// The folders that a test of the copy in `into`, built in `target`, may change. Empties `CARGO_TARGET_TMPDIR`.
-pub fn fresh_folders(into: &Path, target: &Path) -> Result<Vec<PathBuf>> {
+pub fn fresh_scratch(into: &Path, target: &Path) -> Result<Scratch> {
     let of_other_platforms = names_in(target).into_iter().filter(|name| name.to_string_lossy().contains('-'));
     let of_other_platforms = of_other_platforms.map(|triple| target.join(triple).join("tmp"));
     let temporary = Vec::from_iter(of_other_platforms.filter(|it| it.is_dir()).chain([target.join("tmp")]));
@@ -111,7 +111,7 @@ pub fn fresh_folders(into: &Path, target: &Path) -> Result<Vec<PathBuf>> {
             .and_then(|()| fs::create_dir_all(folder))
             .to(format_args!("empty {}", folder.display()))?;
     }
-    Ok([vec![top_of(into)?, target.into()], temporary].concat())
+    Ok(Scratch { folders: [vec![top_of(into)?], temporary].concat(), build_output: Some(target.into()) })
 }
 
 /// Whether cargo owns this folder.

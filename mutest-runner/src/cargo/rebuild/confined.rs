@@ -1,10 +1,12 @@
 //! Runs cargo where an edited program can harm nothing, and leaves nothing for the next run to find.
 
-use super::{Finished, process};
+use super::{End, Finished, process};
 use crate::{
     cargo::mirror,
     error::{Context, Result},
-    process::{Access, Rights, Sandbox, Snapshot, Terms},
+    process::{
+        Access, DirtyBuild, DiskQuota, Protection, Request, Rights, Sandbox, Scratch, Slot, Snapshot, Terms,
+    },
     settings::Settings,
 };
 use std::{
@@ -18,41 +20,83 @@ use std::{
 pub struct Confined {
     access: Arc<Access>,
     sandbox: Sandbox,
-    folders: Vec<PathBuf>,
+    scratch: Scratch,
+    target: PathBuf,
     rights: Cell<Rights>,
-    /// Until then, runs show what the tests need.
+    /// The most that a run of the unedited copy was seen to write.
+    peak_bytes: Cell<u64>,
+    quota: Cell<DiskQuota>,
+    /// While it is not, runs show what the tests need.
     pub is_edited: Cell<bool>,
 }
 
 impl Confined {
     /// For the copy in `into`, which cargo builds in `target`.
     pub fn new(settings: &Settings, into: &Path, target: &Path) -> Result<Self> {
-        let folders = mirror::fresh_folders(into, target)?;
-        let access = Arc::new(Access::new(settings, &folders)?.sparing(target));
-        let sandbox = Sandbox::new(&access).to("create a temporary folder")?;
-        Ok(Self { access, sandbox, folders, rights: Cell::default(), is_edited: false.into() })
+        DirtyBuild::discard_if_marked(target).to("discard the last build")?;
+        // Cargo itself writes to its output, so only what a build script left there is put back.
+        let scratch = Scratch { build_output: None, ..mirror::fresh_scratch(into, target)? };
+        let access = Arc::new(Access::new(settings, &scratch)?.sparing(target));
+        Ok(Self {
+            sandbox: Sandbox::new(&access).to("create a temporary folder")?,
+            access,
+            scratch,
+            target: target.into(),
+            rights: Cell::default(),
+            peak_bytes: 0.into(),
+            quota: DiskQuota::LARGE.into(),
+            is_edited: false.into(),
+        })
+    }
+
+    /// From now on a run may write only a multiple of what the unedited copy did.
+    pub fn limit_disk(&self) {
+        self.quota.set(DiskQuota::for_mutant(self.peak_bytes.get()));
+    }
+
+    /// Also puts back these folders of build scripts.
+    pub fn run_tests(
+        &self,
+        command: impl Fn() -> Command,
+        limit: Duration,
+        out: &[PathBuf],
+    ) -> Result<Finished> {
+        let scratch = Scratch { folders: out.into(), build_output: Some(self.target.clone()) };
+        let _restored =
+            (!out.is_empty()).then(|| Snapshot::take(&scratch)).transpose().to("save the build's files")?;
+        self.run(command, limit)
     }
 
     pub fn run(&self, command: impl Fn() -> Command, limit: Duration) -> Result<Finished> {
-        let is_blind = !Sandbox::sees_writes();
-        let snapshot =
-            is_blind.then(|| Snapshot::take(&self.folders)).transpose().to("save the tests' files")?;
+        let is_blind = !Protection::of_system().watch;
+        let snapshot = is_blind.then(|| Snapshot::take(&self.scratch));
+        let snapshot = snapshot.transpose().to("save the tests' files")?;
+        let is_mutated = self.is_edited.get();
         self.sandbox.begin(Terms {
             rights: self.rights.get(),
-            is_mutated: self.is_edited.get(),
+            is_mutated,
             is_alone: true,
+            slot: Some(Slot(0)),
         });
-        let finished = process::run(command(), limit, |command| self.sandbox.start(command));
+        let is_over_quota = || self.sandbox.peak_bytes() > self.quota.get().bytes();
+        let finished = process::run(command(), limit, |command| self.sandbox.start(command), is_over_quota);
+        let room = self.sandbox.require_some_room();
         let restore = || {
             snapshot.as_ref().map(Snapshot::restore).transpose()?;
-            let writes = self.sandbox.finish()?;
-            self.sandbox.empty_temporary_folder().map(|()| writes)
+            let effects = self.sandbox.finish()?;
+            self.sandbox.empty_temporary_folder().map(|()| effects)
         };
-        let (writes, finished) = (restore().to("take back what the tests wrote")?, finished?);
-        let wants_temporary = writes.refused.iter().any(|path| self.access.is_system_temporary(path))
-            || (is_blind && finished.end == super::End::Failed);
-        if wants_temporary
-            && !self.is_edited.get()
+        let effects = restore().to("take back what the tests wrote")?;
+        let finished = Finished { effects, ..finished? };
+        if finished.end != End::Passed {
+            room.to("run the tests")?;
+        }
+        if is_mutated {
+            return Ok(finished);
+        }
+        self.peak_bytes.set(self.peak_bytes.get().max(finished.effects.peak_bytes));
+        let mut refused_paths = finished.effects.refused.iter().filter_map(Request::path);
+        if refused_paths.any(|path| self.access.is_system_temporary(path))
             && self.rights.replace(Rights::SystemTemporary) == Rights::Usual
         {
             return self.run(command, limit);

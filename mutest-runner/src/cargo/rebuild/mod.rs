@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     error::{Context, Result},
-    process::{Process, cap_memory, catch_interruptions, stop_if_interrupted},
+    process::{Process, Slot, cap_memory, catch_interruptions, reset_services, stop_if_interrupted},
     settings::Settings,
 };
 use cargo_metadata::{
@@ -26,6 +26,8 @@ use cargo_metadata::{
 };
 use confined::Confined;
 use std::{
+    cell::RefCell,
+    collections::BTreeSet,
     fs::{self, File},
     path::{Path, PathBuf},
     process::Command,
@@ -41,7 +43,7 @@ pub struct Cargo<'a> {
     workspace_root: &'a Path,
     target_directory: &'a Path,
     arguments: &'a Arguments,
-    settings: &'a Settings,
+    pub settings: &'a Settings,
     configuration: Configuration,
     folder: PathBuf,
     tools: PathBuf,
@@ -49,6 +51,8 @@ pub struct Cargo<'a> {
     pub root: PathBuf,
     pub members: Vec<Package>,
     confined: Confined,
+    /// What the members' build scripts write to.
+    out_folders: RefCell<BTreeSet<PathBuf>>,
     _hold: Hold,
 }
 
@@ -103,6 +107,7 @@ impl<'a> Cargo<'a> {
         let confined = Confined::new(settings, &folder, &folder.join("target"))?;
         Ok(Self {
             confined,
+            out_folders: RefCell::default(),
             workspace_root,
             target_directory,
             arguments,
@@ -127,6 +132,18 @@ impl<'a> Cargo<'a> {
         WorkspaceCopy::sync_edited(self.workspace_root, self.target_directory, &self.folder, edits).map(drop)
     }
 
+    /// Makes the copy equal to the workspace again.
+    pub fn undo_edits(&self) -> Result<()> {
+        self.edit([])?;
+        self.confined.is_edited.set(false);
+        Ok(())
+    }
+
+    /// From now on the tests may write only a multiple of what they have so far.
+    pub fn limit_disk(&self) {
+        self.confined.limit_disk();
+    }
+
     /// The workspace's path for a path in the copy, which may start at the copy's root.
     pub fn original(&self, path: impl AsRef<Path>) -> PathBuf {
         let path = mutest_core::paths::normalize(&self.root.join(path));
@@ -145,12 +162,15 @@ impl<'a> Cargo<'a> {
         };
         let finished = match self.confined.is_edited.get() && self.build_runs_members() {
             true => self.confined.run(command, limit)?,
-            false => process::run(command(), limit, |mut command| Process::start(&mut command))?,
+            false => process::run(command(), limit, |mut command| Process::start(&mut command), || false)?,
         };
         let (mut artifacts, mut errors, mut text) = (Vec::new(), Vec::new(), String::new());
         for message in Message::parse_stream(finished.output.as_bytes()).flatten() {
             match message {
                 Message::CompilerArtifact(artifact) => artifacts.push(artifact),
+                Message::BuildScriptExecuted(script) if script.package_id.repr.starts_with("path+") => {
+                    self.out_folders.borrow_mut().insert(script.out_dir.into());
+                }
                 Message::CompilerMessage(from) if from.message.level == DiagnosticLevel::Error => {
                     let rendered = from.message.rendered.as_deref().unwrap_or_default();
                     if !text.contains(rendered) {
@@ -176,6 +196,11 @@ impl<'a> Cargo<'a> {
     }
 
     pub fn test(&self, part: &Part, test_arguments: &[String], limit: Duration) -> Result<Finished> {
+        reset_services(self.settings, Slot(0))?;
+        self.start_tests(part, test_arguments, limit)
+    }
+
+    fn start_tests(&self, part: &Part, test_arguments: &[String], limit: Duration) -> Result<Finished> {
         let least = if part.targets == ["--doc"] { LEAST_DOCTEST_MEBIBYTES } else { 0 };
         let command = || {
             let mut command = self.command(part);
@@ -183,9 +208,13 @@ impl<'a> Cargo<'a> {
                 command.arg("--").args(test_arguments),
                 self.settings.memory.get().max(least).saturating_mul(1 << 20),
             );
+            // There is one copy of the services for them all.
+            if !self.settings.connect.is_empty() {
+                command.env("RUST_TEST_THREADS", "1");
+            }
             command
         };
-        self.confined.run(command, limit)
+        self.confined.run_tests(command, limit, &Vec::from_iter(self.out_folders.borrow().clone()))
     }
 
     /// Then an edit runs while cargo builds: in a procedural macro, or called by a build script.
@@ -203,7 +232,7 @@ impl<'a> Cargo<'a> {
     /// The tests that these arguments select, or `None` from a harness that cannot list its tests.
     pub fn list(&self, part: &Part, test_arguments: &[String]) -> Result<Option<Vec<String>>> {
         let arguments = [test_arguments, &["--list".into()]].concat();
-        let output = self.test(part, &arguments, Duration::from_secs(600))?.output;
+        let output = self.start_tests(part, &arguments, Duration::from_secs(600))?.output;
         let names: Vec<_> =
             output.lines().filter_map(|line| line.strip_suffix(": test")).map(String::from).collect();
         let is_listing = !names.is_empty() || output.lines().any(|line| line.starts_with("0 tests, "));

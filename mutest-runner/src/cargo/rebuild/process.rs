@@ -3,7 +3,7 @@
 use crate::{
     error::{Context, Result},
     output,
-    process::{Process, interruption, stop_if_interrupted},
+    process::{Effects, Process, interruption, stop_if_interrupted},
 };
 use std::{
     fs::{File, TryLockError},
@@ -28,6 +28,7 @@ pub struct Finished {
     /// Standard output and standard error, interleaved.
     pub output: String,
     pub took: Duration,
+    pub effects: Effects,
 }
 
 impl Finished {
@@ -62,9 +63,10 @@ pub fn run(
     command: Command,
     limit: Duration,
     start: impl FnOnce(Command) -> io::Result<Process>,
+    is_over_quota: impl Fn() -> bool,
 ) -> Result<Finished> {
     output::log_command(&command);
-    let finished = watch(command, limit, start).to("run cargo")?;
+    let finished = watch(command, limit, start, is_over_quota).to("run cargo")?;
     stop_if_interrupted().map(|()| finished)
 }
 
@@ -72,6 +74,7 @@ fn watch(
     mut command: Command,
     limit: Duration,
     start: impl FnOnce(Command) -> io::Result<Process>,
+    is_over_quota: impl Fn() -> bool,
 ) -> io::Result<Finished> {
     // A file, because a pipe stays open for as long as any stray process holds it.
     let mut log = tempfile::tempfile()?;
@@ -83,7 +86,7 @@ fn watch(
             break if status.success() { End::Passed } else { End::Failed };
         }
         let floods = log.metadata().is_ok_and(|log| log.len() > MOST_OUTPUT);
-        if started.elapsed() > limit || floods || interruption().is_some() {
+        if started.elapsed() > limit || floods || is_over_quota() || interruption().is_some() {
             break End::TimedOut;
         }
         thread::sleep(Duration::from_millis(4));
@@ -93,7 +96,7 @@ fn watch(
     let mut output = Vec::new();
     log.rewind()?;
     log.take(if end == End::TimedOut { 1 << 20 } else { MOST_OUTPUT }).read_to_end(&mut output)?;
-    Ok(Finished { end, output: String::from_utf8_lossy(&output).into(), took })
+    Ok(Finished { end, output: String::from_utf8_lossy(&output).into(), took, effects: Effects::default() })
 }
 
 #[cfg(test)]
@@ -104,7 +107,12 @@ mod tests {
     fn reads_libtests_summary() {
         let output = "test a ... FAILED\n\nfailures:\n\n---- a stdout ----\n    detail\n\nfailures:\n    a\n    \
                       src/lib.rs - b (line 3)\n\ntest result: FAILED. 10 passed; 2 failed; 0 ignored\n";
-        let finished = Finished { end: End::Failed, output: output.into(), took: Duration::ZERO };
+        let finished = Finished {
+            end: End::Failed,
+            output: output.into(),
+            took: Duration::ZERO,
+            effects: Effects::default(),
+        };
         assert_eq!(finished.failed_tests().collect::<Vec<_>>(), ["a", "src/lib.rs - b (line 3)"]);
         assert!(!finished.ran_nothing());
     }

@@ -1,13 +1,13 @@
 //! Stands in for test programs, and notes how each would have been started.
 
 use super::{MERGED_DOCTEST, NESTED_COMPILER, RUNNER, variable};
-use mutest_core::rustc::Arguments;
-use once_cell::sync::Lazy;
+use crate::secrets;
+use mutest_core::{mutant::Digest, rustc::Arguments};
 use serde::{Deserialize, Serialize};
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::BTreeMap,
     env,
-    ffi::{OsStr, OsString},
+    ffi::OsStr,
     fs, io,
     path::{Path, PathBuf},
     process::{Command, ExitCode},
@@ -15,6 +15,8 @@ use std::{
 
 /// Starts the line by which a doctest's stand-in names its note.
 pub const DOCTEST_MARK: &str = "mutest-launch: ";
+/// Holds a digest of each of mutest's own variables.
+const INHERITED: &str = "__MUTEST_INHERITED";
 const MERGED_PROGRAM: &str = "__MUTEST_MERGED_PROGRAM";
 const MERGED_TEST_NUMBER: &str = "RUSTDOC_DOCTEST_RUN_NB_TEST";
 const MERGED_TEST_PROGRAM: &str = "RUSTDOC_DOCTEST_BIN_PATH";
@@ -24,6 +26,7 @@ const MERGED_TEST_PROGRAM: &str = "RUSTDOC_DOCTEST_BIN_PATH";
 pub struct Launch {
     pub program: PathBuf,
     pub directory: PathBuf,
+    /// Only those that differ from mutest's own, so that the user's secrets are not written down.
     pub variables: BTreeMap<String, String>,
     pub kind: Kind,
     /// Orders the doctests whose names rustdoc does not give away.
@@ -39,21 +42,33 @@ pub enum Kind {
 }
 
 impl Launch {
-    /// By the name of the note.
+    /// By the name of the note, which is removed.
     pub fn read_all(folder: &Path) -> io::Result<BTreeMap<String, Self>> {
         let mut launches = BTreeMap::new();
         for entry in fs::read_dir(folder)? {
             let entry = entry?;
             if entry.file_type()?.is_file() {
-                let launch = serde_json::from_slice(&fs::read(entry.path())?)?;
+                let launch: Self = serde_json::from_slice(&fs::read(entry.path())?)?;
+                fs::remove_file(entry.path())?;
+                launch.variables.iter().for_each(|(name, value)| secrets::learn(name, value));
                 launches.insert(entry.file_name().display().to_string(), launch);
             }
         }
         Ok(launches)
     }
 
-    pub fn package(&self) -> &str {
-        self.variables.get("CARGO_PKG_NAME").map_or("", String::as_str)
+    /// Has the stand-ins that this command starts leave their notes in the folder.
+    pub fn collect_in(folder: &Path, command: &mut Command) {
+        let digests = env::vars_os().map(|(name, value)| digest_of_variable(&name, &value));
+        command.env(variable::LAUNCHES, folder).env(INHERITED, Vec::from_iter(digests).join(" "));
+    }
+
+    pub fn variable(&self, name: &str) -> Option<String> {
+        self.variables.get(name).cloned().or_else(|| env::var(name).ok())
+    }
+
+    pub fn package(&self) -> String {
+        self.variable("CARGO_PKG_NAME").unwrap_or_default()
     }
 
     pub fn command(&self, runner: &[String]) -> Command {
@@ -64,12 +79,7 @@ impl Launch {
     pub fn command_for(&self, program: &Path, runner: &[String]) -> Command {
         let mut words = runner.iter().map(Path::new).chain([program]);
         let mut command = Command::new(words.next().unwrap_or(program));
-        // Setting the rest again would be a fair part of what it costs to start a quick test.
-        static INHERITED: Lazy<HashMap<OsString, OsString>> = Lazy::new(|| env::vars_os().collect());
-        let is_new = |(name, value): &(&String, &String)| {
-            INHERITED.get(OsStr::new(name)).is_none_or(|inherited| inherited != OsStr::new(value))
-        };
-        command.args(words).current_dir(&self.directory).envs(self.variables.iter().filter(is_new));
+        command.args(words).current_dir(&self.directory).envs(&self.variables);
         command
     }
 }
@@ -109,6 +119,7 @@ fn note(program: PathBuf, kind: Kind) -> io::Result<ExitCode> {
     // A test that runs cargo itself must not come back here.
     let is_ours = |name: &str, value: &str| {
         let names = [
+            INHERITED,
             variable::LAUNCHES,
             variable::PUTS_OFF_DOCTESTS,
             variable::EMPTY_PACKAGES,
@@ -118,8 +129,9 @@ fn note(program: PathBuf, kind: Kind) -> io::Result<ExitCode> {
         ];
         value == RUNNER || names.contains(&name)
     };
-    let variables =
-        env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+    let inherited = env::var(INHERITED).unwrap_or_default();
+    let added = env::vars_os().filter(|(name, value)| !inherited.contains(&digest_of_variable(name, value)));
+    let variables = added.filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
     let mut variables: BTreeMap<_, _> = variables.filter(|(name, value)| !is_ours(name, value)).collect();
     if let Some(compiler) = variables.remove("RUSTC_WORKSPACE_WRAPPER") {
         let nested = Path::new(&compiler).with_file_name(NESTED_COMPILER);
@@ -141,6 +153,10 @@ fn note(program: PathBuf, kind: Kind) -> io::Result<ExitCode> {
     // Only for a failing doctest does rustdoc print the output beside the name.
     eprintln!("{DOCTEST_MARK}{}", path.file_name().unwrap_or_default().display());
     Ok(ExitCode::from(101))
+}
+
+fn digest_of_variable(name: &OsStr, value: &OsStr) -> String {
+    Digest::of([name, value].map(OsStr::as_encoded_bytes)).to_string()
 }
 
 fn launches() -> PathBuf {

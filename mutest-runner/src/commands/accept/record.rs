@@ -3,13 +3,9 @@
 use crate::{
     error::{Context, Result},
     policy::accepted::{Entry, FILE_NAME, VERSION, invalid, parse, read},
-    process,
+    process, user_files,
 };
-use std::{
-    fs,
-    io::{self, Write},
-    path::Path,
-};
+use std::path::Path;
 use toml_edit::{DocumentMut, Item, Table, value};
 
 /// Adds the entries to the file, each in place of any with its id.
@@ -18,17 +14,7 @@ pub fn record(entries: &[Entry], workspace_root: &Path) -> Result<()> {
     let folder = process::open_for_locking(workspace_root).to("open the workspace")?;
     folder.lock().to("lock the workspace")?;
     let text = entries.iter().try_fold(read(workspace_root)?, |text, entry| entry.added_to(&text))?;
-    let path = workspace_root.join(FILE_NAME);
-    let write = || {
-        let old = fs::metadata(&path).ok().map(|old| old.permissions());
-        let mut draft = tempfile::Builder::new();
-        // Only Unix can give a new file its permissions.
-        process::permissions_from_mode(0o666).map(|usual| draft.permissions(old.unwrap_or(usual)));
-        let mut draft = draft.tempfile_in(workspace_root)?;
-        draft.write_all(text.as_bytes())?;
-        draft.persist(&path).map(drop).map_err(io::Error::from)
-    };
-    write().when_asked_to(format_args!("write {}", path.display()))
+    user_files::replace_all(&[(workspace_root.join(FILE_NAME), text)])
 }
 
 impl Entry {

@@ -8,7 +8,7 @@ use crate::{
     error::{Context, Error, Result},
     gate::{Affected, Reach},
     output,
-    pipeline::{Pipeline, unless_interrupted},
+    pipeline::{Pipeline, unless_interrupted, unless_spoiled},
     policy::plan::Plan,
     report::{Report, Scope, SourceFile},
 };
@@ -113,6 +113,7 @@ impl<'a> Base<'a> {
             outcome => outcome?.report,
         };
         unless_interrupted(&report)?;
+        unless_spoiled(&report, true)?;
         for (path, mut file) in known.verdicts.take().into_iter().flat_map(|earlier| earlier.files) {
             let mutants = std::mem::take(&mut file.mutants);
             let file: &mut SourceFile = report.files.entry(path).or_insert(file);

@@ -15,8 +15,8 @@ use crate::{
     error::{Error, Result},
     gate::{Affected, Reach, Review, Side},
     output::{self, BAD, GOOD, NOTE, say},
-    pipeline::unless_interrupted,
-    policy::plan::Plan,
+    pipeline::{unless_interrupted, unless_spoiled},
+    policy::{baseline, plan::Plan},
     report::{Objection, ObjectionKind, Report, count, github},
 };
 use base::Base;
@@ -56,6 +56,7 @@ pub fn gate(options: &GateOptions) -> Result<()> {
     let (earlier, report) = judge(&project, &base, &listed, &affected, &out_of_reach)?;
     report.write(&project.out())?;
     unless_interrupted(&report)?;
+    unless_spoiled(&report, true)?;
     output::data(&report.export(&options.formats.or(&settings.format), &project.out(), &workspace.root)?)?;
 
     let objections = review.objections(&earlier, &report)?;
@@ -113,11 +114,15 @@ fn judge(
                 ));
             }
         }
-        Ok(plan(&build.catalogs, &|mutant| {
+        let mut plan = plan(&build.catalogs, &|mutant| {
             affected.is_in_changed_code(mutant)
                 || at_risk.contains(&mutant.id)
                 || out_of_reach.candidates.contains(&mutant.id)
-        }))
+        });
+        if let Some(verdicts) = &known.verdicts {
+            plan.former_kills = baseline::former_kills(verdicts, &build.catalogs);
+        }
+        Ok(plan)
     };
     let report = pipeline.run((&build).into(), |campaign| select(reach(campaign, &build)))?;
     Ok((base.report(known), report.announce()))

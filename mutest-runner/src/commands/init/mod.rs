@@ -9,13 +9,12 @@ use crate::{
     cargo::{self, rebuild::Kind},
     error::{Context, Error, Result},
     output::{GOOD, NOTE, say},
-    process, settings,
+    settings, user_files,
 };
 use cargo_metadata::{Metadata, Package, Target};
 use manifest::TomlFile;
 use std::{
     env, fs,
-    io::{self, Write},
     path::{Path, PathBuf},
 };
 
@@ -51,7 +50,7 @@ pub(crate) fn init(manifest_path: Option<&Path>, package: Option<&str>, modules:
         say(GOOD, "Unchanged", format_args!("`{}` is already set up", package.name));
         return Ok(());
     }
-    write_all(&files)?;
+    user_files::replace_all(&files)?;
     for (path, _) in &files {
         say(GOOD, "Updated", path.strip_prefix(&metadata.workspace_root).unwrap_or(path).display());
     }
@@ -132,28 +131,6 @@ fn opt_in(package: &Package, metadata: &Metadata) -> Result<Option<(PathBuf, Str
     let mut file = TomlFile::read(if own.exists() { &own } else { &shared })?;
     file.document["opt_in"] = toml_edit::value(true);
     Ok(file.changed().map(|(_, text)| (own, text)))
-}
-
-/// Replaces no file until all of them are written, since half a set-up would lose tests.
-fn write_all(files: &[(PathBuf, String)]) -> Result<()> {
-    let stage = |path: &Path, text: &str| {
-        let path = path.canonicalize().unwrap_or(path.into());
-        let permissions =
-            fs::metadata(&path).ok().map(|it| it.permissions()).or(process::permissions_from_mode(0o644));
-        if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
-            return Err(io::Error::other("it is read-only"));
-        }
-        let mut staged = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
-        staged.write_all(text.as_bytes())?;
-        permissions.map(|it| staged.as_file().set_permissions(it)).transpose()?;
-        Ok((staged, path))
-    };
-    let staged =
-        files.iter().map(|(path, text)| stage(path, text).when_asked_to(format!("write {}", path.display())));
-    for (staged, path) in staged.collect::<Result<Vec<_>>>()? {
-        staged.persist(&path).when_asked_to(format_args!("write {}", path.display()))?;
-    }
-    Ok(())
 }
 
 /// What ends the first line.

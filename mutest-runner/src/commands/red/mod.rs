@@ -16,6 +16,7 @@ use crate::{
 };
 use crate::{
     error::{Error, Result},
+    process::Protection,
     settings::Settings,
 };
 use cargo_metadata::Package;
@@ -57,8 +58,7 @@ pub(crate) fn red(
     let commit = repository.merge_base(revision)?;
     let (arguments, settings) =
         (Arguments::parse(cargo_arguments), Settings::load(workspace_root, workspace_root)?);
-    // No mutant runs here, and a test that was refused a write would pass for red.
-    let settings = Settings { confine: false, ..settings };
+    Protection::announce(&settings);
     let cargo = Cargo::new("red", workspace_root, target_directory, &arguments, &settings)?;
     let past = Past::at(&commit, &repository, &cargo)?;
 
@@ -81,7 +81,7 @@ pub(crate) fn red(
         say(STEP, "Running", format_args!("{number} of `{}` on the code of {commit}", subject.target));
         let trial = Trial::prepare(&cargo, &past, subject, &tests)?;
         for (index, test) in tests.iter().enumerate() {
-            let outcome = trial.run(index, test, limit)?;
+            let outcome = trial.run(&past, index, test, limit)?;
             match &outcome {
                 Outcome::Fails(reason) => {
                     say(GOOD, "red", format_args!("{} fails there\n{reason}", test.name))

@@ -4,7 +4,9 @@ use super::{Subject, blame, graft, past::Past};
 use crate::{
     cargo::rebuild::{Build, Cargo, End, Failure, Finished, Kind},
     commands::syntax,
+    doctest_name::DoctestName,
     error::Result,
+    process::{self, Protection},
 };
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -68,7 +70,7 @@ impl<'a> Trial<'a> {
         Ok(trial)
     }
 
-    pub fn run(&self, index: usize, test: &Added, limit: Duration) -> Result<Outcome> {
+    pub fn run(&self, past: &Past, index: usize, test: &Added, limit: Duration) -> Result<Outcome> {
         if let Some(obstacle) = &self.obstacle {
             return Ok(Outcome::Inconclusive(obstacle.clone()));
         }
@@ -80,7 +82,28 @@ impl<'a> Trial<'a> {
             Form::Doctest(_) => vec![doctest_holder(index)],
             Form::Target => vec![],
         };
-        let finished = self.cargo.test(&self.subject.part, &arguments, limit)?;
+        let mut finished = self.cargo.test(&self.subject.part, &arguments, limit)?;
+        let may_be_unseen = !Protection::of_system().watch || !finished.effects.unanswered.is_empty();
+        if !finished.effects.refused.is_empty() || (may_be_unseen && finished.end != End::Passed) {
+            let control = self.run_on_working_tree(past, test, limit)?;
+            if control.end != End::Passed {
+                let advice =
+                    process::advice(&control.effects, &control.effects, &self.cargo.settings.workspace);
+                let advice = advice.unwrap_or_else(|| reason(&control));
+                return Ok(Outcome::Inconclusive(format!(
+                    "it fails on the working tree too, confined. {advice}"
+                )));
+            }
+            // The control may have shown that the test needs the system's temporary folder.
+            finished = self.cargo.test(&self.subject.part, &arguments, limit)?;
+            let mut refused =
+                finished.effects.refused.iter().filter(|it| !control.effects.refused.contains(it));
+            if let Some(request) = refused.next().filter(|_| finished.end == End::Passed) {
+                return Ok(Outcome::Inconclusive(format!(
+                    "it passes there, but the old code was refused {request}"
+                )));
+            }
+        }
         Ok(match finished.end {
             End::Passed if finished.ran_nothing() => Outcome::Inconclusive("it is ignored".into()),
             End::Passed if finished.output.contains(") - compile ... ok") => {
@@ -96,6 +119,22 @@ impl<'a> Trial<'a> {
             }
             End::Failed => Outcome::Fails(reason(&finished)),
         })
+    }
+
+    /// Shows whether the test can pass confined at all.
+    fn run_on_working_tree(&self, past: &Past, test: &Added, limit: Duration) -> Result<Finished> {
+        let arguments = match (&test.form, DoctestName::parse(&test.name)) {
+            (Form::Function, _) => vec!["--exact".into(), test.name.clone()],
+            // rustdoc splits a filter at its spaces.
+            (Form::Doctest(_), Some(name)) => vec![format!("{})", name.line)],
+            _ => Vec::new(),
+        };
+        self.cargo.undo_edits()?;
+        self.cargo.build(&self.subject.part, Duration::MAX)?;
+        let finished = self.cargo.test(&self.subject.part, &arguments, limit)?;
+        past.restore(self.cargo, &self.files)?;
+        self.cargo.build(&self.subject.part, Duration::MAX)?;
+        Ok(finished)
     }
 
     /// Blanks what the errors point at. Other code keeps its place, so every error's offsets hold.

@@ -12,7 +12,7 @@ use crate::{
     error::{Error, Result},
     name_filter::admits_function,
     output,
-    pipeline::{Judged, unless_interrupted},
+    pipeline::{Judged, unless_interrupted, unless_spoiled},
     policy::{self, plan::Plan},
     report::{Report, Status, count, terminal},
     settings::Settings,
@@ -73,6 +73,7 @@ pub fn run(mut options: RunOptions) -> Result<()> {
     }
     print(&outcomes, judged.as_ref(), updated.as_ref(), &options)?;
     judged.iter().try_for_each(unless_interrupted)?;
+    judged.iter().try_for_each(|report| unless_spoiled(report, false))?;
     check(&outcomes, options.survivors)?;
     // The `break` setting is for whole runs: it must not fail the proof of one kill.
     updated.map_or(Ok(()), |updated| policy::gates(&updated, options.gates.break_at, None))

@@ -28,7 +28,7 @@ pub(super) fn verify(project: &Project, report: &Report, sample: Option<usize>) 
         return Err(Error::Usage("`--sample 0` would check nothing".into()));
     }
     if !report.mutest.complete {
-        return Err(Error::Gate("the report is of an interrupted run; run `cargo mutest` again".into()));
+        return Err(Error::Gate("the report is incomplete; run `cargo mutest` again".into()));
     }
     refuse_changed_sources(&project.workspace.root, report)?;
     let edits = sample::choose(report, sample.unwrap_or(usize::MAX))?;
@@ -39,7 +39,7 @@ pub(super) fn verify(project: &Project, report: &Report, sample: Option<usize>) 
     if edits.is_empty() {
         return Err(Error::Unmutated("the report holds no verdict to check".into()));
     }
-    crate::process::Access::announce(&project.settings);
+    crate::process::Protection::announce(&project.settings);
     say(STEP, "Verifying", format_args!("{} by rebuilding a copy", count(edits.len(), "verdict")));
 
     let mut comparisons = Vec::new();

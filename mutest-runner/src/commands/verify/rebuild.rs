@@ -4,13 +4,14 @@ use super::{sample::Edit, selection};
 use crate::{
     cargo::rebuild::{Arguments, Build, Cargo, End, Finished, Kind, Part, Target},
     error::{Error, Result},
+    process::Protection,
     report::{Finding, Report, Status},
     settings::Glob,
 };
 use cargo_metadata::Package;
 use parking_lot::Mutex;
 use std::{
-    cell::RefCell,
+    cell::{Cell, RefCell},
     collections::BTreeSet,
     fmt,
     path::Path,
@@ -77,6 +78,8 @@ pub struct Rebuilder<'a> {
     build_limit: Duration,
     /// What the tests that ran last printed.
     pub output: RefCell<String>,
+    /// A run since the last control may have left something in a service or in real files.
+    has_reached_outside: Cell<bool>,
 }
 
 impl<'a> Rebuilder<'a> {
@@ -124,6 +127,7 @@ impl<'a> Rebuilder<'a> {
             has_programs,
             build_limit,
             output: RefCell::default(),
+            has_reached_outside: Cell::new(false),
         };
         for kind in kinds {
             // Packages without such a target stay selected, or their features would change.
@@ -139,7 +143,29 @@ impl<'a> Rebuilder<'a> {
                 rebuilder.groups.push(rebuilder.baseline(group)?);
             }
         }
+        rebuilder.has_reached_outside.set(false);
+        cargo.limit_disk();
         Ok(rebuilder)
+    }
+
+    pub fn needs_control(&self) -> bool {
+        self.has_reached_outside.get()
+    }
+
+    /// Fails unless the unedited copy still passes. Only then do the answers up to `last` stand.
+    pub fn control(&self, last: &Edit) -> Result<()> {
+        self.cargo.undo_edits()?;
+        self.build(&self.groups, true)?;
+        let answer = first_failure(&self.groups, |group| self.together(group, self.limit(group, true)))?;
+        self.has_reached_outside.set(false);
+        if answer == Answer::Pass {
+            return Ok(());
+        }
+        Err(Error::Unmutated(format!(
+            "{answer} with no mutant on, after the mutant {} or one before it, so no verdict of a rebuild stands. \
+             If the tests use a service, put its data back, and set `reset` to a command that does so",
+            last.mutant.id
+        )))
     }
 
     pub fn check(&self, edit: &Edit) -> Result<Found> {
@@ -298,9 +324,17 @@ impl<'a> Rebuilder<'a> {
 
     fn test(&self, group: &Group, arguments: &[String], limit: Duration) -> Result<Finished> {
         let _turn = self.testing.lock();
-        self.cargo
-            .test(&group.part, arguments, limit)
-            .inspect(|it| _ = self.output.replace(it.output.clone()))
+        let finished = self.cargo.test(&group.part, arguments, limit)?;
+        let settings = self.cargo.settings;
+        let may_be_unseen = !Protection::of_system().watch && !settings.connect.is_empty();
+        let is_put_back = settings.reset.is_some() && !finished.effects.changed_real_files;
+        if (finished.effects.reach_outside() || may_be_unseen)
+            && !(is_put_back && finished.end == End::Passed)
+        {
+            self.has_reached_outside.set(true);
+        }
+        self.output.replace(finished.output.clone());
+        Ok(finished)
     }
 }
 

@@ -33,14 +33,22 @@ pub fn each<Found>(
         let name = format!("verify-{number}");
         let cargo = Cargo::new(&name, &workspace.root, &workspace.target_directory, &arguments, &settings)?;
         let rebuilder = Rebuilder::new(&cargo, report, &arguments, &testing)?;
-        std::iter::from_fn(|| queue.lock().next()).try_for_each(|edit| {
+        let mut uncontrolled = None;
+        for edit in std::iter::from_fn(|| queue.lock().next()) {
             let found = work(&rebuilder, edit)?;
+            uncontrolled = Some(edit);
+            if rebuilder.needs_control() {
+                rebuilder.control(edit)?;
+                uncontrolled = None;
+            }
             let (progress, take) = &mut *shown.lock();
             progress.advance(|| take(edit, found));
-            Ok(())
-        })
+        }
+        uncontrolled.map_or(Ok(()), |last| rebuilder.control(last))
     };
-    let workers = (edits.len() / EDITS_PER_WORKER).clamp(1, settings.jobs().min(MOST_WORKERS));
+    // A control must find the services as its own worker's edit left them.
+    let most_workers = if settings.connect.is_empty() { settings.jobs().min(MOST_WORKERS) } else { 1 };
+    let workers = (edits.len() / EDITS_PER_WORKER).clamp(1, most_workers);
     thread::scope(|scope| {
         let (worker, queue) = (&worker, &queue);
         let spawn = |number| scope.spawn(move || worker(number).inspect_err(|_| *queue.lock() = [].iter()));

@@ -19,7 +19,7 @@ use crate::{
     report::count,
     report::{Report, TestId},
 };
-use mutest_core::mutant::{Catalog, Mutant};
+use mutest_core::mutant::{Catalog, Id, Mutant};
 use std::collections::{HashMap, HashSet};
 
 /// One line for each mutant.
@@ -98,6 +98,20 @@ pub fn guarded<'a>(baseline: &Report, catalogs: &'a [Catalog]) -> impl Iterator<
     })
 }
 
+/// The present mutants that the baseline detected, in their place or before they moved.
+pub fn former_kills(baseline: &Report, catalogs: &[Catalog]) -> HashSet<Id> {
+    let mutants = || catalogs.iter().flat_map(|catalog| &catalog.mutants);
+    let present: HashSet<_> = mutants().map(|mutant| mutant.id).collect();
+    let earlier: HashMap<_, _> = baseline.results().map(|(_, result)| (result.id, result)).collect();
+    let moved = earlier.values().filter(|it| it.status.is_detected() && !present.contains(&it.id));
+    let moved: HashSet<_> = moved.map(|result| result.tokens).collect();
+    let was_detected = |mutant: &&Mutant| match earlier.get(&mutant.id) {
+        Some(result) => result.status.is_detected(),
+        None => moved.contains(&mutant.tokens),
+    };
+    mutants().filter(was_detected).map(|mutant| mutant.id).collect()
+}
+
 pub fn compare(baseline: &Report, report: &Report) -> Result<Comparison> {
     check_comparable(baseline, &report.mutest.targets)?;
     let [old, new] = Version::both(files_of(baseline), files_of(report));
@@ -109,7 +123,7 @@ pub fn compare(baseline: &Report, report: &Report) -> Result<Comparison> {
     let tests: HashMap<_, _> = baseline.tests().map(|(_, test)| (test.id, &*test.name)).collect();
     let mut comparison = Comparison::default();
 
-    for &(was, now) in pairing.pairs.iter().filter(|(was, _)| was.state == State::Detected) {
+    for &(was, now) in pairing.pairs.iter().filter(|(was, _)| was.is_reliable_kill()) {
         match now.state {
             State::Undetected => comparison.lost.push(format!("{now}{}", history(was, now, &tests))),
             State::NotAsked => comparison.not_compared += 1,

@@ -65,6 +65,11 @@ impl<'a> Entry<'a> {
         (self.file, self.function)
     }
 
+    /// Whether a later run can be held to this kill.
+    pub fn is_reliable_kill(&self) -> bool {
+        self.state == State::Detected && !self.result.is_some_and(|result| result.by_chance)
+    }
+
     /// Extracting and inlining make mutants that old logic did not have, such as those of a new call.
     pub fn is_of_old_logic(&self) -> bool {
         self.looks.is_some_and(|looks| looks.regrouped.is_some() && !looks.has_new_logic)
@@ -162,7 +167,7 @@ fn state(mutant: &MutantResult) -> Option<State> {
     match (mutant.status, mutant.ignored_as) {
         (status, _) if status.is_detected() => Some(State::Detected),
         (status, _) if status.is_undetected() => Some(State::Undetected),
-        (Status::Ignored, Some(IgnoredAs::Confined)) => Some(State::Undetected),
+        _ if mutant.is_unconfinable() => Some(State::Undetected),
         (Status::Ignored, Some(IgnoredAs::Skipped)) => Some(State::Hidden(Hiding::Skipped)),
         (Status::Ignored, Some(IgnoredAs::Accepted)) => Some(State::Hidden(Hiding::Accepted)),
         _ => None,

@@ -1,18 +1,33 @@
 //! Reads what a held system call is about to do.
 
-use crate::process::sandbox::Event;
+use super::{
+    caller::Caller,
+    sockets::{self, OwnSockets},
+};
+use crate::{
+    process::{
+        effects::{CallKind, Change, Write},
+        monitor::Event,
+    },
+    settings::Address,
+};
 use libc::*;
 use std::{
-    ffi::OsStr,
     fs,
-    os::unix::ffi::OsStrExt,
+    mem::offset_of,
     path::{Path, PathBuf},
 };
 
 pub const OPENS_TO_WRITE: i32 = O_WRONLY | O_RDWR | O_CREAT | O_TRUNC;
-/// The same on every architecture, and newer than some versions of the libc crate.
+/// The requests of `ioctl` that `chattr` makes.
+pub const SET_FILE_FLAGS: [u32; 2] = [0x4008_6602, 0x401c_5820];
+// The same on every architecture, and newer than some versions of the libc crate.
 const SYS_FCHMODAT2: c_long = 452;
-const LINKS_FOLLOWED: usize = 40;
+const SYS_SETXATTRAT: c_long = 463;
+const SYS_REMOVEXATTRAT: c_long = 466;
+const SYS_FILE_SETATTR: c_long = 469;
+/// The kernel sends no more in one call.
+const MOST_MESSAGES: u64 = 1024;
 
 /// Which arguments name a file.
 #[derive(Clone, Copy)]
@@ -23,6 +38,15 @@ pub enum Name {
     Descriptor(usize),
 }
 
+/// What a call does if its path names a symbolic link.
+#[derive(Clone, Copy)]
+pub enum Link {
+    Follow,
+    Keep,
+    /// The flags in this argument say.
+    AsFlagged(usize),
+}
+
 #[derive(Clone, Copy)]
 pub enum Call {
     /// With the argument that holds its flags.
@@ -30,42 +54,66 @@ pub enum Call {
     /// `openat2`, whose flags are in memory.
     OpenHow,
     Overwrite(Name),
+    Truncate(Name),
     Create(Name),
     Remove(Name),
-    /// A rename or a hard link.
-    Move(Name, Name),
-    /// With the argument whose flags may say not to follow a link. Landlock does not cover these.
-    Attributes(Name, Option<usize>),
+    Rename(Name, Name),
+    HardLink(Name, Name),
+    /// Landlock does not cover these.
+    Attributes(Name, Link),
+    SetFileFlags,
     Bind,
+    Listen,
+    Connect,
+    SendTo,
+    SendMessage,
+    SendMessages,
+    IoUring,
     SetGroup,
     NewSession,
 }
 
-use {Call::*, Name::*};
+use {Call::*, Link::*, Name::*};
 
 pub const CALLS: &[(c_long, Call)] = &[
     (SYS_openat, Open(At(0), 2)),
     (SYS_openat2, OpenHow),
-    (SYS_truncate, Overwrite(Bare(0))),
+    (SYS_truncate, Truncate(Bare(0))),
     (SYS_mkdirat, Create(At(0))),
     (SYS_mknodat, Create(At(0))),
     (SYS_symlinkat, Create(At(1))),
     (SYS_unlinkat, Remove(At(0))),
-    (SYS_renameat2, Move(At(0), At(2))),
-    (SYS_linkat, Move(At(0), At(2))),
-    (SYS_fchmod, Attributes(Descriptor(0), None)),
-    (SYS_fchown, Attributes(Descriptor(0), None)),
-    (SYS_fchmodat, Attributes(At(0), None)),
-    (SYS_FCHMODAT2, Attributes(At(0), Some(3))),
-    (SYS_fchownat, Attributes(At(0), Some(4))),
-    (SYS_utimensat, Attributes(At(0), Some(3))),
+    (SYS_renameat2, Rename(At(0), At(2))),
+    (SYS_linkat, HardLink(At(0), At(2))),
+    (SYS_fchmod, Attributes(Descriptor(0), Follow)),
+    (SYS_fchown, Attributes(Descriptor(0), Follow)),
+    (SYS_fchmodat, Attributes(At(0), Follow)),
+    (SYS_FCHMODAT2, Attributes(At(0), AsFlagged(3))),
+    (SYS_fchownat, Attributes(At(0), AsFlagged(4))),
+    (SYS_utimensat, Attributes(At(0), AsFlagged(3))),
+    (SYS_setxattr, Attributes(Bare(0), Follow)),
+    (SYS_lsetxattr, Attributes(Bare(0), Keep)),
+    (SYS_fsetxattr, Attributes(Descriptor(0), Follow)),
+    (SYS_SETXATTRAT, Attributes(At(0), AsFlagged(2))),
+    (SYS_removexattr, Attributes(Bare(0), Follow)),
+    (SYS_lremovexattr, Attributes(Bare(0), Keep)),
+    (SYS_fremovexattr, Attributes(Descriptor(0), Follow)),
+    (SYS_REMOVEXATTRAT, Attributes(At(0), AsFlagged(2))),
+    (SYS_FILE_SETATTR, Attributes(At(0), AsFlagged(4))),
+    (SYS_ioctl, SetFileFlags),
     (SYS_bind, Bind),
+    (SYS_listen, Listen),
+    (SYS_connect, Connect),
+    (SYS_sendto, SendTo),
+    (SYS_sendmsg, SendMessage),
+    (SYS_sendmmsg, SendMessages),
+    (SYS_io_uring_setup, IoUring),
     (SYS_setpgid, SetGroup),
     (SYS_setsid, NewSession),
     #[cfg(target_arch = "aarch64")]
-    (38, Move(At(0), At(2))),
+    (38, Rename(At(0), At(2))),
     #[cfg(target_arch = "x86_64")]
-    (SYS_renameat, Move(At(0), At(2))),
+    (SYS_renameat, Rename(At(0), At(2))),
     #[cfg(target_arch = "x86_64")]
     (SYS_open, Open(Bare(0), 1)),
     #[cfg(target_arch = "x86_64")]
@@ -73,77 +121,113 @@ pub const CALLS: &[(c_long, Call)] = &[
     #[cfg(target_arch = "x86_64")]
     (SYS_mkdir, Create(Bare(0))),
     #[cfg(target_arch = "x86_64")]
+    (SYS_mknod, Create(Bare(0))),
+    #[cfg(target_arch = "x86_64")]
     (SYS_symlink, Create(Bare(1))),
     #[cfg(target_arch = "x86_64")]
     (SYS_unlink, Remove(Bare(0))),
     #[cfg(target_arch = "x86_64")]
     (SYS_rmdir, Remove(Bare(0))),
     #[cfg(target_arch = "x86_64")]
-    (SYS_rename, Move(Bare(0), Bare(1))),
+    (SYS_rename, Rename(Bare(0), Bare(1))),
     #[cfg(target_arch = "x86_64")]
-    (SYS_link, Move(Bare(0), Bare(1))),
+    (SYS_link, HardLink(Bare(0), Bare(1))),
     #[cfg(target_arch = "x86_64")]
-    (SYS_chmod, Attributes(Bare(0), None)),
+    (SYS_chmod, Attributes(Bare(0), Follow)),
     #[cfg(target_arch = "x86_64")]
-    (SYS_chown, Attributes(Bare(0), None)),
+    (SYS_chown, Attributes(Bare(0), Follow)),
+    #[cfg(target_arch = "x86_64")]
+    (SYS_lchown, Attributes(Bare(0), Keep)),
+    #[cfg(target_arch = "x86_64")]
+    (SYS_utime, Attributes(Bare(0), Follow)),
+    #[cfg(target_arch = "x86_64")]
+    (SYS_utimes, Attributes(Bare(0), Follow)),
+    #[cfg(target_arch = "x86_64")]
+    (SYS_futimesat, Attributes(At(0), Follow)),
 ];
 
-/// A call that is bound to fail, or that cannot be read, has no events: the kernel deals with it.
-pub fn events(thread: u32, data: &seccomp_data) -> Vec<Event> {
-    let call = CALLS.iter().find(|(number, _)| *number == c_long::from(data.nr));
-    call.and_then(|(_, call)| Caller { thread, arguments: data.args }.events(*call)).unwrap_or_default()
-}
-
-pub fn can_read_memory() -> bool {
-    let byte = 1_u8;
-    Caller { thread: std::process::id(), arguments: [0; 6] }.memory(&raw const byte as u64, 1) == [byte]
-}
-
-struct Caller {
-    thread: u32,
-    arguments: [u64; 6],
+/// A call that is bound to fail has no events: the kernel deals with it.
+pub fn events(thread: u32, data: &seccomp_data, sockets: &mut OwnSockets) -> Vec<Event> {
+    let Some((_, call)) = CALLS.iter().find(|(number, _)| *number == c_long::from(data.nr)) else {
+        return Vec::new();
+    };
+    let caller = Caller::new(thread, data.args);
+    let (events, kind) = match *call {
+        IoUring => return vec![Event::IoUring],
+        SetGroup | NewSession => return Vec::from_iter(caller.new_group(*call).map(Event::NewGroup)),
+        Listen => {
+            sockets.adopt(&caller);
+            return Vec::new();
+        }
+        Bind => (Vec::from_iter(caller.bind(sockets).map(Event::Write)), CallKind::Write),
+        Connect | SendTo | SendMessage | SendMessages => {
+            let addresses = caller.destinations(*call).into_iter();
+            (addresses.filter_map(|address| sockets.reach(&caller, address)).collect(), CallKind::Connection)
+        }
+        _ => {
+            let is_of_attributes = matches!(call, Attributes(..) | SetFileFlags);
+            let kind = if is_of_attributes { CallKind::Attributes } else { CallKind::Write };
+            (caller.writes(*call).into_iter().flatten().map(Event::Write).collect(), kind)
+        }
+    };
+    if caller.is_unreadable.get() { vec![Event::Unreadable(kind)] } else { events }
 }
 
 impl Caller {
-    fn events(&self, call: Call) -> Option<Vec<Event>> {
-        let exists = |path: &PathBuf| path.symlink_metadata().is_ok();
-        let paths = match call {
-            Open(name, flags) => vec![self.opened(name, self.arguments[flags] as i32)?],
-            OpenHow => {
-                let flags = u64::from_ne_bytes(self.memory(self.arguments[2], 8).try_into().ok()?);
-                vec![self.opened(At(0), flags as i32)?]
+    fn writes(&self, call: Call) -> Option<Vec<Write>> {
+        let write = |path, change| Write { path, change };
+        let only = match call {
+            Open(name, flags) => self.opened(name, self.arguments[flags] as i32)?,
+            OpenHow => self.opened(At(0), u64::from_ne_bytes(self.bytes(self.arguments[2])?) as i32)?,
+            Overwrite(name) => self.opened(name, O_CREAT | O_TRUNC)?,
+            Truncate(name) => self.opened(name, O_WRONLY)?,
+            Create(name) => write(self.path(name, false).filter(|path| !exists(path))?, Change::Create),
+            Remove(name) => write(
+                self.path(name, false).filter(|path| exists(path) && !has_entries(path))?,
+                Change::Remove,
+            ),
+            Rename(from, to) => {
+                let (from, to) = (self.path(from, false).filter(|path| exists(path))?, self.path(to, false)?);
+                let change = if exists(&to) { Change::Replace } else { Change::Create };
+                return Some(vec![write(from, Change::MoveAway), write(to, change)]);
             }
-            Overwrite(name) => vec![self.opened(name, O_CREAT)?],
-            Create(name) => vec![self.path(name, false).filter(|path| !exists(path))?],
-            Remove(name) => vec![self.path(name, false).filter(|path| exists(path) && !has_entries(path))?],
-            Move(from, to) => {
-                self.path(from, false).filter(exists).into_iter().chain(self.path(to, false)).collect()
+            HardLink(from, to) => {
+                // A file that has no name yet is linked by its descriptor.
+                let from = self.path(from, false).filter(|path| exists(path));
+                let to = write(self.path(to, false).filter(|path| !exists(path))?, Change::Create);
+                return Some(from.map(|from| write(from, Change::Update)).into_iter().chain([to]).collect());
             }
-            Attributes(name, flags) => {
-                let follows =
-                    flags.is_none_or(|flags| self.arguments[flags] as i32 & AT_SYMLINK_NOFOLLOW == 0);
-                let of_descriptor = || match name {
-                    At(index) if self.text(self.arguments[index + 1]).is_empty() => {
-                        self.path(Descriptor(index), false)
-                    }
-                    _ => None,
-                };
-                vec![self.path(name, follows).or_else(of_descriptor).filter(exists)?]
-            }
-            Bind => vec![self.socket().filter(|path| !exists(path))?],
-            SetGroup | NewSession => return Some(vec![Event::NewGroup(self.new_group(call)?)]),
+            Attributes(name, link) => write(self.with_attributes(name, link)?, Change::Attributes),
+            SetFileFlags => write(self.with_attributes(Descriptor(0), Follow)?, Change::Attributes),
+            _ => return None,
         };
-        let only_attributes = matches!(call, Attributes(..));
-        Some(paths.into_iter().map(|path| Event::Write { path, only_attributes }).collect())
+        Some(vec![only])
     }
 
-    fn opened(&self, name: Name, flags: i32) -> Option<PathBuf> {
+    fn opened(&self, name: Name, flags: i32) -> Option<Write> {
         let path =
             self.path(name, flags & (O_NOFOLLOW | O_EXCL) == 0).filter(|_| flags & OPENS_TO_WRITE != 0)?;
-        match path.symlink_metadata() {
-            Ok(found) => (!found.is_dir() && flags & O_EXCL == 0).then_some(path),
-            Err(_) => (flags & O_CREAT != 0).then_some(path),
-        }
+        let change = match path.symlink_metadata() {
+            Ok(found) if found.is_dir() || flags & O_EXCL != 0 => return None,
+            Ok(_) if flags & O_TRUNC != 0 => Change::Replace,
+            Ok(_) => Change::Update,
+            Err(_) if flags & O_CREAT != 0 => Change::Create,
+            Err(_) => return None,
+        };
+        Some(Write { path, change })
+    }
+
+    fn with_attributes(&self, name: Name, link: Link) -> Option<PathBuf> {
+        let follows = match link {
+            Follow => true,
+            Keep => false,
+            AsFlagged(flags) => self.arguments[flags] as i32 & AT_SYMLINK_NOFOLLOW == 0,
+        };
+        let name = match name {
+            At(index) if self.text(self.arguments[index + 1]).is_empty() => Descriptor(index),
+            name => name,
+        };
+        self.path(name, follows).filter(|path| exists(path))
     }
 
     fn path(&self, name: Name, follows: bool) -> Option<PathBuf> {
@@ -156,37 +240,35 @@ impl Caller {
         }
     }
 
-    fn socket(&self) -> Option<PathBuf> {
-        let address =
-            self.memory(self.arguments[1], size_of::<sockaddr_un>().min(self.arguments[2] as usize));
-        let path = address.strip_prefix(&(AF_UNIX as sa_family_t).to_ne_bytes())?;
-        self.resolve(AT_FDCWD, path.split(|&byte| byte == 0).next()?, false)
-    }
-
-    fn resolve(&self, folder: i32, path: &[u8], follows: bool) -> Option<PathBuf> {
-        let path = Path::new(OsStr::from_bytes(path));
-        // These would lead to our own descriptors, not to the caller's.
-        let is_personal =
-            ["/proc", "/dev/fd", "/dev/stdout", "/dev/stderr"].iter().any(|it| path.starts_with(it));
-        if is_personal || path.as_os_str().is_empty() {
-            return None;
-        }
-        let mut path = if path.is_absolute() { path.to_owned() } else { self.place_of(folder)?.join(path) };
-        for _ in 0..LINKS_FOLLOWED {
-            let Some(name) = path.file_name() else { return path.canonicalize().ok() };
-            let parent = path.parent()?.canonicalize().ok()?;
-            let real = parent.join(name);
-            match fs::read_link(&real) {
-                Ok(target) if follows => path = parent.join(target),
-                _ => return Some(real),
+    /// Binding a socket to a path makes a file.
+    fn bind(&self, sockets: &mut OwnSockets) -> Option<Write> {
+        sockets.adopt(self);
+        match sockets::read_address(self, self.arguments[1], self.arguments[2] as u32)? {
+            Address::Socket(path) if !exists(&path) => {
+                sockets.adopt_path(path.clone());
+                Some(Write { path, change: Change::Create })
             }
+            _ => None,
         }
-        None
     }
 
-    fn place_of(&self, descriptor: i32) -> Option<PathBuf> {
-        let link = if descriptor == AT_FDCWD { "cwd".into() } else { format!("fd/{descriptor}") };
-        fs::read_link(format!("/proc/{}/{link}", self.thread)).ok().filter(|path| path.is_absolute())
+    fn destinations(&self, call: Call) -> Vec<Address> {
+        let at = |index: usize| {
+            sockets::read_address(self, self.arguments[index], self.arguments[index + 1] as u32)
+        };
+        let of_message = |number: u64| {
+            let header = self.arguments[1].wrapping_add(number * size_of::<mmsghdr>() as u64);
+            let field = |offset: usize| header.wrapping_add(offset as u64);
+            let name = u64::from_ne_bytes(self.bytes(field(offset_of!(msghdr, msg_name)))?);
+            let length = u32::from_ne_bytes(self.bytes(field(offset_of!(msghdr, msg_namelen)))?);
+            sockets::read_address(self, name, length)
+        };
+        match call {
+            Connect => Vec::from_iter(at(1)),
+            SendTo => Vec::from_iter(at(4)),
+            SendMessage => Vec::from_iter(of_message(0)),
+            _ => (0..MOST_MESSAGES.min(self.arguments[2])).filter_map(of_message).collect(),
+        }
     }
 
     fn new_group(&self, call: Call) -> Option<u32> {
@@ -200,27 +282,10 @@ impl Caller {
         let is_callers = leader == caller || status(leader, "PPid:") == Some(caller);
         (is_callers && (group == 0 || group == leader)).then_some(leader)
     }
+}
 
-    fn text(&self, address: u64) -> Vec<u8> {
-        let mut bytes = self.memory(address, PATH_MAX as usize);
-        bytes.truncate(bytes.iter().position(|&byte| byte == 0).unwrap_or(0));
-        bytes
-    }
-
-    /// As many of the bytes as are mapped.
-    fn memory(&self, address: u64, length: usize) -> Vec<u8> {
-        const SMALLEST_PAGE: usize = 4096;
-        let mut bytes = vec![0_u8; length];
-        let first = length.min(SMALLEST_PAGE - address as usize % SMALLEST_PAGE);
-        let part = |start: usize, iov_len| iovec { iov_base: start as *mut c_void, iov_len };
-        let theirs =
-            [part(address as usize, first), part((address as usize).wrapping_add(first), length - first)];
-        let ours = iovec { iov_base: bytes.as_mut_ptr().cast(), iov_len: length };
-        // SAFETY: `ours` is a live buffer of that length, and the kernel checks the other addresses.
-        let read = unsafe { process_vm_readv(self.thread as pid_t, &ours, 1, theirs.as_ptr(), 2, 0) };
-        bytes.truncate(read.max(0) as usize);
-        bytes
-    }
+fn exists(path: &Path) -> bool {
+    path.symlink_metadata().is_ok()
 }
 
 fn has_entries(path: &Path) -> bool {

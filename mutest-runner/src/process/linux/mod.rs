@@ -1,36 +1,48 @@
-//! Confinement on Linux: Landlock limits writes, and seccomp tells of them.
+//! Confinement on Linux: Landlock limits writes, and seccomp tells of writes and connections.
 //!
 //! Both bind a thread and all that it starts. So a thread is bound once and then starts every process,
 //! which costs a run nothing and keeps the fast `posix_spawn`.
 
+mod attributes;
+mod caller;
 mod calls;
+mod filter;
 mod landlock;
+mod sockets;
 mod watch;
 
-pub use watch::set_apart;
+pub use attributes::copy_extended_attributes;
+pub use filter::set_apart;
 
-use super::sandbox::Event;
+use super::{
+    Protection,
+    access::Limits,
+    monitor::{Answer, Event},
+};
 use once_cell::sync::Lazy;
 use std::{
     io::{self, PipeWriter},
+    os::fd::OwnedFd,
     path::PathBuf,
     process::{Child, Command},
     sync::mpsc::{self, Receiver, Sender},
     thread,
 };
 
-/// Whether Landlock and the watch work here, as a thread that tried them found.
-static SUPPORT: Lazy<(bool, bool)> = Lazy::new(|| {
-    let attempt = || (landlock::restrict(&[]).is_ok(), watch::is_possible());
-    thread::spawn(attempt).join().unwrap_or_default()
-});
+/// Without the watch, a process gets either every socket or none.
+pub const FILTERS_ADDRESSES: bool = false;
 
-pub fn why_unavailable() -> Option<&'static str> {
-    (!SUPPORT.0).then_some("this kernel has no Landlock")
-}
-
-pub fn can_watch() -> bool {
-    SUPPORT.1
+/// As a thread that tried each means found.
+pub fn protection() -> Protection {
+    static FOUND: Lazy<Protection> = Lazy::new(|| {
+        let attempt = || {
+            let files = landlock::restrict(&[]).is_ok();
+            let watch = watch::is_possible();
+            Protection { files, connections: watch || filter::refuse_unwatched(false).is_ok(), watch }
+        };
+        thread::spawn(attempt).join().unwrap_or_default()
+    });
+    *FOUND
 }
 
 pub struct Launcher {
@@ -41,18 +53,19 @@ pub struct Launcher {
 }
 
 impl Launcher {
-    /// Its processes can write only below `allowed`, and only where `permit` agrees.
+    /// Its processes are held to `limits`, and do only what `answer` allows.
     pub fn new(
-        allowed: Option<Vec<PathBuf>>,
-        permit: impl Fn(Event) -> bool + Send + 'static,
+        limits: Option<Limits>,
+        answer: impl Fn(Event) -> Answer + Send + 'static,
     ) -> io::Result<Self> {
         let (commands, asked) = mpsc::channel::<Command>();
         let (started, children) = mpsc::channel();
         let (bound, binding) = mpsc::channel();
-        let (allowed, watches) = (allowed.filter(|_| SUPPORT.0), can_watch());
+        let has_services = limits.as_ref().is_some_and(|limits| !limits.services.0.is_empty());
+        let writable = limits.map(|limits| limits.writable);
+        let protection = protection();
         thread::Builder::new().spawn(move || {
-            let restricted = allowed.map(|paths| landlock::restrict(&paths)).transpose();
-            _ = bound.send(restricted.and_then(|_| watches.then(watch::install).transpose()));
+            _ = bound.send(bind_this_thread(protection, writable.as_deref(), has_services));
             for mut command in asked {
                 let child = command.spawn();
                 // It holds the child's ends of pipes.
@@ -62,7 +75,7 @@ impl Launcher {
         })?;
         let (until, _watching) = io::pipe()?;
         if let Some(listener) = binding.recv().map_err(io::Error::other)?? {
-            thread::Builder::new().spawn(move || watch::serve(&listener, &until, permit))?;
+            thread::Builder::new().spawn(move || watch::serve(&listener, &until, answer))?;
         }
         Ok(Self { commands, children, _watching })
     }
@@ -71,6 +84,24 @@ impl Launcher {
         self.commands.send(command).map_err(io::Error::other)?;
         self.children.recv().map_err(io::Error::other)?
     }
+}
+
+/// Gives the descriptor on which held calls wait, if there is a watch. Without `writable`, nothing is limited.
+fn bind_this_thread(
+    protection: Protection,
+    writable: Option<&[PathBuf]>,
+    has_services: bool,
+) -> io::Result<Option<OwnedFd>> {
+    if let Some(writable) = writable.filter(|_| protection.files) {
+        landlock::restrict(writable)?;
+    }
+    if protection.watch {
+        return filter::hold_calls().map(Some);
+    }
+    if writable.is_some() && protection.connections {
+        filter::refuse_unwatched(has_services)?;
+    }
+    Ok(None)
 }
 
 /// What lets a thread bind itself without privileges: no program that it starts can gain any.

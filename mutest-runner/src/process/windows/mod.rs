@@ -4,7 +4,7 @@ mod job;
 
 pub use job::{Keeper, enclose, end_group, lead_group, resident_bytes};
 
-use super::{Channel, temporary::unique_name};
+use super::{Channel, effects::Write, temporary::unique_name};
 use std::{
     env,
     fs::{self, File, Metadata, Permissions},
@@ -13,7 +13,7 @@ use std::{
         ffi::OsStrExt,
         fs::OpenOptionsExt,
         io::{AsHandle, AsRawHandle, HandleOrInvalid, IntoRawHandle, OwnedHandle},
-        process::ExitStatusExt,
+        process::{CommandExt, ExitStatusExt},
     },
     path::{Path, PathBuf},
     process::{Command, ExitStatus},
@@ -58,6 +58,39 @@ pub fn temporary_file() -> io::Result<File> {
     let path = env::temp_dir().join(unique_name());
     File::options().read(true).write(true).create_new(true).custom_flags(FILE_FLAG_DELETE_ON_CLOSE).open(path)
 }
+
+pub fn shell(script: &str) -> Command {
+    let mut shell = Command::new("cmd");
+    shell.args(["/d", "/s", "/c"]).raw_arg(format!("\"{script}\""));
+    shell
+}
+
+/// A file that is not marked as sparse takes its disk space at once.
+pub fn allocate(file: &File, bytes: u64) -> io::Result<()> {
+    file.set_len(bytes)
+}
+
+pub fn available_bytes(folder: &Path) -> Option<u64> {
+    let wide: Vec<u16> = folder.as_os_str().encode_wide().chain([0]).collect();
+    let mut available = 0;
+    // SAFETY: the name ends with a zero, and the other pointers are null or to a live value.
+    let succeeded =
+        unsafe { GetDiskFreeSpaceExW(wide.as_ptr(), &mut available, ptr::null_mut(), ptr::null_mut()) };
+    checked(succeeded).ok().map(|()| available)
+}
+
+/// No write is shown to us here.
+pub fn may_change(_write: &Write) -> bool {
+    true
+}
+
+/// The temporary folder is the user's own.
+pub fn is_own(_found: &Metadata) -> bool {
+    true
+}
+
+/// A copy inherits its rights from its folder, as the original did.
+pub fn copy_owner(_source: &Metadata, _to: &Path) {}
 
 /// A folder cannot be locked here, so a file that is named after it stands for it.
 pub fn open_for_locking(folder: &Path) -> io::Result<File> {

@@ -59,7 +59,7 @@ fn a_file_that_a_failure_left_kills_nothing() {
 #[test]
 fn the_output_of_an_earlier_run_saves_no_mutant() {
     let report = harmless_run("leftover-output", &[]).report();
-    assert_eq!(statuses_in(&report, "export"), ["Killed"]);
+    assert_eq!(report.statuses_in("export"), ["Killed"]);
 }
 
 #[test]
@@ -68,7 +68,7 @@ fn a_test_does_not_collide_with_itself() {
     let verdicts = || Vec::from_iter(project.report().mutants().into_iter().map(|it| (it.id, it.status)));
     let alone = verdicts();
     project.mutest(&["--jobs=4"]).exits(0);
-    assert_eq!((verdicts(), statuses_in(&project.report(), "unchecked")), (alone, vec!["Survived".into()]));
+    assert_eq!((verdicts(), project.report().statuses_in("unchecked")), (alone, vec!["Survived".into()]));
 }
 
 #[test]
@@ -77,6 +77,8 @@ fn a_test_that_cannot_pass_confined_judges_nothing_until_its_path_is_writable() 
     let logs =
         "fn it() { std::fs::write(\"../testdata/log\", \"\").unwrap(); assert!(!probe(10) && probe(20)); }";
     project.write(LIBRARY, format!("{PROBE}pub fn two() -> u8 {{ 2 }}\n#[test] {logs}\n#[test] fn other() {{ assert_eq!(two(), 2); }}"));
+    // With no mutant on, the test writes it as under `cargo test`.
+    project.write("../testdata/log", "");
     project.leaves_all_as_it_was(|| {
         project
             .mutest(&["--lib", "--break=90"])
@@ -85,7 +87,7 @@ fn a_test_that_cannot_pass_confined_judges_nothing_until_its_path_is_writable() 
             .says("testdata/log")
             .says("writable")
     });
-    assert_eq!(["probe", "two"].map(|name| statuses_in(&project.report(), name)), [["Ignored"], ["Killed"]]);
+    assert_eq!(["probe", "two"].map(|name| project.report().statuses_in(name)), [["Ignored"], ["Killed"]]);
     project.write("mutest.toml", "writable = ['../testdata']");
     project.mutest(&["--lib"]).exits(0).never_says("confined");
     assert_probe_is_judged(&project.report());

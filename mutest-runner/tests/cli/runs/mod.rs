@@ -45,9 +45,3 @@ fn assert_probe_is_judged(report: &Report) {
     assert_eq!(statuses, ["Killed", "Survived"]);
     assert_eq!(report.0["mutest"]["rollbacks"], 0);
 }
-
-/// The statuses of one function's mutants, each named once.
-fn statuses_in(report: &Report, function: &str) -> Vec<String> {
-    let mutants = report.mutants().into_iter().filter(|mutant| mutant.json["function"] == function);
-    Vec::from_iter(std::collections::BTreeSet::from_iter(mutants.map(|mutant| mutant.status)))
-}

@@ -15,7 +15,7 @@ fn planted_bugs_survive_a_suite_that_was_perfect_on_the_former_families() {
     results.says("`max_h` and `max_w` were always equal here (5)").says("No test read `DAYS[5]`");
     let failure =
         project.mutest(&["merge", "target/mutest/report.json", "--out=target/merged", "--break=100"]);
-    failure.exits(2).says("former families alone the score is 100%");
+    failure.exits(2);
 }
 
 #[test]

@@ -37,8 +37,8 @@ fn its_configuration_and_skip_attribute_are_honoured() {
     let report = project.report();
     assert_probe_is_judged(&report);
     assert!(report.mutants().iter().all(|mutant| mutant.file == LIBRARY));
-    assert_eq!(statuses_in(&report, "extra"), ["NoCoverage"]);
-    assert_eq!(statuses_in(&report, "exempt"), ["Ignored"]);
+    assert_eq!(report.statuses_in("extra"), ["NoCoverage"]);
+    assert_eq!(report.statuses_in("exempt"), ["Ignored"]);
     assert_eq!(report.mutant("250", "251").status, "Ignored");
 }
 

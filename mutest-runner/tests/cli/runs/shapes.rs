@@ -106,8 +106,8 @@ fn build_scripts_and_cargos_configuration_reach_code_and_tests() {
     project.mutest(&[]).exits(0);
     let report = project.report();
     assert_probe_is_judged(&report);
-    assert_eq!(statuses_in(&report, "built"), ["Killed"]);
-    assert_eq!(statuses_in(&report, "unbuilt"), [""; 0]);
+    assert_eq!(report.statuses_in("built"), ["Killed"]);
+    assert_eq!(report.statuses_in("unbuilt"), [""; 0]);
 }
 
 #[test]

@@ -1,5 +1,9 @@
 //! `mutest.toml`, overridden by `MUTEST_<KEY>` variables.
 
+mod services;
+
+pub use services::{Address, SLOT_VARIABLE, Service};
+
 use crate::name_filter::{self, Pattern, PeerPatterns};
 use crate::{
     error::{Context, Error, Result},
@@ -16,8 +20,17 @@ use std::{
 };
 
 pub const FILE_NAME: &str = "mutest.toml";
-const LIST_KEYS: [&str; 8] =
-    ["format", "writable", "operators", "exclude", "exclude_tests", "serial", "skip_calls", "allow_noise"];
+const LIST_KEYS: [&str; 9] = [
+    "format",
+    "writable",
+    "connect",
+    "operators",
+    "exclude",
+    "exclude_tests",
+    "serial",
+    "skip_calls",
+    "allow_noise",
+];
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -56,7 +69,13 @@ pub struct Settings {
     pub allow_noise: Vec<Noise>,
     /// More paths that tests may write to under a mutant. A relative one starts at the workspace root.
     pub writable: Vec<PathBuf>,
-    /// Whether the system limits where a mutant can write.
+    /// The outside services that tests may reach under a mutant.
+    pub connect: Vec<Service>,
+    /// A shell command that puts those services back.
+    pub reset: Option<String>,
+    /// How many copies of the services there are.
+    pub slots: NonZeroUsize,
+    /// Whether the system limits where a mutant can write and connect.
     pub confine: bool,
     /// The seed for property tests.
     pub seed: u64,
@@ -93,6 +112,9 @@ impl Default for Settings {
             skip_calls: Vec::new(),
             allow_noise: Vec::new(),
             writable: Vec::new(),
+            connect: Vec::new(),
+            reset: None,
+            slots: NonZeroUsize::MIN,
             confine: true,
             seed: 1,
             doctests: true,
@@ -116,6 +138,7 @@ impl Settings {
         let variables = std::env::vars_os().filter_map(|(name, value)| {
             Some((name.into_string().ok()?, value.to_string_lossy().into_owned()))
         });
+        crate::secrets::learn_dotenv_files(package);
         let mut settings = Self::parse(&text, variables)?;
         settings.out = settings.out.map(|out| workspace.join(out));
         settings.workspace = workspace.into();
@@ -126,11 +149,13 @@ impl Settings {
         let in_file = |error| Error::Usage(format!("{FILE_NAME}: {error}"));
         let mut settings: Self = toml::from_str(text).map_err(in_file)?;
         let mut table: toml::Table = toml::from_str(text).map_err(in_file)?;
-        for (name, text) in variables.filter(|(_, text)| !text.is_empty()) {
+        for (name, text) in variables.filter(|(name, text)| !text.is_empty() && name != SLOT_VARIABLE) {
             let Some(key) = name.strip_prefix("MUTEST_").map(str::to_lowercase) else { continue };
             table.insert(key.clone(), variable_value(&key, &text));
             settings = table.clone().try_into().map_err(|error: toml::de::Error| {
-                Error::Usage(format!("{name}={text}: {}", error.message()))
+                // A service's address may come with a password.
+                let shown = if key == "connect" { name.clone() } else { format!("{name}={text}") };
+                Error::Usage(format!("{shown}: {}", error.message()))
             })?;
         }
         Ok(settings)
@@ -150,7 +175,7 @@ fn variable_value(key: &str, text: &str) -> toml::Value {
         return text.split(',').map(str::trim).collect::<Vec<_>>().into();
     }
     match (key, text) {
-        ("out" | "function" | "exclude_function", _) => text.into(),
+        ("out" | "function" | "exclude_function" | "reset", _) => text.into(),
         ("confine" | "doctests" | "incremental" | "rebuild" | "opt_in", "0" | "1") => (text == "1").into(),
         _ => text.parse().unwrap_or_else(|_| text.into()),
     }
@@ -316,8 +341,22 @@ mod tests {
     }
 
     #[test]
+    fn services_come_from_variables_too_and_a_slot_is_no_setting() {
+        let connect = ("MUTEST_CONNECT", "[::1]:5432, ./shop.sock,@bus");
+        let variables = [connect, ("MUTEST_RESET", "true"), ("MUTEST_SLOTS", "4"), ("MUTEST_SLOT", "3")];
+        let settings = parse("", &variables).unwrap();
+        let services = [
+            Service::Host("[::1]:5432".into()),
+            Service::Socket("./shop.sock".into()),
+            Service::Abstract("bus".into()),
+        ];
+        assert_eq!(settings.connect, services);
+        assert_eq!((settings.reset.as_deref(), settings.slots.get()), (Some("true"), 4));
+    }
+
+    #[test]
     fn every_key_of_the_first_release_keeps_its_meaning() {
-        let it = parse(include_str!("../tests/cli/reports/released/mutest.toml"), &[]).unwrap();
+        let it = parse(include_str!("../../tests/cli/reports/released/mutest.toml"), &[]).unwrap();
         assert_eq!((it.break_at, it.isolation), (Some(Percent(12.5)), Isolation::Process));
         assert_eq!((it.jobs(), it.memory.get(), it.seed, it.doctests, it.opt_in), (2, 1024, 7, false, true));
         assert_eq!(it.timeout, Some(Seconds(Duration::from_secs(30))));
@@ -331,6 +370,10 @@ mod tests {
         for (text, variable, expected) in [
             ("brake = 1", ("", ""), ["brake", "`break`"]),
             ("break = 101", ("", ""), ["101", "0 to 100"]),
+            ("connect = ['5432']", ("", ""), ["`5432`", "127.0.0.1:5432"]),
+            ("connect = ['db:0']", ("", ""), ["`db:0`", "host and port"]),
+            ("", ("MUTEST_CONNECT", "postgres://ann:pw@db"), ["MUTEST_CONNECT: ", "no URL"]),
+            ("slots = 0", ("", ""), ["slots", "nonzero"]),
             ("", ("MUTEST_ISOLATON", "fork"), ["MUTEST_ISOLATON", "`isolation`"]),
             ("", ("MUTEST_ISOLATION", "frok"), ["frok", "`process`"]),
         ] {

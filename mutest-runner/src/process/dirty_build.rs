@@ -1,0 +1,41 @@
+//! Marks cargo's output while a test has changed it. Cargo would not notice, so after a `kill -9`
+//! the next run must discard it.
+
+use super::files::remove;
+use crate::output;
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+};
+
+/// The mark stays on disk unless it is cleared.
+pub struct DirtyBuild(PathBuf);
+
+impl DirtyBuild {
+    pub fn mark(build_output: &Path) -> io::Result<Self> {
+        let mark = mark_of(build_output);
+        fs::write(&mark, "").map(|()| Self(mark))
+    }
+
+    /// Call it once the changes are taken back.
+    pub fn clear(self) -> io::Result<()> {
+        remove(&self.0)
+    }
+
+    pub fn discard_if_marked(build_output: &Path) -> io::Result<()> {
+        let mark = mark_of(build_output);
+        if mark.exists() {
+            output::note(
+                "building afresh, as the last run was killed while a test had changed the build's output",
+            );
+            remove(build_output)?;
+            remove(&mark)?;
+        }
+        Ok(())
+    }
+}
+
+/// Beside the folder, where no test can remove it.
+fn mark_of(build_output: &Path) -> PathBuf {
+    build_output.with_extension("dirty")
+}

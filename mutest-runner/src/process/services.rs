@@ -1,0 +1,128 @@
+//! The outside services that tests may reach, and the user's command that puts them back.
+
+use super::{stop_if_interrupted, system};
+use crate::{
+    error::{Context, Error, Result},
+    output,
+    settings::{Address, SLOT_VARIABLE, Service, Settings},
+};
+use mutest_core::system::canonical;
+use std::{
+    io::{Read, Seek},
+    net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs},
+    process::Stdio,
+    thread,
+    time::{Duration, Instant},
+};
+
+const NAME_SERVER_PORT: u16 = 53;
+/// The C library asks these daemons for the names of hosts and users.
+const NAME_SERVICE_SOCKETS: [&str; 7] = [
+    "/run/nscd",
+    "/var/run/nscd",
+    "/run/systemd/resolve",
+    "/run/systemd/userdb",
+    "/run/systemd/machine",
+    "/run/avahi-daemon",
+    "/var/lib/sss/pipes/nss",
+];
+const LONGEST_RESET: Duration = Duration::from_secs(900);
+const RESET_LINES_SHOWN: usize = 8;
+
+/// One of the user's copies of the services, counting from 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Slot(pub usize);
+
+impl Slot {
+    /// What tells a test or `reset` which copy to use.
+    pub fn variables(self) -> [(&'static str, String); 2] {
+        [SLOT_VARIABLE, "NEXTEST_TEST_GLOBAL_SLOT"].map(|name| (name, self.0.to_string()))
+    }
+}
+
+#[derive(Default)]
+pub(super) struct AllowedServices(pub Vec<Address>);
+
+impl AllowedServices {
+    pub fn resolve(settings: &Settings) -> Result<Self> {
+        let mut addresses = Vec::new();
+        for service in &settings.connect {
+            match service {
+                Service::Host(host) => {
+                    let found = host.to_socket_addrs();
+                    let found =
+                        found.when_asked_to(format_args!("look up `{host}`, which `connect` names"))?;
+                    addresses.extend(found.map(Address::inet));
+                }
+                Service::Socket(path) => {
+                    let path = settings.workspace.join(path);
+                    addresses.push(Address::Socket(canonical(&path).unwrap_or(path)));
+                }
+                Service::Abstract(name) => addresses.push(Address::Abstract(name.clone())),
+            }
+        }
+        Ok(Self(addresses))
+    }
+
+    pub fn allows(&self, address: &Address) -> bool {
+        self.0.iter().any(|allowed| match (allowed, address) {
+            // PostgreSQL's clients name only the folder of its socket.
+            (Address::Socket(allowed), Address::Socket(path)) => path.starts_with(allowed),
+            _ => allowed == address,
+        })
+    }
+
+    /// A client of `localhost` tries one loopback address after the other, and the user may name just one.
+    pub fn allows_other_loopback(&self, address: &Address) -> bool {
+        let Address::Inet(address) = address else { return false };
+        let other = match address.ip() {
+            IpAddr::V4(Ipv4Addr::LOCALHOST) => Ipv6Addr::LOCALHOST.into(),
+            IpAddr::V6(Ipv6Addr::LOCALHOST) => Ipv4Addr::LOCALHOST.into(),
+            _ => return false,
+        };
+        self.allows(&Address::Inet(SocketAddr::new(other, address.port())))
+    }
+}
+
+/// Looking a name up changes nothing, so it is always allowed.
+pub(super) fn is_name_service(address: &Address) -> bool {
+    match address {
+        Address::Inet(address) => address.port() == NAME_SERVER_PORT,
+        Address::Socket(path) => NAME_SERVICE_SOCKETS.iter().any(|folder| path.starts_with(folder)),
+        Address::Abstract(_) => false,
+    }
+}
+
+/// Runs the `reset` setting, if there is one. It gets no process group, so a server that it starts lives on.
+pub fn reset_services(settings: &Settings, slot: Slot) -> Result<()> {
+    let Some(script) = &settings.reset else { return Ok(()) };
+    // The command itself may hold a password.
+    output::log(format_args!("to run `reset` for slot {}", slot.0));
+    let mut log = system::temporary_file().to("create a file for the output of `reset`")?;
+    let mut shell = system::shell(script);
+    shell.current_dir(&settings.workspace).envs(slot.variables()).stdin(Stdio::null());
+    let mut start = || shell.stdout(log.try_clone()?).stderr(log.try_clone()?).spawn();
+    let mut child = start().to("start `reset`")?;
+    let started = Instant::now();
+    let status = loop {
+        if let Some(status) = child.try_wait().to("wait for `reset`")? {
+            break status;
+        }
+        if stop_if_interrupted().is_err() || started.elapsed() > LONGEST_RESET {
+            _ = child.kill();
+        }
+        thread::sleep(Duration::from_millis(1));
+    };
+    stop_if_interrupted()?;
+    if status.success() {
+        return Ok(());
+    }
+    let mut printed = Vec::new();
+    log.rewind().and_then(|()| log.read_to_end(&mut printed)).to("read the output of `reset`")?;
+    let printed = String::from_utf8_lossy(&printed);
+    let mut message = format!("the `reset` command failed for slot {}, with {status}", slot.0);
+    for line in printed.lines().skip(printed.lines().count().saturating_sub(RESET_LINES_SHOWN)) {
+        message += &format!("\n      {line}");
+    }
+    Err(Error::Unmutated(message))
+}
