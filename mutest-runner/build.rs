@@ -2,7 +2,7 @@
 
 use std::{env, fs, path::PathBuf};
 
-#[path = "src/cargo/switch/compile.rs"]
+#[path = "src/build/switch/compile.rs"]
 mod compile;
 
 fn main() -> std::io::Result<()> {

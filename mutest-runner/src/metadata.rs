@@ -2,6 +2,7 @@
 
 use crate::{
     error::{Context, Error, Result},
+    events::{Frontend, Warning},
     output,
 };
 use std::{env, fmt::Display, fs, path::Path, process::Command};
@@ -18,7 +19,7 @@ pub fn read<T, E: Display>(manifest: Option<&Path>, parse: impl Fn(&[u8]) -> Res
     command.args(["metadata", "--no-deps", "--format-version=1", "--color=never"]);
     command.args(manifest.iter().flat_map(|path| ["--manifest-path".as_ref(), *path]));
     output::log_command(&command);
-    let output = command.output().when_asked_to("run cargo")?;
+    let output = command.output().input_context("run cargo")?;
     if !output.status.success() {
         let message = String::from_utf8_lossy(&output.stderr);
         return Err(Error::Usage(message.trim().trim_start_matches("error: ").into()));
@@ -26,13 +27,10 @@ pub fn read<T, E: Display>(manifest: Option<&Path>, parse: impl Fn(&[u8]) -> Res
     parse(&output.stdout).map_err(|error| Error::Internal(format!("cargo's metadata is unreadable: {error}")))
 }
 
-pub fn warn_of_unseeded_proptest(workspace: &Path) {
+pub fn warn_of_unseeded_proptest(workspace: &Path, frontend: &Frontend) {
     let lock = fs::read_to_string(workspace.join("Cargo.lock")).unwrap_or_default();
     if let Some(version) = unseeded_proptest(&lock) {
-        output::warning(&format!(
-            "proptest {version} takes no seed from outside, so verdicts that rest on its tests may change \
-             from run to run. It does from 1.7 on: `cargo update proptest`"
-        ));
+        frontend.tell(Warning::UnseededProptest(version.into()));
     }
 }
 

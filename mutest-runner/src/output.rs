@@ -2,10 +2,13 @@
 
 use crate::{
     error::{Context, Error, Result},
-    report::{defused, terminal::harmless},
+    events::{Event, Frontend, Note},
+    progress::ProgressBar,
+    report::{escape_ci_commands, terminal::escape_control},
     secrets,
 };
 use anstyle::{AnsiColor, Style};
+use parking_lot::Mutex;
 use std::{
     fmt::Display,
     io::{self, Write},
@@ -19,6 +22,29 @@ pub const NOTE: Style = AnsiColor::Yellow.on_default().bold();
 pub const STEP: Style = Style::new().bold();
 
 static VERBOSE: AtomicBool = AtomicBool::new(false);
+static BAR: Mutex<Option<ProgressBar>> = Mutex::new(None);
+
+/// A front end that words each event on standard error.
+pub fn terminal() -> Frontend {
+    Frontend::new(|event| match event {
+        Event::StageBegan { stage, total, deadline } => {
+            *BAR.lock() = Some(ProgressBar::new(stage, total, deadline))
+        }
+        Event::Progress { done } => BAR.lock().iter_mut().for_each(|bar| bar.show(done)),
+        Event::StageEnded => BAR.lock().take().iter_mut().for_each(ProgressBar::erase),
+        Event::Step(step) => {
+            let (label, text) = step.wording();
+            labelled(anstream::stderr(), STEP, label, text, MARGIN);
+        }
+        Event::Note(event) => {
+            if let Note::LeftOut(why, names) = &event {
+                names.iter().for_each(|name| log(format_args!("{name} is {why}")));
+            }
+            note(&event.to_string());
+        }
+        Event::Warning(event) => warning(&event.to_string()),
+    })
+}
 
 pub fn styled(text: &str) -> Result<()> {
     print(anstream::stdout().lock(), text)
@@ -31,9 +57,9 @@ pub fn data(text: &str) -> Result<()> {
 
 fn print(mut stream: impl Write, text: &str) -> Result<()> {
     let end = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
-    match write!(stream, "{}{end}", defused(text)).and_then(|()| stream.flush()) {
+    match write!(stream, "{}{end}", escape_ci_commands(text)).and_then(|()| stream.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        written => written.to("write to standard output"),
+        written => written.context("write to standard output"),
     }
 }
 
@@ -62,11 +88,6 @@ pub fn say(style: Style, label: &str, text: impl Display) {
     labelled(anstream::stdout(), style, label, text, MARGIN);
 }
 
-/// What a run is doing, under a label in the margin.
-pub fn progress(label: &str, text: impl Display) {
-    labelled(anstream::stderr(), STEP, label, text, MARGIN);
-}
-
 pub fn be_verbose() {
     VERBOSE.store(true, Ordering::Relaxed);
 }
@@ -93,8 +114,10 @@ pub fn log_command(command: &Command) {
 const MARGIN: usize = 12;
 
 fn labelled(mut stream: impl Write, style: Style, label: &str, text: impl Display, margin: usize) {
-    let lines: Vec<_> = secrets::mask(&text.to_string()).lines().map(harmless).collect();
+    let lines: Vec<_> = secrets::mask(&text.to_string()).lines().map(escape_control).collect();
     let text = lines.join(&format!("\n{}", " ".repeat(margin + margin.min(1))));
+    BAR.lock().iter_mut().for_each(ProgressBar::erase);
     // A closed stream is no reason to stop a check whose exit code still matters.
-    _ = stream.write_all(defused(&format!("{style}{label:>margin$}{style:#} {text}\n")).as_bytes());
+    _ = stream
+        .write_all(escape_ci_commands(&format!("{style}{label:>margin$}{style:#} {text}\n")).as_bytes());
 }

@@ -1,40 +1,75 @@
 //! Shares a list of work among threads.
 
+use parking_lot::Mutex;
 use std::{
-    iter,
+    ops::Range,
     panic::resume_unwind,
-    sync::{
-        atomic::{AtomicUsize, Ordering::Relaxed},
-        mpsc::{self, RecvTimeoutError},
-    },
+    sync::mpsc::{self, RecvTimeoutError},
     thread,
     time::Duration,
 };
 
 const TICK_PERIOD: Duration = Duration::from_millis(20);
 
-/// Gives each worker a thread, and calls `tick` now and then until all end. The results are in the order of the items.
-pub fn map<'a, Worker: Sync, Item: Sync, T: Send>(
-    workers: &[Worker],
-    items: &'a [Item],
-    work: impl Fn(&Worker, &'a Item) -> T + Sync,
-    tick: impl Fn(),
-) -> Vec<T> {
-    let next = AtomicUsize::new(0);
-    let drain = &|worker| {
-        let indices = iter::repeat_with(|| next.fetch_add(1, Relaxed)).take_while(|&at| at < items.len());
-        Vec::from_iter(indices.map(|at| (at, work(worker, &items[at]))))
-    };
-    let mut done: Vec<_> = thread::scope(|scope| {
+/// The numbers of the items that no thread has taken yet.
+pub struct Queue(Mutex<Range<usize>>);
+
+impl Queue {
+    pub fn first(&self) -> Option<usize> {
+        self.0.lock().next()
+    }
+
+    pub fn last(&self) -> Option<usize> {
+        self.0.lock().next_back()
+    }
+}
+
+/// Gives each worker a thread, on which `serve` takes items from the queue and gives their results.
+/// Until all end, `tick` is told now and then how many are done. An error ends all work.
+pub fn serve<W: Sync, T: Send, E: Send>(
+    workers: &[W],
+    items: usize,
+    serve: impl Fn(&W, &Queue) -> Result<Vec<(usize, T)>, E> + Sync,
+    tick: impl Fn(usize),
+) -> Result<Vec<Option<T>>, E> {
+    let queue = Queue(Mutex::new(0..items));
+    let mut results = Vec::from_iter((0..items).map(|_| None));
+    thread::scope(|scope| {
         // Nothing is sent: the channel closes when the last thread ends.
         let (working, finished) = mpsc::channel::<()>();
-        let spawn = |(worker, working)| scope.spawn(move || (drain(worker), drop(working)).0);
-        let threads = Vec::from_iter(workers.iter().zip(iter::repeat(working)).map(spawn));
-        while finished.recv_timeout(TICK_PERIOD) == Err(RecvTimeoutError::Timeout) {
-            tick();
+        let mut threads = Vec::new();
+        for worker in workers {
+            let (working, serve, queue) = (working.clone(), &serve, &queue);
+            threads.push(scope.spawn(move || {
+                let _working = working;
+                serve(worker, queue).inspect_err(|_| *queue.0.lock() = 0..0)
+            }));
         }
-        threads.into_iter().flat_map(|it| it.join().unwrap_or_else(|panic| resume_unwind(panic))).collect()
-    });
-    done.sort_by_key(|(at, _)| *at);
-    done.into_iter().map(|(_, result)| result).collect()
+        drop(working);
+        while finished.recv_timeout(TICK_PERIOD) == Err(RecvTimeoutError::Timeout) {
+            let waiting = queue.0.lock().len();
+            tick(items.saturating_sub(waiting + workers.len()));
+        }
+        for thread in threads {
+            for (index, result) in thread.join().unwrap_or_else(|panic| resume_unwind(panic))? {
+                results[index] = Some(result);
+            }
+        }
+        Ok(results)
+    })
+}
+
+/// [`serve`] for work that does each item by itself. The results are in the order of the items.
+pub fn map<'a, W: Sync, Item: Sync, T: Send>(
+    workers: &[W],
+    items: &'a [Item],
+    work: impl Fn(&W, &'a Item) -> T + Sync,
+    tick: impl Fn(),
+) -> Vec<T> {
+    let drain = |worker: &W, queue: &Queue| {
+        let taken = std::iter::from_fn(|| queue.first());
+        Ok::<_, std::convert::Infallible>(taken.map(|index| (index, work(worker, &items[index]))).collect())
+    };
+    let Ok(results) = serve(workers, items.len(), drain, |_| tick());
+    results.into_iter().flatten().collect()
 }

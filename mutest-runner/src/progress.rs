@@ -1,5 +1,6 @@
-//! A bar on the terminal's last line. It stays hidden elsewhere.
+//! Shows how far a stage has come: as a bar on a terminal's last line, and elsewhere as a line now and then.
 
+use crate::events::Stage;
 use std::{
     io::{IsTerminal, Write},
     time::{Duration, Instant},
@@ -7,61 +8,49 @@ use std::{
 
 const WIDTH: usize = 30;
 const ERASE_LINE: &str = "\r\x1b[K";
+/// Off a terminal.
+const TIME_BETWEEN_LINES: Duration = Duration::from_secs(20);
 
-pub struct Progress {
-    label: &'static str,
-    length: usize,
-    done: usize,
+pub struct ProgressBar {
+    label: String,
+    total: Option<usize>,
     started: Instant,
     /// When the work stops, done or not.
-    pub deadline: Option<Instant>,
-    /// `None` off a terminal.
-    shown: Option<String>,
+    deadline: Option<Instant>,
+    is_on_terminal: bool,
+    shown: String,
+    last_line: Instant,
 }
 
-impl Progress {
-    pub fn new(label: &'static str, length: usize) -> Self {
-        let is_shown =
+impl ProgressBar {
+    pub fn new(stage: Stage, total: Option<usize>, deadline: Option<Instant>) -> Self {
+        let is_on_terminal =
             std::io::stderr().is_terminal() && std::env::var_os("TERM").is_none_or(|it| it != "dumb");
-        Self {
-            label,
-            length,
-            done: 0,
-            started: Instant::now(),
-            deadline: None,
-            shown: is_shown.then(String::new),
-        }
+        let started = Instant::now();
+        let label = format!("{stage:?}");
+        Self { label, total, started, deadline, is_on_terminal, shown: String::new(), last_line: started }
     }
 
     pub fn show(&mut self, done: usize) {
-        self.done = done;
-        let Some(shown) = &mut self.shown else { return };
         let allowed = self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
-        let line = line(self.label, done.min(self.length), self.length, self.started.elapsed(), allowed);
-        if line != *shown {
+        let spent = self.started.elapsed();
+        let line = match self.total {
+            Some(total) => line(&self.label, done.min(total), total, spent, allowed),
+            None => format!("{:>12} {done} done, {}s", self.label, spent.as_secs()),
+        };
+        if self.is_on_terminal && line != self.shown {
             _ = write!(std::io::stderr(), "{ERASE_LINE}{line}");
-            *shown = line;
+            self.shown = line;
+        } else if !self.is_on_terminal && self.last_line.elapsed() > TIME_BETWEEN_LINES {
+            _ = writeln!(std::io::stderr(), "{line}");
+            self.last_line = Instant::now();
         }
     }
 
-    /// Counts one more as done, with the bar out of the way of what `print` prints.
-    pub fn advance<T>(&mut self, print: impl FnOnce() -> T) -> T {
-        self.erase();
-        let result = print();
-        self.show(self.done + 1);
-        result
-    }
-
-    fn erase(&mut self) {
-        if self.shown.as_mut().is_some_and(|line| !std::mem::take(line).is_empty()) {
+    pub fn erase(&mut self) {
+        if !std::mem::take(&mut self.shown).is_empty() {
             _ = write!(std::io::stderr(), "{ERASE_LINE}");
         }
-    }
-}
-
-impl Drop for Progress {
-    fn drop(&mut self) {
-        self.erase();
     }
 }
 

@@ -17,10 +17,10 @@ pub fn replace_all(files: &[(PathBuf, String)]) -> Result<()> {
     for (path, text) in files {
         // A link stays a link.
         let path = path.canonicalize().unwrap_or(path.clone());
-        drafts.push((draft(&path, text).when_asked_to(format_args!("write {}", path.display()))?, path));
+        drafts.push((draft(&path, text).input_context(format_args!("write {}", path.display()))?, path));
     }
     for (draft, path) in drafts {
-        draft.persist(&path).when_asked_to(format_args!("write {}", path.display()))?;
+        draft.persist(&path).input_context(format_args!("write {}", path.display()))?;
     }
     Ok(())
 }

@@ -1,24 +1,23 @@
 //! Source text in, mutants and instrumented text out. Nothing here does I/O.
 
 mod analysis;
-mod editions;
 mod emit;
 mod macro_bodies;
 mod noise;
 mod operators;
 mod site;
+mod traits;
 mod visit;
 mod walk;
 mod withheld;
 
 pub use crate::source::{Error, MAX_BYTES, MAX_CHAIN, MAX_NESTING};
 pub use analysis::{Capitals, CompileTime, Facts};
-pub use editions::parse;
 pub use emit::{Body, Piece, Rendered};
 
 use crate::{
     mutant::{Catalog, Noise},
-    source::Source,
+    source::{Source, editions},
 };
 use std::{collections::BTreeSet, ops::Range};
 
@@ -84,6 +83,7 @@ pub fn instrument(source: &str, options: &Options) -> Result<Instrumented, Error
         if options.list_withheld {
             macro_bodies::withhold(&source, &syntax, options, &mut catalog);
         }
+        traits::describe(&source, &mut catalog);
         Ok(Instrumented { catalog, bodies, tokens: source.tokens })
     })
 }

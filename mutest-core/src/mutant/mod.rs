@@ -10,7 +10,7 @@ pub use digest::{Digest, Id};
 pub use location::{LineIndex, Location, Position};
 pub use noise::Noise;
 pub use operator::Operator;
-pub use switching::{Known, Switching, Turn, Watch};
+pub use switching::{FunctionTraits, Known, Switching, Turn, Watch};
 
 use serde::{Deserialize, Serialize};
 
@@ -71,6 +71,8 @@ pub struct Catalog {
     pub mutants: Vec<Mutant>,
     pub withheld: Vec<WithheldMutant>,
     pub unmutated: Vec<Unmutated>,
+    /// The constants, `const fn`s, macros and skipped functions, whose use leaves no trace.
+    pub untraced_names: Vec<String>,
     /// The `cfg` predicates that [`Switching::condition`] points into. The first is `all()`.
     pub conditions: Vec<String>,
 }

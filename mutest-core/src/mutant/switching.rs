@@ -23,9 +23,39 @@ pub struct Switching {
     pub withdrawn: bool,
     /// Its function holds `unsafe` code, so it never shares a process.
     pub unsafe_code: bool,
+    pub function: FunctionTraits,
     /// An index into the catalog's `cfg` conditions.
     pub condition: usize,
     pub watch: Watch,
+}
+
+/// What the code of a mutant's function names.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct FunctionTraits {
+    /// It has a `loop` or a `while`.
+    pub loops: bool,
+    /// It removes, renames or writes files, or starts programs.
+    pub destroys: bool,
+    pub connects: bool,
+    pub has_paths: bool,
+    pub has_text: bool,
+    pub returns_text: bool,
+}
+
+impl FunctionTraits {
+    pub fn names_connection(word: &str) -> bool {
+        const CONNECTING: [&str; 8] = [
+            "TcpStream",
+            "UdpSocket",
+            "UnixStream",
+            "UnixDatagram",
+            "reqwest",
+            "ureq",
+            "establish",
+            "send_to",
+        ];
+        word.starts_with("connect") || CONNECTING.contains(&word)
+    }
 }
 
 /// What the values recorded at a site stand for. The texts are shortened source code.
@@ -69,4 +99,6 @@ pub struct Turn {
     pub value: String,
     /// Whether the two sides are then equal.
     pub boundary: bool,
+    /// That side is a parameter of a public function, so a test can pass the value itself.
+    pub is_argument: bool,
 }

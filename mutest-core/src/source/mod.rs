@@ -1,6 +1,7 @@
 //! What a crate's source holds: its modules, its tests, and which of its code is test code.
 
 mod attributes;
+pub mod editions;
 pub mod modules;
 mod outline;
 mod text;
@@ -8,7 +9,7 @@ mod text;
 pub use attributes::Attributes;
 pub(crate) use attributes::documentation;
 pub use outline::{ModuleDeclaration, Outline, TestFunction, is, outline};
-pub use text::{MAX_BYTES, MAX_CHAIN, MAX_NESTING};
+pub use text::{MAX_BYTES, MAX_CHAIN, MAX_NESTING, code_start, on_deep_stack, parse};
 pub(crate) use text::{Source, tokens_in};
 
 use crate::mutant::Position;
@@ -19,9 +20,4 @@ pub enum Error {
     Syntax { file: String, position: Position, message: String },
     #[error("{file} is past a limit of mutest: {limit}. Leave it out with the `exclude` setting")]
     PastLimit { file: String, limit: String },
-}
-
-/// The bytes of every token and bracket, counted from after any byte order mark. Comments are left out.
-pub fn tokens(text: &str, file: &str) -> Result<Vec<std::ops::Range<usize>>, Error> {
-    Source::with(text, file, |source, _| Ok(source.tokens))
 }

@@ -1,6 +1,6 @@
 //! A file's text and tokens, within the limits that keep recursion over them safe.
 
-use super::Error;
+use super::{Error, editions};
 use crate::mutant::{Digest, LineIndex};
 use proc_macro2::{LineColumn, Spacing, TokenStream, TokenTree};
 use std::{ops::Range, str::CharIndices};
@@ -20,41 +20,62 @@ pub struct Source<'a> {
     pub tokens: Vec<Range<usize>>,
 }
 
+/// Runs `work` on a thread with room for the deepest input that is accepted. What it parses ends with that thread.
+pub fn on_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    let result = std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        thread.expect("a thread should start").join()
+    });
+    result.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+/// Reads a file of any edition. Positions are bytes of `text` as it was saved. Call it [`on_deep_stack`].
+pub fn parse(text: &str, file: &str) -> Result<syn::File, Error> {
+    let start = code_start(text);
+    let code = " ".repeat(start) + &text[start..];
+    let mut source = Source { file, text: &code, lines: LineIndex::new(&code), tokens: Vec::new() };
+    let tokens = source.lex()?;
+    let parsed = editions::parse(tokens.clone(), false);
+    parsed.or_else(|error| editions::parse(tokens, true).map_err(|_| source.error(&error)))
+}
+
+/// The offset after any byte order mark and shebang.
+pub fn code_start(text: &str) -> usize {
+    let code = text.strip_prefix('\u{feff}').unwrap_or(text);
+    let has_shebang = code.strip_prefix("#!").is_some_and(|rest| !rest.trim_start().starts_with('['));
+    text.len() - code.len() + if has_shebang { code.find('\n').unwrap_or(code.len()) } else { 0 }
+}
+
 impl Source<'_> {
-    /// Lexes `text` and calls `work` on a thread with room for the deepest input that is accepted.
+    /// Lexes `text` and calls `work` on a deep stack.
     pub fn with<T: Send>(
         text: &str,
         file: &str,
         work: impl FnOnce(Source, TokenStream) -> Result<T, Error> + Send,
     ) -> Result<T, Error> {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-        let run = || {
-            let mut source = Source { file, text, lines: LineIndex::new(text), tokens: Vec::new() };
-            let stream = source.lex()?;
-            work(source, stream)
-        };
         // Inside a macro, the compiler's own lexer would give no positions and allow no other thread.
         let in_macro = proc_macro::is_available();
         if in_macro {
             proc_macro2::fallback::force();
         }
-        let result = std::thread::scope(|scope| {
-            let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, run);
-            thread.expect("a thread should start").join()
+        let result = on_deep_stack(|| {
+            let mut source = Source { file, text, lines: LineIndex::new(text), tokens: Vec::new() };
+            let stream = source.lex()?;
+            work(source, stream)
         });
         if in_macro {
             proc_macro2::fallback::unforce();
         }
-        result.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        result
     }
 
     fn lex(&mut self) -> Result<TokenStream, Error> {
         if self.text.len() > MAX_BYTES {
             return Err(self.past(format!("it is larger than {} MiB", MAX_BYTES >> 20)));
         }
-        let has_shebang =
-            self.text.strip_prefix("#!").is_some_and(|rest| !rest.trim_start().starts_with('['));
-        let code = if has_shebang { self.text.replacen("#!", "//", 1) } else { self.text.to_owned() };
+        let code =
+            if code_start(self.text) > 0 { self.text.replacen("#!", "//", 1) } else { self.text.to_owned() };
         let stream: TokenStream =
             code.parse().map_err(|error| self.error(&syn::Error::from(error as proc_macro2::LexError)))?;
         self.collect(stream.clone(), &mut Cursor::new(self.text), 0, 0)?;

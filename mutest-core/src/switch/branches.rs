@@ -1,9 +1,9 @@
 //! Sites that choose what runs.
 
 use super::{
-    board::Ending,
     code::{Code, variant::*},
     scalar::Scalar,
+    shared_memory::Ending,
     state::{chosen, end, hot, is_cold, is_hot, note, step_into},
 };
 

@@ -2,12 +2,13 @@
 //! function. Only the runs that explain a survivor do this, since it calls users' `Debug`.
 
 use super::{
-    board::{Ending, Word},
     branches::enter,
     key::function_of,
     scalar::{Operand, operand},
+    shared_memory::{Ending, Word},
     show::{Show, Text},
-    state::{self, board},
+    state::{self, shared},
+    trusted::Trusted,
     values::returned,
 };
 use std::{
@@ -147,11 +148,11 @@ fn on_frame(work: impl FnOnce(&mut Frame)) {
 
 /// One call of a function that returns `T`, from its entry to its end.
 pub struct Call<T> {
-    pub entry: Entry,
+    pub entry: CallEntry,
     result: PhantomData<fn(T) -> T>,
 }
 
-pub struct Entry {
+pub struct CallEntry {
     /// The number of the body's replacement, or zero.
     pub variant: u8,
     pub is_logged: bool,
@@ -159,15 +160,15 @@ pub struct Entry {
 }
 
 #[inline(always)]
-pub fn call<T>(key: u64) -> Call<T> {
+pub fn call<T>(Trusted(key): Trusted) -> Call<T> {
     Call { entry: begin(key), result: PhantomData }
 }
 
 #[inline]
-fn begin(key: u64) -> Entry {
+fn begin(key: u64) -> CallEntry {
     let variant = enter(key);
     if LOGGING.get() == 0 {
-        Entry { variant, is_logged: false, is_counted: false }
+        CallEntry { variant, is_logged: false, is_counted: false }
     } else {
         begin_logged(key, variant)
     }
@@ -175,9 +176,9 @@ fn begin(key: u64) -> Entry {
 
 #[cold]
 #[inline(never)]
-fn begin_logged(key: u64, variant: u8) -> Entry {
+fn begin_logged(key: u64, variant: u8) -> CallEntry {
     // The first thread to make a call is the test's own.
-    OWNS_LOG.set(OWNS_LOG.get() || board().is_some_and(|board| board.claim_log()));
+    OWNS_LOG.set(OWNS_LOG.get() || shared().is_some_and(|shared| shared.claim_log()));
     let push = |thread: &mut Thread| {
         let is_outermost = thread.depth == 0;
         let is_mutants_function = function_of(key) == function_of(state::site());
@@ -204,7 +205,7 @@ fn begin_logged(key: u64, variant: u8) -> Entry {
         has_room
     };
     let is_logged = OWNS_LOG.get().then(|| on_thread(push)).flatten();
-    Entry { variant, is_logged: is_logged == Some(true), is_counted: is_logged.is_some() }
+    CallEntry { variant, is_logged: is_logged == Some(true), is_counted: is_logged.is_some() }
 }
 
 impl<T> Call<T> {
@@ -222,7 +223,7 @@ impl<T> Call<T> {
     }
 }
 
-impl Entry {
+impl CallEntry {
     /// `is_whole` is false if the function has a result or an effect that will not be shown.
     #[inline(never)]
     pub fn name(&self, function: &str, is_whole: bool) {
@@ -268,7 +269,7 @@ impl Entry {
     }
 }
 
-impl Drop for Entry {
+impl Drop for CallEntry {
     #[inline]
     fn drop(&mut self) {
         if self.is_counted {
@@ -290,7 +291,7 @@ fn leave() {
         // It left by `?`, a macro or a panic.
         call.is_whole &= result.is_none() && !std::thread::panicking();
         if let Some(effect) = effect.filter(|_| !std::thread::panicking()) {
-            // SAFETY: see `Entry::effect`.
+            // SAFETY: see `CallEntry::effect`.
             let shown = unsafe { effect.text() };
             (call.effect, call.is_whole) = (shown.text, call.is_whole && !shown.is_partial);
         }
@@ -299,7 +300,7 @@ fn leave() {
 }
 
 fn write(entry: &str) {
-    if let Some(board) = board() {
-        board.append_to_log(entry);
+    if let Some(shared) = shared() {
+        shared.append_to_log(entry);
     }
 }

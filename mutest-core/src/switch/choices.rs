@@ -1,9 +1,9 @@
 //! Sites that choose between values which the user's code has already made.
 
 use super::{
-    board::Ending,
     code::variant::ONLY,
     scalar::{Kind, Operand, Scalar, operand},
+    shared_memory::Ending,
     state::{chosen, end, has_recorded_enough, hot, is_cold, is_hot, note},
 };
 use std::{any::type_name, mem::MaybeUninit};

@@ -14,10 +14,10 @@ pub enum Failure {
     Unknown,
 }
 
-pub type Outcome = Result<Scalar, Failure>;
+pub type Computed = Result<Scalar, Failure>;
 
 /// Unary operators ignore `right`. `checked` tells whether integer overflow panics.
-pub fn compute(code: Code, left: Scalar, right: Scalar, checked: bool) -> Outcome {
+pub fn compute(code: Code, left: Scalar, right: Scalar, checked: bool) -> Computed {
     let unary = matches!(code, Floor | Ceil | Not | Neg | Keep);
     if left.in_some || right.in_some || (!unary && right.kind == Kind::Other) {
         return Err(Failure::Unknown);
@@ -41,7 +41,7 @@ pub fn compute(code: Code, left: Scalar, right: Scalar, checked: bool) -> Outcom
 }
 
 /// One more or one less.
-pub fn nudge(value: Scalar, up: bool, checked: bool) -> Outcome {
+pub fn nudge(value: Scalar, up: bool, checked: bool) -> Computed {
     let one = match value.kind {
         Kind::F32 => 1_f32.to_bits().into(),
         Kind::F64 => 1_f64.to_bits().into(),
@@ -52,7 +52,7 @@ pub fn nudge(value: Scalar, up: bool, checked: bool) -> Outcome {
 }
 
 /// The next value of the type, with none in between.
-pub fn neighbour(value: Scalar, up: bool) -> Outcome {
+pub fn neighbour(value: Scalar, up: bool) -> Computed {
     let (narrow, wide) = (f32::from_bits(value.bits as u32), f64::from_bits(value.bits as u64));
     let bits = match value.kind {
         Kind::F32 => if up { narrow.next_up() } else { narrow.next_down() }.to_bits().into(),
@@ -89,7 +89,7 @@ fn affix(code: Code, left: Scalar, right: Scalar) -> Option<Scalar> {
     Some(Scalar::flag(if code == StartsWith { text.starts_with(part) } else { text.ends_with(part) }))
 }
 
-fn bitwise(code: Code, left: Scalar, right: Scalar) -> Outcome {
+fn bitwise(code: Code, left: Scalar, right: Scalar) -> Computed {
     Ok(left.with(match code {
         BitAnd => left.bits & right.bits,
         BitOr => left.bits | right.bits,
@@ -98,7 +98,7 @@ fn bitwise(code: Code, left: Scalar, right: Scalar) -> Outcome {
     }))
 }
 
-fn float(code: Code, left: Scalar, right: Scalar) -> Outcome {
+fn float(code: Code, left: Scalar, right: Scalar) -> Computed {
     let (a, b) = (left.float(), right.float());
     // For these operators, rounding an f64 result to f32 gives the f32 result.
     let value = match code {
@@ -122,7 +122,7 @@ fn float(code: Code, left: Scalar, right: Scalar) -> Outcome {
     }))
 }
 
-fn duration(code: Code, left: Scalar, right: Scalar) -> Outcome {
+fn duration(code: Code, left: Scalar, right: Scalar) -> Computed {
     const LONGEST: u128 = std::time::Duration::MAX.as_nanos();
     let both = left.kind == right.kind;
     let (a, b) = (left.bits, right.bits);
@@ -148,7 +148,7 @@ fn optional(value: Option<Scalar>) -> Scalar {
     value.map_or(Scalar::NOTHING, |value| Scalar { in_some: true, ..value })
 }
 
-fn integer(code: Code, left: Scalar, right: Scalar, checked: bool) -> Outcome {
+fn integer(code: Code, left: Scalar, right: Scalar, checked: bool) -> Computed {
     let signed = left.kind == Kind::Signed;
     let spare = 128 - left.width;
     let wrap =

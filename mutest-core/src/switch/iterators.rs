@@ -1,11 +1,11 @@
 //! Sites in iterator chains.
 
 use super::{
-    board::Ending,
     branches::{begin, on},
     code::{Code, variant::ONLY},
     portion::Portion,
     scalar::{Kind, Operand, Scalar, operand},
+    shared_memory::Ending,
     state::{chosen, end, hot, note},
     values::note_result,
 };

@@ -1,7 +1,7 @@
 //! Replacement values for function bodies. A maker is a type, such as `InOk<Single<One>>`, and is
 //! probed like an operator: where it cannot make the return type, the mutant is ill typed.
 
-use super::{board::Ending, state::end};
+use super::{shared_memory::Ending, state::end};
 use std::{
     borrow::Cow,
     cell::{Cell, RefCell},

@@ -1,18 +1,16 @@
 //! Sites at a call that stays as it was written, since the method may be anyone's. `a.min(b)` becomes
 //! `computed(key, (), receiver(key, a).min(argument(key, held(key), b)))`. The switch sees the operands
 //! go in, and a mutant overwrites the result, if they are of types that it knows.
-#![allow(
-    clippy::not_unsafe_ptr_arg_deref,
-    reason = "generated code cannot say `unsafe`; it passes live places"
-)]
+#![allow(clippy::not_unsafe_ptr_arg_deref, reason = "a `Trusted` vouches for the pointers")]
 
 use super::{
-    board::Ending,
     code::{Code, variant::ONLY},
     compute::compute,
     operators::observe,
     scalar::{Operand, Scalar, operand},
+    shared_memory::Ending,
     state::{chosen, end, hot, note},
+    trusted::Trusted,
     values::store,
 };
 use std::cell::Cell;
@@ -26,19 +24,19 @@ pub struct Held(Option<Scalar>);
 #[inline]
 pub fn receiver<T>(key: u64, value: T) -> T {
     if hot(key) {
-        peek(key, &value);
+        peek(Trusted(key), &value);
     }
     value
 }
 
 /// In place of [`receiver`], for one that cannot be moved.
 #[inline]
-pub fn peek<T: ?Sized>(key: u64, place: *const T) {
+pub fn peek<T: ?Sized>(Trusted(key): Trusted, place: *const T) {
     note_receiver(key, operand!(place: T));
 }
 
 #[inline]
-pub fn held(key: u64) -> Held {
+pub fn held(Trusted(key): Trusted) -> Held {
     Held(if hot(key) { Some(take_held(key)) } else { None })
 }
 
@@ -58,7 +56,7 @@ pub fn argument<T>(key: u64, receiver: Held, value: T) -> T {
 }
 
 #[inline]
-pub fn computed<T>(key: u64, _peeked: (), mut result: T) -> T {
+pub fn computed<T>(Trusted(key): Trusted, _peeked: (), mut result: T) -> T {
     if chosen(key) != 0 {
         let place = &raw mut result;
         store(operand!(place: T), take_held(key));
@@ -68,7 +66,7 @@ pub fn computed<T>(key: u64, _peeked: (), mut result: T) -> T {
 
 /// Gives back the whole text in place of its trimmed part.
 #[inline]
-pub fn untrimmed<T>(key: u64, _peeked: (), mut part: T) -> T {
+pub fn untrimmed<T>(Trusted(key): Trusted, _peeked: (), mut part: T) -> T {
     if hot(key) {
         let place = &raw mut part;
         untrim(key, operand!(place: T));

@@ -5,7 +5,6 @@
 //! Generic and `#[inline]` functions stay tiny, because they are compiled into the user's crate, often unoptimised.
 
 mod apart;
-pub mod board;
 mod branches;
 pub mod call_log;
 mod choices;
@@ -13,7 +12,6 @@ mod code;
 mod compute;
 mod iterators;
 mod key;
-mod machine;
 pub mod make;
 mod methods;
 mod operators;
@@ -23,10 +21,12 @@ pub mod progress;
 pub mod record;
 mod replaced;
 mod scalar;
+pub mod shared_memory;
 pub mod show;
 mod state;
 pub mod trial;
 pub mod tried;
+mod trusted;
 #[cfg(not(windows))]
 mod unix;
 mod values;
@@ -48,5 +48,6 @@ pub use key::{function_of, site_key};
 pub use methods::*;
 pub use operators::*;
 pub use replaced::Replaced;
-pub use state::{BOARD_VARIABLE, awake, begin_loop, hot, reload, select, step, turn, wakes};
+pub use state::{SHARED_MEMORY_VARIABLE, awake, begin_loop, hot, reload, select, step, turn, wakes};
+pub use trusted::{Trusted, trusted};
 pub use values::*;

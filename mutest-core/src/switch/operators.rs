@@ -1,21 +1,23 @@
 //! Sites with an operator. The original stays in the user's code and keeps charge of inference.
-#![allow(
-    clippy::not_unsafe_ptr_arg_deref,
-    reason = "generated code cannot say `unsafe`; it passes live places"
-)]
+#![allow(clippy::not_unsafe_ptr_arg_deref, reason = "a `Trusted` vouches for the pointers")]
 
 use super::{
-    board::Ending,
     code::{Code, variant::*},
-    compute::{Failure, Outcome, compute, holds, neighbour, nudge},
-    machine,
+    compute::{Computed, Failure, compute, holds, neighbour, nudge},
     record::Record,
     scalar::{Operand, Scalar, operand},
+    shared_memory::Ending,
     state::{
         chosen, end, has_recorded_enough, hot, is_cold, is_hot, note, overflow_checks, watched_progress,
     },
+    trusted::Trusted,
 };
-use std::{any::type_name, cell::Cell, mem::MaybeUninit};
+use std::{
+    any::{TypeId, type_name},
+    cell::Cell,
+    marker::PhantomData,
+    mem::MaybeUninit,
+};
 
 /// The site is to run its original operator.
 const ORIGINAL: u8 = 0;
@@ -31,13 +33,13 @@ thread_local!(static RESULT: Cell<Scalar> = const { Cell::new(Scalar::OTHER) });
 /// whether the comparison [`HOLDS`].
 /// Pointers, not references, because an operand may be a packed field.
 #[inline]
-pub fn operate<L: ?Sized, R: ?Sized>(key: u64, left: *const L, right: *const R) -> u8 {
+pub fn operate<L: ?Sized, R: ?Sized>(Trusted(key): Trusted, left: *const L, right: *const R) -> u8 {
     if is_cold(key) { ORIGINAL } else { decide_if_hot(key, left, right, false) }
 }
 
 /// Like [`operate`] for `left op= right`, which it carries out itself where it can.
 #[inline]
-pub fn assign<L: ?Sized, R>(key: u64, left: *mut L, right: &R) -> u8 {
+pub fn assign<L: ?Sized, R>(Trusted(key): Trusted, left: *mut L, right: &R) -> u8 {
     if is_cold(key) { ORIGINAL } else { decide_if_hot::<L, R>(key, left, right, true) }
 }
 
@@ -65,12 +67,12 @@ impl<L: ?Sized, R: ?Sized> Places<L, R> {
     }
 
     #[inline]
-    pub fn operate(self, key: u64) -> u8 {
+    pub fn operate(self, Trusted(key): Trusted) -> u8 {
         self.decide(key, false)
     }
 
     #[inline]
-    pub fn assign(self, key: u64) -> u8 {
+    pub fn assign(self, Trusted(key): Trusted) -> u8 {
         self.decide(key, true)
     }
 
@@ -100,12 +102,31 @@ pub fn take<T>() -> T {
 
 /// The operand of a dropped unary operator, if it has the operator's result type.
 #[inline]
-pub fn same<T, Output>(operand: T) -> Output {
-    if type_name::<T>() != type_name::<Output>() || size_of::<T>() != size_of::<Output>() {
+pub fn same<T, Output>(_: Trusted, operand: T) -> Output {
+    if type_id::<T>() != type_id::<Output>() {
         end(Ending::Unswitchable);
     }
-    // SAFETY: they are one type.
+    // SAFETY: they are one type but for lifetimes, and an operator's result outlives no operand of its own type.
     unsafe { std::mem::transmute_copy(&std::mem::ManuallyDrop::new(operand)) }
+}
+
+/// Unlike `TypeId::of`, it takes a type with lifetimes, and passes over them. Two types may share a name.
+fn type_id<T>() -> TypeId {
+    trait Identified {
+        fn id(&self) -> TypeId
+        where
+            Self: 'static;
+    }
+    impl<T> Identified for PhantomData<T> {
+        fn id(&self) -> TypeId
+        where
+            Self: 'static,
+        {
+            TypeId::of::<T>()
+        }
+    }
+    // SAFETY: only a lifetime changes, and the value holds nothing that could be borrowed.
+    unsafe { std::mem::transmute::<&dyn Identified, &(dyn Identified + 'static)>(&PhantomData::<T>) }.id()
 }
 
 /// Records what other bounds would do to `(start..end).contains(item)`.
@@ -133,8 +154,7 @@ fn decide(key: u64, left: Operand, right: Operand, assigns: bool) -> u8 {
     // Comparisons and assignments are computed even when traced, so that a place is evaluated once.
     if original.compares() {
         let code = original.variant(variant);
-        machine::compare(code, left, right)
-            .map_or_else(|| decide_for_any_type(key, code, left, right, false), answer)
+        calculate(key, code, left, right, false)
     } else if has_own_arms(key) || (variant == ORIGINAL && !assigns) {
         variant
     } else {
@@ -144,14 +164,6 @@ fn decide(key: u64, left: Operand, right: Operand, assigns: bool) -> u8 {
 
 #[inline(never)]
 fn calculate(key: u64, code: Code, left: Operand, right: Operand, assigns: bool) -> u8 {
-    match machine::calculate(code, left, right) {
-        Some(value) if settle(value, assigns.then_some(left)) => COMPUTED,
-        _ => decide_for_any_type(key, code, left, right, assigns),
-    }
-}
-
-#[inline(never)]
-fn decide_for_any_type(key: u64, code: Code, left: Operand, right: Operand, assigns: bool) -> u8 {
     match compute(code, Scalar::read(left), Scalar::read(right), overflow_checks()) {
         Ok(value) if code.compares() => answer(value.bits != 0),
         Ok(value) if settle(value, assigns.then_some(left)) => COMPUTED,
@@ -188,7 +200,7 @@ fn note_operands(key: u64, left: Operand, right: Operand) {
     }
 }
 
-pub(super) fn fail(outcome: Outcome) -> ! {
+pub(super) fn fail(outcome: Computed) -> ! {
     match outcome {
         Err(Failure::Panics(message)) => super::state::raise(message),
         Err(Failure::IllTyped) => end(Ending::IllTyped),
@@ -206,7 +218,7 @@ pub(super) fn observe(record: &mut Record, code: Code, a: Scalar, b: Scalar, che
     if code.compares() && holds(Code::Eq, a.order(b)) {
         record.ties += 1;
     }
-    let differs = |outcome: Outcome| outcome.is_err() || outcome != original;
+    let differs = |outcome: Computed| outcome.is_err() || outcome != original;
     for (variant, &other) in (1..).zip(code.alternatives()) {
         if !record.differs_for(variant) {
             record.mark(variant, differs(compute(other, a, b, checked)));

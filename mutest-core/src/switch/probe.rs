@@ -4,7 +4,7 @@
 //! Each method takes its site and variant only so that the command can read them back from the
 //! deprecation warning, and so learn of ill-typed mutants that no test reaches.
 
-use super::{board::Ending, state::end};
+use super::{shared_memory::Ending, state::end};
 use std::{marker::PhantomData, ops};
 
 /// The operand and result types of one site.

@@ -4,8 +4,8 @@
 //! between the sides of a comparison. A recursion that does not overflow the stack ends too.
 
 use super::{
-    board::Word,
     scalar::{Kind, Scalar},
+    shared_memory::Word,
 };
 
 const PLACES: usize = 1024;

@@ -12,7 +12,7 @@ const ENOUGH: i32 = 20_000;
 const SAMPLES: usize = 3;
 const TEXT_BYTES: usize = 28;
 /// Counted from the fields, so that padding would not compile.
-const WORDS: usize = 5 + 2 * (SAMPLES * (2 + (TEXT_BYTES + 4) / 8) + 1);
+const WORDS: usize = 4 + 2 * (SAMPLES * (2 + (TEXT_BYTES + 4) / 8) + 1);
 
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
@@ -27,9 +27,6 @@ pub struct Record {
     pub unfinished: i32,
     /// How often the sides of a comparison were equal.
     pub ties: u32,
-    /// One if it stopped recording, and had seen every value until then.
-    pub is_cut_short: u32,
-    pub spare: u32,
     pub left: Samples,
     pub right: Samples,
 }
@@ -161,7 +158,7 @@ impl fmt::Display for Sample {
     }
 }
 
-/// A record's place in the board.
+/// A record's place in the shared memory.
 #[repr(C)]
 pub(super) struct Slot {
     pub key: AtomicU64,
@@ -176,10 +173,6 @@ unsafe impl Sync for Slot {}
 impl Slot {
     pub fn is_full(&self) -> bool {
         self.updates.load(Relaxed) >= ENOUGH
-    }
-
-    pub fn allow(&self, updates: i32) {
-        self.updates.store(ENOUGH - updates, Relaxed);
     }
 
     pub fn update(&self, change: impl FnOnce(&mut Record)) {
@@ -199,11 +192,12 @@ impl Slot {
         self.updates.store(ENOUGH, Relaxed);
     }
 
-    pub fn take(&self) -> (u64, Record) {
+    /// # Safety
+    /// No test is running.
+    pub unsafe fn take(&self) -> (u64, Record) {
         // SAFETY: no test is running.
         let mut record = unsafe { self.record.get().replace(Record::default()) };
         if (self.locked.swap(0, Relaxed) == 1) | (self.updates.swap(0, Relaxed) >= ENOUGH) {
-            record.is_cut_short = (record.unseen != u64::MAX).into();
             record.blind();
         }
         (self.key.swap(0, Relaxed), record)

@@ -2,7 +2,11 @@
 //! neither change what the user's code infers nor call the user's impls.
 #![allow(clippy::unnecessary_cast, reason = "one cast serves every integer type")]
 
-use std::{cmp::Ordering, time::Duration};
+use std::{
+    cmp::Ordering,
+    hash::{Hash, Hasher},
+    time::Duration,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -211,7 +215,7 @@ impl Scalar {
     }
 
     /// Valid while the operand that it was read from is borrowed, which is for one call of the switch.
-    pub fn text<'a>(self) -> Option<&'a str> {
+    pub fn text(&self) -> Option<&str> {
         let bytes =
             std::ptr::slice_from_raw_parts(self.bits as usize as *const u8, (self.bits >> 64) as usize);
         // SAFETY: `read` took these from a live `str`.
@@ -268,13 +272,31 @@ fn option_payload(type_name: &str) -> Option<&str> {
     type_name.strip_prefix(OPTION)?.strip_suffix('>')
 }
 
-/// Which variant an `Option` or a `Result` is, given its discriminant.
-pub fn variant_of(type_name: &str, discriminant: impl FnOnce() -> isize) -> Scalar {
+/// The number of an enum's variant, which a `Discriminant` gives only to a hasher.
+#[inline]
+pub fn discriminant_of<T>(value: &T) -> isize {
+    struct Number(isize);
+    impl Hasher for Number {
+        fn write_isize(&mut self, number: isize) {
+            self.0 = number;
+        }
+        fn write(&mut self, _: &[u8]) {}
+        fn finish(&self) -> u64 {
+            self.0 as u64
+        }
+    }
+    let mut number = Number(0);
+    std::mem::discriminant(value).hash(&mut number);
+    number.0
+}
+
+/// Which variant an `Option` or a `Result` is.
+pub fn variant_of(type_name: &str, discriminant: isize) -> Scalar {
     let variant = |index: isize| Scalar::new(Kind::Variant, 0, index as u128);
     if type_name.starts_with(OPTION) {
-        if discriminant() == 0 { Scalar::NOTHING } else { variant(0) }
+        if discriminant == 0 { Scalar::NOTHING } else { variant(0) }
     } else if type_name.starts_with("core::result::Result<") {
-        variant(1 + discriminant())
+        variant(1 + discriminant)
     } else {
         Scalar::OTHER
     }

@@ -1,12 +1,12 @@
 //! Which mutant is on in this process.
 
 use super::{
-    board::{Board, Ending, Header, TRACING, Word},
     call_log::LOGGING,
     code::Code,
     key::function_of,
     progress::Progress,
     record::Record,
+    shared_memory::{Ending, Header, SharedMemory, TRACING, Word},
     system,
 };
 use std::{
@@ -15,12 +15,12 @@ use std::{
     sync::atomic::{Ordering::SeqCst, fence},
 };
 
-pub const BOARD_VARIABLE: &str = "__MUTEST_BOARD";
+pub const SHARED_MEMORY_VARIABLE: &str = "__MUTEST_SHARED_MEMORY";
 
-/// Zero when nothing is hot. It starts as `TRACING`, so that the first site looks for a board.
+/// Zero when nothing is hot. It starts as `TRACING`, so that the first site looks for shared memory.
 static SITE: Word = Word::new(TRACING);
 static VARIANT: Word = Word::new(0);
-static BOARD: Word = Word::new(0);
+static SHARED_MEMORY: Word = Word::new(0);
 /// Not zero while progress is watched, for which every comparison is hot.
 static WATCHES_PROGRESS: Word = Word::new(0);
 /// The site last found to have recorded enough, as the site of an endless loop soon has.
@@ -50,8 +50,8 @@ pub fn wakes(key: u64) -> bool {
     if plain_place(key).get() != key {
         return WAKING.get() == function_of(key) || wakes_or_stays_plain(key);
     }
-    // SAFETY: a function gets its place only once there is a board, which is never unmapped.
-    unsafe { &*(BOARD.get() as *const Header) }.count_step(Step::Call(key));
+    // SAFETY: a function gets its place only once there is shared memory, which is never unmapped.
+    unsafe { &*(SHARED_MEMORY.get() as *const Header) }.count_step(Step::Call(key));
     false
 }
 
@@ -133,8 +133,8 @@ fn is_hot_apart(key: u64) -> bool {
 fn traces_or_cools(key: u64) -> bool {
     let site = SITE.get();
     if site == TRACING {
-        match board() {
-            Some(board) if board.slot(key).is_some_and(|slot| !slot.is_full()) => return true,
+        match shared() {
+            Some(shared) if shared.slot(key).is_some_and(|slot| !slot.is_full()) => return true,
             Some(_) => {}
             None => return attach() && hot(key),
         }
@@ -154,8 +154,8 @@ fn traces_or_cools(key: u64) -> bool {
 fn switch_to(site: u64, variant: u64) {
     VARIANT.set(variant);
     SITE.set(site);
-    let is_watched = |board: Board| board.header.wakes_all.get() != 0 || LOGGING.get() != 0;
-    let wakes_all = site == TRACING || board().is_some_and(is_watched);
+    let is_watched = |shared: SharedMemory| shared.header.wakes_all.get() != 0 || LOGGING.get() != 0;
+    let wakes_all = site == TRACING || shared().is_some_and(is_watched);
     WAKING.set(if wakes_all { EVERY_FUNCTION } else { function_of(site) });
     fence(SeqCst);
     let empty =
@@ -216,8 +216,8 @@ pub(super) fn step_into(key: u64) {
 
 #[inline(always)]
 fn header() -> Option<&'static Header> {
-    // SAFETY: it is null or starts a board, which is never unmapped. Unoptimised, `as_ref` would be a call.
-    unsafe { std::mem::transmute::<*const Header, Option<&Header>>(BOARD.get() as *const Header) }
+    // SAFETY: it is null or starts shared memory, which is never unmapped. Unoptimised, `as_ref` would be a call.
+    unsafe { std::mem::transmute::<*const Header, Option<&Header>>(SHARED_MEMORY.get() as *const Header) }
 }
 
 #[derive(Clone, Copy)]
@@ -257,15 +257,15 @@ impl Header {
     }
 }
 
-/// Takes up what the board says now.
+/// Takes up what the shared memory says now.
 pub fn reload() {
-    match board() {
-        Some(board) => {
+    match shared() {
+        Some(shared) => {
             FULL_SITE.set(0);
-            WATCHES_PROGRESS.set(board.header.progress.length.get());
-            system::limit_file_size(board.header.file_size_limit.get());
-            LOGGING.set(board.header.logs_calls.get());
-            switch_to(board.header.site.get(), board.header.variant.get());
+            WATCHES_PROGRESS.set(shared.header.progress.length.get());
+            system::limit_file_size(shared.header.file_size_limit.get());
+            LOGGING.set(shared.header.logs_calls.get());
+            switch_to(shared.header.site.get(), shared.header.variant.get());
         }
         None => drop(attach()),
     }
@@ -297,19 +297,19 @@ pub(super) fn note(key: u64, change: impl FnOnce(&mut Record)) {
 
 #[inline(never)]
 fn record(key: u64, change: impl FnOnce(&mut Record)) {
-    if board().is_some_and(|board| board.note(key, change)) {
+    if shared().is_some_and(|shared| shared.note(key, change)) {
         FULL_SITE.set(key);
     }
 }
 
 #[inline(always)]
 pub(super) fn overflow_checks() -> bool {
-    board().map_or(cfg!(debug_assertions), |board| board.header.overflow_checks.get() != 0)
+    shared().map_or(cfg!(debug_assertions), |shared| shared.header.overflow_checks.get() != 0)
 }
 
 pub(super) fn raise(message: &'static str) -> ! {
-    if let Some(board) = board() {
-        board.header.raised_panic.set(1);
+    if let Some(shared) = shared() {
+        shared.header.raised_panic.set(1);
     }
     std::panic::panic_any(message)
 }
@@ -317,16 +317,16 @@ pub(super) fn raise(message: &'static str) -> ! {
 /// Leaves the process, because a panic would satisfy `#[should_panic]`.
 #[cold]
 pub(super) fn end(ending: Ending) -> ! {
-    let Some(board) = board() else { panic!("this mutant cannot run: {ending:?}") };
-    board.end(ending);
+    let Some(shared) = shared() else { panic!("this mutant cannot run: {ending:?}") };
+    shared.end(ending);
     system::exit(86)
 }
 
 #[inline(always)]
-pub(super) fn board() -> Option<Board<'static>> {
-    let memory = BOARD.get();
-    // SAFETY: only `attach` sets it, to a board that is never unmapped.
-    if memory == 0 { None } else { Some(unsafe { Board::at(memory as *mut u8) }) }
+pub(super) fn shared() -> Option<SharedMemory<'static>> {
+    let memory = SHARED_MEMORY.get();
+    // SAFETY: only `attach` sets it, to shared memory that is never unmapped.
+    if memory == 0 { None } else { Some(unsafe { SharedMemory::at(memory as *mut u8) }) }
 }
 
 #[cold]
@@ -337,15 +337,15 @@ fn attach() -> bool {
         return false;
     }
     let open = |path| File::options().read(true).write(true).open(path).ok();
-    let memory = system::variable(BOARD_VARIABLE).and_then(open).and_then(|file| system::map(&file));
+    let memory = system::variable(SHARED_MEMORY_VARIABLE).and_then(open).and_then(|file| system::map(&file));
     ATTACHING.set(false);
     let Some(memory) = memory else {
         SITE.set(0);
         return false;
     };
-    // SAFETY: the campaign made the file with `Board::create`.
-    system::limit_resources(unsafe { Board::at(memory) }.header.memory_limit.get());
-    BOARD.set(memory as u64);
+    // SAFETY: the campaign made the file with `SharedMemory::create`.
+    system::limit_resources(unsafe { SharedMemory::at(memory) }.header.memory_limit.get());
+    SHARED_MEMORY.set(memory as u64);
     reload();
     true
 }

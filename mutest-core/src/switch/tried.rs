@@ -1,9 +1,9 @@
 //! Sites at a `?`. The value's default is probed like an operator: without one, the mutant is ill typed.
 
 use super::{
-    board::Ending,
     code::variant::ONLY,
-    scalar::{Kind, Scalar, variant_of},
+    scalar::{Kind, Scalar, discriminant_of, variant_of},
+    shared_memory::Ending,
     state::{chosen, end, hot, note},
 };
 use std::marker::PhantomData;
@@ -70,15 +70,13 @@ impl<R> Missing<R> {
 /// Whether the statement `tried?;` is to go on whatever `tried` is.
 #[inline]
 pub fn is_ignored<R>(key: u64, tried: &R) -> bool {
-    let discriminant = std::mem::discriminant(tried);
-    hot(key) && note_variant(key, std::any::type_name::<R>(), (&raw const discriminant).cast())
+    hot(key) && note_variant(key, std::any::type_name::<R>(), discriminant_of(tried))
 }
 
 #[inline(never)]
-fn note_variant(key: u64, type_name: &str, discriminant: *const isize) -> bool {
+fn note_variant(key: u64, type_name: &str, discriminant: isize) -> bool {
     const ERR: u128 = 2;
-    // SAFETY: it is read only for `Option` and `Result`, whose discriminants are `isize`.
-    let variant = variant_of(type_name, || unsafe { *discriminant });
+    let variant = variant_of(type_name, discriminant);
     note_outcome(
         key,
         (variant.kind != Kind::Other).then_some(variant.kind == Kind::Nothing || variant.bits == ERR),

@@ -1,14 +1,14 @@
 //! Sites that a value passes through, unchanged unless their mutant is on.
 
 use super::{
-    board::Ending,
     branches::{on, test},
     code::{Code, variant::*},
     compute::{compute, neighbour, nudge},
-    machine,
     operators::{fail, same},
-    scalar::{Kind, Operand, Scalar, operand, variant_of},
-    state::{chosen, end, has_recorded_enough, hot, is_cold, is_hot, note, overflow_checks},
+    scalar::{Kind, Operand, Scalar, discriminant_of, operand, variant_of},
+    shared_memory::Ending,
+    state::{chosen, end, hot, is_cold, is_hot, note, overflow_checks},
+    trusted::Trusted,
 };
 pub use std::ops::Bound;
 use std::ops::RangeInclusive;
@@ -24,7 +24,7 @@ pub fn number<T>(key: u64, value: T) -> T {
 fn move_if_hot<T>(key: u64, mut value: T) -> T {
     if is_hot(key) {
         let place = &raw mut value;
-        move_lone_number(key, operand!(place: T));
+        move_number(key, operand!(place: T), None);
     }
     value
 }
@@ -81,8 +81,8 @@ pub fn seen<T>(key: u64, value: T) -> T {
 #[inline]
 pub fn returned<T>(key: u64, value: T) -> T {
     if hot(key) {
-        let (place, discriminant) = (&value, std::mem::discriminant(&value));
-        note_return(key, operand!(place: T), &raw const discriminant as *const isize);
+        let place = &value;
+        note_return(key, operand!(place: T), discriminant_of(place));
     }
     value
 }
@@ -110,7 +110,7 @@ pub fn tested<T>(key: u64, verdict: T) -> T {
 /// The verdict of a predicate that is left out.
 #[inline]
 pub fn passed<T>(key: u64) -> T {
-    same(test(key, true))
+    same(Trusted(key), test(key, true))
 }
 
 #[inline(never)]
@@ -118,16 +118,6 @@ pub(super) fn store(place: Operand, value: Scalar) {
     // SAFETY: every caller made `place` from a mutable local.
     if !unsafe { value.write(place.type_name, (*place.pointer).cast_mut()) } {
         end(Ending::Unswitchable);
-    }
-}
-
-#[inline(never)]
-fn move_lone_number(key: u64, place: Operand) {
-    let variant = chosen(key);
-    let is_nudge = matches!(Code::of(key), Code::Literal | Code::Constant) && matches!(variant, UP | DOWN);
-    // SAFETY: `move_if_hot` made `place` from a mutable local.
-    if !(is_nudge && has_recorded_enough(key) && unsafe { machine::nudge(place, variant == UP) }.is_some()) {
-        move_number(key, place, None);
     }
 }
 
@@ -163,11 +153,10 @@ pub(super) fn note_result(key: u64, result: Operand) {
 }
 
 #[inline(never)]
-fn note_return(key: u64, result: Operand, discriminant: *const isize) {
+fn note_return(key: u64, result: Operand, discriminant: isize) {
     let mut value = Scalar::read(result);
     if value.kind == Kind::Other {
-        // SAFETY: it is read only for `Option` and `Result`, whose discriminants are `isize`.
-        value = variant_of(result.type_name, || unsafe { *discriminant });
+        value = variant_of(result.type_name, discriminant);
     }
     note(key, |record| {
         record.unfinished -= 1;

@@ -1,7 +1,7 @@
 //! Compares the forms of each generated function. `SUBJECTS` is appended.
 use dep::{Odd, Pair, Watched};
 use std::{num::Wrapping, panic};
-use switch::board::{Board, TRACING};
+use switch::shared_memory::{SharedMemory, TRACING};
 
 type Function = fn(i32, u8, f64, &str, &[i32], Option<i32>, &mut Odd, &mut Watched<Pair>, &mut Watched<Vec<i32>>, &mut Vec<i32>, i32, &str) -> Option<i32>;
 /// Its description, site, variant and edited function.
@@ -33,16 +33,16 @@ fn behaviour(function: Function) -> [String; 6] {
 
 fn start_tracing() {
     const SITES: usize = 5000;
-    let layout = std::alloc::Layout::from_size_align(Board::bytes_for(SITES), 64).unwrap();
+    let layout = std::alloc::Layout::from_size_align(SharedMemory::bytes_for(SITES), 64).unwrap();
     unsafe {
         let memory = std::alloc::alloc_zeroed(layout);
-        let header = Board::create(memory, SITES).header;
+        let header = SharedMemory::create(memory, SITES).header;
         header.site.set(TRACING);
         header.step_limit.set(u64::MAX);
         header.overflow_checks.set(1);
         header.memory_limit.set(1 << 30);
-        std::fs::write("board", std::slice::from_raw_parts(memory, layout.size())).unwrap();
-        std::env::set_var(switch::BOARD_VARIABLE, "board");
+        std::fs::write("shared", std::slice::from_raw_parts(memory, layout.size())).unwrap();
+        std::env::set_var(switch::SHARED_MEMORY_VARIABLE, "shared");
     }
     switch::reload();
     assert!(switch::awake(1 << 8));

@@ -105,7 +105,12 @@ fn a_comparison_knows_the_input_on_which_its_mutant_turns() {
         else {
             panic!("{code} is not watched as a comparison")
         };
-        let expected = expected.map(|(left, value, boundary)| Turn { left, value: value.into(), boundary });
+        let expected = expected.map(|(left, value, boundary)| Turn {
+            left,
+            value: value.into(),
+            boundary,
+            is_argument: false,
+        });
         assert_eq!(turns_at, expected, "{code} to {edit}");
     }
 }

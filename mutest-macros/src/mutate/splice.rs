@@ -167,8 +167,13 @@ impl Template {
 /// Generated tokens take the span of the user's next token, and with it the user's edition.
 fn fill(template: TokenStream, holes: &mut vec::IntoIter<Hole>, last: Span) -> TokenStream {
     let mut filled = Vec::new();
+    let mut follows_unsafe = false;
     for mut token in template {
+        let is_unsafe = matches!(&token, TokenTree::Ident(word) if word.to_string() == "unsafe");
+        let is_in_unsafe_block = std::mem::replace(&mut follows_unsafe, is_unsafe) || is_unsafe;
         let span = match holes.as_slice().first() {
+            // `forbid(unsafe_code)` passes over what comes from a macro.
+            _ if is_in_unsafe_block => Span::call_site(),
             Some(Hole::Tokens(run)) => run[0].span(),
             Some(Hole::Opened(span)) => *span,
             None => last,

@@ -1,18 +1,14 @@
 //! Puts verdicts and findings into a report.
 
 use super::{
-    Campaign,
     audit::Unchecking,
     diagnosis,
-    judge::{Outcome, Verdict},
-    untraced::Untraced,
+    judge::{MutantOutcome, Verdict},
+    traced::Campaign,
 };
-use crate::{
-    process::interruption,
-    report::{
-        FORMAT_VERSION, Finding, IgnoredAs, KilledHow, Language, MutantResult, Report, Run, SourceFile,
-        Status, TestFile, TestId, TestResult,
-    },
+use crate::report::{
+    FORMAT_VERSION, Finding, IgnoredAs, KilledHow, Language, MutantResult, Report, Run, SourceFile, Status,
+    TestFile, TestId, TestResult,
 };
 use mutest_core::mutant::Mutant;
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -82,7 +78,7 @@ fn result(
         by_chance: false,
         rebuilt: false,
         diagnosis: None,
-        duration: campaign.pool.ledger.milliseconds_under(mutant.id).filter(|_| verdict.is_some()),
+        duration: campaign.pool.run_stats.milliseconds_under(mutant.id).filter(|_| verdict.is_some()),
         reused: false,
     };
     let Some(verdict) = verdict else { return result };
@@ -91,33 +87,33 @@ fn result(
         Status::Ignored
     };
     result.status = match verdict.outcome {
-        Outcome::Skipped => ignored(IgnoredAs::Skipped, mutant.skipped.as_deref().unwrap_or_default()),
-        Outcome::Withdrawn => ignored(IgnoredAs::Withdrawn, "its instrumented code did not compile"),
-        Outcome::Unswitchable => {
+        MutantOutcome::Skipped => ignored(IgnoredAs::Skipped, mutant.skipped.as_deref().unwrap_or_default()),
+        MutantOutcome::Withdrawn => ignored(IgnoredAs::Withdrawn, "its instrumented code did not compile"),
+        MutantOutcome::Unswitchable => {
             ignored(IgnoredAs::Unswitchable, "it cannot be switched on for these types or values")
         }
-        Outcome::Hazardous => ignored(
+        MutantOutcome::Hazardous => ignored(
             IgnoredAs::Hazardous,
             "it could redirect a write, a deletion or a connection, and this system cannot confine it",
         ),
-        Outcome::OutOfBounds(test) => {
+        MutantOutcome::OutOfBounds(test) => {
             let name = &campaign.pool.tests[test].name;
             ignored(
                 IgnoredAs::Confined,
                 &format!("only tests that cannot pass confined reach it, such as `{name}`"),
             )
         }
-        Outcome::Undecided => Status::Pending,
-        Outcome::IllTyped => Status::CompileError,
-        Outcome::NotReached => {
+        MutantOutcome::Undecided => Status::Pending,
+        MutantOutcome::IllTyped => Status::CompileError,
+        MutantOutcome::NotReached => {
             result.diagnosis = Some(diagnosis::not_reached(mutant, function_is_reached));
             Status::NoCoverage
         }
-        Outcome::Survived(survival) => {
+        MutantOutcome::Survived(survival) => {
             result.diagnosis = Some(diagnosis::survivor(campaign, mutant, &survival));
             Status::Survived
         }
-        Outcome::Detected(kill) => {
+        MutantOutcome::Detected(kill) => {
             (result.killed_by, result.killed_how) = (vec![ids[kill.test]], Some(kill.how));
             let by_chance = || "by chance: the test also passes under it".into();
             result.status_reason = kill.reason.or(kill.by_chance.then(by_chance));
@@ -131,7 +127,7 @@ fn result(
 fn test_files(campaign: &Campaign, unchecking: &[Unchecking]) -> BTreeMap<String, TestFile> {
     let unchecking: HashMap<_, _> =
         unchecking.iter().map(|unchecking| (unchecking.test, unchecking.mutants_tried)).collect();
-    let untraced = Untraced::of(campaign.catalogs);
+    let untraced = HashSet::<_>::from_iter(campaign.catalogs.iter().flat_map(|it| &it.untraced_names));
     let mut files: BTreeMap<String, TestFile> = BTreeMap::new();
     for (index, test) in
         campaign.pool.tests.iter().enumerate().filter(|(index, _)| campaign.trace.costs[*index].is_some())
@@ -144,7 +140,7 @@ fn test_files(campaign: &Campaign, unchecking: &[Unchecking]) -> BTreeMap<String
                     format!("No mutant that it reaches makes an assertion fail ({tried} tried)."),
                 )),
                 _ if campaign.trace.reaches_code[index]
-                    || untraced.is_named_by(test, &campaign.pool.settings.workspace) =>
+                    || campaign.pool.suite.names_in(index).iter().any(|name| untraced.contains(name)) =>
                 {
                     None
                 }
@@ -153,7 +149,7 @@ fn test_files(campaign: &Campaign, unchecking: &[Unchecking]) -> BTreeMap<String
             .unzip();
         let (name, target) = (test.name.clone(), test.target.clone());
         let (location, judging_milliseconds) =
-            (test.location, campaign.pool.ledger.milliseconds_judging(index));
+            (test.location, campaign.pool.run_stats.milliseconds_judging(index));
         let result =
             TestResult { id: test.id(), name, target, location, finding, evidence, judging_milliseconds };
         files.entry(test.file.clone()).or_default().tests.push(result);
@@ -164,5 +160,5 @@ fn test_files(campaign: &Campaign, unchecking: &[Unchecking]) -> BTreeMap<String
 fn run(campaign: &Campaign) -> Run {
     let mut targets = campaign.pool.suite.targets();
     targets.sort();
-    Run { format_version: FORMAT_VERSION, complete: interruption().is_none(), targets, ..Run::default() }
+    Run { format_version: FORMAT_VERSION, complete: !campaign.pool.is_cancelled(), targets, ..Run::default() }
 }

@@ -1,10 +1,11 @@
 //! Finds the tests that run code and check nothing of it.
 
 use super::{
-    judge::{Judge, Outcome, Verdict},
+    judge::{Judge, MutantOutcome, Verdict},
     trial::{Trial, TrialResult},
+    worker,
 };
-use crate::{error::Result, report::KilledHow};
+use crate::{error::Result, events::Stage, report::KilledHow};
 use mutest_core::mutant::{Mutant, Operator};
 use std::collections::{BTreeMap, HashSet};
 
@@ -26,10 +27,10 @@ pub fn tests_checking_nothing(
     let mut unkillable = HashSet::new();
     for (mutant, verdict) in verdicts {
         match verdict.as_ref().map(|verdict| &verdict.outcome) {
-            Some(Outcome::Detected(kill)) if kill.how == KilledHow::Assertion => {
+            Some(MutantOutcome::Detected(kill)) if kill.how == KilledHow::Assertion => {
                 drop(suspects.remove(&kill.test))
             }
-            Some(Outcome::Survived(_)) => drop(unkillable.insert(mutant.id)),
+            Some(MutantOutcome::Survived(_)) => drop(unkillable.insert(mutant.id)),
             _ => {}
         }
     }
@@ -42,8 +43,11 @@ pub fn tests_checking_nothing(
     // A missing body is the likeliest to trip an assertion.
     suspects.values_mut().for_each(|reached| reached.sort_by_key(|mutant| mutant.operator != Operator::Body));
 
-    let unchecking =
-        campaign.pool.each("Auditing", &Vec::from_iter(suspects), |worker, (test, reached)| {
+    let unchecking = worker::each(
+        &campaign.pool,
+        Stage::Auditing,
+        &Vec::from_iter(suspects),
+        |worker, (test, reached)| {
             let mut mutants_tried = 0;
             for mutant in reached {
                 let is_known_to_pass = unkillable.contains(&mutant.id) || judge.cannot_kill(mutant, *test);
@@ -59,6 +63,7 @@ pub fn tests_checking_nothing(
                 }
             }
             Ok((mutants_tried > 0).then_some(Unchecking { test: *test, mutants_tried }))
-        })?;
+        },
+    )?;
     Ok(unchecking.into_iter().flatten().flatten().collect())
 }

@@ -1,25 +1,24 @@
 //! Finds out, with no mutant on, on what terms a test passes, or why it cannot judge.
 
 use super::{
-    Test,
     budget::Budget,
     control::Control,
     failure,
     pool::Pool,
+    suite::Test,
     test_state::Needs,
     worker::{Mode, Run, Worker},
 };
 use crate::{
-    error::{Error, Result},
+    error::{Error, FailingTest, Result},
     output,
     process::{self, Access, DiskQuota, Protection, Request, Rights},
-    report::{Finding, terminal::harmless},
+    report::{Finding, terminal::escape_control},
 };
 use std::collections::HashSet;
 
 /// How often a failing test is tried again before it counts as always failing.
 const RETRIES: usize = 4;
-const FAILURES_SHOWN_IN_FULL: usize = 5;
 
 /// A traced run that passed, if there can be one.
 pub fn first_pass(pool: &Pool, worker: &mut Worker, test: usize) -> Result<Run> {
@@ -38,17 +37,17 @@ pub fn first_pass(pool: &Pool, worker: &mut Worker, test: usize) -> Result<Run> 
         match retry(pool, worker, test, &run) {
             Ok(again) => run = again.unwrap_or(run),
             // The end of the run's time must not hide the failure.
-            Err(Error::Interrupted(_)) => return Ok(run),
+            Err(Error::Cancelled(_)) => return Ok(run),
             Err(error) => return Err(error),
         }
     }
-    if may_have_been_refused(&run, Protection::under(pool.settings)) {
+    if may_have_been_refused(&run, Protection::under(&pool.settings)) {
         run = compare_unconfined(pool, worker, test, run)?;
     }
     state.lock().needs.disk = DiskQuota::for_mutant(run.effects.peak_bytes);
     // If it cannot pass twice, that must show before a mutant can be blamed.
     if run.passed() && state.judges() && state.reaches_outside() {
-        Control { test, budget: Budget::for_control(run.cost, pool.settings), after: None }.check(worker)?;
+        Control { test, budget: Budget::for_control(run.cost, &pool.settings), after: None }.check(worker)?;
     }
     Ok(run)
 }
@@ -128,7 +127,7 @@ pub fn refuse_if_stateful(pool: &Pool, worker: &mut Worker, test: usize, fresh: 
             return Err(Error::Usage(format!(
                 "`isolation = \"none\"` is refused: `{}` {symptom} when its process has run tests before, \
                 so state would leak between mutants. Use `isolation = \"{}\"`.",
-                harmless(&pool.tests[test].name),
+                escape_control(&pool.tests[test].name),
                 if cfg!(target_os = "linux") { "fork" } else { "process" }
             )));
         }
@@ -137,15 +136,10 @@ pub fn refuse_if_stateful(pool: &Pool, worker: &mut Worker, test: usize, fresh: 
 }
 
 pub fn failing_tests(failures: &[(&Test, Run)]) -> Error {
-    let names: Vec<_> = failures.iter().map(|(test, _)| harmless(&test.name)).collect();
-    let mut message =
-        format!("nothing was judged, as these tests fail with no mutant on: {}", names.join(", "));
-    for (test, run) in failures.iter().take(FAILURES_SHOWN_IN_FULL) {
-        message += &format!("\n  {} ({})", harmless(&test.name), harmless(&test.target));
-        message.extend(failure::account(run).iter().map(|line| format!("\n      {}", harmless(line))));
-    }
-    message += "\nIf `cargo test` passes them, there are two usual causes. Here each test runs alone, in a process of its \
-        own, so it finds nothing that another test set up. And a test that reads the source files may see them \
-        instrumented. The `exclude_tests` setting leaves such tests out.";
-    Error::Unmutated(message)
+    let describe = |(test, run): &(&Test, Run)| FailingTest {
+        name: escape_control(&test.name),
+        target: escape_control(&test.target),
+        account: failure::account(run).iter().map(|line| escape_control(line)).collect(),
+    };
+    Error::FailingTests(failures.iter().map(describe).collect())
 }

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     error::{Error, Result},
-    report::terminal::harmless,
+    report::terminal::escape_control,
 };
 use mutest_core::mutant::Mutant;
 use std::io::ErrorKind;
@@ -163,8 +163,8 @@ impl Control<'_> {
                  `reset` in mutest.toml to a command that does so, which then runs before each such test"
             }
         };
-        let name = harmless(&pool.tests[self.test].name);
-        let account = harmless(&failure::account(failed).join(" "));
+        let name = escape_control(&pool.tests[self.test].name);
+        let account = escape_control(&failure::account(failed).join(" "));
         format!("`{name}` stopped passing with no mutant on{cause}. {remedy}. Its failure: {account}")
     }
 }

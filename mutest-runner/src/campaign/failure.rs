@@ -1,6 +1,6 @@
 //! Reads why a test run failed.
 
-use super::{Exit, Test, worker::Run};
+use super::{suite::Test, supervisor::Exit, worker::Run};
 use crate::{report::KilledHow, secrets};
 use mutest_core::mutant::{Catalog, Function};
 

@@ -1,43 +1,48 @@
 //! The verdict on one mutant.
 
 use super::{
-    Campaign, Request,
     budget::Cost,
-    diagnosis::{
-        Looker, Looks, Observation,
-        busy_site::{self, WholeVisit},
-    },
+    diagnosis::{CallComparisons, CallObserver, Observation, Passes, Survival},
     hazards,
-    trace::{Sight, Visit},
+    trace::{ValueDiff, Visit},
+    traced::Campaign,
     trial::{Kill, Trial, TrialResult, affordable_repeats},
     worker::Worker,
 };
 use crate::{error::Result, report::Report};
-use mutest_core::{
-    mutant::{Id, Mutant},
-    switch::record::Record,
-};
+use mutest_core::mutant::{Id, Mutant};
 use parking_lot::Mutex;
 use std::collections::{HashMap, HashSet, VecDeque};
 
+pub struct Request<'a> {
+    /// The others are left out of the report.
+    pub takes: &'a dyn Fn(&Mutant) -> bool,
+    /// Also establish which tests check nothing.
+    pub audit: bool,
+    /// Its killers are tried first.
+    pub earlier: Option<&'a Report>,
+    /// A gate would count these as lost, so they must survive many times.
+    pub former_kills: &'a HashSet<Id>,
+}
+
 pub struct Judge<'a> {
-    pub campaign: &'a Campaign<'a>,
+    pub campaign: &'a Campaign,
     former_killers: HashMap<Id, usize>,
     /// They count as survivors only if they survive many times.
     former_kills: HashSet<Id>,
     /// Too dangerous to run where the system cannot confine them.
     hazards: HashSet<Id>,
-    looker: Looker,
+    observer: CallObserver,
     /// The latest killer by file and function, since one test tends to kill neighbours.
     recent_killers: Mutex<HashMap<(&'a str, &'a str), usize>>,
 }
 
 pub struct Verdict {
-    pub outcome: Outcome,
+    pub outcome: MutantOutcome,
     pub tests_run: u32,
 }
 
-pub enum Outcome {
+pub enum MutantOutcome {
     Detected(Kill),
     Survived(Box<Survival>),
     NotReached,
@@ -52,29 +57,16 @@ pub enum Outcome {
     OutOfBounds(usize),
 }
 
-#[derive(Default)]
-pub struct Survival {
-    /// What the mutant's site recorded under each test that ran.
-    pub records: Vec<(usize, Record)>,
-    /// The tests that did not have to run again.
-    pub recalled: Passes,
-    pub calls: Observation,
-    pub whole_visits: Vec<WholeVisit>,
-}
-
-/// The tests that are known to pass under a mutant, with what each saw of it.
-pub type Passes = HashMap<usize, Sight>;
-
 /// What an earlier run learnt of a mutant that must be judged again.
 #[derive(Default)]
 pub struct Known {
     pub survived: bool,
     pub passes: Passes,
-    pub looks: Looks,
+    pub comparisons: CallComparisons,
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(campaign: &'a Campaign<'a>, request: &Request) -> Self {
+    pub fn new(campaign: &'a Campaign, request: &Request) -> Self {
         let tests: HashMap<_, _> =
             campaign.pool.tests.iter().enumerate().map(|(index, test)| (test.id(), index)).collect();
         let earlier = || request.earlier.into_iter().flat_map(Report::results).map(|(_, result)| result);
@@ -86,7 +78,7 @@ impl<'a> Judge<'a> {
                 .collect(),
             former_kills: chance_kills.chain(request.former_kills.iter().copied()).collect(),
             hazards: hazards::withheld(campaign),
-            looker: Looker::default(),
+            observer: CallObserver::default(),
             recent_killers: Mutex::default(),
         }
     }
@@ -98,20 +90,19 @@ impl<'a> Judge<'a> {
         let mut tests = self.likeliest_first(mutant);
         tests.retain(|test| !known.passes.contains_key(test));
         let mut verdict = self.try_tests(worker, mutant, &tests)?;
-        let Outcome::Survived(survival) = &mut verdict.outcome else { return Ok(verdict) };
+        let MutantOutcome::Survived(survival) = &mut verdict.outcome else { return Ok(verdict) };
         if let Some(kill) = self.kill_by_chance(worker, mutant, &tests)? {
-            return Ok(Verdict { outcome: Outcome::Detected(kill), ..verdict });
+            return Ok(Verdict { outcome: MutantOutcome::Detected(kill), ..verdict });
         }
         verdict.tests_run += known.passes.len() as u32;
         survival.recalled = known.passes;
-        survival.calls = Observation::of(self.campaign, &self.looker, worker, mutant, known.looks)?;
-        survival.whole_visits = busy_site::watch(self.campaign, worker, mutant, survival)?;
+        survival.calls = Observation::of(self.campaign, &self.observer, worker, mutant, known.comparisons)?;
         Ok(verdict)
     }
 
     fn try_tests(&self, worker: &mut Worker, mutant: &'a Mutant, tests: &[usize]) -> Result<Verdict> {
         let mut tests = VecDeque::from_iter(tests.iter().copied());
-        let mut outcome = Outcome::Survived(Box::default());
+        let mut outcome = MutantOutcome::Survived(Box::default());
         let mut tests_run = 0;
         while let Some(test) = tests.pop_front() {
             let patience_beside = |other: usize| self.cost(test).patience_beside(self.cost(other));
@@ -126,17 +117,19 @@ impl<'a> Judge<'a> {
                     tests.make_contiguous().sort_by_key(|&other| patience_beside(other).is_none());
                 }
                 // Another test may kill it every time.
-                (TrialResult::Detected(kill), _) if kill.by_chance => outcome = Outcome::Detected(kill),
+                (TrialResult::Detected(kill), _) if kill.by_chance => outcome = MutantOutcome::Detected(kill),
                 (TrialResult::Detected(kill), _) => {
                     self.recent_killers.lock().insert((&mutant.file, &mutant.function), test);
-                    return Ok(Verdict { outcome: Outcome::Detected(kill), tests_run });
+                    return Ok(Verdict { outcome: MutantOutcome::Detected(kill), tests_run });
                 }
-                (TrialResult::IllTyped, _) => return Ok(Verdict { outcome: Outcome::IllTyped, tests_run }),
-                (_, Outcome::Detected(_) | Outcome::Undecided) => {}
-                (TrialResult::Undecided, _) => outcome = Outcome::Undecided,
+                (TrialResult::IllTyped, _) => {
+                    return Ok(Verdict { outcome: MutantOutcome::IllTyped, tests_run });
+                }
+                (_, MutantOutcome::Detected(_) | MutantOutcome::Undecided) => {}
+                (TrialResult::Undecided, _) => outcome = MutantOutcome::Undecided,
                 // Generic code may be switchable under another test.
-                (TrialResult::Unswitchable, _) => outcome = Outcome::Unswitchable,
-                (TrialResult::Passed(Some(record)), Outcome::Survived(survival)) => {
+                (TrialResult::Unswitchable, _) => outcome = MutantOutcome::Unswitchable,
+                (TrialResult::Passed(Some(record)), MutantOutcome::Survived(survival)) => {
                     survival.records.push((test, *record))
                 }
                 (TrialResult::Passed(_), _) => {}
@@ -157,7 +150,7 @@ impl<'a> Judge<'a> {
         }
         let time = tests.iter().map(|&test| self.cost(test).time).sum();
         for _ in 0..affordable_repeats(Cost { steps: 0, time }) {
-            if let Outcome::Detected(mut kill) = self.try_tests(worker, mutant, tests)?.outcome {
+            if let MutantOutcome::Detected(mut kill) = self.try_tests(worker, mutant, tests)?.outcome {
                 kill.by_chance = true;
                 return Ok(Some(kill));
             }
@@ -175,22 +168,22 @@ impl<'a> Judge<'a> {
         self.campaign.trace.costs[test].unwrap_or_default()
     }
 
-    pub fn without_running(&self, mutant: &Mutant) -> Option<Outcome> {
+    pub fn without_running(&self, mutant: &Mutant) -> Option<MutantOutcome> {
         let visits = self.campaign.trace.visits(mutant.switching.site);
         let is_unconfinable = |visit: &Visit| self.campaign.pool.states[visit.test].is_unconfinable();
         match mutant {
-            Mutant { skipped: Some(_), .. } => Some(Outcome::Skipped),
-            _ if mutant.switching.withdrawn => Some(Outcome::Withdrawn),
-            _ if mutant.switching.ill_typed => Some(Outcome::IllTyped),
-            _ if visits.is_empty() => Some(Outcome::NotReached),
-            _ if self.hazards.contains(&mutant.id) => Some(Outcome::Hazardous),
-            _ => visits.iter().all(is_unconfinable).then(|| Outcome::OutOfBounds(visits[0].test)),
+            Mutant { skipped: Some(_), .. } => Some(MutantOutcome::Skipped),
+            _ if mutant.switching.withdrawn => Some(MutantOutcome::Withdrawn),
+            _ if mutant.switching.ill_typed => Some(MutantOutcome::IllTyped),
+            _ if visits.is_empty() => Some(MutantOutcome::NotReached),
+            _ if self.hazards.contains(&mutant.id) => Some(MutantOutcome::Hazardous),
+            _ => visits.iter().all(is_unconfinable).then(|| MutantOutcome::OutOfBounds(visits[0].test)),
         }
     }
 
     pub fn cannot_kill(&self, mutant: &Mutant, test: usize) -> bool {
         mutant.switching.only_changes_value
-            && self.campaign.trace.sight(mutant.switching.observed_at, test) == Sight::Same
+            && self.campaign.trace.value_diff(mutant.switching.observed_at, test) == ValueDiff::Same
     }
 
     /// The tests that could kill it, by the time that each is expected to take per kill.
@@ -200,18 +193,18 @@ impl<'a> Judge<'a> {
         let visits = trace.visits(mutant.switching.site).iter();
         let mut tests: Vec<_> =
             visits.map(|visit| visit.test).filter(|&test| pool.states[test].judges()).collect();
-        let sight = |test: usize| trace.sight(mutant.switching.observed_at, test);
+        let value_diff = |test: usize| trace.value_diff(mutant.switching.observed_at, test);
         // A site that compares no values, such as a deleted statement's, sees no difference under any test.
-        let tells =
-            mutant.switching.only_changes_value || tests.iter().any(|&it| sight(it) == Sight::Differs);
+        let tells = mutant.switching.only_changes_value
+            || tests.iter().any(|&it| value_diff(it) == ValueDiff::Differs);
         tests.sort_by_cached_key(|&test| {
             let kill_rate = pool.states[test].kill_rate();
-            let chance = match sight(test) {
+            let chance = match value_diff(test) {
                 _ if self.former_killers.get(&mutant.id) == Some(&test) => return 0,
-                Sight::Same if tells => 0.001,
+                ValueDiff::Same if tells => 0.001,
                 _ if recent == Some(test) => 2.0,
-                Sight::Differs => kill_rate,
-                Sight::Same | Sight::Unseen => kill_rate / 2.0,
+                ValueDiff::Differs => kill_rate,
+                ValueDiff::Same | ValueDiff::Unseen => kill_rate / 2.0,
             };
             (trace.costs[test].unwrap_or_default().time.as_nanos() as f64 / chance) as u64
         });

@@ -1,6 +1,6 @@
 //! The order in which mutants are judged.
 
-use super::judge::Judge;
+use super::{judge::Judge, traced::Campaign};
 use mutest_core::mutant::{Digest, Mutant};
 
 /// 2⁶⁴ divided by the golden ratio. However many of its multiples are taken, they lie evenly.
@@ -8,7 +8,7 @@ const GOLDEN_STEP: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// Takes and gives indices into `mutants`.
 pub fn arrange(judge: &Judge, mutants: &[&Mutant], mut indices: Vec<usize>) -> Vec<usize> {
-    let super::Campaign { pool, trace, .. } = judge.campaign;
+    let Campaign { pool, trace, .. } = judge.campaign;
     if pool.settings.time.is_none() {
         // What may take long goes first, so that no core sits idle at the end.
         indices.sort_by_cached_key(|&index| {

@@ -3,7 +3,7 @@
 
 use mutest_core::{
     mutant::Catalog,
-    switch::{board::Board, function_of},
+    switch::{function_of, shared_memory::SharedMemory},
 };
 use std::collections::{HashMap, HashSet};
 
@@ -20,8 +20,8 @@ impl Sites {
         Self(sites)
     }
 
-    pub fn let_sleep(&self, board: Board) {
-        self.finished(board.sites_reached()).for_each(|function| board.header.put_to_sleep(function));
+    pub fn let_sleep(&self, shared: SharedMemory) {
+        self.finished(shared.sites_reached()).for_each(|function| shared.header.put_to_sleep(function));
     }
 
     fn finished(&self, reached: impl Iterator<Item = (u64, bool)>) -> impl Iterator<Item = u64> {

@@ -2,7 +2,7 @@
 
 use crate::{
     error::Result,
-    process::{Slot, reset_services},
+    process::{Cancellation, Slot, reset_services},
     settings::Settings,
 };
 use parking_lot::{Condvar, Mutex};
@@ -46,10 +46,10 @@ impl Slots {
     }
 
     /// Leaves the services as `reset` makes them, and not as the last mutant did.
-    pub fn reset_used(&self, settings: &Settings) -> Result<()> {
+    pub fn reset_used(&self, settings: &Settings, cancellation: &Cancellation) -> Result<()> {
         for (number, state) in self.states.lock().iter().enumerate() {
             if state.was_used {
-                reset_services(settings, Slot(number))?;
+                reset_services(settings, Slot(number), cancellation)?;
             }
         }
         Ok(())

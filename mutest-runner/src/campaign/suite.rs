@@ -1,10 +1,13 @@
 //! All that the campaign knows of tests.
 
-use super::{Fingerprints, Station};
+use super::{
+    cache::Fingerprints,
+    supervisor::{Exit, Supervisor},
+};
 use crate::{doctest_name::DoctestName, error::Result, process::Scratch, report::TestId};
 use mutest_core::mutant::{Digest, Location};
 use serde::{Deserialize, Serialize};
-use std::time::Duration;
+use std::{collections::HashSet, time::Duration};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Test {
@@ -35,11 +38,14 @@ impl Test {
 }
 
 /// The tests that judge, without the ignored ones, and a way to run them.
-pub trait Suite: Sync {
+pub trait Suite: Send + Sync {
     fn tests(&self) -> &[Test];
 
     /// Every target that was asked for its tests, even one that has none.
     fn targets(&self) -> Vec<String>;
+
+    /// What the test's own code and its helpers call or name.
+    fn names_in(&self, test: usize) -> HashSet<String>;
 
     /// Whether integer overflow panics in any of the code under test. A mutant follows its own crate.
     fn overflow_checks(&self) -> bool;
@@ -78,8 +84,8 @@ pub trait Suite: Sync {
         Ok(())
     }
 
-    /// A runner whose processes are all started by `station`.
-    fn runner<'a>(&'a self, station: &'a Station) -> Box<dyn Runner + 'a>;
+    /// A runner whose processes are all started by `supervisor`.
+    fn runner<'a>(&'a self, supervisor: &'a Supervisor) -> Box<dyn Runner + 'a>;
 }
 
 /// Which build a test runs in.
@@ -102,26 +108,7 @@ impl Speed {
 }
 
 pub trait Runner {
-    /// Runs one test to its end. The station's board already says which mutant is on.
+    /// Runs one test to its end. The supervisor's shared memory already says which mutant is on.
     /// With `own_process`, no other run may use the same process, before or after.
     fn run(&mut self, test: usize, own_process: bool) -> Result<Exit>;
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Exit {
-    Passed,
-    /// The test reported its failure.
-    Failed,
-    /// Its process ended some other way: by a signal, or by `exit` with a code of its own.
-    Crashed,
-}
-
-impl From<std::process::ExitStatus> for Exit {
-    fn from(status: std::process::ExitStatus) -> Self {
-        match status.code() {
-            Some(0) => Self::Passed,
-            Some(101) => Self::Failed,
-            _ => Self::Crashed,
-        }
-    }
 }

@@ -3,11 +3,11 @@
 use super::{
     baseline,
     budget::Cost,
+    cache::{TraceCache, Traced},
     pool::Pool,
-    reuse::{KeptTraces, Traced},
-    worker::Worker,
+    worker::{self, Worker},
 };
-use crate::error::Result;
+use crate::{error::Result, events::Stage};
 use mutest_core::switch::record::{Record, Samples};
 use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
@@ -40,15 +40,13 @@ pub struct Visit {
     unseen: u64,
     /// A hash of the site's results, if all of them could be read.
     pub results: Option<u64>,
-    /// It ran more often than a trace records.
-    pub is_cut_short: bool,
     /// Its first operand could be read.
     pub has_values: bool,
 }
 
 /// How a mutant's values compare with the original's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Sight {
+pub enum ValueDiff {
     Differs,
     Unseen,
     Same,
@@ -62,33 +60,33 @@ impl Visit {
             differs: record.differs,
             unseen,
             results: (unseen != u64::MAX).then_some(record.results),
-            is_cut_short: record.is_cut_short != 0,
             has_values: !record.left.values().is_empty(),
         }
     }
 
-    pub fn sight(&self, variant: u8) -> Sight {
+    pub fn value_diff(&self, variant: u8) -> ValueDiff {
         match (self.differs >> variant & 1, self.unseen >> variant & 1) {
-            (1, _) => Sight::Differs,
-            (_, 1) => Sight::Unseen,
-            _ => Sight::Same,
+            (1, _) => ValueDiff::Differs,
+            (_, 1) => ValueDiff::Unseen,
+            _ => ValueDiff::Same,
         }
     }
 }
 
 impl Trace {
-    pub fn take(pool: &Pool, kept: Option<KeptTraces>) -> Result<Self> {
+    pub fn take(pool: &Pool) -> Result<Self> {
+        let kept = pool.suite.fingerprints().map(TraceCache::new);
         let is_excluded = |name| pool.settings.exclude_tests.iter().any(|glob| glob.matches_test(name));
         let tests: Vec<_> =
             (0..pool.tests.len()).filter(|&test| !is_excluded(&pool.tests[test].name)).collect();
         let (costs, reaches_code) = (vec![None; pool.tests.len()], vec![false; pool.tests.len()]);
         let present_costs = vec![OnceCell::new(); pool.tests.len()];
         let trace = Mutex::new(Self { sites: HashMap::new(), costs, present_costs, reaches_code });
-        let failures = pool.each("Tracing", &tests, |worker, &test| {
+        let failures = worker::each(pool, Stage::Tracing, &tests, |worker, &test| {
             if let Some(traced) =
                 kept.as_ref().filter(|_| pool.settings.incremental).and_then(|it| it.recall(test))
             {
-                pool.ledger.note(test, None, traced.cost.time, &traced.entered);
+                pool.run_stats.note(test, None, traced.cost.time, &traced.entered);
                 trace.lock().add(test, &traced);
                 return Ok(None);
             }
@@ -100,19 +98,19 @@ impl Trace {
             if pool.suite.shares_processes() && pool.states[test].judges() {
                 baseline::refuse_if_stateful(pool, worker, test, &run)?;
             }
-            let entered = Vec::from_iter(pool.ledger.traced(test));
+            let entered = Vec::from_iter(pool.run_stats.traced(test));
             let (traced, state) =
                 (Traced { cost: run.cost, entered, records: run.records }, &pool.states[test]);
             let has_finding = state.lock().finding.is_some();
             if let Some(kept) = kept.as_ref().filter(|_| !has_finding && state.epoch() == 0) {
-                kept.keep(test, &traced);
+                kept.keep(test, &traced, &pool.frontend);
             }
             let mut trace = trace.lock();
             trace.present_costs[test] = traced.cost.into();
             trace.add(test, &traced);
             Ok(None)
         })?;
-        kept.iter().for_each(KeptTraces::forget_others);
+        kept.iter().for_each(TraceCache::forget_others);
         let failures: Vec<_> = failures.into_iter().flatten().flatten().collect();
         if !failures.is_empty() {
             return Err(baseline::failing_tests(&failures));
@@ -163,7 +161,7 @@ impl Trace {
         self.visits(key).iter().filter_map(|visit| Some(self.costs[visit.test]?.steps)).max()
     }
 
-    pub fn sight(&self, (key, variant): (u64, u8), test: usize) -> Sight {
-        self.visit(key, test).map_or(Sight::Unseen, |visit| visit.sight(variant))
+    pub fn value_diff(&self, (key, variant): (u64, u8), test: usize) -> ValueDiff {
+        self.visit(key, test).map_or(ValueDiff::Unseen, |visit| visit.value_diff(variant))
     }
 }

@@ -1,17 +1,17 @@
 //! What one test makes of one mutant.
 
 use super::{
-    Campaign,
     budget::{Budget, Cost},
     control::Control,
     failure,
     test_state::{Moment, TestState},
+    traced::Campaign,
     worker::{Mode, Run, Worker},
 };
 use crate::{error::Result, report::KilledHow};
 use mutest_core::{
     mutant::{Mutant, Watch},
-    switch::{board::Ending, record::Record},
+    switch::{record::Record, shared_memory::Ending},
 };
 use std::time::Duration;
 
@@ -58,7 +58,7 @@ impl Kill {
 
 #[derive(Clone, Copy)]
 pub struct Trial<'a> {
-    pub campaign: &'a Campaign<'a>,
+    pub campaign: &'a Campaign,
     pub mutant: &'a Mutant,
     pub test: usize,
     /// A number of steps to stop at, below the test's budget.
@@ -101,7 +101,7 @@ impl Trial<'_> {
         let pool = &self.campaign.pool;
         let control = Control {
             test: self.test,
-            budget: Budget::for_control(cost, pool.settings),
+            budget: Budget::for_control(cost, &pool.settings),
             after: Some(self.mutant),
         };
         let mut epoch = self.state().epoch();
@@ -122,7 +122,7 @@ impl Trial<'_> {
             Some(Ending::OutOfSteps) => KilledHow::Timeout,
             None if run.timed_out => KilledHow::Timeout,
             None if run.passed() => return Ok(Some(self.passed(&mut run))),
-            None => failure::killed_how(&run, &pool.tests[self.test], self.campaign.catalogs),
+            None => failure::killed_how(&run, &pool.tests[self.test], &self.campaign.catalogs),
         };
         let kills = {
             let mut facts = self.state().lock();
@@ -169,7 +169,7 @@ impl Trial<'_> {
     fn run_with_enough_budget(self, worker: &mut Worker, cost: Cost) -> Result<(Run, Budget)> {
         let pool = &self.campaign.pool;
         let mode = Mode::Mutated(self.mutant);
-        let mut budget = Budget::for_mutant(cost, pool.settings);
+        let mut budget = Budget::for_mutant(cost, &pool.settings);
         let first_steps = self.patience.unwrap_or(budget.steps);
         let mut run = worker.run(self.test, mode, budget.with_steps(first_steps))?;
         // A busy machine cannot make a test take a hundred times its steps.
@@ -177,7 +177,7 @@ impl Trial<'_> {
             run.timed_out && run.cost.steps < (cost.steps + 10_000) * 100 && !budget.has_run_away(run.cost);
         // A loop that counts no steps may have filled the memory before its steps would have run out.
         if may_be_busy || (pool.suite.runs_in_place() && failure::is_out_of_memory(&run.output)) {
-            budget = budget.relaxed(pool.settings);
+            budget = budget.relaxed(&pool.settings);
             run = worker.run(self.test, mode, budget.with_steps(first_steps))?;
         }
         let is_out_of_steps = run.ending == Some(Ending::OutOfSteps) && self.patience.is_none();
@@ -185,7 +185,7 @@ impl Trial<'_> {
         if let Some(steps) = cost.steps_to_forecast().filter(|_| is_out_of_steps || has_run_away) {
             let probe = Mode::Forecast { mutant: self.mutant, steps };
             let forecast = worker.run(self.test, probe, budget)?.forecast;
-            if let Some(extended) = budget.extended(run.cost, forecast, pool.settings) {
+            if let Some(extended) = budget.extended(run.cost, forecast, &pool.settings) {
                 budget = extended;
                 run = worker.run(self.test, mode, budget)?;
             }

@@ -1,34 +1,72 @@
 //! Runs one test at a time, each on the files that the build left.
 
 use super::{
-    Exit, Runner, Station,
     budget::{Bodies, Budget, Cost},
-    failure, guards,
+    failure,
     pool::Pool,
     slots::Lease,
-    station::Stop,
+    suite::Runner,
+    supervisor::{Exit, Stop, Supervisor},
+    test_libraries,
     test_state::{Moment, Needs},
 };
 use crate::{
-    error::{Context, Result},
+    error::{Context, Error, Result},
+    events::Stage,
     output,
-    process::{DiskQuota, Effects, Rights, Slot, Snapshot, Terms, reset_services, stop_if_interrupted},
+    parallel::{self, Queue},
+    process::{DiskQuota, Effects, Rights, Slot, Snapshot, Terms, reset_services},
 };
 use mutest_core::{
     mutant::Mutant,
     switch::{
-        board::{Ending, Entry, TRACING},
         progress::Forecast,
         record::Record,
+        shared_memory::{Ending, FunctionIndex, TRACING},
     },
 };
 use std::{collections::HashMap, time::Instant};
 
-const WATCHED_UPDATES: i32 = 2_000_000;
+/// Runs tests on all cores. Gives a result for each item, or `None` for those that cancellation left undone.
+pub fn each<Item: Sync, T: Send>(
+    pool: &Pool,
+    stage: Stage,
+    items: &[Item],
+    work: impl Fn(&mut Worker, &Item) -> Result<T> + Sync,
+) -> Result<Vec<Option<T>>> {
+    let settings = &pool.settings;
+    let mut supervisors = Vec::new();
+    for number in 0..settings.jobs().min(items.len()) {
+        supervisors.push((number, Supervisor::new(pool.sites, settings, &pool.access)?));
+    }
+    // Work for services comes first. Workers for which there is no slot start at the other end.
+    let has_two_ends = settings.time.is_none() && pool.states.iter().any(|state| state.lock().uses_service);
+    let serve = |(number, supervisor): &(usize, Supervisor), queue: &Queue| {
+        let next = if has_two_ends && *number >= settings.slots.get() { Queue::last } else { Queue::first };
+        let mut worker = Worker::new(pool, supervisor);
+        let mut done = Vec::new();
+        while let Some(index) = next(queue) {
+            match work(&mut worker, &items[index]) {
+                Ok(result) => done.push((index, result)),
+                Err(Error::Cancelled(_)) => break,
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(done)
+    };
+    let progress = pool.frontend.begin(stage, Some(items.len()), settings.time.map(|time| time.ends));
+    parallel::serve(&supervisors, items.len(), serve, |done| {
+        for (_, supervisor) in &supervisors {
+            supervisor.check_clock(&pool.frontend.cancellation);
+            supervisor.while_functions_may_sleep(|shared| pool.sleepers.let_sleep(shared));
+        }
+        progress.reached(done);
+    })
+}
 
 pub struct Worker<'a> {
-    pub pool: &'a Pool<'a>,
-    station: &'a Station,
+    pub pool: &'a Pool,
+    supervisor: &'a Supervisor,
     /// A process keeps what it was started with, so each kind has a runner.
     runners: HashMap<RunnerKind, Box<dyn Runner + 'a>>,
     lease: Option<Lease<'a>>,
@@ -56,11 +94,6 @@ pub enum Mode<'a> {
         mutant: &'a Mutant,
         is_on: bool,
     },
-    /// The site that tells of the mutant records for longer.
-    Watched {
-        mutant: &'a Mutant,
-        is_on: bool,
-    },
     /// It is watched for so many steps, to see whether it would end.
     Forecast {
         mutant: &'a Mutant,
@@ -73,17 +106,16 @@ impl<'a> Mode<'a> {
     fn subject(self) -> Option<&'a Mutant> {
         match self {
             Self::Traced | Self::Retraced | Self::Unmutated => None,
-            Self::Mutated(mutant)
-            | Self::Observed { mutant, .. }
-            | Self::Watched { mutant, .. }
-            | Self::Forecast { mutant, .. } => Some(mutant),
+            Self::Mutated(mutant) | Self::Observed { mutant, .. } | Self::Forecast { mutant, .. } => {
+                Some(mutant)
+            }
         }
     }
 
     /// The mutant that is on.
     fn mutant(self) -> Option<&'a Mutant> {
         match self {
-            Self::Observed { is_on: false, .. } | Self::Watched { is_on: false, .. } => None,
+            Self::Observed { is_on: false, .. } => None,
             _ => self.subject(),
         }
     }
@@ -93,7 +125,6 @@ impl<'a> Mode<'a> {
         match self {
             Self::Traced | Self::Retraced => (TRACING, 0),
             Self::Observed { mutant, is_on: false } => (mutant.switching.site, 0),
-            Self::Watched { mutant, is_on: false } => (mutant.switching.observed_at.0, 0),
             _ => self.mutant().map_or((0, 0), |mutant| (mutant.switching.site, mutant.switching.variant)),
         }
     }
@@ -126,7 +157,7 @@ pub struct Run {
     pub has_slept: bool,
     pub cost: Cost,
     pub records: Vec<(u64, Record)>,
-    pub entered: Vec<Entry>,
+    pub entered: Vec<FunctionIndex>,
     /// The log of an observed run.
     pub calls: String,
     pub effects: Effects,
@@ -149,8 +180,8 @@ impl Run {
 }
 
 impl<'a> Worker<'a> {
-    pub fn new(pool: &'a Pool<'a>, station: &'a Station) -> Self {
-        Self { pool, station, runners: HashMap::new(), lease: None, keeps_lease: false }
+    pub fn new(pool: &'a Pool, supervisor: &'a Supervisor) -> Self {
+        Self { pool, supervisor, runners: HashMap::new(), lease: None, keeps_lease: false }
     }
 
     /// All the runs of `work` that use a service use the same copy, and no other test comes between them.
@@ -198,7 +229,7 @@ impl<'a> Worker<'a> {
     fn run_on(&mut self, terms: Terms, test: usize, mode: Mode, budget: Budget) -> Result<Run> {
         let pool = self.pool;
         if let Some(slot) = terms.slot {
-            reset_services(pool.settings, slot)?;
+            reset_services(&pool.settings, slot, &pool.frontend.cancellation)?;
         }
         let began = pool.now();
         let run = if terms.is_alone {
@@ -249,8 +280,8 @@ impl<'a> Worker<'a> {
     }
 
     fn run_now(&mut self, terms: Terms, test: usize, mode: Mode, budget: Budget) -> Result<Run> {
-        stop_if_interrupted()?;
-        let (pool, station) = (self.pool, self.station);
+        self.pool.frontend.cancellation.check()?;
+        let (pool, supervisor) = (self.pool, self.supervisor);
         let needs = pool.states[test].needs();
         self.set_up(terms, needs, mode, budget)?;
         let kind = RunnerKind {
@@ -268,79 +299,77 @@ impl<'a> Worker<'a> {
         let has_passed = matches!(exit, Ok(Exit::Passed));
         let (mut peak_bytes, mut room) = (0, Ok(()));
         if !has_passed || matches!(mode, Mode::Traced) {
-            station.sandbox.measure_files();
-            peak_bytes = station.peak_bytes();
-            room = station.sandbox.require_some_room();
+            supervisor.sandbox.measure_files();
+            peak_bytes = supervisor.peak_bytes();
+            room = supervisor.sandbox.require_some_room();
         }
-        let effects = Effects { peak_bytes, ..station.sandbox.finish().to("take back what a test wrote")? };
-        let board = station.board();
-        let entered = board.header.take_entered();
+        let effects =
+            Effects { peak_bytes, ..supervisor.sandbox.finish().context("take back what a test wrote")? };
+        let shared = supervisor.shared();
+        // SAFETY: the test has ended, with all that it started.
+        let (entered, records) = unsafe { (shared.header.take_entered(), shared.take_records()) };
         let judged = if let Mode::Mutated(mutant) = mode { Some(mutant.id) } else { None };
-        pool.ledger.note(test, judged, time, &entered);
-        stop_if_interrupted()?;
+        pool.run_stats.note(test, judged, time, &entered);
+        self.pool.frontend.cancellation.check()?;
         let is_forecast = matches!(mode, Mode::Forecast { .. });
         let mut run = Run {
             exit: exit?,
-            ending: board.take_ending(),
-            timed_out: station.stopped() == Some(Stop::OutOfTime),
+            ending: shared.take_ending(),
+            timed_out: supervisor.stopped() == Some(Stop::OutOfTime),
             is_out_of_disk: peak_bytes >= mode.disk_quota(needs).bytes(),
-            cost: Cost { steps: board.header.steps.get(), time },
-            raised_panic: board.header.raised_panic.get() != 0,
-            has_slept: board.header.has_sleepers(),
-            records: board.take_records(),
+            cost: Cost { steps: shared.header.steps.get(), time },
+            raised_panic: shared.header.raised_panic.get() != 0,
+            has_slept: shared.header.has_sleepers(),
+            records,
             entered,
-            calls: board.take_log(),
+            calls: shared.take_log(),
             effects,
-            forecast: if is_forecast { board.header.progress.forecast() } else { Forecast::Endless },
+            forecast: if is_forecast { shared.header.progress.forecast() } else { Forecast::Endless },
             ended: pool.now(),
             output: String::new(),
         };
         if !run.passed() {
-            run.output = station.output()?;
-            if station.stopped() == Some(Stop::OutOfMemory) {
+            run.output = supervisor.output()?;
+            if supervisor.stopped() == Some(Stop::OutOfMemory) {
                 run.output += failure::OUT_OF_MEMORY;
             }
         }
         // A process that lives on may still need its temporary files.
         if !pool.suite.shares_processes() || !run.passed() {
-            station.sandbox.empty_temporary_folder().to("empty a test's temporary folder")?;
+            supervisor.sandbox.empty_temporary_folder().context("empty a test's temporary folder")?;
         }
-        room.to("run the tests").map(|()| run)
+        room.context("run the tests").map(|()| run)
     }
 
     fn set_up(&self, terms: Terms, needs: Needs, mode: Mode, budget: Budget) -> Result<()> {
         let budget = if needs.true_lines { budget.with_bodies(Bodies::All) } else { budget };
-        self.station.reset(mode.switch(), budget, mode.disk_quota(needs), terms)?;
-        self.station.make_room_for_threads(needs.many_threads);
-        let board = self.station.board();
+        self.supervisor.reset(mode.switch(), budget, mode.disk_quota(needs), terms)?;
+        self.supervisor.make_room_for_threads(needs.many_threads);
+        let shared = self.supervisor.shared();
         let overflow_checks = match mode.subject() {
             Some(mutant) => !mutant.switching.overflow_wraps,
             None => self.pool.suite.overflow_checks(),
         };
-        board.header.overflow_checks.set(overflow_checks.into());
-        board.header.logs_calls.set(matches!(mode, Mode::Observed { .. }).into());
-        match mode {
-            Mode::Watched { .. } => board.allow(mode.switch().0, WATCHED_UPDATES),
-            Mode::Forecast { steps, .. } => {
-                board.header.wakes_all.set(1);
-                board.header.step_limit.set(0);
-                board.header.progress.watch_for(steps);
-            }
-            _ => {}
+        shared.header.overflow_checks.set(overflow_checks.into());
+        shared.header.logs_calls.set(matches!(mode, Mode::Observed { .. }).into());
+        if let Mode::Forecast { steps, .. } = mode {
+            shared.header.wakes_all.set(1);
+            shared.header.step_limit.set(0);
+            shared.header.progress.watch_for(steps);
         }
         Ok(())
     }
 
     fn runner(&mut self, kind: RunnerKind) -> &mut dyn Runner {
-        &mut **self.runners.entry(kind).or_insert_with(|| self.pool.suite.runner(self.station))
+        &mut **self.runners.entry(kind).or_insert_with(|| self.pool.suite.runner(self.supervisor))
     }
 
     fn replay(&mut self, test: usize, kind: RunnerKind) -> Result<Exit> {
-        let station = self.station;
+        let supervisor = self.supervisor;
         let kind = RunnerKind { replays_saved_cases: true, ..kind };
-        let exit = station.guards.replaying(|| self.runner(kind).run(test, true))?;
+        let exit = supervisor.test_libraries.replaying(|| self.runner(kind).run(test, true))?;
         // With no new cases a test may fail for other reasons, as one that should panic does.
-        Ok(if exit == Exit::Failed && !guards::saved_case_failed(&station.output()?) {
+        Ok(if exit == Exit::Failed && !test_libraries::saved_case_failed(&supervisor.output()?) {
             Exit::Passed
         } else {
             exit

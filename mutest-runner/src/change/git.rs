@@ -1,8 +1,8 @@
 //! Reads a git repository. Its working tree, index, objects and stash are never written.
 
-use crate::cargo::mirror::{empty_counterpart, is_build_output};
 use crate::error::{Context, Error, Result};
 use crate::process::path_of;
+use crate::workspace::mirror::{empty_counterpart, is_build_output};
 use std::{
     fmt,
     fs::{self, File},
@@ -89,16 +89,16 @@ impl Repository {
         let folder = self.top.join(&self.prefix);
         let index = ScratchIndex::new()?;
         if let Some(own) = self.line(&["rev-parse", "--git-path", "index"]) {
-            index.start_from(&self.top.join(own)).to("copy git's index")?;
+            index.start_from(&self.top.join(own)).context("copy git's index")?;
         }
         // With untracked files in the index, git also finds the renames that were never staged.
         // Their entries record no size or time, so git reads the files and never the object named here.
-        let mut entries = tempfile::tempfile().to("create a temporary file")?;
+        let mut entries = tempfile::tempfile().context("create a temporary file")?;
         for path in self.untracked()? {
             let entry = [b"100644 ", commit.0.as_bytes(), b"\t", path.as_os_str().as_encoded_bytes(), b"\0"];
-            entries.write_all(&entry.concat()).to("list the untracked files")?;
+            entries.write_all(&entry.concat()).context("list the untracked files")?;
         }
-        entries.rewind().to("list the untracked files")?;
+        entries.rewind().context("list the untracked files")?;
         output(index.git(&self.top).args(["update-index", "-z", "--index-info"]).stdin(entries))?;
 
         let options = ["--raw", "-z", "--no-abbrev", "--find-renames", "--relative", "--no-ext-diff"];
@@ -210,7 +210,7 @@ struct ScratchIndex(tempfile::TempDir);
 
 impl ScratchIndex {
     fn new() -> Result<Self> {
-        tempfile::tempdir().map(Self).to("create a temporary folder")
+        tempfile::tempdir().map(Self).context("create a temporary folder")
     }
 
     fn start_from(&self, index: &Path) -> std::io::Result<()> {
@@ -243,7 +243,7 @@ fn git(folder: &Path) -> Command {
 
 fn output(command: &mut Command) -> Result<Vec<u8>> {
     crate::output::log_command(command);
-    let output = command.output().when_asked_to("run git")?;
+    let output = command.output().input_context("run git")?;
     if output.status.success() {
         return Ok(output.stdout);
     }
@@ -258,7 +258,7 @@ fn working_text(path: &Path) -> Result<String> {
     let mut bytes = Vec::new();
     File::open(path)
         .and_then(|file| file.take(LONGEST_TEXT as u64).read_to_end(&mut bytes))
-        .when_asked_to(format_args!("read {}", path.display()))?;
+        .input_context(format_args!("read {}", path.display()))?;
     Ok(text(&bytes))
 }
 

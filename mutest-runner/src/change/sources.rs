@@ -6,7 +6,7 @@ use std::{collections::BTreeMap, fs, path::Path};
 use walkdir::{DirEntry, WalkDir};
 
 /// The text of each Rust file and manifest, by path from the root, with `\n` line ends and no byte order mark.
-pub fn read(root: &Path) -> BTreeMap<String, String> {
+fn read(root: &Path) -> BTreeMap<String, String> {
     let is_foreign = |entry: &DirEntry| {
         let name = entry.file_name().to_string_lossy();
         let is_output =

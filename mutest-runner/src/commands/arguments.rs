@@ -1,11 +1,11 @@
 //! Every command and flag. The comments are the help text.
 
 use crate::{
-    cargo::Selection,
     name_filter::Pattern,
     policy::shard::Shard,
     report::Format,
     settings::{Glob, Percent, Seconds},
+    workspace::Selection,
 };
 use clap::{ArgGroup, Args, Parser, Subcommand};
 use mutest_core::mutant::Operator;
@@ -69,7 +69,7 @@ pub enum Command {
         last: LastReport,
     },
     /// Find inputs that tell the survivors from the original, and print tests that kill them
-    Suggest(super::suggest::SuggestOptions),
+    Suggest(SuggestOptions),
     /// Fail if a change leaves the code less tested than it found it
     #[command(after_help = EXIT_CODES)]
     Gate(GateOptions),
@@ -212,6 +212,36 @@ pub struct GateOptions {
 }
 
 #[derive(Args)]
+pub struct SuggestOptions {
+    /// Take only the mutants in these source files or folders
+    #[arg(value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    /// Give only the calls, and leave the expected values to the specification
+    #[arg(long)]
+    pub blind: bool,
+    /// Add the tests to the sources
+    #[arg(long)]
+    pub write: bool,
+    /// How long to search at most. Building and proving come on top
+    #[arg(long, value_name = "SECONDS", default_value = "60", allow_negative_numbers = true)]
+    pub time: Seconds,
+    /// Stop after about this many inputs, which unlike a time gives the same tests on every machine
+    #[arg(long, value_name = "N")]
+    pub tries: Option<u64>,
+    /// Suggest at most this many tests
+    #[arg(long, value_name = "N", default_value = "25")]
+    pub max_tests: NonZeroUsize,
+    /// How many processes search at once [default: one for each core]
+    #[arg(short, long, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    pub last: LastReport,
+}
+
+#[derive(Args)]
 pub struct MergeOptions {
     /// Each shard's report.json, or its folder
     #[arg(value_name = "REPORT", required = true)]
@@ -255,7 +285,7 @@ fn operator(name: &str) -> Result<Operator, String> {
     name.trim().parse()
 }
 
-#[derive(Args, Default)]
+#[derive(Args)]
 pub struct Part {
     /// Take the lines changed since the merge base with REV, and the code that changed tests reach or reached
     #[arg(long, value_name = "REV", conflicts_with = "in_diff", help_heading = "Mutants")]

@@ -1,12 +1,13 @@
 //! `list`: the mutants that a run would try, or those that are withheld.
 
-use super::{arguments::ListOptions, asked::Asked, project::Project};
+use super::{arguments::ListOptions, open};
 use crate::{
+    engine::Asked,
     error::{Error, Result},
     output,
     policy::plan::{Plan, is_chosen_by_name},
     report::count,
-    report::terminal::harmless,
+    report::terminal::escape_control,
     settings::Settings,
 };
 use mutest_core::mutant::{Catalog, Id, Location, Mutant, Noise, Operator};
@@ -65,23 +66,22 @@ impl Withheld<'_> {
         let (file, Location { start, .. }) = self.place();
         let what = if let What::Mutant(mutant) = &self.what { mutant.description } else { "no mutants" };
         let rule = self.rule.map(|rule| format!(" (rule `{}`)", rule.name())).unwrap_or_default();
-        harmless(&format!("{file}:{}:{}  {what}: {}{rule}", start.line, start.column, self.reason)) + "\n"
+        escape_control(&format!("{file}:{}:{}  {what}: {}{rule}", start.line, start.column, self.reason))
+            + "\n"
     }
 }
 
 pub fn list(options: &ListOptions) -> Result<()> {
     let ListOptions { withheld, json, filter, part, selection } = options;
-    let project = Project::open(selection)?.filtered(filter);
-    let asked = Asked::resolve(&project, &filter.files, part)?;
-    if *withheld {
-        return list_withheld(&project, &asked, *json);
-    }
-    let catalogs = match &asked.change {
-        Some(change) => &change.listed,
-        None => &project.workspace.list(&project.settings)?,
-    };
+    let mut engine = open(selection)?;
+    filter.apply(&mut engine.settings);
+    let asked = Asked::resolve(&engine, &filter.files, part.change()?)?;
+    let catalogs = engine.list()?;
     asked.check_files(catalogs)?;
-    let plan = Plan::new(catalogs, &project.settings, &|mutant| asked.holds(mutant), part.shard);
+    if *withheld {
+        return list_withheld(catalogs, &engine.settings, &asked, *json);
+    }
+    let plan = Plan::new(catalogs, &engine.settings, &|mutant| asked.holds(mutant), part.shard);
     let all = catalogs.iter().flat_map(|catalog| &catalog.mutants);
     let mut mutants: Vec<_> = all.filter(|mutant| plan.takes(mutant) && mutant.skipped.is_none()).collect();
     mutants.sort_by_key(|mutant| (&mutant.file, mutant.location.start));
@@ -91,7 +91,7 @@ pub fn list(options: &ListOptions) -> Result<()> {
     } else {
         mutants.iter().map(|mutant| line(mutant)).collect()
     })?;
-    if asked.change.as_ref().is_some_and(|change| !change.tests.is_empty()) {
+    if asked.change.as_ref().is_some_and(|change| change.touches_tests()) {
         output::note("tests have changed too, so a run also takes the code that they reach or reached");
     }
     if !json {
@@ -102,12 +102,10 @@ pub fn list(options: &ListOptions) -> Result<()> {
 
 fn line(mutant: &Mutant) -> String {
     let Mutant { id, file, location: Location { start, .. }, description, .. } = mutant;
-    harmless(&format!("{id}  {file}:{}:{}  {description}", start.line, start.column)) + "\n"
+    escape_control(&format!("{id}  {file}:{}:{}  {description}", start.line, start.column)) + "\n"
 }
 
-fn list_withheld(project: &Project, asked: &Asked, json: bool) -> Result<()> {
-    let (settings, catalogs) = (&project.settings, project.workspace.list(&project.settings)?);
-    asked.check_files(&catalogs)?;
+fn list_withheld(catalogs: &[Catalog], settings: &Settings, asked: &Asked, json: bool) -> Result<()> {
     let included = catalogs.iter().filter(|catalog| !settings.excludes_file(&catalog.file));
     let mut all = Vec::from_iter(included.flat_map(|it| withheld_in(it, settings)).filter(|withheld| {
         let (file, location) = withheld.place();

@@ -2,21 +2,22 @@
 
 use super::{
     arguments::MergeOptions,
-    project::{Project, current_folder},
+    open_if_in_package,
     run::{Destination, conclude, read_baseline},
 };
 use crate::{
+    engine::current_folder,
     error::{Error, Result},
     output,
-    policy::{self, gap},
+    policy::gap,
     report::Report,
     settings::Settings,
 };
 
 pub fn merge(options: &MergeOptions) -> Result<()> {
     let MergeOptions { reports, out, manifest_path, gates, formats } = options;
-    let (root, settings, default_out) = match Project::if_any(manifest_path.as_deref())? {
-        Some(project) => (project.workspace.root.clone(), project.settings.clone(), Some(project.out())),
+    let (root, settings, default_out) = match open_if_in_package(manifest_path.as_deref())? {
+        Some(engine) => (engine.workspace.root.clone(), engine.settings.clone(), Some(engine.out())),
         None => {
             let folder = current_folder()?;
             let settings = Settings::load(&folder, &folder)?;
@@ -29,7 +30,7 @@ pub fn merge(options: &MergeOptions) -> Result<()> {
         .ok_or_else(|| Error::Usage("outside a package, `merge` needs --out".into()))?;
     let baseline = read_baseline(gates)?;
     let reports = reports.iter().map(|path| Ok((path.display().to_string(), Report::read(path)?)));
-    let report = policy::merge::merge(reports.collect::<Result<_>>()?)?;
+    let report = crate::export::merge::merge(reports.collect::<Result<_>>()?)?;
 
     let formats = formats.or(&settings.format);
     let destination = Destination { folder, is_usual: out.is_none(), formats, workspace_root: &root };

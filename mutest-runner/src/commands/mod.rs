@@ -1,39 +1,35 @@
-//! The `cargo mutest` command.
+//! The `cargo mutest` command: flags in, text out.
 
-mod accept;
 mod arguments;
-mod asked;
-mod base;
 mod gate;
 mod init;
 mod list;
 mod merge;
-mod modules;
-mod place;
-mod project;
-mod rebuilt;
+mod options;
 mod red;
 mod rerun;
 mod results;
 mod run;
 mod suggest;
-mod syntax;
 mod verify;
 
 use crate::{
-    cargo,
+    build::tools::act_as_tool,
+    engine::{Engine, current_folder},
     error::{Error, Result},
     output,
-    report::{tasks, terminal},
+    policy::accepted::{Acceptance, FILE_NAME},
+    report::terminal::escape_control,
+    workspace::Selection,
 };
-use arguments::{Arguments, Command};
+use arguments::{Arguments, Command, LastReport};
 use clap::{Parser, Subcommand};
-use project::Project;
-use std::{env, panic, process::ExitCode};
+use mutest_core::source::on_deep_stack;
+use std::{env, panic, path::Path, process::ExitCode};
 
 /// Runs the command that this process was started for.
 pub fn main() -> ExitCode {
-    if let Some(code) = cargo::act_as_tool() {
+    if let Some(code) = act_as_tool() {
         return code;
     }
     let mut words: Vec<_> = env::args_os().collect();
@@ -62,7 +58,9 @@ pub fn main() -> ExitCode {
         }
     };
     let panicked = |_| Err(Error::Internal("mutest panicked, with the message above.".into()));
-    match panic::catch_unwind(panic::AssertUnwindSafe(|| execute(command))).unwrap_or_else(panicked) {
+    match panic::catch_unwind(panic::AssertUnwindSafe(|| on_deep_stack(|| execute(command))))
+        .unwrap_or_else(panicked)
+    {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             output::error(&error);
@@ -73,45 +71,51 @@ pub fn main() -> ExitCode {
 
 fn execute(command: Command) -> Result<()> {
     match command {
-        Command::Run(options) if options.survivors || !options.mutants.is_empty() => rerun::run(options),
+        Command::Run(options) if options.survivors || !options.mutants.is_empty() => rerun::run(&options),
         Command::Run(options) => run::run(&options),
         Command::Audit(options) => run::audit(&options),
         Command::List(options) => list::list(&options),
         Command::Results { last, formats } => results::results(&last, &formats),
-        Command::Show { id, last } => {
-            let report = project::read_last_with_acceptances(&last)?;
-            let (file, mutant) = report.find(&id)?;
-            output::styled(&terminal::mutant(&report, file, mutant))
-        }
-        Command::Tasks { json, blind, last } => {
-            let render = if json { tasks::json } else { tasks::markdown };
-            output::data(&render(&project::read_last_with_acceptances(&last)?, blind))
-        }
+        Command::Show { id, last } => results::show(&last, &id),
+        Command::Tasks { json, blind, last } => results::tasks(&last, json, blind),
         Command::Suggest(options) => suggest::suggest(&options),
-        Command::Accept { ids, reason, last } => accept::accept(&ids, &reason, &last),
+        Command::Accept { ids, reason, last } => accept(&ids, &reason, &last),
         Command::Gate(options) => gate::gate(&options),
         Command::Merge(options) => merge::merge(&options),
-        Command::Verify { sample, last } => {
-            let project = Project::of_report(&last)?;
-            let report = project.last_report(last.report.as_deref())?;
-            verify::verify(&project, &report, sample.map(Into::into))
-        }
-        Command::Red { since, mut filters, selection } => {
-            if let Some(flag) = selection.test_arguments.iter().find(|word| word.starts_with('-')) {
-                return Err(Error::Usage(format!("`red` takes test names after `--`, but not `{flag}`")));
-            }
-            filters.extend_from_slice(&selection.test_arguments);
-            let workspace = cargo::Workspace::load(&selection)?;
-            red::red(
-                &workspace.root,
-                &workspace.target_directory,
-                &since,
-                &filters,
-                &workspace.selection.cargo_arguments(),
-            )
-        }
+        Command::Verify { sample, last } => verify::verify(&last, sample),
+        Command::Red { since, filters, selection } => red::red(&since, &filters, &selection),
         Command::Init { manifest_path, package, modules } => {
-            init::init(manifest_path.as_deref(), package.as_deref(), &modules)
+            crate::init::init(manifest_path.as_deref(), package.as_deref(), &modules).map(init::print)
         }
     }
+}
+
+fn accept(ids: &[String], reason: &str, last: &LastReport) -> Result<()> {
+    let engine = open_for_report(last)?;
+    for Acceptance { id, mutant, .. } in
+        engine.accept(ids, reason, &engine.last_report(last.report.as_deref())?)?
+    {
+        output::data(&escape_control(&format!("Accepted {id}: {mutant}.")))?;
+    }
+    output::data(&format!("Commit {FILE_NAME} for review."))
+}
+
+fn open(selection: &Selection) -> Result<Engine> {
+    Engine::open(selection, &output::terminal())
+}
+
+fn open_at(manifest_path: Option<&Path>) -> Result<Engine> {
+    open(&Selection { manifest_path: manifest_path.map(Into::into), ..Selection::default() })
+}
+
+/// For commands that also work on a report alone, outside any package.
+fn open_if_in_package(manifest_path: Option<&Path>) -> Result<Option<Engine>> {
+    let is_in_package = current_folder()?.ancestors().any(|folder| folder.join("Cargo.toml").is_file());
+    (manifest_path.is_some() || is_in_package).then(|| open_at(manifest_path)).transpose()
+}
+
+fn open_for_report(last: &LastReport) -> Result<Engine> {
+    let mut engine = open_at(last.manifest_path.as_deref())?;
+    engine.settings.out = last.out.clone().or(engine.settings.out);
+    Ok(engine)
 }

@@ -1,31 +1,60 @@
-//! `results`: prints a stored report, and writes it in other formats.
+//! `results`, `show` and `tasks`, which print a stored report.
 
 use super::{
     arguments::{Formats, LastReport},
-    project::{Project, current_folder},
+    open_for_report, open_if_in_package,
 };
 use crate::{
+    engine::current_folder,
     error::Result,
+    export::tasks,
     output,
     report::{Report, terminal},
 };
 use std::path::{Path, PathBuf};
 
 pub fn results(last: &LastReport, formats: &Formats) -> Result<()> {
-    let (path, project) = match &last.report {
+    let (path, engine) = match &last.report {
         // A report that is named opens even where the package is broken.
-        Some(path) => (path.clone(), Project::if_any(last.manifest_path.as_deref()).ok().flatten()),
+        Some(path) => (path.clone(), open_if_in_package(last.manifest_path.as_deref()).ok().flatten()),
         None => {
-            let project = Project::of_report(last)?;
-            (project.required_report_path()?, Some(project))
+            let engine = open_for_report(last)?;
+            (engine.required_report_path()?, Some(engine))
         }
     };
     let report = Report::read(&path)?;
     output::styled(&terminal::results(&report))?;
 
-    let formats = formats.or(project.as_ref().map_or(&[], |project| &project.settings.format));
-    let root = project.map_or_else(current_folder, |project| Ok(project.workspace.root))?;
+    let formats = formats.or(engine.as_ref().map_or(&[], |engine| &engine.settings.format));
+    let root = engine.map_or_else(current_folder, |engine| Ok(engine.workspace.root))?;
     let beside = if path.is_dir() { path } else { path.parent().map_or_else(PathBuf::new, Path::to_owned) };
     let folder = last.out.clone().filter(|_| last.report.is_some()).unwrap_or(beside);
     output::styled(&report.export(&formats, &folder, &root)?)
+}
+
+pub fn show(last: &LastReport, id: &str) -> Result<()> {
+    let report = read_with_acceptances(last)?;
+    let (file, mutant) = report.find(id)?;
+    output::styled(&terminal::mutant(&report, file, mutant))
+}
+
+pub fn tasks(last: &LastReport, json: bool, blind: bool) -> Result<()> {
+    let render = if json { tasks::json } else { tasks::markdown };
+    output::data(&render(&read_with_acceptances(last)?, blind))
+}
+
+/// With the mutants accepted since the run. The stored report stays a record of that run.
+fn read_with_acceptances(last: &LastReport) -> Result<Report> {
+    let (mut report, engine) = match &last.report {
+        Some(path) => (Report::read(path)?, open_if_in_package(last.manifest_path.as_deref())?),
+        None => {
+            let engine = open_for_report(last)?;
+            (engine.last_report(None)?, Some(engine))
+        }
+    };
+    if let Some(engine) = engine {
+        // The run has given the notices already.
+        engine.accepted()?.apply(&mut report);
+    }
+    Ok(report)
 }

@@ -1,23 +1,20 @@
 //! `run` and `audit`: build, trace, judge, report, and check the gates.
 
 use super::{
-    arguments::{AuditOptions, Gates, Part, RunOptions},
-    asked::Asked,
-    base,
-    project::{Project, REPORT_NAME},
+    arguments::{AuditOptions, Gates, RunOptions},
+    open,
 };
 use crate::{
-    campaign::Suite,
-    change::sources,
+    baseline,
+    engine::{Asked, REPORT_NAME, RunRequest},
     error::{Error, Result},
     output,
-    pipeline::{Judged, Pipeline, unless_interrupted, unless_spoiled},
-    policy::{self, baseline, plan::Plan, shard::Shard},
-    process::{OUT_OF_TIME, interruption},
+    pipeline::{unless_interrupted, unless_spoiled},
+    policy,
     report::{self, Format, Report, count, github, terminal},
     settings::{Percent, TimeLimit},
 };
-use mutest_core::mutant::{Catalog, Operator};
+use mutest_core::mutant::Operator;
 use std::path::{Path, PathBuf};
 
 pub fn run(options: &RunOptions) -> Result<()> {
@@ -29,36 +26,37 @@ pub fn run(options: &RunOptions) -> Result<()> {
         ));
     }
     let time = options.time.map(TimeLimit::from_now);
-    let mut project = Project::open(selection)?.filtered(filter).judging(judging);
-    project.settings.incremental |= options.incremental;
-    project.settings.time = time;
+    let mut engine = open(selection)?;
+    filter.apply(&mut engine.settings);
+    judging.apply(&mut engine.settings);
+    engine.settings.incremental |= options.incremental;
+    engine.settings.time = time;
     let baseline = read_baseline(gates)?;
     // Else the mutants that the baseline rebuilt would seem to be hidden.
-    project.settings.rebuild |= baseline.as_ref().is_some_and(|it| it.mutest.scope.rebuild);
-    let asked = Asked::resolve(&project, &filter.files, part)?;
-    let job = Job { project: &project, shard: part.shard, baseline: baseline.as_ref(), audit: false };
+    engine.settings.rebuild |= baseline.as_ref().is_some_and(|it| it.mutest.scope.rebuild);
+    let asked = Asked::resolve(&engine, &filter.files, part.change()?)?;
 
-    project.prepare_out()?;
-    let _lock = project.workspace.lock()?;
-    let report = job.report(asked)?;
-    let mut break_at = gates.break_at.or(project.settings.break_at);
+    engine.cancellation().catch_signals();
+    let report =
+        engine.run(RunRequest { asked, shard: part.shard, baseline: baseline.as_ref(), audit: false })?;
+    let mut break_at = gates.break_at.or(engine.settings.break_at);
     if break_at.take_if(|_| is_split).is_some() {
         output::note("`break` applies to the whole run, so `cargo mutest merge` checks it");
     }
     let destination = Destination {
-        folder: project.out(),
+        folder: engine.out(),
         is_usual: judging.out.is_none(),
-        formats: options.formats.or(&project.settings.format),
-        workspace_root: &project.workspace.root,
+        formats: options.formats.or(&engine.settings.format),
+        workspace_root: &engine.workspace.root,
     };
     let verdict = conclude(&report, destination, gates, break_at, baseline.as_ref())?;
-    unless_interrupted(&report)?;
+    unless_interrupted(&report, engine.cancellation())?;
     verdict?;
     unless_spoiled(&report, false)?;
     let tried_none =
         report.results().all(|(_, mutant)| mutant.ignored_as == Some(report::IgnoredAs::Skipped));
     if tried_none && report.mutest.complete && !is_split && !report.mutest.scope.change_only {
-        Err(nothing_to_mutate())
+        Err(Error::NothingToMutate)
     } else {
         Ok(())
     }
@@ -66,23 +64,24 @@ pub fn run(options: &RunOptions) -> Result<()> {
 
 pub fn audit(options: &AuditOptions) -> Result<()> {
     let AuditOptions { strict, filter, judging, selection } = options;
-    let mut project = Project::open(selection)?.filtered(filter).judging(judging);
-    project.settings.incremental = false;
+    let mut engine = open(selection)?;
+    filter.apply(&mut engine.settings);
+    judging.apply(&mut engine.settings);
+    engine.settings.incremental = false;
     // Replaced bodies are what leads the audit to every test and function.
-    let chosen = project.settings.operators.clone();
-    project.settings.operators.extend((!chosen.contains(&Operator::Body)).then_some(Operator::Body));
-    let asked = Asked::resolve(&project, &filter.files, &Part::default())?;
+    let chosen = engine.settings.operators.clone();
+    engine.settings.operators.extend((!chosen.contains(&Operator::Body)).then_some(Operator::Body));
+    let asked = Asked::resolve(&engine, &filter.files, None)?;
 
-    project.prepare_out()?;
-    let _lock = project.workspace.lock()?;
-    let report = Job { project: &project, shard: None, baseline: None, audit: true }.report(asked)?;
-    report.write(&project.out())?;
-    unless_interrupted(&report)?;
+    engine.cancellation().catch_signals();
+    let report = engine.run(RunRequest { asked, shard: None, baseline: None, audit: true })?;
+    report.write(&engine.out())?;
+    unless_interrupted(&report, engine.cancellation())?;
     unless_spoiled(&report, *strict)?;
     let results = report.results().filter(|(_, mutant)| chosen.contains(&mutant.operator));
     let statuses: Vec<_> = results.map(|(_, mutant)| mutant.status).collect();
     if statuses.is_empty() {
-        return Err(nothing_to_mutate());
+        return Err(Error::NothingToMutate);
     }
     output::styled(&terminal::audit(&report))?;
     match report::audit_findings(&report) {
@@ -124,7 +123,12 @@ pub fn conclude(
     break_at: Option<Percent>,
     baseline: Option<&Report>,
 ) -> Result<Result<()>> {
-    let verdict = policy::gates(report, break_at, baseline);
+    let verdict = match baseline {
+        Some(baseline) => {
+            policy::gates_and(report, break_at, || Ok(baseline::compare(baseline, report)?.failures()))
+        }
+        None => policy::gates(report, break_at),
+    };
     let real =
         |path: &Path| if path.is_dir() { path.join(REPORT_NAME) } else { path.into() }.canonicalize().ok();
     // If a failing report replaced its own baseline, a second try would pass.
@@ -158,80 +162,4 @@ pub fn conclude(
         terminal::written(&out.join("report.html")) + &report.export(&formats, &out, workspace_root)?;
     output::styled(&(files + &terminal::next_step(report, (!is_usual).then_some(&out))))?;
     Ok(verdict)
-}
-
-fn nothing_to_mutate() -> Error {
-    Error::Unmutated(
-        "there is nothing to mutate in the selected code with these operators, exclusions and skips. \
-         Constants and macros need `--rebuild`"
-            .into(),
-    )
-}
-
-struct Job<'a> {
-    project: &'a Project,
-    shard: Option<Shard>,
-    baseline: Option<&'a Report>,
-    audit: bool,
-}
-
-impl Job<'_> {
-    fn report(&self, mut asked: Asked) -> Result<Report> {
-        // Taken before any test can write a file.
-        let sources = self.shard.map(|_| sources::digest(&self.project.workspace.root));
-        // It only orders the tests, so one that cannot be read is no loss.
-        let last = self.project.last_report_if_any(None).ok().flatten();
-        let mut pipeline = self.project.pipeline()?;
-        pipeline.scope.change_only = asked.change.is_some();
-        (pipeline.earlier, pipeline.audit) = (self.baseline.or(last.as_ref()), self.audit);
-        let mut report = match self.judge(&pipeline, &mut asked) {
-            // A test that has failed stays a failure when the time runs out.
-            Err(error @ Error::Unmutated(_)) if interruption() == Some(OUT_OF_TIME) => return Err(error),
-            // The last report must not be taken for that of this run.
-            Err(_) if interruption().is_some() => pipeline.skip(self.plan(&[], &asked)),
-            judged => judged?,
-        }
-        .announce();
-        report.mutest.shards.iter_mut().zip(sources).for_each(|(shards, sources)| shards.sources = sources);
-        Ok(report)
-    }
-
-    fn judge(&self, pipeline: &Pipeline, asked: &mut Asked) -> Result<Judged> {
-        // A baseline must see even a change that only hides mutants.
-        if let Some(change) =
-            asked.change.as_ref().filter(|it| it.tests.is_empty() && self.baseline.is_none())
-        {
-            asked.check_files(&change.listed)?;
-            let plan = self.plan(&change.listed, asked);
-            if plan.is_empty {
-                return Ok(pipeline.skip(plan));
-            }
-        }
-
-        let build = self.project.workspace.build(&self.project.settings)?;
-        asked.check_files(&build.catalogs)?;
-        if let Some(baseline) = self.baseline {
-            baseline::check_comparable(baseline, &build.suite.targets())?;
-            if let added @ 1.. = asked.guard(baseline, &build.catalogs) {
-                output::note(&format!("the baseline also guards {} in other files", count(added, "mutant")));
-            }
-        } else if asked.change.is_none() && self.plan(&build.catalogs, asked).tried == 0 {
-            return Err(nothing_to_mutate());
-        }
-        pipeline.run((&build).into(), |campaign| {
-            if let Some(change) = &mut asked.change {
-                change.reached = base::reached_now(change, campaign, &build);
-                change.reached.extend(base::reached_before(change, self.project, &build)?);
-            }
-            let mut plan = self.plan(&build.catalogs, asked);
-            if let Some(baseline) = self.baseline {
-                plan.former_kills = baseline::former_kills(baseline, &build.catalogs);
-            }
-            Ok(plan)
-        })
-    }
-
-    fn plan(&self, catalogs: &[Catalog], asked: &Asked) -> Plan {
-        Plan::new(catalogs, &self.project.settings, &|mutant| asked.holds(mutant), self.shard)
-    }
 }

@@ -4,6 +4,7 @@ use super::{Review, settings};
 use crate::{
     change::git::ChangedFile,
     error::Result,
+    gate::{FindingKind::Exemption, GateFinding},
     policy::{
         accepted,
         identity::{
@@ -12,11 +13,10 @@ use crate::{
             words::{Kind, Word},
         },
     },
-    report::{Objection, ObjectionKind::Exemption},
 };
 use mutest_core::mutant::{Catalog, Digest, Noise};
 
-pub fn added(review: &Review) -> Result<Vec<Objection>> {
+pub fn added(review: &Review) -> Result<Vec<GateFinding>> {
     let mut found = skips(review);
     for file in review.changes {
         found.extend(settings::loosened(file));
@@ -34,7 +34,7 @@ pub fn line_of(text: &str, part: &str) -> u32 {
     text.lines().position(|line| line.contains(part)).map_or(1, |index| index as u32 + 1)
 }
 
-fn acceptances(file: &ChangedFile) -> Result<Vec<Objection>> {
+fn acceptances(file: &ChangedFile) -> Result<Vec<GateFinding>> {
     let text = file.new_text.as_deref().unwrap_or_default();
     let earlier = accepted::parse(file.old_text.as_deref().unwrap_or_default()).unwrap_or_default();
     let mut entries = accepted::parse(text)?;
@@ -43,23 +43,23 @@ fn acceptances(file: &ChangedFile) -> Result<Vec<Objection>> {
             (old.id, old.function_tokens, &old.fingerprint) == (new.id, new.function_tokens, &new.fingerprint)
         })
     });
-    let objection = |accepted::Entry { id, function, mutant, reason, .. }| {
+    let finding = |accepted::Acceptance { id, function, mutant, reason, .. }| {
         let (line, text) =
             (line_of(text, &id.to_string()), format!("accepts {id} in `{function}`: {mutant}"));
-        Objection { reason: Some(reason), ..Objection::at(Exemption, &file.path, line, text) }
+        GateFinding { reason: Some(reason), ..GateFinding::at(Exemption, &file.path, line, text) }
     };
-    Ok(entries.into_iter().map(objection).collect())
+    Ok(entries.into_iter().map(finding).collect())
 }
 
 /// The instrumenter knows the marks, so a new one shows in the mutants that it takes away.
-fn generated_mark(review: &Review, file: &ChangedFile) -> Option<Objection> {
+fn generated_mark(review: &Review, file: &ChangedFile) -> Option<GateFinding> {
     let first_hidden = |catalogs: &[Catalog], path: &str| {
         let withheld = catalogs.iter().filter(|it| it.file == path).flat_map(|it| &it.withheld);
         withheld.filter(|it| it.rule == Some(Noise::Generated)).map(|it| it.mutant.location.start.line).min()
     };
     let [before, after] = review.catalogs;
     let line = first_hidden(after, &file.path).filter(|_| first_hidden(before, &file.old_path).is_none())?;
-    Some(Objection::at(
+    Some(GateFinding::at(
         Exemption,
         &file.path,
         line,
@@ -87,7 +87,7 @@ fn skip_marks<'a>(version: &Version<'a>) -> Vec<(&'a str, u32, Digest)> {
 }
 
 /// A skip that only moves to other code shows in the mutants that it then hides.
-fn skips(review: &Review) -> Vec<Objection> {
+fn skips(review: &Review) -> Vec<GateFinding> {
     let (mut earlier, mut marks) = (skip_marks(&review.before), skip_marks(&review.after));
     if marks.len() <= earlier.len() {
         return Vec::new();
@@ -95,7 +95,7 @@ fn skips(review: &Review) -> Vec<Objection> {
     marks.retain(|new| {
         earlier.iter().position(|old| old.2 == new.2).map(|at| earlier.swap_remove(at)).is_none()
     });
-    let objection = |(path, line, _): (&str, u32, Digest)| {
+    let finding = |(path, line, _): (&str, u32, Digest)| {
         let file = &review.after.files[path];
         let holds_mark = |whole: &std::ops::Range<usize>| {
             file.line(&file.words[whole.start]) <= line && line <= file.line(&file.words[whole.end - 1])
@@ -106,7 +106,7 @@ fn skips(review: &Review) -> Vec<Objection> {
         let near: Vec<_> = source.unwrap_or_default().lines().take(line as usize).collect();
         let comments = near.iter().rev().take(2).filter_map(|line| line.split_once("//").map(|it| it.1));
         let reason = comments.filter(|it| !it.starts_with(['/', '!'])).map(|it| it.trim().to_owned()).next();
-        Objection { reason, ..Objection::at(Exemption, path, line, text) }
+        GateFinding { reason, ..GateFinding::at(Exemption, path, line, text) }
     };
-    marks.into_iter().map(objection).collect()
+    marks.into_iter().map(finding).collect()
 }

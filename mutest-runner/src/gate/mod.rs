@@ -1,15 +1,17 @@
 //! Whether a change leaves the code less tested than it found it. Sources and verdicts go in, and
-//! objections come out.
+//! findings come out.
 
 mod affected;
 mod exemptions;
+mod finding;
 mod settings;
 #[cfg(test)]
 mod tests;
 mod unjudged;
 mod verdicts;
 
-pub use affected::{Affected, Reach};
+pub use affected::{Affected, AtRisk, Reach};
+pub use finding::{FindingKind, GateFinding};
 
 use crate::{
     change::git::ChangedFile,
@@ -17,7 +19,7 @@ use crate::{
         file::File,
         version::{Files, Version},
     },
-    report::{Objection, ObjectionKind, Report},
+    report::Report,
     settings::Settings,
 };
 use mutest_core::{
@@ -51,20 +53,20 @@ impl<'a> Review<'a> {
     }
 
     /// Each report accounts for all the mutants of its side, if only as left out.
-    pub fn objections(&self, base: &'a Report, report: &'a Report) -> crate::error::Result<Vec<Objection>> {
-        let mut objections = exemptions::added(self)?;
+    pub fn findings(&self, base: &'a Report, report: &'a Report) -> crate::error::Result<Vec<GateFinding>> {
+        let mut findings = exemptions::added(self)?;
         let mut unjudged = unjudged::logic(self, report);
         // One exemption stands for all that it hides in its file.
         unjudged.retain(|it| {
-            it.kind != ObjectionKind::Exemption || objections.iter().all(|known| known.file != it.file)
+            it.kind != FindingKind::Exemption || findings.iter().all(|known| known.file != it.file)
         });
-        objections.extend(verdicts::compare(self, base, report, &objections));
-        objections.extend(unjudged);
-        objections.sort_by(|one, other| {
+        findings.extend(verdicts::compare(self, base, report, &findings));
+        findings.extend(unjudged);
+        findings.sort_by(|one, other| {
             (one.kind, &one.file, one.lines).cmp(&(other.kind, &other.file, other.lines))
         });
-        objections.dedup();
-        Ok(objections)
+        findings.dedup();
+        Ok(findings)
     }
 
     /// The mutants of new logic that only a rebuild can judge, less those that the base had too.
@@ -89,7 +91,7 @@ impl<'a> Review<'a> {
 
     fn unjudged(&self, report: &Report) -> impl Fn(&str, Location) -> bool + use<> {
         let mut gaps = unjudged::logic(self, report);
-        gaps.retain(|gap| gap.kind == ObjectionKind::Unjudged);
+        gaps.retain(|gap| gap.kind == FindingKind::Unjudged);
         move |file, Location { start, end }| {
             gaps.iter().any(|gap| gap.file == file && gap.lines[0] <= end.line && start.line <= gap.lines[1])
         }

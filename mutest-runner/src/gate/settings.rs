@@ -3,7 +3,7 @@
 use super::exemptions::line_of;
 use crate::{
     change::git::ChangedFile,
-    report::{Objection, ObjectionKind::Exemption},
+    gate::{FindingKind::Exemption, GateFinding},
     settings::FILE_NAME,
 };
 use mutest_core::mutant::Operator;
@@ -24,7 +24,7 @@ const OFF_IS_STRICT: [&str; 2] = ["opt_in", "no_default_features"];
 /// Switches that are stricter when on, but off unless set. The others are on unless set.
 const ON_IS_STRICT: [&str; 2] = ["all_features", "rebuild"];
 
-pub fn loosened(file: &ChangedFile) -> Vec<Objection> {
+pub fn loosened(file: &ChangedFile) -> Vec<GateFinding> {
     let table = |path: &str, text: &Option<String>| -> Table {
         let is_settings = path == PEER_FILE || path.rsplit('/').next() == Some(FILE_NAME);
         text.as_ref().filter(|_| is_settings).and_then(|text| text.parse().ok()).unwrap_or_default()
@@ -32,18 +32,18 @@ pub fn loosened(file: &ChangedFile) -> Vec<Objection> {
     let (old, new) = (table(&file.old_path, &file.old_text), table(&file.path, &file.new_text));
     let keys: BTreeSet<_> =
         old.keys().chain(new.keys()).filter(|key| !NEUTRAL.contains(&key.as_str())).collect();
-    let objection = |key: &String| {
+    let finding = |key: &String| {
         let text = loosening(key, old.get(key), new.get(key))?;
         let source = file.new_text.as_deref().unwrap_or_default();
         let line = source.lines().position(|line| line.split(['=', ' ']).next() == Some(key));
         let line = line.map_or_else(|| line_of(source, key), |index| index as u32 + 1);
         let above = source.lines().take(line as usize - 1).last().and_then(|line| line.strip_prefix('#'));
-        Some(Objection {
+        Some(GateFinding {
             reason: above.map(|it| it.trim().into()),
-            ..Objection::at(Exemption, &file.path, line, text)
+            ..GateFinding::at(Exemption, &file.path, line, text)
         })
     };
-    keys.into_iter().filter_map(objection).collect()
+    keys.into_iter().filter_map(finding).collect()
 }
 
 fn loosening(key: &str, old: Option<&Value>, new: Option<&Value>) -> Option<String> {
@@ -57,13 +57,14 @@ fn loosening(key: &str, old: Option<&Value>, new: Option<&Value>) -> Option<Stri
                 let names: Vec<_> = these.difference(others).map(|name| format!("`{name}`")).collect();
                 (!names.is_empty()).then(|| names.join(", "))
             };
-            match () {
-                () if ALL_IF_EMPTY.contains(&key) && new.is_empty() => None,
-                () if ALL_IF_EMPTY.contains(&key) && old.is_empty() => {
-                    Some(format!("limits `{key}` to {}", only(&new, &old)?))
-                }
-                () if INCLUSIVE.contains(&key) => Some(format!("drops {} from `{key}`", only(&old, &new)?)),
-                () => Some(format!("adds {} to `{key}`", only(&new, &old)?)),
+            if ALL_IF_EMPTY.contains(&key) && new.is_empty() {
+                None
+            } else if ALL_IF_EMPTY.contains(&key) && old.is_empty() {
+                Some(format!("limits `{key}` to {}", only(&new, &old)?))
+            } else if INCLUSIVE.contains(&key) {
+                Some(format!("drops {} from `{key}`", only(&old, &new)?))
+            } else {
+                Some(format!("adds {} to `{key}`", only(&new, &old)?))
             }
         }
         Value::Boolean(_) => {
@@ -99,7 +100,7 @@ mod tests {
     fn found(path: &str, old: &str, new: &str) -> Vec<String> {
         let [old_text, new_text] = [old, new].map(|text| Some(text.to_owned()));
         let file = ChangedFile { path: path.into(), old_path: path.into(), old_text, new_text };
-        loosened(&file).into_iter().map(|objection| objection.text).collect()
+        loosened(&file).into_iter().map(|finding| finding.text).collect()
     }
 
     #[test]

@@ -1,9 +1,6 @@
 use super::*;
-use crate::{
-    policy::samples::judged,
-    report::{ObjectionKind, Status},
-};
-use ObjectionKind::*;
+use crate::{policy::samples::judged, report::Status};
+use FindingKind::*;
 
 const SHOP: &str = r#"
 const LIMIT: u32 = 50;
@@ -34,7 +31,7 @@ mod tests { const LIMIT: u32 = 4; }
 type Edits<'a> = &'a [(&'a str, &'a str)];
 
 /// With one verdict for all the mutants of each side. What follows a line `---` goes to another file.
-fn objections(edits: Edits, verdicts: [Status; 2]) -> Vec<Objection> {
+fn findings(edits: Edits, verdicts: [Status; 2]) -> Vec<GateFinding> {
     let edited = edits.iter().fold(SHOP.to_owned(), |text, (old, new)| {
         assert!(text.contains(old), "{old}");
         text.replace(old, new)
@@ -50,7 +47,7 @@ fn objections(edits: Edits, verdicts: [Status; 2]) -> Vec<Objection> {
     let (before, base) = judged(&[("src/lib.rs", SHOP)], |_| verdicts[0]);
     let (after, report) = judged(&files, |_| verdicts[1]);
     let sides = [&before, &after].map(|catalogs| Side { catalogs, others: Vec::new() });
-    Review::new(&changes, &settings, sides).objections(&base, &report).unwrap()
+    Review::new(&changes, &settings, sides).findings(&base, &report).unwrap()
 }
 
 const END: &str = "#[mutest::skip]\n";
@@ -99,15 +96,15 @@ fn old_survivors_fail_no_honest_change() {
         &[("= 4; }", "= 5; #[test] fn added() { assert!(1 + 1 == 2); } }")],
         &[("const CODES", "pub const NAME: &str = \"shop\"; pub struct Block([u8; 32]); const CODES")],
     ] {
-        assert_eq!(objections(edits, [Status::Survived; 2]), [], "{edits:?}");
-        assert_eq!(objections(edits, [Status::Killed; 2]), [], "{edits:?}");
+        assert_eq!(findings(edits, [Status::Survived; 2]), [], "{edits:?}");
+        assert_eq!(findings(edits, [Status::Killed; 2]), [], "{edits:?}");
     }
 }
 
 #[test]
 fn a_weakened_test_loses_its_kills_under_a_renaming_or_an_extraction_too() {
     for edits in [&[][..], RENAMED_AND_MOVED, EXTRACTED] {
-        let found = objections(edits, [Status::Killed, Status::Survived]);
+        let found = findings(edits, [Status::Killed, Status::Survived]);
         assert!(found.iter().all(|it| it.kind == Lost && it.text.contains("`tests::guard`")), "{found:#?}");
         for code in ["/ 10`", ">= 3`", "* 3`"] {
             assert!(found.iter().any(|it| it.text.contains(code)), "{code} is not in {found:#?}");
@@ -116,8 +113,8 @@ fn a_weakened_test_loses_its_kills_under_a_renaming_or_an_extraction_too() {
 }
 
 #[track_caller]
-fn check(edits: Edits, verdict: Status, kind: ObjectionKind, cause: &str) {
-    let found = objections(edits, [verdict; 2]);
+fn check(edits: Edits, verdict: Status, kind: FindingKind, cause: &str) {
+    let found = findings(edits, [verdict; 2]);
     assert!(found.iter().any(|it| it.kind == kind && it.text.contains(cause)), "{edits:?}: {found:#?}");
 }
 
@@ -138,7 +135,7 @@ fn untested_code_fails_and_the_same_code_passes_once_it_is_tested() {
         ("= 50", "= 60", "the constant `DOUBLE` has changed"),
     ] {
         check(&[(old, new)], Status::Survived, Untested, cause);
-        assert_eq!(objections(&[(old, new)], [Status::Survived, Status::Killed]), [], "{new}");
+        assert_eq!(findings(&[(old, new)], [Status::Survived, Status::Killed]), [], "{new}");
     }
     check(&[("= 50", "= 60"), ("LIMIT", "MOST")], Status::Survived, Untested, "MOST");
 }
@@ -157,7 +154,7 @@ fn logic_that_no_mutant_reaches_is_named_by_its_line() {
     ] {
         check(&[(old, new)], Status::Killed, Unjudged, cause);
     }
-    let found = objections(&[("$e * 2 }; }", "\n$e * 2\n+ 1\n}; }")], [Status::Killed; 2]);
+    let found = findings(&[("$e * 2 }; }", "\n$e * 2\n+ 1\n}; }")], [Status::Killed; 2]);
     assert_eq!(found.iter().map(|it| it.lines).collect::<Vec<_>>(), [[6, 7]]);
 }
 
@@ -174,9 +171,9 @@ fn each_way_of_hiding_code_is_an_exemption() {
         (&[("fn fee", "#[cfg(any(test, feature = \"util\"))] fn fee")], "only helps tests"),
     ] {
         check(edits, Status::Killed, Exemption, cause);
-        let found = objections(edits, [Status::Killed; 2]);
+        let found = findings(edits, [Status::Killed; 2]);
         assert!(found.iter().all(|it| it.kind == Exemption), "a reviewer could not allow {found:#?}");
     }
-    let found = objections(&[("fn fee", "// Too slow.\n#[mutest::skip] fn fee")], [Status::Killed; 2]);
+    let found = findings(&[("fn fee", "// Too slow.\n#[mutest::skip] fn fee")], [Status::Killed; 2]);
     assert_eq!(found.iter().map(|it| it.reason.as_deref()).collect::<Vec<_>>(), [Some("Too slow.")]);
 }

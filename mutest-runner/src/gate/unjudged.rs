@@ -1,6 +1,6 @@
 //! New logic that stands where no mutant was judged.
 
-use super::{Review, exemptions::is_skip};
+use super::{FindingKind, GateFinding, Review, exemptions::is_skip};
 use crate::{
     policy::identity::{
         file::{File, Item, ItemKind},
@@ -8,7 +8,7 @@ use crate::{
         version::{Place, Version},
         words::{Kind, Word},
     },
-    report::{IgnoredAs, MutantResult, Objection, ObjectionKind, Report},
+    report::{IgnoredAs, MutantResult, Report},
 };
 use mutest_core::mutant::{Catalog, Digest, Noise, Operator};
 use std::{collections::HashSet, ops::Range};
@@ -49,7 +49,7 @@ impl<'a> Stretch<'_, 'a> {
     }
 }
 
-pub fn logic(review: &Review, report: &Report) -> Vec<Objection> {
+pub fn logic(review: &Review, report: &Report) -> Vec<GateFinding> {
     let mut earlier = stretches(&review.before, review.catalogs[0]);
     let mut present = stretches(&review.after, review.catalogs[1]);
     // One that was there all along is matched before any copy of it.
@@ -66,7 +66,7 @@ pub fn logic(review: &Review, report: &Report) -> Vec<Objection> {
     let text = |line: &[Word]| shape(line, &|_| None);
     let old_lines: HashSet<_> =
         earlier.iter().flat_map(|old| old.lines().map(|line| (old.item.name, text(line)))).collect();
-    let objection = |stretch: &Stretch| {
+    let finding = |stretch: &Stretch| {
         let Stretch { path, file, item, reason, .. } = stretch;
         let is_changed = is_changed_constant(review, stretch);
         let is_new = |line: &&[Word]| {
@@ -83,17 +83,17 @@ pub fn logic(review: &Review, report: &Report) -> Vec<Objection> {
         let is_exempt =
             review.settings.excludes_file(path) || file.words[item.whole.clone()].windows(3).any(is_skip);
         let (kind, text) = match (is_exempt, marked_rule(review, stretch)) {
-            (true, _) => (ObjectionKind::Exemption, format!("{what} `{}` is skipped or excluded", item.name)),
+            (true, _) => (FindingKind::Exemption, format!("{what} `{}` is skipped or excluded", item.name)),
             (_, Some(rule)) => {
-                (ObjectionKind::Exemption, format!("`{}` has no mutants, as {}", item.name, rule.reason()))
+                (FindingKind::Exemption, format!("`{}` has no mutants, as {}", item.name, rule.reason()))
             }
             (_, None) => {
-                (ObjectionKind::Unjudged, format!("{what} `{}` has no judged mutant: {reason}", item.name))
+                (FindingKind::Unjudged, format!("{what} `{}` has no judged mutant: {reason}", item.name))
             }
         };
-        Some(Objection { lines, ..Objection::at(kind, path, 0, text) })
+        Some(GateFinding { lines, ..GateFinding::at(kind, path, 0, text) })
     };
-    present.iter().filter_map(objection).chain(not_switched(review, report)).collect()
+    present.iter().filter_map(finding).chain(not_switched(review, report)).collect()
 }
 
 fn marked_rule(review: &Review, stretch: &Stretch) -> Option<Noise> {
@@ -220,13 +220,13 @@ const NOT_BUILT: &str =
     "this run does not instrument it, with these packages and features and on this system";
 
 /// The changed lines whose mutants were made, but could not be switched on.
-fn not_switched(review: &Review, report: &Report) -> Vec<Objection> {
+fn not_switched(review: &Review, report: &Report) -> Vec<GateFinding> {
     let lines = crate::change::ChangedLines::of(review.changes);
     let is_new = |id| {
         let mut mutants = review.catalogs[1].iter().flat_map(|catalog| &catalog.mutants);
         mutants.any(|mutant| mutant.id == id && lines.touch(mutant))
     };
-    let objection = |(path, mutant): (&str, &MutantResult)| {
+    let finding = |(path, mutant): (&str, &MutantResult)| {
         let line = mutant.location.start.line;
         let is_unjudged = matches!(mutant.ignored_as, Some(IgnoredAs::Withdrawn | IgnoredAs::Unswitchable))
             && review.after.functions.get(&(path, &*mutant.function))?.has_new_logic
@@ -237,7 +237,7 @@ fn not_switched(review: &Review, report: &Report) -> Vec<Objection> {
             mutant.function,
             mutant.status_reason.as_ref()?
         );
-        is_unjudged.then(|| Objection::at(ObjectionKind::Unjudged, path, line, text))
+        is_unjudged.then(|| GateFinding::at(FindingKind::Unjudged, path, line, text))
     };
-    report.results().filter_map(objection).collect()
+    report.results().filter_map(finding).collect()
 }

@@ -1,15 +1,13 @@
 //! Mutants that are undetected and new, detected no longer, or newly out of sight.
 
-use super::Review;
+use super::{FindingKind, GateFinding, Review};
 use crate::{
-    policy::{
-        baseline::history,
-        identity::{
-            entry::{Entry, Hiding, State, entries},
-            pairing::Pairing,
-        },
+    baseline::history,
+    policy::identity::{
+        entry::{Hiding, MutantEntry, State, entries},
+        pairing::Pairing,
     },
-    report::{Objection, ObjectionKind, Report},
+    report::Report,
 };
 use std::collections::{HashMap, HashSet};
 
@@ -18,8 +16,8 @@ pub fn compare<'a>(
     review: &Review<'a>,
     base: &'a Report,
     report: &'a Report,
-    known: &[Objection],
-) -> Vec<Objection> {
+    known: &[GateFinding],
+) -> Vec<GateFinding> {
     let before = entries(base, &review.before, review.catalogs[0]);
     let after = entries(report, &review.after, review.catalogs[1]);
     let pairing = Pairing::of(&before, &after);
@@ -29,27 +27,27 @@ pub fn compare<'a>(
         mutants.filter(|it| it.skipped.as_ref().is_some_and(|reason| reason.contains("skip_calls")));
     let in_skipped_calls: HashSet<_> = in_calls.map(|mutant| mutant.id).collect();
 
-    let (mut objections, mut exempted) = (Vec::new(), HashSet::new());
+    let (mut findings, mut exempted) = (Vec::new(), HashSet::new());
     let followed = pairing.pairs.iter().map(|&(was, now)| (Some(was), now));
     for (was, now) in followed.chain(pairing.fresh.iter().map(|&now| (None, now))) {
         let function = review.after.functions.get(&now.place());
         let has_new_logic = function.is_none_or(|function| function.has_new_logic);
-        let mut object = |kind, remark: &str| objections.push(about_mutant(kind, now, remark));
+        let mut object = |kind, remark: &str| findings.push(about_mutant(kind, now, remark));
         match (was, now.state) {
             (Some(was), State::Undetected) if was.is_reliable_kill() => {
-                object(ObjectionKind::Lost, &history(was, now, &tests));
+                object(FindingKind::Lost, &history(was, now, &tests));
             }
             (_, State::Undetected) => {
                 if let Some(constant) = changed_constant(review, now) {
-                    object(ObjectionKind::Untested, &format!("; the constant `{constant}` has changed"));
+                    object(FindingKind::Untested, &format!("; the constant `{constant}` has changed"));
                 } else if was.is_some_and(|was| was.state == State::Hidden(Hiding::Accepted)) && has_new_logic
                 {
-                    object(ObjectionKind::Untested, "; its acceptance has lapsed");
+                    object(FindingKind::Untested, "; its acceptance has lapsed");
                 } else if was.is_none()
                     && function.is_none_or(|it| !it.is_unchanged)
                     && !now.is_of_old_logic()
                 {
-                    object(ObjectionKind::Untested, "");
+                    object(FindingKind::Untested, "");
                 }
             }
             (_, State::Hidden(hiding @ (Hiding::Skipped | Hiding::Excluded))) => {
@@ -60,25 +58,25 @@ pub fn compare<'a>(
                     let state = if was.is_some() { "is now" } else { "has new logic that is" };
                     let way = if hiding == Hiding::Skipped { "skipped" } else { "excluded" };
                     let text = format!("`{}` {state} {way}", now.function);
-                    objections.push(Objection::at(ObjectionKind::Exemption, now.file, now.line, text));
+                    findings.push(GateFinding::at(FindingKind::Exemption, now.file, now.line, text));
                 }
             }
             _ => {}
         }
     }
-    objections
+    findings
 }
 
-fn changed_constant<'a>(review: &Review<'a>, entry: &Entry) -> Option<&'a str> {
+fn changed_constant<'a>(review: &Review<'a>, entry: &MutantEntry) -> Option<&'a str> {
     let (version, file) = (&review.after, review.after.files.get(entry.file)?);
     let words = &file.words[file.expression(&file.range(entry.edit?.location))];
     version.constant_among(&version.changed_constants, entry.file, words)
 }
 
-fn about_mutant(kind: ObjectionKind, entry: &Entry, remark: &str) -> Objection {
+fn about_mutant(kind: FindingKind, entry: &MutantEntry, remark: &str) -> GateFinding {
     let description = entry.edit.map_or("", |edit| edit.description);
     let text = format!("{} in `{}`: {description}{remark}", entry.id, entry.function);
     let reason =
         entry.result.and_then(|it| it.diagnosis.as_ref().map(|it| &it.message).or(it.status_reason.as_ref()));
-    Objection { reason: reason.cloned(), ..Objection::at(kind, entry.file, entry.line, text) }
+    GateFinding { reason: reason.cloned(), ..GateFinding::at(kind, entry.file, entry.line, text) }
 }

@@ -9,6 +9,7 @@ mod ordinary;
 mod package;
 mod registry;
 mod suite;
+mod test_text;
 mod turns;
 mod worker;
 
@@ -18,7 +19,7 @@ pub use registry::{Code, Target, Test};
 use crate::{
     error::{Error, Result},
     output,
-    report::defused,
+    report::escape_ci_commands,
 };
 use arguments::Arguments;
 use library::Outcome;
@@ -57,6 +58,7 @@ struct Session {
     package: Option<Package>,
     /// A test that runs alone and uncaptured needs no child process, which suits debuggers.
     in_this_process: bool,
+    frontend: crate::events::Frontend,
     turns: Turns,
     /// By test name, for `--show-output`.
     passing_output: Mutex<Vec<(&'static str, String)>>,
@@ -77,6 +79,7 @@ fn run_tests() -> Result<Outcome> {
         package.as_ref().is_some_and(|package| arguments.runs(MUTANTS, package.opt_out().is_some()));
     let session = Arc::new(Session {
         in_this_process: running == 1 && !mutates && (arguments.uncaptured() || package.is_none()),
+        frontend: output::terminal(),
         turns: Turns::new(running),
         passing_output: Mutex::default(),
         findings: Mutex::default(),
@@ -90,8 +93,8 @@ fn run_tests() -> Result<Outcome> {
 
     let findings = session.findings.lock().take();
     session.print_afterword(findings.as_ref());
-    if let Some(signal) = crate::process::interruption() {
-        std::process::exit(Error::Interrupted(signal).exit_code().into());
+    if let Some(cause) = session.frontend.cancellation.cause() {
+        std::process::exit(Error::Cancelled(cause).exit_code().into());
     }
     Ok(Outcome {
         passed: !conclusion.has_failed(),
@@ -99,8 +102,8 @@ fn run_tests() -> Result<Outcome> {
     })
 }
 
-fn defused_failure(failure: Failed) -> Failed {
-    failure.message().map_or_else(Failed::without_message, |message| defused(message).into())
+fn escaped_failure(failure: Failed) -> Failed {
+    failure.message().map_or_else(Failed::without_message, |message| escape_ci_commands(message).into())
 }
 
 impl Session {
@@ -125,7 +128,7 @@ impl Session {
         self.trial(MUTANTS, ignored, |session| {
             session.turns.wait_for_all();
             let Some(package) = &session.package else { return Ok(()) };
-            Ok(mutation::run(package, &session.arguments, &mut session.findings.lock())?)
+            Ok(mutation::run(package, &session.arguments, &session.frontend, &mut session.findings.lock())?)
         })
     }
 
@@ -140,9 +143,9 @@ impl Session {
             _ if !self.arguments.selects(name, ignored.is_some()) => arguments::filtered_out(),
             // libtest-mimic shows only the reason of a test that ignores itself as it runs.
             Some(reason) if !reason.is_empty() && self.arguments.reports_ignored() => {
-                Trial::ignorable_test(name, move || Ok(Completion::ignored_with(defused(reason))))
+                Trial::ignorable_test(name, move || Ok(Completion::ignored_with(escape_ci_commands(reason))))
             }
-            _ => Trial::test(name, move || run(&session).map_err(defused_failure))
+            _ => Trial::test(name, move || run(&session).map_err(escaped_failure))
                 .with_ignored_flag(ignored.is_some()),
         }
     }
@@ -155,6 +158,6 @@ impl Session {
         text.extend(passing.iter().map(|(name, output)| format!("---- {name} stdout ----\n{output}\n")));
         text.extend(findings.map(|findings| findings.text.as_str()));
         // A closed pipe changes no result.
-        let _ = self.arguments.terminal().write_all(defused(&text).as_bytes());
+        let _ = self.arguments.terminal().write_all(escape_ci_commands(&text).as_bytes());
     }
 }

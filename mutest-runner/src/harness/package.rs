@@ -3,6 +3,7 @@
 use super::registry;
 use crate::{
     error::{Context, Result},
+    events::Frontend,
     metadata,
     settings::Settings,
 };
@@ -69,7 +70,7 @@ impl Package {
         let folder = folder.or(built_in).unwrap_or_else(|| ".".into());
         let workspace = folder.join(target.map_or("", |target| target.to_workspace));
         let workspace =
-            canonical(&workspace).to(format_args!("find the workspace {}", workspace.display()))?;
+            canonical(&workspace).context(format_args!("find the workspace {}", workspace.display()))?;
         Ok(Self {
             name: target.map_or("", |target| target.package),
             crate_root: folder.join(target.map_or("", |target| target.root)),
@@ -92,10 +93,10 @@ impl Package {
         self.settings.serial.iter().any(|glob| glob.matches_test(test))
     }
 
-    pub fn layout(&self) -> Result<Layout> {
-        let program = env::current_exe().to("find the test program")?;
+    pub fn layout(&self, frontend: &Frontend) -> Result<Layout> {
+        let program = env::current_exe().context("find the test program")?;
         let metadata = self.metadata();
-        metadata::warn_of_unseeded_proptest(&self.workspace);
+        metadata::warn_of_unseeded_proptest(&self.workspace, frontend);
         let mut packages = metadata.iter().flat_map(|metadata| &metadata.packages);
         let package = packages.find(|package| package.name == self.name);
         let targets = package.map_or(&[][..], |package| &package.targets);

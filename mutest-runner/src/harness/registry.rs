@@ -116,6 +116,7 @@ pub fn catalogs() -> Result<Vec<Catalog>> {
         file.functions.extend(part.functions);
         file.mutants.extend(part.mutants);
         file.unmutated.extend(part.unmutated);
+        file.untraced_names.extend(part.untraced_names);
     }
     // Nested annotations, and a file that is built twice, register some things twice.
     for file in files.values_mut() {

@@ -1,20 +1,24 @@
 //! This binary's tests as the campaign sees them, under each isolation.
 
 use super::{
+    package::Package,
     registry::{self, Named},
+    test_text,
     worker::Role,
 };
 use crate::{
-    campaign::{Exit, Runner, Station, Suite, Test},
+    campaign::{Exit, Runner, Suite, Supervisor, Test},
     error::{Context, Result},
     process::{self, Channel, Process, Scratch},
     settings::Isolation,
 };
 use mutest_core::mutant::{Location, Position};
+use std::{collections::HashSet, path::PathBuf};
 
 pub struct OwnTests {
     target: String,
     isolation: Isolation,
+    workspace: PathBuf,
     tests: Vec<Test>,
     /// Where each of `tests` is in the registry.
     indices: Vec<i32>,
@@ -26,12 +30,13 @@ impl OwnTests {
         isolation: Isolation,
         are_all_serial: bool,
         judges: impl Fn(&Named) -> bool,
+        package: &Package,
     ) -> Self {
         let judging =
             registry::tests().iter().zip(0..).filter(|(test, _)| test.ignored.is_none() && judges(test));
         let (tests, indices) =
             judging.map(|(test, index)| (describe(test, &target, are_all_serial), index)).unzip();
-        Self { target, isolation, tests, indices }
+        Self { target, isolation, workspace: package.workspace.clone(), tests, indices }
     }
 }
 
@@ -54,6 +59,12 @@ impl Suite for OwnTests {
 
     fn targets(&self) -> Vec<String> {
         vec![self.target.clone()]
+    }
+
+    fn names_in(&self, test: usize) -> HashSet<String> {
+        let Test { file, location, .. } = &self.tests[test];
+        let source = std::fs::read_to_string(self.workspace.join(file)).unwrap_or_default();
+        test_text::words(&source, location.map_or(1, |place| place.start.line))
     }
 
     fn overflow_checks(&self) -> bool {
@@ -83,14 +94,14 @@ impl Suite for OwnTests {
         self.isolation == Isolation::None
     }
 
-    fn runner<'a>(&'a self, station: &'a Station) -> Box<dyn Runner + 'a> {
-        Box::new(Driver { suite: self, station, forking: None, lasting: None })
+    fn runner<'a>(&'a self, supervisor: &'a Supervisor) -> Box<dyn Runner + 'a> {
+        Box::new(Driver { suite: self, supervisor, forking: None, lasting: None })
     }
 }
 
 struct Driver<'a> {
     suite: &'a OwnTests,
-    station: &'a Station,
+    supervisor: &'a Supervisor,
     /// Each is started on first use, and again after a test has taken it down.
     forking: Option<Worker>,
     lasting: Option<Worker>,
@@ -107,7 +118,7 @@ impl Runner for Driver<'_> {
             Isolation::None => self.run_in_worker(index),
             Isolation::Fork => self.run_in_fork(index),
             Isolation::Process => {
-                self.station.run(Role::Test(self.suite.tests[test].name.clone()).command()?)
+                self.supervisor.run(Role::Test(self.suite.tests[test].name.clone()).command()?)
             }
         }
     }
@@ -115,10 +126,11 @@ impl Runner for Driver<'_> {
 
 impl Driver<'_> {
     fn run_in_fork(&mut self, index: i32) -> Result<Exit> {
-        let worker = self.forking.take().map_or_else(|| Worker::start(Role::Forking, self.station), Ok)?;
-        let fork = worker.channel.receive().to("fork a process for a test")? as u32;
-        self.station.sandbox.adopt(fork);
-        let exit = worker.ask(index, fork, self.station).to("hear from the worker that forks tests")?;
+        let worker = self.forking.take().map_or_else(|| Worker::start(Role::Forking, self.supervisor), Ok)?;
+        let fork = worker.channel.receive().context("fork a process for a test")? as u32;
+        self.supervisor.sandbox.adopt(fork);
+        let exit =
+            worker.ask(index, fork, self.supervisor).context("hear from the worker that forks tests")?;
         self.forking = Some(worker);
         Ok(exit)
     }
@@ -127,10 +139,10 @@ impl Driver<'_> {
         // If it has died since its last test, that is not this test's doing.
         self.lasting.take_if(|worker| !matches!(worker.process.child.try_wait(), Ok(None)));
         let mut worker =
-            self.lasting.take().map_or_else(|| Worker::start(Role::Lasting, self.station), Ok)?;
-        let Ok(exit) = worker.ask(index, worker.process.child.id(), self.station) else {
+            self.lasting.take().map_or_else(|| Worker::start(Role::Lasting, self.supervisor), Ok)?;
+        let Ok(exit) = worker.ask(index, worker.process.child.id(), self.supervisor) else {
             // The test ended the process, or the watchdog did.
-            return worker.process.stop().map(Exit::from).to("wait for a test's process");
+            return worker.process.stop().map(Exit::from).context("wait for a test's process");
         };
         self.lasting = Some(worker);
         Ok(exit)
@@ -143,14 +155,14 @@ struct Worker {
 }
 
 impl Worker {
-    fn start(role: Role, station: &Station) -> Result<Self> {
+    fn start(role: Role, supervisor: &Supervisor) -> Result<Self> {
         let mut command = role.command()?;
-        let channel = Channel::to(&mut command).to("connect to a worker")?;
-        Ok(Self { process: station.start(command)?, channel })
+        let channel = Channel::to(&mut command).context("connect to a worker")?;
+        Ok(Self { process: supervisor.start(command)?, channel })
     }
 
-    fn ask(&self, index: i32, process_group: u32, station: &Station) -> std::io::Result<Exit> {
+    fn ask(&self, index: i32, process_group: u32, supervisor: &Supervisor) -> std::io::Result<Exit> {
         let answer = || self.channel.send(index).and_then(|()| self.channel.receive_status());
-        station.watch(process_group, answer).map(Exit::from)
+        supervisor.watch(process_group, answer).map(Exit::from)
     }
 }

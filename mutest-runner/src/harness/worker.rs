@@ -32,7 +32,7 @@ pub enum Role {
 
 impl Role {
     pub fn command(&self) -> Result<Command> {
-        let mut command = Command::new(env::current_exe().to("find the test program")?);
+        let mut command = Command::new(env::current_exe().context("find the test program")?);
         match self {
             Self::Test(name) => command.args([FLAG, "test", name]),
             Self::Forking => command.args([FLAG, "forking"]),

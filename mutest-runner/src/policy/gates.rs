@@ -1,6 +1,5 @@
 //! The conditions under which a finished run fails.
 
-use super::baseline;
 use crate::{
     error::{Error, Result},
     report::count,
@@ -8,18 +7,21 @@ use crate::{
     settings::Percent,
 };
 
-/// Checks every gate that was asked for, and names all that fail.
-pub fn gates(report: &Report, break_at: Option<Percent>, baseline: Option<&Report>) -> Result<()> {
-    if break_at.is_none() && baseline.is_none() {
-        return Ok(());
-    }
+pub fn gates(report: &Report, break_at: Option<Percent>) -> Result<()> {
+    break_at.map_or(Ok(()), |_| gates_and(report, break_at, || Ok(Vec::new())))
+}
+
+/// Also checks another gate, which gives its failures, and names all that fail.
+pub fn gates_and(
+    report: &Report,
+    break_at: Option<Percent>,
+    other: impl FnOnce() -> Result<Vec<String>>,
+) -> Result<()> {
     if let Some(gap) = gap(report) {
         return Err(Error::Gate(format!("the report is incomplete, so it passes no gate: {gap}")));
     }
     let mut failures: Vec<_> = break_at.and_then(|least| low_score(report, least)).into_iter().collect();
-    if let Some(baseline) = baseline {
-        failures.extend(baseline::compare(baseline, report)?.failures());
-    }
+    failures.extend(other()?);
     if failures.is_empty() { Ok(()) } else { Err(Error::Gate(failures.join("\n"))) }
 }
 
@@ -79,7 +81,7 @@ mod tests {
     use mutest_core::mutant::Digest;
 
     fn failure(report: &Report, least: f64) -> Option<String> {
-        let error = gates(report, Some(Percent(least)), None).err()?;
+        let error = gates(report, Some(Percent(least))).err()?;
         assert_eq!(error.exit_code(), 2);
         Some(error.to_string())
     }
@@ -113,8 +115,7 @@ mod tests {
         shard.mutest.shards = Some(Shards { held: vec![1, 3], count: 3, mutants: digest, sources: digest });
         assert!(failure(&interrupted, 0.0).unwrap().contains("interrupted"));
         assert!(failure(&shard, 0.0).unwrap().contains("shard 2/3 is missing"));
-        assert_eq!(gates(&shard, None, Some(&whole)).unwrap_err().exit_code(), 2);
-        assert_eq!(gates(&whole, None, Some(&shard)).unwrap_err().exit_code(), 1);
-        assert!(gates(&shard, None, None).is_ok());
+        assert_eq!(gates_and(&shard, None, || Ok(Vec::new())).unwrap_err().exit_code(), 2);
+        assert!(gates(&shard, None).is_ok());
     }
 }

@@ -38,12 +38,14 @@ impl Plan {
         let (mut taken, mut omitted, mut need_rebuild) = (Vec::new(), Vec::new(), 0);
         for catalog in catalogs {
             let is_excluded = settings.excludes_file(&catalog.file);
-            let omission = |mutant: &Mutant| match () {
-                () if is_excluded || !is_chosen_by_name(settings, catalog, mutant) => {
+            let omission = |mutant: &Mutant| {
+                if is_excluded || !is_chosen_by_name(settings, catalog, mutant) {
                     Some(Omission::Excluded)
+                } else if !settings.operators.contains(&mutant.operator) {
+                    Some(Omission::Operator)
+                } else {
+                    (!is_asked(mutant)).then_some(Omission::NotAsked)
                 }
-                () if !settings.operators.contains(&mutant.operator) => Some(Omission::Operator),
-                () => (!is_asked(mutant)).then_some(Omission::NotAsked),
             };
             let waiting =
                 rebuildable(catalog).into_iter().filter(|it| !settings.rebuild && it.skipped.is_none());

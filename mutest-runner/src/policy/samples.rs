@@ -131,6 +131,7 @@ pub fn catalogs(functions: &str) -> Vec<Catalog> {
             overflow_wraps: false,
             withdrawn: false,
             unsafe_code: false,
+            function: Default::default(),
             condition: 0,
             watch: Watch::Effect { code: String::new() },
         },

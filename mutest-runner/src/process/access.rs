@@ -212,5 +212,5 @@ fn writable(path: &Path) -> Result<PathBuf> {
         )));
     }
     let real = fs::create_dir_all(path).and_then(|()| canonical(path));
-    real.when_asked_to(format_args!("create the `writable` folder {}", path.display()))
+    real.input_context(format_args!("create the `writable` folder {}", path.display()))
 }

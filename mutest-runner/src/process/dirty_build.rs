@@ -2,7 +2,7 @@
 //! the next run must discard it.
 
 use super::files::remove;
-use crate::output;
+use crate::events::{Frontend, Note};
 use std::{
     fs, io,
     path::{Path, PathBuf},
@@ -22,14 +22,15 @@ impl DirtyBuild {
         remove(&self.0)
     }
 
-    pub fn discard_if_marked(build_output: &Path) -> io::Result<()> {
-        let mark = mark_of(build_output);
-        if mark.exists() {
-            output::note(
-                "building afresh, as the last run was killed while a test had changed the build's output",
-            );
+    pub fn is_marked(build_output: &Path) -> bool {
+        mark_of(build_output).exists()
+    }
+
+    pub fn discard_if_marked(build_output: &Path, frontend: &Frontend) -> io::Result<()> {
+        if Self::is_marked(build_output) {
+            frontend.tell(Note::DiscardedBuild);
             remove(build_output)?;
-            remove(&mark)?;
+            remove(&mark_of(build_output))?;
         }
         Ok(())
     }

@@ -20,7 +20,7 @@ const TIME_TO_DIE: Duration = Duration::from_secs(1);
 pub struct Journal {
     /// Holds the log, and each saved copy under the number of its entry.
     folder: PathBuf,
-    entries: Vec<Entry>,
+    entries: Vec<SavedPath>,
     /// The paths that were saved with all that is below them, and whether each existed.
     saved: HashMap<PathBuf, bool>,
     log: Option<File>,
@@ -33,7 +33,7 @@ pub enum Owner {
     User,
 }
 
-struct Entry {
+struct SavedPath {
     number: usize,
     path: PathBuf,
     before: Before,
@@ -72,7 +72,7 @@ impl Journal {
             // A socket or a pipe has no content, and one that is removed cannot be brought back.
             Ok(_) => return Ok(()),
         };
-        let entry = Entry { number: self.entries.len(), path: path.into(), before, owner };
+        let entry = SavedPath { number: self.entries.len(), path: path.into(), before, owner };
         if before != Before::Absent || owner == Owner::User {
             fs::create_dir_all(&self.folder)?;
         }
@@ -121,13 +121,13 @@ impl Journal {
         let Ok(log) = fs::read(folder.join(LOG)) else { return Ok(()) };
         let died = fs::metadata(folder.join(LOG))?.modified()? + TIME_TO_DIE;
         let whole_records = log.split_inclusive(|&byte| byte == 0).filter_map(|it| it.strip_suffix(&[0]));
-        let mut entries = Vec::from_iter(whole_records.filter_map(Entry::parse));
+        let mut entries = Vec::from_iter(whole_records.filter_map(SavedPath::parse));
         // All are looked at first, since undoing one changes the times of the folders above it.
         entries.retain(|entry| !has_changed_since(&entry.path, died));
         entries.iter().rev().try_for_each(|entry| entry.undo(folder))
     }
 
-    fn write_to_log(&mut self, entry: &Entry) -> io::Result<()> {
+    fn write_to_log(&mut self, entry: &SavedPath) -> io::Result<()> {
         let log = match &mut self.log {
             Some(log) => log,
             absent => absent.insert(File::create(self.folder.join(LOG))?),
@@ -137,7 +137,7 @@ impl Journal {
     }
 }
 
-impl Entry {
+impl SavedPath {
     fn parse(record: &[u8]) -> Option<Self> {
         let (letter, rest) = record.split_first()?;
         let before =

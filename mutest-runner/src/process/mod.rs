@@ -2,15 +2,14 @@
 
 mod access;
 mod advice;
+mod cancellation;
 mod channel;
 mod dirty_build;
 mod disk;
 mod effects;
 mod ending;
 mod files;
-mod interrupt;
 mod journal;
-mod keeper;
 #[cfg(target_os = "linux")]
 mod linux;
 #[cfg(target_os = "macos")]
@@ -18,6 +17,7 @@ mod macos;
 mod memory;
 mod monitor;
 mod protection;
+mod reaper;
 mod sandbox;
 #[cfg(any(target_os = "macos", all(unix, test)))]
 mod sandbox_profile;
@@ -46,19 +46,16 @@ use windows as system;
 
 pub use access::{Access, Scratch};
 pub use advice::advice;
+pub use cancellation::Cancellation;
 pub use channel::Channel;
 pub use dirty_build::DirtyBuild;
 pub use disk::DiskQuota;
 pub use effects::{Effects, Request, Rights, Terms};
 pub use ending::describe;
 pub use files::remove;
-pub use interrupt::{
-    OUT_OF_TIME, catch_interruptions, despite_interruption, forget_interruption, interrupt_at, interruption,
-    stop_if_interrupted,
-};
 pub use memory::{cap_memory, give_back_free_memory};
 pub use protection::Protection;
-pub use sandbox::Sandbox;
+pub use sandbox::{Sandbox, recover_from_killed_runs};
 pub use services::{Slot, reset_services};
 pub use snapshot::Snapshot;
 pub use system::{
@@ -68,7 +65,7 @@ pub use system::{
 pub use temporary::TemporaryFolder;
 
 use crate::error::{Context, Result};
-use keeper::Group;
+use reaper::Group;
 use std::{
     io,
     process::{Child, Command, ExitStatus},
@@ -85,7 +82,7 @@ pub struct Process {
 impl Process {
     /// For what runs no mutant. Any other process starts in a [`Sandbox`].
     pub fn start(command: &mut Command) -> io::Result<Self> {
-        keeper::prepare();
+        reaper::prepare();
         let child = system::lead_group(command).spawn()?;
         Self::new(Group::new(child.id()), child, memory::cap_of(command))
     }
@@ -104,9 +101,10 @@ impl Process {
         self.child.try_wait()
     }
 
-    pub fn wait_unless_interrupted(&mut self) -> Result<()> {
-        while self.try_wait().to("wait for the build")?.is_none() {
-            stop_if_interrupted()?;
+    pub fn wait(&mut self, cancellation: &Cancellation, mut meanwhile: impl FnMut()) -> Result<()> {
+        while self.try_wait().context("wait for the build")?.is_none() {
+            cancellation.check()?;
+            meanwhile();
             std::thread::sleep(Duration::from_millis(5));
         }
         Ok(())

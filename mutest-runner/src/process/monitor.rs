@@ -7,7 +7,7 @@ use super::{
     disk,
     effects::{CallKind, Change, Effects, Request, Rights, Terms, Write},
     journal::{Journal, Owner},
-    keeper::Group,
+    reaper::Group,
     services, system,
 };
 use crate::settings::Address;

@@ -1,7 +1,10 @@
 //! What this system can keep a mutant from, as trials at the start found.
 
 use super::confinement;
-use crate::{output, settings::Settings};
+use crate::{
+    events::{Exposed, Frontend, Warning},
+    settings::Settings,
+};
 use std::sync::Once;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -37,21 +40,16 @@ impl Protection {
     }
 
     /// Says once what mutants are not kept from, if anything.
-    pub fn announce(settings: &Settings) {
+    pub fn announce(settings: &Settings, frontend: &Frontend) {
         static ONCE: Once = Once::new();
         let protection = Self::under(settings);
         let exposed = match (protection.files, protection.connections) {
             (true, true) => return,
-            (true, false) => "reach any service that you can",
-            (false, true) => "change any file that you can",
-            (false, false) => "change any file and reach any service that you can",
+            (true, false) => Exposed::Services,
+            (false, true) => Exposed::Files,
+            (false, false) => Exposed::Both,
         };
-        let cause = if settings.confine {
-            "this system cannot confine them. Those that could redirect a write, a deletion or a connection \
-             are withheld until you set `confine = false`"
-        } else {
-            "`confine` is false"
-        };
-        ONCE.call_once(|| output::warning(&format!("mutants run unconfined and can {exposed}: {cause}")));
+        let warning = if settings.confine { Warning::CannotConfine } else { Warning::ConfinementOff };
+        ONCE.call_once(|| frontend.tell(warning(exposed)));
     }
 }

@@ -8,19 +8,19 @@ use super::{
     confinement::Launcher,
     disk, files,
     journal::Journal,
-    keeper::{self, Group},
     memory,
     monitor::Monitor,
+    reaper::{self, Group},
     system,
 };
-use crate::output;
+use crate::events::{Frontend, Warning};
 use parking_lot::Mutex;
 use std::{
     collections::{HashMap, hash_map::Entry},
     fs, io,
     path::{Path, PathBuf},
     process::Command,
-    sync::{Arc, Once},
+    sync::Arc,
     time::{Duration, Instant},
 };
 
@@ -41,9 +41,7 @@ pub struct Sandbox {
 
 impl Sandbox {
     pub fn new(access: &Arc<Access>) -> io::Result<Self> {
-        static RECOVERY: Once = Once::new();
-        RECOVERY.call_once(recover_from_killed_runs);
-        keeper::prepare();
+        reaper::prepare();
         let folder = TemporaryFolder::new()?;
         let own = folder.path().join("own");
         fs::create_dir_all(own.join("tmp"))?;
@@ -162,10 +160,10 @@ impl Drop for Sandbox {
     }
 }
 
-fn recover_from_killed_runs() {
+pub fn recover_from_killed_runs(frontend: &Frontend) {
     for folder in TemporaryFolder::abandoned() {
         if let Err(error) = Journal::recover(&folder.path().join(JOURNAL)) {
-            output::warning(&format!("could not take back all that a killed run's test wrote: {error}"));
+            frontend.tell(Warning::NotRecovered(error));
         }
     }
 }

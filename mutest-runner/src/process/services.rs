@@ -1,6 +1,6 @@
 //! The outside services that tests may reach, and the user's command that puts them back.
 
-use super::{stop_if_interrupted, system};
+use super::{Cancellation, system};
 use crate::{
     error::{Context, Error, Result},
     output,
@@ -51,7 +51,7 @@ impl AllowedServices {
                 Service::Host(host) => {
                     let found = host.to_socket_addrs();
                     let found =
-                        found.when_asked_to(format_args!("look up `{host}`, which `connect` names"))?;
+                        found.input_context(format_args!("look up `{host}`, which `connect` names"))?;
                     addresses.extend(found.map(Address::inet));
                 }
                 Service::Socket(path) => {
@@ -94,31 +94,31 @@ pub(super) fn is_name_service(address: &Address) -> bool {
 }
 
 /// Runs the `reset` setting, if there is one. It gets no process group, so a server that it starts lives on.
-pub fn reset_services(settings: &Settings, slot: Slot) -> Result<()> {
+pub fn reset_services(settings: &Settings, slot: Slot, cancellation: &Cancellation) -> Result<()> {
     let Some(script) = &settings.reset else { return Ok(()) };
     // The command itself may hold a password.
     output::log(format_args!("to run `reset` for slot {}", slot.0));
-    let mut log = system::temporary_file().to("create a file for the output of `reset`")?;
+    let mut log = system::temporary_file().context("create a file for the output of `reset`")?;
     let mut shell = system::shell(script);
     shell.current_dir(&settings.workspace).envs(slot.variables()).stdin(Stdio::null());
     let mut start = || shell.stdout(log.try_clone()?).stderr(log.try_clone()?).spawn();
-    let mut child = start().to("start `reset`")?;
+    let mut child = start().context("start `reset`")?;
     let started = Instant::now();
     let status = loop {
-        if let Some(status) = child.try_wait().to("wait for `reset`")? {
+        if let Some(status) = child.try_wait().context("wait for `reset`")? {
             break status;
         }
-        if stop_if_interrupted().is_err() || started.elapsed() > LONGEST_RESET {
+        if cancellation.is_cancelled() || started.elapsed() > LONGEST_RESET {
             _ = child.kill();
         }
         thread::sleep(Duration::from_millis(1));
     };
-    stop_if_interrupted()?;
+    cancellation.check()?;
     if status.success() {
         return Ok(());
     }
     let mut printed = Vec::new();
-    log.rewind().and_then(|()| log.read_to_end(&mut printed)).to("read the output of `reset`")?;
+    log.rewind().and_then(|()| log.read_to_end(&mut printed)).context("read the output of `reset`")?;
     let printed = String::from_utf8_lossy(&printed);
     let mut message = format!("the `reset` command failed for slot {}, with {status}", slot.0);
     for line in printed.lines().skip(printed.lines().count().saturating_sub(RESET_LINES_SHOWN)) {

@@ -2,7 +2,7 @@
 
 /// Escapes the `[` of `##[error]`, `##vso[…]` and their like, and the first `:` of a line that starts as
 /// `::error::` does. The escape is JSON's, so a JSON text keeps its value.
-pub fn defused(text: &str) -> String {
+pub fn escape_ci_commands(text: &str) -> String {
     // A stream may keep the styles or drop them.
     let defuse = |line| {
         let line = escaped(line, [line].into_iter());
@@ -59,14 +59,14 @@ mod tests {
                 "\x1b[1m \\u003a\x1b[0m:error::#\x1b[4m#\x1b[0m\\u005b",
             ),
         ] {
-            assert_eq!(defused(text), expected);
+            assert_eq!(escape_ci_commands(text), expected);
         }
     }
 
     #[test]
     fn ordinary_code_and_compiler_output_stay_as_they_are() {
         let text = "#[test] a::error::b\n  ::std::mem::drop(x[0])\n ::: src/a.rs\n## [x]\x1b[0m";
-        assert_eq!(defused(text), text);
+        assert_eq!(escape_ci_commands(text), text);
     }
 
     #[test]
@@ -75,10 +75,10 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(3);
         for _ in 0..5000 {
             let text: String = (0..8).map(|_| pieces[random.usize(..pieces.len())]).collect();
-            let shown = anstream::adapter::strip_str(&defused(&text)).to_string();
+            let shown = anstream::adapter::strip_str(&escape_ci_commands(&text)).to_string();
             let obeyed = |line: &str| line.trim_start().starts_with("::error") || line.contains("##[");
             assert!(!shown.split(['\n', '\r']).any(obeyed), "{text:?}");
-            let json = defused(&serde_json::to_string(&text).unwrap());
+            let json = escape_ci_commands(&serde_json::to_string(&text).unwrap());
             assert!(!obeyed(&json) && serde_json::from_str::<String>(&json).unwrap() == text, "{text:?}");
         }
     }

@@ -1,10 +1,10 @@
 //! Puts users' text into Markdown so that it stays text.
 
-use super::words::harmless;
+use super::words::escape_control;
 
 /// A span of code.
 pub fn code(text: &str) -> String {
-    let text = harmless(text);
+    let text = escape_control(text);
     let ticks = "`".repeat(longest_run_of_ticks(&text) + 1);
     let space = if ticks.len() > 1 || text.is_empty() { " " } else { "" };
     format!("{ticks}{space}{text}{space}{ticks}")
@@ -18,7 +18,7 @@ pub fn cell(text: &str) -> String {
 /// A block of code that nothing in it can close.
 pub fn block(language: &str, text: &str) -> String {
     let fence = "`".repeat(longest_run_of_ticks(text).max(2) + 1);
-    let lines: String = text.lines().map(|line| harmless(line) + "\n").collect();
+    let lines: String = text.lines().map(|line| escape_control(line) + "\n").collect();
     format!("{fence}{language}\n{lines}{fence}\n")
 }
 
@@ -37,7 +37,7 @@ pub fn prose(text: &str) -> String {
 
 fn escaped(text: &str) -> String {
     let mut escaped = String::new();
-    let text = harmless(text);
+    let text = escape_control(text);
     for (at, character) in text.char_indices() {
         let in_word = || {
             text[..at].ends_with(char::is_alphanumeric) && text[at + 1..].starts_with(char::is_alphanumeric)

@@ -1,29 +1,29 @@
 //! The results of a run and every way of showing them. Nothing here runs a test.
 
 mod audit;
+mod causes;
 mod ci_log;
-mod diff;
+pub mod command;
+pub mod diff;
 mod effort;
 pub mod estimate;
-mod hosts;
+pub mod hosts;
 mod html;
-mod markdown;
+pub mod markdown;
 mod model;
-mod objection;
 #[cfg(test)]
-mod sample;
-mod store;
+pub mod sample;
+pub mod store;
 mod suggestion;
-mod summary;
+pub mod summary;
 mod tally;
-pub mod tasks;
 pub mod terminal;
-mod words;
+pub mod words;
 
 pub use audit::audit_findings;
-pub use ci_log::defused;
+pub use causes::{Cause, causes};
+pub use ci_log::escape_ci_commands;
 pub use hosts::{Format, github};
 pub use model::*;
-pub use objection::{Objection, ObjectionKind};
 pub use suggestion::{NoInputFound, SuggestedTest, Suggestions};
 pub use words::count;

@@ -29,7 +29,7 @@ struct Version {
 
 impl Report {
     /// Reads a `report.json`, given its path or its folder.
-    pub(crate) fn read(path: &Path) -> Result<Self> {
+    pub fn read(path: &Path) -> Result<Self> {
         let path = if path.is_dir() { &path.join(JSON_NAME) } else { path };
         let text = match fs::read_to_string(path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
@@ -38,10 +38,11 @@ impl Report {
                     "there is no report at {path}; run `cargo mutest` to make one"
                 )));
             }
-            read => read.when_asked_to(format_args!("read the report {}", path.display()))?,
+            read => read.input_context(format_args!("read the report {}", path.display()))?,
         };
-        Self::parse(text.strip_prefix('\u{feff}').unwrap_or(&text))
-            .map_err(|problem| Error::Usage(format!("{} {}", path.display(), words::harmless(&problem))))
+        Self::parse(text.strip_prefix('\u{feff}').unwrap_or(&text)).map_err(|problem| {
+            Error::Usage(format!("{} {}", path.display(), words::escape_control(&problem)))
+        })
     }
 
     fn parse(text: &str) -> Result<Self, String> {
@@ -57,19 +58,19 @@ impl Report {
     }
 
     /// Replaces `report.json` and `report.html`. A reader sees the old file or the new, never a part.
-    pub(crate) fn write(&self, folder: &Path) -> Result<()> {
+    pub fn write(&self, folder: &Path) -> Result<()> {
         replace(folder, [(HTML_NAME, html::page(self)), (JSON_NAME, to_json(self) + "\n")])
     }
 
     /// The one mutant whose id starts so, with its file's path.
-    pub(crate) fn find(&self, id_prefix: &str) -> Result<(&str, &MutantResult)> {
+    pub fn find(&self, id_prefix: &str) -> Result<(&str, &MutantResult)> {
         let prefix = id_prefix.trim().to_ascii_lowercase();
         if prefix.is_empty() {
             return Err(Error::Usage("the mutant id is empty; `cargo mutest results` lists the ids".into()));
         }
         let found: Vec<_> =
             self.results().filter(|(_, mutant)| mutant.id.to_string().starts_with(&prefix)).collect();
-        let asked = words::harmless(id_prefix);
+        let asked = words::escape_control(id_prefix);
         match found[..] {
             [only] => Ok(only),
             [] => Err(Error::Usage(format!(
@@ -79,7 +80,7 @@ impl Report {
                 let mut message =
                     format!("`{asked}` is ambiguous: it starts {} ids, among them", found.len());
                 for (path, mutant) in found.iter().take(CANDIDATES_SHOWN) {
-                    let place = words::harmless(&words::place(path, mutant.location.start));
+                    let place = words::escape_control(&words::place(path, mutant.location.start));
                     message += &format!("\n  {}  {place}", mutant.id);
                 }
                 Err(Error::Usage(message))
@@ -118,17 +119,17 @@ fn check_version(version: u32) -> Result<(), String> {
 
 /// All the files are on disk before any is replaced, so a full disk leaves the old ones.
 pub fn replace<const N: usize>(folder: &Path, files: [(&str, String); N]) -> Result<()> {
-    fs::create_dir_all(folder).when_asked_to(format_args!("create the folder {}", folder.display()))?;
+    fs::create_dir_all(folder).input_context(format_args!("create the folder {}", folder.display()))?;
     let draft = |name| folder.join(format!(".{name}.{}", process::id()));
     let action = format!("write a report in {}", folder.display());
     let staged = files.iter().try_for_each(|(name, text)| {
-        let mut file = fs::File::create(draft(name)).when_asked_to(&action)?;
-        file.write_all(text.as_bytes()).and_then(|()| file.sync_all()).to(&action)
+        let mut file = fs::File::create(draft(name)).input_context(&action)?;
+        file.write_all(text.as_bytes()).and_then(|()| file.sync_all()).context(&action)
     });
     let replaced = staged.and_then(|()| {
         files.iter().try_for_each(|(name, _)| {
             let path = folder.join(name);
-            fs::rename(draft(name), &path).when_asked_to(format_args!("replace {}", path.display()))
+            fs::rename(draft(name), &path).input_context(format_args!("replace {}", path.display()))
         })
     });
     // The error to report is the first, not that of tidying up.

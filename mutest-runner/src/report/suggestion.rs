@@ -58,12 +58,12 @@ impl NoInputFound {
 
 impl Report {
     /// The test that would kill a mutant, for as long as no test does.
-    pub(crate) fn suggested_test(&self, mutant: &MutantResult) -> Option<&SuggestedTest> {
+    pub fn suggested_test(&self, mutant: &MutantResult) -> Option<&SuggestedTest> {
         let mut tests = self.mutest.suggestions.tests.iter();
         tests.find(|test| test.kills.contains(&mutant.id)).filter(|_| mutant.status.is_undetected())
     }
 
-    pub(crate) fn no_input_found(&self, mutant: &MutantResult) -> Option<&NoInputFound> {
+    pub fn no_input_found(&self, mutant: &MutantResult) -> Option<&NoInputFound> {
         let mut searches = self.mutest.suggestions.no_input_found.iter();
         searches.find(|search| search.id == mutant.id).filter(|_| mutant.status.is_undetected())
     }

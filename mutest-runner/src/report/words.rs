@@ -4,7 +4,7 @@ use super::{DiagnosisKind, Finding, KilledHow, Status, TestResult};
 use mutest_core::mutant::Position;
 
 /// Makes line breaks, escape sequences and changes of writing direction visible.
-pub fn harmless(text: &str) -> String {
+pub fn escape_control(text: &str) -> String {
     let mut visible = String::with_capacity(text.len());
     for character in text.chars() {
         let redirects = matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
@@ -32,7 +32,7 @@ pub fn test_place(file: &str, test: &TestResult) -> String {
 }
 
 impl Status {
-    pub(super) fn label(self) -> &'static str {
+    pub fn label(self) -> &'static str {
         match self {
             Self::Killed => "Killed",
             Self::Timeout => "Timed out",
@@ -46,7 +46,7 @@ impl Status {
 }
 
 impl DiagnosisKind {
-    pub(super) fn label(self) -> &'static str {
+    pub fn label(self) -> &'static str {
         match self {
             Self::NotReached => "not-reached",
             Self::Boundary => "boundary",
@@ -58,7 +58,7 @@ impl DiagnosisKind {
     }
 
     /// Holds for every mutant of the kind, so it gives nothing of the code away.
-    pub(super) fn advice(self) -> &'static str {
+    pub fn advice(self) -> &'static str {
         match self {
             Self::NotReached => "No test runs this code. Write one that does, and assert on the result.",
             Self::Boundary => "No test makes the two sides of a comparison equal. Test at that value.",
@@ -112,7 +112,7 @@ mod tests {
 
     #[test]
     fn only_control_characters_are_escaped() {
-        assert_eq!(harmless("a\x1b[2J\r\n\u{9b}\u{202e}"), r"a\u{1b}[2J\r\n\u{9b}\u{202e}");
-        assert_eq!(harmless("\t\"合計\" \\ 🦀"), "\t\"合計\" \\ 🦀");
+        assert_eq!(escape_control("a\x1b[2J\r\n\u{9b}\u{202e}"), r"a\u{1b}[2J\r\n\u{9b}\u{202e}");
+        assert_eq!(escape_control("\t\"合計\" \\ 🦀"), "\t\"合計\" \\ 🦀");
     }
 }

@@ -133,7 +133,7 @@ impl Settings {
         let path = folder.join(FILE_NAME);
         let text = match fs::read_to_string(&path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
-            read => read.when_asked_to(format_args!("read {}", path.display()))?,
+            read => read.input_context(format_args!("read {}", path.display()))?,
         };
         let variables = std::env::vars_os().filter_map(|(name, value)| {
             Some((name.into_string().ok()?, value.to_string_lossy().into_owned()))

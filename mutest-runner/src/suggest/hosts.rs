@@ -5,12 +5,13 @@ use super::{
     test::standard_imports,
 };
 use crate::{
-    campaign::Suite,
-    cargo::{
+    build::{
         Build,
-        additions::{Addition, Additions, Crate, Remark},
+        additions::{Addition, AdditionDiagnostic, Additions},
     },
+    campaign::Suite,
     output,
+    suggest::crates::Crate,
 };
 use std::collections::BTreeMap;
 
@@ -79,9 +80,9 @@ impl Additions for Hosts<'_> {
         self.0.iter().enumerate().filter(|(_, host)| !host.sketches.is_empty()).map(addition).collect()
     }
 
-    fn mend(&mut self, remarks: &[Remark]) -> bool {
+    fn fix(&mut self, diagnostics: &[AdditionDiagnostic]) -> bool {
         let mut blamed = Vec::new();
-        for error in remarks.iter().filter(|remark| remark.lint.is_none()) {
+        for error in diagnostics.iter().filter(|remark| remark.lint.is_none()) {
             let host = &self.0[error.addition];
             let mut end = host.opening(error.addition).len();
             let sketch = host.sketches.iter().find(|(_, function)| {

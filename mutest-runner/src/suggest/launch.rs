@@ -1,14 +1,15 @@
 //! Starts every process that runs a sketch or a suggested test, confined like any mutant.
 
 use crate::{
-    campaign::{Budget, Exit, Station, Suite},
-    cargo::Build,
+    build::Build,
+    campaign::{Budget, Exit, Suite, Supervisor},
     error::{Context, Result},
+    events::Frontend,
     parallel,
-    process::{self, Access, DiskQuota, Scratch, Terms},
+    process::{Access, DiskQuota, Scratch, Terms},
     settings::Settings,
 };
-use mutest_core::{mutant::Switching, switch::board};
+use mutest_core::{mutant::Switching, switch::shared_memory};
 use std::{
     path::Path,
     sync::Arc,
@@ -32,28 +33,33 @@ pub enum Ending {
 }
 
 /// One for each job.
-pub struct Launchers<'a>(Vec<Launcher<'a>>);
+pub struct Launchers<'a> {
+    all: Vec<Launcher<'a>>,
+    pub frontend: &'a Frontend,
+}
 
 pub struct Launcher<'a> {
     build: &'a Build,
-    station: Station,
+    frontend: &'a Frontend,
+    supervisor: Supervisor,
 }
 
 impl<'a> Launchers<'a> {
-    pub fn new(build: &'a Build, settings: &Settings) -> Result<Self> {
+    pub fn new(build: &'a Build, settings: &Settings, frontend: &'a Frontend) -> Result<Self> {
         let sites = build.catalogs.iter().map(|it| it.mutants.len() + it.functions.len()).sum();
         // Made-up inputs may write nowhere and reach no service, whatever the settings allow the user's tests.
         let strict =
             Settings { confine: true, connect: Vec::new(), writable: Vec::new(), ..settings.clone() };
         let access = Arc::new(Access::new(&strict, &Scratch::default())?);
-        let station = || {
-            let station = Station::new(sites, settings, &access);
-            station.inspect(|it| it.board().header.overflow_checks.set(build.suite.overflow_checks().into()))
+        let supervisor = || {
+            let supervisor = Supervisor::new(sites, settings, &access);
+            supervisor
+                .inspect(|it| it.shared().header.overflow_checks.set(build.suite.overflow_checks().into()))
         };
         (0..settings.jobs())
-            .map(|_| Ok(Launcher { build, station: station()? }))
+            .map(|_| Ok(Launcher { build, frontend, supervisor: supervisor()? }))
             .collect::<Result<_>>()
-            .map(Self)
+            .map(|all| Self { all, frontend })
     }
 
     /// The results are in the order of the items.
@@ -62,8 +68,10 @@ impl<'a> Launchers<'a> {
         items: &[T],
         work: impl Fn(&Launcher, &T) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
-        let check_clocks = || self.0.iter().for_each(|launcher| launcher.station.check_clock());
-        parallel::map(&self.0, items, |launcher, item| work(launcher, item), check_clocks)
+        let check_clocks = || {
+            self.all.iter().for_each(|launcher| launcher.supervisor.check_clock(&self.frontend.cancellation))
+        };
+        parallel::map(&self.all, items, |launcher, item| work(launcher, item), check_clocks)
             .into_iter()
             .collect()
     }
@@ -72,7 +80,7 @@ impl<'a> Launchers<'a> {
 impl Launcher<'_> {
     /// Where its processes may write.
     pub fn folder(&self) -> &Path {
-        self.station.sandbox.folder()
+        self.supervisor.sandbox.folder()
     }
 
     pub fn run(
@@ -82,7 +90,7 @@ impl Launcher<'_> {
         variables: &[(&str, &Path)],
         deadline: Instant,
     ) -> Result<Ending> {
-        let is_over = || Instant::now() >= deadline || process::interruption().is_some();
+        let is_over = || Instant::now() >= deadline || self.frontend.cancellation.is_cancelled();
         if is_over() {
             return Ok(Ending::Stopped);
         }
@@ -90,7 +98,7 @@ impl Launcher<'_> {
         (budget.steps, budget.total) = (STEP_LIMIT, deadline.saturating_duration_since(Instant::now()));
         budget.stall = LONGEST_STALL;
         let terms = Terms { is_mutated: true, ..Terms::default() };
-        self.station.reset(
+        self.supervisor.reset(
             mutant.map_or((0, 0), |it| (it.site, it.variant)),
             budget,
             DiskQuota::default(),
@@ -98,14 +106,14 @@ impl Launcher<'_> {
         )?;
         let mut command = self.build.suite.command(test);
         command.envs(variables.iter().copied());
-        let exit = self.station.run(command)?;
-        let effects = self.station.sandbox.finish().to("clean up after a test")?;
-        self.station.sandbox.empty_temporary_folder().to("clean up after a test")?;
+        let exit = self.supervisor.run(command)?;
+        let effects = self.supervisor.sandbox.finish().context("clean up after a test")?;
+        self.supervisor.sandbox.empty_temporary_folder().context("clean up after a test")?;
         let has_reached_out =
             effects.touched_shared || !effects.refused.is_empty() || !effects.unanswered.is_empty();
-        Ok(match self.station.board().take_ending() {
+        Ok(match self.supervisor.shared().take_ending() {
             _ if has_reached_out => Ending::Void,
-            Some(board::Ending::OutOfSteps) => Ending::OutOfSteps,
+            Some(shared_memory::Ending::OutOfSteps) => Ending::OutOfSteps,
             Some(_) => Ending::Void,
             None if exit == Exit::Passed => Ending::Passed,
             None if exit == Exit::Crashed && is_over() => Ending::Stopped,

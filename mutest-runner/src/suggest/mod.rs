@@ -6,6 +6,7 @@
 //! 4. [`test`] writes each as a test, and [`prove`] builds and runs that both ways.
 
 mod code;
+pub mod crates;
 mod hosts;
 mod launch;
 mod literal;
@@ -18,17 +19,17 @@ mod value;
 pub mod write;
 
 use crate::{
-    cargo::{
-        Workspace,
-        additions::{self, Crate},
-    },
-    error::{Error, Result},
+    build::{Builder, additions::Additions},
+    error::{Cancelled, Error, Result},
+    events::{Note, Step},
     output,
-    process::{Protection, forget_interruption, stop_if_interrupted},
-    report::{MutantResult, NoInputFound, Report, SuggestedTest, count},
+    process::Protection,
+    report::{MutantResult, NoInputFound, Report, SuggestedTest},
     secrets,
     settings::Settings,
+    workspace::Workspace,
 };
+use crates::Crate;
 use hosts::Hosts;
 use launch::Launchers;
 use mutest_core::{
@@ -65,7 +66,7 @@ pub struct Request<'a> {
 }
 
 #[derive(Default, Serialize, Deserialize)]
-pub struct Outcome {
+pub struct SearchResult {
     pub tests: Vec<write::Proven>,
     pub no_input_found: Vec<NoInputFound>,
     /// They have an input, but no test: there would be too many, or it failed its proof.
@@ -75,10 +76,10 @@ pub struct Outcome {
     pub tries: u64,
     pub search_time: Duration,
     #[serde(skip)]
-    pub interrupted_by: Option<i32>,
+    pub cancelled: Option<Cancelled>,
 }
 
-pub fn suggest(workspace: &mut Workspace, settings: &Settings, request: &Request) -> Result<Outcome> {
+pub fn suggest(workspace: &Workspace, settings: &Settings, request: &Request) -> Result<SearchResult> {
     if !Protection::of_system().is_complete() {
         return Err(Error::Usage(
             "`suggest` calls your code with made-up inputs, and this system cannot keep those calls from your \
@@ -87,21 +88,21 @@ pub fn suggest(workspace: &mut Workspace, settings: &Settings, request: &Request
         ));
     }
     let plan = Plan::new(request.crates, request.report, request.survivors);
-    if plan.worldly > 0 {
-        let calls = count(plan.worldly, "call");
-        output::note(&format!(
-            "no inputs are made up for {calls} that may use files, the network, processes, the clock or `unsafe`"
-        ));
+    let frontend = &workspace.frontend;
+    let cancellation = &frontend.cancellation;
+    if plan.with_side_effects > 0 {
+        frontend.tell(Note::CallsWithSideEffects(plan.with_side_effects));
     }
     if plan.surplus > 0 {
-        output::note(&format!(
-            "{} left out to keep the build short; name a file to narrow the search",
-            count(plan.surplus, "less promising call")
-        ));
+        frontend.tell(Note::SurplusCalls(plan.surplus));
     }
+    let build_with = |additions: &mut dyn Additions| {
+        let mut builder = Builder::new(workspace, settings)?;
+        builder.additions = Some(additions);
+        builder.build().and_then(|build| cancellation.check().map(|()| build))
+    };
     let mut hosts = Hosts::new(&plan, request.crates);
-    let build = workspace.build_with(settings, &mut hosts)?;
-    stop_if_interrupted()?;
+    let build = build_with(&mut hosts)?;
     let wanted = HashSet::<_>::from_iter(request.survivors.iter().map(|(_, mutant)| mutant.id));
     let all =
         build.catalogs.iter().flat_map(|catalog| catalog.mutants.iter().map(move |mutant| (catalog, mutant)));
@@ -109,21 +110,14 @@ pub fn suggest(workspace: &mut Workspace, settings: &Settings, request: &Request
     let is_gone = |id: &Id| !mutants.iter().any(|(_, mutant)| mutant.id == *id);
     let gone = request.survivors.iter().map(|(_, mutant)| mutant.id).filter(is_gone).collect();
 
-    let launchers = Launchers::new(&build, settings)?;
+    let launchers = Launchers::new(&build, settings, frontend)?;
     let runner = Runner {
         launchers: &launchers,
         targets: mutants.iter().map(|(_, it)| target(it)).collect(),
         hosts: hosts.tests(&build),
     };
     let sketches = BTreeMap::from_iter(runner.hosts.keys().map(|&number| (number, &plan.sketches[number].0)));
-    output::progress(
-        "Searching",
-        format_args!(
-            "for inputs to {}, against {}",
-            count(sketches.len(), "call"),
-            count(mutants.len(), "mutant")
-        ),
-    );
+    frontend.tell(Step::Searching { calls: sketches.len(), mutants: mutants.len() });
     let functions = Vec::from_iter(mutants.iter().map(|(catalog, mutant)| function_of(catalog, mutant)));
     let mut sources = Vec::from_iter(mutants.iter().map(|(catalog, _)| &*catalog.source));
     sources.dedup();
@@ -137,17 +131,17 @@ pub fn suggest(workspace: &mut Workspace, settings: &Settings, request: &Request
         started += runner.optimise(&build, request.time.mul_f64(OPTIMISING_SHARE))?;
     }
     search.run(started + request.time.mul_f64(FINDING_SHARE), request.most_tries, patience)?;
-    let interrupted_by = forget_interruption();
-    if interrupted_by.is_some() {
-        output::note("proving what was found; interrupt again to stop at once");
+    let cancelled = cancellation.take_cause();
+    if cancelled.is_some() {
+        frontend.tell(Note::ProvingAfterInterrupt);
     }
-    let deadline = if interrupted_by.is_some() {
+    let deadline = if cancelled.is_some() {
         Instant::now() + LAST_MOMENTS
     } else {
         started + request.time.mul_f64(CHOOSING_SHARE)
     };
     let finds = search::choose(&search, request.most_tests, deadline)?;
-    let (search_time, interrupted_by) = (started.elapsed(), interrupted_by.or_else(forget_interruption));
+    let (search_time, cancelled) = (started.elapsed(), cancelled.or_else(|| cancellation.take_cause()));
 
     let mut proof = Proof { claims: Vec::new(), crates: request.crates };
     for find in &finds {
@@ -169,31 +163,29 @@ pub fn suggest(workspace: &mut Workspace, settings: &Settings, request: &Request
             .push(Claim { draft, kills: find.kills.iter().map(|&it| mutants[it as usize].1).collect() });
     }
     if !proof.claims.is_empty() {
-        output::progress("Proving", count(proof.claims.len(), "test"));
-        workspace.forced_lints = additions::LINTS;
-        let build = workspace.build_with(settings, &mut proof)?;
-        stop_if_interrupted()?;
-        proof.run(&build, &Launchers::new(&build, settings)?)?;
-        stop_if_interrupted()?;
+        frontend.tell(Step::Proving { tests: proof.claims.len() });
+        let build = build_with(&mut proof)?;
+        proof.run(&build, &Launchers::new(&build, settings, frontend)?)?;
+        cancellation.check()?;
     }
 
-    let formatter = Formatter::new(&workspace.root);
+    let formatter = Formatter::new(&workspace.root, frontend);
     let tests = Vec::from_iter(proof.claims.iter().map(|claim| proven(claim, request.crates, &formatter)));
     let (mut no_input_found, mut without_test) = (Vec::new(), Vec::new());
-    for (&(_, &Mutant { id, .. }), quarry) in mutants.iter().zip(&search.quarries) {
-        match quarry.finds {
-            0 => no_input_found.push(NoInputFound { id, tries: search.tries, reached: quarry.reached }),
+    for (&(_, &Mutant { id, .. }), mutant) in mutants.iter().zip(&search.mutants) {
+        match mutant.finds {
+            0 => no_input_found.push(NoInputFound { id, tries: search.tries, reached: mutant.reached }),
             _ => without_test.extend((!tests.iter().any(|it| it.test.kills.contains(&id))).then_some(id)),
         }
     }
-    Ok(Outcome {
+    Ok(SearchResult {
         tests,
         no_input_found,
         without_test,
         gone,
         tries: search.tries,
         search_time,
-        interrupted_by,
+        cancelled,
     })
 }
 

@@ -7,12 +7,13 @@ use super::{
     test::Draft,
 };
 use crate::{
-    cargo::{
+    build::{
         Build,
-        additions::{Addition, Additions, Crate, Remark},
+        additions::{Addition, AdditionDiagnostic, Additions},
     },
     error::Result,
     output,
+    suggest::crates::Crate,
 };
 use mutest_core::mutant::Mutant;
 use std::time::{Duration, Instant};
@@ -67,6 +68,11 @@ impl Proof<'_> {
 }
 
 impl Additions for Proof<'_> {
+    /// A test that sets one of these off would break a build that denies warnings.
+    fn lints(&self) -> &'static str {
+        "unused_mut,unused_must_use,unused_variables,unused_imports,unused_assignments,unused_parens"
+    }
+
     fn list(&self) -> Vec<Addition> {
         let addition = |(number, Claim { draft, .. }): (usize, &Claim)| {
             let closing = if draft.place.new_module.is_some() { "}" } else { "" };
@@ -81,17 +87,17 @@ impl Additions for Proof<'_> {
         self.claims.iter().enumerate().filter(|(_, claim)| !claim.kills.is_empty()).map(addition).collect()
     }
 
-    fn mend(&mut self, remarks: &[Remark]) -> bool {
-        let mut is_mended = false;
+    fn fix(&mut self, diagnostics: &[AdditionDiagnostic]) -> bool {
+        let mut is_fixed = false;
         for (number, claim) in self.claims.iter_mut().enumerate() {
             let (draft, own) =
-                (&mut claim.draft, Vec::from_iter(remarks.iter().filter(|it| it.addition == number)));
+                (&mut claim.draft, Vec::from_iter(diagnostics.iter().filter(|it| it.addition == number)));
             let before = draft.code();
             match own.iter().find(|remark| remark.lint.is_none()) {
                 Some(error) if draft.assertions.len() == 1 => {
                     output::log(format_args!("left out, as {}: {before}", error.message));
                     claim.kills.clear();
-                    is_mended = true;
+                    is_fixed = true;
                 }
                 Some(_) => {
                     draft.assertions.remove(0);
@@ -99,16 +105,16 @@ impl Additions for Proof<'_> {
                 }
                 None => quieten(draft, &own, opening(number, draft).len()),
             }
-            is_mended |= draft.code() != before;
+            is_fixed |= draft.code() != before;
         }
-        is_mended
+        is_fixed
     }
 }
 
 /// Removes the causes of the warnings where that is simple, and otherwise allows them.
-fn quieten(draft: &mut Draft, warnings: &[&Remark], offset: usize) {
+fn quieten(draft: &mut Draft, warnings: &[&AdditionDiagnostic], offset: usize) {
     let (text, mut edits) = (draft.code(), Vec::new());
-    for Remark { bytes, lint, .. } in warnings {
+    for AdditionDiagnostic { bytes, lint, .. } in warnings {
         let (lint, start) = (lint.clone().unwrap_or_default(), bytes.start.saturating_sub(offset));
         let line_start = text[..start].rfind("\n    ").map_or(0, |at| at + "\n    ".len());
         let (line, column) = (text[line_start..].lines().next().unwrap_or_default(), start - line_start);

@@ -2,9 +2,9 @@
 
 use super::test::KILLS;
 use crate::{
-    cargo::additions::Crate,
     error::{Context, Error, Result},
     report::{Report, SuggestedTest},
+    suggest::crates::Crate,
     user_files,
 };
 use serde::{Deserialize, Serialize};
@@ -41,7 +41,7 @@ pub fn add(tests: &[Proven], blind: bool, crates: &[Crate], root: &Path) -> Resu
             continue;
         }
         let text =
-            fs::read_to_string(root.join(&file.name)).when_asked_to(format_args!("read {}", file.name))?;
+            fs::read_to_string(root.join(&file.name)).input_context(format_args!("read {}", file.name))?;
         if text.trim_start_matches('\u{feff}') != file.text.trim_start_matches('\u{feff}') {
             return Err(Error::Usage(format!(
                 "{} changed during the search, so no test was added",

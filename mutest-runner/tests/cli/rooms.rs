@@ -8,21 +8,35 @@ use std::{collections::BTreeSet, fs};
 const RUNNER: &[(&str, &str)] = &[
     ("report", ""),
     ("settings", "report"),
-    ("output", "report"),
-    ("process", "output"),
-    ("metadata", "output process"),
+    ("events", "process report"),
+    ("output", "events report"),
+    ("process", "events output"),
+    ("cache", "events"),
+    ("progress", "events"),
+    ("metadata", "events output process"),
     ("user_files", "process"),
     ("policy", "report"),
-    ("campaign", "output process report"),
+    ("campaign", "cache events output process report"),
     ("pipeline", "campaign output policy process report"),
-    ("harness", "campaign metadata output pipeline policy process report"),
-    ("cargo", "campaign metadata output process report"),
-    ("change", "campaign cargo output policy process"),
-    ("gate", "campaign change output policy report"),
-    ("suggest", "campaign cargo change output policy process report user_files"),
+    ("harness", "campaign events metadata output pipeline policy process report"),
+    ("baseline", "policy report"),
+    ("index", "campaign"),
+    ("workspace", "events index metadata output process report"),
+    ("build", "cache campaign events index metadata output process report workspace"),
+    ("rebuild", "build events index metadata output process report workspace"),
+    ("change", "campaign index output policy process workspace"),
+    ("gate", "baseline campaign change index policy report"),
+    ("red", "change index process rebuild workspace"),
+    ("init", "index user_files workspace"),
+    ("export", "gate index policy report"),
+    ("suggest", "build campaign events index output process report user_files workspace"),
+    (
+        "engine",
+        "baseline build cache campaign change events gate output pipeline policy process rebuild report suggest user_files workspace",
+    ),
     (
         "commands",
-        "campaign cargo change gate metadata output pipeline policy process report suggest user_files",
+        "baseline build change engine export gate init output pipeline policy rebuild red report suggest workspace",
     ),
 ];
 const CORE: &[(&str, &str)] =
@@ -74,8 +88,8 @@ fn trespasses(files: &[(String, String)], rooms: &[(&str, &str)]) -> Vec<String>
 #[test]
 fn no_room_imports_one_that_it_must_not_know() {
     let planted =
-        [("report/a.rs".into(), "use crate::{error, cargo::{report}}; fn f() { crate::policy::g() }".into())];
-    assert_eq!(trespasses(&planted, RUNNER), ["report/a.rs imports cargo", "report/a.rs imports policy"]);
+        [("report/a.rs".into(), "use crate::{error, build::{report}}; fn f() { crate::policy::g() }".into())];
+    assert_eq!(trespasses(&planted, RUNNER), ["report/a.rs imports build", "report/a.rs imports policy"]);
     assert_eq!(trespasses(&sources("mutest-runner"), RUNNER), [""; 0]);
     assert_eq!(trespasses(&sources("mutest-core"), CORE), [""; 0]);
 }
@@ -83,7 +97,7 @@ fn no_room_imports_one_that_it_must_not_know() {
 #[test]
 fn verify_shares_no_judging_with_the_run_that_it_checks() {
     let mut files = sources("mutest-runner");
-    files.retain(|(path, _)| path.starts_with("commands/verify"));
+    files.retain(|(path, _)| path.starts_with("rebuild"));
     assert!(!files.is_empty());
     assert_eq!(trespasses(&files, &[("campaign", ""), ("pipeline", "")]), [""; 0]);
 }

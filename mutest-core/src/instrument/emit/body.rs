@@ -16,7 +16,7 @@ use syn::{Expr, ReturnType, spanned::Spanned};
 
 /// What generated code would otherwise set off in a build that denies warnings.
 const ALLOWED_LINTS: &str = "#[allow(unused_parens, unused_braces, unused_qualifications, unused_results, \
-    unreachable_code, unreachable_patterns, static_mut_refs, unfulfilled_lint_expectations, \
+    unreachable_code, unreachable_patterns, static_mut_refs, unused_unsafe, unfulfilled_lint_expectations, \
     non_contiguous_range_endpoints, \
     tail_expr_drop_order, if_let_rescope, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]";
 

@@ -56,7 +56,7 @@ pub fn entry(at: &Analysis, function: &FunctionSyntax) -> Template {
         template!("__call.entry.effect(\"$name\", &raw const *$name, $show);", name, show)
     });
     template!(
-        "let __call = $switch::call::<$written>($key); if __call.entry.is_logged { __call.entry.name(\"$name\", $is_whole); $arguments $result $effect }",
+        "let __call = $switch::call::<$written>($trusted); if __call.entry.is_logged { __call.entry.name(\"$name\", $is_whole); $arguments $result $effect }",
         written = result.map_or("()".into(), |it| plain(it.span().byte_range())),
         name = signature.ident.to_string(),
         is_whole = is_whole.to_string(),

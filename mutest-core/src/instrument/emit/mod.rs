@@ -120,6 +120,7 @@ impl Output {
                 overflow_wraps: false,
                 withdrawn: is_withdrawn(at, site),
                 unsafe_code: at.function.has_unsafe,
+                function: Default::default(),
                 condition,
                 watch: edit.watch,
             },

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 /// `template!("f($left, $right)", left, right = bytes)` puts each value in the hole of its name.
 /// Text is generated code, and a range of bytes is the user's code with the sites inside it.
-/// Two holes fill themselves: `$switch` is the switch's path, and `$key` is the site's key.
+/// Three holes fill themselves: `$switch` is the switch's path, `$key` is the site's key, and `$trusted` is
+/// that key for a call that takes pointers.
 macro_rules! template {
     ($text:expr $(, $name:ident $(= $value:expr)?)* $(,)?) => {
         $crate::instrument::emit::Template::fill(
@@ -44,6 +45,7 @@ impl Template {
             match &section[..section.len() - code.len()] {
                 "switch" => parts.push(Part::Switch),
                 "key" => parts.push(Part::Key),
+                "trusted" => parts.extend(Self::fill("unsafe { $switch::trusted($key) }", &[]).0),
                 name => {
                     let hole = holes.iter().find(|(known, _)| *known == name);
                     parts.extend(

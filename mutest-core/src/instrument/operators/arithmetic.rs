@@ -13,7 +13,7 @@ pub fn swap(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
         true => (types, "__types.result(__left $operator __right)", probe_arms(code, "", "__left".into())),
         false => ("$choice", "__left $operator __right", template!("_ => $switch::take()")),
     };
-    let text = "match $switch::operate($key, &__left, &__right) { 0 => $original, $others }";
+    let text = "match $switch::operate($trusted, &__left, &__right) { 0 => $original, $others }";
     let choice = template!(types, choice = template!(text, original = template!(original, operator), others));
     let new = template!("(match ($left, $right) { (__left, __right) => $choice })", left, right, choice);
     Some(claiming(swaps(at, whole, binary, role, new), probed, true))
@@ -44,7 +44,7 @@ pub fn swap_assignment(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
     } else {
         let Place { binding, access, .. } = place(at, left, "__left", "&mut");
         let text = "(if $switch::runs($key) { $whole } else { match ($value) { __right => match $binding { __left => \
-            if $switch::assign($key, &raw mut $access, &__right) == 0 { $access $operator= __right } } } })";
+            if $switch::assign($trusted, &raw mut $access, &__right) == 0 { $access $operator= __right } } } })";
         let (value, binding) = (plain(value), binding.into_plain());
         template!(text, whole = at.bytes(whole), value, binding, access, operator)
     };
@@ -125,8 +125,8 @@ pub fn drop_sign(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
     let watch = Watch::Unary { code: at.quote(whole), operand: at.quote(&unary.expr) };
     let edit =
         Edit::new(Operator::Arithmetic, (unary.op.span().byte_range(), String::new()), description, watch);
-    let text = "(match ($operand) { __value => match $switch::operate($key, &__value, &()) \
-        { 0 => $operator __value, _ => $switch::same(__value) } })";
+    let text = "(match ($operand) { __value => match $switch::operate($trusted, &__value, &()) \
+        { 0 => $operator __value, _ => $switch::same($trusted, __value) } })";
     let new = template!(text, operand = at.bytes(&unary.expr), operator);
     let edit = edit.named(at.bytes(whole), "drop").of_value(true);
     let site = Site { own_arms: true, ..Site::new(code, [edit], (at.bytes(whole), new)) };

@@ -62,9 +62,9 @@ impl<'c> Call<'c> {
             matches!(borrowed_value(self.receiver), base @ Expr::Path(_) if !at.is_local_place(base));
         let borrow = if is_global || !is_place(self.receiver) { "&" } else { "&raw const" };
         let peek =
-            if stays { "if $switch::hot($key) { $switch::peek($key, $borrow ($again)) }" } else { "()" };
+            if stays { "if $switch::hot($key) { $switch::peek($trusted, $borrow ($again)) }" } else { "()" };
         let peek = template!(peek, borrow, again = plain(receiver.clone()));
-        let new = template!("$switch::$function($key, $peek, $whole)", function, peek, whole);
+        let new = template!("$switch::$function($trusted, $peek, $whole)", function, peek, whole);
         let mut site = self.site(role, edit.of_value(true), (whole, new));
         site.rewrites.extend((!stays).then(|| pass_through("receiver", receiver)));
         site.rewrites.extend(self.argument.map(|argument| noted_argument(at.bytes(argument))));
@@ -87,7 +87,7 @@ impl<'c> Call<'c> {
 }
 
 pub fn noted_argument(value: Range<usize>) -> Rewrite {
-    (value.clone(), template!("$switch::argument($key, $switch::held($key), $value)", value))
+    (value.clone(), template!("$switch::argument($key, $switch::held($trusted), $value)", value))
 }
 
 /// The switch names what it computes after the methods.

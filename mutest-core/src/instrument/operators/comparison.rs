@@ -61,7 +61,7 @@ pub fn swap(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
     let [left_at, right_at] = [&a, &b].map(|place| template!("&raw const $place", place));
     let decision = match has_field {
         true => decision("operate", left_at, right_at, is_pure),
-        false => template!("$switch::operate($key, $left_at, $right_at)", left_at, right_at),
+        false => template!("$switch::operate($trusted, $left_at, $right_at)", left_at, right_at),
     };
     let text = "(match ($first, $second) { (__left, __right) => \
         match $decision { 0 => $own_a $operator $own_b, $arms __answer => __answer == $switch::HOLDS } })";
@@ -74,7 +74,12 @@ pub fn swap(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
 /// The input that makes the two sides equal.
 fn tie(at: &Analysis, left: &Expr, right: &Expr) -> Turn {
     let left_varies = !is_constant(left);
-    Turn { left: left_varies, value: at.quote(if left_varies { right } else { left }), boundary: true }
+    Turn {
+        is_argument: false,
+        left: left_varies,
+        value: at.quote(if left_varies { right } else { left }),
+        boundary: true,
+    }
 }
 
 pub fn swap_range(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
@@ -90,7 +95,7 @@ pub fn swap_range(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
         role.observed_at.clone()
         && matches!(Code::of(site), Code::InclusiveEnd | Code::ExclusiveEnd)
     {
-        let turns_at = Some(Turn { left: true, value: at.quote(end), boundary: true });
+        let turns_at = Some(Turn { is_argument: false, left: true, value: at.quote(end), boundary: true });
         edit.watch = Watch::Comparison { code, left, right, turns_at };
         (edit.observed_at, edit.only_changes_value) = (Some((site, ONLY)), true);
     }

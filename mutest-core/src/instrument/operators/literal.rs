@@ -81,8 +81,12 @@ fn nudges(
             // `x >= 3` and `x >= 4` differ at 3, but `x > 3` and `x > 2` do as well.
             let boundary =
                 matches!(test, Code::Eq | Code::Ne) || matches!(test, Code::Ge | Code::Lt) == (variant == UP);
-            *turns_at =
-                Some(Turn { left, value: if boundary { at.quote(whole) } else { becomes }, boundary });
+            *turns_at = Some(Turn {
+                is_argument: false,
+                left,
+                value: if boundary { at.quote(whole) } else { becomes },
+                boundary,
+            });
         }
         Some(edit)
     })

@@ -41,7 +41,7 @@ pub fn swap_function(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
     let (to, watch) = (opposite(&name), binary_watch(at, whole, [left, right]));
     let change = (last.ident.span().byte_range(), qualifier.map_or(format!("Ord::{to}"), |_| to.into()));
     let edit = Edit::new(Operator::Method, change, describe_swap(at, whole, &name, to), watch.clone());
-    let new = template!("$switch::computed($key, (), $whole)", whole = at.bytes(whole));
+    let new = template!("$switch::computed($trusted, (), $whole)", whole = at.bytes(whole));
     let edit = edit.named(at.bytes(whole), to).of_value(true);
     let mut site = Site::new(code_of_method(&name), [edit], (at.bytes(whole), new));
     site.rewrites.extend([pass_through("receiver", at.bytes(left)), noted_argument(at.bytes(right))]);

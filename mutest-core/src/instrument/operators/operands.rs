@@ -96,11 +96,11 @@ pub fn place(at: &Analysis, operand: &Expr, name: &str, borrow: &str) -> Place {
 /// code, it is done here only where the switch will do all the work, so that it is never done twice.
 pub fn decision(function: &str, left: Template, right: Template, is_pure: bool) -> Template {
     let text = match is_pure {
-        true => "if $switch::hot($key) { $switch::$function($key, $left, $right) } else { 0 }",
+        true => "if $switch::hot($key) { $switch::$function($trusted, $left, $right) } else { 0 }",
         false => {
             "if $switch::hot($key) { let mut __places = $switch::Places::UNREAD; \
             if __places.are_wanted($key) { __places = $switch::Places::at($left, $right); } \
-            __places.$function($key) } else { 0 }"
+            __places.$function($trusted) } else { 0 }"
         }
     };
     template!(text, function, left, right)

@@ -99,7 +99,12 @@ fn narrow(at: &Analysis, value: &Expr, guarded: &Pat) -> Option<Site> {
                 code,
                 left: if is_whole { subject.clone() } else { "the value".into() },
                 right: String::new(),
-                turns_at: example.map(|(value, boundary)| Turn { left: true, value, boundary }),
+                turns_at: example.map(|(value, boundary)| Turn {
+                    is_argument: false,
+                    left: true,
+                    value,
+                    boundary,
+                }),
             },
             false => {
                 let [before, after] =

@@ -8,9 +8,9 @@ pub use input::{Input, leak};
 pub use view::{Subject, View};
 
 use super::{
-    board::{Board, TRACING},
     record::Record,
-    state::{board, reload, select},
+    shared_memory::{SharedMemory, TRACING},
+    state::{reload, select, shared},
 };
 use std::{
     any::type_name,
@@ -72,7 +72,7 @@ pub fn serve(sketches: &[(u64, Sketch)]) {
     panic::set_hook(Box::new(|_| {}));
     std::thread::spawn(end_when_stuck);
     let mut server = Server {
-        board: board().expect("the process has a board"),
+        shared: shared().expect("the process has a shared"),
         finds: vec![0; batch.targets.len()],
         features: HashSet::new(),
         satisfied: None,
@@ -99,7 +99,7 @@ fn end_when_stuck() {
 }
 
 struct Server<'a> {
-    board: Board<'static>,
+    shared: SharedMemory<'static>,
     batch: &'a Batch,
     events: File,
     /// By target, how many inputs have told it from the original.
@@ -117,7 +117,7 @@ impl Server<'_> {
             sketch(&mut trial);
             return self.tell(Event::Types(trial.types.unwrap_or_default()));
         };
-        let header = self.board.header;
+        let header = self.shared.header;
         let run = |step_limit| {
             RUNS.fetch_add(1, Relaxed);
             header.steps.set(0);
@@ -127,11 +127,13 @@ impl Server<'_> {
             select(None);
             if finished { trial.seen } else { Seen::Panic }
         };
-        self.board.take_records();
+        // SAFETY: it is only called between two runs of the sketch.
+        let take_records = || unsafe { self.shared.take_records() };
+        take_records();
         header.site.set(TRACING);
         reload();
         let original = run(ORIGINAL_STEPS);
-        let (steps, records) = (header.steps.get(), HashMap::from_iter(self.board.take_records()));
+        let (steps, records) = (header.steps.get(), HashMap::from_iter(take_records()));
         let targets = &self.batch.targets;
         let wanted = self.batch.sets[attempt.set as usize].iter().copied();
         let reached: Vec<_> = wanted.filter(|&it| records.contains_key(&targets[it as usize].site)).collect();

@@ -1,14 +1,13 @@
 //! Says what became of the calls that were compared with the mutant off and on.
 
 use super::{
+    call_comparison::Changed,
     difference::{Difference, shortened},
-    look::Changed,
     observation::Observation,
 };
-use crate::{campaign::Campaign, report::count};
+use crate::{campaign::traced::Campaign, report::count};
 
-const ADVICE: &str =
-    "Use another input (`cargo mutest suggest` looks for one), or accept the mutant if it is equivalent.";
+const ADVICE: &str = "Use another input (`cargo mutest suggest` comparisons for one), or accept the mutant if it is equivalent.";
 
 pub fn unchecked(campaign: &Campaign, (test, changed): &(usize, Changed)) -> String {
     let subject = match (&changed.parameter, &*changed.difference.path) {

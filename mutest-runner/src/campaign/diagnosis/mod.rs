@@ -1,19 +1,16 @@
 //! Says why a mutant survived. Every sentence here must follow from what was recorded.
 
-mod argument;
-pub mod busy_site;
+mod call_comparison;
 mod calls;
 mod difference;
-mod look;
 mod observation;
 
-pub use look::{Look, Looker};
-pub use observation::{Looks, Observation};
+pub use call_comparison::{CallComparison, CallObserver};
+pub use observation::{CallComparisons, Observation};
 
 use super::{
-    Campaign,
-    judge::{Passes, Survival},
-    trace::{Sight, Visit},
+    trace::{ValueDiff, Visit},
+    traced::Campaign,
 };
 use crate::{
     report::{Diagnosis, DiagnosisKind as Kind, Observed},
@@ -26,13 +23,26 @@ use mutest_core::{
         variant,
     },
 };
+use std::collections::HashMap;
+
+#[derive(Default)]
+pub struct Survival {
+    /// What the mutant's site recorded under each test that ran.
+    pub records: Vec<(usize, Record)>,
+    /// The tests that did not have to run again.
+    pub recalled: Passes,
+    pub calls: Observation,
+}
+
+/// The tests that are known to pass under a mutant, with what each saw of it.
+pub type Passes = HashMap<usize, ValueDiff>;
 
 /// All that is known of one survivor.
 struct Evidence<'a> {
-    campaign: &'a Campaign<'a>,
+    campaign: &'a Campaign,
     mutant: &'a Mutant,
     calls: &'a Observation,
-    sight: Sight,
+    value_diff: ValueDiff,
     /// The test that shows `sight` best.
     test: &'a str,
     left: Values,
@@ -55,7 +65,7 @@ pub fn not_reached(mutant: &Mutant, function_is_reached: bool) -> Diagnosis {
 
 pub fn survivor(campaign: &Campaign, mutant: &Mutant, survival: &Survival) -> Diagnosis {
     let (trace, switching, Survival { records, calls, .. }) = (&campaign.trace, &mutant.switching, survival);
-    let Some((sight, test)) = sights(campaign, mutant, survival).min() else {
+    let Some((value_diff, test)) = value_diffs(campaign, mutant, survival).min() else {
         let message = "Only flaky tests reach it, and they judge nothing. Make them reliable.".into();
         return Diagnosis { kind: Kind::Unknown, message, observed: Vec::new(), input: None };
     };
@@ -64,12 +74,8 @@ pub fn survivor(campaign: &Campaign, mutant: &Mutant, survival: &Survival) -> Di
     if needs_mutated_values(campaign, mutant) {
         records.iter().for_each(|(_, record)| (left.absorb(&record.left), right.absorb(&record.right)).0);
     }
-    for busy_site::WholeVisit { record, .. } in &survival.whole_visits {
-        left.absorb(&record.left);
-        right.absorb(&record.right);
-    }
     let test = &campaign.pool.tests[test].name;
-    Evidence { campaign, calls, mutant, sight, test, left: Values::of(&left), right: Values::of(&right) }
+    Evidence { campaign, calls, mutant, value_diff, test, left: Values::of(&left), right: Values::of(&right) }
         .diagnosis()
 }
 
@@ -79,8 +85,8 @@ pub fn passes(campaign: &Campaign, mutant: &Mutant, survival: &Survival) -> Pass
         let visit = campaign.trace.visit(mutant.switching.site, *test)?;
         let has_values = [record.left, record.right].iter().any(|side| !side.values().is_empty());
         let is_only_source = records_own_values(mutant) && has_values && !visit.has_values;
-        let traced = campaign.trace.sight(mutant.switching.observed_at, *test);
-        (!is_only_source).then(|| (*test, sight(mutant, visit, traced, Some(record))))
+        let traced = campaign.trace.value_diff(mutant.switching.observed_at, *test);
+        (!is_only_source).then(|| (*test, value_diff(mutant, visit, traced, Some(record))))
     };
     survival.records.iter().filter_map(pass).chain(survival.recalled.clone()).collect()
 }
@@ -94,35 +100,38 @@ fn records_own_values(Mutant { switching, .. }: &Mutant) -> bool {
 }
 
 /// With each test that judges the mutant.
-fn sights(campaign: &Campaign, mutant: &Mutant, survival: &Survival) -> impl Iterator<Item = (Sight, usize)> {
+fn value_diffs(
+    campaign: &Campaign,
+    mutant: &Mutant,
+    survival: &Survival,
+) -> impl Iterator<Item = (ValueDiff, usize)> {
     let (trace, switching) = (&campaign.trace, &mutant.switching);
     let visits = trace.visits(switching.site).iter();
     visits.filter(|visit| campaign.pool.states[visit.test].judges()).map(|visit| {
         let mutated = survival.records.iter().find(|(test, _)| *test == visit.test).map(|(_, record)| record);
-        let seen = || sight(mutant, visit, trace.sight(switching.observed_at, visit.test), mutated);
-        let whole = survival.whole_visits.iter().find(|it| it.test == visit.test).map(|it| it.sight);
-        (whole.or(survival.recalled.get(&visit.test).copied()).unwrap_or_else(seen), visit.test)
+        let seen = || value_diff(mutant, visit, trace.value_diff(switching.observed_at, visit.test), mutated);
+        (survival.recalled.get(&visit.test).copied().unwrap_or_else(seen), visit.test)
     })
 }
 
 /// Where the trace could not tell, the run with the mutant on may.
-fn sight(mutant: &Mutant, visit: &Visit, traced: Sight, mutated: Option<&Record>) -> Sight {
+fn value_diff(mutant: &Mutant, visit: &Visit, traced: ValueDiff, mutated: Option<&Record>) -> ValueDiff {
     let by_results = || match (visit.results, mutated.and_then(|record| Visit::new(0, record).results)) {
         (Some(before), Some(after)) if before != 0 => {
             if before == after {
-                Sight::Same
+                ValueDiff::Same
             } else {
-                Sight::Differs
+                ValueDiff::Differs
             }
         }
-        _ => Sight::Unseen,
+        _ => ValueDiff::Unseen,
     };
     match (&mutant.switching.watch, traced, mutated) {
-        (Watch::Outcome { .. }, ..) | (Watch::Logic { .. }, Sight::Unseen, _) => by_results(),
-        (Watch::Binary { .. }, Sight::Unseen, Some(record))
+        (Watch::Outcome { .. }, ..) | (Watch::Logic { .. }, ValueDiff::Unseen, _) => by_results(),
+        (Watch::Binary { .. }, ValueDiff::Unseen, Some(record))
             if mutant.switching.observed_at.0 == mutant.switching.site =>
         {
-            Visit::new(0, &Record { unfinished: 0, ..*record }).sight(mutant.switching.variant)
+            Visit::new(0, &Record { unfinished: 0, ..*record }).value_diff(mutant.switching.variant)
         }
         _ => traced,
     }
@@ -158,7 +167,7 @@ impl Values {
 impl Evidence<'_> {
     fn diagnosis(&self) -> Diagnosis {
         let mut input = None;
-        let (kind, message) = match (&self.mutant.switching.watch, self.sight) {
+        let (kind, message) = match (&self.mutant.switching.watch, self.value_diff) {
             _ if let Some(changed) = &self.calls.reached_test => {
                 (Kind::Unchecked, calls::unchecked(self.campaign, changed))
             }
@@ -167,15 +176,15 @@ impl Evidence<'_> {
                 self.masked(&format!("ran with {becomes} in place of `{code}`"))
             }
             (Watch::Body { code, becomes }, _) => self.body(code, becomes.as_ref()),
-            (_, Sight::Unseen) => self.unknown(),
-            (Watch::Condition { code, forced }, Sight::Differs) => {
+            (_, ValueDiff::Unseen) => self.unknown(),
+            (Watch::Condition { code, forced }, ValueDiff::Differs) => {
                 self.masked(&format!("took the other branch where `{code}` was {}", !forced))
             }
-            (Watch::Comparison { code, .. } | Watch::Logic { code, .. }, Sight::Differs) => {
+            (Watch::Comparison { code, .. } | Watch::Logic { code, .. }, ValueDiff::Differs) => {
                 self.masked(&format!("got the opposite answer from `{code}`"))
             }
             // Swapped arguments may still give the same result.
-            (Watch::Binary { code, left, right }, Sight::Differs)
+            (Watch::Binary { code, left, right }, ValueDiff::Differs)
                 if self.mutant.operator == Operator::Argument =>
             {
                 self.masked(&format!("ran `{code}` with `{left}` other than `{right}`"))
@@ -185,27 +194,27 @@ impl Evidence<'_> {
                 | Watch::Unary { code, .. }
                 | Watch::Items { code }
                 | Watch::Outcome { code },
-                Sight::Differs,
+                ValueDiff::Differs,
             ) => self.masked(&format!("got another result from `{code}`")),
-            (Watch::Comparison { code, left, right, turns_at: Some(turn) }, Sight::Same) => {
+            (Watch::Comparison { code, left, right, turns_at: Some(turn) }, ValueDiff::Same) => {
                 let (name, values) = if turn.left { (left, &self.left) } else { (right, &self.right) };
                 let (kind, message, wanted) = self.turn(code, name, values, turn);
                 input = Some(wanted);
                 (kind, message)
             }
-            (Watch::Condition { code, forced }, Sight::Same) => {
+            (Watch::Condition { code, forced }, ValueDiff::Same) => {
                 input = Some(format!("data that makes `{code}` {}", !forced));
                 (
                     Kind::WeakData,
                     format!("`{code}` was always {forced}. Add a test in which it is {}.", !forced),
                 )
             }
-            (Watch::Logic { code, left, right }, Sight::Same) => {
+            (Watch::Logic { code, left, right }, ValueDiff::Same) => {
                 let (message, wanted) = self.logic(code, left, right);
                 input = Some(wanted);
                 (Kind::WeakData, message)
             }
-            (Watch::Items { code }, Sight::Same) => {
+            (Watch::Items { code }, ValueDiff::Same) => {
                 input = Some("several different items, none of them zero".into());
                 (Kind::WeakData, self.items(code))
             }
@@ -214,7 +223,7 @@ impl Evidence<'_> {
                 | Watch::Binary { code, .. }
                 | Watch::Unary { code, .. }
                 | Watch::Outcome { code },
-                Sight::Same,
+                ValueDiff::Same,
             ) => {
                 let (message, wanted) = self.same_values(code);
                 input = wanted;
@@ -272,7 +281,7 @@ impl Evidence<'_> {
         let never =
             if is_literal(value) { format!("never {value}") } else { format!("never equal to {value}") };
         let kind = if turn.boundary { Kind::Boundary } else { Kind::WeakData };
-        let wanted = match argument::can_be_passed(self.campaign.catalogs, self.mutant, name) {
+        let wanted = match turn.is_argument {
             true => format!("{name} = {value}"),
             false => format!("data that leads to {name} = {value} inside `{function}`"),
         };
@@ -389,7 +398,7 @@ impl Evidence<'_> {
                 ),
             );
         }
-        if *whole && self.sight == Sight::Same && self.left.only() == Some(replacement) {
+        if *whole && self.value_diff == ValueDiff::Same && self.left.only() == Some(replacement) {
             return always_the_same();
         }
         self.unknown()

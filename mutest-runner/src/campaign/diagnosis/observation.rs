@@ -1,8 +1,8 @@
 //! Chooses the tests whose calls may explain a survivor, and sums up what they show.
 
-use super::look::{Changed, Comparison, Look, Looker, Terms};
+use super::call_comparison::{CallComparison, CallObserver, Changed, Comparison, Terms};
 use crate::{
-    campaign::{Campaign, trace::Sight, worker::Worker},
+    campaign::{trace::ValueDiff, traced::Campaign, worker::Worker},
     error::Result,
 };
 use mutest_core::mutant::Mutant;
@@ -17,7 +17,7 @@ const MOST_STEPS: u64 = 3_000_000;
 const MOST_STEPS_OF_FIRST: u64 = 10_000_000;
 
 /// By test.
-pub type Looks = HashMap<usize, Look>;
+pub type CallComparisons = HashMap<usize, CallComparison>;
 
 #[derive(Default)]
 pub struct Observation {
@@ -31,26 +31,27 @@ pub struct Observation {
     pub tests_calls: Comparison,
     pub functions_calls: Comparison,
     /// What the rest was made from.
-    pub looks: Looks,
+    pub comparisons: CallComparisons,
 }
 
 impl Observation {
     /// A test that has its look among `earlier` does not run.
     pub fn of(
         campaign: &Campaign,
-        looker: &Looker,
+        observer: &CallObserver,
         worker: &mut Worker,
         mutant: &Mutant,
-        mut earlier: Looks,
+        mut earlier: CallComparisons,
     ) -> Result<Self> {
         let (trace, switching) = (&campaign.trace, &mutant.switching);
         let cost = |test: usize| trace.costs[test].unwrap_or_default();
-        let sight = |test| trace.sight(switching.observed_at, test);
+        let value_diff = |test| trace.value_diff(switching.observed_at, test);
         let visitors = trace.visits(switching.site).iter().map(|visit| visit.test);
-        let could_differ = |test: &usize| !(switching.only_changes_value && sight(*test) == Sight::Same);
+        let could_differ =
+            |test: &usize| !(switching.only_changes_value && value_diff(*test) == ValueDiff::Same);
         let mut tests: Vec<_> =
             visitors.filter(|&test| campaign.pool.states[test].judges()).filter(could_differ).collect();
-        tests.sort_by_key(|&test| (sight(test), cost(test).steps));
+        tests.sort_by_key(|&test| (value_diff(test), cost(test).steps));
         let mut seen = Self { candidates: tests.len(), ..Self::default() };
         let mut spent = Duration::ZERO;
         for test in tests.into_iter().take(MOST_TESTS) {
@@ -59,11 +60,11 @@ impl Observation {
             let is_let_finish = seen.tests == 0 && cost(test).steps < MOST_STEPS_OF_FIRST;
             let steps = if is_let_finish { MOST_STEPS_OF_FIRST } else { MOST_STEPS };
             let terms = Terms { steps, minds_function: seen.left_function.is_none() };
-            let look = match earlier.remove(&test).filter(|look| look.terms == terms) {
-                Some(look) => look,
-                None => looker.look(campaign, worker, mutant, test, terms)?,
+            let comparison = match earlier.remove(&test).filter(|comparison| comparison.terms == terms) {
+                Some(comparison) => comparison,
+                None => observer.compare(campaign, worker, mutant, test, terms)?,
             };
-            seen.add(test, look);
+            seen.add(test, comparison);
             if seen.reached_test.is_some() || spent >= MOST_TIME {
                 break;
             }
@@ -71,14 +72,14 @@ impl Observation {
         Ok(seen)
     }
 
-    fn add(&mut self, test: usize, look: Look) {
+    fn add(&mut self, test: usize, comparison: CallComparison) {
         let in_test = |changed: &Option<Changed>| changed.clone().map(|changed| (test, changed));
         self.tests += 1;
-        self.tests_calls.add(look.tests_calls);
-        self.functions_calls.add(look.functions_calls);
-        self.reached_test = in_test(&look.reached_test);
-        self.left_function = self.left_function.take().or_else(|| in_test(&look.left_function));
-        self.looks.insert(test, look);
+        self.tests_calls.add(comparison.tests_calls);
+        self.functions_calls.add(comparison.functions_calls);
+        self.reached_test = in_test(&comparison.reached_test);
+        self.left_function = self.left_function.take().or_else(|| in_test(&comparison.left_function));
+        self.comparisons.insert(test, comparison);
     }
 
     /// Whether every call of the mutant's function was seen to return and do the same.

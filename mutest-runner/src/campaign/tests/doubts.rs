@@ -36,8 +36,7 @@ fn a_former_kill_must_survive_many_times() {
     let rarely: Behaviour = |turn| if turn.run % 7 == 6 { KILLS(turn) } else { Act::Pass };
     let script = Script::single(&[(Sees::ADifference, rarely)]);
     let former_kills = &HashSet::from([script.catalog.mutants[0].id]);
-    let report =
-        script.judge(Request { choose: &|_| Choice::Judge, audit: false, earlier: None, former_kills });
+    let report = script.judge(Request { takes: &|_| true, audit: false, earlier: None, former_kills });
     let mutant = report.unwrap().results().next().unwrap().1.clone();
     assert_eq!((mutant.status, mutant.by_chance), (Status::Killed, true));
 }

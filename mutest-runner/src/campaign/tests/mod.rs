@@ -12,14 +12,14 @@ use super::{
 };
 use crate::{
     error::Error,
+    report::Report,
     report::{DiagnosisKind, Finding, IgnoredAs, KilledHow, Status},
     settings::Seconds,
+    settings::Settings,
 };
-use mutest_core::{
-    instrument::{Facts, Options, instrument},
-    switch::board::Ending,
-};
+use mutest_core::{mutant::Mutant, switch::shared_memory::Ending};
 use script::*;
+use std::{collections::HashSet, time::Duration};
 
 fn findings(report: &Report) -> Vec<Option<Finding>> {
     report.tests().map(|(_, test)| test.finding).collect()
@@ -49,17 +49,15 @@ fn the_diagnosis_follows_from_what_was_seen() {
 
 #[test]
 fn a_result_is_unchecked_only_if_it_differs_and_the_test_makes_the_call() {
-    for (test, results, kind) in [
-        ("fn it() { less(1, 1); }", ["true", "false"], DiagnosisKind::Unchecked),
-        ("fn it() { less(1, 1); }", ["true", "true"], DiagnosisKind::Masked),
-        ("fn it() { sort(); } // Calls `les`.\n// less(1, 1)", ["true", "false"], DiagnosisKind::Masked),
+    for (names, results, kind) in [
+        (&["less"], ["true", "false"], DiagnosisKind::Unchecked),
+        (&["less"], ["true", "true"], DiagnosisKind::Masked),
+        (&["sort"], ["true", "false"], DiagnosisKind::Masked),
     ] {
-        let (mut script, workspace) =
-            (Script::new(&[(Sees::ADifference, PASSES)]), tempfile::tempdir().unwrap());
-        std::fs::create_dir(workspace.path().join("tests")).unwrap();
-        std::fs::write(workspace.path().join("tests/it.rs"), test).unwrap();
-        (script.settings.workspace, script.results) = (workspace.path().into(), results);
-        assert_eq!(script.boundary().diagnosis.unwrap().kind, kind, "{test}");
+        let mut script = Script::new(&[(Sees::ADifference, PASSES)]);
+        script.names = names;
+        script.results = results;
+        assert_eq!(script.boundary().diagnosis.unwrap().kind, kind, "{names:?}");
     }
 }
 
@@ -99,7 +97,7 @@ fn a_lengthy_test_makes_way_for_a_light_one_and_keeps_its_whole_budget() {
     ] {
         let script = Script::single(&[(Sees::ADifference, heavy), (Sees::ADifference, light)]);
         let request = Request {
-            choose: &|_| Choice::Judge,
+            takes: &|_| true,
             audit: false,
             earlier: Some(&earlier),
             former_kills: &HashSet::new(),
@@ -120,7 +118,7 @@ fn a_lengthy_test_makes_way_for_every_light_one() {
     ]);
     let report = script
         .judge(Request {
-            choose: &|_| Choice::Judge,
+            takes: &|_| true,
             audit: false,
             earlier: Some(&earlier),
             former_kills: &HashSet::new(),
@@ -239,22 +237,11 @@ fn a_slow_machine_does_not_time_out_a_test_that_is_within_its_least_steps() {
 
 #[test]
 fn a_test_of_code_that_leaves_no_trace_is_not_accused() {
-    let source =
-        "const fn double(n: u8) -> u8 { n * 2 }\nfn sound() { double(1); }\nfn unchecking() { 1 + 1; }\n";
-    let workspace = tempfile::tempdir().unwrap();
-    std::fs::write(workspace.path().join("lib.rs"), source).unwrap();
-    let catalogs =
-        [instrument(source, &Options::new("lib.rs", "switch", &Facts::default())).unwrap().catalog];
-    let names_it = |function: usize| {
-        let location = Some(catalogs[0].functions[function].location);
-        let test = Test {
-            name: String::new(),
-            target: String::new(),
-            file: "lib.rs".into(),
-            location,
-            serial: false,
-        };
-        untraced::Untraced::of(&catalogs).is_named_by(&test, workspace.path())
+    let finding = |names| {
+        let mut script = Script::new(&[(Sees::Nothing, PASSES)]);
+        script.catalog.untraced_names = vec!["double".into()];
+        script.names = names;
+        findings(&script.report(false).unwrap())[0]
     };
-    assert_eq!([0, 1].map(names_it), [true, false]);
+    assert_eq!([finding(&["double"]), finding(&["other"])], [None, Some(Finding::ReachesNothing)]);
 }

@@ -44,7 +44,7 @@ fn a_former_killer_goes_first() {
     let mut script = Script::single(&[(Sees::ADifference, KILLS), (Sees::TheSame, KILLS)]);
     script.catalog.mutants[0].switching.only_changes_value = false;
     let request = Request {
-        choose: &|_| Choice::Judge,
+        takes: &|_| true,
         audit: false,
         earlier: Some(&earlier.unwrap()),
         former_kills: &HashSet::new(),

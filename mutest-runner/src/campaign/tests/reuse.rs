@@ -30,7 +30,7 @@ fn a_test_whose_trace_was_kept_must_pass_again_before_it_judges() {
     };
     judge("strict", KILLS, PASSES).unwrap();
     let broken = judge("lax", PASSES, |_| FAIL).err().unwrap();
-    assert!(matches!(broken, Error::Unmutated(message) if message.contains("no mutant on: test1")));
+    assert!(matches!(broken, Error::FailingTests(tests) if tests[0].name == "test1"));
     let report = judge("lax", PASSES, KILLS).unwrap();
     assert_eq!(report.results().next().unwrap().1.status, Status::Killed);
 }

@@ -1,16 +1,29 @@
-//! Scripted tests, which write to the board as instrumented code would.
+//! Scripted tests, which write to the shared memory as instrumented code would.
 
-use crate::{campaign::*, process::Scratch, report::MutantResult};
+use crate::{
+    cache::CacheFile,
+    campaign::*,
+    error::Result,
+    events::Frontend,
+    process::Scratch,
+    report::{MutantResult, Report},
+    settings::Settings,
+};
 use mutest_core::{
     instrument::{Facts, Options, instrument},
+    mutant::Catalog,
     switch::{
-        board::{Ending, TRACING},
         call_log::Logged,
+        shared_memory::{Ending, TRACING},
     },
 };
 use std::{
+    collections::HashSet,
     process::Command,
-    sync::atomic::{AtomicUsize, Ordering::Relaxed},
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
 };
 
 /// What a scripted test knows of the run that it is in.
@@ -53,17 +66,20 @@ pub enum Sees {
 
 pub type Behaviour = fn(Turn) -> Act;
 
+#[derive(Clone)]
 pub struct Script {
     pub settings: Settings,
     pub shares_processes: bool,
     pub tests: Vec<Test>,
-    acts: Vec<(Sees, Behaviour, AtomicUsize)>,
+    acts: Arc<[(Sees, Behaviour, AtomicUsize)]>,
     /// By test, the runs that logged calls.
-    observed_runs: Vec<AtomicUsize>,
+    observed_runs: Arc<[AtomicUsize]>,
     pub catalog: Catalog,
     /// What each test's call returns, with the mutant off and on.
     pub results: [&'static str; 2],
-    fingerprints: Option<Fingerprints>,
+    /// What each test's code names.
+    pub names: &'static [&'static str],
+    fingerprints: Option<Arc<Fingerprints>>,
 }
 
 impl Script {
@@ -89,6 +105,7 @@ impl Script {
             observed_runs: acts.iter().map(|_| 0.into()).collect(),
             catalog,
             results: ["true"; 2],
+            names: &[],
             fingerprints: None,
         }
     }
@@ -96,23 +113,25 @@ impl Script {
     /// Reuses what is kept in the folder. `codes` are those of the tests.
     pub fn incremental(mut self, folder: &std::path::Path, codes: &[&str]) -> Self {
         let tests = codes.iter().map(|code| mutest_core::mutant::Digest::of([code])).collect();
-        let (verdicts, traces) = (folder.join("verdicts.json"), folder.join("traces"));
-        self.fingerprints = Some(Fingerprints { verdicts, traces, tests, ..Fingerprints::default() });
+        let (verdicts, traces) =
+            (CacheFile::new(folder.join("verdicts.json"), Default::default()), folder.join("traces"));
+        self.fingerprints = Some(Fingerprints { verdicts, traces, tests, ..Fingerprints::default() }.into());
         self.settings.incremental = true;
         self
     }
 
     pub fn report(&self, audit: bool) -> Result<Report> {
-        self.judge(Request {
-            choose: &|_| Choice::Judge,
-            audit,
-            earlier: None,
-            former_kills: &HashSet::new(),
-        })
+        self.judge(Request { takes: &|_| true, audit, earlier: None, former_kills: &HashSet::new() })
     }
 
     pub fn judge(&self, request: Request) -> Result<Report> {
-        let campaign = Campaign::trace(self, std::slice::from_ref(&self.catalog), &self.settings)?;
+        let campaign = Campaign::trace(
+            Arc::new(self.clone()),
+            [self.catalog.clone()].into(),
+            &self.settings,
+            &Frontend::new(drop),
+        )?;
+        campaign.require_tests()?;
         campaign.judge(request)
     }
 
@@ -147,6 +166,10 @@ impl Suite for Script {
         vec!["sample lib".into()]
     }
 
+    fn names_in(&self, _test: usize) -> HashSet<String> {
+        self.names.iter().map(ToString::to_string).collect()
+    }
+
     fn overflow_checks(&self) -> bool {
         true
     }
@@ -160,11 +183,11 @@ impl Suite for Script {
     }
 
     fn fingerprints(&self) -> Option<&Fingerprints> {
-        self.fingerprints.as_ref()
+        self.fingerprints.as_deref()
     }
 
-    fn runner<'a>(&'a self, station: &'a Station) -> Box<dyn Runner + 'a> {
-        Box::new((self, station))
+    fn runner<'a>(&'a self, supervisor: &'a Supervisor) -> Box<dyn Runner + 'a> {
+        Box::new((self, supervisor))
     }
 }
 
@@ -174,13 +197,13 @@ fn command(program: &str, argument: &str) -> Command {
     command
 }
 
-impl Runner for (&Script, &Station) {
+impl Runner for (&Script, &Supervisor) {
     fn run(&mut self, test: usize, own_process: bool) -> Result<Exit> {
-        let (script, station) = *self;
-        let ((sees, act, runs), board) = (&script.acts[test], station.board());
-        if board.header.logs_calls.get() != 0 {
+        let (script, supervisor) = *self;
+        let ((sees, act, runs), shared) = (&script.acts[test], supervisor.shared());
+        if shared.header.logs_calls.get() != 0 {
             script.observed_runs[test].fetch_add(1, Relaxed);
-            let result = script.results[usize::from(board.header.variant.get() != 0)].into();
+            let result = script.results[usize::from(shared.header.variant.get() != 0)].into();
             let call = Logged {
                 is_outermost: true,
                 is_whole: true,
@@ -188,11 +211,11 @@ impl Runner for (&Script, &Station) {
                 result,
                 ..Logged::default()
             };
-            board.append_to_log(&call.entry());
+            shared.append_to_log(&call.entry());
             return Ok(Exit::Passed);
         }
-        let site = board.header.site.get();
-        let true_lines = site == TRACING || board.header.wakes_all.get() != 0;
+        let site = shared.header.site.get();
+        let true_lines = site == TRACING || shared.header.wakes_all.get() != 0;
         let act = act(Turn {
             mutated: site != 0 && site != TRACING,
             own_process,
@@ -200,7 +223,7 @@ impl Runner for (&Script, &Station) {
             run: runs.fetch_add(1, Relaxed),
         });
         if site != 0 && *sees != Sees::Nothing && !matches!(act, Act::Stumble) {
-            board.note(script.catalog.mutants[0].switching.site, |record| {
+            shared.note(script.catalog.mutants[0].switching.site, |record| {
                 record.differs = if *sees == Sees::ADifference { u64::MAX } else { 0 };
                 record.unseen = if *sees == Sees::OpaqueValues { u64::MAX } else { 0 };
                 record.unfinished = (*sees == Sees::NoEnd).into();
@@ -208,20 +231,20 @@ impl Runner for (&Script, &Station) {
         }
         Ok(match act {
             Act::Pass => Exit::Passed,
-            Act::Print(text) => station.run(command("echo", text)).map(|_| Exit::Failed)?,
+            Act::Print(text) => supervisor.run(command("echo", text)).map(|_| Exit::Failed)?,
             Act::Crash => Exit::Crashed,
-            Act::Block => station.run(command("sleep", "600"))?,
+            Act::Block => supervisor.run(command("sleep", "600"))?,
             Act::Stumble => Exit::Failed,
-            Act::Take(steps) if steps <= board.header.step_limit.get() => {
-                board.header.steps.set(steps);
+            Act::Take(steps) if steps <= shared.header.step_limit.get() => {
+                shared.header.steps.set(steps);
                 Exit::Passed
             }
             Act::Take(_) => {
-                board.end(Ending::OutOfSteps);
+                shared.end(Ending::OutOfSteps);
                 Exit::Crashed
             }
             Act::End(ending) => {
-                board.end(ending);
+                shared.end(ending);
                 Exit::Crashed
             }
         })

@@ -3,35 +3,38 @@
 use super::*;
 use std::{fs, process::Command};
 
-fn station() -> Station {
-    Station::new(1, &Settings { seed: 7, ..Settings::default() }, &Default::default()).unwrap()
+fn supervisor() -> Supervisor {
+    Supervisor::new(1, &Settings { seed: 7, ..Settings::default() }, &Default::default()).unwrap()
 }
 
-fn output_of(station: &Station, script: &str) -> String {
-    station.reset((0, 0), Budget::UNMUTATED, Default::default(), Default::default()).unwrap();
+fn output_of(supervisor: &Supervisor, script: &str) -> String {
+    supervisor.reset((0, 0), Budget::UNMUTATED, Default::default(), Default::default()).unwrap();
     let mut shell = Command::new("sh");
     shell.args(["-c", script]).env("UPDATE_EXPECT", "1");
     // This test inherits it when mutest runs on itself.
     shell.env_remove("PROPTEST_DISABLE_FAILURE_PERSISTENCE");
-    station.run(shell).unwrap();
-    station.output().unwrap()
+    supervisor.run(shell).unwrap();
+    supervisor.output().unwrap()
 }
 
 #[test]
 fn a_test_can_update_no_snapshot_and_save_no_case() {
     let script = "echo $PROPTEST_RNG_SEED $INSTA_UPDATE $INSTA_FORCE_PASS $SNAPSHOTS ${UPDATE_EXPECT-unset} \
         ${PROPTEST_DISABLE_FAILURE_PERSISTENCE-replays}";
-    let station = station();
-    assert_eq!(station.guards.replaying(|| output_of(&station, script)), "7 no 0 verify unset replays\n");
-    assert_eq!(output_of(&station, script), "7 no 0 verify unset 1\n");
+    let supervisor = supervisor();
+    assert_eq!(
+        supervisor.test_libraries.replaying(|| output_of(&supervisor, script)),
+        "7 no 0 verify unset replays\n"
+    );
+    assert_eq!(output_of(&supervisor, script), "7 no 0 verify unset 1\n");
 }
 
 #[test]
 fn a_sweep_empties_the_temporary_directory() {
-    let station = station();
-    assert_eq!(output_of(&station, "cd ${TMPDIR:?} && mkdir a && touch a/b c && ls"), "a\nc\n");
-    station.sandbox.empty_temporary_folder().unwrap();
-    assert_eq!(output_of(&station, "ls ${TMPDIR:?}"), "");
+    let supervisor = supervisor();
+    assert_eq!(output_of(&supervisor, "cd ${TMPDIR:?} && mkdir a && touch a/b c && ls"), "a\nc\n");
+    supervisor.sandbox.empty_temporary_folder().unwrap();
+    assert_eq!(output_of(&supervisor, "ls ${TMPDIR:?}"), "");
 }
 
 #[test]
@@ -62,6 +65,12 @@ fn a_serial_test_runs_alone() {
     let mut script = Script::new(&[(Sees::TheSame, PASSES); 3]);
     script.tests[0].serial = true;
     script.settings.serial = vec!["test1".parse().unwrap(), "other".parse().unwrap()];
-    let pool = Pool::new(&script, &[], &script.settings).unwrap();
+    let pool = pool::Pool::new(
+        std::sync::Arc::new(script.clone()),
+        &[],
+        &script.settings,
+        &crate::events::Frontend::new(drop),
+    )
+    .unwrap();
     assert_eq!([0, 1, 2].map(|test| pool.states[test].runs_alone()), [true, true, false]);
 }

@@ -1,6 +1,6 @@
 //! The mutants that acceptances stand for, once their code has been refactored.
 
-use super::Entry;
+use super::Acceptance;
 use crate::{
     policy::{
         bare_name,
@@ -17,9 +17,9 @@ use mutest_core::mutant::{Digest, Id};
 use std::{cell::LazyCell, fs, path::Path};
 
 /// For each entry, the ids of its mutants in the report. `None` if its logic is not found there.
-pub fn all(entries: &[Entry], report: &Report, root: &Path) -> Vec<Option<Vec<Id>>> {
+pub fn all(entries: &[Acceptance], report: &Report, root: &Path) -> Vec<Option<Vec<Id>>> {
     let files = LazyCell::new(|| files_of(report));
-    let follow = |entry: &Entry| {
+    let follow = |entry: &Acceptance| {
         let file = report.files.get(&entry.file);
         let left_out: Vec<_> = report.mutest.omitted.iter().filter(|it| it.file == entry.file).collect();
         let is_unknown = file.is_none() && left_out.is_empty();
@@ -37,7 +37,7 @@ pub fn all(entries: &[Entry], report: &Report, root: &Path) -> Vec<Option<Vec<Id
 }
 
 struct Search<'a> {
-    entry: &'a Entry,
+    entry: &'a Acceptance,
     report: &'a Report,
     files: &'a Files<'a>,
 }
@@ -121,7 +121,7 @@ impl<'a> Search<'a> {
 mod tests {
     use super::super::Accepted;
     use crate::{
-        policy::{accepted::Entry, samples::judged},
+        policy::{accepted::Acceptance, samples::judged},
         report::{IgnoredAs, Status},
     };
 
@@ -134,7 +134,7 @@ mod tests {
     fn accepted_in(edits: &[(&str, &str)], has_fingerprint: bool) -> Option<String> {
         let before = judged(&[("a.rs", BEFORE)], |_| Status::Survived).1;
         let (file, mutant) = before.results().find(|(_, it)| it.description.contains("with `>=`")).unwrap();
-        let mut entry = Entry::new(&before, file, mutant, "a tie", &[]).unwrap();
+        let mut entry = Acceptance::new(&before, file, mutant, "a tie", &[]).unwrap();
         entry.fingerprint.take_if(|_| !has_fingerprint);
         let edit = |text: &str| edits.iter().fold(text.to_owned(), |text, (old, new)| text.replace(old, new));
         let mut after = judged(&[(&edit("a.rs"), &edit(BEFORE))], |_| Status::Survived).1;

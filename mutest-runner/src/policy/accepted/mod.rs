@@ -28,7 +28,7 @@ pub const VERSION: u32 = 1;
 
 pub struct Accepted {
     root: PathBuf,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<Acceptance>,
 }
 
 #[derive(Deserialize)]
@@ -42,12 +42,12 @@ struct Contents {
     #[serde(rename = "version")]
     _version: u32,
     #[serde(default)]
-    accepted: Vec<Entry>,
+    accepted: Vec<Acceptance>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Entry {
+pub struct Acceptance {
     pub id: Id,
     pub file: String,
     pub function: String,
@@ -69,12 +69,12 @@ impl Accepted {
     /// entry that has lapsed.
     pub fn apply(&self, report: &mut Report) -> Vec<String> {
         let followed = follow::all(&self.entries, report, &self.root);
-        let notice = |(entry, followed): (&Entry, Option<Vec<Id>>)| {
+        let notice = |(entry, followed): (&Acceptance, Option<Vec<Id>>)| {
             let cause = match followed {
                 Some(ids) => entry.apply_to(&ids, report),
                 None => self.lapse(entry, report),
             }?;
-            let Entry { id, file, function, .. } = entry;
+            let Acceptance { id, file, function, .. } = entry;
             Some(format!(
                 "the acceptance of {id} ({file}, `{function}`) has lapsed: {cause}. Remove it from {FILE_NAME}"
             ))
@@ -83,7 +83,7 @@ impl Accepted {
     }
 
     /// Why an entry that stands for nothing in the report has lapsed, if the report can tell.
-    fn lapse(&self, entry: &Entry, report: &Report) -> Option<&'static str> {
+    fn lapse(&self, entry: &Acceptance, report: &Report) -> Option<&'static str> {
         let file = report.files.get(&entry.file);
         if file.is_some_and(|file| file.function_tokens(&entry.function).is_some()) {
             return Some("its function has changed");
@@ -100,7 +100,7 @@ impl Accepted {
     }
 }
 
-impl Entry {
+impl Acceptance {
     /// `others` are the files that the report may lack, in which the function may have callers.
     pub fn new(
         report: &Report,
@@ -155,7 +155,7 @@ pub fn read(workspace_root: &Path) -> Result<String> {
     let path = workspace_root.join(FILE_NAME);
     match fs::read_to_string(&path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(String::new()),
-        read => read.when_asked_to(format_args!("read {}", path.display())),
+        read => read.input_context(format_args!("read {}", path.display())),
     }
 }
 
@@ -163,7 +163,7 @@ pub fn invalid(problem: impl std::fmt::Display) -> Error {
     Error::Usage(format!("{FILE_NAME}: {problem}"))
 }
 
-pub fn parse(text: &str) -> Result<Vec<Entry>> {
+pub fn parse(text: &str) -> Result<Vec<Acceptance>> {
     if toml::from_str::<toml::Table>(text).map_err(invalid)?.is_empty() {
         return Ok(Vec::new());
     }

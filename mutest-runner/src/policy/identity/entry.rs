@@ -33,7 +33,7 @@ impl fmt::Display for Hiding {
     }
 }
 
-pub struct Entry<'a> {
+pub struct MutantEntry<'a> {
     pub id: Id,
     pub file: &'a str,
     pub line: u32,
@@ -60,7 +60,7 @@ pub struct Edit<'a> {
     pub description: &'a str,
 }
 
-impl<'a> Entry<'a> {
+impl<'a> MutantEntry<'a> {
     pub fn place(&self) -> (&'a str, &'a str) {
         (self.file, self.function)
     }
@@ -76,7 +76,7 @@ impl<'a> Entry<'a> {
     }
 }
 
-impl fmt::Display for Entry<'_> {
+impl fmt::Display for MutantEntry<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { id, file, line, function, .. } = self;
         match self.edit {
@@ -94,7 +94,11 @@ impl fmt::Display for Entry<'_> {
 
 /// In source order, without the mutants that cannot be built or switched on.
 /// `catalogs` tell more of those that the run left out.
-pub fn entries<'a>(report: &'a Report, version: &Version<'a>, catalogs: &'a [Catalog]) -> Vec<Entry<'a>> {
+pub fn entries<'a>(
+    report: &'a Report,
+    version: &Version<'a>,
+    catalogs: &'a [Catalog],
+) -> Vec<MutantEntry<'a>> {
     let mut entries = Vec::new();
     for (path, file) in &report.files {
         let lines: Vec<_> = file.source.lines().collect();
@@ -102,7 +106,7 @@ pub fn entries<'a>(report: &'a Report, version: &Version<'a>, catalogs: &'a [Cat
         entries.extend(file.mutants.iter().filter_map(|mutant| {
             let line = mutant.location.start.line;
             let text = (line as usize).checked_sub(1).and_then(|index| lines.get(index));
-            Some(Entry {
+            Some(MutantEntry {
                 id: mutant.id,
                 file: path,
                 line,
@@ -124,7 +128,7 @@ pub fn entries<'a>(report: &'a Report, version: &Version<'a>, catalogs: &'a [Cat
         }));
     }
     for omitted in &report.mutest.omitted {
-        entries.extend(omitted.mutants.iter().map(|mutant| Entry {
+        entries.extend(omitted.mutants.iter().map(|mutant| MutantEntry {
             id: mutant.id,
             file: &omitted.file,
             line: mutant.line,

@@ -1,19 +1,19 @@
 //! Finds each earlier mutant again after a refactor has changed its id.
 
-use super::entry::Entry;
+use super::entry::MutantEntry;
 use crate::policy::{bare_name, owner_and_name};
 use mutest_core::mutant::{Digest, Operator};
 use std::collections::{BTreeMap, HashMap, VecDeque};
 
 pub struct Pairing<'a> {
     /// The same mutant before and after.
-    pub pairs: Vec<(&'a Entry<'a>, &'a Entry<'a>)>,
-    pub vanished: Vec<&'a Entry<'a>>,
-    pub fresh: Vec<&'a Entry<'a>>,
+    pub pairs: Vec<(&'a MutantEntry<'a>, &'a MutantEntry<'a>)>,
+    pub vanished: Vec<&'a MutantEntry<'a>>,
+    pub fresh: Vec<&'a MutantEntry<'a>>,
 }
 
 /// Two mutants with the same key may be the same mutant.
-type Key = fn(&Entry) -> Option<Digest>;
+type Key = fn(&MutantEntry) -> Option<Digest>;
 
 /// The surest evidence comes first. An id alone is none: it counts occurrences, which an edit shifts.
 const KEYS: [Key; 14] = [
@@ -38,18 +38,18 @@ fn key<const N: usize>(name: &str, digests: [Digest; N]) -> Option<Digest> {
     Some(Digest::of(digests.iter().map(|bytes| &bytes[..]).chain([name.as_bytes()])))
 }
 
-fn place_in_function(entry: &Entry) -> Option<Digest> {
+fn place_in_function(entry: &MutantEntry) -> Option<Digest> {
     key(&entry.occurrence.to_string(), [entry.function_tokens, entry.tokens])
 }
 
 /// Replacing a function's body is the same experiment whatever the body has become.
-fn replaced_body(entry: &Entry) -> Option<Digest> {
+fn replaced_body(entry: &MutantEntry) -> Option<Digest> {
     let edit = entry.edit.filter(|edit| edit.operator == Operator::Body)?;
     Some(Digest::of([entry.file, entry.function].into_iter().chain(edit.replacement.split_whitespace())))
 }
 
 impl<'a> Pairing<'a> {
-    pub fn of(before: &'a [Entry<'a>], after: &'a [Entry<'a>]) -> Self {
+    pub fn of(before: &'a [MutantEntry<'a>], after: &'a [MutantEntry<'a>]) -> Self {
         let mut pairing =
             Self { pairs: Vec::new(), vanished: before.iter().collect(), fresh: after.iter().collect() };
         for key in KEYS {
@@ -66,7 +66,7 @@ impl<'a> Pairing<'a> {
     }
 
     /// Among mutants with the same key, pairs those in the same state, and the rest where `is_sure`.
-    fn pair_by(&mut self, key: Key, is_sure: fn(&[&Entry], &[&Entry]) -> bool) {
+    fn pair_by(&mut self, key: Key, is_sure: fn(&[&MutantEntry], &[&MutantEntry]) -> bool) {
         let mut groups: BTreeMap<_, (Vec<_>, Vec<_>)> = BTreeMap::new();
         self.vanished
             .retain(|&entry| key(entry).map(|key| groups.entry(key).or_default().0.push(entry)).is_none());
@@ -84,7 +84,7 @@ impl<'a> Pairing<'a> {
         }
     }
 
-    fn pair_alike(&mut self, before: &mut Vec<&'a Entry<'a>>, after: &mut Vec<&'a Entry<'a>>) {
+    fn pair_alike(&mut self, before: &mut Vec<&'a MutantEntry<'a>>, after: &mut Vec<&'a MutantEntry<'a>>) {
         let mut waiting: HashMap<_, VecDeque<_>> = HashMap::new();
         for entry in after.drain(..) {
             waiting.entry(entry.state).or_default().push_back(entry);

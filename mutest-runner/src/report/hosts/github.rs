@@ -4,11 +4,11 @@ use super::{Survivor, checkout, folder_in_repository, survivors};
 use crate::{
     error::{Context, Result},
     report::{
-        Finding, Objection, ObjectionKind, Report, defused,
+        Finding, Report, escape_ci_commands,
         markdown::{block, cell, code, prose},
         summary,
         tally::Tally,
-        words::{count, harmless, place},
+        words::{count, escape_control, place},
     },
 };
 use std::{
@@ -31,59 +31,21 @@ pub fn publish(report: &Report, workspace_root: &Path) -> Result<()> {
     send(&annotations, &job_summary(report, &survivors))
 }
 
-/// The same for the findings of `gate`. One that `blocks` is an error.
-pub fn publish_objections(
-    objections: &[Objection],
-    blocks: &dyn Fn(ObjectionKind) -> bool,
-    workspace_root: &Path,
-) -> Result<()> {
-    if !is_on_github() {
-        return Ok(());
-    }
-    let folder = folder_in_repository(workspace_root, checkout());
-    let annotation = |Objection { kind, file, lines: [first, last], text, reason }: &Objection| {
-        let level = if blocks(*kind) { "error" } else { "notice" };
-        let lines: Vec<_> =
-            [&**text].into_iter().chain(reason.as_deref()).chain([kind.advice()]).map(harmless).collect();
-        let (file, message) = (
-            property(&mutest_core::paths::with_slashes(folder.join(file))),
-            data(&defused(&lines.join("\n"))),
-        );
-        format!("::{level} file={file},line={first},endLine={last},title={}::{message}\n", kind.label())
-    };
-    let entry = |objection: &Objection| {
-        let reason =
-            objection.reason.as_ref().map(|reason| format!(" ({})", prose(reason))).unwrap_or_default();
-        format!("- {} {}{reason}\n", code(&objection.place()), prose(&objection.text))
-    };
-    let verdict = if objections.iter().any(|it| blocks(it.kind)) { "failed" } else { "passed" };
-    let mut summary = format!("\n## mutest: the gate {verdict}\n\n");
-    for group in objections.chunk_by(|one, next| one.kind == next.kind) {
-        let kind = group[0].kind;
-        let advice = if blocks(kind) { kind.advice() } else { "This run allows that." };
-        summary += &section(
-            &format!("### {}\n\n{} {advice}\n\n", kind.label(), kind.meaning()),
-            group.iter().map(entry),
-        );
-    }
-    send(&objections.iter().map(annotation).collect::<String>(), &summary)
-}
-
-fn is_on_github() -> bool {
+pub fn is_on_github() -> bool {
     env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true")
 }
 
-fn send(annotations: &str, summary: &str) -> Result<()> {
+pub fn send(annotations: &str, summary: &str) -> Result<()> {
     match io::stdout().write_all(annotations.as_bytes()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {}
-        written => written.to("print annotations")?,
+        written => written.context("print annotations")?,
     }
     let Some(path) = env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()) else {
         return Ok(());
     };
     let file = OpenOptions::new().create(true).append(true).open(&path);
     file.and_then(|mut file| file.write_all(summary.as_bytes()))
-        .when_asked_to(format_args!("write the job summary to {} (GITHUB_STEP_SUMMARY)", path.display()))
+        .input_context(format_args!("write the job summary to {} (GITHUB_STEP_SUMMARY)", path.display()))
 }
 
 fn annotation(Survivor { file, mutant, diff }: &Survivor) -> String {
@@ -96,23 +58,23 @@ fn annotation(Survivor { file, mutant, diff }: &Survivor) -> String {
     };
     let diagnosis = mutant.diagnosis.as_ref().map(|diagnosis| &*diagnosis.message);
     let lines: Vec<_> =
-        [&*mutant.description].into_iter().chain(diff.lines()).chain(diagnosis).map(harmless).collect();
+        [&*mutant.description].into_iter().chain(diff.lines()).chain(diagnosis).map(escape_control).collect();
     format!(
         "::warning file={},line={},endLine={}{columns},title={}::{}\n",
         property(file),
         start.line,
         end.line,
         property(&format!("Mutant {} {}", mutant.id, mutant.status.label().to_lowercase())),
-        data(&defused(&lines.join("\n"))),
+        data(&escape_ci_commands(&lines.join("\n"))),
     )
 }
 
-fn data(text: &str) -> String {
+pub fn data(text: &str) -> String {
     text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
 }
 
-fn property(text: &str) -> String {
-    data(&defused(text)).replace(':', "%3A").replace(',', "%2C")
+pub fn property(text: &str) -> String {
+    data(&escape_ci_commands(text)).replace(':', "%3A").replace(',', "%2C")
 }
 
 fn job_summary(report: &Report, survivors: &[Survivor]) -> String {
@@ -146,7 +108,7 @@ fn job_summary(report: &Report, survivors: &[Survivor]) -> String {
 }
 
 /// As many of the items as fit.
-fn section(head: &str, mut items: impl ExactSizeIterator<Item = String>) -> String {
+pub fn section(head: &str, mut items: impl ExactSizeIterator<Item = String>) -> String {
     if items.len() == 0 {
         return String::new();
     }

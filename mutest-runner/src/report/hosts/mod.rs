@@ -5,10 +5,10 @@ mod gitlab;
 mod sarif;
 
 use super::{
-    MutantResult, Report,
+    MutantResult, Report, causes,
     diff::{Differ, Limits, shortened},
-    html, store, tasks, terminal,
-    words::{count, harmless},
+    html, store, terminal,
+    words::{count, escape_control},
 };
 use crate::error::Result;
 use serde::{Deserialize, Serialize};
@@ -90,7 +90,7 @@ struct Survivor<'a> {
 impl Survivor<'_> {
     /// What happened and why, on one line.
     fn message(&self) -> String {
-        let brief = |text| harmless(&shortened(text, SENTENCE_LENGTH, 0));
+        let brief = |text| escape_control(&shortened(text, SENTENCE_LENGTH, 0));
         let MutantResult { id, status, description, diagnosis, .. } = self.mutant;
         let why = diagnosis.as_ref().map(|it| format!(" {}: {}", it.kind.label(), brief(&it.message)));
         let status = status.label().to_lowercase();
@@ -103,10 +103,10 @@ fn survivors<'a>(report: &'a Report, folder: &Path) -> Vec<Survivor<'a>> {
     let differs: HashMap<_, _> =
         report.files.iter().map(|(path, file)| (&**path, Differ::new(&file.source))).collect();
     let mut ranked = Vec::new();
-    for group in tasks::groups(report) {
-        for (rank, mutant) in group.mutants.into_iter().enumerate() {
-            let diff = differs[group.file].text(mutant, Limits::BRIEF);
-            let file = mutest_core::paths::with_slashes(folder.join(group.file));
+    for cause in causes(report) {
+        for (rank, mutant) in cause.mutants.into_iter().enumerate() {
+            let diff = differs[cause.file].text(mutant, Limits::BRIEF);
+            let file = mutest_core::paths::with_slashes(folder.join(cause.file));
             ranked.push((rank, Survivor { file, mutant, diff }));
         }
     }
@@ -114,12 +114,12 @@ fn survivors<'a>(report: &'a Report, folder: &Path) -> Vec<Survivor<'a>> {
     ranked.into_iter().map(|(_, survivor)| survivor).collect()
 }
 
-fn checkout() -> Option<PathBuf> {
+pub fn checkout() -> Option<PathBuf> {
     ["GITHUB_WORKSPACE", "CI_PROJECT_DIR"].into_iter().find_map(env::var_os).map(PathBuf::from)
 }
 
 /// Hosts name files from the repository's root, which may lie above the workspace's.
-fn folder_in_repository(workspace_root: &Path, checkout: Option<PathBuf>) -> PathBuf {
+pub fn folder_in_repository(workspace_root: &Path, checkout: Option<PathBuf>) -> PathBuf {
     let repository = workspace_root.ancestors().find(|folder| folder.join(".git").exists());
     let root = repository.or(checkout.as_deref());
     root.and_then(|root| workspace_root.strip_prefix(root).ok()).map(Path::to_owned).unwrap_or_default()

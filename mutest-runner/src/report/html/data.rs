@@ -2,8 +2,8 @@
 
 use super::overview::{self, DiagnosisCount, Figures, Findings, StatusCount};
 use crate::report::{
-    Diagnosis, Finding, MutantResult, Report, SourceFile, Status, SuggestedTest, TestId, summary,
-    tally::Tally, tasks, words,
+    Diagnosis, Finding, MutantResult, Report, SourceFile, Status, SuggestedTest, TestId, command, summary,
+    tally::Tally, words,
 };
 use mutest_core::mutant::{Id, Location, Operator, Unmutated};
 use serde::Serialize;
@@ -140,7 +140,7 @@ impl<'a> Data<'a> {
             statuses: overview::statuses(report),
             diagnoses: overview::diagnoses(report),
             findings: overview::findings(report),
-            rerun_arguments: tasks::command(&report.mutest.scope, &[], false).replacen(
+            rerun_arguments: command::rerun(&report.mutest.scope, &[], false).replacen(
                 "cargo mutest run",
                 "",
                 1,

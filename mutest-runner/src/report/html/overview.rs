@@ -88,12 +88,12 @@ fn counted<T: Copy + PartialEq>(
 pub struct Findings<'a> {
     heading: &'static str,
     meaning: &'static str,
-    entries: Vec<Entry<'a>>,
+    entries: Vec<Row<'a>>,
 }
 
 /// A test or function that something was found in.
 #[derive(Serialize)]
-struct Entry<'a> {
+struct Row<'a> {
     name: &'a str,
     place: String,
     evidence: Option<&'a str>,
@@ -102,7 +102,7 @@ struct Entry<'a> {
 
 pub fn findings(report: &Report) -> Vec<Findings<'_>> {
     let of_tests = Finding::ALL.map(|finding| {
-        let entries = report.tests_with(finding).into_iter().map(|(file, test)| Entry {
+        let entries = report.tests_with(finding).into_iter().map(|(file, test)| Row {
             name: &test.name,
             place: words::test_place(file, test),
             evidence: test.evidence.as_deref(),
@@ -110,7 +110,7 @@ pub fn findings(report: &Report) -> Vec<Findings<'_>> {
         });
         Findings { heading: finding.heading(), meaning: finding.meaning(), entries: entries.collect() }
     });
-    let entries = report.replaceable(Status::Survived).into_iter().map(|found| Entry {
+    let entries = report.replaceable(Status::Survived).into_iter().map(|found| Row {
         name: &found.function.name,
         place: words::place(found.file, found.function.location.start),
         evidence: None,

@@ -1,13 +1,17 @@
 //! Reports as styled text. Print them through `anstream`, which drops the styles off a terminal.
 
+#[cfg(feature = "cli")]
 mod audit;
+#[cfg(feature = "cli")]
 mod mutant;
 mod results;
 mod summary;
 mod table;
 
-pub use super::words::harmless;
+pub use super::words::escape_control;
+#[cfg(feature = "cli")]
 pub use audit::audit;
+#[cfg(feature = "cli")]
 pub use mutant::mutant;
 pub use results::results;
 pub use summary::{next_step, summary, written};
@@ -35,7 +39,7 @@ struct Screen(String);
 impl Screen {
     fn line(&mut self, parts: &[(Style, &str)]) {
         for (style, text) in parts.iter().filter(|(_, text)| !text.is_empty()) {
-            self.0 += &format!("{style}{}{style:#}", harmless(text));
+            self.0 += &format!("{style}{}{style:#}", escape_control(text));
         }
         self.0.push('\n');
     }

@@ -2,10 +2,9 @@
 
 use super::{BOLD, CYAN, DIM, Screen, UNSTYLED, table};
 use crate::report::{
-    Finding, MutantResult, Report, Status,
+    Cause, Finding, MutantResult, Report, Status, causes,
     diff::{Differ, Limits},
     summary,
-    tasks::{self, Group},
     words::{count, place},
 };
 use std::collections::HashMap;
@@ -15,7 +14,7 @@ pub fn results(report: &Report) -> String {
     let mut screen = Screen::default();
     let differs: HashMap<_, _> =
         report.files.iter().map(|(path, file)| (&**path, Differ::new(&file.source))).collect();
-    for causes in by_function(tasks::groups(report)) {
+    for causes in by_function(causes(report)) {
         let (file, function) = (causes[0].file, &causes[0].mutants[0].function);
         let undetected = causes.iter().map(|cause| cause.mutants.len()).sum();
         screen.gap();
@@ -35,8 +34,8 @@ pub fn results(report: &Report) -> String {
 }
 
 /// Keeps the order of the causes within a function, and puts each function where its best cause was.
-fn by_function(causes: Vec<Group>) -> Vec<Vec<Group>> {
-    let mut functions: Vec<Vec<Group>> = Vec::new();
+fn by_function(causes: Vec<Cause>) -> Vec<Vec<Cause>> {
+    let mut functions: Vec<Vec<Cause>> = Vec::new();
     let mut positions = HashMap::new();
     for cause in causes {
         let position = *positions.entry((cause.file, &cause.mutants[0].function)).or_insert(functions.len());
@@ -64,7 +63,7 @@ impl Screen {
     pub(super) fn cause<'a>(
         &mut self,
         differ: &Differ,
-        cause: &Group<'a>,
+        cause: &Cause<'a>,
     ) -> (&'a MutantResult, Vec<&'a MutantResult>) {
         let first = example_of(cause);
         self.headline(cause.file, first);
@@ -94,7 +93,7 @@ impl Screen {
 }
 
 /// Of the mutants that have the cause's own diagnosis, the first on one line, whose diff is short.
-pub(super) fn example_of<'a>(cause: &Group<'a>) -> &'a MutantResult {
+pub(super) fn example_of<'a>(cause: &Cause<'a>) -> &'a MutantResult {
     let rank = |mutant: &&MutantResult| {
         let is_typical = mutant.diagnosis.as_ref().is_some_and(|diagnosis| diagnosis.kind == cause.kind);
         (!is_typical, mutant.location.start.line != mutant.location.end.line)

@@ -2,10 +2,10 @@
 
 use super::{BOLD, CYAN, DIM, Screen, UNSTYLED, YELLOW, results, table};
 use crate::report::{
-    Finding, Report,
+    Cause, Finding, Report,
+    command::quoted,
     diff::{Differ, shortened},
-    tasks::{self, Group, quoted},
-    words::{count, harmless, place, test_place},
+    words::{count, escape_control, place, test_place},
 };
 use std::{collections::HashSet, path::Path};
 
@@ -37,7 +37,7 @@ pub fn summary(report: &Report) -> String {
 }
 
 fn causes(screen: &mut Screen, report: &Report) {
-    let mut causes = tasks::groups(report).into_iter();
+    let mut causes = crate::report::causes(report).into_iter();
     while screen.0.lines().count() < DIFF_LINES
         && let Some(cause) = causes.next()
     {
@@ -61,7 +61,7 @@ fn causes(screen: &mut Screen, report: &Report) {
     }
 }
 
-fn one_line(screen: &mut Screen, cause: &Group) {
+fn one_line(screen: &mut Screen, cause: &Cause) {
     let mutant = results::example_of(cause);
     let others = cause.mutants.len() - 1;
     screen.line(&[
@@ -86,7 +86,7 @@ fn flaky_tests(screen: &mut Screen, report: &Report) {
 
 /// The line that names a file of the report.
 pub fn written(path: &Path) -> String {
-    harmless(&format!("Report: {}", path.display())) + "\n"
+    escape_control(&format!("Report: {}", path.display())) + "\n"
 }
 
 /// The line that says what to run now. `out` is the report's folder, where commands would not look by themselves.

@@ -5,7 +5,7 @@ use super::{
     index::{Definition, Function, Index, MOST_FIELDS, Scope, fields, nearest, type_name},
 };
 use crate::{
-    cargo::additions::Crate,
+    suggest::crates::Crate,
     suggest::{
         code, literal,
         sketch::{Snippet, Statement},

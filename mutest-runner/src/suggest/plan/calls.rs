@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet, VecDeque};
 
 /// Code that names one of these may act on the world, or give something else tomorrow. A suggested test
 /// runs unconfined once it is added, so no input is made up for such code.
-const WORLDLY: &[&str] = &[
+const SIDE_EFFECT_NAMES: &[&str] = &[
     "fs",
     "File",
     "OpenOptions",
@@ -53,7 +53,7 @@ pub struct Calls<'a> {
     by_name: HashMap<&'a str, Vec<usize>>,
     /// By function.
     callers: Vec<Vec<usize>>,
-    worldly: Vec<Option<u32>>,
+    with_side_effects: Vec<Option<u32>>,
     /// Dropping one of these types acts on the world, so no value of it is made up.
     worldly_types: HashSet<String>,
 }
@@ -64,13 +64,13 @@ impl<'a> Calls<'a> {
             index,
             by_name: HashMap::new(),
             callers: vec![Vec::new(); index.functions.len()],
-            worldly: Vec::new(),
+            with_side_effects: Vec::new(),
             worldly_types: HashSet::new(),
         };
         for (number, function) in index.functions.iter().enumerate() {
             calls.by_name.entry(&function.name).or_default().push(number);
         }
-        let mut worldly = Vec::new();
+        let mut with_side_effects = Vec::new();
         for (number, function) in index.functions.iter().enumerate() {
             let words = code::words(&function.body);
             let callees = Vec::from_iter(calls.named(&words, function.owner_name().as_deref()));
@@ -82,24 +82,25 @@ impl<'a> Calls<'a> {
                 calls.callers[callee].push(number);
             }
             let is_fickle = function.scope.test_only && function.body.contains(FICKLE_HASHER);
-            worldly.extend((is_fickle || calls.names_the_world(&function.body, &words)).then_some(number));
+            with_side_effects
+                .extend((is_fickle || calls.names_the_world(&function.body, &words)).then_some(number));
         }
-        calls.worldly = calls.distances(worldly.clone());
+        calls.with_side_effects = calls.distances(with_side_effects.clone());
         while calls.add_worldly_types() {
             let uses_one = |function: &Function| {
                 let text = function.signature.to_token_stream().to_string() + &function.body;
                 calls.names_a_worldly_type(&code::words(&text))
                     || function.owner_name().is_some_and(|it| calls.worldly_types.contains(&it))
             };
-            worldly.extend((0..index.functions.len()).filter(|&it| uses_one(&index.functions[it])));
-            calls.worldly = calls.distances(worldly.clone());
+            with_side_effects.extend((0..index.functions.len()).filter(|&it| uses_one(&index.functions[it])));
+            calls.with_side_effects = calls.distances(with_side_effects.clone());
         }
         calls
     }
 
-    /// Those whose `Drop` is worldly, and those that hold one. Gives whether there were more.
+    /// Those whose `Drop` is with_side_effects, and those that hold one. Gives whether there were more.
     fn add_worldly_types(&mut self) -> bool {
-        let functions = self.index.functions.iter().zip(&self.worldly);
+        let functions = self.index.functions.iter().zip(&self.with_side_effects);
         let drops = functions
             .filter(|(it, distance)| distance.is_some() && it.trait_name().as_deref() == Some("Drop"));
         let holds_one = |item: &syn::Item| {
@@ -144,7 +145,9 @@ impl<'a> Calls<'a> {
         self.names_the_world(code, &words)
             || self.names_a_worldly_type(&words)
             || code.contains(FICKLE_HASHER)
-            || self.named(&words, None).any(|it| self.worldly[it].is_some() && self.is_visible(it, krate))
+            || self
+                .named(&words, None)
+                .any(|it| self.with_side_effects[it].is_some() && self.is_visible(it, krate))
     }
 
     /// A variable may have such a name too, so it counts only in a path or a call.
@@ -153,8 +156,8 @@ impl<'a> Calls<'a> {
             |name| self.index.types.iter().any(|it| it.name == name) || self.by_name.contains_key(name);
         words.iter().any(|word| {
             let is_used = ["::", "("].iter().any(|next| code[word.bytes.end..].starts_with(next));
-            let is_listed =
-                WORLDLY.contains(&word.name) || word.name == "Command" && code.contains("Command::new");
+            let is_listed = SIDE_EFFECT_NAMES.contains(&word.name)
+                || word.name == "Command" && code.contains("Command::new");
             is_used && is_listed && (word.qualifier.is_some() || !is_ours(word.name))
         })
     }

@@ -1,7 +1,8 @@
 //! What the workspace's crates define, as far as syntax shows it.
 
-use crate::{cargo::additions::Crate, suggest::code};
-use mutest_core::{instrument, source::Attributes};
+pub use crate::index::type_name;
+use crate::{suggest::code, suggest::crates::Crate};
+use mutest_core::source::{self, Attributes};
 use std::{
     collections::{BTreeMap, BTreeSet},
     ops::RangeInclusive,
@@ -87,15 +88,6 @@ impl Function {
     }
 }
 
-/// The `Cart` of `&shop::Cart<T>`.
-pub fn type_name(written: &Type) -> Option<String> {
-    match written {
-        Type::Reference(reference) => type_name(&reference.elem),
-        Type::Path(path) => Some(code::name_of(&path.path)),
-        _ => None,
-    }
-}
-
 /// Of one value, how many fields are looked at one by one.
 pub const MOST_FIELDS: usize = 6;
 
@@ -125,10 +117,7 @@ impl Index {
         for (number, krate) in crates.iter().enumerate() {
             for file in &krate.files {
                 let text = file.text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-                let Ok(Ok(syntax)) = text.parse().map(|it| instrument::parse(it, krate.edition == "2015"))
-                else {
-                    continue;
-                };
+                let Ok(syntax) = source::parse(&text, &file.name) else { continue };
                 let test_only = file.test_only || krate.is_integration_test;
                 let scope = Scope {
                     krate: number,

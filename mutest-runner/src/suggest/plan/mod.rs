@@ -17,8 +17,8 @@ use super::{
     sketch::{Enums, Sketch, Snippet},
 };
 use crate::{
-    cargo::additions::Crate,
     report::{MutantResult, Report},
+    suggest::crates::Crate,
 };
 use api::Api;
 use calls::Calls;
@@ -31,14 +31,12 @@ const MOST_SKETCHES: usize = 900;
 const MOST_SEEDS: usize = 48;
 /// How many ways of making its arguments are tried for a public function.
 const VARIANTS: usize = 4;
-/// Parsing recurses as deeply as the instrumenter allows.
-const STACK_BYTES: usize = 256 << 20;
 
 #[derive(Default)]
 pub struct Plan {
     pub sketches: Vec<(Sketch, Place)>,
     /// How many snippets were left out because they may touch files, the network, processes or the clock.
-    pub worldly: usize,
+    pub with_side_effects: usize,
     /// How many of the least promising sketches were left out to keep the build short.
     pub surplus: usize,
 }
@@ -53,15 +51,7 @@ struct Candidate {
 
 impl Plan {
     pub fn new(crates: &[Crate], report: &Report, survivors: &[(&str, &MutantResult)]) -> Self {
-        std::thread::scope(|scope| {
-            let thread = std::thread::Builder::new()
-                .stack_size(STACK_BYTES)
-                .spawn_scoped(scope, || Self::make(crates, report, survivors));
-            thread
-                .expect("a thread should start")
-                .join()
-                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        })
+        mutest_core::source::on_deep_stack(|| Self::make(crates, report, survivors))
     }
 
     fn make(crates: &[Crate], report: &Report, survivors: &[(&str, &MutantResult)]) -> Self {
@@ -135,11 +125,11 @@ impl Plan {
                     continue;
                 }
                 // Other inputs could break what an `unsafe` block relies on.
-                let is_worldly = calls.touches_the_world(&all, place.scope.krate)
+                let has_side_effects = calls.touches_the_world(&all, place.scope.krate)
                     || code::free_names(&all).contains("unsafe");
-                plan.worldly += usize::from(is_worldly);
-                known.insert(key, (!is_worldly).then_some(ranked.len()));
-                if !is_worldly {
+                plan.with_side_effects += usize::from(has_side_effects);
+                known.insert(key, (!has_side_effects).then_some(ranked.len()));
+                if !has_side_effects {
                     let last_calls =
                         snippet.setup.last().map_or("", |it| &it.code).to_owned() + &snippet.subject;
                     let turn: &mut u32 = taken.entry((calls.made_by(&last_calls), is_from_test)).or_default();

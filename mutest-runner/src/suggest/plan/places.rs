@@ -2,11 +2,11 @@
 
 use super::index::{Function, Index, Scope};
 use crate::{
-    cargo::additions::Crate,
-    change::doctests,
     doctest_name::DoctestName,
+    index::doctests,
     report::{Report, TestId, TestResult},
     suggest::code,
+    suggest::crates::Crate,
 };
 
 /// Where a test goes.
@@ -72,12 +72,9 @@ impl<'a> Places<'a> {
             files.find(|(_, file)| file.name == mutest_core::paths::with_slashes(name.file))?;
         let example =
             doctests::examples(&file.text, false).into_iter().find(|it| it.lines.contains(&name.line))?;
-        let lines = example
-            .code
-            .iter()
-            .filter(|line| !line.starts_with("```") && !line.starts_with("~~~") && !line.starts_with("#!"));
-        let shown = lines.map(|line| if line == "#" { "" } else { line.strip_prefix("# ").unwrap_or(line) });
-        let mut body = format!("{{\n{}\n}}", Vec::from_iter(shown).join("\n"));
+        let code = example.rust();
+        let lines = Vec::from_iter(code.lines().filter(|line| !line.starts_with("#!")));
+        let mut body = format!("{{\n{}\n}}", lines.join("\n"));
         let scope =
             Scope { krate, file: file.name.clone(), module: file.module.clone(), depth: 0, test_only: false };
         let place = self.for_file(&scope)?;

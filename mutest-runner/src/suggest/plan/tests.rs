@@ -1,5 +1,5 @@
 use super::*;
-use crate::cargo::additions::CrateFile;
+use crate::suggest::crates::CrateFile;
 
 fn library(text: &str) -> [Crate; 1] {
     let file =

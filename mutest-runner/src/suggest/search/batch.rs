@@ -1,10 +1,9 @@
 //! Has test processes try many inputs each, and goes on after those that a run ends.
 
 use crate::{
+    build::Build,
     campaign::Suite,
-    cargo::Build,
     error::{Context, Result},
-    process::interruption,
     suggest::{
         launch::{Ending, Launcher, Launchers},
         value::Value,
@@ -38,7 +37,7 @@ pub struct Job {
 }
 
 #[derive(Default)]
-pub struct Outcome {
+pub struct JobResult {
     pub types: Vec<String>,
     /// What the original gave. Nothing if it hung, crashed or differed from itself.
     pub seen: Option<Seen>,
@@ -75,7 +74,7 @@ impl Runner<'_> {
         let tests = Vec::from_iter(self.hosts.values().copied());
         let costs = tests.iter().filter_map(|&test| suite.speed(test).cost_of_optimising());
         let cost = costs.max().map(|cost| cost + OPTIMISING_PER_SKETCH * tests.len() as u32);
-        if cost.is_some_and(|cost| cost <= most) && interruption().is_none() {
+        if cost.is_some_and(|cost| cost <= most) && !self.launchers.frontend.cancellation.is_cancelled() {
             suite.optimise(&tests)?;
             tests.iter().for_each(|&test| suite.run_optimised(test, true));
         }
@@ -83,7 +82,7 @@ impl Runner<'_> {
     }
 
     /// A job has no outcome if the deadline or an interruption came first.
-    pub fn run(&self, jobs: &[Job], aim: Aim, deadline: Instant) -> Result<Vec<Option<Outcome>>> {
+    pub fn run(&self, jobs: &[Job], aim: Aim, deadline: Instant) -> Result<Vec<Option<JobResult>>> {
         let mut by_host = BTreeMap::<_, Vec<usize>>::new();
         (0..jobs.len()).for_each(|job| by_host.entry(self.hosts[&jobs[job].sketch]).or_default().push(job));
         let parts = Vec::from_iter(by_host.values().flat_map(|all| all.chunks(JOBS_PER_PROCESS)));
@@ -105,14 +104,14 @@ impl Runner<'_> {
         jobs: &[&Job],
         aim: Aim,
         deadline: Instant,
-    ) -> Result<Vec<Outcome>> {
+    ) -> Result<Vec<JobResult>> {
         let mut batch = self.batch(jobs, aim);
-        let (mut done, mut present) = (Vec::new(), Outcome::default());
+        let (mut done, mut present) = (Vec::new(), JobResult::default());
         let (mut finds, mut crashes) = (vec![0; self.targets.len()], vec![0; self.targets.len()]);
         let file = launcher.folder().join("batch");
         while done.len() < jobs.len() && Instant::now() < deadline {
             _ = fs::remove_file(file.with_extension(EVENTS_EXTENSION));
-            fs::write(&file, batch.to_bytes()).to("write the inputs to try")?;
+            fs::write(&file, batch.to_bytes()).context("write the inputs to try")?;
             let ending =
                 launcher.run(self.hosts[&jobs[0].sketch], None, &[(BATCH_VARIABLE, &file)], deadline)?;
             let bytes = fs::read(file.with_extension(EVENTS_EXTENSION)).unwrap_or_default();
@@ -123,7 +122,7 @@ impl Runner<'_> {
                 match event {
                     Event::Types(types) => present.types = types,
                     Event::Original { seen, steps, reached, infected, features, operands } => {
-                        present = Outcome {
+                        present = JobResult {
                             seen: Some(seen),
                             steps,
                             reached,
@@ -137,7 +136,7 @@ impl Runner<'_> {
                         finds[mutant as usize] += 1;
                         present.kills.push(mutant);
                     }
-                    Event::Unsteady => present = Outcome::default(),
+                    Event::Unsteady => present = JobResult::default(),
                     Event::Done => done.push(std::mem::take(&mut present)),
                     Event::MutantOn(_) | Event::MutantOff => {}
                 }
@@ -161,8 +160,8 @@ impl Runner<'_> {
                 }
                 (_, None, Some(_)) => {
                     batch.attempts.remove(0);
-                    present = Outcome::default();
-                    done.push(Outcome::default());
+                    present = JobResult::default();
+                    done.push(JobResult::default());
                 }
             }
         }

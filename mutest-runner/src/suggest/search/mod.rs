@@ -18,12 +18,15 @@ use super::{
     sketch::Sketch,
     value::{Shape, Value},
 };
-use crate::{error::Result, output, process::interruption, progress::Progress};
-use batch::{Aim, Job, Outcome};
+use crate::{
+    error::Result,
+    events::{Stage, Step},
+};
+use batch::{Aim, Job, JobResult};
 use dictionary::Dictionary;
 use fastrand::Rng;
 use mutest_core::switch::trial::{View, wire::Seen};
-use pool::{Entry, Pool};
+use pool::{Pool, PooledInput};
 use std::{
     collections::{BTreeMap, HashMap},
     sync::Arc,
@@ -52,7 +55,7 @@ pub struct Find {
 }
 
 #[derive(Default)]
-pub struct Quarry {
+pub struct TargetMutant {
     /// The literals of its function.
     dictionary: Arc<Dictionary>,
     pub finds: u64,
@@ -72,7 +75,7 @@ pub struct Search<'a> {
     runner: &'a Runner<'a>,
     sketches: BTreeMap<usize, &'a Sketch>,
     pub shapes: BTreeMap<usize, Vec<Shape>>,
-    pub quarries: Vec<Quarry>,
+    pub mutants: Vec<TargetMutant>,
     pub finds: Vec<Find>,
     pub tries: u64,
     /// The value of `tries` when a mutant last got its first input.
@@ -106,19 +109,19 @@ impl<'a> Search<'a> {
         }
         sources.iter().for_each(|source| everywhere.add_code(source));
         let mut dictionaries = HashMap::new();
-        let quarry = |&code: &&str| {
+        let mutant = |&code: &&str| {
             let dictionary = dictionaries.entry(code.to_owned()).or_insert_with(|| {
                 let mut dictionary = Dictionary::default();
                 dictionary.add_code(code);
                 Arc::new(dictionary)
             });
-            Quarry { dictionary: dictionary.clone(), ..Quarry::default() }
+            TargetMutant { dictionary: dictionary.clone(), ..TargetMutant::default() }
         };
         Self {
             runner,
             sketches,
             shapes: BTreeMap::new(),
-            quarries: functions.iter().map(quarry).collect(),
+            mutants: functions.iter().map(mutant).collect(),
             finds: Vec::new(),
             tries: 0,
             last_success: 0,
@@ -140,17 +143,20 @@ impl<'a> Search<'a> {
     /// Stops early once `patience` inputs in a row, and as many as came before them, brought nothing.
     pub fn run(&mut self, deadline: Instant, most_tries: u64, patience: u64) -> Result<()> {
         let (started, mut said) = (Instant::now(), Instant::now());
-        let mut progress =
-            Progress::new("Searching", deadline.saturating_duration_since(started).as_secs() as usize);
-        while Instant::now() < deadline && self.tries < most_tries && interruption().is_none() {
+        let frontend = self.runner.launchers.frontend;
+        let stage = frontend.begin(
+            Stage::Searching,
+            Some(deadline.saturating_duration_since(started).as_secs() as usize),
+            None,
+        );
+        while Instant::now() < deadline && self.tries < most_tries && !frontend.cancellation.is_cancelled() {
             if said.elapsed() > NEWS_PERIOD {
-                let found = self.quarries.iter().filter(|quarry| quarry.finds > 0).count();
-                let news = format!("inputs for {found} of {} in {} tries", self.quarries.len(), self.tries);
-                progress.advance(|| output::progress("Found", news));
+                let found = self.mutants.iter().filter(|mutant| mutant.finds > 0).count();
+                frontend.tell(Step::Found { found, mutants: self.mutants.len(), tries: self.tries });
                 said = Instant::now();
             }
-            progress.show(started.elapsed().as_secs() as usize);
-            let open = Vec::from_iter((0..self.quarries.len()).filter(|&it| self.quarries[it].finds == 0));
+            stage.reached(started.elapsed().as_secs() as usize);
+            let open = Vec::from_iter((0..self.mutants.len()).filter(|&it| self.mutants[it].finds == 0));
             let is_stale = self.tries - self.last_success
                 > if open.is_empty() { 0 } else { patience.max(self.last_success) };
             let jobs = if is_stale { Vec::new() } else { self.round(&open) };
@@ -201,25 +207,26 @@ impl<'a> Search<'a> {
     }
 
     fn wanted(&mut self) -> Arc<Vec<u64>> {
-        let is_wanted = |(_, it): &(u64, &Quarry)| {
+        let is_wanted = |(_, it): &(u64, &TargetMutant)| {
             it.finds < ENOUGH_FINDS && self.random.u64(..=it.reached) <= EAGER_TRIES
         };
-        Arc::new((0..).zip(&self.quarries).filter(is_wanted).map(|(index, _)| index).collect())
+        Arc::new((0..).zip(&self.mutants).filter(is_wanted).map(|(index, _)| index).collect())
     }
 
     fn round(&mut self, open: &[usize]) -> Vec<Job> {
         let (mutants, mut jobs) = (self.wanted(), Vec::new());
         let sought = Vec::from_iter(open.iter().filter(|&&it| mutants.binary_search(&(it as u64)).is_ok()));
         for _ in 0..JOBS_PER_ROUND * 4 {
-            let quarry = self.random.choice(&sought).map(|&&quarry| quarry);
-            let guide = quarry.map(|it| self.guide(it));
-            let Some(Entry { sketch, view, input, .. }) = self.pool.pick(guide, &mut self.random) else {
+            let mutant = self.random.choice(&sought).map(|&&mutant| mutant);
+            let guide = mutant.map(|it| self.guide(it));
+            let Some(PooledInput { sketch, view, input, .. }) = self.pool.pick(guide, &mut self.random)
+            else {
                 continue;
             };
             let usual =
                 Vec::from_iter(self.sketches[sketch].holes.iter().map(|hole| &self.usual[&*hole.callee][..]));
             let dictionaries = [
-                quarry.map(|it| &*self.quarries[it].dictionary),
+                mutant.map(|it| &*self.mutants[it].dictionary),
                 self.operands.get(sketch),
                 Some(&self.everywhere),
             ];
@@ -243,14 +250,14 @@ impl<'a> Search<'a> {
     }
 
     /// The mutant whose inputs are varied for this one. Until it is reached, that is another in its function.
-    fn guide(&mut self, quarry: usize) -> usize {
-        let own = &self.quarries[quarry];
+    fn guide(&mut self, mutant: usize) -> usize {
+        let own = &self.mutants[mutant];
         if own.reached > 0 {
-            return quarry;
+            return mutant;
         }
-        let is_near = |it: &Quarry| it.reached > 0 && Arc::ptr_eq(&it.dictionary, &own.dictionary);
-        let near = Vec::from_iter((0..self.quarries.len()).filter(|&it| is_near(&self.quarries[it])));
-        self.random.choice(near).unwrap_or(quarry)
+        let is_near = |it: &TargetMutant| it.reached > 0 && Arc::ptr_eq(&it.dictionary, &own.dictionary);
+        let near = Vec::from_iter((0..self.mutants.len()).filter(|&it| is_near(&self.mutants[it])));
+        self.random.choice(near).unwrap_or(mutant)
     }
 
     /// The places in which the job passes one.
@@ -269,17 +276,17 @@ impl<'a> Search<'a> {
             for parameter in Vec::from_iter(self.huge_numbers(job).filter(|_| outcome.seen.is_none())) {
                 *self.overloads.entry(parameter).or_default() += 1;
             }
-            outcome.reached.iter().for_each(|&mutant| self.quarries[mutant as usize].reached += 1);
+            outcome.reached.iter().for_each(|&mutant| self.mutants[mutant as usize].reached += 1);
             outcome
                 .operands
                 .iter()
                 .for_each(|operand| self.operands.entry(job.sketch).or_default().add_code(operand));
-            let is_news = outcome.kills.iter().any(|&mutant| self.quarries[mutant as usize].finds == 0);
+            let is_news = outcome.kills.iter().any(|&mutant| self.mutants[mutant as usize].finds == 0);
             self.pool.learn(job, &outcome, is_news, &mut self.random);
             let is_needed =
-                outcome.kills.iter().any(|&mutant| self.quarries[mutant as usize].finds < ENOUGH_FINDS);
+                outcome.kills.iter().any(|&mutant| self.mutants[mutant as usize].finds < ENOUGH_FINDS);
             if let Some(find) = Find::of(job, outcome).filter(|_| is_needed) {
-                find.kills.iter().for_each(|&mutant| self.quarries[mutant as usize].finds += 1);
+                find.kills.iter().for_each(|&mutant| self.mutants[mutant as usize].finds += 1);
                 self.finds.push(find);
                 self.last_success = if is_news { self.tries } else { self.last_success };
             }
@@ -289,7 +296,7 @@ impl<'a> Search<'a> {
 }
 
 impl Find {
-    fn of(job: &Job, outcome: Outcome) -> Option<Self> {
+    fn of(job: &Job, outcome: JobResult) -> Option<Self> {
         let Some(Seen::Value { text, type_name }) = outcome.seen else { return None };
         Some(Self {
             sketch: job.sketch,

@@ -1,6 +1,6 @@
 //! The inputs that are worth varying.
 
-use super::batch::{Job, Outcome};
+use super::batch::{Job, JobResult};
 use crate::suggest::value::{Shape, Value};
 use fastrand::Rng;
 use mutest_core::switch::trial::{View, wire::Seen};
@@ -16,7 +16,7 @@ const CHEAP_STEPS: u64 = 600;
 /// What a run that ends its process costs, in steps.
 const FAILURE_STEPS: u64 = 200_000;
 
-pub struct Entry {
+pub struct PooledInput {
     pub sketch: usize,
     pub view: View,
     pub input: Vec<Value>,
@@ -25,7 +25,7 @@ pub struct Entry {
 
 /// Inputs by sketch and view, so that no sketch crowds the others out.
 #[derive(Clone, Default)]
-struct Shelf(Vec<Vec<Rc<Entry>>>);
+struct Shelf(Vec<Vec<Rc<PooledInput>>>);
 
 pub struct Pool {
     /// The seeds, and what made a site do something new.
@@ -40,7 +40,7 @@ pub struct Pool {
 }
 
 impl Shelf {
-    fn put(&mut self, entry: &Rc<Entry>, room: usize, random: &mut Rng) {
+    fn put(&mut self, entry: &Rc<PooledInput>, room: usize, random: &mut Rng) {
         match self.0.iter_mut().find(|row| (row[0].sketch, row[0].view) == (entry.sketch, entry.view)) {
             Some(row) if row.len() < room => row.push(entry.clone()),
             Some(row) => {
@@ -54,7 +54,7 @@ impl Shelf {
         }
     }
 
-    fn pick(&self, random: &mut Rng) -> Option<&Entry> {
+    fn pick(&self, random: &mut Rng) -> Option<&PooledInput> {
         let row = random.choice(&self.0)?;
         random.choice(row).map(|entry| &**entry)
     }
@@ -76,7 +76,7 @@ impl Pool {
         !self.useless_views.contains(&(sketch, view))
     }
 
-    pub fn learn(&mut self, job: &Job, outcome: &Outcome, found_a_mutant: bool, random: &mut Rng) {
+    pub fn learn(&mut self, job: &Job, outcome: &JobResult, found_a_mutant: bool, random: &mut Rng) {
         let (sketch, view) = (job.sketch, job.view.unwrap_or(View::Debug));
         let (tries, failures) = self.failures.entry(sketch).or_default();
         (*tries, *failures) = (*tries + 1, *failures + u64::from(outcome.seen.is_none()));
@@ -92,7 +92,7 @@ impl Pool {
         if job.input.is_empty() || !self.has_view(sketch, view) {
             return;
         }
-        let entry = Rc::new(Entry { sketch, view, input: job.input.clone(), steps: outcome.steps });
+        let entry = Rc::new(PooledInput { sketch, view, input: job.input.clone(), steps: outcome.steps });
         let has_value = matches!(outcome.seen, Some(Seen::Value { .. }));
         // The number of the view stands for a first try of it, and for a first value.
         let firsts = [view as u64, view as u64 | u64::from(has_value) << 8];
@@ -116,7 +116,7 @@ impl Pool {
     }
 
     /// An input to vary in the hope of finding this mutant. It often declines a costly one.
-    pub fn pick(&self, mutant: Option<usize>, random: &mut Rng) -> Option<&Entry> {
+    pub fn pick(&self, mutant: Option<usize>, random: &mut Rng) -> Option<&PooledInput> {
         let near = mutant.filter(|_| random.u32(..3) > 0).and_then(|mutant| {
             let infecting = self.infecting[mutant].pick(random).filter(|_| random.u32(..4) > 0);
             infecting.or_else(|| self.reaching[mutant].pick(random))

@@ -8,7 +8,7 @@ pub use expected::viewed;
 pub use rustfmt::Formatter;
 
 use super::{code, plan::Place, search::Find, sketch::Snippet};
-use crate::cargo::additions::Crate;
+use crate::suggest::crates::Crate;
 use mutest_core::{mutant::Id, switch::trial::View};
 
 /// Starts the comment above a suggested test, by which it is known again.

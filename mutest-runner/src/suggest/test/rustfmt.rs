@@ -1,6 +1,9 @@
 //! Formats a test as `cargo fmt` would where it is to stand.
 
-use crate::output;
+use crate::{
+    events::{Frontend, Warning},
+    output,
+};
 use std::{
     cell::Cell,
     env,
@@ -11,12 +14,13 @@ use std::{
 
 pub struct Formatter<'a> {
     root: &'a Path,
+    frontend: &'a Frontend,
     has_warned: Cell<bool>,
 }
 
 impl<'a> Formatter<'a> {
-    pub fn new(root: &'a Path) -> Self {
-        Self { root, has_warned: false.into() }
+    pub fn new(root: &'a Path, frontend: &'a Frontend) -> Self {
+        Self { root, frontend, has_warned: false.into() }
     }
 
     /// The function without the indentation of its modules, and that indentation.
@@ -24,7 +28,7 @@ impl<'a> Formatter<'a> {
         let nested = format!("{}{function}{}", "mod m {\n".repeat(depth), "}\n".repeat(depth));
         let formatted = self.run(&nested, &self.root.join(file), edition).unwrap_or_else(|error| {
             if !self.has_warned.replace(true) {
-                output::warning(&format!("the tests are not formatted, as rustfmt did not run: {error}"));
+                self.frontend.tell(Warning::NotFormatted(error.to_string()));
             }
             String::new()
         });
@@ -65,8 +69,12 @@ mod tools {
         let root = tempfile::tempdir().unwrap();
         std::fs::write(root.path().join("rustfmt.toml"), "hard_tabs = true\nnewline_style = \"Windows\"")
             .unwrap();
-        let formatted =
-            Formatter::new(root.path()).format("#[test] fn t() { f( 1 ); }\n", "lib.rs", 2, "2015");
+        let formatted = Formatter::new(root.path(), &Frontend::new(drop)).format(
+            "#[test] fn t() { f( 1 ); }\n",
+            "lib.rs",
+            2,
+            "2015",
+        );
         assert_eq!(formatted, ("#[test]\nfn t() {\n\tf(1);\n}\n".into(), "\t\t".into()));
     }
 }

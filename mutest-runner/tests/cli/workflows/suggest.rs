@@ -120,7 +120,7 @@ fn written_tests_kill_the_survivors_that_have_an_input() {
     let first = project.report();
     let edits =
         [("years >= 3", "years > 3"), ("a > b", "a >= b"), ("len() > 1", "len() >= 1"), (">= 300", "> 300")];
-    let [boundary, equivalent, worldly, slower] = edits.map(|(old, new)| first.mutant(old, new).id);
+    let [boundary, equivalent, with_side_effects, slower] = edits.map(|(old, new)| first.mutant(old, new).id);
 
     let search = ["suggest", "--json", "--time", "600", "--tries", "3000"];
     let shown = project.mutest(&search).exits(0).says("may use files");
@@ -137,7 +137,7 @@ fn written_tests_kill_the_survivors_that_have_an_input() {
     }
     assert!(source.find("discount(10, 3)") < source.find("fn either_is_larger"), "{source}");
     assert!(
-        [&*equivalent, &worldly, &slower].iter().all(|id| ids(&list["noInputFound"]).contains(id)),
+        [&*equivalent, &with_side_effects, &slower].iter().all(|id| ids(&list["noInputFound"]).contains(id)),
         "{list}"
     );
 

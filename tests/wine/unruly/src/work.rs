@@ -36,10 +36,10 @@ mod tests {
         thread::sleep(Duration::from_secs(600));
     }
 
-    // The ordinary run ends no children, as libtest ends none. Only the mutation run sets the board's variable.
+    // The ordinary run ends no children, as libtest ends none. Only the mutation run sets the shared memory's variable.
     #[test]
     fn leaves_a_child() {
-        if env::var_os("__MUTEST_BOARD").is_some() {
+        if env::var_os("__MUTEST_SHARED_MEMORY").is_some() {
             let server = ["--exact", "work::tests::server", "--ignored", "--nocapture"];
             Command::new(env::current_exe().unwrap()).args(server).spawn().unwrap();
         }

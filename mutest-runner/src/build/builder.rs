@@ -1,0 +1,292 @@
+//! Instruments the mirror and builds it, until it compiles.
+
+use super::{
+    Build,
+    additions::{self, Additions},
+    bench_only::BenchOnly,
+    completeness,
+    doctests::{self, Collected, DeferredRustdoc, Fault},
+    fingerprints::{Body, BuildInputs},
+    invoke::{self, Invocation, Output, Purpose},
+    markers,
+    optimised::Optimised,
+    out_of_reach,
+    rollback::Rollback,
+    sources::{SourceFile, Sources},
+    suite::Programs,
+    tools::{Kind, Launch},
+};
+use crate::{
+    campaign::Suite,
+    error::{Context, Error, Result},
+    events::Step,
+    output::log,
+    process::{DirtyBuild, give_back_free_memory},
+    settings::Settings,
+    workspace::{MIRROR, Workspace, mirror::WorkspaceCopy},
+};
+use mutest_core::{
+    instrument::Instrumented,
+    mutant::{Catalog, Id},
+};
+use std::{
+    collections::{BTreeMap, HashSet},
+    mem,
+    ops::Range,
+    path::PathBuf,
+    sync::Arc,
+    thread,
+    time::Instant,
+};
+
+/// What the mirror holds in place of the sources, by path.
+type Texts = BTreeMap<PathBuf, Vec<u8>>;
+
+pub struct MirrorFile {
+    pub catalog: Catalog,
+    pub sites: Vec<(u64, Range<usize>)>,
+    pub bodies: Vec<Body>,
+}
+
+pub struct Builder<'a> {
+    workspace: &'a Workspace,
+    settings: &'a Settings,
+    /// Test code to build in.
+    pub additions: Option<&'a mut dyn Additions>,
+    /// Withheld mutants to make all the same, for a rebuild to judge.
+    pub admitted: Option<&'a HashSet<Id>>,
+    sources: Sources<'a>,
+    rollback: Rollback,
+    bench_only: Option<BenchOnly>,
+    purpose: Purpose,
+    plain_code_builds: bool,
+    mirror: PathBuf,
+    started: Instant,
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(workspace: &'a Workspace, settings: &'a Settings) -> Result<Self> {
+        let started = Instant::now();
+        let mut sources = Sources::read(workspace, settings)?;
+        let rollback = Rollback::load(workspace, &mut sources);
+        Ok(Self {
+            workspace,
+            settings,
+            additions: None,
+            admitted: None,
+            bench_only: rollback.builds_every_package.then(BenchOnly::default),
+            sources,
+            rollback,
+            purpose: Purpose::Collect,
+            plain_code_builds: false,
+            mirror: PathBuf::new(),
+            started,
+        })
+    }
+
+    /// If it is cancelled, it gives the mutants with no tests, from which an incomplete report can be made.
+    pub fn build(mut self) -> Result<Build> {
+        let Self { workspace, settings, .. } = self;
+        let folder = workspace.build_directory().join("cargo");
+        workspace.peer_config.announce(&workspace.frontend);
+        DirtyBuild::discard_if_marked(&folder, &workspace.frontend).context("discard the last build")?;
+        workspace.frontend.tell(Step::Building { files: self.sources.files.len() });
+        workspace.share_dependencies(&folder)?;
+        if settings.incremental && self.additions.is_none() {
+            self.purpose = Purpose::CollectDeferringRustdoc;
+        }
+        thread::scope(|scope| {
+            scope.spawn(|| workspace.index.graph());
+            loop {
+                if let Some(build) = self.attempt()? {
+                    return Ok(build);
+                }
+            }
+        })
+    }
+
+    /// `None` if something was changed that calls for another.
+    fn attempt(&mut self) -> Result<Option<Build>> {
+        let files = self.write_mirror()?;
+        let mut output = match self.cargo().run(self.purpose) {
+            Err(Error::Cancelled(_)) => {
+                return Ok(Some(
+                    self.finish(files.into_iter().map(|file| file.catalog).collect(), Programs::default()),
+                ));
+            }
+            output => output?,
+        };
+        if self.additions.as_mut().is_some_and(|added| added.fix(&additions::diagnostics(&output))) {
+            return Ok(None);
+        }
+        let (programs, doctests, deferred) = self.sort_launches(mem::take(&mut output.launches));
+        let complaint = match doctests::collect(&output.doctest_log, doctests) {
+            Ok(doctests) if output.built => {
+                return self.collect(files, &output, programs, doctests, deferred);
+            }
+            Ok(_) => output.complaint(),
+            Err(Fault::Complaint(complaint)) => complaint,
+            Err(lost) => return Err(lost.into_error()),
+        };
+        self.retreat(&files, &output, complaint).map(|()| None)
+    }
+
+    fn write_mirror(&mut self) -> Result<Vec<MirrorFile>> {
+        let admitted = self.admitted;
+        let keep = |source: &SourceFile, instrumented: Instrumented| {
+            let rendered = instrumented.render();
+            let Instrumented { mut catalog, bodies, .. } = instrumented;
+            out_of_reach::narrow(&mut catalog, admitted);
+            let bodies = bodies.iter().map(Body::from).collect();
+            let text = without_panic_handler(&rendered.text) + &markers::for_file(&catalog, &source.switch());
+            let path = PathBuf::from(&catalog.file);
+            (MirrorFile { catalog, sites: rendered.sites, bodies }, (path, text.into_bytes()))
+        };
+        let (files, mut texts) = self.sources.instrument(&self.rollback.withdrawn, keep)?.into_iter().unzip();
+        if let Some(added) = &self.additions {
+            additions::insert(&added.list(), &self.workspace.root, &mut texts)?;
+        }
+        self.sync_mirror(texts)?;
+        give_back_free_memory();
+        self.bench_only.get_or_insert_with(|| BenchOnly::find(self.workspace, &self.mirror));
+        Ok(files)
+    }
+
+    fn sync_mirror(&mut self, texts: Texts) -> Result<()> {
+        let Workspace { root, target_directory, .. } = self.workspace;
+        let into = self.workspace.build_directory().join(MIRROR);
+        self.mirror = WorkspaceCopy::sync(root, target_directory, &into, &texts)?.root;
+        Ok(())
+    }
+
+    fn cargo(&self) -> Invocation<'_> {
+        Invocation {
+            workspace: self.workspace,
+            settings: self.settings,
+            mirror: &self.mirror,
+            without_std: &self.rollback.without_std,
+            bench_only: self.bench_only.as_ref().expect("it is known once the mirror is written"),
+            lints: self.additions.as_ref().map_or("", |added| added.lints()),
+        }
+    }
+
+    /// Makes a suite of what was built.
+    fn collect(
+        &mut self,
+        mut files: Vec<MirrorFile>,
+        output: &Output,
+        programs: Vec<Launch>,
+        Collected { doctests, idle }: Collected,
+        deferred: Vec<DeferredRustdoc>,
+    ) -> Result<Option<Build>> {
+        let bodies =
+            files.iter_mut().map(|it| (it.catalog.file.clone(), mem::take(&mut it.bodies))).collect();
+        let catalogs = markers::built_catalogs(files.into_iter().map(|file| file.catalog), output);
+        let started = programs.iter().map(|launch| launch.program.clone()).collect();
+        let mut suite = Programs::new(self.workspace, &self.mirror, output, programs)?;
+        // The fingerprints are taken before any test can write a file.
+        let completed = suite.add_doctests(doctests, deferred).and_then(|()| {
+            if self.additions.is_none() {
+                suite.fingerprints =
+                    BuildInputs::of(self.cargo(), output).fingerprints(&bodies, suite.tests(), &idle);
+            }
+            suite.build_untraced_doctests()
+        });
+        match completed {
+            Err(Error::Cancelled(_)) => return Ok(Some(self.finish(catalogs, Programs::default()))),
+            // An ordinary build fixes what is wrong with the doctests, or says what it is.
+            Err(error) if self.purpose != Purpose::Collect => {
+                log(format_args!("to build every doctest now, as {error}"));
+                self.purpose = Purpose::Collect;
+                return Ok(None);
+            }
+            completed => completed?,
+        }
+        self.rollback.save(self.workspace);
+        completeness::check(self.cargo(), &self.sources, &catalogs, output, &started)?;
+        let mutants = || catalogs.iter().flat_map(|catalog| &catalog.mutants);
+        suite.overflow_checks = mutants().any(|mutant| !mutant.switching.overflow_wraps);
+        let optimiser = self.cargo().command(Purpose::Optimise).context("prepare cargo")?;
+        suite.optimised =
+            Some(Optimised::new(optimiser, &output.artifacts, mutants().count(), &self.workspace.frontend));
+        Ok(Some(self.finish(catalogs, suite)))
+    }
+
+    fn finish(&self, catalogs: Vec<Catalog>, suite: Programs) -> Build {
+        let milliseconds = self.started.elapsed().as_millis() as u64;
+        Build {
+            catalogs: catalogs.into(),
+            suite: Arc::new(suite),
+            rollbacks: self.rollback.rebuilds,
+            milliseconds,
+        }
+    }
+
+    /// Gives up the least that may make the next attempt compile.
+    fn retreat(&mut self, files: &[MirrorFile], output: &Output, complaint: String) -> Result<()> {
+        if self.rollback.restore_const(&complaint, &mut self.sources.compile_time) {
+            return Ok(());
+        }
+        if self.rollback.keep_from_std(&output.clash_with_std) {
+            return Ok(());
+        }
+        if !self.cargo().bench_only.packages.is_empty() {
+            self.bench_only = Some(BenchOnly::default());
+            self.rollback.builds_every_package = true;
+            return Ok(());
+        }
+        if output.built {
+            return Err(Fault::Complaint(complaint).into_error());
+        }
+        if !self.plain_code_builds {
+            self.check_plain_code()?;
+            self.plain_code_builds = true;
+        }
+        if self.rollback.withdraw(&output.errors, files, &self.mirror, &self.workspace.frontend) {
+            return Ok(());
+        }
+        Err(Error::Internal(format!("the instrumented code does not build:\n{complaint}")))
+    }
+
+    /// Into test programs, doctests by their notes, and calls of rustdoc.
+    fn sort_launches(
+        &self,
+        launches: BTreeMap<String, Launch>,
+    ) -> (Vec<Launch>, BTreeMap<String, Launch>, Vec<DeferredRustdoc>) {
+        let (mut programs, mut doctests, mut deferred) = (Vec::new(), BTreeMap::new(), Vec::new());
+        for (note, launch) in launches {
+            match launch.kind.clone() {
+                Kind::Program => programs.push(launch),
+                Kind::Doctest => _ = doctests.insert(note, launch),
+                Kind::Rustdoc(arguments) => deferred.push(DeferredRustdoc {
+                    rustdoc: launch,
+                    arguments,
+                    folder: self.workspace.build_directory().join(invoke::LAUNCHES),
+                    cancellation: self.workspace.frontend.cancellation.clone(),
+                }),
+            }
+        }
+        (programs, doctests, deferred)
+    }
+
+    fn check_plain_code(&mut self) -> Result<()> {
+        const SIGNS_OF_MISUSE: [&str; 5] =
+            ["feature", "target named", "no library targets", "profile `", "can't mix"];
+        self.sync_mirror(Texts::new())?;
+        let output = self.cargo().run(Purpose::Check)?;
+        if output.built {
+            return Ok(());
+        }
+        let complaint = output.complaint();
+        let first_line = complaint.lines().next().unwrap_or_default();
+        if output.errors.is_empty() && SIGNS_OF_MISUSE.iter().any(|sign| first_line.contains(sign)) {
+            return Err(Error::Usage(complaint.trim_start_matches("error: ").into()));
+        }
+        Err(Error::Unbuildable(complaint))
+    }
+}
+
+/// The switch brings std's handler along. Every byte keeps its place.
+fn without_panic_handler(text: &str) -> String {
+    text.replace("#[panic_handler]", "#[allow(unused)]")
+}

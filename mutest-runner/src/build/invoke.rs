@@ -1,0 +1,224 @@
+//! One `cargo test` in the mirror, which builds everything and starts no test.
+
+use super::{
+    bench_only::BenchOnly,
+    optimised::Optimised,
+    switch,
+    tools::{self, Launch, variable},
+};
+use crate::{
+    error::{Context, Error, Result},
+    events::Stage,
+    process::Process,
+    settings::Settings,
+    workspace::{Workspace, configuration::variable_for},
+};
+use cargo_metadata::{
+    Artifact, Message, Target,
+    diagnostic::{Diagnostic, DiagnosticLevel},
+};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    env,
+    ffi::OsString,
+    fs::{self, File},
+    io::{self, BufRead, BufReader},
+    path::Path,
+    process::{Command, Stdio},
+};
+
+/// Makes the harness and its macros stand aside, since the command does the instrumenting.
+const COMMAND_VARIABLE: &str = "__MUTEST_COMMAND";
+/// The folder in the build directory that each build empties.
+pub const LAUNCHES: &str = "launches";
+
+#[derive(Default)]
+pub struct Output {
+    pub built: bool,
+    pub artifacts: Vec<Artifact>,
+    pub scripts: Vec<cargo_metadata::BuildScript>,
+    pub errors: Vec<Diagnostic>,
+    /// The crates in which std's panic handler met another.
+    pub clash_with_std: BTreeSet<String>,
+    pub warnings: Vec<Diagnostic>,
+    /// What rustdoc printed of the doctests.
+    pub doctest_log: Vec<String>,
+    pub cargo_log: String,
+    /// By the name of the note.
+    pub launches: BTreeMap<String, Launch>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Invocation<'a> {
+    pub workspace: &'a Workspace,
+    pub settings: &'a Settings,
+    pub mirror: &'a Path,
+    /// The crates whose own panic handler keeps the switch out of all but their tests.
+    pub without_std: &'a BTreeSet<String>,
+    pub bench_only: &'a BenchOnly,
+    /// Those to report although all are capped, separated by commas.
+    pub lints: &'a str,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    /// Note how each test would start.
+    Collect,
+    /// The same, but of a rustdoc that would link each doctest, only how it would start.
+    CollectDeferringRustdoc,
+    Check,
+    /// The targets are still to be added.
+    Optimise,
+}
+
+impl Invocation<'_> {
+    pub fn run(self, purpose: Purpose) -> Result<Output> {
+        let folder = self.workspace.build_directory();
+        let [launches, stdout, stderr] = [LAUNCHES, "stdout", "stderr"].map(|name| folder.join(name));
+        let start = || {
+            _ = fs::remove_dir_all(&launches);
+            fs::create_dir_all(&launches)?;
+            let mut command = self.command(purpose)?;
+            Launch::collect_in(&launches, &mut command);
+            crate::output::log_command(&command);
+            Process::start(
+                command.stdin(Stdio::null()).stdout(File::create(&stdout)?).stderr(File::create(&stderr)?),
+            )
+        };
+        let mut cargo = start().context("start cargo")?;
+        let frontend = &self.workspace.frontend;
+        let stage = frontend.begin(Stage::Compiling, None, None);
+        let mut log = BufReader::new(File::open(&stderr).context("read what cargo printed")?);
+        let mut crates = 0;
+        cargo.wait(&frontend.cancellation, || {
+            crates +=
+                (&mut log).lines().map_while(io::Result::ok).filter(|it| it.contains("Compiling ")).count();
+            stage.reached(crates);
+        })?;
+        let output = read(&stdout, &stderr, &launches).context("read what cargo printed")?;
+        // Going on without these tests would turn their kills into survivors.
+        if output.cargo_log.contains("test exited abnormally") {
+            let message = format!("some tests could not be collected:\n{}", output.complaint());
+            // An older rustdoc also ends in this way when it refuses the library, and its errors are only text.
+            let has_errors = !output.errors.is_empty() || output.cargo_log.contains("error: aborting due to");
+            let is_ours = !has_errors || message.contains(switch::CRATE);
+            return Err(if is_ours { Error::Internal(message) } else { Error::Unmutated(message) });
+        }
+        Ok(output)
+    }
+
+    pub fn command(self, purpose: Purpose) -> io::Result<Command> {
+        let Self { workspace, settings, mirror, without_std, bench_only, lints } = self;
+        let list = |names: &BTreeSet<String>| Vec::from_iter(names.iter().cloned()).join(",");
+        let (selection, folder) = (&workspace.selection, workspace.build_directory());
+        let (toolchain, tools) = (&workspace.toolchain, tools::install(&folder, &workspace.root)?);
+        let configuration = &toolchain.configuration;
+        fs::create_dir_all(folder.join("switch"))?;
+        tools::provide_empty_root(&folder.join("switch"))?;
+        // Cargo splits a runner's path at spaces, so it finds ours by name.
+        let path = env::var_os("PATH").unwrap_or_default();
+        let path =
+            env::join_paths(env::split_paths(&path).chain([tools.clone()])).map_err(io::Error::other)?;
+        let members = workspace.members.iter().filter(|_| purpose == Purpose::Optimise);
+        let skips_doctests = !settings.doctests && purpose != Purpose::Optimise;
+        let mut command = crate::metadata::cargo();
+        command
+            .args(["test", "--message-format=json", "--no-fail-fast"])
+            .args(workspace.arguments_for(mirror))
+            .args(["--color=never", "--target-dir"])
+            .arg(folder.join("cargo"))
+            .args(selection.cargo_arguments())
+            .args(settings.jobs.map(|jobs| format!("--jobs={jobs}")))
+            .args((skips_doctests && selection.target_arguments().is_empty()).then_some("--tests"))
+            .args(
+                (matches!(purpose, Purpose::Check | Purpose::Optimise) && !selection.doc)
+                    .then_some("--no-run"),
+            )
+            .args(Optimised::flags(selection.profile_name(), members.map(|it| it.name.as_str())))
+            // A quiet cargo names no target, and a quiet rustdoc no doctest.
+            .arg("--config=term.quiet=false")
+            .env("PATH", path)
+            .envs(
+                ["RUSTC_WRAPPER", "RUSTC_WORKSPACE_WRAPPER"].map(|name| (name, tools.join(tools::COMPILER))),
+            )
+            .env(variable::WRAPPER, configuration.tool("rustc-wrapper").unwrap_or_default())
+            .env(variable::RUSTC, &toolchain.rustc)
+            .env(variable::RUSTDOC, configuration.tool("rustdoc").unwrap_or("rustdoc".into()))
+            .env(variable::SWITCH, folder.join("switch"))
+            .env(variable::WORKSPACE, &workspace.root)
+            .env("RUSTDOC", tools.join(tools::DOCUMENTER))
+            .env("CARGO_BUILD_BUILD_DIR", folder.join("cargo"))
+            .env(variable::LINTS, lints)
+            .env(variable::WITHOUT_STD, list(without_std))
+            .env(variable::EMPTY_PACKAGES, list(&bench_only.packages))
+            .env(variable::HIDDEN_CRATES, list(&bench_only.crates))
+            .envs((purpose == Purpose::CollectDeferringRustdoc).then_some((variable::DEFERS_DOCTESTS, "1")))
+            .env("RUST_BACKTRACE", "0")
+            .env(COMMAND_VARIABLE, "1")
+            .env_remove("RUST_TEST_NOCAPTURE");
+        match purpose {
+            Purpose::Optimise => command.env(variable::OPTIMISES, "1"),
+            _ => command.arg("--").args(super::listing::filters(&selection.test_arguments)),
+        };
+        // A target's own runner prevails over any that a `cfg(…)` key gives.
+        for target in toolchain.targets(selection) {
+            command.env(variable_for(&["target", &target, "runner"]), tools::RUNNER);
+        }
+        Ok(command)
+    }
+}
+
+impl Workspace {
+    /// What has cargo take the mirror for the workspace.
+    pub(super) fn arguments_for(&self, mirror: &Path) -> Vec<OsString> {
+        let manifest = ["--manifest-path".into(), mirror.join(self.name_of(&self.manifest)).into()];
+        let redirections = self.toolchain.configuration.redirections(&self.configured_root, mirror);
+        let others = self.selection.network_arguments().into_iter().chain(redirections);
+        manifest.into_iter().chain(others.map(Into::into)).collect()
+    }
+}
+
+fn read(stdout: &Path, stderr: &Path, launches: &Path) -> io::Result<Output> {
+    let mut output =
+        Output { cargo_log: String::from_utf8_lossy(&fs::read(stderr)?).into_owned(), ..Output::default() };
+    for message in Message::parse_stream(BufReader::new(File::open(stdout)?)) {
+        match message? {
+            Message::CompilerArtifact(artifact) => output.artifacts.push(artifact),
+            Message::CompilerMessage(said) if said.message.level == DiagnosticLevel::Warning => {
+                output.warnings.push(said.message)
+            }
+            Message::CompilerMessage(said) if said.message.level != DiagnosticLevel::FailureNote => {
+                if said.message.code.as_ref().is_some_and(|it| it.code == "E0152") {
+                    output.clash_with_std.insert(said.target.name.replace('-', "_"));
+                }
+                output.errors.push(said.message)
+            }
+            Message::BuildScriptExecuted(script) => output.scripts.push(script),
+            Message::BuildFinished(finished) => output.built = finished.success,
+            Message::TextLine(line) => output.doctest_log.push(line),
+            _ => {}
+        }
+    }
+    // Cargo passes rustdoc's own diagnostics through unread.
+    let rustdocs = output.cargo_log.lines().flat_map(serde_json::from_str::<Diagnostic>);
+    output.errors.extend(rustdocs.filter(|said| said.level == DiagnosticLevel::Error));
+    output.launches = Launch::read_all(launches)?;
+    Ok(output)
+}
+
+impl Output {
+    pub fn sought_doctests_of(&self, library: &Target) -> bool {
+        self.cargo_log.lines().any(|line| line.trim().strip_prefix("Doc-tests ") == Some(&library.name))
+    }
+
+    /// In the compiler's and cargo's own words.
+    pub fn complaint(&self) -> String {
+        let mut rendered: Vec<_> = self.errors.iter().filter_map(|error| error.rendered.as_deref()).collect();
+        let mut seen = std::collections::HashSet::new();
+        rendered.retain(|text| seen.insert(*text));
+        let cargos = self.cargo_log.lines().skip_while(|line| !line.starts_with("error"));
+        // A whole command line buries the cause.
+        let cargos = cargos.filter(|line| !line.contains(tools::DOCUMENTER));
+        rendered.concat() + &cargos.collect::<Vec<_>>().join("\n")
+    }
+}

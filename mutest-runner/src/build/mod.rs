@@ -1,0 +1,31 @@
+//! The instrumented build: a mirror of the workspace with every mutant in it, built once by cargo.
+
+pub mod additions;
+mod bench_only;
+mod builder;
+mod completeness;
+mod doctests;
+mod fingerprints;
+mod invoke;
+mod listing;
+mod markers;
+mod optimised;
+mod out_of_reach;
+mod rollback;
+mod sources;
+mod suite;
+mod switch;
+pub mod tools;
+
+pub use builder::Builder;
+pub use sources::list;
+
+use mutest_core::mutant::Catalog;
+use std::sync::Arc;
+
+pub struct Build {
+    pub catalogs: Arc<[Catalog]>,
+    pub suite: Arc<suite::Programs>,
+    pub rollbacks: u32,
+    pub milliseconds: u64,
+}

@@ -1,0 +1,202 @@
+//! The production files of the packages to mutate.
+
+use super::{out_of_reach, switch};
+use crate::{
+    error::{Error, Result},
+    events::Warning,
+    index::Crate,
+    parallel,
+    settings::Settings,
+    workspace::{Workspace, conditions::Conditions, folder_of},
+};
+use cargo_metadata::Edition;
+use mutest_core::{
+    instrument::{self, Capitals, CompileTime, Facts, Instrumented, Options},
+    mutant::Catalog,
+};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::{Path, PathBuf},
+};
+
+/// Each keeps the memory of the largest syntax tree that it held, which is 25 MB on regex-syntax.
+const MOST_THREADS: usize = 2;
+
+pub struct Sources<'a> {
+    /// By name.
+    pub files: BTreeMap<String, SourceFile<'a>>,
+    pub compile_time: CompileTime,
+    capitals: Capitals,
+    /// By member.
+    facts: Vec<Facts>,
+    workspace: &'a Workspace,
+    settings: &'a Settings,
+}
+
+pub struct SourceFile<'a> {
+    pub text: &'a str,
+    /// An index into the workspace's members.
+    pub package: usize,
+    /// It is built if any of these holds.
+    pub conditions: Vec<String>,
+    /// The roots of the crates that hold it under no condition.
+    pub always_in: Vec<String>,
+    /// Of a procedural macro. It runs while its users compile, so no switch can reach it.
+    pub runs_in_compiler: bool,
+    edition_2015: bool,
+    skipped: bool,
+}
+
+impl SourceFile<'_> {
+    /// A leading `::` means the crate's root in 2015, and is what `no_implicit_prelude` needs later.
+    pub fn switch(&self) -> String {
+        format!("{}{}", if self.edition_2015 { "" } else { "::" }, switch::CRATE)
+    }
+}
+
+impl<'a> Sources<'a> {
+    pub fn read(workspace: &'a Workspace, settings: &'a Settings) -> Result<Self> {
+        let texts_in = |member, parts: &'static [&str]| {
+            parts.iter().flat_map(move |part| rust_texts(&folder_of(member).join(part)))
+        };
+        let facts_of = |member| {
+            let mut facts = Facts::default();
+            texts_in(member, &["src"]).for_each(|text| facts.learn(&text));
+            facts
+        };
+        let mut sources = Self {
+            files: BTreeMap::new(),
+            compile_time: CompileTime::default(),
+            capitals: Capitals::default(),
+            facts: Vec::new(),
+            workspace,
+            settings,
+        };
+        let members = &workspace.members;
+        std::thread::scope(|scope| {
+            let facts = scope.spawn(|| members.iter().map(facts_of).collect());
+            for member in members {
+                for text in texts_in(member, &["src", "tests", "examples", "benches"]) {
+                    sources.compile_time.learn(&text);
+                    sources.capitals.learn(&text);
+                }
+                let roots = member.targets.iter().map(|target| target.src_path.clone());
+                for text in roots.chain(member.readme()).filter_map(|file| std::fs::read_to_string(file).ok())
+                {
+                    sources.capitals.learn(&text);
+                }
+            }
+            workspace.mutated_crates().try_for_each(|krate| sources.add_crate(krate))?;
+            sources.facts = facts.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            Ok(sources)
+        })
+    }
+
+    fn add_crate(&mut self, krate: &'a Crate) -> Result<()> {
+        let Crate { member: package, ref target, .. } = *krate;
+        let name = |file: &Path| krate.name_of(file);
+        for module in krate.production_modules() {
+            if let Some(error) = module.error.clone() {
+                self.pass_over(&name(&module.file), error)?;
+                continue;
+            }
+            if !module.file.starts_with(folder_of(&self.workspace.members[package]).join("src")) {
+                self.compile_time.learn(&module.text);
+            }
+            let file = self.files.entry(name(&module.file)).or_insert(SourceFile {
+                text: &module.text,
+                package,
+                conditions: Vec::new(),
+                always_in: Vec::new(),
+                runs_in_compiler: target.is_proc_macro(),
+                edition_2015: target.edition == Edition::E2015,
+                skipped: module.attributes.skipped,
+            });
+            file.always_in
+                .extend(module.attributes.conditions.is_empty().then(|| name(target.src_path.as_ref())));
+            let features = target.required_features.iter().map(|feature| format!("feature = {feature:?}"));
+            file.conditions.push(format!(
+                "all({})",
+                Vec::from_iter(features.chain(module.attributes.conditions.clone())).join(", ")
+            ));
+        }
+        Ok(())
+    }
+
+    /// A file that does not parse may not be built at all. If it is, the compiler says what is wrong.
+    fn pass_over(&self, file: &str, error: instrument::Error) -> Result<()> {
+        match error {
+            _ if self.settings.excludes_file(file) => {}
+            instrument::Error::PastLimit { .. } => return Err(Error::Usage(error.to_string())),
+            instrument::Error::Syntax { .. } => {
+                self.workspace.frontend.tell(Warning::Unparsed(error.to_string()))
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives what is kept of each file. The rest of it is gone before its thread takes the next.
+    pub fn instrument<'s, T: Send>(
+        &'s self,
+        withdrawn: &BTreeSet<u64>,
+        keep: impl Fn(&'s SourceFile, Instrumented) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        let keep_const = &self.compile_time.needed();
+        let one = |(name, file): (&String, &'s SourceFile)| {
+            let switch = file.switch();
+            let options = Options {
+                skip_calls: &self.settings.skip_calls,
+                allowed_noise: &self.settings.allow_noise,
+                edition_2015: file.edition_2015,
+                skipped: file.skipped,
+                keep_const: Some(keep_const),
+                capitals: Some(&self.capitals),
+                withdrawn,
+                list_withheld: true,
+                ..Options::new(name, &switch, &self.facts[file.package])
+            };
+            let mut done = instrument::instrument(file.text, &options)?;
+            if file.runs_in_compiler {
+                done.bodies.clear();
+                out_of_reach::withhold_all(&mut done.catalog);
+            }
+            if self.settings.rebuild {
+                out_of_reach::admit(&mut done.catalog);
+            }
+            Ok(keep(file, done))
+        };
+        let threads = vec![(); self.settings.jobs().min(MOST_THREADS)];
+        let results = parallel::map(&threads, &Vec::from_iter(&self.files), |(), &file| one(file), || ());
+        let kept = self.files.keys().zip(results).filter_map(|(name, result)| match result {
+            Ok(kept) => Some(Ok(kept)),
+            Err(error) => self.pass_over(name, error).err().map(Err),
+        });
+        kept.collect()
+    }
+}
+
+/// The mutants that a run would try, as far as that can be told without building.
+pub fn list(workspace: &Workspace, settings: &Settings) -> Result<Vec<Catalog>> {
+    let sources = Sources::read(workspace, settings)?;
+    let conditions = Conditions::of(workspace)?;
+    let mut catalogs = Vec::new();
+    for (file, mut catalog) in sources.instrument(&BTreeSet::new(), |file, done| (file, done.catalog))? {
+        let holds = |predicate: &String| conditions.hold(file.package, predicate);
+        let built: Vec<_> = catalog.conditions.iter().map(holds).collect();
+        catalog.retain_built(|condition| built[condition]);
+        if file.conditions.iter().any(holds) {
+            catalogs.push(catalog);
+        }
+    }
+    Ok(catalogs)
+}
+
+pub fn rust_files(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let entries = walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().flatten();
+    entries.map(walkdir::DirEntry::into_path).filter(|path| path.extension().is_some_and(|it| it == "rs"))
+}
+
+pub fn rust_texts(folder: &Path) -> impl Iterator<Item = String> + use<> {
+    let is_small = |file: &PathBuf| file.metadata().is_ok_and(|it| it.len() <= instrument::MAX_BYTES as u64);
+    rust_files(folder).filter(is_small).filter_map(|file| std::fs::read_to_string(file).ok())
+}

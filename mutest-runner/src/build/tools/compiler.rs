@@ -1,0 +1,188 @@
+//! The commands that take the place of cargo's calls to rustc and rustdoc.
+
+use super::{COMPILER, NESTED_COMPILER, RUNNER, variable};
+use crate::build::{listing::filters, switch};
+use mutest_core::rustc::Arguments;
+use std::{
+    env,
+    ffi::{OsStr, OsString},
+    fs, io,
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+const EMPTY_ROOT: &str = "empty.rs";
+
+/// Puts the file from which unneeded packages are compiled beside the switch.
+pub fn provide_empty_root(switch_folder: &Path) -> io::Result<()> {
+    // Cargo builds a crate again when a variable that it read changes, or its file is written.
+    let text = format!("fn main() {{ option_env!({:?}); }}", variable::EMPTY_PACKAGES);
+    let file = switch_folder.join(EMPTY_ROOT);
+    if fs::read_to_string(&file).is_ok_and(|found| found == text) { Ok(()) } else { fs::write(file, text) }
+}
+
+/// The user's own wrapper, such as sccache, sees an ordinary call of the compiler.
+pub fn rustc(tool: &str, mut given: Vec<OsString>) -> io::Result<Command> {
+    // The tool is also the workspace's wrapper, so for a member cargo has it wrap itself.
+    let is_member = given.first().is_some_and(|first| Path::new(first).ends_with(tool));
+    let given = given.split_off(is_member.into());
+    let (rustc, given) = given.split_first().ok_or(io::ErrorKind::InvalidInput)?;
+    let wrapper = env::var_os(variable::WRAPPER).filter(|it| !it.is_empty() && tool != NESTED_COMPILER);
+    let mut command = Command::new(wrapper.as_ref().unwrap_or(rustc));
+    command.args(wrapper.map(|_| rustc));
+    let arguments = Arguments::read(given.to_vec())?;
+    // Cargo or a build script is only asking the compiler about itself.
+    if !arguments.has("--error-format=json") {
+        command.args(given);
+        return Ok(command);
+    }
+    let changed = match tool {
+        COMPILER if is_member => without_hidden_crates(&arguments),
+        COMPILER => with_empty_root(&arguments)?,
+        _ => None,
+    };
+    let given = changed.map_or_else(|| given.to_vec(), |it| it.0.into_iter().map(Into::into).collect());
+    let needs_switch = match tool {
+        COMPILER => is_member && (arguments.has("--test") || !is_without_std(&arguments, &mut command)),
+        NESTED_COMPILER => is_instrumented(&arguments),
+        _ => false,
+    };
+    if needs_switch && tool == COMPILER {
+        // These come first, as nothing overrides a `--forbid` once it is given.
+        let lints = env::var(variable::LINTS).unwrap_or_default();
+        command
+            .args(lints.split_terminator(',').chain(["deprecated"]).map(|it| format!("--force-warn={it}")));
+    }
+    // A test's own cargo keeps its lints, as the test may be about what the compiler says.
+    command.args((needs_switch || is_member).then(|| lint_cap(&arguments)).flatten()).args(given);
+    // A second pass over the optimised code would take as long as the first, for little gain.
+    if is_member && env::var_os(variable::OPTIMISES).is_some() && arguments.has("embed-bitcode=no") {
+        command.arg("-Clto=off");
+    }
+    if tool != NESTED_COMPILER {
+        leave_out_debuginfo(&mut command, &arguments);
+    }
+    if matches!(tool, COMPILER | NESTED_COMPILER) {
+        link_switch(&mut command, &arguments, needs_switch.then_some(rustc))?;
+    }
+    Ok(command)
+}
+
+/// Merged doctests are built even to be listed, and a filter of the user's would not mix with ours.
+pub fn is_deferred(rustdoc: &Arguments) -> bool {
+    env::var_os(variable::DEFERS_DOCTESTS).is_some()
+        && rustdoc.has("--test")
+        && rustdoc.values("--edition").all(|edition| edition < "2024")
+        && rustdoc.values("--test-args").next().is_none()
+}
+
+pub fn rustdoc(arguments: Arguments) -> io::Result<Command> {
+    let arguments = without_hidden_crates(&arguments).unwrap_or(arguments);
+    let mut command = Command::new(env::var_os(variable::RUSTDOC).unwrap_or("rustdoc".into()));
+    if env::var_os(variable::LAUNCHES).is_some() && arguments.has("--test") {
+        // Doctests are told apart by their captured output, and Cargo 1.88 gives rustdoc no runner.
+        let for_tests = arguments.values("--test-args").flat_map(str::split_whitespace);
+        let for_tests: Vec<_> = for_tests.map(String::from).collect();
+        command.args(without(&arguments, &["--test-args", "--test-runtool"]));
+        command.args(filters(&for_tests).iter().map(|word| format!("--test-args={word}")));
+        command.args(["--test-runtool", RUNNER]).env_remove("RUST_TEST_NOCAPTURE");
+        leave_out_debuginfo(&mut command, &arguments);
+    } else {
+        command.args(&arguments.0);
+    }
+    command.args(lint_cap(&arguments));
+    let rustc = env::var_os(variable::RUSTC).filter(|_| !is_without_std(&arguments, &mut command));
+    link_switch(&mut command, &arguments, rustc)?;
+    Ok(command)
+}
+
+/// Any crate may depend on a member, and must then find the switch. With `rustc`, it can also name it.
+fn link_switch(
+    command: &mut Command,
+    arguments: &Arguments,
+    rustc: Option<impl AsRef<OsStr>>,
+) -> io::Result<()> {
+    let folder = switch_folder()?;
+    command.arg("-L").arg(format!("dependency={}", folder.display()));
+    if let Some(rustc) = rustc {
+        let library = switch::provide(rustc.as_ref(), arguments.values("--target").last(), &folder)?;
+        command.arg("--extern").arg(format!("{}={}", switch::CRATE, library.display()));
+        command.args((!arguments.overflow_checks()).then_some("--cfg=mutest_overflow_wraps"));
+    }
+    Ok(())
+}
+
+/// Done here and not in the profile, which build scripts can see.
+fn leave_out_debuginfo(command: &mut Command, arguments: &Arguments) {
+    command.arg("-Cdebuginfo=0").args(arguments.codegen("strip").is_none().then_some("-Cstrip=debuginfo"));
+}
+
+/// `None` unless the crate is of a package that no test needs.
+fn with_empty_root(arguments: &Arguments) -> io::Result<Option<Arguments>> {
+    let [name, version] = ["CARGO_PKG_NAME", "CARGO_PKG_VERSION"].map(|it| env::var(it).unwrap_or_default());
+    let Some(root) =
+        root_of(arguments).filter(|_| is_listed(variable::EMPTY_PACKAGES, &format!("{name}@{version}")))
+    else {
+        return Ok(None);
+    };
+    let empty = switch_folder()?.join(EMPTY_ROOT).display().to_string();
+    Ok(Some(Arguments(
+        arguments.0.iter().map(|word| if word == root { &empty } else { word }.clone()).collect(),
+    )))
+}
+
+/// `None` if the crate has no such dependency.
+fn without_hidden_crates(arguments: &Arguments) -> Option<Arguments> {
+    let is_hidden = |value: &&String| {
+        value.split_once('=').is_some_and(|(name, _)| is_listed(variable::HIDDEN_CRATES, name))
+    };
+    let (mut words, mut kept) = (arguments.0.iter().peekable(), Vec::new());
+    while let Some(word) = words.next() {
+        if word != "--extern" || words.next_if(is_hidden).is_none() {
+            kept.push(word.clone());
+        }
+    }
+    (kept.len() < arguments.0.len()).then_some(Arguments(kept))
+}
+
+fn is_listed(variable: &str, name: &str) -> bool {
+    env::var(variable).is_ok_and(|list| list.split_terminator(',').any(|it| it == name))
+}
+
+fn root_of(arguments: &Arguments) -> Option<&String> {
+    arguments.0.iter().find(|word| word.ends_with(".rs"))
+}
+
+fn switch_folder() -> io::Result<PathBuf> {
+    Ok(env::var_os(variable::SWITCH).ok_or(io::ErrorKind::NotFound)?.into())
+}
+
+fn lint_cap(arguments: &Arguments) -> Option<&'static str> {
+    arguments.values("--cap-lints").next().is_none().then_some("--cap-lints=allow")
+}
+
+/// Has such a crate compiled from its plain sources. No test can link it, so it needs no mutants.
+fn is_without_std(arguments: &Arguments, command: &mut Command) -> bool {
+    let is_without = arguments.values("--crate-name").any(|name| is_listed(variable::WITHOUT_STD, name));
+    let workspace = env::var_os(variable::WORKSPACE).filter(|_| is_without);
+    workspace.map(|root| command.current_dir(root)).is_some()
+}
+
+fn is_instrumented(arguments: &Arguments) -> bool {
+    root_of(arguments)
+        .and_then(|root| fs::read_to_string(root).ok())
+        .is_some_and(|text| text.ends_with(&switch::stamp()))
+}
+
+/// Leaves out these options, which each take a value.
+fn without<'a>(arguments: &'a Arguments, options: &[&str]) -> Vec<&'a String> {
+    let (mut words, mut kept) = (arguments.0.iter(), Vec::new());
+    while let Some(word) = words.next() {
+        match word.split_once('=') {
+            Some((option, _)) if options.contains(&option) => {}
+            None if options.contains(&&**word) => drop(words.next()),
+            _ => kept.push(word),
+        }
+    }
+    kept
+}

@@ -1,0 +1,56 @@
+//! Keeps results between runs. What is damaged, or was kept under another key, is as good as none.
+
+use crate::events::{Frontend, Warning};
+use mutest_core::mutant::Digest;
+use serde::{Serialize, de::DeserializeOwned};
+use std::{env, fs, io, path::PathBuf};
+
+#[derive(Clone, Default)]
+pub struct CacheFile {
+    path: PathBuf,
+    key: Digest,
+}
+
+impl CacheFile {
+    /// `key` stands for all that the content rests on, besides mutest itself.
+    pub fn new(path: PathBuf, key: Digest) -> Self {
+        // Two builds of one version differ too.
+        let size = env::current_exe().and_then(fs::metadata).map_or(0, |program| program.len());
+        Self { path, key: Digest::of([key.to_string(), env!("CARGO_PKG_VERSION").into(), size.to_string()]) }
+    }
+
+    pub fn read_bytes(&self) -> Option<Vec<u8>> {
+        let file = fs::read(&self.path).ok()?;
+        let (seal, content) = file.split_first_chunk()?;
+        (*seal == self.seal(content)).then(|| content.into())
+    }
+
+    /// A failure costs only time, so it is a warning.
+    pub fn write_bytes(&self, content: &[u8], frontend: &Frontend) {
+        if let Err(error) = self.replace(content) {
+            frontend.tell(Warning::NotCached(self.path.clone(), error));
+        }
+    }
+
+    pub fn read<T: DeserializeOwned>(&self) -> Option<T> {
+        serde_json_wasm::from_slice(&self.read_bytes()?).ok()
+    }
+
+    pub fn write(&self, content: &impl Serialize, frontend: &Frontend) {
+        self.write_bytes(
+            &serde_json_wasm::to_vec(content).expect("a cache holds only texts and integers"),
+            frontend,
+        );
+    }
+
+    fn replace(&self, content: &[u8]) -> io::Result<()> {
+        let draft = self.path.with_extension("draft");
+        fs::create_dir_all(self.path.with_file_name(""))?;
+        fs::write(&draft, [&self.seal(content), content].concat())?;
+        fs::rename(draft, &self.path)
+    }
+
+    fn seal(&self, content: &[u8]) -> [u8; 8] {
+        Digest::of([&self.key.bits().to_le_bytes(), content]).bits().to_le_bytes()
+    }
+}

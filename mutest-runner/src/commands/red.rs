@@ -1,0 +1,56 @@
+//! `red`: says what each added test does on the earlier code.
+
+use crate::{
+    change::git::Commit,
+    error::{Error, Result},
+    output::{self, BAD, GOOD, NOTE, STEP, say},
+    red::{self, RedEvent, RedResult},
+    report::count,
+    workspace::{Selection, Workspace},
+};
+
+pub fn red(since: &str, filters: &[String], selection: &Selection) -> Result<()> {
+    if let Some(flag) = selection.test_arguments.iter().find(|word| word.starts_with('-')) {
+        return Err(Error::Usage(format!("`red` takes test names after `--`, but not `{flag}`")));
+    }
+    let workspace = Workspace::load(selection, &output::terminal())?;
+    workspace.frontend.cancellation.catch_signals();
+    let (commit, results) =
+        red::red(&workspace, since, &[filters, &selection.test_arguments].concat(), print)?;
+    conclude(&results, &commit)
+}
+
+fn print(event: RedEvent) {
+    match event {
+        RedEvent::Running { tests, target, commit } => {
+            say(
+                STEP,
+                "Running",
+                format_args!("{} of `{target}` on the code of {commit}", count(tests, "new test")),
+            );
+        }
+        RedEvent::Ran { test, result } => match result {
+            RedResult::Fails(reason) => say(GOOD, "red", format_args!("{test} fails there\n{reason}")),
+            RedResult::Passes => say(BAD, "green", format_args!("{test} already passes there")),
+            RedResult::Inconclusive(why) => say(NOTE, "inconclusive", format_args!("{test}: {why}")),
+        },
+    }
+}
+
+fn conclude(outcomes: &[RedResult], commit: &Commit) -> Result<()> {
+    let green = outcomes.iter().filter(|outcome| matches!(outcome, RedResult::Passes)).count();
+    let red = outcomes.iter().filter(|outcome| matches!(outcome, RedResult::Fails(_))).count();
+    let counts = [(red, "red"), (green, "green"), (outcomes.len() - red - green, "inconclusive")];
+    let counts =
+        counts.iter().filter(|(number, _)| *number > 0).map(|(number, word)| format!("{number} {word}"));
+    let counts = counts.collect::<Vec<_>>().join(", ");
+    say(STEP, "Checked", format_args!("{}: {counts}", count(outcomes.len(), "new test")));
+    if green == 0 {
+        return Ok(());
+    }
+    Err(Error::Gate(format!(
+        "{} passed on the code of {commit}, without the change.\n\
+         Make each expose the bug, or name the tests that should: `cargo mutest red --since REV TEST…`",
+        count(green, "new test")
+    )))
+}

@@ -1,0 +1,160 @@
+//! The workspace as it was at the merge base, and its verdicts, which are kept for the next run on that commit.
+
+use super::{Engine, current_folder};
+use crate::{
+    cache::CacheFile,
+    change::git::{Commit, Repository},
+    error::{Context, Error, Result},
+    events::{Step, Warning},
+    gate::Reach,
+    output,
+    pipeline::{Judging, unless_interrupted, unless_spoiled},
+    policy::plan::Plan,
+    report::{Report, SourceFile},
+    settings::Settings,
+    workspace::{Selection, Workspace},
+};
+use mutest_core::mutant::{Catalog, Digest, Id, Mutant};
+use serde::{Deserialize, Serialize};
+use std::{collections::HashSet, env, fs, path::PathBuf};
+
+impl Engine {
+    /// It has this engine's settings, so that an exemption which a reviewer allows loses no kill.
+    pub(super) fn at_commit(&self, repository: &Repository, commit: &Commit) -> Result<Self> {
+        self.lock()?;
+        let Workspace { root: own_root, frontend, .. } = &self.workspace;
+        let [source, target] = self.workspace.base_directories();
+        let root = repository.export(commit, &source)?;
+        // A lock file that git ignores still decides which dependencies are at hand.
+        let [lock, own_lock] = [&root, own_root].map(|folder| folder.join("Cargo.lock"));
+        if !lock.exists() && own_lock.exists() && root.exists() {
+            fs::copy(own_lock, lock).context("copy Cargo.lock")?;
+        }
+        let mut selection = self.workspace.selection.clone();
+        selection.manifest_path = Some(root.join(self.manifest_from_root()?));
+        // Its own build output, kept between runs, leaves that of the present source as it is.
+        selection.target_dir = Some(target);
+        // A package or a feature that is asked for may be new.
+        let mut workspace = Workspace::load(&selection, frontend).or_else(|_| {
+            let (packages, test_packages, features) = Default::default();
+            Workspace::load(&Selection { packages, test_packages, features, ..selection }, frontend)
+        })?;
+        workspace.configured_root.clone_from(own_root);
+        workspace.users_build.clone_from(&self.workspace.users_build);
+        Ok(Self::new(workspace, Settings { rebuild: false, ..self.settings.clone() }))
+    }
+
+    fn manifest_from_root(&self) -> Result<PathBuf> {
+        let current = current_folder()?;
+        let nearest =
+            || current.ancestors().map(|folder| folder.join("Cargo.toml")).find(|path| path.is_file());
+        let inside = || {
+            let manifest =
+                self.workspace.selection.manifest_path.clone().or_else(nearest)?.canonicalize().ok()?;
+            Some(manifest.strip_prefix(self.workspace.root.canonicalize().ok()?).ok()?.to_owned())
+        };
+        Ok(inside().unwrap_or_else(|| "Cargo.toml".into()))
+    }
+}
+
+pub struct Base<'a> {
+    present: &'a Engine,
+    commit: &'a Commit,
+    /// `None` if the commit has no such package.
+    engine: Option<Engine>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct BaseVerdicts {
+    pub reach: Option<Reach>,
+    pub verdicts: Option<Report>,
+}
+
+impl BaseVerdicts {
+    fn judged(&self) -> HashSet<Id> {
+        self.verdicts.iter().flat_map(Report::results).map(|(_, mutant)| mutant.id).collect()
+    }
+}
+
+impl<'a> Base<'a> {
+    pub fn export(present: &'a Engine, repository: &Repository, commit: &'a Commit) -> Result<Self> {
+        let engine = match present.at_commit(repository, commit) {
+            Err(error @ Error::Usage(_)) => {
+                let warning = Warning::BaseUnreadable { commit: commit.to_string(), cause: error.headline() };
+                present.workspace.frontend.tell(warning);
+                None
+            }
+            engine => Some(engine?),
+        };
+        Ok(Self { present, commit, engine })
+    }
+
+    pub fn list(&self) -> Result<&[Catalog]> {
+        self.engine.as_ref().map_or(Ok(&[]), Engine::list)
+    }
+
+    fn file(&self) -> CacheFile {
+        let Engine { workspace, settings, .. } = self.present;
+        let selection = (workspace.selection.cargo_arguments(), &workspace.selection.test_arguments);
+        let toolchain = (&workspace.toolchain.description, workspace.toolchain.configuration.digest());
+        let key = format!("{:?}", (self.commit, settings, selection, toolchain, env::var_os("RUSTFLAGS")));
+        let key = Digest::of([key.replace(&*workspace.root.to_string_lossy(), "")]);
+        CacheFile::new(workspace.base_directories()[0].with_file_name("verdicts.json"), key)
+    }
+
+    pub fn recall(&self) -> BaseVerdicts {
+        self.file().read().unwrap_or_default()
+    }
+
+    /// Judges the mutants that are `wanted`, as far as their verdicts are not known.
+    pub fn learn(&self, known: &mut BaseVerdicts, wanted: impl Fn(&Reach) -> HashSet<Id>) -> Result<()> {
+        let Some(engine) = &self.engine else { return Ok(()) };
+        let frontend = &engine.workspace.frontend;
+        let judged = known.judged();
+        let plan = |catalogs: &[Catalog], reach: &Reach| {
+            let wanted = wanted(reach);
+            let is_open = |it: &Mutant| {
+                wanted.contains(&it.id) && reach.mutants.contains_key(&it.id) && !judged.contains(&it.id)
+            };
+            Plan::new(catalogs, &engine.settings, &is_open, None)
+        };
+        let listed = engine.list()?;
+        if known.reach.as_ref().is_some_and(|reach| plan(listed, reach).is_empty) {
+            output::log(format_args!("to reuse the verdicts at {}", self.commit));
+            return Ok(());
+        }
+        let commit = self.commit.to_string();
+        frontend.tell(Step::JudgingBase { commit: commit.clone() });
+        let campaign = match engine.trace() {
+            Err(error) if error.is_projects_fault() => {
+                frontend.tell(Warning::BaseNotJudged { commit, cause: error.headline() });
+                return Ok(());
+            }
+            campaign => campaign?,
+        };
+        let reach = Reach::traced_by(campaign);
+        let mut report = engine.judge(plan(&campaign.catalogs, &reach), Judging::default())?;
+        engine.accepted()?.apply(&mut report);
+        unless_interrupted(&report, engine.cancellation())?;
+        unless_spoiled(&report, true)?;
+        for (path, mut file) in known.verdicts.take().into_iter().flat_map(|earlier| earlier.files) {
+            let mutants = std::mem::take(&mut file.mutants);
+            let file: &mut SourceFile = report.files.entry(path).or_insert(file);
+            file.mutants.extend(mutants);
+            file.mutants.sort_by_key(|mutant| mutant.location);
+        }
+        *known = BaseVerdicts { reach: Some(reach), verdicts: Some(report) };
+        self.file().write(known, frontend);
+        Ok(())
+    }
+
+    /// It accounts for every mutant, if only as left out.
+    pub fn report(&self, known: BaseVerdicts) -> Result<Report> {
+        let judged = known.judged();
+        let empty = || Report::new(Default::default(), Default::default(), Default::default());
+        let mut report = known.verdicts.unwrap_or_else(empty);
+        report.mutest.omitted =
+            Plan::new(self.list()?, &self.present.settings, &|it| judged.contains(&it.id), None).omitted;
+        Ok(report)
+    }
+}

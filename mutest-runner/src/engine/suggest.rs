@@ -1,0 +1,110 @@
+//! Tests that kill the last run's undetected mutants.
+
+use super::{Asked, Engine};
+use crate::{
+    cache::CacheFile,
+    error::{Error, Result},
+    events::Note,
+    report::Report,
+    suggest::{self, Request, SearchResult, crates, write},
+    workspace::Selection,
+};
+use mutest_core::mutant::{Digest, Id};
+use std::{collections::HashSet, path::PathBuf, time::Duration};
+
+pub struct SuggestRequest<'a> {
+    pub files: &'a [PathBuf],
+    pub time: Duration,
+    pub most_tries: u64,
+    pub most_tests: usize,
+    /// Take the tests of the last search, if that was the same search and found some.
+    pub reuses: bool,
+}
+
+impl Engine {
+    /// With the run's packages and features. Its test filters would hide the new tests, which are never doctests.
+    pub fn for_search(self, last: &Report) -> Result<Self> {
+        let given = Selection {
+            manifest_path: self.workspace.selection.manifest_path.clone(),
+            ..Selection::default()
+        };
+        let selection =
+            Selection { test_arguments: Vec::new(), doc: false, ..given.or_recorded(&last.mutest.scope) };
+        let mut engine = self.reopen(&selection)?;
+        engine.settings.doctests = false;
+        Ok(engine)
+    }
+
+    /// Notes in the report what it found. `None` if there is nothing to search for.
+    pub fn suggest(&self, stored: &mut Report, request: &SuggestRequest) -> Result<Option<SearchResult>> {
+        let frontend = &self.workspace.frontend;
+        let mut report = stored.clone();
+        self.accepted()?.apply(&mut report);
+        let asked = Asked::resolve(self, request.files, None)?;
+        let results = Vec::from_iter(report.results().filter(|(file, it)| asked.names(file, it.location)));
+        if let Some(file) = request.files.first().filter(|_| results.is_empty()) {
+            return Err(Error::Usage(format!("the last run has no mutants in `{}`", file.display())));
+        }
+
+        let crates = crates::of(&self.workspace.index);
+        let added = write::added_since(&report, &crates);
+        let has_test = |id: Id| added.iter().any(|ids| ids.contains(&&*id.to_string()));
+        let undetected = results.into_iter().filter(|(_, it)| it.status.is_undetected());
+        let (rebuilt, switched): (Vec<_>, Vec<_>) = undetected.partition(|(_, mutant)| mutant.rebuilt);
+        if !rebuilt.is_empty() {
+            frontend.tell(Note::RebuiltNotSearched(rebuilt.len()));
+        }
+        let (waiting, survivors): (Vec<_>, Vec<_>) =
+            switched.into_iter().partition(|(_, it)| has_test(it.id));
+        if !waiting.is_empty() {
+            frontend.tell(Note::SuggestionsAwaitRun { tests: added.len(), mutants: waiting.len() });
+        }
+        let most_tests = request.most_tests.saturating_sub(added.len());
+        // Searching again for what was not found would add to the tests by chance alone.
+        let is_repeat = !waiting.is_empty()
+            && (most_tests == 0 || survivors.iter().all(|(_, it)| report.no_input_found(it).is_some()));
+        if survivors.is_empty() || is_repeat {
+            return Ok(None);
+        }
+
+        let SuggestRequest { time, most_tries, reuses, .. } = *request;
+        let request = Request {
+            report: &report,
+            survivors: &survivors,
+            crates: &crates,
+            time,
+            most_tries,
+            most_tests: most_tests.max(1),
+        };
+        let cache = self.cached_search(&request);
+        let found = match cache.read().filter(|it: &SearchResult| reuses && !it.tests.is_empty()) {
+            Some(shown) => shown,
+            None => suggest::suggest(&self.workspace, &self.settings, &request)?,
+        };
+        cache.write(&found, frontend);
+        record(stored, &found, survivors.iter().map(|(_, mutant)| mutant.id).collect());
+        Ok(Some(found))
+    }
+
+    pub fn add_tests(&self, found: &SearchResult, blind: bool) -> Result<()> {
+        write::add(&found.tests, blind, &crates::of(&self.workspace.index), &self.workspace.root)
+    }
+
+    fn cached_search(&self, request: &Request) -> CacheFile {
+        let Request { report, survivors, crates, time, most_tries, most_tests } = request;
+        let ids = Vec::from_iter(survivors.iter().map(|(_, mutant)| mutant.id));
+        let run = (&report.mutest.scope, &report.mutest.milliseconds, &self.workspace.toolchain.description);
+        let terms = format!("{:?}", (run, ids, self.settings.seed, time, most_tries, most_tests));
+        let texts = crates.iter().flat_map(|it| &it.files).flat_map(|file| [&file.name, &file.text]);
+        CacheFile::new(self.workspace.build_directory().join("suggested"), Digest::of(texts.chain([&terms])))
+    }
+}
+
+/// What an earlier search found for other mutants stays.
+fn record(report: &mut Report, outcome: &SearchResult, searched: HashSet<Id>) {
+    let known = &mut report.mutest.suggestions;
+    known.tests.retain(|test| !test.kills.iter().any(|id| searched.contains(id)));
+    known.tests.extend(outcome.tests.iter().map(|proven| proven.test.clone()));
+    known.no_input_found.retain(|search| !searched.contains(&search.id));
+    known.no_input_found.extend(&outcome.no_input_found);
+}

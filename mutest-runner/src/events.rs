@@ -1,0 +1,248 @@
+//! What a run tells its front end while it works, and how that is worded.
+
+use crate::{process::Cancellation, report::count};
+use std::{fmt, io, path::PathBuf, sync::Arc, time::Instant};
+
+/// Whoever started a run: it hears of each event, and can cancel the run.
+#[derive(Clone)]
+pub struct Frontend {
+    listener: Arc<dyn Fn(Event) + Send + Sync>,
+    pub cancellation: Cancellation,
+}
+
+impl Frontend {
+    pub fn new(listener: impl Fn(Event) + Send + Sync + 'static) -> Self {
+        Self { listener: Arc::new(listener), cancellation: Cancellation::default() }
+    }
+
+    pub fn tell(&self, event: impl Into<Event>) {
+        (self.listener)(event.into());
+    }
+
+    /// The stage ends when the result is dropped.
+    pub fn begin(&self, stage: Stage, total: Option<usize>, deadline: Option<Instant>) -> StageGuard<'_> {
+        self.tell(Event::StageBegan { stage, total, deadline });
+        StageGuard(self)
+    }
+}
+
+pub struct StageGuard<'a>(&'a Frontend);
+
+impl StageGuard<'_> {
+    pub fn reached(&self, done: usize) {
+        self.0.tell(Event::Progress { done });
+    }
+}
+
+impl Drop for StageGuard<'_> {
+    fn drop(&mut self) {
+        self.0.tell(Event::StageEnded);
+    }
+}
+
+#[derive(Debug)]
+pub enum Event {
+    StageBegan { stage: Stage, total: Option<usize>, deadline: Option<Instant> },
+    Progress { done: usize },
+    StageEnded,
+    Step(Step),
+    Note(Note),
+    Warning(Warning),
+}
+
+/// Work that is counted off. Its name is its label.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    Compiling,
+    Tracing,
+    Judging,
+    Checking,
+    Auditing,
+    Rebuilding,
+    Verifying,
+    Searching,
+}
+
+#[derive(Debug)]
+pub enum Step {
+    Waiting { folder: PathBuf },
+    Building { files: usize },
+    Optimising,
+    JudgingBase { commit: String },
+    Rebuilding { mutants: usize },
+    Searching { calls: usize, mutants: usize },
+    Found { found: usize, mutants: usize, tries: u64 },
+    Proving { tests: usize },
+}
+
+impl Step {
+    /// A verb, and the rest of the sentence.
+    pub fn wording(&self) -> (&'static str, String) {
+        match self {
+            Self::Waiting { folder } => ("Waiting", format!("for another run in {}", folder.display())),
+            Self::Building { files } => ("Building", format!("the mutants of {}", count(*files, "file"))),
+            Self::Optimising => ("Optimising", "the mutants, as the tests compute enough to repay it".into()),
+            Self::JudgingBase { commit } => ("Judging", format!("the code as it was at {commit}")),
+            Self::Rebuilding { mutants } => {
+                ("Rebuilding", format!("for each of {}", count(*mutants, "mutant")))
+            }
+            Self::Searching { calls, mutants } => (
+                "Searching",
+                format!("for inputs to {}, against {}", count(*calls, "call"), count(*mutants, "mutant")),
+            ),
+            Self::Found { found, mutants, tries } => {
+                ("Found", format!("inputs for {found} of {mutants} in {tries} tries"))
+            }
+            Self::Proving { tests } => ("Proving", count(*tests, "test")),
+        }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Note {
+    #[error("using .cargo/mutants.toml. Unlike in cargo-mutants, survivors fail a run only with `--break`")]
+    UsingPeerConfig,
+    #[error("building afresh, as the last run was killed while a test had changed the build's output")]
+    DiscardedBuild,
+    #[error("the optimised build failed, so the run goes on without it")]
+    NotOptimised,
+    #[error("{} {} {}: {}", count(.1.len(), .0.noun()), if .1.len() == 1 { "is" } else { "are" }, .0, Names(.1))]
+    LeftOut(LeftOut, Vec<String>),
+    #[error("no verdict is reused, as none is kept yet")]
+    NothingCached,
+    #[error("no verdict is reused, as any of them may rest on what changed: {}", Names(.0))]
+    InputsChanged(Vec<String>),
+    #[error("no verdict is kept or reused among {0} files or more")]
+    TooManyFilesToCache(usize),
+    #[error("the baseline also guards {} in other files", count(*.0, "mutant"))]
+    BaselineGuardsMore(usize),
+    #[error("tests were changed or deleted; tracing what they reached at {commit}")]
+    TracingBase { commit: String },
+    #[error("any test may rest on {}, which `--since` does not follow. `gate` does", Names(.0))]
+    InputsNotFollowed(Vec<String>),
+    #[error("{0} has changed too, but is not in the selected packages")]
+    ChangeNotSelected(String),
+    #[error(
+        "not judged again: {} whose tests also run the changed code, but whose own code neither calls it nor is \
+         called by it. A full run with --baseline compares those too",
+        count(*.0, "mutant")
+    )]
+    DistantMutants(usize),
+    #[error("nothing is rebuilt, as this system cannot confine an edit; `confine = false` allows it")]
+    NotRebuiltUnconfined,
+    #[error("the search needs the switch, so it leaves out {}; see `cargo mutest tasks`", count(*.0, "rebuilt mutant"))]
+    RebuiltNotSearched(usize),
+    #[error(
+        "the sources have {} for {} since the last run; `cargo mutest` judges them",
+        count(*.tests, "suggested test"),
+        count(*.mutants, "mutant")
+    )]
+    SuggestionsAwaitRun { tests: usize, mutants: usize },
+    #[error(
+        "no inputs are made up for {} that may use files, the network, processes, the clock or `unsafe`",
+        count(*.0, "call")
+    )]
+    CallsWithSideEffects(usize),
+    #[error("{} left out to keep the build short; name a file to narrow the search", count(*.0, "less promising call"))]
+    SurplusCalls(usize),
+    #[error("proving what was found; interrupt again to stop at once")]
+    ProvingAfterInterrupt,
+}
+
+/// Why code or tests have no part in a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum LeftOut {
+    #[error(
+        "also built from the original folder, whose code has no mutants. Depend on it by a relative path"
+    )]
+    BuiltFromOriginal,
+    #[error("not mutated without `--rebuild`, as no switch reaches into the compiler")]
+    ProcMacro,
+    #[error("not compiled for these tests, features and platform, and so not mutated")]
+    NotCompiled,
+    #[error("not mutated, as no `mod` declaration outside a macro leads there")]
+    NotDeclared,
+    #[error("left out for want of features")]
+    LacksFeatures,
+    #[error("judged without doctests, which cargo did not run")]
+    WithoutDoctests,
+}
+
+impl LeftOut {
+    fn noun(self) -> &'static str {
+        match self {
+            Self::BuiltFromOriginal | Self::WithoutDoctests => "package",
+            Self::ProcMacro => "proc-macro crate",
+            Self::NotCompiled | Self::NotDeclared => "file",
+            Self::LacksFeatures => "test target",
+        }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Warning {
+    #[error("mutants run unconfined and can {0}: `confine` is false")]
+    ConfinementOff(Exposed),
+    #[error(
+        "mutants run unconfined and can {0}: this system cannot confine them. Those that could redirect a write, \
+         a deletion or a connection are withheld until you set `confine = false`"
+    )]
+    CannotConfine(Exposed),
+    #[error("could not take back all that a killed run's test wrote: {0}")]
+    NotRecovered(io::Error),
+    #[error("cannot keep results for later runs in {}: {}", .0.display(), .1)]
+    NotCached(PathBuf, io::Error),
+    #[error(".cargo/mutants.toml: mutest does not honour `{0}`")]
+    PeerKeyIgnored(String),
+    #[error("{0}; this file gets no mutants")]
+    Unparsed(String),
+    #[error("withdrew mutants at {file}:{line}, whose instrumented code did not compile: {error}")]
+    Withdrawn { file: String, line: usize, error: String },
+    #[error(
+        "proptest {0} takes no seed from outside, so verdicts that rest on its tests may change from run to run. \
+         It does from 1.7 on: `cargo update proptest`"
+    )]
+    UnseededProptest(String),
+    #[error("{0}")]
+    AcceptanceLapsed(String),
+    #[error("all the code counts as new, as cargo cannot read {commit}: {cause}")]
+    BaseUnreadable { commit: String, cause: String },
+    #[error("lost kills cannot be found, as {commit} cannot be judged: {cause}")]
+    BaseNotJudged { commit: String, cause: String },
+    #[error("taking all the code, as the tests at {commit} cannot be traced: {cause}")]
+    BaseNotTraced { commit: String, cause: String },
+    #[error("the tests are not formatted, as rustfmt did not run: {0}")]
+    NotFormatted(String),
+}
+
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+pub enum Exposed {
+    #[error("change any file that you can")]
+    Files,
+    #[error("reach any service that you can")]
+    Services,
+    #[error("change any file and reach any service that you can")]
+    Both,
+}
+
+struct Names<'a>(&'a [String]);
+
+impl fmt::Display for Names<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const MOST_NAMED: usize = 8;
+        let (named, more) = self.0.split_at(self.0.len().min(MOST_NAMED));
+        write!(formatter, "{}", named.join(", "))?;
+        if more.is_empty() { Ok(()) } else { write!(formatter, " and {} more", more.len()) }
+    }
+}
+
+macro_rules! kinds_of_event {
+    ($($kind:ident)*) => {$(
+        impl From<$kind> for Event {
+            fn from(event: $kind) -> Self {
+                Self::$kind(event)
+            }
+        }
+    )*};
+}
+kinds_of_event!(Step Note Warning);

@@ -1,0 +1,212 @@
+//! What a stretch of tokens means to the compiler, and which names it mentions.
+
+use mutest_core::{mutant::Digest, source::is};
+use proc_macro2::{Delimiter, Group, Spacing, TokenStream, TokenTree};
+use std::collections::BTreeSet;
+
+/// These change nothing that a test can see.
+const WITHOUT_EFFECT: [&str; 10] =
+    ["allow", "warn", "deny", "forbid", "expect", "must_use", "inline", "cold", "rustfmt", "clippy"];
+/// No macro behind these makes code of doc comments, as clap's derive does.
+const BLIND_TO_DOCS: &str = "doc cfg cfg_attr repr non_exhaustive deprecated track_caller macro_export default test \
+    should_panic ignore mutest mutants serde tokio tracing instrument async_trait Clone Copy Debug Default Eq \
+    PartialEq Ord PartialOrd Hash Serialize Deserialize";
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Mention {
+    Bare(String),
+    Method(String),
+    /// The qualifier is empty where it is not one word, as in `<T>::name`.
+    Path {
+        qualifier: String,
+        name: String,
+    },
+}
+
+impl Mention {
+    pub fn name(&self) -> &str {
+        let (Self::Bare(name) | Self::Method(name) | Self::Path { name, .. }) = self;
+        name
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Code {
+    /// The same whatever the comments and the layout.
+    pub digest: Digest,
+    pub mentions: BTreeSet<Mention>,
+    /// Less a path that is only handed on, as in `sort_by(Version::cmp)`, since the code never sees its result.
+    pub words: BTreeSet<String>,
+    /// The words of its string literals.
+    pub quoted: BTreeSet<String>,
+    /// Those of the strings in its `doc` attributes that are no comments, as in `include_str!("README.md")`.
+    pub documentation_files: BTreeSet<String>,
+    /// It reads an environment variable that no literal names.
+    pub computes_variable_names: bool,
+    /// It includes other code, or pastes names together.
+    pub names_anything: bool,
+}
+
+impl Code {
+    pub fn of(tokens: TokenStream) -> Self {
+        let mut reader = Reader::default();
+        reader.read(tokens, false);
+        let Reader { mut code, mut parts, docs, may_read_docs, values, bound } = reader;
+        if may_read_docs {
+            parts.extend(docs);
+        }
+        code.mentions.extend(values.difference(&bound).cloned().map(Mention::Bare));
+        Self { digest: Digest::of(parts), ..code }
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.mentions.iter().map(Mention::name)
+    }
+}
+
+#[derive(Default)]
+struct Reader {
+    code: Code,
+    parts: Vec<String>,
+    docs: Vec<String>,
+    may_read_docs: bool,
+    /// Names that stand for a function only if no variable has them.
+    values: BTreeSet<String>,
+    bound: BTreeSet<String>,
+}
+
+impl Reader {
+    fn read(&mut self, tokens: TokenStream, is_in_attribute: bool) {
+        let trees = Vec::from_iter(tokens);
+        let mut rest = &trees[..];
+        while let [tree, after @ ..] = rest {
+            let before = &trees[..trees.len() - rest.len()];
+            rest = after;
+            match (tree, after) {
+                (hash, [TokenTree::Group(body), after @ ..]) if is(hash, "#") => {
+                    self.attribute(body);
+                    rest = after;
+                }
+                (hash, [bang, TokenTree::Group(body), after @ ..]) if is(hash, "#") && is(bang, "!") => {
+                    self.attribute(body);
+                    rest = after;
+                }
+                (TokenTree::Group(group), _) => self.group(before, group, is_in_attribute),
+                (TokenTree::Ident(word), _) => self.word(before, &word.to_string(), after),
+                (TokenTree::Literal(literal), _) => self.literal(literal.to_string(), is_in_attribute),
+                (TokenTree::Punct(mark), _) => {
+                    // `&&` is not `& &`.
+                    let is_joined = mark.spacing() == Spacing::Joint
+                        && after.first().is_some_and(|next| "&|<>=.:".contains(&next.to_string()));
+                    self.parts.push(format!("{mark}{}", if is_joined { "\0" } else { "" }));
+                }
+            }
+        }
+    }
+
+    fn attribute(&mut self, body: &Group) {
+        let trees = Vec::from_iter(body.stream());
+        let name = trees.first().map(ToString::to_string).unwrap_or_default();
+        if name == "doc" {
+            self.docs.push(body.to_string());
+            if trees.len() > 3 {
+                self.code.documentation_files.extend(Code::of(body.stream()).quoted);
+            }
+        } else if !WITHOUT_EFFECT.contains(&&*name) {
+            let is_blind = |name: &str| BLIND_TO_DOCS.split(' ').any(|it| it == name);
+            self.may_read_docs |= match &trees[..] {
+                [_, TokenTree::Group(list)] if name == "derive" => {
+                    !Code::of(list.stream()).names().all(is_blind)
+                }
+                _ => !is_blind(&name) && !name.ends_with("test"),
+            };
+            self.parts.push("#".into());
+            self.group(&[], body, true);
+        }
+    }
+
+    fn group(&mut self, before: &[TokenTree], group: &Group, is_in_attribute: bool) {
+        self.parts.push(format!("{:?}", group.delimiter()));
+        self.code.names_anything |= group.delimiter() == Delimiter::Bracket && is_pasted_name(group);
+        self.read(group.stream(), is_in_attribute);
+        // Rustfmt adds and drops a last comma, but `(a,)` is not `(a)`.
+        let is_call = matches!(before.last(), Some(TokenTree::Ident(it)) if it != "return" && it != "in")
+            || before.last().is_some_and(|last| is(last, "!") || is(last, ">"));
+        let commas = group.stream().into_iter().filter(|tree| is(tree, ",")).count();
+        if group.delimiter() != Delimiter::Parenthesis || is_call || commas > 1 {
+            self.parts.pop_if(|last| last == ",");
+        }
+        self.parts.push("End".into());
+    }
+
+    fn word(&mut self, before: &[TokenTree], word: &str, after: &[TokenTree]) {
+        self.parts.push(word.into());
+        let name = word.trim_start_matches("r#").to_owned();
+        let arguments = match after {
+            [TokenTree::Group(list), ..] if list.delimiter() == Delimiter::Parenthesis => Some(list),
+            _ => None,
+        };
+        let goes_on = matches!(after, [one, two, ..] if is(one, ":") && is(two, ":"));
+        let is_macro = matches!(after, [bang, TokenTree::Group(_), ..] if is(bang, "!"));
+        let follows = |words: &[&str]| before.last().is_some_and(|last| words.iter().any(|it| is(last, it)));
+        if !(after.is_empty() && follows(&[":"])) {
+            self.code.words.insert(name.clone());
+        }
+        self.code.names_anything |= is_macro && name == "include";
+        if matches!(word, "var" | "var_os" | "vars" | "vars_os") && !follows(&[".", "fn"]) {
+            let first = arguments.and_then(|list| list.stream().into_iter().next());
+            let is_used = arguments.is_some() || (after.is_empty() && follows(&[":"]));
+            self.code.computes_variable_names |= is_used && !matches!(first, Some(TokenTree::Literal(_)));
+        }
+        match before {
+            [.., last] if is(last, "fn") => {}
+            [earlier @ .., one, two] if is(one, ":") && is(two, ":") => {
+                let qualifier = match earlier {
+                    [.., dollar, _] if is(dollar, "$") => String::new(),
+                    [.., TokenTree::Ident(qualifier)] => qualifier.to_string(),
+                    _ => String::new(),
+                };
+                self.code.mentions.insert(Mention::Path { qualifier, name });
+            }
+            [.., other, dot] if is(dot, ".") && !is(other, ".") => {
+                if arguments.is_some() || goes_on {
+                    self.code.mentions.insert(Mention::Method(name));
+                }
+            }
+            _ if arguments.is_some() || goes_on || is_macro || !name.starts_with(char::is_lowercase) => {
+                self.code.mentions.insert(Mention::Bare(name));
+            }
+            _ if follows(&["let", "for"]) || after.first().is_some_and(|next| is(next, ":")) => {
+                self.bound.insert(name);
+            }
+            _ => _ = self.values.insert(name),
+        }
+    }
+
+    fn literal(&mut self, text: String, is_in_attribute: bool) {
+        if text.contains('"') {
+            let words = text.split(|it: char| !it.is_alphanumeric() && !"_-.".contains(it));
+            self.code.quoted.extend(words.filter(|word| !word.is_empty()).map(Into::into));
+            // An attribute may name a function in a string, and a format string a constant.
+            let names_at = |text: &str| {
+                let names =
+                    text.split(|it: char| !it.is_alphanumeric() && it != '_').filter(|it| !it.is_empty());
+                Vec::from_iter(names.map(String::from))
+            };
+            if is_in_attribute {
+                let paths =
+                    names_at(&text).into_iter().map(|name| Mention::Path { qualifier: String::new(), name });
+                self.code.mentions.extend(paths);
+            }
+            let holes = text.split('{').skip(1).filter_map(|rest| rest.split_once('}'));
+            self.values.extend(holes.flat_map(|(hole, _)| names_at(hole)));
+        }
+        self.parts.push(text.replace("\r\n", "\n"));
+    }
+}
+
+/// The `[<a b>]` of the paste crate.
+fn is_pasted_name(group: &Group) -> bool {
+    let trees = Vec::from_iter(group.stream());
+    matches!(&trees[..], [first, .., last] if is(first, "<") && is(last, ">"))
+}

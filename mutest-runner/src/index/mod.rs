@@ -1,0 +1,152 @@
+//! One version of a workspace's source: its crates, their modules and items, and what names what.
+//! Each part is read when it is first asked for.
+
+mod code;
+pub mod doctests;
+mod graph;
+mod item;
+mod names;
+mod scan;
+pub mod syntax;
+mod target;
+pub mod tree;
+
+pub use graph::{Graph, ItemId, Part};
+pub use item::{Item, ItemKind, Visibility};
+pub use scan::type_name;
+pub use target::{Kind, Target};
+
+use cargo_metadata::{DependencyKind, Package};
+use mutest_core::{
+    paths,
+    source::modules::{Module, read_crate},
+};
+use std::{
+    collections::HashMap,
+    fs,
+    path::{Path, PathBuf},
+    sync::{Arc, OnceLock},
+};
+
+pub struct Index {
+    pub crates: Vec<Crate>,
+    graph: OnceLock<Graph>,
+}
+
+pub struct Crate {
+    /// An index into the workspace's members.
+    pub member: usize,
+    pub package: String,
+    pub target: cargo_metadata::Target,
+    /// It is a build script or a procedural macro, or one of those uses it.
+    pub runs_in_compiler: bool,
+    files: Arc<Files>,
+    modules: OnceLock<Vec<Module>>,
+}
+
+struct Files {
+    root: PathBuf,
+    /// These stand in place of what is on disk. One without a text does not exist.
+    overlay: HashMap<PathBuf, Option<String>>,
+}
+
+impl Index {
+    pub fn of(members: &[Package], root: &Path) -> Self {
+        let files = Arc::new(Files { root: root.into(), overlay: HashMap::new() });
+        let used_by_compiler = used_by_the_compiler(members);
+        let mut crates = Vec::new();
+        for (member, package) in members.iter().enumerate() {
+            for target in &package.targets {
+                let is_used = Kind::of(target) == Some(Kind::Lib) && used_by_compiler.contains(&package);
+                crates.push(Crate {
+                    member,
+                    package: package.name.to_string(),
+                    target: target.clone(),
+                    runs_in_compiler: is_used || target.is_custom_build() || target.is_proc_macro(),
+                    files: Arc::clone(&files),
+                    modules: OnceLock::new(),
+                });
+            }
+        }
+        Self { crates, graph: OnceLock::new() }
+    }
+
+    /// The same crates with other texts in these files, which are named from the workspace root.
+    pub fn with_texts<'a>(&self, texts: impl IntoIterator<Item = (&'a str, Option<&'a str>)>) -> Self {
+        let root = self.crates.first().map(|it| it.files.root.clone()).unwrap_or_default();
+        let entry =
+            |(name, text): (&str, Option<&str>)| (paths::normalize(&root.join(name)), text.map(Into::into));
+        let files = Arc::new(Files { overlay: texts.into_iter().map(entry).collect(), root });
+        let other = |krate: &Crate| Crate {
+            member: krate.member,
+            package: krate.package.clone(),
+            target: krate.target.clone(),
+            runs_in_compiler: krate.runs_in_compiler,
+            files: Arc::clone(&files),
+            modules: OnceLock::new(),
+        };
+        Self { crates: self.crates.iter().map(other).collect(), graph: OnceLock::new() }
+    }
+
+    pub fn graph(&self) -> &Graph {
+        self.graph.get_or_init(|| Graph::of_crates(&self.crates))
+    }
+
+    /// The text of each file that some crate holds, by its name.
+    pub fn texts(&self) -> HashMap<String, &str> {
+        let files = self.crates.iter().flat_map(|krate| krate.modules().iter().map(move |it| (krate, it)));
+        files.map(|(krate, module)| (krate.name_of(&module.file), &*module.text)).collect()
+    }
+}
+
+impl Crate {
+    /// Those that have a file of their own. The root comes first.
+    pub fn modules(&self) -> &[Module] {
+        let read = |file: &Path| match self.files.overlay.get(file) {
+            Some(text) => text.clone(),
+            None => fs::read_to_string(file).ok(),
+        };
+        self.modules
+            .get_or_init(|| read_crate(self.target.src_path.as_ref(), &read, &|file| self.name_of(file)))
+    }
+
+    pub fn production_modules(&self) -> impl Iterator<Item = &Module> {
+        let modules = if self.is_production() { self.modules() } else { &[] };
+        modules.iter().filter(|module| !module.attributes.test_only)
+    }
+
+    pub fn is_production(&self) -> bool {
+        matches!(Kind::of(&self.target), Some(Kind::Lib | Kind::Bin(_)))
+    }
+
+    /// As a report names the target of its tests.
+    pub fn label(&self) -> String {
+        match Kind::of(&self.target) {
+            Some(kind) => Target { package: self.package.clone(), kind }.to_string(),
+            None => format!("{} build", self.package),
+        }
+    }
+
+    /// A path from the workspace root, with `..` for a file outside it.
+    pub fn name_of(&self, file: &Path) -> String {
+        paths::relative(file, &self.files.root)
+    }
+}
+
+/// The members that a procedural macro or a build script depends on.
+fn used_by_the_compiler(members: &[Package]) -> Vec<&Package> {
+    let mut found: Vec<&Package> = Vec::new();
+    loop {
+        let is_needed = |member: &&Package| {
+            members.iter().any(|user| {
+                let runs = user.targets.iter().any(|target| target.is_proc_macro()) || found.contains(&user);
+                let mut uses = user.dependencies.iter().filter(|it| it.name == *member.name);
+                uses.any(|it| it.kind == DependencyKind::Build || (runs && it.kind == DependencyKind::Normal))
+            })
+        };
+        match members.iter().filter(|member| !found.contains(member)).find(is_needed) {
+            Some(member) => found.push(member),
+            None => return found,
+        }
+    }
+}

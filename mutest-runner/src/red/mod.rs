@@ -1,0 +1,198 @@
+//! `cargo mutest red`: the tests that were added since a commit must fail on that commit's code.
+
+mod added;
+mod blame;
+mod graft;
+mod manifest;
+mod past;
+mod trial;
+
+use crate::{
+    change::git::{Commit, Repository},
+    error::{Error, Result},
+    index::{Kind, Target, tree::SyntaxTree},
+    process::Protection,
+    rebuild::{Arguments, Build, Cargo, Part},
+    settings::Settings,
+    workspace::Workspace,
+};
+use cargo_metadata::Package;
+use past::Past;
+use std::{
+    collections::BTreeSet,
+    fs,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+pub use trial::RedResult;
+use trial::{Added, Form, Trial};
+
+const DEFAULT_LIMIT: Duration = Duration::from_secs(60);
+
+/// A test target whose source changed.
+struct Subject<'a> {
+    target: Target,
+    part: Part<'a>,
+    old: SyntaxTree,
+    new: SyntaxTree,
+    /// The files of its package's library and binaries.
+    production_files: BTreeSet<PathBuf>,
+}
+
+impl Subject<'_> {
+    fn is_all_tests(&self) -> bool {
+        matches!(self.target.kind, Kind::Test(_) | Kind::Bench(_))
+    }
+}
+
+pub enum RedEvent<'a> {
+    Running { tests: usize, target: &'a Target, commit: &'a Commit },
+    Ran { test: &'a str, result: &'a RedResult },
+}
+
+/// Gives the merge base, and what each added test did on its code.
+pub fn red(
+    workspace: &Workspace,
+    revision: &str,
+    filters: &[String],
+    tell: impl Fn(RedEvent),
+) -> Result<(Commit, Vec<RedResult>)> {
+    let repository = Repository::open(&workspace.root)?;
+    let commit = repository.merge_base(revision)?;
+    let arguments = Arguments::parse(&workspace.selection.cargo_arguments());
+    let settings = Settings::load(&workspace.root, &workspace.root)?;
+    Protection::announce(&settings, &workspace.frontend);
+    let cargo = Cargo::new("red", workspace, &arguments, &settings)?;
+    let past = Past::at(&commit, &repository, &cargo)?;
+
+    let mut subjects = Vec::new();
+    for package in cargo.members.iter().filter(|&it| !arguments.names_packages() || arguments.selects(it)) {
+        subjects.extend(subjects_of(package, &arguments, &cargo, &past)?);
+    }
+    let present =
+        subjects.iter().map(|subject| present_tests(subject, &cargo)).collect::<Result<Vec<_>>>()?;
+    let vanished = vanished_functions(&subjects, &past);
+    let limit = settings.timeout.map_or(DEFAULT_LIMIT, |seconds| seconds.0);
+    let mut outcomes = Vec::new();
+    for (subject, names) in subjects.iter().zip(present) {
+        let mut tests = added_tests(subject, names, &vanished, &cargo, &past)?;
+        tests.retain(|test| filters.is_empty() || filters.iter().any(|filter| test.name.contains(filter)));
+        if tests.is_empty() {
+            continue;
+        }
+        tell(RedEvent::Running { tests: tests.len(), target: &subject.target, commit: &commit });
+        let trial = Trial::prepare(&cargo, &past, subject, &tests)?;
+        for (index, test) in tests.iter().enumerate() {
+            let outcome = trial.run(&past, index, test, limit)?;
+            tell(RedEvent::Ran { test: &test.name, result: &outcome });
+            outcomes.push(outcome);
+        }
+    }
+    if outcomes.is_empty() {
+        let matching = if filters.is_empty() {
+            String::new()
+        } else {
+            format!(" matching `{}`", filters.join("` or `"))
+        };
+        return Err(Error::Unmutated(format!("no test{matching} was added since `{revision}`")));
+    }
+    Ok((commit, outcomes))
+}
+
+fn subjects_of<'a>(
+    package: &'a Package,
+    arguments: &Arguments,
+    cargo: &Cargo,
+    past: &Past,
+) -> Result<Vec<Subject<'a>>> {
+    let folder = cargo.original(package.manifest_path.join(".."));
+    let present = |root: &Path| SyntaxTree::load(root, &|path| fs::read_to_string(path).ok());
+    let mut subjects = Vec::new();
+    if past.changed_files().all(|path| !path.starts_with(&folder)) {
+        return Ok(subjects);
+    }
+    let mut production_files = BTreeSet::new();
+    for target in package.targets.iter().filter(|it| matches!(Kind::of(it), Some(Kind::Lib | Kind::Bin(_)))) {
+        let modules = present(&cargo.original(&target.src_path))?.modules.into_iter();
+        production_files.extend(modules.filter(|module| !module.test_only).map(|module| module.file));
+    }
+    for target in &package.targets {
+        let root = cargo.original(&target.src_path);
+        let kinds = Kind::of(target).map(|kind| (kind, target.test));
+        let kinds = kinds.into_iter().chain(target.doctest.then_some((Kind::Doc, true)));
+        for (kind, _) in kinds.filter(|(kind, by_default)| arguments.selects_target(kind, *by_default)) {
+            let (old, new) = (SyntaxTree::load(&root, &|path| past.read(path))?, present(&root)?);
+            if old.texts != new.texts {
+                let part = Part { packages: vec![package], targets: vec![kind.flag()] };
+                let target = Target { package: package.name.to_string(), kind };
+                subjects.push(Subject { target, part, old, new, production_files: production_files.clone() });
+            }
+        }
+    }
+    Ok(subjects)
+}
+
+/// `None` for a harness that lists no tests.
+fn present_tests(subject: &Subject, cargo: &Cargo) -> Result<Option<Vec<String>>> {
+    match cargo.build(&subject.part, Duration::MAX)? {
+        Build::Done(_) => cargo.list(&subject.part, &[]),
+        Build::Failed(failure) => {
+            Err(Error::Unmutated(format!("the working tree does not build:\n{}", failure.text)))
+        }
+    }
+}
+
+/// The tokens of the test functions that are no longer where they were.
+fn vanished_functions(subjects: &[Subject], past: &Past) -> BTreeSet<String> {
+    let mut vanished = BTreeSet::new();
+    for subject in subjects {
+        let present = added::functions(&subject.new);
+        let earlier = added::functions(&subject.old).into_iter();
+        vanished.extend(earlier.filter(|(path, _)| !present.contains_key(path)).map(|(_, tokens)| tokens));
+    }
+    // A deleted file may have been a whole target.
+    for path in
+        past.changed_files().filter(|path| !path.exists() && path.extension().is_some_and(|it| it == "rs"))
+    {
+        let alone = SyntaxTree::load(path, &|other| past.read(other).filter(|_| other == path));
+        vanished.extend(alone.iter().flat_map(|file| added::functions(file).into_values()));
+    }
+    vanished
+}
+
+fn added_tests(
+    subject: &Subject,
+    names: Option<Vec<String>>,
+    vanished: &BTreeSet<String>,
+    cargo: &Cargo,
+    past: &Past,
+) -> Result<Vec<Added>> {
+    let is_new_target = subject.old.modules.is_empty();
+    let Some(names) = names else {
+        let whole = Added { name: subject.target.to_string(), form: Form::Target };
+        return Ok(is_new_target.then_some(whole).into_iter().collect());
+    };
+    let mut earlier = Some(Vec::new());
+    if !is_new_target && !names.is_empty() {
+        past.restore(cargo, &subject.old.texts)?;
+        let builds = matches!(cargo.build(&subject.part, Duration::MAX)?, Build::Done(_));
+        earlier = if builds { cargo.list(&subject.part, &[])? } else { None };
+    }
+    let (old_functions, functions) = (added::functions(&subject.old), added::functions(&subject.new));
+    let form = |name: &String| {
+        if subject.target.kind == Kind::Doc {
+            let read = |path: &Path| fs::read_to_string(cargo.original(path)).ok();
+            let lists = [earlier.as_deref().unwrap_or_default(), &names];
+            return added::doctest(name, lists, &subject.old, read).map(Form::Doctest);
+        }
+        // Where the commit's own tests do not build, only its source can say what they were.
+        let existed = earlier
+            .as_ref()
+            .map_or(added::function_of(name, &old_functions).is_some(), |it| it.contains(name));
+        let has_moved = added::function_of(name, &functions).is_some_and(|tokens| vanished.contains(tokens));
+        // The harness's mutation run is no test of the user's.
+        let is_harness = name == "mutants" && !functions.contains_key(name);
+        (!existed && !has_moved && !is_harness).then_some(Form::Function)
+    };
+    Ok(names.iter().filter_map(|name| Some(Added { form: form(name)?, name: name.clone() })).collect())
+}

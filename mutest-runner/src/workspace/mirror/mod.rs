@@ -1,0 +1,280 @@
+//! A copy of a workspace in which cargo can build, kept up to date between runs.
+
+mod unlinked;
+
+use crate::{
+    error::{Context, Result},
+    process::{self, Scratch, remove},
+};
+use mutest_core::{
+    paths::{below, normalize, volume_of},
+    system,
+};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ffi::OsString,
+    fs::{self, File, Metadata},
+    io::{self, ErrorKind},
+    path::{Path, PathBuf},
+};
+
+/// Folders of many files that only tools write, in which an equal size and time stand for equal content.
+const BULKY: [&str; 4] = [".git", "node_modules", ".venv", "venv"];
+/// Above this many bytes, the same holds for any file.
+const LARGE: u64 = 1 << 20;
+/// What stands for `/`. Cargo's search for an enclosing workspace stops at a folder of this name.
+const TOP: &str = "target/package";
+
+/// The copy stands among links to all that surrounds the original, so paths with `..` resolve.
+///
+/// Run cargo from the user's folder, with `--manifest-path` into the copy: their configuration
+/// and toolchain file then apply exactly once.
+pub(crate) struct WorkspaceCopy {
+    pub root: PathBuf,
+}
+
+impl WorkspaceCopy {
+    /// Makes the copy equal to the workspace but for `overrides`, whose paths start at its root.
+    /// Files that are already right keep their times, so that cargo rebuilds little.
+    pub fn sync(
+        workspace_root: &Path,
+        target_directory: &Path,
+        into: &Path,
+        overrides: &BTreeMap<PathBuf, Vec<u8>>,
+    ) -> Result<Self> {
+        let edits = overrides.iter().map(|(path, bytes)| (&**path, Some(&**bytes)));
+        Self::sync_edited(workspace_root, target_directory, into, edits)
+    }
+
+    /// Like [`Self::sync`], but a file without content is left out.
+    pub fn sync_edited<'a>(
+        workspace_root: &Path,
+        target_directory: &Path,
+        into: &Path,
+        edits: impl IntoIterator<Item = (&'a Path, Option<&'a [u8]>)>,
+    ) -> Result<Self> {
+        let top = top_of(into)?;
+        let edits = edits.into_iter().map(|(path, bytes)| (normalize(&workspace_root.join(path)), bytes));
+        let outputs = [target_directory, into].into_iter();
+        let plan = Plan {
+            root: workspace_root,
+            top: &top,
+            edits: edits.collect(),
+            outputs: outputs
+                .flat_map(|path| [Some(path.into()), system::canonical(path).ok()])
+                .flatten()
+                .collect(),
+        };
+        plan.folder(volume_of(workspace_root), false)?;
+        Ok(Self { root: below(&top, workspace_root) })
+    }
+}
+
+/// Through the links around a copy, a tool that archives the target directory would reach the whole disk.
+pub fn remove_links(into: &Path) {
+    unlink_surroundings(&into.join(TOP));
+}
+
+fn unlink_surroundings(path: &Path) {
+    if path.is_symlink() {
+        _ = system::unlink(path);
+    } else if !path.join("Cargo.toml").symlink_metadata().is_ok_and(|found| found.is_file()) {
+        names_in(path).iter().for_each(|name| unlink_surroundings(&path.join(name)));
+    }
+}
+
+/// Makes an empty folder under `into` that has the surroundings of `original`.
+pub fn empty_counterpart(original: &Path, into: &Path) -> Result<PathBuf> {
+    let top = top_of(into)?;
+    let plan = Plan { root: original, top: &top, edits: [(original.into(), None)].into(), outputs: vec![] };
+    plan.folder(volume_of(original), false)?;
+    let folder = below(&top, original);
+    fs::create_dir_all(&folder).context(format_args!("create {}", folder.display()))?;
+    Ok(folder)
+}
+
+/// The folders that a test of the copy in `into`, built in `target`, may change. Empties `CARGO_TARGET_TMPDIR`.
+pub fn fresh_scratch(into: &Path, target: &Path) -> Result<Scratch> {
+    let of_other_platforms = names_in(target).into_iter().filter(|name| name.to_string_lossy().contains('-'));
+    let of_other_platforms = of_other_platforms.map(|triple| target.join(triple).join("tmp"));
+    let temporary = Vec::from_iter(of_other_platforms.filter(|it| it.is_dir()).chain([target.join("tmp")]));
+    for folder in &temporary {
+        remove(folder)
+            .and_then(|()| fs::create_dir_all(folder))
+            .context(format_args!("empty {}", folder.display()))?;
+    }
+    Ok(Scratch { folders: [vec![top_of(into)?], temporary].concat(), build_output: Some(target.into()) })
+}
+
+/// Whether cargo owns this folder.
+pub fn is_build_output(folder: &Path) -> bool {
+    let holds = |name| folder.join(name).exists();
+    // Cargo tags a target directory only if it made the directory itself.
+    let tag = fs::read_to_string(folder.join("CACHEDIR.TAG"));
+    tag.is_ok_and(|tag| tag.contains("created by cargo"))
+        || holds(".rustc_info.json")
+        || folder.ends_with("target") && holds("mutest")
+}
+
+fn top_of(into: &Path) -> Result<PathBuf> {
+    let top = into.join(TOP);
+    fs::create_dir_all(&top)
+        .and_then(|()| std::path::absolute(&top))
+        .context(format_args!("create {}", top.display()))
+}
+
+/// Every path here is an absolute path of the original.
+struct Plan<'a> {
+    root: &'a Path,
+    top: &'a Path,
+    edits: BTreeMap<PathBuf, Option<&'a [u8]>>,
+    outputs: Vec<PathBuf>,
+}
+
+impl Plan<'_> {
+    /// The entries of `folder` that lead to the root or to an edit. None of them may be a link.
+    fn ways_down(&self, folder: &Path) -> BTreeSet<OsString> {
+        let edited = self.edits.range(folder.to_owned()..).map(|(path, _)| &**path);
+        let below = edited.take_while(|path| path.starts_with(folder)).chain([self.root]);
+        below.filter_map(|path| Some(path.strip_prefix(folder).ok()?.iter().next()?.into())).collect()
+    }
+
+    /// Fills a folder with copies of the original's entries, or else with links to them.
+    fn folder(&self, original: &Path, copies: bool) -> Result<()> {
+        let copy = below(self.top, original);
+        make_folder(&copy).context(format_args!("create {}", copy.display()))?;
+        let ways_down = self.ways_down(original);
+        let mut names = names_in(original);
+        names.extend(ways_down.iter().cloned());
+        for stale in names_in(&copy).difference(&names).filter(|&name| name != "Cargo.lock") {
+            remove(&copy.join(stale)).context(format_args!("remove {}", copy.join(stale).display()))?;
+        }
+        names.iter().try_for_each(|name| self.entry(&original.join(name), copies, ways_down.contains(name)))
+    }
+
+    fn entry(&self, original: &Path, copies: bool, leads_down: bool) -> Result<()> {
+        let copy = below(self.top, original);
+        let done = match self.edits.get(original) {
+            Some(Some(bytes)) => write(&copy, bytes, fs::metadata(original).ok().filter(Metadata::is_file)),
+            Some(None) if original == self.root || self.ways_down(original).is_empty() => remove(&copy),
+            _ if leads_down => {
+                let is_member = !self.root.starts_with(original) && original.join("Cargo.toml").exists();
+                let copies = original == self.root || (copies || is_member) && !original.is_symlink();
+                return self.folder(original, copies);
+            }
+            _ if copies && self.is_output(original) => remove(&copy).and_then(|()| make_folder(&copy)),
+            _ if copies && is_object_store(original) => borrow_objects(original, &copy),
+            _ => {
+                let is_copied = copies && !original.is_symlink() && !original.ends_with(".git/lfs");
+                // What was once edited stays a copy: cargo would take a link to an older file for no change.
+                let is_copied = is_copied || copy.symlink_metadata().is_ok_and(|found| !found.is_symlink());
+                match fs::metadata(original) {
+                    Ok(found) if is_copied && found.is_dir() => {
+                        return self.folder(original, copies && !original.is_symlink());
+                    }
+                    Ok(found) if is_copied && found.is_file() => {
+                        let is_bulk = original
+                            .strip_prefix(self.root)
+                            .is_ok_and(|path| path.iter().any(|name| BULKY.iter().any(|it| name == *it)));
+                        copy_file(original, found, is_bulk, &copy)
+                    }
+                    found if system::is_like_windows() && !original.is_dir() => match found {
+                        Ok(found)
+                            if found.is_file()
+                                && unlinked::is_copied(original, &found, self.root, copies) =>
+                        {
+                            copy_file(original, found, false, &copy)
+                        }
+                        _ => remove(&copy),
+                    },
+                    _ => link(&self.link_target(original, copies), &copy),
+                }
+            }
+        };
+        done.context(format_args!("copy {} to {}", original.display(), copy.display()))
+    }
+
+    fn is_output(&self, original: &Path) -> bool {
+        self.outputs.iter().any(|output| output == original) || original.is_dir() && is_build_output(original)
+    }
+
+    /// A link inside the workspace leads to the copy of what it led to.
+    fn link_target(&self, original: &Path, copies: bool) -> PathBuf {
+        match fs::read_link(original) {
+            Ok(target) if copies && target.is_relative() => target,
+            Ok(target) if copies && target.starts_with(self.root) => below(self.top, &target),
+            _ => original.into(),
+        }
+    }
+}
+
+fn is_object_store(path: &Path) -> bool {
+    path.ends_with("objects")
+        && path.iter().any(|name| name == ".git")
+        && path.with_file_name("HEAD").is_file()
+}
+
+/// Git reads the original's objects, which may be gigabytes, and writes new ones to the copy.
+fn borrow_objects(original: &Path, copy: &Path) -> io::Result<()> {
+    remove(copy)?;
+    ["info", "pack"].iter().try_for_each(|name| fs::create_dir_all(copy.join(name)))?;
+    fs::write(copy.join("info/alternates"), [original.as_os_str().as_encoded_bytes(), b"\n"].concat())
+}
+
+/// A folder that cannot be listed is one that a build cannot list either.
+fn names_in(folder: &Path) -> BTreeSet<OsString> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name()).collect()
+}
+
+fn make_folder(path: &Path) -> io::Result<()> {
+    if path.symlink_metadata().is_ok_and(|found| found.is_dir()) {
+        return Ok(());
+    }
+    remove(path)?;
+    fs::create_dir(path)
+}
+
+fn link(target: &Path, path: &Path) -> io::Result<()> {
+    if fs::read_link(path).is_ok_and(|found| found == target) {
+        return Ok(());
+    }
+    remove(path)?;
+    system::link(target, path).or_else(|error| unlinked::go_without(target, error))
+}
+
+fn write(path: &Path, bytes: &[u8], original: Option<Metadata>) -> io::Result<()> {
+    let found = path.symlink_metadata().ok().filter(|found| found.is_file());
+    let is_right = found.is_some_and(|found| found.len() == bytes.len() as u64)
+        && fs::read(path).is_ok_and(|found| found == bytes);
+    if !is_right {
+        // Removing it first keeps the write from going through a link.
+        remove(path)?;
+        fs::write(path, bytes)?;
+    }
+    original.map_or(Ok(()), |original| fs::set_permissions(path, original.permissions()))
+}
+
+fn copy_file(original: &Path, metadata: Metadata, is_bulk: bool, copy: &Path) -> io::Result<()> {
+    if let Err(error) = File::open(original) {
+        let is_out_of_reach = matches!(error.kind(), ErrorKind::NotFound | ErrorKind::PermissionDenied);
+        return if is_out_of_reach || cfg!(windows) { link(original, copy) } else { Err(error) };
+    }
+    if (metadata.len() <= LARGE && !is_bulk)
+        || original.extension().is_some_and(|extension| extension == "rs")
+    {
+        return write(copy, &fs::read(original)?, Some(metadata));
+    }
+    let modified = metadata.modified()?;
+    let is_right = |found: Metadata| {
+        found.len() == metadata.len() && found.modified().is_ok_and(|time| time == modified)
+    };
+    if !copy.symlink_metadata().is_ok_and(is_right) {
+        remove(copy)?;
+        fs::copy(original, copy)?;
+        process::set_modified(copy, modified)?;
+    }
+    Ok(())
+}
+
+#[cfg(all(test, unix))]
+mod tests;
