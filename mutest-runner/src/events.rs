@@ -1,7 +1,7 @@
 //! What a run tells its front end while it works, and how that is worded.
 
 use crate::{process::Cancellation, report::count};
-use std::{fmt, io, path::PathBuf, sync::Arc, time::Instant};
+use std::{any::Any, fmt, io, path::PathBuf, sync::Arc, time::Instant};
 
 /// Whoever started a run: it hears of each event, and can cancel the run.
 #[derive(Clone)]
@@ -48,6 +48,25 @@ pub enum Event {
     Step(Step),
     Note(Note),
     Warning(Warning),
+    Other(Box<dyn Message>),
+}
+
+/// An event of a room that only the command has, which keeps its type and its wording there.
+pub trait Message: Any + fmt::Debug + fmt::Display + Send {
+    fn level(&self) -> Level;
+}
+
+pub enum Level {
+    /// With its verb.
+    Step(&'static str),
+    Note,
+    Warning,
+}
+
+impl<T: Message> From<T> for Event {
+    fn from(message: T) -> Self {
+        Self::Other(Box::new(message))
+    }
 }
 
 /// Work that is counted off. Its name is its label.

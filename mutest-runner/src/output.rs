@@ -2,7 +2,7 @@
 
 use crate::{
     error::{Context, Error, Result},
-    events::{Event, Frontend, Note},
+    events::{Event, Frontend, Level, Note},
     progress::ProgressBar,
     report::{escape_ci_commands, terminal::escape_control},
     secrets,
@@ -43,6 +43,11 @@ pub fn terminal() -> Frontend {
             note(&event.to_string());
         }
         Event::Warning(event) => warning(&event.to_string()),
+        Event::Other(message) => match message.level() {
+            Level::Step(verb) => labelled(anstream::stderr(), STEP, verb, message, MARGIN),
+            Level::Note => note(&message.to_string()),
+            Level::Warning => warning(&message.to_string()),
+        },
     })
 }
 

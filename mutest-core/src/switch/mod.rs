@@ -14,6 +14,7 @@ mod iterators;
 mod key;
 pub mod make;
 mod methods;
+mod native;
 mod operators;
 mod portion;
 pub mod probe;

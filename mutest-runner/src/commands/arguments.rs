@@ -69,7 +69,7 @@ pub enum Command {
         last: LastReport,
     },
     /// Find inputs that tell the survivors from the original, and print tests that kill them
-    Suggest(SuggestOptions),
+    Suggest(super::suggest::SuggestOptions),
     /// Fail if a change leaves the code less tested than it found it
     #[command(after_help = EXIT_CODES)]
     Gate(GateOptions),
@@ -105,6 +105,8 @@ pub enum Command {
     },
     /// Join the reports of a run's shards
     Merge(MergeOptions),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
     /// Set a package up for mutation testing inside `cargo test`
     Init {
         /// Annotate only the modules in these files or folders
@@ -209,36 +211,6 @@ pub struct GateOptions {
     pub judging: Judging,
     #[command(flatten)]
     pub selection: Selection,
-}
-
-#[derive(Args)]
-pub struct SuggestOptions {
-    /// Take only the mutants in these source files or folders
-    #[arg(value_name = "FILE")]
-    pub files: Vec<PathBuf>,
-    /// Print JSON
-    #[arg(long)]
-    pub json: bool,
-    /// Give only the calls, and leave the expected values to the specification
-    #[arg(long)]
-    pub blind: bool,
-    /// Add the tests to the sources
-    #[arg(long)]
-    pub write: bool,
-    /// How long to search at most. Building and proving come on top
-    #[arg(long, value_name = "SECONDS", default_value = "60", allow_negative_numbers = true)]
-    pub time: Seconds,
-    /// Stop after about this many inputs, which unlike a time gives the same tests on every machine
-    #[arg(long, value_name = "N")]
-    pub tries: Option<u64>,
-    /// Suggest at most this many tests
-    #[arg(long, value_name = "N", default_value = "25")]
-    pub max_tests: NonZeroUsize,
-    /// How many processes search at once [default: one for each core]
-    #[arg(short, long, value_name = "N")]
-    pub jobs: Option<NonZeroUsize>,
-    #[command(flatten)]
-    pub last: LastReport,
 }
 
 #[derive(Args)]

@@ -1,6 +1,7 @@
 //! The `cargo mutest` command: flags in, text out.
 
 mod arguments;
+mod completions;
 mod gate;
 mod init;
 mod list;
@@ -84,6 +85,7 @@ fn execute(command: Command) -> Result<()> {
         Command::Merge(options) => merge::merge(&options),
         Command::Verify { sample, last } => verify::verify(&last, sample),
         Command::Red { since, filters, selection } => red::red(&since, &filters, &selection),
+        Command::Completions { shell } => completions::completions(shell),
         Command::Init { manifest_path, package, modules } => {
             crate::init::init(manifest_path.as_deref(), package.as_deref(), &modules).map(init::print)
         }

@@ -1,16 +1,51 @@
 //! What `suggest` prints, for people and for programs.
 
-use super::{arguments::SuggestOptions, open_for_report};
+use super::{arguments::LastReport, open_for_report};
 use crate::{
     engine::SuggestRequest,
     error::{Error, Result},
     output,
     report::{NoInputFound, Report, command::quoted, count, terminal::escape_control},
+    settings::Seconds,
     suggest::SearchResult,
 };
 use mutest_core::mutant::Id;
 use serde::Serialize;
-use std::collections::{BTreeMap, HashMap};
+use std::{
+    collections::{BTreeMap, HashMap},
+    num::NonZeroUsize,
+    path::PathBuf,
+};
+
+#[derive(clap::Args)]
+pub struct SuggestOptions {
+    /// Take only the mutants in these source files or folders
+    #[arg(value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    /// Give only the calls, and leave the expected values to the specification
+    #[arg(long)]
+    pub blind: bool,
+    /// Add the tests to the sources
+    #[arg(long)]
+    pub write: bool,
+    /// How long to search at most. Building and proving come on top
+    #[arg(long, value_name = "SECONDS", default_value = "60", allow_negative_numbers = true)]
+    pub time: Seconds,
+    /// Stop after about this many inputs, which unlike a time gives the same tests on every machine
+    #[arg(long, value_name = "N")]
+    pub tries: Option<u64>,
+    /// Suggest at most this many tests
+    #[arg(long, value_name = "N", default_value = "25")]
+    pub max_tests: NonZeroUsize,
+    /// How many processes search at once [default: one for each core]
+    #[arg(short, long, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    pub last: LastReport,
+}
 
 /// The version of the JSON that lists suggestions.
 const FORMAT_VERSION: u32 = 1;

@@ -11,10 +11,11 @@ pub mod hosts;
 mod html;
 pub mod markdown;
 mod model;
+pub mod review;
 #[cfg(test)]
 pub mod sample;
 pub mod store;
-mod suggestion;
+pub mod suggestion;
 pub mod summary;
 mod tally;
 pub mod terminal;

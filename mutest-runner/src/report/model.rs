@@ -298,6 +298,8 @@ pub struct Run {
     pub omitted: Vec<Omitted>,
     #[serde(default, skip_serializing_if = "Suggestions::is_empty")]
     pub suggestions: Suggestions,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub review: Option<super::review::Review>,
 }
 
 fn is_zero(number: &usize) -> bool {

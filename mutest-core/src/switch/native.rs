@@ -1,0 +1,1 @@
+//! Chooses among the copies of a function that the compiler has accepted.

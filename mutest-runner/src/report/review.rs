@@ -1,0 +1,33 @@
+//! What `gate` and `compare` found in a change.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Review {
+    pub findings: Vec<ReviewFinding>,
+    pub differences: Vec<Difference>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ReviewFinding {
+    pub kind: String,
+    /// Otherwise it is advice.
+    pub blocks: bool,
+    pub file: String,
+    pub line: u32,
+    pub message: String,
+    pub fix: String,
+}
+
+/// An input on which the code before a change and after it differ.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Difference {
+    pub file: String,
+    pub function: String,
+    pub input: String,
+    pub before: String,
+    pub after: String,
+}

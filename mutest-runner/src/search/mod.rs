@@ -1,0 +1,1 @@
+//! Calls with holes, inputs for them, and two programs to tell apart.
