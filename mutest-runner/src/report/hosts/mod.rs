@@ -11,6 +11,7 @@ use super::{
     words::{count, escape_control},
 };
 use crate::error::Result;
+use mutest_core::paths;
 use serde::{Deserialize, Serialize};
 use std::{
     cell::LazyCell,
@@ -106,7 +107,7 @@ fn survivors<'a>(report: &'a Report, folder: &Path) -> Vec<Survivor<'a>> {
     for cause in causes(report) {
         for (rank, mutant) in cause.mutants.into_iter().enumerate() {
             let diff = differs[cause.file].text(mutant, Limits::BRIEF);
-            let file = mutest_core::paths::with_slashes(folder.join(cause.file));
+            let file = path_in_repository(folder, cause.file);
             ranked.push((rank, Survivor { file, mutant, diff }));
         }
     }
@@ -123,6 +124,11 @@ pub fn folder_in_repository(workspace_root: &Path, checkout: Option<PathBuf>) ->
     let repository = workspace_root.ancestors().find(|folder| folder.join(".git").exists());
     let root = repository.or(checkout.as_deref());
     root.and_then(|root| workspace_root.strip_prefix(root).ok()).map(Path::to_owned).unwrap_or_default()
+}
+
+/// Hosts do not resolve the `..` by which a report names a member outside the workspace root.
+pub fn path_in_repository(workspace_folder: &Path, file: &str) -> String {
+    paths::with_slashes(paths::normalize(&workspace_folder.join(file)))
 }
 
 /// The first findings, as many as fit in so many bytes of a JSON array.
@@ -145,6 +151,14 @@ mod tests {
         assert_eq!(folder(), Path::new("clone/backend"));
         std::fs::create_dir_all(checkout.path().join("clone/.git")).unwrap();
         assert_eq!(folder(), Path::new("backend"));
+    }
+
+    #[test]
+    fn a_file_outside_the_workspace_root_is_named_from_the_repository() {
+        let mut report = crate::report::sample::shop();
+        let (_, file) = report.files.pop_first().unwrap();
+        report.files.insert("../core/src/lib.rs".into(), file);
+        assert_eq!(survivors(&report, Path::new("ws"))[0].file, "core/src/lib.rs");
     }
 
     #[test]
