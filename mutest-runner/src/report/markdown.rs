@@ -1,6 +1,8 @@
 //! Puts users' text into Markdown so that it stays text.
 
 use super::words::escape_control;
+use regex_lite::Regex;
+use std::sync::LazyLock;
 
 /// A span of code.
 pub fn code(text: &str) -> String {
@@ -24,15 +26,32 @@ pub fn block(language: &str, text: &str) -> String {
 
 /// A sentence in which only `code in ticks` is markup. It must not start a line.
 pub fn prose(text: &str) -> String {
-    let parts: Vec<_> = text.split('`').collect();
-    if parts.len() % 2 == 0 || text.contains("``") {
-        return escaped(text);
-    }
-    parts
+    prose_parts(text)
         .iter()
         .enumerate()
         .map(|(index, part)| if index % 2 == 1 { code(part) } else { escaped(part) })
         .collect()
+}
+
+/// Splits a sentence at the ticks around its code, so that every second part is code.
+/// A tick inside a Rust literal belongs to the literal. If the ticks do not pair up, all is one part.
+pub fn prose_parts(text: &str) -> Vec<&str> {
+    // A long string is cut short with `…` where its span ends.
+    static TICK_OR_LITERAL: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"`|'(?:[^'\\]|\\.)'|"(?:[^"\\]|\\.)*?(?:"|…`)"#).expect("the pattern is valid")
+    });
+    let mut parts = Vec::new();
+    let mut start = 0;
+    for tick in TICK_OR_LITERAL.find_iter(text).filter(|found| found.as_str().ends_with('`')) {
+        parts.push(&text[start..tick.end() - 1]);
+        start = tick.end();
+    }
+    let has_adjacent_ticks = parts.iter().skip(1).any(|part| part.is_empty());
+    if parts.len() % 2 == 1 || has_adjacent_ticks {
+        return vec![text];
+    }
+    parts.push(&text[start..]);
+    parts
 }
 
 fn escaped(text: &str) -> String {
@@ -70,9 +89,18 @@ mod tests {
     }
 
     #[test]
+    fn a_tick_in_a_literal_ends_no_code() {
+        assert_eq!(prose_parts("replace `'`'` in `c == '`'`"), ["replace ", "'`'", " in ", "c == '`'", ""]);
+        assert_eq!(prose_parts(r#"`f("`\"`")` and `'"'`"#), ["", r#"f("`\"`")"#, " and ", "'\"'", ""]);
+        assert_eq!(prose_parts(r#"`"a`b…` to `""`"#), ["", "\"a`b…", " to ", "\"\"", ""]);
+        assert_eq!(prose_parts("the result's `&'a T`"), ["the result's ", "&'a T", ""]);
+        assert_eq!(prose_parts("one ` tick"), ["one ` tick"]);
+    }
+
+    #[test]
     fn prose_keeps_its_code_and_no_other_markup() {
         assert_eq!(prose("`a * b` saw \"<b>*[x](y)\""), r#"`a * b` saw "&lt;b>\*\[x\](y)""#);
-        assert_eq!(prose("`c` was '`', <i>"), r"\`c\` was '\`', &lt;i>");
+        assert_eq!(prose("`c` was '`', <i>"), r"`c` was '\`', &lt;i>");
         assert_eq!(prose("_unit_price_"), r"\_unit_price\_");
         assert_eq!(prose("`a``<i>`"), r"\`a\`\`&lt;i>\`");
     }
