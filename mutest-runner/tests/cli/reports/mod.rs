@@ -1,6 +1,8 @@
 //! What a run shows: the terminal, the tasks, GitHub Actions, the JSON and the page.
 
 mod ci_log;
+#[cfg(unix)]
+mod completions;
 mod hosts;
 mod node;
 mod page;
