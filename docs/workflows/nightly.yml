@@ -1,4 +1,5 @@
-# Copy to .github/workflows/, and set the repository variable MUTEST_GIT_URL to where mutest is hosted.
+# Copy to .github/workflows/, and replace OWNER/mutest with mutest's repository.
+# With a release's tag in place of `main`, the command is downloaded and not built.
 name: All mutants
 
 on:
@@ -20,10 +21,9 @@ jobs:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - name: Install mutest
-        env:
-          SOURCE: ${{ vars.MUTEST_GIT_URL }}
-        run: cargo install --locked --git "$SOURCE" mutest-runner
+      - uses: OWNER/mutest@main
+        with:
+          gate: false
       - name: Judge one shard
         env:
           SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
@@ -41,23 +41,25 @@ jobs:
     permissions:
       contents: read
       security-events: write
+      # In a private repository, upload-sarif needs this too.
+      actions: read
     steps:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - name: Install mutest
-        env:
-          SOURCE: ${{ vars.MUTEST_GIT_URL }}
-        run: cargo install --locked --git "$SOURCE" mutest-runner
+      - uses: OWNER/mutest@main
+        with:
+          gate: false
       - uses: actions/download-artifact@v8
         with:
           pattern: shard-*
           path: target/shards
       - name: Join the shards
         run: cargo mutest merge target/shards/* --out target/mutest --format sarif --break 80
-      # Leave this step out where the repository has no code scanning.
       - uses: github/codeql-action/upload-sarif@v4
         if: ${{ !cancelled() }}
+        # A private repository has code scanning only on some plans.
+        continue-on-error: true
         with:
           sarif_file: target/mutest/report.sarif
       - uses: actions/upload-artifact@v7

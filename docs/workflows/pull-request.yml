@@ -1,4 +1,5 @@
-# Copy to .github/workflows/, and set the repository variable MUTEST_GIT_URL to where mutest is hosted.
+# Copy to .github/workflows/, and replace OWNER/mutest with mutest's repository.
+# With a release's tag in place of `main`, the command is downloaded and not built.
 name: Mutants in the change
 
 on:
@@ -14,22 +15,12 @@ jobs:
     steps:
       - uses: actions/checkout@v7
         with:
-          # --since needs the history back to the merge base.
+          # Annotations are shown on this commit, and the default is its merge with the base.
+          ref: ${{ github.event.pull_request.head.sha }}
+          # The gate needs the history back to the merge base.
           fetch-depth: 0
           persist-credentials: false
-      - name: Install mutest
-        env:
-          SOURCE: ${{ vars.MUTEST_GIT_URL }}
-        run: cargo install --locked --git "$SOURCE" mutest-runner
-      - name: Gate the change
-        env:
-          # Through a variable, a branch's name stays data.
-          BASE: ${{ github.base_ref }}
-          # A reviewer passes new skips, acceptances and exclusions by adding this label.
-          ALLOWED: ${{ contains(github.event.pull_request.labels.*.name, 'allow-exemptions') && 'yes' || '' }}
-        run: cargo mutest gate --workspace --since "origin/$BASE" ${ALLOWED:+--allow-exemptions}
-      - uses: actions/upload-artifact@v7
-        if: ${{ !cancelled() }}
+      - uses: OWNER/mutest@main
         with:
-          name: mutest-report
-          path: target/mutest/report.*
+          # A reviewer passes new skips, acceptances and exclusions by adding this label.
+          allow-exemptions: ${{ contains(github.event.pull_request.labels.*.name, 'allow-exemptions') }}

@@ -8,6 +8,10 @@ use std::{fs, path::Path};
 use toml_edit::InlineTable;
 
 pub fn source() -> Result<InlineTable> {
+    // The release workflow sets these, since a downloaded command has no checkout.
+    if let (Some(url), Some(commit)) = (option_env!("RELEASE_GIT_URL"), option_env!("RELEASE_GIT_COMMIT")) {
+        return Ok(InlineTable::from_iter([("git", url), ("rev", commit)]));
+    }
     let is_checkout =
         |folder: &&Path| ["Cargo.toml", "mutest-macros"].iter().all(|it| folder.join(it).exists());
     let Some(checkout) = Path::new(env!("CARGO_MANIFEST_DIR")).parent().filter(is_checkout) else {

@@ -74,6 +74,6 @@ fn the_sarif_validates_against_its_schema() {
 
 #[test]
 #[ignore = "needs Node.js"]
-fn the_example_workflows_are_well_formed() {
-    node::run("workflows.mjs", &repository().join("docs/workflows"), &json!({}));
+fn the_workflows_and_the_action_are_well_formed() {
+    node::run("workflows.mjs", repository(), &json!({}));
 }
