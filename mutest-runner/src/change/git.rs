@@ -1,25 +1,37 @@
 //! Reads a git repository. Its working tree, index, objects and stash are never written.
 
-use crate::error::{Context, Error, Result};
-use crate::process::path_of;
-use crate::workspace::mirror::{empty_counterpart, is_build_output};
+use crate::{
+    error::{Context, Error, Result},
+    process::{path_of, set_modified},
+    workspace::mirror::is_build_output,
+};
+use mutest_core::system::is_like_windows;
 use std::{
+    collections::HashSet,
     fmt,
     fs::{self, File},
-    io::{Read, Seek, Write},
+    io::{Seek, Write},
     path::{Path, PathBuf},
     process::{Command, Stdio},
 };
 
 const SUBMODULE_MODE: &str = "160000";
-/// Longer files are data, of which only the fact that they changed matters.
-const LONGEST_TEXT: usize = 16 << 20;
+/// An LFS object is never downloaded, so git writes out its pointer.
+const WITHOUT_LFS: [&str; 3] = ["filter.lfs.smudge=", "filter.lfs.process=", "filter.lfs.required=false"];
 
 pub(crate) struct Repository {
     /// The top of the working tree.
     pub top: PathBuf,
-    /// From the top to the folder that was opened.
-    pub prefix: PathBuf,
+}
+
+/// A file that differs from a commit. Its paths start at the top of the repository.
+pub(super) struct DiffEntry {
+    pub path: PathBuf,
+    /// `None` if it was added.
+    pub old_path: Option<PathBuf>,
+    pub is_deleted: bool,
+    /// The outermost folder around it that the commit does not have.
+    pub added_folder: Option<PathBuf>,
 }
 
 /// A full object name, which is safe to pass to git.
@@ -32,28 +44,25 @@ impl fmt::Display for Commit {
     }
 }
 
-/// The texts have `\n` line ends and no byte order mark, so that git's conversions change no line.
-#[derive(Debug, PartialEq)]
-pub(crate) struct ChangedFile {
-    /// From the opened folder, with `/`.
-    pub path: String,
-    /// Differs from `path` only if the file was renamed.
-    pub old_path: String,
-    /// `None` if the file was added.
-    pub old_text: Option<String>,
-    /// `None` if the file was deleted.
-    pub new_text: Option<String>,
-}
-
 impl Repository {
     pub fn open(folder: &Path) -> Result<Self> {
-        let ask = |question| {
-            let answer = output(git(folder).args(["rev-parse", question])).map_err(|error| {
-                Error::Usage(format!("{} is not in a usable git repository: {error}", folder.display()))
-            })?;
-            Ok(path_of(answer.strip_suffix(b"\n").unwrap_or(&answer)).to_owned())
-        };
-        Ok(Self { top: ask("--show-toplevel")?, prefix: ask("--show-prefix")? })
+        let answer = output(git(folder).args(["rev-parse", "--show-prefix"])).map_err(|error| {
+            Error::Usage(format!("{} is not in a usable git repository: {error}", folder.display()))
+        })?;
+        let prefix = path_of(answer.strip_suffix(b"\n").unwrap_or(&answer));
+        // Git resolves links, and the paths must be spelled as cargo spells them.
+        if let Some(top) = folder.ancestors().nth(prefix.iter().count()).filter(|_| folder.ends_with(prefix))
+        {
+            return Ok(Self { top: top.into() });
+        }
+        let answer = output(git(folder).args(["rev-parse", "--show-toplevel"]))?;
+        Ok(Self { top: path_of(answer.strip_suffix(b"\n").unwrap_or(&answer)).into() })
+    }
+
+    /// The branch that changes are usually made against.
+    pub fn default_branch(&self) -> &'static str {
+        let names = ["origin/HEAD", "origin/main", "origin/master", "main", "master"];
+        names.into_iter().find(|name| self.merge_base(name).is_ok()).unwrap_or("HEAD")
     }
 
     /// The last commit that `revision` and `HEAD` have in common.
@@ -84,89 +93,158 @@ impl Repository {
         })
     }
 
-    /// How the opened folder differs from `commit`, uncommitted and untracked files included.
-    pub fn changes(&self, commit: &Commit) -> Result<Vec<ChangedFile>> {
-        let folder = self.top.join(&self.prefix);
-        let index = ScratchIndex::new()?;
-        if let Some(own) = self.line(&["rev-parse", "--git-path", "index"]) {
-            index.start_from(&self.top.join(own)).context("copy git's index")?;
-        }
-        // With untracked files in the index, git also finds the renames that were never staged.
-        // Their entries record no size or time, so git reads the files and never the object named here.
-        let mut entries = tempfile::tempfile().context("create a temporary file")?;
-        for path in self.untracked()? {
-            let entry = [b"100644 ", commit.0.as_bytes(), b"\t", path.as_os_str().as_encoded_bytes(), b"\0"];
-            entries.write_all(&entry.concat()).context("list the untracked files")?;
-        }
-        entries.rewind().context("list the untracked files")?;
-        output(index.git(&self.top).args(["update-index", "-z", "--index-info"]).stdin(entries))?;
-
-        let options = ["--raw", "-z", "--no-abbrev", "--find-renames", "--relative", "--no-ext-diff"];
-        let listing = output(index.git(&folder).arg("diff").args(options).args([&commit.0, "--"]))?;
+    /// How the working tree differs from `commit`, with untracked files and submodules.
+    /// What the changed files held is written out below `earlier`, and no other object is read.
+    pub(super) fn diff(&self, commit: &Commit, earlier: &Path) -> Result<Vec<DiffEntry>> {
+        let listing = self.raw_diff(commit)?;
         let mut fields = listing.split(|&byte| byte == 0);
-        let mut changes = Vec::new();
+        let (mut entries, mut in_submodules, mut old_objects) = (Vec::new(), Vec::new(), Vec::new());
         while let (Some(header), Some(old_path)) = (fields.next(), fields.next()) {
             let header = String::from_utf8_lossy(header);
             let [old_mode, new_mode, old_object, _, status] = header[1..].split(' ').collect::<Vec<_>>()[..]
             else {
                 return Err(Error::Internal(format!("git described a change as `{header}`")));
             };
-            let path = if status.starts_with('R') { fields.next().unwrap_or(old_path) } else { old_path };
+            let path =
+                path_of(if status.starts_with('R') { fields.next().unwrap_or(old_path) } else { old_path });
             if [old_mode, new_mode].contains(&SUBMODULE_MODE) {
-                changes.extend(submodule_changes(&folder, path_of(path), old_object));
+                let old_commit = (old_mode == SUBMODULE_MODE).then_some(old_object);
+                in_submodules.extend(self.submodule_diff(path_of(old_path), path, old_commit, earlier)?);
                 continue;
             }
-            let old = (status != "A").then(|| output(git(&folder).args(["cat-file", "blob", old_object])));
-            changes.push(ChangedFile {
-                path: String::from_utf8_lossy(path).into(),
-                old_path: String::from_utf8_lossy(old_path).into(),
-                old_text: old.transpose()?.as_deref().map(text),
-                new_text: (status != "D").then(|| working_text(&folder.join(path_of(path)))).transpose()?,
+            if self.top.join(path).symlink_metadata().is_err() && self.is_outside_sparse_checkout(path)? {
+                continue;
+            }
+            if status != "A" {
+                old_objects
+                    .extend([format!("{old_mode} {old_object}\t").as_bytes(), old_path, b"\0"].concat());
+            }
+            let old_path = (status != "A").then(|| path_of(old_path).into());
+            entries.push(DiffEntry {
+                path: path.into(),
+                old_path,
+                is_deleted: status == "D",
+                added_folder: None,
             });
         }
-        Ok(changes)
+        self.write_out(&old_objects, earlier)?;
+        for path in entries.iter().flat_map(|entry| &entry.old_path) {
+            self.resolve_lfs_pointer(&earlier.join(path));
+        }
+        entries.extend(in_submodules);
+        self.find_added_folders(commit, &mut entries)?;
+        Ok(entries)
     }
 
-    /// Writes out `commit` under `into`, where cargo can build it, and returns the opened folder's
-    /// counterpart. What surrounds the repository surrounds the export too.
-    pub fn export(&self, commit: &Commit, into: &Path) -> Result<PathBuf> {
-        let top = empty_counterpart(&self.top, into)?;
-        self.write_out(commit, &top)?;
-        Ok(top.components().chain(self.prefix.components()).collect())
-    }
-
-    fn write_out(&self, commit: &Commit, folder: &Path) -> Result<()> {
+    fn raw_diff(&self, commit: &Commit) -> Result<Vec<u8>> {
         let index = ScratchIndex::new()?;
-        let git = || {
-            let mut command = index.git(&self.top);
-            command.args(["-c", "core.sparseCheckout=false"]);
-            command
+        if let Some(own) = self.line(&["rev-parse", "--git-path", "index"]) {
+            index.start_from(&self.top.join(own)).context("copy git's index")?;
+        }
+        // With untracked files in the index, git also finds the renames that were never staged.
+        // Their entries record no size or time, so git reads the files and never the object named here.
+        let entry = |path: &PathBuf| {
+            [b"100644 ", commit.0.as_bytes(), b"\t", path.as_os_str().as_encoded_bytes(), b"\0"].concat()
         };
-        output(git().args(["read-tree", "--no-recurse-submodules", &commit.0]))?;
-        output(git().args(["checkout-index", "--all", "--force", "--prefix"]).arg(folder.join("")))?;
-        for entry in output(git().args(["ls-files", "--stage", "-z"]))?.split(|&byte| byte == 0) {
-            let mut parts = entry.splitn(2, |&byte| byte == b'\t');
-            let header = String::from_utf8_lossy(parts.next().unwrap_or_default());
-            if let ([SUBMODULE_MODE, object, _], Some(path)) =
-                (&header.split(' ').collect::<Vec<_>>()[..], parts.next().map(path_of))
-                && let Some(submodule) = submodule(&self.top.join(path))
-                && let Some(commit) = submodule.commit(object).or_else(|| submodule.commit("HEAD"))
-            {
-                submodule.write_out(&commit, &folder.join(path))?;
+        index.add(&self.top, &Vec::from_iter(self.untracked()?.iter().flat_map(entry)))?;
+        let diff = |renames| {
+            let options =
+                ["--raw", "-z", "--no-abbrev", "--no-ext-diff", "--ignore-submodules=none", renames];
+            output(index.git(&self.top).arg("diff").args(options).args([&commit.0, "--"]))
+        };
+        // Finding renames reads objects that a partial clone may lack.
+        diff("--find-renames").or_else(|_| diff("--no-renames"))
+    }
+
+    fn submodule_diff(
+        &self,
+        old_path: &Path,
+        path: &Path,
+        old_commit: Option<&str>,
+        earlier: &Path,
+    ) -> Result<Vec<DiffEntry>> {
+        let inner = Self { top: self.top.join(path) };
+        let missing = || {
+            Error::Usage(format!(
+                "the submodule {} has changed, and its earlier commit is not here. \
+                 Get it with `git submodule update --init` and `git fetch --unshallow` in it",
+                old_path.display()
+            ))
+        };
+        if !inner.top.join(".git").exists() {
+            // No build can rest on one that is gone, or that is not checked out.
+            return Ok(Vec::new());
+        }
+        let commit = match old_commit {
+            Some(object) => inner.commit(object),
+            None => inner.line(&["hash-object", "-t", "tree", "--stdin"]).map(Commit),
+        };
+        let from_top = |entry: DiffEntry| DiffEntry {
+            path: path.join(entry.path),
+            old_path: entry.old_path.map(|old| path.join(old)),
+            added_folder: entry.added_folder.map(|folder| path.join(folder)),
+            ..entry
+        };
+        Ok(inner.diff(&commit.ok_or_else(missing)?, &earlier.join(path))?.into_iter().map(from_top).collect())
+    }
+
+    fn is_outside_sparse_checkout(&self, path: &Path) -> Result<bool> {
+        if self.line(&["config", "--bool", "core.sparseCheckout"]).as_deref() != Some("true") {
+            return Ok(false);
+        }
+        let question = input(&[path.as_os_str().as_encoded_bytes(), b"\0"].concat())?;
+        let inside = output(git(&self.top).args(["sparse-checkout", "check-rules", "-z"]).stdin(question));
+        Ok(inside.is_ok_and(|inside| inside.is_empty()))
+    }
+
+    /// As a checkout would, with its line ends.
+    fn write_out(&self, index_entries: &[u8], folder: &Path) -> Result<()> {
+        if index_entries.is_empty() {
+            return Ok(());
+        }
+        let index = ScratchIndex::new()?;
+        index.add(&self.top, index_entries)?;
+        let mut command = index.git(&self.top);
+        let links = is_like_windows().then_some("core.symlinks=false");
+        for setting in WITHOUT_LFS.into_iter().chain(["core.sparseCheckout=false"]).chain(links) {
+            command.args(["-c", setting]);
+        }
+        output(command.args(["checkout-index", "--all", "--force", "--prefix"]).arg(folder.join("")))
+            .map(drop)
+    }
+
+    /// It stays a pointer unless its object is here.
+    fn resolve_lfs_pointer(&self, file: &Path) -> Option<()> {
+        const LONGEST_POINTER: u64 = 1024;
+        file.symlink_metadata().ok().filter(|found| found.is_file() && found.len() <= LONGEST_POINTER)?;
+        let pointer = fs::read_to_string(file).ok().filter(|it| it.starts_with("version https://git-lfs"))?;
+        let name = pointer.lines().find_map(|line| line.strip_prefix("oid sha256:"))?;
+        name.bytes().all(|byte| byte.is_ascii_hexdigit()).then_some(())?;
+        let store = self.top.join(self.line(&["rev-parse", "--git-common-dir"])?).join("lfs/objects");
+        fs::write(file, fs::read(store.join(name.get(..2)?).join(name.get(2..4)?).join(name)).ok()?).ok()
+    }
+
+    fn find_added_folders(&self, commit: &Commit, entries: &mut [DiffEntry]) -> Result<()> {
+        let listing = output(git(&self.top).args(["ls-tree", "-r", "-d", "-z", "--name-only", &commit.0]))?;
+        let known: HashSet<_> = listing.split(|&byte| byte == 0).map(path_of).collect();
+        let is_in_submodule = |path: &Path| known.contains(path) && self.top.join(path).join(".git").exists();
+        for entry in entries.iter_mut().filter(|entry| entry.old_path.as_ref() != Some(&entry.path)) {
+            let folders = Vec::from_iter(entry.path.ancestors().skip(1).filter(|it| *it != Path::new("")));
+            if !folders.iter().any(|folder| is_in_submodule(folder)) {
+                entry.added_folder = folders.into_iter().rfind(|it| !known.contains(it)).map(Into::into);
             }
         }
         Ok(())
     }
 
-    /// From the top, without build output that no `.gitignore` covers.
+    /// Without build output that no `.gitignore` covers.
     fn untracked(&self) -> Result<Vec<PathBuf>> {
-        let arguments = ["ls-files", "--others", "--exclude-standard", "--full-name", "-z"];
-        let listing = output(git(&self.top.join(&self.prefix)).args(arguments))?;
+        let listing = output(git(&self.top).args(["ls-files", "--others", "--exclude-standard", "-z"]))?;
         let files = listing.split(|&byte| byte == 0).filter(|path| !path.is_empty() && !path.ends_with(b"/"));
         let mut last_output: Option<&Path> = None;
         let sources = files.map(path_of).filter(|path| {
             if !last_output.is_some_and(|folder| path.starts_with(folder)) {
-                let mut folders = path.ancestors().skip(1).take_while(|&folder| folder != self.prefix);
+                let mut folders = path.ancestors().skip(1).filter(|&folder| folder != Path::new(""));
                 last_output = folders.find(|folder| is_build_output(&self.top.join(folder)));
             }
             last_output.is_none()
@@ -188,23 +266,6 @@ impl Repository {
     }
 }
 
-fn submodule(folder: &Path) -> Option<Repository> {
-    folder.join(".git").exists().then(|| Repository { top: folder.into(), prefix: PathBuf::new() })
-}
-
-/// Nothing if the submodule, or its earlier commit, is not here.
-fn submodule_changes(folder: &Path, path: &Path, old_object: &str) -> Vec<ChangedFile> {
-    let changes =
-        submodule(&folder.join(path)).and_then(|inner| inner.changes(&inner.commit(old_object)?).ok());
-    let rebase = |inner: &str| format!("{}/{inner}", path.display());
-    let rebased = |file: ChangedFile| ChangedFile {
-        path: rebase(&file.path),
-        old_path: rebase(&file.old_path),
-        ..file
-    };
-    changes.into_iter().flatten().map(rebased).collect()
-}
-
 /// Stands in for the repository's index, which even `git diff` would rewrite.
 struct ScratchIndex(tempfile::TempDir);
 
@@ -218,13 +279,22 @@ impl ScratchIndex {
         let copy = self.0.path().join("index");
         fs::copy(index, &copy)?;
         // Git distrusts the entries of files that are as new as the index.
-        File::open(copy)?.set_modified(metadata.modified()?)
+        set_modified(&copy, metadata.modified()?)
+    }
+
+    fn add(&self, top: &Path, entries: &[u8]) -> Result<()> {
+        output(self.git(top).args(["update-index", "-z", "--index-info"]).stdin(input(entries)?)).map(drop)
     }
 
     fn git(&self, folder: &Path) -> Command {
         let mut command = git(folder);
         command.env("GIT_INDEX_FILE", self.0.path().join("index"));
-        for setting in ["core.splitIndex=false", "core.hooksPath=/dev/null", "diff.autoRefreshIndex=true"] {
+        for setting in [
+            "core.splitIndex=false",
+            "core.hooksPath=/dev/null",
+            "diff.autoRefreshIndex=true",
+            "diff.relative=false",
+        ] {
             command.args(["-c", setting]);
         }
         command
@@ -234,6 +304,9 @@ impl ScratchIndex {
 fn git(folder: &Path) -> Command {
     let mut command = Command::new("git");
     command.current_dir(folder).stdin(Stdio::null()).env("GIT_OPTIONAL_LOCKS", "0");
+    if is_like_windows() {
+        command.args(["-c", "core.longpaths=true"]);
+    }
     // A hook gets these, and they are wrong for any folder but the hook's own.
     for variable in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX"] {
         command.env_remove(variable);
@@ -250,21 +323,10 @@ fn output(command: &mut Command) -> Result<Vec<u8>> {
     Err(Error::Usage(format!("git: {}", String::from_utf8_lossy(&output.stderr).trim())))
 }
 
-/// A link's text is its target, as it is for git.
-fn working_text(path: &Path) -> Result<String> {
-    if let Ok(target) = fs::read_link(path) {
-        return Ok(text(target.as_os_str().as_encoded_bytes()));
-    }
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(LONGEST_TEXT as u64).read_to_end(&mut bytes))
-        .input_context(format_args!("read {}", path.display()))?;
-    Ok(text(&bytes))
-}
-
-fn text(bytes: &[u8]) -> String {
-    let text = String::from_utf8_lossy(&bytes[..bytes.len().min(LONGEST_TEXT)]);
-    text.trim_start_matches('\u{feff}').replace("\r\n", "\n")
+fn input(bytes: &[u8]) -> Result<File> {
+    let mut file = tempfile::tempfile().context("create a temporary file")?;
+    file.write_all(bytes).and_then(|()| file.rewind()).context("write a temporary file")?;
+    Ok(file)
 }
 
 #[cfg(test)]

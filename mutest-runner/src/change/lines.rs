@@ -1,6 +1,6 @@
 //! The lines of the present source that a change touched.
 
-use crate::change::{git::ChangedFile, sources::cleaned};
+use crate::change::{ChangedFile, sources::cleaned};
 use diffy::{Line, Patch};
 use mutest_core::mutant::{Location, Mutant};
 use std::collections::{BTreeSet, HashMap};

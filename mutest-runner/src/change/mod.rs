@@ -1,13 +1,17 @@
 //! What a change touches: lines, items and tests.
 
+mod changeset;
 pub mod git;
 mod impact;
 mod lines;
 mod patch;
 mod reach;
 pub mod sources;
+mod unbuilt;
 
+pub use changeset::{ChangedFile, Changeset};
 pub use impact::{Impact, Versions};
 pub use lines::ChangedLines;
 pub use patch::lines_in_diff;
 pub use reach::still_there;
+pub use unbuilt::unbuilt_mutants;

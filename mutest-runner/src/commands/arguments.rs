@@ -73,6 +73,8 @@ pub enum Command {
     /// Fail if a change leaves the code less tested than it found it
     #[command(after_help = EXIT_CODES)]
     Gate(GateOptions),
+    /// Run the gate as a coding agent's stop hook: JSON in, and a reason to go on out
+    Hook(HookOptions),
     /// Record equivalent mutants in mutest-accepted.toml
     Accept {
         /// Each mutant's id, or a unique prefix of it
@@ -84,7 +86,7 @@ pub enum Command {
         #[command(flatten)]
         last: LastReport,
     },
-    /// Check that the tests added since a revision fail on that revision's code
+    /// Check that the tests and assertions added since a revision fail on that revision's code
     Red {
         /// The revision before the fix
         #[arg(long, value_name = "REV")]
@@ -202,15 +204,43 @@ pub struct GateOptions {
     /// Compare the working tree with the merge base of this revision and HEAD
     #[arg(long, value_name = "REV")]
     pub since: String,
-    /// List new skips, acceptances, exclusions and looser settings, but let them pass
+    /// Print every finding and all the advice as JSON
     #[arg(long)]
-    pub allow_exemptions: bool,
+    pub json: bool,
+    #[command(flatten)]
+    pub strictness: Strictness,
     #[command(flatten)]
     pub formats: Formats,
     #[command(flatten)]
     pub judging: Judging,
     #[command(flatten)]
     pub selection: Selection,
+}
+
+#[derive(Args)]
+pub struct HookOptions {
+    /// Compare the working tree with the merge base of this revision [default: the main branch]
+    #[arg(long, value_name = "REV")]
+    pub since: Option<String>,
+    /// Answer within this time, build included
+    #[arg(long, value_name = "SECONDS", default_value = "55", allow_negative_numbers = true)]
+    pub time: Seconds,
+    #[command(flatten)]
+    pub strictness: Strictness,
+    #[command(flatten)]
+    pub judging: Judging,
+    #[command(flatten)]
+    pub selection: Selection,
+}
+
+#[derive(Args)]
+pub struct Strictness {
+    /// List new skips, acceptances, exclusions and looser settings, but let them pass
+    #[arg(long)]
+    pub allow_exemptions: bool,
+    /// Also fail on a new undetected mutant that the search could not tell from the original
+    #[arg(long)]
+    pub strict: bool,
 }
 
 #[derive(Args)]

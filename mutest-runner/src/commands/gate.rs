@@ -1,53 +1,105 @@
 //! `gate`: prints the findings on a change.
 
-use super::{arguments::GateOptions, open};
+use super::{
+    arguments::{GateOptions, Strictness},
+    open,
+};
 use crate::{
-    engine::Gated,
+    engine::{Check, GateRequest, Gated},
     error::{Error, Result},
     export,
-    gate::{FindingKind, GateFinding},
+    gate::{FindingKind, GateFinding, Policy},
     output::{self, BAD, GOOD, NOTE, say},
-    pipeline::{unless_interrupted, unless_spoiled},
+    pipeline::unless_spoiled,
     report::count,
 };
+use serde_json::json;
+
+/// What a reviewer is shown of the findings. `--json` and the report have them all.
+const SCREEN_LINES: usize = 40;
+const MOST_ADVICE: usize = 3;
+
+impl Strictness {
+    pub fn policy(&self) -> Policy {
+        Policy { allows_exemptions: self.allow_exemptions, is_strict: self.strict }
+    }
+}
 
 pub fn gate(options: &GateOptions) -> Result<()> {
     let mut engine = open(&options.selection)?;
     options.judging.apply(&mut engine.settings);
     engine.cancellation().catch_signals();
-    let Gated { commit, report, findings } = engine.gate(&options.since)?;
-    let (out, root) = (engine.out(), &engine.workspace.root);
-    report.write(&out)?;
-    unless_interrupted(&report, engine.cancellation())?;
-    unless_spoiled(&report, true)?;
-    output::data(&report.export(&options.formats.or(&engine.settings.format), &out, root)?)?;
+    let policy = options.strictness.policy();
+    let gated = engine.gate(&GateRequest { revision: &options.since, policy })?;
+    let Gated { commit, report, findings } = &gated;
+    let (out, root) = (engine.write_check_report(Check::Gate, report)?, &engine.workspace.root);
+    unless_spoiled(report, true)?;
+    let exported = report.export(&options.formats.or(&engine.settings.format), &out, root)?;
 
-    let blocks = |kind| kind != FindingKind::Exemption || !options.allow_exemptions;
-    print(&findings, &blocks);
-    export::findings::publish(&findings, &blocks, root)?;
-    match findings.iter().filter(|it| blocks(it.kind)).count() {
-        0 => {
+    let blocking = findings.iter().filter(|it| policy.blocks(it.kind)).count();
+    if options.json {
+        output::data(&json(&gated, policy))?;
+    } else {
+        output::data(&exported)?;
+        for (finding, text) in screenful(findings, policy) {
+            match finding.kind {
+                kind if policy.blocks(kind) => say(BAD, kind.label(), text),
+                FindingKind::Exemption => say(NOTE, "Allowed", text),
+                kind => say(NOTE, kind.label(), text),
+            }
+        }
+        if let left_out @ 1.. = findings.len() - screenful(findings, policy).len() {
+            say(
+                NOTE,
+                "More",
+                format_args!("{left_out}, which `--json` and {} show", out.join("report.html").display()),
+            );
+        }
+        export::findings::publish(findings, policy, root)?;
+        if blocking == 0 {
             let judged = count(report.results().count(), "mutant");
             say(GOOD, "Passed", format_args!("the code is no less tested than at {commit}; judged {judged}"));
-            Ok(())
         }
-        number => Err(Error::Gate(format!(
-            "the gate has {} on the change since {commit}",
-            count(number, "finding")
-        ))),
     }
+    if blocking == 0 {
+        return Ok(());
+    }
+    Err(Error::Gate(format!("the gate has {} on the change since {commit}", count(blocking, "finding"))))
 }
 
-fn print(findings: &[GateFinding], blocks: &dyn Fn(FindingKind) -> bool) {
-    for group in findings.chunk_by(|one, next| one.kind == next.kind) {
-        let kind = group[0].kind;
-        let (style, label) = if blocks(kind) { (BAD, kind.label()) } else { (NOTE, "Allowed") };
-        for finding in group {
-            let reason = finding.reason.as_ref().map(|reason| format!("\n{reason}")).unwrap_or_default();
-            say(style, label, format_args!("{}  {}{reason}", finding.place(), finding.text));
+/// The findings that fit a screen, each with its text. Those that block come first, and have their fix.
+pub fn screenful(findings: &[GateFinding], policy: Policy) -> Vec<(&GateFinding, String)> {
+    let (blocking, advice): (Vec<_>, Vec<_>) = findings.iter().partition(|it| policy.blocks(it.kind));
+    let (allowed, advice): (Vec<_>, Vec<_>) =
+        advice.into_iter().partition(|it| it.kind == FindingKind::Exemption);
+    let (mut shown, mut lines) = (Vec::new(), 0);
+    for finding in blocking.into_iter().chain(allowed).chain(advice.into_iter().take(MOST_ADVICE)) {
+        let text = match finding.kind {
+            kind if policy.blocks(kind) => format!("{}\n{}", finding.message(), finding.fix()),
+            FindingKind::OldGap => finding.text.clone(),
+            _ => finding.message(),
+        };
+        lines += text.lines().count();
+        if lines > SCREEN_LINES && !shown.is_empty() {
+            break;
         }
-        if blocks(kind) {
-            say(NOTE, "To do", format_args!("{} {}", kind.meaning(), kind.advice()));
-        }
+        shown.push((finding, format!("{}  {text}", finding.place())));
     }
+    shown
+}
+
+fn json(Gated { commit, report, .. }: &Gated, policy: Policy) -> String {
+    let review = report.mutest.review.clone().unwrap_or_default();
+    let (findings, advice): (Vec<_>, Vec<_>) = review.findings.into_iter().partition(|it| it.blocks);
+    let all = json!({
+        "formatVersion": 1,
+        "base": commit.to_string(),
+        "passed": findings.is_empty(),
+        "strict": policy.is_strict,
+        "judged": report.results().count(),
+        "findings": findings,
+        "advice": advice,
+        "differences": review.differences,
+    });
+    format!("{all:#}")
 }

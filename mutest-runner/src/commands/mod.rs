@@ -3,6 +3,7 @@
 mod arguments;
 mod completions;
 mod gate;
+mod hook;
 mod init;
 mod list;
 mod merge;
@@ -82,6 +83,7 @@ fn execute(command: Command) -> Result<()> {
         Command::Suggest(options) => suggest::suggest(&options),
         Command::Accept { ids, reason, last } => accept(&ids, &reason, &last),
         Command::Gate(options) => gate::gate(&options),
+        Command::Hook(options) => hook::hook(&options),
         Command::Merge(options) => merge::merge(&options),
         Command::Verify { sample, last } => verify::verify(&last, sample),
         Command::Red { since, filters, selection } => red::red(&since, &filters, &selection),
@@ -94,9 +96,8 @@ fn execute(command: Command) -> Result<()> {
 
 fn accept(ids: &[String], reason: &str, last: &LastReport) -> Result<()> {
     let engine = open_for_report(last)?;
-    for Acceptance { id, mutant, .. } in
-        engine.accept(ids, reason, &engine.last_report(last.report.as_deref())?)?
-    {
+    let path = last.report.clone().or_else(|| engine.report_path_with(ids.first()?));
+    for Acceptance { id, mutant, .. } in engine.accept(ids, reason, &engine.last_report(path.as_deref())?)? {
         output::data(&escape_control(&format!("Accepted {id}: {mutant}.")))?;
     }
     output::data(&format!("Commit {FILE_NAME} for review."))

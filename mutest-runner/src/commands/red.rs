@@ -1,7 +1,7 @@
 //! `red`: says what each added test does on the earlier code.
 
 use crate::{
-    change::git::Commit,
+    change::{Changeset, git::Commit},
     error::{Error, Result},
     output::{self, BAD, GOOD, NOTE, STEP, say},
     red::{self, RedEvent, RedResult},
@@ -15,9 +15,20 @@ pub fn red(since: &str, filters: &[String], selection: &Selection) -> Result<()>
     }
     let workspace = Workspace::load(selection, &output::terminal())?;
     workspace.frontend.cancellation.catch_signals();
-    let (commit, results) =
-        red::red(&workspace, since, &[filters, &selection.test_arguments].concat(), print)?;
-    conclude(&results, &commit)
+    let changeset = Changeset::since(since, &workspace.root)?;
+    let filters = [filters, &selection.test_arguments].concat();
+    let results = red::red(&workspace, &changeset, &filters, print)?;
+    if results.is_empty() {
+        let matching = if filters.is_empty() {
+            String::new()
+        } else {
+            format!(" matching `{}`", filters.join("` or `"))
+        };
+        return Err(Error::Unmutated(format!(
+            "no test{matching} was added since `{since}`, nor any assertion"
+        )));
+    }
+    conclude(&results, &changeset.commit)
 }
 
 fn print(event: RedEvent) {
@@ -26,7 +37,7 @@ fn print(event: RedEvent) {
             say(
                 STEP,
                 "Running",
-                format_args!("{} of `{target}` on the code of {commit}", count(tests, "new test")),
+                format_args!("{} of `{target}` on the code of {commit}", count(tests, "test")),
             );
         }
         RedEvent::Ran { test, result } => match result {

@@ -16,10 +16,15 @@ pub fn run(options: &RunOptions) -> Result<()> {
     options.judging.apply(&mut engine.settings);
     engine.prepare_out()?;
     engine.lock()?;
+    let holder = options.mutants.first().and_then(|id| engine.report_path_with(id));
     let last = match options.survivors {
         true => Some(engine.last_report(options.report.as_deref())?),
-        false => engine.last_report_if_any(options.report.as_deref())?,
+        false => engine.last_report_if_any(options.report.as_deref().or(holder.as_deref()))?,
     };
+    // The report of a check stays apart from that of the last run.
+    let of_check =
+        holder.filter(|path| options.report.is_none() && Some(path) != engine.run_report_path().as_ref());
+    let out = of_check.map_or_else(|| engine.out(), |path| path.with_file_name(""));
     if let Some(last) = &last {
         engine = engine.as_in_run(last, &options.selection)?;
         options.judging.apply(&mut engine.settings);
@@ -40,9 +45,9 @@ pub fn run(options: &RunOptions) -> Result<()> {
     let Rerun { outcomes, judged, updated } =
         if options.blind { rerun.map_err(without_test_output) } else { rerun }?;
     if let Some(updated) = &updated {
-        updated.write(&engine.out())?;
+        updated.write(&out)?;
         let formats = options.formats.or(&engine.settings.format);
-        output::styled(&updated.export(&formats, &engine.out(), &engine.workspace.root)?)?;
+        output::styled(&updated.export(&formats, &out, &engine.workspace.root)?)?;
     }
     print(&outcomes, judged.as_ref(), updated.as_ref(), options)?;
     if let Some(judged) = &judged {

@@ -5,7 +5,7 @@ use super::{
     open_for_report, open_if_in_package,
 };
 use crate::{
-    engine::current_folder,
+    engine::{Engine, current_folder},
     error::Result,
     export::tasks,
     output,
@@ -19,7 +19,7 @@ pub fn results(last: &LastReport, formats: &Formats) -> Result<()> {
         Some(path) => (path.clone(), open_if_in_package(last.manifest_path.as_deref()).ok().flatten()),
         None => {
             let engine = open_for_report(last)?;
-            (engine.required_report_path()?, Some(engine))
+            (engine.require(engine.run_report_path())?, Some(engine))
         }
     };
     let report = Report::read(&path)?;
@@ -33,23 +33,23 @@ pub fn results(last: &LastReport, formats: &Formats) -> Result<()> {
 }
 
 pub fn show(last: &LastReport, id: &str) -> Result<()> {
-    let report = read_with_acceptances(last)?;
+    let report = read_with_acceptances(last, |engine| engine.require(engine.report_path_with(id)))?;
     let (file, mutant) = report.find(id)?;
     output::styled(&terminal::mutant(&report, file, mutant))
 }
 
 pub fn tasks(last: &LastReport, json: bool, blind: bool) -> Result<()> {
     let render = if json { tasks::json } else { tasks::markdown };
-    output::data(&render(&read_with_acceptances(last)?, blind))
+    output::data(&render(&read_with_acceptances(last, Engine::required_report_path)?, blind))
 }
 
 /// With the mutants accepted since the run. The stored report stays a record of that run.
-fn read_with_acceptances(last: &LastReport) -> Result<Report> {
+fn read_with_acceptances(last: &LastReport, find: impl Fn(&Engine) -> Result<PathBuf>) -> Result<Report> {
     let (mut report, engine) = match &last.report {
         Some(path) => (Report::read(path)?, open_if_in_package(last.manifest_path.as_deref())?),
         None => {
             let engine = open_for_report(last)?;
-            (engine.last_report(None)?, Some(engine))
+            (Report::read(&find(&engine)?)?, Some(engine))
         }
     };
     if let Some(engine) = engine {

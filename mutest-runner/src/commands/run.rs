@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     baseline,
-    engine::{Asked, REPORT_NAME, RunRequest},
+    engine::{Asked, Check, REPORT_NAME, RunRequest, write_run_report},
     error::{Error, Result},
     output,
     pipeline::{unless_interrupted, unless_spoiled},
@@ -75,7 +75,7 @@ pub fn audit(options: &AuditOptions) -> Result<()> {
 
     engine.cancellation().catch_signals();
     let report = engine.run(RunRequest { asked, shard: None, baseline: None, audit: true })?;
-    report.write(&engine.out())?;
+    engine.write_check_report(Check::Audit, &report)?;
     unless_interrupted(&report, engine.cancellation())?;
     unless_spoiled(&report, *strict)?;
     let results = report.results().filter(|(_, mutant)| chosen.contains(&mutant.operator));
@@ -137,7 +137,7 @@ pub fn conclude(
         is_usual = false;
         output::note("the baseline stays in place, as this report does not pass");
     }
-    report.write(&out)?;
+    write_run_report(report, &out)?;
     if report.results().next().is_some() {
         output::styled(&terminal::summary(report))?;
     } else if report.mutest.complete {

@@ -3,11 +3,7 @@
 use super::{Engine, current_folder, place::Place};
 use crate::{
     baseline,
-    change::{
-        ChangedLines, Impact, Versions,
-        git::{Commit, Repository},
-        lines_in_diff,
-    },
+    change::{ChangedLines, Changeset, Impact, Versions, lines_in_diff},
     error::{Context, Error, Result},
     events::Note,
     report::Report,
@@ -43,8 +39,7 @@ pub struct Change {
 }
 
 pub struct Since {
-    pub repository: Repository,
-    pub commit: Commit,
+    pub changeset: Changeset,
     pub tests: Impact,
 }
 
@@ -114,18 +109,16 @@ impl Change {
                 return Ok(Self { lines, constant_users: Vec::new(), since: None, reached: HashSet::new() });
             }
         };
-        let repository = Repository::open(&workspace.root)?;
-        let commit = repository.merge_base(revision)?;
-        let files = repository.changes(&commit)?;
-        let versions = Versions::new(&workspace.index, &files);
+        let changeset = Changeset::since(revision, &workspace.root)?;
+        let versions = Versions::new(&workspace.index, &changeset.files);
         let tests = versions.impact_on_tests();
         if !tests.inputs.is_empty() {
             workspace.frontend.tell(Note::InputsNotFollowed(tests.inputs.clone()));
         }
         Ok(Self {
-            lines: ChangedLines::of(&files),
+            lines: ChangedLines::of(&changeset.files),
             constant_users: versions.users_of_changed_constants(),
-            since: Some(Since { repository, commit, tests }),
+            since: Some(Since { changeset, tests }),
             reached: HashSet::new(),
         })
     }

@@ -3,12 +3,12 @@
 use super::{Engine, current_folder};
 use crate::{
     cache::CacheFile,
-    change::git::{Commit, Repository},
-    error::{Context, Error, Result},
-    events::{Step, Warning},
+    change::{Changeset, git::Commit},
+    error::{Error, Result},
+    events::Step,
     gate::Reach,
     output,
-    pipeline::{Judging, unless_interrupted, unless_spoiled},
+    pipeline::{Judging, unless_spoiled},
     policy::plan::Plan,
     report::{Report, SourceFile},
     settings::Settings,
@@ -16,22 +16,22 @@ use crate::{
 };
 use mutest_core::mutant::{Catalog, Digest, Id, Mutant};
 use serde::{Deserialize, Serialize};
-use std::{collections::HashSet, env, fs, path::PathBuf};
+use std::{collections::HashSet, env, path::PathBuf};
 
 impl Engine {
-    /// It has this engine's settings, so that an exemption which a reviewer allows loses no kill.
-    pub(super) fn at_commit(&self, repository: &Repository, commit: &Commit) -> Result<Self> {
-        self.lock()?;
-        let Workspace { root: own_root, frontend, .. } = &self.workspace;
-        let [source, target] = self.workspace.base_directories();
-        let root = repository.export(commit, &source)?;
-        // A lock file that git ignores still decides which dependencies are at hand.
-        let [lock, own_lock] = [&root, own_root].map(|folder| folder.join("Cargo.lock"));
-        if !lock.exists() && own_lock.exists() && root.exists() {
-            fs::copy(own_lock, lock).context("copy Cargo.lock")?;
+    /// `None` if the workspace is new. It has this engine's settings, so that an exemption which a reviewer
+    /// allows loses no kill.
+    pub(super) fn at_base(&self, changeset: &Changeset) -> Result<Option<Self>> {
+        if changeset.adds("Cargo.toml") {
+            return Ok(None);
         }
+        self.lock()?;
+        let Workspace { root: own_root, frontend, target_directory, .. } = &self.workspace;
+        let [source, target] = self.workspace.base_directories();
+        let root = changeset.export_base(target_directory, &source)?;
         let mut selection = self.workspace.selection.clone();
-        selection.manifest_path = Some(root.join(self.manifest_from_root()?));
+        let manifest = Some(root.join(self.manifest_from_root()?)).filter(|path| path.exists());
+        selection.manifest_path = Some(manifest.unwrap_or_else(|| root.join("Cargo.toml")));
         // Its own build output, kept between runs, leaves that of the present source as it is.
         selection.target_dir = Some(target);
         // A package or a feature that is asked for may be new.
@@ -41,7 +41,10 @@ impl Engine {
         })?;
         workspace.configured_root.clone_from(own_root);
         workspace.users_build.clone_from(&self.workspace.users_build);
-        Ok(Self::new(workspace, Settings { rebuild: false, ..self.settings.clone() }))
+        Ok(Some(Self::new(
+            workspace,
+            Settings { rebuild: false, incremental: false, ..self.settings.clone() },
+        )))
     }
 
     fn manifest_from_root(&self) -> Result<PathBuf> {
@@ -60,8 +63,8 @@ impl Engine {
 pub struct Base<'a> {
     present: &'a Engine,
     commit: &'a Commit,
-    /// `None` if the commit has no such package.
-    engine: Option<Engine>,
+    /// `None` if the commit has no such workspace.
+    pub engine: Option<Engine>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -77,20 +80,14 @@ impl BaseVerdicts {
 }
 
 impl<'a> Base<'a> {
-    pub fn export(present: &'a Engine, repository: &Repository, commit: &'a Commit) -> Result<Self> {
-        let engine = match present.at_commit(repository, commit) {
-            Err(error @ Error::Usage(_)) => {
-                let warning = Warning::BaseUnreadable { commit: commit.to_string(), cause: error.headline() };
-                present.workspace.frontend.tell(warning);
-                None
-            }
-            engine => Some(engine?),
-        };
+    pub fn export(present: &'a Engine, changeset: &'a Changeset) -> Result<Self> {
+        let commit = &changeset.commit;
+        let engine = present.at_base(changeset).map_err(|error| unusable(commit, error))?;
         Ok(Self { present, commit, engine })
     }
 
     pub fn list(&self) -> Result<&[Catalog]> {
-        self.engine.as_ref().map_or(Ok(&[]), Engine::list)
+        self.engine.as_ref().map_or(Ok(&[][..]), Engine::list).map_err(|error| unusable(self.commit, error))
     }
 
     fn file(&self) -> CacheFile {
@@ -123,19 +120,12 @@ impl<'a> Base<'a> {
             output::log(format_args!("to reuse the verdicts at {}", self.commit));
             return Ok(());
         }
-        let commit = self.commit.to_string();
-        frontend.tell(Step::JudgingBase { commit: commit.clone() });
-        let campaign = match engine.trace() {
-            Err(error) if error.is_projects_fault() => {
-                frontend.tell(Warning::BaseNotJudged { commit, cause: error.headline() });
-                return Ok(());
-            }
-            campaign => campaign?,
-        };
+        frontend.tell(Step::JudgingBase { commit: self.commit.to_string() });
+        let campaign = engine.trace().map_err(|error| unusable(self.commit, error))?;
         let reach = Reach::traced_by(campaign);
         let mut report = engine.judge(plan(&campaign.catalogs, &reach), Judging::default())?;
         engine.accepted()?.apply(&mut report);
-        unless_interrupted(&report, engine.cancellation())?;
+        engine.cancellation().check()?;
         unless_spoiled(&report, true)?;
         for (path, mut file) in known.verdicts.take().into_iter().flat_map(|earlier| earlier.files) {
             let mutants = std::mem::take(&mut file.mutants);
@@ -148,6 +138,17 @@ impl<'a> Base<'a> {
         Ok(())
     }
 
+    /// Those of these mutants that are detected again, and not by chance.
+    pub fn detects_again(&self, mutants: &HashSet<Id>, known: &Report) -> Result<HashSet<Id>> {
+        let Some(engine) = &self.engine else { return Ok(HashSet::new()) };
+        let campaign = engine.trace().map_err(|error| unusable(self.commit, error))?;
+        let plan = Plan::new(&campaign.catalogs, &engine.settings, &|it| mutants.contains(&it.id), None);
+        let report = engine.judge(plan, Judging { earlier: Some(known), audit: false })?;
+        engine.cancellation().check()?;
+        let detected = report.results().filter(|(_, it)| it.status.is_detected() && !it.by_chance);
+        Ok(detected.map(|(_, mutant)| mutant.id).collect())
+    }
+
     /// It accounts for every mutant, if only as left out.
     pub fn report(&self, known: BaseVerdicts) -> Result<Report> {
         let judged = known.judged();
@@ -156,5 +157,15 @@ impl<'a> Base<'a> {
         report.mutest.omitted =
             Plan::new(self.list()?, &self.present.settings, &|it| judged.contains(&it.id), None).omitted;
         Ok(report)
+    }
+}
+
+/// Without the base no lost kill and no change of behaviour can be found, so that is never a pass.
+pub fn unusable(commit: &Commit, error: Error) -> Error {
+    let message = format!("the base, {commit}, cannot be judged: {error}");
+    match error.exit_code() {
+        1 => Error::Usage(message),
+        4 => Error::Unmutated(message),
+        _ => error,
     }
 }

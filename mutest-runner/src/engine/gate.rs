@@ -6,55 +6,63 @@ use super::{
 };
 use crate::{
     baseline,
-    change::{
-        Versions,
-        git::{ChangedFile, Commit, Repository},
-    },
+    change::{ChangedFile, Changeset, Versions, git::Commit},
     error::Result,
     events::Note,
-    gate::{Affected, AtRisk, GateFinding, Reach, Review, Side},
+    gate::{Affected, AtRisk, FindingKind, GateFinding, Policy, Reach, Review, Side, grouped},
     pipeline::Judging,
     policy::plan::Plan,
-    report::{MutantResult, Report},
+    report::{MutantResult, Report, review},
 };
 use mutest_core::mutant::{Id, Mutant};
 use std::collections::HashSet;
+
+pub struct GateRequest<'a> {
+    pub revision: &'a str,
+    pub policy: Policy,
+}
 
 pub struct Gated {
     pub commit: Commit,
     /// Of what was judged in the working tree.
     pub report: Report,
-    /// They count only if the report is complete.
     pub findings: Vec<GateFinding>,
 }
 
 impl Engine {
-    pub fn gate(&self, revision: &str) -> Result<Gated> {
-        let repository = Repository::open(&self.workspace.root)?;
-        let commit = repository.merge_base(revision)?;
-        let changes = repository.changes(&commit)?;
+    pub fn gate(&self, request: &GateRequest) -> Result<Gated> {
+        let changeset = Changeset::since(request.revision, &self.workspace.root)?;
+        let changes = &changeset.files;
         self.prepare_out()?;
         let accepted = self.accepted()?;
-        let base = Base::export(self, &repository, &commit)?;
+        let base = Base::export(self, &changeset)?;
         let catalogs = [base.list()?, self.list()?];
 
-        let others = self.uninstrumented(&changes)?;
+        let others = self.uninstrumented(changes)?;
         let old_texts = others.iter().filter_map(|it| Some((&*it.old_path, it.old_text.as_deref()?)));
         let new_texts = others.iter().filter_map(|it| Some((&*it.path, it.new_text.as_deref()?)));
         let sides = [
             Side { catalogs: catalogs[0], others: old_texts.collect() },
             Side { catalogs: catalogs[1], others: new_texts.collect() },
         ];
-        let review = Review::new(&changes, &self.settings, sides);
+        let review = Review::new(changes, &self.settings, sides);
         let affected =
-            Affected::new(Versions::new(&self.workspace.index, &changes).impact(catalogs), catalogs);
+            Affected::new(Versions::new(&self.workspace.index, changes).impact(catalogs), catalogs);
 
         let mut known = base.recall();
         let mut report = self.judge_affected(&review, &affected, &base, &mut known)?;
         report.mutest.scope.change_only = true;
         self.conclude(&mut report, &accepted);
-        let findings = review.findings(&base.report(known)?, &report)?;
-        Ok(Gated { commit: commit.clone(), report, findings })
+        self.cancellation().check()?;
+        let base_report = base.report(known)?;
+        let (mut findings, lost_kills) = review.findings(&base_report, &report)?;
+        let lost = self.repeated(lost_kills, &base, &base_report)?;
+        findings.retain(|it| it.kind != FindingKind::Lost || lost.contains(&it.mutants[0]));
+
+        let findings = grouped(findings);
+        let reported = findings.iter().map(|finding| finding.for_report(request.policy)).collect();
+        report.mutest.review = Some(review::Review { findings: reported, differences: Vec::new() });
+        Ok(Gated { commit: changeset.commit.clone(), report, findings })
     }
 
     fn judge_affected(

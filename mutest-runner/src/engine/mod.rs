@@ -5,6 +5,7 @@ mod accept;
 mod asked;
 mod base;
 mod gate;
+mod lost_kills;
 mod place;
 mod rebuilt;
 mod record;
@@ -16,8 +17,8 @@ mod suggest;
 mod targets;
 
 pub use asked::{Asked, ChangeSource};
-pub use gate::Gated;
-pub use reports::REPORT_NAME;
+pub use gate::{GateRequest, Gated};
+pub use reports::{Check, REPORT_NAME, write_run_report};
 pub use rerun::Rerun;
 pub use run::RunRequest;
 pub use suggest::SuggestRequest;

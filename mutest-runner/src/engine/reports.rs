@@ -1,16 +1,42 @@
 //! Where a workspace's reports are.
 
-use super::Engine;
+use super::{Engine, targets};
 use crate::{
     error::{Context, Error, Result},
+    process,
     report::Report,
 };
 use std::{
+    cmp::Reverse,
     fs,
     path::{Path, PathBuf},
 };
 
 pub const REPORT_NAME: &str = "report.json";
+/// Says that the report beside it is not that of a run, so another may replace it.
+const PROVISIONAL: &str = ".provisional";
+
+/// A command whose report must not replace that of a run.
+#[derive(Clone, Copy)]
+pub enum Check {
+    Gate,
+    Audit,
+}
+
+impl Check {
+    fn folder_in(self, out: &Path) -> PathBuf {
+        out.join(match self {
+            Self::Gate => "gate",
+            Self::Audit => "audit",
+        })
+    }
+}
+
+/// Writes a report that no check will replace.
+pub fn write_run_report(report: &Report, folder: &Path) -> Result<()> {
+    report.write(folder)?;
+    process::remove(&folder.join(PROVISIONAL)).context(format_args!("write to {}", folder.display()))
+}
 
 impl Engine {
     pub fn out(&self) -> PathBuf {
@@ -24,8 +50,52 @@ impl Engine {
         probe.map(drop).input_context(format_args!("write to the folder {}", out.display()))
     }
 
+    /// Writes it to the usual folder unless a run's report is there, and gives the folder.
+    pub fn write_check_report(&self, check: Check, report: &Report) -> Result<PathBuf> {
+        self.lock()?;
+        let mut folder = self.out();
+        if folder.join(REPORT_NAME).exists() && !folder.join(PROVISIONAL).exists() {
+            folder = check.folder_in(&folder);
+        } else {
+            fs::write(folder.join(PROVISIONAL), "").context(format_args!("write to {}", folder.display()))?;
+        }
+        report.write(&folder).map(|()| folder)
+    }
+
+    /// That of the last run and those of the checks, the newest first.
+    fn report_paths(&self) -> Vec<PathBuf> {
+        let mut paths = Vec::from_iter(self.run_report_path());
+        if paths == [self.out().join(REPORT_NAME)] {
+            let of_checks = [Check::Gate, Check::Audit].map(|it| it.folder_in(&self.out()).join(REPORT_NAME));
+            paths.extend(of_checks.into_iter().filter(|path| path.exists()));
+        }
+        paths.sort_by_key(|path| Reverse(path.metadata().and_then(|it| it.modified()).ok()));
+        paths
+    }
+
+    /// The newest that has a mutant whose id starts so, else that of the last run.
+    pub fn report_path_with(&self, id_prefix: &str) -> Option<PathBuf> {
+        let has_it =
+            |report: Report| report.results().any(|(_, it)| targets::starts_with(it.id, id_prefix.trim()));
+        self.newest_report_path(has_it)
+    }
+
+    fn newest_report_path(&self, is_wanted: impl Fn(Report) -> bool) -> Option<PathBuf> {
+        let paths = self.report_paths();
+        let wanted = paths.iter().find(|path| paths.len() == 1 || Report::read(path).is_ok_and(&is_wanted));
+        wanted.cloned().or_else(|| self.run_report_path())
+    }
+
+    /// The report to take survivors from: the newest, unless that is of a check that left none.
+    pub fn required_report_path(&self) -> Result<PathBuf> {
+        let has_work = |report: Report| {
+            report.mutest.review.is_none() || report.results().any(|(_, it)| it.status.is_undetected())
+        };
+        self.require(self.newest_report_path(has_work))
+    }
+
     /// The command's report, else the newest of a harness.
-    pub fn last_report_path(&self) -> Option<PathBuf> {
+    pub fn run_report_path(&self) -> Option<PathBuf> {
         let (out, workspace) = (self.out(), &self.workspace);
         let may_be_shared = out == workspace.default_out() && !out.starts_with(&workspace.root);
         let newest = || {
@@ -42,8 +112,8 @@ impl Engine {
         Some(out.join(REPORT_NAME)).filter(|path| path.exists()).or_else(newest)
     }
 
-    pub fn required_report_path(&self) -> Result<PathBuf> {
-        self.last_report_path().ok_or_else(|| {
+    pub fn require(&self, report_path: Option<PathBuf>) -> Result<PathBuf> {
+        report_path.ok_or_else(|| {
             Error::Usage(format!(
                 "there is no report in {}; run `cargo mutest` to make one",
                 self.out().display()
@@ -52,10 +122,10 @@ impl Engine {
     }
 
     pub fn last_report(&self, named: Option<&Path>) -> Result<Report> {
-        Report::read(&named.map_or_else(|| self.required_report_path(), |path| Ok(path.into()))?)
+        Report::read(&named.map_or_else(|| self.require(self.run_report_path()), |path| Ok(path.into()))?)
     }
 
     pub fn last_report_if_any(&self, named: Option<&Path>) -> Result<Option<Report>> {
-        named.map(Into::into).or_else(|| self.last_report_path()).map(|path| Report::read(&path)).transpose()
+        named.map(Into::into).or_else(|| self.run_report_path()).map(|path| Report::read(&path)).transpose()
     }
 }

@@ -21,7 +21,7 @@ impl Engine {
         let now = reached_by(campaign, |test| since.tests.after.holds_test(test));
         let mut reached = HashSet::from_iter(now.iter().map(|mutant| mutant.id));
         if since.tests.may_weaken_tests() {
-            let commit = since.commit.to_string();
+            let commit = since.changeset.commit.to_string();
             frontend.tell(Note::TracingBase { commit: commit.clone() });
             match self.reached_at_base(since) {
                 Err(error) if error.is_projects_fault() => {
@@ -35,7 +35,8 @@ impl Engine {
     }
 
     fn reached_at_base(&self, since: &Since) -> Result<HashSet<Id>> {
-        let (now, base) = (self.trace()?, self.at_commit(&since.repository, &since.commit)?);
+        let now = self.trace()?;
+        let Some(base) = self.at_base(&since.changeset)? else { return Ok(HashSet::new()) };
         let present: HashSet<_> = now.tests().iter().map(Test::identity).collect();
         let is_changed =
             |test: &Test| since.tests.before.holds_test(test) || !present.contains(&test.identity());

@@ -2,7 +2,7 @@
 
 use super::{Review, settings};
 use crate::{
-    change::git::ChangedFile,
+    change::ChangedFile,
     error::Result,
     gate::{FindingKind::Exemption, GateFinding},
     policy::{
@@ -13,13 +13,23 @@ use crate::{
             words::{Kind, Word},
         },
     },
+    settings::FILE_NAME,
 };
 use mutest_core::mutant::{Catalog, Digest, Noise};
+use std::fs;
 
 pub fn added(review: &Review) -> Result<Vec<GateFinding>> {
     let mut found = skips(review);
+    let new_root = fs::read_to_string(review.settings.workspace.join(FILE_NAME)).ok();
+    let changed_root = review.changes.iter().find(|file| file.old_path == FILE_NAME);
+    let old_root = changed_root.map_or(new_root.as_deref(), |file| file.old_text.as_deref());
+    if let Some(moved) = changed_root.filter(|file| file.path != FILE_NAME) {
+        let (path, old_path, old_text) = (FILE_NAME.into(), FILE_NAME.into(), moved.old_text.clone());
+        found
+            .extend(settings::loosened(&ChangedFile { path, old_path, old_text, new_text: None }, [None; 2]));
+    }
     for file in review.changes {
-        found.extend(settings::loosened(file));
+        found.extend(settings::loosened(file, [old_root, new_root.as_deref()]));
         if file.path == accepted::FILE_NAME {
             found.extend(acceptances(file)?);
         } else if review.after.files.contains_key(&*file.path) {

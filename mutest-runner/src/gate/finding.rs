@@ -1,4 +1,7 @@
-//! Why `gate` does not pass a change.
+//! What `gate` has to say of a change.
+
+use crate::report::review::ReviewFinding;
+use mutest_core::mutant::Id;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct GateFinding {
@@ -7,22 +10,61 @@ pub struct GateFinding {
     pub file: String,
     /// The first and the last.
     pub lines: [u32; 2],
+    /// Findings of one kind with the same cause are told as one. It is a function, or the test that lost kills.
+    pub cause: Option<String>,
     pub text: String,
-    /// A mutant's diagnosis, or what the author of an exemption says for it.
+    /// The evidence, or what the author of an exemption says for it.
     pub reason: Option<String>,
+    pub mutants: Vec<Id>,
+    /// Code that closes the gap.
+    pub test: Option<String>,
 }
 
+/// The most serious comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum FindingKind {
-    Untested,
+    Behaviour,
     Lost,
+    NotRun,
+    Untested,
     Exemption,
     Unjudged,
+    /// Logic under a `cfg` that does not hold, which no comparison can answer for.
+    Unbuilt,
+    Indistinguishable,
+    OldGap,
+}
+
+/// Which findings fail the gate.
+#[derive(Clone, Copy, Default)]
+pub struct Policy {
+    pub allows_exemptions: bool,
+    pub is_strict: bool,
+}
+
+impl Policy {
+    pub fn blocks(self, kind: FindingKind) -> bool {
+        match kind {
+            FindingKind::Exemption => !self.allows_exemptions,
+            FindingKind::Indistinguishable => self.is_strict,
+            FindingKind::OldGap => false,
+            _ => true,
+        }
+    }
 }
 
 impl GateFinding {
     pub fn at(kind: FindingKind, file: &str, line: u32, text: String) -> Self {
-        Self { kind, file: file.into(), lines: [line; 2], text, reason: None }
+        Self {
+            kind,
+            file: file.into(),
+            lines: [line; 2],
+            cause: None,
+            text,
+            reason: None,
+            mutants: Vec::new(),
+            test: None,
+        }
     }
 
     pub fn place(&self) -> String {
@@ -31,43 +73,117 @@ impl GateFinding {
             [line, _] => format!("{}:{line}", self.file),
         }
     }
+
+    pub fn message(&self) -> String {
+        self.reason.as_ref().map_or(self.text.clone(), |reason| format!("{}\n{reason}", self.text))
+    }
+
+    pub fn fix(&self) -> String {
+        self.test
+            .as_ref()
+            .map_or(self.kind.fix().into(), |test| format!("{}\n{test}", self.kind.fix_with_test()))
+    }
+
+    pub fn for_report(&self, policy: Policy) -> ReviewFinding {
+        ReviewFinding {
+            kind: self.kind.name().into(),
+            blocks: policy.blocks(self.kind),
+            file: self.file.clone(),
+            line: self.lines[0],
+            message: self.message(),
+            fix: self.fix(),
+            mutants: self.mutants.clone(),
+        }
+    }
+}
+
+/// One for each cause, the most serious first. One that has a test speaks for its group.
+pub fn grouped(mut findings: Vec<GateFinding>) -> Vec<GateFinding> {
+    let key = |it: &GateFinding| (it.kind, it.file.clone(), it.cause.clone());
+    findings.sort_by_key(|it| (key(it), it.test.is_none(), it.lines));
+    findings.dedup();
+    let merge = |group: &[GateFinding]| {
+        let mut first = group[0].clone();
+        first.mutants = group.iter().flat_map(|it| it.mutants.iter().copied()).collect();
+        match first.mutants.len() {
+            0 => first.lines[1] = group.iter().map(|it| it.lines[1]).max().unwrap_or_default(),
+            1 => {}
+            number => first.text += &format!(" (and {} more)", number - 1),
+        }
+        first
+    };
+    let groups = findings.chunk_by(|one, next| one.cause.is_some() && key(one) == key(next));
+    let mut merged = Vec::from_iter(groups.map(merge));
+    merged.sort_by_key(|it| (it.kind, it.file.clone(), it.lines));
+    merged
 }
 
 impl FindingKind {
+    /// For programs.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Behaviour => "changed-behaviour",
+            Self::Lost => "lost-kill",
+            Self::NotRun => "not-run",
+            Self::Untested => "untested",
+            Self::Exemption => "exemption",
+            Self::Unjudged | Self::Unbuilt => "not-judged",
+            Self::Indistinguishable => "indistinguishable",
+            Self::OldGap => "old-gap",
+        }
+    }
+
     pub fn label(self) -> &'static str {
         match self {
-            Self::Untested => "Untested",
+            Self::Behaviour => "Unnoticed",
             Self::Lost => "Lost kill",
+            Self::NotRun => "Not run",
+            Self::Untested => "Untested",
             Self::Exemption => "Exemption",
-            Self::Unjudged => "Not judged",
+            Self::Unjudged | Self::Unbuilt => "Not judged",
+            Self::Indistinguishable => "Alike",
+            Self::OldGap => "Old gap",
         }
     }
 
     pub fn meaning(self) -> &'static str {
         match self {
-            Self::Untested => "New or changed code has undetected mutants that the base did not have.",
-            Self::Lost => {
-                "Mutants that were detected at the base no longer are: a test is weaker, gone or bypassed."
-            }
+            Self::Behaviour => "The code behaves differently, and no test notices.",
+            Self::Lost => "Mutants that were detected at the base no longer are.",
+            Self::NotRun => "No test runs this new code.",
+            Self::Untested => "New code has undetected mutants that the base did not have.",
             Self::Exemption => "The change takes code or tests out of judgement.",
-            Self::Unjudged => "New logic stands where no mutant was judged.",
+            Self::Unjudged | Self::Unbuilt => "New logic stands where no mutant was judged.",
+            Self::Indistinguishable => {
+                "The search could not tell these undetected mutants from the original."
+            }
+            Self::OldGap => "The tests missed these before the change too.",
         }
     }
 
-    pub fn advice(self) -> &'static str {
+    fn fix(self) -> &'static str {
         match self {
-            Self::Untested => {
-                "Add tests that fail on them; `cargo mutest suggest` looks for such tests. \
-                 For one that no test can tell from the original, run `cargo mutest accept ID --reason TEXT`."
-            }
-            Self::Lost => {
-                "Restore what the former killers checked, or let `cargo mutest suggest` look for new tests."
+            Self::Behaviour => "If that is meant, assert the new result in a test. If not, mend the code.",
+            Self::Lost => "Restore what that test checked, or let `cargo mutest suggest` look for a new one.",
+            Self::NotRun => "Add a test that runs it and checks the result.",
+            Self::Untested | Self::Indistinguishable => {
+                "Add a test that fails on it. If none can, run `cargo mutest accept ID --reason TEXT`."
             }
             Self::Exemption => "Undo that, or have a reviewer pass it with `--allow-exemptions`.",
             Self::Unjudged => {
-                "Move it into an ordinary function and test that, or select its package and features. \
-                 If neither can be done, mark the item `#[cfg_attr(any(), mutest::skip)]` for a reviewer to allow."
+                "Move it into an ordinary function and test that, or mark the item with `mutest::skip`."
             }
+            Self::Unbuilt => "Select its package and features, or mark the item with `mutest::skip`.",
+            Self::OldGap => "`cargo mutest suggest` looks for tests.",
+        }
+    }
+
+    fn fix_with_test(self) -> &'static str {
+        match self {
+            Self::Behaviour => {
+                "If that is meant, assert the new result. If not, mend the code until this passes:"
+            }
+            _ => "This kills it, and `cargo mutest suggest --write` adds such tests:",
         }
     }
 }

@@ -11,10 +11,12 @@ mod unjudged;
 mod verdicts;
 
 pub use affected::{Affected, AtRisk, Reach};
-pub use finding::{FindingKind, GateFinding};
+pub use finding::{FindingKind, GateFinding, Policy, grouped};
+pub use verdicts::LostKill;
 
 use crate::{
-    change::git::ChangedFile,
+    change::ChangedFile,
+    error::Result,
     policy::identity::{
         file::File,
         version::{Files, Version},
@@ -52,21 +54,17 @@ impl<'a> Review<'a> {
         Self { changes, settings, catalogs, before, after }
     }
 
-    /// Each report accounts for all the mutants of its side, if only as left out.
-    pub fn findings(&self, base: &'a Report, report: &'a Report) -> crate::error::Result<Vec<GateFinding>> {
-        let mut findings = exemptions::added(self)?;
+    /// One for each mutant. Each report accounts for all the mutants of its side, if only as left out.
+    pub fn findings(&self, base: &Report, report: &Report) -> Result<(Vec<GateFinding>, Vec<LostKill>)> {
+        let findings = exemptions::added(self)?;
         let mut unjudged = unjudged::logic(self, report);
         // One exemption stands for all that it hides in its file.
         unjudged.retain(|it| {
             it.kind != FindingKind::Exemption || findings.iter().all(|known| known.file != it.file)
         });
-        findings.extend(verdicts::compare(self, base, report, &findings));
-        findings.extend(unjudged);
-        findings.sort_by(|one, other| {
-            (one.kind, &one.file, one.lines).cmp(&(other.kind, &other.file, other.lines))
-        });
-        findings.dedup();
-        Ok(findings)
+        unjudged::add_unbuilt(self, &mut unjudged);
+        let (of_verdicts, lost_kills) = verdicts::compare(self, base, report, &findings);
+        Ok(([findings, of_verdicts, unjudged].concat(), lost_kills))
     }
 
     /// The mutants of new logic that only a rebuild can judge, less those that the base had too.
@@ -91,7 +89,7 @@ impl<'a> Review<'a> {
 
     fn unjudged(&self, report: &Report) -> impl Fn(&str, Location) -> bool + use<> {
         let mut gaps = unjudged::logic(self, report);
-        gaps.retain(|gap| gap.kind == FindingKind::Unjudged);
+        gaps.retain(|gap| gap.kind != FindingKind::Exemption);
         move |file, Location { start, end }| {
             gaps.iter().any(|gap| gap.file == file && gap.lines[0] <= end.line && start.line <= gap.lines[1])
         }

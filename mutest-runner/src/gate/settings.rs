@@ -2,7 +2,7 @@
 
 use super::exemptions::line_of;
 use crate::{
-    change::git::ChangedFile,
+    change::ChangedFile,
     gate::{FindingKind::Exemption, GateFinding},
     settings::FILE_NAME,
 };
@@ -24,16 +24,22 @@ const OFF_IS_STRICT: [&str; 2] = ["opt_in", "no_default_features"];
 /// Switches that are stricter when on, but off unless set. The others are on unless set.
 const ON_IS_STRICT: [&str; 2] = ["all_features", "rebuild"];
 
-pub fn loosened(file: &ChangedFile) -> Vec<GateFinding> {
-    let table = |path: &str, text: &Option<String>| -> Table {
+/// A package's file shadows the root's, whose texts before and after stand in where the package has none.
+pub fn loosened(file: &ChangedFile, [old_root, new_root]: [Option<&str>; 2]) -> Vec<GateFinding> {
+    let table = |path: &str, own: &Option<String>, root: Option<&str>| -> Table {
         let is_settings = path == PEER_FILE || path.rsplit('/').next() == Some(FILE_NAME);
-        text.as_ref().filter(|_| is_settings).and_then(|text| text.parse().ok()).unwrap_or_default()
+        let text = own.as_deref().or(root.filter(|_| path != PEER_FILE));
+        text.filter(|_| is_settings).and_then(|text| text.parse().ok()).unwrap_or_default()
     };
-    let (old, new) = (table(&file.old_path, &file.old_text), table(&file.path, &file.new_text));
+    // A file that moves applies to another package, so its earlier text says nothing of this one.
+    let old_text = file.old_text.clone().filter(|_| file.old_path == file.path);
+    let (old, new) = (table(&file.path, &old_text, old_root), table(&file.path, &file.new_text, new_root));
+    let shadows = old_text.is_none() && old_root.is_some() && file.path != PEER_FILE;
     let keys: BTreeSet<_> =
         old.keys().chain(new.keys()).filter(|key| !NEUTRAL.contains(&key.as_str())).collect();
     let finding = |key: &String| {
         let text = loosening(key, old.get(key), new.get(key))?;
+        let text = if shadows { format!("shadows the root's {FILE_NAME}, and so {text}") } else { text };
         let source = file.new_text.as_deref().unwrap_or_default();
         let line = source.lines().position(|line| line.split(['=', ' ']).next() == Some(key));
         let line = line.map_or_else(|| line_of(source, key), |index| index as u32 + 1);
@@ -100,7 +106,18 @@ mod tests {
     fn found(path: &str, old: &str, new: &str) -> Vec<String> {
         let [old_text, new_text] = [old, new].map(|text| Some(text.to_owned()));
         let file = ChangedFile { path: path.into(), old_path: path.into(), old_text, new_text };
-        loosened(&file).into_iter().map(|finding| finding.text).collect()
+        loosened(&file, [None; 2]).into_iter().map(|finding| finding.text).collect()
+    }
+
+    #[test]
+    fn a_file_that_shadows_the_roots_or_stops_doing_so_is_compared_with_it() {
+        let count = |old: Option<&str>, new: Option<&str>| {
+            let (path, [old_text, new_text]) = ("a/mutest.toml", [old, new].map(|it| it.map(Into::into)));
+            let file = ChangedFile { path: path.into(), old_path: path.into(), old_text, new_text };
+            loosened(&file, [Some("break = 80"); 2]).len()
+        };
+        assert_eq!([count(None, Some("")), count(Some("break = 90"), None)], [1, 1]);
+        assert_eq!([count(None, Some("break = 80")), count(Some("break = 70"), None)], [0, 0]);
     }
 
     #[test]

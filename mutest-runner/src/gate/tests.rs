@@ -47,7 +47,9 @@ fn findings(edits: Edits, verdicts: [Status; 2]) -> Vec<GateFinding> {
     let (before, base) = judged(&[("src/lib.rs", SHOP)], |_| verdicts[0]);
     let (after, report) = judged(&files, |_| verdicts[1]);
     let sides = [&before, &after].map(|catalogs| Side { catalogs, others: Vec::new() });
-    Review::new(&changes, &settings, sides).findings(&base, &report).unwrap()
+    let (mut findings, _) = Review::new(&changes, &settings, sides).findings(&base, &report).unwrap();
+    findings.retain(|finding| Policy::default().blocks(finding.kind));
+    findings
 }
 
 const END: &str = "#[mutest::skip]\n";

@@ -2,6 +2,7 @@
 
 use super::{FindingKind, GateFinding, Review, exemptions::is_skip};
 use crate::{
+    change::unbuilt_mutants,
     policy::identity::{
         file::{File, Item, ItemKind},
         spelling::{names, numbered, shape},
@@ -10,7 +11,7 @@ use crate::{
     },
     report::{IgnoredAs, MutantResult, Report},
 };
-use mutest_core::mutant::{Catalog, Digest, Noise, Operator};
+use mutest_core::mutant::{Catalog, Digest, Mutant, Noise, Operator};
 use std::{collections::HashSet, ops::Range};
 
 /// The noise rules that leave out no logic of the program's own.
@@ -88,12 +89,30 @@ pub fn logic(review: &Review, report: &Report) -> Vec<GateFinding> {
                 (FindingKind::Exemption, format!("`{}` has no mutants, as {}", item.name, rule.reason()))
             }
             (_, None) => {
-                (FindingKind::Unjudged, format!("{what} `{}` has no judged mutant: {reason}", item.name))
+                let kind = if reason == NOT_BUILT { FindingKind::Unbuilt } else { FindingKind::Unjudged };
+                (kind, format!("{what} `{}` has no judged mutant: {reason}", item.name))
             }
         };
         Some(GateFinding { lines, ..GateFinding::at(kind, path, 0, text) })
     };
     present.iter().filter_map(finding).chain(not_switched(review, report)).collect()
+}
+
+/// Adds the logic that a `cfg` leaves out of a function that is built.
+pub fn add_unbuilt(review: &Review, findings: &mut Vec<GateFinding>) {
+    let mut unbuilt = unbuilt_mutants(review.changes, review.catalogs[1]);
+    let is_built = |mutant: &Mutant| {
+        let catalogs = review.catalogs[1].iter().filter(|catalog| catalog.file == mutant.file);
+        catalogs.flat_map(|catalog| &catalog.mutants).any(|it| it.function == mutant.function)
+    };
+    unbuilt.retain(|(mutant, _)| is_built(mutant) && !review.settings.excludes_file(&mutant.file));
+    findings.extend(unbuilt.into_iter().map(|(Mutant { file, function, location, .. }, condition)| {
+        let text = format!("new logic in `{function}` is not built, as `cfg({condition})` does not hold");
+        GateFinding {
+            cause: Some(function),
+            ..GateFinding::at(FindingKind::Unbuilt, &file, location.start.line, text)
+        }
+    }));
 }
 
 fn marked_rule(review: &Review, stretch: &Stretch) -> Option<Noise> {
@@ -237,7 +256,8 @@ fn not_switched(review: &Review, report: &Report) -> Vec<GateFinding> {
             mutant.function,
             mutant.status_reason.as_ref()?
         );
-        is_unjudged.then(|| GateFinding::at(FindingKind::Unjudged, path, line, text))
+        let cause = Some(mutant.function.clone());
+        is_unjudged.then(|| GateFinding { cause, ..GateFinding::at(FindingKind::Unjudged, path, line, text) })
     };
     report.results().filter_map(finding).collect()
 }

@@ -7,17 +7,24 @@ use crate::{
         entry::{Hiding, MutantEntry, State, entries},
         pairing::Pairing,
     },
-    report::Report,
+    report::{Report, Status},
 };
+use mutest_core::mutant::Id;
 use std::collections::{HashMap, HashSet};
 
+/// One mutant's ids on the two sides.
+pub struct LostKill {
+    pub before: Id,
+    pub after: Id,
+}
+
 /// A file that has one of the `known` exemptions gets no more for the mutants that it hides.
-pub fn compare<'a>(
-    review: &Review<'a>,
-    base: &'a Report,
-    report: &'a Report,
+pub fn compare(
+    review: &Review,
+    base: &Report,
+    report: &Report,
     known: &[GateFinding],
-) -> Vec<GateFinding> {
+) -> (Vec<GateFinding>, Vec<LostKill>) {
     let before = entries(base, &review.before, review.catalogs[0]);
     let after = entries(report, &review.after, review.catalogs[1]);
     let pairing = Pairing::of(&before, &after);
@@ -27,27 +34,35 @@ pub fn compare<'a>(
         mutants.filter(|it| it.skipped.as_ref().is_some_and(|reason| reason.contains("skip_calls")));
     let in_skipped_calls: HashSet<_> = in_calls.map(|mutant| mutant.id).collect();
 
-    let (mut findings, mut exempted) = (Vec::new(), HashSet::new());
+    let (mut findings, mut lost_kills, mut exempted) = (Vec::new(), Vec::new(), HashSet::new());
     let followed = pairing.pairs.iter().map(|&(was, now)| (Some(was), now));
     for (was, now) in followed.chain(pairing.fresh.iter().map(|&now| (None, now))) {
         let function = review.after.functions.get(&now.place());
         let has_new_logic = function.is_none_or(|function| function.has_new_logic);
-        let mut object = |kind, remark: &str| findings.push(about_mutant(kind, now, remark));
+        let is_reached = now.result.is_none_or(|it| it.status != Status::NoCoverage);
+        let gap = if is_reached { FindingKind::Untested } else { FindingKind::NotRun };
         match (was, now.state) {
             (Some(was), State::Undetected) if was.is_reliable_kill() => {
-                object(FindingKind::Lost, &history(was, now, &tests));
+                let killer = was.result.and_then(|it| tests.get(it.killed_by.first()?));
+                let finding = about_mutant(FindingKind::Lost, now, &history(was, now, &tests));
+                let cause = killer.map(|&name| name.to_owned()).or(finding.cause.clone());
+                findings.push(GateFinding { cause, ..finding });
+                lost_kills.push(LostKill { before: was.id, after: now.id });
             }
             (_, State::Undetected) => {
-                if let Some(constant) = changed_constant(review, now) {
-                    object(FindingKind::Untested, &format!("; the constant `{constant}` has changed"));
-                } else if was.is_some_and(|was| was.state == State::Hidden(Hiding::Accepted)) && has_new_logic
-                {
-                    object(FindingKind::Untested, "; its acceptance has lapsed");
-                } else if was.is_none()
-                    && function.is_none_or(|it| !it.is_unchanged)
-                    && !now.is_of_old_logic()
-                {
-                    object(FindingKind::Untested, "");
+                let is_changed = function.is_none_or(|it| !it.is_unchanged);
+                if was.is_some_and(|was| was.state == State::Hidden(Hiding::Accepted)) && has_new_logic {
+                    findings.push(about_mutant(gap, now, "; its acceptance has lapsed"));
+                } else if let Some(constant) = changed_constant(review, now) {
+                    findings.push(about_mutant(
+                        gap,
+                        now,
+                        &format!("; the constant `{constant}` has changed"),
+                    ));
+                } else if is_changed && was.is_none() && !now.is_of_old_logic() {
+                    findings.push(about_mutant(gap, now, ""));
+                } else if is_changed && was.is_none_or(|was| was.tokens != now.tokens) {
+                    findings.push(about_mutant(FindingKind::OldGap, now, ""));
                 }
             }
             (_, State::Hidden(hiding @ (Hiding::Skipped | Hiding::Excluded))) => {
@@ -64,7 +79,7 @@ pub fn compare<'a>(
             _ => {}
         }
     }
-    findings
+    (findings, lost_kills)
 }
 
 fn changed_constant<'a>(review: &Review<'a>, entry: &MutantEntry) -> Option<&'a str> {
@@ -78,5 +93,10 @@ fn about_mutant(kind: FindingKind, entry: &MutantEntry, remark: &str) -> GateFin
     let text = format!("{} in `{}`: {description}{remark}", entry.id, entry.function);
     let reason =
         entry.result.and_then(|it| it.diagnosis.as_ref().map(|it| &it.message).or(it.status_reason.as_ref()));
-    GateFinding { reason: reason.cloned(), ..GateFinding::at(kind, entry.file, entry.line, text) }
+    GateFinding {
+        reason: reason.cloned(),
+        cause: Some(entry.function.into()),
+        mutants: vec![entry.id],
+        ..GateFinding::at(kind, entry.file, entry.line, text)
+    }
 }

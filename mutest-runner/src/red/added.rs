@@ -1,5 +1,6 @@
-//! Which tests are new, as opposed to moved, renamed or edited.
+//! Which tests are new, or edited, as opposed to moved or renamed.
 
+use super::trial::Novelty;
 use crate::{
     doctest_name::DoctestName,
     index::{
@@ -7,8 +8,13 @@ use crate::{
         tree::{self, SyntaxTree},
     },
 };
+use mutest_core::mutant::Digest;
 use quote::ToTokens;
-use std::{collections::BTreeMap, path::Path};
+use std::{
+    collections::BTreeMap,
+    fs,
+    path::{Path, PathBuf},
+};
 use syn::Item;
 
 /// Test functions by path, each with its tokens but for its name.
@@ -34,22 +40,35 @@ pub fn function_of<'a>(test: &str, functions: &'a Functions) -> Option<&'a Strin
     functions.get(test).or_else(|| functions.get(test.rsplit_once("::")?.0))
 }
 
-/// The block of a doctest whose code is new, on an item that has more doctests than it had.
-pub fn doctest(
-    name: &str,
-    [old_names, new_names]: [&[String]; 2],
-    old: &SyntaxTree,
-    read: impl Fn(&Path) -> Option<String>,
-) -> Option<String> {
+/// `None` if the test's code is as it was.
+pub fn novelty_of_edit(old: &str, new: &str) -> Option<Novelty> {
+    let assertions = |code: &str| code.matches("assert").count();
+    (old != new).then(|| if assertions(new) > assertions(old) { Novelty::Added } else { Novelty::Edited })
+}
+
+pub struct Doctest<'a> {
+    item: &'a str,
+    digest: Digest,
+    /// With its fences.
+    pub block: String,
+}
+
+pub fn doctest(name: &str, path_of: impl Fn(&Path) -> PathBuf) -> Option<Doctest<'_>> {
     let DoctestName { file, item, line } = DoctestName::parse(name)?;
-    let count = |names: &[String]| {
-        names.iter().filter_map(|it| DoctestName::parse(it)).filter(|it| it.item == item).count()
-    };
-    let example =
-        examples(&read(Path::new(file))?, false).into_iter().find(|it| *it.lines.start() == line)?;
-    let is_old =
-        old.texts.values().flat_map(|text| examples(text, false)).any(|it| it.digest == example.digest);
+    let text = fs::read_to_string(path_of(Path::new(file))).ok()?;
+    let example = examples(&text, file.ends_with(".md")).into_iter().find(|it| *it.lines.start() == line)?;
     let closing = example.fence().map_or("", |fence| fence.trim_end_matches(|it| it != '`' && it != '~'));
-    (count(new_names) > count(old_names) && !is_old)
-        .then(|| format!("{}\n{closing}", example.code.join("\n")))
+    Some(Doctest { item, digest: example.digest, block: format!("{}\n{closing}", example.code.join("\n")) })
+}
+
+impl Doctest<'_> {
+    /// `None` if the earlier source has its code. It is added if its item has more doctests than it had.
+    pub fn novelty(&self, [old_names, new_names]: [&[String]; 2], old: &SyntaxTree) -> Option<Novelty> {
+        let count = |names: &[String]| {
+            names.iter().filter_map(|it| DoctestName::parse(it)).filter(|it| it.item == self.item).count()
+        };
+        let is_old =
+            old.texts.values().flat_map(|text| examples(text, false)).any(|it| it.digest == self.digest);
+        (!is_old).then(|| if count(new_names) > count(old_names) { Novelty::Added } else { Novelty::Edited })
+    }
 }

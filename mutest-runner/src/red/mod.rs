@@ -8,7 +8,7 @@ mod past;
 mod trial;
 
 use crate::{
-    change::git::{Commit, Repository},
+    change::{Changeset, git::Commit},
     error::{Error, Result},
     index::{Kind, Target, tree::SyntaxTree},
     process::Protection,
@@ -25,11 +25,11 @@ use std::{
     time::Duration,
 };
 pub use trial::RedResult;
-use trial::{Added, Form, Trial};
+use trial::{Candidate, Form, Novelty, Trial};
 
 const DEFAULT_LIMIT: Duration = Duration::from_secs(60);
 
-/// A test target whose source changed.
+/// A test target, before the change and after it.
 struct Subject<'a> {
     target: Target,
     part: Part<'a>,
@@ -50,53 +50,92 @@ pub enum RedEvent<'a> {
     Ran { test: &'a str, result: &'a RedResult },
 }
 
-/// Gives the merge base, and what each added test did on its code.
+/// What each test that the change adds or edits does on the code of the merge base.
 pub fn red(
     workspace: &Workspace,
-    revision: &str,
+    changeset: &Changeset,
     filters: &[String],
     tell: impl Fn(RedEvent),
-) -> Result<(Commit, Vec<RedResult>)> {
-    let repository = Repository::open(&workspace.root)?;
-    let commit = repository.merge_base(revision)?;
-    let arguments = Arguments::parse(&workspace.selection.cargo_arguments());
-    let settings = Settings::load(&workspace.root, &workspace.root)?;
+) -> Result<Vec<RedResult>> {
+    let (arguments, settings) = options(workspace)?;
     Protection::announce(&settings, &workspace.frontend);
     let cargo = Cargo::new("red", workspace, &arguments, &settings)?;
-    let past = Past::at(&commit, &repository, &cargo)?;
+    let past = Past::before(changeset, &cargo)?;
 
     let mut subjects = Vec::new();
     for package in cargo.members.iter().filter(|&it| !arguments.names_packages() || arguments.selects(it)) {
-        subjects.extend(subjects_of(package, &arguments, &cargo, &past)?);
+        let folder = cargo.original(package.manifest_path.join(".."));
+        if past.changed_files().any(|path| path.starts_with(&folder)) {
+            subjects.extend(subjects_of(package, &arguments, &cargo, &past)?);
+        }
     }
+    subjects.retain(|subject| subject.old.texts != subject.new.texts);
     let present =
         subjects.iter().map(|subject| present_tests(subject, &cargo)).collect::<Result<Vec<_>>>()?;
     let vanished = vanished_functions(&subjects, &past);
-    let limit = settings.timeout.map_or(DEFAULT_LIMIT, |seconds| seconds.0);
     let mut outcomes = Vec::new();
     for (subject, names) in subjects.iter().zip(present) {
-        let mut tests = added_tests(subject, names, &vanished, &cargo, &past)?;
+        let mut tests = candidates(subject, names, &vanished, &cargo, &past)?;
         tests.retain(|test| filters.is_empty() || filters.iter().any(|filter| test.name.contains(filter)));
         if tests.is_empty() {
             continue;
         }
-        tell(RedEvent::Running { tests: tests.len(), target: &subject.target, commit: &commit });
+        tell(RedEvent::Running { tests: tests.len(), target: &subject.target, commit: &changeset.commit });
         let trial = Trial::prepare(&cargo, &past, subject, &tests)?;
         for (index, test) in tests.iter().enumerate() {
-            let outcome = trial.run(&past, index, test, limit)?;
-            tell(RedEvent::Ran { test: &test.name, result: &outcome });
-            outcomes.push(outcome);
+            let outcome = trial.run(&past, index, test, limit(&settings))?;
+            if test.novelty == Novelty::Added || matches!(outcome, RedResult::Fails(_)) {
+                tell(RedEvent::Ran { test: &test.name, result: &outcome });
+                outcomes.push(outcome);
+            }
         }
     }
-    if outcomes.is_empty() {
-        let matching = if filters.is_empty() {
-            String::new()
-        } else {
-            format!(" matching `{}`", filters.join("` or `"))
-        };
-        return Err(Error::Unmutated(format!("no test{matching} was added since `{revision}`")));
+    Ok(outcomes)
+}
+
+/// What these tests of the working tree, each a target's label and a name, do on the code of the merge base.
+pub fn on_earlier_code(
+    workspace: &Workspace,
+    changeset: &Changeset,
+    tests: &[(&str, &str)],
+) -> Result<Vec<RedResult>> {
+    let (arguments, settings) = options(workspace)?;
+    let cargo = Cargo::new("red", workspace, &arguments, &settings)?;
+    let past = Past::before(changeset, &cargo)?;
+    let mut outcomes =
+        Vec::from_iter(tests.iter().map(|_| RedResult::Inconclusive("it was not found".into())));
+    let is_asked = |package: &&Package| tests.iter().any(|it| it.0.split(' ').next() == Some(&package.name));
+    for package in cargo.members.iter().filter(is_asked) {
+        for subject in subjects_of(package, &arguments, &cargo, &past)? {
+            let candidate = |(position, &(target, name)): (usize, &(&str, &str))| {
+                let form = match subject.target.kind {
+                    _ if subject.target.to_string() != target => return None,
+                    Kind::Doc => Form::Doctest(added::doctest(name, |path| cargo.original(path))?.block),
+                    _ => Form::Function,
+                };
+                Some((position, Candidate { name: name.into(), form, novelty: Novelty::Edited }))
+            };
+            let (positions, candidates): (Vec<_>, Vec<_>) =
+                tests.iter().enumerate().filter_map(candidate).unzip();
+            if candidates.is_empty() {
+                continue;
+            }
+            let trial = Trial::prepare(&cargo, &past, &subject, &candidates)?;
+            for (index, test) in candidates.iter().enumerate() {
+                outcomes[positions[index]] = trial.run(&past, index, test, limit(&settings))?;
+            }
+        }
     }
-    Ok((commit, outcomes))
+    Ok(outcomes)
+}
+
+fn options(workspace: &Workspace) -> Result<(Arguments, Settings)> {
+    let arguments = Arguments::parse(&workspace.selection.cargo_arguments());
+    Ok((arguments, Settings::load(&workspace.root, &workspace.root)?))
+}
+
+fn limit(settings: &Settings) -> Duration {
+    settings.timeout.map_or(DEFAULT_LIMIT, |seconds| seconds.0)
 }
 
 fn subjects_of<'a>(
@@ -105,12 +144,8 @@ fn subjects_of<'a>(
     cargo: &Cargo,
     past: &Past,
 ) -> Result<Vec<Subject<'a>>> {
-    let folder = cargo.original(package.manifest_path.join(".."));
     let present = |root: &Path| SyntaxTree::load(root, &|path| fs::read_to_string(path).ok());
     let mut subjects = Vec::new();
-    if past.changed_files().all(|path| !path.starts_with(&folder)) {
-        return Ok(subjects);
-    }
     let mut production_files = BTreeSet::new();
     for target in package.targets.iter().filter(|it| matches!(Kind::of(it), Some(Kind::Lib | Kind::Bin(_)))) {
         let modules = present(&cargo.original(&target.src_path))?.modules.into_iter();
@@ -122,11 +157,9 @@ fn subjects_of<'a>(
         let kinds = kinds.into_iter().chain(target.doctest.then_some((Kind::Doc, true)));
         for (kind, _) in kinds.filter(|(kind, by_default)| arguments.selects_target(kind, *by_default)) {
             let (old, new) = (SyntaxTree::load(&root, &|path| past.read(path))?, present(&root)?);
-            if old.texts != new.texts {
-                let part = Part { packages: vec![package], targets: vec![kind.flag()] };
-                let target = Target { package: package.name.to_string(), kind };
-                subjects.push(Subject { target, part, old, new, production_files: production_files.clone() });
-            }
+            let part = Part { packages: vec![package], targets: vec![kind.flag()] };
+            let target = Target { package: package.name.to_string(), kind };
+            subjects.push(Subject { target, part, old, new, production_files: production_files.clone() });
         }
     }
     Ok(subjects)
@@ -160,16 +193,17 @@ fn vanished_functions(subjects: &[Subject], past: &Past) -> BTreeSet<String> {
     vanished
 }
 
-fn added_tests(
+fn candidates(
     subject: &Subject,
     names: Option<Vec<String>>,
     vanished: &BTreeSet<String>,
     cargo: &Cargo,
     past: &Past,
-) -> Result<Vec<Added>> {
+) -> Result<Vec<Candidate>> {
     let is_new_target = subject.old.modules.is_empty();
     let Some(names) = names else {
-        let whole = Added { name: subject.target.to_string(), form: Form::Target };
+        let whole =
+            Candidate { name: subject.target.to_string(), form: Form::Target, novelty: Novelty::Added };
         return Ok(is_new_target.then_some(whole).into_iter().collect());
     };
     let mut earlier = Some(Vec::new());
@@ -179,20 +213,23 @@ fn added_tests(
         earlier = if builds { cargo.list(&subject.part, &[])? } else { None };
     }
     let (old_functions, functions) = (added::functions(&subject.old), added::functions(&subject.new));
-    let form = |name: &String| {
+    let examine = |name: &String| {
         if subject.target.kind == Kind::Doc {
-            let read = |path: &Path| fs::read_to_string(cargo.original(path)).ok();
-            let lists = [earlier.as_deref().unwrap_or_default(), &names];
-            return added::doctest(name, lists, &subject.old, read).map(Form::Doctest);
+            let doctest = added::doctest(name, |path| cargo.original(path))?;
+            let novelty = doctest.novelty([earlier.as_deref().unwrap_or_default(), &names], &subject.old)?;
+            return Some((Form::Doctest(doctest.block), novelty));
         }
+        let (old, new) = (added::function_of(name, &old_functions), added::function_of(name, &functions));
         // Where the commit's own tests do not build, only its source can say what they were.
-        let existed = earlier
-            .as_ref()
-            .map_or(added::function_of(name, &old_functions).is_some(), |it| it.contains(name));
-        let has_moved = added::function_of(name, &functions).is_some_and(|tokens| vanished.contains(tokens));
+        if earlier.as_ref().map_or(old.is_some(), |it| it.contains(name)) {
+            return Some((Form::Function, added::novelty_of_edit(old?, new?)?));
+        }
+        let has_moved = new.is_some_and(|tokens| vanished.contains(tokens));
         // The harness's mutation run is no test of the user's.
         let is_harness = name == "mutants" && !functions.contains_key(name);
-        (!existed && !has_moved && !is_harness).then_some(Form::Function)
+        (!has_moved && !is_harness).then_some((Form::Function, Novelty::Added))
     };
-    Ok(names.iter().filter_map(|name| Some(Added { form: form(name)?, name: name.clone() })).collect())
+    let candidate =
+        |name: &String| examine(name).map(|(form, novelty)| Candidate { name: name.clone(), form, novelty });
+    Ok(names.iter().filter_map(candidate).collect())
 }

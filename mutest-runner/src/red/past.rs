@@ -1,12 +1,7 @@
 //! The workspace with its production code as it was at a commit.
 
 use super::manifest;
-use crate::{
-    change::git::{Commit, Repository},
-    error::Result,
-    index::Kind,
-    rebuild::Cargo,
-};
+use crate::{change::Changeset, error::Result, index::Kind, rebuild::Cargo};
 use cargo_metadata::DependencyKind;
 use std::{
     collections::BTreeMap,
@@ -34,16 +29,11 @@ pub struct Past {
 }
 
 impl Past {
-    pub fn at(commit: &Commit, repository: &Repository, cargo: &Cargo) -> Result<Self> {
-        // The whole repository, since a path dependency beside the workspace is production code too.
-        let repository = Repository::open(&repository.top)?;
-        let export = repository.export(commit, &cargo.export_folder())?;
-        let paths = repository.changes(commit)?.into_iter().flat_map(|file| [file.path, file.old_path]);
-        let paths = paths.filter(|path| !repository.top.join(path).is_dir() && !export.join(path).is_dir());
-        let files =
-            paths.map(|path| (repository.top.join(&path), fs::read(export.join(&path)).ok())).collect();
+    pub fn before(changeset: &Changeset, cargo: &Cargo) -> Result<Self> {
+        let mut files = changeset.earlier_files()?;
+        files.retain(|path, _| !path.is_symlink() && !path.is_dir());
         let mut past = Self { files, production: BTreeMap::new() };
-        past.revert_production(&repository.top, cargo);
+        past.revert_production(&changeset.top, cargo);
         Ok(past)
     }
 

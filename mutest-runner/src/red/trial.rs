@@ -22,10 +22,19 @@ pub enum RedResult {
     Inconclusive(String),
 }
 
-/// A test that was added.
-pub struct Added {
+/// A test to run on the earlier code.
+pub struct Candidate {
     pub name: String,
     pub form: Form,
+    pub novelty: Novelty,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Novelty {
+    /// It is new, or has a new assertion, so it should fail.
+    Added,
+    /// The edit need have nothing to do with the fix, so only a failure tells something.
+    Edited,
 }
 
 pub enum Form {
@@ -51,7 +60,7 @@ pub struct Trial<'a> {
 
 impl<'a> Trial<'a> {
     /// Builds the target, less the test code that does not compile there.
-    pub fn prepare(cargo: &'a Cargo, past: &Past, subject: &'a Subject, tests: &[Added]) -> Result<Self> {
+    pub fn prepare(cargo: &'a Cargo, past: &Past, subject: &'a Subject, tests: &[Candidate]) -> Result<Self> {
         let (files, test_files) = sources(subject, tests);
         let mut trial =
             Self { cargo, subject, files, test_files, errors: vec![], obstacle: None, listed: vec![] };
@@ -71,7 +80,7 @@ impl<'a> Trial<'a> {
         Ok(trial)
     }
 
-    pub fn run(&self, past: &Past, index: usize, test: &Added, limit: Duration) -> Result<RedResult> {
+    pub fn run(&self, past: &Past, index: usize, test: &Candidate, limit: Duration) -> Result<RedResult> {
         if let Some(obstacle) = &self.obstacle {
             return Ok(RedResult::Inconclusive(obstacle.clone()));
         }
@@ -123,7 +132,7 @@ impl<'a> Trial<'a> {
     }
 
     /// Shows whether the test can pass confined at all.
-    fn run_on_working_tree(&self, past: &Past, test: &Added, limit: Duration) -> Result<Finished> {
+    fn run_on_working_tree(&self, past: &Past, test: &Candidate, limit: Duration) -> Result<Finished> {
         let arguments = match (&test.form, DoctestName::parse(&test.name)) {
             (Form::Function, _) => vec!["--exact".into(), test.name.clone()],
             // rustdoc splits a filter at its spaces.
@@ -171,10 +180,10 @@ impl<'a> Trial<'a> {
 }
 
 /// The target's own files for the trial, and which of them are tests through and through.
-fn sources(subject: &Subject, tests: &[Added]) -> (BTreeMap<PathBuf, String>, BTreeSet<PathBuf>) {
+fn sources(subject: &Subject, tests: &[Candidate]) -> (BTreeMap<PathBuf, String>, BTreeSet<PathBuf>) {
     let Subject { old, new, .. } = subject;
     if subject.target.kind == Kind::Doc {
-        let holder = |(index, test): (usize, &Added)| match &test.form {
+        let holder = |(index, test): (usize, &Candidate)| match &test.form {
             Form::Doctest(block) => {
                 format!("\n#[cfg(doctest)] #[doc = {block:?}] mod {} {{}}", doctest_holder(index))
             }

@@ -1,5 +1,6 @@
 //! What `gate` and `compare` found in a change.
 
+use mutest_core::mutant::Id;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -19,6 +20,7 @@ pub struct ReviewFinding {
     pub line: u32,
     pub message: String,
     pub fix: String,
+    pub mutants: Vec<Id>,
 }
 
 /// An input on which the code before a change and after it differ.

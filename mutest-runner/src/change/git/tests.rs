@@ -1,4 +1,5 @@
 use super::*;
+use crate::change::Changeset;
 
 struct Clone(tempfile::TempDir);
 
@@ -51,8 +52,7 @@ fn changes_start_at_the_merge_base_and_take_in_the_working_tree() {
     fs::remove_file(clone.path("app/gone")).unwrap();
     let index = fs::read(clone.path(".git/index")).unwrap();
 
-    let repository = clone.open("app");
-    let changes = repository.changes(&repository.merge_base("main").unwrap()).unwrap();
+    let changes = Changeset::since("main", &clone.path("app")).unwrap().files;
     let found =
         changes.iter().map(|c| (&*c.old_path, &*c.path, c.old_text.as_deref(), c.new_text.as_deref()));
     let expected = [
@@ -60,22 +60,61 @@ fn changes_start_at_the_merge_base_and_take_in_the_working_tree() {
         ("a", "a", Some("1\n"), Some("3\n")),
         ("gone", "gone", Some("x"), None),
         ("old", "renamed", Some(moved), Some(moved)),
+        ("../elsewhere", "../elsewhere", None, Some("e")),
     ];
     assert_eq!(found.collect::<Vec<_>>(), expected);
     assert_eq!(fs::read(clone.path(".git/index")).unwrap(), index);
 }
 
 #[test]
-fn an_export_holds_the_commit_and_nothing_else() {
-    let clone = Clone::with(&[("app/a", "old"), ("common", "old")]);
-    let repository = clone.open("app");
-    let first = repository.merge_base("HEAD").unwrap();
-    clone.commit(&[("app/a", "new"), ("app/b", "new")]);
-    repository.export(&repository.merge_base("HEAD").unwrap(), &clone.path("target")).unwrap();
-    let export = repository.export(&first, &clone.path("target")).unwrap();
-    let read = |path| fs::read_to_string(export.join(path)).ok();
-    assert_eq!(["a", "../common", "b"].map(read), [Some("old".into()), Some("old".into()), None]);
-    assert_eq!(fs::read_to_string(clone.path("app/a")).unwrap(), "new");
+fn an_export_holds_the_commit_and_what_git_ignores() {
+    let clone = Clone::with(&[("app/a", "old"), ("common", "old"), (".gitignore", "generated\ntarget")]);
+    clone.commit(&[("app/a", "new"), ("app/b", "new"), ("app/member/src/c", "new"), ("common", "new")]);
+    clone.write(&[("app/generated", "ignored")]);
+    let export = |revision| {
+        let changeset = Changeset::since(revision, &clone.path("app")).unwrap();
+        changeset.export_base(&clone.path("target"), &clone.path("target/base")).unwrap()
+    };
+    export("HEAD");
+    let export = export("HEAD~1");
+    let read = |path| fs::read_to_string(export.join(path)).unwrap_or_default();
+    assert_eq!(["a", "../common", "b", "generated"].map(read), ["old", "old", "", "ignored"]);
+    assert!(!export.join("member").exists());
+    assert_eq!(["app/a", "common"].map(|path| fs::read_to_string(clone.path(path)).unwrap()), ["new"; 2]);
+}
+
+#[test]
+fn no_lfs_object_is_downloaded_and_one_that_is_here_is_used() {
+    let pointer = |name: &str| format!("version https://git-lfs.github.com/spec/v1\noid sha256:{name}\n");
+    let (here, away) = (pointer("abcdef"), pointer("123456"));
+    let clone = Clone::with(&[(".gitattributes", "*.bin filter=lfs"), ("a.bin", &here), ("b.bin", &away)]);
+    clone.write(&[("a.bin", "new"), ("b.bin", "new"), (".git/lfs/objects/ab/cd/abcdef", "old")]);
+    for (key, value) in [("smudge", "false"), ("clean", "cat"), ("required", "true")] {
+        clone.git(&["config", &format!("filter.lfs.{key}"), value]);
+    }
+    let files = Changeset::since("main", clone.0.path()).unwrap().files;
+    assert_eq!(Vec::from_iter(files.iter().flat_map(|file| &file.old_text)), ["old", &away]);
+}
+
+#[test]
+fn a_submodule_counts_even_if_git_is_told_to_ignore_it() {
+    let (part, clone) = (Clone::with(&[("a", "old")]), Clone::with(&[]));
+    clone.git(&[
+        "-c",
+        "protocol.file.allow=always",
+        "submodule",
+        "add",
+        &part.path("").to_string_lossy(),
+        "part",
+    ]);
+    let paths = || {
+        Vec::from_iter(Changeset::since("main", clone.0.path()).unwrap().files.into_iter().map(|it| it.path))
+    };
+    assert_eq!(paths(), [".gitmodules", "part/a"]);
+    clone.commit(&[]);
+    clone.git(&["config", "submodule.part.ignore", "all"]);
+    clone.write(&[("part/a", "new"), ("part/b", "new")]);
+    assert_eq!(paths(), ["part/a", "part/b"]);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! What can rest on a changed file that is no module. Unless it is known to be harmless, anything can.
 
 use crate::{
-    change::git::ChangedFile,
+    change::ChangedFile,
     index::{Index, doctests::examples},
     policy::accepted,
     settings,

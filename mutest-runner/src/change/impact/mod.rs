@@ -4,7 +4,7 @@ mod inputs;
 #[cfg(test)]
 mod tests;
 
-use super::git::ChangedFile;
+use super::ChangedFile;
 use crate::{
     campaign::Test,
     index::{Graph, Index, Item, ItemId, ItemKind, Part},

@@ -115,3 +115,16 @@ fn a_bad_revision_and_a_change_without_tests_are_named() {
     project.mutest(&["red", "--since=--output=stray"]).exits(1).says("unknown revision `--output=stray`");
     project.mutest(&["red", "--since", "main"]).exits(4).says("no test was added since `main`");
 }
+
+#[test]
+fn an_assertion_that_is_added_to_a_test_counts_as_a_new_test() {
+    let project = Project::library(BUGGY);
+    project.commit();
+    project.replace("src/lib.rs", "years > 3", "years >= 3");
+    project.replace("src/lib.rs", "is_loyal(0));", "is_loyal(0)); assert!(is_loyal(3));");
+    project.replace("src/lib.rs", "is_loyal(30)", "is_loyal(31)");
+    let red = ["red", "--since", "main", "--lib"];
+    project.mutest(&red).exits(0).says("red tests::newcomer fails there").never_says("veteran");
+    project.replace("src/lib.rs", "assert!(is_loyal(3));", "assert!(is_loyal(4));");
+    project.mutest(&red).exits(2).says("green tests::newcomer");
+}
