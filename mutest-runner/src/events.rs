@@ -224,10 +224,6 @@ pub enum Warning {
     UnseededProptest(String),
     #[error("{0}")]
     AcceptanceLapsed(String),
-    #[error("all the code counts as new, as cargo cannot read {commit}: {cause}")]
-    BaseUnreadable { commit: String, cause: String },
-    #[error("lost kills cannot be found, as {commit} cannot be judged: {cause}")]
-    BaseNotJudged { commit: String, cause: String },
     #[error("taking all the code, as the tests at {commit} cannot be traced: {cause}")]
     BaseNotTraced { commit: String, cause: String },
     #[error("the tests are not formatted, as rustfmt did not run: {0}")]

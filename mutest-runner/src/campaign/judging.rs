@@ -79,6 +79,7 @@ impl Campaign {
         }
         // Time that ends after the last verdict has cut nothing short.
         report.mutest.complete |= self.pool.settings.time.is_some() && open.is_empty() && !mutants.is_empty();
+        report.mutest.audited = request.audit;
         report.mutest.spoiled = self.pool.spoiled.get().cloned();
         report.mutest.complete &= report.mutest.spoiled.is_none();
         let [trace, judge] = [self.trace_time, started.elapsed()].map(|time| time.as_millis() as u64);

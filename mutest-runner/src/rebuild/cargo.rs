@@ -25,8 +25,6 @@ use std::{
 /// Rustdoc compiles under the same cap as the doctests that it runs.
 const LEAST_DOCTEST_MEBIBYTES: u64 = 4096;
 
-const EXPORT: &str = "commit";
-
 pub struct Cargo<'a> {
     workspace: &'a Workspace,
     arguments: &'a Arguments,
@@ -76,7 +74,7 @@ impl<'a> Cargo<'a> {
     ) -> Result<Self> {
         let Workspace { root, target_directory, frontend, .. } = workspace;
         let folder = target_directory.join(format!("mutest-{name}"));
-        let _lock = WorkspaceLock::take(&folder, vec![folder.clone(), folder.join(EXPORT)], frontend)?;
+        let _lock = WorkspaceLock::take(&folder, vec![folder.clone()], frontend)?;
         // Not every project ignores its target directory, and `git status` must stay as it was.
         let tools = fs::write(folder.join(".gitignore"), "*\n").and_then(|()| tools::install(&folder, root));
         let tools = tools.context(format_args!("prepare {}", folder.display()))?;
@@ -96,11 +94,6 @@ impl<'a> Cargo<'a> {
             members,
             _lock,
         })
-    }
-
-    /// Where another revision may be written out.
-    pub fn export_folder(&self) -> PathBuf {
-        self.folder.join(EXPORT)
     }
 
     /// Makes the copy equal to the workspace but for these files. One without content is left out.

@@ -275,6 +275,9 @@ pub struct Run {
     /// Why the run is incomplete, if a test stopped passing because of something outside its processes.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub spoiled: Option<String>,
+    /// The run was an audit, so a test with no finding was seen to check something.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub audited: bool,
     pub rollbacks: u32,
     /// How many mutants, of all shards, are not in the report because only `--rebuild` judges them.
     #[serde(default, skip_serializing_if = "is_zero")]

@@ -7,7 +7,7 @@ use crate::{
     process::{self, Scratch, remove},
 };
 use mutest_core::{
-    paths::{below, normalize, volume_of},
+    paths::{self, normalize},
     system,
 };
 use std::{
@@ -83,16 +83,6 @@ fn unlink_surroundings(path: &Path) {
     }
 }
 
-/// Makes an empty folder under `into` that has the surroundings of `original`.
-pub fn empty_counterpart(original: &Path, into: &Path) -> Result<PathBuf> {
-    let top = top_of(into)?;
-    let plan = Plan { root: original, top: &top, edits: [(original.into(), None)].into(), outputs: vec![] };
-    plan.folder(volume_of(original), false)?;
-    let folder = below(&top, original);
-    fs::create_dir_all(&folder).context(format_args!("create {}", folder.display()))?;
-    Ok(folder)
-}
-
 /// The folders that a test of the copy in `into`, built in `target`, may change. Empties `CARGO_TARGET_TMPDIR`.
 pub fn fresh_scratch(into: &Path, target: &Path) -> Result<Scratch> {
     let of_other_platforms = names_in(target).into_iter().filter(|name| name.to_string_lossy().contains('-'));
@@ -114,6 +104,17 @@ pub fn is_build_output(folder: &Path) -> bool {
     tag.is_ok_and(|tag| tag.contains("created by cargo"))
         || holds(".rustc_info.json")
         || folder.ends_with("target") && holds("mutest")
+}
+
+/// The root of the file system, or the folder that stands for it in a copy of an earlier revision.
+/// Otherwise the mirror of that copy would hold the workspace's path three times, which is too long for Windows.
+fn volume_of(path: &Path) -> &Path {
+    let top = Path::new("mutest-base/source").join(TOP);
+    path.ancestors().find(|folder| folder.ends_with(&top)).unwrap_or_else(|| paths::volume_of(path))
+}
+
+fn below(top: &Path, path: &Path) -> PathBuf {
+    top.components().chain(path.components().skip(volume_of(path).components().count())).collect()
 }
 
 fn top_of(into: &Path) -> Result<PathBuf> {

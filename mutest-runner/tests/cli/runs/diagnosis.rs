@@ -73,7 +73,7 @@ fn a_random_result_is_not_blamed_on_the_mutant() {
 }
 
 #[test]
-fn a_site_that_runs_more_often_than_a_trace_records_is_still_explained() {
+fn a_site_that_runs_more_often_than_a_trace_records_gets_no_guessed_diagnosis() {
     let project = Project::library(
         "pub fn never(n: u32) -> u32 { if n > 900_000 { 0 } else { n } }
         pub fn late(n: u32) -> u32 { if n > 50_000 { 50_000 } else { n } }
@@ -83,5 +83,5 @@ fn a_site_that_runs_more_often_than_a_trace_records_is_still_explained() {
     let report = project.report();
     let kinds = [("> 900", ">= 900"), ("> 50", ">= 50")]
         .map(|(old, new)| report.mutant(old, new).json["diagnosis"]["kind"].clone());
-    assert_eq!(kinds, ["boundary", "masked"]);
+    assert_eq!(kinds, ["unknown", "unknown"]);
 }
