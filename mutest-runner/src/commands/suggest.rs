@@ -5,14 +5,14 @@ use crate::{
     engine::SuggestRequest,
     error::{Error, Result},
     output,
-    report::{NoInputFound, Report, command::quoted, count, terminal::escape_control},
+    report::{FoundPanic, NoInputFound, Report, command::quoted, count, terminal::escape_control},
     settings::Seconds,
     suggest::SearchResult,
 };
 use mutest_core::mutant::Id;
 use serde::Serialize;
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, BTreeSet},
     num::NonZeroUsize,
     path::PathBuf,
 };
@@ -37,9 +37,9 @@ pub struct SuggestOptions {
     /// Stop after about this many inputs, which unlike a time gives the same tests on every machine
     #[arg(long, value_name = "N")]
     pub tries: Option<u64>,
-    /// Suggest at most this many tests
-    #[arg(long, value_name = "N", default_value = "25")]
-    pub max_tests: NonZeroUsize,
+    /// Suggest at most this many tests [default: as many as are found]
+    #[arg(long, value_name = "N")]
+    pub max_tests: Option<NonZeroUsize>,
     /// How many processes search at once [default: one for each core]
     #[arg(short, long, value_name = "N")]
     pub jobs: Option<NonZeroUsize>,
@@ -51,6 +51,7 @@ pub struct SuggestOptions {
 const FORMAT_VERSION: u32 = 1;
 /// More mutants with no input than this are listed by function.
 const LISTED_SINGLY: usize = 12;
+const MOST_PANICS_SHOWN: usize = 8;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -61,6 +62,7 @@ struct List<'a> {
     interrupted: bool,
     tries: u64,
     search_milliseconds: u64,
+    panics: &'a [FoundPanic],
     tests: Vec<Test<'a>>,
     without_test: &'a [Id],
     gone: &'a [Id],
@@ -73,6 +75,7 @@ struct Test<'a> {
     name: &'a str,
     file: &'a str,
     line: u32,
+    extends: bool,
     input: &'a str,
     code: &'a str,
     kills: &'a [Id],
@@ -89,8 +92,8 @@ pub fn suggest(options: &SuggestOptions) -> Result<()> {
         files: &options.files,
         time: options.time.0,
         most_tries: options.tries.unwrap_or(u64::MAX),
-        most_tests: options.max_tests.get(),
-        reuses: options.write,
+        most_tests: options.max_tests.map_or(usize::MAX, NonZeroUsize::get),
+        is_for_writing: options.write,
     };
     engine.cancellation().catch_signals();
     let Some(found) = engine.suggest(&mut report, &request)? else {
@@ -118,7 +121,15 @@ fn print(report: &Report, outcome: &SearchResult, options: &SuggestOptions, writ
         let test = &proven.test;
         let (name, code) =
             if options.blind { (&proven.blind_name, &test.blind_code) } else { (&test.name, &test.code) };
-        Test { name, file: &test.file, line: test.line, input: &test.input, code, kills: &test.kills }
+        Test {
+            name,
+            file: &test.file,
+            line: test.line,
+            extends: test.extends,
+            input: &test.input,
+            code,
+            kills: &test.kills,
+        }
     });
     let list = List {
         format_version: FORMAT_VERSION,
@@ -127,6 +138,7 @@ fn print(report: &Report, outcome: &SearchResult, options: &SuggestOptions, writ
         interrupted: outcome.cancelled.is_some(),
         tries: outcome.tries,
         search_milliseconds: outcome.search_time.as_millis() as u64,
+        panics: &outcome.panics,
         tests: tests.collect(),
         without_test: &outcome.without_test,
         gone: &outcome.gone,
@@ -139,11 +151,23 @@ fn print(report: &Report, outcome: &SearchResult, options: &SuggestOptions, writ
 }
 
 fn text(report: &Report, list: &List) -> String {
-    let mut blocks = Vec::from_iter(
-        list.tests.iter().map(|test| format!("// {}, after line {}\n{}", test.file, test.line, test.code)),
-    );
+    let test = |test: &Test| {
+        let within = if test.extends { format!(", in `{}`", test.name) } else { String::new() };
+        let kills = Vec::from_iter(test.kills.iter().map(Id::to_string)).join(" ");
+        format!("// {}, after line {}{within}\n// Kills {kills}\n{}", test.file, test.line, test.code)
+    };
+    let mut blocks = panics(report, list);
+    blocks.extend(list.tests.iter().map(test));
     blocks.push(summary(list));
-    blocks.extend((!list.no_input_found.is_empty()).then(|| not_found(report, list.no_input_found)));
+    let reasons = BTreeSet::from_iter(list.no_input_found.iter().map(NoInputFound::reason));
+    for reason in reasons {
+        let ids = list.no_input_found.iter().filter(|it| it.reason() == reason).map(|it| it.id);
+        blocks.push(left_over(report, &Vec::from_iter(ids), reason.explanation()));
+    }
+    if !list.without_test.is_empty() {
+        let why = "an input was found, but its test is past --max-tests or failed its proof";
+        blocks.push(left_over(report, list.without_test, why));
+    }
     blocks.push(match (list.tests.is_empty(), list.written, list.blind) {
         (true, ..) => "Next: `cargo mutest tasks`".into(),
         (_, true, true) => "Next: fill in the expected values, then `cargo mutest`".into(),
@@ -162,7 +186,13 @@ fn given_arguments() -> String {
 fn summary(list: &List) -> String {
     let killed: usize = list.tests.iter().map(|test| test.kills.len()).sum();
     let all = count(killed + list.without_test.len() + list.no_input_found.len(), "undetected mutant");
-    let (tests, verb) = (count(list.tests.len(), "test"), if list.written { "Added" } else { "Found" });
+    let extended =
+        BTreeSet::from_iter(list.tests.iter().filter(|it| it.extends).map(|it| (it.file, it.name))).len();
+    let mut tests = count(list.tests.iter().filter(|it| !it.extends).count(), "test");
+    if extended > 0 {
+        tests += &format!(", and assertions in {},", count(extended, "existing test"));
+    }
+    let verb = if list.written { "Added" } else { "Found" };
     let seconds = list.search_milliseconds as f64 / 1000.0;
     let mut lines =
         vec![format!("{verb} {tests} for {killed} of {all}, after {} tries in {seconds:.1} s.", list.tries)];
@@ -172,11 +202,9 @@ fn summary(list: &List) -> String {
                   They pin present behaviour, which may be a bug: check each observed value."
             .into(),
     }));
-    if !list.without_test.is_empty() {
-        let mutants = count(list.without_test.len(), "more mutant");
-        lines.push(format!(
-            "An input was found for {mutants}, whose tests are past --max-tests or failed their proof."
-        ));
+    if !list.panics.is_empty() {
+        lines
+            .push(format!("The code panics or hangs at {}, shown first.", count(list.panics.len(), "place")));
     }
     if !list.gone.is_empty() {
         lines.push(format!("The code of {} has changed since the run.", count(list.gone.len(), "mutant")));
@@ -184,22 +212,39 @@ fn summary(list: &List) -> String {
     lines.join("\n")
 }
 
-fn not_found(report: &Report, searches: &[NoInputFound]) -> String {
-    let mutants =
-        HashMap::<_, _>::from_iter(report.results().map(|(file, mutant)| (mutant.id, (file, mutant))));
-    let mut groups = BTreeMap::<_, Vec<&NoInputFound>>::new();
-    for search in searches {
-        let (file, mutant) = mutants[&search.id];
-        let own = (searches.len() <= LISTED_SINGLY).then_some((mutant.location.start.line, search.id));
-        groups.entry((file, &mutant.function, search.reached == 0, own)).or_default().push(search);
-    }
-    let line = |((file, function, _, own), all): ((_, _, _, Option<_>), Vec<&NoInputFound>)| {
-        let least = all.iter().min_by_key(|search| search.reached).map(|it| it.message()).unwrap_or_default();
-        match own {
-            Some((line, id)) => format!("  {id}  {file}:{line}  {function}: {least}\n"),
-            None => format!("  {file}  {function}, {}: {least}\n", count(all.len(), "mutant")),
+fn panics(report: &Report, list: &List) -> Vec<String> {
+    let block = |panic: &FoundPanic| {
+        let FoundPanic { input, message, file, line, not_under } = panic;
+        let mut text = format!(
+            "// Possible bug at {file}:{line}: {}\n//     {input}",
+            message.lines().next().unwrap_or_default()
+        );
+        let fixes = report.results().filter(|(_, it)| not_under.contains(&it.id) && !list.blind);
+        for (_, mutant) in fixes.take(2) {
+            text += &format!(
+                "\n// It does not panic under {}, which may be the fix: {}",
+                mutant.id, mutant.description
+            );
         }
+        text
     };
-    let heading = "These may be equivalent, or need an input that the search did not think of:\n";
-    heading.to_owned() + &String::from_iter(groups.into_iter().map(line))
+    let mut blocks = Vec::from_iter(list.panics.iter().take(MOST_PANICS_SHOWN).map(block));
+    if list.panics.len() > MOST_PANICS_SHOWN {
+        blocks.push(format!("// --json gives {} more.", list.panics.len() - MOST_PANICS_SHOWN));
+    }
+    blocks
+}
+
+fn left_over(report: &Report, ids: &[Id], why: &str) -> String {
+    let mut groups = BTreeMap::<_, usize>::new();
+    for (file, mutant) in report.results().filter(|(_, it)| ids.contains(&it.id)) {
+        let own = (ids.len() <= LISTED_SINGLY).then_some((mutant.location.start.line, mutant.id));
+        *groups.entry((file, own, &mutant.function)).or_default() += 1;
+    }
+    let line = |((file, own, function), mutants): ((_, Option<_>, _), usize)| match own {
+        Some((line, id)) => format!("  {id}  {file}:{line}  {function}\n"),
+        None => format!("  {file}  {function}, {}\n", count(mutants, "mutant")),
+    };
+    format!("No test for {}. For each, {why}:\n", count(ids.len(), "mutant"))
+        + &String::from_iter(groups.into_iter().map(line))
 }

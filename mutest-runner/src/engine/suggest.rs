@@ -6,7 +6,8 @@ use crate::{
     error::{Error, Result},
     events::Note,
     report::Report,
-    suggest::{self, Request, SearchResult, crates, write},
+    search::Source,
+    suggest::{self, Request, SearchResult, write},
     workspace::Selection,
 };
 use mutest_core::mutant::{Digest, Id};
@@ -17,8 +18,9 @@ pub struct SuggestRequest<'a> {
     pub time: Duration,
     pub most_tries: u64,
     pub most_tests: usize,
-    /// Take the tests of the last search, if that was the same search and found some.
-    pub reuses: bool,
+    /// Keep only the tests with which the whole suite passes. Those of the last search are taken, if that
+    /// was the same search and found some.
+    pub is_for_writing: bool,
 }
 
 impl Engine {
@@ -46,9 +48,10 @@ impl Engine {
             return Err(Error::Usage(format!("the last run has no mutants in `{}`", file.display())));
         }
 
-        let crates = crates::of(&self.workspace.index);
-        let added = write::added_since(&report, &crates);
-        let has_test = |id: Id| added.iter().any(|ids| ids.contains(&&*id.to_string()));
+        let source = Source::of(&self.workspace);
+        let suggested = report.mutest.suggestions.tests.iter();
+        let added = Vec::from_iter(suggested.filter(|test| write::is_added(test, &source)));
+        let has_test = |id: Id| added.iter().any(|test| test.kills.contains(&id));
         let undetected = results.into_iter().filter(|(_, it)| it.status.is_undetected());
         let (rebuilt, switched): (Vec<_>, Vec<_>) = undetected.partition(|(_, mutant)| mutant.rebuilt);
         if !rebuilt.is_empty() {
@@ -59,7 +62,9 @@ impl Engine {
         if !waiting.is_empty() {
             frontend.tell(Note::SuggestionsAwaitRun { tests: added.len(), mutants: waiting.len() });
         }
-        let most_tests = request.most_tests.saturating_sub(added.len());
+        let waiting_tests =
+            added.iter().filter(|test| waiting.iter().any(|(_, it)| test.kills.contains(&it.id)));
+        let most_tests = request.most_tests.saturating_sub(waiting_tests.count());
         // Searching again for what was not found would add to the tests by chance alone.
         let is_repeat = !waiting.is_empty()
             && (most_tests == 0 || survivors.iter().all(|(_, it)| report.no_input_found(it).is_some()));
@@ -67,35 +72,38 @@ impl Engine {
             return Ok(None);
         }
 
-        let SuggestRequest { time, most_tries, reuses, .. } = *request;
+        let SuggestRequest { time, most_tries, is_for_writing, .. } = *request;
         let request = Request {
             report: &report,
             survivors: &survivors,
-            crates: &crates,
             time,
             most_tries,
             most_tests: most_tests.max(1),
         };
-        let cache = self.cached_search(&request);
-        let found = match cache.read().filter(|it: &SearchResult| reuses && !it.tests.is_empty()) {
+        let cache = self.cached_search(&request, &source);
+        let mut found = match cache.read().filter(|it: &SearchResult| is_for_writing && !it.tests.is_empty())
+        {
             Some(shown) => shown,
             None => suggest::suggest(&self.workspace, &self.settings, &request)?,
         };
         cache.write(&found, frontend);
+        if is_for_writing {
+            suggest::keep_passing(&mut found, &self.workspace, &self.settings, &report)?;
+        }
         record(stored, &found, survivors.iter().map(|(_, mutant)| mutant.id).collect());
         Ok(Some(found))
     }
 
     pub fn add_tests(&self, found: &SearchResult, blind: bool) -> Result<()> {
-        write::add(&found.tests, blind, &crates::of(&self.workspace.index), &self.workspace.root)
+        write::add(&found.tests, blind, &Source::of(&self.workspace), &self.workspace.root)
     }
 
-    fn cached_search(&self, request: &Request) -> CacheFile {
-        let Request { report, survivors, crates, time, most_tries, most_tests } = request;
+    fn cached_search(&self, request: &Request, source: &Source) -> CacheFile {
+        let Request { report, survivors, time, most_tries, most_tests } = request;
         let ids = Vec::from_iter(survivors.iter().map(|(_, mutant)| mutant.id));
         let run = (&report.mutest.scope, &report.mutest.milliseconds, &self.workspace.toolchain.description);
         let terms = format!("{:?}", (run, ids, self.settings.seed, time, most_tries, most_tests));
-        let texts = crates.iter().flat_map(|it| &it.files).flat_map(|file| [&file.name, &file.text]);
+        let texts = source.crates.iter().flat_map(|it| &it.files).flat_map(|file| [&file.name, &file.text]);
         CacheFile::new(self.workspace.build_directory().join("suggested"), Digest::of(texts.chain([&terms])))
     }
 }
@@ -107,4 +115,8 @@ fn record(report: &mut Report, outcome: &SearchResult, searched: HashSet<Id>) {
     known.tests.extend(outcome.tests.iter().map(|proven| proven.test.clone()));
     known.no_input_found.retain(|search| !searched.contains(&search.id));
     known.no_input_found.extend(&outcome.no_input_found);
+    known
+        .panics
+        .retain(|old| outcome.panics.iter().all(|new| (&new.file, new.line) != (&old.file, old.line)));
+    known.panics.extend_from_slice(&outcome.panics);
 }

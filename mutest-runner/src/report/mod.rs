@@ -26,5 +26,5 @@ pub use causes::{Cause, causes};
 pub use ci_log::escape_ci_commands;
 pub use hosts::{Format, github};
 pub use model::*;
-pub use suggestion::{NoInputFound, SuggestedTest, Suggestions};
+pub use suggestion::{FoundPanic, NoInputFound, Reason, SuggestedTest, Suggestions};
 pub use words::count;

@@ -8,13 +8,29 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Suggestions {
-    /// Those that kill the most come first.
+    /// Assertions for existing tests come first, and then the tests that kill the most.
     pub tests: Vec<SuggestedTest>,
     pub no_input_found: Vec<NoInputFound>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub panics: Vec<FoundPanic>,
+}
+
+/// An input on which the unmutated code panics or does not end, although nothing says that it should.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct FoundPanic {
+    /// The calls, on one line.
+    pub input: String,
+    pub message: String,
+    pub file: String,
+    pub line: u32,
+    /// The undetected mutants under which it does not panic. One of them may be the fix.
+    #[serde(default)]
+    pub not_under: Vec<Id>,
 }
 
 /// A test that passed on the unmutated code, and failed under each mutant that it `kills`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct SuggestedTest {
     /// It may quote the observed result.
@@ -22,9 +38,12 @@ pub struct SuggestedTest {
     /// The file that it belongs in, and the line that it goes after.
     pub file: String,
     pub line: u32,
+    /// Its code is not a function, but statements for the existing test of this name.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub extends: bool,
     /// The calls with the input that was found, on one line. It holds no result.
     pub input: String,
-    /// The whole function, which pins the observed result.
+    /// It pins the observed result.
     pub code: String,
     /// The same with the expected value left for the reader to fill in.
     pub blind_code: String,
@@ -39,20 +58,60 @@ pub struct NoInputFound {
     pub tries: u64,
     /// How many of them reached the mutant's code.
     pub reached: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<Reason>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Reason {
+    NotReached,
+    /// Inputs that wrote or connected outside the sandbox were given up, and one of those may reach it.
+    NotReachedInSandbox,
+    Machine,
+    Panics,
+    Hidden,
+    FewInputs,
+    NotToldApart,
+}
+
+impl Reason {
+    /// Goes on from "no test, as".
+    pub fn explanation(self) -> &'static str {
+        match self {
+            Self::NotReached => "no input reached it",
+            Self::NotReachedInSandbox => {
+                "no input reached it without using files or services outside the test"
+            }
+            Self::Machine => "its result rests on the machine, the platform or state that tests share",
+            Self::Panics => "the original panics on every input that reached it",
+            Self::Hidden => "it changed only what a test cannot pin, such as a private field",
+            Self::FewInputs => "too few inputs reached it in the time allowed",
+            Self::NotToldApart => "it gave the same results as the original, so it may be equivalent",
+        }
+    }
 }
 
 impl Suggestions {
     pub fn is_empty(&self) -> bool {
-        self.tests.is_empty() && self.no_input_found.is_empty()
+        self.tests.is_empty() && self.no_input_found.is_empty() && self.panics.is_empty()
     }
 }
 
 impl NoInputFound {
+    /// An older report has no reason.
+    pub fn reason(&self) -> Reason {
+        self.reason.unwrap_or(if self.reached == 0 { Reason::NotReached } else { Reason::FewInputs })
+    }
+
+    /// Many inputs reached it, and on none did it change anything.
+    pub fn is_thorough(&self) -> bool {
+        self.reason() == Reason::NotToldApart
+    }
+
     pub fn message(&self) -> String {
-        match self.reached {
-            0 => format!("no input found in {} tries, none of which reached it", self.tries),
-            reached => format!("no input found in {reached} tries"),
-        }
+        let tries = if self.reached == 0 { self.tries } else { self.reached };
+        format!("no input found in {tries} tries: {}", self.reason().explanation())
     }
 }
 

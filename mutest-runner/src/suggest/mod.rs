@@ -1,65 +1,50 @@
-//! Finds inputs that tell undetected mutants from the original, and writes tests that kill them.
+//! Writes tests that kill undetected mutants, and reports the panics that it meets on the way.
 //!
-//! 1. [`plan`] cuts the tests into sketches, and writes more from the signatures of public functions.
-//! 2. [`hosts`] builds them into the mirror's test programs.
-//! 3. [`search`] varies their literals, and chooses a few small inputs that kill the most.
-//! 4. [`test`] writes each as a test, and [`prove`] builds and runs that both ways.
+//! 1. The search finds inputs, but for those that [`machine`] rules out.
+//! 2. [`choose`] takes assertions for the tests that exist, and then a few small inputs for new ones.
+//! 3. [`test`] writes each as code, and [`prove`] builds and runs that both ways.
+//! 4. [`suite`] runs all the tests together in a plain copy, before [`write`] adds them.
 
-mod code;
-pub mod crates;
-mod hosts;
-mod launch;
-mod literal;
-mod plan;
+mod choose;
+mod machine;
+mod panics;
 mod prove;
-mod search;
-mod sketch;
+mod suite;
 mod test;
-mod value;
 pub mod write;
 
 use crate::{
-    build::{Builder, additions::Additions},
-    error::{Cancelled, Error, Result},
-    events::{Note, Step},
+    error::{Cancelled, Result},
+    events::{Level, Message},
     output,
-    process::Protection,
-    report::{MutantResult, NoInputFound, Report, SuggestedTest},
+    report::{FoundPanic, MutantResult, NoInputFound, Reason, Report, count},
+    search::{Difference, Input, Outcome, Plan, Program, Search, Source},
     secrets,
     settings::Settings,
     workspace::Workspace,
 };
-use crates::Crate;
-use hosts::Hosts;
-use launch::Launchers;
-use mutest_core::{
-    mutant::{Catalog, Id, LineIndex, Mutant},
-    switch::trial::wire::Target,
-};
-use plan::Plan;
-use prove::{Claim, Proof};
-use search::{Runner, Search};
+use mutest_core::mutant::{Id, Mutant};
 use serde::{Deserialize, Serialize};
 use std::{
-    collections::{BTreeMap, HashSet},
+    collections::HashSet,
     time::{Duration, Instant},
 };
 use test::{Draft, Formatter};
 
 /// The shares of the time by which inputs are to be found, and then chosen and shrunk.
-const FINDING_SHARE: f64 = 0.55;
-const CHOOSING_SHARE: f64 = 0.97;
-/// An optimised build is made if the search is short of time, and the build should take less than this share of it.
+const FINDING_SHARE: f64 = 0.7;
+const CHOOSING_SHARE: f64 = 0.95;
+/// An optimised build is made if the search is slow, and the build should take less than this share of its time.
 const OPTIMISING_SHARE: f64 = 0.25;
-/// For each second allowed, how many inputs in a row may bring nothing before the search gives up.
-const PATIENCE_PER_SECOND: f64 = 400.0;
+const SLOW_TRIES_PER_SECOND: f64 = 400.0;
 /// How long an interrupted search may take to make tests of what it has.
 const LAST_MOMENTS: Duration = Duration::from_secs(2);
+/// A mutant that fewer inputs have reached has not been searched for thoroughly, unless there are no more.
+const THOROUGH_TRIES: u64 = 200;
 
 pub struct Request<'a> {
     pub report: &'a Report,
     pub survivors: &'a [(&'a str, &'a MutantResult)],
-    pub crates: &'a [Crate],
     pub time: Duration,
     pub most_tries: u64,
     pub most_tests: usize,
@@ -68,6 +53,7 @@ pub struct Request<'a> {
 #[derive(Default, Serialize, Deserialize)]
 pub struct SearchResult {
     pub tests: Vec<write::Proven>,
+    pub panics: Vec<FoundPanic>,
     pub no_input_found: Vec<NoInputFound>,
     /// They have an input, but no test: there would be too many, or it failed its proof.
     pub without_test: Vec<Id>,
@@ -79,149 +65,162 @@ pub struct SearchResult {
     pub cancelled: Option<Cancelled>,
 }
 
+#[derive(Debug, thiserror::Error)]
+enum SuggestEvent {
+    #[error("for inputs to {}, against {}", count(*.calls, "call"), count(*.mutants, "mutant"))]
+    Searching { calls: usize, mutants: usize },
+    #[error("{}", count(*.0, "suggestion"))]
+    Proving(usize),
+    #[error("the whole suite with {}, in a plain copy", count(*.0, "suggestion"))]
+    Testing(usize),
+    #[error("proving what was found; interrupt again to stop at once")]
+    ProvingAfterInterrupt,
+    #[error("{} left out, as the whole suite does not pass with them", count(*.0, "suggestion"))]
+    BreakSuite(usize),
+    #[error("the tests are not formatted, as rustfmt did not run: {0}")]
+    NotFormatted(String),
+}
+
+impl Message for SuggestEvent {
+    fn level(&self) -> Level {
+        match self {
+            Self::Searching { .. } => Level::Step("Searching"),
+            Self::Proving(_) => Level::Step("Proving"),
+            Self::Testing(_) => Level::Step("Testing"),
+            Self::ProvingAfterInterrupt | Self::BreakSuite(_) => Level::Note,
+            Self::NotFormatted(_) => Level::Warning,
+        }
+    }
+}
+
+/// It takes over the workspace's mirror.
 pub fn suggest(workspace: &Workspace, settings: &Settings, request: &Request) -> Result<SearchResult> {
-    if !Protection::of_system().is_complete() {
-        return Err(Error::Usage(
-            "`suggest` calls your code with made-up inputs, and this system cannot keep those calls from your \
-             files and services. Run it on Linux, as under WSL, or on macOS"
-                .into(),
-        ));
-    }
-    let plan = Plan::new(request.crates, request.report, request.survivors);
-    let frontend = &workspace.frontend;
-    let cancellation = &frontend.cancellation;
-    if plan.with_side_effects > 0 {
-        frontend.tell(Note::CallsWithSideEffects(plan.with_side_effects));
-    }
-    if plan.surplus > 0 {
-        frontend.tell(Note::SurplusCalls(plan.surplus));
-    }
-    let build_with = |additions: &mut dyn Additions| {
-        let mut builder = Builder::new(workspace, settings)?;
-        builder.additions = Some(additions);
-        builder.build().and_then(|build| cancellation.check().map(|()| build))
-    };
-    let mut hosts = Hosts::new(&plan, request.crates);
-    let build = build_with(&mut hosts)?;
+    let (frontend, source) = (&workspace.frontend, Source::of(workspace));
+    let lines = Vec::from_iter(request.survivors.iter().map(|(file, it)| (*file, it.location.start.line)));
+    let plan = Plan::new(&source, &lines, Some(request.report));
+    let program = Program::build(workspace, settings, &source, &plan)?;
     let wanted = HashSet::<_>::from_iter(request.survivors.iter().map(|(_, mutant)| mutant.id));
-    let all =
-        build.catalogs.iter().flat_map(|catalog| catalog.mutants.iter().map(move |mutant| (catalog, mutant)));
-    let mutants = Vec::from_iter(all.filter(|(_, mutant)| wanted.contains(&mutant.id)));
-    let is_gone = |id: &Id| !mutants.iter().any(|(_, mutant)| mutant.id == *id);
+    let all = program.catalogs().iter().flat_map(|catalog| &catalog.mutants);
+    let mutants = Vec::from_iter(all.filter(|mutant| wanted.contains(&mutant.id)));
+    let is_gone = |id: &Id| !mutants.iter().any(|mutant| mutant.id == *id);
     let gone = request.survivors.iter().map(|(_, mutant)| mutant.id).filter(is_gone).collect();
 
-    let launchers = Launchers::new(&build, settings, frontend)?;
-    let runner = Runner {
-        launchers: &launchers,
-        targets: mutants.iter().map(|(_, it)| target(it)).collect(),
-        hosts: hosts.tests(&build),
+    frontend.tell(SuggestEvent::Searching { calls: program.calls(), mutants: mutants.len() });
+    let mut search = Search::new(&program, &mutants, settings.seed);
+    search.shunned_sites = Some(machine::bound_sites(&program, request.report));
+    let started = find(&mut search, &program, request)?;
+    let cancelled = frontend.cancellation.take_cause();
+    let deadline = match cancelled {
+        Some(_) => {
+            frontend.tell(SuggestEvent::ProvingAfterInterrupt);
+            Instant::now() + LAST_MOMENTS
+        }
+        None => started + request.time.mul_f64(CHOOSING_SHARE),
     };
-    let sketches = BTreeMap::from_iter(runner.hosts.keys().map(|&number| (number, &plan.sketches[number].0)));
-    frontend.tell(Step::Searching { calls: sketches.len(), mutants: mutants.len() });
-    let functions = Vec::from_iter(mutants.iter().map(|(catalog, mutant)| function_of(catalog, mutant)));
-    let mut sources = Vec::from_iter(mutants.iter().map(|(catalog, _)| &*catalog.source));
-    sources.dedup();
-    let mut started = Instant::now();
-    let mut search = Search::new(&runner, sketches, &functions, &sources, settings.seed);
-    let patience = (request.time.as_secs_f64() * PATIENCE_PER_SECOND) as u64;
-    search.begin(started + request.time.mul_f64(FINDING_SHARE))?;
-    let time_wanted =
-        started.elapsed().mul_f64(patience.min(request.most_tries) as f64 / search.tries.max(1) as f64);
-    if time_wanted > request.time {
-        started += runner.optimise(&build, request.time.mul_f64(OPTIMISING_SHARE))?;
-    }
-    search.run(started + request.time.mul_f64(FINDING_SHARE), request.most_tries, patience)?;
-    let cancelled = cancellation.take_cause();
-    if cancelled.is_some() {
-        frontend.tell(Note::ProvingAfterInterrupt);
-    }
-    let deadline = if cancelled.is_some() {
-        Instant::now() + LAST_MOMENTS
-    } else {
-        started + request.time.mul_f64(CHOOSING_SHARE)
-    };
-    let finds = search::choose(&search, request.most_tests, deadline)?;
-    let (search_time, cancelled) = (started.elapsed(), cancelled.or_else(|| cancellation.take_cause()));
+    let witnesses = choose::choose(&program, &search, &mutants, request.most_tests, deadline)?;
+    let panics = panics::report(&program, &search, &mutants)?;
+    let (search_time, cancelled) =
+        (started.elapsed(), cancelled.or_else(|| frontend.cancellation.take_cause()));
 
-    let mut proof = Proof { claims: Vec::new(), crates: request.crates };
-    for find in &finds {
-        let (sketch, place) = &plan.sketches[find.sketch];
-        let krate = &request.crates[place.scope.krate];
-        let is_taken = |name: &str| {
-            proof.claims.iter().any(|it| [&it.draft.name, &it.draft.blind_name].contains(&&name.into()))
-                || krate.files.iter().any(|file| file.text.contains(&format!("fn {name}(")))
-        };
-        let mut draft =
-            Draft::new(find, sketch.filled(&find.input, &search.shapes[&find.sketch]), place, is_taken);
-        draft.import_for(krate);
-        if secrets::has_part(draft.code().as_bytes()) {
+    let mut drafts = Vec::from_iter(witnesses.into_iter().map(|it| Draft::new(it, &source, &plan, &mutants)));
+    drafts.retain(|draft| {
+        let has_secret = secrets::has_part(draft.lines().concat().as_bytes());
+        if has_secret {
             output::log("left out a test, as it holds the value of a variable that could be a secret");
-            continue;
         }
-        proof
-            .claims
-            .push(Claim { draft, kills: find.kills.iter().map(|&it| mutants[it as usize].1).collect() });
-    }
-    if !proof.claims.is_empty() {
-        frontend.tell(Step::Proving { tests: proof.claims.len() });
-        let build = build_with(&mut proof)?;
-        proof.run(&build, &Launchers::new(&build, settings, frontend)?)?;
-        cancellation.check()?;
-    }
+        !has_secret
+    });
+    let drafts = prove::prove(drafts, workspace, settings, &mutants)?;
+    let tests = test::finish(drafts, &source, &Formatter::new(&workspace.root, frontend));
+    let (no_input_found, without_test) = leftovers(&search, &mutants, &tests);
+    let tries = search.tries;
+    Ok(SearchResult { tests, panics, no_input_found, without_test, gone, tries, search_time, cancelled })
+}
 
-    let formatter = Formatter::new(&workspace.root, frontend);
-    let tests = Vec::from_iter(proof.claims.iter().map(|claim| proven(claim, request.crates, &formatter)));
+/// Gives when the search began, as if any build on the way had taken no time.
+fn find(search: &mut Search, program: &Program, request: &Request) -> Result<Instant> {
+    let (mut started, time) = (Instant::now(), request.time.mul_f64(FINDING_SHARE));
+    search.begin(started + time)?;
+    let is_slow = (search.tries as f64) < SLOW_TRIES_PER_SECOND * started.elapsed().as_secs_f64();
+    if is_slow && request.most_tries == u64::MAX {
+        started += program.optimise(request.time.mul_f64(OPTIMISING_SHARE))?;
+    }
+    search.run(started + time, request.most_tries)?;
+    Ok(started)
+}
+
+fn leftovers(search: &Search, mutants: &[&Mutant], tests: &[write::Proven]) -> (Vec<NoInputFound>, Vec<Id>) {
     let (mut no_input_found, mut without_test) = (Vec::new(), Vec::new());
-    for (&(_, &Mutant { id, .. }), mutant) in mutants.iter().zip(&search.mutants) {
-        match mutant.finds {
-            0 => no_input_found.push(NoInputFound { id, tries: search.tries, reached: mutant.reached }),
-            _ => without_test.extend((!tests.iter().any(|it| it.test.kills.contains(&id))).then_some(id)),
-        }
+    for (&&Mutant { id, .. }, seen) in mutants.iter().zip(&search.progress) {
+        let reason = match seen.reached {
+            _ if tests.iter().any(|it| it.test.kills.contains(&id)) => continue,
+            _ if seen.finds > 0 => {
+                without_test.push(id);
+                continue;
+            }
+            _ if seen.hidden > 0 => Reason::Hidden,
+            0 if seen.reached_on_machine > 0 => Reason::Machine,
+            0 if seen.reached_in_panic > 0 => Reason::Panics,
+            0 if search.reached_out > 0 => Reason::NotReachedInSandbox,
+            0 => Reason::NotReached,
+            ..THOROUGH_TRIES if !search.is_exhausted => Reason::FewInputs,
+            _ => Reason::NotToldApart,
+        };
+        no_input_found.push(NoInputFound {
+            id,
+            tries: search.tries,
+            reached: seen.reached,
+            reason: Some(reason),
+        });
     }
-    Ok(SearchResult {
-        tests,
-        no_input_found,
-        without_test,
-        gone,
-        tries: search.tries,
-        search_time,
-        cancelled,
-    })
+    (no_input_found, without_test)
 }
 
-fn target(mutant: &Mutant) -> Target {
-    let switching = &mutant.switching;
-    Target {
-        site: switching.site,
-        variant: switching.variant.into(),
-        observed_site: switching.observed_at.0,
-        observed_variant: switching.observed_at.1.into(),
-        only_changes_value: switching.only_changes_value,
+/// Keeps only the tests with which the whole suite passes in a plain copy of the workspace.
+pub fn keep_passing(
+    found: &mut SearchResult,
+    workspace: &Workspace,
+    settings: &Settings,
+    report: &Report,
+) -> Result<()> {
+    if found.tests.is_empty() {
+        return Ok(());
     }
+    workspace.frontend.tell(SuggestEvent::Testing(found.tests.len()));
+    let passing = suite::passing(&found.tests, workspace, settings, report)?;
+    let (kept, dropped): (Vec<_>, Vec<_>) =
+        found.tests.drain(..).enumerate().partition(|(at, _)| passing.contains(at));
+    if !dropped.is_empty() {
+        workspace.frontend.tell(SuggestEvent::BreakSuite(dropped.len()));
+    }
+    found.tests = kept.into_iter().map(|(_, test)| test).collect();
+    found.without_test.extend(dropped.into_iter().flat_map(|(_, it)| it.test.kills));
+    Ok(())
 }
 
-fn function_of<'a>(catalog: &'a Catalog, mutant: &Mutant) -> &'a str {
-    let function = catalog.functions.iter().find(|function| function.name == mutant.function);
-    function
-        .and_then(|it| LineIndex::new(&catalog.source).bytes(it.location))
-        .map_or("", |bytes| &catalog.source[bytes])
+/// A test that asserts what an input gave.
+pub struct Pinned {
+    pub file: String,
+    pub name: String,
+    /// The whole file, with the test in it.
+    pub text: String,
+    pub code: String,
 }
 
-fn proven(Claim { draft, kills }: &Claim, crates: &[Crate], formatter: &Formatter) -> write::Proven {
-    let (place, kills) = (&draft.place, Vec::from_iter(kills.iter().map(|mutant| mutant.id)));
-    let format = |code: String| {
-        formatter.format(&code, &place.scope.file, place.scope.depth, crates[place.scope.krate].edition)
-    };
-    let ((code, margin), (blind_code, _)) = (format(draft.code()), format(draft.blind_code()));
-    let comment = test::kills_comment(&kills);
-    let test = SuggestedTest {
-        name: draft.name.clone(),
-        file: place.scope.file.clone(),
-        line: place.after_line,
-        input: draft.input(),
-        code: format!("{comment}{code}"),
-        blind_code: format!("{comment}{blind_code}"),
-        kills,
-    };
-    write::Proven { test, blind_name: draft.blind_name.clone(), margin, new_module: place.new_module.clone() }
+/// A new test that passes where `input` has this outcome, and fails on the difference. It is to stand in
+/// `source`, and has not been run. `None` if the outcome is no value.
+pub fn pin(
+    workspace: &Workspace,
+    source: &Source,
+    plan: &Plan,
+    input: &Input,
+    outcome: &Outcome,
+    difference: &Difference,
+    name: &str,
+) -> Option<Pinned> {
+    let draft = Draft::pinning(source, plan, input, outcome, difference, name)?;
+    let proven =
+        test::finish(vec![draft], source, &Formatter::new(&workspace.root, &workspace.frontend)).pop()?;
+    let text = write::with_tests(source.text_of(&proven.test.file)?, &[&proven], false);
+    Some(Pinned { file: proven.test.file, name: proven.test.name, text, code: proven.test.code })
 }

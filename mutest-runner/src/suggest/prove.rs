@@ -1,19 +1,16 @@
 //! Builds the tests as they will be shown, and runs each with no mutant on and under each that it claims.
 
-use super::{
-    code,
-    hosts::test_named,
-    launch::{Ending, Launchers},
-    test::Draft,
-};
+use super::{SuggestEvent, test::Draft};
 use crate::{
     build::{
-        Build,
+        Builder,
         additions::{Addition, AdditionDiagnostic, Additions},
     },
     error::Result,
     output,
-    suggest::crates::Crate,
+    search::{Ending, Launchers, Surroundings, test_named},
+    settings::Settings,
+    workspace::Workspace,
 };
 use mutest_core::mutant::Mutant;
 use std::time::{Duration, Instant};
@@ -21,49 +18,64 @@ use std::time::{Duration, Instant};
 /// A test that is still taking steps after this long has shown nothing.
 const PATIENCE: Duration = Duration::from_secs(60);
 /// What depends on the order of a hash map or on an address seldom passes this often.
-const CLEAN_RUNS: usize = 6;
+const CLEAN_RUNS: [Surroundings; 4] =
+    [Surroundings::Usual, Surroundings::Other, Surroundings::Usual, Surroundings::Other];
 
-pub struct Claim<'a> {
-    pub draft: Draft,
-    pub kills: Vec<&'a Mutant>,
-}
+struct Proof<'a>(Vec<Draft<'a>>);
 
-pub struct Proof<'a> {
-    pub claims: Vec<Claim<'a>>,
-    pub crates: &'a [Crate],
-}
-
-impl Proof<'_> {
-    /// Takes back every kill that a run does not bear out, and all those of a test that does not pass.
-    pub fn run(&mut self, build: &Build, launchers: &Launchers) -> Result<()> {
-        let mut runs = Vec::new();
-        for (number, claim) in self.claims.iter_mut().enumerate() {
-            let Some(test) = test_named(build, &claim.draft.name) else {
-                claim.kills.clear();
-                continue;
-            };
-            let mutants = [None; CLEAN_RUNS].into_iter().chain(claim.kills.iter().copied().map(Some));
-            runs.extend(mutants.map(|mutant| (number, test, mutant)));
-        }
-        let endings = launchers.each(&runs, |launcher, &(_, test, mutant)| {
-            launcher.run(test, mutant.map(|it| &it.switching), &[], Instant::now() + PATIENCE)
-        })?;
-        for ((number, _, mutant), ending) in runs.into_iter().zip(endings) {
-            let Claim { draft, kills } = &mut self.claims[number];
-            match (mutant, ending) {
-                (None, Ending::Passed) | (Some(_), Ending::Failed | Ending::OutOfSteps) => {}
-                (None, _) => {
-                    output::log(format_args!(
-                        "left out, as it does not pass with no mutant on: {}",
-                        draft.code()
-                    ));
-                    kills.clear();
-                }
-                (Some(mutant), _) => kills.retain(|it| it.id != mutant.id),
+/// Takes back every kill that a run does not bear out, and each test that does not pass.
+pub fn prove<'a>(
+    drafts: Vec<Draft<'a>>,
+    workspace: &Workspace,
+    settings: &Settings,
+    mutants: &[&Mutant],
+) -> Result<Vec<Draft<'a>>> {
+    if drafts.is_empty() {
+        return Ok(drafts);
+    }
+    workspace.frontend.tell(SuggestEvent::Proving(drafts.len()));
+    let mut proof = Proof(drafts);
+    let mut builder = Builder::new(workspace, settings)?;
+    builder.additions = Some(&mut proof);
+    let launchers = Launchers::new(builder.build()?, settings, &workspace.frontend)?;
+    let (mut drafts, mut runs) = (proof.0, Vec::new());
+    for (number, draft) in drafts.iter_mut().enumerate() {
+        let Some(test) = test_named(&launchers.build, &name(number)) else {
+            draft.kills.clear();
+            continue;
+        };
+        let claimed = mutants.iter().filter(|mutant| draft.kills.iter().any(|it| it.id == mutant.id));
+        runs.extend(CLEAN_RUNS.map(|surroundings| (number, test, None, surroundings)));
+        runs.extend(claimed.map(|mutant| (number, test, Some(*mutant), Surroundings::Usual)));
+    }
+    let endings = launchers.each(&runs, |launcher, &(_, test, mutant, surroundings)| {
+        launcher.run(test, mutant.map(|it| &it.switching), surroundings, Instant::now() + PATIENCE)
+    })?;
+    workspace.frontend.cancellation.check()?;
+    for ((number, _, mutant, _), ending) in runs.into_iter().zip(endings) {
+        let draft = &mut drafts[number];
+        match (mutant, ending) {
+            (None, Ending::Passed) | (Some(_), Ending::Failed | Ending::OutOfSteps) => {}
+            (None, _) => {
+                output::log(format_args!("left out, as it does not pass: {}", draft.lines().join(" ")));
+                draft.kills.clear();
             }
+            (Some(mutant), _) => draft.kills.retain(|it| it.id != mutant.id),
         }
-        self.claims.retain(|claim| !claim.kills.is_empty());
-        Ok(())
+    }
+    drafts.retain(|draft| !draft.kills.is_empty());
+    Ok(drafts)
+}
+
+fn name(number: usize) -> String {
+    format!("__mutest_proof_{number}")
+}
+
+fn text(number: usize, draft: &Draft) -> String {
+    let function = draft.whole_test(&name(number));
+    match draft.place.new_module {
+        Some(_) => format!("mod {} {{\n{function}}}", name(number)),
+        None => function,
     }
 }
 
@@ -74,66 +86,42 @@ impl Additions for Proof<'_> {
     }
 
     fn list(&self) -> Vec<Addition> {
-        let addition = |(number, Claim { draft, .. }): (usize, &Claim)| {
-            let closing = if draft.place.new_module.is_some() { "}" } else { "" };
-            let text = format!("{}{}{closing}", opening(number, draft), draft.code());
-            Addition {
-                number,
-                file: draft.place.scope.file.clone(),
-                after_line: draft.place.after_line,
-                text,
-            }
+        let addition = |(number, draft): (usize, &Draft)| Addition {
+            number,
+            file: draft.place.scope.file.clone(),
+            after_line: draft.place.after_line,
+            text: text(number, draft),
         };
-        self.claims.iter().enumerate().filter(|(_, claim)| !claim.kills.is_empty()).map(addition).collect()
+        self.0.iter().enumerate().filter(|(_, draft)| !draft.kills.is_empty()).map(addition).collect()
     }
 
     fn fix(&mut self, diagnostics: &[AdditionDiagnostic]) -> bool {
         let mut is_fixed = false;
-        for (number, claim) in self.claims.iter_mut().enumerate() {
-            let (draft, own) =
-                (&mut claim.draft, Vec::from_iter(diagnostics.iter().filter(|it| it.addition == number)));
-            let before = draft.code();
-            match own.iter().find(|remark| remark.lint.is_none()) {
-                Some(error) if draft.assertions.len() == 1 => {
-                    output::log(format_args!("left out, as {}: {before}", error.message));
-                    claim.kills.clear();
+        for (number, draft) in self.0.iter_mut().enumerate().filter(|(_, it)| !it.kills.is_empty()) {
+            let before = text(number, draft);
+            let own = Vec::from_iter(diagnostics.iter().filter(|it| it.addition == number));
+            let line_of = |it: &AdditionDiagnostic| {
+                let start = before[..it.bytes.start].rfind('\n').map_or(0, |at| at + 1);
+                (before[start..].lines().next().unwrap_or_default(), it.bytes.start - start)
+            };
+            match own.iter().find(|it| it.lint.is_none()) {
+                Some(error) => {
+                    output::log(format_args!(
+                        "to write otherwise, as {}: {}",
+                        error.message,
+                        line_of(error).0
+                    ));
+                    draft.avoid(line_of(error).0);
                     is_fixed = true;
                 }
-                Some(_) => {
-                    draft.assertions.remove(0);
-                    draft.import_for(&self.crates[draft.place.scope.krate]);
-                }
-                None => quieten(draft, &own, opening(number, draft).len()),
+                // From the right, so that each column still holds.
+                None => own
+                    .iter()
+                    .rev()
+                    .for_each(|it| draft.quieten(it.lint.as_deref().unwrap_or_default(), line_of(it))),
             }
-            is_fixed |= draft.code() != before;
+            is_fixed |= text(number, draft) != before;
         }
         is_fixed
     }
-}
-
-/// Removes the causes of the warnings where that is simple, and otherwise allows them.
-fn quieten(draft: &mut Draft, warnings: &[&AdditionDiagnostic], offset: usize) {
-    let (text, mut edits) = (draft.code(), Vec::new());
-    for AdditionDiagnostic { bytes, lint, .. } in warnings {
-        let (lint, start) = (lint.clone().unwrap_or_default(), bytes.start.saturating_sub(offset));
-        let line_start = text[..start].rfind("\n    ").map_or(0, |at| at + "\n    ".len());
-        let (line, column) = (text[line_start..].lines().next().unwrap_or_default(), start - line_start);
-        let is_step = draft.snippet.setup.iter().any(|statement| statement.code == line);
-        match &*lint {
-            "unused_mut" if is_step => edits.push((line, column..column + "mut ".len(), "")),
-            "unused_must_use" if is_step && !line.starts_with("for ") => edits.push((line, 0..0, "let _ = ")),
-            "unused_imports" if !line.contains('{') => edits.push((line, 0..line.len(), "")),
-            _ if draft.allowed.contains(&lint) => {}
-            _ => draft.allowed.push(lint),
-        }
-    }
-    edits.dedup();
-    draft.edit_setup(|statement| {
-        let own = edits.iter().filter(|(line, ..)| *line == statement);
-        code::edited(statement, own.map(|(_, bytes, new)| (bytes.clone(), new.to_string())).collect())
-    });
-}
-
-fn opening(number: usize, draft: &Draft) -> String {
-    draft.place.new_module.iter().map(|_| format!("mod __mutest_proof_{number} {{\n")).collect()
 }

@@ -1,6 +1,52 @@
-//! The types of the literals that the search varies.
+//! The holes of a sketch, and the types of the literals that fill them.
 
-use super::wire::{Reader, Wire};
+use super::{
+    state,
+    wire::{Reader, Wire},
+};
+use std::{any::type_name, marker::PhantomData, str::FromStr};
+
+/// Stands where a literal stood.
+pub struct Hole<T>(u64, PhantomData<fn() -> T>);
+
+impl<T> Copy for Hole<T> {}
+
+impl<T> Clone for Hole<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+/// The literal is given so that its type is inferred as before.
+pub fn hole<T: Input>(number: u64, _literal: T) -> Hole<T> {
+    state().types.iter_mut().for_each(|types| types.push(type_name::<T>().into()));
+    Hole(number, PhantomData)
+}
+
+/// Each turn of a sketch's added calls has its own values, at an offset.
+pub fn read<T: Input>(hole: Hole<T>, offset: u64) -> T {
+    let state = state();
+    let filling = state.input.iter().find(|filling| filling.key == hole.0 + offset);
+    T::read(&mut Reader(filling.map_or(&[], |filling| &filling.bytes)))
+}
+
+/// Which way a choice is to take.
+pub fn pick(number: u64, offset: u64) -> usize {
+    read(Hole(number, PhantomData), offset)
+}
+
+/// A number that a macro makes, such as a decimal. As long as it is the same, it keeps its scale.
+pub fn number_like<T: FromStr>(written: T, value_written: f64, value: f64) -> T {
+    if value == value_written {
+        return written;
+    }
+    value.to_string().parse().unwrap_or_else(|_| panic!("the type has no such number"))
+}
+
+/// For a crate whose prelude lacks it.
+pub fn list<T>() -> Vec<T> {
+    Vec::new()
+}
 
 /// A number is 16 bytes, and a text or list starts with its length. An option is a short list.
 pub trait Input {
@@ -27,8 +73,8 @@ scalars! { bits:
     char => char::from_u32(bits as u32).unwrap_or_default();
 }
 
-/// Stands for a borrowed literal, which outlives its statement.
-pub fn leak<T>(value: T) -> &'static T {
+/// Stands for a borrowed value, which must outlive the branch that makes it.
+pub fn leak<'a, T>(value: T) -> &'a T {
     Box::leak(Box::new(value))
 }
 

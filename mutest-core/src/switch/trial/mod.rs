@@ -1,98 +1,137 @@
-//! The test process's side of `cargo mutest suggest`: runs a batch of inputs with mutants off and on.
+//! The test process's side of the search: runs a batch of inputs with mutants off and on.
 
 mod input;
 mod view;
 pub mod wire;
+pub mod world;
 
-pub use input::{Input, leak};
+pub use input::{Hole, Input, hole, leak, list, number_like, pick, read};
 pub use view::{Subject, View};
 
 use super::{
-    record::Record,
+    record::{Record, Samples},
     shared_memory::{SharedMemory, TRACING},
     state::{reload, select, shared},
 };
 use std::{
-    any::type_name,
+    backtrace::Backtrace,
     collections::{HashMap, HashSet},
+    env,
     fs::{self, File},
     io::Write,
-    panic::{self, AssertUnwindSafe},
-    path::Path,
-    sync::atomic::{AtomicU64, Ordering::Relaxed},
+    mem,
+    panic::{self, PanicHookInfo},
+    path::{Path, PathBuf},
+    sync::{
+        Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
+    },
     time::Duration,
 };
-use wire::{Attempt, Batch, Event, Reader, Seen, Target, Wire};
+use wire::{Attempt, Batch, Event, Filling, Panic, Reader, Seen, Target, Trace, Wire};
 
 /// Names the file that holds the [`Batch`].
 pub const BATCH_VARIABLE: &str = "__MUTEST_BATCH";
 /// The file of [`Event`]s has the batch's name with this extension.
 pub const EVENTS_EXTENSION: &str = "events";
-/// An input on which the original takes more steps would make a slow test.
-const ORIGINAL_STEPS: u64 = 200_000;
 /// What a mutant may take beyond a multiple of the original's steps. The proof allows far more.
 const SPARE_STEPS: u64 = 10_000;
+const REPEATS: usize = 2;
 /// The order of even a small hash map seldom stays the same so often.
-const STEADY_RUNS: usize = 8;
+const THOROUGH_REPEATS: usize = 10;
 /// Ends a run that hangs where no step is counted.
 const PATIENCE: Duration = Duration::from_secs(1);
 
 static RUNS: AtomicU64 = AtomicU64::new(0);
+static WANTS_CALLERS: AtomicBool = AtomicBool::new(false);
+static STATE: Mutex<State> = Mutex::new(State {
+    input: Vec::new(),
+    types: Some(Vec::new()),
+    seen: Seen { type_name: String::new(), views: Vec::new(), panic: Vec::new() },
+});
 
-/// Some calls whose literals come from a [`Trial`], and which show it their result.
-pub type Sketch = fn(&mut Trial);
+/// Some calls with holes, which show their result to a [`Subject`]. It takes no argument, so that it can
+/// be a test function with the attribute that gives it its async runtime.
+pub type Sketch = fn();
 
-/// One run of a sketch.
-pub struct Trial<'a> {
-    pub view: View,
-    input: Reader<'a>,
+/// Of the present run.
+struct State {
+    input: Vec<Filling>,
     /// Collects the types of the literals, in a run that stops there.
     types: Option<Vec<String>>,
     seen: Seen,
 }
 
-impl Trial<'_> {
-    /// The value to use in place of a literal, which is given so that its type is inferred as before.
-    pub fn input<T: Input>(&mut self, _literal: T) -> T {
-        self.types.iter_mut().for_each(|types| types.push(type_name::<T>().into()));
-        T::read(&mut self.input)
-    }
-
-    pub fn wants_only_types(&self) -> bool {
-        self.types.is_some()
-    }
+fn state() -> MutexGuard<'static, State> {
+    STATE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Does nothing unless `cargo mutest suggest` started the process.
+/// Whether a sketch that has declared its holes is to go on.
+pub fn begin() -> bool {
+    let has_input = state().types.is_none();
+    world::watch(has_input);
+    has_input
+}
+
+/// Does nothing unless the search started the process.
 pub fn serve(sketches: &[(u64, Sketch)]) {
-    let Some(path) = std::env::var_os(BATCH_VARIABLE) else { return };
+    let Some(path) = env::var_os(BATCH_VARIABLE).map(PathBuf::from) else { return };
     let batch = Batch::read(&mut Reader(&fs::read(&path).expect("the batch was written")));
-    let events = File::create(Path::new(&path).with_extension(EVENTS_EXTENSION)).expect("it is writable");
     reload();
-    panic::set_hook(Box::new(|_| {}));
-    std::thread::spawn(end_when_stuck);
+    panic::set_hook(Box::new(note_panic));
     let mut server = Server {
-        shared: shared().expect("the process has a shared"),
+        shared: shared().expect("the process has shared memory"),
         finds: vec![0; batch.targets.len()],
+        observed_sites: batch.targets.iter().map(|target| target.observed_site).collect(),
         features: HashSet::new(),
-        satisfied: None,
+        events: File::create(path.with_extension(EVENTS_EXTENSION)).expect("it is writable"),
+        temporary: Some(env::temp_dir()).filter(|it| path.parent().is_some_and(|own| it.starts_with(own))),
         batch: &batch,
-        events,
     };
+    let header = server.shared.header;
+    std::thread::spawn(|| end_when_stuck(|| header.steps.get()));
     let sketches: HashMap<_, _> = sketches.iter().copied().collect();
     for attempt in &batch.attempts {
-        if server.satisfied != Some(attempt.set) {
+        state().types = batch.wants_types.then(Vec::new);
+        state().input.clone_from(&attempt.input);
+        if batch.wants_types {
+            server.run(sketches[&attempt.sketch], 0, batch.step_limit);
+            let types = state().types.take();
+            server.tell(Event::Types(types.unwrap_or_default()));
+        } else {
             server.attempt(sketches[&attempt.sketch], attempt);
         }
         server.tell(Event::Done);
     }
 }
 
-fn end_when_stuck() {
-    let mut last = u64::MAX;
+fn note_panic(panic: &PanicHookInfo) {
+    let payload = panic.payload();
+    let message =
+        payload.downcast_ref::<&str>().copied().or(payload.downcast_ref::<String>().map(|it| &**it));
+    let mut places = Vec::from_iter(panic.location().map(|at| format!("{}:{}", at.file(), at.line())));
+    // The place of a panic in a library is of less use than that of its caller.
+    if WANTS_CALLERS.load(Relaxed)
+        && panic
+            .location()
+            .is_some_and(|at| !Path::new(at.file()).exists() || Path::new(at.file()).is_absolute())
+    {
+        let frames = Backtrace::force_capture().to_string();
+        let callers = frames.lines().filter_map(|line| line.trim().strip_prefix("at ")?.rsplit_once(':'));
+        places.extend(callers.map(|(place, _)| place.to_owned()));
+    }
+    let known = &mut state().seen.panic;
+    if known.is_empty() {
+        known.push(Panic { message: message.unwrap_or_default().into(), places });
+    }
+}
+
+fn end_when_stuck(steps: impl Fn() -> u64) {
+    let mut last = None;
     loop {
-        std::thread::sleep(PATIENCE);
-        if std::mem::replace(&mut last, RUNS.load(Relaxed)) == RUNS.load(Relaxed) {
+        std::thread::sleep(PATIENCE * if WANTS_CALLERS.load(Relaxed) { 4 } else { 1 });
+        let progress = Some((RUNS.load(Relaxed), steps()));
+        if mem::replace(&mut last, progress) == progress {
             std::process::abort();
         }
     }
@@ -102,94 +141,139 @@ struct Server<'a> {
     shared: SharedMemory<'static>,
     batch: &'a Batch,
     events: File,
+    /// The process's own temporary folder, which each run finds empty.
+    temporary: Option<PathBuf>,
     /// By target, how many inputs have told it from the original.
     finds: Vec<u64>,
+    observed_sites: HashSet<u64>,
     features: HashSet<u64>,
-    /// The last set of which an input told all targets from the original.
-    satisfied: Option<u64>,
 }
 
 impl Server<'_> {
     fn attempt(&mut self, sketch: Sketch, attempt: &Attempt) {
-        let Some(view) = View::ALL.get(attempt.view as usize).copied() else {
-            let mut trial =
-                Trial { view: View::Debug, input: Reader(&[]), types: Some(vec![]), seen: Seen::Nothing };
-            sketch(&mut trial);
-            return self.tell(Event::Types(trial.types.unwrap_or_default()));
-        };
-        let header = self.shared.header;
-        let run = |step_limit| {
-            RUNS.fetch_add(1, Relaxed);
-            header.steps.set(0);
-            header.step_limit.set(step_limit);
-            let mut trial = Trial { view, input: Reader(&attempt.input), types: None, seen: Seen::Nothing };
-            let finished = panic::catch_unwind(AssertUnwindSafe(|| sketch(&mut trial))).is_ok();
-            select(None);
-            if finished { trial.seen } else { Seen::Panic }
-        };
-        // SAFETY: it is only called between two runs of the sketch.
-        let take_records = || unsafe { self.shared.take_records() };
-        take_records();
-        header.site.set(TRACING);
-        reload();
-        let original = run(ORIGINAL_STEPS);
-        let (steps, records) = (header.steps.get(), HashMap::from_iter(take_records()));
-        let targets = &self.batch.targets;
-        let wanted = self.batch.sets[attempt.set as usize].iter().copied();
-        let reached: Vec<_> = wanted.filter(|&it| records.contains_key(&targets[it as usize].site)).collect();
-        let may_differ = |index: &u64| may_differ(&targets[*index as usize], &records);
-        let infected: Vec<_> = reached.iter().copied().filter(may_differ).collect();
-        let (features, operands) = self.news(attempt.sketch, &records);
-        let seen = original.clone();
-        self.tell(Event::Original { seen, steps, reached, infected: infected.clone(), features, operands });
-        let (wants_all, all) = (self.batch.wants_all, self.batch.sets[attempt.set as usize].len());
-        if !matches!(original, Seen::Value { .. }) || wants_all && infected.len() < all {
+        let Batch { is_thorough, step_limit, .. } = *self.batch;
+        let (original, trace) = self.trace(sketch, attempt);
+        let (steps, infected) = (trace.steps, trace.infected.clone());
+        self.tell(Event::Original(original.clone(), trace));
+        if !original.panic.is_empty() && !is_thorough {
             return;
         }
-        let mut repeats = STEADY_RUNS;
+        let mut repeats = is_thorough.then(|| self.repeat(sketch, &original, step_limit));
         for index in infected.into_iter().filter(|&index| index >= attempt.first_target) {
             if self.finds[index as usize] >= self.batch.enough_finds {
                 continue;
             }
-            let target = &targets[index as usize];
+            let target = &self.batch.targets[index as usize];
             self.tell(Event::MutantOn(index));
-            select(Some((target.site, target.variant as u8)));
-            let mutated = run(steps * 30 + SPARE_STEPS);
-            match (original.differs_from(&mutated), wants_all) {
-                (false, true) => return,
-                (false, false) => continue,
-                (true, _) => self.tell(Event::MutantOff),
+            self.switch(target.site, target.variant);
+            let mutated = self.run(sketch, 0, steps * 30 + SPARE_STEPS);
+            if !original.differs_from(&mutated, &[]) {
+                continue;
             }
-            if (0..std::mem::replace(&mut repeats, 1)).any(|_| run(ORIGINAL_STEPS) != original) {
-                return self.tell(Event::Unsteady);
+            self.tell(Event::MutantOff);
+            let repeats = repeats.get_or_insert_with(|| self.repeat(sketch, &original, step_limit));
+            if original.differs_from(&mutated, repeats) {
+                self.finds[index as usize] += 1;
+                self.tell(Event::Differs(index, mutated));
             }
-            self.finds[index as usize] += 1;
-            self.tell(Event::Differs(index));
         }
-        self.satisfied = wants_all.then_some(attempt.set);
+    }
+
+    /// Also for the programs that a sketch starts.
+    fn switch(&self, site: u64, variant: u64) {
+        self.shared.header.site.set(site);
+        self.shared.header.variant.set(variant);
+        if site == TRACING { reload() } else { select(Some((site, variant as u8))) }
+    }
+
+    /// Switches any mutant off afterwards.
+    fn run(&self, sketch: Sketch, repeat: usize, step_limit: u64) -> Seen {
+        RUNS.fetch_add(1, Relaxed);
+        self.shared.header.steps.set(0);
+        self.shared.header.step_limit.set(step_limit);
+        world::prepare(repeat);
+        let has_finished = panic::catch_unwind(sketch).is_ok();
+        world::watch(false);
+        self.switch(0, 0);
+        for entry in self.temporary.iter().flat_map(fs::read_dir).flatten().flatten() {
+            _ = fs::remove_file(entry.path()).or_else(|_| fs::remove_dir_all(entry.path()));
+        }
+        let mut seen = mem::take(&mut state().seen);
+        seen.panic.resize(usize::from(!has_finished), Panic::default());
+        seen
+    }
+
+    fn trace(&mut self, sketch: Sketch, attempt: &Attempt) -> (Seen, Trace) {
+        // SAFETY: it is only called between two runs of the sketch.
+        let take_records = || unsafe { self.shared.take_records() };
+        take_records();
+        self.switch(TRACING, 0);
+        WANTS_CALLERS.store(self.batch.is_thorough, Relaxed);
+        let seen = self.run(sketch, 0, self.batch.step_limit);
+        WANTS_CALLERS.store(false, Relaxed);
+        let records = HashMap::from_iter(take_records());
+        let target = |index: &u64| &self.batch.targets[*index as usize];
+        let wanted = self.batch.sets[attempt.set as usize].iter().copied();
+        let reached = Vec::from_iter(wanted.filter(|it| records.contains_key(&target(it).site)));
+        let mut trace = Trace {
+            steps: self.shared.header.steps.get(),
+            sites: records.keys().copied().collect(),
+            infected: reached.iter().copied().filter(|it| may_differ(target(it), &records)).collect(),
+            reached,
+            reads_machine: world::was_machine_read(),
+            ..Trace::default()
+        };
+        self.add_news(attempt.sketch, &records, &mut trace);
+        (seen, trace)
+    }
+
+    /// What the original gives besides its first result.
+    fn repeat(&mut self, sketch: Sketch, original: &Seen, step_limit: u64) -> Vec<Seen> {
+        let mut others = Vec::new();
+        for repeat in 1..=if self.batch.is_thorough { THOROUGH_REPEATS } else { REPEATS } {
+            let seen = self.run(sketch, repeat, step_limit);
+            if original.differs_from(&seen, &[]) && !others.contains(&seen) {
+                self.tell(Event::Unsteady(seen.clone()));
+                others.push(seen);
+            }
+        }
+        others
     }
 
     /// What the sites did that is new in this batch, and the operands that they had then.
-    fn news(&mut self, sketch: u64, records: &HashMap<u64, Record>) -> (Vec<u64>, Vec<String>) {
-        let (mut features, mut operands) = (Vec::new(), Vec::new());
+    fn add_news(&mut self, sketch: u64, records: &HashMap<u64, Record>, trace: &mut Trace) {
         for (site, record) in records {
-            let feature = (site ^ record.differs.rotate_left(7) ^ u64::from(record.ties > 0))
-                .wrapping_mul(0x100_0000_01b3);
+            let is_observed = self.observed_sites.contains(site);
+            let nearness = if is_observed { nearness(record) } else { u64::from(record.ties > 0) };
+            let feature = (site ^ record.differs.rotate_left(7) ^ nearness).wrapping_mul(0x100_0000_01b3);
             if self.features.insert(feature ^ sketch) {
-                features.push(feature);
-                if self.batch.targets.iter().any(|target| target.observed_site == *site) {
+                trace.features.push(feature);
+                if is_observed {
                     let samples = record.left.values().iter().chain(record.right.values());
-                    operands.extend(samples.map(ToString::to_string));
+                    trace.operands.extend(samples.map(ToString::to_string));
                 }
             }
         }
-        operands.sort();
-        (features, operands)
+        trace.operands.sort();
     }
 
     /// Unbuffered, since the next run may end the process.
     fn tell(&mut self, event: Event) {
         self.events.write_all(&event.to_bytes()).expect("the events' file is writable");
+    }
+}
+
+/// How far apart two numbers at a site were at the least: exactly if it is little, or else in bits.
+fn nearness(record: &Record) -> u64 {
+    let numbers = |side: &Samples| {
+        Vec::from_iter(side.values().iter().filter_map(|it| it.to_string().parse::<i128>().ok()))
+    };
+    let (left, right) = (numbers(&record.left), numbers(&record.right));
+    match left.iter().flat_map(|a| right.iter().map(|b| a.abs_diff(*b))).min() {
+        _ if record.ties > 0 => 1,
+        Some(gap @ ..4) => 2 + gap as u64,
+        Some(gap) => 6 + u64::from(gap.ilog2().min(24) / 2),
+        None => 0,
     }
 }
 

@@ -1,42 +1,40 @@
 //! The ways of looking at a result. Where its type lacks one, method lookup goes on to [`Opaque`].
 
-use super::{Trial, wire::Seen};
+use super::{
+    state,
+    wire::{Seen, Shown},
+};
 use std::{
     any::type_name,
     fmt::{self, Debug, Display, Write},
     ops::{Deref, DerefMut},
 };
 
-/// A longer expected value would not be read.
-const MOST_BYTES: usize = 240;
+/// A longer text only costs time.
+const MOST_BYTES: usize = 8_000;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum View {
     Debug,
     Display,
-    /// The first [`View::MOST_ITEMS`] of an iterator.
-    Items,
     /// The `Display` of an `Err`'s content.
     Error,
     /// The `Display` of an `Ok`'s content.
     Success,
     IsOk,
     IsSome,
+    /// The type of an iterator's items.
+    ItemType,
+    /// The first [`View::MOST_ITEMS`] of an iterator.
+    Items,
 }
 
 impl View {
-    pub const ALL: [Self; 7] =
-        [Self::Debug, Self::Display, Self::Items, Self::Error, Self::Success, Self::IsOk, Self::IsSome];
     pub const MOST_ITEMS: usize = 16;
+    /// The methods of [`Subject`] that take the views. The last uses the value up.
+    pub const METHODS: [&str; 7] = ["debug", "display", "error", "success", "is_ok", "is_some", "items"];
 
-    /// The method of [`Subject`] that takes this view.
-    pub fn method(self) -> &'static str {
-        ["debug", "display", "items", "error", "success", "is_ok", "is_some"][self as usize]
-    }
-}
-
-impl Trial<'_> {
-    fn see(&mut self, value: fmt::Arguments, type_name: &str) {
+    fn show(self, value: fmt::Arguments) {
         struct Short(String);
         impl Write for Short {
             fn write_str(&mut self, text: &str) -> fmt::Result {
@@ -45,17 +43,32 @@ impl Trial<'_> {
             }
         }
         let mut text = Short(String::new());
-        self.seen = match text.write_fmt(value) {
-            Ok(()) => Seen::Value { text: text.0, type_name: type_name.into() },
-            Err(_) => Seen::Unfit,
-        };
+        if text.write_fmt(value).is_ok() {
+            state().seen.views.push(Shown { view: self as u64, text: text.0 });
+        }
+    }
+}
+
+impl Seen {
+    pub fn view(&self, view: View) -> Option<&str> {
+        self.views.iter().find(|shown| shown.view == view as u64).map(|shown| &*shown.text)
     }
 
-    fn see_text(&mut self, value: Option<&dyn Display>) {
-        match value {
-            Some(value) => self.see(format_args!("{value}"), "str"),
-            None => self.seen = Seen::Unfit,
+    /// Whether `other` differs in a word that stayed the same in the `repeats` of this run.
+    pub(super) fn differs_from(&self, other: &Self, repeats: &[Self]) -> bool {
+        fn words(seen: &Seen) -> Vec<&str> {
+            seen.views.iter().flat_map(|shown| shown.text.split([' ', ',', '(', ')'])).collect()
         }
+        if !self.panic.is_empty() || !other.panic.is_empty() {
+            return self.panic.is_empty() != other.panic.is_empty();
+        }
+        if repeats.is_empty() {
+            return self != other;
+        }
+        let (own, others) = (words(self), words(other));
+        let repeats = Vec::from_iter(repeats.iter().map(words));
+        let is_steady = |at: usize| repeats.iter().all(|repeat| repeat.get(at) == own.get(at));
+        (0..=own.len()).any(|at| own.get(at) != others.get(at) && is_steady(at))
     }
 }
 
@@ -64,63 +77,77 @@ pub struct Subject<T>(T, Opaque);
 
 impl<T> Subject<T> {
     pub fn of(value: T) -> Self {
+        state().seen.type_name = type_name::<T>().into();
         Self(value, Opaque)
     }
 }
 
+impl<'a, T: ?Sized> Subject<&'a T> {
+    /// For a place, which a test would not borrow.
+    pub fn at(place: &'a T) -> Self {
+        state().seen.type_name = type_name::<T>().into();
+        Self(place, Opaque)
+    }
+}
+
 impl<T: Debug> Subject<T> {
-    pub fn debug(&mut self, trial: &mut Trial) {
-        trial.see(format_args!("{:?}", self.0), type_name::<T>());
+    pub fn debug(&mut self) {
+        View::Debug.show(format_args!("{:?}", self.0));
     }
 }
 
 impl<T: Display> Subject<T> {
-    pub fn display(&mut self, trial: &mut Trial) {
-        trial.see_text(Some(&self.0));
+    pub fn display(&mut self) {
+        View::Display.show(format_args!("{}", self.0));
     }
 }
 
 impl<T: Iterator<Item: Debug>> Subject<T> {
-    pub fn items(&mut self, trial: &mut Trial) {
+    pub fn items(&mut self) {
         let items: Vec<_> = self.0.by_ref().take(View::MOST_ITEMS).collect();
-        trial.see(format_args!("{items:?}"), type_name::<Vec<T::Item>>());
+        View::ItemType.show(format_args!("{}", type_name::<T::Item>()));
+        View::Items.show(format_args!("{items:?}"));
     }
 }
 
 impl<T, E: Display> Subject<Result<T, E>> {
-    pub fn error(&mut self, trial: &mut Trial) {
-        trial.see_text(self.0.as_ref().err().map(|error| error as _));
+    pub fn error(&mut self) {
+        if let Err(error) = &self.0 {
+            View::Error.show(format_args!("{error}"));
+        }
     }
 }
 
 impl<T: Display, E> Subject<Result<T, E>> {
-    pub fn success(&mut self, trial: &mut Trial) {
-        trial.see_text(self.0.as_ref().ok().map(|value| value as _));
+    pub fn success(&mut self) {
+        if let Ok(value) = &self.0 {
+            View::Success.show(format_args!("{value}"));
+        }
     }
 }
 
 impl<T, E> Subject<Result<T, E>> {
-    pub fn is_ok(&mut self, trial: &mut Trial) {
-        trial.see(format_args!("{}", self.0.is_ok()), "bool");
+    pub fn is_ok(&mut self) {
+        View::IsOk.show(format_args!("{}", self.0.is_ok()));
     }
 }
 
 impl<T> Subject<Option<T>> {
-    pub fn is_some(&mut self, trial: &mut Trial) {
-        trial.see(format_args!("{}", self.0.is_some()), "bool");
+    pub fn is_some(&mut self) {
+        View::IsSome.show(format_args!("{}", self.0.is_some()));
     }
 }
 
 pub struct Opaque;
 
 impl Opaque {
-    pub fn debug(&mut self, _: &mut Trial) {}
-    pub fn display(&mut self, _: &mut Trial) {}
-    pub fn items(&mut self, _: &mut Trial) {}
-    pub fn error(&mut self, _: &mut Trial) {}
-    pub fn success(&mut self, _: &mut Trial) {}
-    pub fn is_ok(&mut self, _: &mut Trial) {}
-    pub fn is_some(&mut self, _: &mut Trial) {}
+    pub fn debug(&mut self) {}
+    pub fn display(&mut self) {}
+    pub fn items(&mut self) {}
+    pub fn error(&mut self) {}
+    pub fn success(&mut self) {}
+    pub fn is_ok(&mut self) {}
+    pub fn is_some(&mut self) {}
 }
 
 impl<T> Deref for Subject<T> {
@@ -134,5 +161,18 @@ impl<T> Deref for Subject<T> {
 impl<T> DerefMut for Subject<T> {
     fn deref_mut(&mut self) -> &mut Opaque {
         &mut self.1
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_word_that_changes_by_itself_is_no_difference() {
+        let seen = |text: &str| Seen { views: vec![Shown { view: 0, text: text.into() }], ..Seen::default() };
+        let (original, repeats) = (seen("Order(7, 12:00:01)"), [seen("Order(7, 12:00:02)")]);
+        assert!(!original.differs_from(&seen("Order(7, 12:00:03)"), &repeats));
+        assert!(original.differs_from(&seen("Order(8, 12:00:03)"), &repeats));
     }
 }

@@ -88,7 +88,7 @@ impl<T: Wire> Wire for Vec<T> {
 macro_rules! structs {
     ($($(#[$doc:meta])* $name:ident { $($(#[$field_doc:meta])* $field:ident: $type:ty,)* })*) => {$(
         $(#[$doc])*
-        #[derive(Clone, Debug, PartialEq)]
+        #[derive(Clone, Debug, Default, PartialEq)]
         pub struct $name { $($(#[$field_doc])* pub $field: $type,)* }
 
         impl Wire for $name {
@@ -110,9 +110,12 @@ structs! {
         sets: Vec<Vec<u64>>,
         /// A target is left alone once this many inputs have told it from the original.
         enough_finds: u64,
-        /// An attempt ends at the first target that does not differ, and a set with the first attempt
-        /// for which all do.
-        wants_all: bool,
+        /// The original is ended after so many steps.
+        step_limit: u64,
+        /// Each sketch only tells the types of its literals.
+        wants_types: bool,
+        /// Every input is repeated to see what is steady, and a panic is looked into.
+        is_thorough: bool,
         attempts: Vec<Attempt>,
     }
 
@@ -127,75 +130,43 @@ structs! {
 
     Attempt {
         sketch: u64,
-        /// An index into `View::ALL`. Any other number asks for the types of the sketch's literals.
-        view: u64,
-        input: Box<[u8]>,
+        input: Vec<Filling>,
         /// Which of the batch's sets of targets to try.
         set: u64,
         /// The targets before this one were tried by a process that has died.
         first_target: u64,
     }
-}
 
-/// How a run of a sketch ended.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Seen {
-    Value {
-        text: String,
+    /// The value for one hole.
+    Filling {
+        key: u64,
+        bytes: Box<[u8]>,
+    }
+
+    /// How a run of a sketch ended.
+    Seen {
         type_name: String,
-    },
-    /// The result's type does not have the view.
-    Nothing,
-    /// The result has the view only at other times, or is too long to write in a test.
-    Unfit,
-    Panic,
-}
-
-impl Seen {
-    /// Rounding is no difference, as a test should not pin it.
-    pub fn differs_from(&self, other: &Self) -> bool {
-        if let (Self::Value { text, type_name }, Self::Value { text: other, .. }) = (self, other)
-            && type_name.ends_with("f64")
-            && let (Ok(one), Ok(other)) = (text.parse::<f64>(), other.parse::<f64>())
-            && (one - other).is_finite()
-        {
-            return (one - other).abs() > 1e-6 * one.abs().max(1.0);
-        }
-        self != other
-    }
-}
-
-impl Wire for Seen {
-    fn write(&self, out: &mut Vec<u8>) {
-        match self {
-            Self::Value { text, type_name } => {
-                out.push(1);
-                text.write(out);
-                type_name.write(out);
-            }
-            Self::Nothing => out.push(2),
-            Self::Panic => out.push(3),
-            Self::Unfit => out.push(0),
-        }
+        /// The result in each view that its type has, in the order of `View`.
+        views: Vec<Shown>,
+        /// The first panic, if the run ended in one.
+        panic: Vec<Panic>,
     }
 
-    fn read(from: &mut Reader) -> Self {
-        match from.array() {
-            [1] => Self::Value { text: Wire::read(from), type_name: Wire::read(from) },
-            [2] => Self::Nothing,
-            [3] => Self::Panic,
-            _ => Self::Unfit,
-        }
+    Shown {
+        view: u64,
+        text: String,
     }
-}
 
-/// Each is written before the next run starts, so the last one tells what a dead process was doing.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Event {
-    Types(Vec<String>),
-    Original {
-        seen: Seen,
+    Panic {
+        message: String,
+        /// Each is `file:line`. The first is the panic's own, and any others are its callers.
+        places: Vec<String>,
+    }
+
+    /// What the run of the original did.
+    Trace {
         steps: u64,
+        sites: Vec<u64>,
         /// The targets whose sites ran.
         reached: Vec<u64>,
         /// Those of them that may have computed something else there.
@@ -203,75 +174,49 @@ pub enum Event {
         /// Hashes of what the sites did, where that was new.
         features: Vec<u64>,
         operands: Vec<String>,
-    },
+        /// It asked for something that only this machine has, such as its folder or its number of cores.
+        reads_machine: bool,
+    }
+}
+
+/// Each is written before the next run starts, so the last one tells what a dead process was doing.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Event {
+    Types(Vec<String>),
+    Original(Seen, Trace),
+    /// The original gave this when it was repeated.
+    Unsteady(Seen),
     MutantOn(u64),
     MutantOff,
-    Differs(u64),
-    /// The original gave something else the second time.
-    Unsteady,
+    Differs(u64, Seen),
     /// The attempt is over.
     Done,
 }
 
 impl Wire for Event {
     fn write(&self, out: &mut Vec<u8>) {
-        match self {
-            Self::Types(types) => {
-                out.push(1);
-                types.write(out);
-            }
-            Self::Original { seen, steps, reached, infected, features, operands } => {
-                out.push(2);
-                seen.write(out);
-                steps.write(out);
-                [reached, infected, features].iter().for_each(|list| list.write(out));
-                operands.write(out);
-            }
-            Self::MutantOn(target) => {
-                out.push(3);
-                target.write(out);
-            }
-            Self::Differs(target) => {
-                out.push(4);
-                target.write(out);
-            }
-            Self::MutantOff => out.push(5),
-            Self::Done => out.push(6),
-            Self::Unsteady => out.push(0),
-        }
+        let (tag, bytes) = match self {
+            Self::Types(types) => (1, types.to_bytes()),
+            Self::Original(seen, trace) => (2, [seen.to_bytes(), trace.to_bytes()].concat()),
+            Self::Unsteady(seen) => (3, seen.to_bytes()),
+            Self::MutantOn(target) => (4, target.to_bytes()),
+            Self::Differs(target, seen) => (5, [target.to_bytes(), seen.to_bytes()].concat()),
+            Self::Done => (6, Vec::new()),
+            Self::MutantOff => (0, Vec::new()),
+        };
+        out.push(tag);
+        out.extend(bytes);
     }
 
     fn read(from: &mut Reader) -> Self {
         match from.array() {
             [1] => Self::Types(Wire::read(from)),
-            [2] => Self::Original {
-                seen: Wire::read(from),
-                steps: Wire::read(from),
-                reached: Wire::read(from),
-                infected: Wire::read(from),
-                features: Wire::read(from),
-                operands: Wire::read(from),
-            },
-            [3] => Self::MutantOn(Wire::read(from)),
-            [4] => Self::Differs(Wire::read(from)),
-            [5] => Self::MutantOff,
+            [2] => Self::Original(Wire::read(from), Wire::read(from)),
+            [3] => Self::Unsteady(Wire::read(from)),
+            [4] => Self::MutantOn(Wire::read(from)),
+            [5] => Self::Differs(Wire::read(from), Wire::read(from)),
             [6] => Self::Done,
-            _ => Self::Unsteady,
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn rounding_is_no_difference() {
-        let float = |text: &str| Seen::Value { text: text.into(), type_name: "f64".into() };
-        assert!(!float("0.30000000000000004").differs_from(&float("0.3")));
-        assert!(!float("NaN").differs_from(&float("NaN")));
-        for other in [float("0.31"), float("NaN"), float("inf"), Seen::Panic] {
-            assert!(float("0.3").differs_from(&other), "{other:?}");
+            _ => Self::MutantOff,
         }
     }
 }

@@ -78,6 +78,7 @@ fn a_task_carries_the_found_input_and_a_blind_one_keeps_the_result_back() {
         Vec::from_iter(report.results().filter(|(_, it)| it.status.is_undetected()).map(|(_, it)| it.id));
     report.mutest.suggestions = Suggestions {
         tests: vec![SuggestedTest {
+            extends: false,
             name: "late_of_31".into(),
             file: "src/lib.rs".into(),
             line: 9,
@@ -86,7 +87,8 @@ fn a_task_carries_the_found_input_and_a_blind_one_keeps_the_result_back() {
             blind_code: "let _result = late(31);".into(),
             kills: vec![undetected[undetected.len() - 1]],
         }],
-        no_input_found: vec![NoInputFound { id: undetected[0], tries: 90, reached: 40 }],
+        no_input_found: vec![NoInputFound { id: undetected[0], tries: 90, reached: 40, reason: None }],
+        panics: Vec::new(),
     };
     assert_eq!(list(&report, false, Limits::BRIEF).tasks[0].suggestions[0].input, "late(31)");
     for text in [markdown(&report, false), super::json(&report, false)] {

@@ -1,133 +1,363 @@
-//! The text of a suggested test.
+//! The text of a suggested test, or of the assertions for an existing one.
 
-mod expected;
+mod assertion;
 mod name;
 mod rustfmt;
 
-pub use expected::viewed;
 pub use rustfmt::Formatter;
 
-use super::{code, plan::Place, search::Find, sketch::Snippet};
-use crate::suggest::crates::Crate;
-use mutest_core::{mutant::Id, switch::trial::View};
+use super::{choose::Witness, write::Proven};
+use crate::{
+    report::SuggestedTest,
+    search::{
+        Difference, Extension, Fact, Input, Kill, Outcome, Place, Plan, Snippet, Source, code,
+        source::{Function, parent},
+    },
+};
+use mutest_core::mutant::Mutant;
+use name::Name;
+use std::collections::{BTreeSet, HashSet};
 
-/// Starts the comment above a suggested test, by which it is known again.
-pub const KILLS: &str = "// Kills ";
-const IDS_PER_LINE: usize = 6;
+/// Each costs a build.
+const MOST_REWRITES: u32 = 3;
 
-pub struct Draft {
+pub struct Draft<'a> {
+    source: &'a Source,
     pub place: Place,
-    pub name: String,
-    /// Says nothing of the result.
-    pub blind_name: String,
-    pub snippet: Snippet,
-    pub view: View,
+    pub kills: Vec<Kill>,
+    facts: Vec<Fact>,
+    /// The positions of those that it asserts, and of those that did not compile.
+    asserted: Vec<usize>,
+    unfit: Vec<usize>,
+    /// Without its imports.
+    snippet: Snippet,
+    /// Those that it may need, and those that the compiler found unused.
+    imports: BTreeSet<String>,
+    needless_imports: BTreeSet<String>,
+    /// The test that takes its assertions, which has the set-up already.
+    extension: Option<(&'a Function, Extension)>,
+    name: Name,
     /// Lints that the test cannot help setting off.
-    pub allowed: Vec<String>,
-    /// The ways of writing the assertion that are still to be tried.
-    pub assertions: Vec<String>,
-    imports: Vec<String>,
+    allowed: BTreeSet<String>,
+    rewrites: u32,
 }
 
-impl Draft {
-    /// `is_taken` tells the names that the file has already.
-    pub fn new(find: &Find, snippet: Snippet, place: &Place, is_taken: impl Fn(&str) -> bool) -> Self {
-        let (observed, type_name) = &find.observed;
-        let free = |name: String| {
-            let names = [name.clone()].into_iter().chain((2..).map(|number| format!("{name}_case_{number}")));
-            names.into_iter().find(|name| !is_taken(name)).unwrap_or_default()
+impl<'a> Draft<'a> {
+    pub fn new(
+        Witness { input, facts, kills }: Witness,
+        source: &'a Source,
+        plan: &Plan,
+        mutants: &[&Mutant],
+    ) -> Self {
+        let sketch = plan.sketch(&input);
+        let mut draft = Self { facts, kills, ..Self::bare(source, plan, &input, sketch.place.clone()) };
+        draft.extension = sketch.extended_test(&input).and_then(|it| {
+            Some((source.named(&it.test).find(|test| test.scope == sketch.place.scope)?, it.clone()))
+        });
+        draft.choose_facts();
+        let killed = Vec::from_iter(
+            draft.kills.iter().filter_map(|kill| mutants.iter().copied().find(|it| it.id == kill.id)),
+        );
+        let first = draft.asserted.first().map(|&at| &draft.facts[at]);
+        draft.name = Name::of(&draft.snippet, &sketch.describe(&input), first, &killed, source);
+        draft.avoid_shared_files();
+        draft
+    }
+
+    pub fn pinning(
+        source: &'a Source,
+        plan: &Plan,
+        input: &Input,
+        outcome: &Outcome,
+        difference: &Difference,
+        name: &str,
+    ) -> Option<Self> {
+        let (place, facts) = (plan.place_in(&plan.sketch(input).place, source)?, outcome.facts());
+        let is_it = |fact: &Fact| fact.path == difference.path && fact.value == difference.before;
+        let at = facts
+            .iter()
+            .position(is_it)
+            .or_else(|| facts.iter().position(|it| it.path.starts_with(&difference.path)))?;
+        let mut draft = Self {
+            facts: facts.into(),
+            asserted: vec![at],
+            name: Name::given(name),
+            ..Self::bare(source, plan, input, place)
         };
-        let call = name::of_call(&snippet);
+        draft.avoid_shared_files();
+        Some(draft)
+    }
+
+    fn bare(source: &'a Source, plan: &Plan, input: &Input, place: Place) -> Self {
+        let sketch = plan.sketch(input);
+        let mut snippet = sketch.snippet(input).tidied();
+        let own_imports = snippet.setup.extract_if(.., |it| it.code.starts_with("use ")).map(|it| it.code);
+        let imports = own_imports.chain(sketch.imports.iter().cloned()).collect();
+        let (kills, facts, asserted, unfit, needless_imports, name, allowed) = Default::default();
         Self {
-            place: place.clone(),
-            name: free(format!("{call}_{}", name::of_result(find.view, observed))),
-            blind_name: free(format!("{call}_is_as_specified")),
-            assertions: expected::assertions(&snippet.subject, find.view, observed, type_name),
-            view: find.view,
+            source,
+            place,
+            kills,
+            facts,
+            asserted,
+            unfit,
             snippet,
-            allowed: Vec::new(),
-            imports: Vec::new(),
+            imports,
+            needless_imports,
+            extension: None,
+            name,
+            allowed,
+            rewrites: 0,
         }
     }
 
-    /// The statements before the assertion.
-    fn setup(&self) -> impl Iterator<Item = &String> {
-        self.imports.iter().chain(self.snippet.setup.iter().map(|statement| &statement.code))
+    /// The test that it is a copy of may run at the same time, and must not meet it in a temporary file.
+    fn avoid_shared_files(&mut self) {
+        let own = format!("\"{}-", self.name.whole().replace('_', "-"));
+        for statement in self.snippet.setup.iter_mut().filter(|it| it.code.contains("temp_dir(")) {
+            statement.code = statement.code.replacen('"', &own, 1);
+        }
     }
 
-    /// A statement that becomes empty is removed.
-    pub fn edit_setup(&mut self, edit: impl Fn(&str) -> String) {
-        let steps = self.snippet.setup.iter_mut().map(|statement| &mut statement.code);
-        self.imports.iter_mut().chain(steps).for_each(|code| *code = edit(code));
-        self.imports.retain(|code| !code.is_empty());
-        self.snippet.setup.retain(|statement| !statement.code.is_empty());
-    }
-
-    /// Call it whenever the assertion changes.
-    pub fn import_for(&mut self, krate: &Crate) {
-        self.imports.clear();
-        self.imports = standard_imports(krate, &self.code());
-    }
-
-    /// The calls, without the imports.
-    pub fn input(&self) -> String {
-        let steps = self.snippet.setup.iter().filter(|it| !it.code.starts_with("use "));
-        String::from_iter(steps.flat_map(|it| [&it.code, " "])) + &self.snippet.subject
-    }
-
-    pub fn code(&self) -> String {
-        self.function(&self.name, &format!("// Observed, not specified.\n    {}", self.assertions[0]))
-    }
-
-    pub fn blind_code(&self) -> String {
-        let (subject, borrow) =
-            (&self.snippet.subject, if code::is_place(&self.snippet.subject) { "&" } else { "" });
-        let what = match self.view {
-            View::Display | View::Error | View::Success => "how `_result` reads",
-            View::Items => "what `_result` yields",
-            _ => "what `_result` is",
-        };
-        let ending = format!(
-            "let _result = {borrow}{subject};\n    todo!(\"assert {what}, from the specification\");"
+    /// As few as kill all its mutants, and among equals those that read best.
+    fn choose_facts(&mut self) {
+        let fit = Vec::from_iter(
+            (0..self.facts.len()).filter(|at| self.facts[*at].is_readable() && !self.unfit.contains(at)),
         );
-        self.function(&self.blind_name, &ending)
+        self.kills.retain(|kill| kill.facts.iter().any(|at| fit.contains(at)));
+        let mut open = Vec::from_iter(&self.kills);
+        self.asserted.clear();
+        while let Some(&best) = fit
+            .iter()
+            .rev()
+            .max_by_key(|at| open.iter().filter(|kill| kill.facts.contains(at)).count())
+            .filter(|_| !open.is_empty())
+        {
+            open.retain(|kill| !kill.facts.contains(&best));
+            self.asserted.push(best);
+        }
+        self.asserted.sort_unstable();
     }
 
-    fn function(&self, name: &str, ending: &str) -> String {
-        let conditions = String::from_iter(self.place.conditions.iter().map(|it| format!("#[cfg({it})]\n")));
-        let allowed = String::from_iter(self.allowed.iter().map(|lint| format!("#[allow({lint})]\n")));
-        let setup = String::from_iter(self.setup().map(|statement| format!("    {statement}\n")));
-        format!("#[test]\n{conditions}{allowed}fn {name}() {{\n{setup}    {ending}\n}}\n")
+    fn assertions(&self) -> Vec<String> {
+        let facts = Vec::from_iter(self.asserted.iter().map(|&at| &self.facts[at]));
+        assertion::assertions(&self.snippet.subject, &facts, "result")
+    }
+
+    /// All that is to be added, with these lines for the assertions.
+    fn lines_with(&self, assertions: Vec<String>) -> Vec<String> {
+        let mut lines = assertions;
+        if self.extension.is_none() {
+            let setup = self.snippet.setup.iter().map(|it| it.code.clone());
+            lines = setup.chain(lines).chain(self.snippet.cleanup.iter().cloned()).collect();
+        }
+        let (code, has) = (lines.join(" "), self.extension.as_ref().map_or("", |(test, _)| &test.body));
+        let own = self.imports.iter().chain(self.asserted.iter().flat_map(|&at| &self.facts[at].imports));
+        let needed = BTreeSet::from_iter(
+            own.filter(|it| self.is_import_needed(it, &code) && !has.contains(*it)).cloned(),
+        );
+        let imports = self.source.standard_imports(&self.place.scope, &code).into_iter().chain(needed);
+        imports.filter(|it| !self.needless_imports.contains(it)).chain(lines).collect()
+    }
+
+    pub fn lines(&self) -> Vec<String> {
+        self.lines_with(self.assertions())
+    }
+
+    fn blind_lines(&self) -> Vec<String> {
+        let subject = &self.snippet.subject;
+        let borrow = if code::is_place(subject) || code::words(subject).len() == 1 && !subject.contains('(') {
+            "&"
+        } else {
+            ""
+        };
+        let ending = "todo!(\"assert what `_result` is, from the specification\");";
+        self.lines_with(vec![format!("let _result = {borrow}{subject};"), ending.into()])
+    }
+
+    /// A trait is used through its methods, and a glob through anything.
+    fn is_import_needed(&self, import: &str, code: &str) -> bool {
+        let name = import.trim_end_matches(';').rsplit([':', ' ']).next().unwrap_or_default();
+        let is_used = |name: &str| code::words(code).iter().any(|word| word.name == name);
+        let mut functions = self.source.functions.iter();
+        let is_foreign_trait = [
+            "Write",
+            "Read",
+            "FromStr",
+            "Hash",
+            "Hasher",
+            "Error",
+            "Borrow",
+            "Deref",
+            "TryFrom",
+            "TryInto",
+            "FromIterator",
+        ]
+        .contains(&name)
+            && import.contains("std::")
+            || name.ends_with("Ext");
+        ["*", "_"].contains(&name)
+            || is_foreign_trait
+            || is_used(name)
+            || name == "TimeZone" && is_used("with_ymd_and_hms")
+            || functions.any(|it| it.trait_name().as_deref() == Some(name) && is_used(&it.name))
+    }
+
+    fn function(&self, name: &str, lines: &[String]) -> String {
+        let Place { conditions, runtime, attributes, .. } = &self.place;
+        let others = conditions.iter().map(|it| format!("#[cfg({it})]")).chain(attributes.iter().cloned());
+        let others = others.chain(self.allowed.iter().map(|lint| format!("#[allow({lint})]")));
+        let (first, keyword) = runtime.as_ref().map_or(("#[test]", "fn"), |it| (it, "async fn"));
+        let body = String::from_iter(lines.iter().map(|line| format!("    {line}\n")));
+        format!("{first}\n{}{keyword} {name}() {{\n{body}}}\n", String::from_iter(others.map(|it| it + "\n")))
+    }
+
+    /// A function that runs it. For assertions, that is a copy of the test that takes them.
+    pub fn whole_test(&self, name: &str) -> String {
+        let Some((test, extension)) = &self.extension else { return self.function(name, &self.lines()) };
+        let mut body = Vec::from_iter(test.body.lines().map(String::from));
+        let at = (extension.after_line - test.body_line + 1) as usize;
+        body.splice(at..at, self.lines());
+        let signature = syn::Signature { ident: quote::format_ident!("{name}"), ..test.signature.clone() };
+        format!(
+            "{}\n{} {}\n",
+            test.attributes.join("\n"),
+            quote::ToTokens::to_token_stream(&signature),
+            body.join("\n")
+        )
+    }
+
+    /// Writes it otherwise, since this line does not compile. It has no kills left if there is no other way.
+    pub fn avoid(&mut self, line: &str) {
+        let blamed = self.assertions().iter().rev().position(|it| it == line.trim());
+        self.rewrites += 1;
+        match blamed.and_then(|from_end| self.asserted.iter().rev().nth(from_end)) {
+            _ if self.rewrites > MOST_REWRITES => self.kills.clear(),
+            _ if self.extension.is_some() => self.extension = None,
+            Some(&fact) => {
+                self.unfit.push(fact);
+                self.choose_facts();
+            }
+            None => self.kills.clear(),
+        }
+    }
+
+    /// Removes the cause of a warning where that is simple, and otherwise allows it.
+    pub fn quieten(&mut self, lint: &str, (line, column): (&str, usize)) {
+        let (column, line) = (column.saturating_sub(line.len() - line.trim_start().len()), line.trim());
+        let step = self.snippet.setup.iter_mut().map(|it| &mut it.code).find(|it| *it == line);
+        match (lint, step) {
+            ("unused_imports", _) => _ = self.needless_imports.insert(line.into()),
+            _ if self.extension.is_some() => {}
+            ("unused_mut", Some(step)) => step.replace_range(column..column + "mut ".len(), ""),
+            ("unused_must_use", Some(step)) => step.insert_str(column, "let _ = "),
+            ("unused_variables", Some(step)) => step.insert(column, '_'),
+            // It is the same warning again, from another build of the same file.
+            ("unused_mut" | "unused_must_use" | "unused_variables", None) => {}
+            _ => _ = self.allowed.insert(lint.into()),
+        }
+    }
+
+    /// Plain assertions about the same thing belong in one test.
+    fn can_join(&self, other: &Self) -> bool {
+        let is_plain = |it: &Self| {
+            it.extension.is_none()
+                && it.snippet.setup.is_empty()
+                && it.assertions().len() == it.asserted.len()
+        };
+        is_plain(self) && is_plain(other) && self.name == other.name && self.place == other.place
+    }
+
+    /// The imports that can stand at the top of the module, each with the form that it takes there.
+    fn module_imports(&self, lines: &[String]) -> Vec<(String, String)> {
+        let Place { scope, new_module, conditions, .. } = &self.place;
+        let is_bare = lines.iter().any(|it| it.starts_with("extern crate"));
+        let is_free = |import: &&String| {
+            let name = import.trim_end_matches(';').rsplit([':', ' ']).next().unwrap_or_default();
+            let is_unique = self.source.types.iter().filter(|it| it.name == name).count() <= 1;
+            let tests = self.source.functions.iter().filter(|it| it.scope == *scope);
+            name != "*"
+                && is_unique
+                && !tests.into_iter().any(|it| code::words(&it.body).iter().any(|word| word.name == name))
+        };
+        let from_parent = format!("use crate::{}", parent(&scope.module).unwrap_or_default());
+        let at_top = |import: &String| match import.strip_prefix(&from_parent) {
+            Some(name) if new_module.is_some() && !name.contains("::") => {
+                (import.clone(), "use super::*;".into())
+            }
+            _ => (import.clone(), import.clone()),
+        };
+        let has_top = new_module.is_some() || self.end_of_imports().is_some();
+        let imports =
+            lines.iter().filter(|it| it.starts_with("use ") && has_top && conditions.is_empty() && !is_bare);
+        imports.filter(is_free).map(at_top).collect()
+    }
+
+    fn end_of_imports(&self) -> Option<u32> {
+        self.source.modules.get(&(self.place.scope.krate, self.place.scope.module.clone()))?.end_of_imports
     }
 }
 
-pub fn kills_comment(kills: &[Id]) -> String {
-    let lines = kills.chunks(IDS_PER_LINE).map(|ids| Vec::from_iter(ids.iter().map(Id::to_string)).join(" "));
-    format!("{KILLS}{}\n", Vec::from_iter(lines).join("\n// "))
+/// Names and formats them.
+pub fn finish(drafts: Vec<Draft>, source: &Source, formatter: &Formatter) -> Vec<Proven> {
+    let mut groups = Vec::<Vec<Draft>>::new();
+    for draft in drafts {
+        match groups.iter_mut().find(|group| group[0].can_join(&draft)) {
+            Some(group) => group.push(draft),
+            None => groups.push(vec![draft]),
+        }
+    }
+    let mut taken = HashSet::new();
+    groups.iter().map(|group| proven(group, source, formatter, &mut taken)).collect()
 }
 
-/// What code in a `no_std` crate must bring into scope to use the usual prelude.
-pub fn standard_imports(krate: &Crate, code: &str) -> Vec<String> {
-    let root = krate.files.iter().find(|file| file.module.is_empty());
-    let is_bare = root
-        .is_some_and(|root| root.text.lines().any(|line| line.starts_with("#![") && line.contains("no_std")));
-    if !is_bare || krate.edition == "2015" {
-        return Vec::new();
-    }
-    let paths = [
-        ("to_owned", "borrow::ToOwned"),
-        ("Box", "boxed::Box"),
-        ("format", "format"),
-        ("String", "string::String"),
-        ("to_string", "string::ToString"),
-        ("vec", "vec"),
-        ("Vec", "vec::Vec"),
-    ];
-    let names =
-        Vec::from_iter(code::words(code).into_iter().filter(|it| it.qualifier.is_none()).map(|it| it.name));
-    let uses = Vec::from_iter(
-        paths.iter().filter(|(name, _)| names.contains(name)).map(|(_, it)| format!("use std::{it};")),
-    );
-    let is_needed = !uses.is_empty() || names.contains(&"std");
-    is_needed.then(|| "extern crate std;".to_owned()).into_iter().chain(uses).collect()
+fn proven(
+    group: &[Draft],
+    source: &Source,
+    formatter: &Formatter,
+    taken: &mut HashSet<(bool, String)>,
+) -> Proven {
+    let (first @ Draft { place, extension, .. }, edition) =
+        (&group[0], source.crates[group[0].place.scope.krate].edition);
+    let mut neighbours =
+        source.functions.iter().filter(|it| it.is_test && it.scope.krate == place.scope.krate).peekable();
+    let has_prefix = neighbours.peek().is_some() && neighbours.all(|it| it.name.starts_with("test_"));
+    let mut free_name = |blind: bool| {
+        let names = first.name.candidates(blind).map(|it| if has_prefix { format!("test_{it}") } else { it });
+        let is_free =
+            |name: &String| source.named(name).next().is_none() && taken.insert((blind, name.clone()));
+        extension
+            .as_ref()
+            .map(|(test, _)| test.name.clone())
+            .or_else(|| names.into_iter().find(is_free))
+            .unwrap_or_default()
+    };
+    let (name, blind_name) = (free_name(false), free_name(true));
+    let joined = |lines: &dyn Fn(&Draft) -> Vec<String>| {
+        let (mut imports, rest): (Vec<_>, Vec<_>) =
+            group.iter().flat_map(lines).partition(|it| it.starts_with("use ") || it.starts_with("extern "));
+        imports.sort();
+        imports.dedup();
+        [imports, rest].concat()
+    };
+    let (lines, mut blind_lines) = (joined(&|it| it.lines()), joined(&|it| it.blind_lines()));
+    let endings = blind_lines.iter().filter(|it| it.starts_with("todo!")).count();
+    blind_lines.extract_if(.., |it| it.starts_with("todo!")).take(endings - 1).for_each(drop);
+    let format = |name: &str, lines: &[String]| match extension {
+        Some(_) => formatter.statements(lines, &place.scope, edition),
+        None => formatter.function(&first.function(name, lines), &place.scope, edition),
+    };
+    let ((code, margin), (blind_code, _)) = (format(&name, &lines), format(&blind_name, &blind_lines));
+    let test = SuggestedTest {
+        name,
+        file: place.scope.file.clone(),
+        line: extension.as_ref().map_or(place.after_line, |(_, it)| it.after_line),
+        extends: extension.is_some(),
+        input: Vec::from_iter(group.iter().map(|it| it.snippet.on_one_line())).join("; "),
+        code,
+        blind_code,
+        kills: group.iter().flat_map(|it| &it.kills).map(|it| it.id).collect(),
+    };
+    let (imports, end_of_imports) = (first.module_imports(&lines), first.end_of_imports());
+    Proven { test, blind_name, margin, new_module: place.new_module.clone(), imports, end_of_imports }
 }

@@ -1,7 +1,7 @@
-//! Names a test for what it calls, with what, and what comes of it.
+//! Names a test for what it calls, what it pins, and the condition under which that holds.
 
-use crate::suggest::{code, literal, sketch::Snippet, value::Value};
-use mutest_core::switch::trial::View;
+use crate::search::{Change, Check, Fact, Snippet, Source, code};
+use mutest_core::mutant::{Mutant, Watch};
 
 /// What is called to get at a result, and says nothing of the behaviour.
 const PLUMBING: [&str; 19] = [
@@ -25,7 +25,7 @@ const PLUMBING: [&str; 19] = [
     "map",
     "cloned",
 ];
-const LONGEST_PART: usize = 26;
+const LONGEST_PART: usize = 28;
 const MARKS: [(char, &str); 16] = [
     ('\0', "nul"),
     ('\n', "newline"),
@@ -41,126 +41,217 @@ const MARKS: [(char, &str); 16] = [
     ('-', "dash"),
     ('+', "plus"),
     ('*', "star"),
-    ('_', "underscore"),
+    ('=', "equals"),
     ('#', "hash"),
 ];
 
-/// Without the result, such as `discount_of_100_and_3`.
-pub fn of_call(snippet: &Snippet) -> String {
-    let (subject, steps) =
-        (&snippet.subject, snippet.setup.iter().rev().filter(|it| !it.code.starts_with("use ")));
-    let mut pieces = [subject].into_iter().chain(steps.map(|statement| &statement.code));
-    let main = pieces
-        .clone()
-        .find_map(|code| callee(code))
-        .or_else(|| code::words(subject).last().and_then(|word| slug(word.name)))
-        .unwrap_or("value".into());
-    let (source, arguments) =
-        pieces.find_map(|code| Some((code, arguments(code)?))).unwrap_or((subject, String::new()));
-    match callee(source).filter(|step| *step != main) {
-        _ if arguments.is_empty() => main,
-        Some(step) => format!("{main}_after_{step}_{arguments}"),
-        None => format!("{main}_of_{arguments}"),
+#[derive(Default, PartialEq)]
+pub struct Name {
+    call: String,
+    /// Such as `fails` or `total`.
+    result: String,
+    /// Such as `when_quantity_is_10`.
+    condition: String,
+}
+
+impl Name {
+    pub fn given(name: &str) -> Self {
+        Self { call: name.into(), ..Self::default() }
+    }
+
+    /// The first of the mutants is the one that the input was chosen for.
+    pub fn of(
+        snippet: &Snippet,
+        changes: &[Change],
+        fact: Option<&Fact>,
+        killed: &[&Mutant],
+        source: &Source,
+    ) -> Self {
+        let call = call(snippet, source).or_else(|| slug(killed.first()?.function.rsplit("::").next()?));
+        let on_first_line =
+            killed.iter().filter(|it| it.location.start.line == killed[0].location.start.line);
+        let condition =
+            on_first_line.into_iter().find_map(|it| boundary(it)).or_else(|| circumstances(changes));
+        Self {
+            call: call.unwrap_or("value".into()),
+            result: fact.and_then(result).unwrap_or_default(),
+            condition: condition.unwrap_or_default(),
+        }
+    }
+
+    pub fn whole(&self) -> String {
+        self.candidates(false).next().unwrap_or_default()
+    }
+
+    /// A blind name says nothing of the result.
+    pub fn candidates(&self, blind: bool) -> impl Iterator<Item = String> + use<> {
+        let result = match &*self.result {
+            "" if self.condition.is_empty() => "result",
+            _ if blind && self.condition.is_empty() => "is_as_specified",
+            _ if blind => "",
+            result => result,
+        };
+        let name =
+            Vec::from_iter([&self.call, result, &self.condition].into_iter().filter(|it| !it.is_empty()))
+                .join("_");
+        [name.clone()].into_iter().chain((2..).map(move |number| format!("{name}_case_{number}")))
     }
 }
 
-/// Such as `is_10`.
-pub fn of_result(view: View, observed: &str) -> String {
-    let inner = ["Ok(", "Some("]
-        .iter()
-        .find_map(|it| observed.strip_prefix(it)?.strip_suffix(')'))
-        .unwrap_or(observed);
-    let words = match inner.parse::<f64>() {
-        Ok(number) if inner.contains('.') && inner.len() > 6 => slug(&format!("about {number:.2}")),
-        _ if matches!(inner, "" | "\"\"" | "[]") => Some("empty".into()),
-        _ => slug(inner).or_else(|| first_words(inner)),
-    };
-    match (view, words) {
-        (View::Error, Some(words)) => format!("fails_with_{words}"),
-        (View::Error, None) => "explains_its_error".into(),
-        (View::IsOk, _) if observed == "true" => "succeeds".into(),
-        (View::IsOk, _) => "fails".into(),
-        (View::IsSome, _) => if observed == "true" { "is_some" } else { "is_none" }.into(),
-        _ if observed == "Ok(())" => "succeeds".into(),
-        _ if let Some(error) = observed.strip_prefix("Err(") => {
-            let kind = error.split(['(', ')', '{']).next().and_then(slug);
-            kind.map_or("fails".into(), |kind| format!("fails_with_{kind}"))
-        }
-        (View::Display | View::Success, Some(words)) => format!("reads_{words}"),
-        (View::Items, Some(words)) => format!("yields_{words}"),
-        (_, Some(words)) => format!("is_{words}"),
-        (_, None) => "is_as_observed".into(),
+/// The call that gives the subject. A helper that sends requests goes by the request.
+fn call(snippet: &Snippet, source: &Source) -> Option<String> {
+    let names = code::free_names(&snippet.subject);
+    let steps =
+        snippet.setup.iter().rev().map(|it| &it.code).filter(|it| !code::free_names(it).is_disjoint(&names));
+    let (text, word) =
+        [&snippet.subject].into_iter().chain(steps).find_map(|text| Some((text, callee(text)?)))?;
+    if source.named(word.name).next().is_some() && source.named(word.name).all(|it| it.scope.test_only) {
+        let texts = text[word.bytes.end..].split('{').next()?.split('"').skip(1).step_by(2).take(2);
+        return slug(&Vec::from_iter(texts).join(" ").replace(char::is_numeric, ""))
+            .filter(|_| text.contains("\"/"));
     }
+    let owner = word.qualifier.filter(|_| matches!(word.name, "new" | "from" | "default" | "parse"));
+    slug(&format!("{} {}", owner.unwrap_or_default(), word.name))
 }
 
 /// The last function that is called outside any argument.
-fn callee(code: &str) -> Option<String> {
+fn callee(code: &str) -> Option<code::Word<'_>> {
     let is_call = |word: &code::Word| {
         ["(", "::<"].iter().any(|it| code[word.bytes.end..].starts_with(it)) && !PLUMBING.contains(&word.name)
     };
     let depth = |word: &code::Word| {
-        code[..word.bytes.start]
-            .matches('(')
-            .count()
-            .saturating_sub(code[..word.bytes.start].matches(')').count())
+        let before = &code[..word.bytes.start];
+        before.matches('(').count().saturating_sub(before.matches(')').count())
     };
-    let word = code::words(code).into_iter().rev().filter(is_call).min_by_key(depth)?;
-    let owner =
-        word.qualifier.filter(|_| matches!(word.name, "new" | "from" | "default" | "parse")).and_then(slug);
-    Some(
-        owner.map(|owner| owner + "_").unwrap_or_default()
-            + &slug(word.name).unwrap_or(word.name.to_lowercase()),
-    )
+    code::words(code).into_iter().rev().filter(is_call).min_by_key(depth)
 }
 
-fn arguments(code: &str) -> Option<String> {
-    let describe = |(_, value)| match value {
-        Value::Text(text) if text.is_empty() => "empty".into(),
-        Value::Text(text) if !text.is_ascii() => "non_ascii_text".into(),
-        Value::Text(text) if text.trim().is_empty() => "whitespace".into(),
-        Value::Text(text) => {
-            spelt(&text).or(slug(&text)).filter(|it| it.len() <= 14).unwrap_or("text".into())
-        }
-        Value::Char(letter) => spelt(&letter.to_string()).unwrap_or("symbol".into()),
-        Value::Integer(number) if number > 999_999 => "large_number".into(),
-        Value::Integer(number) => number.to_string(),
-        Value::Float(number) => slug(&number.to_string()).unwrap_or("fraction".into()),
-        Value::Bool(truth) => truth.to_string(),
-        Value::List(_) | Value::Tuple(_) => "bytes".into(),
+fn result(fact: &Fact) -> Option<String> {
+    let is_error = fact.path.contains("err()")
+        || fact.value.starts_with("Err(")
+        || fact.path == ".is_ok()" && fact.value == "false";
+    let is_field = |part: &&str| {
+        !part.contains(['(', ')']) && part.starts_with(|it: char| it.is_alphabetic() || it == '"')
     };
-    let literals = code::literals(code).into_iter().skip(usize::from(code.starts_with("format!(")));
-    let mut all = Vec::<String>::from_iter(literals.filter_map(|it| literal::scalar(&it)).map(describe));
-    all.dedup_by(|one, other| one == other && one.ends_with("text"));
-    match all.len() {
-        0 => code.contains("::MAX").then(|| "the_maximum".into()),
-        1..=2 if ["(-", "[-", ", -", ": -", "= -"].iter().any(|it| code.contains(it)) => {
-            Some("negative_input".into())
+    let field = fact.path.split(['.', '[', ']']).rfind(is_field).and_then(slug);
+    let variant = || {
+        slug(
+            fact.value
+                .trim_start_matches("Err(")
+                .split(['(', ')', '{'])
+                .next()
+                .filter(|it| it.starts_with(char::is_uppercase))?,
+        )
+    };
+    match (&fact.check, &*fact.value) {
+        _ if is_error => Some(variant().map_or("fails".into(), |it| format!("fails_with_{it}"))),
+        (Check::Equals(code), _) if code.starts_with("StatusCode::") => {
+            Some(format!("is_{}", slug(&code["StatusCode::".len()..])?))
         }
-        1..=2 => Some(all.join("_and_")),
-        3..=4 => Some(all.join("_")).filter(|it| it.len() <= LONGEST_PART).or(Some("several_values".into())),
-        _ => Some("several_values".into()),
+        _ if field.is_some() => field,
+        (_, "None") => Some("is_none".into()),
+        (Check::Is(false), _) if fact.path == ".is_some()" => Some("is_none".into()),
+        (Check::Is(true), _) if fact.path == ".is_ok()" => Some("succeeds".into()),
+        (Check::Is(answer), _) if fact.path.is_empty() => Some(format!("is_{answer}")),
+        (Check::Matches(_), _) => Some(format!("is_{}", variant()?)),
+        _ => fact.path.ends_with(".to_string()").then(|| "text".into()),
     }
 }
 
-/// A text of a few characters, with its marks by name, since they are what sets it apart.
-fn spelt(text: &str) -> Option<String> {
-    let word = |letter: char| match MARKS.iter().find(|(mark, _)| *mark == letter) {
-        Some((_, name)) => Some(format!(" {name} ")),
-        None => letter.is_ascii_alphanumeric().then(|| letter.to_string()),
+/// An input can tell `<` from `<=` only where the sides are equal.
+fn boundary(mutant: &Mutant) -> Option<String> {
+    let Watch::Comparison { left, right, .. } = &mutant.switching.watch else { return None };
+    let pairs = ["`<` with `<=`", "`<=` with `<`", "`>` with `>=`", "`>=` with `>`"];
+    let side = |side: &str| {
+        let words =
+            Vec::from_iter(code::words(side).into_iter().map(|it| it.name).filter(|it| *it != "self"));
+        let is_number = |it: &str| it.replace('_', "").parse::<f64>().is_ok();
+        match (&words[..], side.strip_suffix(')').and_then(|it| it.rsplit_once('('))) {
+            ([], _) if is_number(side) => slug(side),
+            _ if side.contains(' ') => None,
+            ([.., unit], Some((_, amount))) if is_number(amount) => slug(&format!("{amount} {unit}")),
+            ([.., owner, last @ ("len" | "count")], _) => slug(&format!("{owner} {last}")),
+            ([.., last], _) => slug(last).filter(|it| it.len() > 2),
+            _ => None,
+        }
     };
-    slug(&text.chars().map(word).collect::<Option<String>>().filter(|_| text.len() <= 3)?)
+    let (left, right) = (side(left)?, side(right)?);
+    let verb = if right.starts_with(char::is_numeric) { "is" } else { "equals" };
+    pairs.iter().any(|it| mutant.description.contains(it)).then(|| format!("when_{left}_{verb}_{right}"))
 }
 
-/// Of a message, or of a value's `Debug`.
-fn first_words(text: &str) -> Option<String> {
-    let ends = text.match_indices([' ', ',']).map(|(at, _)| at);
-    ends.rev().find_map(|end| slug(&text[..end])).filter(|_| text.contains(char::is_alphabetic))
+fn circumstances(changes: &[Change]) -> Option<String> {
+    let (mut values, mut calls) = (Vec::new(), Vec::<String>::new());
+    for change in changes {
+        match change {
+            Change::Value(label, code) => values.extend(value(label, code)),
+            Change::MoreItems => values.push("several_items".into()),
+            Change::AddedCall(code) => calls.extend(callee(code).and_then(|it| slug(it.name))),
+        }
+    }
+    values.dedup();
+    let is_repeated = calls.len() > 1 && calls.iter().all(|it| *it == calls[0]);
+    calls.dedup();
+    let fitting = if values.iter().take(2).map(String::len).sum::<usize>() <= LONGEST_PART { 2 } else { 1 };
+    let values = Some(values[..fitting.min(values.len())].join("_and_")).filter(|it| !it.is_empty());
+    let calls = Some(calls[calls.len().saturating_sub(2)..].join("_and_")).filter(|it| !it.is_empty());
+    let calls = calls.map(|it| format!("after_{}{it}", if is_repeated { "repeated_" } else { "" }));
+    Some(Vec::from_iter(values.map(|it| format!("for_{it}")).into_iter().chain(calls)).join("_"))
+}
+
+/// Such as `quantity_10`, `empty_name` or `silver_tier`.
+fn value(label: &str, text: &str) -> Option<String> {
+    let label = slug(label).filter(|it| it.len() > 2 && !["value", "other", "input"].contains(&&**it));
+    let before = |word: &str, or: &str| {
+        Some(format!("{word}_{}", label.as_deref().unwrap_or(or)).trim_end_matches('_').to_owned())
+    };
+    let after = |word: &str| Some(label.iter().map(|it| format!("{it}_")).collect::<String>() + word);
+    let inner = text.trim_start_matches("Some(").trim_start_matches('&');
+    let variant = inner
+        .split(['(', ')', ' '])
+        .next()?
+        .rsplit("::")
+        .next()
+        .filter(|it| it.starts_with(char::is_uppercase));
+    let literals = code::literals(inner);
+    match (variant, &literals[..]) {
+        (Some("None"), _) => before("no", "value"),
+        (Some("MAX"), _) => before("largest", "number"),
+        (Some("MIN"), _) => before("smallest", "number"),
+        (Some(variant), _) => before(&slug(variant)?, ""),
+        _ if inner.ends_with("[]") || inner.ends_with("; 0]") || inner.ends_with("::new()") => {
+            before("empty", "list")
+        }
+        _ if inner == "true" => label,
+        _ if inner == "false" => label.map(|it| format!("not_{it}")),
+        (_, [syn::Lit::Int(_) | syn::Lit::Float(_)]) if inner.contains('-') => before("negative", "number"),
+        (_, [syn::Lit::Int(number)]) if number.base10_digits().len() > 6 => before("large", "number"),
+        (_, [syn::Lit::Int(number)]) => after(number.base10_digits()),
+        (_, [syn::Lit::Float(number)]) => after(&slug(number.base10_digits().trim_end_matches(".0"))?),
+        (_, [syn::Lit::Char(letter)]) => after(&text_in_words(&letter.value().to_string())?),
+        (_, [syn::Lit::Str(text)]) if text.value().is_empty() => before("empty", "text"),
+        (_, [syn::Lit::Str(text)]) if !text.value().is_ascii() => before("non_ascii", "text"),
+        (_, [syn::Lit::Str(text)]) => after(&text_in_words(&text.value())?),
+        (_, []) => after(&slug(inner.strip_suffix("()")?)?),
+        _ => None,
+    }
+}
+
+/// A short word as it is, and otherwise the marks in it, since they are what sets it apart.
+fn text_in_words(text: &str) -> Option<String> {
+    let mut marks =
+        Vec::from_iter(MARKS.iter().filter(|(mark, _)| text.contains(*mark)).map(|(_, name)| *name));
+    marks.truncate(2);
+    if marks.is_empty() {
+        slug(text).filter(|it| it.len() <= 12)
+    } else {
+        Some(format!("with_{}", marks.join("_and_")))
+    }
 }
 
 /// Lower-case words between underscores, if they are few.
 fn slug(text: &str) -> Option<String> {
-    let mut spaced =
-        String::from(if text.starts_with('-') && text.parse::<f64>().is_ok() { "minus " } else { "" });
+    let mut spaced = String::new();
     for letter in text.chars() {
         spaced.extend((letter.is_uppercase() && spaced.ends_with(char::is_lowercase)).then_some(' '));
         spaced.push(letter);
@@ -173,31 +264,19 @@ fn slug(text: &str) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::suggest::sketch::Statement;
 
     #[test]
-    fn a_name_tells_the_call_the_input_and_the_result() {
-        for (setup, subject, observed, expected) in [
-            ("", r#"distance("ab", "")"#, "Ok(2)", "distance_of_ab_and_empty_is_2"),
-            (
-                "",
-                r#"Version::parse("é").unwrap()"#,
-                "Err(Empty)",
-                "version_parse_of_non_ascii_text_fails_with_empty",
-            ),
-            (
-                "",
-                r#"explain("a.")"#,
-                r#""an empty segment follows the last dot""#,
-                "explain_of_a_dot_is_an_empty_segment_follows",
-            ),
-            ("cart.add(price(3));", "cart.total()", "-0.125001", "total_after_add_3_is_about_0_13"),
+    fn a_name_tells_what_sets_the_input_apart() {
+        let value = |label: &str, code: &str| Change::Value(label.into(), code.into());
+        let call = |code: &str| Change::AddedCall(code.into());
+        for (changes, expected) in [
+            (vec![value("tier", "Tier::Silver")], "for_silver_tier"),
+            (vec![value("country", "\"FR\""), value("quantity", "10")], "for_country_fr_and_quantity_10"),
+            (vec![value("coupon", "Some(&Coupon::Fixed { cents: 1 })")], "for_fixed_coupon"),
+            (vec![value("name", "\"\"")], "for_empty_name"),
+            (vec![call("shop.place(a()).await.unwrap();"), call("shop.place(b());")], "after_repeated_place"),
         ] {
-            let snippet = Snippet {
-                setup: vec![Statement { code: setup.into(), optional: false }],
-                subject: subject.into(),
-            };
-            assert_eq!(format!("{}_{}", of_call(&snippet), of_result(View::Debug, observed)), expected);
+            assert_eq!(circumstances(&changes).unwrap(), expected);
         }
     }
 }

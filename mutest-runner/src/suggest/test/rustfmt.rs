@@ -1,9 +1,6 @@
 //! Formats a test as `cargo fmt` would where it is to stand.
 
-use crate::{
-    events::{Frontend, Warning},
-    output,
-};
+use crate::{events::Frontend, output, search::source::Scope, suggest::SuggestEvent};
 use std::{
     cell::Cell,
     env,
@@ -24,22 +21,33 @@ impl<'a> Formatter<'a> {
     }
 
     /// The function without the indentation of its modules, and that indentation.
-    pub fn format(&self, function: &str, file: &str, depth: usize, edition: &str) -> (String, String) {
-        let nested = format!("{}{function}{}", "mod m {\n".repeat(depth), "}\n".repeat(depth));
+    pub fn function(&self, function: &str, scope: &Scope, edition: &str) -> (String, String) {
+        self.format(function, "mod m {\n".repeat(scope.depth), &scope.file, edition)
+    }
+
+    /// The same for statements in a function.
+    pub fn statements(&self, lines: &[String], scope: &Scope, edition: &str) -> (String, String) {
+        let opening = "mod m {\n".repeat(scope.depth) + "fn f() {\n";
+        self.format(&(lines.join("\n") + "\n"), opening, &scope.file, edition)
+    }
+
+    /// Each line of `opening` opens a block.
+    fn format(&self, code: &str, opening: String, file: &str, edition: &str) -> (String, String) {
+        let depth = opening.lines().count();
+        let nested = format!("{opening}{code}{}", "}\n".repeat(depth));
         let formatted = self.run(&nested, &self.root.join(file), edition).unwrap_or_else(|error| {
             if !self.has_warned.replace(true) {
-                self.frontend.tell(Warning::NotFormatted(error.to_string()));
+                self.frontend.tell(SuggestEvent::NotFormatted(error.to_string()));
             }
             String::new()
         });
         let lines = Vec::from_iter(formatted.lines());
-        let start = lines.iter().position(|line| line.trim_start().starts_with("#[test]"));
-        let Some((start, end)) = start.zip(lines.len().checked_sub(depth)) else {
-            return (function.into(), "    ".repeat(depth));
+        let Some(end) = lines.len().checked_sub(depth).filter(|end| *end > depth) else {
+            return (code.into(), "    ".repeat(depth));
         };
-        let margin = &lines[start][..lines[start].len() - lines[start].trim_start().len()];
+        let margin = &lines[depth][..lines[depth].len() - lines[depth].trim_start().len()];
         let lines =
-            lines[start..end].iter().map(|line| line.strip_prefix(margin).unwrap_or(line).to_owned() + "\n");
+            lines[depth..end].iter().map(|line| line.strip_prefix(margin).unwrap_or(line).to_owned() + "\n");
         (lines.collect(), margin.into())
     }
 
@@ -71,8 +79,8 @@ mod tools {
             .unwrap();
         let formatted = Formatter::new(root.path(), &Frontend::new(drop)).format(
             "#[test] fn t() { f( 1 ); }\n",
+            "mod m {\n".repeat(2),
             "lib.rs",
-            2,
             "2015",
         );
         assert_eq!(formatted, ("#[test]\nfn t() {\n\tf(1);\n}\n".into(), "\t\t".into()));

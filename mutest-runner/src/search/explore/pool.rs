@@ -1,0 +1,123 @@
+//! The inputs that are worth varying.
+
+use crate::search::Input;
+use fastrand::Rng;
+use mutest_core::switch::trial::wire::Trace;
+use std::{
+    collections::{HashMap, HashSet},
+    rc::Rc,
+};
+
+/// For each mutant and sketch that reaches it.
+const NEAR_INPUTS: usize = 6;
+/// An input is varied less often by as much as it takes more steps than this.
+const CHEAP_STEPS: u64 = 600;
+/// What a run that ends its process or sleeps costs, in steps.
+const FAILURE_STEPS: u64 = 200_000;
+
+struct Entry {
+    input: Input,
+    steps: u64,
+}
+
+/// Inputs by sketch, so that no sketch crowds the others out.
+#[derive(Clone, Default)]
+struct Shelf(Vec<Vec<Rc<Entry>>>);
+
+pub struct Pool {
+    /// The seeds, and what made a site do something new.
+    novel: Shelf,
+    /// By mutant, what reaches it and what makes it compute something else.
+    reaching: Vec<Shelf>,
+    infecting: Vec<Shelf>,
+    features: HashSet<(usize, u64)>,
+    /// By sketch, how many inputs were tried and how many of them the original did not finish.
+    failures: HashMap<usize, (u64, u64)>,
+}
+
+impl Shelf {
+    fn put(&mut self, entry: &Rc<Entry>, room: usize, random: &mut Rng) {
+        match self.0.iter_mut().find(|row| row[0].input.sketch == entry.input.sketch) {
+            Some(row) if row.len() < room => row.push(entry.clone()),
+            Some(row) => {
+                // The first stays, as it is the nearest to a test. Left to chance, the others would only grow.
+                let old = &mut row[random.usize(1..room)];
+                let size = |it: &Entry| (it.input.changes.len(), it.steps);
+                if size(entry) <= size(old) || random.u32(..4) == 0 {
+                    *old = entry.clone();
+                }
+            }
+            None => self.0.push(vec![entry.clone()]),
+        }
+    }
+
+    fn pick(&self, random: &mut Rng) -> Option<&Entry> {
+        let row = random.choice(&self.0)?;
+        random.choice(row).map(|entry| &**entry)
+    }
+}
+
+impl Pool {
+    pub fn new(mutants: usize) -> Self {
+        Self {
+            novel: Shelf::default(),
+            reaching: vec![Shelf::default(); mutants],
+            infecting: vec![Shelf::default(); mutants],
+            features: HashSet::new(),
+            failures: HashMap::new(),
+        }
+    }
+
+    pub fn novel(&self) -> impl Iterator<Item = &Input> {
+        self.novel.0.iter().flatten().map(|entry| &entry.input)
+    }
+
+    pub fn count_try(&mut self, input: &Input, is_costly: bool) {
+        let (tries, failures) = self.failures.entry(input.sketch).or_default();
+        (*tries, *failures) = (*tries + 1, *failures + u64::from(is_costly));
+    }
+
+    /// Gives whether a site did something new. An input that `is_wanted` is kept even if none did.
+    pub fn learn(
+        &mut self,
+        input: &Input,
+        trace: &Trace,
+        has_value: bool,
+        is_wanted: bool,
+        random: &mut Rng,
+    ) -> bool {
+        let entry = Rc::new(Entry { input: input.clone(), steps: trace.steps });
+        // It stands for a first value from the sketch, which may only have panicked so far.
+        let first = u64::from(has_value);
+        let features = trace.features.iter().chain([&first]);
+        let is_new = features.filter(|&&feature| self.features.insert((input.sketch, feature))).count() > 0;
+        if is_new || is_wanted {
+            self.novel.put(&entry, usize::MAX, random);
+        }
+        for (shelves, mutants) in
+            [(&mut self.reaching, &trace.reached), (&mut self.infecting, &trace.infected)]
+        {
+            // Keeping a sample is enough, and saves time.
+            let is_kept = has_value && (is_new || is_wanted || random.u32(..4) == 0);
+            for &mutant in mutants {
+                let shelf = &mut shelves[mutant as usize];
+                if is_kept || shelf.0.is_empty() {
+                    shelf.put(&entry, NEAR_INPUTS, random);
+                }
+            }
+        }
+        is_new
+    }
+
+    /// An input to vary in the hope of finding this mutant. It often declines a costly one.
+    pub fn pick(&self, mutant: Option<usize>, random: &mut Rng) -> Option<&Input> {
+        let near = mutant.filter(|_| random.u32(..4) > 0).and_then(|mutant| {
+            let infecting = self.infecting[mutant].pick(random).filter(|_| random.u32(..4) > 0);
+            infecting.or_else(|| self.reaching[mutant].pick(random))
+        });
+        let entry = near.or_else(|| self.novel.pick(random))?;
+        let (tries, failures) = self.failures[&entry.input.sketch];
+        let cost = entry.steps + FAILURE_STEPS * failures / tries;
+        (random.u64(..=cost) <= CHEAP_STEPS).then_some(&entry.input)
+    }
+}

@@ -1,0 +1,349 @@
+//! What a run shows: the things about its result that a test could assert.
+//!
+//! `Debug` only carries a value out of the test's process. Its text is never a fact, nor is a private field.
+
+mod debug;
+mod spelling;
+#[cfg(test)]
+mod tests;
+
+use super::{
+    literal,
+    source::{Scope, Source, Ty},
+};
+use debug::Node;
+use mutest_core::switch::trial::{View, wire::Seen};
+use spelling::Speller;
+
+/// A longer expected value would not be read.
+const LONGEST_READABLE: usize = 120;
+/// A value that is no longer than this is better asserted whole than by its parts.
+const LONGEST_PREFERRED: usize = 72;
+/// Of a list or a map, so many are looked at one by one.
+const MOST_ITEMS: usize = 4;
+const MOST_KEYS: usize = 24;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Outcome {
+    /// The facts that read best come first.
+    Value(Vec<Fact>),
+    Panic(Panic),
+    Hang,
+    /// It shows nothing: it reached outside its sandbox, asked about the machine, or differs from itself.
+    Void,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Panic {
+    pub message: String,
+    /// The innermost place in the workspace, if one is known.
+    pub file: String,
+    pub line: u32,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fact {
+    /// The code that leads there from the result, such as `.unwrap().total`.
+    pub path: String,
+    pub value: String,
+    pub check: Check,
+    pub imports: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Check {
+    Equals(String),
+    Matches(String),
+    Is(bool),
+    Near(f64),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Difference {
+    pub path: String,
+    pub before: String,
+    pub after: String,
+}
+
+impl Fact {
+    pub fn is_readable(&self) -> bool {
+        !matches!(&self.check, Check::Equals(code) | Check::Matches(code) if code.len() > LONGEST_READABLE)
+    }
+
+    fn asks_the_same(&self, other: &Self) -> bool {
+        self.path == other.path
+            && matches!(self.check, Check::Matches(_)) == matches!(other.check, Check::Matches(_))
+    }
+
+    /// Rounding is no difference, as a test should not pin it.
+    fn agrees_with(&self, other: &Self) -> bool {
+        let is_rounded = [self, other].iter().any(|it| matches!(it.check, Check::Near(_)));
+        match (self.value.parse::<f64>(), other.value.parse::<f64>()) {
+            (Ok(one), Ok(other)) if is_rounded => (one - other).abs() <= 1e-5 * one.abs().max(1e-3),
+            _ => self.value == other.value,
+        }
+    }
+
+    pub fn holds_among(&self, others: &[Self]) -> bool {
+        others.iter().any(|other| self.asks_the_same(other) && self.agrees_with(other))
+    }
+}
+
+impl Outcome {
+    pub fn facts(&self) -> &[Fact] {
+        if let Self::Value(facts) = self { facts } else { &[] }
+    }
+
+    /// Of the facts that both have, the innermost that differs. The wording of a panic is no difference.
+    pub fn difference(&self, after: &Self) -> Option<Difference> {
+        let whole =
+            || Some(Difference { path: String::new(), before: self.summary(), after: after.summary() });
+        match (self, after) {
+            (Self::Value(own), Self::Value(others)) => {
+                let pairs = own
+                    .iter()
+                    .filter_map(|it| Some((it, others.iter().find(|other| it.asks_the_same(other))?)));
+                let differing = pairs.filter(|(one, other)| !one.agrees_with(other));
+                let rank = |fact: &Fact| {
+                    (
+                        fact.path.ends_with(".to_string()"),
+                        std::cmp::Reverse(fact.path.matches(['.', '[']).count()),
+                    )
+                };
+                let (one, other) = differing.min_by_key(|(it, _)| rank(it))?;
+                let path = one.path.trim_end_matches(".is_ok()").trim_end_matches(".is_some()");
+                let (before, after) = match path == one.path {
+                    true => (one.value.clone(), other.value.clone()),
+                    false => (summary(own, path), summary(others, path)),
+                };
+                Some(Difference { path: path.into(), before, after })
+            }
+            (Self::Value(_), Self::Panic(_) | Self::Hang) | (Self::Panic(_) | Self::Hang, Self::Value(_)) => {
+                whole()
+            }
+            _ => None,
+        }
+    }
+
+    fn summary(&self) -> String {
+        match self {
+            Self::Value(facts) => summary(facts, ""),
+            Self::Panic(panic) => format!("a panic: {}", panic.message),
+            Self::Hang => "no end".into(),
+            Self::Void => "nothing".into(),
+        }
+    }
+}
+
+/// As much as the facts tell of the value at a path.
+fn summary(facts: &[Fact], path: &str) -> String {
+    let at =
+        |rest: &str| facts.iter().find(|it| it.path.strip_prefix(path) == Some(rest)).map(|it| &*it.value);
+    let inner = |rest: &str| at(rest).or(at(&format!("{rest}.to_string()"))).unwrap_or("..");
+    match (at(""), at(".is_ok()"), at(".is_some()")) {
+        (Some(whole), ..) => whole.into(),
+        (_, Some("true"), _) => format!("Ok({})", inner(".unwrap()")),
+        (_, Some(_), _) => format!("Err({})", inner(".unwrap_err()")),
+        (.., Some("true")) => format!("Some({})", inner(".unwrap()")),
+        (.., Some(_)) => "None".into(),
+        _ => at(".to_string()").unwrap_or("a value").into(),
+    }
+}
+
+/// For a test that would stand in `home`.
+pub fn of(seen: &Seen, source: &Source, home: &Scope) -> Vec<Fact> {
+    let mut finder = Finder { speller: Speller { source, home, imports: Vec::new() }, facts: Vec::new() };
+    let ty = source.type_named(&seen.type_name);
+    let tree = seen.view(View::Debug).and_then(Node::parse);
+    tree.iter().for_each(|node| finder.look(node, &ty, "", true));
+    if let Some((items, item_type)) =
+        seen.view(View::Items).and_then(Node::parse).zip(seen.view(View::ItemType))
+    {
+        let take = if items.children.len() < View::MOST_ITEMS {
+            String::new()
+        } else {
+            format!(".take({})", View::MOST_ITEMS)
+        };
+        let list = Ty::new("Vec", vec![source.type_named(item_type)]);
+        finder.whole(&items, &list, &format!("{take}.collect::<Vec<_>>()"));
+        finder.equals(format!("{take}.count()"), items.children.len().to_string());
+    }
+    let (success, error) =
+        if tree.is_some() { (".unwrap()", ".unwrap_err()") } else { (".ok().unwrap()", ".err().unwrap()") };
+    for (view, ty, path) in [
+        (View::Display, &ty, ""),
+        (View::Success, &ty.argument(0), success),
+        (View::Error, &ty.argument(1), error),
+    ] {
+        // What another package prints may change with its next release.
+        let is_own = source.definition(ty.pointee(), home).is_some()
+            || ty.pointee().name.is_empty()
+            || view == View::Error && seen.type_name.contains("anyhow::");
+        if let Some(text) = seen.view(view).filter(|_| is_own) {
+            finder.equals(format!("{path}.to_string()"), literal::quoted(text));
+        }
+    }
+    for (view, path) in [(View::IsOk, ".is_ok()"), (View::IsSome, ".is_some()")] {
+        seen.view(view).into_iter().for_each(|answer| finder.is(path.into(), answer == "true"));
+    }
+    // What says least comes last.
+    finder.facts.sort_by_key(|it| [".is_ok()", ".is_some()"].iter().any(|end| it.path.ends_with(end)));
+    finder.facts
+}
+
+struct Finder<'a> {
+    speller: Speller<'a>,
+    facts: Vec<Fact>,
+}
+
+impl Finder<'_> {
+    fn add(&mut self, path: String, value: String, check: Check) {
+        let fact = Fact { path, value, check, imports: std::mem::take(&mut self.speller.imports) };
+        if !self.facts.iter().any(|it| it.asks_the_same(&fact)) {
+            self.facts.push(fact);
+        }
+    }
+
+    fn equals(&mut self, path: String, code: String) {
+        self.speller.imports.clear();
+        self.add(path, code.clone(), Check::Equals(code));
+    }
+
+    fn is(&mut self, path: String, answer: bool) {
+        self.speller.imports.clear();
+        self.add(path, answer.to_string(), Check::Is(answer));
+    }
+
+    fn whole(&mut self, node: &Node, ty: &Ty, path: &str) {
+        self.speller.imports.clear();
+        let check = match (&*ty.name, node.head.parse::<f64>()) {
+            ("bool", _) => Some(Check::Is(node.head == "true")),
+            ("f32" | "f64", Ok(number)) if number.is_finite() && !spelling::is_exact(node.head) => {
+                Some(Check::Near(number))
+            }
+            ("Value", _) if node.head == "Null" => return self.is(format!("{path}.is_null()"), true),
+            ("Vec" | "[]" | "[;]", _) if node.children.is_empty() => None,
+            ("()", _) if node.children.is_empty() => None,
+            _ => self.speller.comparable(node, ty).map(Check::Equals),
+        };
+        let value = node.children.first().filter(|_| ty.name == "Value").unwrap_or(node).value();
+        check.into_iter().for_each(|check| self.add(path.into(), value.clone(), check));
+    }
+
+    /// A value that `is_owned` may be used up.
+    fn look(&mut self, node: &Node, ty: &Ty, path: &str, is_owned: bool) {
+        let (ty, start) = (self.speller.resolved(ty), self.facts.len());
+        self.whole(node, &ty, path);
+        let is_long = matches!(self.facts.get(start), Some(Fact { check: Check::Equals(code), .. }) if code.len() > LONGEST_PREFERRED);
+        self.parts(node, ty.pointee(), path, is_owned && ty.pointee() == &ty);
+        if is_long {
+            self.facts[start..].rotate_left(1);
+        }
+    }
+
+    fn parts(&mut self, node: &Node, ty: &Ty, path: &str, is_owned: bool) {
+        if self.speller.source.definition(ty, self.speller.home).is_some() {
+            return self.own_parts(node, ty, path);
+        }
+        match &*ty.name {
+            "Option" | "Result" => {
+                let (is_error, question) =
+                    (node.head == "Err", if ty.name == "Option" { "is_some" } else { "is_ok" });
+                if let Some(inner) = node.children.first() {
+                    let (content, method) =
+                        (ty.argument(is_error.into()), if is_error { "unwrap_err" } else { "unwrap" });
+                    match is_owned {
+                        true => self.look(inner, &content, &format!("{path}.{method}()"), true),
+                        false => self.look(
+                            inner,
+                            &Ty::new("&", vec![content]),
+                            &format!("{path}.as_ref().{method}()"),
+                            false,
+                        ),
+                    }
+                }
+                self.is(format!("{path}.{question}()"), ["Some", "Ok"].contains(&node.head));
+            }
+            "()" => {
+                for (at, (part, ty)) in node.children.iter().zip(&ty.arguments).enumerate() {
+                    self.look(part, ty, &format!("{path}.{at}"), false);
+                }
+            }
+            "Vec" | "[]" | "[;]" | "VecDeque" => self.items(node, &ty.argument(0), path),
+            "BTreeMap" | "HashMap" | "BTreeSet" | "HashSet" => {
+                self.entries(node, ty, path);
+                self.equals(format!("{path}.len()"), node.children.len().to_string());
+            }
+            "Value" if node.head == "Object" => {
+                for child in node.children.iter().take(MOST_KEYS) {
+                    child
+                        .key
+                        .iter()
+                        .for_each(|key| self.look(child, ty, &format!("{path}[{}]", key.head), false));
+                }
+            }
+            "Value" if node.head == "Array" => {
+                (0..)
+                    .zip(node.children.iter().take(MOST_ITEMS))
+                    .for_each(|(at, it)| self.look(it, ty, &format!("{path}[{at}]"), false));
+                self.equals(format!("{path}.as_array().unwrap().len()"), node.children.len().to_string());
+            }
+            "Response" => node.field("status").into_iter().for_each(|status| {
+                self.whole(
+                    status,
+                    &Ty { is_foreign: true, ..Ty::new("StatusCode", Vec::new()) },
+                    &format!("{path}.status()"),
+                );
+            }),
+            "Output" => self.output(node, path),
+            _ => {}
+        }
+    }
+
+    fn own_parts(&mut self, node: &Node, ty: &Ty, path: &str) {
+        self.speller.imports.clear();
+        if let Some(pattern) = self.speller.pattern(node, ty) {
+            let value = pattern.split_once("::").map_or(&*pattern, |(_, variant)| variant).to_owned();
+            return self.add(path.into(), value, Check::Matches(pattern));
+        }
+        let definition = self.speller.definition(ty).filter(|it| !it.is_enum());
+        for field in definition.into_iter().flat_map(|it| it.fields("", ty)).filter(|it| it.is_public) {
+            let inner = node.field(&field.name);
+            inner
+                .into_iter()
+                .for_each(|inner| self.look(inner, &field.ty, &format!("{path}.{}", field.name), false));
+        }
+    }
+
+    fn items(&mut self, node: &Node, item: &Ty, path: &str) {
+        self.equals(format!("{path}.len()"), node.children.len().to_string());
+        for (at, child) in node.children.iter().take(MOST_ITEMS).enumerate() {
+            self.look(child, item, &format!("{path}[{at}]"), false);
+        }
+    }
+
+    fn entries(&mut self, node: &Node, map: &Ty, path: &str) {
+        for child in node.children.iter().take(MOST_KEYS).filter(|_| map.argument(0).is_plain()) {
+            let key = child.key.as_deref().unwrap_or(child).head;
+            let key = if map.argument(0).name == "String" { key.into() } else { format!("&{key}") };
+            match child.key {
+                Some(_) => self.look(child, &map.argument(1), &format!("{path}[{key}]"), false),
+                None => self.is(format!("{path}.contains({key})"), true),
+            }
+        }
+    }
+
+    /// Of a program that has run.
+    fn output(&mut self, node: &Node, path: &str) {
+        for stream in ["stdout", "stderr"] {
+            let text = node
+                .field(stream)
+                .and_then(spelling::text)
+                .filter(|it| it.is_ascii() && !it.contains("\\u{"));
+            text.into_iter().for_each(|text| self.equals(format!("{path}.{stream}"), format!("b{text}")));
+        }
+        if let Some(status) = node.field("status") {
+            self.is(format!("{path}.status.success()"), status.value().ends_with("(0))"));
+        }
+    }
+}

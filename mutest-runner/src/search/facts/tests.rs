@@ -1,0 +1,60 @@
+use super::*;
+use mutest_core::switch::trial::wire::Shown;
+
+const SHOP: &str = "
+    #[derive(Debug, PartialEq)] pub struct Money(Decimal);
+    impl Money { pub const fn new(amount: Decimal) -> Self { Money(amount) } }
+    #[derive(Debug)] pub struct Order { pub total: Money, pub state: State, secret: u8 }
+    #[derive(Debug)] pub enum State { Open, Held { days: u8, why: String } }
+    #[derive(Debug, PartialEq)] pub struct Hidden(String);";
+
+fn outcome(type_name: &str, debug: &str) -> Outcome {
+    let source = Source::of_library(SHOP);
+    let views = vec![Shown { view: View::Debug as u64, text: debug.into() }];
+    let seen = Seen { type_name: type_name.into(), views, panic: Vec::new() };
+    Outcome::Value(of(&seen, &source, &source.types[0].scope))
+}
+
+#[test]
+fn a_fact_is_a_public_value_as_a_person_would_write_it() {
+    let order = r#"Order { total: Money(1.50), state: Held { days: 2, why: "x" }, secret: 9 }"#;
+    for (type_name, debug, expected) in [
+        ("u64", "1234567", &[r#" Equals("1_234_567")"#][..]),
+        ("usize", "5000000000", &[]),
+        ("f64", "0.3333333333", &[" Near(0.3333333333)"]),
+        ("core::time::Duration", "1.5s", &[r#" Equals("Duration::from_millis(1500)")"#]),
+        ("shop::Hidden", r#"Hidden("a")"#, &[]),
+        (
+            "shop::Order",
+            order,
+            &[
+                r#".total Equals("Money::new(dec!(1.50))")"#,
+                r#".state Matches("State::Held { days: 2, .. }")"#,
+            ],
+        ),
+        ("serde_json::value::Value", r#"Object {"id": Number(1)}"#, &[r#"["id"] Equals("1")"#]),
+        (
+            "core::option::Option<&u8>",
+            "Some(1)",
+            &[r#" Equals("Some(&1)")"#, r#".unwrap() Equals("&1")"#, ".is_some() Is(true)"],
+        ),
+    ] {
+        let found = outcome(type_name, debug);
+        assert_eq!(
+            Vec::from_iter(found.facts().iter().map(|it| format!("{} {:?}", it.path, it.check))),
+            expected
+        );
+    }
+}
+
+#[test]
+fn only_a_public_value_makes_a_difference() {
+    let order = |total, secret| {
+        outcome("shop::Order", &format!("Order {{ total: Money({total}), state: Open, {secret} }}"))
+    };
+    assert_eq!(order("0.20", "secret: 1").difference(&order("0.2", "renamed: 2")), None);
+    let expected = Difference { path: ".total".into(), before: "Money(1)".into(), after: "Money(2)".into() };
+    assert_eq!(order("1", "secret: 1").difference(&order("2", "secret: 1")), Some(expected));
+    assert_eq!(outcome("f64", "0.3").difference(&outcome("f64", "0.30000000000000004")), None);
+    assert!(outcome("f64", "0.3").difference(&Outcome::Panic(Panic::default())).is_some());
+}

@@ -1,0 +1,349 @@
+//! Snippets that call a public function, written from its signature.
+
+use super::{examples::Draft, habits::Habits};
+use crate::search::{
+    code, literal,
+    sketch::{Snippet, Statement},
+    source::{Definition, Function, Scope, Source, Ty, nearest, type_name},
+    value::type_arguments,
+};
+use std::{cell::RefCell, cmp::Reverse, collections::HashMap, rc::Rc};
+use syn::{FnArg, Item, ReturnType, Type};
+
+const MOST_FIELDS: usize = 6;
+const MOST_MAKERS: usize = 6;
+const MOST_GETTERS: usize = 4;
+/// Methods that change a value and take no argument, such as `close`.
+const MOST_SWITCHES: usize = 2;
+const OPERATORS: [(&str, &str); 12] = [
+    ("add", "+"),
+    ("sub", "-"),
+    ("mul", "*"),
+    ("div", "/"),
+    ("rem", "%"),
+    ("bitand", "&"),
+    ("bitor", "|"),
+    ("bitxor", "^"),
+    ("shl", "<<"),
+    ("shr", ">>"),
+    ("eq", "=="),
+    ("ne", "!="),
+];
+
+type Makers<'a> = Rc<[&'a Function]>;
+
+pub struct Api<'a> {
+    pub source: &'a Source,
+    pub habits: Habits,
+    /// What users of a crate can call, with what the tests use most first.
+    pub public: Vec<&'a Function>,
+    makers: RefCell<HashMap<(Scope, String), Makers<'a>>>,
+}
+
+impl<'a> Api<'a> {
+    pub fn new(source: &'a Source, tests: &[&str]) -> Self {
+        let mut uses = HashMap::<&str, usize>::new();
+        tests
+            .iter()
+            .flat_map(|test| code::words(test))
+            .for_each(|word| *uses.entry(word.name).or_default() += 1);
+        let is_public = |function: &&Function| {
+            let Function { scope, signature, name, .. } = function;
+            let owner = function.owner_name().and_then(|name| nearest(&source.types, &name, scope));
+            let is_exported = match owner {
+                Some(owner) => owner.is_public,
+                None => {
+                    function.owner.is_some()
+                        || !source.crates[scope.krate].is_library
+                        || source.route(scope, name, None).is_some()
+                }
+            };
+            let is_callable = !matches!(signature.safety, syn::Safety::Unsafe(_));
+            function.is_public && is_exported && is_callable && !scope.test_only && !function.is_deprecated
+        };
+        let mut public = Vec::from_iter(source.functions.iter().filter(is_public));
+        public.sort_by_key(|function| Reverse(uses.get(&*function.name).copied()));
+        Self { source, habits: Habits::of(source), public, makers: RefCell::default() }
+    }
+
+    /// One for each thing that the call can be seen to do.
+    pub fn snippets(&'a self, function: &'a Function, home: &Scope, variant: usize) -> Vec<Snippet> {
+        let mut draft = Draft::new(self, home, variant);
+        let Some((call, changed)) = draft.call(function) else { return Vec::new() };
+        let snippet = |step: Option<&str>, subject: String| {
+            let setup =
+                draft.imports.iter().cloned().map(Statement::fixed).chain(draft.setup.iter().cloned());
+            let step = step.map(|step| Statement::fixed(format!("{step};")));
+            Snippet { setup: setup.chain(step).collect(), subject, cleanup: Vec::new() }
+        };
+        let mut snippets = Vec::new();
+        if let ReturnType::Type(_, result) = &function.signature.output {
+            snippets.push(snippet(None, call.clone()));
+            let (inner, unwrap) = contents(result, function).into_iter().next().unwrap_or_default();
+            let getters = self.getters(&inner, &function.scope).take(if function.name == "fmt" {
+                0
+            } else {
+                MOST_GETTERS
+            });
+            let parts = getters
+                .map(|getter| format!("{getter}()"))
+                .chain(self.unshown_fields(&inner, &function.scope));
+            snippets
+                .extend(parts.map(|part| snippet(None, format!("{}{unwrap}.{part}", code::operand(&call)))));
+        }
+        if function.trait_name().as_deref() == Some("Display") {
+            snippets.extend(
+                ["{:#}", "{:>12}", "{:.1}"].map(|how| snippet(None, format!("format!({how:?}, {call})"))),
+            );
+        }
+        for (variable, type_name) in changed {
+            snippets.extend(
+                self.getters(&type_name, &function.scope)
+                    .take(MOST_GETTERS)
+                    .map(|it| snippet(Some(&call), format!("{variable}.{it}()"))),
+            );
+            let fields = self.unshown_fields(&type_name, &function.scope);
+            snippets.extend(fields.map(|field| snippet(Some(&call), format!("{variable}.{field}"))));
+            snippets.push(snippet(Some(&call), variable));
+        }
+        snippets
+    }
+
+    pub fn definition(&self, name: &str, scope: &Scope) -> Option<&'a Definition<Item>> {
+        // A crate's own `Result` is as good as the usual one.
+        nearest(&self.source.types, name, scope).filter(|it| !it.scope.test_only && name != "Result")
+    }
+
+    pub fn is_function(&self, name: &str) -> bool {
+        self.source
+            .functions
+            .iter()
+            .any(|function| function.name == name && function.owner.is_none() && !function.scope.test_only)
+    }
+
+    /// The functions that give a value of the type, those that need no other such value first.
+    pub fn makers(&self, made: &Definition<Item>) -> Makers<'a> {
+        let find = || {
+            let makes = |function: &&Function| match &function.signature.output {
+                ReturnType::Type(_, result) if !matches!(**result, Type::Reference(_)) => {
+                    contents(result, function).iter().any(|(name, _)| self.is(name, &function.scope, made))
+                }
+                _ => false,
+            };
+            let mut makers = Vec::from_iter(self.public.iter().copied().filter(makes));
+            makers.sort_by_key(|function| {
+                let is_own = |input: &&FnArg| match input {
+                    FnArg::Typed(it) => type_name(&it.ty)
+                        .is_some_and(|it| it == "Self" || self.definition(&it, &function.scope).is_some()),
+                    FnArg::Receiver(_) => true,
+                };
+                let needs_itself = function.signature.receiver().is_some()
+                    && function.owner_name().as_ref() == Some(&made.name);
+                (needs_itself, function.signature.inputs.iter().filter(is_own).count())
+            });
+            makers.into_iter().take(MOST_MAKERS).collect()
+        };
+        self.makers.borrow_mut().entry((made.scope.clone(), made.name.clone())).or_insert_with(find).clone()
+    }
+
+    fn is(&self, name: &str, scope: &Scope, definition: &Definition<Item>) -> bool {
+        name == definition.name && self.definition(name, scope).is_some_and(|it| it.scope == definition.scope)
+    }
+
+    pub fn methods(&self, type_name: &str, scope: &Scope) -> impl Iterator<Item = &'a Function> {
+        let definition = self.definition(type_name, scope);
+        let is_its = move |it: &&Function| {
+            definition.zip(it.owner_name()).is_some_and(|(own, name)| self.is(&name, &it.scope, own))
+        };
+        self.public.iter().copied().filter(|it| it.signature.receiver().is_some()).filter(is_its)
+    }
+
+    /// The public fields that the type's `Debug` cannot be trusted to show.
+    pub fn unshown_fields(&self, type_name: &str, scope: &Scope) -> impl Iterator<Item = String> + use<'a> {
+        let definition = self.definition(type_name, scope).filter(|it| !it.has_attribute("derive", "Debug"));
+        let all = definition.into_iter().flat_map(|it| it.fields("", &Ty::default()));
+        all.filter(|it| it.is_public).map(|it| it.name).take(MOST_FIELDS)
+    }
+
+    fn getters(&self, type_name: &str, scope: &Scope) -> impl Iterator<Item = &'a str> {
+        let is_getter = |it: &&Function| {
+            let gives = matches!(it.signature.output, ReturnType::Type(..));
+            gives
+                && !it.is_async()
+                && it.signature.inputs.len() == 1
+                && !it.changes_receiver()
+                && it.trait_name().is_none()
+                && !it.name.contains("ptr")
+                && it.name != "capacity"
+        };
+        self.methods(type_name, scope).filter(is_getter).map(|it| &*it.name)
+    }
+}
+
+/// The names of the types that can be had from a result, each with the code that gets it out.
+fn contents(result: &Type, function: &Function) -> Vec<(String, &'static str)> {
+    let name = |it: &Type| {
+        type_name(it).and_then(|name| if name == "Self" { function.owner_name() } else { Some(name) })
+    };
+    match result {
+        Type::Path(path) if matches!(&*code::name_of(&path.path), "Result" | "Option") => {
+            let inner = type_arguments(&path.path).into_iter().zip([".unwrap()", ".err().unwrap()"]);
+            inner.filter_map(|(inner, how)| Some((name(inner)?, how))).collect()
+        }
+        _ => Vec::from_iter(name(result).map(|name| (name, ""))),
+    }
+}
+
+impl<'a> Draft<'a> {
+    /// A call of the function, and the variables that it may change with the names of their types.
+    fn call(&mut self, function: &'a Function) -> Option<(String, Vec<(String, String)>)> {
+        let (name, implemented) = (&*function.name, function.trait_name());
+        let (mut receiver, mut changed) = (None, Vec::new());
+        if function.signature.receiver().is_some() {
+            let mut value = self.example(&function.owner.as_ref()?.self_type, function, true)?;
+            if function.changes_receiver() {
+                value = self.variable(value, "value", true);
+                changed.push((value.clone(), function.owner_name().unwrap_or_default()));
+            }
+            if function.consumes_receiver() {
+                value = self.taken_back(value);
+            }
+            if name == "fmt" && implemented.is_some() {
+                return Some((value, changed));
+            }
+            receiver = Some(code::operand(&value));
+        }
+        let arguments = self.arguments(function)?;
+        let borrowed = arguments.iter().filter_map(|argument| argument.strip_prefix("&mut "));
+        changed.extend(borrowed.map(|variable| (variable.into(), String::new())));
+        let list = arguments.join(", ");
+        let own_trait = implemented.as_ref().and_then(|name| self.api.definition(name, &function.scope));
+        if let Some(definition) = own_trait {
+            self.import(&definition.scope, &definition.name).filter(|_| definition.is_public)?;
+        }
+        let is_standard = implemented.is_some() && own_trait.is_none();
+        let operator =
+            OPERATORS.iter().find(|(method, _)| is_standard && *method == name.trim_end_matches("_assign"));
+        let call = match (receiver, operator, name) {
+            (Some(left), Some((_, sign)), "eq" | "ne") => {
+                format!("{left} {sign} {}", list.trim_start_matches('&'))
+            }
+            (Some(left), Some((_, sign)), _) => {
+                format!("{left} {sign}{} {list}", if name.ends_with("_assign") { "=" } else { "" })
+            }
+            (Some(_), _, "hash" | "drop") if is_standard => return None,
+            (Some(value), _, "neg") if is_standard => format!("-{value}"),
+            (Some(value), _, "not") if is_standard => format!("!{value}"),
+            (Some(value), _, "deref") if is_standard => format!("&*{value}"),
+            (Some(value), _, "index") if is_standard => format!("{value}[{list}]"),
+            (Some(value), _, "source") if is_standard => {
+                format!("std::error::Error::source(&{value}).is_some()")
+            }
+            (Some(value), ..) => format!("{value}.{name}({list})"),
+            (None, ..) if function.owner.is_none() => {
+                format!("{}({list})", self.import(&function.scope, name)?)
+            }
+            (None, _, "from_str") if is_standard => format!("{list}.parse::<{}>()", self.owner(function)?),
+            (None, _, "from_iter") if is_standard => {
+                format!("{list}.into_iter().collect::<{}>()", self.owner(function)?)
+            }
+            (None, ..) => format!("{}::{name}({list})", self.owner(function)?),
+        };
+        Some((call + if function.is_async() { ".await" } else { "" }, changed))
+    }
+
+    /// A call of a method that is not of one of the standard traits.
+    pub fn call_on(&mut self, receiver: &str, method: &'a Function) -> Option<String> {
+        if let Some(definition) =
+            method.trait_name().and_then(|name| self.api.definition(&name, &method.scope))
+        {
+            self.import(&definition.scope, &definition.name)?;
+        }
+        let arguments = self.arguments(method)?.join(", ");
+        Some(format!(
+            "{receiver}.{}({arguments}){}",
+            method.name,
+            if method.is_async() { ".await" } else { "" }
+        ))
+    }
+
+    fn arguments(&mut self, function: &'a Function) -> Option<Vec<String>> {
+        let types = function
+            .signature
+            .inputs
+            .iter()
+            .filter_map(|it| if let FnArg::Typed(it) = it { Some(&*it.ty) } else { None });
+        let argument = |wanted: &Type| {
+            self.at_hand_for(&Ty::of(wanted))
+                .or_else(|| self.example(wanted, function, function.trait_name().is_some()))
+        };
+        types.map(argument).collect()
+    }
+
+    /// The function's type, with a number for each parameter that its arguments would leave open.
+    fn owner(&mut self, function: &Function) -> Option<String> {
+        let name = function.owner_name()?;
+        let Some(definition) = self.api.definition(&name, &function.scope) else { return Some(name) };
+        let name = self.import(&definition.scope, &name)?;
+        let Item::Struct(item) = &definition.content else { return Some(name) };
+        let given =
+            code::free_names(&quote::ToTokens::to_token_stream(&function.signature.inputs).to_string());
+        let parameters = Vec::from_iter(item.generics.type_params().filter(|it| it.default.is_none()));
+        let filled = Vec::from_iter(
+            parameters.iter().map(|it| if given.contains(&it.ident.to_string()) { "_" } else { "i32" }),
+        );
+        Some(if filled.contains(&"i32") { format!("{name}::<{}>", filled.join(", ")) } else { name })
+    }
+
+    pub fn made(&mut self, maker: &'a Function, made: &Definition<Item>) -> Option<String> {
+        let ReturnType::Type(_, result) = &maker.signature.output else { return None };
+        let (_, unwrap) = contents(result, maker).into_iter().find(|(name, _)| *name == made.name)?;
+        Some(self.call(maker)?.0 + unwrap)
+    }
+
+    /// Adds steps that give a fresh value some state, by the methods that the tests use most for that.
+    pub fn build_up(&mut self, variable: &str, definition: &Definition<Item>) {
+        let api = self.api;
+        let changers = Vec::from_iter(
+            api.methods(&definition.name, &definition.scope).filter(|it| it.changes_receiver()),
+        );
+        let turns = changers.iter().filter(|it| matches!(&*it.name, "next" | "next_back"));
+        let mut steps = Vec::from_iter(turns.map(|method| (format!("{variable}.{}();", method.name), true)));
+        let filling = changers.iter().filter(|it| it.trait_name().is_none() && it.signature.inputs.len() > 1);
+        let wanted = 1 + self.variant % 2;
+        steps.extend(
+            filling
+                .take(MOST_MAKERS)
+                .filter_map(|it| self.attempt(|draft| draft.filling(variable, it)))
+                .take(wanted),
+        );
+        let switching =
+            changers.iter().filter(|it| it.trait_name().is_none() && it.signature.inputs.len() == 1);
+        let switching = switching.take(if self.variant % 2 == 1 { MOST_SWITCHES } else { 0 });
+        steps.extend(switching.map(|method| (format!("{variable}.{}();", method.name), true)));
+        for (code, optional) in steps {
+            self.variable(variable.into(), "", true);
+            self.setup.push(Statement { code, optional, has_effect: false });
+        }
+    }
+
+    /// A step that calls the method, any number of times if it takes only literals.
+    fn filling(&mut self, variable: &str, method: &'a Function) -> Option<(String, bool)> {
+        let arguments = self.arguments(method).filter(|all| !all.iter().any(|it| it.contains('|')))?;
+        let (list, name) = (arguments.join(", "), &method.name);
+        let (pattern, row) = match arguments.len() {
+            1 => ("item".to_owned(), list.clone()),
+            count => (format!("({})", ["a", "b", "c", "d"].get(..count)?.join(", ")), format!("({list})")),
+        };
+        Some(match literal::read(&syn::parse_str(&row).ok()?, false) {
+            Some(_) => (
+                format!(
+                    "for {pattern} in [{row}] {{ {variable}.{name}({}); }}",
+                    pattern.trim_matches(['(', ')'])
+                ),
+                false,
+            ),
+            None => (format!("{variable}.{name}({list});"), true),
+        })
+    }
+}

@@ -1,0 +1,401 @@
+//! Writes code that makes a value of a type, from literals and the workspace's public constructors.
+
+use super::{api::Api, habits::maker_of};
+use crate::search::{
+    code, literal,
+    sketch::Statement,
+    source::{Definition, Function, Scope, Ty, Variables, type_name},
+    value::{integer_range, type_arguments},
+};
+use std::collections::BTreeSet;
+use syn::{Fields, GenericParam, Item, PathArguments, Type, TypeParamBound, WherePredicate};
+
+/// Of constructors that need other constructed values.
+const DEEPEST: usize = 3;
+const MOST_VARIANTS_WITH_FIELDS: usize = 6;
+const MOST_VARIANTS: usize = 40;
+/// Well-known types of other packages: the paths that an example needs, and the example.
+const FOREIGN: [(&str, &[&str], &str); 9] = [
+    ("Decimal", &["rust_decimal_macros::dec"], "dec!(10)"),
+    ("Decimal", &["rust_decimal::Decimal"], "Decimal::new(10, 0)"),
+    ("NaiveDate", &["chrono::NaiveDate"], "NaiveDate::from_ymd_opt(2024, 3, 4).unwrap()"),
+    ("DateTime", &["chrono::Utc", "chrono::TimeZone"], "Utc.with_ymd_and_hms(2024, 3, 4, 12, 0, 0).unwrap()"),
+    ("TimeDelta", &["chrono::TimeDelta"], "TimeDelta::hours(1)"),
+    ("Uuid", &["uuid::Uuid"], "Uuid::from_u128(1)"),
+    ("Path", &["std::path::PathBuf"], "PathBuf::from(\"a\")"),
+    ("PathBuf", &["std::path::PathBuf"], "PathBuf::from(\"a\")"),
+    ("Ipv4Addr", &["std::net::Ipv4Addr"], "Ipv4Addr::new(192, 0, 2, 1)"),
+];
+
+/// The statements so far of one snippet.
+#[derive(Clone)]
+pub struct Draft<'a> {
+    pub api: &'a Api<'a>,
+    /// Where the snippet will stand.
+    pub home: Scope,
+    /// Chooses among the ways of making a value.
+    pub variant: usize,
+    pub imports: BTreeSet<String>,
+    pub setup: Vec<Statement>,
+    pub variables: Vec<String>,
+    /// The variables of a test that it goes on from.
+    pub at_hand: Variables,
+    /// It may add no statement.
+    is_one_expression: bool,
+    depth: usize,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(api: &'a Api<'a>, home: &Scope, variant: usize) -> Self {
+        let (imports, setup, variables, at_hand) = Default::default();
+        Self {
+            api,
+            home: home.clone(),
+            variant,
+            imports,
+            setup,
+            variables,
+            at_hand,
+            is_one_expression: false,
+            depth: 0,
+        }
+    }
+
+    pub fn in_one_expression(api: &'a Api<'a>, home: &Scope) -> Self {
+        Self { is_one_expression: true, ..Self::new(api, home, 0) }
+    }
+
+    /// An example of each variant of an enum, or else one of the type.
+    pub fn of_each_kind(&mut self, ty: &Ty) -> Vec<String> {
+        if ty.name == "&" && !ty.is_plain() {
+            return self.of_each_kind(&ty.argument(0)).iter().map(|it| format!("&{it}")).collect();
+        }
+        let context = Function::blank(&self.home);
+        let Some(definition @ Definition { content: Item::Enum(item), .. }) =
+            self.api.source.definition(ty, &self.home)
+        else {
+            return Vec::from_iter(
+                ty.syntax().and_then(|it| self.attempt(|draft| draft.example(&it, &context, false))),
+            );
+        };
+        let variants = item.variants.iter().filter(|it| !it.attrs.iter().any(|it| it.path().is_ident("cfg")));
+        let (units, others): (Vec<_>, Vec<_>) = variants.partition(|it| it.fields.is_empty());
+        let example = |variant: &syn::Variant| {
+            let is_it = |code: &&str| maker_of(code).ends_with(&format!("::{}", variant.ident));
+            let usual = self.api.habits.of_type(ty, &self.home).find(is_it).map(String::from);
+            usual.or_else(|| {
+                self.attempt(|it| it.literal(definition, Some(&variant.ident), &variant.fields, &context))
+            })
+        };
+        units
+            .into_iter()
+            .take(MOST_VARIANTS)
+            .chain(others.into_iter().take(MOST_VARIANTS_WITH_FIELDS))
+            .filter_map(example)
+            .collect()
+    }
+
+    /// A variable or one of its fields, if that can be passed without being moved.
+    pub fn at_hand_for(&self, wanted: &Ty) -> Option<String> {
+        let source = self.api.source;
+        let definition = source.definition(wanted.pointee(), &self.home)?;
+        let mut places = self.at_hand.iter().rev().flat_map(|(name, ty)| {
+            let fields = source.definition(ty, &self.home).into_iter().flat_map(|it| it.fields("", ty));
+            let fields =
+                fields.filter(|it| it.is_public).map(move |it| (format!("{name}.{}", it.name), it.ty));
+            [(name.clone(), ty.clone())].into_iter().chain(fields)
+        });
+        let (place, _) = places.find(|(_, ty)| ty == wanted.pointee())?;
+        match &*wanted.name {
+            "&" => Some(format!("&{place}")),
+            _ => (wanted.pointee() == wanted && source.implements(definition, "Copy")).then_some(place),
+        }
+    }
+
+    /// An expression of a type that is written in `function`'s signature. If it must be `exact`,
+    /// nothing else tells the compiler what type a number has.
+    pub fn example(&mut self, wanted: &Type, function: &Function, exact: bool) -> Option<String> {
+        let (ty, api) = (Ty::of(wanted), self.api);
+        let usual = Vec::from_iter(api.habits.of_type(&ty, &self.home).map(String::from));
+        // The first variant does as the tests do. The others build values up, if they can.
+        if self.variant == 0 && !usual.is_empty() && ty.name != "Option" {
+            return usual.first().cloned();
+        }
+        let made_up = self.attempt(|draft| draft.made_up(wanted, function, exact));
+        let is_foreign = api.definition(&ty.name, &function.scope).is_none() && ty.arguments.is_empty();
+        let usual = usual.get(self.variant % usual.len().max(1)).cloned();
+        if is_foreign { usual.or(made_up) } else { made_up.or(usual) }
+    }
+
+    fn foreign(&mut self, name: &str) -> Option<String> {
+        FOREIGN.iter().filter(|(known, ..)| *known == name).find_map(|(_, paths, example)| {
+            let imports = paths.iter().map(|path| self.api.source.import_foreign(path, &self.home));
+            let imports = imports.collect::<Option<Vec<_>>>()?;
+            self.imports.extend(imports.concat());
+            Some(example.to_string())
+        })
+    }
+
+    fn made_up(&mut self, wanted: &Type, function: &Function, exact: bool) -> Option<String> {
+        let path = match wanted {
+            Type::Paren(inner) => return self.example(&inner.elem, function, exact),
+            Type::Reference(reference) => return self.borrowed(reference, function, exact),
+            Type::Slice(slice) => return Some(format!("[{}]", self.items(&slice.elem, function, exact)?)),
+            Type::Array(array) => {
+                let syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(length), .. }) = &array.len else {
+                    return None;
+                };
+                let length = length.base10_parse().ok().filter(|length| *length <= 16)?;
+                return Some(format!(
+                    "[{}]",
+                    vec![self.example(&array.elem, function, exact)?; length].join(", ")
+                ));
+            }
+            Type::Tuple(tuple) => {
+                let parts = tuple.elems.iter().map(|part| self.example(part, function, exact));
+                return Some(format!("({})", parts.collect::<Option<Vec<_>>>()?.join(", ")));
+            }
+            Type::ImplTrait(syn::TypeImplTrait { bounds, .. })
+            | Type::TraitObject(syn::TypeTraitObject { bounds, .. }) => {
+                return self.bounded(bounds.iter().collect(), function);
+            }
+            Type::Path(path) if path.qself.is_none() => &path.path,
+            _ => return None,
+        };
+        let name = code::name_of(path);
+        if let Some(bounds) = bounds_of(&name, function) {
+            return self.deeper(|draft| draft.bounded(bounds, function));
+        }
+        if let Some(definition) = self.api.definition(&name, &function.scope) {
+            return self.deeper(|draft| draft.own(definition, function, exact));
+        }
+        if name == "Vec" {
+            return Some(format!("vec![{}]", self.items(type_arguments(path).first()?, function, exact)?));
+        }
+        if let Some(example) = self.foreign(&name) {
+            return Some(example);
+        }
+        let mut argument = |at: usize| self.example(type_arguments(path).get(at)?, function, exact);
+        if matches!(&*name, "HashMap" | "BTreeMap") {
+            return Some(format!("vec![({}, {})].into_iter().collect()", argument(0)?, argument(1)?));
+        }
+        let mut item = || argument(0);
+        let suffix = if exact { &name } else { "" };
+        Some(match &*name {
+            "Self" => return self.example(&function.owner.as_ref()?.self_type, function, true),
+            "bool" => "true".into(),
+            "char" => "'a'".into(),
+            "str" => "\"a\"".into(),
+            "String" => "\"a\".to_string()".into(),
+            "f32" | "f64" => format!("1.0{suffix}"),
+            "Option" => format!("Some({})", item()?),
+            "Box" => format!("Box::new({})", item()?),
+            "Arc" => format!("std::sync::Arc::new({})", item()?),
+            "Rc" => format!("std::rc::Rc::new({})", item()?),
+            "Cow" => format!("{}.into()", item()?),
+            "VecDeque" | "HashSet" | "BTreeSet" => format!("vec![{}].into_iter().collect()", item()?),
+            "Range" => format!("{0}..{0}", item()?),
+            "RangeInclusive" => format!("{0}..={0}", item()?),
+            "Duration" => "std::time::Duration::new(1, 0)".into(),
+            "SystemTime" => "std::time::UNIX_EPOCH + std::time::Duration::new(1, 0)".into(),
+            _ if name.starts_with("NonZero") && name.len() > 7 => {
+                format!("std::num::{name}::new(1).unwrap()")
+            }
+            _ => integer_range(&name).map(|_| format!("1{suffix}"))?,
+        })
+    }
+
+    /// The search changes the length of a list of literals. Other lists get theirs from the variant.
+    fn items(&mut self, item: &Type, function: &Function, exact: bool) -> Option<String> {
+        let mut items = vec![self.example(item, function, exact)?];
+        if literal::read(&syn::parse_str(&items[0]).ok()?, true).is_none() {
+            items.extend(
+                (0..self.variant % 3).map_while(|_| self.attempt(|it| it.example(item, function, exact))),
+            );
+        }
+        Some(items.join(", "))
+    }
+
+    fn borrowed(
+        &mut self,
+        reference: &syn::TypeReference,
+        function: &Function,
+        exact: bool,
+    ) -> Option<String> {
+        let value = self.example(&reference.elem, function, exact)?;
+        Some(match (&*reference.elem, reference.mutability) {
+            (_, Some(_)) => format!("&mut {}", self.variable(value, "value", true)),
+            (Type::Slice(slice), _) if type_name(&slice.elem).as_deref() == Some("u8") => "b\"a\"".into(),
+            (inner, _) if type_name(inner).as_deref() == Some("str") => value,
+            _ => format!("&{}", code::operand(&value)),
+        })
+    }
+
+    /// A value that is likely to have these traits.
+    fn bounded(&mut self, bounds: Vec<&TypeParamBound>, function: &Function) -> Option<String> {
+        for bound in bounds {
+            let TypeParamBound::Trait(syn::TraitBound { path, .. }) = bound else { continue };
+            let (name, argument) = (code::name_of(path), type_arguments(path).first().copied());
+            if let PathArguments::Parenthesized(call) = &path.segments.last()?.arguments {
+                let result = match &call.output {
+                    syn::ReturnType::Type(_, result) => self.example(result, function, false)?,
+                    syn::ReturnType::Default => "{}".into(),
+                };
+                return Some(format!("|{}| {result}", vec!["_"; call.inputs.len()].join(", ")));
+            }
+            let mut item = || argument.map_or(Some("1".into()), |it| self.example(it, function, true));
+            return Some(match &*name {
+                "IntoIterator" => format!("vec![{}]", item()?),
+                "Iterator" | "ExactSizeIterator" | "DoubleEndedIterator" => {
+                    format!("vec![{}].into_iter()", item()?)
+                }
+                "Into" | "AsRef" | "Borrow" | "Equivalent" | "TryInto" => item()?,
+                "RangeBounds" => ["1..1", "1..=1", "1..", "..1"][self.variant % 4].into(),
+                "Display" | "ToString" => "\"a\"".into(),
+                "BuildHasher" => "std::collections::hash_map::RandomState::new()".into(),
+                "Read" | "BufRead" => "&b\"a\"[..]".into(),
+                "Write" => ["Vec::<u8>::new()", "String::new()"][self.variant % 2].into(),
+                _ if self.api.definition(&name, &function.scope).is_some() => {
+                    let all =
+                        Vec::from_iter(self.api.source.implementations.iter().filter(|it| it.name == name));
+                    let mut types = all.iter().cycle().skip(self.variant).take(all.len());
+                    types.find_map(|it| {
+                        self.attempt(|draft| draft.deeper(|draft| draft.example(&it.content, function, true)))
+                    })?
+                }
+                _ => continue,
+            });
+        }
+        Some("1".into())
+    }
+
+    /// A value of one of the workspace's own types.
+    fn own(&mut self, definition: &'a Definition<Item>, function: &Function, exact: bool) -> Option<String> {
+        let shapes: Vec<(Option<&syn::Ident>, &Fields)> = match &definition.content {
+            Item::Type(alias) => return self.example(&alias.ty, function, exact),
+            Item::Struct(item)
+                if item.fields.iter().all(|it| matches!(it.vis, syn::Visibility::Public(_))) =>
+            {
+                vec![(None, &item.fields)]
+            }
+            Item::Enum(item) => {
+                // The search goes from one variant without fields to the others.
+                let (units, others): (Vec<_>, Vec<_>) =
+                    item.variants.iter().partition(|it| it.fields.is_empty());
+                units.into_iter().take(1).chain(others).map(|it| (Some(&it.ident), &it.fields)).collect()
+            }
+            _ => Vec::new(),
+        };
+        let makers = self.api.makers(definition);
+        let ways = shapes.len() + makers.len();
+        // A value that is made from another of its type is made in a different way.
+        let first = self.variant + self.depth.saturating_sub(1);
+        let value = (0..ways).map(|way| (way + first) % ways).find_map(|way| {
+            self.attempt(|draft| match shapes.get(way) {
+                Some((variant, fields)) => draft.literal(definition, *variant, fields, function),
+                None => draft.made(makers[way - shapes.len()], definition),
+            })
+        })?;
+        let is_small =
+            definition.is_enum() || self.api.source.implements(definition, "Copy") && value.len() < 32;
+        if self.is_one_expression || is_small && !self.variables.contains(&value) {
+            return Some(value);
+        }
+        let variable = self.variable(value, &definition.name, false);
+        self.build_up(&variable, definition);
+        Some(variable)
+    }
+
+    fn literal(
+        &mut self,
+        definition: &Definition<Item>,
+        variant: Option<&syn::Ident>,
+        fields: &Fields,
+        function: &Function,
+    ) -> Option<String> {
+        let name = self.import(&definition.scope, &definition.name)?
+            + &variant.map(|it| format!("::{it}")).unwrap_or_default();
+        let field = |field: &syn::Field| {
+            let label = field.ident.as_ref().map(|name| format!("{name}: ")).unwrap_or_default();
+            Some(label + &self.example(&field.ty, function, false)?)
+        };
+        let values = fields.iter().map(field).collect::<Option<Vec<_>>>()?.join(", ");
+        Some(match fields {
+            Fields::Named(_) => format!("{name} {{ {values} }}"),
+            Fields::Unnamed(_) => format!("{name}({values})"),
+            Fields::Unit => name,
+        })
+    }
+
+    /// Leaves no trace if it fails.
+    pub fn attempt<T>(&mut self, write: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        let mut draft = self.clone();
+        write(&mut draft).inspect(|_| *self = draft)
+    }
+
+    fn deeper(&mut self, write: impl FnOnce(&mut Self) -> Option<String>) -> Option<String> {
+        self.depth += 1;
+        let written = (self.depth <= DEEPEST + 1).then(|| write(self)).flatten();
+        self.depth -= 1;
+        written
+    }
+
+    /// The variable that holds the value, named after the last word of its type.
+    pub fn variable(&mut self, value: String, type_name: &str, mutable: bool) -> String {
+        let name = if self.is_one_expression || self.variables.contains(&value) {
+            value
+        } else {
+            let word = type_name[type_name.rfind(char::is_uppercase).unwrap_or(0)..].to_lowercase();
+            let word = if word.len() > 1 && syn::parse_str::<syn::Ident>(&word).is_ok() {
+                word
+            } else {
+                "value".into()
+            };
+            let names =
+                [word.clone(), "other".into()].into_iter().chain((2..).map(|it| format!("{word}{it}")));
+            let is_free = |name: &String| !self.variables.contains(name) && !self.api.is_function(name);
+            let name = names.into_iter().find(is_free).unwrap_or_default();
+            self.setup.push(Statement::fixed(format!("let {name} = {value};")));
+            self.variables.push(name.clone());
+            name
+        };
+        let definition = format!("let {name} ");
+        for statement in self.setup.iter_mut().filter(|it| mutable && it.code.starts_with(&definition)) {
+            statement.code.insert_str(4, "mut ");
+        }
+        name
+    }
+
+    /// The code of a variable that has only just been defined, in its place, so that calls form a chain.
+    pub fn taken_back(&mut self, variable: String) -> String {
+        let definition = self.setup.last().and_then(|it| it.code.strip_prefix(&format!("let {variable} = ")));
+        let Some(value) = definition.map(|it| it.trim_end_matches(';').to_owned()) else { return variable };
+        self.setup.pop();
+        self.variables.retain(|it| *it != variable);
+        value
+    }
+
+    /// Brings an item into scope, and gives its name.
+    pub fn import(&mut self, item: &Scope, name: &str) -> Option<String> {
+        self.imports.extend(self.api.source.import(item, name, &self.home)?);
+        Some(name.into())
+    }
+}
+
+/// The bounds on a type parameter of the function or its `impl`, if there is one of this name.
+fn bounds_of<'a>(name: &str, function: &'a Function) -> Option<Vec<&'a TypeParamBound>> {
+    let all =
+        || [&function.signature.generics].into_iter().chain(function.owner.iter().map(|it| &it.generics));
+    let declared = all().flat_map(|it| &it.params).find_map(|parameter| match parameter {
+        GenericParam::Type(parameter) if parameter.ident == name => Some(&parameter.bounds),
+        _ => None,
+    })?;
+    let clauses =
+        all().flat_map(|it| &it.where_clause).flat_map(|it| &it.predicates).filter_map(|it| match it {
+            WherePredicate::Type(it) if type_name(&it.bounded_ty).as_deref() == Some(name) => {
+                Some(&it.bounds)
+            }
+            _ => None,
+        });
+    Some([declared].into_iter().chain(clauses).flatten().collect())
+}

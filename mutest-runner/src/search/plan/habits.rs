@@ -1,0 +1,81 @@
+//! The ways in which a module's tests make their values, which are the first to be used for new ones.
+
+use super::operands::{Reader, Role};
+use crate::search::{
+    code,
+    source::{Function, Scope, Source, Ty},
+};
+use std::collections::HashMap;
+use syn::{Expr, Stmt};
+
+const LONGEST: usize = 90;
+const MOST_OF_A_TYPE: usize = 8;
+
+/// By crate and module, expressions that need no variable.
+#[derive(Default)]
+pub struct Habits(HashMap<(usize, String), Vec<(Ty, String)>>);
+
+impl Habits {
+    pub fn of(source: &Source) -> Self {
+        let mut habits = Self::default();
+        let (tests, helpers): (Vec<_>, Vec<_>) =
+            source.functions.iter().filter(|it| it.scope.test_only).partition(|it| it.is_test);
+        tests.into_iter().chain(helpers).for_each(|function| habits.learn(function, source));
+        habits
+    }
+
+    pub fn of_type(&self, ty: &Ty, home: &Scope) -> impl Iterator<Item = &str> {
+        let known = self.0.get(&(home.krate, home.module.clone())).into_iter().flatten();
+        known.filter(move |(other, _)| other == ty).map(|(_, code)| &**code)
+    }
+
+    fn learn(&mut self, function: &Function, source: &Source) {
+        let Ok(block) = syn::parse_str::<syn::Block>(&function.body) else { return };
+        let (scope, mut variables) = (&function.scope, function.parameters());
+        for statement in &block.stmts {
+            let reader = Reader { source, scope, variables: &variables };
+            let mut open = match statement {
+                Stmt::Macro(it) => {
+                    code::arguments(&it.mac).into_iter().map(|it| (it, Role::default())).collect()
+                }
+                _ => reader.of_statement(statement),
+            };
+            while let Some((expression, role)) = open.pop() {
+                let operands = reader.of(&expression, &role).into_iter().rev();
+                // The variables of a loop or a closure are not followed.
+                if !matches!(
+                    expression,
+                    Expr::ForLoop(_) | Expr::Closure(_) | Expr::Match(_) | Expr::If(_) | Expr::Block(_)
+                ) {
+                    open.extend(operands);
+                }
+                let (ty, text) = (reader.type_of(&expression, &role), code::of(&expression, &function.body));
+                let makes_value = matches!(
+                    expression,
+                    Expr::Call(_) | Expr::MethodCall(_) | Expr::Macro(_) | Expr::Struct(_)
+                );
+                if makes_value && !ty.is_plain() && text.len() <= 2 * LONGEST && !text.contains(".await") {
+                    let names = code::free_names(text);
+                    let is_local = |name: &str| names.contains(name) && !text.contains(&format!("{name}("));
+                    if !variables.iter().map(|(name, _)| &**name).chain(["self", "Self"]).any(is_local) {
+                        self.add(scope, ty, code::on_one_line(text));
+                    }
+                }
+            }
+            source.bind(statement, &mut variables, scope);
+        }
+    }
+
+    fn add(&mut self, scope: &Scope, ty: Ty, code: String) {
+        let known = self.0.entry((scope.krate, scope.module.clone())).or_default();
+        let same = Vec::from_iter(known.iter().filter(|(other, _)| *other == ty).map(|(_, it)| maker_of(it)));
+        if code.len() <= LONGEST && same.len() < MOST_OF_A_TYPE && !same.contains(&maker_of(&code)) {
+            known.push((ty, code));
+        }
+    }
+}
+
+/// The path that an expression starts with.
+pub fn maker_of(code: &str) -> &str {
+    code.split(['(', '{', '[', ' ']).next().unwrap_or_default()
+}

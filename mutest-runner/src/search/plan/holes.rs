@@ -1,0 +1,396 @@
+//! Makes a sketch of some code: a hole for each literal, and a choice wherever a value could be made otherwise.
+
+use super::{
+    Outline, Place,
+    api::Api,
+    examples::Draft,
+    habits::maker_of,
+    operands::{Reader, Role},
+};
+use crate::search::{
+    code, literal,
+    sketch::{Changes, Choice, Hole, HoleKind, Piece, Sketch, Step, Template},
+    source::{Function, Scope, Ty, Variables},
+    value::Value,
+};
+use proc_macro2::{TokenStream, TokenTree};
+use std::{collections::BTreeSet, net::SocketAddr, ops::Range};
+use syn::{Expr, Stmt, spanned::Spanned};
+
+/// Code with more literals than this is too hard to read.
+const MOST_WRITTEN: usize = 64;
+/// Past this, no more choices are made.
+const MOST_HOLES: usize = 300;
+const MOST_FIELDS: usize = 8;
+/// Of ways within ways.
+const DEEPEST: usize = 2;
+
+#[derive(Clone, Copy)]
+pub struct Options {
+    /// An array of literals is one hole, whose length may change.
+    pub arrays_grow: bool,
+    /// Otherwise there are only literals.
+    pub has_choices: bool,
+}
+
+struct Finder<'a> {
+    api: &'a Api<'a>,
+    home: Scope,
+    options: Options,
+    variables: Variables,
+    holes: Vec<Hole>,
+    /// The holes of the literals in the given code, in order.
+    written: Vec<usize>,
+    imports: BTreeSet<String>,
+    depth: usize,
+}
+
+/// With the holes of the literals that are written in the outline. `None` if it is not valid Rust, or too long.
+pub fn sketch<'a>(
+    outline: &Outline,
+    place: &Place,
+    api: &'a Api<'a>,
+    options: Options,
+) -> Option<(Sketch, Vec<usize>)> {
+    let mut finder = Finder {
+        api,
+        home: place.scope.clone(),
+        options,
+        variables: Vec::new(),
+        holes: Vec::new(),
+        written: Vec::new(),
+        imports: outline.imports.clone(),
+        depth: 0,
+    };
+    let mut steps = Vec::new();
+    for statement in &outline.setup {
+        let switch =
+            statement.optional.then(|| finder.add(HoleKind::Step, Value::Integer(1), &Role::default()));
+        steps.push(Step {
+            switch,
+            code: finder.statement(&statement.code)?,
+            has_effect: statement.has_effect,
+        });
+    }
+    if finder.written.len() > MOST_WRITTEN {
+        return None;
+    }
+    let actions = finder.choice(&Role::default(), |finder| {
+        finder.depth += 1;
+        let calls = Vec::from_iter(outline.actions.iter().filter_map(|it| finder.statement(it)));
+        finder.depth -= 1;
+        [vec![Template::default()], calls].concat()
+    });
+    let subjects = finder.choice(&Role::default(), |finder| {
+        outline.subjects.iter().map(|it| finder.code(&it.code, &Role::default())).collect()
+    });
+    let seed = |(way, subject): (usize, &super::Subject)| {
+        let skipped = steps.iter().skip(subject.steps_before).filter_map(|it| it.switch);
+        let chosen = (way > 0).then_some((subjects.hole, Value::Integer(way as i128)));
+        Changes::from_iter(skipped.map(|switch| (switch, Value::Integer(0))).chain(chosen))
+    };
+    let sketch = Sketch {
+        place: place.clone(),
+        imports: finder
+            .imports
+            .into_iter()
+            .filter(|it| outline.setup.iter().all(|step| step.code != *it))
+            .collect(),
+        seeds: outline.subjects.iter().enumerate().map(seed).collect(),
+        steps,
+        actions,
+        subjects,
+        cleanup: outline.cleanup.clone(),
+        holes: finder.holes,
+        extends: outline.extends.clone(),
+        is_from_test: outline.is_from_test,
+        expects_panic: outline.expects_panic,
+        sleeps: outline.code().contains("sleep("),
+    };
+    Some((sketch, finder.written))
+}
+
+impl<'a> Finder<'a> {
+    fn reader(&self) -> Reader<'_> {
+        Reader { source: self.api.source, scope: &self.home, variables: &self.variables }
+    }
+
+    fn add(&mut self, kind: HoleKind, seed: Value, role: &Role) -> usize {
+        let Role { position, label, .. } = role.clone();
+        self.holes.push(Hole { kind, seed, position, label, shape: Default::default() });
+        self.holes.len() - 1
+    }
+
+    fn switch(&mut self, is_on: bool, role: &Role) -> usize {
+        self.add(HoleKind::Choice(2), Value::Integer(is_on.into()), role)
+    }
+
+    fn choice(&mut self, role: &Role, ways: impl FnOnce(&mut Self) -> Vec<Template>) -> Choice {
+        let hole = self.add(HoleKind::Choice(0), Value::Integer(0), role);
+        let ways = ways(self);
+        self.holes[hole].kind = HoleKind::Choice(ways.len());
+        Choice { hole, ways }
+    }
+
+    fn statement(&mut self, code: &str) -> Option<Template> {
+        let statement: Stmt = syn::parse_str(code).ok()?;
+        // The name of a temporary file is of no interest.
+        let operands =
+            if code.contains("temp_dir(") { Vec::new() } else { self.reader().of_statement(&statement) };
+        let template = self.around(0..code.len(), operands, code);
+        self.api.source.bind(&statement, &mut self.variables, &self.home);
+        Some(template)
+    }
+
+    fn code(&mut self, code: &str, role: &Role) -> Template {
+        syn::parse_str(code).map_or(Template::text(code), |it| self.expression(&it, code, role))
+    }
+
+    /// Of code that is not in the outline.
+    fn other_code(&mut self, code: &str, role: &Role) -> Template {
+        self.depth += 1;
+        let template = self.code(code, role);
+        self.depth -= 1;
+        template
+    }
+
+    fn around(&mut self, bytes: Range<usize>, operands: Vec<(Expr, Role)>, code: &str) -> Template {
+        let parts =
+            operands.iter().map(|(it, role)| (it.span().byte_range(), self.expression(it, code, role)));
+        joined(bytes, parts.collect(), code)
+    }
+
+    fn expression(&mut self, expression: &Expr, code: &str, role: &Role) -> Template {
+        if let Some(literal) = self.literal(expression, code, role) {
+            return literal;
+        }
+        let others =
+            if self.has_room(DEEPEST) { self.other_ways(expression, code, role) } else { Vec::new() };
+        if others.is_empty() {
+            return self.as_written(expression, code, role);
+        }
+        let choice = self.choice(role, |finder| {
+            let written = finder.as_written(expression, code, role);
+            finder.depth += 1;
+            let way = |other: &String| match syn::parse_str(other) {
+                Ok(it) => {
+                    finder.literal(&it, other, role).unwrap_or_else(|| finder.as_written(&it, other, role))
+                }
+                Err(_) => Template::text(other),
+            };
+            let ways = [written].into_iter().chain(others.iter().map(way)).collect();
+            finder.depth -= 1;
+            ways
+        });
+        Template(vec![Piece::Choice(choice)])
+    }
+
+    fn has_room(&self, depth: usize) -> bool {
+        self.options.has_choices && self.depth <= depth && self.holes.len() < MOST_HOLES
+    }
+
+    fn literal(&mut self, expression: &Expr, code: &str, role: &Role) -> Option<Template> {
+        let (form, value) = literal::read(expression, self.options.arrays_grow)?;
+        let written = code::of(expression, code);
+        if matches!(&value, Value::Text(text) if text.parse::<SocketAddr>().is_ok() || text.starts_with("localhost:"))
+        {
+            return Some(Template::text(written));
+        }
+        let hole = self.add(HoleKind::Literal(form), value, role);
+        self.written.extend((self.depth == 0).then_some(hole));
+        Some(Template(vec![Piece::Literal { hole, written: written.into() }]))
+    }
+
+    fn as_written(&mut self, expression: &Expr, code: &str, role: &Role) -> Template {
+        let (bytes, operands) = (expression.span().byte_range(), self.reader().of(expression, role));
+        let is_list = self.has_room(1)
+            && self.options.arrays_grow
+            && (1..=3).contains(&operands.len())
+            && operands
+                .iter()
+                .all(|(it, _)| matches!(it, Expr::Call(_) | Expr::Struct(_) | Expr::MethodCall(_)));
+        match expression {
+            Expr::Reference(it)
+                if it.mutability.is_none()
+                    && !matches!(
+                        *it.expr,
+                        Expr::Path(_) | Expr::Field(_) | Expr::Index(_) | Expr::Unary(_)
+                    ) =>
+            {
+                Template(vec![Piece::Borrow(self.expression(&it.expr, code, &operands[0].1))])
+            }
+            Expr::Array(_) if is_list => self.list("[", &operands, code),
+            Expr::Macro(call)
+                if is_list && call.mac.path.is_ident("vec") && !code[bytes.clone()].contains(';') =>
+            {
+                self.list("vec![", &operands, code)
+            }
+            Expr::Macro(call) if code::name_of(&call.mac.path) == "json" => {
+                let mut values = Vec::new();
+                json_values(call.mac.tokens.clone(), role, &mut values);
+                self.around(bytes, values, code)
+            }
+            _ => {
+                let written = self.around(bytes, operands, code);
+                self.updated(expression, written)
+            }
+        }
+    }
+
+    /// Each item may be left out, and the last may come once more.
+    fn list(&mut self, opening: &'static str, operands: &[(Expr, Role)], code: &str) -> Template {
+        let mut item =
+            |(item, role): &(Expr, Role)| (self.switch(true, role), self.expression(item, code, role));
+        let mut items = Vec::from_iter(operands.iter().map(&mut item));
+        if let Some((last, role)) = operands.last() {
+            items.push((self.switch(false, role), self.other_code(code::of(last, code), role)));
+        }
+        Template(vec![Piece::List { opening, items }])
+    }
+
+    /// What a helper makes, with other values in the fields that its arguments do not set.
+    fn updated(&mut self, call: &Expr, base: Template) -> Template {
+        let source = self.api.source;
+        let is_fixture =
+            |it: &&Function| it.scope.test_only && it.signature.receiver().is_none() || it.name == "default";
+        let Some(helper) =
+            source.callee(call, &self.variables, &self.home).filter(|it| is_fixture(it) && self.has_room(1))
+        else {
+            return base;
+        };
+        let ty = helper.result();
+        let Some(definition) = source.definition(&ty, &self.home) else { return base };
+        let all = definition.fields("", &ty);
+        let is_open = all.iter().all(|it| it.is_public && !it.name.starts_with(char::is_numeric));
+        let Some(import) = source.import(&definition.scope, &definition.name, &self.home).filter(|_| is_open)
+        else {
+            return base;
+        };
+        let mut fields = Vec::new();
+        for field in all.iter().take(MOST_FIELDS) {
+            let value = match field_in(helper, &field.name) {
+                Some(value)
+                    if helper
+                        .parameters()
+                        .iter()
+                        .any(|(name, _)| code::free_names(&value).contains(name)) =>
+                {
+                    continue;
+                }
+                Some(value) if value != field.name => Some(value),
+                _ => self.examples(&field.ty).into_iter().next(),
+            };
+            let role =
+                Role { expected: field.ty.clone(), position: field.name.clone(), label: field.name.clone() };
+            fields.extend(
+                value.map(|it| (self.switch(false, &role), field.name.clone(), self.other_code(&it, &role))),
+            );
+        }
+        if fields.is_empty() {
+            return base;
+        }
+        self.imports.extend(import);
+        let has_more_fields = fields.len() < all.len();
+        Template(vec![Piece::Update { name: definition.name.clone(), base, fields, has_more_fields }])
+    }
+
+    /// Other code for a value of the same type.
+    fn other_ways(&mut self, expression: &Expr, code: &str, role: &Role) -> Vec<String> {
+        let (ty, written) = (self.reader().type_of(expression, role), code::of(expression, code));
+        let source = self.api.source;
+        let callee = source.callee(expression, &self.variables, &self.home);
+        let is_enum = source.definition(&ty, &self.home).is_some_and(|it| it.is_enum());
+        let is_variant = matches!(expression, Expr::Path(_) | Expr::Call(_) | Expr::Struct(_))
+            && callee.is_none()
+            && maker_of(written).contains("::");
+        let mut ways = match &*ty.name {
+            "Option" if written == "None" => {
+                self.examples(&ty.argument(0)).iter().map(|it| format!("Some({it})")).collect()
+            }
+            _ if written.starts_with("Some(") => vec!["None".into()],
+            _ if is_enum && is_variant => self.examples(&ty),
+            _ if callee.is_some_and(|it| it.scope.test_only) && self.depth < DEEPEST => {
+                let habits = self.api.habits.of_type(&ty, &self.home).filter(|it| it.ends_with("()"));
+                habits.take(2).map(String::from).collect()
+            }
+            _ => Vec::new(),
+        };
+        ways.retain(|way| written == "None" || maker_of(way) != maker_of(written));
+        if self.depth < DEEPEST {
+            ways.extend(callee.and_then(|helper| inlined(helper, expression, code, &self.home)));
+        }
+        ways
+    }
+
+    /// One for each variant of an enum, and otherwise one.
+    fn examples(&mut self, ty: &Ty) -> Vec<String> {
+        let mut draft = Draft::in_one_expression(self.api, &self.home);
+        let examples = draft.of_each_kind(ty);
+        self.imports.extend(draft.imports);
+        examples
+    }
+}
+
+fn joined(bytes: Range<usize>, mut parts: Vec<(Range<usize>, Template)>, code: &str) -> Template {
+    parts.sort_by_key(|(bytes, _)| bytes.start);
+    let (mut pieces, mut passed) = (Vec::new(), bytes.start);
+    for (part, template) in parts {
+        if part.start >= passed && part.end <= bytes.end {
+            pieces.push(Piece::Text(code[passed..part.start].into()));
+            pieces.extend(template.0);
+            passed = part.end;
+        }
+    }
+    pieces.push(Piece::Text(code[passed..bytes.end].into()));
+    pieces.retain(|it| !matches!(it, Piece::Text(text) if text.is_empty()));
+    Template(pieces)
+}
+
+/// The literals in `json!` that are not keys.
+fn json_values(tokens: TokenStream, role: &Role, found: &mut Vec<(Expr, Role)>) {
+    let (trees, mut role) = (Vec::from_iter(tokens), role.clone());
+    let is_mark =
+        |at: usize, mark: char| matches!(trees.get(at), Some(TokenTree::Punct(it)) if it.as_char() == mark);
+    for (at, tree) in trees.iter().enumerate() {
+        match tree {
+            TokenTree::Group(group) => json_values(group.stream(), &role, found),
+            TokenTree::Literal(key) if is_mark(at + 1, ':') => {
+                role.label = key.to_string().replace('"', "");
+                role.position.clone_from(&role.label);
+            }
+            _ if at > 0 && is_mark(at - 1, '-') => {}
+            _ => found.extend(syn::parse2(tree.clone().into()).map(|it| (Expr::Lit(it), role.clone()))),
+        }
+    }
+}
+
+/// The one expression that is a function's body.
+fn only_expression(function: &Function) -> Option<Expr> {
+    match &syn::parse_str::<syn::Block>(&function.body).ok()?.stmts[..] {
+        [Stmt::Expr(expression, None)] => Some(expression.clone()),
+        [Stmt::Macro(call)] => Some(Expr::Macro(syn::ExprMacro { attrs: Vec::new(), mac: call.mac.clone() })),
+        _ => None,
+    }
+}
+
+/// The code that a helper gives to a field of its struct.
+fn field_in(helper: &Function, name: &str) -> Option<String> {
+    let Expr::Struct(literal) = only_expression(helper)? else { return None };
+    let field =
+        literal.fields.iter().find(|it| matches!(&it.member, syn::Member::Named(it) if it == name))?;
+    Some(code::on_one_line(code::of(&field.expr, &helper.body)))
+}
+
+/// A helper's body in place of its call, if that has literals of its own. A struct is updated instead.
+fn inlined(helper: &Function, call: &Expr, code: &str, home: &Scope) -> Option<String> {
+    let Expr::Call(call) = call else { return None };
+    let is_beside = helper.scope.test_only && helper.scope.module == home.module && helper.owner.is_none();
+    let body = only_expression(helper)
+        .filter(|it| is_beside && !helper.is_async() && !matches!(it, Expr::Struct(_)))?;
+    let body = code::on_one_line(code::of(&body, &helper.body));
+    let given = call.args.iter().map(|it| code::of(it, code).to_owned());
+    let arguments = Vec::from_iter(helper.parameters().into_iter().map(|(name, _)| name).zip(given));
+    // Where it only passes its arguments on beside a few constants, those are all that is worth varying.
+    let is_worth_it = arguments.is_empty() || body.contains('{');
+    (is_worth_it && !code::literals(&body).is_empty()).then(|| code::substituted(&body, &arguments))
+}

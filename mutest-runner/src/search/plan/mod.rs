@@ -1,0 +1,329 @@
+//! Decides which sketches to search with, and where each would stand as a test. It runs nothing.
+
+mod api;
+mod examples;
+mod habits;
+mod holes;
+mod inline;
+mod operands;
+mod places;
+mod scenario;
+mod slice;
+#[cfg(test)]
+mod tests;
+
+pub use places::Place;
+
+use super::{
+    SearchEvent, code,
+    sketch::{self, Changes, Extension, Input, Sketch, Snippet, Statement},
+    source::{Calls, Function, Scope, Source},
+};
+use crate::{events::Frontend, report::Report};
+use api::Api;
+use holes::Options;
+use places::{Origin, Places};
+use std::collections::{BTreeSet, HashMap, HashSet, hash_map::Entry};
+
+/// Compiling takes about a second for each hundred.
+const MOST_SUBJECTS: usize = 1_100;
+const MOST_SEEDS: usize = 48;
+/// How many ways of making its arguments are tried for a public function.
+const VARIANTS: usize = 4;
+/// Of the sketches for one call, so many have choices beside their literals.
+const WITH_CHOICES: u32 = 6;
+/// The distance that is assumed where operators, formatting or iteration make calls that no name shows.
+const UNSEEN: u32 = 4;
+
+pub struct Plan {
+    pub(super) sketches: Vec<Sketch>,
+    /// The target of each crate of the source that it was made from.
+    targets: Vec<String>,
+    /// The code of each of the tests' helpers, by crate and name.
+    helpers: HashMap<(String, String), String>,
+    /// How many calls were left out because the sandbox might not see what they do.
+    unwatched: usize,
+    /// How many of the least promising were left out to keep the build short.
+    surplus: usize,
+}
+
+/// A sketch before its holes are cut.
+#[derive(Clone, Default)]
+struct Outline {
+    imports: BTreeSet<String>,
+    setup: Vec<Statement>,
+    actions: Vec<String>,
+    subjects: Vec<Subject>,
+    cleanup: Vec<String>,
+    extends: Option<Extension>,
+    is_from_test: bool,
+    expects_panic: bool,
+}
+
+#[derive(Clone)]
+struct Subject {
+    code: String,
+    /// The test made this call after so many of its steps.
+    steps_before: usize,
+}
+
+struct Candidate {
+    outline: Outline,
+    place: Place,
+    /// Through how many calls it reaches what is searched for, as far as names show.
+    distance: u32,
+}
+
+/// The candidates that differ only in their literals.
+struct Group {
+    first: Candidate,
+    options: Options,
+    rank: u32,
+    seeds: Vec<Vec<super::value::Value>>,
+}
+
+impl Outline {
+    fn of(snippet: Snippet, is_from_test: bool) -> Self {
+        let subjects = vec![Subject { code: snippet.subject, steps_before: usize::MAX }];
+        Self { setup: snippet.setup, subjects, is_from_test, ..Self::default() }
+    }
+
+    fn last_calls(&self) -> String {
+        String::from_iter(self.subjects.iter().flat_map(|it| [&it.code, " "]))
+    }
+
+    fn code(&self) -> String {
+        let steps = self.setup.iter().map(|it| &it.code).chain(&self.actions);
+        String::from_iter(steps.flat_map(|it| [it, " "])) + &self.last_calls()
+    }
+}
+
+struct Planner<'a> {
+    api: &'a Api<'a>,
+    calls: Calls<'a>,
+    /// By function.
+    distances: Vec<Option<u32>>,
+}
+
+impl Plan {
+    /// For the functions around these lines. With a report it uses only the tests that ran, and also calls
+    /// the other public functions in the same files.
+    pub fn new(source: &Source, lines: &[(&str, u32)], report: Option<&Report>) -> Self {
+        let (calls, places) = (Calls::of(source), Places::of(source, report));
+        let is_aimed_at = |it: &Function| {
+            lines.iter().any(|(file, line)| it.lines.contains(line) && *file == it.scope.file)
+        };
+        let distances =
+            calls.distances((0..source.functions.len()).filter(|&it| is_aimed_at(&source.functions[it])));
+        let tests = places.tests();
+        let api = Api::new(source, &Vec::from_iter(tests.iter().map(|test| &*test.body)));
+        let planner = Planner { api: &api, calls, distances };
+
+        let aimed = report.iter().flat_map(|it| it.results());
+        let aimed = aimed.filter(|(file, it)| lines.contains(&(file, it.location.start.line)));
+        let covering = HashSet::<_>::from_iter(aimed.flat_map(|(_, mutant)| &mutant.covered_by));
+        let mut candidates = Vec::new();
+        for test in &tests {
+            candidates.extend(planner.cut_from(test, test.id.is_none_or(|id| covering.contains(&id))));
+        }
+        for function in &api.public {
+            let is_near = report.is_some() && lines.iter().any(|(file, _)| *file == function.scope.file);
+            let Some(distance) = planner.distance(function).or(is_near.then_some(UNSEEN)) else { continue };
+            candidates.extend(planner.written_for(function, distance, &places));
+        }
+        planner.choose(candidates)
+    }
+
+    /// On one line, without its imports.
+    pub fn code(&self, input: &Input) -> String {
+        let mut snippet = self.sketch(input).snippet(input).tidied();
+        snippet.setup.retain(|it| !it.code.starts_with("use "));
+        snippet.on_one_line()
+    }
+
+    pub fn sketch(&self, input: &Input) -> &Sketch {
+        &self.sketches[input.sketch]
+    }
+
+    pub(super) fn announce(&self, frontend: &Frontend) {
+        if self.unwatched > 0 {
+            frontend.tell(SearchEvent::UnwatchedCalls(self.unwatched));
+        }
+        if self.surplus > 0 {
+            frontend.tell(SearchEvent::SurplusCalls(self.surplus));
+        }
+    }
+
+    /// Where a sketch of this place can stand in any version of the source: at the end of its module.
+    pub fn place_in(&self, place: &Place, source: &Source) -> Option<Place> {
+        let krate = source.crates.iter().position(|it| it.target == self.targets[place.scope.krate])?;
+        let (places, scope) = (Places::of(source, None), Scope { krate, ..place.scope.clone() });
+        let has_line = |line| {
+            source.functions.iter().any(|it| it.is_test && it.scope == scope && *it.lines.end() == line)
+        };
+        let found = places.last_of(|it| it.krate == krate && it.module == scope.module);
+        let found = found
+            .or_else(|| has_line(place.after_line).then(|| Place { scope: scope.clone(), ..place.clone() }));
+        let Place { scope, after_line, new_module, .. } = found.or_else(|| places.for_file(&scope))?;
+        Some(Place { scope, after_line, new_module, ..place.clone() })
+    }
+
+    /// The names of the helpers that are not the same in this version, each with its crate's target.
+    pub(super) fn helpers_changed_in(&self, source: &Source) -> HashSet<(String, String)> {
+        let others = helpers(source);
+        let differs =
+            |(key, code): &(&(String, String), &String)| others.get(key).is_some_and(|other| other != *code);
+        let mut changed = HashSet::from_iter(self.helpers.iter().filter(differs).map(|(key, _)| key.clone()));
+        loop {
+            let uses_one = |((target, name), code): &(&(String, String), &String)| {
+                !changed.contains(&(target.clone(), name.clone()))
+                    && code::words(code)
+                        .iter()
+                        .any(|word| changed.contains(&(target.clone(), word.name.into())))
+            };
+            let Some((user, _)) = self.helpers.iter().filter(|_| !changed.is_empty()).find(uses_one) else {
+                return changed;
+            };
+            changed.insert(user.clone());
+        }
+    }
+}
+
+/// A method goes by the name of its type. Those of one name are taken together.
+fn helpers(source: &Source) -> HashMap<(String, String), String> {
+    let functions = source.functions.iter().filter(|it| !it.is_test);
+    let functions = functions.map(|it| (&it.scope, it.owner_name().unwrap_or(it.name.clone()), &it.body));
+    let others =
+        source.constants.iter().chain(&source.macros).map(|it| (&it.scope, it.name.clone(), &it.content));
+    let mut all = HashMap::<_, String>::new();
+    for (scope, name, code) in functions.chain(others).filter(|(scope, ..)| scope.test_only) {
+        *all.entry((source.crates[scope.krate].target.clone(), name)).or_default() +=
+            &code::on_one_line(code);
+    }
+    all
+}
+
+impl<'a> Planner<'a> {
+    fn distance(&self, function: &Function) -> Option<u32> {
+        self.distances[self.api.source.functions.iter().position(|it| std::ptr::eq(it, function))?]
+    }
+
+    fn cut_from(&self, test: &'a Origin, may_reach: bool) -> Vec<Candidate> {
+        let (source, scope) = (self.api.source, &test.place.scope);
+        let mut outlines = scenario::outlines(test, self.api, &|function| self.distance(function));
+        // A slice follows variables, and cannot tell what the calls of a service do to each other.
+        if outlines.is_empty() || test.place.runtime.is_none() {
+            outlines.extend(slice::snippets(&test.body, scope, source).into_iter().map(|mut snippet| {
+                snippet.setup.retain(|statement| !source.is_needless_import(&statement.code, scope));
+                let expects_panic = test.function.is_some_and(|it| it.has_attribute("should_panic"));
+                Outline { expects_panic, ..Outline::of(snippet, true) }
+            }));
+        }
+        let distance_of =
+            |code: &str| self.calls.made_by(code).into_iter().filter_map(|it| self.distances[it]).min();
+        let candidate = |outline: Outline| {
+            let all = outline.code();
+            let unseen = (may_reach && !self.calls.made_by(&all).is_empty()).then_some(UNSEEN);
+            let set_up = distance_of(&all).map(|it| it + if outline.extends.is_some() { 0 } else { 2 });
+            let distance =
+                [distance_of(&outline.last_calls()), set_up, unseen].into_iter().flatten().min()?;
+            Some(Candidate { outline, place: test.place.clone(), distance })
+        };
+        outlines.into_iter().filter_map(candidate).collect()
+    }
+
+    fn written_for(&self, function: &'a Function, distance: u32, places: &Places) -> Vec<Candidate> {
+        let Some(mut place) = places.for_file(&function.scope) else { return Vec::new() };
+        if place.scope.krate == function.scope.krate {
+            place.conditions.extend_from_slice(&function.conditions);
+        }
+        let candidate = |snippet: Snippet| {
+            let is_async = snippet.on_one_line().contains(".await");
+            let runtime = if is_async { Some(places.runtime_near(&place.scope)?) } else { None };
+            Some(Candidate {
+                outline: Outline::of(snippet, false),
+                place: Place { runtime, ..place.clone() },
+                distance,
+            })
+        };
+        (0..VARIANTS)
+            .flat_map(|variant| self.api.snippets(function, &place.scope, variant))
+            .filter_map(candidate)
+            .collect()
+    }
+
+    /// Takes a few groups for each function in turn.
+    fn choose(&self, candidates: Vec<Candidate>) -> Plan {
+        let source = self.api.source;
+        let (mut groups, unwatched): (Vec<_>, Vec<_>) =
+            self.grouped(candidates).into_iter().partition(|it| {
+                !self.calls.may_act_unwatched(&it.first.outline.code(), it.first.place.scope.krate)
+            });
+        groups.sort_by_key(|it| (it.rank, !it.first.outline.is_from_test));
+        let mut subjects = 0;
+        let fitting = groups.iter().take_while(|it| {
+            subjects += it.first.outline.subjects.len() + it.first.outline.actions.len();
+            subjects <= MOST_SUBJECTS
+        });
+        let sketches = Vec::from_iter(fitting.filter_map(|group| self.sketch(group)));
+        Plan {
+            surplus: groups.len() - sketches.len(),
+            sketches,
+            targets: source.crates.iter().map(|it| it.target.clone()).collect(),
+            helpers: helpers(source),
+            unwatched: unwatched.len(),
+        }
+    }
+
+    fn grouped(&self, candidates: Vec<Candidate>) -> Vec<Group> {
+        let (mut groups, mut known, mut turns) =
+            (Vec::<Group>::new(), HashMap::<_, usize>::new(), HashMap::new());
+        for Candidate { outline, place, distance } in candidates {
+            let has_array = outline.code().replace("vec![", "").replace(" in [", "").contains('[')
+                && outline.subjects.len() == 1;
+            for arrays_grow in [true, false].into_iter().take(1 + usize::from(has_array)) {
+                let options = Options { arrays_grow, has_choices: false };
+                let Some((sketch, written)) = holes::sketch(&outline, &place, self.api, options) else {
+                    continue;
+                };
+                let seed = Vec::from_iter(written.iter().map(|&hole| sketch.holes[hole].seed.clone()));
+                let text = sketch::Function::of(&sketch, "", "", &HashSet::new()).text;
+                let test = outline.extends.as_ref().map(|it| it.test.clone());
+                match known.entry((text, place.scope.clone(), test, outline.expects_panic)) {
+                    Entry::Occupied(earlier) => {
+                        let seeds = &mut groups[*earlier.get()].seeds;
+                        if seeds.len() < MOST_SEEDS && !seeds.contains(&seed) {
+                            seeds.push(seed);
+                        }
+                    }
+                    Entry::Vacant(entry) => {
+                        entry.insert(groups.len());
+                        let last_step = outline.setup.last().map_or("", |it| &it.code);
+                        let called = self.calls.made_by(&format!("{last_step} {}", outline.last_calls()));
+                        let turn: &mut u32 = turns
+                            .entry((called, outline.is_from_test, outline.extends.is_some()))
+                            .or_default();
+                        *turn += 1;
+                        let has_choices = *turn <= WITH_CHOICES || outline.extends.is_some();
+                        groups.push(Group {
+                            first: Candidate { outline: outline.clone(), place: place.clone(), distance },
+                            options: Options { arrays_grow, has_choices },
+                            rank: *turn + 2 * distance,
+                            seeds: vec![seed],
+                        });
+                    }
+                }
+            }
+        }
+        groups
+    }
+
+    fn sketch(&self, Group { first, options, seeds, .. }: &Group) -> Option<Sketch> {
+        let (mut sketch, written) = holes::sketch(&first.outline, &first.place, self.api, *options)?;
+        for seed in seeds.iter().skip(1).filter(|seed| seed.len() == written.len()) {
+            let changes = Changes::from_iter(written.iter().copied().zip(seed.iter().cloned()));
+            sketch.seeds.push(sketch.normalised(changes));
+        }
+        Some(sketch)
+    }
+}

@@ -1,0 +1,194 @@
+//! The tests that calls are cut from, and where a new test can stand.
+
+use crate::{
+    doctest_name::DoctestName,
+    index::doctests,
+    report::{Report, TestId},
+    search::{
+        code,
+        source::{CrateFile, Function, Scope, Source},
+    },
+};
+use std::{cmp::Reverse, collections::HashMap};
+
+/// Where a test goes.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Place {
+    pub scope: Scope,
+    pub after_line: u32,
+    /// The file has no tests, so this module is to be made for it.
+    pub new_module: Option<String>,
+    /// The `cfg` predicates that it needs.
+    pub conditions: Vec<String>,
+    /// The attribute that runs it, if it is async.
+    pub runtime: Option<String>,
+    /// Others that it takes over, such as `#[serial]`.
+    pub attributes: Vec<String>,
+}
+
+/// The code of a test, and the place for the tests that grow from it.
+pub struct Origin<'a> {
+    pub id: Option<TestId>,
+    pub body: String,
+    pub place: Place,
+    /// Absent for a doctest.
+    pub function: Option<&'a Function>,
+}
+
+pub struct Places<'a> {
+    source: &'a Source,
+    /// With one, only the tests that it ran are used.
+    report: Option<&'a Report>,
+    /// The tests that are ordinary functions.
+    functions: Vec<(Option<TestId>, &'a Function)>,
+}
+
+impl<'a> Places<'a> {
+    pub fn of(source: &'a Source, report: Option<&'a Report>) -> Self {
+        let ran = report.map(|it| {
+            HashMap::<_, _>::from_iter(it.tests().map(|(_, it)| ((&*it.target, &*it.name), it.id)))
+        });
+        let with_id = |function: &'a Function| {
+            let krate = &source.crates[function.scope.krate];
+            let name = format!("{}{}", function.scope.module, function.name);
+            match &ran {
+                Some(ran) => Some((Some(*ran.get(&(&*krate.target, &*name))?), function)),
+                None => (krate.runs_tests && !function.has_attribute("ignore")).then_some((None, function)),
+            }
+        };
+        let tests = source.functions.iter().filter(|it| it.is_test && it.signature.inputs.is_empty());
+        Self { source, report, functions: tests.filter_map(with_id).collect() }
+    }
+
+    pub fn tests(&self) -> Vec<Origin<'a>> {
+        let origin = |&(id, function): &(Option<TestId>, &'a Function)| {
+            let (place, body) = match beside(function) {
+                Some(place) => (place, function.body.clone()),
+                None => {
+                    (self.for_file(&function.scope)?, format!("{{ use super::*; {}", &function.body[1..]))
+                }
+            };
+            let is_taken_over = |it: &&String| it.contains("serial") || it.contains("traced");
+            let attributes = function.attributes.iter().filter(is_taken_over).cloned().collect();
+            let place = Place { runtime: runtime_of(function), attributes, ..place };
+            Some(Origin { id, body, place, function: Some(function) })
+        };
+        let mut origins = Vec::from_iter(self.functions.iter().filter_map(origin));
+        for (number, krate) in self.source.crates.iter().enumerate().filter(|(_, it)| it.is_library) {
+            origins.extend(krate.files.iter().flat_map(|file| self.doctests(number, file)));
+        }
+        origins
+    }
+
+    /// What grows from a doctest is an ordinary test, as it would be a poor example.
+    fn doctests(&self, krate: usize, file: &CrateFile) -> Vec<Origin<'a>> {
+        let scope =
+            Scope { krate, file: file.name.clone(), module: file.module.clone(), depth: 0, test_only: false };
+        let Some(place) = self.for_file(&scope) else { return Vec::new() };
+        let named = self.report.iter().flat_map(|it| it.tests());
+        let named = named.filter_map(|(_, it)| Some((it.id, DoctestName::parse(&it.name)?)));
+        let ran =
+            Vec::from_iter(named.filter(|(_, it)| mutest_core::paths::with_slashes(it.file) == file.name));
+        let origin = |example: doctests::Example| {
+            let id = ran.iter().find(|(_, name)| example.lines.contains(&name.line)).map(|(id, _)| *id);
+            let is_plain = example.fence().is_some_and(|it| matches!(it.trim_matches('`'), "" | "rust"));
+            if id.is_none() && (self.report.is_some() || !is_plain) {
+                return None;
+            }
+            let code = example.rust();
+            let lines = Vec::from_iter(code.lines().filter(|line| !line.starts_with("#!")));
+            let mut body = format!("{{\n{}\n}}", lines.join("\n"));
+            if place.scope.krate == krate {
+                body = from_within(&body, &self.source.crates[krate].name);
+            }
+            Some(Origin { id, body, place: place.clone(), function: None })
+        };
+        doctests::examples(&file.text, false).into_iter().filter_map(origin).collect()
+    }
+
+    /// After the last test for which `is_near` holds.
+    pub fn last_of(&self, is_near: impl Fn(&Scope) -> bool) -> Option<Place> {
+        let near = self.functions.iter().filter(|(_, it)| is_near(&it.scope) && it.conditions.is_empty());
+        near.filter_map(|(_, it)| beside(it)).max_by_key(|it| (Reverse(it.scope.module.len()), it.after_line))
+    }
+
+    /// The attribute with which the tests of a package are async.
+    pub fn runtime_near(&self, scope: &Scope) -> Option<String> {
+        let package = |scope: &Scope| &self.source.crates[scope.krate].package;
+        let near = self.functions.iter().filter(|(_, it)| package(&it.scope) == package(scope));
+        near.filter_map(|(_, it)| runtime_of(it)).min_by_key(String::len)
+    }
+
+    /// After the tests in a file or in its module `tests`, else in a new module at its end. If the package
+    /// keeps all its tests apart, in the one of those files that has most to do with this one.
+    pub fn for_file(&self, scope: &Scope) -> Option<Place> {
+        let krate = &self.source.crates[scope.krate];
+        let file = krate.files.iter().find(|file| file.name == scope.file)?;
+        let child = format!("{}tests::", file.module);
+        let own = self.last_of(|it| it.krate == scope.krate && (it.file == scope.file || it.module == child));
+        let runs_tests = self.report.map_or(krate.runs_tests, |it| it.mutest.targets.contains(&krate.target));
+        let has_unit_tests = self.functions.iter().any(|(_, it)| it.scope.krate == scope.krate);
+        let outside = || self.integration_test(scope).filter(|_| krate.is_library && !has_unit_tests);
+        own.or_else(outside).or_else(|| self.new_module(scope, file).filter(|_| runs_tests))
+    }
+
+    fn integration_test(&self, scope: &Scope) -> Option<Place> {
+        let Source { crates, functions, .. } = self.source;
+        let own = functions
+            .iter()
+            .filter(|it| it.scope.file == scope.file && it.is_public && it.trait_name().is_none());
+        let names = Vec::from_iter(own.map(|it| it.owner_name().unwrap_or(it.name.clone())));
+        let mut mentions = HashMap::<&str, usize>::new();
+        for (_, test) in &self.functions {
+            let krate = &crates[test.scope.krate];
+            if krate.is_integration_test && krate.package == crates[scope.krate].package {
+                let count = names.iter().filter(|name| test.body.contains(*name)).count();
+                *mentions.entry(&test.scope.file).or_default() += count;
+            }
+        }
+        let (file, _) = mentions.into_iter().max_by_key(|&(file, count)| (count, file))?;
+        self.last_of(|it| it.file == file)
+    }
+
+    fn new_module(&self, scope: &Scope, file: &CrateFile) -> Option<Place> {
+        let numbered = (2..).map(|it| format!("more_tests_{it}"));
+        let path = |name: &String| format!("{}{name}::", file.module);
+        let name = ["tests", "more_tests"].map(String::from).into_iter().chain(numbered).find(|it| {
+            !self.source.modules.contains_key(&(scope.krate, path(it)))
+                && !file.text.contains(&format!("mod {it}"))
+        })?;
+        Some(Place {
+            scope: Scope { module: path(&name), depth: 1, test_only: true, ..scope.clone() },
+            after_line: file.text.lines().count() as u32,
+            new_module: Some(name),
+            conditions: Vec::new(),
+            runtime: None,
+            attributes: Vec::new(),
+        })
+    }
+}
+
+fn beside(test: &Function) -> Option<Place> {
+    test.ends_its_line.then(|| Place {
+        scope: test.scope.clone(),
+        after_line: *test.lines.end(),
+        new_module: None,
+        conditions: test.conditions.clone(),
+        runtime: None,
+        attributes: Vec::new(),
+    })
+}
+
+fn runtime_of(test: &Function) -> Option<String> {
+    let runs_it = |it: &&String| it.split(['(', ']']).next().is_some_and(|path| path.ends_with("test"));
+    test.attributes.iter().find(runs_it).filter(|_| test.is_async()).map(|it| code::on_one_line(it))
+}
+
+/// With `crate` in place of the crate's name.
+fn from_within(body: &str, krate: &str) -> String {
+    let is_root = |word: &code::Word| {
+        word.name == krate && word.qualifier.is_none() && body[word.bytes.end..].starts_with("::")
+    };
+    let roots = code::words(body).into_iter().filter(is_root).map(|word| (word.bytes, "crate".into()));
+    code::edited(body, roots.collect())
+}

@@ -1,0 +1,263 @@
+//! Takes a whole test as a story: any of its steps may go, other calls may follow, and anything that is then
+//! at hand may be looked at. As long as its steps stay, what is found is one more assertion in that test.
+
+use super::{Outline, Subject, api::Api, examples::Draft, inline, places::Origin, slice};
+use crate::search::{
+    code,
+    sketch::{Extension, Statement},
+    source::{self, Function, Scope, Ty, Variables},
+};
+use syn::{Expr, Stmt, spanned::Spanned};
+
+const MOST_STATEMENTS: usize = 16;
+const MOST_METHODS: usize = 8;
+const MOST_ACTIONS: usize = 8;
+/// A method that takes `&self` and starts with one of these is taken to change nothing.
+const QUERIES: [&str; 9] = ["get", "find", "list", "count", "is_", "len", "load", "fetch", "has_"];
+
+struct Story<'a> {
+    api: &'a Api<'a>,
+    scope: &'a Scope,
+    variables: Variables,
+    mutable: Vec<String>,
+    outline: Outline,
+    /// What changes nothing, and so can be asserted at the end of the test.
+    queries: Vec<String>,
+    commands: Vec<Subject>,
+}
+
+/// `distance` tells through how many calls a function reaches what is searched for.
+pub fn outlines<'a>(
+    test: &'a Origin,
+    api: &'a Api<'a>,
+    distance: &dyn Fn(&Function) -> Option<u32>,
+) -> Vec<Outline> {
+    let Some(function) = test.function.filter(|it| it.body == test.body && !it.has_attribute("should_panic"))
+    else {
+        return Vec::new();
+    };
+    let body = code::without_question_marks(&function.body);
+    let Ok(syn::Block { stmts: mut all, .. }) = syn::parse_str(&body) else { return Vec::new() };
+    all.pop_if(|last| code::of(last, &body) == "Ok(())");
+    let last_check = all.iter().rposition(|it| code::of(it, &body).contains("assert"));
+    let (statements, cleanup) = all.split_at(last_check.map_or(all.len(), |at| at + 1));
+    let tell = |statements: &[Stmt], is_whole: bool| {
+        let outline = Outline { is_from_test: true, ..Outline::default() };
+        let (variables, mutable, queries, commands) = Default::default();
+        let mut story =
+            Story { api, scope: &test.place.scope, variables, mutable, outline, queries, commands };
+        statements.iter().for_each(|statement| story.statement(statement, &body));
+        story.add_methods(distance);
+        story.outline.cleanup = cleanup.iter().map(|it| code::on_one_line(code::of(it, &body))).collect();
+        let last = statements.last()?;
+        let takes_more = is_whole
+            && body[last.span().byte_range().end - 1..].starts_with(';')
+            && source::ends_line(&body, last.span());
+        story.outline.extends = takes_more.then(|| Extension {
+            test: function.name.clone(),
+            after_line: function.body_line + last.span().end().line as u32 - 1,
+            subjects: 0,
+        });
+        story.finish()
+    };
+    // What comes before a task or a wait is a story of its own, and a much quicker one.
+    let first_wait = statements
+        .iter()
+        .position(|it| ["spawn(", "sleep("].iter().any(|word| code::of(it, &body).contains(word)));
+    let whole = (statements.len() <= MOST_STATEMENTS).then(|| tell(statements, true)).flatten();
+    whole.into_iter().chain(first_wait.and_then(|end| tell(&statements[..end], false))).collect()
+}
+
+impl<'a> Story<'a> {
+    fn statement(&mut self, statement: &Stmt, body: &str) {
+        let text = code::on_one_line(code::of(statement, body));
+        match statement {
+            Stmt::Macro(call) if code::name_of(&call.mac.path).contains("assert") => {
+                self.assertion(&call.mac, body)
+            }
+            Stmt::Macro(call) if code::name_of(&call.mac.path).contains("print") => {}
+            Stmt::Local(local) => {
+                let value = local.init.as_ref().map(|it| &*it.expr);
+                let has_effect = value.is_some_and(|it| self.has_effect(it, body));
+                value.iter().filter(|_| has_effect).for_each(|value| self.command(value, body));
+                self.api.source.bind(statement, &mut self.variables, self.scope);
+                let names = code::defined_by(statement);
+                self.mutable.extend(names.iter().filter(|it| text.contains(&format!("mut {it}"))).cloned());
+                if value.is_some_and(|it| {
+                    matches!(it, Expr::Call(_) | Expr::MethodCall(_) | Expr::Await(_) | Expr::Binary(_))
+                }) {
+                    self.queries.extend(names.into_iter().filter(|it| !it.starts_with('_')));
+                }
+                self.outline.setup.push(Statement { code: text, optional: false, has_effect });
+            }
+            Stmt::Expr(expression, _) => {
+                if self.has_effect(expression, body) {
+                    self.command(expression, body);
+                }
+                let quiet = code::on_one_line(&slice::without_assertions(expression, body));
+                self.step(if quiet.ends_with('}') { quiet } else { quiet + ";" });
+            }
+            _ => self.outline.setup.push(Statement::fixed(text)),
+        }
+    }
+
+    fn step(&mut self, code: String) {
+        self.outline.setup.push(Statement { code, optional: true, has_effect: false });
+    }
+
+    fn assertion(&mut self, call: &syn::Macro, body: &str) {
+        let is_pair = ["eq", "ne"].iter().any(|it| code::name_of(&call.path).ends_with(it));
+        let mut sides = code::arguments(call)
+            .into_iter()
+            .take(1 + usize::from(is_pair))
+            .filter(|it| !matches!(it, Expr::Lit(_)));
+        let Some(side) = sides.next() else { return };
+        let whole = self.peeled(&side);
+        let text = code::on_one_line(code::of(&whole, body));
+        if self.has_effect(&whole, body) {
+            self.command(&whole, body);
+            let succeeds = [".is_ok()", ".unwrap()"]
+                .iter()
+                .any(|it| body[whole.span().byte_range().end..].starts_with(it));
+            self.step(text + if succeeds { ".unwrap();" } else { ";" });
+        } else if !is_pair || whole.span().byte_range() != side.span().byte_range() {
+            self.queries.push(text);
+        }
+    }
+
+    /// The whole value of which an assertion looks at a part.
+    fn peeled(&self, expression: &Expr) -> Expr {
+        let inner = match expression {
+            Expr::Paren(syn::ExprParen { expr, .. })
+            | Expr::Reference(syn::ExprReference { expr, .. })
+            | Expr::Unary(syn::ExprUnary { expr, .. })
+            | Expr::Index(syn::ExprIndex { expr, .. })
+            | Expr::Binary(syn::ExprBinary { left: expr, .. })
+            | Expr::Field(syn::ExprField { base: expr, .. }) => (**expr).clone(),
+            Expr::Macro(call) if call.mac.path.is_ident("matches") => {
+                match code::arguments(&call.mac).first() {
+                    Some(value) => value.clone(),
+                    None => return expression.clone(),
+                }
+            }
+            Expr::MethodCall(call)
+                if self.api.source.callee(expression, &self.variables, self.scope).is_none() =>
+            {
+                let name = call.method.to_string();
+                let only_looks = inline::only_unwraps(&name)
+                    || name.starts_with("is_")
+                    || ["len", "contains", "starts_with", "ends_with"].contains(&&*name);
+                if !only_looks {
+                    return expression.clone();
+                }
+                (*call.receiver).clone()
+            }
+            _ => return expression.clone(),
+        };
+        self.peeled(&inner)
+    }
+
+    /// Whether it may change what a variable holds or leads to.
+    fn has_effect(&self, expression: &Expr, body: &str) -> bool {
+        let (text, source) = (code::of(expression, body), self.api.source);
+        let names = code::free_names(text);
+        let callee = source.callee(&self.peeled(expression), &self.variables, self.scope);
+        self.variables.iter().filter(|(name, _)| names.contains(name)).any(|variable| {
+            let is_changed = self.mutable.contains(&variable.0)
+                && (text.contains("&mut ") || callee.is_none_or(Function::changes_receiver));
+            is_changed
+                || text.contains(".await")
+                || self.is_shared(&source::receiver(variable).1) && text.contains('(')
+        })
+    }
+
+    /// Whether a value of the type can change behind a shared reference.
+    fn is_shared(&self, ty: &Ty) -> bool {
+        let fields = self.api.source.definition(ty.pointee(), self.scope).map(|it| it.fields("", ty));
+        let types = String::from_iter(fields.into_iter().flatten().map(|it| it.ty.to_string()));
+        ["Mutex", "RwLock", "Cell", "Atomic", "Arc<", "Rc<", "Connection", "Pool", "PathBuf"]
+            .iter()
+            .any(|it| types.contains(it))
+    }
+
+    /// One of the test's own calls, which can be looked at where it stands, and be made again.
+    fn command(&mut self, expression: &Expr, body: &str) {
+        let whole = self.peeled(expression);
+        if !matches!(whole, Expr::Call(_) | Expr::MethodCall(_) | Expr::Await(_)) {
+            return;
+        }
+        let code = code::on_one_line(code::of(&whole, body));
+        let is_moved = |(name, _): &(String, Ty)| {
+            [format!("({name},"), format!("({name})"), format!(" {name},"), format!(" {name})")]
+                .iter()
+                .any(|it| code.contains(it))
+                || code == format!("{name}.await")
+        };
+        if !self.variables.iter().any(is_moved) {
+            let unwraps = body[whole.span().byte_range().end..].starts_with(".unwrap()");
+            self.add_action(format!("{code}{};", if unwraps { ".unwrap()" } else { "" }));
+        }
+        self.commands.push(Subject { code, steps_before: self.outline.setup.len() });
+    }
+
+    fn add_action(&mut self, action: String) {
+        let callee = |code: &str| code.split('(').next().unwrap_or_default().to_owned();
+        // One helper may stand for many calls, as one that sends a request does.
+        let actions = &mut self.outline.actions;
+        let is_known = actions
+            .iter()
+            .any(|it| callee(it) == callee(&action) && (callee(it).contains('.') || *it == action));
+        if actions.len() < MOST_ACTIONS && !is_known {
+            actions.push(action);
+        }
+    }
+
+    fn add_methods(&mut self, distance: &dyn Fn(&Function) -> Option<u32>) {
+        for variable in self.variables.clone() {
+            let (receiver, ty) = source::receiver(&variable);
+            let fields = self.api.unshown_fields(&ty.pointee().name, self.scope);
+            self.queries.extend(fields.map(|field| format!("{receiver}.{field}")));
+            let is_mutable = self.mutable.contains(&variable.0);
+            let is_callable = |it: &&Function| {
+                let is_standard =
+                    it.trait_name().is_some_and(|name| self.api.definition(&name, &it.scope).is_none());
+                !is_standard && !it.consumes_receiver() && (is_mutable || !it.changes_receiver())
+            };
+            let mut methods =
+                Vec::from_iter(self.api.methods(&ty.pointee().name, self.scope).filter(is_callable));
+            methods.sort_by_key(|it| distance(it).unwrap_or(2));
+            for method in methods.into_iter().take(MOST_METHODS) {
+                let mut draft = Draft::in_one_expression(self.api, self.scope);
+                draft.at_hand.clone_from(&self.variables);
+                let Some(call) = draft.call_on(&receiver, method) else { continue };
+                self.outline.imports.extend(draft.imports);
+                let may_change = (method.is_async() || self.is_shared(&ty))
+                    && !QUERIES.iter().any(|it| method.name.starts_with(it));
+                if !method.changes_receiver() && !may_change {
+                    self.queries.push(call);
+                    continue;
+                }
+                self.add_action(format!(
+                    "{call}{};",
+                    if method.result().name == "Result" { ".unwrap()" } else { "" }
+                ));
+                if method.result().name != "()" {
+                    self.commands.push(Subject { code: call, steps_before: usize::MAX });
+                }
+            }
+        }
+    }
+
+    fn finish(mut self) -> Option<Outline> {
+        let mut queries = Vec::<String>::new();
+        for query in self.queries {
+            if !queries.contains(&query) {
+                queries.push(query);
+            }
+        }
+        self.outline.extends.iter_mut().for_each(|it| it.subjects = queries.len());
+        let queries = queries.into_iter().map(|code| Subject { code, steps_before: usize::MAX });
+        self.outline.subjects = queries.chain(self.commands).collect();
+        (!self.outline.subjects.is_empty()).then_some(self.outline)
+    }
+}

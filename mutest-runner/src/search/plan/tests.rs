@@ -1,0 +1,172 @@
+use super::*;
+use crate::search::{
+    explore::shrink,
+    value::{Shape, Value},
+};
+
+fn function<'a>(source: &'a Source, name: &str) -> &'a Function {
+    source.named(name).next().unwrap()
+}
+
+#[track_caller]
+fn check(snippets: &[Snippet], expected: &str) {
+    let all = Vec::from_iter(snippets.iter().map(Snippet::on_one_line));
+    assert!(all.iter().any(|code| code == expected), "{expected} is not among {all:#?}");
+}
+
+#[test]
+fn a_test_is_cut_down_to_what_each_call_needs() {
+    let helpers = r#"
+        macro_rules! near { ($a:expr, $b:expr) => { assert!(($a - $b).abs() < 0.1) }; }
+        #[cfg(test)] fn same(text: &str, expected: u8) { assert_eq!(parse(text).unwrap(), expected); }
+        struct Order { total: u8, status: Status }
+        const ROWS: &[(&str, u8)] = &[("a", 1), ("b", 2)];"#;
+    for (body, expected) in [
+        ("let a = f(1); let b = g(2); assert!(!h(&a));", "let a = f(1); h(&a)"),
+        (
+            "let mut s = S::new(); s.put(1); assert!(s.pop()); assert_eq!(0, s.len());",
+            "let mut s = S::new(); s.put(1); s.pop(); s.len()",
+        ),
+        (
+            "let x = f(1)?; let x = g(x); assert!(x.is_big());",
+            "let x = f(1).unwrap(); let x = g(x); x.is_big()",
+        ),
+        ("assert_eq!(place(1).total, 2);", "place(1)"),
+        ("near!(ratio(1, 2), 0.5);", "ratio(1, 2)"),
+        (r#"same("7", 7);"#, r#"parse("7")"#),
+        ("for &(text, n) in ROWS.iter() { assert_eq!(parse(text), n); }", r#"let text = "b"; parse(text)"#),
+        ("for i in 3..9 { assert!(f(i)); }", "let i = 3; f(i)"),
+        (
+            "match f(1) { Ok(x) => assert_eq!(x.size(), 2), Err(_) => panic!() }",
+            "let x = f(1).unwrap(); x.size()",
+        ),
+        ("assert!(matches!(f(1), Err(E::A { .. })));", "f(1)"),
+    ] {
+        let index = Source::of_library(&format!("{helpers} #[test] fn it() {{ {body} }}"));
+        let test = function(&index, "it");
+        check(&slice::snippets(&test.body, &test.scope, &index), expected);
+    }
+}
+
+#[test]
+fn a_public_function_is_called_on_values_from_public_constructors() {
+    let index = Source::of_library(
+        "pub struct Bag<T>(Vec<T>);
+        impl<T> Bag<T> {
+            pub fn new() -> Self {}
+            pub fn put(&mut self, item: T) {}
+            pub fn count(&self) -> usize {}
+        }
+        #[derive(Debug, Default)] pub struct Stack<T>(Vec<T>);
+        impl<T> Stack<T> { pub fn top(&self) -> Option<&T> {} }
+        pub struct Money(pub u64);
+        impl Add<u32> for Money { fn add(self, other: u32) -> Money {} }
+        pub fn weigh(all: &[Money]) -> u8 {}
+        #[derive(Default)] pub struct Mail(bool);
+        impl Mail { pub fn urgent(self, is: bool) -> Self {} pub fn send(self) -> u8 {} }
+        pub enum Error { Empty }
+        impl Display for Error { fn fmt(&self, out: &mut Formatter) -> Result {} }
+        mod hidden { pub fn join<I: IntoIterator<Item = impl AsRef<str>>>(words: I, with: Option<char>) -> String {} }
+        mod private { pub fn unexported() -> u8 {} }
+        pub unsafe fn unchecked() -> u8 {}
+        pub use hidden::join;",
+    );
+    let api = Api::new(&index, &[]);
+    let home = &function(&index, "count").scope;
+    for (name, expected) in [
+        ("count", "let mut bag = Bag::<i32>::new(); for item in [1] { bag.put(item); } bag.count()"),
+        ("top", "let stack = Stack::<i32>::default(); stack.top()"),
+        ("add", "Money(1) + 1u32"),
+        ("add", "(Money(1) + 1u32).0"),
+        ("fmt", "Error::Empty"),
+        ("join", r#"join(vec!["a"], Some('a'))"#),
+    ] {
+        check(&api.snippets(function(&index, name), home, 0), expected);
+    }
+    for (name, variant, expected) in [
+        (
+            "weigh",
+            2,
+            "let money = Money(1); let other = Money(1); let money2 = Money(1); weigh(&[money, other, money2])",
+        ),
+        ("send", 1, "Mail::default().urgent(true).send()"),
+    ] {
+        check(&api.snippets(function(&index, name), home, variant), expected);
+    }
+    assert!(!api.public.iter().any(|function| function.name.starts_with("un")));
+}
+
+#[test]
+fn what_may_start_a_program_is_known_through_any_number_of_calls() {
+    let source = Source::of_library(
+        "fn wipe(path: &str) { Command::new(\"rm\").arg(path).status(); }
+        fn tidy(name: &str) { wipe(name) }
+        struct Lock;
+        impl Lock { fn new() -> Self {} }
+        impl Drop for Lock { fn drop(&mut self) { wipe(\"y\") } }",
+    );
+    let calls = Calls::of(&source);
+    for code in ["tidy(\"a\")", "Lock::new()", "unsafe { f(1) }"] {
+        assert!(calls.may_act_unwatched(code, 0), "{code}");
+    }
+    assert!(!calls.may_act_unwatched("Command::new(env!(\"CARGO_BIN_EXE_shop\")).arg(\"a\").output()", 0));
+}
+
+const SERVICE: &str = r#"
+    pub enum Coupon { Free, Fixed { cents: u32 } }
+    pub struct Line { pub price: u32, pub quantity: u32 }
+    #[derive(Clone, Copy)] pub struct Id(pub u32);
+    pub struct Order { pub id: Id }
+    pub struct Shop(Mutex<u8>);
+    impl Shop {
+        pub async fn place(&self, lines: Vec<Line>, coupon: Option<Coupon>) -> Result<Order, ()> {}
+        pub async fn cancel(&self, id: Id) -> Result<u32, ()> {}
+    }
+    #[cfg(test)] mod tests {
+        use super::*;
+        fn shop() -> Shop { todo!() }
+        fn line(price: u32) -> Line { Line { price, quantity: 1 } }
+        #[tokio::test] async fn places() {
+            let shop = shop();
+            let order = shop.place(vec![line(7)], None).await.unwrap();
+            assert_eq!(order.id.0, 1);
+        }
+    }"#;
+
+#[test]
+fn a_tests_story_can_be_told_with_other_values_and_more_calls() {
+    let source = Source::of_library(SERVICE);
+    let plan = Plan::new(&source, &[("src/lib.rs", 8), ("src/lib.rs", 9)], None);
+    let sketch = plan.sketches.iter().position(|it| it.extends.is_some()).unwrap();
+    let mut found = String::new();
+    for (key, hole) in plan.sketches[sketch].holes.iter().enumerate() {
+        let ways = if let sketch::HoleKind::Choice(ways) = hole.kind { ways } else { 0 };
+        let input = |way| Input { sketch, changes: [(key, Value::Integer(way as i128))].into() };
+        found.extend((0..ways).map(|way| plan.code(&input(way)) + "\n"));
+    }
+    for expected in [
+        "vec![Line { quantity: 1, ..line(7) }]",
+        "vec![line(7), line(7)]",
+        "Some(Coupon::Fixed { cents: 1 })",
+        "shop.cancel(order.id).await.unwrap(); order",
+        "; shop.cancel(order.id).await\n",
+    ] {
+        assert!(found.contains(expected), "{expected} is not in {found}");
+    }
+}
+
+#[test]
+fn shrinking_keeps_the_tests_values_but_for_the_one_that_matters() {
+    let source = Source::of_library(
+        "pub fn f(a: &str, b: u32) -> u8 {}\n#[test] fn it() { assert_eq!(f(\"DE\", 5), 1); }\n",
+    );
+    let plan = Plan::new(&source, &[("src/lib.rs", 1)], None);
+    let holes = &plan.sketches[0].holes;
+    let [text, number] = ["a", "b"].map(|label| holes.iter().position(|it| it.label == label).unwrap());
+    holes[number].shape.set(Shape::named("u32").unwrap()).unwrap();
+    let changes = [(text, Value::Text("x中y".into())), (number, Value::Integer(98_765))].into();
+    let shows_it = |input: &Input| matches!(input.changes.get(&number), Some(Value::Integer(40..)));
+    let smallest =
+        shrink(&plan, Input { sketch: 0, changes }, |all| Ok(all.iter().position(shows_it))).unwrap();
+    assert_eq!(plan.code(&smallest), "f(\"DE\", 40)");
+}

@@ -1,0 +1,342 @@
+//! One version of the code, built with a plan's sketches.
+
+mod batch;
+mod hosts;
+mod launch;
+
+pub(super) use batch::Record;
+pub use hosts::test_named;
+pub use launch::{Ending, Launchers, Surroundings};
+
+use super::{
+    Input, Outcome, Panic, Plan, Source, facts,
+    literal::Form,
+    sketch::{HoleKind, Part},
+    value::{DECIMAL, Shape, Value},
+};
+use crate::{build::Builder, campaign::Suite, error::Result, settings::Settings, workspace::Workspace};
+use hosts::{Hosted, Hosts};
+use mutest_core::{
+    mutant::{Catalog, Id, Mutant},
+    switch::trial::wire::{self, Attempt, Batch, Filling, Target, Trace},
+};
+use std::{
+    collections::{BTreeMap, BTreeSet, HashSet},
+    rc::Rc,
+    time::{Duration, Instant},
+};
+
+/// Few enough to share among workers, and to write again after each hang.
+const MOST_JOBS_PER_PROCESS: usize = 200;
+const OPTIMISING_PER_SKETCH: Duration = Duration::from_millis(30);
+/// An input on which the original takes more steps would make a slow test.
+const SEARCH_STEPS: u64 = 200_000;
+/// Past this, an input with no huge number in it is taken to hang.
+const THOROUGH_STEPS: u64 = 20_000_000;
+
+pub struct Program<'a> {
+    pub plan: &'a Plan,
+    pub source: &'a Source,
+    pub(super) launchers: Launchers,
+    sketches: BTreeMap<usize, Hosted<'a>>,
+    /// By sketch, the holes that have another type here than in the program that was built first.
+    retyped: HashSet<(usize, usize)>,
+}
+
+/// What one input did.
+#[derive(Clone, Debug)]
+pub struct Run {
+    pub outcome: Outcome,
+    /// The keys of the sites that it reached.
+    pub sites: Vec<u64>,
+    /// The mutants that it tells from the original.
+    pub kills: Vec<Id>,
+    /// One for each of those.
+    pub evidence: Vec<Kill>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Kill {
+    pub id: Id,
+    /// The positions of the facts that do not hold under it.
+    pub facts: Vec<usize>,
+    /// It ended its process in a way that takes long to see.
+    pub is_slow: bool,
+}
+
+pub(super) struct Job {
+    pub input: Input,
+    /// Ascending positions of the mutants to try.
+    pub mutants: Rc<Vec<u64>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Care {
+    Types,
+    /// A process leaves a mutant alone once so many inputs have shown it.
+    Quick(u64),
+    Thorough,
+}
+
+impl<'a> Program<'a> {
+    /// It takes over the workspace's mirror.
+    pub fn build(
+        workspace: &Workspace,
+        settings: &Settings,
+        source: &'a Source,
+        plan: &'a Plan,
+    ) -> Result<Self> {
+        Launchers::require_confinement()?;
+        let mut hosts = Hosts::new(plan, source);
+        let mut builder = Builder::new(workspace, settings)?;
+        builder.additions = Some(&mut hosts);
+        let build = builder.build()?;
+        workspace.frontend.cancellation.check()?;
+        let sketches = hosts.in_build(&build);
+        let launchers = Launchers::new(build, settings, &workspace.frontend)?;
+        let mut program = Self { plan, source, launchers, sketches, retyped: HashSet::new() };
+        program.learn_types()?;
+        Ok(program)
+    }
+
+    pub fn catalogs(&self) -> &[Catalog] {
+        &self.launchers.build.catalogs
+    }
+
+    pub fn calls(&self) -> usize {
+        self.sketches.values().map(|it| it.guest.subjects()).sum()
+    }
+
+    pub(super) fn sketches(&self) -> impl Iterator<Item = usize> {
+        self.sketches.keys().copied()
+    }
+
+    fn learn_types(&mut self) -> Result<()> {
+        let job =
+            |sketch| Job { input: Input { sketch, changes: Default::default() }, mutants: Rc::default() };
+        let jobs = Vec::from_iter(self.sketches().map(job));
+        let records = self.records(&jobs, &[], Care::Types, Instant::now() + Duration::from_secs(600))?;
+        for (Job { input, .. }, record) in jobs.iter().zip(records) {
+            let (types, left_out) =
+                (record.unwrap_or_default().types, &self.sketches[&input.sketch].guest.left_out);
+            let holes = self.plan.sketch(input).holes.iter().enumerate();
+            let mut types = types.iter();
+            for (number, hole) in holes {
+                let HoleKind::Literal(form) = &hole.kind else { continue };
+                let shape = match (types.next(), form) {
+                    _ if left_out.contains(&Part::Hole(number)) => continue,
+                    (Some(_), Form::InMacro(_)) => Some(Shape::Float { name: DECIMAL.into() }),
+                    (name, _) => name.and_then(|name| Shape::named(name)),
+                };
+                if shape.is_none_or(|shape| *hole.shape.get_or_init(|| shape.clone()) != shape) {
+                    self.retyped.insert((input.sketch, number));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether all the code that an input needs compiles in this version.
+    pub fn can_run(&self, input: &Input) -> bool {
+        let Some(Hosted { guest, .. }) = self.sketches.get(&input.sketch) else { return false };
+        let sketch = self.plan.sketch(input);
+        sketch.active(&input.changes).into_iter().all(|key| {
+            let (hole, value) = (sketch.hole(key), input.changes.get(&key));
+            let number = key % super::sketch::TURN_OFFSET;
+            let part = match hole.kind {
+                HoleKind::Literal(_) => Part::Hole(number),
+                _ => Part::Way(number, sketch.way(&input.changes, key)),
+            };
+            match (value, part) {
+                (None, Part::Hole(_)) => true,
+                (None, _) => !guest.left_out.contains(&part),
+                (Some(value), Part::Hole(_)) => {
+                    guest.function.offers.contains(&part)
+                        && !self.retyped.contains(&(input.sketch, number))
+                        && hole.shape.get().is_some_and(|shape| shape.holds(value))
+                }
+                (Some(_), _) => guest.function.offers.contains(&part),
+            }
+        })
+    }
+
+    /// Each input is repeated, so that only what is steady counts. It has no run if it cannot run in this
+    /// version, or if the deadline or an interruption came first.
+    pub fn run(&self, inputs: &[Input], mutants: &[&Mutant], deadline: Instant) -> Result<Vec<Option<Run>>> {
+        let all = Vec::from_iter(0..mutants.len());
+        self.run_each(&Vec::from_iter(inputs.iter().map(|it| (it.clone(), &*all))), mutants, true, deadline)
+    }
+
+    /// Each input with the positions of its own mutants. Unless it `is_thorough`, it is quicker, but some
+    /// facts may not be steady, and a panic in a library has no place.
+    pub fn run_each(
+        &self,
+        inputs: &[(Input, &[usize])],
+        mutants: &[&Mutant],
+        is_thorough: bool,
+        deadline: Instant,
+    ) -> Result<Vec<Option<Run>>> {
+        let job = |(input, own): &(Input, &[usize])| {
+            let own = BTreeSet::from_iter(own.iter().map(|&at| at as u64));
+            Job { input: input.clone(), mutants: Rc::new(own.into_iter().collect()) }
+        };
+        let (jobs, care) = (
+            Vec::from_iter(inputs.iter().map(job)),
+            if is_thorough { Care::Thorough } else { Care::Quick(u64::MAX) },
+        );
+        let records = self.records(&jobs, mutants, care, deadline)?;
+        Ok(jobs
+            .iter()
+            .zip(records)
+            .map(|(job, record)| Some(self.read(&job.input, &record?, mutants)))
+            .collect())
+    }
+
+    pub(super) fn records(
+        &self,
+        jobs: &[Job],
+        mutants: &[&Mutant],
+        care: Care,
+        deadline: Instant,
+    ) -> Result<Vec<Option<Record>>> {
+        // The long limit on steps is only worth waiting for where no number is huge.
+        let mut by_process = BTreeMap::<_, Vec<usize>>::new();
+        for (at, Job { input, .. }) in
+            jobs.iter().enumerate().filter(|(_, it)| care == Care::Types || self.can_run(&it.input))
+        {
+            let steps =
+                if care == Care::Thorough && !input.is_huge() { THOROUGH_STEPS } else { SEARCH_STEPS };
+            by_process.entry((self.sketches[&input.sketch].test, steps)).or_default().push(at);
+        }
+        let size = if care == Care::Thorough { MOST_JOBS_PER_PROCESS / 5 } else { MOST_JOBS_PER_PROCESS };
+        let mut parts = Vec::new();
+        for ((test, step_limit), all) in &by_process {
+            for part in all.chunks(size) {
+                let batch = self.batch(part.iter().map(|&at| &jobs[at]), mutants, care);
+                parts.push((*test, part, Batch { step_limit: *step_limit, ..batch }));
+            }
+        }
+        let done = self
+            .launchers
+            .each(&parts, |launcher, (test, _, batch)| batch::run(launcher, *test, batch, deadline))?;
+        let mut records = Vec::from_iter(jobs.iter().map(|_| None));
+        for ((_, part, _), done) in parts.iter().zip(done) {
+            part.iter().zip(done).for_each(|(&at, record)| records[at] = Some(record));
+        }
+        Ok(records)
+    }
+
+    fn batch<'j>(&self, jobs: impl Iterator<Item = &'j Job>, mutants: &[&Mutant], care: Care) -> Batch {
+        let mut batch = Batch {
+            targets: mutants.iter().map(|it| target(it)).collect(),
+            enough_finds: if let Care::Quick(enough) = care { enough } else { u64::MAX },
+            wants_types: care == Care::Types,
+            is_thorough: care == Care::Thorough,
+            ..Batch::default()
+        };
+        let mut last_set = None;
+        for Job { input, mutants } in jobs {
+            if last_set.replace(Rc::as_ptr(mutants)) != Some(Rc::as_ptr(mutants)) {
+                batch.sets.push(mutants.to_vec());
+            }
+            let sketch = self.plan.sketch(input);
+            let filling = |key: usize| {
+                let mut bytes = Vec::new();
+                sketch.value(&input.changes, key).write(&mut bytes);
+                Filling { key: key as u64, bytes: bytes.into() }
+            };
+            // A hole with no filling reads as zero.
+            let is_filled = |key: &usize| *sketch.value(&input.changes, *key) != Value::Integer(0);
+            batch.attempts.push(Attempt {
+                sketch: input.sketch as u64,
+                input: sketch.active(&input.changes).into_iter().filter(is_filled).map(filling).collect(),
+                set: batch.sets.len() as u64 - 1,
+                first_target: 0,
+            });
+        }
+        batch
+    }
+
+    pub(super) fn read(&self, input: &Input, record: &Record, mutants: &[&Mutant]) -> Run {
+        let facts_of = |seen| facts::of(seen, self.source, &self.sketches[&input.sketch].place.scope);
+        let outcome = match &record.original {
+            None if record.ending == Some(Ending::OutOfSteps) && !input.is_huge() => Outcome::Hang,
+            None | Some((_, Trace { reads_machine: true, .. })) => Outcome::Void,
+            Some((seen, _)) if record.repeats.iter().any(|it| it.panic.len() != seen.panic.len()) => {
+                Outcome::Void
+            }
+            Some((seen, _)) if let Some(panic) = seen.panic.first() => Outcome::Panic(self.located(panic)),
+            Some((seen, _)) => {
+                let (mut facts, repeats) =
+                    (facts_of(seen), Vec::from_iter(record.repeats.iter().map(facts_of)));
+                facts.retain(|fact| repeats.iter().all(|repeat| fact.holds_among(repeat)));
+                Outcome::Value(facts)
+            }
+        };
+        let kill = |mutant: u64, others: &[facts::Fact], is_slow| {
+            let broken = outcome.facts().iter().enumerate().filter(|(_, fact)| !fact.holds_among(others));
+            let kill =
+                Kill { id: mutants[mutant as usize].id, facts: broken.map(|(at, _)| at).collect(), is_slow };
+            Some(kill).filter(|it| !it.facts.is_empty() || matches!(outcome, Outcome::Panic(_)))
+        };
+        let differing = record.differing.iter().filter_map(|(mutant, seen)| match seen.panic.is_empty() {
+            true => kill(*mutant, &facts_of(seen), false),
+            false => kill(*mutant, &[], false),
+        });
+        // With a huge number, a loop may only be long, and a plain build would finish it.
+        let is_sure =
+            |ending: &Ending| *ending != Ending::Void && !input.is_huge() && !outcome.facts().is_empty();
+        let fatal = record.fatal.iter().filter(|(_, ending)| is_sure(ending));
+        let fatal = fatal.filter_map(|(mutant, ending)| kill(*mutant, &[], *ending != Ending::OutOfSteps));
+        let evidence = Vec::from_iter(differing.chain(fatal));
+        let sites = record.original.as_ref().map(|(_, trace)| trace.sites.clone()).unwrap_or_default();
+        Run { kills: evidence.iter().map(|it| it.id).collect(), evidence, sites, outcome }
+    }
+
+    fn located(&self, panic: &wire::Panic) -> Panic {
+        let in_workspace = |place: &String| {
+            let (path, line) = place.rsplit_once(':')?;
+            let path = mutest_core::paths::with_slashes(path);
+            let is_it = |file: &&str| {
+                let folder = path.strip_suffix(*file);
+                folder.is_some_and(|it| {
+                    ["", "./"].contains(&it) || it.contains("/mirror/") && it.ends_with('/')
+                })
+            };
+            let files = self.source.crates.iter().flat_map(|it| &it.files).map(|it| &*it.name);
+            // A frame in a sketch ends the search, since its callers are not the code's.
+            let file = if path.contains("__mutest_addition") {
+                ""
+            } else {
+                files.filter(is_it).max_by_key(|it| it.len())?
+            };
+            Some((file.to_owned(), line.parse().ok()?))
+        };
+        let (file, line) = panic.places.iter().find_map(in_workspace).unwrap_or_default();
+        Panic { message: panic.message.clone(), file, line }
+    }
+
+    /// Goes on with an optimised build, if that should take no longer than `most`. Gives how long it took.
+    pub fn optimise(&self, most: Duration) -> Result<Duration> {
+        let (started, suite) = (Instant::now(), &self.launchers.build.suite);
+        let tests = Vec::from_iter(self.sketches.values().map(|it| it.test));
+        let costs = tests.iter().filter_map(|&test| suite.speed(test).cost_of_optimising());
+        let cost = costs.max().map(|cost| cost + OPTIMISING_PER_SKETCH * self.calls() as u32);
+        if cost.is_some_and(|cost| cost <= most) && !self.launchers.frontend.cancellation.is_cancelled() {
+            suite.optimise(&tests)?;
+            tests.iter().for_each(|&test| suite.run_optimised(test, true));
+        }
+        Ok(started.elapsed())
+    }
+}
+
+fn target(mutant: &Mutant) -> Target {
+    let switching = &mutant.switching;
+    Target {
+        site: switching.site,
+        variant: switching.variant.into(),
+        observed_site: switching.observed_at.0,
+        observed_variant: switching.observed_at.1.into(),
+        only_changes_value: switching.only_changes_value,
+    }
+}

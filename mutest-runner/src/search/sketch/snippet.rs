@@ -1,0 +1,156 @@
+//! Some statements and a last call, as a person would write them.
+
+use crate::search::{code, literal};
+use std::collections::BTreeSet;
+use syn::{Expr, Pat, Stmt};
+
+const MOST_UNROLLED: usize = 4;
+/// So many equal calls in a row become a loop.
+const LEAST_LOOPED: usize = 3;
+
+/// Code on single lines, with its literals in it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Snippet {
+    pub setup: Vec<Statement>,
+    /// The expression whose value a test asserts.
+    pub subject: String,
+    /// What a test does after its last assertion.
+    pub cleanup: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Statement {
+    pub code: String,
+    /// The search may leave it out.
+    pub optional: bool,
+    /// It is a `let` whose value does more than fill the variable.
+    pub has_effect: bool,
+}
+
+impl Statement {
+    pub fn fixed(code: String) -> Self {
+        Self { code, ..Self::default() }
+    }
+}
+
+impl Snippet {
+    pub fn on_one_line(&self) -> String {
+        String::from_iter(self.setup.iter().flat_map(|statement| [&statement.code, " "])) + &self.subject
+    }
+
+    /// Without the statements and variables that the subject does not need.
+    pub fn tidied(self) -> Self {
+        let (mut needed, mut setup) = (code::free_names(&self.subject), Vec::new());
+        for Statement { code, has_effect, .. } in self.setup.into_iter().rev() {
+            let Some(code) = needed_part(code, has_effect, &mut needed) else { continue };
+            let steps = unrolled(&code).unwrap_or(vec![code]);
+            setup.splice(0..0, steps.into_iter().map(Statement::fixed));
+        }
+        let defined = BTreeSet::from_iter(setup.iter().flat_map(|it| defined_in(&it.code)));
+        let cleanup = self.cleanup.into_iter().filter(|it| !code::free_names(it).is_disjoint(&defined));
+        let looped = |run: &[Statement]| match run.len() {
+            count @ LEAST_LOOPED.. => {
+                vec![Statement::fixed(format!("for _ in 0..{count} {{ {} }}", run[0].code))]
+            }
+            _ => run.to_vec(),
+        };
+        let setup = setup.chunk_by(|one, other| one == other).flat_map(looped).collect();
+        Self { setup, cleanup: cleanup.collect(), subject: self.subject }
+    }
+}
+
+fn defined_in(statement: &str) -> Vec<String> {
+    syn::parse_str(statement).map(|statement| code::defined_by(&statement)).unwrap_or_default()
+}
+
+/// Adds the names that it needs in turn.
+fn needed_part(statement: String, has_effect: bool, needed: &mut BTreeSet<String>) -> Option<String> {
+    let defined = defined_in(&statement);
+    // A guard is kept for what it does when it is dropped.
+    let is_named = defined.is_empty() || defined.iter().any(|it| needed.contains(it) || it.starts_with('_'));
+    let (part, read) = match syn::parse_str(&statement) {
+        Ok(Stmt::Local(syn::Local { init: Some(init), pat, .. })) => {
+            let value = code::of(&init.expr, &statement).to_owned();
+            let read = format!(
+                "{value} {}",
+                if let Pat::Type(it) = &pat { code::of(&it.ty, &statement) } else { "" }
+            );
+            match is_named {
+                true => (without_unused_names(&statement, &pat, needed), read),
+                false => (has_effect.then(|| value + ";")?, read),
+            }
+        }
+        Ok(Stmt::Expr(Expr::ForLoop(turns), _)) if is_empty_list(code::of(&turns.expr, &statement)) => {
+            return None;
+        }
+        _ => (is_named.then(|| statement.clone())?, statement),
+    };
+    needed.retain(|name| !defined.contains(name));
+    needed.extend(code::free_names(&read));
+    Some(part)
+}
+
+fn is_empty_list(code: &str) -> bool {
+    code == "[]" || code.ends_with("; 0]")
+}
+
+fn without_unused_names(statement: &str, pattern: &Pat, needed: &BTreeSet<String>) -> String {
+    use syn::spanned::Spanned;
+    let Pat::Tuple(names) = pattern else { return statement.into() };
+    let is_unused = |it: &&Pat| matches!(it, Pat::Ident(it) if !needed.contains(&it.ident.to_string()));
+    let unused = names.elems.iter().filter(is_unused);
+    code::edited(statement, unused.map(|it| (it.span().byte_range(), "_".into())).collect())
+}
+
+/// The calls that a loop over a few literals makes, which are easier to read than the loop.
+fn unrolled(statement: &str) -> Option<Vec<String>> {
+    let Ok(Expr::ForLoop(turns)) = syn::parse_str(statement) else { return None };
+    let (Expr::Array(rows), [step @ Stmt::Expr(Expr::MethodCall(_), Some(_))]) =
+        (&*turns.expr, &turns.body.stmts[..])
+    else {
+        return None;
+    };
+    let names = match &*turns.pat {
+        Pat::Tuple(names) => names.elems.iter().collect(),
+        name => vec![name],
+    };
+    let call = |row: &Expr| {
+        let values = match row {
+            Expr::Tuple(columns) if matches!(*turns.pat, Pat::Tuple(_)) => columns.elems.iter().collect(),
+            value => vec![value],
+        };
+        let pair = |(name, value): (&&Pat, &Expr)| {
+            matches!(name, Pat::Ident(_))
+                .then(|| (code::of(name, statement).into(), code::of(value, statement).into()))
+        };
+        let arguments = names.iter().zip(values).map(pair).collect::<Option<Vec<_>>>()?;
+        literal::read(row, false).map(|_| code::substituted(code::of(step, statement), &arguments))
+    };
+    (rows.elems.len() <= MOST_UNROLLED).then(|| rows.elems.iter().map(call).collect())?
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_what_the_subject_needs_is_kept() {
+        let step =
+            |code: &str| Statement { code: code.into(), optional: false, has_effect: code.contains("put") };
+        let steps = ["let mut a = f();", "let b = g();", "let c = a.put(1);", "a.put(1);", "a.put(1);"];
+        let snippet =
+            Snippet { setup: steps.map(step).into(), subject: "a.len()".into(), cleanup: Vec::new() };
+        assert_eq!(snippet.tidied().on_one_line(), "let mut a = f(); for _ in 0..3 { a.put(1); } a.len()");
+    }
+
+    #[test]
+    fn a_short_loop_over_literals_becomes_its_calls() {
+        assert_eq!(unrolled("for item in [1, -2] { a.put(item); }").unwrap(), ["a.put(1);", "a.put(-2);"]);
+        assert_eq!(unrolled("for (a, b) in [(1, 'x')] { m.set(a, b); }").unwrap(), ["m.set(1, 'x');"]);
+        for kept in
+            ["for i in [1, 2, 3, 4, 5] { a.put(i); }", "for i in [f()] { a.put(i + i); }", "a.put(1);"]
+        {
+            assert_eq!(unrolled(kept), None);
+        }
+    }
+}

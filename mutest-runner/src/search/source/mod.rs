@@ -1,0 +1,401 @@
+//! What the workspace's crates define, as far as syntax shows it.
+
+mod calls;
+mod crates;
+mod imports;
+mod types;
+
+pub use crate::index::type_name;
+pub use calls::Calls;
+pub use crates::{Crate, CrateFile};
+pub use imports::{imported, parent};
+pub use types::{Ty, Variables, receiver};
+
+use crate::{search::code, workspace::Workspace};
+use mutest_core::source::{self, Attributes};
+use std::{
+    cell::RefCell,
+    collections::{BTreeMap, HashMap},
+    ops::RangeInclusive,
+};
+use syn::{Attribute, Generics, ImplItem, Item, Signature, Type, Visibility, spanned::Spanned};
+
+#[derive(Default)]
+pub struct Source {
+    pub crates: Vec<Crate>,
+    pub functions: Vec<Function>,
+    pub types: Vec<Definition<Item>>,
+    pub macros: Vec<Definition<String>>,
+    /// Constants and statics, with the code of their values.
+    pub constants: Vec<Definition<String>>,
+    /// With their code from `static` up to the value.
+    pub statics: Vec<Definition<String>>,
+    /// With the type that each is for, by the trait's name.
+    pub implementations: Vec<Definition<Type>>,
+    /// By crate and path.
+    pub modules: BTreeMap<(usize, String), Module>,
+    by_name: HashMap<String, Vec<usize>>,
+    named_types: RefCell<HashMap<String, Ty>>,
+}
+
+/// Where something is written.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Scope {
+    pub krate: usize,
+    pub file: String,
+    /// From the crate's root, with `::` after each name.
+    pub module: String,
+    /// How many inline modules are around it.
+    pub depth: usize,
+    pub test_only: bool,
+}
+
+pub struct Definition<T> {
+    pub scope: Scope,
+    pub name: String,
+    pub is_public: bool,
+    pub content: T,
+}
+
+#[derive(Default)]
+pub struct Module {
+    pub is_public: bool,
+    pub imports: Vec<Import>,
+    /// The line on which its last `use` ends, if another can follow there. Only a module of tests has one.
+    pub end_of_imports: Option<u32>,
+}
+
+pub struct Import {
+    /// A glob's is `module::*`.
+    pub name: String,
+    pub path: String,
+    pub is_public: bool,
+}
+
+pub struct Function {
+    pub scope: Scope,
+    pub name: String,
+    pub is_public: bool,
+    pub is_deprecated: bool,
+    pub is_test: bool,
+    /// As they are written, but for comments, `cfg`s and those that set lints.
+    pub attributes: Vec<String>,
+    pub docs: String,
+    pub signature: Signature,
+    pub owner: Option<Owner>,
+    /// The `cfg` predicates on it and its `impl`.
+    pub conditions: Vec<String>,
+    /// With its braces.
+    pub body: String,
+    /// The line of its opening brace.
+    pub body_line: u32,
+    pub lines: RangeInclusive<u32>,
+    /// Nothing but a comment follows it on its last line.
+    pub ends_its_line: bool,
+}
+
+/// The `impl` around a function.
+#[derive(Clone)]
+pub struct Owner {
+    pub self_type: Type,
+    pub generics: Generics,
+    pub implements: Option<syn::Path>,
+}
+
+impl Function {
+    /// It has no parameters and stands on no line.
+    pub fn blank(scope: &Scope) -> Self {
+        Self {
+            scope: scope.clone(),
+            name: String::new(),
+            is_public: true,
+            is_deprecated: false,
+            is_test: false,
+            attributes: Vec::new(),
+            docs: String::new(),
+            signature: syn::parse_quote!(fn default() -> Self),
+            owner: None,
+            conditions: Vec::new(),
+            body: "{}".into(),
+            body_line: 0,
+            lines: 0..=0,
+            ends_its_line: false,
+        }
+    }
+
+    pub fn is_async(&self) -> bool {
+        self.signature.asyncness.is_some()
+    }
+
+    pub fn has_attribute(&self, name: &str) -> bool {
+        self.attributes.iter().any(|it| it.trim_start_matches("#[").starts_with(name))
+    }
+
+    pub fn consumes_receiver(&self) -> bool {
+        self.signature.receiver().is_some_and(|it| !matches!(it.kind, syn::ReceiverKind::Reference(..)))
+    }
+
+    pub fn owner_name(&self) -> Option<String> {
+        type_name(&self.owner.as_ref()?.self_type)
+    }
+
+    pub fn trait_name(&self) -> Option<String> {
+        self.owner.as_ref()?.implements.as_ref().map(code::name_of)
+    }
+
+    pub fn changes_receiver(&self) -> bool {
+        self.signature
+            .receiver()
+            .is_some_and(|it| matches!(it.kind, syn::ReceiverKind::Reference(_, _, Some(_))))
+    }
+}
+
+/// The one of that name which is nearest to a scope.
+pub fn nearest<'a, T>(all: &'a [Definition<T>], name: &str, to: &Scope) -> Option<&'a Definition<T>> {
+    all.iter().filter(|it| it.name == name).min_by_key(|it| it.scope.distance(to))
+}
+
+impl Scope {
+    pub fn distance(&self, other: &Self) -> [bool; 3] {
+        [self.krate != other.krate, self.file != other.file, self.module != other.module]
+    }
+}
+
+impl Source {
+    pub fn of(workspace: &Workspace) -> Self {
+        Self::of_crates(crates::of(workspace))
+    }
+
+    pub fn of_crates(crates: Vec<Crate>) -> Self {
+        let mut index = Self::default();
+        for (number, krate) in crates.iter().enumerate() {
+            for file in &krate.files {
+                let text = file.text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+                let Ok(syntax) = source::parse(&text, &file.name) else { continue };
+                let test_only = file.test_only || krate.is_integration_test;
+                let scope = Scope {
+                    krate: number,
+                    file: file.name.clone(),
+                    module: file.module.clone(),
+                    depth: 0,
+                    test_only,
+                };
+                index.add(&syntax.items, &scope, &text);
+            }
+        }
+        for (number, function) in index.functions.iter().enumerate() {
+            index.by_name.entry(function.name.clone()).or_default().push(number);
+        }
+        Self { crates, ..index }
+    }
+
+    pub fn named(&self, name: &str) -> impl Iterator<Item = &Function> + use<'_> {
+        self.by_name.get(name).into_iter().flatten().map(|&number| &self.functions[number])
+    }
+
+    pub fn function_at(&self, file: &str, line: u32) -> Option<&Function> {
+        self.functions.iter().find(|it| it.lines.contains(&line) && it.scope.file == file)
+    }
+
+    pub fn text_of(&self, file: &str) -> Option<&str> {
+        self.crates.iter().flat_map(|it| &it.files).find(|it| it.name == file).map(|it| &*it.text)
+    }
+
+    /// A function's body, with the values of the constants that it names.
+    pub fn words_around(&self, function: &Function) -> String {
+        let names = code::words(&function.body);
+        let named = self.constants.iter().filter(|it| names.iter().any(|word| word.name == it.name));
+        named.fold(function.body.clone(), |code, constant| code + " " + &constant.content)
+    }
+
+    fn add(&mut self, items: &[Item], scope: &Scope, text: &str) {
+        fn define<T>(
+            scope: &Scope,
+            name: impl ToString,
+            visibility: &Visibility,
+            content: T,
+        ) -> Definition<T> {
+            Definition {
+                scope: scope.clone(),
+                name: name.to_string(),
+                is_public: is_public(visibility),
+                content,
+            }
+        }
+        let hidden = &Visibility::Inherited;
+        for item in items {
+            match item {
+                Item::Fn(it) => {
+                    self.add_function(scope, &it.attrs, &it.sig, &it.block, text).is_public =
+                        is_public(&it.vis)
+                }
+                Item::Impl(block) => {
+                    let implements = block.trait_.as_ref().map(|(path, _)| path.clone());
+                    let self_type = (*block.self_ty).clone();
+                    self.implementations.extend(
+                        implements
+                            .iter()
+                            .map(|it| define(scope, code::name_of(it), hidden, self_type.clone())),
+                    );
+                    let owner = Owner { self_type, generics: block.generics.clone(), implements };
+                    for member in &block.items {
+                        let ImplItem::Fn(it) = member else { continue };
+                        let function = self.add_function(
+                            scope,
+                            &[&*block.attrs, &it.attrs].concat(),
+                            &it.sig,
+                            &it.block,
+                            text,
+                        );
+                        function.is_public = is_public(&it.vis) || owner.implements.is_some();
+                        function.owner = Some(owner.clone());
+                    }
+                }
+                Item::Trait(block) => {
+                    self.types.push(define(scope, &block.ident, &block.vis, item.clone()));
+                    let implements = Some(syn::Path::from(block.ident.clone()));
+                    // A provided method is called on whatever implements the trait.
+                    let owner = Owner {
+                        self_type: syn::parse_quote!(impl #implements),
+                        generics: block.generics.clone(),
+                        implements,
+                    };
+                    for member in &block.items {
+                        let syn::TraitItem::Fn(syn::TraitItemFn { attrs, sig, default: Some(body), .. }) =
+                            member
+                        else {
+                            continue;
+                        };
+                        let function = self.add_function(scope, attrs, sig, body, text);
+                        (function.is_public, function.owner) = (is_public(&block.vis), Some(owner.clone()));
+                    }
+                }
+                Item::Mod(module) => {
+                    let path = format!("{}{}::", scope.module, module.ident);
+                    self.modules.entry((scope.krate, path.clone())).or_default().is_public =
+                        is_public(&module.vis);
+                    let test_only = scope.test_only || Attributes::of(&module.attrs).test_only;
+                    let inner = Scope { module: path, depth: scope.depth + 1, test_only, ..scope.clone() };
+                    module.content.iter().for_each(|(_, items)| self.add(items, &inner, text));
+                }
+                Item::Use(import) => {
+                    let module = self.modules.entry((scope.krate, scope.module.clone())).or_default();
+                    let is_public = is_public(&import.vis);
+                    let all = imported(&import.tree, "").into_iter();
+                    module.imports.extend(all.map(|(name, path)| Import { name, path, is_public }));
+                    let end = import.semi_token.span;
+                    if scope.test_only && ends_line(text, end) {
+                        module.end_of_imports = Some(end.end().line as u32);
+                    }
+                }
+                Item::Struct(it) => {
+                    self.types.push(define(scope, &it.ident, &it.vis, item.clone()));
+                    self.functions.extend(derived_default(it, scope));
+                }
+                Item::Enum(it) => self.types.push(define(scope, &it.ident, &it.vis, item.clone())),
+                Item::Type(it) => self.types.push(define(scope, &it.ident, &it.vis, item.clone())),
+                Item::Const(it) => {
+                    self.constants.push(define(scope, &it.ident, &it.vis, code::of(&it.expr, text).into()))
+                }
+                Item::Static(it) => {
+                    let declaration =
+                        &text[it.static_token.span.byte_range().start..it.eq_token.span.byte_range().start];
+                    self.statics.push(define(scope, &it.ident, &it.vis, declaration.into()));
+                    self.constants.push(define(scope, &it.ident, &it.vis, code::of(&it.expr, text).into()))
+                }
+                Item::Macro(syn::ItemMacro { ident: Some(name), mac, .. }) => {
+                    self.macros.push(define(scope, name, hidden, code::of(&mac.tokens, text).into()));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn add_function(
+        &mut self,
+        scope: &Scope,
+        attributes: &[Attribute],
+        signature: &Signature,
+        body: &syn::Block,
+        text: &str,
+    ) -> &mut Function {
+        let (start, end) = (signature.ident.span(), body.brace_token.span.close());
+        let Attributes { test_only, conditions, is_test, .. } = Attributes::of(attributes);
+        let is_one_of = |it: &Attribute, names: &[&str]| names.iter().any(|name| it.path().is_ident(name));
+        let others =
+            attributes.iter().filter(|it| !is_one_of(it, &["doc", "cfg", "allow", "expect", "deny"]));
+        let docs = attributes.iter().filter(|it| is_one_of(it, &["doc"]));
+        self.functions.push_mut(Function {
+            scope: Scope { test_only: scope.test_only || test_only, ..scope.clone() },
+            name: signature.ident.to_string(),
+            is_public: false,
+            is_deprecated: attributes.iter().any(|attribute| attribute.path().is_ident("deprecated")),
+            is_test,
+            attributes: others.map(|it| code::of(it, text).into()).collect(),
+            docs: docs.map(|it| quote::ToTokens::to_token_stream(it).to_string()).collect(),
+            body_line: body.brace_token.span.open().start().line as u32,
+            signature: signature.clone(),
+            owner: None,
+            conditions,
+            body: text[body.brace_token.span.span().byte_range()].into(),
+            lines: start.start().line as u32..=end.end().line as u32,
+            ends_its_line: ends_line(text, end),
+        })
+    }
+}
+
+/// Whether nothing but a comment follows.
+pub fn ends_line(text: &str, last: proc_macro2::Span) -> bool {
+    let rest = text[last.byte_range().end..].lines().next().unwrap_or_default().trim();
+    rest.is_empty() || rest.starts_with("//")
+}
+
+/// Whether it is `#[name(…, argument, …)]`. An empty `argument` stands for any or none.
+fn is_attribute(attribute: &Attribute, name: &str, argument: &str) -> bool {
+    let has_argument =
+        |list: &syn::MetaList| list.tokens.clone().into_iter().any(|it| it.to_string() == argument);
+    attribute.path().is_ident(name)
+        && (argument.is_empty() || attribute.meta.require_list().is_ok_and(has_argument))
+}
+
+/// It is often a type's only constructor. It stands on no line, so it holds no mutant.
+fn derived_default(item: &syn::ItemStruct, scope: &Scope) -> Option<Function> {
+    let (name, generics) = (&item.ident, item.generics.clone());
+    item.attrs.iter().any(|it| is_attribute(it, "derive", "Default")).then(|| Function {
+        name: "default".into(),
+        owner: Some(Owner {
+            self_type: syn::parse_quote!(#name),
+            generics,
+            implements: Some(syn::parse_quote!(Default)),
+        }),
+        ..Function::blank(scope)
+    })
+}
+
+fn is_public(visibility: &Visibility) -> bool {
+    matches!(visibility, Visibility::Public(_))
+}
+
+#[cfg(test)]
+impl Source {
+    /// Of a library named `shop`.
+    pub fn of_library(text: &str) -> Self {
+        let file = CrateFile {
+            name: "src/lib.rs".into(),
+            module: String::new(),
+            text: text.into(),
+            test_only: false,
+        };
+        Self::of_crates(vec![Crate {
+            target: "shop lib".into(),
+            package: "shop".into(),
+            name: "shop".into(),
+            is_library: true,
+            is_integration_test: false,
+            runs_tests: true,
+            dependencies: vec!["rust_decimal_macros".into()],
+            edition: "2021",
+            files: vec![file],
+        }])
+    }
+}

@@ -1,0 +1,213 @@
+//! From all that was found, the assertions and the few small inputs that kill as much as all of it.
+
+use crate::{
+    error::Result,
+    search::{Fact, Find, Input, Kill, Program, Run, Search, simpler, weight},
+};
+use mutest_core::mutant::{Id, Mutant};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeSet, HashMap, HashSet},
+    time::{Duration, Instant},
+};
+
+/// How many inputs are shrunk side by side, and how many of them for one function.
+const WAVE: usize = 16;
+const WAVE_PER_FUNCTION: usize = 3;
+/// How many simpler inputs each tries at a time.
+const CANDIDATES: usize = 24;
+/// How many of a mutant's inputs are tried if they do not bear a second look.
+const MOST_ATTEMPTS: usize = 3;
+/// For the runs without which there would be no test at all, however late it is.
+const GRACE: Duration = Duration::from_secs(30);
+
+/// An input, what it gives, and the mutants that it is chosen for.
+pub struct Witness {
+    pub input: Input,
+    pub facts: Vec<Fact>,
+    /// The first is the one that it was shrunk for.
+    pub kills: Vec<Kill>,
+}
+
+struct Chooser<'a> {
+    program: &'a Program<'a>,
+    search: &'a Search<'a>,
+    mutants: &'a [&'a Mutant],
+    positions: HashMap<Id, usize>,
+    deadline: Instant,
+    /// Those that have an input, but no witness yet.
+    open: BTreeSet<usize>,
+    slow: HashSet<usize>,
+}
+
+/// An input on its way to being a witness, and the mutants that it must go on killing.
+struct Goal {
+    input: Input,
+    mutants: Vec<usize>,
+}
+
+/// The assertions for existing tests come first. Each lists only the mutants that no earlier one kills.
+pub fn choose(
+    program: &Program,
+    search: &Search,
+    mutants: &[&Mutant],
+    most: usize,
+    deadline: Instant,
+) -> Result<Vec<Witness>> {
+    let positions = HashMap::from_iter(mutants.iter().enumerate().map(|(at, it)| (it.id, at)));
+    let kills = || search.finds.iter().flat_map(|it| &it.kills);
+    let open = kills().map(|it| positions[&it.id]).collect();
+    let slow = kills().filter(|it| it.is_slow).map(|it| positions[&it.id]).collect();
+    let mut chooser = Chooser { program, search, mutants, positions, deadline, open, slow };
+    let mut chosen = chooser.assertions()?;
+    chosen.extend(chooser.new_tests()?);
+    chosen.truncate(most);
+    Ok(chosen)
+}
+
+impl Chooser<'_> {
+    fn killed_by(&self, kills: &[Kill]) -> Vec<usize> {
+        kills.iter().map(|it| self.positions[&it.id]).filter(|it| self.open.contains(it)).collect()
+    }
+
+    fn assertions(&mut self) -> Result<Vec<Witness>> {
+        let plan = self.program.plan;
+        let finds =
+            self.search.finds.iter().filter(|it| plan.sketch(&it.input).extended_test(&it.input).is_some());
+        let goals = Vec::from_iter(
+            finds.map(|it| Goal { input: it.input.clone(), mutants: self.killed_by(&it.kills) }),
+        );
+        let chosen = cover(self.witnesses(&goals)?);
+        self.close(&chosen);
+        Ok(chosen)
+    }
+
+    fn new_tests(&mut self) -> Result<Vec<Witness>> {
+        let (mut all, mut attempts) = (Vec::new(), HashMap::new());
+        loop {
+            let mut goals = self.next_wave(&mut attempts);
+            if goals.is_empty() {
+                return Ok(cover(all));
+            }
+            self.shrink(&mut goals)?;
+            let leads =
+                Vec::from_iter(goals.iter().map(|it| (it.input.clone(), self.mutants[it.mutants[0]].id)));
+            for goal in &mut goals {
+                goal.mutants.extend(self.open.iter().filter(|it| !self.slow.contains(it)));
+            }
+            let mut witnesses = self.witnesses(&goals)?;
+            for witness in &mut witnesses {
+                witness.kills.sort_by_key(|kill| !leads.contains(&(witness.input.clone(), kill.id)));
+            }
+            self.close(&witnesses);
+            all.extend(witnesses);
+        }
+    }
+
+    fn close(&mut self, witnesses: &[Witness]) {
+        for kill in witnesses.iter().flat_map(|it| &it.kills) {
+            self.open.remove(&self.positions[&kill.id]);
+        }
+    }
+
+    /// The plainest input for each of some mutants. It is to kill those on the same line too, but no others:
+    /// an input that does many things at once is about none of them.
+    fn next_wave(&self, attempts: &mut HashMap<usize, usize>) -> Vec<Goal> {
+        let line = |at: usize| (&self.mutants[at].file, self.mutants[at].location.start.line);
+        let function = |at: usize| (&self.mutants[at].file, &self.mutants[at].function);
+        let mut goals = Vec::<Goal>::new();
+        for &lead in &self.open {
+            let near = Vec::from_iter(
+                goals.iter().map(|it| it.mutants[0]).filter(|&it| function(it) == function(lead)),
+            );
+            let attempt = attempts.entry(lead).or_default();
+            let is_crowded = near.len() == WAVE_PER_FUNCTION || near.iter().any(|&it| line(it) == line(lead));
+            if goals.len() == WAVE || is_crowded || *attempt == MOST_ATTEMPTS {
+                continue;
+            }
+            let kills_it = |find: &&Find| find.kills.iter().any(|it| it.id == self.mutants[lead].id);
+            let mut finds = Vec::from_iter(self.search.finds.iter().filter(kills_it));
+            finds.sort_by_cached_key(|it| self.clutter(&it.input));
+            if let Some(find) = finds.get(*attempt) {
+                let is_beside =
+                    |it: &usize| *it != lead && line(*it) == line(lead) && !self.slow.contains(it);
+                let mutants =
+                    [lead].into_iter().chain(self.killed_by(&find.kills).into_iter().filter(is_beside));
+                goals.push(Goal { input: find.input.clone(), mutants: mutants.collect() });
+            }
+            *attempt += 1;
+        }
+        goals
+    }
+
+    /// How hard its test would be to read. One that grows from another test fits in better.
+    fn clutter(&self, input: &Input) -> u64 {
+        let (plan, sketch) = (self.program.plan, self.program.plan.sketch(input));
+        let strangeness = if sketch.sleeps { 5_000 } else { 300 * u64::from(!sketch.is_from_test) };
+        weight(plan, input) / 2 + 3 * plan.code(input).len() as u64 + strangeness
+    }
+
+    /// The kills of a run that a test can claim.
+    fn claimable(&self, run: Option<Run>) -> (Vec<Fact>, Vec<Kill>) {
+        let shunned = self.search.shunned_sites.as_ref();
+        let run =
+            run.filter(|run| !run.sites.iter().any(|site| shunned.is_some_and(|all| all.contains(site))));
+        let Some(Run { outcome, mut evidence, .. }) = run else { return Default::default() };
+        evidence.retain(|kill| kill.facts.iter().any(|&at| outcome.facts()[at].is_readable()));
+        (outcome.facts().into(), evidence)
+    }
+
+    fn witnesses(&self, goals: &[Goal]) -> Result<Vec<Witness>> {
+        let jobs = Vec::from_iter(goals.iter().map(|it| (it.input.clone(), &*it.mutants)));
+        let runs =
+            self.program.run_each(&jobs, self.mutants, true, self.deadline.max(Instant::now()) + GRACE)?;
+        let witness = |(goal, run): (&Goal, Option<Run>)| {
+            let (facts, kills) = self.claimable(run);
+            Witness { input: goal.input.clone(), facts, kills }
+        };
+        Ok(goals.iter().zip(runs).map(witness).filter(|it| !it.kills.is_empty()).collect())
+    }
+
+    fn shrink(&self, goals: &mut [Goal]) -> Result<()> {
+        let candidates = |goal: &Goal| {
+            let all = simpler(self.program.plan, &goal.input).into_iter().rev();
+            Vec::from_iter(all.filter(|it| self.program.can_run(it) && !self.slow.contains(&goal.mutants[0])))
+        };
+        let mut untried = Vec::from_iter(goals.iter().map(candidates));
+        while untried.iter().any(|all| !all.is_empty()) && Instant::now() < self.deadline {
+            let (mut owners, mut jobs) = (Vec::new(), Vec::new());
+            for (at, all) in untried.iter_mut().enumerate() {
+                for input in all.drain(all.len().saturating_sub(CANDIDATES)..).rev() {
+                    owners.push(at);
+                    jobs.push((input, &*goals[at].mutants));
+                }
+            }
+            let runs = self.program.run_each(&jobs, self.mutants, false, self.deadline)?;
+            let mut improved = HashMap::new();
+            for ((at, (input, wanted)), run) in owners.into_iter().zip(jobs).zip(runs) {
+                if self.claimable(run).1.len() == wanted.len() {
+                    improved.entry(at).or_insert(input);
+                }
+            }
+            for (at, input) in improved {
+                goals[at].input = input;
+                untried[at] = candidates(&goals[at]);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Greedily, and among equals in the given order.
+fn cover(mut all: Vec<Witness>) -> Vec<Witness> {
+    let mut chosen = Vec::new();
+    while let Some(at) = (0..all.len()).min_by_key(|&at| Reverse(all[at].kills.len())) {
+        let best = all.remove(at);
+        for other in &mut all {
+            other.kills.retain(|kill| best.kills.iter().all(|it| it.id != kill.id));
+        }
+        all.retain(|it| !it.kills.is_empty());
+        chosen.push(best);
+    }
+    chosen
+}
