@@ -26,7 +26,7 @@ use std::{
         Mutex, MutexGuard, PoisonError,
         atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
     },
-    time::Duration,
+    time::{Duration, Instant},
 };
 use wire::{Attempt, Batch, Event, Filling, Panic, Reader, Seen, Target, Trace, Wire};
 
@@ -40,7 +40,7 @@ const REPEATS: usize = 2;
 /// The order of even a small hash map seldom stays the same so often.
 const THOROUGH_REPEATS: usize = 10;
 /// Ends a run that hangs where no step is counted.
-const PATIENCE: Duration = Duration::from_secs(1);
+const PATIENCE: Duration = Duration::from_millis(700);
 
 static RUNS: AtomicU64 = AtomicU64::new(0);
 static WANTS_CALLERS: AtomicBool = AtomicBool::new(false);
@@ -127,11 +127,12 @@ fn note_panic(panic: &PanicHookInfo) {
 }
 
 fn end_when_stuck(steps: impl Fn() -> u64) {
-    let mut last = None;
+    let (mut last, mut idle) = (None, 0);
     loop {
-        std::thread::sleep(PATIENCE * if WANTS_CALLERS.load(Relaxed) { 4 } else { 1 });
+        std::thread::sleep(PATIENCE / 10);
         let progress = Some((RUNS.load(Relaxed), steps()));
-        if mem::replace(&mut last, progress) == progress {
+        idle = if mem::replace(&mut last, progress) == progress { idle + 1 } else { 0 };
+        if idle >= if WANTS_CALLERS.load(Relaxed) { 50 } else { 10 } {
             std::process::abort();
         }
     }
@@ -209,7 +210,9 @@ impl Server<'_> {
         take_records();
         self.switch(TRACING, 0);
         WANTS_CALLERS.store(self.batch.is_thorough, Relaxed);
+        let started = Instant::now();
         let seen = self.run(sketch, 0, self.batch.step_limit);
+        let microseconds = started.elapsed().as_micros() as u64;
         WANTS_CALLERS.store(false, Relaxed);
         let records = HashMap::from_iter(take_records());
         let target = |index: &u64| &self.batch.targets[*index as usize];
@@ -217,6 +220,7 @@ impl Server<'_> {
         let reached = Vec::from_iter(wanted.filter(|it| records.contains_key(&target(it).site)));
         let mut trace = Trace {
             steps: self.shared.header.steps.get(),
+            microseconds,
             sites: records.keys().copied().collect(),
             infected: reached.iter().copied().filter(|it| may_differ(target(it), &records)).collect(),
             reached,

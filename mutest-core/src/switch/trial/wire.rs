@@ -166,6 +166,7 @@ structs! {
     /// What the run of the original did.
     Trace {
         steps: u64,
+        microseconds: u64,
         sites: Vec<u64>,
         /// The targets whose sites ran.
         reached: Vec<u64>,

@@ -4,8 +4,17 @@
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 /// The functions that [`call`] stands in for.
-pub const WATCHED: [&str; 7] =
-    ["getenv", "clock_gettime", "getaddrinfo", "getcwd", "sched_getaffinity", "statx", "open64"];
+pub const WATCHED: [&str; 9] = [
+    "getenv",
+    "clock_gettime",
+    "getaddrinfo",
+    "getcwd",
+    "sched_getaffinity",
+    "statx",
+    "open64",
+    "fsync",
+    "fdatasync",
+];
 
 static IS_WATCHING: AtomicBool = AtomicBool::new(false);
 /// Zero in the first run of an input.
@@ -55,6 +64,8 @@ mod glibc {
         let (is_watching, repeat) = (IS_WATCHING.load(Relaxed), REPEAT.load(Relaxed));
         let reads_machine = match WATCHED[function] {
             _ if !is_watching => false,
+            // The files of a run do not outlast it, and waiting for the disk would take most of its time.
+            "fsync" | "fdatasync" => return 0,
             "getenv" if repeat > 0 && !is_set_by_tools(text(0)) => {
                 return if repeat % 2 == 1 { c"7".as_ptr() as usize } else { 0 };
             }

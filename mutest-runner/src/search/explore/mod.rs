@@ -1,7 +1,7 @@
 //! Looks for inputs on which a mutant and the original differ.
 //!
 //! Inputs that make a site do something new, or bring a mutant closer to showing, are kept and varied.
-//! Only steps are counted, so the seed alone decides what is tried, and the clock only where it stops.
+//! The seed decides what is tried. The clock only tells where to stop, and which calls wait for something.
 
 mod dictionary;
 mod pool;
@@ -15,7 +15,7 @@ use super::{
     program::{Care, Job, Record},
     sketch::{HoleKind, Sketch},
 };
-use crate::{error::Result, events::Stage};
+use crate::{error::Result, events::Stage, output};
 use dictionary::{Dictionary, Usual};
 use fastrand::Rng;
 use mutest_core::{
@@ -34,6 +34,7 @@ const NEWS_PERIOD: Duration = Duration::from_secs(10);
 const JOBS_PER_ROUND: usize = 800;
 /// A mutant stays in the search until it has this many inputs, from which the choice of tests gains.
 const ENOUGH_FINDS: u64 = 3;
+const MANY_FINDS: u64 = 40;
 /// Past this many tries a mutant is likely to be equivalent, and is tried on ever fewer inputs.
 const EAGER_TRIES: u64 = 600;
 /// After so many, a parameter is taken for a size, at which huge numbers only cost time and memory.
@@ -73,7 +74,7 @@ pub struct Search<'a> {
     /// By the place and the sketch. One that does not end has no place.
     pub panics: BTreeMap<(String, usize), Vec<Input>>,
     pub tries: u64,
-    /// How many inputs tried to write or connect outside the sandbox.
+    /// How many of the tests' own inputs tried to write or connect outside the sandbox.
     pub reached_out: u64,
     /// It has run out of inputs that it has not tried.
     pub is_exhausted: bool,
@@ -89,6 +90,8 @@ pub struct Search<'a> {
     usual: Usual<'a>,
     /// By position, how often the original did not finish with a huge number there.
     overloads: HashMap<String, u32>,
+    /// By sketch, how many inputs tried to write or connect outside the sandbox.
+    outsiders: HashMap<usize, u32>,
     random: Rng,
 }
 
@@ -129,6 +132,7 @@ impl<'a> Search<'a> {
             observed: HashMap::new(),
             usual,
             overloads: HashMap::new(),
+            outsiders: HashMap::new(),
             random: Rng::with_seed(seed),
         }
     }
@@ -168,16 +172,24 @@ impl<'a> Search<'a> {
                 plan.sketches[sketch].seeds.iter().map(|seed| Input { sketch, changes: seed.clone() }),
             );
         }
+        self.tried.extend(inputs.iter().map(Input::digest));
+        let jobs = |inputs: &[Input], mutants: Rc<Vec<u64>>| {
+            Vec::from_iter(inputs.iter().map(|it| Job { input: it.clone(), mutants: mutants.clone() }))
+        };
+        // A first run shows which are slow, and which end their process.
+        let finished = self.attempt(&jobs(&inputs, Rc::default()), ENOUGH_FINDS, true, deadline)?;
+        let (quick, slow): (Vec<_>, Vec<_>) =
+            finished.into_iter().partition(|it| self.pool.slowness(it) == 0);
         // An assertion that can be added to a test is worth most, so it is tried against every mutant.
         let (first, rest): (Vec<_>, Vec<_>) =
-            inputs.into_iter().partition(|it| plan.sketch(it).extended_test(it).is_some());
-        for (inputs, enough) in [(first, u64::MAX), (rest, ENOUGH_FINDS)] {
+            quick.into_iter().partition(|it| plan.sketch(it).extended_test(it).is_some());
+        for (inputs, enough) in [(first, MANY_FINDS), (rest, ENOUGH_FINDS)] {
             let mutants = self.wanted();
-            self.tried.extend(inputs.iter().map(Input::digest));
-            let jobs =
-                Vec::from_iter(inputs.into_iter().map(|input| Job { input, mutants: mutants.clone() }));
-            self.attempt(&jobs, enough, true, deadline)?;
+            self.attempt(&jobs(&inputs, mutants), enough, true, deadline)?;
         }
+        let unreached = (0..).zip(&self.progress).filter(|(_, it)| it.reached == 0).map(|(at, _)| at);
+        let soon = Instant::now() + deadline.saturating_duration_since(Instant::now()) / 6;
+        self.attempt(&jobs(&slow, Rc::new(unreached.collect())), 1, true, soon)?;
         Ok(())
     }
 
@@ -216,7 +228,7 @@ impl<'a> Search<'a> {
         Rc::new((0..).zip(&self.progress).filter(is_wanted).map(|(index, _)| index).collect())
     }
 
-    /// A job tries the mutants that are wanted in this round, and always the one that it was made for.
+    /// A job tries the mutants that are wanted in this round, and always those beside the one that it was made for.
     fn round(&mut self, open: &[usize], size: usize) -> Vec<Job> {
         let (wanted, mut jobs) = (self.wanted(), Vec::new());
         for _ in 0..JOBS_PER_ROUND * 8 {
@@ -229,9 +241,11 @@ impl<'a> Search<'a> {
                     Rc::ptr_eq(&self.progress[own].dictionary, &self.progress[*it].dictionary)
                 })
             };
-            let mut mutants = Vec::from_iter(
-                open.iter().copied().filter(is_near).map(|it| it as u64).chain(wanted.iter().copied()),
-            );
+            let mut mutants = Vec::from_iter(open.iter().copied().filter(is_near).map(|it| it as u64));
+            match self.pool.slowness(&input) {
+                0 => mutants.extend(wanted.iter()),
+                _ => mutants.retain(|&it| Some(it as usize) == mutant),
+            }
             mutants.sort_unstable();
             mutants.dedup();
             jobs.push(Job { input, mutants: mutants.into() });
@@ -255,6 +269,10 @@ impl<'a> Search<'a> {
         let input = Input { sketch: input.sketch, changes };
         let is_bearable =
             |position: String| self.overloads.get(&position).is_none_or(|it| *it < MOST_OVERLOADS);
+        // Each would cost several processes, to find which input of a batch it was.
+        if self.outsiders.get(&input.sketch).is_some_and(|it| *it >= MOST_OVERLOADS) {
+            return None;
+        }
         let is_useful = huge_positions(sketch, &input).all(is_bearable) && self.tried.insert(input.digest());
         (is_useful && self.program.can_run(&input)).then_some(input)
     }
@@ -270,25 +288,39 @@ impl<'a> Search<'a> {
         self.random.choice(near).unwrap_or(mutant)
     }
 
-    fn attempt(&mut self, jobs: &[Job], enough: u64, are_seeds: bool, deadline: Instant) -> Result<()> {
+    /// Gives the inputs on which the original did not end its process.
+    fn attempt(
+        &mut self,
+        jobs: &[Job],
+        enough: u64,
+        are_seeds: bool,
+        deadline: Instant,
+    ) -> Result<Vec<Input>> {
+        let (mut finished, started) = (Vec::new(), Instant::now());
         let records = self.program.records(jobs, &self.mutants, Care::Quick(enough), deadline)?;
+        output::log(format_args!("{} inputs took {:.2?}", jobs.len(), started.elapsed()));
         for (Job { input, .. }, record) in jobs.iter().zip(records) {
             let Some(record) = record else { continue };
             let sketch = self.program.plan.sketch(input);
             self.tries += 1;
-            self.pool.count_try(input, record.original.is_none() || sketch.sleeps);
+            self.pool.count_try(input, record.original.is_none());
+            finished.extend(record.original.as_ref().map(|_| input.clone()));
             match &record.original {
                 Some((_, trace)) => self.learn(input, &record, trace, are_seeds),
                 None => {
                     huge_positions(sketch, input).for_each(|it| *self.overloads.entry(it).or_default() += 1);
-                    self.reached_out += u64::from(record.ending == Some(Ending::ReachedOut));
+                    *self.outsiders.entry(input.sketch).or_default() +=
+                        u32::from(record.ending == Some(Ending::ReachedOut));
+                    self.reached_out += u64::from(
+                        are_seeds && sketch.is_from_test && record.ending == Some(Ending::ReachedOut),
+                    );
                     if record.ending == Some(Ending::OutOfSteps) && !input.is_huge() {
                         self.keep_panic(String::new(), input);
                     }
                 }
             }
         }
-        Ok(())
+        Ok(finished)
     }
 
     fn keep_panic(&mut self, place: String, input: &Input) {
@@ -346,7 +378,9 @@ impl<'a> Search<'a> {
                     is_first |= progress.finds == 0;
                     progress.finds += if kill.is_slow { ENOUGH_FINDS } else { 1 };
                 }
-                None => progress.hidden += 1,
+                None => {
+                    progress.hidden += u64::from(record.differing.iter().any(|(it, _)| *it == mutant as u64))
+                }
             }
         }
         if !run.evidence.is_empty() {

@@ -12,8 +12,10 @@ use std::{
 const NEAR_INPUTS: usize = 6;
 /// An input is varied less often by as much as it takes more steps than this.
 const CHEAP_STEPS: u64 = 600;
-/// What a run that ends its process or sleeps costs, in steps.
+/// What a run that ends its process costs, in steps.
 const FAILURE_STEPS: u64 = 200_000;
+/// A sketch that never takes less waits for something, which no step shows.
+const SLOW_MICROSECONDS: u64 = 4_000;
 
 struct Entry {
     input: Input,
@@ -33,6 +35,8 @@ pub struct Pool {
     features: HashSet<(usize, u64)>,
     /// By sketch, how many inputs were tried and how many of them the original did not finish.
     failures: HashMap<usize, (u64, u64)>,
+    /// By sketch, the microseconds of its quickest run.
+    quickest: HashMap<usize, u64>,
 }
 
 impl Shelf {
@@ -65,11 +69,18 @@ impl Pool {
             infecting: vec![Shelf::default(); mutants],
             features: HashSet::new(),
             failures: HashMap::new(),
+            quickest: HashMap::new(),
         }
     }
 
     pub fn novel(&self) -> impl Iterator<Item = &Input> {
         self.novel.0.iter().flatten().map(|entry| &entry.input)
+    }
+
+    /// Zero for a quick sketch. It is coarse, so that the machine's load seldom changes what is tried.
+    pub fn slowness(&self, input: &Input) -> u64 {
+        let time = self.quickest.get(&input.sketch).copied().unwrap_or_default();
+        if time < SLOW_MICROSECONDS { 0 } else { 8_u64.pow(time.ilog(8)) }
     }
 
     pub fn count_try(&mut self, input: &Input, is_costly: bool) {
@@ -87,6 +98,10 @@ impl Pool {
         random: &mut Rng,
     ) -> bool {
         let entry = Rc::new(Entry { input: input.clone(), steps: trace.steps });
+        if has_value {
+            let quickest = self.quickest.entry(input.sketch).or_insert(u64::MAX);
+            *quickest = trace.microseconds.min(*quickest);
+        }
         // It stands for a first value from the sketch, which may only have panicked so far.
         let first = u64::from(has_value);
         let features = trace.features.iter().chain([&first]);
@@ -117,7 +132,7 @@ impl Pool {
         });
         let entry = near.or_else(|| self.novel.pick(random))?;
         let (tries, failures) = self.failures[&entry.input.sketch];
-        let cost = entry.steps + FAILURE_STEPS * failures / tries;
+        let cost = entry.steps + FAILURE_STEPS * failures / tries + 2 * self.slowness(&entry.input);
         (random.u64(..=cost) <= CHEAP_STEPS).then_some(&entry.input)
     }
 }

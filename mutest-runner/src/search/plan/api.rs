@@ -10,6 +10,8 @@ use crate::search::{
 use std::{cell::RefCell, cmp::Reverse, collections::HashMap, rc::Rc};
 use syn::{FnArg, Item, ReturnType, Type};
 
+/// Nobody would want to keep a longer test.
+const LONGEST: usize = 520;
 const MOST_FIELDS: usize = 6;
 const MOST_MAKERS: usize = 6;
 const MOST_GETTERS: usize = 4;
@@ -106,6 +108,11 @@ impl<'a> Api<'a> {
             snippets.extend(fields.map(|field| snippet(Some(&call), format!("{variable}.{field}"))));
             snippets.push(snippet(Some(&call), variable));
         }
+        snippets.retain(|it| {
+            it.setup.iter().filter(|it| !it.code.starts_with("use ")).map(|it| it.code.len()).sum::<usize>()
+                + it.subject.len()
+                <= LONGEST
+        });
         snippets
     }
 
@@ -115,10 +122,7 @@ impl<'a> Api<'a> {
     }
 
     pub fn is_function(&self, name: &str) -> bool {
-        self.source
-            .functions
-            .iter()
-            .any(|function| function.name == name && function.owner.is_none() && !function.scope.test_only)
+        self.source.functions.iter().any(|function| function.name == name && function.owner.is_none())
     }
 
     /// The functions that give a value of the type, those that need no other such value first.
@@ -131,6 +135,12 @@ impl<'a> Api<'a> {
                 _ => false,
             };
             let mut makers = Vec::from_iter(self.public.iter().copied().filter(makes));
+            // Whatever else gives one does more than make it.
+            let is_constructor = |it: &&Function| it.owner_name().as_ref() == Some(&made.name);
+            let is_open = made.is_enum() || made.fields("", &Ty::default()).iter().all(|it| it.is_public);
+            if is_open || makers.iter().any(|it| is_constructor(it) && it.signature.receiver().is_none()) {
+                makers.retain(is_constructor);
+            }
             makers.sort_by_key(|function| {
                 let is_own = |input: &&FnArg| match input {
                     FnArg::Typed(it) => type_name(&it.ty)
@@ -273,11 +283,13 @@ impl<'a> Draft<'a> {
             .inputs
             .iter()
             .filter_map(|it| if let FnArg::Typed(it) = it { Some(&*it.ty) } else { None });
-        let argument = |wanted: &Type| {
-            self.at_hand_for(&Ty::of(wanted))
-                .or_else(|| self.example(wanted, function, function.trait_name().is_some()))
+        let argument = |(wanted, (name, ty)): (&Type, (String, Ty))| {
+            let known = self.at_hand_for(&ty).or_else(|| {
+                self.api.habits.literal_for(&name, &ty).filter(|_| function.trait_name().is_none())
+            });
+            known.or_else(|| self.example(wanted, function, function.trait_name().is_some()))
         };
-        types.map(argument).collect()
+        types.zip(function.parameters()).map(argument).collect()
     }
 
     /// The function's type, with a number for each parameter that its arguments would leave open.

@@ -117,8 +117,8 @@ impl<'a> Draft<'a> {
     pub fn example(&mut self, wanted: &Type, function: &Function, exact: bool) -> Option<String> {
         let (ty, api) = (Ty::of(wanted), self.api);
         let usual = Vec::from_iter(api.habits.of_type(&ty, &self.home).map(String::from));
-        // The first variant does as the tests do. The others build values up, if they can.
-        if self.variant == 0 && !usual.is_empty() && ty.name != "Option" {
+        // The first variant does as the tests do, and so do all for the parts of a value.
+        if (self.variant == 0 || self.depth > 0) && !usual.is_empty() && ty.name != "Option" {
             return usual.first().cloned();
         }
         let made_up = self.attempt(|draft| draft.made_up(wanted, function, exact));
@@ -316,8 +316,11 @@ impl<'a> Draft<'a> {
         let name = self.import(&definition.scope, &definition.name)?
             + &variant.map(|it| format!("::{it}")).unwrap_or_default();
         let field = |field: &syn::Field| {
-            let label = field.ident.as_ref().map(|name| format!("{name}: ")).unwrap_or_default();
-            Some(label + &self.example(&field.ty, function, false)?)
+            let name = field.ident.as_ref().map(ToString::to_string).unwrap_or_default();
+            let usual = self.api.habits.literal_for(&name, &Ty::of(&field.ty));
+            let value = usual.or_else(|| self.example(&field.ty, function, false))?;
+            let value = self.taken_back(value);
+            Some(if name.is_empty() || name == value { value } else { format!("{name}: {value}") })
         };
         let values = fields.iter().map(field).collect::<Option<Vec<_>>>()?.join(", ");
         Some(match fields {

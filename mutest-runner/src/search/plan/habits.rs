@@ -11,9 +11,13 @@ use syn::{Expr, Stmt};
 const LONGEST: usize = 90;
 const MOST_OF_A_TYPE: usize = 8;
 
-/// By crate and module, expressions that need no variable.
+/// Expressions that need no variable.
 #[derive(Default)]
-pub struct Habits(HashMap<(usize, String), Vec<(Ty, String)>>);
+pub struct Habits {
+    by_module: HashMap<(usize, String), Vec<(Ty, String)>>,
+    /// By the name and type of a parameter or field, the first literal that a test gives it.
+    literals: HashMap<(String, Ty), String>,
+}
 
 impl Habits {
     pub fn of(source: &Source) -> Self {
@@ -25,8 +29,12 @@ impl Habits {
     }
 
     pub fn of_type(&self, ty: &Ty, home: &Scope) -> impl Iterator<Item = &str> {
-        let known = self.0.get(&(home.krate, home.module.clone())).into_iter().flatten();
+        let known = self.by_module.get(&(home.krate, home.module.clone())).into_iter().flatten();
         known.filter(move |(other, _)| other == ty).map(|(_, code)| &**code)
+    }
+
+    pub fn literal_for(&self, name: &str, ty: &Ty) -> Option<String> {
+        self.literals.get(&(name.into(), ty.clone())).cloned()
     }
 
     fn learn(&mut self, function: &Function, source: &Source) {
@@ -54,9 +62,33 @@ impl Habits {
                     expression,
                     Expr::Call(_) | Expr::MethodCall(_) | Expr::Macro(_) | Expr::Struct(_)
                 );
-                if makes_value && !ty.is_plain() && text.len() <= 2 * LONGEST && !text.contains(".await") {
+                let is_literal = matches!(expression, Expr::Lit(_))
+                    || text.starts_with('"') && code::free_names(text).is_empty();
+                if is_literal
+                    && ty.is_plain()
+                    && !ty.name.is_empty()
+                    && role.label.len() > 2
+                    && text.len() <= LONGEST / 3
+                    && !matches!(text, "0" | "\"\"")
+                {
+                    self.literals.entry((role.label.clone(), ty.clone())).or_insert(code::on_one_line(text));
+                }
+                // What the code under test computes is no example.
+                let computes = |it: &Function| !it.scope.test_only && it.owner.is_none();
+                let is_computed = source.callee(&expression, &variables, scope).is_some_and(computes)
+                    || text.ends_with(").unwrap()") && source.named(maker_of(text)).any(computes);
+                if makes_value
+                    && !is_computed
+                    && !ty.is_plain()
+                    && text.len() <= 2 * LONGEST
+                    && !text.contains(".await")
+                {
                     let names = code::free_names(text);
-                    let is_local = |name: &str| names.contains(name) && !text.contains(&format!("{name}("));
+                    let is_local = |name: &str| {
+                        names.contains(name)
+                            && !(text.contains(&format!("{name}("))
+                                && source.named(name).any(|it| it.owner.is_none()))
+                    };
                     if !variables.iter().map(|(name, _)| &**name).chain(["self", "Self"]).any(is_local) {
                         self.add(scope, ty, code::on_one_line(text));
                     }
@@ -67,7 +99,7 @@ impl Habits {
     }
 
     fn add(&mut self, scope: &Scope, ty: Ty, code: String) {
-        let known = self.0.entry((scope.krate, scope.module.clone())).or_default();
+        let known = self.by_module.entry((scope.krate, scope.module.clone())).or_default();
         let same = Vec::from_iter(known.iter().filter(|(other, _)| *other == ty).map(|(_, it)| maker_of(it)));
         if code.len() <= LONGEST && same.len() < MOST_OF_A_TYPE && !same.contains(&maker_of(&code)) {
             known.push((ty, code));

@@ -210,13 +210,7 @@ impl<'a> Finder<'a> {
                 .iter()
                 .all(|(it, _)| matches!(it, Expr::Call(_) | Expr::Struct(_) | Expr::MethodCall(_)));
         match expression {
-            Expr::Reference(it)
-                if it.mutability.is_none()
-                    && !matches!(
-                        *it.expr,
-                        Expr::Path(_) | Expr::Field(_) | Expr::Index(_) | Expr::Unary(_)
-                    ) =>
-            {
+            Expr::Reference(it) if it.mutability.is_none() && !is_place(&it.expr) => {
                 Template(vec![Piece::Borrow(self.expression(&it.expr, code, &operands[0].1))])
             }
             Expr::Array(_) if is_list => self.list("[", &operands, code),
@@ -305,7 +299,7 @@ impl<'a> Finder<'a> {
             && maker_of(written).contains("::");
         let mut ways = match &*ty.name {
             "Option" if written == "None" => {
-                self.examples(&ty.argument(0)).iter().map(|it| format!("Some({it})")).collect()
+                self.examples(&ty.argument(0)).iter().take(1).map(|it| format!("Some({it})")).collect()
             }
             _ if written.starts_with("Some(") => vec!["None".into()],
             _ if is_enum && is_variant => self.examples(&ty),
@@ -328,6 +322,13 @@ impl<'a> Finder<'a> {
         let examples = draft.of_each_kind(ty);
         self.imports.extend(draft.imports);
         examples
+    }
+}
+
+fn is_place(expression: &Expr) -> bool {
+    match expression {
+        Expr::Path(it) => it.path.get_ident().is_some(),
+        _ => matches!(expression, Expr::Field(_) | Expr::Index(_) | Expr::Unary(_)),
     }
 }
 

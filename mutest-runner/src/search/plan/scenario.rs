@@ -41,13 +41,16 @@ pub fn outlines<'a>(
     all.pop_if(|last| code::of(last, &body) == "Ok(())");
     let last_check = all.iter().rposition(|it| code::of(it, &body).contains("assert"));
     let (statements, cleanup) = all.split_at(last_check.map_or(all.len(), |at| at + 1));
+    let waits = |it: &Stmt| ["spawn(", "sleep("].iter().any(|word| code::of(it, &body).contains(word));
     let tell = |statements: &[Stmt], is_whole: bool| {
         let outline = Outline { is_from_test: true, ..Outline::default() };
         let (variables, mutable, queries, commands) = Default::default();
         let mut story =
             Story { api, scope: &test.place.scope, variables, mutable, outline, queries, commands };
         statements.iter().for_each(|statement| story.statement(statement, &body));
-        story.add_methods(distance);
+        if !statements.iter().any(waits) {
+            story.add_methods(distance);
+        }
         story.outline.cleanup = cleanup.iter().map(|it| code::on_one_line(code::of(it, &body))).collect();
         let last = statements.last()?;
         let takes_more = is_whole
@@ -61,9 +64,7 @@ pub fn outlines<'a>(
         story.finish()
     };
     // What comes before a task or a wait is a story of its own, and a much quicker one.
-    let first_wait = statements
-        .iter()
-        .position(|it| ["spawn(", "sleep("].iter().any(|word| code::of(it, &body).contains(word)));
+    let first_wait = statements.iter().position(waits);
     let whole = (statements.len() <= MOST_STATEMENTS).then(|| tell(statements, true)).flatten();
     whole.into_iter().chain(first_wait.and_then(|end| tell(&statements[..end], false))).collect()
 }

@@ -13,7 +13,10 @@ use crate::{
     },
 };
 use mutest_core::switch::trial::world::WATCHED;
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::{
+    collections::{BTreeMap, BTreeSet, HashSet},
+    ops::Range,
+};
 
 /// Each repair costs a build, so a sketch that needs more is given up.
 const MOST_REPAIRS: u32 = 3;
@@ -158,7 +161,11 @@ impl Host<'_> {
         self.guests.retain(|_, guest| {
             let own = start..start + guest.function.text.len();
             start = own.end;
-            let errors = Vec::from_iter(errors.iter().filter(|it| own.contains(&it.bytes.start)));
+            let within = |bytes: Range<usize>| {
+                Vec::from_iter(errors.iter().filter(|it| bytes.contains(&it.bytes.start)))
+            };
+            let in_steps = within(own.start..own.start + guest.function.end_of_steps);
+            let errors = if in_steps.is_empty() { within(own.clone()) } else { in_steps };
             let bytes = Vec::from_iter(errors.iter().map(|it| it.bytes.start - own.start));
             for (error, &byte) in errors.iter().zip(&bytes) {
                 let code = String::from_iter(guest.function.text[byte..].chars().take(120));

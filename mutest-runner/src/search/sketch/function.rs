@@ -18,6 +18,8 @@ pub enum Part {
 
 pub struct Function {
     pub text: String,
+    /// Where its steps end. An error among them brings on others after them.
+    pub end_of_steps: usize,
     /// Those that it holds, the inner ones first.
     parts: Vec<(Range<usize>, Part)>,
     /// The values that its holes can take: for a literal the hole, and otherwise each way.
@@ -36,7 +38,8 @@ struct Writer<'a> {
 
 impl Function {
     pub fn of(sketch: &Sketch, name: &str, preamble: &str, left_out: &HashSet<Part>) -> Self {
-        let function = Self { text: String::new(), parts: Vec::new(), offers: HashSet::new() };
+        let function =
+            Self { text: String::new(), end_of_steps: 0, parts: Vec::new(), offers: HashSet::new() };
         let mut writer = Writer { sketch, left_out, function, offset: "0", is_in_branch: false };
         writer.put(&match &sketch.place.runtime {
             Some(attribute) => format!("{attribute} async fn {name}() {{ {preamble}"),
@@ -106,6 +109,7 @@ impl Writer<'_> {
             }
             self.put(" ");
         }
+        self.function.end_of_steps = self.function.text.len();
         if sketch.actions.ways.len() > 1 {
             self.offset = "__offset";
             self.put(&format!("for __turn in 0..{TURNS} {{ let __offset = __turn * {TURN_OFFSET}; "));

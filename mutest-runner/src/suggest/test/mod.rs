@@ -127,14 +127,19 @@ impl<'a> Draft<'a> {
         self.kills.retain(|kill| kill.facts.iter().any(|at| fit.contains(at)));
         let mut open = Vec::from_iter(&self.kills);
         self.asserted.clear();
-        while let Some(&best) = fit
-            .iter()
-            .rev()
-            .max_by_key(|at| open.iter().filter(|kill| kill.facts.contains(at)).count())
-            .filter(|_| !open.is_empty())
-        {
-            open.retain(|kill| !kill.facts.contains(&best));
-            self.asserted.push(best);
+        // What a value prints is pinned only where nothing else shows the mutant.
+        let is_value = |at: &usize| {
+            ![".to_string()", ".is_ok()", ".is_some()"].iter().any(|it| self.facts[*at].path.ends_with(it))
+        };
+        for fit in [Vec::from_iter(fit.iter().copied().filter(is_value)), fit.clone()] {
+            loop {
+                let kills = |at: &&usize| open.iter().filter(|kill| kill.facts.contains(at)).count();
+                let Some(&best) = fit.iter().rev().filter(|at| kills(at) > 0).max_by_key(kills) else {
+                    break;
+                };
+                open.retain(|kill| !kill.facts.contains(&best));
+                self.asserted.push(best);
+            }
         }
         self.asserted.sort_unstable();
     }

@@ -226,6 +226,7 @@ fn value(label: &str, text: &str) -> Option<String> {
         _ if inner == "false" => label.map(|it| format!("not_{it}")),
         (_, [syn::Lit::Int(_) | syn::Lit::Float(_)]) if inner.contains('-') => before("negative", "number"),
         (_, [syn::Lit::Int(number)]) if number.base10_digits().len() > 6 => before("large", "number"),
+        (_, [syn::Lit::Int(_)]) if label.is_none() && text.contains('(') => None,
         (_, [syn::Lit::Int(number)]) => after(number.base10_digits()),
         (_, [syn::Lit::Float(number)]) => after(&slug(number.base10_digits().trim_end_matches(".0"))?),
         (_, [syn::Lit::Char(letter)]) => after(&text_in_words(&letter.value().to_string())?),
