@@ -1,7 +1,7 @@
 // The address holds all that is shown, so that a reload, Back and a copied link give the same page.
 
 export const VIEWS = ["overview", "functions", "tests", "mutants"];
-export const FILTERS = ["status", "diagnosis", "operator", "file", "function", "reachedBy", "killedBy", "search"];
+export const FILTERS = ["status", "diagnosis", "operator", "file", "function", "reachedBy", "killedBy", "suggestedTest", "search"];
 const FIELDS = [...FILTERS, "sort", "id"];
 
 /** Reads ``, `#functions`, `#cf40e1`, `#status=Survived&id=cf40e1` or `#view=tests&sort=-kills`. */

@@ -4,6 +4,11 @@ import { command, copyButton, element, prose } from "./elements.mjs";
 import { count, isUndetected, placeOf } from "./model.mjs";
 
 const TESTS_AT_FIRST = 20;
+/** How many characters a small screen shows on each side of a change. */
+const NEAR_CHANGE = 18;
+
+/** Text that a small screen replaces with `…`. */
+const far = (characters) => characters.length > 0 && element("span", { className: "far" }, element("span", {}, characters.join("")));
 
 function diffOf(mutant) {
   const { removed, added, ...kept } = changeOf(mutant);
@@ -11,9 +16,16 @@ function diffOf(mutant) {
   const after = kept.after.split(/\r?\n/)[0];
   const indent = before.match(/^[ \t]*/)[0];
   const dedent = (text) => text.replaceAll("\r\n", "\n").replaceAll("\n" + indent, "\n");
+  const [head, tail] = [[...before.slice(indent.length)], [...after]];
   const side = (tag, changed) =>
     (before + changed + after).trim() &&
-    element(tag, {}, before.slice(indent.length), changed && element("mark", {}, dedent(changed)), after);
+    element(
+      tag,
+      {},
+      [far(head.slice(0, -NEAR_CHANGE)), head.slice(-NEAR_CHANGE).join("")],
+      changed && element("mark", {}, dedent(changed)),
+      [tail.slice(0, NEAR_CHANGE).join(""), far(tail.slice(NEAR_CHANGE))],
+    );
   return element("div", { className: "diff" }, side("del", removed), side("ins", added));
 }
 
@@ -38,13 +50,14 @@ function observedValues({ observed }) {
 }
 
 function suggestionFor({ suggestedTest, noInputFound }) {
-  if (!suggestedTest) return noInputFound && element("p", {}, prose(`\`cargo mutest suggest\`: ${noInputFound}.`));
-  const { file, input, code, kills } = suggestedTest;
+  if (!suggestedTest) return noInputFound && element("p", {}, element("code", {}, "cargo mutest suggest"), ": ", prose(noInputFound), ".");
+  const { name, file, input, code, kills } = suggestedTest;
+  const what = suggestedTest.extends ? `lines for the test ${name} in ${file}, which kill` : `test for ${file}, which kills`;
   const test = element("pre", {}, code);
   return element(
     "div",
     { className: "suggestion" },
-    element("h3", {}, `Suggested test for ${file}, which kills ${count(kills.length, "mutant")} `, copyButton(test, "test")),
+    element("h3", {}, `Suggested ${what} ${count(kills.length, "mutant")} `, copyButton(test, "test")),
     test,
     element("p", { className: "place" }, "Input: ", element("code", {}, input)),
     element("p", { className: "place" }, "Its expected value is what the code does now, which may be a bug."),

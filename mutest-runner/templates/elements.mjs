@@ -10,12 +10,12 @@ export function element(tag, properties, ...children) {
   return made;
 }
 
-/** A sentence with `code in ticks`. */
-export function prose(text) {
-  const parts = text.split("`");
-  if (parts.length % 2 === 0) return [text];
+/** A sentence from its parts, of which every second is code. */
+export function prose(parts) {
   return parts.map((part, index) => (index % 2 ? element("code", {}, part) : part));
 }
+
+export const section = (title, properties, ...children) => element("section", properties, element("h2", {}, title), ...children);
 
 export function copyButton(source, what) {
   const id = `copy-${what.replaceAll(" ", "-")}`;

@@ -1,5 +1,6 @@
 import { addressOf } from "./address.mjs";
 import { element } from "./elements.mjs";
+import { functionsNamed } from "./names.mjs";
 import { TALLY_COLUMNS, tableView } from "./table.mjs";
 
 export const FUNCTION_COLUMNS = [
@@ -20,6 +21,6 @@ export const FUNCTION_COLUMNS = [
 export function functionsView(root, report, navigate) {
   const lead = element("p", {}, "Each name leads to the function's code and mutants. Each heading sorts.");
   const textOf = ({ name, file }) => `${name} ${file.path}`;
-  const view = { title: "Functions", lead, columns: FUNCTION_COLUMNS, rows: report.functions, textOf };
+  const view = { title: "Functions", lead, columns: FUNCTION_COLUMNS, rows: report.functions, textOf, named: functionsNamed };
   return tableView(root, { ...view, defaultSort: "-undetected" }, navigate);
 }

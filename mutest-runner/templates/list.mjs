@@ -29,7 +29,7 @@ function listLink(mutant, isSelected, href) {
     "a",
     { href, tabIndex: -1, ariaCurrent: isSelected },
     element("span", { className: `status ${mutant.status}` }, verdict.filter(Boolean).join(" · ")),
-    element("span", { className: "place", title: placeOf(mutant) }, placeOf(mutant).split("/").at(-1)),
+    element("span", { className: "place", title: placeOf(mutant) }, placeOf(mutant, mutant.file.shortName)),
     element("span", { className: "what" }, suggested, prose(mutant.description)),
   );
 }

@@ -6,8 +6,10 @@ import { MENUS } from "./filter.mjs";
 export function filterForm(report, navigate) {
   const form = byId("filters");
   const { search } = form.elements;
+  const suggested = report.suggestedTests.length ? [["suggested", "With a suggested test"]] : [];
+  let shownFile;
   const choices = {
-    status: [["undetected", "Undetected"], ...report.statuses.map(({ name, label }) => [name, label])],
+    status: [["undetected", "Undetected"], ...suggested, ...report.statuses.map(({ name, label }) => [name, label])],
     diagnosis: report.diagnoses.map(({ name }) => [name, name]),
     operator: [...new Set(report.mutants.map(({ operator }) => operator))].sort().map((name) => [name, name]),
     file: report.files.map(({ path }) => [path, path]),
@@ -15,7 +17,7 @@ export function filterForm(report, navigate) {
   form.onsubmit = (event) => event.preventDefault();
   form.oninput = ({ target }) => {
     // A function belongs to the file that it was chosen in.
-    const dropped = target.name === "file" ? { function: "" } : {};
+    const dropped = target.name === "file" && target.value !== shownFile ? { function: "" } : {};
     navigate({ ...dropped, [target.name]: target.value }, { typing: target === search, keepId: true });
   };
 
@@ -24,6 +26,7 @@ export function filterForm(report, navigate) {
     function: (name) => `In ${name}`,
     reachedBy: (id) => `Reached by ${testName(id)}`,
     killedBy: (id) => `Killed by ${testName(id)}`,
+    suggestedTest: (index) => `For the test ${report.suggestedTests[index]?.name ?? index}`,
   };
   const remover = (name, text) => {
     const onclick = () => navigate({ [name]: "" }, { keepId: true });
@@ -31,6 +34,7 @@ export function filterForm(report, navigate) {
   };
 
   return (state, counts) => {
+    shownFile = state.file;
     for (const name of Object.keys(MENUS)) {
       const menu = form.elements[name];
       // An address may name what this report lacks, and the menu must still show why the list is empty.

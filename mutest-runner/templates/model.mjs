@@ -1,15 +1,21 @@
 // The report's data with its parts linked to each other. Nothing here touches the page.
 
+import { shortNames } from "./names.mjs";
+
 export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 export const isUndetected = (mutant) => mutant.status === "Survived" || mutant.status === "NoCoverage";
-export const placeOf = ({ file, location }) => `${file.path}:${location.start.line}:${location.start.column}`;
+export const placeOf = ({ file, location }, path = file.path) => `${path}:${location.start.line}:${location.start.column}`;
+/** A sentence comes in parts, of which every second is code. */
+export const plainText = (parts) => parts.join("`");
 
 /** Adds to the data what the views look up, and lists the mutants that need work first. */
 export function linked(report) {
   const statuses = new Map(report.statuses.map((status, rank) => [status.name, { ...status, rank }]));
   const testSets = report.testSets.map((set) => set.map((index) => report.tests[index]));
   const suggested = new Map(report.suggestedTests.flatMap((test) => test.kills.map((id) => [id, test])).reverse());
-  for (const file of report.files) {
+  const names = shortNames(report.files.map(({ path }) => path));
+  for (const [index, file] of report.files.entries()) {
+    file.shortName = names[index];
     for (const it of file.functions) it.file = file;
     for (const mutant of file.mutants) {
       const [line, column, endLine, endColumn] = mutant.location;

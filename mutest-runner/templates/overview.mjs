@@ -1,12 +1,11 @@
 import { addressOf } from "./address.mjs";
-import { bar, command, element, prose } from "./elements.mjs";
+import { bar, command, element, prose, section } from "./elements.mjs";
 import { FUNCTION_COLUMNS } from "./functions.mjs";
 import { count } from "./model.mjs";
+import { reviewSections } from "./review.mjs";
 import { TALLY_COLUMNS, Table } from "./table.mjs";
 
 const FINDINGS_SHOWN = 100;
-
-const section = (title, properties, ...children) => element("section", properties, element("h2", {}, title), ...children);
 
 function scoreCard({ tally, statuses }) {
   const figure = (value, name, meaning) => element("div", {}, value, element("b", {}, name), meaning);
@@ -32,11 +31,22 @@ function scoreCard({ tally, statuses }) {
 
 function nextStep({ tally, mutants, suggestedTests }) {
   if (tally.detected === tally.scored) return null;
-  const killable = mutants.filter((mutant) => mutant.suggestedTest).length;
-  const [text, line] = killable
-    ? [`${count(suggestedTests.length, "suggested test")} would kill ${count(killable, "mutant")}. To add them:`, " --write"]
-    : ["To get tests that kill survivors:", ""];
-  return section("Next", { id: "next-step" }, element("p", {}, text), command(`cargo mutest suggest${line}`, "suggest command"));
+  const next = (line, ...children) => section("Next", { id: "next-step" }, ...children, command(line, "suggest command"));
+  const killable = new Set(mutants.filter((mutant) => mutant.suggestedTest).map(({ id }) => id));
+  if (!killable.size) return next("cargo mutest suggest", element("p", {}, "To get tests that kill survivors:"));
+
+  // A test whose mutants have been killed since it was suggested is no longer of use.
+  const tests = suggestedTests
+    .map((test, index) => ({ ...test, index, kills: test.kills.filter((id) => killable.has(id)) }))
+    .filter(({ kills }) => kills.length);
+  const item = ({ name, file, index, kills }) => {
+    const link = element("a", { href: addressOf({ suggestedTest: String(index) }) }, element("code", {}, name));
+    return element("li", {}, link, " ", element("span", { className: "place" }, `${count(kills.length, "mutant")} · ${file}`));
+  };
+  const summary = `${count(tests.length, "suggested test")} would kill ${count(killable.size, "mutant")}`;
+  const all = element("a", { href: addressOf({ status: "suggested" }) }, summary);
+  const list = element("ul", {}, tests.map(item));
+  return next("cargo mutest suggest --write", element("p", {}, all, ":"), list, element("p", {}, "To add them:"));
 }
 
 function filesTable(files) {
@@ -70,17 +80,20 @@ function findingsCard({ heading, meaning, entries }) {
 
 export function overviewView(root, report) {
   const { mutants, diagnoses, findings } = report;
-  const noFindings = element("p", {}, prose("None. `cargo mutest audit` also looks for tests that check nothing."));
+  const noFindings = report.audited
+    ? element("p", {}, "The audit was clean: it found no test that checks nothing, and no function that no test checks.")
+    : element("p", {}, prose(["None, but this run was no audit. ", "cargo mutest audit", " also looks for tests that check nothing."]));
   const functions = () => new Table(FUNCTION_COLUMNS, { batch: 5 }).show(report.functions, "-undetected").root;
   const parts = [
     ...report.warnings.map((warning) => element("p", { className: "warning" }, prose(warning))),
-    scoreCard(report),
+    ...reviewSections(report),
+    (mutants.length > 0 || !report.review) && scoreCard(report),
     nextStep(report),
     mutants.length > 0 && section("Files", { className: "files" }, filesTable(report.files)),
     mutants.length > 0 && section("Functions", {}, functions()),
     diagnoses.length > 0 &&
       section("Why mutants go undetected", {}, element("div", { className: "diagnoses" }, diagnoses.map(diagnosisCard))),
-    section("Test findings", { id: "findings" }, findings.length ? findings.map(findingsCard) : noFindings),
+    report.tests.length > 0 && section("Test findings", { id: "findings" }, findings.length ? findings.map(findingsCard) : noFindings),
     element("footer", {}, report.notes.map((note) => element("p", {}, prose(note)))),
   ];
   root.append(...parts.filter(Boolean));

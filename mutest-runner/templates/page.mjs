@@ -1,4 +1,4 @@
-// Follows the address and the keyboard. html.rs joins the modules into one script, so no two share a name.
+// Follows the address and the keyboard. html/mod.rs joins the modules into one script, so no two share a name.
 
 import { VIEWS, addressOf, stateOf } from "./address.mjs";
 import { byId } from "./elements.mjs";
@@ -17,6 +17,8 @@ byId("data").remove();
 const BUILDERS = { overview: overviewView, functions: functionsView, tests: testsView, mutants: mutantsView };
 /** For each view that has been opened, what shows a state in it. */
 const views = {};
+/** For each view, the state in which it was last shown. */
+const lastStates = {};
 let current = {};
 let wasTyping = false;
 
@@ -56,10 +58,13 @@ function show(state, notice = "") {
   const leaving = current.view && current.view !== state.view && viewElement(current.view);
   const losesFocus = leaving && leaving.contains(document.activeElement);
   current = state;
+  lastStates[state.view] = state;
   byId("notice").textContent = notice;
   for (const view of VIEWS) {
     viewElement(view).hidden = view !== state.view;
     byId(`to-${view}`).ariaCurrent = view === state.view;
+    // The link to another view returns to where one was. That to this view starts it afresh.
+    byId(`to-${view}`).href = addressOf((view !== state.view && lastStates[view]) || { view });
   }
   views[state.view] ??= BUILDERS[state.view](viewElement(state.view), report, navigate);
   views[state.view](state);
@@ -67,12 +72,11 @@ function show(state, notice = "") {
 }
 
 function stepWith(button) {
-  if (current.view === "mutants") byId(button).click();
-  else navigate({ ...Object.fromEntries(Object.keys(current).map((name) => [name, ""])), view: "mutants" });
+  byId(current.view === "mutants" ? button : "to-mutants").click();
 }
 
 function focusSearch() {
-  if (current.view === "overview") navigate({ view: "mutants" });
+  if (current.view === "overview") navigate(lastStates.mutants ?? { view: "mutants" });
   const search = viewElement(current.view).querySelector("[type=search]");
   if (!search.checkVisibility()) byId("toggle-filters").click();
   search.focus();
@@ -82,7 +86,9 @@ const KEYS = { j: () => stepWith("next"), k: () => stepWith("previous"), "/": fo
 
 addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.target.matches("input, select")) {
+  // A menu keeps the focus after a choice, and would take a letter as the start of another choice.
+  if (event.target.matches("select") && event.key === "Escape") return;
+  if (event.target.matches("input")) {
     if (event.key !== "Enter" || event.target.name !== "search") return;
     event.preventDefault();
     return byId("list").querySelector("[aria-current=true]")?.focus();

@@ -1,7 +1,7 @@
 import { gist } from "./change.mjs";
 import { element } from "./elements.mjs";
 import { TOKEN_CLASSES, highlight } from "./highlight.mjs";
-import { isUndetected, lineStarts, offsetIn } from "./model.mjs";
+import { isUndetected, lineStarts, offsetIn, plainText } from "./model.mjs";
 
 const CHUNK_LINES = 50;
 
@@ -104,7 +104,7 @@ export class SourceView {
   }
 
   #chip(mutant) {
-    const label = `${mutant.label}: ${mutant.description}`;
+    const label = `${mutant.label}: ${plainText(mutant.description)}`;
     const chip = element("a", { className: `chip ${mutant.status}`, href: this.#linkTo(mutant), title: label });
     // The keyboard steps through the mutants, so Tab need not stop at each.
     Object.assign(chip, { tabIndex: -1, ariaLabel: label, ariaCurrent: mutant === this.#selected });

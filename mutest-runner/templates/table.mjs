@@ -69,8 +69,8 @@ export const TALLY_COLUMNS = [
   { key: "detected", title: "Detected", wide: true, value: ({ tally }) => tally.detected },
 ];
 
-/** A view that is one table with a search box. `textOf` gives what the search looks at. */
-export function tableView(root, { title, lead, columns, rows, defaultSort, textOf }, navigate) {
+/** A view that is one table with a search box. The search finds the rows that are `named`, and those whose `textOf` holds it. */
+export function tableView(root, { title, lead, columns, rows, defaultSort, textOf, named = () => [] }, navigate) {
   const ariaLabel = `Search the ${title.toLowerCase()}`;
   const search = element("input", { type: "search", ariaLabel, placeholder: ariaLabel });
   search.oninput = () => navigate({ search: search.value }, { typing: true });
@@ -79,6 +79,7 @@ export function tableView(root, { title, lead, columns, rows, defaultSort, textO
   return (state) => {
     search.value = state.search ?? "";
     const text = search.value.trim().toLowerCase();
-    table.show(rows.filter((row) => textOf(row).toLowerCase().includes(text)), state.sort ?? defaultSort);
+    const found = new Set(named(rows, search.value));
+    table.show(rows.filter((row) => found.has(row) || textOf(row).toLowerCase().includes(text)), state.sort ?? defaultSort);
   };
 }

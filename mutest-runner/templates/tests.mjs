@@ -1,5 +1,6 @@
 import { addressOf } from "./address.mjs";
 import { command, element } from "./elements.mjs";
+import { count } from "./model.mjs";
 import { tableView } from "./table.mjs";
 
 /** A column whose numbers lead to the mutants that they count. */
@@ -26,16 +27,19 @@ const TEST_COLUMNS = [
   mutantsColumn("misses", "Survivors", (id) => ({ reachedBy: id, status: "undetected" })),
 ];
 
+function auditLead({ audited, tests }) {
+  const caveat = "A run stops at a mutant's first kill, so a test with no kills may still be sound: another got there first. ";
+  if (!audited) {
+    const advice = "The audit tries each such test further, and finds those that check nothing.";
+    return [element("p", {}, caveat, advice), command("cargo mutest audit", "audit command")];
+  }
+  const hollow = tests.filter(({ finding }) => finding === "reaches-nothing" || finding === "checks-nothing").length;
+  const result = hollow ? `found ${count(hollow, "test")} that cannot catch a bug` : "was clean";
+  return element("p", {}, caveat, `The audit tried each such test further, and ${result}.`);
+}
+
 export function testsView(root, report, navigate) {
-  const lead = [
-    element(
-      "p",
-      {},
-      "A run stops at a mutant's first kill, so a test with no kills may still be sound: another got there first. ",
-      "The audit tries each such test further, and finds those that check nothing.",
-    ),
-    command("cargo mutest audit", "audit command"),
-  ];
+  const lead = auditLead(report);
   const rows = report.tests.toSorted((left, right) => right.kills - left.kills);
   const textOf = ({ name, place, finding }) => `${name} ${place} ${finding ?? ""}`;
   return tableView(root, { title: "Tests", lead, columns: TEST_COLUMNS, rows, defaultSort: "finding", textOf }, navigate);

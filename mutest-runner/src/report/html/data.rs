@@ -1,9 +1,13 @@
 //! What the page's script reads.
 
-use super::overview::{self, DiagnosisCount, Figures, Findings, StatusCount};
+use super::{
+    Prose,
+    overview::{self, DiagnosisCount, Figures, Findings, StatusCount},
+    review::ReviewData,
+};
 use crate::report::{
-    Diagnosis, Finding, MutantResult, Report, SourceFile, Status, SuggestedTest, TestId, command, summary,
-    tally::Tally, words,
+    DiagnosisKind, Finding, FoundPanic, MutantResult, Observed, Report, SourceFile, Status, SuggestedTest,
+    TestId, command, summary, tally::Tally, words,
 };
 use mutest_core::mutant::{Id, Location, Operator, Unmutated};
 use serde::Serialize;
@@ -13,11 +17,14 @@ use std::collections::{HashMap, HashSet};
 #[serde(rename_all = "camelCase")]
 pub struct Data<'a> {
     tally: Figures,
-    warnings: Vec<String>,
-    notes: Vec<String>,
+    warnings: Vec<Prose<'a>>,
+    notes: Vec<Prose<'a>>,
     statuses: Vec<StatusCount>,
     diagnoses: Vec<DiagnosisCount>,
     findings: Vec<Findings<'a>>,
+    audited: bool,
+    review: Option<ReviewData<'a>>,
+    panics: &'a [FoundPanic],
     /// What follows the mutant in the command that judges it again.
     rerun_arguments: String,
     files: Vec<File<'a>>,
@@ -56,7 +63,7 @@ struct Mutant<'a> {
     /// The line and column of its start, then of its end.
     location: [u32; 4],
     replacement: &'a str,
-    description: &'a str,
+    description: Prose<'a>,
     function: &'a str,
     /// This and `killed_by` are indices into the sets of tests.
     covered_by: usize,
@@ -64,11 +71,18 @@ struct Mutant<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     cause: Option<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    reason: Option<&'a str>,
+    reason: Option<Prose<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    diagnosis: Option<&'a Diagnosis>,
+    diagnosis: Option<Diagnosis<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    no_input_found: Option<String>,
+    no_input_found: Option<Prose<'a>>,
+}
+
+#[derive(Serialize)]
+struct Diagnosis<'a> {
+    kind: DiagnosisKind,
+    message: Prose<'a>,
+    observed: &'a [Observed],
 }
 
 #[derive(Serialize)]
@@ -104,14 +118,18 @@ impl<'a> Data<'a> {
                 operator: mutant.operator,
                 location: [start.line, start.column, end.line, end.column],
                 replacement: &mutant.replacement,
-                description: &mutant.description,
+                description: Prose::of(&mutant.description),
                 function: &mutant.function,
                 covered_by: set_of(&mutant.covered_by),
                 killed_by: set_of(&mutant.killed_by),
                 cause: mutant.killed_how.map(|how| how.cause()),
-                reason: mutant.status_reason.as_deref(),
-                diagnosis: overview::diagnosis_of(mutant),
-                no_input_found: search.map(|search| search.message()),
+                reason: mutant.status_reason.as_ref().map(Prose::of),
+                diagnosis: overview::diagnosis_of(mutant).map(|diagnosis| Diagnosis {
+                    kind: diagnosis.kind,
+                    message: Prose::of(&diagnosis.message),
+                    observed: &diagnosis.observed,
+                }),
+                no_input_found: search.map(|search| Prose::of(search.message())),
             }
         };
         let unchecked: HashSet<_> =
@@ -135,11 +153,14 @@ impl<'a> Data<'a> {
         });
         Self {
             tally: Figures::of(report, report.tally()),
-            warnings: summary::warnings(report),
-            notes: summary::notes(report).into_iter().chain([provenance(report)]).collect(),
+            warnings: summary::warnings(report).into_iter().map(Prose::of).collect(),
+            notes: summary::notes(report).into_iter().chain([provenance(report)]).map(Prose::of).collect(),
             statuses: overview::statuses(report),
             diagnoses: overview::diagnoses(report),
             findings: overview::findings(report),
+            audited: report.mutest.audited && report.mutest.complete,
+            review: report.mutest.review.as_ref().map(ReviewData::of),
+            panics: &report.mutest.suggestions.panics,
             rerun_arguments: command::rerun(&report.mutest.scope, &[], false).replacen(
                 "cargo mutest run",
                 "",

@@ -2,8 +2,11 @@
 
 mod data;
 mod overview;
+mod review;
 
-use super::{Report, store};
+use super::{Report, markdown::prose_parts, store};
+use serde::{Serialize, Serializer};
+use std::{borrow::Cow, collections::BTreeSet};
 
 macro_rules! modules {
     ($($name:ident)*) => { [$(include_str!(concat!("../../../templates/", stringify!($name), ".mjs"))),*] };
@@ -11,9 +14,26 @@ macro_rules! modules {
 
 /// Each comes after those that it imports.
 const MODULES: &[&str] = &modules![
-    model address filter change highlight elements theme table functions tests overview
+    names model address filter change highlight elements theme table functions tests review overview
     source detail list menus mutants page
 ];
+
+const PACKAGES_NAMED: usize = 3;
+
+/// A sentence with `code in ticks`. The script gets its parts, of which every second is code.
+struct Prose<'a>(Cow<'a, str>);
+
+impl<'a> Prose<'a> {
+    fn of(text: impl Into<Cow<'a, str>>) -> Self {
+        Self(text.into())
+    }
+}
+
+impl Serialize for Prose<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        prose_parts(&self.0).serialize(serializer)
+    }
+}
 
 pub fn page(report: &Report) -> String {
     let tally = report.tally();
@@ -21,7 +41,8 @@ pub fn page(report: &Report) -> String {
     let lines = MODULES.iter().flat_map(|module| module.split_inclusive('\n'));
     format!(
         include_str!("../../../templates/report.html"),
-        title = if tally.scored() > 0 { format!("score {}", tally.score()) } else { "no score".into() },
+        subject = subject(report).replace('&', "&amp;").replace('<', "&lt;"),
+        result = if tally.scored() > 0 { format!("score {}", tally.score()) } else { "no score".into() },
         style = include_str!("../../../templates/report.css"),
         script = lines.filter(|line| !line.starts_with("import ")).collect::<String>(),
         // Without a `<`, nothing in it can end its element.
@@ -29,10 +50,31 @@ pub fn page(report: &Report) -> String {
     )
 }
 
+/// The packages that the report is about.
+fn subject(report: &Report) -> String {
+    let mutated = &report.mutest.scope.mutated_packages;
+    let named = if mutated.is_empty() { &report.mutest.targets } else { mutated };
+    // A target's name starts with its package's.
+    let packages: BTreeSet<_> = named.iter().filter_map(|name| name.split(' ').next()).collect();
+    let packages = Vec::from_iter(packages);
+    match packages.len() {
+        0 => "mutest".into(),
+        1..=PACKAGES_NAMED => packages.join(", "),
+        count => format!("{} and {} more packages", packages[0], count - 1),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::report::sample;
+
+    #[test]
+    fn the_title_names_the_packages_as_text() {
+        let mut report = sample::shop();
+        report.mutest.targets = ["shop doc", "shop lib", "<web> lib"].map(String::from).into();
+        assert!(page(&report).contains("<title>&lt;web>, shop: score 30.0%"));
+    }
 
     #[test]
     fn users_text_makes_no_markup() {

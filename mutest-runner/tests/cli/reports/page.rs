@@ -4,6 +4,21 @@ use super::{FORMAT_1, markup, node, released};
 use crate::support::Project;
 use serde_json::{Value, json};
 
+const GENERIC_METHOD: &str = "pub struct Token<'a>(char, pub &'a str);
+impl<'a> Token<'a> {
+    pub fn is_tick(&self) -> bool { self.0 == '`' }
+}
+#[test]
+fn ticks() { assert!(Token('`', \"\").is_tick()); }
+";
+
+const LONG_LINE: &str = "pub fn is_bulky(weight_in_grams: u32, width_in_centimetres: u32, height_in_centimetres: u32) -> bool {
+    weight_in_grams > 30_000 || width_in_centimetres > 200 || weight_in_grams < 10 || height_in_centimetres >= 100
+}
+#[test]
+fn light_parcels() { assert!(!is_bulky(20, 1, 1)); }
+";
+
 #[test]
 #[ignore = "needs Node.js"]
 fn the_pages_modules_pass_their_tests() {
@@ -36,6 +51,32 @@ fn every_view_and_control_works_in_a_browser() {
     report.0["mutest"]["suggestions"] = json!({ "tests": [test], "noInputFound": [in_vain] });
     render("suggested", &report.0.to_string());
 
+    let line = &report.mutant("years >= 3", "years > 3").json["location"]["start"]["line"];
+    report.0["mutest"]["review"] = json!({
+        "findings": [
+            { "kind": "old-gap", "blocks": false, "file": "Cargo.toml", "message": "It was there before." },
+            { "kind": "untested", "blocks": true, "file": "src/orders.rs", "line": line, "message": "`<img>` is new.", "fix": "Add:\nassert!(a < b);", "mutants": [id] },
+        ],
+        "differences": [{
+            "file": "src/orders.rs", "function": "loyalty_discount",
+            "input": "loyalty_discount(10, 3)", "before": "1", "after": "<img src=x>",
+        }],
+    });
+    report.0["mutest"]["suggestions"]["panics"] = json!([
+        { "input": "refund(0, 1)", "message": "<img> overflowed", "file": "src/orders.rs", "line": 1, "notUnder": [other] },
+    ]);
+    render("reviewed", &report.0.to_string());
+
+    let awkward = Project::library("pub mod left;\npub mod right;\n");
+    awkward.write("src/left/mod.rs", GENERIC_METHOD);
+    awkward.write("src/right/mod.rs", LONG_LINE);
+    awkward.mutest(&["audit", "--no-doctests", "--strict", "--out", "target/audited"]).exits(0);
+    awkward.mutest(&["--no-doctests"]).exits(0);
+    let mut clean = awkward.report();
+    clean.0["mutest"]["audited"] =
+        awkward.report_at("target/audited/report.json").0["mutest"]["audited"].take();
+    render("awkward", &clean.0.to_string());
+
     let markup = markup();
     markup.mutest(&["--no-doctests"]).exits(0);
     render("markup", &markup.read("target/mutest/report.json"));
@@ -46,6 +87,7 @@ fn every_view_and_control_works_in_a_browser() {
     let last = &large["files"]["src/lib.rs"]["mutants"][39_999];
     let expected = json!({
         "id": id, "score": score, "suggestedCode": code, "searchedInVain": other,
+        "farRightId": clean.mutant("height_in_centimetres >= 100", "height_in_centimetres > 100").id,
         "markupId": markup.report().mutant("times >= 100", "times > 100").id,
         "large": { "id": last["id"], "line": last["location"]["start"]["line"] },
     });

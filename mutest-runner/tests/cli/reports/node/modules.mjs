@@ -6,12 +6,13 @@ import { changeOf, gist } from "../../../../templates/change.mjs";
 import { filtered, sorted } from "../../../../templates/filter.mjs";
 import { TOKEN_CLASSES, highlight } from "../../../../templates/highlight.mjs";
 import { linked } from "../../../../templates/model.mjs";
+import { functionsNamed, shortNames } from "../../../../templates/names.mjs";
 
 const SOURCE = "fn add() {\r\n    save(a  + 1);\r\n}\r\nfn add_all() {\r\n    add()\r\n}";
 
 function sample() {
   const mutant = (id, status, name, location, replacement, coveredBy, killedBy) =>
-    ({ id, status, function: name, location, replacement, coveredBy, killedBy, operator: "body", description: "" });
+    ({ id, status, function: name, location, replacement, coveredBy, killedBy, operator: "body", description: [""] });
   const mutants = [
     mutant("add000000001", "Killed", "Cart::add", [2, 13, 2, 14], "-", 1, 2),
     mutant("add000000002", "Survived", "Cart::add", [2, 15, 2, 16], "max(1)", 1, 0),
@@ -54,9 +55,30 @@ test("a search takes a function's exact name, else ids, lines and parts of names
 
 test("a menu's counts leave out its own filter and no other", () => {
   const { counts } = filtered(sample(), { status: "Killed", reachedBy: "t1" });
-  assert.deepEqual(Object.fromEntries(counts.status), { Survived: 1, undetected: 1, Killed: 1 });
+  assert.deepEqual(Object.fromEntries(counts.status), { Survived: 1, undetected: 1, suggested: 1, Killed: 1 });
   assert.deepEqual(Object.fromEntries(counts.file), { "a.rs": 1 });
   assert.deepEqual([found({ killedBy: "t2" }), found({ killedBy: "t1" }), found({ reachedBy: "gone" })], ["1", "", ""]);
+});
+
+test("a function is found by any name that a caller would write", () => {
+  const names = ["Version<'a>::compare_to", "<Version<'a> as fmt::Display>::fmt", "digits", "more_digits", "Map<K, fn() -> V>::get"];
+  const functions = names.map((name) => ({ name, file: { path: "crates/semver/src/parse/mod.rs" } }));
+  const spellings = [
+    ["Version::compare_to", "Version::<'a>::compare_to", "pub fn compare_to<V>(&self"],
+    ["Version::fmt", "Display::fmt", "fn fmt", names[1]],
+    ["fn digits", "pub(crate) const fn  digits(n: u64)", "crate::parse::digits", "semver::parse::digits"],
+    ["more_digits"],
+    ["Map::get"],
+  ];
+  for (const [index, texts] of spellings.entries()) {
+    for (const text of texts) assert.deepEqual(functionsNamed(functions, text), [functions[index]], text);
+  }
+  for (const text of ["", "fn", "<>", "Other::compare_to", "digits(1)"]) assert.deepEqual(functionsNamed(functions, text), [], text);
+});
+
+test("files of one name are told apart", () => {
+  const paths = ["src/a/mod.rs", "src/b.rs", "one/src/lib.rs", "two/src/lib.rs", "src/lib.rs"];
+  assert.deepEqual(shortNames(paths), ["a/mod.rs", "b.rs", "one/src/lib.rs", "two/src/lib.rs", "src/lib.rs"]);
 });
 
 test("rows without a value come last in both directions", () => {

@@ -1,4 +1,4 @@
-// The views and controls, on reports of `tests/cases/checkout` in the folders plain, audited and suggested.
+// The views and controls, on the reports that page.rs makes. Most are of `tests/cases/checkout`.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { check, expected, folder } from "./browser.mjs";
@@ -43,7 +43,7 @@ for (const report of ["plain", "audited", "suggested"]) {
   check(report, "the tests show what they reach and kill", async ({ page, open, shows }) => {
     await open("#tests");
     await shows("#tests-view p", "a test with no kills may still be sound");
-    await shows("#tests-view .command", "cargo mutest audit");
+    await shows("#tests-view .lead", report === "audited" ? "that cannot catch a bug" : "cargo mutest audit");
     assert.equal((await column(page, "tests", 3)).length, tests.length);
     const findings = await page.locator("#tests-view .finding").allTextContents();
     assert.deepEqual(findings.sort(), tests.flatMap((test) => test.finding ?? []).sort());
@@ -98,6 +98,42 @@ check("plain", "each menu counts what the other filters let through", async ({ p
   await shows("#count", "No mutant matches");
 });
 
+check("plain", "after a click on a function, each file's count is what choosing it lists", async ({ page, open, shows, texts }) => {
+  for (const file of Object.keys(files)) {
+    await open("#functions");
+    await page.click("#functions-view a >> text=loyalty_discount");
+    await shows("#narrowed", "loyalty_discount");
+    const [label] = await texts(`option[value="${file}"]`);
+    await page.selectOption("[name=file]", file);
+    assert.equal(label, `${file} (${(await listed(page)).length})`);
+  }
+});
+
+check("plain", "j and k step right after a choice in a menu, and leave the choice alone", async ({ page, open, shows }) => {
+  await open("#mutants");
+  await page.focus("[name=status]");
+  await page.selectOption("[name=status]", "Survived");
+  for (const [key, position] of [["j", "2 of"], ["k", "1 of"]]) {
+    await page.keyboard.press(key);
+    await shows("#position", position);
+    assert.equal(await page.inputValue("[name=status]"), "Survived");
+  }
+});
+
+check("plain", "a view is as it was left", async ({ page, open, shows }) => {
+  await open("#status=Survived");
+  await page.keyboard.press("j");
+  const [list, mutant] = [await listed(page), await selected(page)];
+  await page.click("#to-tests");
+  await page.fill("#tests-view input", "loyal");
+  await page.click("#to-mutants");
+  await shows("#detail", mutant);
+  assert.deepEqual(await listed(page), list);
+  await page.click("#to-tests");
+  await shows("#tests-view input");
+  assert.equal(await page.inputValue("#tests-view input"), "loyal");
+});
+
 check("plain", "a search finds a line's text and a function's name", async ({ page, open, shows }) => {
   await open();
   await page.keyboard.press("/");
@@ -109,6 +145,8 @@ check("plain", "a search finds a line's text and a function's name", async ({ pa
     await page.fill("[name=search]", name);
     assert.deepEqual(await listed(page), idsOf(mutants.filter((it) => it.function === name)), name);
   }
+  await page.fill("[name=search]", "fn refund");
+  assert.deepEqual(await listed(page), idsOf(mutants.filter((it) => it.function === "refund")));
   await page.fill("[name=search]", "nowhere to be found");
   await shows("#count", "No mutant matches");
 });
@@ -168,8 +206,50 @@ check("suggested", "the id, the command and the test have copy buttons", async (
   }
   await open(`#${expected.searchedInVain}`);
   await shows("#detail", "no input found in 900 tries");
-  await open("#");
-  await shows("#next-step", "1 suggested test would kill 1 mutant");
+});
+
+check("suggested", "the overview leads to the suggested tests", async ({ page, open, shows }) => {
+  for (const link of ["1 suggested test would kill 1 mutant", "third_year"]) {
+    await open("#");
+    await page.click(`#next-step a >> text=${link}`);
+    await shows("#detail pre", "fn third_year");
+    assert.deepEqual(await listed(page), [id]);
+  }
+});
+
+check("reviewed", "the gate's findings, the differences and the panics come first", async ({ page, open, shows, texts }) => {
+  await open();
+  assert.deepEqual((await texts("#overview-view h2")).slice(0, 2), ["The gate failed on 1 finding", "The change alters behaviour: 1 difference"]);
+  assert.deepEqual(await texts("#gate h3 b"), ["Blocks: untested", "Advice: old-gap"]);
+  assert.deepEqual(await texts("#gate pre"), ["assert!(a < b);"]);
+  assert.deepEqual(await texts("#differences pre"), ["loyalty_discount(10, 3)", "1", "<img src=x>"]);
+  assert.deepEqual(await texts("#panics pre"), ["refund(0, 1)", "<img> overflowed"]);
+  assert.equal(await page.locator("img").count(), 0);
+  for (const [link, shown] of [["#gate h3 a", "years"], ["#gate li a", id], ["#panics li a", expected.searchedInVain]]) {
+    await page.click(link);
+    await shows("#detail", shown);
+    await page.goBack();
+  }
+  await page.click("#differences a");
+  await shows("#narrowed", "loyalty_discount");
+});
+
+check("awkward", "a clean audit says so", async ({ page, open, shows }) => {
+  await open();
+  await shows("#findings", "The audit was clean");
+  await page.click("#to-tests");
+  await shows("#tests-view .lead", "was clean");
+});
+
+check("awkward", "names tell the package, the files and the methods apart, and keep a backtick", async ({ page, open, shows, texts }) => {
+  await open("#mutants");
+  assert.match(await page.title(), /^sample: score/);
+  assert.deepEqual(new Set((await texts("#list .place")).map((place) => place.split(":")[0])), new Set(["left/mod.rs", "right/mod.rs"]));
+  assert.ok((await texts("#list .what code")).includes("self.0 == '`'"));
+  await page.fill("[name=search]", "Token::is_tick");
+  assert.deepEqual(await listed(page), idsOf(stored("awkward").mutants.filter((it) => it.function.endsWith("is_tick"))));
+  await open("#view=functions&search=Token::is_tick");
+  await shows("#functions-view tbody", "is_tick");
 });
 
 check("plain", "the theme follows the system until one is chosen, and that is kept", async ({ page, open }) => {
@@ -207,15 +287,21 @@ check("plain", "Tab visits every control in order, and a step keeps the focus", 
   assert.equal(await focused(page), "mutants-view");
 });
 
-for (const [width, height] of [[375, 667], [667, 375], [844, 390]]) {
+const shareInView = (locator) =>
+  locator.evaluate((it) => new Promise((done) => new IntersectionObserver(([seen]) => done(seen.intersectionRatio)).observe(it)));
+
+for (const [width, height] of [[320, 568], [375, 667], [568, 320], [844, 390]]) {
+  check("awkward", `a phone of ${width}×${height} shows a change at the end of a long line`, async ({ page, open }) => {
+    await page.setViewportSize({ width, height });
+    await open(`#${expected.farRightId}`);
+    for (const part of ["#detail del mark", "#detail ins mark"]) assert.ok((await shareInView(page.locator(part))) > 0.99, part);
+  });
+
   check("suggested", `a phone of ${width}×${height} has the code and the reason in view`, async ({ page, open, shows }) => {
     await page.setViewportSize({ width, height });
     await open(`#${id}`);
     for (const part of ["#source .selected", "#detail ins", "#detail .diagnosis", "#next", "#theme"]) {
-      const ratio = await page.locator(part).first().evaluate(
-        (it) => new Promise((done) => new IntersectionObserver(([seen]) => done(seen.intersectionRatio)).observe(it)),
-      );
-      assert.ok(ratio > 0.99, `${part} is in view`);
+      assert.ok((await shareInView(page.locator(part).first())) > 0.99, `${part} is in view`);
     }
     await page.click("#toggle-filters");
     await page.selectOption("[name=status]", "Killed");
@@ -225,7 +311,7 @@ for (const [width, height] of [[375, 667], [667, 375], [844, 390]]) {
     for (const view of ["#", "#functions", "#tests"]) {
       await open(view);
       await shows(".sheet", "Surviv");
-      assert.ok(await page.$$eval("html, .sheet", (parts) => parts.every((it) => it.scrollWidth <= it.clientWidth)), view);
+      assert.ok(await page.$$eval("html, header, .sheet, .table", (parts) => parts.every((it) => it.scrollWidth <= it.clientWidth)), view);
     }
   });
 }
@@ -243,7 +329,7 @@ check("markup", "users' text stays text", async ({ page, open, shows, texts }) =
   await open("#id=<img src=x>");
   await shows("#notice", "img");
   assert.equal(await page.locator("img").count(), 0);
-  assert.match(await page.title(), /^mutest: score/);
+  assert.match(await page.title(), /^sample: score/);
 });
 
 check("released", "a report of the first release has every view", async ({ page, open, shows }) => {
