@@ -15,11 +15,12 @@ use std::{
 const WAVE: usize = 16;
 const WAVE_PER_FUNCTION: usize = 3;
 /// How many simpler inputs each tries at a time.
-const CANDIDATES: usize = 24;
+const CANDIDATES: usize = 16;
+const MOST_CANDIDATES: usize = 240;
 /// How many of a mutant's inputs are tried if they do not bear a second look.
 const MOST_ATTEMPTS: usize = 3;
 /// For the runs without which there would be no test at all, however late it is.
-const GRACE: Duration = Duration::from_secs(30);
+const GRACE: Duration = Duration::from_secs(20);
 
 /// An input, what it gives, and the mutants that it is chosen for.
 pub struct Witness {
@@ -40,7 +41,7 @@ struct Chooser<'a> {
     slow: HashSet<usize>,
 }
 
-/// An input on its way to being a witness, and the mutants that it must go on killing.
+/// An input on its way to being a witness, and the mutants that it is tried with.
 struct Goal {
     input: Input,
     mutants: Vec<usize>,
@@ -84,8 +85,14 @@ impl Chooser<'_> {
 
     fn new_tests(&mut self) -> Result<Vec<Witness>> {
         let (mut all, mut attempts) = (Vec::new(), HashMap::new());
+        let others = Vec::from_iter(self.open.iter().copied().filter(|it| !self.slow.contains(it)));
+        // An input for the mutant that is hardest to show, as at a boundary, often shows those beside it.
+        let mut leads = Vec::from_iter(self.open.iter().copied());
+        leads.sort_by_key(|&it| {
+            Reverse(self.search.progress[it].reached / self.search.progress[it].finds.max(1))
+        });
         loop {
-            let mut goals = self.next_wave(&mut attempts);
+            let mut goals = self.next_wave(&leads, &mut attempts);
             if goals.is_empty() {
                 return Ok(cover(all));
             }
@@ -93,7 +100,7 @@ impl Chooser<'_> {
             let leads =
                 Vec::from_iter(goals.iter().map(|it| (it.input.clone(), self.mutants[it.mutants[0]].id)));
             for goal in &mut goals {
-                goal.mutants.extend(self.open.iter().filter(|it| !self.slow.contains(it)));
+                goal.mutants.extend(&others);
             }
             let mut witnesses = self.witnesses(&goals)?;
             for witness in &mut witnesses {
@@ -110,13 +117,13 @@ impl Chooser<'_> {
         }
     }
 
-    /// The plainest input for each of some mutants. It is to kill those on the same line too, but no others:
-    /// an input that does many things at once is about none of them.
-    fn next_wave(&self, attempts: &mut HashMap<usize, usize>) -> Vec<Goal> {
+    /// The plainest input for each of some mutants. It is shrunk for that one alone, as an input that does
+    /// many things at once is about none of them.
+    fn next_wave(&self, leads: &[usize], attempts: &mut HashMap<usize, usize>) -> Vec<Goal> {
         let line = |at: usize| (&self.mutants[at].file, self.mutants[at].location.start.line);
         let function = |at: usize| (&self.mutants[at].file, &self.mutants[at].function);
         let mut goals = Vec::<Goal>::new();
-        for &lead in &self.open {
+        for &lead in leads.iter().filter(|it| self.open.contains(it)) {
             let near = Vec::from_iter(
                 goals.iter().map(|it| it.mutants[0]).filter(|&it| function(it) == function(lead)),
             );
@@ -127,24 +134,28 @@ impl Chooser<'_> {
             }
             let kills_it = |find: &&Find| find.kills.iter().any(|it| it.id == self.mutants[lead].id);
             let mut finds = Vec::from_iter(self.search.finds.iter().filter(kills_it));
-            finds.sort_by_cached_key(|it| self.clutter(&it.input));
+            finds.sort_by_cached_key(|it| self.clutter(&it.input, self.mutants[lead]));
             if let Some(find) = finds.get(*attempt) {
-                let is_beside =
-                    |it: &usize| *it != lead && line(*it) == line(lead) && !self.slow.contains(it);
-                let mutants =
-                    [lead].into_iter().chain(self.killed_by(&find.kills).into_iter().filter(is_beside));
-                goals.push(Goal { input: find.input.clone(), mutants: mutants.collect() });
+                goals.push(Goal { input: find.input.clone(), mutants: vec![lead] });
             }
             *attempt += 1;
         }
         goals
     }
 
-    /// How hard its test would be to read. One that grows from another test fits in better.
-    fn clutter(&self, input: &Input) -> u64 {
-        let (plan, sketch) = (self.program.plan, self.program.plan.sketch(input));
-        let strangeness = if sketch.sleeps { 5_000 } else { 300 * u64::from(!sketch.is_from_test) };
-        weight(plan, input) / 2 + 3 * plan.code(input).len() as u64 + strangeness
+    /// How hard its test would be to read. One that grows from a test near the mutant fits in best.
+    fn clutter(&self, input: &Input, mutant: &Mutant) -> u64 {
+        let (Program { plan, source, .. }, sketch) = (self.program, self.program.plan.sketch(input));
+        let package = &source.crates[sketch.place.scope.krate].package;
+        let mut own = source.crates.iter().filter(|it| it.package == *package).flat_map(|it| &it.files);
+        let penalties = [
+            (sketch.sleeps, 5_000),
+            (!sketch.is_from_test, 250),
+            (!own.any(|it| it.name == mutant.file), 400),
+            (input.is_huge(), 300),
+        ];
+        let penalty: u64 = penalties.iter().filter(|(applies, _)| *applies).map(|(_, penalty)| penalty).sum();
+        weight(plan, input) / 3 + 3 * plan.code(input).len() as u64 + penalty
     }
 
     /// The kills of a run that a test can claim.
@@ -170,11 +181,18 @@ impl Chooser<'_> {
 
     fn shrink(&self, goals: &mut [Goal]) -> Result<()> {
         let candidates = |goal: &Goal| {
-            let all = simpler(self.program.plan, &goal.input).into_iter().rev();
-            Vec::from_iter(all.filter(|it| self.program.can_run(it) && !self.slow.contains(&goal.mutants[0])))
+            let mut all = simpler(self.program.plan, &goal.input);
+            // What is of no use at all is taken out however late it is.
+            let is_late = Instant::now() >= self.deadline || self.slow.contains(&goal.mutants[0]);
+            all.retain(|it| {
+                self.program.can_run(it) && (!is_late || self.program.plan.only_leaves_out(it, &goal.input))
+            });
+            all.truncate(if self.slow.contains(&goal.mutants[0]) { 2 } else { MOST_CANDIDATES });
+            all.reverse();
+            all
         };
         let mut untried = Vec::from_iter(goals.iter().map(candidates));
-        while untried.iter().any(|all| !all.is_empty()) && Instant::now() < self.deadline {
+        while untried.iter().any(|all| !all.is_empty()) && Instant::now() < self.deadline + GRACE {
             let (mut owners, mut jobs) = (Vec::new(), Vec::new());
             for (at, all) in untried.iter_mut().enumerate() {
                 for input in all.drain(all.len().saturating_sub(CANDIDATES)..).rev() {
@@ -182,7 +200,7 @@ impl Chooser<'_> {
                     jobs.push((input, &*goals[at].mutants));
                 }
             }
-            let runs = self.program.run_each(&jobs, self.mutants, false, self.deadline)?;
+            let runs = self.program.run_each(&jobs, self.mutants, false, self.deadline + GRACE)?;
             let mut improved = HashMap::new();
             for ((at, (input, wanted)), run) in owners.into_iter().zip(jobs).zip(runs) {
                 if self.claimable(run).1.len() == wanted.len() {

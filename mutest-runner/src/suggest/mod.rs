@@ -32,7 +32,7 @@ use std::{
 use test::{Draft, Formatter};
 
 /// The shares of the time by which inputs are to be found, and then chosen and shrunk.
-const FINDING_SHARE: f64 = 0.7;
+const FINDING_SHARE: f64 = 0.75;
 const CHOOSING_SHARE: f64 = 0.95;
 /// An optimised build is made if the search is slow, and the build should take less than this share of its time.
 const OPTIMISING_SHARE: f64 = 0.25;

@@ -11,7 +11,7 @@ mod vary;
 pub use shrink::{shrink, simpler, weight};
 
 use super::{
-    Ending, Input, Kill, Program, SearchEvent,
+    Ending, Input, Kill, Outcome, Program, SearchEvent,
     program::{Care, Job, Record},
     sketch::{HoleKind, Sketch},
 };
@@ -34,7 +34,8 @@ const NEWS_PERIOD: Duration = Duration::from_secs(10);
 const JOBS_PER_ROUND: usize = 800;
 /// A mutant stays in the search until it has this many inputs, from which the choice of tests gains.
 const ENOUGH_FINDS: u64 = 3;
-const MANY_FINDS: u64 = 40;
+/// Or this many, if none of them grew from a test.
+const MANY_FINDS: u64 = 24;
 /// Past this many tries a mutant is likely to be equivalent, and is tried on ever fewer inputs.
 const EAGER_TRIES: u64 = 600;
 /// After so many, a parameter is taken for a size, at which huge numbers only cost time and memory.
@@ -56,6 +57,8 @@ pub struct Progress {
     /// The literals of its function.
     dictionary: Rc<Dictionary>,
     pub finds: u64,
+    /// One of them grew from a test, and so is likely to read better than any other.
+    has_find_from_test: bool,
     /// The inputs that reached it while it was looked for, and on which the original gave a value.
     pub reached: u64,
     /// The others: the original panicked, or the result could rest on the machine.
@@ -63,6 +66,12 @@ pub struct Progress {
     pub reached_on_machine: u64,
     /// The inputs on which it changed only something that a test cannot assert.
     pub hidden: u64,
+}
+
+impl Progress {
+    fn has_enough(&self) -> bool {
+        self.finds >= if self.has_find_from_test { ENOUGH_FINDS } else { MANY_FINDS }
+    }
 }
 
 pub struct Search<'a> {
@@ -92,6 +101,8 @@ pub struct Search<'a> {
     overloads: HashMap<String, u32>,
     /// By sketch, how many inputs tried to write or connect outside the sandbox.
     outsiders: HashMap<usize, u32>,
+    /// The sketches and their subjects whose results show nothing.
+    opaque: HashSet<(usize, usize)>,
     random: Rng,
 }
 
@@ -133,6 +144,7 @@ impl<'a> Search<'a> {
             usual,
             overloads: HashMap::new(),
             outsiders: HashMap::new(),
+            opaque: HashSet::new(),
             random: Rng::with_seed(seed),
         }
     }
@@ -223,7 +235,7 @@ impl<'a> Search<'a> {
 
     fn wanted(&mut self) -> Rc<Vec<u64>> {
         let is_wanted = |(_, it): &(u64, &Progress)| {
-            it.finds < ENOUGH_FINDS && self.random.u64(..=it.reached + 8 * it.hidden) <= EAGER_TRIES
+            !it.has_enough() && self.random.u64(..=it.reached + 8 * it.hidden) <= EAGER_TRIES
         };
         Rc::new((0..).zip(&self.progress).filter(is_wanted).map(|(index, _)| index).collect())
     }
@@ -231,17 +243,24 @@ impl<'a> Search<'a> {
     /// A job tries the mutants that are wanted in this round, and always those beside the one that it was made for.
     fn round(&mut self, open: &[usize], size: usize) -> Vec<Job> {
         let (wanted, mut jobs) = (self.wanted(), Vec::new());
+        let unsatisfied =
+            Vec::from_iter((0..self.mutants.len()).filter(|&it| !self.progress[it].has_enough()));
         for _ in 0..JOBS_PER_ROUND * 8 {
-            let mutant = self.random.choice(open).copied();
+            let sought = if open.is_empty() || self.random.u32(..5) == 0 { &unsatisfied } else { open };
+            let mutant = self.random.choice(sought).copied();
             let guide = mutant.map(|it| self.guide(it));
             let Some(input) = self.pool.pick(guide, &mut self.random).cloned() else { continue };
+            if !self.program.plan.sketch(&input).is_from_test && self.random.bool() {
+                continue;
+            }
             let Some(input) = self.varied(&input, mutant) else { continue };
             let is_near = |it: &usize| {
                 mutant.is_some_and(|own| {
                     Rc::ptr_eq(&self.progress[own].dictionary, &self.progress[*it].dictionary)
                 })
             };
-            let mut mutants = Vec::from_iter(open.iter().copied().filter(is_near).map(|it| it as u64));
+            let mut mutants =
+                Vec::from_iter(open.iter().copied().filter(is_near).chain(mutant).map(|it| it as u64));
             match self.pool.slowness(&input) {
                 0 => mutants.extend(wanted.iter()),
                 _ => mutants.retain(|&it| Some(it as usize) == mutant),
@@ -274,7 +293,8 @@ impl<'a> Search<'a> {
             return None;
         }
         let is_useful = huge_positions(sketch, &input).all(is_bearable) && self.tried.insert(input.digest());
-        (is_useful && self.program.can_run(&input)).then_some(input)
+        (is_useful && !self.opaque.contains(&subject_of(sketch, &input)) && self.program.can_run(&input))
+            .then_some(input)
     }
 
     /// The mutant whose inputs are varied for this one. Until it is reached, that is another in its function.
@@ -288,7 +308,7 @@ impl<'a> Search<'a> {
         self.random.choice(near).unwrap_or(mutant)
     }
 
-    /// Gives the inputs on which the original did not end its process.
+    /// Gives the inputs on which the original showed something.
     fn attempt(
         &mut self,
         jobs: &[Job],
@@ -304,7 +324,13 @@ impl<'a> Search<'a> {
             let sketch = self.program.plan.sketch(input);
             self.tries += 1;
             self.pool.count_try(input, record.original.is_none());
-            finished.extend(record.original.as_ref().map(|_| input.clone()));
+            let shows_nothing =
+                || self.program.read(input, &record, &self.mutants).outcome == Outcome::Value(Vec::new());
+            if are_seeds && sketch.subjects.ways.len() > 1 && shows_nothing() {
+                self.opaque.insert(subject_of(sketch, input));
+            } else if record.original.is_some() {
+                finished.push(input.clone());
+            }
             match &record.original {
                 Some((_, trace)) => self.learn(input, &record, trace, are_seeds),
                 None => {
@@ -364,19 +390,23 @@ impl<'a> Search<'a> {
     fn note_kills(&mut self, input: &Input, record: &Record, is_seed: bool) -> bool {
         let shown = record.differing.iter().map(|(it, _)| *it).chain(record.fatal.iter().map(|(it, _)| *it));
         let shown = Vec::from_iter(shown.map(|it| it as usize));
-        if shown.iter().all(|&it| self.progress[it].finds >= ENOUGH_FINDS && !is_seed) {
+        if shown.iter().all(|&it| self.progress[it].has_enough() && !is_seed) {
             return false;
         }
         let mut run = self.program.read(input, record, &self.mutants);
         let is_readable = |kill: &Kill| kill.facts.iter().any(|&at| run.outcome.facts()[at].is_readable());
         run.evidence.retain(|kill| self.shunned_sites.is_none() || is_readable(kill));
+        let type_name = record.original.as_ref().map_or("", |(seen, _)| &seen.type_name);
+        let may_hide = record.repeats.is_empty()
+            && self.program.source.crates.iter().any(|it| type_name.contains(&format!("{}::", it.name)));
         let mut is_first = false;
         for mutant in shown {
             let progress = &mut self.progress[mutant];
             match run.evidence.iter().find(|kill| kill.id == self.mutants[mutant].id) {
                 Some(kill) => {
                     is_first |= progress.finds == 0;
-                    progress.finds += if kill.is_slow { ENOUGH_FINDS } else { 1 };
+                    progress.has_find_from_test |= self.program.plan.sketch(input).is_from_test;
+                    progress.finds += if kill.is_slow { MANY_FINDS } else { 1 };
                 }
                 None => {
                     progress.hidden += u64::from(record.differing.iter().any(|(it, _)| *it == mutant as u64))
@@ -400,4 +430,8 @@ fn huge_positions(sketch: &Sketch, input: &Input) -> impl Iterator<Item = String
         "" => format!("{} {key}", input.sketch),
         position => position.into(),
     })
+}
+
+fn subject_of(sketch: &Sketch, input: &Input) -> (usize, usize) {
+    (input.sketch, sketch.way(&input.changes, sketch.subjects.hole))
 }

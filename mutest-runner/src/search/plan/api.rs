@@ -285,7 +285,7 @@ impl<'a> Draft<'a> {
             .filter_map(|it| if let FnArg::Typed(it) = it { Some(&*it.ty) } else { None });
         let argument = |(wanted, (name, ty)): (&Type, (String, Ty))| {
             let known = self.at_hand_for(&ty).or_else(|| {
-                self.api.habits.literal_for(&name, &ty).filter(|_| function.trait_name().is_none())
+                self.api.habits.value_for(&name, &ty, &self.home).filter(|_| function.trait_name().is_none())
             });
             known.or_else(|| self.example(wanted, function, function.trait_name().is_some()))
         };

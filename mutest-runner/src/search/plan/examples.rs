@@ -117,7 +117,12 @@ impl<'a> Draft<'a> {
     pub fn example(&mut self, wanted: &Type, function: &Function, exact: bool) -> Option<String> {
         let (ty, api) = (Ty::of(wanted), self.api);
         let usual = Vec::from_iter(api.habits.of_type(&ty, &self.home).map(String::from));
-        // The first variant does as the tests do, and so do all for the parts of a value.
+        let is_fixture = |code: &&String| api.source.named(maker_of(code)).any(|it| it.scope.test_only);
+        let fixtures = Vec::from_iter(usual.iter().filter(is_fixture));
+        if !fixtures.is_empty() && ty.name != "Option" {
+            return Some(fixtures[self.variant % fixtures.len()].clone());
+        }
+        // Otherwise the first variant does as the tests do, and so do all for the parts of a value.
         if (self.variant == 0 || self.depth > 0) && !usual.is_empty() && ty.name != "Option" {
             return usual.first().cloned();
         }
@@ -317,7 +322,7 @@ impl<'a> Draft<'a> {
             + &variant.map(|it| format!("::{it}")).unwrap_or_default();
         let field = |field: &syn::Field| {
             let name = field.ident.as_ref().map(ToString::to_string).unwrap_or_default();
-            let usual = self.api.habits.literal_for(&name, &Ty::of(&field.ty));
+            let usual = self.api.habits.value_for(&name, &Ty::of(&field.ty), &self.home);
             let value = usual.or_else(|| self.example(&field.ty, function, false))?;
             let value = self.taken_back(value);
             Some(if name.is_empty() || name == value { value } else { format!("{name}: {value}") })

@@ -15,6 +15,8 @@ const MOST_OF_A_TYPE: usize = 8;
 #[derive(Default)]
 pub struct Habits {
     by_module: HashMap<(usize, String), Vec<(Ty, String)>>,
+    /// The same by the name of the parameter or field too.
+    labelled: HashMap<(usize, String, String, Ty), String>,
     /// By the name and type of a parameter or field, the first literal that a test gives it.
     literals: HashMap<(String, Ty), String>,
 }
@@ -33,8 +35,10 @@ impl Habits {
         known.filter(move |(other, _)| other == ty).map(|(_, code)| &**code)
     }
 
-    pub fn literal_for(&self, name: &str, ty: &Ty) -> Option<String> {
-        self.literals.get(&(name.into(), ty.clone())).cloned()
+    /// What the tests give to a parameter or field of this name.
+    pub fn value_for(&self, name: &str, ty: &Ty, home: &Scope) -> Option<String> {
+        let labelled = self.labelled.get(&(home.krate, home.module.clone(), name.into(), ty.clone()));
+        labelled.or_else(|| self.literals.get(&(name.into(), ty.clone()))).cloned()
     }
 
     fn learn(&mut self, function: &Function, source: &Source) {
@@ -90,6 +94,10 @@ impl Habits {
                                 && source.named(name).any(|it| it.owner.is_none()))
                     };
                     if !variables.iter().map(|(name, _)| &**name).chain(["self", "Self"]).any(is_local) {
+                        let key = (scope.krate, scope.module.clone(), role.label.clone(), ty.clone());
+                        if role.label.len() > 2 && text.len() <= LONGEST / 2 {
+                            self.labelled.entry(key).or_insert(code::on_one_line(text));
+                        }
                         self.add(scope, ty, code::on_one_line(text));
                     }
                 }

@@ -141,6 +141,12 @@ impl Plan {
         snippet.on_one_line()
     }
 
+    /// Whether an input is another with less in it, and not with other values.
+    pub fn only_leaves_out(&self, input: &Input, other: &Input) -> bool {
+        let is_step = |key: usize| self.sketch(input).hole(key).kind == sketch::HoleKind::Step;
+        input.changes.iter().all(|(key, value)| is_step(*key) || other.changes.get(key) == Some(value))
+    }
+
     pub fn sketch(&self, input: &Input) -> &Sketch {
         &self.sketches[input.sketch]
     }

@@ -57,6 +57,12 @@ impl Reader<'_> {
             Expr::Macro(call) if call.mac.path.is_ident("vec") => all(code::arguments(&call.mac), item()),
             Expr::Repeat(array) => all(vec![(*array.expr).clone()], item()),
             Expr::Const(_) => Vec::new(),
+            // It may have to outlive a hole that it would borrow.
+            Expr::Closure(it)
+                if it.capture.is_none() && it.inputs.is_empty() && !role.position.is_empty() =>
+            {
+                Vec::new()
+            }
             Expr::Struct(literal) => {
                 let ty = self.type_of(expression, role);
                 let definition = self.source.definition(&ty, self.scope);
@@ -113,6 +119,7 @@ impl Reader<'_> {
             let label = match label.trim_start_matches('_') {
                 _ if only_wraps && !role.label.is_empty() => role.label.clone(),
                 "" if name.starts_with(char::is_uppercase) => role.label.clone(),
+                short if short.len() == 1 && !role.position.is_empty() => role.label.clone(),
                 label => label.into(),
             };
             (argument.clone(), Role { expected, position: format!("{name} {at}"), label })

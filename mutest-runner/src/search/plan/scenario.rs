@@ -47,7 +47,9 @@ pub fn outlines<'a>(
         let (variables, mutable, queries, commands) = Default::default();
         let mut story =
             Story { api, scope: &test.place.scope, variables, mutable, outline, queries, commands };
-        statements.iter().for_each(|statement| story.statement(statement, &body));
+        // Without what follows, the two ends of a channel have no type.
+        let is_told = |it: &&Stmt| is_whole || !code::of(it, &body).contains("channel(");
+        statements.iter().filter(is_told).for_each(|statement| story.statement(statement, &body));
         if !statements.iter().any(waits) {
             story.add_methods(distance);
         }
@@ -188,13 +190,7 @@ impl<'a> Story<'a> {
             return;
         }
         let code = code::on_one_line(code::of(&whole, body));
-        let is_moved = |(name, _): &(String, Ty)| {
-            [format!("({name},"), format!("({name})"), format!(" {name},"), format!(" {name})")]
-                .iter()
-                .any(|it| code.contains(it))
-                || code == format!("{name}.await")
-        };
-        if !self.variables.iter().any(is_moved) {
+        if !self.variables.iter().any(|(name, _)| is_moved(name, &code)) {
             let unwraps = body[whole.span().byte_range().end..].starts_with(".unwrap()");
             self.add_action(format!("{code}{};", if unwraps { ".unwrap()" } else { "" }));
         }
@@ -252,7 +248,18 @@ impl<'a> Story<'a> {
     fn finish(mut self) -> Option<Outline> {
         let mut queries = Vec::<String>::new();
         for query in self.queries {
-            if !queries.contains(&query) {
+            let is_gone = self.variables.iter().any(|(name, ty)| {
+                let is_copied = ty.is_plain() && !["", "String"].contains(&&*ty.name)
+                    || self
+                        .api
+                        .source
+                        .definition(ty, self.scope)
+                        .is_some_and(|it| self.api.source.implements(it, "Copy"));
+                !is_copied
+                    && code::free_names(&query).contains(name)
+                    && self.outline.setup.iter().any(|it| is_moved(name, &it.code))
+            });
+            if !is_gone && !queries.contains(&query) {
                 queries.push(query);
             }
         }
@@ -261,4 +268,14 @@ impl<'a> Story<'a> {
         self.outline.subjects = queries.chain(self.commands).collect();
         (!self.outline.subjects.is_empty()).then_some(self.outline)
     }
+}
+
+/// Whether some code seems to take a variable by value.
+fn is_moved(variable: &str, code: &str) -> bool {
+    code::words(code).iter().filter(|word| word.name == variable && !word.is_member).any(|word| {
+        let (before, after) = (code[..word.bytes.start].trim_end(), &code[word.bytes.end..]);
+        let is_argument =
+            before.ends_with(['(', ',']) && after.starts_with([')', ',']) && !before.starts_with("let (");
+        is_argument || after.starts_with(".await") || before.contains("async move")
+    })
 }

@@ -199,6 +199,7 @@ impl Slicer<'_> {
         let text = code::of(value, source);
         match value {
             Expr::Lit(_) | Expr::Closure(_) | Expr::Assign(_) => {}
+            Expr::Call(_) if ["Ok(", "Err(", "Some("].iter().any(|it| text.starts_with(it)) => {}
             Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Reference(syn::ExprReference { expr, .. }) => {
                 self.observe(expr, source)
             }

@@ -237,7 +237,7 @@ impl Sketch {
         }
     }
 
-    /// What sets an input apart. Of a call that no test made, that is every argument.
+    /// What sets an input apart from what was written.
     pub fn describe(&self, Input { changes, .. }: &Input) -> Vec<Change> {
         let (filled, mut found) = (self.filled(changes), Vec::new());
         for step in self.steps.iter().filter(|it| it.switch.is_none_or(|switch| filled.is_on(switch))) {
@@ -336,7 +336,7 @@ impl<'a> Filled<'a> {
         let label = |hole: usize| self.sketch.hole(hole).label.clone();
         for piece in &template.0 {
             match piece {
-                Piece::Literal { hole, .. } if self.is_changed(*hole) || !self.sketch.is_from_test => {
+                Piece::Literal { hole, .. } if self.is_changed(*hole) => {
                     found.push(Change::Value(label(*hole), self.piece(piece)));
                 }
                 Piece::Choice(choice) => {
@@ -344,9 +344,7 @@ impl<'a> Filled<'a> {
                     self.describe(self.chosen(choice), found);
                     let maker = code.split(['(', ' ']).next().and_then(|path| path.rsplit("::").next());
                     let is_variant = maker.is_some_and(|name| name.starts_with(char::is_uppercase));
-                    if (self.is_changed(choice.hole) || !self.sketch.is_from_test)
-                        && (is_variant || found.len() == before)
-                    {
+                    if self.is_changed(choice.hole) && (is_variant || found.len() == before) {
                         found.insert(before, Change::Value(label(choice.hole), code));
                     }
                 }

@@ -4,9 +4,14 @@ use crate::search::{Check, Fact, code};
 
 /// With `name` for the value, if it is looked at more than once or takes long to say.
 pub fn assertions(subject: &str, facts: &[&Fact], name: &str) -> Vec<String> {
-    const LONGEST_INLINE: usize = 64;
+    const LONGEST_INLINE: usize = 76;
     let is_variable = code::words(subject).first().is_some_and(|it| it.name == subject);
-    let is_long = subject.len() > LONGEST_INLINE && !code::is_place(subject);
+    let length = |fact: &&Fact| match &fact.check {
+        Check::Equals(code) | Check::Matches(code) => subject.len() + fact.path.len() + code.len(),
+        _ => subject.len(),
+    };
+    let is_long =
+        subject.len() > 24 && facts.iter().any(|it| length(it) > LONGEST_INLINE) && !code::is_place(subject);
     // Where it can, a pattern says that it is an error too.
     let is_pattern = matches!(facts, [Fact { check: Check::Matches(_), .. }]);
     let shared = [".unwrap()", ".unwrap_err()"]
@@ -18,7 +23,16 @@ pub fn assertions(subject: &str, facts: &[&Fact], name: &str) -> Vec<String> {
         return facts.iter().map(|fact| assertion(subject, &fact.path, &fact.check)).collect();
     }
     let shared = shared.unwrap_or_default();
-    let name = if shared == ".unwrap_err()" { "error" } else { name };
+    let is_wrapped = |fact: &&Fact| {
+        fact.path.contains("unwrap")
+            || fact.path.ends_with("is_ok()")
+            || ["Ok(", "Err(", "Some(", "None"].iter().any(|it| fact.value.starts_with(it))
+    };
+    let name = match shared {
+        ".unwrap_err()" => "error",
+        "" if facts.iter().any(is_wrapped) => "result",
+        _ => name,
+    };
     let binding = format!(
         "let {name} = {}{shared};",
         if shared.is_empty() { subject.into() } else { code::operand(subject) }

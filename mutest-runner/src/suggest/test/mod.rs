@@ -20,6 +20,7 @@ use std::collections::{BTreeSet, HashSet};
 
 /// Each costs a build.
 const MOST_REWRITES: u32 = 3;
+const LONGEST_FILE_NAME: usize = 32;
 
 pub struct Draft<'a> {
     source: &'a Source,
@@ -113,7 +114,11 @@ impl<'a> Draft<'a> {
 
     /// The test that it is a copy of may run at the same time, and must not meet it in a temporary file.
     fn avoid_shared_files(&mut self) {
-        let own = format!("\"{}-", self.name.whole().replace('_', "-"));
+        let name = self.name.whole().replace('_', "-");
+        let own = match self.kills.first().filter(|_| name.len() > LONGEST_FILE_NAME) {
+            Some(kill) => format!("\"{:.4}-", kill.id.to_string()),
+            None => format!("\"{name}-"),
+        };
         for statement in self.snippet.setup.iter_mut().filter(|it| it.code.contains("temp_dir(")) {
             statement.code = statement.code.replacen('"', &own, 1);
         }
@@ -146,7 +151,7 @@ impl<'a> Draft<'a> {
 
     fn assertions(&self) -> Vec<String> {
         let facts = Vec::from_iter(self.asserted.iter().map(|&at| &self.facts[at]));
-        assertion::assertions(&self.snippet.subject, &facts, "result")
+        assertion::assertions(&self.snippet.subject, &facts, &name::of_value(&self.snippet, self.source))
     }
 
     /// All that is to be added, with these lines for the assertions.

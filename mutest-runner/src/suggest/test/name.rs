@@ -70,13 +70,23 @@ impl Name {
         let call = call(snippet, source).or_else(|| slug(killed.first()?.function.rsplit("::").next()?));
         let on_first_line =
             killed.iter().filter(|it| it.location.start.line == killed[0].location.start.line);
+        let last_step =
+            snippet.setup.iter().rfind(|it| !it.code.starts_with("let ") || it.code.contains(".await"));
+        let last_step = last_step.filter(|it| !it.code.contains(&format!("let {} ", snippet.subject)));
+        let after_step =
+            || Some(format!("after_{}", slug(callee(&last_step?.code).filter(|it| it.is_member)?.name)?));
         let condition =
             on_first_line.into_iter().find_map(|it| boundary(it)).or_else(|| circumstances(changes));
-        Self {
-            call: call.unwrap_or("value".into()),
-            result: fact.and_then(result).unwrap_or_default(),
-            condition: condition.unwrap_or_default(),
+        let condition = condition.or_else(after_step).or_else(|| arguments(&snippet.subject));
+        let (mut call, mut result) =
+            (call.unwrap_or("value".into()), fact.and_then(result).unwrap_or_default());
+        if let Some(quality) =
+            call.strip_prefix("is_").filter(|_| ["is_true", "is_false"].contains(&&*result))
+        {
+            call = if result == "is_true" { call.clone() } else { format!("is_not_{quality}") };
+            result.clear();
         }
+        Self { call, result, condition: condition.unwrap_or_default() }
     }
 
     pub fn whole(&self) -> String {
@@ -86,14 +96,14 @@ impl Name {
     /// A blind name says nothing of the result.
     pub fn candidates(&self, blind: bool) -> impl Iterator<Item = String> + use<> {
         let result = match &*self.result {
-            "" if self.condition.is_empty() => "result",
+            "" if self.condition.is_empty() => "value",
             _ if blind && self.condition.is_empty() => "is_as_specified",
             _ if blind => "",
             result => result,
         };
-        let name =
-            Vec::from_iter([&self.call, result, &self.condition].into_iter().filter(|it| !it.is_empty()))
-                .join("_");
+        let call = if blind { self.call.replacen("is_not_", "is_", 1) } else { self.call.clone() };
+        let name = Vec::from_iter([&call, result, &self.condition].into_iter().filter(|it| !it.is_empty()))
+            .join("_");
         [name.clone()].into_iter().chain((2..).map(move |number| format!("{name}_case_{number}")))
     }
 }
@@ -112,6 +122,19 @@ fn call(snippet: &Snippet, source: &Source) -> Option<String> {
     }
     let owner = word.qualifier.filter(|_| matches!(word.name, "new" | "from" | "default" | "parse"));
     slug(&format!("{} {}", owner.unwrap_or_default(), word.name))
+}
+
+/// For a variable that holds what the subject gives, or what it has in its `Ok`.
+pub fn of_value(snippet: &Snippet, source: &Source) -> String {
+    let result = callee(&snippet.subject).and_then(|it| source.named(it.name).next()).map(|it| it.result());
+    let inner = result.map(|it| if ["Result", "Option"].contains(&&*it.name) { it.argument(0) } else { it });
+    let name =
+        inner.filter(|it| source.types.iter().any(|own| own.name == it.name)).and_then(|it| slug(&it.name));
+    let code = snippet.on_one_line();
+    let is_free = |name: &String| {
+        !code::words(&code).iter().any(|it| it.name == name) && syn::parse_str::<syn::Ident>(name).is_ok()
+    };
+    name.filter(is_free).unwrap_or("result".into())
 }
 
 /// The last function that is called outside any argument.
@@ -180,6 +203,18 @@ fn boundary(mutant: &Mutant) -> Option<String> {
     pairs.iter().any(|it| mutant.description.contains(it)).then(|| format!("when_{left}_{verb}_{right}"))
 }
 
+/// Of a call with few.
+fn arguments(subject: &str) -> Option<String> {
+    let call = &subject[callee(subject)?.bytes.end..];
+    let literals =
+        code::literals(call).into_iter().map(|it| quote::ToTokens::to_token_stream(&it).to_string());
+    let words = literals
+        .map(|it| value("", &it))
+        .collect::<Option<Vec<_>>>()
+        .filter(|all| (1..=2).contains(&all.len()))?;
+    Some(format!("for_{}", words.join("_and_")))
+}
+
 fn circumstances(changes: &[Change]) -> Option<String> {
     let (mut values, mut calls) = (Vec::new(), Vec::<String>::new());
     for change in changes {
@@ -197,11 +232,13 @@ fn circumstances(changes: &[Change]) -> Option<String> {
     let calls = Some(calls[calls.len().saturating_sub(2)..].join("_and_")).filter(|it| !it.is_empty());
     let calls = calls.map(|it| format!("after_{}{it}", if is_repeated { "repeated_" } else { "" }));
     Some(Vec::from_iter(values.map(|it| format!("for_{it}")).into_iter().chain(calls)).join("_"))
+        .filter(|it| !it.is_empty())
 }
 
 /// Such as `quantity_10`, `empty_name` or `silver_tier`.
 fn value(label: &str, text: &str) -> Option<String> {
-    let label = slug(label).filter(|it| it.len() > 2 && !["value", "other", "input"].contains(&&**it));
+    let label = slug(label)
+        .filter(|it| it.len() > 1 && !["value", "other", "input", "given", "rhs"].contains(&&**it));
     let before = |word: &str, or: &str| {
         Some(format!("{word}_{}", label.as_deref().unwrap_or(or)).trim_end_matches('_').to_owned())
     };
@@ -229,9 +266,16 @@ fn value(label: &str, text: &str) -> Option<String> {
         (_, [syn::Lit::Int(_)]) if label.is_none() && text.contains('(') => None,
         (_, [syn::Lit::Int(number)]) => after(number.base10_digits()),
         (_, [syn::Lit::Float(number)]) => after(&slug(number.base10_digits().trim_end_matches(".0"))?),
-        (_, [syn::Lit::Char(letter)]) => after(&text_in_words(&letter.value().to_string())?),
+        (_, [syn::Lit::Char(letter)]) => {
+            after(text_in_words(&letter.value().to_string())?.trim_start_matches("with_"))
+        }
         (_, [syn::Lit::Str(text)]) if text.value().is_empty() => before("empty", "text"),
         (_, [syn::Lit::Str(text)]) if !text.value().is_ascii() => before("non_ascii", "text"),
+        (_, [syn::Lit::Str(text)])
+            if text.value().contains(|it| MARKS.iter().any(|(mark, _)| *mark == it)) =>
+        {
+            Some(format!("{}_{}", label.unwrap_or("text".into()), text_in_words(&text.value())?))
+        }
         (_, [syn::Lit::Str(text)]) => after(&text_in_words(&text.value())?),
         (_, []) => after(&slug(inner.strip_suffix("()")?)?),
         _ => None,
