@@ -49,6 +49,8 @@ pub enum Cancelled {
 pub struct FailingTest {
     pub name: String,
     pub target: String,
+    /// It was seen to fail under plain `cargo test` too.
+    pub fails_plainly: bool,
     /// The lines of its output that tell most.
     pub account: Vec<String>,
 }
@@ -57,14 +59,14 @@ fn describe_failures(tests: &[FailingTest]) -> String {
     const SHOWN_IN_FULL: usize = 5;
     let names = Vec::from_iter(tests.iter().map(|test| &*test.name)).join(", ");
     let mut message = format!("nothing was judged, as these tests fail with no mutant on: {names}");
-    for FailingTest { name, target, account } in tests.iter().take(SHOWN_IN_FULL) {
+    for FailingTest { name, target, account, .. } in tests.iter().take(SHOWN_IN_FULL) {
         message += &format!("\n  {name} ({target})");
         message.extend(account.iter().map(|line| format!("\n      {line}")));
     }
-    message
-        + "\nIf `cargo test` passes them, there are two usual causes. Here each test runs alone, in a process of its \
-        own, so it finds nothing that another test set up. And a test that reads the source files may see them \
-        instrumented. The `exclude_tests` setting leaves such tests out."
+    if let Some(FailingTest { name, .. }) = tests.iter().find(|test| test.fails_plainly) {
+        message += &format!("\n`{name}` fails under plain `cargo test` too.");
+    }
+    message + "\nThe `exclude_tests` setting leaves tests out."
 }
 
 impl Error {

@@ -87,6 +87,7 @@ pub enum Step {
     Waiting { folder: PathBuf },
     Building { files: usize },
     Optimising,
+    Comparing { test: String },
     JudgingBase { commit: String },
     Rebuilding { mutants: usize },
     Searching { calls: usize, mutants: usize },
@@ -101,6 +102,9 @@ impl Step {
             Self::Waiting { folder } => ("Waiting", format!("for another run in {}", folder.display())),
             Self::Building { files } => ("Building", format!("the mutants of {}", count(*files, "file"))),
             Self::Optimising => ("Optimising", "the mutants, as the tests compute enough to repay it".into()),
+            Self::Comparing { test } => {
+                ("Comparing", format!("with `cargo test`, as `{test}` fails with no mutant on"))
+            }
             Self::JudgingBase { commit } => ("Judging", format!("the code as it was at {commit}")),
             Self::Rebuilding { mutants } => {
                 ("Rebuilding", format!("for each of {}", count(*mutants, "mutant")))
@@ -121,6 +125,10 @@ impl Step {
 pub enum Note {
     #[error("using .cargo/mutants.toml. Unlike in cargo-mutants, survivors fail a run only with `--break`")]
     UsingPeerConfig,
+    #[error("judging by the tests of {}, as the selected packages have none; `--test-package` names others", Names(.0))]
+    TestsElsewhere(Vec<String>),
+    #[error(".config/nextest.toml leaves out {}", count(*.0, "test"))]
+    FilteredByNextest(usize),
     #[error("building afresh, as the last run was killed while a test had changed the build's output")]
     DiscardedBuild,
     #[error("the optimised build failed, so the run goes on without it")]
@@ -211,8 +219,8 @@ pub enum Warning {
     NotRecovered(io::Error),
     #[error("cannot keep results for later runs in {}: {}", .0.display(), .1)]
     NotCached(PathBuf, io::Error),
-    #[error(".cargo/mutants.toml: mutest does not honour `{0}`")]
-    PeerKeyIgnored(String),
+    #[error(".cargo/mutants.toml: mutest does not honour `{key}`{advice}")]
+    PeerKeyIgnored { key: String, advice: &'static str },
     #[error("{0}; this file gets no mutants")]
     Unparsed(String),
     #[error("withdrew mutants at {file}:{line}, whose instrumented code did not compile: {error}")]

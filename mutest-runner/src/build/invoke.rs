@@ -11,7 +11,7 @@ use crate::{
     events::Stage,
     process::Process,
     settings::Settings,
-    workspace::{Workspace, configuration::variable_for},
+    workspace::{Workspace, configuration::variable_for, target},
 };
 use cargo_metadata::{
     Artifact, Message, Target,
@@ -31,6 +31,14 @@ use std::{
 const COMMAND_VARIABLE: &str = "__MUTEST_COMMAND";
 /// The folder in the build directory that each build empties.
 pub const LAUNCHES: &str = "launches";
+/// The variable by which the system finds dynamic libraries.
+const LIBRARY_PATH: &str = if cfg!(windows) {
+    "PATH"
+} else if cfg!(target_os = "macos") {
+    "DYLD_FALLBACK_LIBRARY_PATH"
+} else {
+    "LD_LIBRARY_PATH"
+};
 
 #[derive(Default)]
 pub struct Output {
@@ -111,22 +119,22 @@ impl Invocation<'_> {
         let Self { workspace, settings, mirror, without_std, bench_only, lints } = self;
         let list = |names: &BTreeSet<String>| Vec::from_iter(names.iter().cloned()).join(",");
         let (selection, folder) = (&workspace.selection, workspace.build_directory());
-        let (toolchain, tools) = (&workspace.toolchain, tools::install(&folder, &workspace.root)?);
+        // A static library cannot be in two dynamic ones that are linked together.
+        let shares_switch = workspace.index.crates.iter().filter(|it| it.target.is_dylib()).count() > 1;
+        let identity = mirror.join(if shares_switch { "dylib" } else { "rlib" });
+        let (toolchain, tools) = (&workspace.toolchain, tools::install(&folder, &identity)?);
         let configuration = &toolchain.configuration;
         fs::create_dir_all(folder.join("switch"))?;
         tools::provide_empty_root(&folder.join("switch"))?;
-        // Cargo splits a runner's path at spaces, so it finds ours by name.
-        let path = env::var_os("PATH").unwrap_or_default();
-        let path =
-            env::join_paths(env::split_paths(&path).chain([tools.clone()])).map_err(io::Error::other)?;
         let members = workspace.members.iter().filter(|_| purpose == Purpose::Optimise);
         let skips_doctests = !settings.doctests && purpose != Purpose::Optimise;
         let mut command = crate::metadata::cargo();
         command
             .args(["test", "--message-format=json", "--no-fail-fast"])
             .args(workspace.arguments_for(mirror))
-            .args(["--color=never", "--target-dir"])
-            .arg(folder.join("cargo"))
+            .arg("--color=never")
+            .args(target::arguments(&folder.join("cargo")))
+            .envs(workspace.target_variables(&folder.join("cargo")))
             .args(selection.cargo_arguments())
             .args(settings.jobs.map(|jobs| format!("--jobs={jobs}")))
             .args((skips_doctests && selection.target_arguments().is_empty()).then_some("--tests"))
@@ -137,7 +145,6 @@ impl Invocation<'_> {
             .args(Optimised::flags(selection.profile_name(), members.map(|it| it.name.as_str())))
             // A quiet cargo names no target, and a quiet rustdoc no doctest.
             .arg("--config=term.quiet=false")
-            .env("PATH", path)
             .envs(
                 ["RUSTC_WRAPPER", "RUSTC_WORKSPACE_WRAPPER"].map(|name| (name, tools.join(tools::COMPILER))),
             )
@@ -147,7 +154,7 @@ impl Invocation<'_> {
             .env(variable::SWITCH, folder.join("switch"))
             .env(variable::WORKSPACE, &workspace.root)
             .env("RUSTDOC", tools.join(tools::DOCUMENTER))
-            .env("CARGO_BUILD_BUILD_DIR", folder.join("cargo"))
+            .env_remove(variable::OF_BUILD_SCRIPTS)
             .env(variable::LINTS, lints)
             .env(variable::WITHOUT_STD, list(without_std))
             .env(variable::EMPTY_PACKAGES, list(&bench_only.packages))
@@ -156,6 +163,15 @@ impl Invocation<'_> {
             .env("RUST_BACKTRACE", "0")
             .env(COMMAND_VARIABLE, "1")
             .env_remove("RUST_TEST_NOCAPTURE");
+        // Cargo splits a runner's path at spaces, so it finds ours by name.
+        add_to_search_path(&mut command, "PATH", &tools)?;
+        if shares_switch {
+            add_to_search_path(
+                command.env(variable::SHARES_SWITCH, "1"),
+                LIBRARY_PATH,
+                &folder.join("switch"),
+            )?;
+        }
         match purpose {
             Purpose::Optimise => command.env(variable::OPTIMISES, "1"),
             _ => command.arg("--").args(super::listing::filters(&selection.test_arguments)),
@@ -166,6 +182,14 @@ impl Invocation<'_> {
         }
         Ok(command)
     }
+}
+
+fn add_to_search_path(command: &mut Command, variable: &str, folder: &Path) -> io::Result<()> {
+    let given = command.get_envs().find(|(name, _)| *name == variable).and_then(|(_, value)| value);
+    let given = given.map(OsString::from).or_else(|| env::var_os(variable));
+    let folders = given.iter().flat_map(env::split_paths).chain([folder.into()]);
+    command.env(variable, env::join_paths(folders).map_err(io::Error::other)?);
+    Ok(())
 }
 
 impl Workspace {

@@ -4,6 +4,7 @@ use super::{
     audit::Unchecking,
     diagnosis,
     judge::{MutantOutcome, Verdict},
+    suite::Caller,
     traced::Campaign,
 };
 use crate::report::{
@@ -23,8 +24,19 @@ pub fn report(
     let reached = mutants.filter(|mutant| !campaign.trace.visits(mutant.switching.site).is_empty());
     let reached_functions: HashSet<_> = reached.map(|mutant| (&mutant.file, &mutant.function)).collect();
 
+    let unreached = verdicts.iter().filter(|(_, verdict)| {
+        verdict.as_ref().is_some_and(|verdict| matches!(verdict.outcome, MutantOutcome::NotReached))
+    });
+    let unreached = Vec::from_iter(unreached.map(|(mutant, _)| *mutant));
+    let set_aside = Vec::from_iter((0..ids.len()).filter(|&test| campaign.pool.states[test].is_set_aside()));
+    let callers = campaign.pool.suite.possible_callers(&unreached, &set_aside);
+
     let mut results: HashMap<&str, Vec<MutantResult>> = HashMap::new();
-    for (mutant, verdict) in verdicts {
+    for (mutant, mut verdict) in verdicts {
+        let caller = callers.get(&mutant.id);
+        if let (Some(verdict), Some(Caller::SetAside(test))) = (&mut verdict, caller) {
+            verdict.outcome = MutantOutcome::OutOfBounds(*test);
+        }
         let function_is_reached = reached_functions.contains(&(&mutant.file, &mutant.function));
         results.entry(&mutant.file).or_default().push(result(
             campaign,
@@ -32,6 +44,7 @@ pub fn report(
             mutant,
             verdict,
             function_is_reached,
+            caller,
         ));
     }
     let files = campaign.catalogs.iter().filter_map(|catalog| {
@@ -54,6 +67,7 @@ fn result(
     mutant: &Mutant,
     verdict: Option<Verdict>,
     function_is_reached: bool,
+    caller: Option<&Caller>,
 ) -> MutantResult {
     let mut result = MutantResult {
         id: mutant.id,
@@ -98,15 +112,21 @@ fn result(
         ),
         MutantOutcome::OutOfBounds(test) => {
             let name = &campaign.pool.tests[test].name;
-            ignored(
-                IgnoredAs::Confined,
-                &format!("only tests that cannot pass confined reach it, such as `{name}`"),
-            )
+            let reason = if campaign.pool.states[test].is_set_aside() {
+                format!("only tests that are set aside may reach it, such as `{name}`")
+            } else {
+                format!("only tests that cannot pass confined reach it, such as `{name}`")
+            };
+            ignored(IgnoredAs::Confined, &reason)
         }
         MutantOutcome::Undecided => Status::Pending,
         MutantOutcome::IllTyped => Status::CompileError,
         MutantOutcome::NotReached => {
-            result.diagnosis = Some(diagnosis::not_reached(mutant, function_is_reached));
+            let mut diagnosis = diagnosis::not_reached(mutant, function_is_reached);
+            if let Some(hint) = caller.filter(|_| !function_is_reached).and_then(how_to_run) {
+                diagnosis.message = format!("No test that ran calls `{}`. {hint}", mutant.function);
+            }
+            result.diagnosis = Some(diagnosis);
             Status::NoCoverage
         }
         MutantOutcome::Survived(survival) => {
@@ -122,6 +142,18 @@ fn result(
         }
     };
     result
+}
+
+fn how_to_run(caller: &Caller) -> Option<String> {
+    match caller {
+        Caller::SetAside(_) => None,
+        Caller::Ignored { name } => {
+            Some(format!("The ignored test `{name}` may: `-- --include-ignored` runs it."))
+        }
+        Caller::Elsewhere { name, package } => Some(format!(
+            "The test `{name}` of `{package}` may: `--workspace` or `--test-package {package}` runs it."
+        )),
+    }
 }
 
 fn test_files(campaign: &Campaign, unchecking: &[Unchecking]) -> BTreeMap<String, TestFile> {

@@ -3,7 +3,7 @@
 use super::{
     budget::Budget,
     control::Control,
-    failure,
+    differences, failure,
     pool::Pool,
     suite::Test,
     test_state::Needs,
@@ -29,7 +29,7 @@ pub fn first_pass(pool: &Pool, worker: &mut Worker, test: usize) -> Result<Run> 
     drop(shared);
     let mut run = super::speed::trace(pool, worker, test)?;
     while let Some(needs) = further_needs(state.needs(), &run, &pool.access) {
-        output::log(format_args!("`{name}` gets room for more threads, or the system's temporary folder"));
+        output::log(format_args!("`{name}` gets more address space, or the system's temporary folder"));
         state.lock().needs = needs;
         run = worker.run(test, Mode::Traced, Budget::UNMUTATED)?;
     }
@@ -44,6 +44,13 @@ pub fn first_pass(pool: &Pool, worker: &mut Worker, test: usize) -> Result<Run> 
     if may_have_been_refused(&run, Protection::under(&pool.settings)) {
         run = compare_unconfined(pool, worker, test, run)?;
     }
+    if !run.passed() && !run.timed_out {
+        match differences::find(pool, worker, test, &run) {
+            Ok(passing) => run = passing.unwrap_or(run),
+            Err(Error::Cancelled(_)) => return Ok(run),
+            Err(error) => return Err(error),
+        }
+    }
     state.lock().needs.disk = DiskQuota::for_mutant(run.effects.peak_bytes);
     // If it cannot pass twice, that must show before a mutant can be blamed.
     if run.passed() && state.judges() && state.reaches_outside() {
@@ -57,7 +64,7 @@ fn further_needs(needs: Needs, run: &Run, access: &Access) -> Option<Needs> {
     let wants_temporary = refused_paths.any(|path| access.is_system_temporary(path));
     let further = Needs {
         rights: if wants_temporary { Rights::SystemTemporary } else { needs.rights },
-        many_threads: needs.many_threads || failure::is_out_of_threads(&run.output),
+        address_space: needs.address_space || failure::is_out_of_threads(&run.output),
         ..needs
     };
     (further != needs).then_some(further)
@@ -115,7 +122,7 @@ fn compare_unconfined(pool: &Pool, worker: &mut Worker, test: usize, confined: R
     Ok(unconfined)
 }
 
-fn sites(run: &Run) -> HashSet<u64> {
+pub fn sites(run: &Run) -> HashSet<u64> {
     run.records.iter().map(|(key, _)| *key).collect()
 }
 
@@ -135,10 +142,11 @@ pub fn refuse_if_stateful(pool: &Pool, worker: &mut Worker, test: usize, fresh: 
     Ok(())
 }
 
-pub fn failing_tests(failures: &[(&Test, Run)]) -> Error {
+pub fn failing_tests(pool: &Pool, failures: &[(&Test, Run)]) -> Error {
     let describe = |(test, run): &(&Test, Run)| FailingTest {
         name: escape_control(&test.name),
         target: escape_control(&test.target),
+        fails_plainly: pool.plainly_failing.get().is_some_and(|&it| pool.tests[it].id() == test.id()),
         account: failure::account(run).iter().map(|line| escape_control(line)).collect(),
     };
     Error::FailingTests(failures.iter().map(describe).collect())

@@ -47,6 +47,8 @@ pub struct Pool {
     pub slots: Slots,
     /// What to tell the user, once a test has stopped passing because of something outside its processes.
     pub spoiled: OnceLock<String>,
+    /// The first test that was seen to fail under plain `cargo test` too.
+    pub plainly_failing: OnceLock<usize>,
     /// The mutants that may have left something outside, as users know them, each with its latest run.
     suspects: Mutex<HashMap<String, Moment>>,
     moments: AtomicU64,
@@ -88,6 +90,7 @@ impl Pool {
             snapshot: snapshot.transpose().context("save the tests' files")?,
             slots: Slots::new(settings),
             spoiled: OnceLock::new(),
+            plainly_failing: OnceLock::new(),
             suspects: Mutex::default(),
             moments: AtomicU64::new(1),
         })
@@ -97,6 +100,10 @@ impl Pool {
         self.frontend.cancellation.is_cancelled()
     }
 
+    pub fn included_tests(&self) -> Vec<usize> {
+        (0..self.tests.len()).filter(|&test| !self.settings.excludes_test(&self.tests[test].name)).collect()
+    }
+
     pub fn now(&self) -> Moment {
         Moment(self.moments.fetch_add(1, SeqCst))
     }
@@ -104,6 +111,15 @@ impl Pool {
     /// Gives whether anything had changed.
     pub fn restore_snapshot(&self) -> Result<bool> {
         self.snapshot.as_ref().map_or(Ok(false), Snapshot::restore).context("restore the tests' files")
+    }
+
+    /// They are too large to compare after each run. If one has changed, that may have caused any kill.
+    pub fn restore_bulky_folders(&self) -> Result<()> {
+        let Some(snapshot) = &self.snapshot else { return Ok(()) };
+        if snapshot.restore_bulky_folders().context("restore the tests' files")? {
+            self.states.iter().for_each(|state| state.lock().epoch += 1);
+        }
+        Ok(())
     }
 
     /// Whether the test may no longer judge, as it may rest on what has been spoiled.

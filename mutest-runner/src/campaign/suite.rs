@@ -4,10 +4,13 @@ use super::{
     cache::Fingerprints,
     supervisor::{Exit, Supervisor},
 };
-use crate::{doctest_name::DoctestName, error::Result, process::Scratch, report::TestId};
-use mutest_core::mutant::{Digest, Location};
+use crate::{doctest_name::DoctestName, error::Result, process::Scratch, report::TestId, settings::Settings};
+use mutest_core::mutant::{Digest, Id, Location, Mutant};
 use serde::{Deserialize, Serialize};
-use std::{collections::HashSet, time::Duration};
+use std::{
+    collections::{HashMap, HashSet},
+    time::Duration,
+};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Test {
@@ -84,8 +87,47 @@ pub trait Suite: Send + Sync {
         Ok(())
     }
 
+    /// Has the tests find the source files without the mutants in them, or with them again. No test may be running.
+    fn show_plain_sources(&self, _is_wanted: bool) -> Result<()> {
+        Ok(())
+    }
+
+    /// Runs a failing test as plain `cargo test` would, while no other runs. `None` if that cannot be done.
+    fn cause_of_failure(&self, _test: usize, _settings: &Settings) -> Result<Option<Cause>> {
+        Ok(None)
+    }
+
+    /// For each of these mutants, a test that judged nothing and whose code may lead to it.
+    fn possible_callers(&self, _unreached: &[&Mutant], _set_aside: &[usize]) -> HashMap<Id, Caller> {
+        HashMap::new()
+    }
+
     /// A runner whose processes are all started by `supervisor`.
     fn runner<'a>(&'a self, supervisor: &'a Supervisor) -> Box<dyn Runner + 'a>;
+}
+
+/// Why a test fails with no mutant on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Cause {
+    /// It fails under `cargo test` too.
+    Itself,
+    OwnProcess,
+    Copy,
+    Instrumentation,
+}
+
+/// A test that no trace tells all of.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Caller {
+    SetAside(usize),
+    Ignored {
+        name: String,
+    },
+    /// Its package is not among those that judge.
+    Elsewhere {
+        name: String,
+        package: String,
+    },
 }
 
 /// Which build a test runs in.

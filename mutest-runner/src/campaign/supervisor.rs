@@ -24,8 +24,6 @@ use std::{
 /// Instrumented functions have larger frames, and what fitted in libtest's 2 MiB must go on fitting.
 const STACK_BYTES: usize = 16 << 20;
 const STACK_VARIABLE: &str = "RUST_MIN_STACK";
-/// The system's cap counts a stack in full, used or not. This is the room for a test that starts many threads.
-const ROOM_FOR_STACKS: u64 = 4096 * STACK_BYTES as u64;
 const OUTPUT_TAIL: u64 = 256 << 10;
 /// A client may wait for its service for half a minute, which would show nothing more.
 const TIME_WITHOUT_SERVICE: Duration = Duration::from_secs(2);
@@ -215,10 +213,10 @@ impl Supervisor {
         self.output_to_empty.set_len(0).context("empty a test's output")
     }
 
-    /// Applies to the processes that start from now on.
-    pub(super) fn make_room_for_threads(&self, is_needed: bool) {
-        let room = if is_needed { ROOM_FOR_STACKS } else { 0 };
-        self.shared().header.memory_limit.set(self.memory_limit.saturating_add(room));
+    /// The system's cap counts what is reserved too. Without it, only the clock's look at the memory in use
+    /// stops a run. This applies to the processes that start from now on.
+    pub(super) fn cap_address_space(&self, is_capped: bool) {
+        self.shared().header.memory_limit.set(if is_capped { self.memory_limit } else { u64::MAX });
     }
 
     pub(super) fn stopped(&self) -> Option<Stop> {

@@ -22,6 +22,7 @@ impl TestLibraries {
     }
 
     pub fn apply(&self, command: &mut Command) {
+        forbid_updates(command);
         command.env("PROPTEST_RNG_SEED", self.seed.to_string()).envs([
             if self.replaying.load(Relaxed) {
                 ("PROPTEST_CASES", "0")
@@ -29,20 +30,9 @@ impl TestLibraries {
                 ("PROPTEST_DISABLE_FAILURE_PERSISTENCE", "1")
             },
             ("PROPTEST_MAX_SHRINK_ITERS", "0"),
-            ("INSTA_UPDATE", "no"),
-            ("INSTA_FORCE_PASS", "0"),
-            ("SNAPSHOTS", "verify"),
             ("RUST_BACKTRACE", "0"),
         ]);
-        for name in [
-            "INSTA_FORCE_UPDATE",
-            "INSTA_FORCE_UPDATE_SNAPSHOTS",
-            "UPDATE_EXPECT",
-            "TRYBUILD",
-            "RUST_LIB_BACKTRACE",
-        ] {
-            command.env_remove(name);
-        }
+        command.env_remove("RUST_LIB_BACKTRACE");
         // Without it, insta runs `cargo metadata` in every process.
         const INSTA_ROOT: &str = "INSTA_WORKSPACE_ROOT";
         if std::env::var_os(INSTA_ROOT).is_none() && command.get_envs().all(|(name, _)| name != INSTA_ROOT) {
@@ -58,7 +48,15 @@ impl TestLibraries {
     }
 }
 
-/// CallComparisons where proptest saves the cases of the tests in this file.
+/// Has snapshot libraries compare, and never write.
+pub fn forbid_updates(command: &mut Command) {
+    command.envs([("INSTA_UPDATE", "no"), ("INSTA_FORCE_PASS", "0"), ("SNAPSHOTS", "verify")]);
+    for name in ["INSTA_FORCE_UPDATE", "INSTA_FORCE_UPDATE_SNAPSHOTS", "UPDATE_EXPECT", "TRYBUILD"] {
+        command.env_remove(name);
+    }
+}
+
+/// Looks where proptest saves the cases of the tests in this file.
 pub fn has_regressions(file: &Path) -> bool {
     let beside_sources = file.ancestors().skip(1).filter_map(|sources| {
         let module = file.strip_prefix(sources).ok()?.with_extension("txt");

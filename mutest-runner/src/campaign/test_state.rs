@@ -7,13 +7,24 @@ use crate::{
 use parking_lot::{Mutex, MutexGuard};
 
 /// What a test's process must be given for it to pass.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Needs {
     pub rights: Rights,
-    pub many_threads: bool,
+    /// It reserves more address space than it uses, as many threads, a JVM or a sanitizer do.
+    pub address_space: bool,
+    /// It puts a socket in its temporary folder, and the path must fit.
+    pub short_temporary: bool,
+    /// It reads the source files.
+    pub plain_sources: bool,
     /// It looks at line numbers, which the command's plain bodies do not keep.
     pub true_lines: bool,
     pub disk: DiskQuota,
+}
+
+impl Needs {
+    pub fn excludes_others(self) -> bool {
+        self.plain_sources || self.rights == Rights::Unwatched
+    }
 }
 
 /// Orders the runs of all workers.
@@ -23,7 +34,7 @@ pub struct Moment(pub u64);
 #[derive(Default)]
 pub struct TestState(Mutex<Facts>);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Facts {
     /// It must not run beside any other test.
     pub is_serial: bool,
@@ -59,7 +70,7 @@ impl TestState {
 
     pub fn runs_alone(&self) -> bool {
         let facts = self.lock();
-        facts.is_serial || facts.writes_shared_files
+        facts.is_serial || facts.writes_shared_files || facts.needs.excludes_others()
     }
 
     /// Whether its result rests on something that a run does not get afresh.
@@ -73,11 +84,16 @@ impl TestState {
     }
 
     pub fn judges(&self) -> bool {
-        !matches!(self.lock().finding, Some((Finding::Flaky | Finding::Confined, _)))
+        !matches!(self.lock().finding, Some((Finding::Flaky | Finding::Confined | Finding::SetAside, _)))
     }
 
     pub fn is_unconfinable(&self) -> bool {
-        matches!(self.lock().finding, Some((Finding::Confined, _)))
+        matches!(self.lock().finding, Some((Finding::Confined | Finding::SetAside, _)))
+    }
+
+    /// It fails only under mutest, so its trace may end early.
+    pub fn is_set_aside(&self) -> bool {
+        matches!(self.lock().finding, Some((Finding::SetAside, _)))
     }
 
     pub fn epoch(&self) -> u32 {

@@ -76,9 +76,7 @@ impl Visit {
 impl Trace {
     pub fn take(pool: &Pool) -> Result<Self> {
         let kept = pool.suite.fingerprints().map(TraceCache::new);
-        let is_excluded = |name| pool.settings.exclude_tests.iter().any(|glob| glob.matches_test(name));
-        let tests: Vec<_> =
-            (0..pool.tests.len()).filter(|&test| !is_excluded(&pool.tests[test].name)).collect();
+        let tests = pool.included_tests();
         let (costs, reaches_code) = (vec![None; pool.tests.len()], vec![false; pool.tests.len()]);
         let present_costs = vec![OnceCell::new(); pool.tests.len()];
         let trace = Mutex::new(Self { sites: HashMap::new(), costs, present_costs, reaches_code });
@@ -92,7 +90,7 @@ impl Trace {
             }
             kept.iter().for_each(|kept| kept.forget(test));
             let run = baseline::first_pass(pool, worker, test)?;
-            if !run.passed() {
+            if !run.passed() && !pool.states[test].is_set_aside() {
                 return Ok(Some((&pool.tests[test], run)));
             }
             if pool.suite.shares_processes() && pool.states[test].judges() {
@@ -113,7 +111,7 @@ impl Trace {
         kept.iter().for_each(TraceCache::forget_others);
         let failures: Vec<_> = failures.into_iter().flatten().flatten().collect();
         if !failures.is_empty() {
-            return Err(baseline::failing_tests(&failures));
+            return Err(baseline::failing_tests(pool, &failures));
         }
         let mut trace = trace.into_inner();
         for Site { visits, .. } in trace.sites.values_mut() {
@@ -127,8 +125,8 @@ impl Trace {
     /// its build and what it needs of the sandbox may all be others now.
     pub fn present_cost(&self, pool: &Pool, worker: &mut Worker, test: usize) -> Result<Cost> {
         let measure = || match baseline::first_pass(pool, worker, test)? {
-            run if run.passed() => Ok(run.cost),
-            run => Err(baseline::failing_tests(&[(&pool.tests[test], run)])),
+            run if run.passed() || pool.states[test].is_set_aside() => Ok(run.cost),
+            run => Err(baseline::failing_tests(pool, &[(&pool.tests[test], run)])),
         };
         self.present_costs[test].get_or_try_init(measure).copied()
     }

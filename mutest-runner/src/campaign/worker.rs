@@ -55,13 +55,14 @@ pub fn each<Item: Sync, T: Send>(
         Ok(done)
     };
     let progress = pool.frontend.begin(stage, Some(items.len()), settings.time.map(|time| time.ends));
-    parallel::serve(&supervisors, items.len(), serve, |done| {
+    let results = parallel::serve(&supervisors, items.len(), serve, |done| {
         for (_, supervisor) in &supervisors {
             supervisor.check_clock(&pool.frontend.cancellation);
             supervisor.while_functions_may_sleep(|shared| pool.sleepers.let_sleep(shared));
         }
         progress.reached(done);
-    })
+    })?;
+    pool.restore_bulky_folders().map(|()| results)
 }
 
 pub struct Worker<'a> {
@@ -76,7 +77,8 @@ pub struct Worker<'a> {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct RunnerKind {
     rights: Rights,
-    many_threads: bool,
+    address_space: bool,
+    short_temporary: bool,
     slot: Slot,
     replays_saved_cases: bool,
 }
@@ -205,9 +207,11 @@ impl<'a> Worker<'a> {
     /// Most runs write nothing and use no service. One that turns out to starts again, with that to itself.
     fn run_until_valid(&mut self, test: usize, mode: Mode, budget: Budget, is_alone: bool) -> Result<Run> {
         let state = &self.pool.states[test];
-        let rights = state.needs().rights;
-        let mut terms = Terms { rights, is_mutated: mode.mutant().is_some(), is_alone, slot: None };
-        let mut needs_slot = state.lock().uses_service || rights == Rights::Unlimited;
+        let Needs { rights, short_temporary, .. } = state.needs();
+        let is_mutated = mode.mutant().is_some();
+        let mut terms =
+            Terms { rights, is_mutated, is_alone, slot: None, has_short_temporary: short_temporary };
+        let mut needs_slot = state.lock().uses_service || rights >= Rights::Unlimited;
         let result = loop {
             if needs_slot {
                 terms.slot = Some(self.lease.get_or_insert_with(|| self.pool.slots.lease(test)).slot);
@@ -234,8 +238,14 @@ impl<'a> Worker<'a> {
         let began = pool.now();
         let run = if terms.is_alone {
             let _exclusive = pool.exclusive_run_lock.write();
-            pool.restore_snapshot()?;
+            if terms.is_mutated {
+                pool.restore_snapshot()?;
+            } else {
+                pool.restore_bulky_folders()?;
+            }
+            pool.suite.show_plain_sources(pool.states[test].needs().plain_sources)?;
             let run = self.run_now(terms, test, mode, budget);
+            pool.suite.show_plain_sources(false)?;
             let has_written = pool.restore_snapshot()?;
             run?.touching_shared_files(has_written)
         } else {
@@ -286,7 +296,8 @@ impl<'a> Worker<'a> {
         self.set_up(terms, needs, mode, budget)?;
         let kind = RunnerKind {
             rights: terms.rights,
-            many_threads: needs.many_threads,
+            address_space: needs.address_space,
+            short_temporary: needs.short_temporary,
             slot: terms.slot.unwrap_or_default(),
             replays_saved_cases: false,
         };
@@ -344,7 +355,7 @@ impl<'a> Worker<'a> {
     fn set_up(&self, terms: Terms, needs: Needs, mode: Mode, budget: Budget) -> Result<()> {
         let budget = if needs.true_lines { budget.with_bodies(Bodies::All) } else { budget };
         self.supervisor.reset(mode.switch(), budget, mode.disk_quota(needs), terms)?;
-        self.supervisor.make_room_for_threads(needs.many_threads);
+        self.supervisor.cap_address_space(!needs.address_space);
         let shared = self.supervisor.shared();
         let overflow_checks = match mode.subject() {
             Some(mutant) => !mutant.switching.overflow_wraps,

@@ -126,7 +126,7 @@ impl Access {
 
     /// `None` if the process is not confined.
     pub(super) fn limits(&self, rights: Rights) -> Option<Limits<'_>> {
-        if !self.is_confined || rights == Rights::Unlimited {
+        if !self.is_confined || rights >= Rights::Unlimited {
             return None;
         }
         let mut writable = Vec::from(DEVICES.map(PathBuf::from));

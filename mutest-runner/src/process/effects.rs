@@ -15,6 +15,8 @@ pub enum Rights {
     SystemTemporary,
     /// Only with no mutant on, to learn what a test does where nothing is refused.
     Unlimited,
+    /// Not even watched, since a watched process can gain no privileges. A mutant gets it only with `confine = false`.
+    Unwatched,
 }
 
 /// What holds for one run.
@@ -26,6 +28,8 @@ pub struct Terms {
     pub is_alone: bool,
     /// The copy of the allowed services that this run has to itself.
     pub slot: Option<Slot>,
+    /// Its temporary folder is named by a link, to leave room for the path of a socket.
+    pub has_short_temporary: bool,
 }
 
 /// What one run did outside its own temporary folder, as far as the system tells.
@@ -37,6 +41,8 @@ pub struct Effects {
     pub used_service: bool,
     /// It made changes to real files that were not taken back.
     pub changed_real_files: bool,
+    /// It had cargo build something in our folders.
+    pub ran_cargo: bool,
     /// What it was refused. With unlimited rights, what it would have been refused.
     pub refused: Vec<Request>,
     /// Addresses of this machine at which nothing was seen to listen. A firewall may still forward them.

@@ -23,6 +23,8 @@ pub struct Journal {
     entries: Vec<SavedPath>,
     /// The paths that were saved with all that is below them, and whether each existed.
     saved: HashMap<PathBuf, bool>,
+    /// What is written in these folders stays.
+    kept: Vec<PathBuf>,
     log: Option<File>,
 }
 
@@ -52,7 +54,7 @@ enum Before {
 
 impl Journal {
     pub fn new(folder: PathBuf) -> Self {
-        Self { folder, entries: Vec::new(), saved: HashMap::new(), log: None }
+        Self { folder, entries: Vec::new(), saved: HashMap::new(), kept: Vec::new(), log: None }
     }
 
     /// Whether there was nothing at this path when the journal began.
@@ -61,8 +63,14 @@ impl Journal {
             || (!self.saved.contains_key(path) && path.symlink_metadata().is_err())
     }
 
+    /// It holds until the next [`Self::undo`].
+    pub fn keep(&mut self, folders: impl IntoIterator<Item = PathBuf>) {
+        self.kept.extend(folders);
+    }
+
     pub fn save(&mut self, path: &Path, only_attributes: bool, owner: Owner) -> io::Result<()> {
-        if path.ancestors().any(|above| self.saved.contains_key(above)) {
+        let is_kept = self.kept.iter().any(|folder| path.starts_with(folder));
+        if is_kept || path.ancestors().any(|above| self.saved.contains_key(above)) {
             return Ok(());
         }
         let before = match path.symlink_metadata() {
@@ -98,13 +106,14 @@ impl Journal {
     }
 
     pub fn undo(&mut self) -> io::Result<()> {
+        let kept = std::mem::take(&mut self.kept);
         if self.entries.is_empty() && self.log.is_none() {
             return Ok(());
         }
         self.saved.clear();
         self.log = None;
         for entry in std::mem::take(&mut self.entries).iter().rev() {
-            entry.undo(&self.folder)?;
+            entry.undo(&self.folder, &kept)?;
         }
         remove(&self.folder)
     }
@@ -124,7 +133,7 @@ impl Journal {
         let mut entries = Vec::from_iter(whole_records.filter_map(SavedPath::parse));
         // All are looked at first, since undoing one changes the times of the folders above it.
         entries.retain(|entry| !has_changed_since(&entry.path, died));
-        entries.iter().rev().try_for_each(|entry| entry.undo(folder))
+        entries.iter().rev().try_for_each(|entry| entry.undo(folder, &[]))
     }
 
     fn write_to_log(&mut self, entry: &SavedPath) -> io::Result<()> {
@@ -151,13 +160,24 @@ impl SavedPath {
         folder.join(self.number.to_string())
     }
 
-    fn undo(&self, folder: &Path) -> io::Result<()> {
+    fn undo(&self, folder: &Path, kept: &[PathBuf]) -> io::Result<()> {
         match self.before {
-            Before::Absent => remove(&self.path),
+            Before::Absent => remove_all_but(&self.path, kept),
             Before::Copy => copy(&self.saved_in(folder), &self.path),
             Before::Attributes => copy_attributes(&self.saved_in(folder), &self.path),
         }
     }
+}
+
+fn remove_all_but(path: &Path, kept: &[PathBuf]) -> io::Result<()> {
+    let is_folder = path.symlink_metadata().is_ok_and(|found| found.is_dir());
+    if !is_folder || !kept.iter().any(|folder| folder.starts_with(path)) {
+        return remove(path);
+    }
+    if kept.iter().any(|folder| folder == path) {
+        return Ok(());
+    }
+    fs::read_dir(path)?.try_for_each(|entry| remove_all_but(&entry?.path(), kept))
 }
 
 fn has_changed_since(path: &Path, time: SystemTime) -> bool {

@@ -77,6 +77,10 @@ impl Launcher {
         Ok(Self(text.map(CString::new).transpose()?))
     }
 
+    pub fn unbound() -> io::Result<Self> {
+        Ok(Self(None))
+    }
+
     pub fn spawn(&self, mut command: Command) -> io::Result<Child> {
         if let Some(profile) = self.0.clone() {
             let enter = move || {

@@ -20,11 +20,12 @@ pub fn cap_memory(command: &mut Command, bytes: u64) {
     #[cfg(unix)]
     system::limit_resources(command, bytes);
     if !cfg!(target_os = "linux") {
-        ask_for_watch(command, bytes);
+        watch_memory(command, bytes);
     }
 }
 
-fn ask_for_watch(command: &mut Command, bytes: u64) {
+/// Counts only the memory that is in use, where the cap of Linux also counts what is merely reserved.
+pub fn watch_memory(command: &mut Command, bytes: u64) {
     command.env(CAP_VARIABLE, bytes.to_string());
 }
 
@@ -42,7 +43,7 @@ fn a_process_that_the_system_lets_grow_is_ended_past_its_cap() {
     use std::os::unix::process::ExitStatusExt;
     let mut growing = Command::new("tail");
     cap_memory(growing.arg("/dev/zero").stderr(std::process::Stdio::null()), 2 << 30);
-    ask_for_watch(&mut growing, 16 << 20);
+    watch_memory(&mut growing, 16 << 20);
     let mut process = super::Process::start(&mut growing).unwrap();
     let status = std::iter::repeat_with(|| process.try_wait().unwrap()).flatten().next().unwrap();
     assert_eq!(status.signal(), Some(libc::SIGKILL));

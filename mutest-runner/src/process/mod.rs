@@ -53,16 +53,16 @@ pub use disk::DiskQuota;
 pub use effects::{Effects, Request, Rights, Terms};
 pub use ending::describe;
 pub use files::remove;
-pub use memory::{cap_memory, give_back_free_memory};
+pub use memory::{cap_memory, give_back_free_memory, watch_memory};
 pub use protection::Protection;
 pub use sandbox::{Sandbox, recover_from_killed_runs};
-pub use services::{Slot, reset_services};
-pub use snapshot::Snapshot;
+pub use services::{Slot, reset_services, run_script};
+pub use snapshot::{Snapshot, is_bulky};
 pub use system::{
     allocate, end_group, fork_for_each, open_for_locking, path_of, permissions_from_mode, resident_bytes,
     set_modified, temporary_file,
 };
-pub use temporary::TemporaryFolder;
+pub use temporary::{TemporaryFolder, short_link};
 
 use crate::error::{Context, Result};
 use reaper::Group;

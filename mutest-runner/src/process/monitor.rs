@@ -21,6 +21,10 @@ use std::{
 
 /// Enough for advice, and a bound on what a mutant in a loop can make us hold.
 const MOST_REFUSALS: usize = 4096;
+/// Cargo locks this file in the folder of the profile that it builds.
+const CARGO_LOCK: &str = ".cargo-lock";
+/// The folders beside it that hold what cargo has compiled.
+const COMPILED: [&str; 4] = [".fingerprint", "build", "deps", "incremental"];
 
 /// What a process is about to do.
 #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "no other system tells of these"))]
@@ -108,6 +112,13 @@ impl Monitor {
         }
     }
 
+    /// Prepares for a process that tells of nothing. Its run must be alone, and have a slot.
+    pub fn expect_anything(&mut self) -> io::Result<()> {
+        self.effects.touched_shared = true;
+        self.effects.used_service = true;
+        self.save_scratch()
+    }
+
     /// The disk space that the run's files take outside its own folder.
     pub fn bytes_written(&self) -> u64 {
         self.journal.mark_alive();
@@ -137,9 +148,16 @@ impl Monitor {
         if ruling == Ruling::Free {
             return Answer::Allow;
         }
+        if write.path.ends_with(CARGO_LOCK) && self.access.is_scratch(&write.path) {
+            self.effects.ran_cargo = true;
+            // Otherwise a test that runs cargo would compile everything again under each mutant.
+            if !self.terms.is_mutated {
+                self.journal.keep(COMPILED.map(|name| write.path.with_file_name(name)));
+            }
+        }
         if ruling == Ruling::OutOfBounds {
             // What the user may not write fails under `cargo test` too.
-            if !system::may_change(&write) {
+            if !system::may_change(&write) || is_cargos_bookkeeping(&write.path) {
                 return if self.terms.rights == Rights::Unlimited { Answer::Allow } else { Answer::Deny };
             }
             if self.refuse(Request::Write(write.clone())) == Answer::Deny {
@@ -200,13 +218,14 @@ impl Monitor {
         if !self.touch_shared() {
             return Answer::Deny;
         }
-        // It may write anywhere in these.
-        for folder in self.access.scratch.folders.clone() {
-            if let Err(error) = self.save(&folder, Change::Update) {
-                return self.refuse_unsaved(Request::Unreadable(kind), error);
-            }
+        match self.save_scratch() {
+            Ok(()) => Answer::Allow,
+            Err(error) => self.refuse_unsaved(Request::Unreadable(kind), error),
         }
-        Answer::Allow
+    }
+
+    fn save_scratch(&mut self) -> io::Result<()> {
+        self.access.scratch.folders.clone().iter().try_for_each(|folder| self.save(folder, Change::Update))
     }
 
     /// Gives whether the run may go on.
@@ -245,4 +264,10 @@ impl Monitor {
         let owner = if self.access.is_scratch(path) { Owner::Mutest } else { Owner::User };
         self.journal.save(path, change == Change::Attributes, owner)
     }
+}
+
+/// Cargo does without these files of its home where it may not write them.
+fn is_cargos_bookkeeping(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name.starts_with(".package-cache") || name.starts_with(".global-cache")
 }

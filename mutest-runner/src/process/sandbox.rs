@@ -12,6 +12,7 @@ use super::{
     monitor::Monitor,
     reaper::{self, Group},
     system,
+    temporary::short_link,
 };
 use crate::events::{Frontend, Warning};
 use parking_lot::Mutex;
@@ -20,7 +21,7 @@ use std::{
     fs, io,
     path::{Path, PathBuf},
     process::Command,
-    sync::Arc,
+    sync::{Arc, OnceLock},
     time::{Duration, Instant},
 };
 
@@ -36,6 +37,8 @@ pub struct Sandbox {
     monitor: Arc<Mutex<Monitor>>,
     next_measurement: Mutex<Instant>,
     own: PathBuf,
+    /// It leads to the temporary folder, once a run has needed that.
+    short_link: OnceLock<Option<PathBuf>>,
     _folder: TemporaryFolder,
 }
 
@@ -52,6 +55,7 @@ impl Sandbox {
             monitor: Arc::new(Mutex::new(monitor)),
             next_measurement: Mutex::new(Instant::now()),
             own,
+            short_link: OnceLock::new(),
             _folder: folder,
         })
     }
@@ -68,7 +72,14 @@ impl Sandbox {
     /// The process keeps the present rights and slot for life.
     pub fn start(&self, mut command: Command) -> io::Result<Process> {
         let terms = self.monitor.lock().terms;
-        let temporary = self.temporary_folder();
+        let mut temporary = self.temporary_folder();
+        if terms.has_short_temporary {
+            temporary =
+                self.short_link.get_or_init(|| short_link(&temporary, true)).clone().unwrap_or(temporary);
+        }
+        if terms.rights == Rights::Unwatched {
+            self.monitor.lock().expect_anything()?;
+        }
         system::lead_group(&mut command)
             .envs(system::TEMPORARY_VARIABLES.map(|name| (name, &temporary)))
             .envs(terms.slot.unwrap_or_default().variables());
@@ -129,7 +140,9 @@ impl Sandbox {
 
     /// Ends what the run left running, and takes back what it wrote.
     pub fn finish(&self) -> io::Result<Effects> {
-        self.monitor.lock().finish()
+        let effects = self.monitor.lock().finish();
+        system::restore_terminal();
+        effects
     }
 
     pub fn empty_temporary_folder(&self) -> io::Result<()> {
@@ -145,6 +158,9 @@ impl Sandbox {
     }
 
     fn launcher(&self, rights: Rights) -> io::Result<Launcher> {
+        if rights == Rights::Unwatched {
+            return Launcher::unbound();
+        }
         let mut limits = self.access.limits(rights);
         if let Some(limits) = &mut limits {
             limits.writable.push(self.own.clone());
@@ -157,6 +173,9 @@ impl Sandbox {
 impl Drop for Sandbox {
     fn drop(&mut self) {
         _ = self.finish();
+        if let Some(Some(link)) = self.short_link.get() {
+            _ = fs::remove_file(link);
+        }
     }
 }
 

@@ -10,7 +10,7 @@ use mutest_core::system::canonical;
 use std::{
     io::{Read, Seek},
     net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs},
-    process::Stdio,
+    process::{Command, Stdio},
     thread,
     time::{Duration, Instant},
 };
@@ -26,8 +26,8 @@ const NAME_SERVICE_SOCKETS: [&str; 7] = [
     "/run/avahi-daemon",
     "/var/lib/sss/pipes/nss",
 ];
-const LONGEST_RESET: Duration = Duration::from_secs(900);
-const RESET_LINES_SHOWN: usize = 8;
+const LONGEST_SCRIPT: Duration = Duration::from_secs(900);
+const LINES_SHOWN: usize = 8;
 
 /// One of the user's copies of the services, counting from 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -93,22 +93,27 @@ pub(super) fn is_name_service(address: &Address) -> bool {
     }
 }
 
-/// Runs the `reset` setting, if there is one. It gets no process group, so a server that it starts lives on.
+/// Runs the `reset` setting, if there is one.
 pub fn reset_services(settings: &Settings, slot: Slot, cancellation: &Cancellation) -> Result<()> {
     let Some(script) = &settings.reset else { return Ok(()) };
     // The command itself may hold a password.
     output::log(format_args!("to run `reset` for slot {}", slot.0));
-    let mut log = system::temporary_file().context("create a file for the output of `reset`")?;
     let mut shell = system::shell(script);
-    shell.current_dir(&settings.workspace).envs(slot.variables()).stdin(Stdio::null());
-    let mut start = || shell.stdout(log.try_clone()?).stderr(log.try_clone()?).spawn();
-    let mut child = start().context("start `reset`")?;
+    shell.current_dir(&settings.workspace).envs(slot.variables());
+    run_script(shell, &format!("the `reset` command for slot {}", slot.0), cancellation)
+}
+
+/// Runs a command of the user's that prepares for tests. It gets no process group, so a server that it starts lives on.
+pub fn run_script(mut script: Command, name: &str, cancellation: &Cancellation) -> Result<()> {
+    let mut log = system::temporary_file().context(format_args!("create a file for the output of {name}"))?;
+    let mut start = || script.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log.try_clone()?).spawn();
+    let mut child = start().input_context(format_args!("start {name}"))?;
     let started = Instant::now();
     let status = loop {
-        if let Some(status) = child.try_wait().context("wait for `reset`")? {
+        if let Some(status) = child.try_wait().context(format_args!("wait for {name}"))? {
             break status;
         }
-        if cancellation.is_cancelled() || started.elapsed() > LONGEST_RESET {
+        if cancellation.is_cancelled() || started.elapsed() > LONGEST_SCRIPT {
             _ = child.kill();
         }
         thread::sleep(Duration::from_millis(1));
@@ -118,10 +123,12 @@ pub fn reset_services(settings: &Settings, slot: Slot, cancellation: &Cancellati
         return Ok(());
     }
     let mut printed = Vec::new();
-    log.rewind().and_then(|()| log.read_to_end(&mut printed)).context("read the output of `reset`")?;
+    log.rewind()
+        .and_then(|()| log.read_to_end(&mut printed))
+        .context(format_args!("read the output of {name}"))?;
     let printed = String::from_utf8_lossy(&printed);
-    let mut message = format!("the `reset` command failed for slot {}, with {status}", slot.0);
-    for line in printed.lines().skip(printed.lines().count().saturating_sub(RESET_LINES_SHOWN)) {
+    let mut message = format!("{name} failed, with {status}");
+    for line in printed.lines().skip(printed.lines().count().saturating_sub(LINES_SHOWN)) {
         message += &format!("\n      {line}");
     }
     Err(Error::Unmutated(message))

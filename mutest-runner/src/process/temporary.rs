@@ -1,7 +1,10 @@
 //! Temporary folders. The crate for them would add five packages to every user's test build.
 
 use super::{files, system};
-use mutest_core::system::canonical;
+use mutest_core::{
+    mutant::Digest,
+    system::{canonical, link},
+};
 use std::{
     env,
     fs::{self, File},
@@ -57,6 +60,19 @@ impl Drop for TemporaryFolder {
     fn drop(&mut self) {
         _ = files::remove(&self.path);
     }
+}
+
+/// A link to the folder, whose path leaves room for that of a socket: those hold only about 100 bytes.
+/// It has the same name each time, and is made only if `creates` says so.
+pub fn short_link(folder: &Path, creates: bool) -> Option<PathBuf> {
+    let digest = Digest::of([folder.as_os_str().as_encoded_bytes()]);
+    let path = Path::new("/tmp").join(format!("{PREFIX}{:08x}", digest.bits() as u32));
+    if creates && cfg!(unix) {
+        _ = link(folder, &path);
+    }
+    // Any user can foresee the name.
+    let is_own = path.symlink_metadata().is_ok_and(|found| system::is_own(&found));
+    (is_own && fs::read_link(&path).is_ok_and(|target| target == folder)).then_some(path)
 }
 
 pub(super) fn unique_name() -> String {

@@ -10,7 +10,8 @@ use std::{
     sync::Arc,
 };
 
-const ALONE: Terms = Terms { rights: Rights::Usual, is_mutated: true, is_alone: true, slot: None };
+const ALONE: Terms =
+    Terms { rights: Rights::Usual, is_mutated: true, is_alone: true, slot: None, has_short_temporary: false };
 
 /// A workspace, a copy that tests may change, and a folder beside them.
 struct Disk {

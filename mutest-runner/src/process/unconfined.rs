@@ -23,6 +23,10 @@ impl Launcher {
         Ok(Self)
     }
 
+    pub fn unbound() -> io::Result<Self> {
+        Ok(Self)
+    }
+
     pub fn spawn(&self, mut command: Command) -> io::Result<Child> {
         command.spawn()
     }

@@ -9,6 +9,7 @@ use super::{
     Channel, TemporaryFolder,
     effects::{Change, Write},
 };
+use once_cell::sync::Lazy;
 use std::{
     ffi::{CString, OsStr},
     fs::{self, File, Metadata, Permissions},
@@ -29,8 +30,39 @@ use std::{
 
 pub const TEMPORARY_VARIABLES: [&str; 1] = ["TMPDIR"];
 
+/// Ours, with the modes that it had before we started any process. `None` if a pager has it.
+static TERMINAL: Lazy<Option<(File, libc::termios)>> = Lazy::new(|| {
+    // A group of its own is in the background, where this signal would stop a test that sets the terminal.
+    // SAFETY: no handler is installed.
+    unsafe { libc::signal(libc::SIGTTOU, libc::SIG_IGN) };
+    let terminal = File::open("/dev/tty").ok()?;
+    let modes = modes_of(&terminal).filter(|modes| modes.c_lflag & libc::ICANON != 0)?;
+    Some((terminal, modes))
+});
+
 pub fn lead_group(command: &mut Command) -> &mut Command {
+    Lazy::force(&TERMINAL);
     command.process_group(0)
+}
+
+/// A mutant may leave the terminal raw, and so deaf to Ctrl-C.
+pub fn restore_terminal() {
+    let Some((terminal, usual)) = &*TERMINAL else { return };
+    let flags = |modes: &libc::termios| (modes.c_iflag, modes.c_oflag, modes.c_lflag);
+    if modes_of(terminal).is_some_and(|modes| flags(&modes) != flags(usual)) {
+        // SAFETY: the descriptor is open, and the pointer is to a live value.
+        unsafe { libc::tcsetattr(terminal.as_raw_fd(), libc::TCSANOW, usual) };
+    }
+}
+
+/// `None` while another program is in the foreground.
+fn modes_of(terminal: &File) -> Option<libc::termios> {
+    // SAFETY: zeroes are a valid record, and the descriptor is open.
+    unsafe {
+        let mut modes = std::mem::zeroed();
+        checked(libc::tcgetattr(terminal.as_raw_fd(), &mut modes)).ok()?;
+        (libc::tcgetpgrp(terminal.as_raw_fd()) == libc::getpgrp()).then_some(modes)
+    }
 }
 
 /// A process is in its group from the start.
@@ -88,14 +120,18 @@ pub fn shell(script: &str) -> Command {
     shell
 }
 
-/// The memory that a process really holds, without the mapped files.
+/// The memory that a process or its largest descendant really holds, without the mapped files.
 #[cfg(not(target_os = "macos"))]
 pub fn resident_bytes(process: u32) -> Option<u64> {
     let sizes = fs::read_to_string(format!("/proc/{process}/statm")).ok()?;
     let mut pages = sizes.split(' ').skip(1).map(|pages| pages.parse::<u64>().ok());
     // SAFETY: it takes a number.
     let page_bytes = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as u64;
-    Some(pages.next()??.saturating_sub(pages.next()??) * page_bytes)
+    let own = pages.next()??.saturating_sub(pages.next()??) * page_bytes;
+    let threads = fs::read_dir(format!("/proc/{process}/task")).ok()?.flatten();
+    let children: String =
+        threads.flat_map(|thread| fs::read_to_string(thread.path().join("children"))).collect();
+    children.split_whitespace().filter_map(|child| resident_bytes(child.parse().ok()?)).chain([own]).max()
 }
 
 pub fn on_interruption(receive: extern "C" fn(i32)) {

@@ -5,9 +5,15 @@ use crate::{
     build::tools,
     error::{Context, Result},
     index::Kind,
-    process::{Process, Slot, cap_memory, reset_services},
+    process::{Process, Slot, cap_memory, reset_services, watch_memory},
+    report::{Report, TestResult},
     settings::Settings,
-    workspace::{Workspace, WorkspaceLock, metadata, mirror::WorkspaceCopy},
+    workspace::{
+        Workspace, WorkspaceLock, metadata,
+        mirror::{WorkspaceCopy, is_build_output},
+        nextest::{Nextest, Subject, Variables},
+        target,
+    },
 };
 use cargo_metadata::{
     DependencyKind, Message, Package,
@@ -15,7 +21,7 @@ use cargo_metadata::{
 };
 use std::{
     cell::RefCell,
-    collections::BTreeSet,
+    collections::{BTreeMap, BTreeSet},
     fs,
     path::{Path, PathBuf},
     process::Command,
@@ -37,6 +43,10 @@ pub struct Cargo<'a> {
     confined: Confined,
     /// What the members' build scripts write to.
     out_folders: RefCell<BTreeSet<PathBuf>>,
+    pub nextest: Option<Nextest>,
+    /// What nextest's setup scripts gave: variables, and files of the copy by their paths from its root.
+    exported: Variables,
+    generated: BTreeMap<PathBuf, Vec<u8>>,
     _lock: WorkspaceLock,
 }
 
@@ -74,17 +84,23 @@ impl<'a> Cargo<'a> {
     ) -> Result<Self> {
         let Workspace { root, target_directory, frontend, .. } = workspace;
         let folder = target_directory.join(format!("mutest-{name}"));
+        workspace.tag_target_directory();
         let _lock = WorkspaceLock::take(&folder, vec![folder.clone()], frontend)?;
+        workspace.make_room_for_sockets(&folder)?;
         // Not every project ignores its target directory, and `git status` must stay as it was.
-        let tools = fs::write(folder.join(".gitignore"), "*\n").and_then(|()| tools::install(&folder, root));
-        let tools = tools.context(format_args!("prepare {}", folder.display()))?;
+        let ignored = fs::write(folder.join(".gitignore"), "*\n");
         let root = WorkspaceCopy::sync_edited(root, target_directory, &folder, [])?.root;
+        let tools = ignored.and_then(|()| tools::install(&folder, &root));
+        let tools = tools.context(format_args!("prepare {}", folder.display()))?;
         let members = metadata(Some(&root.join("Cargo.toml")))?.packages;
         let confined = Confined::new(settings, &folder, &folder.join("target"), frontend)?;
         workspace.share_dependencies(&folder.join("target"))?;
         Ok(Self {
             confined,
             out_folders: RefCell::default(),
+            nextest: Nextest::load(workspace)?,
+            exported: Variables::new(),
+            generated: BTreeMap::new(),
             workspace,
             arguments,
             settings,
@@ -96,16 +112,55 @@ impl<'a> Cargo<'a> {
         })
     }
 
+    /// Runs nextest's setup scripts for a report's tests. No edit may have been made, as the scripts are not confined.
+    pub fn set_up(&mut self, report: &Report) -> Result<()> {
+        let Some(nextest) = self.nextest.as_ref().filter(|nextest| !nextest.scripts.is_empty()) else {
+            return Ok(());
+        };
+        let files = || {
+            let entries =
+                walkdir::WalkDir::new(&self.root).into_iter().filter_entry(|it| !is_build_output(it.path()));
+            let files = entries.flatten().filter(|entry| entry.file_type().is_file());
+            BTreeSet::from_iter(
+                files.filter_map(|it| Some((it.metadata().ok()?.modified().ok()?, it.into_path()))),
+            )
+        };
+        let (before, build) = (files(), self.folder.join("target"));
+        self.workspace.link_build_output(&self.root, &build)?;
+        let given = self.workspace.target_variables(&build).into_iter();
+        let given = given.map(|(name, path)| (name.into(), path.display().to_string())).collect();
+        for script in &nextest.scripts {
+            let is_for = |(_, TestResult { target, name, .. }): (&str, &TestResult)| {
+                let krate = self.workspace.index.crates.iter().find(|krate| krate.label() == *target);
+                krate.is_some_and(|it| {
+                    script.is_for(Subject { package: &it.package, target: &it.target, name })
+                })
+            };
+            if report.tests().any(is_for) {
+                self.exported.extend(script.run(
+                    &self.root,
+                    &build,
+                    &given,
+                    &self.workspace.frontend.cancellation,
+                )?);
+            }
+        }
+        for (_, path) in files().difference(&before) {
+            let bytes = fs::read(path).context(format_args!("read {}", path.display()))?;
+            self.generated.insert(path.strip_prefix(&self.root).unwrap_or(path).into(), bytes);
+        }
+        Ok(())
+    }
+
     /// Makes the copy equal to the workspace but for these files. One without content is left out.
     pub fn edit<'e>(&self, edits: impl IntoIterator<Item = (&'e Path, Option<&'e [u8]>)>) -> Result<()> {
         self.confined.is_edited.set(true);
-        WorkspaceCopy::sync_edited(
-            &self.workspace.root,
-            &self.workspace.target_directory,
-            &self.folder,
-            edits,
-        )
-        .map(drop)
+        let mut all = Vec::from_iter(self.generated.iter().map(|(path, bytes)| (&**path, Some(&**bytes))));
+        for edit in edits {
+            all.push(edit);
+        }
+        WorkspaceCopy::sync_edited(&self.workspace.root, &self.workspace.target_directory, &self.folder, all)
+            .map(drop)
     }
 
     /// Makes the copy equal to the workspace again.
@@ -178,24 +233,41 @@ impl<'a> Cargo<'a> {
     }
 
     pub fn test(&self, part: &Part, test_arguments: &[String], limit: Duration) -> Result<Finished> {
-        reset_services(self.settings, Slot(0), &self.workspace.frontend.cancellation)?;
-        self.start_tests(part, test_arguments, limit)
+        let run = || {
+            reset_services(self.settings, Slot(0), &self.workspace.frontend.cancellation)?;
+            self.start_tests(part, test_arguments, limit)
+        };
+        let finished = run()?;
+        // The unedited copy shows whether the tests need more room than they usually get.
+        if finished.end != End::Failed
+            || self.confined.is_edited.get()
+            || self.confined.is_lenient.replace(true)
+        {
+            return Ok(finished);
+        }
+        let again = run()?;
+        self.confined
+            .is_lenient
+            .set(again.end == End::Passed || again.failed_tests().count() < finished.failed_tests().count());
+        Ok(again)
     }
 
     fn start_tests(&self, part: &Part, test_arguments: &[String], limit: Duration) -> Result<Finished> {
         let least = if part.targets == ["--doc"] { LEAST_DOCTEST_MEBIBYTES } else { 0 };
         let command = || {
             let mut command = self.command(part);
-            cap_memory(
-                command.arg("--").args(test_arguments),
+            let cap = if self.confined.is_lenient.get() { watch_memory } else { cap_memory };
+            cap(
+                command.envs(&self.exported).arg("--").args(test_arguments),
                 self.settings.memory.get().max(least).saturating_mul(1 << 20),
             );
-            // There is one copy of the services for them all.
-            if !self.settings.connect.is_empty() {
+            // There is one copy of the services for them all, and libtest knows no groups of tests.
+            if !self.settings.connect.is_empty() || self.nextest.as_ref().is_some_and(|it| it.has_limits) {
                 command.env("RUST_TEST_THREADS", "1");
             }
             command
         };
+        self.workspace.link_build_output(&self.root, &self.folder.join("target"))?;
         self.confined.run_tests(command, limit, &Vec::from_iter(self.out_folders.borrow().clone()))
     }
 
@@ -247,9 +319,8 @@ impl<'a> Cargo<'a> {
             self.workspace.toolchain.configuration.tool("rustc-wrapper").unwrap_or_default(),
         );
         command.args(self.workspace.toolchain.configuration.redirections(&self.workspace.root, &self.root));
-        for name in ["CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"] {
-            command.env(name, self.folder.join("target"));
-        }
+        let build = self.folder.join("target");
+        command.args(target::arguments(&build)).envs(self.workspace.target_variables(&build));
         command.env("PROPTEST_RNG_SEED", self.settings.seed.to_string());
         command.env("INSTA_WORKSPACE_ROOT", &self.root).envs([
             ("__MUTEST_COMMAND", "1"),

@@ -31,6 +31,9 @@ pub struct Confined {
     quota: Cell<DiskQuota>,
     /// While it is not, runs show what the tests need.
     pub is_edited: Cell<bool>,
+    /// The tests get a short temporary folder and all the address space. With `confine = false` they are not watched.
+    pub is_lenient: Cell<bool>,
+    is_confined: bool,
 }
 
 impl Confined {
@@ -50,6 +53,8 @@ impl Confined {
             peak_bytes: 0.into(),
             quota: DiskQuota::LARGE.into(),
             is_edited: false.into(),
+            is_lenient: false.into(),
+            is_confined: settings.confine,
         })
     }
 
@@ -79,7 +84,12 @@ impl Confined {
         let snapshot = snapshot.transpose().context("save the tests' files")?;
         let is_mutated = self.is_edited.get();
         self.sandbox.begin(Terms {
-            rights: self.rights.get(),
+            rights: if self.is_lenient.get() && !self.is_confined {
+                Rights::Unwatched
+            } else {
+                self.rights.get()
+            },
+            has_short_temporary: self.is_lenient.get(),
             is_mutated,
             is_alone: true,
             slot: Some(Slot(0)),

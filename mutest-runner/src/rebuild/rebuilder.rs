@@ -57,7 +57,7 @@ struct Group<'a> {
     part: Part<'a>,
     /// The arguments that run its tests together.
     arguments: Vec<String>,
-    /// Excluded and flaky tests, and those that cannot pass confined.
+    /// Excluded and flaky tests, and those that cannot pass under mutest.
     left_out: Vec<String>,
     /// The tests that judge. `None` for a harness that lists none.
     names: Option<Vec<String>>,
@@ -232,18 +232,23 @@ impl<'a> Rebuilder<'a> {
         let globs: Vec<Glob> = globs.collect::<Result<_, _>>().map_err(Error::Usage)?;
         let reported =
             || self.report.tests().map(|(_, test)| test).filter(|test| self.is_of(&kind, &test.target));
-        let unfit =
-            reported().filter(|test| matches!(test.finding, Some(Finding::Flaky | Finding::Confined)));
+        let unfit = reported().filter(|test| {
+            matches!(test.finding, Some(Finding::Flaky | Finding::Confined | Finding::SetAside))
+        });
         let unfit: Vec<_> = unfit.map(|test| &test.name).collect();
         self.cargo.build(&part, Duration::MAX)?;
         let listed = {
             let _turn = self.testing.lock();
             self.cargo.list(&part, &scope.test_arguments)?
         };
-        let is_left_out =
-            |name: &String| unfit.contains(&name) || globs.iter().any(|it| it.matches_test(name));
+        let is_filtered = self.cargo.nextest.is_some() && kind != Kind::Doc;
+        let is_left_out = |name: &String| {
+            unfit.contains(&name)
+                || globs.iter().any(|it| it.matches_test(name))
+                || (is_filtered && reported().all(|test| test.name != *name))
+        };
         let (left_out, judges): (Vec<_>, Vec<_>) = listed.iter().flatten().cloned().partition(is_left_out);
-        let may_be_left_out = !globs.is_empty() || !unfit.is_empty();
+        let may_be_left_out = !globs.is_empty() || !unfit.is_empty() || is_filtered;
         if judges.is_empty() && (listed.is_some() || may_be_left_out && reported().count() == unfit.len()) {
             return Ok(None);
         }

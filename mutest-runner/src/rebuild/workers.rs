@@ -29,7 +29,8 @@ pub fn each<Found>(
     let settings = Settings { seed: report.mutest.seed, ..settings.clone() };
     let (take, testing) = (Mutex::new(take), Mutex::new(()));
     let serve = |number: &usize, queue: &Queue| {
-        let cargo = Cargo::new(&format!("verify-{number}"), workspace, &arguments, &settings)?;
+        let mut cargo = Cargo::new(&format!("verify-{number}"), workspace, &arguments, &settings)?;
+        cargo.set_up(report)?;
         let rebuilder = Rebuilder::new(&cargo, report, &arguments, &testing)?;
         let mut uncontrolled = None;
         while let Some(edit) = queue.first().map(|index| &edits[index]) {

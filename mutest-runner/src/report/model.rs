@@ -180,7 +180,7 @@ pub enum IgnoredAs {
     Unswitchable,
     /// Its instrumented code did not compile.
     Withdrawn,
-    /// Only tests that cannot pass confined reach it. A gate counts it as undetected.
+    /// Only tests that cannot pass confined, or that are set aside, reach it. A gate counts it as undetected.
     Confined,
     /// It could do harm, and the system cannot confine it. A gate counts it as undetected.
     Hazardous,
@@ -264,6 +264,8 @@ pub enum Finding {
     Confined,
     /// It was refused something with no mutant on, and passes all the same.
     Refused,
+    /// It passes under `cargo test`, and fails under mutest with no mutant on.
+    SetAside,
 }
 
 /// Facts about the run as a whole.

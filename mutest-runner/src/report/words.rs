@@ -82,8 +82,14 @@ impl KilledHow {
 }
 
 impl Finding {
-    pub(super) const ALL: [Self; 5] =
-        [Self::ReachesNothing, Self::ChecksNothing, Self::Flaky, Self::Confined, Self::Refused];
+    pub(super) const ALL: [Self; 6] = [
+        Self::ReachesNothing,
+        Self::ChecksNothing,
+        Self::Flaky,
+        Self::Confined,
+        Self::Refused,
+        Self::SetAside,
+    ];
 
     pub(super) fn heading(self) -> &'static str {
         match self {
@@ -92,6 +98,7 @@ impl Finding {
             Self::Flaky => "Flaky tests",
             Self::Confined => "Tests that cannot pass confined",
             Self::Refused => "Tests that were refused something",
+            Self::SetAside => "Tests that are set aside",
         }
     }
 
@@ -102,6 +109,7 @@ impl Finding {
             Self::Flaky => "They both pass and fail with no mutant on, so they earn no kill.",
             Self::Confined => "They write or connect where no mutant may, so they judge nothing.",
             Self::Refused => "They pass without it, but may miss what they would detect with it.",
+            Self::SetAside => "They fail under mutest but not under `cargo test`, so they judge nothing.",
         }
     }
 }

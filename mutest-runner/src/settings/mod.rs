@@ -45,7 +45,7 @@ pub struct Settings {
     pub jobs: Option<NonZeroUsize>,
     /// How long one test may run under a mutant, in place of a limit derived from its trace.
     pub timeout: Option<Seconds>,
-    /// Mebibytes of data that one test process may hold.
+    /// Mebibytes of memory that one test process may use.
     pub memory: NonZeroU64,
     pub operators: Vec<Operator>,
     /// Files whose mutants are left out.
@@ -163,6 +163,10 @@ impl Settings {
 
     pub fn jobs(&self) -> usize {
         self.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
+    }
+
+    pub fn excludes_test(&self, name: &str) -> bool {
+        self.exclude_tests.iter().any(|glob| glob.matches_test(name))
     }
 
     pub fn excludes_file(&self, file: &str) -> bool {

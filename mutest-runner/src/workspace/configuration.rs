@@ -8,11 +8,13 @@ use std::{
 };
 use toml::{Table, Value};
 
+#[derive(Clone)]
 pub struct Configuration {
     /// The one that prevails comes first.
     files: Vec<File>,
 }
 
+#[derive(Clone)]
 struct File {
     /// Where its relative paths start.
     base: PathBuf,

@@ -5,9 +5,11 @@ pub mod configuration;
 pub mod dependencies;
 mod lock;
 pub mod mirror;
+pub mod nextest;
 mod peer_config;
 pub mod selection;
 mod sharing;
+pub mod target;
 mod toolchain;
 
 pub use lock::WorkspaceLock;
@@ -15,8 +17,8 @@ pub use selection::Selection;
 
 use crate::{
     error::{Context, Error, Result},
-    events::Frontend,
-    index::{Crate, Index},
+    events::{Frontend, Note},
+    index::{Crate, Index, Kind},
     settings::{Glob, Settings},
 };
 use cargo_metadata::{Metadata, Package};
@@ -32,20 +34,27 @@ use toolchain::Toolchain;
 const BUILD: &str = "mutest/build";
 pub const MIRROR: &str = "mirror";
 
+#[derive(Clone)]
 pub struct Workspace {
     pub root: PathBuf,
     /// The root that cargo's configuration speaks of, which is another for an export of an earlier revision.
     pub configured_root: PathBuf,
     pub target_directory: PathBuf,
+    /// The target directory of a cargo that is given no flag for it.
+    usual_target: PathBuf,
+    /// The user has cargo keep what it compiles outside the target directory.
+    has_separate_build: bool,
     /// Where the user's own cargo keeps what it has compiled.
     pub users_build: PathBuf,
-    /// With the features that `.cargo/mutants.toml` adds.
+    /// With the flags that `.cargo/mutants.toml` adds.
     pub selection: Selection,
     /// The manifest that cargo would start from, which decides the default packages.
     pub manifest: PathBuf,
     pub members: Vec<Package>,
     /// Indices into `members`.
     pub mutated: Vec<usize>,
+    /// The members whose tests judge unasked, since the mutated ones have none.
+    borrowed_judges: Vec<String>,
     pub index: Arc<Index>,
     pub peer_config: PeerConfig,
     pub toolchain: Toolchain,
@@ -57,7 +66,6 @@ impl Workspace {
         let toolchain = Toolchain::find()?;
         let metadata = metadata(selection.manifest_path.as_deref())?;
         let members = metadata.packages;
-        selection::matching(&selection.test_packages, &members)?;
         let mut mutated = selection::matching(&selection.packages, &members)?;
         if mutated.is_empty() {
             let is_chosen = |index: &usize| {
@@ -75,16 +83,24 @@ impl Workspace {
         };
         let manifest = manifest.unwrap_or_else(|| root.join("Cargo.toml"));
         let peer_config = PeerConfig::load(&root)?;
-        let mut selection = selection.clone();
+        let index = Index::of(&members, &root);
+        let mut selection = peer_config.apply(selection, &members)?;
+        selection::matching(&selection.test_packages, &members)?;
+        let mut borrowed_judges = Vec::new();
+        if !selection.is_judged_by_others() && selection.target_arguments().is_empty() {
+            borrowed_judges = judges_elsewhere(&mutated, &members, &index);
+            if !borrowed_judges.is_empty() {
+                let own = mutated.iter().map(|&index| members[index].name.to_string());
+                selection.test_packages = own.chain(borrowed_judges.clone()).collect();
+            }
+        }
         // The recorded arguments must choose the same tests when cargo starts at the root.
-        if selection.packages.is_empty() && !selection.workspace && manifest != root.join("Cargo.toml") {
+        let mutates_all =
+            selection.workspace && selection.test_packages.is_empty() && mutated.len() == members.len();
+        let is_default = !selection.is_judged_by_others() && manifest == root.join("Cargo.toml");
+        if selection.packages.is_empty() && !mutates_all && !is_default {
             selection.packages = mutated.iter().map(|&index| members[index].name.to_string()).collect();
         }
-        let added: Vec<_> =
-            peer_config.features.iter().filter(|name| !selection.features.contains(name)).cloned().collect();
-        selection.features.extend(added);
-        selection.all_features |= peer_config.all_features;
-        selection.no_default_features |= peer_config.no_default_features;
         check_features(&selection, &members)?;
         let target_directory = match &selection.target_dir {
             Some(folder) => std::path::absolute(folder).input_context("find the target directory")?,
@@ -92,8 +108,11 @@ impl Workspace {
         };
         let separate_build = metadata.build_directory.filter(|folder| *folder != metadata.target_directory);
         Ok(Self {
+            usual_target: metadata.target_directory.into(),
+            has_separate_build: separate_build.is_some(),
             users_build: separate_build.map_or(target_directory.clone(), Into::into),
-            index: Index::of(&members, &root).into(),
+            index: index.into(),
+            borrowed_judges,
             frontend: frontend.clone(),
             configured_root: root.clone(),
             toolchain,
@@ -105,6 +124,13 @@ impl Workspace {
             mutated,
             peer_config,
         })
+    }
+
+    /// Says what decides the tests, besides the user's flags.
+    pub fn announce_judges(&self) {
+        if !self.borrowed_judges.is_empty() {
+            self.frontend.tell(Note::TestsElsewhere(self.borrowed_judges.clone()));
+        }
     }
 
     pub fn settings(&self) -> Result<Settings> {
@@ -149,12 +175,34 @@ impl Workspace {
 
     /// Keeps a second run out of the mirror and the reports until it is dropped.
     pub fn lock(&self) -> Result<WorkspaceLock> {
+        self.tag_target_directory();
         let folder = self.build_directory();
         let [source, target] = self.base_directories();
         let copies = vec![folder.join(MIRROR), source, target.join(BUILD).join(MIRROR)];
         let lock = WorkspaceLock::take(&folder, copies, &self.frontend)?;
+        self.make_room_for_sockets(&folder.join(MIRROR))?;
         self.take_over_reports().context("set another workspace's report aside")?;
         Ok(lock)
+    }
+
+    /// The path of the copy in `into` is too long for a socket, and `CARGO_MANIFEST_DIR` is compiled in.
+    /// A short path has to go through a link, which other tests may notice, so only code that asks for it gets one.
+    pub fn make_room_for_sockets(&self, into: &Path) -> Result<()> {
+        let asks = |text: &String| {
+            text.contains("CARGO_MANIFEST_DIR")
+                && ["UnixListener", "UnixDatagram", "UnixSocket", ".sock\""]
+                    .iter()
+                    .any(|it| text.contains(it))
+        };
+        let folders =
+            self.members.iter().flat_map(|it| ["src", "tests"].map(|part| folder_of(it).join(part)));
+        let files = folders.flat_map(walkdir::WalkDir::new).flatten().map(walkdir::DirEntry::into_path);
+        let sources = files.filter(|file| file.extension().is_some_and(|it| it == "rs"));
+        if sources.flat_map(std::fs::read_to_string).any(|text| asks(&text)) {
+            mirror::shorten(into)
+        } else {
+            Ok(())
+        }
     }
 
     /// For the sources of an earlier revision, and for its build.
@@ -169,6 +217,38 @@ impl Workspace {
 
 pub fn folder_of(package: &Package) -> &Path {
     paths::folder_of(package.manifest_path.as_ref())
+}
+
+/// These members and all that depend on one of them, however indirectly. Any kind of dependency counts.
+pub fn with_dependents(chosen: &[usize], members: &[Package]) -> BTreeSet<usize> {
+    let mut found = BTreeSet::new();
+    let mut open = chosen.to_vec();
+    while let Some(member) = open.pop() {
+        if found.insert(member) {
+            let uses_it =
+                |&user: &usize| members[user].dependencies.iter().any(|it| members[member].name == it.name);
+            open.extend((0..members.len()).filter(uses_it));
+        }
+    }
+    found
+}
+
+/// If none of the mutated members has a test, the members with tests that depend on them.
+fn judges_elsewhere(mutated: &[usize], members: &[Package], index: &Index) -> Vec<String> {
+    let has_tests = |member: &usize| {
+        index.crates.iter().filter(|krate| krate.member == *member).any(|krate| {
+            let mut texts = krate.modules().iter().map(|module| &module.text);
+            let signs =
+                [(krate.target.test, "test]"), (krate.target.test, "(test"), (krate.target.doctest, "```")];
+            matches!(Kind::of(&krate.target), Some(Kind::Test(_)))
+                || texts.any(|text| signs.iter().any(|&(counts, sign)| counts && text.contains(sign)))
+        })
+    };
+    let dependents = with_dependents(mutated, members);
+    if dependents.len() == mutated.len() || mutated.iter().any(has_tests) {
+        return Vec::new();
+    }
+    dependents.into_iter().filter(has_tests).map(|member| members[member].name.to_string()).collect()
 }
 
 pub fn metadata(manifest_path: Option<&Path>) -> Result<Metadata> {

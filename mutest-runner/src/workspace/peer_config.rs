@@ -1,31 +1,114 @@
 //! `.cargo/mutants.toml`, so that cargo-mutants' users keep their configuration.
 
+use super::{Selection, selection::names};
 use crate::name_filter::{Pattern, PeerPatterns};
 use crate::{
     error::{Context, Error, Result},
     events::{Frontend, Note, Warning},
 };
+use cargo_metadata::Package;
 use globset::{GlobBuilder, GlobSet};
 use serde::{Deserialize, de::IgnoredAny};
 use std::{collections::BTreeMap, fs, path::Path};
 
 const FILE: &str = ".cargo/mutants.toml";
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct PeerConfig {
     examine_globs: Globs,
     exclude_globs: Globs,
     examine_re: Vec<Pattern>,
     exclude_re: Vec<Pattern>,
-    pub features: Vec<String>,
-    pub all_features: bool,
-    pub no_default_features: bool,
+    features: Vec<String>,
+    all_features: bool,
+    no_default_features: bool,
+    profile: Option<String>,
+    additional_cargo_args: Vec<String>,
+    additional_cargo_test_args: Vec<String>,
+    test_workspace: bool,
+    test_package: Vec<String>,
+    test_tool: String,
     pub skip_calls: Vec<String>,
     #[serde(flatten)]
     unhonoured: BTreeMap<String, IgnoredAny>,
     #[serde(skip)]
     exists: bool,
+    #[serde(skip)]
+    pub arguments: Arguments,
+}
+
+/// The additional arguments, sorted by whom they are for.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Arguments {
+    selection: Selection,
+    excluded_packages: Vec<String>,
+    pub nextest_profile: Option<String>,
+    pub nextest_filters: Vec<String>,
+    unknown: Vec<String>,
+}
+
+/// These change how a run prints or when it ends, and no verdict.
+const IDLE_FLAGS: [&str; 7] =
+    ["--no-fail-fast", "--fail-fast", "--quiet", "-q", "--verbose", "-v", "--no-capture"];
+
+impl Arguments {
+    fn read(&mut self, words: &[String], is_for_nextest: bool) {
+        let (flags, for_tests) =
+            words.split_at(words.iter().position(|it| it == "--").unwrap_or(words.len()));
+        let mut flags = flags.iter().peekable();
+        let mut test_arguments = std::mem::take(&mut self.selection.test_arguments);
+        let mut known = [self.selection.cargo_arguments(), self.selection.network_arguments()].concat();
+        while let Some(word) = flags.next() {
+            if !word.starts_with('-') {
+                test_arguments.push(word.clone());
+            } else if Selection::parse(std::slice::from_ref(word)).is_ok() && !word.starts_with("--profile") {
+                known.push(word.clone());
+            } else if !IDLE_FLAGS.contains(&&**word) {
+                let (flag, value) = match word.split_once('=') {
+                    Some((flag, value)) => (flag, value.to_owned()),
+                    None => (&**word, flags.next_if(|it| !it.starts_with('-')).cloned().unwrap_or_default()),
+                };
+                let whole = format!("{flag}={value}");
+                match flag {
+                    "--exclude" => self.excluded_packages.push(value),
+                    "--cargo-profile" => known.push(format!("--profile={value}")),
+                    "--profile" | "-P" if is_for_nextest => self.nextest_profile = Some(value),
+                    "-E" | "--filterset" | "--filter-expr" => self.nextest_filters.push(value),
+                    "--test-threads" => test_arguments.push(whole),
+                    "--run-ignored" if value == "all" => test_arguments.push("--include-ignored".into()),
+                    _ if Selection::parse(std::slice::from_ref(&whole)).is_ok() => known.push(whole),
+                    _ => self.unknown.push(flag.into()),
+                }
+            }
+        }
+        test_arguments.extend(for_tests.iter().skip(1).cloned());
+        match Selection::parse(&known) {
+            Ok(selection) => self.selection = selection,
+            Err(_) => self.unknown.extend(known),
+        }
+        self.selection.test_arguments = test_arguments;
+    }
+}
+
+/// What to use in place of a key that is not honoured.
+fn advice(key: &str) -> &'static str {
+    match key {
+        "timeout_multiplier" | "minimum_test_timeout" | "timeout" => {
+            ". Each test gets a budget from its own trace, which the `timeout` setting overrides"
+        }
+        "output" => ". The `out` setting says where reports go",
+        "jobs" => ". The `jobs` setting says how many tests run at once",
+        "sharding" => ". `--shard` always deals the mutants out in turn",
+        "error_values" => ". The `error` operator takes its errors from the code",
+        "skip_calls_defaults" => ". The `allow_noise` setting switches off the rules that withhold mutants",
+        "cap_lints" => ". Lints are always capped",
+        "copy_vcs" | "copy_target" | "gitignore" => {
+            ". The copy always has every file, and starts from the dependencies that you have built"
+        }
+        "build_timeout" | "build_timeout_multiplier" => ". There is one build for all mutants, with no limit",
+        _ => "",
+    }
 }
 
 impl PeerConfig {
@@ -36,14 +119,42 @@ impl PeerConfig {
         }
         let text = fs::read_to_string(path).input_context(format_args!("read {FILE}"))?;
         let config: Self = toml::from_str(&text).map_err(|error| Error::Usage(format!("{FILE}: {error}")))?;
-        Ok(Self { exists: true, ..config })
+        let mut arguments = Arguments::default();
+        for words in [&config.additional_cargo_args, &config.additional_cargo_test_args] {
+            arguments.read(words, config.test_tool == "nextest");
+        }
+        Ok(Self { exists: true, arguments, ..config })
+    }
+
+    /// The user's flags, with those of the file.
+    pub fn apply(&self, given: &Selection, members: &[Package]) -> Result<Selection> {
+        let Arguments { selection: added, excluded_packages, .. } = &self.arguments;
+        let mut keys = Selection {
+            features: self.features.clone(),
+            all_features: self.all_features,
+            no_default_features: self.no_default_features,
+            profile: self.profile.clone(),
+            workspace: self.test_workspace,
+            test_packages: if self.test_workspace { Vec::new() } else { self.test_package.clone() },
+            ..Selection::default()
+        }
+        .or(added.clone());
+        if keys.workspace && keys.test_packages.is_empty() && !excluded_packages.is_empty() {
+            let tested = members.iter().filter(|it| !excluded_packages.iter().any(|spec| names(spec, it)));
+            keys.test_packages = tested.map(|member| member.name.to_string()).collect();
+        }
+        super::selection::matching(&keys.test_packages, members)
+            .map_err(|error| Error::Usage(format!("{FILE}: {error}")))?;
+        Ok(given.clone().or(keys))
     }
 
     pub fn announce(&self, frontend: &Frontend) {
         if self.exists {
             frontend.tell(Note::UsingPeerConfig);
         }
-        self.unhonoured.keys().for_each(|key| frontend.tell(Warning::PeerKeyIgnored(key.clone())));
+        for key in self.unhonoured.keys().chain(&self.arguments.unknown) {
+            frontend.tell(Warning::PeerKeyIgnored { key: key.clone(), advice: advice(key) });
+        }
     }
 
     pub fn patterns(&self) -> PeerPatterns {
@@ -61,7 +172,7 @@ impl PeerConfig {
 }
 
 /// With a `/`, a pattern matches a file's whole path. Without one, it matches any name in the path.
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(try_from = "Vec<String>")]
 struct Globs(GlobSet);
 
@@ -83,6 +194,41 @@ impl TryFrom<Vec<String>> for Globs {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn words(line: &str) -> Vec<String> {
+        line.split_whitespace().map(String::from).collect()
+    }
+
+    #[test]
+    fn additional_arguments_go_to_whom_they_are_for_and_no_value_becomes_a_filter() {
+        let mut arguments = Arguments::default();
+        arguments.read(&words("--features a --config net.offline=true --locked --all-targets"), false);
+        arguments.read(&words("--no-fail-fast unit -F b --profile=ci -j 2 -- --skip live_"), false);
+        let expected = "-F a -F b --locked --all-targets --profile ci -- unit --skip live_";
+        assert_eq!(arguments.selection, Selection::parse(&words(expected)).unwrap());
+        assert_eq!(arguments.unknown, ["--config", "-j"]);
+
+        let mut arguments = Arguments::default();
+        arguments.read(&words("--profile ci --cargo-profile=fast -E test(=a) --run-ignored all"), true);
+        assert_eq!(
+            (arguments.nextest_profile.unwrap(), arguments.nextest_filters),
+            ("ci".into(), words("test(=a)"))
+        );
+        assert_eq!(
+            arguments.selection,
+            Selection::parse(&words("--profile fast -- --include-ignored")).unwrap()
+        );
+    }
+
+    #[test]
+    fn the_users_flags_prevail_and_a_recorded_selection_gains_nothing_more() {
+        let parse = |line| Selection::parse(&words(line)).unwrap();
+        let file = parse("--workspace --tests --release -F a -- --skip live_");
+        let merged = parse("--lib --profile ci --test-package judge -F b -- unit").or(file.clone());
+        assert_eq!(merged, parse("--lib --profile ci --test-package judge -F b -F a -- unit --skip live_"));
+        assert_eq!(merged.clone().or(file.clone()), merged);
+        assert_eq!(Selection::default().or(file.clone()), file);
+    }
 
     #[test]
     fn patterns_mean_what_they_mean_to_cargo_mutants() {

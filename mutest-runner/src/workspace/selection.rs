@@ -90,21 +90,58 @@ pub struct Selection {
     pub test_arguments: Vec<String>,
 }
 
+#[derive(clap::Parser)]
+#[command(no_binary_name = true, args_override_self = true)]
+struct Flags {
+    #[command(flatten)]
+    selection: Selection,
+}
+
 impl Selection {
+    pub fn parse(words: &[String]) -> Result<Self, clap::Error> {
+        <Flags as clap::Parser>::try_parse_from(words).map(|flags| flags.selection)
+    }
+
+    pub fn is_judged_by_others(&self) -> bool {
+        self.workspace || !self.test_packages.is_empty()
+    }
+
+    /// With what the user has not decided taken from `defaults`. Doing that twice changes nothing more.
+    pub fn or(mut self, defaults: Self) -> Self {
+        let added =
+            Vec::from_iter(defaults.features.iter().filter(|it| !self.features.contains(it)).cloned());
+        self.features.extend(added);
+        self.all_features |= defaults.all_features;
+        self.no_default_features |= defaults.no_default_features;
+        self.locked |= defaults.locked;
+        self.offline |= defaults.offline;
+        self.frozen |= defaults.frozen;
+        self.target = self.target.or(defaults.target.clone());
+        if !self.release && self.profile.is_none() {
+            (self.release, self.profile) = (defaults.release, defaults.profile.clone());
+        }
+        if self.test_packages.is_empty() {
+            self.workspace |= defaults.workspace;
+            self.test_packages.clone_from(&defaults.test_packages);
+        }
+        if !self.test_arguments.ends_with(&defaults.test_arguments) {
+            self.test_arguments.extend_from_slice(&defaults.test_arguments);
+        }
+        if self.target_arguments().is_empty() { self.with_targets_of(defaults) } else { self }
+    }
+
+    pub fn with_targets_of(self, other: Self) -> Self {
+        let Self { lib, bins, bin, tests, test, examples, example, benches, bench, all_targets, doc, .. } =
+            other;
+        Self { lib, bins, bin, tests, test, examples, example, benches, bench, all_targets, doc, ..self }
+    }
+
     /// With the packages, features and test arguments of an earlier run, unless this gives others.
     pub fn or_recorded(&self, scope: &Scope) -> Self {
-        #[derive(clap::Parser)]
-        #[command(no_binary_name = true)]
-        struct Recorded {
-            #[command(flatten)]
-            selection: Selection,
-        }
-
         let given = self.cargo_arguments();
         let gives_others =
             (!given.is_empty() && given != scope.cargo_arguments) || !self.test_packages.is_empty();
-        let recorded = <Recorded as clap::Parser>::try_parse_from(&scope.cargo_arguments);
-        let (false, Ok(Recorded { selection: recorded })) = (gives_others, recorded) else {
+        let (false, Ok(recorded)) = (gives_others, Self::parse(&scope.cargo_arguments)) else {
             return self.clone();
         };
         let test_arguments =
@@ -127,11 +164,10 @@ impl Selection {
 
     /// What a report records of it.
     pub fn scope(&self) -> Scope {
-        let is_judged_by_others = self.workspace || !self.test_packages.is_empty();
         Scope {
             cargo_arguments: self.cargo_arguments(),
             test_arguments: self.test_arguments.clone(),
-            mutated_packages: if is_judged_by_others { self.packages.clone() } else { Vec::new() },
+            mutated_packages: if self.is_judged_by_others() { self.packages.clone() } else { Vec::new() },
             ..Scope::default()
         }
     }
@@ -161,9 +197,9 @@ impl Selection {
 
     /// For `cargo tree`, which knows no profiles and no test targets.
     pub fn package_arguments(&self) -> Vec<String> {
-        let mut arguments = Self { release: false, profile: None, ..self.clone() }.cargo_arguments();
-        arguments.truncate(arguments.len() - self.target_arguments().len());
-        arguments
+        Self { release: false, profile: None, ..self.clone() }
+            .with_targets_of(Self::default())
+            .cargo_arguments()
     }
 
     pub fn target_arguments(&self) -> Vec<String> {

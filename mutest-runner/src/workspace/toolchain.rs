@@ -11,6 +11,7 @@ use std::{path::PathBuf, process::Command};
 /// The first whose rustdoc lets another program start its doctests.
 const OLDEST: (u64, u64) = (1, 88);
 
+#[derive(Clone)]
 pub struct Toolchain {
     pub configuration: Configuration,
     pub rustc: PathBuf,

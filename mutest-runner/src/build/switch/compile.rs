@@ -24,6 +24,10 @@ pub fn identity(rustc: &OsStr, target: Option<&str>) -> io::Result<Digest> {
 
 /// Builds it in `folder`, and gives the library's path.
 pub fn library(rustc: &OsStr, target: Option<&str>, folder: &Path) -> io::Result<PathBuf> {
+    with_flags(rustc, target, folder, &[]).map(|()| folder.join("lib__mutest.rlib"))
+}
+
+pub fn with_flags(rustc: &OsStr, target: Option<&str>, folder: &Path, flags: &[&str]) -> io::Result<()> {
     for (name, text) in SWITCH_SOURCES {
         let file = folder.join("switch").join(name);
         fs::create_dir_all(file.parent().unwrap_or(folder))?;
@@ -40,9 +44,10 @@ pub fn library(rustc: &OsStr, target: Option<&str>, folder: &Path) -> io::Result
         ])
         .args(["-Copt-level=2", "-Ccodegen-units=1", "--cap-lints=allow"])
         .args(target.map(|target| format!("--target={target}")))
+        .args(flags)
         .output()?;
     if !output.status.success() {
         return Err(io::Error::other(String::from_utf8_lossy(&output.stderr)));
     }
-    Ok(folder.join("lib__mutest.rlib"))
+    Ok(())
 }

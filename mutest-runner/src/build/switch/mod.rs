@@ -3,8 +3,10 @@
 mod compile;
 
 use std::{
+    env::consts::{DLL_PREFIX, DLL_SUFFIX},
     ffi::OsStr,
-    fs, io,
+    fs::{self, File},
+    io,
     path::{Path, PathBuf},
 };
 
@@ -34,4 +36,28 @@ pub fn provide(rustc: &OsStr, target: Option<&str>, libraries: &Path) -> io::Res
         fs::hard_link(made, &library).or_else(|error| if library.exists() { Ok(()) } else { Err(error) })?;
     }
     Ok(library)
+}
+
+/// As a static and as a dynamic library from one compilation, so that the compiler can choose as it does for std.
+pub fn provide_shared(rustc: &OsStr, target: Option<&str>, libraries: &Path) -> io::Result<[PathBuf; 2]> {
+    let suffix = format!("-{}-shared", compile::identity(rustc, target)?);
+    // It is empty until both are whole.
+    let done = File::options()
+        .create(true)
+        .write(true)
+        .truncate(false)
+        .open(libraries.join(format!("done{suffix}")))?;
+    done.lock()?;
+    if done.metadata()?.len() == 0 {
+        let flags = [
+            "--crate-type=dylib",
+            "-Cprefer-dynamic",
+            "-Cmetadata=shared",
+            &format!("-Cextra-filename={suffix}"),
+        ];
+        compile::with_flags(rustc, target, libraries, &flags)?;
+        done.set_len(1)?;
+    }
+    Ok([format!("lib{CRATE}{suffix}.rlib"), format!("{DLL_PREFIX}{CRATE}{suffix}{DLL_SUFFIX}")]
+        .map(|name| libraries.join(name)))
 }

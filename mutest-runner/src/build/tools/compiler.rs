@@ -1,6 +1,6 @@
 //! The commands that take the place of cargo's calls to rustc and rustdoc.
 
-use super::{COMPILER, NESTED_COMPILER, RUNNER, variable};
+use super::{COMPILER, NESTED_COMPILER, RUNNER, is_for_build_script, variable};
 use crate::build::{listing::filters, switch};
 use mutest_core::rustc::Arguments;
 use std::{
@@ -26,6 +26,8 @@ pub fn rustc(tool: &str, mut given: Vec<OsString>) -> io::Result<Command> {
     // The tool is also the workspace's wrapper, so for a member cargo has it wrap itself.
     let is_member = given.first().is_some_and(|first| Path::new(first).ends_with(tool));
     let given = given.split_off(is_member.into());
+    let (tool, is_member) =
+        if tool == COMPILER && is_for_build_script() { (NESTED_COMPILER, false) } else { (tool, is_member) };
     let (rustc, given) = given.split_first().ok_or(io::ErrorKind::InvalidInput)?;
     let wrapper = env::var_os(variable::WRAPPER).filter(|it| !it.is_empty() && tool != NESTED_COMPILER);
     let mut command = Command::new(wrapper.as_ref().unwrap_or(rustc));
@@ -105,8 +107,14 @@ fn link_switch(
     let folder = switch_folder()?;
     command.arg("-L").arg(format!("dependency={}", folder.display()));
     if let Some(rustc) = rustc {
-        let library = switch::provide(rustc.as_ref(), arguments.values("--target").last(), &folder)?;
-        command.arg("--extern").arg(format!("{}={}", switch::CRATE, library.display()));
+        let target = arguments.values("--target").last();
+        let libraries = match env::var_os(variable::SHARES_SWITCH) {
+            Some(_) => switch::provide_shared(rustc.as_ref(), target, &folder)?.into(),
+            None => vec![switch::provide(rustc.as_ref(), target, &folder)?],
+        };
+        for library in libraries {
+            command.arg("--extern").arg(format!("{}={}", switch::CRATE, library.display()));
+        }
         command.args((!arguments.overflow_checks()).then_some("--cfg=mutest_overflow_wraps"));
     }
     Ok(())
@@ -114,7 +122,13 @@ fn link_switch(
 
 /// Done here and not in the profile, which build scripts can see.
 fn leave_out_debuginfo(command: &mut Command, arguments: &Arguments) {
-    command.arg("-Cdebuginfo=0").args(arguments.codegen("strip").is_none().then_some("-Cstrip=debuginfo"));
+    command.arg("-Cdebuginfo=0");
+    // macOS refuses to load some dynamic libraries once they are stripped, procedural macros among them.
+    let is_loaded =
+        arguments.values("--crate-type").any(|kind| matches!(kind, "proc-macro" | "dylib" | "cdylib"));
+    if !is_loaded && arguments.codegen("strip").is_none() {
+        command.arg("-Cstrip=debuginfo");
+    }
 }
 
 /// `None` unless the crate is of a package that no test needs.

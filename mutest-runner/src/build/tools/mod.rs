@@ -42,6 +42,10 @@ pub mod variable {
     pub const LINTS: &str = "__MUTEST_LINTS";
     /// The folder for the compiled switch.
     pub const SWITCH: &str = "__MUTEST_SWITCH";
+    /// Set where the switch must be a dynamic library too.
+    pub const SHARES_SWITCH: &str = "__MUTEST_SHARES_SWITCH";
+    /// Cargo sets it only for build scripts, so a tool that has it serves a cargo which one of those started.
+    pub const OF_BUILD_SCRIPTS: &str = "CARGO_CFG_TARGET_ARCH";
     /// The folder for the stand-ins' notes.
     pub const LAUNCHES: &str = "__MUTEST_LAUNCHES";
     /// Set where rustdoc is not to link a program for each doctest yet.
@@ -72,6 +76,9 @@ pub fn act_as_tool() -> Option<ExitCode> {
                 false => compile(compiler::rustdoc(arguments)),
             })
         }
+        RUNNER if is_for_build_script() => {
+            Err(system::become_program(Command::new(arguments.next()?).args(arguments)))
+        }
         RUNNER => match stand_in::for_program(arguments.next()?.into()) {
             Ok(stand_in::Next::Exit(code)) => Ok(code),
             Ok(stand_in::Next::Become(mut merged)) => Err(system::become_program(&mut merged)),
@@ -84,6 +91,10 @@ pub fn act_as_tool() -> Option<ExitCode> {
         eprintln!("error: {} failed: {error}", name.display());
         ExitCode::from(70)
     }))
+}
+
+fn is_for_build_script() -> bool {
+    env::var_os(variable::OF_BUILD_SCRIPTS).is_some()
 }
 
 /// Makes a folder in `parent` that holds this binary under each of its names.

@@ -125,7 +125,6 @@ fn note(program: PathBuf, kind: Kind) -> io::Result<ExitCode> {
             variable::EMPTY_PACKAGES,
             MERGED_PROGRAM,
             MERGED_TEST_PROGRAM,
-            "CARGO_BUILD_BUILD_DIR",
         ];
         value == RUNNER || names.contains(&name)
     };

@@ -58,12 +58,24 @@ impl Launcher {
         limits: Option<Limits>,
         answer: impl Fn(Event) -> Answer + Send + 'static,
     ) -> io::Result<Self> {
+        Self::with(protection(), limits, answer)
+    }
+
+    /// Its processes are neither limited nor watched.
+    pub fn unbound() -> io::Result<Self> {
+        Self::with(Protection::default(), None, |_| Answer::Allow)
+    }
+
+    fn with(
+        protection: Protection,
+        limits: Option<Limits>,
+        answer: impl Fn(Event) -> Answer + Send + 'static,
+    ) -> io::Result<Self> {
         let (commands, asked) = mpsc::channel::<Command>();
         let (started, children) = mpsc::channel();
         let (bound, binding) = mpsc::channel();
         let has_services = limits.as_ref().is_some_and(|limits| !limits.services.0.is_empty());
         let writable = limits.map(|limits| limits.writable);
-        let protection = protection();
         thread::Builder::new().spawn(move || {
             _ = bound.send(bind_this_thread(protection, writable.as_deref(), has_services));
             for mut command in asked {

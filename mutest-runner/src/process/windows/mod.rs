@@ -48,6 +48,9 @@ pub fn on_interruption(receive: extern "C" fn(i32)) {
     }
 }
 
+/// Here a test cannot be kept from its console, which the shell sets anew.
+pub fn restore_terminal() {}
+
 /// It inherits the rights of the temporary folder, which is the user's own.
 pub fn create_private_folder(path: &Path) -> io::Result<()> {
     fs::create_dir(path)

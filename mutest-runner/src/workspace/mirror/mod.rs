@@ -18,9 +18,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-/// Folders of many files that only tools write, in which an equal size and time stand for equal content.
-const BULKY: [&str; 4] = [".git", "node_modules", ".venv", "venv"];
-/// Above this many bytes, the same holds for any file.
+/// Above this many bytes, and in a bulky folder, an equal size and time stand for equal content.
 const LARGE: u64 = 1 << 20;
 /// What stands for `/`. Cargo's search for an enclosing workspace stops at a folder of this name.
 const TOP: &str = "target/package";
@@ -66,13 +64,23 @@ impl WorkspaceCopy {
                 .collect(),
         };
         plan.folder(volume_of(workspace_root), false)?;
-        Ok(Self { root: below(&top, workspace_root) })
+        Ok(Self { root: below(&process::short_link(&top, false).unwrap_or(top), workspace_root) })
     }
+}
+
+/// Has the copy in `into` go by a short path, until its links are removed.
+pub fn shorten(into: &Path) -> Result<()> {
+    process::short_link(&top_of(into)?, true);
+    Ok(())
 }
 
 /// Through the links around a copy, a tool that archives the target directory would reach the whole disk.
 pub fn remove_links(into: &Path) {
-    unlink_surroundings(&into.join(TOP));
+    let top = into.join(TOP);
+    unlink_surroundings(&top);
+    if let Some(link) = process::short_link(&top, false) {
+        _ = system::unlink(&link);
+    }
 }
 
 fn unlink_surroundings(path: &Path) {
@@ -80,6 +88,11 @@ fn unlink_surroundings(path: &Path) {
         _ = system::unlink(path);
     } else if !path.join("Cargo.toml").symlink_metadata().is_ok_and(|found| found.is_file()) {
         names_in(path).iter().for_each(|name| unlink_surroundings(&path.join(name)));
+    } else {
+        let stand_ins = names_in(path).into_iter().map(|name| path.join(name));
+        stand_ins
+            .filter(|it| !it.is_symlink() && is_build_output(it))
+            .for_each(|it| unlink_surroundings(&it));
     }
 }
 
@@ -176,7 +189,7 @@ impl Plan<'_> {
                     Ok(found) if is_copied && found.is_file() => {
                         let is_bulk = original
                             .strip_prefix(self.root)
-                            .is_ok_and(|path| path.iter().any(|name| BULKY.iter().any(|it| name == *it)));
+                            .is_ok_and(|path| path.iter().any(process::is_bulky));
                         copy_file(original, found, is_bulk, &copy)
                     }
                     found if system::is_like_windows() && !original.is_dir() => match found {

@@ -1,5 +1,8 @@
 //! The built test programs as a suite, each test in a process of its own.
 
+mod callers;
+mod plain;
+
 use super::{
     completeness::artifacts_of_members,
     doctests::{DeferredRustdoc, Doctest},
@@ -9,17 +12,24 @@ use super::{
     tools::Launch,
 };
 use crate::{
-    campaign::{Exit, Fingerprints, Runner, Speed, Suite, Supervisor, Test, TraceCache},
+    campaign::{Caller, Cause, Exit, Fingerprints, Runner, Speed, Suite, Supervisor, Test, TraceCache},
     doctest_name::DoctestName,
-    error::{Error, Result},
-    index::{Crate, Index, ItemKind, Kind},
-    process::Scratch,
-    workspace::{MIRROR, Workspace, mirror::fresh_scratch},
+    error::{Context, Error, Result},
+    events::{Note, Step},
+    index::{self, Crate, ItemKind, Kind},
+    process::{Scratch, Snapshot},
+    settings::Settings,
+    workspace::{
+        MIRROR, Workspace,
+        mirror::fresh_scratch,
+        nextest::{Nextest, Subject, Variables},
+    },
 };
 use cargo_metadata::{BuildScript, Package, Target};
-use mutest_core::mutant::{Location, Position};
+use mutest_core::mutant::{Digest, Id, Location, Mutant, Position};
 use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
+use plain::{HiddenSources, PlainTest};
 use std::{
     collections::{BTreeSet, HashMap, HashSet},
     path::{Path, PathBuf},
@@ -48,7 +58,13 @@ pub struct Programs {
     runs_optimised: Mutex<HashMap<usize, bool>>,
     /// `None` for a build that holds more than the user's own code.
     pub(super) fingerprints: Option<Fingerprints>,
-    index: Option<Arc<Index>>,
+    workspace: Option<Workspace>,
+    ignored: Vec<Test>,
+    /// How many tests nextest's filter leaves out.
+    filtered_out: usize,
+    /// By setup script, the variables that it gave.
+    exported: Vec<Variables>,
+    hidden_sources: Mutex<HiddenSources>,
     mirror: PathBuf,
     scratch: Scratch,
     /// The user runs the tests on one thread.
@@ -61,11 +77,13 @@ struct Start {
     launch: Arc<Launch>,
     arguments: Vec<String>,
     should_panic: bool,
+    /// The setup scripts that are for this test.
+    scripts: Vec<usize>,
 }
 
 impl From<Doctest> for Start {
     fn from(Doctest { launch, should_panic, .. }: Doctest) -> Self {
-        Self { launch: launch.into(), arguments: Vec::new(), should_panic }
+        Self { launch: launch.into(), arguments: Vec::new(), should_panic, scripts: Vec::new() }
     }
 }
 
@@ -73,6 +91,9 @@ impl Programs {
     pub fn new(workspace: &Workspace, mirror: &Path, output: &Output, launches: Vec<Launch>) -> Result<Self> {
         let build = workspace.build_directory();
         let mut scratch = fresh_scratch(&build.join(MIRROR), &build.join("cargo"))?;
+        workspace.link_build_output(mirror, &build.join("cargo"))?;
+        workspace.announce_judges();
+        let nextest = Nextest::load(workspace)?;
         let is_members = |script: &&BuildScript| script.package_id.repr.starts_with("path+");
         scratch.folders.extend(output.scripts.iter().filter(is_members).map(|it| it.out_dir.clone().into()));
         let threads = launches.iter().find_map(|launch| launch.variable("RUST_TEST_THREADS"));
@@ -83,7 +104,7 @@ impl Programs {
             scratch,
             runner,
             are_all_serial,
-            index: Some(Arc::clone(&workspace.index)),
+            workspace: Some(workspace.clone()),
             ..Self::default()
         };
         let built = artifacts_of_members(workspace, mirror, output);
@@ -103,7 +124,13 @@ impl Programs {
             let krate = workspace.index.crates.iter().find(|krate| krate.label() == label);
             let krate = krate
                 .ok_or_else(|| Error::Internal(format!("cargo built `{label}`, but did not list it")))?;
-            programs.add_program(workspace, krate, launch)?;
+            programs.add_program(workspace, krate, launch, nextest.as_ref())?;
+        }
+        if let Some(nextest) = &nextest {
+            programs.run_setup_scripts(workspace, nextest)?;
+        }
+        if programs.filtered_out > 0 {
+            workspace.frontend.tell(Note::FilteredByNextest(programs.filtered_out));
         }
         // The target exists even while it is empty, so that a first doctest does not make it a new one.
         let documented =
@@ -112,6 +139,31 @@ impl Programs {
             .targets
             .extend(BTreeSet::from_iter(documented.map(|(package, _)| doctest_target(&package.name))));
         Ok(programs)
+    }
+
+    fn run_setup_scripts(&mut self, workspace: &Workspace, nextest: &Nextest) -> Result<()> {
+        let (settings, build) = (workspace.settings()?, workspace.build_directory().join("cargo"));
+        for (number, script) in nextest.scripts.iter().enumerate() {
+            let included =
+                (0..self.tests.len()).filter(|&test| !settings.excludes_test(&self.tests[test].name));
+            let exported =
+                match included.map(|test| self.start(test)).find(|start| start.scripts.contains(&number)) {
+                    // A test's variables let the script run cargo on the instrumented code.
+                    Some(start) => script.run(
+                        &self.mirror,
+                        &build,
+                        &start.launch.variables,
+                        &workspace.frontend.cancellation,
+                    )?,
+                    None => Variables::new(),
+                };
+            self.exported.push(exported);
+        }
+        Ok(())
+    }
+
+    fn exported_to(&self, start: &Start) -> Variables {
+        start.scripts.iter().flat_map(|&script| self.exported[script].clone()).collect()
     }
 
     /// Those that were put off come in with no program, and even if they never run.
@@ -133,6 +185,10 @@ impl Programs {
 
     /// Builds the doctests that must be traced, and takes out those among them that turn out never to run.
     pub fn build_untraced_doctests(&mut self) -> Result<()> {
+        if let Some(fingerprints) = self.fingerprints.as_mut().filter(|_| !self.exported.is_empty()) {
+            let exported = Digest::of([format!("{:?}", self.exported)]);
+            fingerprints.inputs.insert("what nextest's setup scripts export".into(), exported);
+        }
         let kept = self.fingerprints.as_ref().map(TraceCache::new);
         let is_untraced = |&test: &usize| kept.as_ref().is_none_or(|kept| kept.recall(test).is_none());
         let untraced = Vec::from_iter(self.unbuilt().filter(is_untraced));
@@ -179,12 +235,26 @@ impl Programs {
         let program = optimised.and_then(|it| it.program(&launch.program));
         let mut command = launch.command_for(program.as_ref().unwrap_or(&launch.program), &self.runner);
         command.args(&start.arguments).env("INSTA_WORKSPACE_ROOT", &self.mirror);
+        command.envs(self.exported_to(start));
+        // What a test compiles of the plain sources must never pass for instrumented code.
+        if !self.hidden_sources.lock().is_empty() {
+            command.envs(
+                ["CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"]
+                    .map(|it| (it, self.mirror.join("target/plain"))),
+            );
+        }
         // Asking the system for its number of cores takes libtest longer than most tests do.
         command.env("RUST_TEST_THREADS", "1");
         command
     }
 
-    fn add_program(&mut self, workspace: &Workspace, krate: &Crate, launch: Launch) -> Result<()> {
+    fn add_program(
+        &mut self,
+        workspace: &Workspace,
+        krate: &Crate,
+        launch: Launch,
+        nextest: Option<&Nextest>,
+    ) -> Result<()> {
         let (package, target) = (&workspace.members[krate.member], &krate.target);
         let name = krate.label();
         let given = &workspace.selection.test_arguments;
@@ -197,7 +267,7 @@ impl Programs {
             serial: self.are_all_serial,
         };
         let launch = Arc::new(launch);
-        let start = |arguments| Start { launch: Arc::clone(&launch), arguments, should_panic: false }.into();
+        let mut runnable = Vec::new();
         if speaks_libtest(package, target) {
             let takes_ignored = given.iter().any(|word| word == "--ignored" || word == "--include-ignored");
             let listed = list(launch.command(&self.runner), &filters(given))?;
@@ -208,15 +278,31 @@ impl Programs {
             }
             .into_iter()
             .collect();
+            self.ignored.extend(
+                listed.iter().filter(|name| ignored.contains(*name)).map(|name| located(test(name), krate)),
+            );
             for test_name in listed.iter().filter(|name| !ignored.contains(*name)) {
-                self.tests.push(located(test(test_name), krate));
                 let arguments =
                     ["--exact", test_name].into_iter().chain(takes_ignored.then_some("--include-ignored"));
-                self.starts.push(start(arguments.map(Into::into).collect()));
+                runnable.push((located(test(test_name), krate), arguments.map(Into::into).collect()));
             }
         } else {
-            self.tests.push(test(&target.name));
-            self.starts.push(start(given.clone()));
+            runnable.push((test(&target.name), given.clone()));
+        }
+        for (mut test, arguments) in runnable {
+            let mut scripts = Vec::new();
+            if let Some(nextest) = nextest {
+                let subject = Subject { package: &krate.package, target, name: &test.name };
+                if !nextest.runs(subject) {
+                    self.filtered_out += 1;
+                    continue;
+                }
+                scripts.extend((0..nextest.scripts.len()).filter(|&it| nextest.scripts[it].is_for(subject)));
+                test.serial |= nextest.is_serial(subject);
+            }
+            self.tests.push(test);
+            self.starts
+                .push(Start { launch: Arc::clone(&launch), arguments, should_panic: false, scripts }.into());
         }
         self.targets.push(name);
         Ok(())
@@ -249,7 +335,7 @@ impl Suite for Programs {
     }
 
     fn names_in(&self, test: usize) -> HashSet<String> {
-        let Some(graph) = self.index.as_deref().map(Index::graph) else { return HashSet::new() };
+        let Some(graph) = self.workspace.as_ref().map(|it| it.index.graph()) else { return HashSet::new() };
         let code = graph.spread(graph.of_test(&self.tests[test]), |item| item.scope.is_test_code);
         let own = code.into_iter().map(|id| &graph[id]).filter(|item| item.scope.is_test_code);
         own.filter(|item| item.kind != ItemKind::Import).flat_map(|item| item.words().cloned()).collect()
@@ -293,6 +379,52 @@ impl Suite for Programs {
         }
         let lost = || Error::Internal(format!("`{}` has a trace, but no longer runs", self.tests[test].name));
         self.starts[test].get().map(drop).ok_or_else(lost)
+    }
+
+    fn show_plain_sources(&self, is_wanted: bool) -> Result<()> {
+        let mut hidden = self.hidden_sources.lock();
+        match self.workspace.as_ref().filter(|_| is_wanted) {
+            Some(workspace) => {
+                hidden.hide(workspace, &self.mirror).context("put the plain sources in the copy")
+            }
+            None => hidden.put_back().context("put the instrumented sources back"),
+        }
+    }
+
+    fn cause_of_failure(&self, test: usize, settings: &Settings) -> Result<Option<Cause>> {
+        let (Test { name, target, .. }, start) = (&self.tests[test], self.start(test));
+        let Some(workspace) = &self.workspace else { return Ok(None) };
+        let Some(index::Target { kind, .. }) = index::Target::find(target, &workspace.members) else {
+            return Ok(None);
+        };
+        workspace.frontend.tell(Step::Comparing { test: name.clone() });
+        // rustdoc splits a filter at its spaces, which leaves only the end of `(line 12)` to go by.
+        let line = DoctestName::parse(name).filter(|_| kind == Kind::Doc).map(|it| format!("{})", it.line));
+        let alone = Vec::from_iter(start.arguments.iter().cloned().chain(line));
+        let plain = PlainTest { workspace, settings, kind, name, variables: &self.exported_to(start) };
+        if !plain.passes_in_place(&alone)? {
+            let others = self.tests.iter().filter(|it| it.target == *target && it.name != *name);
+            let others = others.map(|it| it.name.clone()).filter(|name| !settings.excludes_test(name));
+            let together = Vec::from_iter(alone.iter().cloned().chain(others));
+            let has_company = alone.contains(name) && together.len() > alone.len();
+            let needs_company = has_company && plain.passes_in_place(&together)?;
+            return Ok(Some(if needs_company { Cause::OwnProcess } else { Cause::Itself }));
+        }
+        let _restored = Snapshot::take(&Scratch { build_output: None, ..self.scratch() })
+            .context("save the tests' files")?;
+        self.show_plain_sources(true)?;
+        let passes = plain.passes_in_copy(&self.mirror, &alone);
+        self.show_plain_sources(false)?;
+        Ok(Some(if passes? { Cause::Instrumentation } else { Cause::Copy }))
+    }
+
+    fn possible_callers(&self, unreached: &[&Mutant], set_aside: &[usize]) -> HashMap<Id, Caller> {
+        let Some(workspace) = self.workspace.as_ref().filter(|_| !unreached.is_empty()) else {
+            return HashMap::new();
+        };
+        let set_aside = set_aside.iter().map(|&test| (&self.tests[test], Caller::SetAside(test)));
+        let ignored = self.ignored.iter().map(|test| (test, Caller::Ignored { name: test.name.clone() }));
+        callers::of(unreached, set_aside.chain(ignored), &self.targets, workspace)
     }
 
     fn runner<'a>(&'a self, supervisor: &'a Supervisor) -> Box<dyn Runner + 'a> {
