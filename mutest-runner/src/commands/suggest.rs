@@ -214,7 +214,7 @@ fn summary(list: &List) -> String {
 
 fn panics(report: &Report, list: &List) -> Vec<String> {
     let block = |panic: &FoundPanic| {
-        let FoundPanic { input, message, file, line, not_under } = panic;
+        let FoundPanic { input, message, file, line, not_under, .. } = panic;
         let mut text = format!(
             "// Possible bug at {file}:{line}: {}\n//     {input}",
             message.lines().next().unwrap_or_default()
@@ -228,9 +228,18 @@ fn panics(report: &Report, list: &List) -> Vec<String> {
         }
         text
     };
-    let mut blocks = Vec::from_iter(list.panics.iter().take(MOST_PANICS_SHOWN).map(block));
-    if list.panics.len() > MOST_PANICS_SHOWN {
-        blocks.push(format!("// --json gives {} more.", list.panics.len() - MOST_PANICS_SHOWN));
+    let (huge, plain): (Vec<_>, Vec<_>) = list.panics.iter().partition(|it| it.needs_huge_number);
+    let mut blocks = Vec::from_iter(plain.iter().copied().take(MOST_PANICS_SHOWN).map(block));
+    if !huge.is_empty() {
+        let places =
+            Vec::from_iter(huge.iter().take(MOST_PANICS_SHOWN).map(|it| format!("{}:{}", it.file, it.line)));
+        blocks.push(format!("// Huge numbers make it overflow or panic at {}.", places.join(", ")));
+    }
+    if !huge.is_empty() || plain.len() > MOST_PANICS_SHOWN {
+        blocks
+            .last_mut()
+            .into_iter()
+            .for_each(|last| *last += "\n// --json gives every place, with its input.");
     }
     blocks
 }

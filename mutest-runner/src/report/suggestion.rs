@@ -27,6 +27,9 @@ pub struct FoundPanic {
     /// The undetected mutants under which it does not panic. One of them may be the fix.
     #[serde(default)]
     pub not_under: Vec<Id>,
+    /// The smallest input that was found has a number above 100,000.
+    #[serde(default)]
+    pub needs_huge_number: bool,
 }
 
 /// A test that passed on the unmutated code, and failed under each mutant that it `kills`.
@@ -66,8 +69,7 @@ pub struct NoInputFound {
 #[serde(rename_all = "kebab-case")]
 pub enum Reason {
     NotReached,
-    /// Inputs that wrote or connected outside the sandbox were given up, and one of those may reach it.
-    NotReachedInSandbox,
+
     Machine,
     Panics,
     Hidden,
@@ -80,11 +82,9 @@ impl Reason {
     pub fn explanation(self) -> &'static str {
         match self {
             Self::NotReached => "no input reached it",
-            Self::NotReachedInSandbox => {
-                "no input reached it without using files or services outside the test"
-            }
-            Self::Machine => "its result rests on the machine, the platform or state that tests share",
-            Self::Panics => "the original panics on every input that reached it",
+
+            Self::Machine => "the result rests on the machine, on chance or on state that tests share",
+            Self::Panics => "the original panics on the inputs that could show it",
             Self::Hidden => "it changed only what a test cannot pin, such as a private field",
             Self::FewInputs => "too few inputs reached it in the time allowed",
             Self::NotToldApart => "it gave the same results as the original, so it may be equivalent",

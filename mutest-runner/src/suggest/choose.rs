@@ -26,8 +26,9 @@ const GRACE: Duration = Duration::from_secs(20);
 pub struct Witness {
     pub input: Input,
     pub facts: Vec<Fact>,
-    /// The first is the one that it was shrunk for.
     pub kills: Vec<Kill>,
+    /// The mutant that it was shrunk for.
+    pub lead: Id,
 }
 
 struct Chooser<'a> {
@@ -78,34 +79,24 @@ impl Chooser<'_> {
         let goals = Vec::from_iter(
             finds.map(|it| Goal { input: it.input.clone(), mutants: self.killed_by(&it.kills) }),
         );
-        let chosen = cover(self.witnesses(&goals)?);
+        let chosen =
+            cover(self.witnesses(&Vec::from_iter(goals.into_iter().filter(|it| !it.mutants.is_empty())))?);
         self.close(&chosen);
         Ok(chosen)
     }
 
     fn new_tests(&mut self) -> Result<Vec<Witness>> {
+        let quick = Vec::from_iter(self.open.iter().copied().filter(|it| !self.slow.contains(it)));
         let (mut all, mut attempts) = (Vec::new(), HashMap::new());
-        let others = Vec::from_iter(self.open.iter().copied().filter(|it| !self.slow.contains(it)));
-        // An input for the mutant that is hardest to show, as at a boundary, often shows those beside it.
-        let mut leads = Vec::from_iter(self.open.iter().copied());
-        leads.sort_by_key(|&it| {
-            Reverse(self.search.progress[it].reached / self.search.progress[it].finds.max(1))
-        });
         loop {
-            let mut goals = self.next_wave(&leads, &mut attempts);
+            let mut goals = self.next_wave(&mut attempts);
             if goals.is_empty() {
-                return Ok(cover(all));
+                all.sort_by_cached_key(|it: &Witness| self.clutter(&it.input));
+                return Ok(without_needless(all));
             }
             self.shrink(&mut goals)?;
-            let leads =
-                Vec::from_iter(goals.iter().map(|it| (it.input.clone(), self.mutants[it.mutants[0]].id)));
-            for goal in &mut goals {
-                goal.mutants.extend(&others);
-            }
-            let mut witnesses = self.witnesses(&goals)?;
-            for witness in &mut witnesses {
-                witness.kills.sort_by_key(|kill| !leads.contains(&(witness.input.clone(), kill.id)));
-            }
+            goals.iter_mut().for_each(|goal| goal.mutants.extend(&quick));
+            let witnesses = self.witnesses(&goals)?;
             self.close(&witnesses);
             all.extend(witnesses);
         }
@@ -159,13 +150,8 @@ impl Chooser<'_> {
     }
 
     /// The kills of a run that a test can claim.
-    fn claimable(&self, run: Option<Run>) -> (Vec<Fact>, Vec<Kill>) {
-        let shunned = self.search.shunned_sites.as_ref();
-        let run =
-            run.filter(|run| !run.sites.iter().any(|site| shunned.is_some_and(|all| all.contains(site))));
-        let Some(Run { outcome, mut evidence, .. }) = run else { return Default::default() };
-        evidence.retain(|kill| kill.facts.iter().any(|&at| outcome.facts()[at].is_readable()));
-        (outcome.facts().into(), evidence)
+    fn claimable(&self, input: &Input, run: Option<Run>) -> (Vec<Fact>, Vec<Kill>) {
+        self.search.rules.as_ref().zip(run).map(|(rules, run)| rules.claim(run)).unwrap_or_default()
     }
 
     fn witnesses(&self, goals: &[Goal]) -> Result<Vec<Witness>> {
@@ -173,8 +159,8 @@ impl Chooser<'_> {
         let runs =
             self.program.run_each(&jobs, self.mutants, true, self.deadline.max(Instant::now()) + GRACE)?;
         let witness = |(goal, run): (&Goal, Option<Run>)| {
-            let (facts, kills) = self.claimable(run);
-            Witness { input: goal.input.clone(), facts, kills }
+            let (facts, kills) = self.claimable(&goal.input, run);
+            Witness { input: goal.input.clone(), facts, kills, lead: self.mutants[goal.mutants[0]].id }
         };
         Ok(goals.iter().zip(runs).map(witness).filter(|it| !it.kills.is_empty()).collect())
     }
@@ -203,7 +189,7 @@ impl Chooser<'_> {
             let runs = self.program.run_each(&jobs, self.mutants, false, self.deadline + GRACE)?;
             let mut improved = HashMap::new();
             for ((at, (input, wanted)), run) in owners.into_iter().zip(jobs).zip(runs) {
-                if self.claimable(run).1.len() == wanted.len() {
+                if self.claimable(&input, run).1.len() == wanted.len() {
                     improved.entry(at).or_insert(input);
                 }
             }
@@ -228,4 +214,23 @@ fn cover(mut all: Vec<Witness>) -> Vec<Witness> {
         chosen.push(best);
     }
     chosen
+}
+
+/// Leaves out, from the last on, each that kills nothing but what others do. A mutant then goes to the one
+/// that was made for it, or else to the first that kills it.
+fn without_needless(mut all: Vec<Witness>) -> Vec<Witness> {
+    let mut killers = HashMap::<Id, usize>::new();
+    all.iter().flat_map(|it| &it.kills).for_each(|kill| *killers.entry(kill.id).or_default() += 1);
+    for at in (0..all.len()).rev() {
+        if all[at].kills.iter().all(|kill| killers[&kill.id] > 1) {
+            all.remove(at).kills.iter().for_each(|kill| *killers.entry(kill.id).or_default() -= 1);
+        }
+    }
+    let kills_lead = |it: &&Witness| it.kills.iter().any(|kill| kill.id == it.lead);
+    let mut taken = HashSet::<_>::from_iter(all.iter().filter(kills_lead).map(|it| it.lead));
+    for Witness { kills, lead, .. } in &mut all {
+        kills.retain(|kill| kill.id == *lead || taken.insert(kill.id));
+    }
+    all.sort_by_key(|it| Reverse(it.kills.len()));
+    all
 }

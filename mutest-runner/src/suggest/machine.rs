@@ -4,7 +4,7 @@
 use crate::{
     report::Report,
     search::{
-        Program, Source, code,
+        Program, Shunned, Source, code,
         source::{Function, Ty},
     },
 };
@@ -27,10 +27,11 @@ const OF_THE_PLATFORM: [&str; 7] = [
 const OF_THE_PROCESS: [&str; 4] = ["set_var(", "remove_var(", "set_current_dir(", "set_hook("];
 const OVERWRITING: [&str; 6] = ["store", "swap", "lock", "write", "set", "replace"];
 
-/// The sites of those functions.
-pub fn bound_sites(program: &Program, report: &Report) -> HashSet<u64> {
+/// A number of the platform's matters only where it is given out: a private function may use one to lay
+/// out memory, and show nothing of it.
+pub fn shunned(program: &Program, report: &Report) -> Shunned {
     let source = program.source;
-    let mut sites = HashSet::new();
+    let mut shunned = Shunned { functions: platform_numbers(source), ..Shunned::default() };
     for function in source.functions.iter().filter(|it| !it.scope.test_only) {
         let is_inside = |file: &str, line: u32| function.lines.contains(&line) && file == function.scope.file;
         // Tests that share it already can bear one more.
@@ -39,26 +40,64 @@ pub fn bound_sites(program: &Program, report: &Report) -> HashSet<u64> {
                 .results()
                 .any(|(file, it)| is_inside(file, it.location.start.line) && it.covered_by.len() > 2)
         };
-        if gives_machines_value(function) || changes_shared_state(function, source) && !is_shared_by_tests() {
+        let gives_out_number =
+            function.is_public && gives_number(function) && names_any(function, &OF_THE_PLATFORM);
+        if gives_out_number
+            || gives_machines_text(function)
+            || changes_shared_state(function, source) && !is_shared_by_tests()
+        {
             let mutants = program.catalogs().iter().flat_map(|catalog| &catalog.mutants);
             let own = mutants.filter(|it| is_inside(&it.file, it.location.start.line));
-            sites.extend(own.map(|it| it.switching.site));
+            shunned.sites.extend(own.map(|it| it.switching.site));
         }
     }
-    sites
+    shunned
 }
 
-fn gives_machines_value(function: &Function) -> bool {
-    let names = |all: &[&str]| all.iter().any(|it| function.body.contains(it));
-    let mut result: Ty = function.result().pointee().clone();
+/// The functions that give such a number, or one that they take from another that does.
+fn platform_numbers(source: &Source) -> HashSet<String> {
+    let numeric = Vec::from_iter(source.functions.iter().filter(|it| gives_number(it)));
+    let direct = numeric.iter().filter(|it| names_any(it, &OF_THE_PLATFORM));
+    // A common name such as `len` would take too much with it.
+    let is_unique = |name: &String| source.named(name).count() == 1;
+    let mut names = HashSet::from_iter(direct.map(|it| it.name.clone()).filter(is_unique));
+    names.extend(
+        source.named("capacity").all(|it| names_any(it, &OF_THE_PLATFORM)).then(|| "capacity".into()),
+    );
+    loop {
+        let passes_on = |it: &&&Function| {
+            !names.contains(&it.name)
+                && is_unique(&it.name)
+                && names.iter().any(|name| it.body.contains(&format!("{name}(")))
+        };
+        let Some(next) = numeric.iter().find(passes_on) else { return names };
+        names.insert(next.name.clone());
+    }
+}
+
+fn names_any(function: &Function, all: &[&str]) -> bool {
+    all.iter().any(|it| function.body.contains(it))
+}
+
+/// What it gives if it succeeds.
+fn success(function: &Function) -> Ty {
+    let mut result = function.result().pointee().clone();
     while ["Option", "Result"].contains(&&*result.name) {
         result = result.argument(0).pointee().clone();
     }
-    let is_text = ["String", "str", "Cow"].contains(&&*result.name);
+    result
+}
+
+fn gives_number(function: &Function) -> bool {
+    let result = success(function);
+    result.is_plain() && result.name.starts_with(['u', 'i', 'f'])
+}
+
+fn gives_machines_text(function: &Function) -> bool {
+    let (names, result) = (|all: &[&str]| names_any(function, all), success(function).name);
+    let is_text = ["String", "str", "Cow"].contains(&&*result);
     let joins_paths = names(&["Path"]) && names(&[".join(", ".push("]) || names(&["MAIN_SEPARATOR"]);
-    let is_value = result.is_plain() && !["", "bool"].contains(&&*result.name);
-    names(&OF_THE_BUILD) && (is_value || is_text || result.name == "PathBuf")
-        || names(&OF_THE_PLATFORM) && is_value
+    names(&OF_THE_BUILD) && (gives_number(function) || is_text || result == "PathBuf")
         || joins_paths && is_text
 }
 

@@ -18,7 +18,7 @@ use crate::{
     events::{Level, Message},
     output,
     report::{FoundPanic, MutantResult, NoInputFound, Reason, Report, count},
-    search::{Difference, Input, Outcome, Plan, Program, Search, Source},
+    search::{Difference, Input, Outcome, Plan, Program, Search, Source, TestRules},
     secrets,
     settings::Settings,
     workspace::Workspace,
@@ -107,7 +107,8 @@ pub fn suggest(workspace: &Workspace, settings: &Settings, request: &Request) ->
 
     frontend.tell(SuggestEvent::Searching { calls: program.calls(), mutants: mutants.len() });
     let mut search = Search::new(&program, &mutants, settings.seed);
-    search.shunned_sites = Some(machine::bound_sites(&program, request.report));
+    let shunned_sites = machine::bound_sites(&program, request.report);
+    search.rules = Some(TestRules { shunned_sites, promised_panics: panics::promised(&source) });
     let started = find(&mut search, &program, request)?;
     let cancelled = frontend.cancellation.take_cause();
     let deadline = match cancelled {
@@ -115,7 +116,7 @@ pub fn suggest(workspace: &Workspace, settings: &Settings, request: &Request) ->
             frontend.tell(SuggestEvent::ProvingAfterInterrupt);
             Instant::now() + LAST_MOMENTS
         }
-        None => started + request.time.mul_f64(CHOOSING_SHARE),
+        None => Instant::now() + request.time.mul_f64(1.0 - FINDING_SHARE),
     };
     let witnesses = choose::choose(&program, &search, &mutants, request.most_tests, deadline)?;
     let panics = panics::report(&program, &search, &mutants)?;
@@ -158,10 +159,13 @@ fn leftovers(search: &Search, mutants: &[&Mutant], tests: &[write::Proven]) -> (
                 without_test.push(id);
                 continue;
             }
+            _ if seen.spared_panic > 0 => Reason::Panics,
+            _ if seen.differs_on_machine => Reason::Machine,
             _ if seen.hidden > 0 => Reason::Hidden,
-            0 if seen.reached_on_machine > 0 => Reason::Machine,
+            _ if seen.differs_in_panic => Reason::Panics,
+            reached if seen.reached_on_machine > reached => Reason::Machine,
             0 if seen.reached_in_panic > 0 => Reason::Panics,
-            0 if search.reached_out > 0 => Reason::NotReachedInSandbox,
+
             0 => Reason::NotReached,
             ..THOROUGH_TRIES if !search.is_exhausted => Reason::FewInputs,
             _ => Reason::NotToldApart,

@@ -3,10 +3,10 @@
 use crate::{
     error::Result,
     report::FoundPanic,
-    search::{Input, Outcome, Panic, Program, Search, Source, code, shrink, source::Function, weight},
+    search::{Input, Outcome, Panic, Program, Search, Source, shrink, source::Function, weight},
     secrets,
 };
-use mutest_core::mutant::Mutant;
+use mutest_core::mutant::{Mutant, Watch};
 use std::{
     collections::{BTreeMap, HashSet},
     time::{Duration, Instant},
@@ -32,13 +32,14 @@ pub fn report(program: &Program, search: &Search, mutants: &[&Mutant]) -> Result
     let inputs = candidates(program, search);
     let mut places = BTreeMap::new();
     for (input, run) in inputs.iter().zip(program.run(&inputs, &[], deadline)?) {
-        let called = called_by(&plan.sketch(input).snippet(input).subject, source);
+        let called = source.called_by(&plan.sketch(input).subject(input));
         let panic = match run.map(|it| it.outcome) {
-            Some(Outcome::Panic(panic)) => panic,
+            Some(Outcome::Panic(panic)) if panic.facts.is_empty() => panic,
             Some(Outcome::Hang) if let Some(function) = called.last() => Panic {
                 message: "it does not end within millions of steps".into(),
                 file: function.scope.file.clone(),
                 line: *function.lines.start(),
+                is_in_subject: true,
             },
             _ => continue,
         };
@@ -54,18 +55,42 @@ pub fn report(program: &Program, search: &Search, mutants: &[&Mutant]) -> Result
                 it.file == panic.file && function.lines.contains(&it.location.start.line)
             })
         };
-        let near = Vec::from_iter(mutants.iter().filter(is_near).copied());
+        // A mutant that leaves out the work is no fix, and none is for a number that no type could hold.
+        let may_fix = |it: &&&Mutant| {
+            matches!(it.switching.watch, Watch::Comparison { .. } | Watch::Logic { .. }) && !input.is_huge()
+        };
+        let near = Vec::from_iter(mutants.iter().filter(is_near).filter(may_fix).copied());
         let run = program.run(std::slice::from_ref(&input), &near, deadline + TIME)?.pop().flatten();
         let (message, not_under) = match run {
             Some(crate::search::Run { outcome: Outcome::Panic(now), kills, .. }) => (now.message, kills),
             _ => (panic.message, Vec::new()),
         };
         let [code, message] = [plan.code(&input), message].map(|it| secrets::mask_parts(&it));
-        let panic = FoundPanic { input: code, message, file: panic.file, line: panic.line, not_under };
+        let panic = FoundPanic {
+            input: code,
+            message,
+            file: panic.file,
+            line: panic.line,
+            not_under,
+            needs_huge_number: input.is_huge(),
+        };
         found.push(((input.is_huge(), weight(plan, &input)), panic));
     }
     found.sort_by_key(|(rank, _)| *rank);
     Ok(found.into_iter().map(|(_, panic)| panic).collect())
+}
+
+/// The lines on which a function panics on purpose, as its documentation says that it may.
+pub fn promised(source: &Source) -> HashSet<(String, u32)> {
+    let mut promised = HashSet::new();
+    for function in source.functions.iter().filter(|it| it.docs.to_lowercase().contains("panic")) {
+        let lines = (function.body_line..).zip(function.body.lines());
+        let deliberate = lines.filter(|(_, line)| {
+            DELIBERATE.iter().any(|it| line.contains(it)) && !line.contains("debug_assert")
+        });
+        promised.extend(deliberate.map(|(number, _)| (function.scope.file.clone(), number)));
+    }
+    promised
 }
 
 /// Inputs that make only public calls, but for the places at which a test expects a panic.
@@ -77,7 +102,7 @@ fn candidates(program: &Program, search: &Search) -> Vec<Input> {
     let mut by_place = BTreeMap::<_, Vec<_>>::new();
     for ((place, _), inputs) in search.panics.iter().filter(|((place, _), _)| !expected.contains(place)) {
         let is_public = |input: &&Input| {
-            let called = called_by(&plan.code(input), program.source);
+            let called = program.source.called_by(&plan.code(input));
             called.iter().all(|it| called.iter().any(|other| other.name == it.name && other.is_public))
         };
         by_place.entry(place).or_default().extend(inputs.first().filter(is_public).cloned());
@@ -87,12 +112,6 @@ fn candidates(program: &Program, search: &Search) -> Vec<Input> {
         inputs.truncate(SKETCHES_PER_PLACE);
     }
     by_place.into_values().flatten().collect()
-}
-
-/// The workspace's own functions that have the name of one that is called.
-fn called_by<'a>(text: &str, source: &'a Source) -> Vec<&'a Function> {
-    let words = code::words(text).into_iter().filter(|it| text[it.bytes.end..].starts_with('('));
-    words.flat_map(|word| source.named(word.name)).filter(|it| !it.scope.test_only).collect()
 }
 
 fn is_unexpected(panic: &Panic, called: &[&Function], source: &Source) -> bool {

@@ -7,7 +7,7 @@ use super::{
 use std::{any::type_name, marker::PhantomData, str::FromStr};
 
 /// Stands where a literal stood.
-pub struct Hole<T>(u64, PhantomData<fn() -> T>);
+pub struct Hole<T>(PhantomData<fn() -> T>);
 
 impl<T> Copy for Hole<T> {}
 
@@ -17,22 +17,21 @@ impl<T> Clone for Hole<T> {
     }
 }
 
-/// The literal is given so that its type is inferred as before.
-pub fn hole<T: Input>(number: u64, _literal: T) -> Hole<T> {
+/// The literal is given so that its type is inferred as before. A closure can borrow the hole for ever.
+pub fn hole<'a, T: Input>(_literal: T) -> &'a Hole<T> {
     state().types.iter_mut().for_each(|types| types.push(type_name::<T>().into()));
-    Hole(number, PhantomData)
+    leak(Hole(PhantomData))
 }
 
-/// Each turn of a sketch's added calls has its own values, at an offset.
-pub fn read<T: Input>(hole: Hole<T>, offset: u64) -> T {
+pub fn read<T: Input>(_: Hole<T>, key: u64) -> T {
     let state = state();
-    let filling = state.input.iter().find(|filling| filling.key == hole.0 + offset);
+    let filling = state.input.iter().find(|filling| filling.key == key);
     T::read(&mut Reader(filling.map_or(&[], |filling| &filling.bytes)))
 }
 
 /// Which way a choice is to take.
-pub fn pick(number: u64, offset: u64) -> usize {
-    read(Hole(number, PhantomData), offset)
+pub fn pick(key: u64) -> usize {
+    read(Hole(PhantomData), key)
 }
 
 /// A number that a macro makes, such as a decimal. As long as it is the same, it keeps its scale.

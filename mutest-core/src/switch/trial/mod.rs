@@ -43,6 +43,8 @@ const THOROUGH_REPEATS: usize = 10;
 const PATIENCE: Duration = Duration::from_millis(700);
 
 static RUNS: AtomicU64 = AtomicU64::new(0);
+static IS_IN_SUBJECT: AtomicBool = AtomicBool::new(false);
+static IS_IN_SUBJECT: AtomicBool = AtomicBool::new(false);
 static WANTS_CALLERS: AtomicBool = AtomicBool::new(false);
 static STATE: Mutex<State> = Mutex::new(State {
     input: Vec::new(),
@@ -70,7 +72,18 @@ fn state() -> MutexGuard<'static, State> {
 pub fn begin() -> bool {
     let has_input = state().types.is_none();
     world::watch(has_input);
+    IS_IN_SUBJECT.store(false, Relaxed);
     has_input
+}
+
+/// Comes before a sketch's last call.
+pub fn end_steps() {
+    IS_IN_SUBJECT.store(true, Relaxed);
+}
+
+/// The set-up is over.
+pub fn begin_subject() {
+    IS_IN_SUBJECT.store(true, Relaxed);
 }
 
 /// Does nothing unless the search started the process.
@@ -122,7 +135,11 @@ fn note_panic(panic: &PanicHookInfo) {
     }
     let known = &mut state().seen.panic;
     if known.is_empty() {
-        known.push(Panic { message: message.unwrap_or_default().into(), places });
+        known.push(Panic {
+            message: message.unwrap_or_default().into(),
+            is_in_subject: IS_IN_SUBJECT.load(Relaxed),
+            places,
+        });
     }
 }
 
@@ -156,7 +173,10 @@ impl Server<'_> {
         let (original, trace) = self.trace(sketch, attempt);
         let (steps, infected) = (trace.steps, trace.infected.clone());
         self.tell(Event::Original(original.clone(), trace));
-        if !original.panic.is_empty() && !is_thorough {
+        // A sketch's own `unwrap` only shows that the input makes no sense.
+        if original.panic.iter().flat_map(|it| it.places.first()).any(|it| it.contains("__mutest_addition"))
+            && !is_thorough
+        {
             return;
         }
         let mut repeats = is_thorough.then(|| self.repeat(sketch, &original, step_limit));
@@ -192,6 +212,7 @@ impl Server<'_> {
         RUNS.fetch_add(1, Relaxed);
         self.shared.header.steps.set(0);
         self.shared.header.step_limit.set(step_limit);
+        IS_IN_SUBJECT.store(false, Relaxed);
         world::prepare(repeat);
         let has_finished = panic::catch_unwind(sketch).is_ok();
         world::watch(false);
@@ -211,7 +232,9 @@ impl Server<'_> {
         self.switch(TRACING, 0);
         WANTS_CALLERS.store(self.batch.is_thorough, Relaxed);
         let started = Instant::now();
+        let started = Instant::now();
         let seen = self.run(sketch, 0, self.batch.step_limit);
+        let microseconds = started.elapsed().as_micros() as u64;
         let microseconds = started.elapsed().as_micros() as u64;
         WANTS_CALLERS.store(false, Relaxed);
         let records = HashMap::from_iter(take_records());
@@ -221,7 +244,9 @@ impl Server<'_> {
         let mut trace = Trace {
             steps: self.shared.header.steps.get(),
             microseconds,
+            microseconds,
             sites: records.keys().copied().collect(),
+            states: reached.iter().map(|it| way_taken(&records[&target(it).site])).collect(),
             infected: reached.iter().copied().filter(|it| may_differ(target(it), &records)).collect(),
             reached,
             reads_machine: world::was_machine_read(),
@@ -279,6 +304,10 @@ fn nearness(record: &Record) -> u64 {
         Some(gap) => 6 + u64::from(gap.ilog2().min(24) / 2),
         None => 0,
     }
+}
+
+fn way_taken(record: &Record) -> u64 {
+    record.differs ^ if record.unseen == 0 { 0 } else { record.results }
 }
 
 fn may_differ(target: &Target, records: &HashMap<u64, Record>) -> bool {

@@ -60,7 +60,7 @@ impl Seen {
             seen.views.iter().flat_map(|shown| shown.text.split([' ', ',', '(', ')'])).collect()
         }
         if !self.panic.is_empty() || !other.panic.is_empty() {
-            return self.panic.is_empty() != other.panic.is_empty();
+            return self.panic.first().map(|it| &it.message) != other.panic.first().map(|it| &it.message);
         }
         if repeats.is_empty() {
             return self != other;

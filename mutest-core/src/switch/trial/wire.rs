@@ -159,8 +159,12 @@ structs! {
 
     Panic {
         message: String,
+        /// The steps before the last call had passed.
+        is_in_subject: bool,
         /// Each is `file:line`. The first is the panic's own, and any others are its callers.
         places: Vec<String>,
+        /// The last call raised it, and not the set-up.
+        is_in_subject: bool,
     }
 
     /// What the run of the original did.
@@ -170,6 +174,8 @@ structs! {
         sites: Vec<u64>,
         /// The targets whose sites ran.
         reached: Vec<u64>,
+        /// For each of those, a number that changes when a comparison at its site goes another way.
+        states: Vec<u64>,
         /// Those of them that may have computed something else there.
         infected: Vec<u64>,
         /// Hashes of what the sites did, where that was new.

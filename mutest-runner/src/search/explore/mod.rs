@@ -3,6 +3,7 @@
 //! Inputs that make a site do something new, or bring a mutant closer to showing, are kept and varied.
 //! The seed decides what is tried. The clock only tells where to stop, and which calls wait for something.
 
+mod boundary;
 mod dictionary;
 mod pool;
 mod shrink;
@@ -11,18 +12,19 @@ mod vary;
 pub use shrink::{shrink, simpler, weight};
 
 use super::{
-    Ending, Input, Kill, Outcome, Program, SearchEvent,
+    Check, Ending, Fact, Input, Kill, Outcome, Program, Run, SearchEvent,
     program::{Care, Job, Record},
     sketch::{HoleKind, Sketch},
 };
 use crate::{error::Result, events::Stage, output};
+use boundary::Bisection;
 use dictionary::{Dictionary, Usual};
 use fastrand::Rng;
 use mutest_core::{
-    mutant::Mutant,
+    mutant::{Mutant, Watch},
     switch::trial::{View, wire::Trace},
 };
-use pool::Pool;
+use pool::{Entry, Pool};
 use std::{
     collections::{BTreeMap, HashMap, HashSet},
     rc::Rc,
@@ -44,11 +46,72 @@ const MOST_OVERLOADS: u32 = 2;
 const PATIENCE: u64 = 1_500;
 /// Of the inputs on which the original panics at one place.
 const MOST_PANICS: usize = 4;
+/// What a run that ends its process costs, and one of a slow sketch if it is not timed, in microseconds.
+const FAILURE_COST: u64 = 50_000;
+/// Of the time that is left, the share for trying mutants on the tests' own inputs to costly sketches.
+const COSTLY_SEEDS_SHARE: f64 = 0.2;
+const BISECTIONS_PER_ROUND: usize = 12;
+const BISECTIONS_PER_MUTANT: u32 = 10;
+/// Made-up calls that are longer leave a mutant in the search, for an input that grows from a test.
+const LONGEST_TIDY: usize = 100;
+
+/// What a test must stay clear of.
+#[derive(Default)]
+pub struct Shunned {
+    pub sites: HashSet<u64>,
+    /// Those that its last call may not name.
+    pub functions: HashSet<String>,
+}
+
+impl Shunned {
+    pub fn rules_out(&self, sketch: &Sketch, input: &Input, sites: &[u64]) -> bool {
+        let names_one = |subject: String| {
+            self.functions
+                .iter()
+                .any(|name| subject.contains(name) && code::words(&subject).iter().any(|it| it.name == name))
+        };
+        sites.iter().any(|it| self.sites.contains(it))
+            || !self.functions.is_empty() && names_one(sketch.subject(input))
+    }
+}
 
 /// An input that tells some mutants from the original.
 pub struct Find {
     pub input: Input,
     pub kills: Vec<Kill>,
+}
+
+/// What a test may rest on.
+pub struct TestRules {
+    /// It reaches none of these.
+    pub shunned_sites: HashSet<u64>,
+    /// It may expect a panic on one of these lines.
+    pub promised_panics: HashSet<(String, u32)>,
+}
+
+impl TestRules {
+    /// The facts of a run, and those of its kills that a test can claim.
+    pub fn claim(&self, Run { outcome, sites, mut evidence, .. }: Run) -> (Vec<Fact>, Vec<Kill>) {
+        let facts = match outcome {
+            _ if sites.iter().any(|site| self.shunned_sites.contains(site)) => Vec::new(),
+            Outcome::Panic(panic)
+                if panic.is_in_subject
+                    && self.promised_panics.contains(&(panic.file.clone(), panic.line)) =>
+            {
+                evidence.iter_mut().for_each(|kill| kill.facts = vec![0]);
+                let value = panic.message.lines().next().unwrap_or_default().to_owned();
+                vec![Fact {
+                    path: String::new(),
+                    check: Check::Panics(value.clone()),
+                    value,
+                    imports: Vec::new(),
+                }]
+            }
+            _ => outcome.facts().into(),
+        };
+        evidence.retain(|kill| kill.facts.iter().any(|&at| facts.get(at).is_some_and(Fact::is_readable)));
+        (facts, evidence)
+    }
 }
 
 /// What the search has seen of one mutant.
@@ -66,6 +129,14 @@ pub struct Progress {
     pub reached_on_machine: u64,
     /// The inputs on which it changed only something that a test cannot assert.
     pub hidden: u64,
+    /// It changed such a result, or ended a panic.
+    pub differs_on_machine: bool,
+    pub differs_in_panic: bool,
+    /// One of its inputs would make a test that is short, or like one that exists.
+    is_tidy: bool,
+    bisections: u32,
+    /// Those on which the original panicked, and it did not.
+    pub spared_panic: u64,
 }
 
 impl Progress {
@@ -87,8 +158,8 @@ pub struct Search<'a> {
     pub reached_out: u64,
     /// It has run out of inputs that it has not tried.
     pub is_exhausted: bool,
-    /// With these, a find must be fit for a test: it reaches none of these sites, and its fact is short.
-    pub shunned_sites: Option<HashSet<u64>>,
+    /// With these, a find must be fit for a test.
+    pub rules: Option<TestRules>,
     /// The value of `tries` when an input last reached something new.
     last_news: u64,
     tried: HashSet<u64>,
@@ -133,9 +204,9 @@ impl<'a> Search<'a> {
             finds: Vec::new(),
             panics: BTreeMap::new(),
             tries: 0,
-            reached_out: 0,
+
             is_exhausted: false,
-            shunned_sites: None,
+            rules: None,
             last_news: 0,
             tried: HashSet::new(),
             pool: Pool::new(mutants.len()),
@@ -177,32 +248,41 @@ impl<'a> Search<'a> {
         if self.tries > 0 {
             return Ok(());
         }
-        let (plan, mut inputs) = (self.program.plan, Vec::new());
+        let plan = self.program.plan;
         plan.announce(&self.program.launchers.frontend);
-        for sketch in self.program.sketches() {
-            inputs.extend(
-                plan.sketches[sketch].seeds.iter().map(|seed| Input { sketch, changes: seed.clone() }),
-            );
-        }
-        self.tried.extend(inputs.iter().map(Input::digest));
-        let jobs = |inputs: &[Input], mutants: Rc<Vec<u64>>| {
-            Vec::from_iter(inputs.iter().map(|it| Job { input: it.clone(), mutants: mutants.clone() }))
+        let seeds = |sketch: usize| {
+            plan.sketches[sketch].seeds.iter().map(move |seed| Input { sketch, changes: seed.clone() })
         };
-        // A first run shows which are slow, and which end their process.
-        let finished = self.attempt(&jobs(&inputs, Rc::default()), ENOUGH_FINDS, true, deadline)?;
-        let (quick, slow): (Vec<_>, Vec<_>) =
-            finished.into_iter().partition(|it| self.pool.slowness(it) == 0);
+        let inputs = self.worth_trying(self.program.sketches().flat_map(seeds).collect(), deadline)?;
+        let (costly, cheap): (Vec<_>, Vec<_>) =
+            inputs.into_iter().partition(|it| self.pool.is_costly(it.sketch));
         // An assertion that can be added to a test is worth most, so it is tried against every mutant.
-        let (first, rest): (Vec<_>, Vec<_>) =
-            quick.into_iter().partition(|it| plan.sketch(it).extended_test(it).is_some());
-        for (inputs, enough) in [(first, MANY_FINDS), (rest, ENOUGH_FINDS)] {
-            let mutants = self.wanted();
-            self.attempt(&jobs(&inputs, mutants), enough, true, deadline)?;
-        }
-        let unreached = (0..).zip(&self.progress).filter(|(_, it)| it.reached == 0).map(|(at, _)| at);
-        let soon = Instant::now() + deadline.saturating_duration_since(Instant::now()) / 6;
-        self.attempt(&jobs(&slow, Rc::new(unreached.collect())), 1, true, soon)?;
+        let (first, rest) = cheap.into_iter().partition(|it| plan.sketch(it).extended_test(it).is_some());
+        self.attempt(&jobs(first, &self.those(|_| true)), u64::MAX, true, deadline)?;
+        self.attempt(&jobs(rest, &self.those(|it| it.finds < ENOUGH_FINDS)), ENOUGH_FINDS, true, deadline)?;
+        let share = deadline.saturating_duration_since(Instant::now()).mul_f64(COSTLY_SEEDS_SHARE);
+        self.attempt(&jobs(costly, &self.those(|it| it.finds == 0)), 1, true, Instant::now() + share)?;
         Ok(())
+    }
+
+    /// Runs them with no mutant, to learn what each costs and whether it shows anything.
+    fn worth_trying(&mut self, seeds: Vec<Input>, deadline: Instant) -> Result<Vec<Input>> {
+        self.tried.extend(seeds.iter().map(Input::digest));
+        let (jobs, mut worthy) = (jobs(seeds, &Rc::default()), Vec::new());
+        let records = self.attempt(&jobs, 1, true, deadline)?;
+        for (Job { input, .. }, record) in jobs.into_iter().zip(records) {
+            let Some(record @ Record { original: Some((seen, _)), .. }) = &record else { continue };
+            // A call that gives nothing may still panic, and another number may be one that can be written.
+            if seen.type_name.contains("::")
+                && self.program.read(&input, record, &[]).outcome == Outcome::Value(Vec::new())
+            {
+                self.barren.insert((input.sketch, self.program.plan.sketch(&input).subject_number(&input)));
+            } else {
+                worthy.push(input);
+            }
+        }
+        self.pool.settle_costs();
+        Ok(worthy)
     }
 
     /// Ends early if there is nothing left to try, or every mutant has inputs and nothing new is reached.
@@ -220,59 +300,131 @@ impl<'a> Search<'a> {
                 said = Instant::now();
             }
             stage.reached(started.elapsed().as_secs() as usize);
-            if open.is_empty() && self.tries - self.last_news > PATIENCE {
+            let is_tidy = self.shunned.is_none() || self.progress.iter().all(|it| it.is_tidy);
+            if open.is_empty() && self.tries - self.last_news > PATIENCE * if is_tidy { 1 } else { 4 } {
                 break;
             }
-            let jobs = self.round(&open, (most_tries - self.tries).min(JOBS_PER_ROUND as u64) as usize);
+            let (jobs, parents) =
+                self.round(&open, (most_tries - self.tries).min(JOBS_PER_ROUND as u64) as usize);
             self.is_exhausted = jobs.is_empty();
             if self.is_exhausted {
                 break;
             }
-            self.attempt(&jobs, ENOUGH_FINDS, false, deadline)?;
+            let records = self.attempt(&jobs, ENOUGH_FINDS, false, deadline)?;
+            let bisections = self.bisections(&jobs, &parents, &records);
+            self.bisect(bisections, deadline)?;
         }
         Ok(())
     }
 
+    /// Where an input and its parent lie on two sides of a comparison that has a mutant with no input yet.
+    fn bisections(
+        &mut self,
+        jobs: &[Job],
+        parents: &[Rc<Entry>],
+        records: &[Option<Record>],
+    ) -> Vec<Bisection> {
+        let (mut all, mut taken) = (Vec::new(), HashSet::new());
+        for ((Job { input, .. }, parent), record) in jobs.iter().zip(parents).zip(records) {
+            let Some(Record { original: Some((_, trace)), .. }) = record else { continue };
+            for (&at, &state) in trace.reached.iter().zip(&trace.states) {
+                let (switching, progress) =
+                    (&self.mutants[at as usize].switching, &mut self.progress[at as usize]);
+                let is_wanted = progress.finds == 0
+                    && progress.bisections < BISECTIONS_PER_MUTANT
+                    && matches!(switching.watch, Watch::Comparison { .. });
+                let has_turned = parent.states.get(&at).is_some_and(|before| *before != state);
+                if !is_wanted
+                    || !has_turned
+                    || all.len() >= BISECTIONS_PER_ROUND
+                    || taken.contains(&switching.site)
+                {
+                    continue;
+                }
+                let found =
+                    Bisection::between(self.program.plan.sketch(input), input, &parent.input, at, state);
+                if (1..=2).contains(&found.len()) {
+                    progress.bisections += 1;
+                    taken.insert(switching.site);
+                    all.extend(found);
+                }
+            }
+        }
+        all
+    }
+
+    fn bisect(&mut self, mut bisections: Vec<Bisection>, deadline: Instant) -> Result<()> {
+        let (sketches, open) = (&self.program.plan.sketches, self.those(|it| it.finds == 0));
+        while !bisections.is_empty() && Instant::now() < deadline {
+            let mut jobs = Vec::new();
+            bisections.retain(|it| {
+                let input = it.next_input(&sketches[it.sketch()]);
+                input.map(|input| jobs.push(Job { input, mutants: open.clone() })).is_some()
+            });
+            for (bisection, record) in
+                bisections.iter_mut().zip(self.attempt(&jobs, ENOUGH_FINDS, false, deadline)?)
+            {
+                let trace = record.and_then(|it| it.original).map(|(_, trace)| trace).unwrap_or_default();
+                bisection.narrow(
+                    trace.reached.iter().position(|it| *it == bisection.mutant).map(|at| trace.states[at]),
+                );
+            }
+        }
+        Ok(())
+    }
+
+    fn those(&self, is_wanted: impl Fn(&Progress) -> bool) -> Rc<Vec<u64>> {
+        Rc::new((0..).zip(&self.progress).filter(|(_, it)| is_wanted(it)).map(|(index, _)| index).collect())
+    }
+
     fn wanted(&mut self) -> Rc<Vec<u64>> {
         let is_wanted = |(_, it): &(u64, &Progress)| {
-            !it.has_enough() && self.random.u64(..=it.reached + 8 * it.hidden) <= EAGER_TRIES
+            !it.has_enough()
+                && self.random.u64(
+                    ..=it.reached
+                        + it.reached_in_panic
+                        + it.reached_on_machine
+                        + 8 * (it.hidden + it.spared_panic),
+                ) <= EAGER_TRIES
         };
         Rc::new((0..).zip(&self.progress).filter(is_wanted).map(|(index, _)| index).collect())
     }
 
-    /// A job tries the mutants that are wanted in this round, and always those beside the one that it was made for.
-    fn round(&mut self, open: &[usize], size: usize) -> Vec<Job> {
-        let (wanted, mut jobs) = (self.wanted(), Vec::new());
-        let unsatisfied =
-            Vec::from_iter((0..self.mutants.len()).filter(|&it| !self.progress[it].has_enough()));
+    /// A job tries the mutants that are wanted in this round, and always those beside the one that it was
+    /// made for. Each comes with the input that it is a variation of.
+    fn round(&mut self, open: &[usize], size: usize) -> (Vec<Job>, Vec<Rc<Entry>>) {
+        let (wanted, mut jobs, mut parents) = (self.wanted(), Vec::new(), Vec::new());
+        let untidy = self.those(|it| self.shunned.is_some() && it.finds > 0 && !it.is_tidy);
         for _ in 0..JOBS_PER_ROUND * 8 {
-            let sought = if open.is_empty() || self.random.u32(..5) == 0 { &unsatisfied } else { open };
-            let mutant = self.random.choice(sought).copied();
+            let to_tidy =
+                self.random.choice(untidy.iter()).filter(|_| open.is_empty() || self.random.u32(..4) == 0);
+            let mutant = to_tidy.map(|it| *it as usize).or_else(|| self.random.choice(open).copied());
             let guide = mutant.map(|it| self.guide(it));
-            let Some(input) = self.pool.pick(guide, &mut self.random).cloned() else { continue };
-            if !self.program.plan.sketch(&input).is_from_test && self.random.bool() {
+            let Some(parent) = self.pool.pick(guide, &mut self.random) else { continue };
+            let sketch = self.program.plan.sketch(&parent.input);
+            let would_tidy = sketch.is_from_test && !sketch.is_slow;
+            if to_tidy.is_some() && !would_tidy {
                 continue;
             }
-            let Some(input) = self.varied(&input, mutant) else { continue };
+            let Some(input) = self.varied(&parent.input, mutant) else { continue };
             let is_near = |it: &usize| {
                 mutant.is_some_and(|own| {
                     Rc::ptr_eq(&self.progress[own].dictionary, &self.progress[*it].dictionary)
                 })
             };
-            let mut mutants =
-                Vec::from_iter(open.iter().copied().filter(is_near).chain(mutant).map(|it| it as u64));
-            match self.pool.slowness(&input) {
-                0 => mutants.extend(wanted.iter()),
-                _ => mutants.retain(|&it| Some(it as usize) == mutant),
+            let mut mutants = Vec::from_iter(open.iter().copied().filter(is_near).map(|it| it as u64));
+            if !self.pool.is_costly(input.sketch) {
+                mutants.extend(wanted.iter().chain(untidy.iter().filter(|_| would_tidy)));
             }
             mutants.sort_unstable();
             mutants.dedup();
             jobs.push(Job { input, mutants: mutants.into() });
+            parents.push(parent);
             if jobs.len() == size {
                 break;
             }
         }
-        jobs
+        (jobs, parents)
     }
 
     /// `None` if it would be of no use, or has been tried.
@@ -292,9 +444,15 @@ impl<'a> Search<'a> {
         if self.outsiders.get(&input.sketch).is_some_and(|it| *it >= MOST_OVERLOADS) {
             return None;
         }
-        let is_useful = huge_positions(sketch, &input).all(is_bearable) && self.tried.insert(input.digest());
+        let is_useful = !self.is_barren(&input)
+            && huge_positions(sketch, &input).all(is_bearable)
+            && self.tried.insert(input.digest());
         (is_useful && !self.opaque.contains(&subject_of(sketch, &input)) && self.program.can_run(&input))
             .then_some(input)
+    }
+
+    fn is_barren(&self, input: &Input) -> bool {
+        self.barren.contains(&(input.sketch, self.program.plan.sketch(input).subject_number(input)))
     }
 
     /// The mutant whose inputs are varied for this one. Until it is reached, that is another in its function.
@@ -308,45 +466,34 @@ impl<'a> Search<'a> {
         self.random.choice(near).unwrap_or(mutant)
     }
 
-    /// Gives the inputs on which the original showed something.
     fn attempt(
         &mut self,
         jobs: &[Job],
         enough: u64,
         are_seeds: bool,
         deadline: Instant,
-    ) -> Result<Vec<Input>> {
-        let (mut finished, started) = (Vec::new(), Instant::now());
+    ) -> Result<Vec<Option<Record>>> {
         let records = self.program.records(jobs, &self.mutants, Care::Quick(enough), deadline)?;
-        output::log(format_args!("{} inputs took {:.2?}", jobs.len(), started.elapsed()));
-        for (Job { input, .. }, record) in jobs.iter().zip(records) {
+        for (Job { input, .. }, record) in jobs.iter().zip(&records) {
             let Some(record) = record else { continue };
             let sketch = self.program.plan.sketch(input);
             self.tries += 1;
-            self.pool.count_try(input, record.original.is_none());
-            let shows_nothing =
-                || self.program.read(input, &record, &self.mutants).outcome == Outcome::Value(Vec::new());
-            if are_seeds && sketch.subjects.ways.len() > 1 && shows_nothing() {
-                self.opaque.insert(subject_of(sketch, input));
-            } else if record.original.is_some() {
-                finished.push(input.clone());
+            let cost = match &record.original {
+                Some((_, trace)) if self.counts_time => trace.microseconds,
+                Some(_) if !sketch.is_slow => 0,
+                _ => FAILURE_COST,
+            };
+            self.pool.count_try(input, cost);
+            if let Some((_, trace)) = &record.original {
+                self.learn(input, record, trace, are_seeds);
+                continue;
             }
-            match &record.original {
-                Some((_, trace)) => self.learn(input, &record, trace, are_seeds),
-                None => {
-                    huge_positions(sketch, input).for_each(|it| *self.overloads.entry(it).or_default() += 1);
-                    *self.outsiders.entry(input.sketch).or_default() +=
-                        u32::from(record.ending == Some(Ending::ReachedOut));
-                    self.reached_out += u64::from(
-                        are_seeds && sketch.is_from_test && record.ending == Some(Ending::ReachedOut),
-                    );
-                    if record.ending == Some(Ending::OutOfSteps) && !input.is_huge() {
-                        self.keep_panic(String::new(), input);
-                    }
-                }
+            huge_positions(sketch, input).for_each(|it| *self.overloads.entry(it).or_default() += 1);
+            if record.ending == Some(Ending::OutOfSteps) && !input.is_huge() {
+                self.keep_panic(String::new(), input);
             }
         }
-        Ok(finished)
+        Ok(records)
     }
 
     fn keep_panic(&mut self, place: String, input: &Input) {
@@ -359,15 +506,21 @@ impl<'a> Search<'a> {
 
     fn learn(&mut self, input: &Input, record: &Record, trace: &Trace, is_seed: bool) {
         let Some((seen, _)) = &record.original else { return };
-        let is_shunned = self.shunned_sites.iter().any(|all| trace.sites.iter().any(|it| all.contains(it)));
+        let is_shunned =
+            self.shunned.iter().any(|it| it.rules_out(self.program.plan.sketch(input), input, &trace.sites));
         let (is_on_machine, panic) = (is_shunned || trace.reads_machine, seen.panic.first());
         for &mutant in &trace.reached {
             let progress = &mut self.progress[mutant as usize];
-            match (is_on_machine, panic) {
+            match (is_on_machine || !record.repeats.is_empty(), panic) {
                 (true, _) => progress.reached_on_machine += 1,
                 (_, Some(_)) => progress.reached_in_panic += 1,
                 _ => progress.reached += 1,
             }
+        }
+        for (mutant, other) in &record.differing {
+            let progress = &mut self.progress[*mutant as usize];
+            progress.differs_on_machine |= is_on_machine;
+            progress.differs_in_panic |= panic.is_some() && other.panic.is_empty();
         }
         if let Some(place) =
             panic.and_then(|it| it.places.first()).filter(|it| !it.contains("__mutest_addition"))
@@ -375,7 +528,7 @@ impl<'a> Search<'a> {
             self.keep_panic(place.clone(), input);
         }
         let is_first_find = !is_on_machine && self.note_kills(input, record, is_seed);
-        let has_value = panic.is_none() && !is_on_machine;
+        let has_value = panic.is_none_or(|it| it.is_in_subject) && !is_on_machine;
         if self.pool.learn(input, trace, has_value, is_seed || is_first_find, &mut self.random) {
             self.last_news = self.tries;
         } else if !is_seed {
@@ -390,27 +543,28 @@ impl<'a> Search<'a> {
     fn note_kills(&mut self, input: &Input, record: &Record, is_seed: bool) -> bool {
         let shown = record.differing.iter().map(|(it, _)| *it).chain(record.fatal.iter().map(|(it, _)| *it));
         let shown = Vec::from_iter(shown.map(|it| it as usize));
-        if shown.iter().all(|&it| self.progress[it].has_enough() && !is_seed) {
+        let is_done = |it: &Progress| it.finds >= ENOUGH_FINDS && it.is_tidy && !is_seed;
+        if shown.iter().all(|&it| is_done(&self.progress[it])) {
             return false;
         }
         let mut run = self.program.read(input, record, &self.mutants);
         let is_readable = |kill: &Kill| kill.facts.iter().any(|&at| run.outcome.facts()[at].is_readable());
-        run.evidence.retain(|kill| self.shunned_sites.is_none() || is_readable(kill));
-        let type_name = record.original.as_ref().map_or("", |(seen, _)| &seen.type_name);
-        let may_hide = record.repeats.is_empty()
-            && self.program.source.crates.iter().any(|it| type_name.contains(&format!("{}::", it.name)));
-        let mut is_first = false;
+        run.evidence.retain(|kill| self.shunned.is_none() || is_readable(kill));
+        let (plan, mut is_first) = (self.program.plan, false);
+        let sketch = plan.sketch(input);
+        let is_tidy = !run.evidence.is_empty()
+            && !sketch.is_slow
+            && (sketch.is_from_test || plan.code(input).len() <= LONGEST_TIDY);
+        let is_steady_value = matches!(run.outcome, Outcome::Value(_)) && record.repeats.is_empty();
         for mutant in shown {
             let progress = &mut self.progress[mutant];
             match run.evidence.iter().find(|kill| kill.id == self.mutants[mutant].id) {
                 Some(kill) => {
                     is_first |= progress.finds == 0;
-                    progress.has_find_from_test |= self.program.plan.sketch(input).is_from_test;
-                    progress.finds += if kill.is_slow { MANY_FINDS } else { 1 };
+                    progress.finds += if kill.is_slow { ENOUGH_FINDS } else { 1 };
+                    progress.is_tidy |= is_tidy || kill.is_slow;
                 }
-                None => {
-                    progress.hidden += u64::from(record.differing.iter().any(|(it, _)| *it == mutant as u64))
-                }
+                None => progress.hidden += u64::from(is_steady_value),
             }
         }
         if !run.evidence.is_empty() {
@@ -418,6 +572,10 @@ impl<'a> Search<'a> {
         }
         is_first
     }
+}
+
+fn jobs(inputs: Vec<Input>, mutants: &Rc<Vec<u64>>) -> Vec<Job> {
+    inputs.into_iter().map(|input| Job { input, mutants: mutants.clone() }).collect()
 }
 
 /// The positions at which an input passes a huge number.

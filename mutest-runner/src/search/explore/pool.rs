@@ -33,8 +33,9 @@ pub struct Pool {
     reaching: Vec<Shelf>,
     infecting: Vec<Shelf>,
     features: HashSet<(usize, u64)>,
-    /// By sketch, how many inputs were tried and how many of them the original did not finish.
-    failures: HashMap<usize, (u64, u64)>,
+    /// By sketch, how many inputs were tried, and what they cost besides their steps.
+    costs: HashMap<usize, (u64, u64)>,
+    cheap: u64,
     /// By sketch, the microseconds of its quickest run.
     quickest: HashMap<usize, u64>,
 }
@@ -55,9 +56,9 @@ impl Shelf {
         }
     }
 
-    fn pick(&self, random: &mut Rng) -> Option<&Entry> {
+    fn pick(&self, random: &mut Rng) -> Option<&Rc<Entry>> {
         let row = random.choice(&self.0)?;
-        random.choice(row).map(|entry| &**entry)
+        random.choice(row)
     }
 }
 
@@ -68,7 +69,8 @@ impl Pool {
             reaching: vec![Shelf::default(); mutants],
             infecting: vec![Shelf::default(); mutants],
             features: HashSet::new(),
-            failures: HashMap::new(),
+            costs: HashMap::new(),
+            cheap: CHEAP,
             quickest: HashMap::new(),
         }
     }
@@ -83,9 +85,25 @@ impl Pool {
         if time < SLOW_MICROSECONDS { 0 } else { 8_u64.pow(time.ilog(8)) }
     }
 
-    pub fn count_try(&mut self, input: &Input, is_costly: bool) {
-        let (tries, failures) = self.failures.entry(input.sketch).or_default();
-        (*tries, *failures) = (*tries + 1, *failures + u64::from(is_costly));
+    pub fn count_try(&mut self, input: &Input, cost: u64) {
+        let (tries, total) = self.costs.entry(input.sketch).or_default();
+        (*tries, *total) = (*tries + 1, *total + cost);
+    }
+
+    /// Of an average run.
+    pub fn cost(&self, sketch: usize) -> u64 {
+        self.costs.get(&sketch).map_or(0, |(tries, total)| total / tries)
+    }
+
+    /// Takes what is cheap from the runs so far.
+    pub fn settle_costs(&mut self) {
+        let mut costs = Vec::from_iter(self.costs.keys().map(|&sketch| self.cost(sketch)));
+        costs.sort_unstable();
+        self.cheap = CHEAP.max(costs.get(costs.len() / 2).map_or(0, |median| 2 * median));
+    }
+
+    pub fn is_costly(&self, sketch: usize) -> bool {
+        self.cost(sketch) > 10 * self.cheap
     }
 
     /// Gives whether a site did something new. An input that `is_wanted` is kept even if none did.
@@ -97,7 +115,11 @@ impl Pool {
         is_wanted: bool,
         random: &mut Rng,
     ) -> bool {
-        let entry = Rc::new(Entry { input: input.clone(), steps: trace.steps });
+        let entry = Rc::new(Entry {
+            input: input.clone(),
+            steps: trace.steps,
+            states: trace.reached.iter().copied().zip(trace.states.iter().copied()).collect(),
+        });
         if has_value {
             let quickest = self.quickest.entry(input.sketch).or_insert(u64::MAX);
             *quickest = trace.microseconds.min(*quickest);
@@ -125,7 +147,7 @@ impl Pool {
     }
 
     /// An input to vary in the hope of finding this mutant. It often declines a costly one.
-    pub fn pick(&self, mutant: Option<usize>, random: &mut Rng) -> Option<&Input> {
+    pub fn pick(&self, mutant: Option<usize>, random: &mut Rng) -> Option<Rc<Entry>> {
         let near = mutant.filter(|_| random.u32(..4) > 0).and_then(|mutant| {
             let infecting = self.infecting[mutant].pick(random).filter(|_| random.u32(..4) > 0);
             infecting.or_else(|| self.reaching[mutant].pick(random))

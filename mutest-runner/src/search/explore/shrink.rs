@@ -43,12 +43,18 @@ pub fn weight(plan: &Plan, input: &Input) -> u64 {
         let (hole, value) = (sketch.hole(key), sketch.value(&input.changes, key));
         match hole.kind {
             HoleKind::Step => STEP * sketch.way(&input.changes, key) as u64,
+            _ if is_made_up_list(sketch, key) => value.weight() + CHANGE * u64::from(*value != hole.seed) / 4,
             _ if *value == hole.seed || key == sketch.subjects.hole => 0,
             HoleKind::Choice(_) => CHOICE + sketch.way(&input.changes, key).min(8) as u64,
             HoleKind::Literal(_) => CHANGE + value.weight() + strangeness(hole, value, sketch),
         }
     };
     1 + sketch.active(&input.changes).into_iter().map(of_hole).sum::<u64>()
+}
+
+/// It most often gives the calls that fill a value, of which none should be needless.
+fn is_made_up_list(sketch: &Sketch, key: usize) -> bool {
+    !sketch.is_from_test && matches!(sketch.hole(key).seed, Value::List(_))
 }
 
 /// How unlike the test's own value it is.
@@ -89,7 +95,7 @@ pub fn simpler(plan: &Plan, input: &Input) -> Vec<Input> {
             all.push(with(key, hole.seed.clone()));
             all.push(Changes::from_iter(subject.clone().into_iter().chain([(key, value.clone())])));
         }
-        if old.contains_key(&key) && literals.contains(&key) {
+        if old.contains_key(&key) && literals.contains(&key) || is_made_up_list(sketch, key) {
             let like_seed = like(&hole.seed, value);
             all.extend(like_seed.into_iter().chain(simpler_values(value)).map(|it| with(key, it)));
             collect_atoms(value, &mut atoms);

@@ -39,6 +39,10 @@ pub struct Panic {
     /// The innermost place in the workspace, if one is known.
     pub file: String,
     pub line: u32,
+    /// That it panics, if that is documented and so can be tested.
+    pub facts: Vec<Fact>,
+    /// The steps before the last call had passed.
+    pub is_in_subject: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -56,6 +60,10 @@ pub enum Check {
     Matches(String),
     Is(bool),
     Near(f64),
+    /// With these words, which may be none.
+    Panics(String),
+    /// With a message that starts so.
+    Panics(String),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -91,7 +99,10 @@ impl Fact {
 
 impl Outcome {
     pub fn facts(&self) -> &[Fact] {
-        if let Self::Value(facts) = self { facts } else { &[] }
+        match self {
+            Self::Value(facts) | Self::Panic(Panic { facts, .. }) => facts,
+            Self::Hang | Self::Void => &[],
+        }
     }
 
     /// Of the facts that both have, the innermost that differs. The wording of a panic is no difference.
@@ -150,6 +161,26 @@ fn summary(facts: &[Fact], path: &str) -> String {
     }
 }
 
+/// A panic that the code raises itself, if the function that was called documents one.
+pub fn of_panic(message: &str, subject: &str, source: &Source) -> Option<Fact> {
+    const SHORTEST_MESSAGE: usize = 8;
+    let start = message
+        .split(|it: char| it.is_ascii_digit() || ":(`'\"\n".contains(it))
+        .next()?
+        .trim_end_matches([' ', '-']);
+    let expected = match message.strip_prefix("assertion failed: ") {
+        Some(condition) => source.says(&format!(" assert!({condition}")).then_some(""),
+        None => (start.len() >= SHORTEST_MESSAGE && source.says(&format!("\"{start}"))).then_some(start),
+    }?;
+    let fact = Fact {
+        path: String::new(),
+        value: expected.into(),
+        check: Check::Panics(expected.into()),
+        imports: Vec::new(),
+    };
+    source.called_by(subject).iter().any(|it| it.documents_panic()).then_some(fact)
+}
+
 /// For a test that would stand in `home`.
 pub fn of(seen: &Seen, source: &Source, home: &Scope) -> Vec<Fact> {
     let mut finder = Finder { speller: Speller { source, home, imports: Vec::new() }, facts: Vec::new() };
@@ -176,10 +207,13 @@ pub fn of(seen: &Seen, source: &Source, home: &Scope) -> Vec<Fact> {
         (View::Error, &ty.argument(1), error),
     ] {
         // What another package prints may change with its next release.
-        let is_own = source.definition(ty.pointee(), home).is_some()
-            || ty.pointee().name.is_empty()
-            || view == View::Error && seen.type_name.contains("anyhow::");
-        if let Some(text) = seen.view(view).filter(|_| is_own) {
+        let is_own = source.definition(ty.pointee(), home).is_some() || ty.pointee().name.is_empty();
+        let is_worded_here = |text: &str| {
+            let words = Vec::from_iter(text.split(' '));
+            view == View::Error
+                && words.windows(2).any(|pair| pair.concat().len() > 8 && source.says(&pair.join(" ")))
+        };
+        if let Some(text) = seen.view(view).filter(|text| is_own || is_worded_here(text)) {
             finder.equals(format!("{path}.to_string()"), literal::quoted(text));
         }
     }

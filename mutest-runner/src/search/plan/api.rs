@@ -17,6 +17,9 @@ const MOST_MAKERS: usize = 6;
 const MOST_GETTERS: usize = 4;
 /// Methods that change a value and take no argument, such as `close`.
 const MOST_SWITCHES: usize = 2;
+/// Each with what a `Display` that heeds it would call.
+const FORMATS: [(&str, &[&str]); 3] =
+    [("{:#}", &["alternate("]), ("{:>12}", &["width(", "pad("]), ("{:.1}", &["precision("])];
 const OPERATORS: [(&str, &str); 12] = [
     ("add", "+"),
     ("sub", "-"),
@@ -93,10 +96,16 @@ impl<'a> Api<'a> {
             snippets
                 .extend(parts.map(|part| snippet(None, format!("{}{unwrap}.{part}", code::operand(&call)))));
         }
+        if matches!(function.signature.output, ReturnType::Default) && function.docs.contains("anic") {
+            snippets.push(snippet(None, call.clone()));
+        }
+        if snippets.is_empty() && function.documents_panic() {
+            snippets.push(snippet(None, call.clone()));
+        }
         if function.trait_name().as_deref() == Some("Display") {
-            snippets.extend(
-                ["{:#}", "{:>12}", "{:.1}"].map(|how| snippet(None, format!("format!({how:?}, {call})"))),
-            );
+            let heeded =
+                FORMATS.iter().filter(|(_, words)| words.iter().any(|it| function.body.contains(it)));
+            snippets.extend(heeded.map(|(how, _)| snippet(None, format!("format!({how:?}, {call})"))));
         }
         for (variable, type_name) in changed {
             snippets.extend(
@@ -122,7 +131,7 @@ impl<'a> Api<'a> {
     }
 
     pub fn is_function(&self, name: &str) -> bool {
-        self.source.functions.iter().any(|function| function.name == name && function.owner.is_none())
+        self.source.named(name).any(|function| function.owner.is_none())
     }
 
     /// The functions that give a value of the type, those that need no other such value first.
@@ -249,7 +258,10 @@ impl<'a> Draft<'a> {
             (Some(value), _, "source") if is_standard => {
                 format!("std::error::Error::source(&{value}).is_some()")
             }
-            (Some(value), ..) => format!("{value}.{name}({list})"),
+            (Some(value), ..) => {
+                self.import_trait_of(function);
+                format!("{value}.{name}({list})")
+            }
             (None, ..) if function.owner.is_none() => {
                 format!("{}({list})", self.import(&function.scope, name)?)
             }
@@ -257,9 +269,22 @@ impl<'a> Draft<'a> {
             (None, _, "from_iter") if is_standard => {
                 format!("{list}.into_iter().collect::<{}>()", self.owner(function)?)
             }
+            (None, _, "sum" | "product") if is_standard => {
+                format!("{list}.{name}::<{}>()", self.owner(function)?)
+            }
             (None, ..) => format!("{}::{name}({list})", self.owner(function)?),
         };
         Some((call + if function.is_async() { ".await" } else { "" }, changed))
+    }
+
+    /// If it is another package's, which the function's own module imports.
+    fn import_trait_of(&mut self, function: &Function) {
+        let (source, Scope { krate, module, .. }) = (self.api.source, &function.scope);
+        let import =
+            source.imports_of(*krate, module).find(|it| Some(&it.name) == function.trait_name().as_ref());
+        let foreign = import.filter(|it| !["std::", "core::"].iter().any(|root| it.path.starts_with(root)));
+        self.imports
+            .extend(foreign.and_then(|it| source.import_foreign(&it.path, &self.home)).unwrap_or_default());
     }
 
     /// A call of a method that is not of one of the standard traits.
@@ -310,7 +335,14 @@ impl<'a> Draft<'a> {
     pub fn made(&mut self, maker: &'a Function, made: &Definition<Item>) -> Option<String> {
         let ReturnType::Type(_, result) = &maker.signature.output else { return None };
         let (_, unwrap) = contents(result, maker).into_iter().find(|(name, _)| *name == made.name)?;
-        Some(self.call(maker)?.0 + unwrap)
+        // What a method makes of a value, it is not given again.
+        if maker.signature.receiver().is_some() && self.makers.iter().any(|it| std::ptr::eq(*it, maker)) {
+            return None;
+        }
+        self.makers.push(maker);
+        let call = self.call(maker)?.0;
+        self.makers.pop();
+        Some(call + unwrap)
     }
 
     /// Adds steps that give a fresh value some state, by the methods that the tests use most for that.

@@ -10,10 +10,14 @@ use crate::search::{
 use std::collections::BTreeSet;
 use syn::{Fields, GenericParam, Item, PathArguments, Type, TypeParamBound, WherePredicate};
 
+/// The text that stands wherever one is needed.
+pub const PLACEHOLDER: &str = "\"a\"";
 /// Of constructors that need other constructed values.
 const DEEPEST: usize = 3;
 const MOST_VARIANTS_WITH_FIELDS: usize = 6;
 const MOST_VARIANTS: usize = 40;
+/// A struct with more is better made by a constructor.
+const MOST_SPELT_FIELDS: usize = 3;
 /// Well-known types of other packages: the paths that an example needs, and the example.
 const FOREIGN: [(&str, &[&str], &str); 9] = [
     ("Decimal", &["rust_decimal_macros::dec"], "dec!(10)"),
@@ -40,6 +44,8 @@ pub struct Draft<'a> {
     pub variables: Vec<String>,
     /// The variables of a test that it goes on from.
     pub at_hand: Variables,
+    /// The functions whose arguments are being written.
+    pub makers: Vec<&'a Function>,
     /// It may add no statement.
     is_one_expression: bool,
     depth: usize,
@@ -47,7 +53,7 @@ pub struct Draft<'a> {
 
 impl<'a> Draft<'a> {
     pub fn new(api: &'a Api<'a>, home: &Scope, variant: usize) -> Self {
-        let (imports, setup, variables, at_hand) = Default::default();
+        let (imports, setup, variables, at_hand, makers) = Default::default();
         Self {
             api,
             home: home.clone(),
@@ -56,6 +62,7 @@ impl<'a> Draft<'a> {
             setup,
             variables,
             at_hand,
+            makers,
             is_one_expression: false,
             depth: 0,
         }
@@ -190,8 +197,8 @@ impl<'a> Draft<'a> {
             "Self" => return self.example(&function.owner.as_ref()?.self_type, function, true),
             "bool" => "true".into(),
             "char" => "'a'".into(),
-            "str" => "\"a\"".into(),
-            "String" => "\"a\".to_string()".into(),
+            "str" => PLACEHOLDER.into(),
+            "String" => format!("{PLACEHOLDER}.to_string()"),
             "f32" | "f64" => format!("1.0{suffix}"),
             "Option" => format!("Some({})", item()?),
             "Box" => format!("Box::new({})", item()?),
@@ -294,7 +301,8 @@ impl<'a> Draft<'a> {
         let makers = self.api.makers(definition);
         let ways = shapes.len() + makers.len();
         // A value that is made from another of its type is made in a different way.
-        let first = self.variant + self.depth.saturating_sub(1);
+        let is_wide = matches!(shapes[..], [(None, fields)] if fields.len() > MOST_SPELT_FIELDS);
+        let first = self.variant + self.depth.saturating_sub(1) + usize::from(is_wide);
         let value = (0..ways).map(|way| (way + first) % ways).find_map(|way| {
             self.attempt(|draft| match shapes.get(way) {
                 Some((variant, fields)) => draft.literal(definition, *variant, fields, function),

@@ -27,7 +27,14 @@ impl Habits {
         let (tests, helpers): (Vec<_>, Vec<_>) =
             source.functions.iter().filter(|it| it.scope.test_only).partition(|it| it.is_test);
         tests.into_iter().chain(helpers).for_each(|function| habits.learn(function, source));
+        // What the code under test computes is the last resort.
+        let is_computed = |code: &str| source.named(maker_of(code)).any(|it| !it.scope.test_only);
+        habits.values.values_mut().for_each(|known| known.sort_by_key(|(_, code)| is_computed(code)));
         habits
+    }
+
+    pub fn text_at(&self, position: &str) -> Option<&str> {
+        self.texts.get(position).filter(|_| !position.is_empty()).map(|it| &**it)
     }
 
     pub fn of_type(&self, ty: &Ty, home: &Scope) -> impl Iterator<Item = &str> {
@@ -53,6 +60,11 @@ impl Habits {
                 _ => reader.of_statement(statement),
             };
             while let Some((expression, role)) = open.pop() {
+                if let Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(text), .. }) = &expression
+                    && !text.value().is_empty()
+                {
+                    self.texts.entry(role.position.clone()).or_insert(text.value());
+                }
                 let operands = reader.of(&expression, &role).into_iter().rev();
                 // The variables of a loop or a closure are not followed.
                 if !matches!(

@@ -3,7 +3,7 @@
 use super::{
     Outline, Place,
     api::Api,
-    examples::Draft,
+    examples::{Draft, PLACEHOLDER},
     habits::maker_of,
     operands::{Reader, Role},
 };
@@ -24,6 +24,8 @@ const MOST_HOLES: usize = 300;
 const MOST_FIELDS: usize = 8;
 /// Of ways within ways.
 const DEEPEST: usize = 2;
+const SLOW: [&str; 7] =
+    ["sleep(", "temp_dir(", "tempdir(", "Temp", "Listener::", "CARGO_BIN_EXE_", "cargo_bin"];
 
 #[derive(Clone, Copy)]
 pub struct Options {
@@ -37,6 +39,7 @@ struct Finder<'a> {
     api: &'a Api<'a>,
     home: Scope,
     options: Options,
+    is_from_test: bool,
     variables: Variables,
     holes: Vec<Hole>,
     /// The holes of the literals in the given code, in order.
@@ -56,6 +59,7 @@ pub fn sketch<'a>(
         api,
         home: place.scope.clone(),
         options,
+        is_from_test: outline.is_from_test,
         variables: Vec::new(),
         holes: Vec::new(),
         written: Vec::new(),
@@ -105,7 +109,7 @@ pub fn sketch<'a>(
         extends: outline.extends.clone(),
         is_from_test: outline.is_from_test,
         expects_panic: outline.expects_panic,
-        sleeps: outline.code().contains("sleep("),
+        is_slow: SLOW.iter().any(|word| outline.code().contains(word)),
     };
     Some((sketch, finder.written))
 }
@@ -190,15 +194,19 @@ impl<'a> Finder<'a> {
     }
 
     fn literal(&mut self, expression: &Expr, code: &str, role: &Role) -> Option<Template> {
-        let (form, value) = literal::read(expression, self.options.arrays_grow)?;
-        let written = code::of(expression, code);
+        let (form, mut value) = literal::read(expression, self.options.arrays_grow)?;
+        let mut written = code::of(expression, code).to_owned();
+        let is_made_up = written == PLACEHOLDER && (self.depth > 0 || !self.is_from_test);
+        if let Some(usual) = self.api.habits.text_at(&role.position).filter(|_| is_made_up) {
+            (value, written) = (Value::Text(usual.into()), literal::quoted(usual));
+        }
         if matches!(&value, Value::Text(text) if text.parse::<SocketAddr>().is_ok() || text.starts_with("localhost:"))
         {
-            return Some(Template::text(written));
+            return Some(Template::text(&written));
         }
         let hole = self.add(HoleKind::Literal(form), value, role);
         self.written.extend((self.depth == 0).then_some(hole));
-        Some(Template(vec![Piece::Literal { hole, written: written.into() }]))
+        Some(Template(vec![Piece::Literal { hole, written }]))
     }
 
     fn as_written(&mut self, expression: &Expr, code: &str, role: &Role) -> Template {
@@ -329,6 +337,13 @@ fn is_place(expression: &Expr) -> bool {
     match expression {
         Expr::Path(it) => it.path.get_ident().is_some(),
         _ => matches!(expression, Expr::Field(_) | Expr::Index(_) | Expr::Unary(_)),
+    }
+}
+
+fn is_temporary(expression: &Expr) -> bool {
+    match expression {
+        Expr::Path(path) => code::owner_in(&path.path).is_some(),
+        other => !matches!(other, Expr::Field(_) | Expr::Index(_) | Expr::Unary(_)),
     }
 }
 

@@ -30,6 +30,8 @@ const MOST_SUBJECTS: usize = 1_100;
 const MOST_SEEDS: usize = 48;
 /// How many ways of making its arguments are tried for a public function.
 const VARIANTS: usize = 4;
+/// Nobody would keep a test whose made-up calls are longer.
+const LONGEST_MADE_UP: usize = 400;
 /// Of the sketches for one call, so many have choices beside their literals.
 const WITH_CHOICES: u32 = 6;
 /// The distance that is assumed where operators, formatting or iteration make calls that no name shows.
@@ -244,7 +246,11 @@ impl<'a> Planner<'a> {
             place.conditions.extend_from_slice(&function.conditions);
         }
         let candidate = |snippet: Snippet| {
-            let is_async = snippet.on_one_line().contains(".await");
+            let code = Some(snippet.on_one_line()).filter(|it| {
+                it.split("; ").filter(|it| !it.starts_with("use ")).map(str::len).sum::<usize>()
+                    <= LONGEST_MADE_UP
+            })?;
+            let is_async = code.contains(".await");
             let runtime = if is_async { Some(places.runtime_near(&place.scope)?) } else { None };
             Some(Candidate {
                 outline: Outline::of(snippet, false),

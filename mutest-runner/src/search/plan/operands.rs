@@ -113,6 +113,7 @@ impl Reader<'_> {
     ) -> Vec<(Expr, Role)> {
         let callee = self.source.callee(call, self.variables, self.scope);
         let parameters = callee.map(|it| it.parameters()).unwrap_or_default();
+        let owner = callee.and_then(|it| it.owner_name()).unwrap_or_default();
         let only_wraps = parameters.len() <= 1 && (name == "new" || name.starts_with("from"));
         let argument = |(at, argument): (usize, &Expr)| {
             let (label, expected) = parameters.get(at).cloned().unwrap_or_default();
@@ -122,7 +123,7 @@ impl Reader<'_> {
                 short if short.len() == 1 && !role.position.is_empty() => role.label.clone(),
                 label => label.into(),
             };
-            (argument.clone(), Role { expected, position: format!("{name} {at}"), label })
+            (argument.clone(), Role { expected, position: format!("{owner}::{name} {at}"), label })
         };
         arguments.into_iter().enumerate().filter(|_| !KEEP_ARGUMENTS.contains(&name)).map(argument).collect()
     }

@@ -9,7 +9,7 @@ pub use hosts::test_named;
 pub use launch::{Ending, Launchers, Surroundings};
 
 use super::{
-    Input, Outcome, Panic, Plan, Source, facts,
+    Check, Fact, Input, Outcome, Panic, Plan, Source, facts,
     literal::Form,
     sketch::{HoleKind, Part},
     value::{DECIMAL, Shape, Value},
@@ -18,7 +18,7 @@ use crate::{build::Builder, campaign::Suite, error::Result, settings::Settings, 
 use hosts::{Hosted, Hosts};
 use mutest_core::{
     mutant::{Catalog, Id, Mutant},
-    switch::trial::wire::{self, Attempt, Batch, Filling, Target, Trace},
+    switch::trial::wire::{self, Attempt, Batch, Filling, Seen, Target, Trace},
 };
 use std::{
     collections::{BTreeMap, BTreeSet, HashSet},
@@ -258,39 +258,55 @@ impl<'a> Program<'a> {
     }
 
     pub(super) fn read(&self, input: &Input, record: &Record, mutants: &[&Mutant]) -> Run {
-        let facts_of = |seen| facts::of(seen, self.source, &self.sketches[&input.sketch].place.scope);
-        let outcome = match &record.original {
-            None if record.ending == Some(Ending::OutOfSteps) && !input.is_huge() => Outcome::Hang,
-            None | Some((_, Trace { reads_machine: true, .. })) => Outcome::Void,
-            Some((seen, _)) if record.repeats.iter().any(|it| it.panic.len() != seen.panic.len()) => {
-                Outcome::Void
-            }
-            Some((seen, _)) if let Some(panic) = seen.panic.first() => Outcome::Panic(self.located(panic)),
-            Some((seen, _)) => {
-                let (mut facts, repeats) =
-                    (facts_of(seen), Vec::from_iter(record.repeats.iter().map(facts_of)));
-                facts.retain(|fact| repeats.iter().all(|repeat| fact.holds_among(repeat)));
-                Outcome::Value(facts)
-            }
+        let outcome = self.outcome(input, record);
+        let kill = |mutant: u64, holds: &dyn Fn(&Fact) -> bool, is_slow| {
+            let broken = outcome.facts().iter().enumerate().filter(|(_, fact)| !holds(fact));
+            Kill { id: mutants[mutant as usize].id, facts: broken.map(|(at, _)| at).collect(), is_slow }
         };
-        let kill = |mutant: u64, others: &[facts::Fact], is_slow| {
-            let broken = outcome.facts().iter().enumerate().filter(|(_, fact)| !fact.holds_among(others));
-            let kill =
-                Kill { id: mutants[mutant as usize].id, facts: broken.map(|(at, _)| at).collect(), is_slow };
-            Some(kill).filter(|it| !it.facts.is_empty() || matches!(outcome, Outcome::Panic(_)))
-        };
-        let differing = record.differing.iter().filter_map(|(mutant, seen)| match seen.panic.is_empty() {
-            true => kill(*mutant, &facts_of(seen), false),
-            false => kill(*mutant, &[], false),
-        });
+        let mut evidence = Vec::new();
+        for (mutant, seen) in &record.differing {
+            let others = self.facts(input, seen);
+            let holds = |fact: &Fact| match (&fact.check, seen.panic.first()) {
+                (Check::Panics(words), panic) => panic.is_some_and(|it| it.message.contains(words)),
+                (_, panic) => panic.is_none() && fact.holds_among(&others),
+            };
+            let ends_panic = matches!(outcome, Outcome::Panic(_)) && seen.panic.is_empty();
+            evidence
+                .extend(Some(kill(*mutant, &holds, false)).filter(|it| ends_panic || !it.facts.is_empty()));
+        }
         // With a huge number, a loop may only be long, and a plain build would finish it.
-        let is_sure =
-            |ending: &Ending| *ending != Ending::Void && !input.is_huge() && !outcome.facts().is_empty();
-        let fatal = record.fatal.iter().filter(|(_, ending)| is_sure(ending));
-        let fatal = fatal.filter_map(|(mutant, ending)| kill(*mutant, &[], *ending != Ending::OutOfSteps));
-        let evidence = Vec::from_iter(differing.chain(fatal));
+        if !input.is_huge() && !outcome.facts().is_empty() {
+            let fatal = record.fatal.iter().filter(|(_, ending)| *ending != Ending::Void);
+            evidence.extend(
+                fatal.map(|(mutant, ending)| kill(*mutant, &|_| false, *ending != Ending::OutOfSteps)),
+            );
+        }
         let sites = record.original.as_ref().map(|(_, trace)| trace.sites.clone()).unwrap_or_default();
         Run { kills: evidence.iter().map(|it| it.id).collect(), evidence, sites, outcome }
+    }
+
+    fn facts(&self, input: &Input, seen: &Seen) -> Vec<Fact> {
+        facts::of(seen, self.source, &self.sketches[&input.sketch].place.scope)
+    }
+
+    fn outcome(&self, input: &Input, record: &Record) -> Outcome {
+        let seen = match &record.original {
+            None if record.ending == Some(Ending::OutOfSteps) && !input.is_huge() => return Outcome::Hang,
+            None | Some((_, Trace { reads_machine: true, .. })) => return Outcome::Void,
+            Some((seen, _)) => seen,
+        };
+        if record.repeats.iter().any(|it| it.panic.len() != seen.panic.len()) {
+            return Outcome::Void;
+        }
+        if let Some(panic) = seen.panic.first() {
+            let subject = panic.is_in_subject.then(|| self.plan.sketch(input).subject(input));
+            let fact = subject.and_then(|it| facts::of_panic(&panic.message, &it, self.source));
+            return Outcome::Panic(Panic { facts: Vec::from_iter(fact), ..self.located(panic) });
+        }
+        let repeats = Vec::from_iter(record.repeats.iter().map(|it| self.facts(input, it)));
+        let mut facts = self.facts(input, seen);
+        facts.retain(|fact| repeats.iter().all(|repeat| fact.holds_among(repeat)));
+        Outcome::Value(facts)
     }
 
     fn located(&self, panic: &wire::Panic) -> Panic {
@@ -313,7 +329,7 @@ impl<'a> Program<'a> {
             Some((file.to_owned(), line.parse().ok()?))
         };
         let (file, line) = panic.places.iter().find_map(in_workspace).unwrap_or_default();
-        Panic { message: panic.message.clone(), file, line }
+        Panic { message: panic.message.clone(), file, line, is_in_subject: panic.is_in_subject }
     }
 
     /// Goes on with an optimised build, if that should take no longer than `most`. Gives how long it took.

@@ -30,7 +30,7 @@ struct Writer<'a> {
     sketch: &'a Sketch,
     left_out: &'a HashSet<Part>,
     function: Function,
-    /// The code for the offset of the present turn.
+    /// The code that adds the offset of the present turn to a key.
     offset: &'static str,
     /// A temporary value would be dropped at the end of the present branch.
     is_in_branch: bool,
@@ -40,7 +40,7 @@ impl Function {
     pub fn of(sketch: &Sketch, name: &str, preamble: &str, left_out: &HashSet<Part>) -> Self {
         let function =
             Self { text: String::new(), end_of_steps: 0, parts: Vec::new(), offers: HashSet::new() };
-        let mut writer = Writer { sketch, left_out, function, offset: "0", is_in_branch: false };
+        let mut writer = Writer { sketch, left_out, function, offset: "", is_in_branch: false };
         writer.put(&match &sketch.place.runtime {
             Some(attribute) => format!("{attribute} async fn {name}() {{ {preamble}"),
             None => format!("fn {name}() {{ {preamble}"),
@@ -80,7 +80,7 @@ impl Writer<'_> {
     }
 
     fn pick(&self, hole: usize) -> String {
-        format!("{TRIAL}::pick({hole}, {})", self.offset)
+        format!("{TRIAL}::pick({hole}{})", self.offset)
     }
 
     fn body(&mut self) {
@@ -88,8 +88,7 @@ impl Writer<'_> {
         self.put(&sketch.imports.concat());
         for (number, hole) in sketch.holes.iter().enumerate() {
             let HoleKind::Literal(form) = &hole.kind else { continue };
-            let declaration =
-                |example: &str| format!("let __hole{number} = {TRIAL}::hole({number}, {example}); ");
+            let declaration = |example: &str| format!("let __hole{number} = {TRIAL}::hole({example}); ");
             if !self.part(Part::Hole(number), |it| it.put(&declaration(&form.example()))) {
                 self.put(&declaration("false"));
             }
@@ -111,12 +110,14 @@ impl Writer<'_> {
         }
         self.function.end_of_steps = self.function.text.len();
         if sketch.actions.ways.len() > 1 {
-            self.offset = "__offset";
+            self.offset = " + __offset";
             self.put(&format!("for __turn in 0..{TURNS} {{ let __offset = __turn * {TURN_OFFSET}; "));
             self.branches(&sketch.actions, Self::template);
             self.put("} ");
-            self.offset = "0";
+            self.offset = "";
         }
+        self.put(&format!("{TRIAL}::end_steps(); "));
+        self.put(&format!("{TRIAL}::begin_subject(); "));
         self.branches(&sketch.subjects, Self::subject);
     }
 
@@ -208,7 +209,7 @@ impl Writer<'_> {
     }
 
     fn literal(&mut self, hole: usize, written: &str) {
-        let read = format!("{TRIAL}::read(__hole{hole}, {})", self.offset);
+        let read = format!("{TRIAL}::read(*__hole{hole}, {hole}{})", self.offset);
         self.put(&match (&self.sketch.holes[hole].kind, &self.sketch.holes[hole].seed) {
             (HoleKind::Literal(Form::InMacro(_)), Value::Float(seed)) => {
                 format!("{TRIAL}::number_like({written}, {seed:?}, {read})")

@@ -52,8 +52,8 @@ pub struct Sketch {
     pub is_from_test: bool,
     /// That test is `#[should_panic]`.
     pub expects_panic: bool,
-    /// It waits for time to pass, which costs more than its steps show.
-    pub sleeps: bool,
+    /// It waits, or uses files, sockets or a program, which costs more than its steps show.
+    pub is_slow: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -215,9 +215,16 @@ impl Sketch {
     /// The test that has all of this input, and only lacks an assertion of its subject.
     pub fn extended_test(&self, input: &Input) -> Option<&Extension> {
         let is_as_written = input.changes.keys().all(|key| *key == self.subjects.hole);
-        self.extends
-            .as_ref()
-            .filter(|it| is_as_written && self.way(&input.changes, self.subjects.hole) < it.subjects)
+        self.extends.as_ref().filter(|it| is_as_written && self.subject_number(input) < it.subjects)
+    }
+
+    pub fn subject_number(&self, input: &Input) -> usize {
+        self.way(&input.changes, self.subjects.hole)
+    }
+
+    pub fn subject(&self, input: &Input) -> String {
+        let filled = self.filled(&input.changes);
+        filled.code(filled.chosen(&self.subjects))
     }
 
     /// With every step that runs, needed or not.

@@ -4,7 +4,7 @@ use super::{Import, Module, Scope, Source};
 use crate::search::code;
 
 impl Source {
-    fn imports_of(&self, krate: usize, module: &str) -> impl Iterator<Item = &Import> {
+    pub fn imports_of(&self, krate: usize, module: &str) -> impl Iterator<Item = &Import> {
         self.modules.get(&(krate, module.into())).into_iter().flat_map(|it| &it.imports)
     }
 
@@ -20,6 +20,7 @@ impl Source {
         self.types.iter().any(|it| it.name == name && is_here(&it.scope))
             || self.named(name).any(|it| it.owner.is_none() && is_here(&it.scope))
             || self.imports_of(krate, module).any(through_glob)
+            || self.modules.get(&(krate, module.into())).is_some_and(|it| it.types_in_use.contains(name))
     }
 
     fn library_named(&self, name: &str) -> Option<usize> {

@@ -15,7 +15,7 @@ use crate::{search::code, workspace::Workspace};
 use mutest_core::source::{self, Attributes};
 use std::{
     cell::RefCell,
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, HashMap, HashSet},
     ops::RangeInclusive,
 };
 use syn::{Attribute, Generics, ImplItem, Item, Signature, Type, Visibility, spanned::Spanned};
@@ -63,6 +63,8 @@ pub struct Module {
     pub imports: Vec<Import>,
     /// The line on which its last `use` ends, if another can follow there. Only a module of tests has one.
     pub end_of_imports: Option<u32>,
+    /// The types that its tests name without importing them themselves.
+    types_in_use: HashSet<String>,
 }
 
 pub struct Import {
@@ -127,6 +129,11 @@ impl Function {
         self.signature.asyncness.is_some()
     }
 
+    pub fn documents_panic(&self) -> bool {
+        let docs = self.docs.to_lowercase();
+        ["# panic", "panics", "will panic"].iter().any(|it| docs.contains(it))
+    }
+
     pub fn has_attribute(&self, name: &str) -> bool {
         self.attributes.iter().any(|it| it.trim_start_matches("#[").starts_with(name))
     }
@@ -185,6 +192,17 @@ impl Source {
         }
         for (number, function) in index.functions.iter().enumerate() {
             index.by_name.entry(function.name.clone()).or_default().push(number);
+            let Function { scope, body, is_test, conditions, .. } = function;
+            if *is_test
+                && conditions.is_empty()
+                && !["use ", "struct ", "enum ", "type "].iter().any(|it| body.contains(it))
+            {
+                let words = code::words(body)
+                    .into_iter()
+                    .filter(|it| it.qualifier.is_none() && it.name.starts_with(char::is_uppercase));
+                let module = index.modules.entry((scope.krate, scope.module.clone())).or_default();
+                module.types_in_use.extend(words.map(|it| it.name.to_owned()));
+            }
         }
         Self { crates, ..index }
     }
@@ -199,6 +217,17 @@ impl Source {
 
     pub fn text_of(&self, file: &str) -> Option<&str> {
         self.crates.iter().flat_map(|it| &it.files).find(|it| it.name == file).map(|it| &*it.text)
+    }
+
+    /// The workspace's own functions that have the name of one that the code calls.
+    pub fn called_by(&self, code: &str) -> Vec<&Function> {
+        let words = code::words(code).into_iter().filter(|it| code[it.bytes.end..].starts_with('('));
+        words.flat_map(|word| self.named(word.name)).filter(|it| !it.scope.test_only).collect()
+    }
+
+    /// Whether these words are written in its files.
+    pub fn says(&self, words: &str) -> bool {
+        self.crates.iter().flat_map(|it| &it.files).any(|file| !file.test_only && file.text.contains(words))
     }
 
     /// A function's body, with the values of the constants that it names.

@@ -8,6 +8,7 @@ pub fn assertions(subject: &str, facts: &[&Fact], name: &str) -> Vec<String> {
     let is_variable = code::words(subject).first().is_some_and(|it| it.name == subject);
     let length = |fact: &&Fact| match &fact.check {
         Check::Equals(code) | Check::Matches(code) => subject.len() + fact.path.len() + code.len(),
+        Check::Panics(_) => 0,
         _ => subject.len(),
     };
     let is_long =
@@ -62,6 +63,7 @@ fn assertion(subject: &str, path: &str, check: &Check) -> String {
             format!("assert!(matches!({value}, Err({pattern})));")
         }
         Check::Matches(pattern) => format!("assert!(matches!({}, {pattern}));", at(path)),
+        Check::Panics(_) => format!("{subject};"),
         Check::Near(number) => {
             // Seven digits are more than any platform's rounding disturbs, and what an `f32` has.
             let expected: f64 = format!("{:.6e}", number.abs()).parse().unwrap_or_default();

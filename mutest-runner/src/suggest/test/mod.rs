@@ -10,7 +10,7 @@ use super::{choose::Witness, write::Proven};
 use crate::{
     report::SuggestedTest,
     search::{
-        Difference, Extension, Fact, Input, Kill, Outcome, Place, Plan, Snippet, Source, code,
+        Check, Difference, Extension, Fact, Input, Kill, Outcome, Place, Plan, Snippet, Source, code,
         source::{Function, parent},
     },
 };
@@ -56,6 +56,10 @@ impl<'a> Draft<'a> {
             Some((source.named(&it.test).find(|test| test.scope == sketch.place.scope)?, it.clone()))
         });
         draft.choose_facts();
+        if let Some(Fact { check: Check::Panics(message), .. }) = draft.facts.first() {
+            draft.place.attributes.push(should_panic(message));
+            draft.extension = None;
+        }
         let killed = Vec::from_iter(
             draft.kills.iter().filter_map(|kill| mutants.iter().copied().find(|it| it.id == kill.id)),
         );
@@ -175,7 +179,7 @@ impl<'a> Draft<'a> {
     }
 
     fn blind_lines(&self) -> Vec<String> {
-        let subject = &self.snippet.subject;
+        let subject = self.snippet.subject.trim_start_matches("let _ = ");
         let borrow = if code::is_place(subject) || code::words(subject).len() == 1 && !subject.contains('(') {
             "&"
         } else {
@@ -255,6 +259,9 @@ impl<'a> Draft<'a> {
     /// Removes the cause of a warning where that is simple, and otherwise allows it.
     pub fn quieten(&mut self, lint: &str, (line, column): (&str, usize)) {
         let (column, line) = (column.saturating_sub(line.len() - line.trim_start().len()), line.trim());
+        if lint == "unused_must_use" && line == format!("{};", self.snippet.subject) {
+            return self.snippet.subject.insert_str(0, "let _ = ");
+        }
         let step = self.snippet.setup.iter_mut().map(|it| &mut it.code).find(|it| *it == line);
         match (lint, step) {
             ("unused_imports", _) => _ = self.needless_imports.insert(line.into()),
@@ -272,10 +279,16 @@ impl<'a> Draft<'a> {
     fn can_join(&self, other: &Self) -> bool {
         let is_plain = |it: &Self| {
             it.extension.is_none()
+                && it.place.attributes.is_empty()
                 && it.snippet.setup.is_empty()
                 && it.assertions().len() == it.asserted.len()
         };
-        is_plain(self) && is_plain(other) && self.name == other.name && self.place == other.place
+        is_plain(self)
+            && is_plain(other)
+            && self.name.goes_with(&other.name)
+            && self.place.scope == other.place.scope
+            && self.place.runtime == other.place.runtime
+            && self.place.conditions == other.place.conditions
     }
 
     /// The imports that can stand at the top of the module, each with the form that it takes there.
@@ -308,6 +321,15 @@ impl<'a> Draft<'a> {
     }
 }
 
+/// The message up to its first number, unless it is one that `assert!` made of the code.
+fn should_panic(message: &str) -> String {
+    let start = message.split(|it: char| it.is_ascii_digit()).next().unwrap_or_default().trim_end();
+    match start.len() {
+        8.. if !start.starts_with("assertion") => format!("#[should_panic(expected = {start:?})]"),
+        _ => "#[should_panic]".into(),
+    }
+}
+
 /// Names and formats them.
 pub fn finish(drafts: Vec<Draft>, source: &Source, formatter: &Formatter) -> Vec<Proven> {
     let mut groups = Vec::<Vec<Draft>>::new();
@@ -333,9 +355,14 @@ fn proven(
         source.functions.iter().filter(|it| it.is_test && it.scope.krate == place.scope.krate).peekable();
     let has_prefix = neighbours.peek().is_some() && neighbours.all(|it| it.name.starts_with("test_"));
     let mut free_name = |blind: bool| {
-        let names = first.name.candidates(blind).map(|it| if has_prefix { format!("test_{it}") } else { it });
-        let is_free =
-            |name: &String| source.named(name).next().is_none() && taken.insert((blind, name.clone()));
+        let names = Name::of_all(group.iter().map(|it| &it.name))
+            .candidates(blind)
+            .map(|it| if has_prefix { format!("test_{it}") } else { it });
+        let is_free = |name: &String| {
+            let path = format!("{} {}{name}", place.scope.krate, place.scope.module);
+            !source.named(name).any(|it| !it.is_test || it.scope == place.scope)
+                && taken.insert((blind, path))
+        };
         extension
             .as_ref()
             .map(|(test, _)| test.name.clone())
@@ -355,7 +382,15 @@ fn proven(
     blind_lines.extract_if(.., |it| it.starts_with("todo!")).take(endings - 1).for_each(drop);
     let format = |name: &str, lines: &[String]| match extension {
         Some(_) => formatter.statements(lines, &place.scope, edition),
-        None => formatter.function(&first.function(name, lines), &place.scope, edition),
+        None => {
+            let function = first.function(name, lines);
+            let tells_result = |line: &&str| {
+                line.starts_with("#[should_panic") && lines.iter().any(|it| it.starts_with("todo!"))
+            };
+            let function =
+                String::from_iter(function.split_inclusive('\n').filter(|line| !tells_result(line)));
+            formatter.function(&function, &place.scope, edition)
+        }
     };
     let ((code, margin), (blind_code, _)) = (format(&name, &lines), format(&blind_name, &blind_lines));
     let test = SuggestedTest {

@@ -45,13 +45,15 @@ const MARKS: [(char, &str); 16] = [
     ('#', "hash"),
 ];
 
-#[derive(Default, PartialEq)]
+#[derive(Clone, Default)]
 pub struct Name {
     call: String,
     /// Such as `fails` or `total`.
     result: String,
     /// Such as `when_quantity_is_10`.
     condition: String,
+    /// The place of the comparison whose mutant it is for, and what that compares.
+    limit: Option<(String, u32, String)>,
 }
 
 impl Name {
@@ -86,7 +88,27 @@ impl Name {
             call = if result == "is_true" { call.clone() } else { format!("is_not_{quality}") };
             result.clear();
         }
-        Self { call, result, condition: condition.unwrap_or_default() }
+        let limit =
+            killed.first().and_then(|it| Some((it.file.clone(), it.location.start.line, sides(it)?.0)));
+        Self { call, result, condition: condition.unwrap_or_default(), limit }
+    }
+
+    /// Whether they are about the same thing, such as the two sides of one limit.
+    pub fn goes_with(&self, other: &Self) -> bool {
+        self.call.replace("is_not_", "is_") == other.call.replace("is_not_", "is_")
+            && (self.limit.is_some() && self.limit == other.limit || self.whole() == other.whole())
+    }
+
+    pub fn of_all<'a>(mut all: impl Iterator<Item = &'a Self>) -> Self {
+        let first = all.next().cloned().unwrap_or_default();
+        match &first.limit {
+            Some((.., compared)) if all.any(|it| it.whole() != first.whole()) => Self {
+                call: first.call.replace("is_not_", "is_"),
+                condition: format!("around_the_{compared}_limit"),
+                ..Self::default()
+            },
+            _ => first,
+        }
     }
 
     pub fn whole(&self) -> String {
@@ -167,6 +189,7 @@ fn result(fact: &Fact) -> Option<String> {
         )
     };
     match (&fact.check, &*fact.value) {
+        (Check::Panics(_), _) => Some("panics".into()),
         _ if is_error => Some(variant().map_or("fails".into(), |it| format!("fails_with_{it}"))),
         (Check::Equals(code), _) if code.starts_with("StatusCode::") => {
             Some(format!("is_{}", slug(&code["StatusCode::".len()..])?))
@@ -183,8 +206,14 @@ fn result(fact: &Fact) -> Option<String> {
 
 /// An input can tell `<` from `<=` only where the sides are equal.
 fn boundary(mutant: &Mutant) -> Option<String> {
-    let Watch::Comparison { left, right, .. } = &mutant.switching.watch else { return None };
     let pairs = ["`<` with `<=`", "`<=` with `<`", "`>` with `>=`", "`>=` with `>`"];
+    let (left, right) = sides(mutant).filter(|_| pairs.iter().any(|it| mutant.description.contains(it)))?;
+    Some(format!("when_{left}_{}_{right}", if right.starts_with(char::is_numeric) { "is" } else { "equals" }))
+}
+
+/// Of a comparison, in words.
+fn sides(mutant: &Mutant) -> Option<(String, String)> {
+    let Watch::Comparison { left, right, .. } = &mutant.switching.watch else { return None };
     let side = |side: &str| {
         let words =
             Vec::from_iter(code::words(side).into_iter().map(|it| it.name).filter(|it| *it != "self"));
@@ -192,15 +221,15 @@ fn boundary(mutant: &Mutant) -> Option<String> {
         match (&words[..], side.strip_suffix(')').and_then(|it| it.rsplit_once('('))) {
             ([], _) if is_number(side) => slug(side),
             _ if side.contains(' ') => None,
-            ([.., unit], Some((_, amount))) if is_number(amount) => slug(&format!("{amount} {unit}")),
+            ([.., unit], Some((_, amount))) if is_number(amount) => {
+                slug(&format!("{amount} {}", if unit.ends_with('s') { unit } else { "" }))
+            }
             ([.., owner, last @ ("len" | "count")], _) => slug(&format!("{owner} {last}")),
             ([.., last], _) => slug(last).filter(|it| it.len() > 2),
             _ => None,
         }
     };
-    let (left, right) = (side(left)?, side(right)?);
-    let verb = if right.starts_with(char::is_numeric) { "is" } else { "equals" };
-    pairs.iter().any(|it| mutant.description.contains(it)).then(|| format!("when_{left}_{verb}_{right}"))
+    side(left).zip(side(right))
 }
 
 /// Of a call with few.
