@@ -69,7 +69,6 @@ pub struct NoInputFound {
 #[serde(rename_all = "kebab-case")]
 pub enum Reason {
     NotReached,
-
     Machine,
     Panics,
     Hidden,
@@ -82,7 +81,6 @@ impl Reason {
     pub fn explanation(self) -> &'static str {
         match self {
             Self::NotReached => "no input reached it",
-
             Self::Machine => "the result rests on the machine, on chance or on state that tests share",
             Self::Panics => "the original panics on the inputs that could show it",
             Self::Hidden => "it changed only what a test cannot pin, such as a private field",

@@ -27,7 +27,7 @@ pub struct Witness {
     pub input: Input,
     pub facts: Vec<Fact>,
     pub kills: Vec<Kill>,
-    /// The mutant that it was shrunk for.
+    /// The mutant that it was shrunk for, which comes first among those.
     pub lead: Id,
 }
 
@@ -87,11 +87,18 @@ impl Chooser<'_> {
 
     fn new_tests(&mut self) -> Result<Vec<Witness>> {
         let quick = Vec::from_iter(self.open.iter().copied().filter(|it| !self.slow.contains(it)));
+        // An input for the mutant that is hardest to show, as at a boundary, often shows those beside it.
+        let mut leads = Vec::from_iter(self.open.iter().copied());
+        leads.sort_by_key(|&it| {
+            Reverse(self.search.progress[it].reached / self.search.progress[it].finds.max(1))
+        });
         let (mut all, mut attempts) = (Vec::new(), HashMap::new());
         loop {
-            let mut goals = self.next_wave(&mut attempts);
+            let mut goals = self.next_wave(&leads, &mut attempts);
             if goals.is_empty() {
-                all.sort_by_cached_key(|it: &Witness| self.clutter(&it.input));
+                all.sort_by_cached_key(|it: &Witness| {
+                    self.clutter(&it.input, self.mutants[self.positions[&it.lead]])
+                });
                 return Ok(without_needless(all));
             }
             self.shrink(&mut goals)?;
@@ -125,7 +132,11 @@ impl Chooser<'_> {
             }
             let kills_it = |find: &&Find| find.kills.iter().any(|it| it.id == self.mutants[lead].id);
             let mut finds = Vec::from_iter(self.search.finds.iter().filter(kills_it));
-            finds.sort_by_cached_key(|it| self.clutter(&it.input, self.mutants[lead]));
+            finds.sort_by_cached_key(|it| {
+                let is_vague =
+                    it.kills.iter().any(|kill| kill.id == self.mutants[lead].id && kill.may_be_in_steps);
+                (is_vague && self.has_steps(&it.input), self.clutter(&it.input, self.mutants[lead]))
+            });
             if let Some(find) = finds.get(*attempt) {
                 goals.push(Goal { input: find.input.clone(), mutants: vec![lead] });
             }
@@ -134,24 +145,37 @@ impl Chooser<'_> {
         goals
     }
 
+    fn has_steps(&self, input: &Input) -> bool {
+        self.program.plan.code(input).contains("; ")
+    }
+
     /// How hard its test would be to read. One that grows from a test near the mutant fits in best.
     fn clutter(&self, input: &Input, mutant: &Mutant) -> u64 {
         let (Program { plan, source, .. }, sketch) = (self.program, self.program.plan.sketch(input));
+        let code = plan.code(input);
         let package = &source.crates[sketch.place.scope.krate].package;
         let mut own = source.crates.iter().filter(|it| it.package == *package).flat_map(|it| &it.files);
         let penalties = [
-            (sketch.sleeps, 5_000),
+            (sketch.is_slow, 5_000),
             (!sketch.is_from_test, 250),
             (!own.any(|it| it.name == mutant.file), 400),
             (input.is_huge(), 300),
+            (code.contains("format!"), 300),
         ];
         let penalty: u64 = penalties.iter().filter(|(applies, _)| *applies).map(|(_, penalty)| penalty).sum();
-        weight(plan, input) / 3 + 3 * plan.code(input).len() as u64 + penalty
+        weight(plan, input) / 3 + 3 * code.len() as u64 + penalty
     }
 
     /// The kills of a run that a test can claim.
     fn claimable(&self, input: &Input, run: Option<Run>) -> (Vec<Fact>, Vec<Kill>) {
-        self.search.rules.as_ref().zip(run).map(|(rules, run)| rules.claim(run)).unwrap_or_default()
+        let sketch = self.program.plan.sketch(input);
+        let is_shunned =
+            |run: &Run| self.search.shunned.iter().any(|it| it.rules_out(sketch, input, &run.sites));
+        let Some(Run { outcome, mut evidence, .. }) = run.filter(|run| !is_shunned(run)) else {
+            return Default::default();
+        };
+        evidence.retain(|kill| kill.facts.iter().any(|&at| outcome.facts()[at].is_readable()));
+        (outcome.facts().into(), evidence)
     }
 
     fn witnesses(&self, goals: &[Goal]) -> Result<Vec<Witness>> {
@@ -230,6 +254,7 @@ fn without_needless(mut all: Vec<Witness>) -> Vec<Witness> {
     let mut taken = HashSet::<_>::from_iter(all.iter().filter(kills_lead).map(|it| it.lead));
     for Witness { kills, lead, .. } in &mut all {
         kills.retain(|kill| kill.id == *lead || taken.insert(kill.id));
+        kills.sort_by_key(|kill| kill.id != *lead);
     }
     all.sort_by_key(|it| Reverse(it.kills.len()));
     all

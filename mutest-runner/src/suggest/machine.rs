@@ -40,8 +40,10 @@ pub fn shunned(program: &Program, report: &Report) -> Shunned {
                 .results()
                 .any(|(file, it)| is_inside(file, it.location.start.line) && it.covered_by.len() > 2)
         };
-        let gives_out_number =
-            function.is_public && gives_number(function) && names_any(function, &OF_THE_PLATFORM);
+        let gives_out_number = function.is_public
+            && gives_number(function)
+            && names_any(function, &OF_THE_PLATFORM)
+            && !shunned.functions.contains(&function.name);
         if gives_out_number
             || gives_machines_text(function)
             || changes_shared_state(function, source) && !is_shared_by_tests()

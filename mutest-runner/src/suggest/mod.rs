@@ -18,7 +18,7 @@ use crate::{
     events::{Level, Message},
     output,
     report::{FoundPanic, MutantResult, NoInputFound, Reason, Report, count},
-    search::{Difference, Input, Outcome, Plan, Program, Search, Source, TestRules},
+    search::{Difference, Input, Outcome, Plan, Program, Search, Source},
     secrets,
     settings::Settings,
     workspace::Workspace,
@@ -31,9 +31,8 @@ use std::{
 };
 use test::{Draft, Formatter};
 
-/// The shares of the time by which inputs are to be found, and then chosen and shrunk.
+/// The share of the time in which inputs are found. In the rest they are chosen and shrunk.
 const FINDING_SHARE: f64 = 0.75;
-const CHOOSING_SHARE: f64 = 0.95;
 /// An optimised build is made if the search is slow, and the build should take less than this share of its time.
 const OPTIMISING_SHARE: f64 = 0.25;
 const SLOW_TRIES_PER_SECOND: f64 = 400.0;
@@ -107,8 +106,8 @@ pub fn suggest(workspace: &Workspace, settings: &Settings, request: &Request) ->
 
     frontend.tell(SuggestEvent::Searching { calls: program.calls(), mutants: mutants.len() });
     let mut search = Search::new(&program, &mutants, settings.seed);
-    let shunned_sites = machine::bound_sites(&program, request.report);
-    search.rules = Some(TestRules { shunned_sites, promised_panics: panics::promised(&source) });
+    search.shunned = Some(machine::shunned(&program, request.report));
+    search.counts_time = request.most_tries == u64::MAX;
     let started = find(&mut search, &program, request)?;
     let cancelled = frontend.cancellation.take_cause();
     let deadline = match cancelled {
@@ -159,13 +158,11 @@ fn leftovers(search: &Search, mutants: &[&Mutant], tests: &[write::Proven]) -> (
                 without_test.push(id);
                 continue;
             }
-            _ if seen.spared_panic > 0 => Reason::Panics,
             _ if seen.differs_on_machine => Reason::Machine,
             _ if seen.hidden > 0 => Reason::Hidden,
             _ if seen.differs_in_panic => Reason::Panics,
             reached if seen.reached_on_machine > reached => Reason::Machine,
             0 if seen.reached_in_panic > 0 => Reason::Panics,
-
             0 => Reason::NotReached,
             ..THOROUGH_TRIES if !search.is_exhausted => Reason::FewInputs,
             _ => Reason::NotToldApart,

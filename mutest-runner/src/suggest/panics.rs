@@ -39,7 +39,7 @@ pub fn report(program: &Program, search: &Search, mutants: &[&Mutant]) -> Result
                 message: "it does not end within millions of steps".into(),
                 file: function.scope.file.clone(),
                 line: *function.lines.start(),
-                is_in_subject: true,
+                facts: Vec::new(),
             },
             _ => continue,
         };
@@ -78,19 +78,6 @@ pub fn report(program: &Program, search: &Search, mutants: &[&Mutant]) -> Result
     }
     found.sort_by_key(|(rank, _)| *rank);
     Ok(found.into_iter().map(|(_, panic)| panic).collect())
-}
-
-/// The lines on which a function panics on purpose, as its documentation says that it may.
-pub fn promised(source: &Source) -> HashSet<(String, u32)> {
-    let mut promised = HashSet::new();
-    for function in source.functions.iter().filter(|it| it.docs.to_lowercase().contains("panic")) {
-        let lines = (function.body_line..).zip(function.body.lines());
-        let deliberate = lines.filter(|(_, line)| {
-            DELIBERATE.iter().any(|it| line.contains(it)) && !line.contains("debug_assert")
-        });
-        promised.extend(deliberate.map(|(number, _)| (function.scope.file.clone(), number)));
-    }
-    promised
 }
 
 /// Inputs that make only public calls, but for the places at which a test expects a panic.

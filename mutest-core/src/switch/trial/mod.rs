@@ -44,7 +44,6 @@ const PATIENCE: Duration = Duration::from_millis(700);
 
 static RUNS: AtomicU64 = AtomicU64::new(0);
 static IS_IN_SUBJECT: AtomicBool = AtomicBool::new(false);
-static IS_IN_SUBJECT: AtomicBool = AtomicBool::new(false);
 static WANTS_CALLERS: AtomicBool = AtomicBool::new(false);
 static STATE: Mutex<State> = Mutex::new(State {
     input: Vec::new(),
@@ -72,17 +71,11 @@ fn state() -> MutexGuard<'static, State> {
 pub fn begin() -> bool {
     let has_input = state().types.is_none();
     world::watch(has_input);
-    IS_IN_SUBJECT.store(false, Relaxed);
     has_input
 }
 
 /// Comes before a sketch's last call.
 pub fn end_steps() {
-    IS_IN_SUBJECT.store(true, Relaxed);
-}
-
-/// The set-up is over.
-pub fn begin_subject() {
     IS_IN_SUBJECT.store(true, Relaxed);
 }
 
@@ -232,9 +225,7 @@ impl Server<'_> {
         self.switch(TRACING, 0);
         WANTS_CALLERS.store(self.batch.is_thorough, Relaxed);
         let started = Instant::now();
-        let started = Instant::now();
         let seen = self.run(sketch, 0, self.batch.step_limit);
-        let microseconds = started.elapsed().as_micros() as u64;
         let microseconds = started.elapsed().as_micros() as u64;
         WANTS_CALLERS.store(false, Relaxed);
         let records = HashMap::from_iter(take_records());
@@ -243,7 +234,6 @@ impl Server<'_> {
         let reached = Vec::from_iter(wanted.filter(|it| records.contains_key(&target(it).site)));
         let mut trace = Trace {
             steps: self.shared.header.steps.get(),
-            microseconds,
             microseconds,
             sites: records.keys().copied().collect(),
             states: reached.iter().map(|it| way_taken(&records[&target(it).site])).collect(),

@@ -163,8 +163,6 @@ structs! {
         is_in_subject: bool,
         /// Each is `file:line`. The first is the panic's own, and any others are its callers.
         places: Vec<String>,
-        /// The last call raised it, and not the set-up.
-        is_in_subject: bool,
     }
 
     /// What the run of the original did.

@@ -64,8 +64,6 @@ mod glibc {
         let (is_watching, repeat) = (IS_WATCHING.load(Relaxed), REPEAT.load(Relaxed));
         let reads_machine = match WATCHED[function] {
             _ if !is_watching => false,
-            // A temporary database would spend most of its time waiting for the disk.
-            "fsync" | "fdatasync" => return 0,
             // The files of a run do not outlast it, and waiting for the disk would take most of its time.
             "fsync" | "fdatasync" => return 0,
             "getenv" if repeat > 0 && !is_set_by_tools(text(0)) => {

@@ -1,7 +1,7 @@
 //! Looks for inputs on which a mutant and the original differ.
 //!
 //! Inputs that make a site do something new, or bring a mutant closer to showing, are kept and varied.
-//! The seed decides what is tried. The clock only tells where to stop, and which calls wait for something.
+//! Unless it `counts_time`, the seed alone decides what is tried, and the clock only where it stops.
 
 mod boundary;
 mod dictionary;
@@ -12,11 +12,11 @@ mod vary;
 pub use shrink::{shrink, simpler, weight};
 
 use super::{
-    Check, Ending, Fact, Input, Kill, Outcome, Program, Run, SearchEvent,
+    Ending, Input, Kill, Outcome, Program, SearchEvent, code,
     program::{Care, Job, Record},
     sketch::{HoleKind, Sketch},
 };
-use crate::{error::Result, events::Stage, output};
+use crate::{error::Result, events::Stage};
 use boundary::Bisection;
 use dictionary::{Dictionary, Usual};
 use fastrand::Rng;
@@ -36,8 +36,8 @@ const NEWS_PERIOD: Duration = Duration::from_secs(10);
 const JOBS_PER_ROUND: usize = 800;
 /// A mutant stays in the search until it has this many inputs, from which the choice of tests gains.
 const ENOUGH_FINDS: u64 = 3;
-/// Or this many, if none of them grew from a test.
-const MANY_FINDS: u64 = 24;
+/// Or this many, if none of them is tidy.
+const MANY_FINDS: u64 = 60;
 /// Past this many tries a mutant is likely to be equivalent, and is tried on ever fewer inputs.
 const EAGER_TRIES: u64 = 600;
 /// After so many, a parameter is taken for a size, at which huge numbers only cost time and memory.
@@ -81,47 +81,12 @@ pub struct Find {
     pub kills: Vec<Kill>,
 }
 
-/// What a test may rest on.
-pub struct TestRules {
-    /// It reaches none of these.
-    pub shunned_sites: HashSet<u64>,
-    /// It may expect a panic on one of these lines.
-    pub promised_panics: HashSet<(String, u32)>,
-}
-
-impl TestRules {
-    /// The facts of a run, and those of its kills that a test can claim.
-    pub fn claim(&self, Run { outcome, sites, mut evidence, .. }: Run) -> (Vec<Fact>, Vec<Kill>) {
-        let facts = match outcome {
-            _ if sites.iter().any(|site| self.shunned_sites.contains(site)) => Vec::new(),
-            Outcome::Panic(panic)
-                if panic.is_in_subject
-                    && self.promised_panics.contains(&(panic.file.clone(), panic.line)) =>
-            {
-                evidence.iter_mut().for_each(|kill| kill.facts = vec![0]);
-                let value = panic.message.lines().next().unwrap_or_default().to_owned();
-                vec![Fact {
-                    path: String::new(),
-                    check: Check::Panics(value.clone()),
-                    value,
-                    imports: Vec::new(),
-                }]
-            }
-            _ => outcome.facts().into(),
-        };
-        evidence.retain(|kill| kill.facts.iter().any(|&at| facts.get(at).is_some_and(Fact::is_readable)));
-        (facts, evidence)
-    }
-}
-
 /// What the search has seen of one mutant.
 #[derive(Default)]
 pub struct Progress {
     /// The literals of its function.
     dictionary: Rc<Dictionary>,
     pub finds: u64,
-    /// One of them grew from a test, and so is likely to read better than any other.
-    has_find_from_test: bool,
     /// The inputs that reached it while it was looked for, and on which the original gave a value.
     pub reached: u64,
     /// The others: the original panicked, or the result could rest on the machine.
@@ -135,14 +100,6 @@ pub struct Progress {
     /// One of its inputs would make a test that is short, or like one that exists.
     is_tidy: bool,
     bisections: u32,
-    /// Those on which the original panicked, and it did not.
-    pub spared_panic: u64,
-}
-
-impl Progress {
-    fn has_enough(&self) -> bool {
-        self.finds >= if self.has_find_from_test { ENOUGH_FINDS } else { MANY_FINDS }
-    }
 }
 
 pub struct Search<'a> {
@@ -154,12 +111,12 @@ pub struct Search<'a> {
     /// By the place and the sketch. One that does not end has no place.
     pub panics: BTreeMap<(String, usize), Vec<Input>>,
     pub tries: u64,
-    /// How many of the tests' own inputs tried to write or connect outside the sandbox.
-    pub reached_out: u64,
     /// It has run out of inputs that it has not tried.
     pub is_exhausted: bool,
-    /// With these, a find must be fit for a test.
-    pub rules: Option<TestRules>,
+    /// With this, a find must be fit for a test, and its fact must be short.
+    pub shunned: Option<Shunned>,
+    /// It goes by how long a sketch takes. That finds more, but not the same each time.
+    pub counts_time: bool,
     /// The value of `tries` when an input last reached something new.
     last_news: u64,
     tried: HashSet<u64>,
@@ -173,7 +130,7 @@ pub struct Search<'a> {
     /// By sketch, how many inputs tried to write or connect outside the sandbox.
     outsiders: HashMap<usize, u32>,
     /// The sketches and their subjects whose results show nothing.
-    opaque: HashSet<(usize, usize)>,
+    barren: HashSet<(usize, usize)>,
     random: Rng,
 }
 
@@ -204,9 +161,9 @@ impl<'a> Search<'a> {
             finds: Vec::new(),
             panics: BTreeMap::new(),
             tries: 0,
-
             is_exhausted: false,
-            rules: None,
+            shunned: None,
+            counts_time: false,
             last_news: 0,
             tried: HashSet::new(),
             pool: Pool::new(mutants.len()),
@@ -215,7 +172,7 @@ impl<'a> Search<'a> {
             usual,
             overloads: HashMap::new(),
             outsiders: HashMap::new(),
-            opaque: HashSet::new(),
+            barren: HashSet::new(),
             random: Rng::with_seed(seed),
         }
     }
@@ -274,6 +231,7 @@ impl<'a> Search<'a> {
             let Some(record @ Record { original: Some((seen, _)), .. }) = &record else { continue };
             // A call that gives nothing may still panic, and another number may be one that can be written.
             if seen.type_name.contains("::")
+                && self.program.plan.sketch(&input).is_from_test
                 && self.program.read(&input, record, &[]).outcome == Outcome::Value(Vec::new())
             {
                 self.barren.insert((input.sketch, self.program.plan.sketch(&input).subject_number(&input)));
@@ -379,13 +337,8 @@ impl<'a> Search<'a> {
 
     fn wanted(&mut self) -> Rc<Vec<u64>> {
         let is_wanted = |(_, it): &(u64, &Progress)| {
-            !it.has_enough()
-                && self.random.u64(
-                    ..=it.reached
-                        + it.reached_in_panic
-                        + it.reached_on_machine
-                        + 8 * (it.hidden + it.spared_panic),
-                ) <= EAGER_TRIES
+            let tries = it.reached + it.reached_in_panic + it.reached_on_machine + 8 * it.hidden;
+            it.finds < ENOUGH_FINDS && self.random.u64(..=tries) <= EAGER_TRIES
         };
         Rc::new((0..).zip(&self.progress).filter(is_wanted).map(|(index, _)| index).collect())
     }
@@ -447,8 +400,7 @@ impl<'a> Search<'a> {
         let is_useful = !self.is_barren(&input)
             && huge_positions(sketch, &input).all(is_bearable)
             && self.tried.insert(input.digest());
-        (is_useful && !self.opaque.contains(&subject_of(sketch, &input)) && self.program.can_run(&input))
-            .then_some(input)
+        (is_useful && self.program.can_run(&input)).then_some(input)
     }
 
     fn is_barren(&self, input: &Input) -> bool {
@@ -489,6 +441,8 @@ impl<'a> Search<'a> {
                 continue;
             }
             huge_positions(sketch, input).for_each(|it| *self.overloads.entry(it).or_default() += 1);
+            *self.outsiders.entry(input.sketch).or_default() +=
+                u32::from(record.ending == Some(Ending::ReachedOut));
             if record.ending == Some(Ending::OutOfSteps) && !input.is_huge() {
                 self.keep_panic(String::new(), input);
             }
@@ -509,9 +463,11 @@ impl<'a> Search<'a> {
         let is_shunned =
             self.shunned.iter().any(|it| it.rules_out(self.program.plan.sketch(input), input, &trace.sites));
         let (is_on_machine, panic) = (is_shunned || trace.reads_machine, seen.panic.first());
+        let is_unsteady = !record.repeats.is_empty()
+            && self.program.read(input, record, &self.mutants).outcome.facts().is_empty();
         for &mutant in &trace.reached {
             let progress = &mut self.progress[mutant as usize];
-            match (is_on_machine || !record.repeats.is_empty(), panic) {
+            match (is_on_machine || is_unsteady, panic) {
                 (true, _) => progress.reached_on_machine += 1,
                 (_, Some(_)) => progress.reached_in_panic += 1,
                 _ => progress.reached += 1,
@@ -562,7 +518,8 @@ impl<'a> Search<'a> {
                 Some(kill) => {
                     is_first |= progress.finds == 0;
                     progress.finds += if kill.is_slow { ENOUGH_FINDS } else { 1 };
-                    progress.is_tidy |= is_tidy || kill.is_slow;
+                    progress.is_tidy |=
+                        is_tidy && !kill.may_be_in_steps || kill.is_slow || progress.finds >= MANY_FINDS;
                 }
                 None => progress.hidden += u64::from(is_steady_value),
             }
@@ -588,8 +545,4 @@ fn huge_positions(sketch: &Sketch, input: &Input) -> impl Iterator<Item = String
         "" => format!("{} {key}", input.sketch),
         position => position.into(),
     })
-}
-
-fn subject_of(sketch: &Sketch, input: &Input) -> (usize, usize) {
-    (input.sketch, sketch.way(&input.changes, sketch.subjects.hole))
 }

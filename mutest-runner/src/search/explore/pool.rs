@@ -10,16 +10,15 @@ use std::{
 
 /// For each mutant and sketch that reaches it.
 const NEAR_INPUTS: usize = 6;
-/// An input is varied less often by as much as it takes more steps than this.
-const CHEAP_STEPS: u64 = 600;
-/// What a run that ends its process costs, in steps.
-const FAILURE_STEPS: u64 = 200_000;
-/// A sketch that never takes less waits for something, which no step shows.
-const SLOW_MICROSECONDS: u64 = 4_000;
+/// An input is varied less often by as much as it costs more than this, or than most others do. A cost is
+/// in microseconds, for which steps stand in.
+const CHEAP: u64 = 600;
 
-struct Entry {
-    input: Input,
+pub struct Entry {
+    pub input: Input,
     steps: u64,
+    /// By mutant, what its site did.
+    pub states: HashMap<u64, u64>,
 }
 
 /// Inputs by sketch, so that no sketch crowds the others out.
@@ -36,8 +35,6 @@ pub struct Pool {
     /// By sketch, how many inputs were tried, and what they cost besides their steps.
     costs: HashMap<usize, (u64, u64)>,
     cheap: u64,
-    /// By sketch, the microseconds of its quickest run.
-    quickest: HashMap<usize, u64>,
 }
 
 impl Shelf {
@@ -71,18 +68,11 @@ impl Pool {
             features: HashSet::new(),
             costs: HashMap::new(),
             cheap: CHEAP,
-            quickest: HashMap::new(),
         }
     }
 
     pub fn novel(&self) -> impl Iterator<Item = &Input> {
         self.novel.0.iter().flatten().map(|entry| &entry.input)
-    }
-
-    /// Zero for a quick sketch. It is coarse, so that the machine's load seldom changes what is tried.
-    pub fn slowness(&self, input: &Input) -> u64 {
-        let time = self.quickest.get(&input.sketch).copied().unwrap_or_default();
-        if time < SLOW_MICROSECONDS { 0 } else { 8_u64.pow(time.ilog(8)) }
     }
 
     pub fn count_try(&mut self, input: &Input, cost: u64) {
@@ -120,10 +110,6 @@ impl Pool {
             steps: trace.steps,
             states: trace.reached.iter().copied().zip(trace.states.iter().copied()).collect(),
         });
-        if has_value {
-            let quickest = self.quickest.entry(input.sketch).or_insert(u64::MAX);
-            *quickest = trace.microseconds.min(*quickest);
-        }
         // It stands for a first value from the sketch, which may only have panicked so far.
         let first = u64::from(has_value);
         let features = trace.features.iter().chain([&first]);
@@ -153,8 +139,7 @@ impl Pool {
             infecting.or_else(|| self.reaching[mutant].pick(random))
         });
         let entry = near.or_else(|| self.novel.pick(random))?;
-        let (tries, failures) = self.failures[&entry.input.sketch];
-        let cost = entry.steps + FAILURE_STEPS * failures / tries + 2 * self.slowness(&entry.input);
-        (random.u64(..=cost) <= CHEAP_STEPS).then_some(&entry.input)
+        let cost = entry.steps + self.cost(entry.input.sketch);
+        (random.u64(..=cost) <= self.cheap).then(|| entry.clone())
     }
 }

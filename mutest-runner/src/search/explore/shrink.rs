@@ -8,6 +8,7 @@ use crate::{
         value::Value,
     },
 };
+use std::collections::HashSet;
 
 /// How many simpler inputs are tried at a time.
 const CANDIDATES: usize = 40;
@@ -15,6 +16,9 @@ const CANDIDATES: usize = 40;
 const STEP: u64 = 160;
 const CHOICE: u64 = 120;
 const CHANGE: u64 = 100;
+/// A long text of a test has a form, and a new one is the more plausible for keeping it.
+const LONG_TEXT: usize = 6;
+const UNRELATED_TEXT: u64 = 200;
 
 /// `first_showing` gives the position of the first of some inputs that still shows what is wanted.
 pub fn shrink(
@@ -46,7 +50,11 @@ pub fn weight(plan: &Plan, input: &Input) -> u64 {
             _ if is_made_up_list(sketch, key) => value.weight() + CHANGE * u64::from(*value != hole.seed) / 4,
             _ if *value == hole.seed || key == sketch.subjects.hole => 0,
             HoleKind::Choice(_) => CHOICE + sketch.way(&input.changes, key).min(8) as u64,
-            HoleKind::Literal(_) => CHANGE + value.weight() + strangeness(hole, value, sketch),
+            HoleKind::Literal(_) => {
+                let afresh = CHANGE + value.weight() + strangeness(hole, value, sketch);
+                let edited = nearest_text(sketch, key, value).map(|(_, edits)| edits);
+                edited.map_or(afresh, |edited| edited.min(afresh + UNRELATED_TEXT))
+            }
         }
     };
     1 + sketch.active(&input.changes).into_iter().map(of_hole).sum::<u64>()
@@ -55,6 +63,41 @@ pub fn weight(plan: &Plan, input: &Input) -> u64 {
 /// It most often gives the calls that fill a value, of which none should be needless.
 fn is_made_up_list(sketch: &Sketch, key: usize) -> bool {
     !sketch.is_from_test && matches!(sketch.hole(key).seed, Value::List(_))
+}
+
+/// Of the tests' own long texts for a hole, the one that needs the lightest edits to become this, and their weight.
+fn nearest_text<'a>(sketch: &'a Sketch, key: usize, value: &Value) -> Option<(&'a str, u64)> {
+    let Value::Text(text) = value else { return None };
+    let edits = |seed: &str| {
+        let (old, new) = (Vec::from_iter(seed.chars()), Vec::from_iter(text.chars()));
+        let start = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
+        let end =
+            old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(a, b)| a == b).count();
+        let (old, new) = (&old[start..old.len() - end], &new[start..new.len() - end]);
+        let typed = new.iter().enumerate().filter(|(at, it)| old.len() != new.len() || old[*at] != **it);
+        let removed = old.len().saturating_sub(new.len()) as u64;
+        CHANGE + typed.map(|(_, &it)| Value::Char(it).weight() + 8).sum::<u64>() + 12 * removed
+    };
+    let seeds = sketch.seeds.iter().filter_map(|seed| seed.get(&key)).chain([&sketch.hole(key).seed]);
+    let texts = seeds.filter_map(|it| if let Value::Text(it) = it { Some(&**it) } else { None });
+    texts
+        .filter(|it| it.len() >= LONG_TEXT && sketch.is_from_test)
+        .map(|it| (it, edits(it)))
+        .min_by_key(|(_, edits)| *edits)
+}
+
+/// Texts that have the start, the end or one character of `seed` again.
+fn towards(seed: &str, text: &str) -> Vec<Value> {
+    let (old, new) = (Vec::from_iter(seed.chars()), Vec::from_iter(text.chars()));
+    let at_each = (0..old.len().min(new.len())).flat_map(|at| {
+        let restored = [&new[..at], &old[at..=at], &new[at + 1..]].concat();
+        let (start, end) = (
+            [&old[..=at], &new[at + 1..]].concat(),
+            [&new[..new.len() - at - 1], &old[old.len() - at - 1..]].concat(),
+        );
+        [restored, start, end, [&new[..=at], &old[at + 1..]].concat()]
+    });
+    at_each.map(|it| Value::Text(it.into_iter().collect())).collect()
 }
 
 /// How unlike the test's own value it is.
@@ -98,6 +141,9 @@ pub fn simpler(plan: &Plan, input: &Input) -> Vec<Input> {
         if old.contains_key(&key) && literals.contains(&key) || is_made_up_list(sketch, key) {
             let like_seed = like(&hole.seed, value);
             all.extend(like_seed.into_iter().chain(simpler_values(value)).map(|it| with(key, it)));
+            if let (Some((seed, _)), Value::Text(text)) = (nearest_text(sketch, key, value), value) {
+                all.extend(towards(seed, text).into_iter().map(|it| with(key, it)));
+            }
             collect_atoms(value, &mut atoms);
         }
     }
@@ -114,9 +160,10 @@ pub fn simpler(plan: &Plan, input: &Input) -> Vec<Input> {
     let limit = weight(plan, input);
     let all =
         all.into_iter().map(|changes| Input { sketch: input.sketch, changes: sketch.normalised(changes) });
+    let mut known = HashSet::new();
+    let all = all.filter(|it| known.insert(it.digest()));
     let mut all = Vec::from_iter(all.map(|it| (weight(plan, &it), it)).filter(|(weight, _)| *weight < limit));
-    all.sort_by_cached_key(|(weight, it)| (*weight, it.digest()));
-    all.dedup();
+    all.sort_by_key(|(weight, _)| *weight);
     all.into_iter().map(|(_, input)| input).collect()
 }
 

@@ -41,8 +41,6 @@ pub struct Panic {
     pub line: u32,
     /// That it panics, if that is documented and so can be tested.
     pub facts: Vec<Fact>,
-    /// The steps before the last call had passed.
-    pub is_in_subject: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -61,8 +59,6 @@ pub enum Check {
     Is(bool),
     Near(f64),
     /// With these words, which may be none.
-    Panics(String),
-    /// With a message that starts so.
     Panics(String),
 }
 
@@ -220,11 +216,8 @@ pub fn of(seen: &Seen, source: &Source, home: &Scope) -> Vec<Fact> {
     for (view, path) in [(View::IsOk, ".is_ok()"), (View::IsSome, ".is_some()")] {
         seen.view(view).into_iter().for_each(|answer| finder.is(path.into(), answer == "true"));
     }
-    // What says least comes last, but for a message that may be another package's.
-    finder.facts.sort_by_key(|it| {
-        let may_be_foreign = seen.type_name.contains("anyhow::") && it.path.ends_with("err().to_string()");
-        (may_be_foreign, [".is_ok()", ".is_some()"].iter().any(|end| it.path.ends_with(end)))
-    });
+    // What says least comes last.
+    finder.facts.sort_by_key(|it| [".is_ok()", ".is_some()"].iter().any(|end| it.path.ends_with(end)));
     finder.facts
 }
 

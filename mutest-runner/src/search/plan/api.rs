@@ -11,7 +11,7 @@ use std::{cell::RefCell, cmp::Reverse, collections::HashMap, rc::Rc};
 use syn::{FnArg, Item, ReturnType, Type};
 
 /// Nobody would want to keep a longer test.
-const LONGEST: usize = 520;
+const LONGEST: usize = 440;
 const MOST_FIELDS: usize = 6;
 const MOST_MAKERS: usize = 6;
 const MOST_GETTERS: usize = 4;
@@ -95,9 +95,6 @@ impl<'a> Api<'a> {
                 .chain(self.unshown_fields(&inner, &function.scope));
             snippets
                 .extend(parts.map(|part| snippet(None, format!("{}{unwrap}.{part}", code::operand(&call)))));
-        }
-        if matches!(function.signature.output, ReturnType::Default) && function.docs.contains("anic") {
-            snippets.push(snippet(None, call.clone()));
         }
         if snippets.is_empty() && function.documents_panic() {
             snippets.push(snippet(None, call.clone()));

@@ -44,6 +44,8 @@ pub struct Draft<'a> {
     pub variables: Vec<String>,
     /// The variables of a test that it goes on from.
     pub at_hand: Variables,
+    /// What that test passes for each type parameter.
+    pub generics: Vec<(String, String)>,
     /// The functions whose arguments are being written.
     pub makers: Vec<&'a Function>,
     /// It may add no statement.
@@ -53,7 +55,7 @@ pub struct Draft<'a> {
 
 impl<'a> Draft<'a> {
     pub fn new(api: &'a Api<'a>, home: &Scope, variant: usize) -> Self {
-        let (imports, setup, variables, at_hand, makers) = Default::default();
+        let (imports, setup, variables, at_hand, generics, makers) = Default::default();
         Self {
             api,
             home: home.clone(),
@@ -62,6 +64,7 @@ impl<'a> Draft<'a> {
             setup,
             variables,
             at_hand,
+            generics,
             makers,
             is_one_expression: false,
             depth: 0,
@@ -175,6 +178,9 @@ impl<'a> Draft<'a> {
             _ => return None,
         };
         let name = code::name_of(path);
+        if let Some((_, usual)) = self.generics.iter().find(|(parameter, _)| *parameter == name) {
+            return Some(usual.clone());
+        }
         if let Some(bounds) = bounds_of(&name, function) {
             return self.deeper(|draft| draft.bounded(bounds, function));
         }

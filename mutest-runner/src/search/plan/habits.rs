@@ -19,6 +19,8 @@ pub struct Habits {
     labelled: HashMap<(usize, String, String, Ty), String>,
     /// By the name and type of a parameter or field, the first literal that a test gives it.
     literals: HashMap<(String, Ty), String>,
+    /// By position, the first text that a test has there.
+    texts: HashMap<String, String>,
 }
 
 impl Habits {
@@ -29,7 +31,7 @@ impl Habits {
         tests.into_iter().chain(helpers).for_each(|function| habits.learn(function, source));
         // What the code under test computes is the last resort.
         let is_computed = |code: &str| source.named(maker_of(code)).any(|it| !it.scope.test_only);
-        habits.values.values_mut().for_each(|known| known.sort_by_key(|(_, code)| is_computed(code)));
+        habits.by_module.values_mut().for_each(|known| known.sort_by_key(|(_, code)| is_computed(code)));
         habits
     }
 
@@ -93,9 +95,11 @@ impl Habits {
                 let computes = |it: &Function| !it.scope.test_only && it.owner.is_none();
                 let is_computed = source.callee(&expression, &variables, scope).is_some_and(computes)
                     || text.ends_with(").unwrap()") && source.named(maker_of(text)).any(computes);
+                // A name as short as `T` stands for any type.
                 if makes_value
                     && !is_computed
                     && !ty.is_plain()
+                    && ty.pointee().name.len() > 1
                     && text.len() <= 2 * LONGEST
                     && !text.contains(".await")
                 {

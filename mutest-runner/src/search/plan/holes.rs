@@ -340,13 +340,6 @@ fn is_place(expression: &Expr) -> bool {
     }
 }
 
-fn is_temporary(expression: &Expr) -> bool {
-    match expression {
-        Expr::Path(path) => code::owner_in(&path.path).is_some(),
-        other => !matches!(other, Expr::Field(_) | Expr::Index(_) | Expr::Unary(_)),
-    }
-}
-
 fn joined(bytes: Range<usize>, mut parts: Vec<(Range<usize>, Template)>, code: &str) -> Template {
     parts.sort_by_key(|(bytes, _)| bytes.start);
     let (mut pieces, mut passed) = (Vec::new(), bytes.start);

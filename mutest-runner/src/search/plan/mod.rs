@@ -26,12 +26,11 @@ use places::{Origin, Places};
 use std::collections::{BTreeSet, HashMap, HashSet, hash_map::Entry};
 
 /// Compiling takes about a second for each hundred.
-const MOST_SUBJECTS: usize = 1_100;
+const MOST_SINGLE_CALLS: usize = 800;
+const MOST_CALLS_IN_STORIES: usize = 450;
 const MOST_SEEDS: usize = 48;
 /// How many ways of making its arguments are tried for a public function.
 const VARIANTS: usize = 4;
-/// Nobody would keep a test whose made-up calls are longer.
-const LONGEST_MADE_UP: usize = 400;
 /// Of the sketches for one call, so many have choices beside their literals.
 const WITH_CHOICES: u32 = 6;
 /// The distance that is assumed where operators, formatting or iteration make calls that no name shows.
@@ -138,7 +137,7 @@ impl Plan {
 
     /// On one line, without its imports.
     pub fn code(&self, input: &Input) -> String {
-        let mut snippet = self.sketch(input).snippet(input).tidied();
+        let mut snippet = self.sketch(input).snippet(input).tidied().inlined();
         snippet.setup.retain(|it| !it.code.starts_with("use "));
         snippet.on_one_line()
     }
@@ -246,11 +245,7 @@ impl<'a> Planner<'a> {
             place.conditions.extend_from_slice(&function.conditions);
         }
         let candidate = |snippet: Snippet| {
-            let code = Some(snippet.on_one_line()).filter(|it| {
-                it.split("; ").filter(|it| !it.starts_with("use ")).map(str::len).sum::<usize>()
-                    <= LONGEST_MADE_UP
-            })?;
-            let is_async = code.contains(".await");
+            let is_async = snippet.on_one_line().contains(".await");
             let runtime = if is_async { Some(places.runtime_near(&place.scope)?) } else { None };
             Some(Candidate {
                 outline: Outline::of(snippet, false),
@@ -272,10 +267,16 @@ impl<'a> Planner<'a> {
                 !self.calls.may_act_unwatched(&it.first.outline.code(), it.first.place.scope.krate)
             });
         groups.sort_by_key(|it| (it.rank, !it.first.outline.is_from_test));
-        let mut subjects = 0;
-        let fitting = groups.iter().take_while(|it| {
-            subjects += it.first.outline.subjects.len() + it.first.outline.actions.len();
-            subjects <= MOST_SUBJECTS
+        let (mut in_stories, mut in_others) = (0, 0);
+        let fitting = groups.iter().filter(|it| {
+            let calls = it.first.outline.subjects.len() + it.first.outline.actions.len();
+            let (count, most) = if calls > 1 {
+                (&mut in_stories, MOST_CALLS_IN_STORIES)
+            } else {
+                (&mut in_others, MOST_SINGLE_CALLS)
+            };
+            *count += calls;
+            *count <= most
         });
         let sketches = Vec::from_iter(fitting.filter_map(|group| self.sketch(group)));
         Plan {

@@ -57,12 +57,6 @@ impl Reader<'_> {
             Expr::Macro(call) if call.mac.path.is_ident("vec") => all(code::arguments(&call.mac), item()),
             Expr::Repeat(array) => all(vec![(*array.expr).clone()], item()),
             Expr::Const(_) => Vec::new(),
-            // It may have to outlive a hole that it would borrow.
-            Expr::Closure(it)
-                if it.capture.is_none() && it.inputs.is_empty() && !role.position.is_empty() =>
-            {
-                Vec::new()
-            }
             Expr::Struct(literal) => {
                 let ty = self.type_of(expression, role);
                 let definition = self.source.definition(&ty, self.scope);
@@ -111,10 +105,12 @@ impl Reader<'_> {
         arguments: impl IntoIterator<Item = &'e Expr>,
         role: &Role,
     ) -> Vec<(Expr, Role)> {
+        let arguments = Vec::from_iter(arguments);
+        let count = arguments.len();
         let callee = self.source.callee(call, self.variables, self.scope);
         let parameters = callee.map(|it| it.parameters()).unwrap_or_default();
         let owner = callee.and_then(|it| it.owner_name()).unwrap_or_default();
-        let only_wraps = parameters.len() <= 1 && (name == "new" || name.starts_with("from"));
+        let only_wraps = parameters.len() <= 1 && count == 1 && (name == "new" || name.starts_with("from"));
         let argument = |(at, argument): (usize, &Expr)| {
             let (label, expected) = parameters.get(at).cloned().unwrap_or_default();
             let label = match label.trim_start_matches('_') {

@@ -1,7 +1,7 @@
 //! Takes a whole test as a story: any of its steps may go, other calls may follow, and anything that is then
 //! at hand may be looked at. As long as its steps stay, what is found is one more assertion in that test.
 
-use super::{Outline, Subject, api::Api, examples::Draft, inline, places::Origin, slice};
+use super::{Outline, Subject, api::Api, examples::Draft, inline, operands::Reader, places::Origin, slice};
 use crate::search::{
     code,
     sketch::{Extension, Statement},
@@ -20,6 +20,8 @@ struct Story<'a> {
     scope: &'a Scope,
     variables: Variables,
     mutable: Vec<String>,
+    /// For each type parameter, a literal that the test passes as one.
+    generics: Vec<(String, String)>,
     outline: Outline,
     /// What changes nothing, and so can be asserted at the end of the test.
     queries: Vec<String>,
@@ -44,9 +46,9 @@ pub fn outlines<'a>(
     let waits = |it: &Stmt| ["spawn(", "sleep("].iter().any(|word| code::of(it, &body).contains(word));
     let tell = |statements: &[Stmt], is_whole: bool| {
         let outline = Outline { is_from_test: true, ..Outline::default() };
-        let (variables, mutable, queries, commands) = Default::default();
+        let (variables, mutable, generics, queries, commands) = Default::default();
         let mut story =
-            Story { api, scope: &test.place.scope, variables, mutable, outline, queries, commands };
+            Story { api, scope: &test.place.scope, variables, mutable, generics, outline, queries, commands };
         // Without what follows, the two ends of a channel have no type.
         let is_told = |it: &&Stmt| is_whole || !code::of(it, &body).contains("channel(");
         statements.iter().filter(is_told).for_each(|statement| story.statement(statement, &body));
@@ -74,6 +76,7 @@ pub fn outlines<'a>(
 impl<'a> Story<'a> {
     fn statement(&mut self, statement: &Stmt, body: &str) {
         let text = code::on_one_line(code::of(statement, body));
+        self.note_generics(statement, body);
         match statement {
             Stmt::Macro(call) if code::name_of(&call.mac.path).contains("assert") => {
                 self.assertion(&call.mac, body)
@@ -101,6 +104,21 @@ impl<'a> Story<'a> {
                 self.step(if quiet.ends_with('}') { quiet } else { quiet + ";" });
             }
             _ => self.outline.setup.push(Statement::fixed(text)),
+        }
+    }
+
+    fn note_generics(&mut self, statement: &Stmt, body: &str) {
+        let reader = Reader { source: self.api.source, scope: self.scope, variables: &self.variables };
+        let mut open = reader.of_statement(statement);
+        while let Some((expression, role)) = open.pop() {
+            open.extend(reader.of(&expression, &role));
+            let text = code::of(&expression, body);
+            if role.expected.name.len() == 1
+                && !code::free_names(text).iter().any(|it| it.starts_with(char::is_lowercase))
+                && !code::literals(text).is_empty()
+            {
+                self.generics.push((role.expected.name, code::on_one_line(text)));
+            }
         }
     }
 
@@ -226,6 +244,7 @@ impl<'a> Story<'a> {
             for method in methods.into_iter().take(MOST_METHODS) {
                 let mut draft = Draft::in_one_expression(self.api, self.scope);
                 draft.at_hand.clone_from(&self.variables);
+                draft.generics.clone_from(&self.generics);
                 let Some(call) = draft.call_on(&receiver, method) else { continue };
                 self.outline.imports.extend(draft.imports);
                 let may_change = (method.is_async() || self.is_shared(&ty))

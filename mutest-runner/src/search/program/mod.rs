@@ -62,6 +62,8 @@ pub struct Kill {
     pub facts: Vec<usize>,
     /// It ended its process in a way that takes long to see.
     pub is_slow: bool,
+    /// It panics or hangs, perhaps before the last call, which then has nothing to do with it.
+    pub may_be_in_steps: bool,
 }
 
 pub(super) struct Job {
@@ -259,9 +261,14 @@ impl<'a> Program<'a> {
 
     pub(super) fn read(&self, input: &Input, record: &Record, mutants: &[&Mutant]) -> Run {
         let outcome = self.outcome(input, record);
-        let kill = |mutant: u64, holds: &dyn Fn(&Fact) -> bool, is_slow| {
+        let kill = |mutant: u64, holds: &dyn Fn(&Fact) -> bool, is_slow, may_be_in_steps| {
             let broken = outcome.facts().iter().enumerate().filter(|(_, fact)| !holds(fact));
-            Kill { id: mutants[mutant as usize].id, facts: broken.map(|(at, _)| at).collect(), is_slow }
+            Kill {
+                id: mutants[mutant as usize].id,
+                facts: broken.map(|(at, _)| at).collect(),
+                is_slow,
+                may_be_in_steps,
+            }
         };
         let mut evidence = Vec::new();
         for (mutant, seen) in &record.differing {
@@ -271,14 +278,16 @@ impl<'a> Program<'a> {
                 (_, panic) => panic.is_none() && fact.holds_among(&others),
             };
             let ends_panic = matches!(outcome, Outcome::Panic(_)) && seen.panic.is_empty();
-            evidence
-                .extend(Some(kill(*mutant, &holds, false)).filter(|it| ends_panic || !it.facts.is_empty()));
+            evidence.extend(
+                Some(kill(*mutant, &holds, false, seen.panic.iter().any(|it| !it.is_in_subject)))
+                    .filter(|it| ends_panic || !it.facts.is_empty()),
+            );
         }
         // With a huge number, a loop may only be long, and a plain build would finish it.
         if !input.is_huge() && !outcome.facts().is_empty() {
             let fatal = record.fatal.iter().filter(|(_, ending)| *ending != Ending::Void);
             evidence.extend(
-                fatal.map(|(mutant, ending)| kill(*mutant, &|_| false, *ending != Ending::OutOfSteps)),
+                fatal.map(|(mutant, ending)| kill(*mutant, &|_| false, *ending != Ending::OutOfSteps, true)),
             );
         }
         let sites = record.original.as_ref().map(|(_, trace)| trace.sites.clone()).unwrap_or_default();
@@ -329,7 +338,7 @@ impl<'a> Program<'a> {
             Some((file.to_owned(), line.parse().ok()?))
         };
         let (file, line) = panic.places.iter().find_map(in_workspace).unwrap_or_default();
-        Panic { message: panic.message.clone(), file, line, is_in_subject: panic.is_in_subject }
+        Panic { message: panic.message.clone(), file, line, facts: Vec::new() }
     }
 
     /// Goes on with an optimised build, if that should take no longer than `most`. Gives how long it took.

@@ -117,7 +117,6 @@ impl Writer<'_> {
             self.offset = "";
         }
         self.put(&format!("{TRIAL}::end_steps(); "));
-        self.put(&format!("{TRIAL}::begin_subject(); "));
         self.branches(&sketch.subjects, Self::subject);
     }
 

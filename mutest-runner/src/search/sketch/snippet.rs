@@ -4,6 +4,7 @@ use crate::search::{code, literal};
 use std::collections::BTreeSet;
 use syn::{Expr, Pat, Stmt};
 
+const LONGEST_INLINED: usize = 64;
 const MOST_UNROLLED: usize = 4;
 /// So many equal calls in a row become a loop.
 const LEAST_LOOPED: usize = 3;
@@ -56,6 +57,29 @@ impl Snippet {
         };
         let setup = setup.chunk_by(|one, other| one == other).flat_map(looped).collect();
         Self { setup, cleanup: cleanup.collect(), subject: self.subject }
+    }
+
+    /// Without the last variables, as far as they only hand a literal to the subject or are the subject.
+    pub fn inlined(mut self) -> Self {
+        while let Some(Statement { code, .. }) = self.setup.last().filter(|_| self.cleanup.is_empty()) {
+            let Ok(Stmt::Local(syn::Local { pat: Pat::Ident(name), init: Some(init), .. })) =
+                syn::parse_str(code)
+            else {
+                break;
+            };
+            let (name, value, is_fixed) =
+                (name.ident.to_string(), code::of(&init.expr, code), name.mutability.is_none());
+            let uses = code::words(&self.subject).iter().filter(|it| it.name == name).count();
+            self.subject = match &*init.expr {
+                _ if self.subject == name && value.len() <= LONGEST_INLINED => value.into(),
+                Expr::Lit(_) if uses == 1 && is_fixed && !self.subject.contains(['{', '!']) => {
+                    code::substituted(&self.subject, &[(name, value.into())])
+                }
+                _ => break,
+            };
+            self.setup.pop();
+        }
+        self
     }
 }
 

@@ -11,8 +11,11 @@ pub fn assertions(subject: &str, facts: &[&Fact], name: &str) -> Vec<String> {
         Check::Panics(_) => 0,
         _ => subject.len(),
     };
-    let is_long =
-        subject.len() > 24 && facts.iter().any(|it| length(it) > LONGEST_INLINE) && !code::is_place(subject);
+    // A chain that does not fit on a line would be spread over many.
+    let is_chain = |fact: &&Fact| subject.ends_with(".await") || fact.path.matches('.').count() > 1;
+    let is_long = (subject.len() > LONGEST_INLINE
+        || facts.iter().any(|it| is_chain(it) && length(it) > LONGEST_INLINE))
+        && !code::is_place(subject);
     // Where it can, a pattern says that it is an error too.
     let is_pattern = matches!(facts, [Fact { check: Check::Matches(_), .. }]);
     let shared = [".unwrap()", ".unwrap_err()"]

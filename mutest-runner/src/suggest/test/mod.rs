@@ -11,7 +11,7 @@ use crate::{
     report::SuggestedTest,
     search::{
         Check, Difference, Extension, Fact, Input, Kill, Outcome, Place, Plan, Snippet, Source, code,
-        source::{Function, parent},
+        source::{Function, Scope, parent},
     },
 };
 use mutest_core::mutant::Mutant;
@@ -20,6 +20,7 @@ use std::collections::{BTreeSet, HashSet};
 
 /// Each costs a build.
 const MOST_REWRITES: u32 = 3;
+const MOST_JOINED: usize = 8;
 const LONGEST_FILE_NAME: usize = 32;
 
 pub struct Draft<'a> {
@@ -45,7 +46,7 @@ pub struct Draft<'a> {
 
 impl<'a> Draft<'a> {
     pub fn new(
-        Witness { input, facts, kills }: Witness,
+        Witness { input, facts, kills, .. }: Witness,
         source: &'a Source,
         plan: &Plan,
         mutants: &[&Mutant],
@@ -56,10 +57,7 @@ impl<'a> Draft<'a> {
             Some((source.named(&it.test).find(|test| test.scope == sketch.place.scope)?, it.clone()))
         });
         draft.choose_facts();
-        if let Some(Fact { check: Check::Panics(message), .. }) = draft.facts.first() {
-            draft.place.attributes.push(should_panic(message));
-            draft.extension = None;
-        }
+        draft.expect_any_panic();
         let killed = Vec::from_iter(
             draft.kills.iter().filter_map(|kill| mutants.iter().copied().find(|it| it.id == kill.id)),
         );
@@ -89,6 +87,7 @@ impl<'a> Draft<'a> {
             name: Name::given(name),
             ..Self::bare(source, plan, input, place)
         };
+        draft.expect_any_panic();
         draft.avoid_shared_files();
         Some(draft)
     }
@@ -96,8 +95,22 @@ impl<'a> Draft<'a> {
     fn bare(source: &'a Source, plan: &Plan, input: &Input, place: Place) -> Self {
         let sketch = plan.sketch(input);
         let mut snippet = sketch.snippet(input).tidied();
+        let is_extension = sketch.extended_test(input).is_some();
         let own_imports = snippet.setup.extract_if(.., |it| it.code.starts_with("use ")).map(|it| it.code);
-        let imports = own_imports.chain(sketch.imports.iter().cloned()).collect();
+        let is_lacking = |import: &String| {
+            let name = imported_name(import);
+            let namesakes = source.types.iter().filter(|it| it.name == name).count()
+                + source.named(name).filter(|it| it.owner.is_none()).count();
+            let is_foreign_here =
+                source.modules.get(&(place.scope.krate, place.scope.module.clone())).is_some_and(|it| {
+                    it.imports.iter().any(|it| it.name == name && it.path.starts_with("std::"))
+                });
+            namesakes != 1
+                || is_foreign_here
+                || !source.has_in_scope(place.scope.krate, &place.scope.module, name)
+        };
+        let imports = own_imports.filter(is_lacking).chain(sketch.imports.iter().cloned()).collect();
+        let snippet = if is_extension { snippet } else { snippet.inlined() };
         let (kills, facts, asserted, unfit, needless_imports, name, allowed) = Default::default();
         Self {
             source,
@@ -114,6 +127,13 @@ impl<'a> Draft<'a> {
             allowed,
             rewrites: 0,
         }
+    }
+
+    fn expect_any_panic(&mut self) {
+        let Some(Fact { check: Check::Panics(words), .. }) = self.facts.first() else { return };
+        let expected = if words.is_empty() { String::new() } else { format!("(expected = {words:?})") };
+        self.place.attributes.push(format!("#[should_panic{expected}]"));
+        self.extension = None;
     }
 
     /// The test that it is a copy of may run at the same time, and must not meet it in a temporary file.
@@ -191,7 +211,7 @@ impl<'a> Draft<'a> {
 
     /// A trait is used through its methods, and a glob through anything.
     fn is_import_needed(&self, import: &str, code: &str) -> bool {
-        let name = import.trim_end_matches(';').rsplit([':', ' ']).next().unwrap_or_default();
+        let name = imported_name(import);
         let is_used = |name: &str| code::words(code).iter().any(|word| word.name == name);
         let mut functions = self.source.functions.iter();
         let is_foreign_trait = [
@@ -278,13 +298,19 @@ impl<'a> Draft<'a> {
     /// Plain assertions about the same thing belong in one test.
     fn can_join(&self, other: &Self) -> bool {
         let is_plain = |it: &Self| {
-            it.extension.is_none()
-                && it.place.attributes.is_empty()
-                && it.snippet.setup.is_empty()
-                && it.assertions().len() == it.asserted.len()
+            it.extension.is_none() && it.place.attributes.is_empty() && it.snippet.setup.is_empty()
+        };
+        let imports = |it: &Self| Vec::from_iter(it.lines().into_iter().filter(|it| it.starts_with("use ")));
+        let shadows = |one: &Self, other: &Self| {
+            let (theirs, code) = (imports(other), other.lines().join(" "));
+            imports(one)
+                .iter()
+                .any(|it| !theirs.contains(it) && code::free_names(&code).contains(imported_name(it)))
         };
         is_plain(self)
             && is_plain(other)
+            && !shadows(self, other)
+            && !shadows(other, self)
             && self.name.goes_with(&other.name)
             && self.place.scope == other.place.scope
             && self.place.runtime == other.place.runtime
@@ -292,21 +318,27 @@ impl<'a> Draft<'a> {
     }
 
     /// The imports that can stand at the top of the module, each with the form that it takes there.
-    fn module_imports(&self, lines: &[String]) -> Vec<(String, String)> {
+    fn module_imports(&self, lines: &[String], all: &BTreeSet<(&Scope, String)>) -> Vec<(String, String)> {
         let Place { scope, new_module, conditions, .. } = &self.place;
         let is_bare = lines.iter().any(|it| it.starts_with("extern crate"));
         let is_free = |import: &&String| {
-            let name = import.trim_end_matches(';').rsplit([':', ' ']).next().unwrap_or_default();
-            let is_unique = self.source.types.iter().filter(|it| it.name == name).count() <= 1;
-            let tests = self.source.functions.iter().filter(|it| it.scope == *scope);
-            name != "*"
-                && is_unique
-                && !tests.into_iter().any(|it| code::words(&it.body).iter().any(|word| word.name == name))
+            let name = imported_name(import);
+            let has_rival =
+                all.iter().any(|(other, it)| *other == scope && imported_name(it) == name && it != *import);
+            let is_named = |it: &Function| {
+                code::words(&it.body).iter().any(|word| word.name == name && word.qualifier.is_none())
+            };
+            let is_taken = self.source.has_in_scope(scope.krate, &scope.module, name)
+                || self.source.functions.iter().any(|it| it.scope == *scope && is_named(it));
+            name != "*" && !has_rival && !is_taken
         };
         let from_parent = format!("use crate::{}", parent(&scope.module).unwrap_or_default());
         let at_top = |import: &String| match import.strip_prefix(&from_parent) {
             Some(name) if new_module.is_some() && !name.contains("::") => {
                 (import.clone(), "use super::*;".into())
+            }
+            Some(name) if !name.contains("::") && !scope.module.is_empty() => {
+                (import.clone(), format!("use super::{name}"))
             }
             _ => (import.clone(), import.clone()),
         };
@@ -321,32 +353,31 @@ impl<'a> Draft<'a> {
     }
 }
 
-/// The message up to its first number, unless it is one that `assert!` made of the code.
-fn should_panic(message: &str) -> String {
-    let start = message.split(|it: char| it.is_ascii_digit()).next().unwrap_or_default().trim_end();
-    match start.len() {
-        8.. if !start.starts_with("assertion") => format!("#[should_panic(expected = {start:?})]"),
-        _ => "#[should_panic]".into(),
-    }
+fn imported_name(import: &str) -> &str {
+    import.trim_end_matches(';').rsplit([':', ' ']).next().unwrap_or_default()
 }
 
 /// Names and formats them.
 pub fn finish(drafts: Vec<Draft>, source: &Source, formatter: &Formatter) -> Vec<Proven> {
     let mut groups = Vec::<Vec<Draft>>::new();
     for draft in drafts {
-        match groups.iter_mut().find(|group| group[0].can_join(&draft)) {
+        match groups.iter_mut().find(|group| group.len() < MOST_JOINED && group[0].can_join(&draft)) {
             Some(group) => group.push(draft),
             None => groups.push(vec![draft]),
         }
     }
-    let mut taken = HashSet::new();
-    groups.iter().map(|group| proven(group, source, formatter, &mut taken)).collect()
+    let imports = groups.iter().flatten().flat_map(|draft| {
+        draft.lines().into_iter().filter(|it| it.starts_with("use ")).map(|it| (&draft.place.scope, it))
+    });
+    let (imports, mut taken) = (BTreeSet::from_iter(imports), HashSet::new());
+    groups.iter().map(|group| proven(group, source, formatter, &imports, &mut taken)).collect()
 }
 
 fn proven(
     group: &[Draft],
     source: &Source,
     formatter: &Formatter,
+    all_imports: &BTreeSet<(&Scope, String)>,
     taken: &mut HashSet<(bool, String)>,
 ) -> Proven {
     let (first @ Draft { place, extension, .. }, edition) =
@@ -403,6 +434,6 @@ fn proven(
         blind_code,
         kills: group.iter().flat_map(|it| &it.kills).map(|it| it.id).collect(),
     };
-    let (imports, end_of_imports) = (first.module_imports(&lines), first.end_of_imports());
+    let (imports, end_of_imports) = (first.module_imports(&lines, all_imports), first.end_of_imports());
     Proven { test, blind_name, margin, new_module: place.new_module.clone(), imports, end_of_imports }
 }

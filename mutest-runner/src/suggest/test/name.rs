@@ -4,9 +4,11 @@ use crate::search::{Change, Check, Fact, Snippet, Source, code};
 use mutest_core::mutant::{Mutant, Watch};
 
 /// What is called to get at a result, and says nothing of the behaviour.
-const PLUMBING: [&str; 19] = [
+const PLUMBING: [&str; 21] = [
     "unwrap",
     "expect",
+    "unwrap_err",
+    "expect_err",
     "err",
     "ok",
     "Some",
@@ -52,6 +54,8 @@ pub struct Name {
     result: String,
     /// Such as `when_quantity_is_10`.
     condition: String,
+    /// The condition says little, so that tests with others may join it.
+    is_vague: bool,
     /// The place of the comparison whose mutant it is for, and what that compares.
     limit: Option<(String, u32, String)>,
 }
@@ -69,19 +73,27 @@ impl Name {
         killed: &[&Mutant],
         source: &Source,
     ) -> Self {
-        let call = call(snippet, source).or_else(|| slug(killed.first()?.function.rsplit("::").next()?));
-        let on_first_line =
+        let lead = killed.first().map_or("", |it| &it.function);
+        let (own, call) = (lead.rsplit("::").next().unwrap_or_default(), call(snippet, source, lead));
+        let mut on_first_line =
             killed.iter().filter(|it| it.location.start.line == killed[0].location.start.line);
-        let last_step =
-            snippet.setup.iter().rfind(|it| !it.code.starts_with("let ") || it.code.contains(".await"));
-        let last_step = last_step.filter(|it| !it.code.contains(&format!("let {} ", snippet.subject)));
-        let after_step =
-            || Some(format!("after_{}", slug(callee(&last_step?.code).filter(|it| it.is_member)?.name)?));
-        let condition =
-            on_first_line.into_iter().find_map(|it| boundary(it)).or_else(|| circumstances(changes));
-        let condition = condition.or_else(after_step).or_else(|| arguments(&snippet.subject));
-        let (mut call, mut result) =
-            (call.unwrap_or("value".into()), fact.and_then(result).unwrap_or_default());
+        let steps =
+            snippet.setup.iter().filter(|it| !it.code.starts_with("let ") || it.code.contains(".await"));
+        let steps = Vec::from_iter(steps.filter_map(|it| {
+            callee(
+                it.code.split_once("{ ").filter(|_| it.code.starts_with("for ")).map_or(&*it.code, |it| it.1),
+            )
+        }));
+        let after = |is_it: &dyn Fn(&str) -> bool| {
+            let step = steps.iter().rfind(|it| it.is_member && !call.ends_with(it.name) && is_it(it.name))?;
+            Some(format!("after_{}", slug(step.name)?))
+        };
+        let condition = on_first_line.find_map(|it| boundary(it));
+        let condition = condition.or_else(|| after(&|step| step == own)).or_else(|| circumstances(changes));
+        let condition = condition.or_else(|| after(&|_| true));
+        let is_vague = condition.is_none();
+        let condition = condition.or_else(|| arguments(&snippet.subject));
+        let (mut call, mut result) = (call.clone(), fact.and_then(result).unwrap_or_default());
         if let Some(quality) =
             call.strip_prefix("is_").filter(|_| ["is_true", "is_false"].contains(&&*result))
         {
@@ -90,24 +102,31 @@ impl Name {
         }
         let limit =
             killed.first().and_then(|it| Some((it.file.clone(), it.location.start.line, sides(it)?.0)));
-        Self { call, result, condition: condition.unwrap_or_default(), limit }
+        Self { call, result, condition: condition.unwrap_or_default(), is_vague, limit }
     }
 
     /// Whether they are about the same thing, such as the two sides of one limit.
     pub fn goes_with(&self, other: &Self) -> bool {
+        let is_alike = self.result == other.result
+            && (self.condition == other.condition
+                || self.is_vague && other.is_vague
+                || self.result.starts_with("fails_with"));
         self.call.replace("is_not_", "is_") == other.call.replace("is_not_", "is_")
-            && (self.limit.is_some() && self.limit == other.limit || self.whole() == other.whole())
+            && (self.limit.is_some() && self.limit == other.limit || is_alike && self.call == other.call)
     }
 
-    pub fn of_all<'a>(mut all: impl Iterator<Item = &'a Self>) -> Self {
-        let first = all.next().cloned().unwrap_or_default();
+    pub fn of_all<'a>(all: impl Iterator<Item = &'a Self>) -> Self {
+        let all = Vec::from_iter(all);
+        let first = all.first().map(|it| (*it).clone()).unwrap_or_default();
         match &first.limit {
-            Some((.., compared)) if all.any(|it| it.whole() != first.whole()) => Self {
+            _ if all.iter().all(|it| it.whole() == first.whole()) => first,
+            Some((.., compared)) if all.iter().all(|it| it.limit == first.limit) => Self {
                 call: first.call.replace("is_not_", "is_"),
                 condition: format!("around_the_{compared}_limit"),
                 ..Self::default()
             },
-            _ => first,
+            _ if all.iter().all(|it| it.result == first.result) => Self { condition: String::new(), ..first },
+            _ => Self { call: first.call.replace("is_not_", "is_"), ..Self::default() },
         }
     }
 
@@ -118,7 +137,7 @@ impl Name {
     /// A blind name says nothing of the result.
     pub fn candidates(&self, blind: bool) -> impl Iterator<Item = String> + use<> {
         let result = match &*self.result {
-            "" if self.condition.is_empty() => "value",
+            "" if self.condition.is_empty() => "examples",
             _ if blind && self.condition.is_empty() => "is_as_specified",
             _ if blind => "",
             result => result,
@@ -130,25 +149,49 @@ impl Name {
     }
 }
 
-/// The call that gives the subject. A helper that sends requests goes by the request.
-fn call(snippet: &Snippet, source: &Source) -> Option<String> {
+/// The call that gives the subject. A helper that sends requests goes by the request, and what no call
+/// names by the mutant's function.
+fn call(snippet: &Snippet, source: &Source, function: &str) -> String {
+    let (owner, own) = function.rsplit_once("::").unwrap_or(("", function));
+    let owner = owner
+        .split(|it: char| !it.is_alphanumeric())
+        .find(|it| it.starts_with(char::is_uppercase))
+        .unwrap_or_default();
     let names = code::free_names(&snippet.subject);
     let steps =
         snippet.setup.iter().rev().map(|it| &it.code).filter(|it| !code::free_names(it).is_disjoint(&names));
-    let (text, word) =
-        [&snippet.subject].into_iter().chain(steps).find_map(|text| Some((text, callee(text)?)))?;
-    if source.named(word.name).next().is_some() && source.named(word.name).all(|it| it.scope.test_only) {
-        let texts = text[word.bytes.end..].split('{').next()?.split('"').skip(1).step_by(2).take(2);
-        return slug(&Vec::from_iter(texts).join(" ").replace(char::is_numeric, ""))
-            .filter(|_| text.contains("\"/"));
-    }
-    let owner = word.qualifier.filter(|_| matches!(word.name, "new" | "from" | "default" | "parse"));
-    slug(&format!("{} {}", owner.unwrap_or_default(), word.name))
+    let named = [&snippet.subject].into_iter().chain(steps).find_map(|text| Some((text, callee(text)?)));
+    let words = named.and_then(|(text, word)| {
+        let (rest, namesakes) = (&text[word.bytes.end..], Vec::from_iter(source.named(word.name)));
+        if !namesakes.is_empty() && namesakes.iter().all(|it| it.scope.test_only) {
+            let texts = rest.split('{').next()?.split('"').skip(1).step_by(2).take(2);
+            return rest
+                .contains("\"/")
+                .then(|| Vec::from_iter(texts).join(" ").replace(char::is_numeric, ""));
+        }
+        Some(match (word.name, rest.strip_prefix("::<")) {
+            ("parse", Some(made)) => format!("{} from_str", made.split('>').next()?.rsplit("::").next()?),
+            ("new" | "from" | "default" | "parse", _) => {
+                format!("{} {}", word.qualifier.unwrap_or_default(), word.name)
+            }
+            (name, _) if name == own && namesakes.len() > 1 && !namesakes[0].is_async() => {
+                format!("{owner} {name}")
+            }
+            (name, _) if name.starts_with(char::is_uppercase) => return None,
+            (name, _) => name.into(),
+        })
+    });
+    let words = words.unwrap_or_else(|| if own == "fmt" { owner.into() } else { own.into() });
+    slug(&words).or_else(|| slug(words.rsplit(' ').next()?)).unwrap_or(own.to_lowercase().replace("r#", ""))
 }
 
 /// For a variable that holds what the subject gives, or what it has in its `Ok`.
 pub fn of_value(snippet: &Snippet, source: &Source) -> String {
-    let result = callee(&snippet.subject).and_then(|it| source.named(it.name).next()).map(|it| it.result());
+    let is_whole = !["to_string()", "collect", "format!"].iter().any(|it| snippet.subject.contains(it));
+    let result = callee(&snippet.subject)
+        .filter(|_| is_whole)
+        .and_then(|it| source.named(it.name).next())
+        .map(|it| it.result());
     let inner = result.map(|it| if ["Result", "Option"].contains(&&*it.name) { it.argument(0) } else { it });
     let name =
         inner.filter(|it| source.types.iter().any(|own| own.name == it.name)).and_then(|it| slug(&it.name));
@@ -200,7 +243,7 @@ fn result(fact: &Fact) -> Option<String> {
         (Check::Is(true), _) if fact.path == ".is_ok()" => Some("succeeds".into()),
         (Check::Is(answer), _) if fact.path.is_empty() => Some(format!("is_{answer}")),
         (Check::Matches(_), _) => Some(format!("is_{}", variant()?)),
-        _ => fact.path.ends_with(".to_string()").then(|| "text".into()),
+        _ => fact.path.ends_with(".to_string()").then(|| "display".into()),
     }
 }
 
@@ -238,7 +281,7 @@ fn arguments(subject: &str) -> Option<String> {
     let literals =
         code::literals(call).into_iter().map(|it| quote::ToTokens::to_token_stream(&it).to_string());
     let words = literals
-        .map(|it| value("", &it))
+        .map(|it| value("", &it, ""))
         .collect::<Option<Vec<_>>>()
         .filter(|all| (1..=2).contains(&all.len()))?;
     Some(format!("for_{}", words.join("_and_")))
@@ -248,7 +291,9 @@ fn circumstances(changes: &[Change]) -> Option<String> {
     let (mut values, mut calls) = (Vec::new(), Vec::<String>::new());
     for change in changes {
         match change {
-            Change::Value(label, code) => values.extend(value(label, code)),
+            Change::Value(label, code, old) => {
+                values.extend(value(label, code, old).filter(|it| !it.starts_with(char::is_numeric)))
+            }
             Change::MoreItems => values.push("several_items".into()),
             Change::AddedCall(code) => calls.extend(callee(code).and_then(|it| slug(it.name))),
         }
@@ -265,7 +310,7 @@ fn circumstances(changes: &[Change]) -> Option<String> {
 }
 
 /// Such as `quantity_10`, `empty_name` or `silver_tier`.
-fn value(label: &str, text: &str) -> Option<String> {
+fn value(label: &str, text: &str, old: &str) -> Option<String> {
     let label = slug(label)
         .filter(|it| it.len() > 1 && !["value", "other", "input", "given", "rhs"].contains(&&**it));
     let before = |word: &str, or: &str| {
@@ -295,31 +340,21 @@ fn value(label: &str, text: &str) -> Option<String> {
         (_, [syn::Lit::Int(_)]) if label.is_none() && text.contains('(') => None,
         (_, [syn::Lit::Int(number)]) => after(number.base10_digits()),
         (_, [syn::Lit::Float(number)]) => after(&slug(number.base10_digits().trim_end_matches(".0"))?),
-        (_, [syn::Lit::Char(letter)]) => {
-            after(text_in_words(&letter.value().to_string())?.trim_start_matches("with_"))
-        }
+        (_, [syn::Lit::Char(letter)]) => after(MARKS.iter().find(|(mark, _)| *mark == letter.value())?.1),
         (_, [syn::Lit::Str(text)]) if text.value().is_empty() => before("empty", "text"),
         (_, [syn::Lit::Str(text)]) if !text.value().is_ascii() => before("non_ascii", "text"),
-        (_, [syn::Lit::Str(text)])
-            if text.value().contains(|it| MARKS.iter().any(|(mark, _)| *mark == it)) =>
-        {
-            Some(format!("{}_{}", label.unwrap_or("text".into()), text_in_words(&text.value())?))
+        (_, [syn::Lit::Str(text)]) => {
+            let (text, is_new) = (text.value(), |mark: char| !old.trim_matches('"').contains(mark));
+            match Vec::from_iter(MARKS.iter().filter(|(mark, _)| text.contains(*mark) && is_new(*mark)))[..] {
+                [(_, mark)] => Some(format!("{}_with_{mark}", label.unwrap_or("text".into()))),
+                [] if text.chars().all(char::is_alphabetic) && text.len() > 1 => {
+                    after(&slug(&text).filter(|it| it.len() <= 12)?)
+                }
+                _ => None,
+            }
         }
-        (_, [syn::Lit::Str(text)]) => after(&text_in_words(&text.value())?),
         (_, []) => after(&slug(inner.strip_suffix("()")?)?),
         _ => None,
-    }
-}
-
-/// A short word as it is, and otherwise the marks in it, since they are what sets it apart.
-fn text_in_words(text: &str) -> Option<String> {
-    let mut marks =
-        Vec::from_iter(MARKS.iter().filter(|(mark, _)| text.contains(*mark)).map(|(_, name)| *name));
-    marks.truncate(2);
-    if marks.is_empty() {
-        slug(text).filter(|it| it.len() <= 12)
-    } else {
-        Some(format!("with_{}", marks.join("_and_")))
     }
 }
 
@@ -327,7 +362,10 @@ fn text_in_words(text: &str) -> Option<String> {
 fn slug(text: &str) -> Option<String> {
     let mut spaced = String::new();
     for letter in text.chars() {
-        spaced.extend((letter.is_uppercase() && spaced.ends_with(char::is_lowercase)).then_some(' '));
+        spaced.extend(
+            (letter.is_uppercase() && spaced.ends_with(|it: char| it.is_lowercase() || it.is_numeric()))
+                .then_some(' '),
+        );
         spaced.push(letter);
     }
     let words = spaced.split(|it: char| !it.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
@@ -341,7 +379,7 @@ mod tests {
 
     #[test]
     fn a_name_tells_what_sets_the_input_apart() {
-        let value = |label: &str, code: &str| Change::Value(label.into(), code.into());
+        let value = |label: &str, code: &str| Change::Value(label.into(), code.into(), String::new());
         let call = |code: &str| Change::AddedCall(code.into());
         for (changes, expected) in [
             (vec![value("tier", "Tier::Silver")], "for_silver_tier"),
