@@ -161,6 +161,7 @@ impl Chooser<'_> {
             (!own.any(|it| it.name == mutant.file), 400),
             (input.is_huge(), 300),
             (code.contains("format!"), 300),
+            (!sketch.is_from_test && (code.contains(".collect::<") || code.contains(".clone()")), 200),
         ];
         let penalty: u64 = penalties.iter().filter(|(applies, _)| *applies).map(|(_, penalty)| penalty).sum();
         weight(plan, input) / 3 + 3 * code.len() as u64 + penalty

@@ -62,10 +62,9 @@ fn platform_numbers(source: &Source) -> HashSet<String> {
     let direct = numeric.iter().filter(|it| names_any(it, &OF_THE_PLATFORM));
     // A common name such as `len` would take too much with it.
     let is_unique = |name: &String| source.named(name).count() == 1;
-    let mut names = HashSet::from_iter(direct.map(|it| it.name.clone()).filter(is_unique));
-    names.extend(
-        source.named("capacity").all(|it| names_any(it, &OF_THE_PLATFORM)).then(|| "capacity".into()),
-    );
+    let are_all_bound = |name: &String| source.named(name).all(|it| names_any(it, &OF_THE_PLATFORM));
+    let mut names = HashSet::from_iter(direct.map(|it| it.name.clone()).filter(are_all_bound));
+    names.extend(Some("capacity".to_owned()).filter(are_all_bound));
     loop {
         let passes_on = |it: &&&Function| {
             !names.contains(&it.name)

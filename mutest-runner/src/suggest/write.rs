@@ -32,9 +32,13 @@ pub fn is_added(test: &SuggestedTest, source: &Source) -> bool {
         let lines = code.lines().filter(|line| !line.trim_start().starts_with("use "));
         String::from_iter(lines.flat_map(str::chars).filter(|it| !it.is_whitespace()))
     };
-    let text = source.text_of(&test.file).map(bare).unwrap_or_default();
-    [&test.code, &test.blind_code].iter().any(|code| text.contains(&bare(code)))
-        || !test.extends && text.contains(&format!("fn{}(", test.name))
+    let mut namesakes = source.named(&test.name).filter(|it| it.scope.file == test.file);
+    let has_it =
+        |text: &str| [&test.code, &test.blind_code].iter().any(|code| bare(text).contains(&bare(code)));
+    match test.extends {
+        true => namesakes.any(|it| has_it(&it.body)),
+        false => namesakes.next().is_some() || source.text_of(&test.file).is_some_and(has_it),
+    }
 }
 
 /// The new text of each file that gets a test.

@@ -39,6 +39,9 @@ struct Task<'a> {
     kind: DiagnosisKind,
     advice: &'static str,
     inputs: Vec<&'a str>,
+    /// What a blind list can say of each mutant without showing code.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    hints: Vec<&'static str>,
     mutants: Vec<Survivor<'a>>,
     tests: Vec<&'a str>,
     command: String,
@@ -161,6 +164,13 @@ impl<'a> Lookup<'a> {
             kind,
             advice: kind.advice(),
             inputs: inputs.filter(|input| seen.insert(*input)).collect(),
+            hints: mutants
+                .iter()
+                .filter(|_| blind)
+                .map(|it| hint(it.operator))
+                .collect::<BTreeSet<_>>()
+                .into_iter()
+                .collect(),
             mutants: mutants.iter().map(survivor).collect(),
             tests: tests.into_iter().collect(),
             command: command::rerun(&self.report.mutest.scope, &mutants, blind),
@@ -178,6 +188,25 @@ impl<'a> Lookup<'a> {
             kills: mutants.iter().map(|mutant| mutant.id).filter(|id| test.kills.contains(id)).collect(),
         });
         all.filter(|suggestion| !suggestion.kills.is_empty()).collect()
+    }
+}
+
+/// What kind of test is missing, which says nothing of the code or its results.
+fn hint(operator: Operator) -> &'static str {
+    match operator {
+        Operator::Comparison => {
+            "Try values at, just below and just above each limit that the specification names."
+        }
+        Operator::Logic => "Make each of its conditions true and false on its own.",
+        Operator::Statement | Operator::Call => "Check what it changes as well as what it returns.",
+        Operator::Error => "Make it fail in each way that it can, and check which error it gives.",
+        Operator::Pattern | Operator::Variant | Operator::Table => {
+            "Try each case that the specification lists."
+        }
+        Operator::Format | Operator::Character => {
+            "Compare the whole of the text that it gives or takes apart."
+        }
+        _ => "Pass values that all differ and are neither 0 nor 1, and assert the whole result.",
     }
 }
 

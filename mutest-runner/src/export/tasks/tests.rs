@@ -39,6 +39,15 @@ fn a_blind_list_gives_the_specification_and_hides_the_code() {
 }
 
 #[test]
+fn a_blind_task_with_no_input_still_says_what_to_try() {
+    let mut draft = sample::Draft::of("x");
+    draft.mutant("x", "y", Status::Survived);
+    let report = draft.report();
+    let task = &list(&report, true, Limits::BRIEF).tasks[0];
+    assert!(task.inputs.is_empty() && markdown(&report, true).contains(task.hints[0]));
+}
+
+#[test]
 fn a_blind_list_drops_the_inputs_that_give_the_code_away() {
     let inputs_for = |input: &str, blind| {
         let mut draft = sample::Draft::of("x");

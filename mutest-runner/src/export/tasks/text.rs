@@ -56,6 +56,9 @@ fn section(number: usize, task: &Task) -> Vec<String> {
         let inputs: Vec<_> = task.inputs.iter().map(|input| prose(input)).collect();
         blocks.push(format!("Try: {}", inputs.join("; ")));
     }
+    if !task.hints.is_empty() {
+        blocks.push(task.hints.join(" "));
+    }
     let survivors: Vec<_> = task.mutants.iter().map(survivor).collect();
     blocks.push(survivors.join("\n"));
     for found in &task.suggestions {

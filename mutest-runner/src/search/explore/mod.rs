@@ -70,8 +70,13 @@ impl Shunned {
                 .iter()
                 .any(|name| subject.contains(name) && code::words(&subject).iter().any(|it| it.name == name))
         };
-        sites.iter().any(|it| self.sites.contains(it))
-            || !self.functions.is_empty() && names_one(sketch.subject(input))
+        // A variable stands for the call that filled it.
+        let subject = || {
+            Some(sketch.subject(input))
+                .filter(|it| it.contains('('))
+                .unwrap_or_else(|| sketch.snippet(input).on_one_line())
+        };
+        sites.iter().any(|it| self.sites.contains(it)) || !self.functions.is_empty() && names_one(subject())
     }
 }
 

@@ -193,7 +193,9 @@ pub fn of(seen: &Seen, source: &Source, home: &Scope) -> Vec<Fact> {
         };
         let list = Ty::new("Vec", vec![source.type_named(item_type)]);
         finder.whole(&items, &list, &format!("{take}.collect::<Vec<_>>()"));
-        finder.equals(format!("{take}.count()"), items.children.len().to_string());
+        if take.is_empty() {
+            finder.equals(".count()".into(), items.children.len().to_string());
+        }
     }
     let (success, error) =
         if tree.is_some() { (".unwrap()", ".unwrap_err()") } else { (".ok().unwrap()", ".err().unwrap()") };

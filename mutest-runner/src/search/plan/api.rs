@@ -78,7 +78,8 @@ impl<'a> Api<'a> {
         let snippet = |step: Option<&str>, subject: String| {
             let setup =
                 draft.imports.iter().cloned().map(Statement::fixed).chain(draft.setup.iter().cloned());
-            let step = step.map(|step| Statement::fixed(format!("{step};")));
+            let step =
+                step.map(|step| Statement { code: format!("{step};"), optional: true, has_effect: false });
             Snippet { setup: setup.chain(step).collect(), subject, cleanup: Vec::new() }
         };
         let mut snippets = Vec::new();
@@ -358,8 +359,9 @@ impl<'a> Draft<'a> {
                 .filter_map(|it| self.attempt(|draft| draft.filling(variable, it)))
                 .take(wanted),
         );
-        let switching =
-            changers.iter().filter(|it| it.trait_name().is_none() && it.signature.inputs.len() == 1);
+        let switching = changers.iter().filter(|it| {
+            it.trait_name().is_none() && it.signature.inputs.len() == 1 && !it.name.ends_with("_mut")
+        });
         let switching = switching.take(if self.variant % 2 == 1 { MOST_SWITCHES } else { 0 });
         steps.extend(switching.map(|method| (format!("{variable}.{}();", method.name), true)));
         for (code, optional) in steps {

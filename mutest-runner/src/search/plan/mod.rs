@@ -59,6 +59,8 @@ struct Outline {
     extends: Option<Extension>,
     is_from_test: bool,
     expects_panic: bool,
+    /// The file and line of the function whose signature it was written from.
+    written_for: Option<(String, u32)>,
 }
 
 #[derive(Clone)]
@@ -248,7 +250,10 @@ impl<'a> Planner<'a> {
             let is_async = snippet.on_one_line().contains(".await");
             let runtime = if is_async { Some(places.runtime_near(&place.scope)?) } else { None };
             Some(Candidate {
-                outline: Outline::of(snippet, false),
+                outline: Outline {
+                    written_for: Some((function.scope.file.clone(), *function.lines.start())),
+                    ..Outline::of(snippet, false)
+                },
                 place: Place { runtime, ..place.clone() },
                 distance,
             })
@@ -314,7 +319,11 @@ impl<'a> Planner<'a> {
                         let last_step = outline.setup.last().map_or("", |it| &it.code);
                         let called = self.calls.made_by(&format!("{last_step} {}", outline.last_calls()));
                         let turn: &mut u32 = turns
-                            .entry((called, outline.is_from_test, outline.extends.is_some()))
+                            .entry((
+                                if outline.is_from_test { called } else { Vec::new() },
+                                outline.written_for.clone(),
+                                outline.extends.is_some(),
+                            ))
                             .or_default();
                         *turn += 1;
                         let has_choices = *turn <= WITH_CHOICES || outline.extends.is_some();

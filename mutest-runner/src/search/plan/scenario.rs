@@ -22,6 +22,8 @@ struct Story<'a> {
     mutable: Vec<String>,
     /// For each type parameter, a literal that the test passes as one.
     generics: Vec<(String, String)>,
+    /// A collection has been made that nothing has given a type yet.
+    lacks_type: bool,
     outline: Outline,
     /// What changes nothing, and so can be asserted at the end of the test.
     queries: Vec<String>,
@@ -47,8 +49,17 @@ pub fn outlines<'a>(
     let tell = |statements: &[Stmt], is_whole: bool| {
         let outline = Outline { is_from_test: true, ..Outline::default() };
         let (variables, mutable, generics, queries, commands) = Default::default();
-        let mut story =
-            Story { api, scope: &test.place.scope, variables, mutable, generics, outline, queries, commands };
+        let mut story = Story {
+            api,
+            scope: &test.place.scope,
+            variables,
+            mutable,
+            generics,
+            lacks_type: false,
+            outline,
+            queries,
+            commands,
+        };
         // Without what follows, the two ends of a channel have no type.
         let is_told = |it: &&Stmt| is_whole || !code::of(it, &body).contains("channel(");
         statements.iter().filter(is_told).for_each(|statement| story.statement(statement, &body));
@@ -87,6 +98,9 @@ impl<'a> Story<'a> {
                 let has_effect = value.is_some_and(|it| self.has_effect(it, body));
                 value.iter().filter(|_| has_effect).for_each(|value| self.command(value, body));
                 self.api.source.bind(statement, &mut self.variables, self.scope);
+                let is_untyped = !matches!(local.pat, syn::Pat::Type(_)) && text.starts_with("let mut ");
+                let may_lack = |it: &Expr| inline::may_lack_a_type(code::of(it, body), self.api.source);
+                self.lacks_type = self.lacks_type && !has_effect || is_untyped && value.is_some_and(may_lack);
                 let names = code::defined_by(statement);
                 self.mutable.extend(names.iter().filter(|it| text.contains(&format!("mut {it}"))).cloned());
                 if value.is_some_and(|it| {
@@ -123,7 +137,9 @@ impl<'a> Story<'a> {
     }
 
     fn step(&mut self, code: String) {
-        self.outline.setup.push(Statement { code, optional: true, has_effect: false });
+        // The first step on an empty collection may be all that gives it a type.
+        let gives_type = code.contains('(') && !code.ends_with("();") && std::mem::take(&mut self.lacks_type);
+        self.outline.setup.push(Statement { code, optional: !gives_type, has_effect: false });
     }
 
     fn assertion(&mut self, call: &syn::Macro, body: &str) {
@@ -161,6 +177,9 @@ impl<'a> Story<'a> {
                     None => return expression.clone(),
                 }
             }
+            Expr::MethodCall(call) if call.method == "collect" && call.turbofish.is_none() => {
+                (*call.receiver).clone()
+            }
             Expr::MethodCall(call)
                 if self.api.source.callee(expression, &self.variables, self.scope).is_none() =>
             {
@@ -182,10 +201,18 @@ impl<'a> Story<'a> {
     fn has_effect(&self, expression: &Expr, body: &str) -> bool {
         let (text, source) = (code::of(expression, body), self.api.source);
         let names = code::free_names(text);
-        let callee = source.callee(&self.peeled(expression), &self.variables, self.scope);
+        let is_call = |word: &code::Word| word.is_member && text[word.bytes.end..].starts_with(['(', ':']);
+        let first_call = code::words(text).into_iter().find(is_call).map(|word| word.name);
+        let may_change = |name: &str| {
+            let methods = Vec::from_iter(source.named(name).filter(|it| it.signature.receiver().is_some()));
+            methods.iter().any(|it| it.changes_receiver())
+                || methods.is_empty() && !slice::READERS.contains(&name)
+        };
         self.variables.iter().filter(|(name, _)| names.contains(name)).any(|variable| {
             let is_changed = self.mutable.contains(&variable.0)
-                && (text.contains("&mut ") || callee.is_none_or(Function::changes_receiver));
+                && (text.contains("&mut ")
+                    || first_call.is_some_and(may_change)
+                    || matches!(expression, Expr::Assign(_) | Expr::Binary(_)));
             is_changed
                 || text.contains(".await")
                 || self.is_shared(&source::receiver(variable).1) && text.contains('(')
@@ -253,10 +280,12 @@ impl<'a> Story<'a> {
                     self.queries.push(call);
                     continue;
                 }
-                self.add_action(format!(
-                    "{call}{};",
-                    if method.result().name == "Result" { ".unwrap()" } else { "" }
-                ));
+                if !method.name.ends_with("_mut") {
+                    self.add_action(format!(
+                        "{call}{};",
+                        if method.result().name == "Result" { ".unwrap()" } else { "" }
+                    ));
+                }
                 if method.result().name != "()" {
                     self.commands.push(Subject { code: call, steps_before: usize::MAX });
                 }

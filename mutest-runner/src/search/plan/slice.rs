@@ -14,7 +14,7 @@ const MOST_STATEMENTS: usize = 14;
 const DEEPEST: usize = 4;
 const MOST_ROWS: usize = 64;
 /// What calling these on a variable does not change, unless the workspace says otherwise.
-const READERS: [&str; 10] =
+pub const READERS: [&str; 10] =
     ["len", "is_empty", "iter", "get", "contains", "to_string", "clone", "capacity", "as_str", "size_hint"];
 
 /// `body` is a block.
@@ -208,6 +208,9 @@ impl Slicer<'_> {
             }
             Expr::Macro(call) if call.mac.path.is_ident("matches") => self.macro_call(&call.mac, source),
             Expr::MethodCall(call) if inline::only_unwraps(&call.method.to_string()) => {
+                self.observe(&call.receiver, source)
+            }
+            Expr::MethodCall(call) if call.method == "collect" && call.turbofish.is_none() => {
                 self.observe(&call.receiver, source)
             }
             Expr::Binary(sides) => {

@@ -51,6 +51,12 @@ fn assertion(subject: &str, path: &str, check: &Check) -> String {
     let at = |path: &str| if path.is_empty() { subject.to_owned() } else { code::operand(subject) + path };
     let without = |end: &str| path.strip_suffix(end).map(|rest| code::operand(subject) + rest);
     match check {
+        Check::Is(answer)
+            if path.is_empty()
+                && let Some(assertion) = of_comparison(subject, *answer) =>
+        {
+            assertion
+        }
         Check::Is(true) => format!("assert!({});", at(path)),
         Check::Is(false) if let Some(value) = without(".is_ok()") => format!("assert!({value}.is_err());"),
         Check::Is(false) if let Some(value) = without(".is_some()") => format!("assert!({value}.is_none());"),
@@ -75,6 +81,15 @@ fn assertion(subject: &str, path: &str, check: &Check) -> String {
             format!("assert!(({}{path} {sign} {expected:?}).abs() < 1e{tolerance});", code::operand(subject))
         }
     }
+}
+
+fn of_comparison(subject: &str, holds: bool) -> Option<String> {
+    const OPPOSITES: [(&str, &str); 6] =
+        [("==", "!="), ("!=", "=="), ("<", ">="), (">=", "<"), (">", "<="), ("<=", ">")];
+    let Ok(syn::Expr::Binary(sides)) = syn::parse_str(subject) else { return None };
+    let (left, right) = (code::of(&sides.left, subject), code::of(&sides.right, subject));
+    let (written, opposite) = OPPOSITES.iter().find(|(it, _)| *it == code::of(&sides.op, subject))?;
+    Some(format!("assert!({left} {} {right});", if holds { written } else { opposite }))
 }
 
 #[cfg(test)]

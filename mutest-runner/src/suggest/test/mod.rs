@@ -10,7 +10,7 @@ use super::{choose::Witness, write::Proven};
 use crate::{
     report::SuggestedTest,
     search::{
-        Check, Difference, Extension, Fact, Input, Kill, Outcome, Place, Plan, Snippet, Source, code,
+        Change, Check, Difference, Extension, Fact, Input, Kill, Outcome, Place, Plan, Snippet, Source, code,
         source::{Function, Scope, parent},
     },
 };
@@ -62,7 +62,9 @@ impl<'a> Draft<'a> {
             draft.kills.iter().filter_map(|kill| mutants.iter().copied().find(|it| it.id == kill.id)),
         );
         let first = draft.asserted.first().map(|&at| &draft.facts[at]);
-        draft.name = Name::of(&draft.snippet, &sketch.describe(&input), first, &killed, source);
+        let (mut changes, code) = (sketch.describe(&input), draft.snippet.on_one_line());
+        changes.retain(|change| !matches!(change, Change::Value(_, value, _) if !code.contains(value)));
+        draft.name = Name::of(&draft.snippet, &changes, first, &killed, source);
         draft.avoid_shared_files();
         draft
     }
