@@ -91,3 +91,7 @@ def measure_success(command: list[str], folder: Path, exit_code: int = 0) -> Mea
     if run.exit_code != exit_code:
         raise SystemExit(run.output)
     return run
+
+
+def git(folder: Path, *arguments: str) -> None:
+    measure_success(["git", "-c", "user.name=bench", "-c", "user.email=bench@example.invalid", *arguments], folder)

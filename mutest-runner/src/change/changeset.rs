@@ -5,7 +5,7 @@ use super::{
     sources::cleaned,
 };
 use crate::{
-    error::{Context, Result},
+    error::{Context, Error, Result},
     process,
     workspace::mirror::WorkspaceCopy,
 };
@@ -73,6 +73,16 @@ impl Changeset {
         Ok(Self { commit, files, top, root, entries, earlier })
     }
 
+    /// Without the base no lost kill and no change of behaviour can be found, so that is never a pass.
+    pub fn unusable_base(&self, error: Error) -> Error {
+        let message = format!("the base, {}, cannot be judged: {error}", self.commit);
+        match error.exit_code() {
+            1 => Error::Usage(message),
+            4 => Error::Unmutated(message),
+            _ => error,
+        }
+    }
+
     /// Whether the change adds this file of the workspace.
     pub fn adds(&self, path: &str) -> bool {
         let is_new =
@@ -94,9 +104,8 @@ impl Changeset {
         Ok(files)
     }
 
-    /// Copies the workspace to `into` with the change undone, and gives the copy's root. So the base has
-    /// just what the checkout has: its ignored files, its LFS objects and its sparse folders.
-    pub fn export_base(&self, target_directory: &Path, into: &Path) -> Result<PathBuf> {
+    /// The edits that turn a copy of the working tree into the base. A path without content is left out.
+    pub fn undoing(&self) -> Result<BTreeMap<PathBuf, Option<Vec<u8>>>> {
         let mut files = self.earlier_files()?;
         // A lock file that was not committed still decides which dependencies are at hand.
         files.retain(|path, bytes| bytes.is_some() || !path.ends_with("Cargo.lock"));
@@ -108,6 +117,13 @@ impl Changeset {
                 files.insert(folder, None);
             }
         }
+        Ok(files)
+    }
+
+    /// Copies the workspace to `into` with the change undone, and gives the copy's root. So the base has
+    /// just what the checkout has: its ignored files, its LFS objects and its sparse folders.
+    pub fn export_base(&self, target_directory: &Path, into: &Path) -> Result<PathBuf> {
+        let files = self.undoing()?;
         let edits = files.iter().map(|(path, bytes)| (&**path, bytes.as_deref()));
         let root = WorkspaceCopy::sync_edited(&self.root, target_directory, into, edits)?.root;
         for path in self.entries.iter().flat_map(|entry| &entry.old_path) {

@@ -10,7 +10,7 @@ pub mod sources;
 mod unbuilt;
 
 pub use changeset::{ChangedFile, Changeset};
-pub use impact::{Impact, Versions};
+pub use impact::{Changed, Impact, Versions};
 pub use lines::ChangedLines;
 pub use patch::lines_in_diff;
 pub use reach::still_there;

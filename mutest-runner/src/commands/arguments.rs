@@ -19,6 +19,14 @@ Exit codes:
   4   The unmutated code does not build, its tests fail, or there is nothing to mutate or no test to run
   70  A fault in mutest";
 
+const COMPARE_EXIT_CODES: &str = "\
+Exit codes:
+  0   Every changed function was compared, and no difference was found
+  1   Wrong usage, settings or input
+  2   A difference was found
+  3   None was found, but something that changed could not be compared
+  4   One of the two versions does not build";
+
 /// Finds the deliberate bugs that your tests miss. With no command, it does `run`.
 #[derive(Parser)]
 #[command(name = "cargo-mutest", bin_name = "cargo mutest", version, after_help = EXIT_CODES)]
@@ -70,6 +78,9 @@ pub enum Command {
     },
     /// Find inputs that tell the survivors from the original, and print tests that kill them
     Suggest(super::suggest::SuggestOptions),
+    /// Run the code before a change and after it on the same inputs, and show where they differ
+    #[command(after_help = COMPARE_EXIT_CODES)]
+    Compare(CompareOptions),
     /// Fail if a change leaves the code less tested than it found it
     #[command(after_help = EXIT_CODES)]
     Gate(GateOptions),
@@ -195,6 +206,30 @@ pub struct AuditOptions {
     pub filter: Filter,
     #[command(flatten)]
     pub judging: Judging,
+    #[command(flatten)]
+    pub selection: Selection,
+}
+
+#[derive(Args)]
+pub struct CompareOptions {
+    /// Compare the working tree with the merge base of this revision and HEAD
+    #[arg(long, value_name = "REV")]
+    pub since: String,
+    /// Compare only the changes in these source files or folders
+    #[arg(value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// Search for at most this long, besides the builds
+    #[arg(long, value_name = "SECONDS", default_value = "60", allow_negative_numbers = true)]
+    pub time: Seconds,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    /// For each difference, add a test that pins the old behaviour
+    #[arg(long)]
+    pub write: bool,
+    /// How many processes run at once [default: one for each core]
+    #[arg(short, long, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
     #[command(flatten)]
     pub selection: Selection,
 }

@@ -1,6 +1,7 @@
 //! The `cargo mutest` command: flags in, text out.
 
 mod arguments;
+mod compare;
 mod completions;
 mod gate;
 mod hook;
@@ -63,7 +64,7 @@ pub fn main() -> ExitCode {
     match panic::catch_unwind(panic::AssertUnwindSafe(|| on_deep_stack(|| execute(command))))
         .unwrap_or_else(panicked)
     {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(code) => code,
         Err(error) => {
             output::error(&error);
             ExitCode::from(error.exit_code())
@@ -71,8 +72,9 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn execute(command: Command) -> Result<()> {
-    match command {
+fn execute(command: Command) -> Result<ExitCode> {
+    let done = match command {
+        Command::Compare(options) => return compare::compare(&options),
         Command::Run(options) if options.survivors || !options.mutants.is_empty() => rerun::run(&options),
         Command::Run(options) => run::run(&options),
         Command::Audit(options) => run::audit(&options),
@@ -91,7 +93,8 @@ fn execute(command: Command) -> Result<()> {
         Command::Init { manifest_path, package, modules } => {
             crate::init::init(manifest_path.as_deref(), package.as_deref(), &modules).map(init::print)
         }
-    }
+    };
+    done.map(|()| ExitCode::SUCCESS)
 }
 
 fn accept(ids: &[String], reason: &str, last: &LastReport) -> Result<()> {

@@ -86,6 +86,10 @@ impl Asked {
         self.files.is_empty() || self.files.iter().any(|place| place.holds(file, edit))
     }
 
+    pub fn names_file(&self, file: &str) -> bool {
+        self.files.is_empty() || self.files.iter().any(|place| Path::new(file).starts_with(&place.path))
+    }
+
     pub fn holds_place(&self, file: &str, location: Location) -> bool {
         self.names(file, location) && self.change.as_ref().is_none_or(|it| it.touches(file, location))
     }

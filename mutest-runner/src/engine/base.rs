@@ -3,8 +3,8 @@
 use super::{Engine, current_folder};
 use crate::{
     cache::CacheFile,
-    change::{Changeset, git::Commit},
-    error::{Error, Result},
+    change::Changeset,
+    error::Result,
     events::Step,
     gate::Reach,
     output,
@@ -62,7 +62,7 @@ impl Engine {
 
 pub struct Base<'a> {
     present: &'a Engine,
-    commit: &'a Commit,
+    pub changeset: &'a Changeset,
     /// `None` if the commit has no such workspace.
     pub engine: Option<Engine>,
 }
@@ -81,20 +81,25 @@ impl BaseVerdicts {
 
 impl<'a> Base<'a> {
     pub fn export(present: &'a Engine, changeset: &'a Changeset) -> Result<Self> {
-        let commit = &changeset.commit;
-        let engine = present.at_base(changeset).map_err(|error| unusable(commit, error))?;
-        Ok(Self { present, commit, engine })
+        let engine = present.at_base(changeset).map_err(|error| changeset.unusable_base(error))?;
+        Ok(Self { present, changeset, engine })
     }
 
     pub fn list(&self) -> Result<&[Catalog]> {
-        self.engine.as_ref().map_or(Ok(&[][..]), Engine::list).map_err(|error| unusable(self.commit, error))
+        self.engine
+            .as_ref()
+            .map_or(Ok(&[][..]), Engine::list)
+            .map_err(|error| self.changeset.unusable_base(error))
     }
 
     fn file(&self) -> CacheFile {
         let Engine { workspace, settings, .. } = self.present;
         let selection = (workspace.selection.cargo_arguments(), &workspace.selection.test_arguments);
         let toolchain = (&workspace.toolchain.description, workspace.toolchain.configuration.digest());
-        let key = format!("{:?}", (self.commit, settings, selection, toolchain, env::var_os("RUSTFLAGS")));
+        let key = format!(
+            "{:?}",
+            (&self.changeset.commit, settings, selection, toolchain, env::var_os("RUSTFLAGS"))
+        );
         let key = Digest::of([key.replace(&*workspace.root.to_string_lossy(), "")]);
         CacheFile::new(workspace.base_directories()[0].with_file_name("verdicts.json"), key)
     }
@@ -117,11 +122,11 @@ impl<'a> Base<'a> {
         };
         let listed = engine.list()?;
         if known.reach.as_ref().is_some_and(|reach| plan(listed, reach).is_empty) {
-            output::log(format_args!("to reuse the verdicts at {}", self.commit));
+            output::log(format_args!("to reuse the verdicts at {}", self.changeset.commit));
             return Ok(());
         }
-        frontend.tell(Step::JudgingBase { commit: self.commit.to_string() });
-        let campaign = engine.trace().map_err(|error| unusable(self.commit, error))?;
+        frontend.tell(Step::JudgingBase { commit: self.changeset.commit.to_string() });
+        let campaign = engine.trace().map_err(|error| self.changeset.unusable_base(error))?;
         let reach = Reach::traced_by(campaign);
         let mut report = engine.judge(plan(&campaign.catalogs, &reach), Judging::default())?;
         engine.accepted()?.apply(&mut report);
@@ -141,7 +146,7 @@ impl<'a> Base<'a> {
     /// Those of these mutants that are detected again, and not by chance.
     pub fn detects_again(&self, mutants: &HashSet<Id>, known: &Report) -> Result<HashSet<Id>> {
         let Some(engine) = &self.engine else { return Ok(HashSet::new()) };
-        let campaign = engine.trace().map_err(|error| unusable(self.commit, error))?;
+        let campaign = engine.trace().map_err(|error| self.changeset.unusable_base(error))?;
         let plan = Plan::new(&campaign.catalogs, &engine.settings, &|it| mutants.contains(&it.id), None);
         let report = engine.judge(plan, Judging { earlier: Some(known), audit: false })?;
         engine.cancellation().check()?;
@@ -157,15 +162,5 @@ impl<'a> Base<'a> {
         report.mutest.omitted =
             Plan::new(self.list()?, &self.present.settings, &|it| judged.contains(&it.id), None).omitted;
         Ok(report)
-    }
-}
-
-/// Without the base no lost kill and no change of behaviour can be found, so that is never a pass.
-pub fn unusable(commit: &Commit, error: Error) -> Error {
-    let message = format!("the base, {commit}, cannot be judged: {error}");
-    match error.exit_code() {
-        1 => Error::Usage(message),
-        4 => Error::Unmutated(message),
-        _ => error,
     }
 }

@@ -7,15 +7,25 @@ use super::{
 use crate::{
     baseline,
     change::{ChangedFile, Changeset, Versions, git::Commit},
+    compare::{Compared, Comparison, Patience},
     error::Result,
     events::Note,
-    gate::{Affected, AtRisk, FindingKind, GateFinding, Policy, Reach, Review, Side, grouped},
+    gate::{
+        Affected, AtRisk, FindingKind, GateFinding, LostKill, Policy, Reach, Review, Side, evidence, grouped,
+    },
     pipeline::Judging,
     policy::plan::Plan,
     report::{MutantResult, Report, review},
 };
 use mutest_core::mutant::{Id, Mutant};
-use std::collections::HashSet;
+use std::{
+    collections::{HashMap, HashSet},
+    time::Duration,
+};
+
+/// The gate runs on every change, so it searches less than `compare` does.
+const COMPARING_TIME: Duration = Duration::from_secs(20);
+const PATIENCE: Patience = Patience { settled: 2, unsettled: 5 };
 
 pub struct GateRequest<'a> {
     pub revision: &'a str,
@@ -27,6 +37,45 @@ pub struct Gated {
     /// Of what was judged in the working tree.
     pub report: Report,
     pub findings: Vec<GateFinding>,
+}
+
+/// What was judged on both sides.
+struct Judged<'a> {
+    base: &'a Base<'a>,
+    affected: &'a Affected<'a>,
+    before: &'a Report,
+    /// The base's, and the working tree's.
+    reach: [Reach; 2],
+}
+
+impl Judged<'_> {
+    fn has_weaker_killer(&self, mutant: &MutantResult) -> bool {
+        self.affected.has_weaker_killer(mutant, &self.reach[0], &self.reach[1])
+    }
+
+    /// The present ids of those that the changed code may have made equivalent. Where the killer has changed
+    /// too, the search must have shown at the base that it can see the mutant.
+    fn lost_to_the_code(&self, lost: &[LostKill], comparison: &Comparison) -> HashSet<Id> {
+        let results: HashMap<_, _> = self.before.results().map(|(file, it)| (it.id, (file, it))).collect();
+        let is_candidate = |lost: &&LostKill| {
+            results.get(&lost.before).is_some_and(|(file, was)| {
+                self.affected.is_near(file, was.location)
+                    && (comparison.detected[0].contains(&was.id) || !self.has_weaker_killer(was))
+            })
+        };
+        lost.iter().filter(is_candidate).map(|lost| lost.after).collect()
+    }
+
+    /// Code that is rewritten has new mutants, so a test that is weakened with it would lose no kill by name.
+    fn hides_weaker_tests(&self, report: &Report) -> bool {
+        let changed =
+            || self.before.results().map(|(_, it)| it).filter(|it| self.affected.before.contains(&it.id));
+        let now = report
+            .results()
+            .filter(|(_, it)| self.affected.after.contains(&it.id) && it.status.is_undetected());
+        changed().any(|mutant| self.has_weaker_killer(mutant))
+            && now.count() > changed().filter(|mutant| mutant.status.is_undetected()).count()
+    }
 }
 
 impl Engine {
@@ -45,24 +94,58 @@ impl Engine {
             Side { catalogs: catalogs[0], others: old_texts.collect() },
             Side { catalogs: catalogs[1], others: new_texts.collect() },
         ];
-        let review = Review::new(changes, &self.settings, sides);
-        let affected =
+        let mut review = Review::new(changes, &self.settings, sides);
+        let mut affected =
             Affected::new(Versions::new(&self.workspace.index, changes).impact(catalogs), catalogs);
+        let mut comparison = self.search_for_differences(&base, &|_| true, COMPARING_TIME, PATIENCE)?;
+        review.compared = comparison.answered_places();
+        affected.keeps_behaviour = comparison.functions.iter().all(Compared::has_no_difference);
 
         let mut known = base.recall();
-        let mut report = self.judge_affected(&review, &affected, &base, &mut known)?;
+        let (mut report, now) = self.judge_affected(&review, &affected, &base, &mut known)?;
         report.mutest.scope.change_only = true;
         self.conclude(&mut report, &accepted);
         self.cancellation().check()?;
-        let base_report = base.report(known)?;
-        let (mut findings, lost_kills) = review.findings(&base_report, &report)?;
-        let lost = self.repeated(lost_kills, &base, &base_report)?;
-        findings.retain(|it| it.kind != FindingKind::Lost || lost.contains(&it.mutants[0]));
-
-        let findings = grouped(findings);
-        let reported = findings.iter().map(|finding| finding.for_report(request.policy)).collect();
-        report.mutest.review = Some(review::Review { findings: reported, differences: Vec::new() });
+        let reach = [known.reach.take().unwrap_or_default(), now];
+        let judged = Judged { base: &base, affected: &affected, before: &base.report(known)?, reach };
+        let findings = match report.mutest.complete {
+            true => grouped(self.findings(&review, &judged, &mut comparison, &mut report)?),
+            false => Vec::new(),
+        };
+        report.mutest.review = Some(review::Review {
+            findings: findings.iter().map(|finding| finding.for_report(request.policy)).collect(),
+            differences: comparison.for_report(),
+        });
         Ok(Gated { commit: changeset.commit.clone(), report, findings })
+    }
+
+    /// One for each mutant and difference. It notes in the report what the search finds.
+    fn findings(
+        &self,
+        review: &Review,
+        judged: &Judged,
+        comparison: &mut Comparison,
+        report: &mut Report,
+    ) -> Result<Vec<GateFinding>> {
+        let Judged { base, affected, before, reach: [_, now] } = judged;
+        let (mut findings, lost_kills) = review.findings(before, report)?;
+        let may_be_equivalent = judged.lost_to_the_code(&lost_kills, comparison);
+        let lost = self.repeated(lost_kills, base, before)?;
+        findings.retain(|it| it.kind != FindingKind::Lost || lost.contains(&it.mutants[0]));
+        if !judged.hides_weaker_tests(report) {
+            evidence::excuse_kept_behaviour(&mut findings, comparison);
+        }
+        // A difference that a test notices is not reproduced, and is no doubt to report.
+        findings.extend(evidence::not_compared(comparison));
+        self.reproduce_unnoticed(comparison, base, affected, now)?;
+        evidence::add_differences(&mut findings, comparison);
+
+        let untested =
+            findings.iter().filter(|it| it.kind == FindingKind::Untested).flat_map(|it| &it.mutants);
+        let wanted = untested.chain(may_be_equivalent.intersection(&lost)).copied().collect();
+        report.mutest.suggestions = self.search_for_tests(report, &wanted)?;
+        evidence::weigh_search(&mut findings, &report.mutest.suggestions, &may_be_equivalent);
+        Ok(findings)
     }
 
     fn judge_affected(
@@ -71,10 +154,13 @@ impl Engine {
         affected: &Affected,
         base: &Base,
         known: &mut BaseVerdicts,
-    ) -> Result<Report> {
+    ) -> Result<(Report, Reach)> {
         let withheld = review.withheld_from_new_logic();
         if affected.is_nothing() && withheld.is_empty() {
-            return Ok(self.skip(Plan::new(self.list()?, &self.settings, &|_| false, None)));
+            return Ok((
+                self.skip(Plan::new(self.list()?, &self.settings, &|_| false, None)),
+                Reach::default(),
+            ));
         }
         let catalogs = &self.build_admitting(Some(&withheld))?.catalogs;
         let now = Reach::traced_by(self.trace()?);
@@ -101,7 +187,7 @@ impl Engine {
         if !self.settings.rebuild {
             self.rebuild_new_logic(&mut report, review, &withheld)?;
         }
-        Ok(report)
+        Ok((report, now))
     }
 
     /// Each costs a build, so it takes only the mutants of lines on which no other was judged.
@@ -126,7 +212,7 @@ impl Engine {
                 .any(|line| line.contains("include!") && line.contains(&name))
         };
         let is_asked = |file: &&ChangedFile| match workspace.is_selected_code(&file.path) {
-            Some(false) if !workspace.selection.packages.is_empty() => {
+            Some(_) if self.leaves_out(&file.path) => {
                 workspace.frontend.tell(Note::ChangeNotSelected(file.path.clone()));
                 false
             }

@@ -4,6 +4,8 @@
 mod accept;
 mod asked;
 mod base;
+mod compare;
+mod evidence;
 mod gate;
 mod lost_kills;
 mod place;

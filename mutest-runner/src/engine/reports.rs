@@ -4,7 +4,10 @@ use super::{Engine, targets};
 use crate::{
     error::{Context, Error, Result},
     process,
-    report::Report,
+    report::{
+        FORMAT_VERSION, Report, Run,
+        review::{Difference, Review},
+    },
 };
 use std::{
     cmp::Reverse,
@@ -15,6 +18,8 @@ use std::{
 pub const REPORT_NAME: &str = "report.json";
 /// Says that the report beside it is not that of a run, so another may replace it.
 const PROVISIONAL: &str = ".provisional";
+/// The folder for `compare`'s report, which has no mutants for other commands to work on.
+const COMPARISON: &str = "compare";
 
 /// A command whose report must not replace that of a run.
 #[derive(Clone, Copy)]
@@ -62,6 +67,19 @@ impl Engine {
         report.write(&folder).map(|()| folder)
     }
 
+    /// Gives the page that shows them. Without any, it only removes the last.
+    pub fn write_differences(&self, differences: Vec<Difference>) -> Result<Option<PathBuf>> {
+        let folder = self.out().join(COMPARISON);
+        let page = folder.join(REPORT_NAME).with_extension("html");
+        if differences.is_empty() {
+            let removed = process::remove(&page).and_then(|()| process::remove(&folder.join(REPORT_NAME)));
+            return removed.map(|()| None).context(format_args!("write to {}", folder.display()));
+        }
+        let review = Some(Review { findings: Vec::new(), differences });
+        let run = Run { format_version: FORMAT_VERSION, complete: true, review, ..Run::default() };
+        Report::new(Default::default(), Default::default(), run).write(&folder).map(|()| Some(page))
+    }
+
     /// That of the last run and those of the checks, the newest first.
     fn report_paths(&self) -> Vec<PathBuf> {
         let mut paths = Vec::from_iter(self.run_report_path());
@@ -102,7 +120,9 @@ impl Engine {
             let entries = walkdir::WalkDir::new(&out).min_depth(2).max_depth(3).into_iter().flatten();
             let reports = entries.map(walkdir::DirEntry::into_path).filter(|path| {
                 let is_report = path.ends_with(REPORT_NAME) && path.with_extension("html").exists();
-                is_report && (!may_be_shared || workspace.owns_harness_report(path))
+                is_report
+                    && !path.starts_with(out.join(COMPARISON))
+                    && (!may_be_shared || workspace.owns_harness_report(path))
             });
             reports.max_by_key(|path| path.metadata().and_then(|it| it.modified()).ok())
         };

@@ -6,7 +6,7 @@ use crate::{
     report::{
         escape_ci_commands,
         github::{data, is_on_github, property, section, send},
-        hosts::{checkout, folder_in_repository},
+        hosts::{checkout, folder_in_repository, path_in_repository},
         markdown::{block, code, prose},
         words::escape_control,
     },
@@ -24,10 +24,8 @@ pub fn publish(findings: &[GateFinding], policy: Policy, workspace_root: &Path) 
         let level = if policy.blocks(*kind) { "error" } else { "notice" };
         let text = format!("{}\n{}", finding.message(), finding.fix());
         let lines = Vec::from_iter(text.lines().map(escape_control));
-        let (file, message) = (
-            property(&mutest_core::paths::with_slashes(mutest_core::paths::normalize(&folder.join(file)))),
-            data(&escape_ci_commands(&lines.join("\n"))),
-        );
+        let (file, message) =
+            (property(&path_in_repository(&folder, file)), data(&escape_ci_commands(&lines.join("\n"))));
         format!("::{level} file={file},line={first},endLine={last},title={}::{message}\n", kind.label())
     };
     let entry = |finding: &GateFinding| {

@@ -4,13 +4,13 @@ use crate::{
     campaign::{Campaign, Test},
     change::Impact,
     index::{ItemId, ItemKind},
-    report::Report,
+    report::{MutantResult, Report},
 };
-use mutest_core::mutant::{Catalog, Id, Mutant};
+use mutest_core::mutant::{Catalog, Id, Location, Mutant};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-/// Mutants that only share a test with the change are judged again up to this many.
+/// Where the change keeps behaviour, mutants that only share a test with it are judged again up to this many.
 const MOST_DISTANT: usize = 100;
 
 /// Which tests reach which mutants.
@@ -27,7 +27,7 @@ impl Reach {
         Self { tests: campaign.tests().to_vec(), mutants: mutants.collect() }
     }
 
-    fn of(&self, mutant: Id) -> impl Iterator<Item = &Test> {
+    pub fn of(&self, mutant: Id) -> impl Iterator<Item = &Test> {
         self.mutants.get(&mutant).into_iter().flatten().map(|&index| &self.tests[index])
     }
 }
@@ -41,6 +41,8 @@ pub struct Affected<'a> {
     pub after: HashSet<Id>,
     /// What the base's changed functions call, however indirectly, and their callers with what these call.
     near: BTreeSet<ItemId>,
+    /// Every changed function was compared with the base, and none differs.
+    pub keeps_behaviour: bool,
 }
 
 /// The base's mutants outside the changed code that may have lost their kill.
@@ -75,7 +77,7 @@ impl<'a> Affected<'a> {
             [(before, &impact.before), (after, &impact.after)].map(|(catalogs, changed)| {
                 mutants(catalogs).filter(|it| changed.holds(&it.file, it.location)).map(|it| it.id).collect()
             });
-        Self { impact, catalogs: before, before: in_before, after: in_after, near }
+        Self { impact, catalogs: before, before: in_before, after: in_after, near, keeps_behaviour: false }
     }
 
     /// Whether no test can end differently.
@@ -94,6 +96,25 @@ impl<'a> Affected<'a> {
             || self.after.iter().flat_map(|&id| now.of(id)).any(|test| !self.impact.after.holds_test(test))
     }
 
+    /// Whether the change edits this test of the working tree, or something that it may rest on.
+    pub fn has_edited(&self, test: &Test) -> bool {
+        !self.impact.inputs.is_empty() || self.impact.after.holds_test(test)
+    }
+
+    /// Whether the test that killed this mutant of the base is edited or gone.
+    pub fn has_weaker_killer(&self, mutant: &MutantResult, base: &Reach, now: &Reach) -> bool {
+        base.of(mutant.id).filter(|test| mutant.killed_by.contains(&test.id())).any(|test| {
+            !self.impact.inputs.is_empty()
+                || self.impact.before.holds_test(test)
+                || now.tests.iter().all(|other| other.identity() != test.identity())
+        })
+    }
+
+    /// Whether this code of the base is changed, or calls or is called by code that is.
+    pub fn is_near(&self, file: &str, place: Location) -> bool {
+        self.impact.before.graph().at(file, place).any(|id| self.near.contains(&id))
+    }
+
     /// With `verdicts`, only a mutant's killer counts.
     pub fn at_risk(&self, base: &Reach, now: &Reach, verdicts: Option<&Report>) -> AtRisk {
         let touched_before = self.before.iter().flat_map(|&id| base.of(id));
@@ -106,12 +127,7 @@ impl<'a> Affected<'a> {
         let (mut at_risk, mut distant) = (HashSet::new(), Vec::new());
         for mutant in mutants(self.catalogs).filter(|mutant| !self.before.contains(&mutant.id)) {
             let still: HashSet<_> = now.of(mutant.id).map(Test::identity).collect();
-            let is_near = self
-                .impact
-                .before
-                .graph()
-                .at(&mutant.file, mutant.location)
-                .any(|id| self.near.contains(&id));
+            let is_near = self.is_near(&mutant.file, mutant.location);
             let is_lost = |test: &Test| {
                 !self.impact.inputs.is_empty()
                     || edited.contains(&test.id())
@@ -127,7 +143,7 @@ impl<'a> Affected<'a> {
                 distant.push((mutant.id, base.of(mutant.id).filter(may_kill).any(is_touched)));
             }
         }
-        if distant.len() > MOST_DISTANT {
+        if self.keeps_behaviour && distant.len() > MOST_DISTANT {
             return AtRisk { mutants: at_risk, left_out: distant.len() };
         }
         at_risk.extend(distant.into_iter().filter_map(|(id, is_at_risk)| is_at_risk.then_some(id)));

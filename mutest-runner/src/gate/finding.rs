@@ -32,6 +32,7 @@ pub enum FindingKind {
     /// Logic under a `cfg` that does not hold, which no comparison can answer for.
     Unbuilt,
     Indistinguishable,
+    NotCompared,
     OldGap,
 }
 
@@ -47,7 +48,7 @@ impl Policy {
         match kind {
             FindingKind::Exemption => !self.allows_exemptions,
             FindingKind::Indistinguishable => self.is_strict,
-            FindingKind::OldGap => false,
+            FindingKind::NotCompared | FindingKind::OldGap => false,
             _ => true,
         }
     }
@@ -106,8 +107,8 @@ pub fn grouped(mut findings: Vec<GateFinding>) -> Vec<GateFinding> {
         let mut first = group[0].clone();
         first.mutants = group.iter().flat_map(|it| it.mutants.iter().copied()).collect();
         match first.mutants.len() {
+            _ if group.len() == 1 => {}
             0 => first.lines[1] = group.iter().map(|it| it.lines[1]).max().unwrap_or_default(),
-            1 => {}
             number => first.text += &format!(" (and {} more)", number - 1),
         }
         first
@@ -129,6 +130,7 @@ impl FindingKind {
             Self::Exemption => "exemption",
             Self::Unjudged | Self::Unbuilt => "not-judged",
             Self::Indistinguishable => "indistinguishable",
+            Self::NotCompared => "not-compared",
             Self::OldGap => "old-gap",
         }
     }
@@ -142,6 +144,7 @@ impl FindingKind {
             Self::Exemption => "Exemption",
             Self::Unjudged | Self::Unbuilt => "Not judged",
             Self::Indistinguishable => "Alike",
+            Self::NotCompared => "Not compared",
             Self::OldGap => "Old gap",
         }
     }
@@ -157,6 +160,7 @@ impl FindingKind {
             Self::Indistinguishable => {
                 "The search could not tell these undetected mutants from the original."
             }
+            Self::NotCompared => "Only its mutants speak for this code, and not a comparison with the base.",
             Self::OldGap => "The tests missed these before the change too.",
         }
     }
@@ -174,6 +178,7 @@ impl FindingKind {
                 "Move it into an ordinary function and test that, or mark the item with `mutest::skip`."
             }
             Self::Unbuilt => "Select its package and features, or mark the item with `mutest::skip`.",
+            Self::NotCompared => "`cargo mutest compare` searches for longer.",
             Self::OldGap => "`cargo mutest suggest` looks for tests.",
         }
     }

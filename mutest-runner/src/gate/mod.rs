@@ -2,6 +2,7 @@
 //! findings come out.
 
 mod affected;
+pub mod evidence;
 mod exemptions;
 mod finding;
 mod settings;
@@ -44,6 +45,8 @@ pub struct Review<'a> {
     catalogs: [&'a [Catalog]; 2],
     before: Version<'a>,
     after: Version<'a>,
+    /// The logic that a comparison with the base answers for, so that it needs no mutant.
+    pub compared: Vec<(String, Location)>,
 }
 
 impl<'a> Review<'a> {
@@ -51,7 +54,7 @@ impl<'a> Review<'a> {
         let catalogs = [sides[0].catalogs, sides[1].catalogs];
         let [before, after] = sides.map(Side::files);
         let [before, after] = Version::both(before, after);
-        Self { changes, settings, catalogs, before, after }
+        Self { changes, settings, catalogs, before, after, compared: Vec::new() }
     }
 
     /// One for each mutant. Each report accounts for all the mutants of its side, if only as left out.

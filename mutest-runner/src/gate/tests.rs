@@ -133,13 +133,10 @@ fn untested_code_fails_and_the_same_code_passes_once_it_is_tested() {
         ("share - bonus", "bonus - share", "bonus - share"),
         ("weight < LIMIT", "weight <= LIMIT", "weight <= LIMIT"),
         ("{ items * 3 }", "{ more(items) } fn more(n: u32) -> u32 { n * 3 + 2 }", "`more`"),
-        ("= 50", "= 60", "the constant `LIMIT` has changed"),
-        ("= 50", "= 60", "the constant `DOUBLE` has changed"),
     ] {
         check(&[(old, new)], Status::Survived, Untested, cause);
         assert_eq!(findings(&[(old, new)], [Status::Survived, Status::Killed]), [], "{new}");
     }
-    check(&[("= 50", "= 60"), ("LIMIT", "MOST")], Status::Survived, Untested, "MOST");
 }
 
 #[test]
@@ -152,6 +149,7 @@ fn logic_that_no_mutant_reaches_is_named_by_its_line() {
         ("{ items * 3 }", "{ twice!(items + 1) * 3 }", "macro call"),
         ("{ items * 3 }", "{ foreign!(items > items) * 3 }", "macro call"),
         ("fn fee", "const fn fee", "`fee`"),
+        ("= 50", "= 60", "the changed constant `LIMIT`"),
         ("[1, 2]", "[1, 3]", "the changed constant `CODES`"),
     ] {
         check(&[(old, new)], Status::Killed, Unjudged, cause);

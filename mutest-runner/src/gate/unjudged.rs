@@ -6,12 +6,12 @@ use crate::{
     policy::identity::{
         file::{File, Item, ItemKind},
         spelling::{names, numbered, shape},
-        version::{Place, Version},
+        version::Version,
         words::{Kind, Word},
     },
     report::{IgnoredAs, MutantResult, Report},
 };
-use mutest_core::mutant::{Catalog, Digest, Mutant, Noise, Operator};
+use mutest_core::mutant::{Catalog, Digest, Location, Mutant, Noise, Operator};
 use std::{collections::HashSet, ops::Range};
 
 /// The noise rules that leave out no logic of the program's own.
@@ -60,8 +60,7 @@ pub fn logic(review: &Review, report: &Report) -> Vec<GateFinding> {
                 old.shape == new.shape
                     && (!is_same_place || (old.path, old.item.name) == (new.path, new.item.name))
             };
-            is_changed_constant(review, new)
-                || earlier.iter().position(is_it).map(|at| earlier.swap_remove(at)).is_none()
+            earlier.iter().position(is_it).map(|at| earlier.swap_remove(at)).is_none()
         });
     }
     let text = |line: &[Word]| shape(line, &|_| None);
@@ -69,15 +68,17 @@ pub fn logic(review: &Review, report: &Report) -> Vec<GateFinding> {
         earlier.iter().flat_map(|old| old.lines().map(|line| (old.item.name, text(line)))).collect();
     let finding = |stretch: &Stretch| {
         let Stretch { path, file, item, reason, .. } = stretch;
-        let is_changed = is_changed_constant(review, stretch);
+        let is_constant = item.kind == ItemKind::Constant;
+        let is_changed = is_constant && earlier.iter().any(|old| old.item.name == item.name);
         let is_new = |line: &&[Word]| {
             (is_changed || line.iter().any(Word::decides)) && !old_lines.contains(&(item.name, text(line)))
         };
         let lines: Vec<_> = stretch.lines().filter(is_new).map(|line| file.line(&line[0])).collect();
         let lines = [*lines.first()?, *lines.last()?];
-        if judged(report, path).any(|it| stretch.holds(&file.range(it.location)))
-            || (item.kind == ItemKind::Constant && is_judged_at_its_uses(review, report, stretch))
-        {
+        // The mutants at its uses answer for a new constant that only names a value.
+        let logic = stretch.words().iter().filter(|word| word.is_logic() && word.text != "-");
+        let names_a_value = is_constant && !is_changed && logic.count() <= 1;
+        if names_a_value || judged(report, path).any(|it| stretch.holds(&file.range(it.location))) {
             return None;
         }
         let what = if is_changed { "the changed constant" } else { "new logic in" };
@@ -95,7 +96,17 @@ pub fn logic(review: &Review, report: &Report) -> Vec<GateFinding> {
         };
         Some(GateFinding { lines, ..GateFinding::at(kind, path, 0, text) })
     };
-    present.iter().filter_map(finding).chain(not_switched(review, report)).collect()
+    let is_compared = |finding: &GateFinding| {
+        let holds =
+            |(file, place): &(String, Location)| *file == finding.file && place.spans_line(finding.lines[0]);
+        finding.kind == FindingKind::Unjudged && review.compared.iter().any(holds)
+    };
+    present
+        .iter()
+        .filter_map(finding)
+        .chain(not_switched(review, report))
+        .filter(|it| !is_compared(it))
+        .collect()
 }
 
 /// Adds the logic that a `cfg` leaves out of a function that is built.
@@ -131,40 +142,6 @@ fn judged<'r>(report: &'r Report, path: &str) -> impl Iterator<Item = &'r Mutant
             || it.is_unconfinable()
             || it.ignored_as == Some(IgnoredAs::Accepted)
     })
-}
-
-fn is_changed_constant(review: &Review, stretch: &Stretch) -> bool {
-    stretch.item.kind == ItemKind::Constant
-        && review.after.changed_constants.contains(&(stretch.path, stretch.item.name))
-}
-
-/// Whether the mutants at a constant's uses answer for its value, or it needs none.
-fn is_judged_at_its_uses<'a>(review: &Review<'a>, report: &Report, stretch: &Stretch<'_, 'a>) -> bool {
-    let version = &review.after;
-    let mut constants: HashSet<Place> = [(stretch.path, stretch.item.name)].into();
-    version.add_dependent_constants(&mut constants);
-    let names_it = |path: &str, words: &[Word<'a>]| version.constant_among(&constants, path, words).is_some();
-    let is_lone_value =
-        stretch.words().iter().filter(|word| word.is_logic() && word.text != "-").count() <= 1;
-    let has_mutant = version.files.iter().any(|(path, file)| {
-        judged(report, path).any(|mutant| {
-            let range = file.range(mutant.location);
-            let words = &file.words[range.clone()];
-            match (mutant.operator, is_lone_value) {
-                // No mutant changes a text at its use.
-                (Operator::Body, _) => !stretch.words().iter().any(Word::decides) && names_it(path, words),
-                (_, true) => names_it(path, &file.words[file.expression(&range)]),
-                (_, false) => {
-                    words.iter().filter(|word| word.is_logic()).count() == 1 && names_it(path, words)
-                }
-            }
-        })
-    });
-    let mut with_new_logic = version.functions.iter().filter(|(_, body)| body.has_new_logic);
-    let only_names_a_value = is_lone_value
-        && !is_changed_constant(review, stretch)
-        && !with_new_logic.any(|(&place, _)| names_it(place.0, version.words(place)));
-    has_mutant || only_names_a_value
 }
 
 fn stretches<'v, 'a>(version: &'v Version<'a>, catalogs: &[Catalog]) -> Vec<Stretch<'v, 'a>> {

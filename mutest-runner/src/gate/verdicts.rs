@@ -53,12 +53,6 @@ pub fn compare(
                 let is_changed = function.is_none_or(|it| !it.is_unchanged);
                 if was.is_some_and(|was| was.state == State::Hidden(Hiding::Accepted)) && has_new_logic {
                     findings.push(about_mutant(gap, now, "; its acceptance has lapsed"));
-                } else if let Some(constant) = changed_constant(review, now) {
-                    findings.push(about_mutant(
-                        gap,
-                        now,
-                        &format!("; the constant `{constant}` has changed"),
-                    ));
                 } else if is_changed && was.is_none() && !now.is_of_old_logic() {
                     findings.push(about_mutant(gap, now, ""));
                 } else if is_changed && was.is_none_or(|was| was.tokens != now.tokens) {
@@ -80,12 +74,6 @@ pub fn compare(
         }
     }
     (findings, lost_kills)
-}
-
-fn changed_constant<'a>(review: &Review<'a>, entry: &MutantEntry) -> Option<&'a str> {
-    let (version, file) = (&review.after, review.after.files.get(entry.file)?);
-    let words = &file.words[file.expression(&file.range(entry.edit?.location))];
-    version.constant_among(&version.changed_constants, entry.file, words)
 }
 
 fn about_mutant(kind: FindingKind, entry: &MutantEntry, remark: &str) -> GateFinding {

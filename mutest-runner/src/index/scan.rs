@@ -260,7 +260,9 @@ impl Scan<'_> {
             self.add(ItemKind::Macro, name, scope, call).other_names = declared;
             return;
         }
-        let arguments = tokens.clone().into_iter().filter(|tree| matches!(tree, TokenTree::Ident(_)));
+        // A keyword is no name, and every function would rest on one that declared `fn`.
+        let is_name = |tree: &TokenTree| syn::parse2::<syn::Ident>(tree.clone().into()).is_ok();
+        let arguments = tokens.clone().into_iter().filter(is_name);
         declared.extend(arguments.map(|name| name.to_string()));
         let is_test_code = scope.is_test_code || tokens.to_string().contains("# [test]");
         let added = self.add(ItemKind::MacroCall, "", &Scope { is_test_code, ..scope.clone() }, call);

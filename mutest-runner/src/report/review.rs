@@ -29,7 +29,11 @@ pub struct ReviewFinding {
 pub struct Difference {
     pub file: String,
     pub function: String,
+    pub line: u32,
     pub input: String,
     pub before: String,
     pub after: String,
+    /// A test that pins the old behaviour.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub test: Option<String>,
 }

@@ -25,18 +25,22 @@ const RUNNER: &[(&str, &str)] = &[
     ("build", "cache campaign events index metadata output process report workspace"),
     ("rebuild", "build events index metadata output process report workspace"),
     ("change", "campaign index output policy process workspace"),
-    ("gate", "baseline campaign change index policy report"),
+    (
+        "compare",
+        "change events index output policy process rebuild report search suggest user_files workspace",
+    ),
+    ("gate", "baseline campaign change compare index policy report"),
     ("red", "change index process rebuild workspace"),
     ("init", "index user_files workspace"),
     ("export", "gate index policy report"),
     ("suggest", "build campaign events index output process report user_files workspace"),
     (
         "engine",
-        "baseline build cache campaign change events gate output pipeline policy process rebuild report suggest user_files workspace",
+        "baseline build cache campaign change compare events gate index output pipeline policy process rebuild red report search suggest user_files workspace",
     ),
     (
         "commands",
-        "baseline build change engine export gate init output pipeline policy rebuild red report suggest workspace",
+        "baseline build change compare engine export gate init output pipeline policy rebuild red report suggest workspace",
     ),
 ];
 const CORE: &[(&str, &str)] =

@@ -35,7 +35,7 @@ pub struct Impact {
 
 /// What has changed, in the terms of one side.
 pub struct Changed {
-    index: Arc<Index>,
+    pub index: Arc<Index>,
     pub items: BTreeSet<ItemId>,
     /// The `tests/` folders whose data has changed.
     data_folders: Vec<String>,
@@ -68,6 +68,11 @@ impl Versions {
         self.following(|item| {
             item.scope.is_test_code || matches!(item.kind, ItemKind::Macro | ItemKind::Alias)
         })
+    }
+
+    /// The items whose own text has changed, and those that name a changed constant, macro or alias.
+    pub fn changed_code(&self) -> Impact {
+        self.following(|item| matches!(item.kind, ItemKind::Constant | ItemKind::Macro | ItemKind::Alias))
     }
 
     /// The places of the functions that name a constant whose value may have changed.

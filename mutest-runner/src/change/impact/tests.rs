@@ -65,13 +65,12 @@ fn versions(path: &str, old: &str, new: &str) -> Versions {
         "targets": [target("sample", "lib", "src/lib.rs"), target("outer", "test", "tests/outer.rs")],
     });
     let index = Index::of(&[serde_json::from_value(package).unwrap()], "/sample".as_ref());
-    let texts = FILES.into_iter().chain([(path, &*edited)]).map(|(path, text)| (path, Some(text)));
-    let after = Arc::new(index.with_texts(texts));
+    let after =
+        Arc::new(index.with_texts(FILES.into_iter().chain([(path, &*edited)]).map(|it| (it.0, Some(it.1)))));
+    let before = Arc::new(index.with_texts(FILES.map(|(path, text)| (path, Some(text)))));
     let (path, old_path) = (path.into(), path.into());
-    Versions::new(
-        &after,
-        &[ChangedFile { path, old_path, old_text: original.map(Into::into), new_text: Some(edited) }],
-    )
+    let change = ChangedFile { path, old_path, old_text: original.map(Into::into), new_text: Some(edited) };
+    Versions { inputs: inputs::among(&[change], &before, &after), before, after }
 }
 
 fn names(changed: &Changed, is_wanted: fn(&Item) -> bool) -> String {
@@ -146,14 +145,14 @@ fn affected(path: &str, old: &str, new: &str) -> String {
 fn an_edit_affects_all_that_could_notice_it_without_entering_it() {
     for (old, new, expected) in [
         ("{ 0 }", "{ /* free */ 0 }", ""),
-        ("/// The price.", "/// What it costs.\n#[inline]", ""),
+        ("/// The price.", "/** What it costs. */ #[inline]", ""),
         ("fn quote", "fn added(price: u8) -> u8 { price } fn quote", ""),
         ("units > 1", "units > 2", "price"),
         ("known &&", "known & &", "price"),
         ("units: u32", "units: u64", "price quote"),
         ("BASE: u32 = 3", "BASE: u32 = 4", "rate"),
         ("* 2", "* 3", "price"),
-        ("{ 11 }", "{ 1 }", "early rate"),
+        ("{ 11 }", "{ 1 }", "rate early"),
         ("{ 12 }", "{ 1 }", "skipped quote"),
         ("13_u8", "13_u16", "hidden quote"),
         ("Money(u32)", "Money(u64)", "money drop quote"),

@@ -24,8 +24,6 @@ pub struct Version<'a> {
     pub functions: BTreeMap<Place<'a>, Body<'a>>,
     /// What stands for a name: a constant's value, or a blank where only one version declares it.
     stand_ins: HashMap<&'a str, String>,
-    /// The constants whose values differ in the other version, each with its file.
-    pub changed_constants: HashSet<Place<'a>>,
 }
 
 #[derive(Default)]
@@ -62,7 +60,6 @@ impl<'a> Version<'a> {
             [before, after].map(|files| Self::new(files, old.symmetric_difference(&new)));
         match_functions(&mut before, &mut after);
         regrouping::trace(&mut before, &mut after);
-        after.changed_constants = after.constants_changed_since(&before);
         [before, after]
     }
 
@@ -71,8 +68,7 @@ impl<'a> Version<'a> {
         'a: 'n,
     {
         let stand_ins = renamed.map(|&name| (name, BLANK.into())).collect();
-        let mut version =
-            Self { files, functions: BTreeMap::new(), stand_ins, changed_constants: HashSet::new() };
+        let mut version = Self { files, functions: BTreeMap::new(), stand_ins };
         let mut values: HashMap<_, BTreeSet<_>> = HashMap::new();
         version.constants().for_each(|((_, name), value)| _ = values.entry(name).or_default().insert(value));
         version
@@ -112,43 +108,6 @@ impl<'a> Version<'a> {
                 ((path, item.name), words.map(|word| spell(word, &|word| self.stand_in(word))).collect())
             })
         })
-    }
-
-    fn constants_changed_since(&self, before: &Self) -> HashSet<Place<'a>> {
-        let [old, new] = [before, self].map(|version| version.constants().collect::<HashSet<_>>());
-        let kept: HashSet<_> = new.iter().map(|((_, name), value)| (*name, value)).collect();
-        let lost = old.iter().filter(|((_, name), value)| !kept.contains(&(*name, value)));
-        let lost: HashSet<_> = lost.map(|((_, name), _)| *name).collect();
-        let mut changed: HashSet<_> =
-            new.difference(&old).map(|it| it.0).filter(|it| lost.contains(it.1)).collect();
-        self.add_dependent_constants(&mut changed);
-        changed
-    }
-
-    pub fn add_dependent_constants(&self, constants: &mut HashSet<Place<'a>>) {
-        let mut known = 0;
-        while std::mem::replace(&mut known, constants.len()) < constants.len() {
-            for (&path, file) in &self.files {
-                for item in file.items.iter().filter(|item| item.kind == ItemKind::Constant) {
-                    if self.constant_among(constants, path, &file.words[item.content.clone()]).is_some() {
-                        constants.insert((path, item.name));
-                    }
-                }
-            }
-        }
-    }
-
-    /// The first of these constants that some words of this file name. The file's own hide those of others.
-    pub fn constant_among(
-        &self,
-        constants: &HashSet<Place<'a>>,
-        path: &str,
-        words: &[Word<'a>],
-    ) -> Option<&'a str> {
-        let is_own = |name: &str| self.files[path].items.iter().any(|item| item.name == name);
-        let is_meant =
-            |name: &&str| constants.iter().any(|it| it.1 == *name && (it.0 == path || !is_own(name)));
-        words.iter().filter(|word| word.kind != Kind::Variable).map(|word| word.text).find(is_meant)
     }
 
     /// `None` in a function that is unchanged, where ids tell mutants apart.

@@ -1,7 +1,6 @@
 //! The variations of each finding are tested beside the gate's own code.
 
 use super::*;
-use crate::support::Outcome;
 
 const GATE: [&str; 4] = ["gate", "--since", "main", "--no-doctests"];
 
@@ -60,7 +59,7 @@ fn lazy_changes_fail_each_with_its_cause() {
         .exits(2)
         .says("was killed by `tests::loyal_customer`")
         .says("in `tax`")
-        .says("the constant `LIMIT` has changed")
+        .says("`is_light` behaves differently")
         .says("src/unbuilt.rs:2  new logic in `half`")
         .says("adds `log` to `skip_calls`")
         .says("cargo mutest suggest")
@@ -129,4 +128,30 @@ fn acceptances_need_a_reviewer_and_then_follow_their_code() {
     move_and_rename_discount(&project);
     project.mutest(&["--no-doctests"]).exits(0).never_says("lapsed");
     assert_eq!(project.report().mutant(">= 3", "> 3").status, "Ignored");
+}
+
+#[test]
+fn a_runs_report_outlasts_the_gate_and_the_audit_and_the_gates_mutants_can_be_worked_on() {
+    let project = shop();
+    project.mutest(&["--no-doctests"]).exits(0);
+    let (whole, old) = (project.read("target/mutest/report.json"), project.report().mutant(">= 3", "> 3").id);
+    project.mutest(&["audit", "--no-doctests"]).exits(0);
+    project.replace(
+        LIBRARY,
+        "pub fn larger",
+        "pub fn is_big(n: u32) -> bool {\n    n > 9\n}\n\npub fn larger",
+    );
+    add_test(&project, "sizes", "assert!(is_big(50) && !is_big(1));");
+
+    let outcome = project.mutest(&[&GATE[..], &["--json"]].concat()).exits(2);
+    assert_eq!(findings(&outcome), ["untested src/lib.rs"]);
+    let finding = &json(&outcome)["findings"][0];
+    assert!(finding["fix"].as_str().unwrap().contains("is_big("), "{finding}");
+    let new = finding["mutants"][0].as_str().unwrap();
+    project.mutest(&["show", new]).exits(0).says("n > 9");
+    project.mutest(&["show", &old]).exits(0).says("years >= 3");
+    project.mutest(&["suggest", "--tries", "500"]).exits(0).says("is_big(");
+    project.mutest(&["--mutant", new]).exits(2);
+    project.mutest(&["accept", new, "--reason", "Either will do"]).exits(0);
+    assert_eq!(project.read("target/mutest/report.json"), whole);
 }

@@ -2,8 +2,12 @@
 
 mod accept;
 mod audit;
+mod changes;
+mod compare;
 mod flaky;
 mod gate;
+mod gate_property;
+mod hook;
 mod kill_a_survivor;
 mod pull_request;
 mod refactor;
@@ -11,7 +15,8 @@ mod shards;
 mod suggest;
 mod usage;
 
-use crate::support::{Project, Report};
+use crate::support::{Outcome, Project, Report};
+use serde_json::Value;
 
 const DISCOUNT: &str = "\
 /// A tenth off from the third year.
@@ -71,4 +76,24 @@ fn functions(report: &Report) -> Vec<String> {
     names.sort();
     names.dedup();
     names
+}
+
+fn json(outcome: &Outcome) -> Value {
+    serde_json::from_str(&outcome.stdout).unwrap_or_else(|error| panic!("{error}: {}", outcome.text()))
+}
+
+/// The kind and the file of each finding that fails the gate.
+fn findings(outcome: &Outcome) -> Vec<String> {
+    let text = |finding: &Value, key| finding[key].as_str().unwrap().to_owned();
+    json(outcome)["findings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| text(it, "kind") + " " + &text(it, "file"))
+        .collect()
+}
+
+/// How many random cases a property test tries. `PROPERTY_ROUNDS` multiplies that.
+fn rounds(usual: u64) -> u64 {
+    usual * std::env::var("PROPERTY_ROUNDS").map_or(1, |factor| factor.parse().unwrap())
 }

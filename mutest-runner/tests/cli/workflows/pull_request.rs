@@ -1,5 +1,4 @@
 use super::*;
-use crate::support::Outcome;
 use std::fs::File;
 
 const GATE: [&str; 4] = ["--since", "main", "--break", "100"];

@@ -1,0 +1,75 @@
+//! One version of a changed function in the program that was built, and what inputs have shown of it.
+
+use super::{
+    probes::{ProbedLines, Probes},
+    subject::Body,
+};
+use mutest_core::mutant::{Catalog, Id, Mutant};
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+pub struct Sites<'a> {
+    /// Those that can be switched on, each with the id that it has in a build without probes.
+    pub mutants: Vec<(&'a Mutant, Id)>,
+    /// The function's entry first, each with its changed lines. One that cannot be traced has no site.
+    probes: Vec<(Option<u64>, BTreeSet<u32>)>,
+}
+
+/// What the inputs on which both versions agree have shown of one program.
+#[derive(Default)]
+pub struct Evidence {
+    pub reached: HashSet<u64>,
+    /// By the ids without probes.
+    pub detected: HashSet<Id>,
+}
+
+/// One version's mutants, with the probes and without.
+pub struct Catalogs<'a> {
+    pub built: &'a [Catalog],
+    pub listed: &'a [Catalog],
+    pub probes: &'a Probes,
+}
+
+impl<'a> Sites<'a> {
+    pub fn of(body: &Body, lines: ProbedLines, catalogs: &Catalogs<'a>) -> Self {
+        let in_file =
+            |all: &'a [Catalog]| all.iter().filter(|it| it.file == body.file).flat_map(|it| &it.mutants);
+        let listed = in_file(catalogs.listed).filter(|it| body.holds(it.location));
+        let ids: HashMap<_, _> = listed.map(|it| ((it.location, &it.replacement), it.id)).collect();
+        let (mut mutants, mut probe_sites) = (Vec::new(), HashMap::new());
+        for mutant in in_file(catalogs.built).filter(|mutant| is_switched(mutant)) {
+            let location = catalogs.probes.original(&body.file, mutant.location);
+            if location.start == location.end {
+                probe_sites.insert(location.start, mutant.switching.site);
+            } else if let Some(&id) = ids.get(&(location, &mutant.replacement)) {
+                mutants.push((mutant, id));
+            }
+        }
+        let probes = lines.into_iter().map(|(position, lines)| (probe_sites.get(&position).copied(), lines));
+        Self { mutants, probes: probes.collect() }
+    }
+
+    /// False for code that gets no mutants, such as a skipped function.
+    pub fn is_traced(&self) -> bool {
+        matches!(self.probes.first(), Some((Some(_), _)))
+    }
+
+    pub fn is_entered(&self, reached: &HashSet<u64>) -> bool {
+        matches!(self.probes.first(), Some((Some(site), _)) if reached.contains(site))
+    }
+
+    /// The probes of changed lines that a run has passed, each with those lines.
+    pub fn passed(&self, reached: &HashSet<u64>) -> impl Iterator<Item = (u64, &BTreeSet<u32>)> {
+        let traced = self.probes.iter().filter_map(|(site, lines)| Some(((*site)?, lines)));
+        traced.filter(|(site, lines)| !lines.is_empty() && reached.contains(site))
+    }
+
+    pub fn lines_not_run(&self, evidence: &Evidence) -> BTreeSet<u32> {
+        let missed =
+            self.probes.iter().filter(|(site, _)| site.is_none_or(|it| !evidence.reached.contains(&it)));
+        missed.flat_map(|(_, lines)| lines).copied().collect()
+    }
+}
+
+fn is_switched(mutant: &Mutant) -> bool {
+    mutant.skipped.is_none() && !mutant.switching.withdrawn && !mutant.switching.ill_typed
+}

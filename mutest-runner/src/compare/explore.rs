@@ -1,0 +1,291 @@
+//! Runs both programs on the same inputs: those that exercise either version's mutants, and others near them.
+
+use super::{
+    coverage::{Evidence, Sites},
+    subject::{NEW, OLD, Sides, Subject},
+};
+use crate::{
+    error::Result,
+    events::{Frontend, Stage},
+    search::{self, Input, Outcome, Plan, Program, Run, Search},
+};
+use mutest_core::mutant::{Id, Mutant};
+use std::{
+    collections::{BTreeSet, HashMap, HashSet},
+    time::Instant,
+};
+
+/// A round lets each side's search try so many inputs, and then compares so many more. Counting inputs, and
+/// not time, makes the result the same on every machine that is fast enough.
+const TRIES_PER_ROUND: u64 = 600;
+const VARIATIONS_PER_ROUND: usize = 600;
+/// For each function. More would only slow down the search for their causes.
+const MOST_DIFFERING: u64 = 100;
+const SUSPECTS_PER_WAY: usize = 8;
+/// Each version runs in a mirror and a sandbox of its own, whose paths hold one of these.
+const OWN_FOLDERS: [&str; 2] = ["/mutest-", "/mutest/"];
+
+/// After how many rounds that bring nothing the search ends.
+#[derive(Clone, Copy)]
+pub struct Patience {
+    /// When every changed line has run, or a difference is known.
+    pub settled: u32,
+    pub unsettled: u32,
+}
+
+pub struct Exploration<'a> {
+    pub plan: &'a Plan,
+    pub programs: Sides<&'a Program<'a>>,
+    pub subjects: &'a [Subject],
+    /// By subject.
+    pub sites: Vec<Sides<Option<Sites<'a>>>>,
+    /// By subject: through how many inputs the versions agree.
+    pub agreeing: Vec<u64>,
+    pub disagreeing: Vec<u64>,
+    pub evidence: Sides<Evidence>,
+    pub differing: Vec<PairedRun>,
+    /// By digest, the inputs that were tried, and whether the versions agree on each.
+    seen: HashMap<u64, bool>,
+}
+
+/// One input, run on both versions.
+#[derive(Clone)]
+pub struct PairedRun {
+    pub input: Input,
+    pub reached: Sides<HashSet<u64>>,
+    pub outcomes: Sides<Outcome>,
+    /// The subjects that it enters.
+    pub entered: Vec<usize>,
+}
+
+/// Only repeats show which parts of a result rest on the clock, on chance or on hash order.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Repeats {
+    None,
+    Several,
+}
+
+impl PairedRun {
+    pub fn differs(&self) -> bool {
+        self.outcomes[OLD].difference(&self.outcomes[NEW]).is_some()
+    }
+
+    /// A result of which nothing can be seen is no agreement.
+    fn agrees(&self) -> bool {
+        match &self.outcomes {
+            [Outcome::Value(old), Outcome::Value(new)] => old.iter().any(|fact| fact.holds_among(new)),
+            [Outcome::Panic(_), Outcome::Panic(_)] => true,
+            _ => false,
+        }
+    }
+}
+
+/// Without the facts that rest on the folder or, with repeats, on the process: its addresses and its id.
+fn steady_runs(
+    program: &Program,
+    inputs: &[Input],
+    repeats: Repeats,
+    deadline: Instant,
+) -> Result<Vec<Option<Run>>> {
+    let jobs = Vec::from_iter(inputs.iter().map(|input| (input.clone(), &[][..])));
+    let mut runs = program.run_each(&jobs, &[], repeats == Repeats::Several, deadline)?;
+    if repeats == Repeats::Several {
+        for (run, other) in runs.iter_mut().zip(program.run_each(&jobs, &[], false, deadline)?) {
+            match (run.as_mut().map(|it| &mut it.outcome), other) {
+                (Some(Outcome::Value(facts)), Some(other)) => {
+                    facts.retain(|it| it.holds_among(other.outcome.facts()))
+                }
+                (_, None) => *run = None,
+                _ => {}
+            }
+        }
+    }
+    for run in runs.iter_mut().flatten() {
+        if let Outcome::Value(facts) = &mut run.outcome {
+            facts.retain(|fact| !OWN_FOLDERS.iter().any(|folder| fact.value.contains(folder)));
+        }
+    }
+    Ok(runs)
+}
+
+/// When one of so many equal parts of the remaining time ends.
+fn share_of(deadline: Instant, parts: u32) -> Instant {
+    let now = Instant::now();
+    now + deadline.saturating_duration_since(now) / parts
+}
+
+impl<'a> Exploration<'a> {
+    pub fn new(
+        plan: &'a Plan,
+        programs: Sides<&'a Program<'a>>,
+        subjects: &'a [Subject],
+        sites: Vec<Sides<Option<Sites<'a>>>>,
+    ) -> Self {
+        Self {
+            plan,
+            programs,
+            subjects,
+            sites,
+            disagreeing: vec![0; subjects.len()],
+            agreeing: vec![0; subjects.len()],
+            evidence: Default::default(),
+            differing: Vec::new(),
+            seen: HashMap::new(),
+        }
+    }
+
+    pub fn run(
+        &mut self,
+        seed: u64,
+        patience: Patience,
+        deadline: Instant,
+        frontend: &Frontend,
+    ) -> Result<()> {
+        let mutants = [OLD, NEW].map(|side| Vec::from_iter(self.mutants(side).map(|(mutant, _)| mutant)));
+        let mut searches = [OLD, NEW].map(|side| Search::new(self.programs[side], &mutants[side], seed));
+        for body in self.subjects.iter().flat_map(|subject| &subject.bodies).flatten() {
+            searches.iter_mut().for_each(|search| search.add_words(&body.text));
+        }
+        let progress = frontend.begin(Stage::Searching, None, Some(deadline));
+        let (mut quiet_rounds, mut near) = (0, Vec::new());
+        for round in 0.. {
+            let known = self.knowledge();
+            let mut found = Vec::new();
+            for search in &mut searches {
+                // Half of the time is kept for running what it finds on both versions.
+                search.run(share_of(deadline, 4), search.tries + TRIES_PER_ROUND)?;
+                found.extend(search.corpus());
+            }
+            near.extend(self.compare(found, deadline)?);
+            [OLD, NEW].into_iter().for_each(|side| self.count_detected(side, &searches[side]));
+            self.compare(searches[round % 2].variations(&near, VARIATIONS_PER_ROUND), deadline)?;
+            progress.reached(self.seen.len());
+            frontend.cancellation.check()?;
+            quiet_rounds = if self.knowledge() == known { quiet_rounds + 1 } else { 0 };
+            let limit = if self.is_settled() { patience.settled } else { patience.unsettled };
+            if quiet_rounds >= limit || Instant::now() >= deadline {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn mutants(&self, side: usize) -> impl Iterator<Item = (&'a Mutant, Id)> {
+        let edited = self.sites.iter().zip(self.subjects).filter(|(_, subject)| subject.is_edited);
+        edited.flat_map(move |(sites, _)| &sites[side]).flat_map(|sites| sites.mutants.iter().copied())
+    }
+
+    /// It grows with whatever a round finds.
+    fn knowledge(&self) -> usize {
+        let differing = self.disagreeing.iter().filter(|&&inputs| inputs > 0).count();
+        let lines = (0..self.subjects.len()).filter(|&subject| self.is_covered(subject)).count();
+        differing + lines + self.evidence.iter().map(|it| it.detected.len()).sum::<usize>()
+    }
+
+    fn is_settled(&self) -> bool {
+        let is_open = |(at, subject): (usize, &Subject)| {
+            subject.is_edited
+                && subject.obstacle.is_none()
+                && subject.is_on_both_sides()
+                && self.is_traced(at)
+                && !self.is_covered(at)
+        };
+        let is_half_run = |at: usize| self.agreeing[at] > 0 && !self.is_covered(at);
+        !self.differing.is_empty()
+            || !(self.subjects.iter().enumerate().any(is_open) || (0..self.subjects.len()).any(is_half_run))
+    }
+
+    fn is_covered(&self, subject: usize) -> bool {
+        self.agreeing[subject] > 0
+            && [OLD, NEW].iter().all(|&side| self.lines_not_run(subject, side).is_empty())
+    }
+
+    pub fn lines_not_run(&self, subject: usize, side: usize) -> BTreeSet<u32> {
+        self.sites[subject][side].iter().flat_map(|sites| sites.lines_not_run(&self.evidence[side])).collect()
+    }
+
+    pub fn is_traced(&self, subject: usize) -> bool {
+        self.sites[subject].iter().flatten().all(Sites::is_traced)
+    }
+
+    /// Gives those that are new, enter a subject, and on which the versions agree.
+    fn compare(&mut self, mut inputs: Vec<Input>, deadline: Instant) -> Result<Vec<Input>> {
+        inputs.retain(|input| {
+            let is_new = !self.seen.contains_key(&input.digest());
+            self.seen.entry(input.digest()).or_default();
+            is_new
+        });
+        let quick = self.run_both(&inputs, Repeats::None, deadline)?.into_iter().flatten();
+        let (suspects, mut runs): (Vec<_>, Vec<_>) = quick.partition(PairedRun::differs);
+        let suspects = self.worth_repeating(suspects);
+        runs.extend(self.run_both(&suspects, Repeats::Several, deadline)?.into_iter().flatten());
+        let mut agreeing = Vec::new();
+        for run in runs {
+            if run.differs() {
+                run.entered.iter().for_each(|&subject| self.disagreeing[subject] += 1);
+                self.differing.push(run);
+            } else if run.agrees() && !run.entered.is_empty() {
+                run.entered.iter().for_each(|&subject| self.agreeing[subject] += 1);
+                for (known, sites) in self.evidence.iter_mut().zip(run.reached) {
+                    known.reached.extend(sites);
+                }
+                self.seen.insert(run.input.digest(), true);
+                agreeing.push(run.input);
+            }
+        }
+        Ok(agreeing)
+    }
+
+    /// A few for each way through the subjects, the simplest first.
+    fn worth_repeating(&self, mut suspects: Vec<PairedRun>) -> Vec<Input> {
+        suspects.sort_by_cached_key(|run| search::weight(self.plan, &run.input));
+        let mut counts = HashMap::new();
+        suspects.retain(|run| {
+            let count = counts.entry((run.input.sketch, run.entered.clone())).or_insert(0);
+            *count += 1;
+            *count <= SUSPECTS_PER_WAY
+                && run.entered.iter().any(|&subject| self.disagreeing[subject] < MOST_DIFFERING)
+        });
+        suspects.into_iter().map(|run| run.input).collect()
+    }
+
+    /// `None` for an input that one of them cannot run.
+    pub fn run_both(
+        &self,
+        inputs: &[Input],
+        repeats: Repeats,
+        deadline: Instant,
+    ) -> Result<Vec<Option<PairedRun>>> {
+        let old = steady_runs(self.programs[OLD], inputs, repeats, share_of(deadline, 2))?;
+        let new = steady_runs(self.programs[NEW], inputs, repeats, deadline)?;
+        let pair = |((input, old), new): ((&Input, Option<Run>), Option<Run>)| {
+            let runs = [old?, new?];
+            let reached = runs.each_ref().map(|run| HashSet::from_iter(run.sites.iter().copied()));
+            let entered = (0..self.subjects.len()).filter(|&at| self.enters(at, &reached)).collect();
+            let mut run =
+                PairedRun { input: input.clone(), reached, outcomes: runs.map(|run| run.outcome), entered };
+            // Some code has no sites, and a difference must not be lost for want of a cause.
+            if run.entered.is_empty() && run.differs() {
+                let untraced = Vec::from_iter((0..self.subjects.len()).filter(|&at| !self.is_traced(at)));
+                run.entered = if untraced.is_empty() { (0..self.subjects.len()).collect() } else { untraced };
+            }
+            Some(run)
+        };
+        Ok(inputs.iter().zip(old).zip(new).map(pair).collect())
+    }
+
+    fn enters(&self, subject: usize, reached: &Sides<HashSet<u64>>) -> bool {
+        self.sites[subject]
+            .iter()
+            .zip(reached)
+            .any(|(sites, reached)| sites.iter().any(|it| it.is_entered(reached)))
+    }
+
+    /// A mutant counts only if an input on which the versions agree tells it apart.
+    fn count_detected(&mut self, side: usize, search: &Search) {
+        let finds = search.finds.iter().filter(|find| self.seen.get(&find.input.digest()) == Some(&true));
+        let kills: HashSet<_> = finds.flat_map(|find| &find.kills).map(|kill| kill.id).collect();
+        let detected = Vec::from_iter(self.mutants(side).filter(|(mutant, _)| kills.contains(&mutant.id)));
+        self.evidence[side].detected.extend(detected.into_iter().map(|(_, id)| id));
+    }
+}

@@ -1,0 +1,175 @@
+//! What a library shows its users. Where that changes, no call is the same on both sides.
+
+use super::subject::{NEW, OLD, Sides};
+use crate::{
+    change::Changed,
+    index::{Item, ItemId, ItemKind, Kind, Visibility},
+};
+use mutest_core::mutant::LineIndex;
+use proc_macro2::{TokenStream, TokenTree};
+use quote::{ToTokens, quote};
+use std::collections::{HashMap, HashSet};
+use syn::{Attribute, Fields, FnArg};
+
+/// Attributes that no caller can notice.
+const WITHOUT_EFFECT: [&str; 7] = ["doc", "allow", "expect", "warn", "deny", "must_use", "deprecated"];
+
+/// The items that other crates can name.
+pub struct Interface {
+    /// Each with its crate and name, and its shape.
+    items: HashMap<ItemId, (String, Vec<String>)>,
+}
+
+impl Interface {
+    pub fn has(&self, id: ItemId) -> bool {
+        self.items.contains_key(&id)
+    }
+}
+
+pub fn of(side: &Changed, production: &[ItemId]) -> Interface {
+    let (graph, texts) = (side.graph(), side.index.texts());
+    let libraries = side.index.crates.iter().filter(|krate| Kind::of(&krate.target) == Some(Kind::Lib));
+    let libraries: HashSet<_> = libraries.map(|krate| krate.label()).collect();
+    let public = production.iter().copied().filter(|&id| {
+        graph[id].visibility == Visibility::Public && libraries.contains(&*graph[id].scope.target)
+    });
+    let public = Vec::from_iter(public);
+    let imports = public.iter().map(|&id| &graph[id]).filter(|item| is_import(item));
+    let exported_names: HashSet<_> = imports.flat_map(Item::words).map(String::as_str).collect();
+    let globs = public.iter().map(|&id| &graph[id]).filter(|item| item.kind == ItemKind::Glob);
+    let exported_modules: HashSet<_> = globs.flat_map(Item::words).map(String::as_str).collect();
+    let public_modules: HashSet<_> = texts.values().flat_map(|text| declared_public(text)).collect();
+    let is_exported = |item: &Item| {
+        let mut modules = item.scope.module.rsplit_terminator("::");
+        let first_hidden = modules.find(|name| !public_modules.contains(name));
+        exported_names.contains(&*item.name)
+            || first_hidden.is_none_or(|name| exported_modules.contains(name))
+    };
+    let owners =
+        public.iter().map(|&id| &graph[id]).filter(|it| matches!(it.kind, ItemKind::Type | ItemKind::Trait));
+    let owners: HashSet<_> = owners.filter(|item| is_exported(item)).map(|item| &item.name).collect();
+
+    let mut lines = HashMap::new();
+    let mut items = HashMap::new();
+    for id in public.iter().copied().filter(|id| side.items.contains(id)) {
+        let item = &graph[id];
+        let is_visible = match &item.owner {
+            Some(owner) => owners.contains(owner),
+            None if item.kind == ItemKind::TraitImpl => false,
+            None => !item.name.is_empty() && is_exported(item),
+        };
+        let Some(text) = texts.get(&*item.scope.file).filter(|_| is_visible) else { continue };
+        let text = text.trim_start_matches('\u{feff}');
+        let bytes =
+            lines.entry(&item.scope.file).or_insert_with(|| LineIndex::new(text)).bytes(item.location);
+        let code = bytes.map_or("", |bytes| &text[bytes]);
+        if item.kind != ItemKind::Macro || code.contains("macro_export") {
+            let name =
+                format!("{} {} {}", item.scope.target, item.owner.as_deref().unwrap_or_default(), item.name);
+            items.insert(id, (name, shape(item, code).unwrap_or_default()));
+        }
+    }
+    Interface { items }
+}
+
+/// How the change breaks this item of the base, if it does. An item that has only gained is whole.
+pub fn broken(old: ItemId, interfaces: &Sides<Interface>) -> Option<String> {
+    let (name, shape) = interfaces[OLD].items.get(&old)?;
+    let successors = Vec::from_iter(interfaces[NEW].items.values().filter(|(other, _)| other == name));
+    match successors.iter().any(|(_, other)| shape.iter().all(|part| other.contains(part))) {
+        true => None,
+        false if successors.is_empty() => Some("it was public, and is gone".into()),
+        false => Some("its public signature has changed".into()),
+    }
+}
+
+fn is_import(item: &Item) -> bool {
+    matches!(item.kind, ItemKind::Import | ItemKind::Alias)
+}
+
+fn declared_public(text: &str) -> impl Iterator<Item = &str> {
+    text.split("pub mod ").skip(1).filter_map(|rest| rest.split([';', ' ', '{', '\n']).next())
+}
+
+/// The parts of a function or a type that its users rest on.
+fn shape(item: &Item, code: &str) -> Option<Vec<String>> {
+    let spell = |tokens: TokenStream| spelled(tokens, item.owner.as_deref().unwrap_or(&item.name));
+    if item.kind == ItemKind::Function {
+        let parsed = syn::parse_str::<syn::ImplItemFn>(code).map(|function| function.sig);
+        let signature = parsed.or_else(|_| syn::parse_str::<syn::Signature>(code)).ok()?;
+        let parameters = signature.inputs.iter().map(|input| match input {
+            FnArg::Typed(typed) => spell(typed.ty.to_token_stream()),
+            FnArg::Receiver(own) => spell(own.to_token_stream()).trim_start_matches("mut").into(),
+        });
+        let syn::Signature { asyncness, output, .. } = &signature;
+        return Some(vec![format!(
+            "({}){}",
+            Vec::from_iter(parameters).join(","),
+            spell(quote!(#asyncness #output))
+        )]);
+    }
+    let (attributes, members) = match syn::parse_str(code).ok()? {
+        syn::Item::Struct(it) => (it.attrs, fields(&it.fields, "", true, &spell)),
+        syn::Item::Enum(it) => {
+            // The order of the variants decides what `PartialOrd` and `as` give.
+            let variant = |(position, it): (usize, &syn::Variant)| {
+                let (name, value) = (&it.ident, it.discriminant.as_ref().map(|(_, value)| value));
+                let head =
+                    format!("{position} {}{}", spell(quote!(#name #value)), effects(&it.attrs).concat());
+                [fields(&it.fields, &head, false, &spell), vec![head]].concat()
+            };
+            (it.attrs, it.variants.iter().enumerate().flat_map(variant).collect())
+        }
+        _ => return None,
+    };
+    let (derives, others): (Vec<_>, Vec<_>) =
+        attributes.into_iter().partition(|it| it.path().is_ident("derive"));
+    let derived = derives
+        .iter()
+        .flat_map(|it| it.meta.require_list())
+        .flat_map(|list| Vec::from_iter(spell(list.tokens.clone()).split_terminator(',').map(String::from)));
+    Some(derived.chain(members).chain([effects(&others).concat()]).collect())
+}
+
+/// A private field counts only for its attributes, which may decide how it is serialised.
+fn fields(
+    fields: &Fields,
+    owner: &str,
+    has_private: bool,
+    spell: &dyn Fn(TokenStream) -> String,
+) -> Vec<String> {
+    let field = |(position, field): (usize, &syn::Field)| {
+        let is_public = !has_private || matches!(field.vis, syn::Visibility::Public(_));
+        let name = field.ident.as_ref().map_or(position.to_string(), ToString::to_string);
+        let attributes = effects(&field.attrs).concat();
+        (is_public || !attributes.is_empty())
+            .then(|| format!("{owner}.{name}: {attributes}{}", spell(field.ty.to_token_stream())))
+    };
+    fields.iter().enumerate().filter_map(field).collect()
+}
+
+fn effects(attributes: &[Attribute]) -> Vec<String> {
+    let has_effect = |it: &&Attribute| !WITHOUT_EFFECT.iter().any(|name| it.path().is_ident(name));
+    attributes.iter().filter(has_effect).map(|it| it.meta.to_token_stream().to_string()).collect()
+}
+
+/// Without lifetimes and modules, which can be spelled in several ways, and with `Self` by its name.
+fn spelled(tokens: TokenStream, owner: &str) -> String {
+    let trees = Vec::from_iter(tokens);
+    let is =
+        |at: usize, mark: char| matches!(trees.get(at), Some(TokenTree::Punct(it)) if it.as_char() == mark);
+    let (mut text, mut at) = (String::new(), 0);
+    while let Some(tree) = trees.get(at) {
+        match tree {
+            _ if is(at, '\'') => at += 1 + usize::from(is(at + 2, ',')),
+            TokenTree::Ident(word) if is(at + 1, ':') && is(at + 2, ':') && word != "Self" => at += 2,
+            TokenTree::Ident(word) if word == "Self" => text += owner,
+            TokenTree::Group(group) => {
+                text += &format!("({})", spelled(group.stream(), owner).trim_end_matches(','))
+            }
+            other => text += &other.to_string(),
+        }
+        at += 1;
+    }
+    text.replace("<>", "")
+}

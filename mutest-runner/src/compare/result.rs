@@ -1,0 +1,265 @@
+//! What a comparison has shown of each function, and what that is worth.
+
+use super::{
+    cause::Witness,
+    explore::Exploration,
+    pin::Pins,
+    subject::{ChangedItem, NEW, OLD, Sides, Subject, Subjects},
+};
+use crate::{
+    report::review,
+    search::{Plan, Source},
+    workspace::Workspace,
+};
+use mutest_core::mutant::{Id, Location};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+#[derive(Default)]
+pub struct Comparison {
+    /// The changed functions, and the other changed items that could not be compared.
+    pub functions: Vec<Compared>,
+    pub differences: Vec<Difference>,
+    /// The mutants that inputs tell apart on which the versions agree, in the base and in the working tree.
+    pub detected: Sides<HashSet<Id>>,
+    /// In the working tree: the changed constants and macros, of which every use was compared.
+    compared_items: Vec<(String, Location)>,
+}
+
+pub struct Compared {
+    pub file: String,
+    pub function: String,
+    pub location: Location,
+    /// Otherwise only the base has it.
+    pub is_present: bool,
+    pub result: FunctionResult,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum FunctionResult {
+    /// With an index into the differences.
+    Differs(usize),
+    NoDifference {
+        inputs: u64,
+        detected: usize,
+        mutants: usize,
+    },
+    NotCompared(String),
+}
+
+pub struct Difference {
+    pub file: String,
+    pub function: String,
+    pub line: u32,
+    /// Rust code.
+    pub input: String,
+    pub before: String,
+    pub after: String,
+    /// By file: the changed lines that the input runs through.
+    pub lines: BTreeMap<String, BTreeSet<u32>>,
+    /// The mutants of the working tree that stand for its way through the change.
+    pub mutants: HashSet<Id>,
+    pub is_reproduced: bool,
+    pub(super) pins: Option<Pins>,
+    /// Its cause, and the added and removed functions that it runs through.
+    subjects: Vec<usize>,
+}
+
+impl Difference {
+    pub(super) fn of(
+        witness: &Witness,
+        number: usize,
+        subjects: &[Subject],
+        plan: &Plan,
+        workspaces: Sides<&Workspace>,
+        sources: &Sides<Source>,
+    ) -> Option<Self> {
+        let (run, body) = (&witness.run, subjects[witness.subject].body());
+        let found = run.outcomes[OLD].difference(&run.outcomes[NEW])?;
+        let suffix = if number == 0 { String::new() } else { format!("_{}", number + 1) };
+        let name = format!("{}{suffix}_keeps_its", body.bare_name());
+        let helpers = run.entered.iter().copied().filter(|&it| !subjects[it].is_on_both_sides());
+        let lines = witness.lines.get(&body.file).into_iter().flatten();
+        Some(Self {
+            file: body.file.clone(),
+            function: body.name.clone(),
+            line: lines
+                .copied()
+                .find(|&line| body.location.spans_line(line))
+                .unwrap_or(body.location.start.line),
+            input: plan.code(&run.input) + &found.path,
+            pins: Pins::of(run, plan, workspaces, sources, &name),
+            before: found.before,
+            after: found.after,
+            lines: witness.lines.clone(),
+            mutants: witness.mutants.clone(),
+            is_reproduced: false,
+            subjects: helpers.chain([witness.subject]).collect(),
+        })
+    }
+
+    /// A test that passes on the old code and fails on the new.
+    pub fn test(&self) -> Option<&str> {
+        self.pins.as_ref().filter(|pins| pins.passes_on == OLD).map(|pins| &*pins.tests[NEW].code)
+    }
+
+    fn for_report(&self) -> review::Difference {
+        review::Difference {
+            file: self.file.clone(),
+            function: self.function.clone(),
+            line: self.line,
+            input: self.input.clone(),
+            before: self.before.clone(),
+            after: self.after.clone(),
+            test: self.test().map(Into::into),
+        }
+    }
+}
+
+impl Compared {
+    fn new(subject: &Subject, result: FunctionResult) -> Self {
+        let body = subject.body();
+        let is_present = subject.bodies[NEW].is_some();
+        Self {
+            file: body.file.clone(),
+            function: body.name.clone(),
+            location: body.location,
+            is_present,
+            result,
+        }
+    }
+}
+
+impl Comparison {
+    pub(super) fn without_runs(subjects: &Subjects, reason: &str) -> Self {
+        let old = subjects.functions.iter().filter(|subject| subject.bodies[OLD].is_some());
+        let functions = old.map(|subject| Compared::new(subject, FunctionResult::NotCompared(reason.into())));
+        let mut comparison = Self { functions: functions.collect(), ..Self::default() };
+        for item in &subjects.items {
+            comparison.add_item(item, item.obstacle.clone());
+        }
+        comparison
+    }
+
+    pub(super) fn of(subjects: &Subjects, exploration: &Exploration, differences: Vec<Difference>) -> Self {
+        let result = |at: usize| match differences.iter().position(|it| it.subjects.contains(&at)) {
+            Some(difference) => Some(FunctionResult::Differs(difference)),
+            None => without_difference(at, exploration),
+        };
+        let results = Vec::from_iter((0..subjects.functions.len()).map(result));
+        let listed = subjects.functions.iter().zip(&results).filter_map(|(subject, result)| {
+            let result =
+                result.clone().filter(|it| subject.is_edited || matches!(it, FunctionResult::Differs(_)));
+            Some(Compared::new(subject, result?))
+        });
+        let mut comparison = Self {
+            functions: listed.collect(),
+            detected: exploration.evidence.each_ref().map(|evidence| evidence.detected.clone()),
+            differences,
+            compared_items: Vec::new(),
+        };
+        for item in &subjects.items {
+            let old_users = item.users.iter().filter(|&&user| subjects.functions[user].bodies[OLD].is_some());
+            let has_run = |user: &usize| {
+                exploration.agreeing[*user] > 0 || matches!(results[*user], Some(FunctionResult::Differs(_)))
+            };
+            // An edited function answers for itself.
+            let is_unseen =
+                old_users.clone().any(|&user| !subjects.functions[user].is_edited && results[user].is_some())
+                    && !item.users.iter().any(has_run);
+            let unseen = is_unseen.then(|| "no input ran the code that uses it".into());
+            comparison.add_item(item, item.obstacle.clone().or(unseen));
+            let is_compared =
+                |user: &usize| !matches!(results[*user], None | Some(FunctionResult::NotCompared(_)));
+            if item.side == NEW && old_users.count() > 0 && item.users.iter().all(is_compared) {
+                comparison.compared_items.push((item.file.clone(), item.location));
+            }
+        }
+        comparison
+    }
+
+    fn add_item(&mut self, item: &ChangedItem, obstacle: Option<String>) {
+        let is_listed = self.functions.iter().any(|it| it.file == item.file && it.function == item.name);
+        self.functions.extend(obstacle.filter(|_| !is_listed).map(|reason| Compared {
+            file: item.file.clone(),
+            function: item.name.clone(),
+            location: item.location,
+            is_present: item.side == NEW,
+            result: FunctionResult::NotCompared(reason),
+        }));
+    }
+
+    /// Takes back each difference that plain builds have not shown.
+    pub(super) fn withdraw_unreproduced(&mut self) {
+        for compared in &mut self.functions {
+            let FunctionResult::Differs(first) = compared.result else { continue };
+            let Difference { file, function, input, before, after, .. } = &self.differences[first];
+            let is_shown = |it: &Difference| it.is_reproduced && it.file == *file && it.function == *function;
+            compared.result = match self.differences.iter().position(is_shown) {
+                Some(shown) => FunctionResult::Differs(shown),
+                None => FunctionResult::NotCompared(format!(
+                    "`{input}` seemed to give `{after}` for `{before}`, but no test on plain builds has shown that"
+                )),
+            };
+        }
+    }
+
+    pub fn reproduced(&self) -> impl Iterator<Item = &Difference> {
+        self.differences.iter().filter(|difference| difference.is_reproduced)
+    }
+
+    pub fn for_report(&self) -> Vec<review::Difference> {
+        self.reproduced().map(Difference::for_report).collect()
+    }
+
+    /// The places in the working tree whose logic a comparison answers for.
+    pub fn answered_places(&self) -> Vec<(String, Location)> {
+        let same = self.functions.iter().filter(|it| it.is_present && it.has_no_difference());
+        same.map(|it| (it.file.clone(), it.location)).chain(self.compared_items.iter().cloned()).collect()
+    }
+
+    /// The function of the working tree that holds this line.
+    pub fn function_at(&self, file: &str, line: u32) -> Option<&Compared> {
+        self.functions.iter().find(|it| it.is_present && it.file == file && it.location.spans_line(line))
+    }
+}
+
+impl Compared {
+    pub fn has_no_difference(&self) -> bool {
+        matches!(self.result, FunctionResult::NoDifference { .. })
+    }
+}
+
+/// `None` for a function that is only added or removed, and that no input enters. It has no other version, and
+/// the lines that call it answer for it.
+fn without_difference(at: usize, exploration: &Exploration) -> Option<FunctionResult> {
+    let (subject, inputs) = (&exploration.subjects[at], exploration.agreeing[at]);
+    let not_compared = |reason: String| Some(FunctionResult::NotCompared(reason));
+    if let Some(obstacle) = &subject.obstacle {
+        return not_compared(obstacle.clone());
+    }
+    if !exploration.is_traced(at) {
+        return not_compared("it has no mutants, so no run shows that an input ran it".into())
+            .filter(|_| subject.is_on_both_sides());
+    }
+    if inputs == 0 {
+        let reason = match exploration.disagreeing[at] > 0 {
+            true => "every input that ran it also ran code that differs",
+            false => "no input ran it on both versions",
+        };
+        return not_compared(reason.into()).filter(|_| subject.is_on_both_sides());
+    }
+    for (side, version) in [(NEW, ""), (OLD, " of the old code")] {
+        let lines = Vec::from_iter(exploration.lines_not_run(at, side).iter().map(u32::to_string));
+        if !lines.is_empty() {
+            let noun = if lines.len() == 1 { "line" } else { "lines" };
+            return not_compared(format!("no input ran {noun} {}{version}", lines.join(", ")));
+        }
+    }
+    let side = if subject.bodies[NEW].is_some() { NEW } else { OLD };
+    let mutants = exploration.sites[at][side].as_ref().map_or(&[][..], |sites| &sites.mutants);
+    let detected = mutants.iter().filter(|(_, id)| exploration.evidence[side].detected.contains(id)).count();
+    if detected == 0 && !mutants.is_empty() && !subject.body().changed_words.is_empty() {
+        return not_compared(format!("{inputs} inputs ran it, but no result depends on what it does"));
+    }
+    Some(FunctionResult::NoDifference { inputs, detected, mutants: mutants.len() })
+}

@@ -1,0 +1,284 @@
+//! The functions that a change bears on, each with its two versions and their changed lines.
+
+use super::interface;
+use crate::{
+    change::{Changed, ChangedFile, Impact},
+    index::{Item, ItemId, ItemKind},
+    policy::identity::words::words,
+};
+use diffy::Line;
+use mutest_core::mutant::{LineIndex, Location, Position};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+/// One of something for the merge base, and one for the working tree.
+pub type Sides<T> = [T; 2];
+pub const OLD: usize = 0;
+pub const NEW: usize = 1;
+
+pub struct Subject {
+    /// `None` on the side that does not have the function.
+    pub bodies: Sides<Option<Body>>,
+    /// Its own text has changed, or a constant or macro in it. Otherwise it only uses a changed item.
+    pub is_edited: bool,
+    /// Why no run can show that it is the same.
+    pub obstacle: Option<String>,
+}
+
+pub struct Body {
+    pub file: String,
+    /// With its type, if it has one.
+    pub name: String,
+    pub location: Location,
+    pub text: String,
+    /// Their offsets in the text.
+    pub changed_words: BTreeSet<usize>,
+}
+
+/// A changed item that is no function. It is compared through the functions that use it.
+pub struct ChangedItem {
+    pub file: String,
+    pub name: String,
+    pub location: Location,
+    pub side: usize,
+    /// Indices of subjects.
+    pub users: Vec<usize>,
+    pub obstacle: Option<String>,
+}
+
+#[derive(Default)]
+pub struct Subjects {
+    pub functions: Vec<Subject>,
+    pub items: Vec<ChangedItem>,
+}
+
+impl Subject {
+    /// The present version, if there is one.
+    pub fn body(&self) -> &Body {
+        self.bodies.iter().flatten().next_back().expect("a function is on at least one side")
+    }
+
+    /// In the working tree.
+    pub fn holds(&self, file: &str, line: u32) -> bool {
+        self.bodies[NEW].as_ref().is_some_and(|body| body.file == file && body.location.spans_line(line))
+    }
+
+    pub fn is_on_both_sides(&self) -> bool {
+        self.bodies.iter().all(Option::is_some)
+    }
+}
+
+impl Subjects {
+    /// `is_asked` takes a file of either side.
+    pub fn of(impact: &Impact, changes: &[ChangedFile], is_asked: &dyn Fn(&str) -> bool) -> Self {
+        let sides = [&impact.before, &impact.after];
+        let production = sides.map(production_items);
+        let texts = sides.map(|side| side.index.texts());
+        let item_of = |side: usize, id: ItemId| &sides[side].graph()[id];
+        let is_changed = |side: usize, id: ItemId| {
+            sides[side].items.contains(&id) && is_asked(&item_of(side, id).scope.file)
+        };
+        let others = [OLD, NEW].map(|side| {
+            let is_other =
+                |id: &ItemId| is_changed(side, *id) && item_of(side, *id).kind != ItemKind::Function;
+            BTreeSet::from_iter(production[side].iter().copied().filter(is_other))
+        });
+        let bears_on_all = impact.inputs.iter().any(|file| bears_on_production(file, changes, sides));
+        let interfaces = [OLD, NEW].map(|side| interface::of(sides[side], &production[side]));
+
+        let mut subjects = Self::default();
+        let mut positions: Sides<HashMap<ItemId, usize>> = Default::default();
+        for pair in pairs(sides, &production) {
+            let present = || [OLD, NEW].into_iter().filter_map(|side| Some((side, pair[side]?)));
+            let is_edited = present().any(|(side, id)| is_changed(side, id));
+            let uses_other = |(side, id): (usize, ItemId)| {
+                (bears_on_all && is_asked(&item_of(side, id).scope.file))
+                    || sides[side].graph().used_by(id).any(|used| others[side].contains(&used))
+            };
+            if !is_edited && !present().any(uses_other) {
+                continue;
+            }
+            let mut bodies = [OLD, NEW].map(|side| Some(Body::of(pair[side]?, sides[side], &texts[side])));
+            mark_changed_words(&mut bodies, pair, sides);
+            for (side, id) in present() {
+                positions[side].insert(id, subjects.functions.len());
+            }
+            let obstacle = pair[OLD].and_then(|id| interface::broken(id, &interfaces));
+            subjects.functions.push(Subject { bodies, is_edited: is_edited || bears_on_all, obstacle });
+        }
+        for side in [NEW, OLD] {
+            for &id in &others[side] {
+                let (graph, item) = (sides[side].graph(), item_of(side, id));
+                let uses_it = |user: &ItemId| graph.used_by(*user).any(|used| used == id);
+                let users = positions[side].iter().filter(|(user, _)| uses_it(user)).map(|(_, &at)| at);
+                let users = Vec::from_iter(BTreeSet::from_iter(users));
+                let is_public = side == OLD && interfaces[OLD].has(id);
+                let obstacle = match item.kind {
+                    ItemKind::MacroCall | ItemKind::Unknown => {
+                        Some("no input can be aimed at this code".into())
+                    }
+                    ItemKind::Constant | ItemKind::Macro if is_public && users.is_empty() => {
+                        Some("it is public, and no function uses it".into())
+                    }
+                    _ if is_public => interface::broken(id, &interfaces),
+                    _ => None,
+                };
+                let (file, name, location) = (item.scope.file.to_string(), name_of(item), item.location);
+                subjects.items.push(ChangedItem { file, name, location, side, users, obstacle });
+            }
+        }
+        subjects
+    }
+
+    /// Whether any code that the base has may now behave otherwise.
+    pub fn has_old_code(&self) -> bool {
+        self.functions.iter().any(|subject| subject.bodies[OLD].is_some())
+    }
+}
+
+impl Body {
+    fn of(id: ItemId, side: &Changed, texts: &HashMap<String, &str>) -> Self {
+        let item = &side.graph()[id];
+        let file = texts.get(&*item.scope.file).map_or("", |text| text.trim_start_matches('\u{feff}'));
+        Self {
+            file: item.scope.file.to_string(),
+            name: name_of(item),
+            location: item.location,
+            text: LineIndex::new(file).bytes(item.location).map_or("", |bytes| &file[bytes]).into(),
+            changed_words: BTreeSet::new(),
+        }
+    }
+
+    pub fn bare_name(&self) -> &str {
+        crate::policy::bare_name(&self.name)
+    }
+
+    pub fn holds(&self, place: Location) -> bool {
+        self.location.start <= place.start && place.end <= self.location.end
+    }
+
+    /// In the file, of an offset in the text.
+    pub fn position(&self, offset: usize) -> Position {
+        let (start, within) = (self.location.start, LineIndex::new(&self.text).position(offset));
+        let margin = if within.line == 1 { start.column - 1 } else { 0 };
+        Position { line: start.line + within.line - 1, column: margin + within.column }
+    }
+}
+
+fn name_of(item: &Item) -> String {
+    match (&item.owner, &*item.name) {
+        (Some(owner), name) => format!("{owner}::{name}"),
+        (None, "") => format!("line {}", item.location.start.line),
+        (None, name) => name.into(),
+    }
+}
+
+/// Each once, although several crates may hold its file.
+fn production_items(side: &Changed) -> Vec<ItemId> {
+    let crates = side.index.crates.iter().filter(|krate| krate.is_production());
+    let targets: HashSet<_> = crates.map(|krate| krate.label()).collect();
+    let (graph, mut seen) = (side.graph(), HashSet::new());
+    let is_wanted = |&id: &ItemId| {
+        let Item { scope, location, kind, .. } = &graph[id];
+        !scope.is_test_code
+            && *kind != ItemKind::Test
+            && targets.contains(&*scope.target)
+            && seen.insert((scope.file.clone(), location.start, location.end, *kind == ItemKind::Module))
+    };
+    graph.ids().filter(is_wanted).collect()
+}
+
+/// Finds each function on the other side by its name: in its module if it is still there, or else anywhere.
+fn pairs(sides: Sides<&Changed>, production: &Sides<Vec<ItemId>>) -> Vec<Sides<Option<ItemId>>> {
+    let mut open = [OLD, NEW].map(|side| {
+        let is_function = |id: &ItemId| sides[side].graph()[*id].kind == ItemKind::Function;
+        Vec::from_iter(production[side].iter().copied().filter(is_function))
+    });
+    let keys: [fn(&Item, bool) -> String; 3] = [
+        |item, is_changed| {
+            format!("{} {} {} {is_changed}", item.scope.file, item.scope.module, name_of(item))
+        },
+        |item, _| format!("{} {}", item.scope.target, name_of(item)),
+        |item, _| name_of(item),
+    ];
+    let mut pairs = Vec::new();
+    for key in keys {
+        let mut groups: BTreeMap<String, Sides<Vec<ItemId>>> = BTreeMap::new();
+        for side in [OLD, NEW] {
+            for id in open[side].drain(..) {
+                let key = key(&sides[side].graph()[id], sides[side].items.contains(&id));
+                groups.entry(key).or_default()[side].push(id);
+            }
+        }
+        for [mut old, mut new] in groups.into_values() {
+            let count = old.len().min(new.len());
+            pairs.extend(old.drain(..count).zip(new.drain(..count)).map(|(old, new)| [Some(old), Some(new)]));
+            open[OLD].extend(old);
+            open[NEW].extend(new);
+        }
+    }
+    pairs.extend(open[OLD].iter().map(|&id| [Some(id), None]));
+    pairs.extend(open[NEW].iter().map(|&id| [None, Some(id)]));
+    pairs.sort_by_key(|&[old, new]| (new, old));
+    pairs
+}
+
+/// Those that differ between the two, wherever the function has moved, and those that name a changed value.
+fn mark_changed_words(
+    bodies: &mut Sides<Option<Body>>,
+    items: Sides<Option<ItemId>>,
+    sides: Sides<&Changed>,
+) {
+    let all = bodies.each_ref().map(|body| words(body.as_ref().map_or("", |body| &body.text)));
+    let [old, new] = all.each_ref().map(|words| {
+        String::from_iter(words.iter().map(|word| word.text.replace('\r', "").replace('\n', "\\n") + "\n"))
+    });
+    let mut changed: Sides<BTreeSet<usize>> = Default::default();
+    for hunk in diffy::DiffOptions::new().set_context_len(0).create_patch(&old, &new).hunks() {
+        let mut next = [hunk.old_range().start(), hunk.new_range().start()];
+        for line in hunk.lines() {
+            let side = match line {
+                Line::Delete(_) => OLD,
+                Line::Insert(_) => NEW,
+                Line::Context(_) => {
+                    next = next.map(|number| number + 1);
+                    continue;
+                }
+            };
+            changed[side].insert(all[side][next[side] - 1].start);
+            next[side] += 1;
+        }
+    }
+    for (side, item) in [OLD, NEW].into_iter().filter_map(|side| Some((side, items[side]?))) {
+        let graph = sides[side].graph();
+        let used = graph.used_by(item).filter(|id| sides[side].items.contains(id)).map(|id| &graph[id]);
+        let values = used.filter(|item| matches!(item.kind, ItemKind::Constant | ItemKind::Macro));
+        let names: HashSet<_> = values.map(|item| &*item.name).collect();
+        changed[side]
+            .extend(all[side].iter().filter(|word| names.contains(word.text)).map(|word| word.start));
+    }
+    for (body, changed) in bodies.iter_mut().zip(changed) {
+        body.iter_mut().for_each(|body| body.changed_words.clone_from(&changed));
+    }
+}
+
+/// Whether this file, which is no module, can change what the production code does.
+fn bears_on_production(path: &str, changes: &[ChangedFile], sides: Sides<&Changed>) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    let is_in_text = |side: &Changed| {
+        let mut modules = side.index.crates.iter().flat_map(|krate| krate.production_modules());
+        modules
+            .any(|module| module.text.split("#[cfg(test)]\nmod").next().is_some_and(|it| it.contains(name)))
+    };
+    match name {
+        "Cargo.toml" | "Cargo.lock" => {
+            changes.iter().any(|file| file.path == path && super::manifest::changes_the_code(file))
+        }
+        _ if path.contains(".cargo/config") || name.starts_with("rust-toolchain") => true,
+        // A module speaks for itself, through its items.
+        _ if name.ends_with(".rs") => {
+            let holds = |side: &&Changed| side.graph().in_file(path).next().is_some();
+            name == "build.rs" || !(sides.iter().any(holds) || format!("/{path}").contains("/tests/"))
+        }
+        _ => sides.into_iter().any(is_in_text),
+    }
+}

@@ -1,0 +1,77 @@
+//! Weighs the findings on mutants by what the comparison and the search have shown.
+
+use super::{FindingKind, GateFinding};
+use crate::{
+    compare::{Compared, Comparison, Difference, FunctionResult},
+    report::Suggestions,
+};
+use mutest_core::mutant::Id;
+use std::collections::HashSet;
+
+fn is_gap(finding: &GateFinding) -> bool {
+    matches!(finding.kind, FindingKind::NotRun | FindingKind::Untested)
+}
+
+/// Where a function behaves as it did, what the tests miss in it they missed before.
+pub fn excuse_kept_behaviour(findings: &mut [GateFinding], comparison: &Comparison) {
+    let [_, detected] = &comparison.detected;
+    for finding in findings.iter_mut().filter(|finding| is_gap(finding)) {
+        if comparison.function_at(&finding.file, finding.lines[0]).is_some_and(Compared::has_no_difference) {
+            let is_real = finding.mutants.iter().any(|id| detected.contains(id));
+            finding.kind = if is_real { FindingKind::OldGap } else { FindingKind::Indistinguishable };
+        }
+    }
+}
+
+/// The undetected mutants of a function that differs are the same cause, and join that finding.
+pub fn add_differences(findings: &mut Vec<GateFinding>, comparison: &Comparison) {
+    for difference in comparison.reproduced() {
+        let Difference { file, function, line, input, before, after, .. } = difference;
+        let is_its = |finding: &mut GateFinding| {
+            let result = comparison.function_at(&finding.file, finding.lines[0]).map(|it| &it.result);
+            let is_same = |other: &Difference| other.file == *file && other.function == *function;
+            (is_gap(finding) || finding.kind == FindingKind::Unjudged)
+                && matches!(result, Some(&FunctionResult::Differs(at)) if is_same(&comparison.differences[at]))
+        };
+        let mutants = findings.extract_if(.., is_its).flat_map(|finding| finding.mutants).collect();
+        let text = format!("`{function}` behaves differently, and no test fails on its old code");
+        findings.push(GateFinding {
+            reason: Some(format!("`{input}` was `{before}`, and is `{after}`")),
+            test: difference.test().map(Into::into),
+            mutants,
+            ..GateFinding::at(FindingKind::Behaviour, file, *line, text)
+        });
+    }
+}
+
+pub fn not_compared(comparison: &Comparison) -> Vec<GateFinding> {
+    let finding = |Compared { file, function, location, result, .. }: &Compared| {
+        let FunctionResult::NotCompared(reason) = result else { return None };
+        Some(GateFinding::at(
+            FindingKind::NotCompared,
+            file,
+            location.start.line,
+            format!("`{function}`: {reason}"),
+        ))
+    };
+    comparison.functions.iter().filter_map(finding).collect()
+}
+
+/// A mutant that the search could not try goes on blocking. `may_be_equivalent` are the lost kills that the
+/// change to the code, and not one to the tests, may have caused.
+pub fn weigh_search(findings: &mut [GateFinding], found: &Suggestions, may_be_equivalent: &HashSet<Id>) {
+    for finding in findings {
+        let [id] = finding.mutants[..] else { continue };
+        let is_searched = finding.kind == FindingKind::Untested
+            || (finding.kind == FindingKind::Lost && may_be_equivalent.contains(&id));
+        if !is_searched {
+            continue;
+        }
+        if let Some(test) = found.tests.iter().find(|test| test.kills.contains(&id)) {
+            finding.test = Some(test.code.clone());
+        } else if let Some(search) = found.no_input_found.iter().find(|it| it.id == id && it.is_thorough()) {
+            finding.kind = FindingKind::Indistinguishable;
+            finding.reason = Some(search.message());
+        }
+    }
+}

@@ -1,0 +1,193 @@
+//! The changes in `tests/cases/changes`: what the gate must pass, and what it must stop.
+
+use super::*;
+
+const GATE: [&str; 5] = ["gate", "--since", "main", "--no-doctests", "--json"];
+
+/// Small crates with the names and the macros of published ones, which would take long to build.
+const STAND_INS: [(&str, &str); 6] = [
+    (
+        "anyhow",
+        "#[derive(Debug)] pub struct Error; pub type Result<T> = std::result::Result<T, Error>;
+         #[macro_export] macro_rules! ensure { ($holds:expr, $text:expr) => { if !$holds { return Err($crate::Error); } }; }",
+    ),
+    (
+        "metrics",
+        "pub struct Metric; impl Metric { pub fn increment(&self, _: u64) {} pub fn record(&self, _: f64) {} }
+         #[macro_export] macro_rules! counter { ($name:expr) => { $crate::Metric }; }
+         #[macro_export] macro_rules! histogram { ($name:expr) => { $crate::Metric }; }",
+    ),
+    (
+        "quickcheck",
+        "use std::hash::{BuildHasher, RandomState};
+         pub fn quickcheck(holds: fn(u8) -> bool) { assert!((0..100).all(|n| holds(RandomState::new().hash_one(n) as u8))); }",
+    ),
+    ("rust_decimal", "#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)] pub struct Decimal(pub f64);"),
+    (
+        "rust_decimal_macros",
+        "#[macro_export] macro_rules! dec { ($number:expr) => { rust_decimal::Decimal($number as f64) }; }",
+    ),
+    (
+        "tracing",
+        "pub struct Span;
+         impl Span { pub fn current() -> Self { Self } pub fn entered(self) -> Self { self } pub fn record<T>(&self, _: &str, _: T) {} }
+         #[macro_export] macro_rules! info_span { ($($any:tt)*) => { $crate::Span }; }
+         #[macro_export] macro_rules! warn { ($($any:tt)*) => {}; }
+         #[macro_export] macro_rules! debug { ($($any:tt)*) => {}; }",
+    ),
+];
+
+/// One package with a module for each case, so that they share the builds.
+fn together(cases: &[&str]) -> Project {
+    let module = |case: &str| case.replace('-', "_");
+    let project =
+        Project::library(&String::from_iter(cases.iter().map(|it| format!("pub mod {};\n", module(it)))));
+    let mut manifest = project.read("Cargo.toml") + "[features]\npromo = []\n[dependencies]\n";
+    for (name, source) in STAND_INS {
+        project
+            .write(format!("{name}/Cargo.toml"), format!("[package]\nname = '{name}'\nedition = '2021'\n"));
+        project.write(format!("{name}/src/lib.rs"), source);
+        manifest += &format!("{name}.path = '{name}'\n");
+    }
+    project.write("Cargo.toml", manifest);
+    project.write(".gitignore", "target\nCargo.lock\n");
+    let copies = Vec::from_iter(cases.iter().map(|case| Project::case(&format!("changes/{case}"))));
+    let copy_all = || {
+        for (case, copy) in cases.iter().zip(&copies) {
+            project.write(format!("src/{}.rs", module(case)), copy.read("src/lib.rs"));
+        }
+    };
+    copy_all();
+    project.commit();
+    copies.iter().for_each(|copy| _ = copy.git(&["apply", "change.patch"]));
+    copy_all();
+    project
+}
+
+/// The case as a repository with its change applied, opened at `folder`.
+fn changed(case: &str, folder: &str) -> Project {
+    let mut project = Project::case(&format!("changes/{case}"));
+    if project.root.join("setup.sh").exists() {
+        Outcome::of(project.command("sh").arg("setup.sh")).exits(0);
+    } else {
+        project.write(".gitignore", "target\nCargo.lock\n");
+        project.commit();
+        project.git(&["apply", "change.patch"]);
+    }
+    project.root.push(folder);
+    project
+}
+
+#[test]
+fn changes_that_keep_behaviour_or_come_with_their_test_pass() {
+    let project = together(&[
+        "decimal-literal",
+        "equivalent-fast-path",
+        "faithful-extraction",
+        "fast-path-lost-kill",
+        "observability-only",
+        "old-survivor-in-edited-condition",
+        "own-matches-macro",
+        "random-lost-kill",
+        "respelt-table",
+    ]);
+    let passed = json(&project.mutest(&GATE).exits(0));
+    let is_equivalent =
+        |it: &Value| it["kind"] == "indistinguishable" && it["file"] == "src/equivalent_fast_path.rs";
+    assert!(passed["advice"].as_array().unwrap().iter().any(is_equivalent), "{passed:#}");
+}
+
+#[test]
+fn strictness_fails_a_mutant_that_no_input_tells_apart() {
+    let project = together(&["equivalent-fast-path"]);
+    let found = findings(&project.mutest(&[&GATE[..], &["--strict"]].concat()).exits(2));
+    assert!(found.iter().all(|it| it == "indistinguishable src/equivalent_fast_path.rs"), "{found:?}");
+}
+
+#[test]
+fn changes_that_no_test_notices_fail_each_with_one_finding() {
+    let project = together(&["cfg-inside-function", "macro-logic", "sql-and-status", "wrong-variable"]);
+    let expected = [
+        "changed-behaviour src/macro_logic.rs",
+        "changed-behaviour src/sql_and_status.rs",
+        "changed-behaviour src/sql_and_status.rs",
+        "changed-behaviour src/wrong_variable.rs",
+        "not-judged src/cfg_inside_function.rs",
+    ];
+    assert_eq!(findings(&project.mutest(&GATE).exits(2)), expected);
+}
+
+#[test]
+fn kills_that_are_lost_to_data_dependencies_and_imports_fail() {
+    for (case, folder, file) in [
+        ("changed-dependency", "app", "src/lib.rs"),
+        ("data-above-workspace", "rust", "src/lib.rs"),
+        ("data-outside-tests", "", "src/lib.rs"),
+        ("glob-import", "", "src/lib.rs"),
+        ("older-syntax", "", "src/lib.rs"),
+        ("path-dependency", "rust", "core/src/lib.rs"),
+    ] {
+        assert_eq!(
+            findings(&changed(case, folder).mutest(&GATE).exits(2)),
+            [format!("lost-kill {file}")],
+            "{case}"
+        );
+    }
+}
+
+#[test]
+fn a_settings_file_that_shadows_another_is_an_exemption() {
+    let outcome = changed("empty-settings", "").mutest(&[&GATE[..], &["-p", "a"]].concat()).exits(2);
+    assert_eq!(findings(&outcome), ["exemption crates/a/mutest.toml"]);
+}
+
+#[test]
+#[cfg(unix)]
+fn an_ignored_submodule_is_looked_at_and_a_partial_clone_needs_no_download() {
+    assert_eq!(
+        findings(&changed("ignored-submodule", "").mutest(&GATE).exits(2)),
+        ["lost-kill part/src/lib.rs"]
+    );
+    changed("partial-clone", "clone").mutest(&GATE).exits(0);
+}
+
+#[test]
+fn git_and_the_base_work_with_the_means_of_windows() {
+    let project = changed("data-above-workspace", "rust");
+    let outcome = project.mutest_with(&[("__MUTEST_LIKE_WINDOWS", "1".into())], &GATE).exits(2);
+    assert_eq!(findings(&outcome), ["lost-kill src/lib.rs"]);
+    let own = project.root.parent().unwrap().file_name().unwrap();
+    for entry in walkdir::WalkDir::new(project.root.join("target")) {
+        let path = entry.unwrap().into_path();
+        assert!(
+            path.iter().filter(|name| *name == own).count() <= 2,
+            "too long for Windows: {}",
+            path.display()
+        );
+    }
+}
+
+#[test]
+fn a_base_that_cannot_be_judged_is_an_error() {
+    let project = shop();
+    project.replace(LIBRARY, "731)", "732)");
+    project.commit();
+    project.replace(LIBRARY, "732)", "731)");
+    project.mutest(&GATE).exits(4).says("the base").says("loyal_customer");
+}
+
+#[test]
+fn a_member_outside_the_root_is_part_of_the_change() {
+    let mut project = Project::empty();
+    project.write("ws/Cargo.toml", "[workspace]\nmembers = ['../core']\nresolver = '2'\n");
+    project.write("core/Cargo.toml", "[package]\nname = 'kernel'\nedition = '2021'\nworkspace = '../ws'\n");
+    project.write("core/src/lib.rs", LARGER);
+    project.commit();
+    project.write("core/src/lib.rs", [LARGER, DISCOUNT].concat());
+    project.root.push("ws");
+    project
+        .mutest(&["list", "--workspace", "--since", "main"])
+        .exits(0)
+        .says("years >= 3")
+        .never_says("a > b");
+}
