@@ -24,7 +24,7 @@ pub fn withhold(source: &Source, file: &syn::File, options: &Options, catalog: &
         return;
     }
     let file = syn::File { items, attrs: file.attrs.clone(), ..syn::parse_quote!() };
-    let found = walk::walk(source, &file, options).catalog;
+    let found = walk::walk(source, &file, &Options { copies: false, ..*options }).catalog;
     let withheld = found.withheld.into_iter().filter(|it| it.rule.is_none()).map(|it| it.mutant);
     for mut mutant in found.mutants.into_iter().chain(withheld) {
         let (outside, name) = mutant.function.split_once(PREFIX).unwrap_or_default();

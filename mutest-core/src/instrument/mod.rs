@@ -1,6 +1,7 @@
 //! Source text in, mutants and instrumented text out. Nothing here does I/O.
 
 mod analysis;
+mod copies;
 mod emit;
 mod macro_bodies;
 mod noise;
@@ -16,7 +17,7 @@ pub use analysis::{Capitals, CompileTime, Facts};
 pub use emit::{Body, Piece, Rendered};
 
 use crate::{
-    mutant::{Catalog, Noise},
+    mutant::{Catalog, Noise, questions::Questions},
     source::{Source, editions},
 };
 use std::{collections::BTreeSet, ops::Range};
@@ -32,6 +33,8 @@ pub struct Options<'a> {
     pub allowed_noise: &'a [Noise],
     /// Whether to fill [`Catalog::withheld`], which is slow for large constant tables.
     pub list_withheld: bool,
+    /// Whether the compiler will be asked about edits, so that a copy of a function can hold one. It needs `list_withheld`.
+    pub copies: bool,
     pub edition_2015: bool,
     /// The code is for a build that also runs ordinary tests, so lints are silenced and a plain body counts no
     /// turns. Only a macro can keep the lines of both bodies.
@@ -56,6 +59,7 @@ impl<'a> Options<'a> {
             skip_calls: &[],
             allowed_noise: &[],
             list_withheld: false,
+            copies: false,
             edition_2015: false,
             in_macro: false,
             skipped: false,
@@ -70,6 +74,7 @@ pub struct Instrumented {
     pub catalog: Catalog,
     /// In source order.
     pub bodies: Vec<Body>,
+    pub questions: Questions,
     tokens: Vec<Range<usize>>,
 }
 
@@ -77,13 +82,15 @@ pub struct Instrumented {
 pub fn instrument(source: &str, options: &Options) -> Result<Instrumented, Error> {
     Source::with(source, options.file, |source, tokens| {
         let syntax = editions::parse(tokens, options.edition_2015).map_err(|error| source.error(&error))?;
-        let emit::Output { mut catalog, rewrites, .. } = walk::walk(&source, &syntax, options);
+        let mut output = walk::walk(&source, &syntax, options);
+        let questions = copies::plan(&source, options, &mut output);
+        let emit::Output { mut catalog, rewrites, .. } = output;
         let bodies = emit::bodies(rewrites);
         emit::withhold_unplaced(&mut catalog, &bodies, options);
         if options.list_withheld {
             macro_bodies::withhold(&source, &syntax, options, &mut catalog);
         }
         traits::describe(&source, &mut catalog);
-        Ok(Instrumented { catalog, bodies, tokens: source.tokens })
+        Ok(Instrumented { catalog, bodies, questions, tokens: source.tokens })
     })
 }

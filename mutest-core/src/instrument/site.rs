@@ -4,10 +4,10 @@
 use super::{
     analysis::ObservedAt,
     emit::{Template, template},
-    withheld::Withheld,
+    withheld::{NEEDS_COPY, Withheld},
 };
 use crate::{
-    mutant::{Operator, Watch},
+    mutant::{Operator, Watch, questions::Probe},
     switch::{Code, variant::ONLY},
 };
 use std::ops::Range;
@@ -37,11 +37,37 @@ impl Site {
         Self { code, own_arms: false, edits, rewrites, observes: Vec::new(), withheld: Vec::new() }
     }
 
+    /// For edits that have no code at their place. Only the command can make them, in copies of the function.
+    pub fn copied(edits: impl IntoIterator<Item = Edit>, doubt: Option<Doubt>) -> Self {
+        let site = Self::new(Code::Other, edits, (0..0, Template::default()));
+        Self { rewrites: Vec::new(), withheld: vec![NEEDS_COPY.into()], ..site }.doubting(doubt)
+    }
+
+    pub fn doubting(mut self, doubt: Option<Doubt>) -> Self {
+        self.edits.iter_mut().for_each(|edit| edit.doubt.clone_from(&doubt));
+        self
+    }
+
     /// Withholds all its mutants if there is an obstacle.
     pub fn unless(mut self, obstacle: bool, why: impl Into<Withheld>) -> Self {
         self.withheld.extend(obstacle.then(|| why.into()));
         self
     }
+}
+
+/// What syntax leaves open about an edit, for the compiler to settle.
+#[derive(Clone)]
+pub enum Doubt {
+    /// The switch does what the edit would, but the edit may not compile.
+    Compiles,
+    /// The switch does so only if this probe holds.
+    Types(Probe),
+    /// The switch may not do just what the edit would.
+    Switch,
+    /// It is worth making only if it compiles, and passes any probe.
+    Guess(Option<Probe>),
+    /// It is sure not to compile.
+    Hopeless,
 }
 
 /// A mutant as an operator describes it. `Switching` explains the fields that it shares.
@@ -61,6 +87,9 @@ pub struct Edit {
     /// Those that bear on it and not on the whole site.
     pub attributes: Vec<syn::Attribute>,
     pub withheld: Vec<Withheld>,
+    pub doubt: Option<Doubt>,
+    /// Sets it apart when namesakes are numbered, so that it moves no older mutant's id.
+    pub series: &'static str,
 }
 
 impl Edit {
@@ -79,6 +108,8 @@ impl Edit {
             probed: false,
             observed_at: None,
             attributes: Vec::new(),
+            doubt: None,
+            series: "",
             withheld: Vec::new(),
         }
     }

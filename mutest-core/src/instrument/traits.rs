@@ -65,6 +65,7 @@ fn traits_of<'a>(function: &Function, words: impl Iterator<Item = &'a str>) -> F
         }),
         has_text: has(is_text),
         returns_text: function.signature.rsplit_once("->").is_some_and(|(_, result)| is_text(result)),
+        may_run_in_build: false,
     }
 }
 

@@ -8,6 +8,10 @@ use crate::mutant::Noise;
 
 pub const COMPILE_TIME: &str = "it is evaluated at compile time";
 
+pub const IN_MACRO_CALL: &str = "it is inside a macro call";
+/// For the operators that have no code at the site.
+pub const NEEDS_COPY: &str = "only a copy of its function can hold it";
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Withheld {
     /// No form of it is known to build, and to behave, as the edit would.
@@ -16,6 +20,8 @@ pub enum Withheld {
     Unproven(&'static str),
     /// No switch can reach this code, so reports show it as not mutated.
     OutOfReach(&'static str),
+    /// It would compile, but says little about the tests.
+    Pointless(&'static str),
     Noise(Noise),
 }
 
@@ -23,9 +29,24 @@ impl Withheld {
     /// The first of these reasons that is not switched off. Noise is not worth judging by any means,
     /// so its rules come first.
     pub fn first(reasons: &[Self], options: &Options) -> Option<Self> {
-        let is_off =
-            |reason: &Self| matches!(reason, Self::Noise(rule) if options.allowed_noise.contains(rule));
-        reasons.iter().copied().filter(|it| !is_off(it)).min_by_key(|it| !matches!(it, Self::Noise(_)))
+        reasons
+            .iter()
+            .copied()
+            .filter(|it| !it.is_off(options))
+            .min_by_key(|it| !matches!(it, Self::Noise(_)))
+    }
+
+    fn is_off(&self, options: &Options) -> bool {
+        matches!(self, Self::Noise(rule) if options.allowed_noise.contains(rule))
+    }
+
+    /// Whether it is no obstacle to a copy of the function that holds the edit.
+    pub fn allows_copy(&self, options: &Options) -> bool {
+        match self {
+            Self::Pointless(_) => false,
+            Self::Noise(_) => self.is_off(options),
+            _ => self.reason() != COMPILE_TIME,
+        }
     }
 
     /// Whether the mutant still takes its turn when namesakes are numbered for their ids. What a
@@ -36,7 +57,10 @@ impl Withheld {
 
     pub fn reason(self) -> &'static str {
         match self {
-            Self::Unsafe(reason) | Self::Unproven(reason) | Self::OutOfReach(reason) => reason,
+            Self::Unsafe(reason)
+            | Self::Unproven(reason)
+            | Self::OutOfReach(reason)
+            | Self::Pointless(reason) => reason,
             Self::Noise(rule) => rule.reason(),
         }
     }

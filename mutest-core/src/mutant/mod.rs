@@ -4,13 +4,14 @@ mod digest;
 mod location;
 mod noise;
 mod operator;
+pub mod questions;
 mod switching;
 
 pub use digest::{Digest, Id};
 pub use location::{LineIndex, Location, Position};
 pub use noise::Noise;
 pub use operator::Operator;
-pub use switching::{FunctionTraits, Known, Switching, Turn, Watch};
+pub use switching::{FunctionTraits, Known, Means, Switching, Turn, Watch};
 
 use serde::{Deserialize, Serialize};
 

@@ -16,6 +16,7 @@ pub enum Noise {
     Timeouts,
     Buffers,
     FormatterErrors,
+    Wiring,
 }
 
 impl Noise {
@@ -41,6 +42,7 @@ impl Noise {
             Self::Timeouts => ("timeouts", "it is the length of a timeout or a sleep"),
             Self::Buffers => ("buffers", "it is the length of a buffer"),
             Self::FormatterErrors => ("formatter-errors", "it only passes a formatter's error on"),
+            Self::Wiring => ("wiring", "it only wires the program up"),
         }
     }
 }

@@ -7,6 +7,7 @@ pub struct Switching {
     pub site: u64,
     /// Which of the site's mutants this is.
     pub variant: u8,
+    pub means: Means,
     /// The site and variant whose record tells whether the mutant computes something else.
     /// It is another site for a literal, which is observed at the operator that uses it.
     pub observed_at: (u64, u8),
@@ -29,6 +30,18 @@ pub struct Switching {
     pub watch: Watch,
 }
 
+/// What brings a mutant into the build.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Means {
+    /// The code at its site, unless a copy of its function takes over.
+    #[default]
+    Switch,
+    /// Only a copy of its function.
+    Copy,
+    /// The same, but it is a mutant only if the compiler accepts it.
+    Guess,
+}
+
 /// What the code of a mutant's function names.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct FunctionTraits {
@@ -40,6 +53,8 @@ pub struct FunctionTraits {
     pub has_paths: bool,
     pub has_text: bool,
     pub returns_text: bool,
+    /// A build script or a procedural macro may call it, which no trace sees.
+    pub may_run_in_build: bool,
 }
 
 impl FunctionTraits {

@@ -9,7 +9,7 @@ mod text;
 pub use attributes::Attributes;
 pub(crate) use attributes::documentation;
 pub use outline::{ModuleDeclaration, Outline, TestFunction, is, outline};
-pub use text::{MAX_BYTES, MAX_CHAIN, MAX_NESTING, code_start, on_deep_stack, parse};
+pub use text::{MAX_BYTES, MAX_CHAIN, MAX_NESTING, code_start, on_deep_stack, parse, replace_code};
 pub(crate) use text::{Source, tokens_in};
 
 use crate::mutant::Position;

@@ -46,6 +46,18 @@ pub fn code_start(text: &str) -> usize {
     text.len() - code.len() + if has_shebang { code.find('\n').unwrap_or(code.len()) } else { 0 }
 }
 
+/// Replaces `old` wherever it is code, and no part of a string or a comment.
+pub fn replace_code(text: &str, old: &str, new: &str) -> String {
+    let starts =
+        || Source::with(text, "", |source, _| Ok(Vec::from_iter(source.tokens.iter().map(|it| it.start))));
+    let starts = text.contains(old).then(starts).and_then(Result::ok).unwrap_or_default();
+    let mut replaced = text.to_owned();
+    for (start, _) in text.rmatch_indices(old).filter(|(start, _)| starts.binary_search(start).is_ok()) {
+        replaced.replace_range(start..start + old.len(), new);
+    }
+    replaced
+}
+
 impl Source<'_> {
     /// Lexes `text` and calls `work` on a deep stack.
     pub fn with<T: Send>(
@@ -146,6 +158,11 @@ impl Source<'_> {
 
     pub fn words(&self, bytes: &Range<usize>) -> impl Iterator<Item = &str> {
         tokens_in(&self.tokens, bytes).iter().map(|token| &self.text[token.clone()])
+    }
+
+    /// Each with its offset.
+    pub fn placed_words(&self, bytes: &Range<usize>) -> impl Iterator<Item = (usize, &str)> {
+        tokens_in(&self.tokens, bytes).iter().map(|token| (token.start, &self.text[token.clone()]))
     }
 
     /// The start of the first token from `offset` on.

@@ -4,18 +4,22 @@
 use super::{
     branches::enter,
     key::function_of,
-    scalar::{Operand, operand},
+    record::Sample,
+    scalar::{Operand, Scalar, discriminant_of, operand, variant_of},
     shared_memory::{Ending, Word},
     show::{Show, Text},
     state::{self, shared},
     trusted::Trusted,
-    values::returned,
+    values::note_returned,
 };
 use std::{
+    any::type_name,
     cell::{Cell, RefCell},
+    fmt::Arguments,
     marker::PhantomData,
     mem::{self, ManuallyDrop},
     panic::{AssertUnwindSafe, catch_unwind},
+    sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed},
 };
 
 /// Of each of the two kinds.
@@ -31,6 +35,7 @@ pub(super) static LOGGING: Word = Word::new(0);
 pub struct Logged {
     pub is_outermost: bool,
     pub is_mutants_function: bool,
+    pub is_async: bool,
     pub function: String,
     pub arguments: String,
     /// Empty where it returns nothing, or its result cannot be seen.
@@ -43,16 +48,22 @@ pub struct Logged {
 }
 
 impl Logged {
+    /// Stands for a function's name where the result is what a program printed.
+    pub const PRINTING: &str = "print!";
+    /// A result of which no more is known.
+    pub const SOME_ERROR: &str = "Err(..)";
+
     /// The calls in the order in which they ended, and whether those are all.
     pub fn read(log: &str) -> (Vec<Self>, bool) {
         let read = |entry: &str| {
             let fields: Vec<_> = entry.split(END_OF_FIELD).map(String::from).collect();
             let [flags, function, arguments, result, changed, effect] = fields.try_into().ok()?;
-            let [is_outermost, is_mutants_function, is_whole] =
-                ['o', 'm', 'w'].map(|flag| flags.contains(flag));
+            let [is_outermost, is_mutants_function, is_whole, is_async] =
+                ['o', 'm', 'w', 'a'].map(|flag| flags.contains(flag));
             Some(Self {
                 is_outermost,
                 is_mutants_function,
+                is_async,
                 function,
                 arguments,
                 result,
@@ -67,7 +78,12 @@ impl Logged {
     }
 
     pub fn entry(&self) -> String {
-        let flags = [(self.is_outermost, 'o'), (self.is_mutants_function, 'm'), (self.is_whole, 'w')];
+        let flags = [
+            (self.is_outermost, 'o'),
+            (self.is_mutants_function, 'm'),
+            (self.is_whole, 'w'),
+            (self.is_async, 'a'),
+        ];
         let flags: String = flags.iter().filter(|(is_set, _)| *is_set).map(|(_, flag)| flag).collect();
         [&*flags, &self.function, &self.arguments, &self.result, &self.changed, &self.effect]
             .join(END_OF_FIELD)
@@ -116,7 +132,8 @@ impl Erased {
 
 struct Frame {
     call: Logged,
-    depth: u32,
+    /// What tells it from the others. Those of `async` functions end in any order.
+    number: u64,
     /// Until it has been seen.
     result: Option<Erased>,
     effect: Option<Erased>,
@@ -138,12 +155,12 @@ thread_local! {
     static OWNS_LOG: Cell<bool> = const { Cell::new(false) };
 }
 
+/// The calls of `async` functions that have begun and not ended. One may end on another thread.
+static WAITING_CALLS: AtomicU32 = AtomicU32::new(0);
+static LAST_FRAME: AtomicU64 = AtomicU64::new(0);
+
 fn on_thread<T>(work: impl FnOnce(&mut Thread) -> T) -> Option<T> {
     THREAD.with(|thread| thread.try_borrow_mut().ok().map(|mut thread| work(&mut thread)))
-}
-
-fn on_frame(work: impl FnOnce(&mut Frame)) {
-    on_thread(|thread| thread.frames.last_mut().map(work));
 }
 
 /// One call of a function that returns `T`, from its entry to its end.
@@ -157,77 +174,130 @@ pub struct CallEntry {
     pub variant: u8,
     pub is_logged: bool,
     is_counted: bool,
+    is_async: bool,
+    frame: u64,
 }
 
 #[inline(always)]
 pub fn call<T>(Trusted(key): Trusted) -> Call<T> {
-    Call { entry: begin(key), result: PhantomData }
+    Call { entry: begin(key, false), result: PhantomData }
+}
+
+#[inline(always)]
+pub fn async_call<T>(Trusted(key): Trusted) -> Call<T> {
+    Call { entry: begin(key, true), result: PhantomData }
 }
 
 #[inline]
-fn begin(key: u64) -> CallEntry {
-    let variant = enter(key);
-    if LOGGING.get() == 0 {
-        CallEntry { variant, is_logged: false, is_counted: false }
-    } else {
-        begin_logged(key, variant)
+fn begin(key: u64, is_async: bool) -> CallEntry {
+    let mut entry =
+        CallEntry { variant: enter(key), is_logged: false, is_counted: false, is_async, frame: 0 };
+    if LOGGING.get() != 0 {
+        entry.begin_logged(function_of(key) == function_of(state::site()));
     }
+    entry
 }
 
-#[cold]
-#[inline(never)]
-fn begin_logged(key: u64, variant: u8) -> CallEntry {
-    // The first thread to make a call is the test's own.
-    OWNS_LOG.set(OWNS_LOG.get() || shared().is_some_and(|shared| shared.claim_log()));
-    let push = |thread: &mut Thread| {
-        let is_outermost = thread.depth == 0;
-        let is_mutants_function = function_of(key) == function_of(state::site());
-        thread.depth += 1;
+impl Thread {
+    /// The number of the call's frame, if it is to be logged.
+    fn begin(&mut self, is_outermost: bool, is_mutants_function: bool) -> Option<u64> {
         if !is_outermost && !is_mutants_function {
-            return false;
+            return None;
         }
-        thread.calls_of_mutants_function =
-            thread.calls_of_mutants_function.saturating_add(is_mutants_function.into());
-        let logged = &mut thread.logged[usize::from(!is_outermost)];
+        self.calls_of_mutants_function =
+            self.calls_of_mutants_function.saturating_add(is_mutants_function.into());
+        let logged = &mut self.logged[usize::from(!is_outermost)];
         *logged = logged.saturating_add(1);
         if *logged == MOST_CALLS + 1 {
             write(END_OF_CALL);
         }
-        let has_room = *logged <= MOST_CALLS;
-        // The rest of the test would add nothing to the log.
-        if is_outermost && !has_room && thread.calls_of_mutants_function > MOST_CALLS {
-            state::end(Ending::OutOfSteps);
+        if *logged > MOST_CALLS {
+            // The rest of the test would add nothing to the log.
+            if is_outermost && self.calls_of_mutants_function > MOST_CALLS {
+                state::end(Ending::OutOfSteps);
+            }
+            return None;
         }
-        if has_room {
-            let call = Logged { is_outermost, is_mutants_function, is_whole: true, ..Logged::default() };
-            thread.frames.push(Frame { call, depth: thread.depth, result: None, effect: None });
-        }
-        has_room
-    };
-    let is_logged = OWNS_LOG.get().then(|| on_thread(push)).flatten();
-    CallEntry { variant, is_logged: is_logged == Some(true), is_counted: is_logged.is_some() }
+        let call = Logged { is_outermost, is_mutants_function, is_whole: true, ..Logged::default() };
+        let number = LAST_FRAME.fetch_add(1, Relaxed) + 1;
+        self.frames.push(Frame { call, number, result: None, effect: None });
+        Some(number)
+    }
 }
 
 impl<T> Call<T> {
     pub fn result(&self, show: Show<T>) {
         self.entry.expect_result(Erased::new(None, show));
     }
+}
 
-    /// Passes on what the function returns.
-    #[inline]
-    pub fn returned(&self, key: u64, value: T) -> T {
-        if self.entry.is_logged {
-            self.entry.see_result((&raw const value).cast());
-        }
-        returned(key, value)
+/// Passes on what the function returns. The call comes last, so that no borrow of it lives across an `await`.
+#[inline]
+pub fn returned<T>(value: T, key: u64, call: &Call<T>) -> T {
+    if call.entry.is_logged {
+        call.entry.see_result((&raw const value).cast());
     }
+    note_returned(key, value)
+}
+
+/// Passes on the operand of a `?`.
+#[inline]
+pub fn tried<T>(value: T, entry: &CallEntry) -> T {
+    if entry.is_logged {
+        entry.see_tried(variant_of(type_name::<T>(), discriminant_of(&value)));
+    }
+    value
+}
+
+/// Passes on what a program prints, which is the result that a test of the program sees.
+#[inline]
+pub fn printed(text: Arguments<'_>) -> Arguments<'_> {
+    if LOGGING.get() != 0 {
+        log_printed(text);
+    }
+    text
+}
+
+#[cold]
+#[inline(never)]
+fn log_printed(printed: Arguments<'_>) {
+    on_thread(|_| {
+        let mut text = Text::default();
+        text.put(&format!("{:?}", printed.to_string()));
+        let (function, is_whole) = (Logged::PRINTING.into(), !text.is_partial);
+        write(
+            &Logged { is_outermost: true, function, result: text.text, is_whole, ..Logged::default() }
+                .entry(),
+        );
+    });
 }
 
 impl CallEntry {
+    #[cold]
+    #[inline(never)]
+    fn begin_logged(&mut self, is_mutants_function: bool) {
+        // The first thread to make a call is the test's own.
+        OWNS_LOG.set(OWNS_LOG.get() || shared().is_some_and(|shared| shared.claim_log()));
+        let is_async = self.is_async;
+        let begin = |thread: &mut Thread| {
+            let is_outermost = thread.depth == 0 && WAITING_CALLS.load(Relaxed) == 0;
+            WAITING_CALLS.fetch_add(is_async.into(), Relaxed);
+            thread.depth += u32::from(!is_async);
+            thread.begin(is_outermost, is_mutants_function)
+        };
+        if let Some(frame) = OWNS_LOG.get().then(|| on_thread(begin)).flatten() {
+            (self.is_counted, self.is_logged, self.frame) = (true, frame.is_some(), frame.unwrap_or(0));
+        }
+    }
+
+    fn on_frame(&self, work: impl FnOnce(&mut Frame)) {
+        on_thread(|thread| thread.frames.iter_mut().rfind(|frame| frame.number == self.frame).map(work));
+    }
+
     /// `is_whole` is false if the function has a result or an effect that will not be shown.
     #[inline(never)]
     pub fn name(&self, function: &str, is_whole: bool) {
-        on_frame(|frame| (frame.call.function, frame.call.is_whole) = (function.into(), is_whole));
+        self.on_frame(|frame| (frame.call.function, frame.call.is_whole) = (function.into(), is_whole));
     }
 
     pub fn argument<A>(&self, value: &A) {
@@ -239,19 +309,28 @@ impl CallEntry {
         self.expect_effect(parameter, Erased::new(Some(place), show));
     }
 
+    /// Passes on a result whose type the function does not name.
+    pub fn returned_as<T>(&self, key: u64, show: Show<T>, value: T) -> T {
+        if self.is_logged {
+            self.expect_result(Erased::new(None, show));
+            self.see_result((&raw const value).cast());
+        }
+        note_returned(key, value)
+    }
+
     #[inline(never)]
     fn expect_result(&self, result: Erased) {
-        on_frame(|frame| frame.result = Some(result));
+        self.on_frame(|frame| frame.result = Some(result));
     }
 
     #[inline(never)]
     fn expect_effect(&self, parameter: &str, effect: Erased) {
-        on_frame(|frame| (frame.call.changed, frame.effect) = (parameter.into(), Some(effect)));
+        self.on_frame(|frame| (frame.call.changed, frame.effect) = (parameter.into(), Some(effect)));
     }
 
     #[inline(never)]
     fn see_argument(&self, value: Operand) {
-        on_frame(|Frame { call: Logged { arguments, .. }, .. }| {
+        self.on_frame(|Frame { call: Logged { arguments, .. }, .. }| {
             let mut text = Text::default();
             text.scalar(value);
             arguments.extend([if arguments.is_empty() { "" } else { ", " }, &text.text]);
@@ -260,11 +339,45 @@ impl CallEntry {
 
     #[inline(never)]
     fn see_result(&self, value: *const u8) {
-        on_frame(|frame| {
+        self.on_frame(|frame| {
             let Some(result) = frame.result.take() else { return };
-            // SAFETY: the value is a live one of the type that `Call::result` was given.
+            // SAFETY: the value is a live one of the type that `expect_result` was given.
             let shown = unsafe { Erased { place: [value; 2], ..result }.text() };
             (frame.call.result, frame.call.is_whole) = (shown.text, frame.call.is_whole && !shown.is_partial);
+        });
+    }
+
+    #[inline(never)]
+    fn see_tried(&self, variant: Scalar) {
+        self.on_frame(|frame| match &*Sample::of(variant).to_string() {
+            "None" => (frame.call.result, frame.result) = ("None".into(), None),
+            Logged::SOME_ERROR => frame.call.result = Logged::SOME_ERROR.into(),
+            _ => {}
+        });
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn leave(&self) {
+        WAITING_CALLS.fetch_sub(self.is_async.into(), Relaxed);
+        on_thread(|thread| {
+            thread.depth -= u32::from(!self.is_async);
+            let Some(index) = thread.frames.iter().rposition(|frame| frame.number == self.frame) else {
+                // It has ended on another thread, so the log lacks a call.
+                return if self.is_logged {
+                    write(END_OF_CALL)
+                };
+            };
+            let Frame { mut call, result, effect, .. } = thread.frames.remove(index);
+            // It left by `?`, a macro or a panic.
+            call.is_whole &= result.is_none() && !std::thread::panicking();
+            if let Some(effect) = effect.filter(|_| !std::thread::panicking()) {
+                // SAFETY: see `CallEntry::effect`.
+                let shown = unsafe { effect.text() };
+                (call.effect, call.is_whole) = (shown.text, call.is_whole && !shown.is_partial);
+            }
+            call.is_async = self.is_async;
+            write(&call.entry());
         });
     }
 }
@@ -273,30 +386,9 @@ impl Drop for CallEntry {
     #[inline]
     fn drop(&mut self) {
         if self.is_counted {
-            leave();
+            self.leave();
         }
     }
-}
-
-#[cold]
-#[inline(never)]
-fn leave() {
-    on_thread(|thread| {
-        let depth = thread.depth;
-        thread.depth -= 1;
-        let Some(Frame { mut call, result, effect, .. }) = thread.frames.pop_if(|frame| frame.depth == depth)
-        else {
-            return;
-        };
-        // It left by `?`, a macro or a panic.
-        call.is_whole &= result.is_none() && !std::thread::panicking();
-        if let Some(effect) = effect.filter(|_| !std::thread::panicking()) {
-            // SAFETY: see `CallEntry::effect`.
-            let shown = unsafe { effect.text() };
-            (call.effect, call.is_whole) = (shown.text, call.is_whole && !shown.is_partial);
-        }
-        write(&call.entry());
-    });
 }
 
 fn write(entry: &str) {

@@ -14,7 +14,7 @@ mod iterators;
 mod key;
 pub mod make;
 mod methods;
-mod native;
+pub mod native;
 mod operators;
 mod portion;
 pub mod probe;
@@ -41,7 +41,7 @@ use windows as system;
 
 pub use apart::{apart, beside};
 pub use branches::*;
-pub use call_log::call;
+pub use call_log::{async_call, call};
 pub use choices::*;
 pub use code::{Code, variant};
 pub use iterators::*;

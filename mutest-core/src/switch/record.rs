@@ -19,7 +19,7 @@ const WORDS: usize = 4 + 2 * (SAMPLES * (2 + (TEXT_BYTES + 4) / 8) + 1);
 pub struct Record {
     /// A bit for each variant that gave another value than the original at least once.
     pub differs: u64,
-    /// A bit for each variant whose value could not be told at least once.
+    /// A bit for each variant whose value could not be told at least once, and the lowest for the results.
     pub unseen: u64,
     /// A hash of the results in order, to compare a mutant's run with the trace.
     pub results: u64,
@@ -54,13 +54,18 @@ impl Record {
         self.differs |= u64::from(differs) << variant;
     }
 
+    pub fn saw_all_results(&self) -> bool {
+        self.saw_all_of(0)
+    }
+
+    /// No variant's value could be told.
     pub(super) fn blind(&mut self) {
-        self.unseen = u64::MAX;
+        self.unseen |= !1;
     }
 
     pub(super) fn result(&mut self, value: Scalar) {
         if matches!(value.kind, Kind::Other | Kind::Variant) {
-            self.blind();
+            self.unseen = u64::MAX;
         }
         let bits = Sample::of(value).bits;
         self.results = (self.results ^ bits[0] ^ bits[1]).wrapping_mul(0x100_0000_01b3).wrapping_add(1);
@@ -198,7 +203,7 @@ impl Slot {
         // SAFETY: no test is running.
         let mut record = unsafe { self.record.get().replace(Record::default()) };
         if (self.locked.swap(0, Relaxed) == 1) | (self.updates.swap(0, Relaxed) >= ENOUGH) {
-            record.blind();
+            record.unseen = u64::MAX;
         }
         (self.key.swap(0, Relaxed), record)
     }

@@ -2,6 +2,7 @@
 //! it, and otherwise goes on through `Deref` to what the switch can read by itself.
 
 use super::{
+    call_log::Logged,
     record::Sample,
     scalar::{Kind, Operand, Scalar, operand},
 };
@@ -64,12 +65,15 @@ impl Text {
 
 pub type Show<T> = fn(&T, &mut Text);
 
-pub struct Of<T: ?Sized>(WithoutDebug<T>);
+pub struct Of<T: ?Sized>(InPart<T>);
+
+/// For a `Result` whose error has no `Debug`.
+pub struct InPart<T: ?Sized>(WithoutDebug<T>);
 
 pub struct WithoutDebug<T: ?Sized>(PhantomData<Show<T>>);
 
 impl<T: ?Sized> Of<T> {
-    pub const PROBE: Self = Self(WithoutDebug(PhantomData));
+    pub const PROBE: Self = Self(InPart(WithoutDebug(PhantomData)));
 }
 
 pub fn of<T: ?Sized>(_: &T) -> Of<T> {
@@ -87,6 +91,26 @@ impl<T: Debug + ?Sized> Of<T> {
 }
 
 impl<T: ?Sized> std::ops::Deref for Of<T> {
+    type Target = InPart<T>;
+
+    fn deref(&self) -> &InPart<T> {
+        &self.0
+    }
+}
+
+impl<T: Debug, E> InPart<Result<T, E>> {
+    pub fn show(&self) -> Show<Result<T, E>> {
+        |result, text| match result {
+            Ok(value) => text.debug(&Ok::<_, ()>(value)),
+            Err(_) => {
+                text.is_partial = true;
+                text.put(Logged::SOME_ERROR);
+            }
+        }
+    }
+}
+
+impl<T: ?Sized> std::ops::Deref for InPart<T> {
     type Target = WithoutDebug<T>;
 
     fn deref(&self) -> &WithoutDebug<T> {

@@ -7,7 +7,7 @@ use super::{
     operators::{fail, same},
     scalar::{Kind, Operand, Scalar, discriminant_of, operand, variant_of},
     shared_memory::Ending,
-    state::{chosen, end, hot, is_cold, is_hot, note, overflow_checks},
+    state::{chosen, end, hot, is_cold, is_hot, note, overflow_checks, watched_progress},
     trusted::Trusted,
 };
 pub use std::ops::Bound;
@@ -77,9 +77,25 @@ pub fn seen<T>(key: u64, value: T) -> T {
     value
 }
 
+/// Records the answer of a comparison, which shows a boundary where the operands cannot be read.
+#[inline]
+pub fn compared(key: u64, answer: bool) -> bool {
+    if hot(key) {
+        note_answer(key, answer);
+    }
+    answer
+}
+
+#[inline(never)]
+fn note_answer(key: u64, answer: bool) {
+    if watched_progress().is_none() {
+        note(key, |record| record.result(Scalar::flag(answer)));
+    }
+}
+
 /// Records what a function returns.
 #[inline]
-pub fn returned<T>(key: u64, value: T) -> T {
+pub(super) fn note_returned<T>(key: u64, value: T) -> T {
     if hot(key) {
         let place = &value;
         note_return(key, operand!(place: T), discriminant_of(place));

@@ -4,6 +4,7 @@ use super::{
     Build,
     additions::{self, Additions},
     bench_only::BenchOnly,
+    check::{self, PlainFile},
     completeness,
     doctests::{self, Collected, DeferredRustdoc, Fault},
     fingerprints::{Body, BuildInputs},
@@ -20,6 +21,7 @@ use crate::{
     campaign::Suite,
     error::{Context, Error, Result},
     events::Step,
+    index::Crate,
     output::log,
     process::{DirtyBuild, give_back_free_memory},
     settings::Settings,
@@ -28,10 +30,12 @@ use crate::{
 use mutest_core::{
     instrument::Instrumented,
     mutant::{Catalog, Id},
+    paths::normalize,
+    source,
 };
 use std::{
     collections::{BTreeMap, HashSet},
-    mem,
+    io, mem,
     ops::Range,
     path::PathBuf,
     sync::Arc,
@@ -46,6 +50,7 @@ pub struct MirrorFile {
     pub catalog: Catalog,
     pub sites: Vec<(u64, Range<usize>)>,
     pub bodies: Vec<Body>,
+    plain: PlainFile,
 }
 
 pub struct Builder<'a> {
@@ -135,21 +140,49 @@ impl<'a> Builder<'a> {
         let admitted = self.admitted;
         let keep = |source: &SourceFile, instrumented: Instrumented| {
             let rendered = instrumented.render();
-            let Instrumented { mut catalog, bodies, .. } = instrumented;
+            let Instrumented { mut catalog, bodies, questions, .. } = instrumented;
             out_of_reach::narrow(&mut catalog, admitted);
             let bodies = bodies.iter().map(Body::from).collect();
-            let text = without_panic_handler(&rendered.text) + &markers::for_file(&catalog, &source.switch());
+            let plain = PlainFile {
+                text: without_panic_handler(&catalog.source),
+                switch: source.switch(),
+                questions,
+            };
+            let markers = markers::for_file(&catalog, &source.switch());
+            let text = without_panic_handler(&rendered.text) + &plain.stamp() + &markers;
             let path = PathBuf::from(&catalog.file);
-            (MirrorFile { catalog, sites: rendered.sites, bodies }, (path, text.into_bytes()))
+            (MirrorFile { catalog, sites: rendered.sites, bodies, plain }, (path, text.into_bytes()))
         };
-        let (files, mut texts) = self.sources.instrument(&self.rollback.withdrawn, keep)?.into_iter().unzip();
+        self.sources.copies = !self.rollback.without_copies;
+        let (files, mut texts): (Vec<_>, _) =
+            self.sources.instrument(&self.rollback.withdrawn, keep)?.into_iter().unzip();
         if let Some(added) = &self.additions {
             additions::insert(&added.list(), &self.workspace.root, &mut texts)?;
         }
         self.sync_mirror(texts)?;
+        self.write_plans(&files).context("write the questions for the compiler")?;
         give_back_free_memory();
         self.bench_only.get_or_insert_with(|| BenchOnly::find(self.workspace, &self.mirror));
         Ok(files)
+    }
+
+    fn write_plans(&self, files: &[MirrorFile]) -> io::Result<()> {
+        let by_name = BTreeMap::from_iter(files.iter().map(|file| (&file.catalog.file, &file.plain)));
+        let files_of = |krate: &Crate| {
+            let mut seen = HashSet::new();
+            let names = krate.production_modules().map(|module| krate.name_of(&module.file));
+            let names = names.filter(|name| seen.insert(name.clone()));
+            let found = names.map(|name| Some((normalize(&self.mirror.join(&name)), *by_name.get(&name)?)));
+            let files = Vec::from_iter(found);
+            // Without its root, the compiler would find none of them.
+            files.first()?.is_some().then(|| files.into_iter().flatten().collect())
+        };
+        let build = self.workspace.build_directory();
+        check::write_plans(
+            &build,
+            &normalize(&build.join(MIRROR)),
+            self.workspace.mutated_crates().filter_map(files_of),
+        )
     }
 
     fn sync_mirror(&mut self, texts: Texts) -> Result<()> {
@@ -181,7 +214,8 @@ impl<'a> Builder<'a> {
     ) -> Result<Option<Build>> {
         let bodies =
             files.iter_mut().map(|it| (it.catalog.file.clone(), mem::take(&mut it.bodies))).collect();
-        let catalogs = markers::built_catalogs(files.into_iter().map(|file| file.catalog), output);
+        let mut catalogs = markers::built_catalogs(files.into_iter().map(|file| file.catalog), output);
+        check::apply_answers(&mut catalogs, output);
         let started = programs.iter().map(|launch| launch.program.clone()).collect();
         let mut suite = Programs::new(self.workspace, &self.mirror, output, programs)?;
         // The fingerprints are taken before any test can write a file.
@@ -245,6 +279,9 @@ impl<'a> Builder<'a> {
         if self.rollback.withdraw(&output.errors, files, &self.mirror, &self.workspace.frontend) {
             return Ok(());
         }
+        if self.rollback.give_up_copies(&output.errors, &self.workspace.frontend) {
+            return Ok(());
+        }
         Err(Error::Internal(format!("the instrumented code does not build:\n{complaint}")))
     }
 
@@ -288,5 +325,5 @@ impl<'a> Builder<'a> {
 
 /// The switch brings std's handler along. Every byte keeps its place.
 fn without_panic_handler(text: &str) -> String {
-    text.replace("#[panic_handler]", "#[allow(unused)]")
+    source::replace_code(text, "#[panic_handler]", "#[allow(unused)]")
 }

@@ -3,6 +3,7 @@
 pub mod additions;
 mod bench_only;
 mod builder;
+mod check;
 mod completeness;
 mod doctests;
 mod fingerprints;

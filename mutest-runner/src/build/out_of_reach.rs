@@ -1,13 +1,24 @@
 //! Brings the mutants that no switch reaches into a run with `--rebuild`.
 
 use crate::rebuildable::rebuildable;
-use mutest_core::mutant::{Catalog, Digest, Function, Id, LineIndex, Mutant, WithheldMutant};
+use mutest_core::mutant::{Catalog, Digest, Function, Id, LineIndex, Means, Mutant, WithheldMutant};
 use std::collections::HashSet;
 
 /// For a procedural macro, whose code runs while its users compile.
 pub fn withhold_all(catalog: &mut Catalog) {
     let withhold = |mutant| WithheldMutant { mutant, reason: "it runs in the compiler".into(), rule: None };
     catalog.withheld.extend(catalog.mutants.drain(..).map(withhold));
+}
+
+/// For a list, which is made without the compiler.
+pub fn withhold_guesses(catalog: &mut Catalog) {
+    let reason = "a run makes it if the compiler finds that it fits";
+    let guesses = catalog.mutants.extract_if(.., |mutant| mutant.switching.means == Means::Guess);
+    catalog.withheld.extend(guesses.map(|mutant| WithheldMutant {
+        mutant,
+        reason: reason.into(),
+        rule: None,
+    }));
 }
 
 /// Makes mutants of them, which a campaign passes over as withdrawn.

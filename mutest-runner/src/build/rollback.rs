@@ -25,6 +25,7 @@ pub struct Rollback {
     pub without_std: BTreeSet<String>,
     /// Even those that only benchmarks seem to need.
     pub builds_every_package: bool,
+    pub without_copies: bool,
 }
 
 impl Rollback {
@@ -57,6 +58,20 @@ impl Rollback {
         crates.iter().filter(|&name| self.without_std.insert(name.clone())).count() > 0
     }
 
+    /// The last resort, for errors that point at no site. False if it has been tried.
+    pub fn give_up_copies(&mut self, errors: &[Diagnostic], frontend: &Frontend) -> bool {
+        let Some((error, span)) = errors.iter().find_map(|it| Some((it, outermost(it.spans.first()?))))
+        else {
+            return false;
+        };
+        let is_news = !std::mem::replace(&mut self.without_copies, true);
+        if is_news {
+            let (file, line, error) = (span.file_name.clone(), span.line_start, error.message.clone());
+            frontend.tell(Warning::Withdrawn { file, line, error });
+        }
+        is_news
+    }
+
     /// Withdraws the site that each error points at, or its function on a second offence.
     /// False if the errors point at nothing of ours.
     pub fn withdraw(
@@ -70,6 +85,8 @@ impl Rollback {
         for error in errors {
             let mut spans: Vec<_> = error.spans.iter().map(outermost).collect();
             spans.sort_by_key(|span| !span.is_primary);
+            // A future that is not `Send` is refused where it is used, with a note on where it was made.
+            spans.extend(error.children.iter().flat_map(|note| &note.spans).map(outermost));
             let found: Vec<_> =
                 spans.iter().filter_map(|span| Some((*span, sites_around(span, files, mirror)?))).collect();
             let Some((span, [site, function])) =

@@ -26,6 +26,8 @@ pub struct Sources<'a> {
     /// By name.
     pub files: BTreeMap<String, SourceFile<'a>>,
     pub compile_time: CompileTime,
+    /// Whether copies of functions may hold mutants.
+    pub copies: bool,
     capitals: Capitals,
     /// By member.
     facts: Vec<Facts>,
@@ -43,6 +45,8 @@ pub struct SourceFile<'a> {
     pub always_in: Vec<String>,
     /// Of a procedural macro. It runs while its users compile, so no switch can reach it.
     pub runs_in_compiler: bool,
+    /// A build script or a procedural macro uses its crate.
+    also_runs_in_build: bool,
     edition_2015: bool,
     skipped: bool,
 }
@@ -67,6 +71,7 @@ impl<'a> Sources<'a> {
         let mut sources = Self {
             files: BTreeMap::new(),
             compile_time: CompileTime::default(),
+            copies: true,
             capitals: Capitals::default(),
             facts: Vec::new(),
             workspace,
@@ -109,6 +114,7 @@ impl<'a> Sources<'a> {
                 conditions: Vec::new(),
                 always_in: Vec::new(),
                 runs_in_compiler: target.is_proc_macro(),
+                also_runs_in_build: krate.runs_in_compiler,
                 edition_2015: target.edition == Edition::E2015,
                 skipped: module.attributes.skipped,
             });
@@ -153,12 +159,16 @@ impl<'a> Sources<'a> {
                 capitals: Some(&self.capitals),
                 withdrawn,
                 list_withheld: true,
+                copies: self.copies && !file.runs_in_compiler,
                 ..Options::new(name, &switch, &self.facts[file.package])
             };
             let mut done = instrument::instrument(file.text, &options)?;
             if file.runs_in_compiler {
                 done.bodies.clear();
                 out_of_reach::withhold_all(&mut done.catalog);
+            }
+            for mutant in &mut done.catalog.mutants {
+                mutant.switching.function.may_run_in_build = file.also_runs_in_build;
             }
             if self.settings.rebuild {
                 out_of_reach::admit(&mut done.catalog);
@@ -184,6 +194,7 @@ pub fn list(workspace: &Workspace, settings: &Settings) -> Result<Vec<Catalog>> 
         let holds = |predicate: &String| conditions.hold(file.package, predicate);
         let built: Vec<_> = catalog.conditions.iter().map(holds).collect();
         catalog.retain_built(|condition| built[condition]);
+        out_of_reach::withhold_guesses(&mut catalog);
         if file.conditions.iter().any(holds) {
             catalogs.push(catalog);
         }

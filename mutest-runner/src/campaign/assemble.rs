@@ -103,6 +103,10 @@ fn result(
     result.status = match verdict.outcome {
         MutantOutcome::Skipped => ignored(IgnoredAs::Skipped, mutant.skipped.as_deref().unwrap_or_default()),
         MutantOutcome::Withdrawn => ignored(IgnoredAs::Withdrawn, "its instrumented code did not compile"),
+        MutantOutcome::InBuild => ignored(
+            IgnoredAs::Unswitchable,
+            "no test reaches it, but it may run at build time, in a build script or a procedural macro",
+        ),
         MutantOutcome::Unswitchable => {
             ignored(IgnoredAs::Unswitchable, "it cannot be switched on for these types or values")
         }

@@ -113,6 +113,8 @@ pub fn how_it_panicked<'a>(
     let is_doctests_own = is_doctest && message.starts_with("assertion");
     let in_library =
         ["/library/core/", "/library/alloc/", "/library/std/"].iter().any(|part| file.contains(part));
+    // An assertion that tracks its caller is placed here when it is passed as a function, as assert_cmd's are.
+    let in_library = in_library && !file.ends_with("/core/src/ops/function.rs");
     let in_code =
         raised_by_switch || in_library || (functions(file).is_some_and(in_function) && !is_doctests_own);
     if in_code && !message.contains("did not contain expected string") {

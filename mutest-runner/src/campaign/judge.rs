@@ -49,6 +49,8 @@ pub enum MutantOutcome {
     IllTyped,
     Unswitchable,
     Withdrawn,
+    /// No test reaches it, but the build may.
+    InBuild,
     Skipped,
     Hazardous,
     /// A test that might detect it rests on something that has been spoiled.
@@ -175,6 +177,9 @@ impl<'a> Judge<'a> {
             Mutant { skipped: Some(_), .. } => Some(MutantOutcome::Skipped),
             _ if mutant.switching.withdrawn => Some(MutantOutcome::Withdrawn),
             _ if mutant.switching.ill_typed => Some(MutantOutcome::IllTyped),
+            _ if visits.is_empty() && mutant.switching.function.may_run_in_build => {
+                Some(MutantOutcome::InBuild)
+            }
             _ if visits.is_empty() => Some(MutantOutcome::NotReached),
             _ if self.hazards.contains(&mutant.id) => Some(MutantOutcome::Hazardous),
             _ => visits.iter().all(is_unconfinable).then(|| MutantOutcome::OutOfBounds(visits[0].test)),

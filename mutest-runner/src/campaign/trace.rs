@@ -59,7 +59,7 @@ impl Visit {
             test,
             differs: record.differs,
             unseen,
-            results: (unseen != u64::MAX).then_some(record.results),
+            results: record.saw_all_results().then_some(record.results),
             has_values: !record.left.values().is_empty(),
         }
     }

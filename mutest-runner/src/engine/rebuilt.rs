@@ -27,9 +27,7 @@ impl Engine {
             workspace.frontend.tell(Note::NotRebuiltUnconfined);
             return Ok(());
         }
-        let awaits = |it: &MutantResult| {
-            matches!(it.ignored_as, Some(IgnoredAs::Withdrawn | IgnoredAs::Unswitchable)) && is_wanted(it)
-        };
+        let awaits = |it: &MutantResult| it.needs_rebuild() && is_wanted(it);
         let (edits, mut results) = (edits::edits(report, awaits)?, HashMap::new());
         if !edits.is_empty() && report.mutest.complete {
             workspace.frontend.tell(Step::Rebuilding { mutants: edits.len() });

@@ -54,7 +54,9 @@ fn missing_shards(shards: &Shards) -> Option<String> {
 fn low_score(report: &Report, Percent(least): Percent) -> Option<String> {
     let number = |is: fn(Status) -> bool| report.results().filter(|(_, mutant)| is(mutant.status)).count();
     let confined = report.results().filter(|(_, mutant)| mutant.is_unconfinable()).count();
-    let (detected, undetected) = (number(Status::is_detected), number(Status::is_undetected) + confined);
+    let unswitched = report.results().filter(|(_, mutant)| mutant.needs_rebuild()).count();
+    let detected = number(Status::is_detected);
+    let undetected = number(Status::is_undetected) + confined + unswitched;
     if detected + undetected == 0 {
         let message = || format!("no mutant was judged, so there is no score to hold to `break` at {least}%");
         return (!report.mutest.scope.change_only).then(message);
@@ -63,11 +65,12 @@ fn low_score(report: &Report, Percent(least): Percent) -> Option<String> {
     let score = (detected * 100) as f64 / (detected + undetected) as f64;
     let (shown, undetected) = ((score * 100.0).floor() / 100.0, count(undetected, "mutant"));
     (score < least).then(|| {
-        let cause = if confined > 0 {
-            format!(", counting {confined} that could not be judged confined")
-        } else {
-            String::new()
-        };
+        let causes = [
+            (confined, "could not be judged confined"),
+            (unswitched, "only `cargo mutest --rebuild` can judge"),
+        ];
+        let present = causes.into_iter().filter(|(number, _)| *number > 0);
+        let cause = String::from_iter(present.map(|(number, why)| format!(", counting {number} that {why}")));
         format!(
             "the score of {shown}% is below the `break` threshold of {least}%: {undetected} undetected{cause}"
         )

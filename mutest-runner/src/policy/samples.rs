@@ -122,6 +122,7 @@ pub fn catalogs(functions: &str) -> Vec<Catalog> {
         tokens: result.tokens,
         skipped: (result.ignored_as == Some(IgnoredAs::Skipped)).then(|| "skipped".into()),
         switching: Switching {
+            means: Default::default(),
             site: 0,
             variant: 0,
             observed_at: (0, 0),

@@ -131,6 +131,11 @@ pub struct MutantResult {
 }
 
 impl MutantResult {
+    /// It may well compile, but only a rebuild can judge it. `break` counts it as undetected.
+    pub fn needs_rebuild(&self) -> bool {
+        matches!(self.ignored_as, Some(IgnoredAs::Unswitchable | IgnoredAs::Withdrawn))
+    }
+
     /// It did not run because it could not be confined, so a gate counts it as undetected.
     pub fn is_unconfinable(&self) -> bool {
         matches!(self.ignored_as, Some(IgnoredAs::Confined | IgnoredAs::Hazardous))

@@ -120,11 +120,13 @@ fn unscored(report: &Report) -> Option<String> {
 
 fn rebuilding(report: &Report) -> Option<String> {
     let rebuilt = report.results().filter(|(_, mutant)| mutant.rebuilt).count();
-    if rebuilt > 0 {
-        return Some(format!("Rebuilt: {}, which no switch reaches.", count(rebuilt, "mutant")));
-    }
-    let waiting = report.mutest.need_rebuild;
-    (waiting > 0).then(|| format!("With `--rebuild`: {} more, at a build each.", count(waiting, "mutant")))
+    (rebuilt > 0).then(|| format!("Rebuilt: {}, which no switch reaches.", count(rebuilt, "mutant")))
+}
+
+/// Belongs on the score's own line.
+pub fn unjudged(report: &Report) -> Option<String> {
+    let waiting = report.mutest.need_rebuild + report.results().filter(|(_, it)| it.needs_rebuild()).count();
+    (waiting > 0).then(|| format!("Not judged: {waiting} more, which need `cargo mutest --rebuild`."))
 }
 
 fn not_mutated(report: &Report) -> Option<String> {

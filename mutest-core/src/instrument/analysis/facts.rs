@@ -2,7 +2,7 @@
 
 use super::{Capitals, Class, items::Items, origins::Origins, syntax::is_among};
 use crate::source::Source;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 #[derive(Debug, Default)]
 pub struct Facts {
@@ -26,6 +26,8 @@ pub struct Facts {
     packed: HashSet<String>,
     /// Types that have a default only for the lifetime `'static`.
     static_defaults: HashSet<String>,
+    /// The constants and variants without fields that are named after each type, as in `Type::Member`.
+    members: HashMap<String, BTreeSet<String>>,
     /// `None` where some constant or static of that name is not a number.
     constants: HashMap<String, Option<Class>>,
 }
@@ -83,6 +85,12 @@ impl Facts {
             ["repr", "(", ..] if up_to(words, "]").contains(&"packed") => self
                 .packed
                 .extend(up_to(words, "}").iter().chain(&["0", "1", "2"]).map(|word| word.to_string())),
+            [owner, ":", ":", member, next, ..]
+                if [owner, member].iter().all(|it| it.starts_with(char::is_uppercase))
+                    && !is_among(next, "( { : <") =>
+            {
+                self.members.entry(owner.into()).or_default().insert(member.into());
+            }
             ["Default", "for", name, "<", "'", "static", ..] => _ = self.static_defaults.insert(name.into()),
             [keyword @ ("const" | "static"), name, ":", declared, ..]
             | [keyword @ "static", "mut" | "ref", name, ":", declared, ..]
@@ -101,6 +109,10 @@ impl Facts {
 
     pub fn defines(&self, function: &str) -> bool {
         self.functions.contains(function)
+    }
+
+    pub fn members_named(&self, owner: &str) -> impl Iterator<Item = &str> {
+        self.members.get(owner).into_iter().flatten().map(String::as_str)
     }
 
     pub fn defines_macro(&self, name: &str) -> bool {

@@ -231,6 +231,14 @@ impl Analysis<'_> {
         })
     }
 
+    /// Whether the place holds a `&mut`, or is a variable whose value was written with one.
+    pub fn may_be_lent_mutably(&self, place: &Expr) -> bool {
+        let known = self.type_of(place);
+        let local = variable(unparenthesized(place)).and_then(|name| self.local(&name));
+        let is_written_so = local.is_some_and(|it| it.may_be_mutable_borrow) && !known.is_scalar();
+        is_place(place) && (known.held == Held::Mutably || is_written_so)
+    }
+
     /// Whether the place may lie in a packed struct, so that nothing can borrow it.
     pub fn may_be_packed(&self, place: &Expr) -> bool {
         match unparenthesized(place) {

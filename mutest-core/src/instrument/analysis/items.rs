@@ -57,6 +57,7 @@ pub struct Signature {
     pub result: String,
     pub is_generic: bool,
     pub is_async: bool,
+    pub only_asserts: bool,
     /// Each parameter whose only use is to be added to the next one, multiplied by it, or the like.
     pub commuting: Vec<usize>,
 }
@@ -83,6 +84,11 @@ impl Items {
 
     pub fn functions(&self, name: &str) -> impl Iterator<Item = &Signature> {
         self.functions.get(name).into_iter().flatten()
+    }
+
+    /// Whether a function of this name is declared, and each does nothing but assert.
+    pub fn only_asserts(&self, name: &str) -> bool {
+        self.functions.get(name).is_some_and(|all| all.iter().all(|it| it.only_asserts))
     }
 
     pub fn default_bodies(&self, name: &str) -> impl Iterator<Item = &String> {
@@ -206,6 +212,7 @@ impl Reader<'_> {
             },
             is_generic: signature.generics.type_params().next().is_some(),
             is_async: signature.asyncness.is_some(),
+            only_asserts: body.is_some_and(only_asserts),
         };
         self.items.functions.entry(signature.ident.to_string()).or_default().insert(new);
     }

@@ -1,7 +1,12 @@
 //! What is known of macros by their names.
 
 use super::syntax::*;
-use syn::{Expr, Macro, Pat, Stmt, Token, parse::ParseStream, punctuated::Punctuated};
+use proc_macro2::{TokenStream, TokenTree};
+use syn::{
+    Expr, Macro, Pat, Stmt, Token,
+    parse::{ParseStream, Parser, discouraged::Speculative},
+    punctuated::Punctuated,
+};
 
 /// Macros whose arguments are ordinary code.
 const TRANSPARENT_MACROS: &str = "vec format write writeln print println r#try";
@@ -20,7 +25,7 @@ pub fn is_repeatable(call: &Macro) -> bool {
     is_transparent(call) || is_noise(call) || is_among(&name, DIVERGING_MACROS) || is_among(&name, others)
 }
 
-fn is_noise(call: &Macro) -> bool {
+pub fn is_noise(call: &Macro) -> bool {
     let name = last_name(&call.path);
     is_among(&name, LOGGING_MACROS) || name.starts_with("debug_assert")
 }
@@ -34,6 +39,18 @@ pub fn only_logs(block: &syn::Block) -> bool {
             Stmt::Expr(Expr::If(branch), _) => if_only_logs(branch),
             _ => false,
         })
+}
+
+/// Whether it does something, and nothing but assert.
+pub fn only_asserts(block: &syn::Block) -> bool {
+    let is_assertion = |statement: &Stmt| match statement {
+        Stmt::Macro(syn::StmtMacro { mac, .. }) | Stmt::Expr(Expr::Macro(syn::ExprMacro { mac, .. }), _) => {
+            last_name(&mac.path).starts_with("assert")
+        }
+        Stmt::Expr(Expr::ForLoop(each), _) => only_asserts(&each.body),
+        _ => false,
+    };
+    !block.stmts.is_empty() && block.stmts.iter().all(is_assertion)
 }
 
 pub fn if_only_logs(branch: &syn::ExprIf) -> bool {
@@ -53,6 +70,31 @@ pub fn macro_arguments(call: &Macro) -> Vec<Expr> {
     };
     let listed = call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated).map(Vec::from_iter);
     listed.or_else(|_| call.parse_body_with(repeated)).unwrap_or_default()
+}
+
+/// The largest expressions among the tokens of any macro, but for the keys of maps.
+pub fn expressions_in(tokens: TokenStream) -> Vec<Expr> {
+    let search = |input: ParseStream| {
+        let mut found = Vec::new();
+        while !input.is_empty() {
+            let ahead = input.fork();
+            let is_block = input.peek(syn::token::Brace);
+            let parsed = if is_block { ahead.parse().map(Expr::Block) } else { ahead.parse() };
+            let is_whole = is_block
+                || ahead.is_empty()
+                || ahead.peek(Token![,])
+                || ahead.peek(Token![;])
+                || ahead.peek(Token![=>]);
+            if let (Ok(expr), true) = (parsed, is_whole) {
+                input.advance_to(&ahead);
+                found.push(expr);
+            } else if let TokenTree::Group(group) = input.parse()? {
+                found.extend(expressions_in(group.stream()));
+            }
+        }
+        Ok(found)
+    };
+    search.parse2(tokens).unwrap_or_default()
 }
 
 /// Which of its arguments is a format string.

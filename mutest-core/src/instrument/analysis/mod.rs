@@ -25,7 +25,7 @@ pub use compile_time::CompileTime;
 pub use facts::Facts;
 pub use items::{Member, Signature, spelling, type_name, without_self};
 pub use role::{Branch, ObservedAt, Role, Test};
-pub use scope::Scope;
+pub use scope::{Local, Returns, Scope, Step};
 pub use structs::is_bare_name;
 pub use types::{Class, Held, Type};
 

@@ -4,7 +4,7 @@ use super::{
     Analysis, Class, Held, Type,
     mentions::{Mention, mentions},
     places::Written,
-    syntax::{is_among, is_repeatable},
+    syntax::*,
 };
 use crate::instrument::visit::{self, Visit};
 use crate::source::tokens_in;
@@ -17,7 +17,7 @@ pub struct Scope {
     /// The site of its entry.
     pub site: u64,
     pub result: Type,
-    pub records_returns: bool,
+    pub returns: Returns,
     pub is_async: bool,
     pub has_unsafe: bool,
     pub may_return_borrow: bool,
@@ -25,6 +25,7 @@ pub struct Scope {
     pub inspects_types: bool,
     /// Whether a closure or a function pointer in it may never return.
     pub names_never: bool,
+    pub names_capacity: bool,
     /// The offset of its last `await`, or zero.
     pub last_await: usize,
     pub mentions: Vec<Mention>,
@@ -39,6 +40,29 @@ pub struct Scope {
     pub in_guard: bool,
     /// How many expressions are around this point.
     pub depth: usize,
+    /// Whether the compiler can be asked about its edits, and whether copies of it can hold them.
+    pub can_be_checked: bool,
+    pub can_be_copied: bool,
+    /// Those so far, by their starts.
+    pub steps: Vec<Step>,
+    /// The offset after the opening brace of each loop so far.
+    pub loop_starts: Vec<usize>,
+}
+
+/// How the log of calls sees what a function returns.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Returns {
+    #[default]
+    Unseen,
+    Named,
+    /// As an `impl Trait`, whose type shows only in a value.
+    Opaque,
+}
+
+/// A statement, or the body of an arm or a closure, before which code can be put.
+pub struct Step {
+    pub bytes: Range<usize>,
+    pub is_expression: bool,
 }
 
 #[derive(Default)]
@@ -55,9 +79,18 @@ pub struct Local {
     /// Where its first value ends, if a `let` gives it one.
     pub value_end: usize,
     pub scope_end: usize,
+    /// The first variable that its value names, and whether the value is nothing more.
+    pub origin: Option<(String, bool)>,
+    pub may_be_mutable_borrow: bool,
 }
 
 impl Local {
+    /// Whether it is declared by a `let` that may leave a part of its type to later code.
+    pub fn has_open_type(&self) -> bool {
+        let known = &self.declared_as;
+        self.value_end > 0 && !known.declared && !known.is_primitive() && known.class != Class::Text
+    }
+
     /// Whether a `let` in these bytes declares it.
     pub fn is_declared_in(&self, bytes: Range<usize>) -> bool {
         bytes.contains(&self.value_end)
@@ -96,6 +129,7 @@ impl Analysis<'_> {
         self.function.may_return_borrow = !source.words(&signature.output.span().byte_range()).all(is_owned);
         self.function.has_unsafe = words.contains(&"unsafe");
         self.function.names_never = words.windows(3).any(|words| words == ["-", ">", "!"]);
+        self.function.names_capacity = words.contains(&"capacity");
         let last_await = words.iter().rposition(|word| *word == "await");
         self.function.last_await =
             last_await.map_or(0, |index| tokens_in(&source.tokens, whole)[index].start);
@@ -143,10 +177,33 @@ impl Analysis<'_> {
     pub fn declare_let(&mut self, local: &syn::Local, scope_end: usize) {
         let value = local.init.as_ref().map(|init| (self.type_of(&init.expr), self.lenders_of(&init.expr)));
         let ((whole, lenders), known) = (value.unwrap_or_default(), self.function.locals.len());
+        let value = local.init.as_ref().map(|init| &*init.expr);
+        let origin = value.and_then(|value| self.origin_of(value));
+        let may_be_mutable_borrow = value.is_some_and(is_mutable_borrow);
         self.declare(&local.pat, whole, &lenders, scope_end);
         for new in &mut self.function.locals[known..] {
+            (new.origin, new.may_be_mutable_borrow) = (origin.clone(), may_be_mutable_borrow);
             (new.deferred, new.value_end) = (local.init.is_none(), local.semi_token.span.byte_range().start);
         }
+    }
+
+    /// For a pattern that was read as an expression.
+    pub fn declare_names_in(&mut self, pattern: &Expr) {
+        for name in
+            self.source.words(&self.bytes(pattern)).filter(|word| word.starts_with(char::is_lowercase))
+        {
+            self.declare_name(name.into(), Type::default(), &[], usize::MAX);
+        }
+    }
+
+    fn origin_of(&self, value: &Expr) -> Option<(String, bool)> {
+        let first =
+            self.mentions_in(self.bytes(value)).iter().find(|it| self.local(&it.place[0]).is_some())?;
+        let source = match value {
+            Expr::MethodCall(call) if call.method == "clone" => &call.receiver,
+            _ => value,
+        };
+        Some((first.place[0].clone(), variable(source).is_some()))
     }
 
     fn declare_name(&mut self, name: String, declared_as: Type, lenders: &[String], scope_end: usize) {
@@ -184,6 +241,16 @@ impl Analysis<'_> {
             bytes: self.bytes(whole),
             statements: body.stmts.iter().map(|statement| statement.span().byte_range()).collect(),
         }
+    }
+}
+
+/// As far as its outermost call or borrow shows.
+fn is_mutable_borrow(value: &Expr) -> bool {
+    match unparenthesized(value) {
+        Expr::Reference(it) => it.mutability.is_some(),
+        Expr::Try(it) => is_mutable_borrow(&it.expr),
+        Expr::MethodCall(it) if calls(value, "unwrap expect") => is_mutable_borrow(&it.receiver),
+        _ => callee(value).is_some_and(|name| name.contains("mut") || name.starts_with("or_")),
     }
 }
 

@@ -4,8 +4,8 @@
 use super::{Template, call, plain, template};
 use crate::instrument::{
     analysis::{
-        Analysis, Type,
-        syntax::{FunctionSyntax, is_repeatable, last_name},
+        Analysis, Returns, Type,
+        syntax::{FunctionSyntax, is_among, is_repeatable, last_name},
     },
     site::Rewrite,
     visit::{self, Visit},
@@ -37,8 +37,8 @@ pub fn function(
     has_foreign_site: bool,
 ) -> Rewrite {
     let braces = function.body.brace_token.span.join().byte_range();
-    let start = after_inner_attributes(at, function.attributes).unwrap_or(braces.start + 1);
-    let (opening, statements) = (braces.start..start, start..braces.end - 1);
+    let statements = statements(at, function);
+    let opening = braces.start..statements.start;
     let instrumented = instrumented(at, function, statements.clone().into(), replacements);
     let result = match &function.signature.output {
         ReturnType::Default => "()".into(),
@@ -61,6 +61,12 @@ pub fn function(
     };
     let (counting, plain) = (counting_turns(at, function.body, statements.clone()), plain(statements));
     (braces, template!(text, opening, lints = ALLOWED_LINTS, instrumented, result, plain, counting))
+}
+
+/// All between the braces of its body, but for inner attributes.
+pub fn statements(at: &Analysis, function: &FunctionSyntax) -> Range<usize> {
+    let braces = function.body.brace_token.span.join().byte_range();
+    after_inner_attributes(at, function.attributes).unwrap_or(braces.start + 1)..braces.end - 1
 }
 
 /// The statements as they were written, but for a step on each turn of a loop.
@@ -91,19 +97,19 @@ fn counting_turns(at: &Analysis, body: &syn::Block, statements: Range<usize>) ->
     let mut loops = Loops(Vec::new(), at);
     loops.visit_block(body);
     loops.0.sort_unstable();
-    let mut start = statements.start;
+    with_steps(statements, loops.0.into_iter())
+}
+
+/// Code as it was written, with a step at each of these offsets.
+pub fn with_steps(code: Range<usize>, offsets: impl Iterator<Item = usize>) -> Template {
+    let mut start = code.start;
     let up_to_turn = |end| template!("$code $switch::step();", code = plain(replace(&mut start, end)..end));
-    let counted: Template = loops.0.into_iter().map(up_to_turn).collect();
-    [counted, plain(start..statements.end)].into_iter().collect()
+    let counted: Template = offsets.map(up_to_turn).collect();
+    [counted, plain(start..code.end)].into_iter().collect()
 }
 
-fn has_inner_attributes(at: &Analysis, block: &syn::Block) -> bool {
+pub fn has_inner_attributes(at: &Analysis, block: &syn::Block) -> bool {
     at.source.words(&block.brace_token.span.join().byte_range()).skip(1).take(2).eq(["#", "!"])
-}
-
-/// An `async` function has no entry in the log of calls, so its results only serve to be compared with replacements.
-pub fn records_returns(at: &Analysis, function: &FunctionSyntax, is_compared: bool) -> bool {
-    call::nameable_result(at, function).is_some() || (at.function.is_async && is_compared)
 }
 
 fn instrumented(
@@ -115,12 +121,7 @@ fn instrumented(
     let arms = |text: &str, values: Vec<(u8, Template)>| -> Template {
         values.into_iter().map(|(variant, value)| template!(text, variant, value)).collect()
     };
-    // What lives across an `await` is part of the future's type.
-    let entry = match at.function.is_async {
-        true => template!("let __variant = $switch::enter($key);"),
-        false => call::entry(at, function),
-    };
-    let variant = if at.function.is_async { "__variant" } else { "__call.entry.variant" };
+    let (entry, variant) = (call::entry(at, function), "__call.entry.variant");
     let original = returned(at, template!("{ $statements }", statements));
     match replacements {
         Replacements::None => template!("$entry $original", entry, original),
@@ -144,17 +145,40 @@ fn instrumented(
 }
 
 fn returned(at: &Analysis, value: Template) -> Template {
-    match (at.function.records_returns, at.function.is_async) {
-        (false, _) => value,
-        (true, true) => template!("$switch::returned($key, $value)", value),
-        (true, false) => template!("__call.returned($key, $value)", value),
+    template!(returning(at), value)
+}
+
+/// A template that passes a function's `$value` on to its caller.
+pub fn returning(at: &Analysis) -> &'static str {
+    match at.function.returns {
+        Returns::Unseen => "$value",
+        Returns::Named => "$switch::call_log::returned($value, $key, &__call)",
+        Returns::Opaque => {
+            "(match ($value) { __value => __call.entry.returned_as($key, $switch::show::of(&__value).show(), __value) })"
+        }
     }
+}
+
+/// Notes that a `?` is about to leave the function, if it is.
+pub fn early_exit(at: &Analysis, expr: &Expr) -> Option<Rewrite> {
+    let Expr::Try(syn::ExprTry { expr: tried, .. }) = expr else { return None };
+    let new = || template!("$switch::call_log::tried($tried, &__call.entry)", tried = at.bytes(tried));
+    (at.function.returns == Returns::Named).then(|| (at.bytes(tried), new()))
+}
+
+/// Lets the log of calls see what a program prints.
+pub fn printing(at: &Analysis, call: &syn::Macro) -> Option<Rewrite> {
+    let brackets = call.delimiter.span().join().byte_range();
+    let arguments = brackets.start + 1..brackets.end - 1;
+    let prints = is_among(&last_name(&call.path), "print println") && !call.tokens.is_empty();
+    let new = || template!("\"{}\", $switch::call_log::printed(::std::format_args!($arguments))", arguments);
+    (prints && at.options.copies).then(|| (arguments.clone(), new()))
 }
 
 /// Records the value of a `return`.
 pub fn early_return(at: &Analysis, expr: &Expr) -> Option<Rewrite> {
     let Expr::Return(syn::ExprReturn { expr: Some(value), .. }) = expr else { return None };
-    at.function.records_returns.then(|| (at.bytes(value), returned(at, at.bytes(value).into())))
+    (at.function.returns != Returns::Unseen).then(|| (at.bytes(value), returned(at, at.bytes(value).into())))
 }
 
 /// Counts a step on each turn of a loop.

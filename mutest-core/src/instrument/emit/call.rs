@@ -2,15 +2,28 @@
 
 use super::{Template, plain, template};
 use crate::instrument::analysis::{
-    Analysis, is_bare_name,
+    Analysis, Returns, is_bare_name,
     syntax::{FunctionSyntax, last_name},
 };
 use syn::{FnArg, Pat, ReturnType, Type, spanned::Spanned};
 
 /// The result type, if generated code can name it and a value of it can exist.
-pub fn nameable_result<'f>(at: &Analysis, function: &'f FunctionSyntax) -> Option<&'f Type> {
+fn nameable_result<'f>(at: &Analysis, function: &'f FunctionSyntax) -> Option<&'f Type> {
     let ReturnType::Type(_, written) = &function.signature.output else { return None };
-    (function.signature.asyncness.is_none() && is_nameable(at, written)).then_some(written)
+    is_nameable(at, written).then_some(written)
+}
+
+pub fn returns(at: &Analysis, function: &FunctionSyntax) -> Returns {
+    match &function.signature.output {
+        _ if nameable_result(at, function).is_some() => Returns::Named,
+        // A probe of a type that is still open may break the build, which only the command can mend.
+        ReturnType::Type(_, written)
+            if matches!(**written, Type::ImplTrait(_)) && at.function.can_be_copied =>
+        {
+            Returns::Opaque
+        }
+        _ => Returns::Unseen,
+    }
 }
 
 fn is_nameable(at: &Analysis, written: &Type) -> bool {
@@ -50,13 +63,17 @@ pub fn entry(at: &Analysis, function: &FunctionSyntax) -> Template {
     }
     // While it is being dropped, a value need not be fit to look at.
     let effect = effects.first().cloned().flatten().filter(|_| signature.ident != "drop");
-    let is_whole = (result.is_some() || matches!(signature.output, ReturnType::Default))
+    // The log would hold on to a place across an `await`, and a future may be leaked.
+    let effect = effect.filter(|_| !at.function.is_async);
+    let is_whole = (at.function.returns != Returns::Unseen
+        || matches!(signature.output, ReturnType::Default))
         && effects.len() == usize::from(effect.is_some());
     let effect = effect.map(|(name, show)| {
         template!("__call.entry.effect(\"$name\", &raw const *$name, $show);", name, show)
     });
     template!(
-        "let __call = $switch::call::<$written>($trusted); if __call.entry.is_logged { __call.entry.name(\"$name\", $is_whole); $arguments $result $effect }",
+        "let __call = $switch::$begin::<$written>($trusted); if __call.entry.is_logged { __call.entry.name(\"$name\", $is_whole); $arguments $result $effect }",
+        begin = if at.function.is_async { "async_call" } else { "call" },
         written = result.map_or("()".into(), |it| plain(it.span().byte_range())),
         name = signature.ident.to_string(),
         is_whole = is_whole.to_string(),

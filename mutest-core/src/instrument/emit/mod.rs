@@ -1,21 +1,22 @@
 //! Sites in, the catalog and instrumented code out.
 
 pub mod body;
-mod call;
+pub mod call;
 mod render;
 mod template;
 
-pub use render::{Body, Piece, Rendered, bodies};
+pub use render::{Body, Piece, Rendered, bodies, on_one_line};
 pub(crate) use template::template;
 pub use template::{Template, plain};
 
 use super::{
     Options,
     analysis::Analysis,
+    copies::{self, Doubts},
     site::{Edit, Rewrite},
     withheld::Withheld,
 };
-use crate::mutant::{Catalog, Digest, Mutant, Switching, Unmutated, WithheldMutant};
+use crate::mutant::{Catalog, Digest, Means, Mutant, Switching, Unmutated, WithheldMutant};
 use crate::switch::site_key;
 use std::{
     collections::{HashMap, HashSet},
@@ -29,12 +30,15 @@ pub struct Context {
     pub withheld: Vec<Withheld>,
     pub skipped: Option<String>,
     pub conditions: Vec<String>,
+    /// As an edit's.
+    pub series: &'static str,
 }
 
 #[derive(Default)]
 pub struct Output {
     pub catalog: Catalog,
     pub rewrites: Vec<render::Placed>,
+    pub doubts: Doubts,
     edits: HashSet<(Range<usize>, String)>,
     counts: HashMap<Digest, usize>,
 }
@@ -47,8 +51,12 @@ impl Output {
 
     /// The key of a new site. `tag` is its low byte.
     pub fn key(&mut self, at: &Analysis, tag: u8) -> u64 {
-        let number = self.number(&["site", &at.function.name]) + 1;
-        let function = [at.options.file, &at.function.name];
+        self.key_in([at.options.file, &at.function.name], tag)
+    }
+
+    /// `function` has the names of a file and of a function in it.
+    pub fn key_in(&mut self, function: [&str; 2], tag: u8) -> u64 {
+        let number = self.number(&["site", function[1]]) + 1;
         site_key(
             Digest::of(function).bits(),
             Digest::of(function.into_iter().chain([&*number.to_string()])).bits(),
@@ -74,6 +82,7 @@ impl Output {
     }
 
     pub fn add(&mut self, at: &Analysis, context: &Context, site: u64, edit: Edit) {
+        let doubt = edit.doubt.clone().or_else(|| copies::doubt_about_removal(at, &edit));
         let Edit { variant, bytes, mut replacement, .. } = edit;
         let (text, file, function) = (at.source.text, at.options.file, &*at.function.name);
         let is_word = |character: char| character.is_alphanumeric() || character == '_';
@@ -92,8 +101,13 @@ impl Output {
         self.edits.extend(counts.then_some(change));
         let tokens = Digest::of([at.source.digest(&edit.subject).to_string(), edit.label]);
         let name = tokens.to_string();
-        let occurrence = self.number(&[function, &name, series.unwrap_or_default()]);
-        let id = Digest::of_mutant(file, function, tokens, occurrence, series);
+        let series = [context.series, edit.series, series.unwrap_or_default()].concat();
+        let occurrence = self.number(&[function, &name, &series]);
+        let id =
+            Digest::of_mutant(file, function, tokens, occurrence, Some(&*series).filter(|it| !it.is_empty()));
+        if at.function.can_be_checked && reasons.iter().all(|reason| reason.allows_copy(at.options)) {
+            self.doubts.add(id, bytes.clone(), doubt, withheld.is_some());
+        }
         let condition = format!("all({})", context.conditions.join(", "));
         let conditions = &mut self.catalog.conditions;
         let condition = conditions.iter().position(|known| *known == condition).unwrap_or_else(|| {
@@ -113,6 +127,7 @@ impl Output {
             switching: Switching {
                 site,
                 variant,
+                means: Means::Switch,
                 observed_at: edit.observed_at.unwrap_or((site, variant)),
                 only_changes_value: edit.only_changes_value,
                 probed: edit.probed,
@@ -135,15 +150,18 @@ impl Output {
         }
     }
 
-    pub fn rewrite(&mut self, at: &Analysis, context: &Context, site: u64, (bytes, template): Rewrite) {
-        if context.skipped.is_some() || is_withdrawn(at, site) {
-            return;
+    pub fn rewrite(&mut self, at: &Analysis, context: &Context, site: u64, new: Rewrite) {
+        if context.skipped.is_none() && !is_withdrawn(at, site) {
+            self.place(at.options, &at.function.name, site, new);
         }
+    }
+
+    pub fn place(&mut self, options: &Options, function: &str, site: u64, (bytes, template): Rewrite) {
         let mut parts = Vec::new();
         for part in template.0 {
             let code = match part {
                 Part::Code(code) => code,
-                Part::Switch => at.options.switch.into(),
+                Part::Switch => options.switch.into(),
                 Part::Key => format!("{site:#x}"),
                 Part::Instrumented(_) | Part::Plain(_) => {
                     parts.push(part);
@@ -155,7 +173,7 @@ impl Output {
                 _ => parts.extend((!code.is_empty()).then_some(Part::Code(code))),
             }
         }
-        self.rewrites.push(render::Placed { site, function: at.function.name.clone(), bytes, parts });
+        self.rewrites.push(render::Placed { site, function: function.into(), bytes, parts });
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::template::Part;
 use crate::{instrument::Instrumented, source::tokens_in};
+use proc_macro2::{Group, TokenStream, TokenTree};
 use std::{cmp::Reverse, ops::Range};
 
 /// Code that takes the place of `bytes`, with the switch and the key filled in.
@@ -158,5 +159,21 @@ fn escaped(literal: &str) -> String {
         Ok(syn::Lit::ByteStr(bytes)) => Literal::byte_string(&bytes.value()).to_string(),
         Ok(syn::Lit::CStr(text)) => Literal::c_string(&text.value()).to_string(),
         _ => literal.into(),
+    }
+}
+
+/// The same tokens without comments or line ends. `None` if the code's brackets or quotes are not closed.
+pub fn on_one_line(code: &str) -> Option<String> {
+    fn without_line_ends(tokens: TokenStream) -> Option<TokenStream> {
+        let convert = |tree| match tree {
+            TokenTree::Group(it) => Some(Group::new(it.delimiter(), without_line_ends(it.stream())?).into()),
+            TokenTree::Literal(it) => Some(TokenTree::Literal(escaped(&it.to_string()).parse().ok()?)),
+            other => Some(other),
+        };
+        tokens.into_iter().map(convert).collect()
+    }
+    match code.contains('\n') || code.contains("//") {
+        true => Some(without_line_ends(code.parse().ok()?)?.to_string()),
+        false => Some(code.into()),
     }
 }

@@ -1,8 +1,10 @@
 //! The rules against noise that cover stretches of code. They take mutants away after the walk has
 //! numbered them, so that switching a rule off or on changes no id.
 
+mod boundaries;
 mod default_body;
 mod lengths;
+mod observability;
 mod systems;
 
 use super::analysis::{Analysis, syntax::*, type_name};
@@ -24,18 +26,16 @@ const HEADER_LINES: usize = 10;
 struct Stretch {
     location: Location,
     rule: Noise,
-    /// If given, only these replacements of a whole body are meant.
-    bodies: Option<Vec<String>>,
+    /// If given, only these replacements of the whole stretch are meant.
+    replacements: Option<Vec<String>>,
 }
 
 impl Stretch {
     fn covers(&self, mutant: &Mutant) -> bool {
         let is_inside =
             self.location.start <= mutant.location.start && mutant.location.end <= self.location.end;
-        let is_meant =
-            |bodies: &Vec<String>| mutant.location == self.location && bodies.contains(&mutant.replacement);
-        match &self.bodies {
-            Some(bodies) => mutant.operator == Operator::Body && is_meant(bodies),
+        match &self.replacements {
+            Some(meant) => mutant.location == self.location && meant.contains(&mutant.replacement),
             // A body that is nothing but a length is still a body.
             None => is_inside && !(mutant.operator == Operator::Body && mutant.location == self.location),
         }
@@ -85,6 +85,14 @@ fn is_generated(text: &str) -> bool {
     })
 }
 
+/// Whether it only puts parts together: it neither chooses, computes nor prints.
+fn only_wires(at: &Analysis, main: &syn::Block) -> bool {
+    let computes = |inner: &Expr| matches!(inner, Expr::Binary(_));
+    let has_logic =
+        ["if", "match", "for", "while", "loop", "fn", "print", "println", "write", "writeln", "exit"];
+    !at.has_word(main, &has_logic) && !block_runs_any(main, computes)
+}
+
 struct Search<'a> {
     at: &'a Analysis<'a>,
     /// What `Self` stands for.
@@ -94,7 +102,12 @@ struct Search<'a> {
 
 impl Search<'_> {
     fn add(&mut self, bytes: Range<usize>, rule: Noise) {
-        self.found.push(Stretch { location: self.at.source.lines.location(bytes), rule, bodies: None });
+        self.found.push(Stretch { location: self.at.source.lines.location(bytes), rule, replacements: None });
+    }
+
+    fn add_edits(&mut self, bytes: Range<usize>, rule: Noise, replacements: Vec<String>) {
+        let location = self.at.source.lines.location(bytes);
+        self.found.push(Stretch { location, rule, replacements: Some(replacements) });
     }
 
     fn add_item(&mut self, attributes: &[syn::Attribute], item: &impl Spanned) {
@@ -106,12 +119,26 @@ impl Search<'_> {
         }
     }
 
-    fn add_function(&mut self, body: &syn::Block) {
-        if let [syn::Stmt::Expr(value, None)] = &body.stmts[..]
+    fn add_function(&mut self, function: &FunctionSyntax) {
+        if let [syn::Stmt::Expr(value, None)] = &function.body.stmts[..]
             && let Some(bodies) = default_body::equal_replacements(self.at, self.owner.as_deref(), value)
         {
-            let location = self.at.source.lines.location(value.span().byte_range());
-            self.found.push(Stretch { location, rule: Noise::DefaultBody, bodies: Some(bodies) });
+            self.add_edits(value.span().byte_range(), Noise::DefaultBody, bodies);
+        }
+        if only_asserts(function.body) {
+            self.add(function.bytes(), Noise::TestHelpers);
+        }
+        observability::within(self.at, function)
+            .into_iter()
+            .for_each(|bytes| self.add(bytes, Noise::Logging));
+    }
+
+    /// A test that pins the words of an error would break with each rewording.
+    fn add_wording(&mut self, error: &Expr) {
+        for (start, word) in self.at.source.placed_words(&self.at.bytes(error)) {
+            if word.starts_with('"') && word.contains(' ') {
+                self.add_edits(start..start + word.len(), Noise::Messages, vec!["\"\"".into()]);
+            }
         }
     }
 
@@ -130,7 +157,11 @@ impl Visit<'_> for Search<'_> {
         match item {
             Item::Fn(it) => {
                 self.add_item(&it.attrs, item);
-                self.add_function(&it.block);
+                let function = FunctionSyntax::new(&it.attrs, &it.sig, &it.block);
+                self.add_function(&function);
+                if it.sig.ident == "main" && only_wires(self.at, &it.block) {
+                    self.add(function.bytes(), Noise::Wiring);
+                }
             }
             Item::Impl(it) => {
                 self.add_item(&it.attrs, item);
@@ -152,8 +183,17 @@ impl Visit<'_> for Search<'_> {
 
     fn visit_impl_item_fn(&mut self, function: &syn::ImplItemFn) {
         self.add_item(&function.attrs, function);
-        self.add_function(&function.block);
+        self.add_function(&FunctionSyntax::new(&function.attrs, &function.sig, &function.block));
         visit::visit_impl_item_fn(self, function);
+    }
+
+    fn visit_stmt(&mut self, statement: &syn::Stmt) {
+        if let syn::Stmt::Expr(call, Some(_)) = statement
+            && callee(call).is_some_and(|name| self.at.items().only_asserts(&name))
+        {
+            self.add_edits(statement.span().byte_range(), Noise::TestHelpers, vec![String::new()]);
+        }
+        visit::visit_stmt(self, statement);
     }
 
     fn visit_local(&mut self, local: &syn::Local) {
@@ -172,9 +212,19 @@ impl Visit<'_> for Search<'_> {
             Expr::Path(it) if at.items().is_skipped_constant(&last_name(&it.path)) => {
                 self.add(at.bytes(expr), Noise::SkippedConstant)
             }
-            Expr::If(branch) => systems::dead_code(at, branch)
-                .into_iter()
-                .for_each(|bytes| self.add(bytes, Noise::OtherSystem)),
+            Expr::If(branch) => {
+                systems::dead_code(at, branch)
+                    .into_iter()
+                    .for_each(|bytes| self.add(bytes, Noise::OtherSystem));
+                for (operator, other) in boundaries::excluded(at, branch) {
+                    self.add_edits(operator, Noise::Equivalent, vec![other.into()]);
+                }
+            }
+            Expr::Call(syn::ExprCall { args, .. }) | Expr::MethodCall(syn::ExprMethodCall { args, .. })
+                if calls(expr, "Err ok_or ok_or_else map_err") =>
+            {
+                args.iter().for_each(|error| self.add_wording(error))
+            }
             _ => lengths::within(at, expr).into_iter().for_each(|(bytes, rule)| self.add(bytes, rule)),
         }
         visit::visit_expr(self, expr);

@@ -1,6 +1,7 @@
-//! Branches that `cfg!` keeps for another system than this one.
+//! Branches that `cfg!` or the size of a word keeps for another system than this one.
 
 use crate::instrument::analysis::{Analysis, syntax::*};
+use quote::ToTokens;
 use std::{env::consts, ops::Range};
 use syn::{BinOp, Expr, Meta, Token, punctuated::Punctuated, spanned::Spanned};
 
@@ -23,6 +24,37 @@ fn holds(condition: &Expr) -> Option<bool> {
         Expr::Unary(it) if matches!(it.op, syn::UnOp::Not(_)) => holds(&it.expr).map(|holds| !holds),
         Expr::Binary(it) if matches!(it.op, BinOp::And(_) | BinOp::Or(_)) => {
             decided(matches!(it.op, BinOp::Or(_)), &[holds(&it.left), holds(&it.right)])
+        }
+        Expr::Binary(it) => {
+            let order = constant(&it.left)?.cmp(&constant(&it.right)?);
+            let names_word_size = [&it.left, &it.right].iter().any(|side| !matches!(***side, Expr::Lit(_)));
+            names_word_size.then_some(match it.op {
+                BinOp::Eq(_) => order.is_eq(),
+                BinOp::Ne(_) => order.is_ne(),
+                BinOp::Lt(_) => order.is_lt(),
+                BinOp::Le(_) => order.is_le(),
+                BinOp::Gt(_) => order.is_gt(),
+                BinOp::Ge(_) => order.is_ge(),
+                _ => return None,
+            })
+        }
+        _ => None,
+    }
+}
+
+/// The value of a literal, or of what tells the size of a word or of another integer.
+fn constant(value: &Expr) -> Option<u32> {
+    let bits = |name: &str| match name {
+        "usize" | "isize" => Some(usize::BITS),
+        _ => name.strip_prefix(['u', 'i'])?.parse().ok(),
+    };
+    match unparenthesized(value) {
+        Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(number), .. }) => number.base10_parse().ok(),
+        Expr::Path(it) if last_name(&it.path) == "BITS" => bits(&qualifier(&it.path)?),
+        Expr::Call(call) if calls(value, "size_of") => {
+            let Expr::Path(function) = &*call.func else { return None };
+            let written = function.path.segments.last()?.arguments.to_token_stream().to_string();
+            Some(bits(written.trim_matches([':', '<', '>', ' ']))? / 8)
         }
         _ => None,
     }
@@ -47,6 +79,7 @@ fn predicate_holds(predicate: &Meta) -> Option<bool> {
                 "target_os" => Some(value == consts::OS),
                 "target_family" => Some(value == consts::FAMILY),
                 "target_vendor" => (value == "apple").then_some(cfg!(target_vendor = "apple")),
+                "target_pointer_width" => Some(value == usize::BITS.to_string()),
                 "target_endian" => Some((value == "little") == cfg!(target_endian = "little")),
                 "target_arch" => {
                     let is_sibling =

@@ -16,7 +16,7 @@ pub fn swap(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
     let text = "match $switch::operate($trusted, &__left, &__right) { 0 => $original, $others }";
     let choice = template!(types, choice = template!(text, original = template!(original, operator), others));
     let new = template!("(match ($left, $right) { (__left, __right) => $choice })", left, right, choice);
-    Some(claiming(swaps(at, whole, binary, role, new), probed, true))
+    Some(claiming(at, binary, swaps(at, whole, binary, role, new), probed, true))
 }
 
 pub fn swap_assignment(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
@@ -49,7 +49,7 @@ pub fn swap_assignment(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
         template!(text, whole = at.bytes(whole), value, binding, access, operator)
     };
     let is_moved = !in_any_order && at.moves_from_under(right, left);
-    let site = claiming(swaps(at, whole, binary, &Role::default(), new), probed, in_any_order);
+    let site = claiming(at, binary, swaps(at, whole, binary, &Role::default(), new), probed, in_any_order);
     let site = site.unless(!in_any_order && is_packed, "its target may be in a packed struct");
     Some(site.unless(is_moved, "its value may move what its target borrows"))
 }
@@ -73,16 +73,16 @@ fn swaps(at: &Analysis, whole: &Expr, binary: &ExprBinary, role: &Role, new: Tem
     });
     let site = Site::new(code, edits, (at.bytes(whole), new));
     // Binding a `&mut` would move it, where the operator only borrows it anew.
-    let site = site.unless(
-        at.type_of(&binary.right).held == Held::Mutably && is_place(&binary.right),
-        Unproven("its operand is a mutable borrow"),
-    );
-    observing(site, at, whole, operands, &watch).unless(joins_text(at, binary), "text has no other operator")
+    let site =
+        site.unless(at.may_be_lent_mutably(&binary.right), Unproven("its operand is a mutable borrow"));
+    observing(site, at, whole, operands, &watch)
+        .unless(joins_text(at, binary), Pointless("text has no other operator"))
 }
 
-fn claiming(site: Site, probed: bool, only_changes_value: bool) -> Site {
+fn claiming(at: &Analysis, binary: &ExprBinary, site: Site, probed: bool, only_changes_value: bool) -> Site {
     let edits = site.edits.into_iter().map(|edit| Edit { probed, only_changes_value, ..edit }).collect();
-    Site { own_arms: probed, edits, ..site }
+    let doubt = unless_primitive(at, &[&binary.left, &binary.right]).filter(|_| !probed);
+    Site { own_arms: probed, edits, ..site }.doubting(doubt)
 }
 
 fn is_integer(expr: &Expr, digits: &str) -> bool {
@@ -130,6 +130,7 @@ pub fn drop_sign(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
     let new = template!(text, operand = at.bytes(&unary.expr), operator);
     let edit = edit.named(at.bytes(whole), "drop").of_value(true);
     let site = Site { own_arms: true, ..Site::new(code, [edit], (at.bytes(whole), new)) };
+    let site = site.doubting(unless_primitive(at, &[operand]));
     let site =
         site.unless(needs_expected_type(operand), "its operand takes its type from what is expected of it");
     Some(site.unless(code == Code::Not && steers_flow(operand), STEERS_FLOW))

@@ -2,10 +2,11 @@
 
 use super::{values::*, *};
 use crate::instrument::emit::body::Replacements;
+use std::cell::OnceCell;
 use syn::{ReturnType, Type};
 
-/// The edits, the code for those that are made, and whether the trace can tell one from the result.
-pub fn replace(function: &FunctionSyntax, at: &Analysis) -> Option<(Vec<Edit>, Replacements, bool)> {
+/// The edits, and the code for those that are made.
+pub fn replace(function: &FunctionSyntax, at: &Analysis) -> Option<(Vec<Edit>, Replacements)> {
     let FunctionSyntax { signature, body, .. } = function;
     let bytes = body.stmts.first()?.span().byte_range().start..body.stmts.last()?.span().byte_range().end;
     let (name, is_opaque) = (&signature.ident, at.has_word(&signature.output, &["impl"]));
@@ -20,7 +21,7 @@ pub fn replace(function: &FunctionSyntax, at: &Analysis) -> Option<(Vec<Edit>, R
     let has_effects = written.is_none() || (lends && !is_opaque);
     let is_exit = |inner: &Expr| matches!(inner, Expr::Return(_) | Expr::Try(_) | Expr::Macro(_));
     let leaves_early = is_opaque && block_runs_any(body, is_exit);
-    let (mut edits, mut arms, mut compares_returns) = (Vec::new(), Vec::new(), false);
+    let (mut edits, mut arms) = (Vec::new(), Vec::new());
     for (value, variant) in values.iter().zip(1..) {
         let watch = match has_effects {
             true => Watch::Effect { code: format!("the body of `{name}`") },
@@ -32,14 +33,13 @@ pub fn replace(function: &FunctionSyntax, at: &Analysis) -> Option<(Vec<Edit>, R
         let description = format!("replace the body of `{name}` with `{}`", value.code);
         let edit = Edit::new(Operator::Body, (bytes.clone(), value.code.clone()), description, watch);
         let edit = Edit { variant, probed: !is_literal, ..edit }
-            .unless(may_recurse, "it may call the function itself")
+            .unless(may_recurse, Pointless("it may call the function itself"))
             .unless(leaves_early, "the body may return another type early")
             .unless(only_logs(body), Noise::Logging)
             .unless(written.is_some() && !is_opaque && is_spelt(at, &bytes, value), Noise::Equivalent);
         if Withheld::first(&edit.withheld, at.options).is_none() {
             let probe = written.filter(|_| !is_literal).map(|written| made(value, variant, written));
             arms.push((variant, probe.unwrap_or(value.code.clone().into())));
-            compares_returns |= !has_effects && value.known.is_some();
         }
         edits.push(edit);
     }
@@ -49,7 +49,29 @@ pub fn replace(function: &FunctionSyntax, at: &Analysis) -> Option<(Vec<Edit>, R
         Some(_) if is_opaque => Replacements::Items(arms.split_off(1)),
         Some(_) => Replacements::Values(arms),
     };
-    Some((edits, replacements, compares_returns))
+    Some((edits, replacements))
+}
+
+/// With the first error that the function makes from its parameters alone.
+pub fn replace_with_error(function: &FunctionSyntax, at: &Analysis) -> Option<Site> {
+    let FunctionSyntax { signature, body, .. } = function;
+    if !at.function.can_be_copied || !at.function.written.result.contains("Result") {
+        return None;
+    }
+    let bytes = body.stmts.first()?.span().byte_range().start..body.stmts.last()?.span().byte_range().end;
+    let first = OnceCell::new();
+    block_runs_any(body, |inner| {
+        let is_error = matches!(inner, Expr::Call(_)) && calls(inner, "Err");
+        let is_known = || at.mentions_in(at.bytes(inner)).iter().all(|it| at.local(&it.place[0]).is_some());
+        is_error
+            && is_known()
+            && first.set((at.text(inner).to_owned(), at.quote(inner), at.bytes(inner))).is_ok()
+    });
+    let (error, quoted, _) = first.into_inner().filter(|(.., own)| *own != bytes)?;
+    let description = format!("replace the body of `{}` with `{quoted}`", signature.ident);
+    let watch = Watch::Outcome { code: format!("{}(…)", signature.ident) };
+    let edit = Edit::new(Operator::Error, (bytes, error), description, watch);
+    Some(Site::copied([edit], Some(Doubt::Guess(None))))
 }
 
 fn iterators_of(at: &Analysis, item: &Type) -> Vec<Value> {

@@ -82,7 +82,7 @@ impl<'c> Call<'c> {
             || self.at.type_of(self.receiver).class != Class::Other
             || !self.at.options.facts.defines(&self.name);
         let site = Site::new(code_of_method(&self.name), [edit], new).unless(!is_std, NOT_STD);
-        site.unless(role.semicolon.is_some(), "its result is not used")
+        site.unless(role.semicolon.is_some(), Pointless("its result is not used"))
     }
 }
 

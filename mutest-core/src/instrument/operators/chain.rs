@@ -29,7 +29,7 @@ pub fn replace_sum(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
     let edit = call.swapped(Watch::Items { code: at.quote(whole) }).of_value(true);
     // Summing the one greatest item keeps the result's type, whatever the items are.
     let edit = Edit { replacement: "max().into_iter().sum".into(), probed: true, ..edit };
-    Some(wrapping(at, &call, role, edit, "summable"))
+    Some(wrapping(at, &call, role, edit, "summable").doubting(Some(Doubt::Switch)))
 }
 
 /// `all(p)` is `!any(!p)`, down to where it stops.

@@ -63,11 +63,14 @@ pub fn swap(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
         true => decision("operate", left_at, right_at, is_pure),
         false => template!("$switch::operate($trusted, $left_at, $right_at)", left_at, right_at),
     };
-    let text = "(match ($first, $second) { (__left, __right) => \
-        match $decision { 0 => $own_a $operator $own_b, $arms __answer => __answer == $switch::HOLDS } })";
+    let text = "(match ($first, $second) { (__left, __right) => $choice })";
+    let choice =
+        "match $decision { 0 => $own_a $operator $own_b, $arms __answer => __answer == $switch::HOLDS }";
     let ([own_a, own_b], [first, second]) =
         ([first.switched, second.switched], [first.binding, second.binding]);
-    let new = template!(text, first, second, decision, arms = arms(&a, &b), own_a, operator, own_b);
+    let choice = template!(choice, decision, arms = arms(&a, &b), own_a, operator, own_b);
+    let choice = template!(if own_arms { "$switch::compared($key, $choice)" } else { "$choice" }, choice);
+    let new = template!(text, first, second, choice);
     Some(observing(site(new), at, whole, [left, right], &watch(None)))
 }
 
@@ -115,6 +118,7 @@ pub fn swap_range(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
     };
     let may_panic = !role.takes_bounds && role.argument_of.as_deref() == Some("range");
     let site = Site::new(code, [edit.named(at.bytes(whole), to)], new).unless(may_panic, Unproven(NOT_STD));
+    let site = site.doubting((!role.takes_any_range).then_some(Doubt::Guess(None)));
     Some(site.unless(!role.takes_any_range, "the other kind of range is another type"))
 }
 

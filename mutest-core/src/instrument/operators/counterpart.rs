@@ -122,6 +122,7 @@ pub fn drop_change(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
     let may_be_moved = !gives_text && !is_known && is_place(receiver) && !at.is_local_place(receiver);
     let is_borrow = !gives_text && known.held != Held::Directly;
     let site = Site::new(Code::Other, [Edit { probed: !is_known, ..edit }], (bytes, new))
+        .doubting((!is_known).then_some(Doubt::Switch))
         .unless(
             !is_known
                 && (at.options.facts.defines(&name) || known.name.is_some() || (changes_case && !gives_text)),
@@ -131,7 +132,7 @@ pub fn drop_change(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
             may_be_moved || is_borrow || at.may_be_packed(receiver),
             "its receiver may not have the type of its result",
         )
-        .unless(role.semicolon.is_some(), "its result is not used");
+        .unless(role.semicolon.is_some(), Pointless("its result is not used"));
     Some(site.unless(
         call.args.iter().any(|it| needs_temporaries(it, false) || steers_flow(it)),
         NEEDS_TEMPORARIES,

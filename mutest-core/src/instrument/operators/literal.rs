@@ -31,7 +31,10 @@ pub fn nudge_number(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
     // `-1` would not compile as an unsigned number, and nothing can tell that where no test reaches it.
     let mut edits = Vec::from_iter(nudges(at, whole, role, neighbours).map(|edit| {
         let is_negative = edit.replacement.trim_start_matches('(').starts_with('-');
-        edit.unless(is_negative && !may_be_negative, "its type is not known to be signed")
+        let may_not_fit = is_negative && !may_be_negative;
+        let is_unsigned = [role.peer, at.type_of(whole).class].contains(&Class::Unsigned);
+        let doubt = may_not_fit.then_some(if is_unsigned { Doubt::Hopeless } else { Doubt::Guess(None) });
+        Edit { doubt, ..edit }.unless(may_not_fit, "its type is not known to be signed")
     }));
     if negative && at.text(unparenthesized(digits)).contains(|digit| matches!(digit, '1'..='9')) {
         let edit = changed_value(at, whole, at.text(digits).into());

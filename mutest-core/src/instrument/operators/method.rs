@@ -13,7 +13,8 @@ pub fn swap_computed(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
         Some(argument) => binary_watch(at, whole, [receiver, argument]),
         None => Watch::Unary { code: at.quote(whole), operand: at.quote(receiver) },
     };
-    let site = call.noted(role, call.swapped(watch.clone()), "computed");
+    let doubt = unless_primitive(at, &[receiver]);
+    let site = call.noted(role, call.swapped(watch.clone()), "computed").doubting(doubt);
     let stays = at.is_local_place(receiver) && !at.type_of(receiver).is_scalar();
     let Some(argument) = argument else { return Some(site) };
     let is_built = is_among(name, "min max") && is_wrapped(argument) && at.may_coerce_inside(argument);
@@ -43,7 +44,8 @@ pub fn swap_function(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
     let edit = Edit::new(Operator::Method, change, describe_swap(at, whole, &name, to), watch.clone());
     let new = template!("$switch::computed($trusted, (), $whole)", whole = at.bytes(whole));
     let edit = edit.named(at.bytes(whole), to).of_value(true);
-    let mut site = Site::new(code_of_method(&name), [edit], (at.bytes(whole), new));
+    let mut site = Site::new(code_of_method(&name), [edit], (at.bytes(whole), new))
+        .doubting(unless_primitive(at, &[left]));
     site.rewrites.extend([pass_through("receiver", at.bytes(left)), noted_argument(at.bytes(right))]);
     let site = observing(site, at, whole, [left, right], &watch).unless(!is_std, NOT_STD);
     Some(
@@ -67,7 +69,9 @@ pub fn swap_ends(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
     if let (Some(affix), false) = (argument, is_std) {
         // Its opposite may not exist, so the switch does that work itself, on text.
         let site = call.noted(role, call.swapped(binary_watch(at, whole, [receiver, affix])), "computed");
-        return Some(site.unless(at.has_foreign_type(receiver), Unproven(NOT_STD)));
+        return Some(
+            site.doubting(Some(Doubt::Switch)).unless(at.has_foreign_type(receiver), Unproven(NOT_STD)),
+        );
     }
     let (second, right): (Template, Template) = match argument {
         None => ("()".into(), "".into()),

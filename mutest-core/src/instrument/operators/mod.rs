@@ -9,30 +9,33 @@ mod chain;
 mod character;
 mod comparison;
 mod counterpart;
+mod decimal;
 mod error;
 mod format;
 mod literal;
 mod logic;
 mod method;
+mod neighbour;
 mod operands;
 mod pattern;
 mod respelt;
+mod sibling;
+mod slip;
+mod sql;
 mod statement;
 pub mod table;
 mod values;
 mod variable;
 mod variant;
 
-pub use variable::replace_shorthand;
-
 use super::{
     analysis::{Analysis, Class, Held, ObservedAt, Role, Test, syntax::*},
     emit::{Template, plain, template},
-    site::{Change, Edit, Rewrite, Site, pass_through},
-    withheld::Withheld::{self, Unproven},
+    site::{Change, Doubt, Edit, Rewrite, Site, pass_through},
+    withheld::Withheld::{self, Pointless, Unproven},
 };
 use crate::{
-    mutant::{Noise, Operator, Turn, Watch},
+    mutant::{Noise, Operator, Turn, Watch, questions::Probe},
     switch::{Code, variant::*},
 };
 use std::ops::Range;
@@ -80,6 +83,13 @@ const OF_EXPRESSIONS: &[OfExpression] = &[
     variable::replace_variable::<true>,
     variable::replace_field::<false>,
     variable::replace_field::<true>,
+    decimal::nudge,
+    sql::swap,
+    neighbour::replace,
+    sibling::replace,
+    slip::drop_limit,
+    slip::swap_length_and_capacity,
+    slip::cycle_zipped,
 ];
 
 pub fn sites(expr: &Expr, role: &Role, at: &Analysis) -> Vec<Site> {
@@ -97,6 +107,22 @@ pub fn sites(expr: &Expr, role: &Role, at: &Analysis) -> Vec<Site> {
     sites
 }
 
+/// For the `w` of `Rect { w, h }`.
+pub fn sites_of_shorthand(field: &Expr, role: &Role, at: &Analysis) -> Vec<Site> {
+    let declared = variable::replace_variable::<false>(field, role, at)
+        .or_else(|| variable::replace_variable::<true>(field, role, at));
+    let mut sites = Vec::from_iter(declared.into_iter().chain(neighbour::replace(field, role, at)));
+    for site in &mut sites {
+        for edit in &mut site.edits {
+            edit.replacement = format!("{}: {}", at.text(field), edit.replacement);
+        }
+        for (_, value) in &mut site.rewrites {
+            *value = template!("$name: $value", name = plain(at.bytes(field)), value);
+        }
+    }
+    sites
+}
+
 pub fn sites_of_arm(choice: &ExprMatch, index: usize, at: &Analysis) -> Vec<Site> {
     let mut deletion = statement::delete_arm(choice, index, at);
     let narrowing = pattern::narrow_arm(choice, index, at, &mut deletion);
@@ -109,6 +135,13 @@ const MAY_MOVE: Withheld = Unproven("a method in it may take a value whose borro
 
 fn describe_swap(at: &Analysis, whole: &Expr, from: &str, to: &str) -> String {
     format!("replace `{from}` with `{to}` in `{}`", at.quote(whole))
+}
+
+/// The switch computes only with primitives, so a copy takes over unless the compiler shows these to be such.
+fn unless_primitive(at: &Analysis, operands: &[&Expr]) -> Option<Doubt> {
+    let unknown = operands.iter().filter(|operand| !at.type_of(operand).is_scalar());
+    let unknown = Vec::from_iter(unknown.map(|operand| at.bytes(operand)));
+    (!unknown.is_empty()).then_some(Doubt::Types(Probe::Primitive(unknown)))
 }
 
 fn wrapped(code: &str, in_parentheses: bool) -> String {

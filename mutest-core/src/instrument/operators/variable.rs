@@ -62,17 +62,6 @@ pub fn replace_variable<const NEXT: bool>(whole: &Expr, role: &Role, at: &Analys
     )
 }
 
-/// The `w` of `Rect { w, h }`.
-pub fn replace_shorthand(field: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
-    let site =
-        replace_variable::<false>(field, role, at).or_else(|| replace_variable::<true>(field, role, at));
-    let (mut site, name) = (site?, at.text(field));
-    site.edits[0].replacement = format!("{name}: {}", site.edits[0].replacement);
-    site.rewrites[0].1 =
-        template!("$name: $value", name = plain(at.bytes(field)), value = site.rewrites[0].1.clone());
-    Some(site)
-}
-
 pub fn replace_field<const NEXT: bool>(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
     let Expr::Field(field) = whole else { return None };
     let (mut place, name) = (simple_place(whole)?, member_name(&field.member));

@@ -49,7 +49,7 @@ fn own_neighbour<'a>(at: &'a Analysis, owner: &str, name: &str) -> Option<&'a st
 }
 
 /// The others, from the one after it round to the one before it.
-fn following<'n>(names: &[&'n str], name: &str) -> impl Iterator<Item = &'n str> + use<'n> {
+pub fn following<'n>(names: &[&'n str], name: &str) -> impl Iterator<Item = &'n str> + use<'n> {
     let index = names.iter().position(|it| *it == name);
     index.map(|index| [&names[index + 1..], &names[..index]].concat()).unwrap_or_default().into_iter()
 }

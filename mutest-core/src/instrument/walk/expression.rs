@@ -34,9 +34,9 @@ impl Walker<'_> {
             }
             if walker.asks_operators() && !is_too_deep {
                 operators::sites(expr, &role, &walker.at).into_iter().for_each(|site| walker.emit(site));
-                body::early_return(&walker.at, expr)
-                    .into_iter()
-                    .for_each(|new| walker.emit_for_function(new));
+                let exit =
+                    body::early_return(&walker.at, expr).or_else(|| body::early_exit(&walker.at, expr));
+                exit.into_iter().for_each(|new| walker.emit_for_function(new));
             }
             walker.at.pass_roles_down(expr, &role);
             walker.parts(expr, &role);
@@ -60,7 +60,7 @@ impl Walker<'_> {
                     .inputs
                     .iter()
                     .for_each(|input| walker.at.declare(input, Type::default(), &[], scope_end));
-                walker.visit_expr(&closure.body);
+                walker.body_of_arm_or_closure(&closure.body);
             }),
             Expr::If(branch) => self.branch(branch, role),
             Expr::Match(choice) => self.choice(choice),
@@ -86,23 +86,37 @@ impl Walker<'_> {
         }
     }
 
+    fn body_of_arm_or_closure(&mut self, body: &Expr) {
+        if !matches!(body, Expr::Block(_)) {
+            self.note_step(body, true);
+        }
+        self.visit_expr(body);
+    }
+
     fn shorthand(&mut self, field: &Expr) {
         let role = self.at.take_role(field);
-        if self.asks_operators()
-            && let Some(site) = operators::replace_shorthand(field, &role, &self.at)
-        {
-            self.emit(site);
+        if self.asks_operators() {
+            operators::sites_of_shorthand(field, &role, &self.at)
+                .into_iter()
+                .for_each(|site| self.emit(site));
         }
     }
 
     fn branch(&mut self, branch: &syn::ExprIf, role: &Role) {
         let otherwise = branch.else_branch.as_ref().map(|(_, otherwise)| &**otherwise);
+        let outer = self.context.conditions.len();
+        // A branch that a feature rules out is as good as not built.
+        let feature = feature_condition(&branch.cond);
         self.scoped(|walker| {
             walker.visit_expr(&branch.cond);
             walker.at.function.cannot_follow.extend(otherwise.map(bytes_of_branches));
+            walker.context.conditions.extend(feature.clone());
             walker.block(&branch.then_branch, role.is_unit || otherwise.is_none());
         });
+        self.context.conditions.truncate(outer);
+        self.context.conditions.extend(feature.map(|holds| format!("not({holds})")));
         otherwise.into_iter().for_each(|otherwise| self.visit_expr(otherwise));
+        self.context.conditions.truncate(outer);
     }
 
     fn choice(&mut self, choice: &syn::ExprMatch) {
@@ -123,7 +137,7 @@ impl Walker<'_> {
                         .function
                         .cannot_follow
                         .push(end..choice.brace_token.span.close().byte_range().end);
-                    walker.visit_expr(&arm.body);
+                    walker.body_of_arm_or_closure(&arm.body);
                 });
             });
             // An arm for tests was not walked.
@@ -131,7 +145,7 @@ impl Walker<'_> {
         }
     }
 
-    fn guarded_pattern(&mut self, pattern: &Pat, lenders: &[String], scope_end: usize) {
+    pub(super) fn guarded_pattern(&mut self, pattern: &Pat, lenders: &[String], scope_end: usize) {
         self.at.declare(pattern, Type::default(), lenders, scope_end);
         if let Pat::Guard(guarded) = pattern {
             let outer = std::mem::replace(&mut self.at.function.in_guard, true);
@@ -155,27 +169,18 @@ impl Walker<'_> {
             walker.at.declare(&each.pat, counter.unwrap_or_default(), &[], scope_end);
         });
     }
+}
 
-    pub(super) fn macro_call(&mut self, call: &syn::Macro) {
-        let name = last_name(&call.path);
-        if !self.asks_operators() || self.at.options.facts.defines_macro(&name) {
-            return;
+/// The `cfg` predicate that a condition stands for, if it is only about features.
+fn feature_condition(condition: &Expr) -> Option<String> {
+    match unparenthesized(condition) {
+        Expr::Macro(call) if call.mac.path.is_ident("cfg") => {
+            Some(call.mac.tokens.to_string()).filter(|predicate| predicate.contains("feature"))
         }
-        if let Some((value, pattern)) = matches_arguments(call) {
-            self.visit_expr(&value);
-            self.scoped(|walker| walker.guarded_pattern(&pattern, &[], 0));
-        } else if is_transparent(call) {
-            let format_string = format_string_index(call);
-            for (index, argument) in macro_arguments(call).iter().enumerate() {
-                match argument {
-                    _ if Some(index) == format_string => {}
-                    Expr::Assign(named) if format_string.is_some() => self.visit_expr(&named.right),
-                    _ => self.visit_expr(argument),
-                }
-            }
-        } else if !is_repeatable(call) && self.is_mutable() {
-            self.output.leave(&self.at, call.span().byte_range(), "it is inside a macro call");
+        Expr::Unary(it) if matches!(it.op, syn::UnOp::Not(_)) => {
+            Some(format!("not({})", feature_condition(&it.expr)?))
         }
+        _ => None,
     }
 }
 

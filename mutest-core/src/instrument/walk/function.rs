@@ -4,8 +4,9 @@ use super::Walker;
 use crate::instrument::visit::Visit;
 use crate::{
     instrument::{
-        analysis::{Scope, Type, syntax::*},
-        emit::{Template, body},
+        analysis::{Scope, Step, Type, syntax::*},
+        copies::{self, Copyable},
+        emit::{Template, body, call},
         operators,
     },
     mutant::Function,
@@ -44,6 +45,8 @@ impl Walker<'_> {
         let (whole, source, options) = (function.bytes(), self.at.source, self.at.options);
         self.at.function.site = self.output.key(&self.at, Code::Other as u8);
         self.at.enter_function(signature, block, &whole);
+        self.at.function.can_be_checked = copies::can_be_checked(&self.at, function);
+        self.at.function.can_be_copied = copies::can_be_copied(&self.at, function);
         self.context.withheld.clear();
         let must_stay_const =
             options.keep_const.is_none_or(|needed| needed.contains(&signature.ident.to_string()));
@@ -64,8 +67,7 @@ impl Walker<'_> {
             self.emit_for_function((keyword.span.byte_range(), Template::default()));
         }
         let replaced = operators::body::replace(function, &self.at);
-        let (edits, replacements, compares_returns) =
-            replaced.unwrap_or((Vec::new(), body::Replacements::None, false));
+        let (edits, replacements) = replaced.unwrap_or((Vec::new(), body::Replacements::None));
         for edit in edits {
             if matches!(replacements, body::Replacements::Unit) {
                 // Deleting the only statement is this same mutant.
@@ -73,13 +75,24 @@ impl Walker<'_> {
             }
             self.output.add(&self.at, &self.context, self.at.function.site, edit);
         }
-        self.at.function.records_returns = body::records_returns(&self.at, function, compares_returns);
+        operators::body::replace_with_error(function, &self.at).into_iter().for_each(|site| self.emit(site));
+        self.at.function.returns = call::returns(&self.at, function);
         let has_foreign_site = self.tables.one_is_claimed_and_named_in(block, &self.at);
         self.emit_for_function(body::function(&self.at, function, replacements, has_foreign_site));
         if let Some(Stmt::Expr(tail, None)) = block.stmts.last() {
             self.at.role(tail).peer = self.at.function.result.class;
         }
         self.block(block, matches!(signature.output, syn::ReturnType::Default));
+        if self.at.function.can_be_checked {
+            self.output.doubts.functions.push(Copyable::of(&mut self.at, function));
+        }
+    }
+
+    /// Notes code before which the trace can be told that it is reached.
+    pub(super) fn note_step(&mut self, code: &impl Spanned, is_expression: bool) {
+        if self.at.function.can_be_copied && self.is_mutable() && self.at.function.depth < MAX_DEPTH {
+            self.at.function.steps.push(Step { bytes: code.span().byte_range(), is_expression });
+        }
     }
 
     pub(super) fn scoped(&mut self, walk: impl FnOnce(&mut Self)) {
@@ -103,6 +116,7 @@ impl Walker<'_> {
     }
 
     fn statement(&mut self, statement: &Stmt, may_fall_through: bool, scope_end: usize) {
+        self.note_step(statement, false);
         let mut expression = |expr: &Expr, semicolon: &Option<syn::Token![;]>| {
             let role = self.at.role(expr);
             (role.is_unit, role.semicolon) =
@@ -134,6 +148,9 @@ impl Walker<'_> {
     /// `head` walks what runs before each turn, and declares the loop's variables.
     pub(super) fn loop_body(&mut self, whole: &Expr, block: &syn::Block, head: impl FnOnce(&mut Self)) {
         self.emit_for_function(body::turn(&self.at, whole, block));
+        if self.is_mutable() && !body::has_inner_attributes(&self.at, block) {
+            self.at.function.loop_starts.push(block.brace_token.span.open().byte_range().end);
+        }
         self.at.function.loops.push(self.at.loop_around(whole, block));
         self.at.function.repeats += 1;
         self.scoped(|walker| {
@@ -147,11 +164,11 @@ impl Walker<'_> {
     /// Walks a closure or an async block, which `return` and `break` cannot leave.
     pub(super) fn deferred_code(&mut self, walk: impl FnOnce(&mut Self)) {
         let scope = &mut self.at.function;
-        let outer = (take(&mut scope.loops), take(&mut scope.records_returns), take(&mut scope.result));
+        let outer = (take(&mut scope.loops), take(&mut scope.returns), take(&mut scope.result));
         scope.repeats += 1;
         self.scoped(walk);
         let scope = &mut self.at.function;
         scope.repeats -= 1;
-        (scope.loops, scope.records_returns, scope.result) = outer;
+        (scope.loops, scope.returns, scope.result) = outer;
     }
 }

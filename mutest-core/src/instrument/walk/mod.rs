@@ -2,6 +2,7 @@
 
 mod expression;
 mod function;
+mod macro_call;
 mod table;
 
 use super::{
@@ -13,7 +14,7 @@ use super::{
     emit::{Context, Output},
     noise,
     site::{Rewrite, Site},
-    withheld::{COMPILE_TIME, Withheld},
+    withheld::{COMPILE_TIME, IN_MACRO_CALL, Withheld},
 };
 use crate::instrument::visit::Visit;
 use crate::{
@@ -180,8 +181,7 @@ impl Visit<'_> for Walker<'_> {
             Item::Const(syn::ItemConst { attrs, ident, expr, .. })
             | Item::Static(syn::ItemStatic { attrs, ident, expr, .. }) => self.constant(attrs, ident, expr),
             Item::Macro(call) => self.under(&call.attrs, |walker| {
-                let reason =
-                    if call.ident.is_some() { "it defines a macro" } else { "it is inside a macro call" };
+                let reason = if call.ident.is_some() { "it defines a macro" } else { IN_MACRO_CALL };
                 walker.output.leave(&walker.at, call.mac.span().byte_range(), reason);
             }),
             _ => {}

@@ -1,7 +1,7 @@
 //! The commands that take the place of cargo's calls to rustc and rustdoc.
 
 use super::{COMPILER, NESTED_COMPILER, RUNNER, is_for_build_script, variable};
-use crate::build::{listing::filters, switch};
+use crate::build::{check, listing::filters, switch};
 use mutest_core::rustc::Arguments;
 use std::{
     env,
@@ -31,6 +31,7 @@ pub fn rustc(tool: &str, mut given: Vec<OsString>) -> io::Result<Command> {
     let (rustc, given) = given.split_first().ok_or(io::ErrorKind::InvalidInput)?;
     let wrapper = env::var_os(variable::WRAPPER).filter(|it| !it.is_empty() && tool != NESTED_COMPILER);
     let mut command = Command::new(wrapper.as_ref().unwrap_or(rustc));
+    let first_for_rustc = usize::from(wrapper.is_some());
     command.args(wrapper.map(|_| rustc));
     let arguments = Arguments::read(given.to_vec())?;
     // Cargo or a build script is only asking the compiler about itself.
@@ -66,6 +67,10 @@ pub fn rustc(tool: &str, mut given: Vec<OsString>) -> io::Result<Command> {
     }
     if matches!(tool, COMPILER | NESTED_COMPILER) {
         link_switch(&mut command, &arguments, needs_switch.then_some(rustc))?;
+    }
+    if needs_switch && tool == COMPILER {
+        let given = Arguments::read(command.get_args().skip(first_for_rustc).map(OsString::from))?;
+        check::extend(&mut command, rustc, given, &switch_folder()?.with_file_name(""))?;
     }
     Ok(command)
 }

@@ -32,10 +32,25 @@ const MOST_KEPT_BYTES: usize = 8 << 20;
 /// std's functions that hand on the result of a trait's method as it is.
 const CALLED_THROUGH: [(&str, &str); 3] = [("from_str", "parse"), ("from", "into"), ("try_from", "try_into")];
 
+/// What a test names when it sends a request to a router, or starts a program.
+const SENDS_REQUEST: [&str; 8] =
+    ["oneshot", "Request", "TestRequest", "TestServer", "TestClient", "reqwest", "request", "dispatch"];
+const STARTS_PROGRAM: [&str; 4] = ["Command", "cargo_bin", "cargo_bin_cmd", "assert_cmd"];
+
 /// An outermost call is not always the test's: std or a macro may have made it.
 fn is_called(names: &HashSet<String>, function: &str) -> bool {
     names.contains(function)
         || CALLED_THROUGH.iter().any(|(method, caller)| *method == function && names.contains(*caller))
+}
+
+/// Whether the result of an outermost call gets to the test.
+fn reaches_test(names: &HashSet<String>, call: &Logged) -> bool {
+    let names_one = |words: &[&str]| words.iter().any(|word| names.contains(*word));
+    match &*call.function {
+        Logged::PRINTING => names_one(&STARTS_PROGRAM),
+        function if is_called(names, function) => true,
+        function => (call.is_async || function == "into_response") && names_one(&SENDS_REQUEST),
+    }
 }
 
 /// What one test's calls show of a survivor.
@@ -62,6 +77,8 @@ pub struct Terms {
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Comparison {
     pub equal: usize,
+    /// Those of the equal ones that showed a result or an effect.
+    pub telling: usize,
     /// Some were not seen in full, or the two runs made other calls.
     pub is_partial: bool,
 }
@@ -73,6 +90,8 @@ pub struct Changed {
     /// The parameter that it changed otherwise, or `None` for its result.
     pub parameter: Option<String>,
     pub difference: Difference,
+    /// A router made the call, and the test has only the response.
+    pub is_handler: bool,
 }
 
 struct Log {
@@ -133,7 +152,7 @@ impl CallObserver {
             .for_each(|log| pool.run_stats.note_detours(test, mutant.id, &log.entered));
         let words =
             Arc::clone(self.words.lock().entry(test).or_insert_with(|| pool.suite.names_in(test).into()));
-        let is_tests_own = |call: &Logged| is_called(&words, &call.function);
+        let is_tests_own = |call: &Logged| reaches_test(&words, call);
         let of_test = |original: &Log| compare(original, &mutated, |it| it.is_outermost, is_tests_own);
         let of_function = |original: &Log| compare(original, &mutated, |it| it.is_mutants_function, |_| true);
         let (mut reached_test, mut tests_calls) = of_test(&original);
@@ -151,6 +170,9 @@ impl CallObserver {
                 reached_test.take_if(|it| of_test(&again).0.as_ref() != Some(it)).is_some();
             functions_calls.is_partial |=
                 left_function.take_if(|it| of_function(&again).0.as_ref() != Some(it)).is_some();
+        }
+        if let Some(changed) = &mut reached_test {
+            changed.is_handler = !is_called(&words, &changed.function);
         }
         Ok(CallComparison { terms, reached_test, left_function, tests_calls, functions_calls })
     }
@@ -173,6 +195,7 @@ impl CallObserver {
 impl Comparison {
     pub(super) fn add(&mut self, other: Self) {
         self.equal += other.equal;
+        self.telling += other.telling;
         self.is_partial |= other.is_partial;
     }
 }
@@ -186,7 +209,7 @@ fn compare(
 ) -> (Option<Changed>, Comparison) {
     let [before, after] = [original, mutated].map(|log| Vec::from_iter(log.calls.iter().filter(is_chosen)));
     let is_partial = !original.is_complete || !mutated.is_complete || before.len() != after.len();
-    let mut comparison = Comparison { equal: 0, is_partial };
+    let mut comparison = Comparison { is_partial, ..Comparison::default() };
     for (before, after) in before.into_iter().zip(after) {
         if (&before.function, &before.arguments) != (&after.function, &after.arguments) {
             comparison.is_partial = true;
@@ -199,9 +222,15 @@ fn compare(
             || between(&before.effect, &after.effect).map(|it| (Some(before.changed.clone()), it));
         if let Some((parameter, difference)) = of_result.or_else(of_effect).filter(|_| counts(before)) {
             let (function, arguments) = (before.function.clone(), secrets::mask_parts(&before.arguments));
-            return (Some(Changed { function, arguments, parameter, difference }), comparison);
+            return (
+                Some(Changed { function, arguments, parameter, difference, is_handler: false }),
+                comparison,
+            );
         }
         comparison.equal += usize::from(before == after && before.is_whole);
+        let shows_something =
+            !before.effect.is_empty() || !["", "_", "()", "Ok(())"].contains(&&*before.result);
+        comparison.telling += usize::from(before == after && shows_something);
         comparison.is_partial |= before != after || !before.is_whole;
     }
     (None, comparison)

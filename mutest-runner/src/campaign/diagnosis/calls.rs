@@ -6,11 +6,15 @@ use super::{
     observation::Observation,
 };
 use crate::{campaign::traced::Campaign, report::count};
+use mutest_core::switch::call_log::Logged;
 
-const ADVICE: &str = "Use another input (`cargo mutest suggest` comparisons for one), or accept the mutant if it is equivalent.";
+const ADVICE: &str =
+    "Use another input (`cargo mutest suggest` looks for one), or accept the mutant if it is equivalent.";
 
 pub fn unchecked(campaign: &Campaign, (test, changed): &(usize, Changed)) -> String {
     let subject = match (&changed.parameter, &*changed.difference.path) {
+        _ if changed.function == Logged::PRINTING => "what it prints".into(),
+        (None, _) if changed.is_handler => "the response".into(),
         (None, "") => "the result".into(),
         (None, path) => format!("the result's `{}`", path.trim_start_matches('.')),
         (Some(parameter), path) => format!("`{parameter}{path}` after the call"),
@@ -43,9 +47,13 @@ pub fn results(seen: &Observation) -> String {
 }
 
 fn account(campaign: &Campaign, test: usize, changed: &Changed) -> String {
-    let Changed { function, arguments, parameter, difference: Difference { path, original, mutated } } =
-        changed;
+    let Changed {
+        function, arguments, parameter, difference: Difference { path, original, mutated }, ..
+    } = changed;
     let (test, arguments) = (&campaign.pool.tests[test].name, shortened(arguments, 0));
+    if function == Logged::PRINTING {
+        return format!("In `{test}`, the program prints {original}, but {mutated} under the mutant");
+    }
     let outcome = match (parameter, path.trim_start_matches('.')) {
         (None, "") => "returns".into(),
         (None, field) => format!("returns a value whose `{field}` is"),

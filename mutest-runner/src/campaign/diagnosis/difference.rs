@@ -1,5 +1,6 @@
 //! Finds the field in which two values differ, from what `Debug` wrote of them.
 
+use mutest_core::switch::call_log::Logged;
 use serde::{Deserialize, Serialize};
 
 const SHOWN_CHARACTERS: usize = 70;
@@ -29,7 +30,9 @@ pub fn between(original: &str, mutated: &str) -> Option<Difference> {
         bytes
     };
     let has_map = original.match_indices('{').any(|(at, _)| !original[at + 1..].starts_with(' '));
+    let are_errors = [original, mutated].iter().all(|it| it.starts_with("Err("));
     if is_hidden(original)
+        || (are_errors && [original, mutated].contains(&Logged::SOME_ERROR))
         || is_hidden(mutated)
         || original == mutated
         || (has_map && sorted(original) == sorted(mutated))
@@ -154,6 +157,7 @@ mod tests {
             ("A { p: 0x7f00aa001000 }", "A { p: 0x7f00aa002000 }"),
             ("_", "3"),
             ("", "3"),
+            ("Err(..)", "Err(Empty)"),
         ] {
             assert_eq!(between(original, mutated), None);
         }

@@ -13,7 +13,7 @@ use super::{
     traced::Campaign,
 };
 use crate::{
-    report::{Diagnosis, DiagnosisKind as Kind, Observed},
+    report::{Diagnosis, DiagnosisKind as Kind, Observed, count},
     secrets,
 };
 use mutest_core::{
@@ -95,8 +95,12 @@ fn needs_mutated_values(campaign: &Campaign, mutant: &Mutant) -> bool {
     records_own_values(mutant) && !campaign.trace.visits(mutant.switching.site).iter().any(|it| it.has_values)
 }
 
-fn records_own_values(Mutant { switching, .. }: &Mutant) -> bool {
-    matches!(switching.watch, Watch::Binary { .. }) && switching.observed_at.0 == switching.site
+fn records_own_values(mutant: &Mutant) -> bool {
+    matches!(mutant.switching.watch, Watch::Binary { .. }) && is_observed_at_its_site(mutant)
+}
+
+fn is_observed_at_its_site(Mutant { switching, .. }: &Mutant) -> bool {
+    switching.observed_at.0 == switching.site
 }
 
 /// With each test that judges the mutant.
@@ -128,9 +132,8 @@ fn value_diff(mutant: &Mutant, visit: &Visit, traced: ValueDiff, mutated: Option
     };
     match (&mutant.switching.watch, traced, mutated) {
         (Watch::Outcome { .. }, ..) | (Watch::Logic { .. }, ValueDiff::Unseen, _) => by_results(),
-        (Watch::Binary { .. }, ValueDiff::Unseen, Some(record))
-            if mutant.switching.observed_at.0 == mutant.switching.site =>
-        {
+        (Watch::Comparison { .. }, ValueDiff::Unseen, _) if is_observed_at_its_site(mutant) => by_results(),
+        (Watch::Binary { .. }, ValueDiff::Unseen, Some(record)) if is_observed_at_its_site(mutant) => {
             Visit::new(0, &Record { unfinished: 0, ..*record }).value_diff(mutant.switching.variant)
         }
         _ => traced,
@@ -267,6 +270,14 @@ impl Evidence<'_> {
             return (Kind::Masked, calls::left_function(self.campaign, changed, self.calls));
         }
         let (test, results) = (self.test, calls::results(self.calls));
+        if let telling @ 1.. = self.calls.functions_calls.telling {
+            let (function, calls) = (&self.mutant.function, count(telling, "call"));
+            let message = format!(
+                "`{function}` gave the same result with and without the mutant, in the {calls} that could be compared. \
+                Add a test with data on which this edit matters, and assert on the outcome."
+            );
+            return (Kind::WeakData, message);
+        }
         (
             Kind::Unknown,
             format!(
@@ -285,7 +296,11 @@ impl Evidence<'_> {
             true => format!("{name} = {value}"),
             false => format!("data that leads to {name} = {value} inside `{function}`"),
         };
-        (kind, format!("`{code}` saw {name} = {seen}, {never}. Add a test with {wanted}."), wanted)
+        let finding = match seen.is_empty() {
+            true => format!("In `{code}`, {name} was {never}"),
+            false => format!("`{code}` saw {name} = {seen}, {never}"),
+        };
+        (kind, format!("{finding}. Add a test with {wanted}."), wanted)
     }
 
     fn logic(&self, code: &str, left: &str, right: &str) -> (String, String) {

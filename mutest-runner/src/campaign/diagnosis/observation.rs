@@ -84,7 +84,7 @@ impl Observation {
 
     /// Whether every call of the mutant's function was seen to return and do the same.
     pub fn function_always_agreed(&self) -> bool {
-        let Comparison { equal, is_partial } = self.functions_calls;
+        let Comparison { equal, is_partial, .. } = self.functions_calls;
         self.left_function.is_none() && self.tests == self.candidates && equal > 0 && !is_partial
     }
 }

@@ -92,7 +92,8 @@ fn job_summary(report: &Report, survivors: &[Survivor]) -> String {
     text.extend(
         summary::warnings(report).iter().map(|warning| format!("**Warning:** {}\n\n", prose(warning))),
     );
-    text.extend(summary::notes(report).iter().map(|note| format!("{}\n\n", prose(note))));
+    let notes = summary::unjudged(report).into_iter().chain(summary::notes(report));
+    text.extend(notes.map(|note| format!("{}\n\n", prose(&note))));
     let head = "| File | Score | Reached | Killed | Survived | Not reached | Timed out |\n|---|--:|--:|--:|--:|--:|--:|\n";
     text += &section(head, report.neediest_files().iter().map(|(path, tally)| row(path, tally)));
     text += &section("### Undetected mutants\n", survivors.iter().map(entry));

@@ -151,10 +151,11 @@ impl<'a> Data<'a> {
             finding: test.finding,
             evidence: test.evidence.as_deref(),
         });
+        let notes = summary::unjudged(report).into_iter().chain(summary::notes(report));
         Self {
             tally: Figures::of(report, report.tally()),
             warnings: summary::warnings(report).into_iter().map(Prose::of).collect(),
-            notes: summary::notes(report).into_iter().chain([provenance(report)]).map(Prose::of).collect(),
+            notes: notes.chain([provenance(report)]).map(Prose::of).collect(),
             statuses: overview::statuses(report),
             diagnoses: overview::diagnoses(report),
             findings: overview::findings(report),

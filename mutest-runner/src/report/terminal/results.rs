@@ -77,12 +77,14 @@ impl Screen {
         self.gap();
         let tally = report.tally();
         let (detected, scored) = (tally.detected(), count(tally.scored(), "mutant"));
+        let unjudged = summary::unjudged(report).map(|sentence| format!(" {sentence}")).unwrap_or_default();
         if tally.scored() == 0 {
-            self.line(&[(BOLD, "No score: no mutant was scored.")]);
+            self.line(&[(BOLD, "No score: no mutant was scored."), (UNSTYLED, &unjudged)]);
         } else {
             self.line(&[
                 (table::style_of(report.grade(&tally)).bold(), &format!("Score {}", tally.score())),
                 (UNSTYLED, &format!(": tests detect {detected} of {scored}, and reach {}.", tally.reached())),
+                (UNSTYLED, &unjudged),
             ]);
         }
         for note in summary::notes(report) {

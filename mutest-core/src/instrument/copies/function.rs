@@ -1,0 +1,209 @@
+//! Whether a function's body can be written once more, and the code that then stands around it.
+
+use crate::{
+    instrument::{
+        analysis::{Analysis, Step, syntax::*},
+        emit::{Template, body, on_one_line, template},
+        visit::{self, Visit},
+    },
+    mutant::{
+        Mutant,
+        questions::{COPY_CFG, QuestionedFunction},
+    },
+    source::{Source, tokens_in},
+};
+use std::{mem::take, ops::Range};
+use syn::{FnArg, ReturnType, spanned::Spanned};
+
+/// A second one of these would clash with the first.
+const DECLARED_ONCE: &str = "impl no_mangle export_name macro_export naked global_asm";
+/// A copy is on one line, and in a closure.
+const MIND_THEIR_PLACE: &str = "caller track_caller target_feature";
+
+pub struct Copyable {
+    pub(super) name: String,
+    pub(super) site: u64,
+    pub(super) statements: Range<usize>,
+    pub(super) is_needless: bool,
+    head: String,
+    signature: Range<usize>,
+    is_opaque: bool,
+    wrapping: Option<[String; 2]>,
+    /// Has a `$value` pass through the log of calls.
+    returned: String,
+    steps: Vec<Step>,
+    loop_starts: Vec<usize>,
+}
+
+/// Whether the function can stand a second time, under another name.
+pub fn can_be_checked(at: &Analysis, function: &FunctionSyntax) -> bool {
+    let clashes = |bytes| at.source.words(&bytes).any(|word| is_among(word, DECLARED_ONCE));
+    at.options.copies
+        && !clashes(function.body.brace_token.span.join().byte_range())
+        && !function.attributes.iter().any(|it| clashes(it.span().byte_range()))
+}
+
+pub fn can_be_copied(at: &Analysis, function: &FunctionSyntax) -> bool {
+    let FunctionSyntax { attributes, signature, body, .. } = function;
+    let start = attributes.first().map_or(function.bytes(), |it| it.span().byte_range()).start;
+    let words = Vec::from_iter(at.source.words(&(start.min(function.bytes().start)..function.bytes().end)));
+    let minds_place = words.iter().any(|word| is_among(word, MIND_THEIR_PLACE))
+        || words.array_windows().any(|pair| matches!(pair, ["line" | "column", "!"]));
+    // Each closure has a type of its own, and so has what stands in for an iterator.
+    let has_unique_type = at.has_word(&signature.output, &["impl"])
+        && (at.has_word(&signature.output, &["Iterator", "Future", "Fn", "FnMut", "FnOnce", "Stream"])
+            || (signature.asyncness.is_none() && at.has_word(body, &["|", "async"])));
+    at.function.can_be_checked
+        && signature.constness.is_none()
+        && !signature.ident.to_string().starts_with("index")
+        && !at.has_word(&signature.output, &["!"])
+        && !at.has_word(&signature.inputs, &["#"])
+        && !minds_place
+        && !has_unique_type
+}
+
+impl Copyable {
+    /// For the function that the walk has just been through.
+    pub fn of(at: &mut Analysis, function: &FunctionSyntax) -> Self {
+        let FunctionSyntax { attributes, signature, body: block, .. } = function;
+        let (text, statements) = (at.source.text, body::statements(at, function));
+        let is_outer =
+            |it: &&syn::Attribute| matches!(it.style, syn::AttrStyle::Outer) && !it.path().is_ident("doc");
+        let name = signature.ident.span().byte_range();
+        let head = attributes.iter().filter(is_outer).map(|it| &text[it.span().byte_range()]);
+        let head = Vec::from_iter(head.chain([&text[function.bytes().start..name.end]])).join("\n");
+        let is_opaque = at.has_word(&signature.output, &["impl"]);
+        let mut loop_starts = take(&mut at.function.loop_starts);
+        loop_starts.sort_unstable();
+        Self {
+            name: at.function.name.clone(),
+            site: at.function.site,
+            is_needless: !is_opaque && signature.constness.is_none() && !at.has_word(block, &["fn"]),
+            head,
+            signature: name.end..statements.start,
+            statements,
+            is_opaque,
+            wrapping: at.function.can_be_copied.then(|| wrapping(at, signature)).flatten(),
+            returned: body::returning(at).replace("$key", &format!("{:#x}", at.function.site)),
+            steps: take(&mut at.function.steps),
+            loop_starts,
+        }
+    }
+
+    pub(super) fn questioned(&self) -> QuestionedFunction {
+        QuestionedFunction {
+            head: self.head.clone(),
+            signature: self.signature.clone(),
+            statements: self.statements.clone(),
+            wrapping: self.wrapping.clone(),
+            is_opaque: self.is_opaque,
+            probes: Vec::new(),
+            edits: Vec::new(),
+        }
+    }
+
+    /// Also tells whether it is an expression, and no statement.
+    pub(super) fn smallest_step_around(&self, edit: &Range<usize>) -> (Range<usize>, bool) {
+        let begun = &self.steps[..self.steps.partition_point(|step| step.bytes.start <= edit.start)];
+        let around = begun.iter().rfind(|step| edit.end <= step.bytes.end);
+        around.map_or((self.statements.clone(), false), |step| (step.bytes.clone(), step.is_expression))
+    }
+
+    /// The statements with one edit, for one line. `None` if the function can have no copy.
+    pub(super) fn edited(
+        &self,
+        source: &Source,
+        bytes: &Range<usize>,
+        replacement: &str,
+    ) -> Option<Template> {
+        self.wrapping.as_ref()?;
+        // An edit may be of a part of a string.
+        let all = tokens_in(&source.tokens, &self.statements);
+        let around = |offset: usize| {
+            all.get(all.partition_point(|token| token.end <= offset)).filter(|token| token.start < offset)
+        };
+        let start = around(bytes.start).map_or(bytes.start, |token| token.start);
+        let end = around(bytes.end).map_or(bytes.end, |token| token.end);
+        let new = on_one_line(
+            &[&source.text[start..bytes.start], replacement, &source.text[bytes.end..end]].concat(),
+        )?;
+        let [before, after] =
+            [self.statements.start..start, end..self.statements.end].map(|it| self.counting(it));
+        Some(template!("$before $new $after", before, new, after))
+    }
+
+    fn counting(&self, code: Range<usize>) -> Template {
+        let inside =
+            self.loop_starts.iter().copied().filter(|start| code.start < *start && *start <= code.end);
+        body::with_steps(code.clone(), inside)
+    }
+
+    pub(super) fn copy(&self, mutant: &Mutant, statements: Template) -> Template {
+        let [before, after] = self.wrapping.clone().unwrap_or_default();
+        let value = template!("$before $statements $after", before, statements, after);
+        template!(
+            "#[cfg($name = \"$id\")] if $switch::native::takes($site, $variant) { return $value; };",
+            name = COPY_CFG,
+            id = mutant.id.to_string(),
+            site = format!("{:#x}", mutant.switching.site),
+            variant = mutant.switching.variant,
+            value = template!(&self.returned, value),
+        )
+    }
+}
+
+/// The parameters move into the copy in their order, so that they are dropped as the function would drop them.
+fn wrapping(at: &Analysis, signature: &syn::Signature) -> Option<[String; 2]> {
+    struct Bindings(String);
+    impl Visit<'_> for Bindings {
+        fn visit_pat_ident(&mut self, binding: &syn::PatIdent) {
+            let name = binding.ident.to_string();
+            let mutability =
+                if binding.mutability.is_some() && binding.by_ref.is_none() { "mut" } else { "" };
+            if !name.starts_with(char::is_uppercase) {
+                self.0 += &format!("let {mutability} {name} = {name}; ");
+            }
+            visit::visit_pat_ident(self, binding);
+        }
+    }
+    let mut bindings = Bindings(String::new());
+    for input in &signature.inputs {
+        match input {
+            FnArg::Receiver(_) => bindings.0 += "let _ = &self; ",
+            FnArg::Typed(typed) => bindings.visit_pat(&typed.pat),
+        }
+    }
+    let (bindings, result) = (bindings.0, result_type(at, &signature.output)?);
+    let native = format!("{}::native", at.options.switch);
+    Some(match signature.asyncness {
+        None => [format!("{native}::run(move || -> {result} {{ {bindings} return {{"), "}; })".into()],
+        Some(_) => [
+            format!(
+                "{native}::run(move || {native}::boxed(async move {{ \
+                if false {{ return {native}::never::<{result}>(); }} {bindings} return {{"
+            ),
+            "}; })).await".into(),
+        ],
+    })
+}
+
+/// With `_` for each `impl Trait`.
+fn result_type(at: &Analysis, output: &ReturnType) -> Option<String> {
+    struct Opaque(Vec<Range<usize>>);
+    impl Visit<'_> for Opaque {
+        fn visit_type(&mut self, written: &syn::Type) {
+            match written {
+                syn::Type::ImplTrait(_) => self.0.push(written.span().byte_range()),
+                _ => visit::visit_type(self, written),
+            }
+        }
+    }
+    let ReturnType::Type(_, written) = output else { return Some("()".into()) };
+    let (mut opaque, bytes) = (Opaque(Vec::new()), written.span().byte_range());
+    opaque.visit_type(written);
+    let mut text = at.source.text[bytes.clone()].to_owned();
+    for hole in opaque.0.iter().rev() {
+        text.replace_range(hole.start - bytes.start..hole.end - bytes.start, "_");
+    }
+    on_one_line(&text)
+}
