@@ -48,6 +48,8 @@ pub fn map(file: &File) -> Option<*mut u8> {
 pub fn limit_resources(memory_bytes: u64) {
     const DATA: i32 = 2;
     const CORE: i32 = 4;
+    #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+    extend_main_stack();
     for (resource, cap) in [(DATA, memory_bytes as usize), (CORE, 0)] {
         let mut limits = [0; 2];
         // SAFETY: an `rlimit` is two words, the soft limit first.
@@ -55,6 +57,30 @@ pub fn limit_resources(memory_bytes: u64) {
             if getrlimit(resource, &mut limits) == 0 {
                 setrlimit(resource, &[limits[0].min(cap), limits[1]]);
             }
+        }
+    }
+}
+
+/// Instrumented frames are larger, and what fitted on the main thread's stack must go on fitting.
+/// A shell's `ulimit` forbids raising the limit, so the stack runs on into a mapping below it.
+#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+fn extend_main_stack() {
+    const STACK: i32 = 3;
+    /// It asks for the address of some bytes near the top of that stack.
+    const AT_RANDOM: usize = 25;
+    /// Private and anonymous, a stack, and only where nothing is mapped yet.
+    const FLAGS: i32 = 0x22 | 0x100 | 0x10_0000;
+    /// The system leaves twice as much free below the stack.
+    const EXTENSION: usize = 64 << 20;
+    unsafe extern "C" {
+        safe fn getauxval(kind: usize) -> usize;
+    }
+    let mut limits = [0; 2];
+    // SAFETY: an `rlimit` is two words, and the mapping replaces nothing.
+    unsafe {
+        if getrlimit(STACK, &mut limits) == 0 && limits[0] < EXTENSION {
+            let end = getauxval(AT_RANDOM).saturating_sub(limits[0] / 4 * 3) & !0xffff;
+            mmap(end.saturating_sub(EXTENSION) as *mut u8, EXTENSION, 3, FLAGS, -1, 0);
         }
     }
 }

@@ -31,7 +31,7 @@ fn the_command_also_repeats_constants_and_imports_and_counts_turns_in_both_bodie
     );
     let looping =
         "fn f() { /// Doc.\nconst A: u8 = { while b() {} C }; loop { for _ in [D; { loop {} }] {} } }";
-    assert_eq!(["::step()", "::turn("].map(|call| text(looping).matches(call).count()), [2, 2]);
+    assert_eq!(["::step()", "::turn("].map(|call| text(looping).matches(call).count()), [3, 1]);
     syn::parse_file(&text(looping)).unwrap();
 }
 

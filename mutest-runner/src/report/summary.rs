@@ -38,6 +38,11 @@ pub fn warnings(report: &Report) -> Vec<String> {
     }
     warnings.extend(run.spoiled.clone());
     warnings.extend(by_evidence(report, Finding::Confined, "cannot pass confined, and so cannot judge"));
+    warnings.extend(by_evidence(
+        report,
+        Finding::SetAside,
+        "passes under `cargo test` but not here, so it is set aside",
+    ));
     warnings.extend(by_evidence(report, Finding::Refused, "may detect less than under `cargo test`"));
     if run.rollbacks > 0 {
         let rebuilds = count(run.rollbacks as usize, "rebuild");
@@ -109,7 +114,7 @@ fn unscored(report: &Report) -> Option<String> {
         (with(IgnoredAs::Accepted), "accepted"),
         (with(IgnoredAs::Unswitchable), "not switchable"),
         (with(IgnoredAs::Withdrawn), "withdrawn"),
-        (with(IgnoredAs::Confined), "reached only by tests that cannot pass confined"),
+        (with(IgnoredAs::Confined), "reached only by tests that are set aside or cannot pass confined"),
         (with(IgnoredAs::Hazardous), "withheld as hazardous"),
     ]);
     let ignored = reasons_listed.map_or("ignored".into(), |reasons| format!("ignored ({reasons})"));

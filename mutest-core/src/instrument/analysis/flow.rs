@@ -44,7 +44,8 @@ impl Analysis<'_> {
             .iter()
             .filter(|mention| matches!(mention.used_as, Use::Borrowed { .. }));
         let lenders: Vec<_> = borrows.map(|mention| mention.place[0].clone()).collect();
-        if let Some(local) = self.function.locals.iter_mut().rfind(|local| local.name == place[0]) {
+        if let Some(position) = self.function.locals.position(&place[0]) {
+            let local = &mut self.function.locals.starting_at(position)[0];
             local.lenders.extend(lenders.into_iter().filter(|lender| *lender != place[0]));
             local.lenders.sort();
             local.lenders.dedup();
@@ -91,7 +92,9 @@ impl Analysis<'_> {
                 }
                 other => *other == Use::Value,
             };
-            let later = self.mentions_in(bytes.end..local.scope_end.max(bytes.end));
+            if !moves || local.declared_as.is_reusable() {
+                continue;
+            }
             // Any call but `drop` may only reborrow it, and then later code can still use it.
             let is_dropped = self
                 .source
@@ -102,17 +105,12 @@ impl Analysis<'_> {
             let is_finished = is_dropped
                 || (local.repeats == self.function.repeats
                     && self.later_uses(local, bytes.end).next().is_none());
-            let ends_borrow = later.iter().any(|other| local.lenders.contains(&other.place[0]));
+            let ends_borrow = self.later_uses_of_lenders(local, bytes.end).next().is_some();
             // A value that was never borrowed, and is gone before an `await`, need not be `Send`.
             let leaves_future = self.function.last_await > bytes.end
                 && !local.is_parameter
-                && self.mentions_in(0..bytes.start).iter().all(|other| other.place[0] != *name);
-            if moves
-                && is_finished
-                && (ends_borrow || leaves_future)
-                && !local.declared_as.is_reusable()
-                && !names.contains(&name)
-            {
+                && self.mentions_of(name, 0).next().is_none_or(|first| first.offset >= bytes.start);
+            if is_finished && (ends_borrow || leaves_future) && !names.contains(&name) {
                 names.push(name);
             }
         }
@@ -150,7 +148,7 @@ impl Analysis<'_> {
         let rebinds_borrow = place.len() == 1 && self.source.words(statement).any(|word| word == "&");
         !rebinds_borrow
             && !self.is_stale(local, statement)
-            && !self.function.mentions.iter().any(takes_from_it)
+            && !self.mentions_of(&place[0], 0).any(takes_from_it)
     }
 
     /// Whether, without this assignment, its old value would have to outlive a change to its lenders.
@@ -229,14 +227,6 @@ impl Analysis<'_> {
                 .iter()
                 .any(|mention| mention.place == moved.place && mention.used_as != Use::Value)
         })
-    }
-
-    /// Whether the place holds a `&mut`, or is a variable whose value was written with one.
-    pub fn may_be_lent_mutably(&self, place: &Expr) -> bool {
-        let known = self.type_of(place);
-        let local = variable(unparenthesized(place)).and_then(|name| self.local(&name));
-        let is_written_so = local.is_some_and(|it| it.may_be_mutable_borrow) && !known.is_scalar();
-        is_place(place) && (known.held == Held::Mutably || is_written_so)
     }
 
     /// Whether the place may lie in a packed struct, so that nothing can borrow it.

@@ -125,3 +125,16 @@ pub fn matches_arguments(call: &Macro) -> Option<(Expr, Pat)> {
 pub fn as_expression(statement: &syn::StmtMacro) -> Expr {
     Expr::Macro(syn::ExprMacro { attrs: Vec::new(), mac: statement.mac.clone() })
 }
+
+/// The `cfg` predicate that a condition stands for, if it is only about features.
+pub fn feature_condition(condition: &Expr) -> Option<String> {
+    match unparenthesized(condition) {
+        Expr::Macro(call) if call.mac.path.is_ident("cfg") => {
+            Some(call.mac.tokens.to_string()).filter(|predicate| predicate.contains("feature"))
+        }
+        Expr::Unary(it) if matches!(it.op, syn::UnOp::Not(_)) => {
+            Some(format!("not({})", feature_condition(&it.expr)?))
+        }
+        _ => None,
+    }
+}

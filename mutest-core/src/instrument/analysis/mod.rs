@@ -8,6 +8,7 @@ mod facts;
 mod flow;
 mod imports;
 mod items;
+mod locals;
 mod macros;
 mod mentions;
 mod origins;

@@ -7,7 +7,7 @@ use super::{
     syntax::*,
 };
 use crate::instrument::visit::{self, Visit};
-use std::ops::Range;
+use std::{collections::HashSet, ops::Range};
 use syn::{Expr, Pat, Stmt, spanned::Spanned};
 
 /// Methods of primitives that give no borrow of their receiver.
@@ -26,7 +26,7 @@ pub struct Written {
     deferred: Vec<Range<usize>>,
     pub has_cfg: bool,
     pub has_ref: bool,
-    mutable: Vec<String>,
+    mutable: HashSet<String>,
 }
 
 pub struct Parameter {
@@ -57,7 +57,7 @@ impl Written {
     }
 
     pub fn is_mutable(&self, variable: &str) -> bool {
-        self.mutable.iter().any(|name| name == variable)
+        self.mutable.contains(variable)
     }
 
     pub fn is_deferred(&self, offset: usize) -> bool {
@@ -146,7 +146,7 @@ impl Analysis<'_> {
     pub fn is_always_readable(&self, place: &[String]) -> bool {
         let written = &self.function.written;
         !self.function.has_unsafe
-            && self.function.mentions.iter().filter(|it| place.starts_with(&it.place)).all(|mention| {
+            && self.mentions_of(&place[0], 0).filter(|it| place.starts_with(&it.place)).all(|mention| {
                 let is_itself = mention.place == place;
                 match &mention.used_as {
                     _ if written.is_deferred(mention.offset)
@@ -174,7 +174,7 @@ impl Analysis<'_> {
 
     /// Whether the function only ever looks at this variable.
     pub fn is_only_read(&self, variable: &str) -> bool {
-        self.function.mentions.iter().filter(|mention| mention.place[0] == variable).all(|mention| {
+        self.mentions_of(variable, 0).all(|mention| {
             !self.function.written.is_deferred(mention.offset)
                 && match &mention.used_as {
                     Use::Read | Use::Borrowed { mutably: false } => true,

@@ -30,12 +30,29 @@ impl Analysis<'_> {
         local: &'s Local,
         end: usize,
     ) -> impl Iterator<Item = &'s Mention> {
-        let later = self.mentions_in(end..local.scope_end.max(end)).iter();
-        later.filter(move |it| it.place[0] == local.name && it.declared_at < end && self.can_follow(it))
+        let later = self.mentions_of(&local.name, end).take_while(|it| it.offset < local.scope_end);
+        later.filter(move |it| it.declared_at < end && self.can_follow(it))
+    }
+
+    /// The mentions after `end` of what a variable may borrow from, for as long as that lives.
+    pub(super) fn later_uses_of_lenders<'s>(
+        &'s self,
+        local: &'s Local,
+        end: usize,
+    ) -> impl Iterator<Item = &'s Mention> {
+        let of_lender =
+            move |name: &String| self.mentions_of(name, end).take_while(|it| it.offset < local.scope_end);
+        local.lenders.iter().flat_map(of_lender)
     }
 
     fn is_used_later(&self, local: &Local, end: usize) -> bool {
         local.repeats < self.function.repeats || self.later_uses(local, end).next().is_some()
+    }
+
+    /// Whether it is a field, or a variable that later code names.
+    pub fn may_be_needed_later(&self, place: &Expr) -> bool {
+        let local = variable(unparenthesized(place)).and_then(|name| self.local(&name));
+        local.is_none_or(|local| self.is_used_later(local, self.bytes(place).end))
     }
 
     /// Whether there is a sign that the call never returns.
@@ -91,16 +108,15 @@ impl Analysis<'_> {
                 && (facts.has_consuming(method)
                     || is_by_value
                     || (self.may_meet_other_crates() && !facts.defines(method)));
-            let later = self.mentions_in(bytes.end..local.scope_end.max(bytes.end));
             let ends_borrow =
-                later.iter().any(|other| local.lenders.contains(&other.place[0]) && self.can_follow(other));
+                self.later_uses_of_lenders(local, bytes.end).any(|other| self.can_follow(other));
             let is_finished = local.repeats == self.function.repeats
                 && self
                     .later_uses(local, bytes.end)
                     .all(|other| other.place.len() > 1 && other.place != mention.place);
             let leaves_future = self.function.last_await > bytes.end
                 && !local.is_parameter
-                && self.mentions_in(0..bytes.start).iter().all(|other| other.place[0] != local.name);
+                && self.mentions_of(&local.name, 0).next().is_none_or(|first| first.offset >= bytes.start);
             may_take
                 && is_finished
                 && (ends_borrow || leaves_future)

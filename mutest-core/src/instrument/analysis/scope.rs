@@ -2,13 +2,14 @@
 
 use super::{
     Analysis, Class, Held, Type,
+    locals::Locals,
     mentions::{Mention, mentions},
     places::Written,
     syntax::*,
 };
 use crate::instrument::visit::{self, Visit};
 use crate::source::tokens_in;
-use std::ops::Range;
+use std::{collections::HashMap, ops::Range};
 use syn::{Expr, Pat, spanned::Spanned};
 
 #[derive(Default)]
@@ -29,9 +30,10 @@ pub struct Scope {
     /// The offset of its last `await`, or zero.
     pub last_await: usize,
     pub mentions: Vec<Mention>,
+    /// The indices of the mentions of each name.
+    mentions_by_name: HashMap<String, Vec<usize>>,
     pub written: Written,
-    /// Those in scope, innermost last.
-    pub locals: Vec<Local>,
+    pub locals: Locals,
     /// Code further down that cannot run after this point in the same turn of a loop.
     pub cannot_follow: Vec<Range<usize>>,
     pub loops: Vec<Loop>,
@@ -47,6 +49,12 @@ pub struct Scope {
     pub steps: Vec<Step>,
     /// The offset after the opening brace of each loop so far.
     pub loop_starts: Vec<usize>,
+}
+
+impl Scope {
+    pub fn named(name: String) -> Self {
+        Self { name, ..Self::default() }
+    }
 }
 
 /// How the log of calls sees what a function returns.
@@ -81,7 +89,6 @@ pub struct Local {
     pub scope_end: usize,
     /// The first variable that its value names, and whether the value is nothing more.
     pub origin: Option<(String, bool)>,
-    pub may_be_mutable_borrow: bool,
 }
 
 impl Local {
@@ -109,7 +116,14 @@ pub struct Loop {
 
 impl Analysis<'_> {
     pub fn local(&self, name: &str) -> Option<&Local> {
-        self.function.locals.iter().rfind(|local| local.name == name)
+        Some(&self.function.locals[self.function.locals.position(name)?])
+    }
+
+    /// Those of one name, from an offset on.
+    pub fn mentions_of(&self, name: &str, from: usize) -> impl Iterator<Item = &Mention> + use<'_> {
+        let (all, own) =
+            (&self.function.mentions, self.function.mentions_by_name.get(name).map_or(&[][..], |it| it));
+        own[own.partition_point(|&index| all[index].offset < from)..].iter().map(|&index| &all[index])
     }
 
     pub fn mentions_in(&self, bytes: Range<usize>) -> &[Mention] {
@@ -134,6 +148,9 @@ impl Analysis<'_> {
         self.function.last_await =
             last_await.map_or(0, |index| tokens_in(&source.tokens, whole)[index].start);
         self.function.mentions = mentions(body);
+        for (index, mention) in self.function.mentions.iter().enumerate() {
+            self.function.mentions_by_name.entry(mention.place[0].clone()).or_default().push(index);
+        }
         self.function.written = Written::of(self, signature, body);
         if let syn::ReturnType::Type(_, written) = &signature.output {
             self.function.result = Type::written(written, owner.as_deref());
@@ -154,7 +171,7 @@ impl Analysis<'_> {
                 }
             }
         }
-        self.function.locals.iter_mut().for_each(|local| local.is_parameter = true);
+        self.function.locals.starting_at(0).iter_mut().for_each(|local| local.is_parameter = true);
     }
 
     /// Brings a pattern's variables into scope. `whole` is the type of all that it matches.
@@ -179,10 +196,9 @@ impl Analysis<'_> {
         let ((whole, lenders), known) = (value.unwrap_or_default(), self.function.locals.len());
         let value = local.init.as_ref().map(|init| &*init.expr);
         let origin = value.and_then(|value| self.origin_of(value));
-        let may_be_mutable_borrow = value.is_some_and(is_mutable_borrow);
         self.declare(&local.pat, whole, &lenders, scope_end);
-        for new in &mut self.function.locals[known..] {
-            (new.origin, new.may_be_mutable_borrow) = (origin.clone(), may_be_mutable_borrow);
+        for new in self.function.locals.starting_at(known) {
+            new.origin.clone_from(&origin);
             (new.deferred, new.value_end) = (local.init.is_none(), local.semi_token.span.byte_range().start);
         }
     }
@@ -223,7 +239,7 @@ impl Analysis<'_> {
         let (names, repeats) = (mentions.map(|mention| mention.place[0].clone()), self.function.repeats);
         let rebound =
             names.map(|name| Local { name, deferred: true, repeats, scope_end, ..Local::default() });
-        self.function.locals.extend(Vec::from_iter(rebound));
+        Vec::from_iter(rebound).into_iter().for_each(|local| self.function.locals.push(local));
     }
 
     pub fn loop_around(&self, whole: &Expr, body: &syn::Block) -> Loop {
@@ -241,16 +257,6 @@ impl Analysis<'_> {
             bytes: self.bytes(whole),
             statements: body.stmts.iter().map(|statement| statement.span().byte_range()).collect(),
         }
-    }
-}
-
-/// As far as its outermost call or borrow shows.
-fn is_mutable_borrow(value: &Expr) -> bool {
-    match unparenthesized(value) {
-        Expr::Reference(it) => it.mutability.is_some(),
-        Expr::Try(it) => is_mutable_borrow(&it.expr),
-        Expr::MethodCall(it) if calls(value, "unwrap expect") => is_mutable_borrow(&it.receiver),
-        _ => callee(value).is_some_and(|name| name.contains("mut") || name.starts_with("or_")),
     }
 }
 

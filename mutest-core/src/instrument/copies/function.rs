@@ -18,7 +18,7 @@ use syn::{FnArg, ReturnType, spanned::Spanned};
 /// A second one of these would clash with the first.
 const DECLARED_ONCE: &str = "impl no_mangle export_name macro_export naked global_asm";
 /// A copy is on one line, and in a closure.
-const MIND_THEIR_PLACE: &str = "caller track_caller target_feature";
+const MIND_THEIR_PLACE: &str = "track_caller target_feature";
 
 pub struct Copyable {
     pub(super) name: String,
@@ -48,7 +48,7 @@ pub fn can_be_copied(at: &Analysis, function: &FunctionSyntax) -> bool {
     let start = attributes.first().map_or(function.bytes(), |it| it.span().byte_range()).start;
     let words = Vec::from_iter(at.source.words(&(start.min(function.bytes().start)..function.bytes().end)));
     let minds_place = words.iter().any(|word| is_among(word, MIND_THEIR_PLACE))
-        || words.array_windows().any(|pair| matches!(pair, ["line" | "column", "!"]));
+        || words.array_windows().any(|pair| matches!(pair, ["line" | "column", "!"] | ["caller", "("]));
     // Each closure has a type of its own, and so has what stands in for an iterator.
     let has_unique_type = at.has_word(&signature.output, &["impl"])
         && (at.has_word(&signature.output, &["Iterator", "Future", "Fn", "FnMut", "FnOnce", "Stream"])

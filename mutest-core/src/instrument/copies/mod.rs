@@ -70,8 +70,9 @@ pub fn doubt_about_removal(at: &Analysis, edit: &Edit) -> Option<Doubt> {
             return false;
         };
         // A condition mostly reads what earlier code has settled.
-        let is_first =
-            || at.mentions_in(local.value_end..mention.offset).iter().all(|it| it.place[0] != local.name);
+        let is_first = || {
+            at.mentions_of(&local.name, local.value_end).next().is_some_and(|it| it.offset == mention.offset)
+        };
         edit.family != Operator::Logic || is_first()
     });
     may_settle_a_type.then_some(Doubt::Compiles)

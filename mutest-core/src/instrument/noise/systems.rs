@@ -11,6 +11,7 @@ const SIBLINGS: [&str; 2] = ["x86 x86_64", "arm aarch64"];
 /// The branch that never runs here, and the condition, if this system alone decides it.
 pub fn dead_code(at: &Analysis, branch: &syn::ExprIf) -> Vec<Range<usize>> {
     let dead = match holds(&branch.cond) {
+        None if feature_condition(&branch.cond).is_some() => None,
         None => return Vec::new(),
         Some(false) => Some(branch.then_branch.brace_token.span.join().byte_range()),
         Some(true) => branch.else_branch.as_ref().map(|(_, otherwise)| otherwise.span().byte_range()),

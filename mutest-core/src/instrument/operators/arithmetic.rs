@@ -7,15 +7,20 @@ pub fn swap(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
     let Expr::Binary(binary) = whole else { return None };
     let code = Some(code_of(binary.op)).filter(|code| code.is_arithmetic() && !assigns(binary.op))?;
     let probed = can_probe(at, binary);
-    let (left, right, operator) = (at.bytes(&binary.left), at.bytes(&binary.right), symbol(code));
+    // The left side is read before the right one runs.
+    let left = Operand::of(at, &binary.left, "__left", !probed && is_calm(&binary.right));
+    let (right, operator) = (Operand::of(at, &binary.right, "__right", !probed), symbol(code));
     let types = "{ let __types = $switch::probe::types(&__left, &__right); $choice }";
     let (types, original, others) = match probed {
-        true => (types, "__types.result(__left $operator __right)", probe_arms(code, "", "__left".into())),
-        false => ("$choice", "__left $operator __right", template!("_ => $switch::take()")),
+        true => (types, "__types.result($left $operator $right)", probe_arms(code, "", "__left".into())),
+        false => ("$choice", "$left $operator $right", template!("_ => $switch::take()")),
     };
-    let text = "match $switch::operate($trusted, &__left, &__right) { 0 => $original, $others }";
-    let choice = template!(types, choice = template!(text, original = template!(original, operator), others));
-    let new = template!("(match ($left, $right) { (__left, __right) => $choice })", left, right, choice);
+    let original = template!(original, left = left.value, operator, right = right.value);
+    let text = "match $switch::operate($trusted, &$left, &$right) { 0 => $original, $others }";
+    let choice =
+        template!(types, choice = template!(text, left = left.place, right = right.place, original, others));
+    let text = "(match ($left, $right) { (__left, __right) => $choice })";
+    let new = template!(text, left = left.binding, right = right.binding, choice);
     Some(claiming(at, binary, swaps(at, whole, binary, role, new), probed, true))
 }
 
@@ -30,7 +35,8 @@ pub fn swap_assignment(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
         && !is_packed
         && simple_place(left).is_some_and(|place| place.len() == 1 || place[0] == "self");
     let address = template!("&raw mut ($target)", target);
-    let decision = decision("assign", address, "&__right".into(), at.is_pure(left));
+    let source = Operand::of(at, right, "__right", !probed);
+    let decision = decision("assign", address, template!("&$value", value = source.place), at.is_pure(left));
     let new = if probed {
         let target = plain(target);
         let text = "(match ($value) { __right => match $decision { 0 => $target $operator= __right, __variant => { \
@@ -39,8 +45,8 @@ pub fn swap_assignment(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
         let arms = probe_arms(code, "_assign", template!("&mut ($target)", target));
         template!(text, decision = decision.into_plain(), arms, value, target, operator)
     } else if in_any_order {
-        let text = "(match ($value) { __right => if 0 == $decision { $target $operator= __right } })";
-        template!(text, value, decision, target, operator)
+        let text = "(match ($value) { __right => if 0 == $decision { $target $operator= $read } })";
+        template!(text, value = source.binding, read = source.value, decision, target, operator)
     } else {
         let Place { binding, access, .. } = place(at, left, "__left", "&mut");
         let text = "(if $switch::runs($key) { $whole } else { match ($value) { __right => match $binding { __left => \
@@ -52,6 +58,31 @@ pub fn swap_assignment(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
     let site = claiming(at, binary, swaps(at, whole, binary, &Role::default(), new), probed, in_any_order);
     let site = site.unless(!in_any_order && is_packed, "its target may be in a packed struct");
     Some(site.unless(is_moved, "its value may move what its target borrows"))
+}
+
+/// How generated code gets at an operand that its operator takes by value.
+struct Operand {
+    /// It is evaluated once, and bound to the operand's name.
+    binding: Template,
+    place: Template,
+    value: Template,
+}
+
+impl Operand {
+    /// A variable stays where it is if it may. Binding a `&mut` would move it, where an operator only borrows it anew.
+    fn of(at: &Analysis, operand: &Expr, name: &str, may_stay: bool) -> Self {
+        let is_unknown = at.is_local_place(operand) && !at.type_of(operand).is_primitive();
+        let is_readable = (at.is_pure(operand) || at.is_own_field(operand)) && !at.may_be_packed(operand);
+        let bytes = at.bytes(operand);
+        match may_stay && is_unknown && is_readable && at.may_be_needed_later(operand) {
+            true => Self {
+                binding: template!("{ let _ = $bytes; }", bytes),
+                place: template!("($place)", place = plain(bytes.clone())),
+                value: template!("($bytes)", bytes),
+            },
+            false => Self { binding: bytes.into(), place: name.into(), value: name.into() },
+        }
+    }
 }
 
 fn swaps(at: &Analysis, whole: &Expr, binary: &ExprBinary, role: &Role, new: Template) -> Site {
@@ -73,8 +104,10 @@ fn swaps(at: &Analysis, whole: &Expr, binary: &ExprBinary, role: &Role, new: Tem
     });
     let site = Site::new(code, edits, (at.bytes(whole), new));
     // Binding a `&mut` would move it, where the operator only borrows it anew.
-    let site =
-        site.unless(at.may_be_lent_mutably(&binary.right), Unproven("its operand is a mutable borrow"));
+    let site = site.unless(
+        at.type_of(&binary.right).held == Held::Mutably && is_place(&binary.right),
+        Unproven("its operand is a mutable borrow"),
+    );
     observing(site, at, whole, operands, &watch)
         .unless(joins_text(at, binary), Pointless("text has no other operator"))
 }

@@ -6,16 +6,15 @@ use crate::instrument::analysis::Local;
 pub fn replace(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
     let name = variable(whole).filter(|_| at.function.can_be_copied)?;
     let locals = &at.function.locals;
-    let index = locals.iter().rposition(|local| local.name == name)?;
+    let index = locals.position(&name)?;
     let is_fixed =
         |it: &&Local| !it.deferred && !it.name.starts_with('_') && !at.function.written.is_mutable(&it.name);
-    let is_visible = |it: &&Local| at.local(&it.name).is_some_and(|found| std::ptr::eq(found, *it));
     let own = Some(&locals[index]).filter(|it| it.value_end > 0).filter(is_fixed)?;
     let is_candidate = |other: &&Local| {
         let is_copy_of = |one: &Local, other: &Local| one.origin == Some((other.name.clone(), true));
         let is_counterpart = role.counterpart.as_ref().is_some_and(|place| *place == [&*other.name]);
         is_fixed(other)
-            && is_visible(other)
+            && locals.is_visible(other)
             && may_be_alike(own, other)
             && !(is_copy_of(own, other) || is_copy_of(other, own) || is_counterpart)
     };

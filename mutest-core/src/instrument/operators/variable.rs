@@ -1,7 +1,7 @@
 //! A variable or a field replaced by a neighbour of the same declared type.
 
 use super::*;
-use crate::instrument::analysis::Member;
+use crate::instrument::analysis::{Local, Member};
 
 const MAY_BE_BORROWED: &str = "its neighbour may be borrowed or moved here";
 
@@ -29,15 +29,16 @@ pub fn replace_variable<const NEXT: bool>(whole: &Expr, role: &Role, at: &Analys
         }
     };
     let declared = type_of(&name)?;
-    let visible = at
-        .function
-        .locals
-        .iter()
-        .filter(|it| at.local(&it.name).is_some_and(|found| std::ptr::eq(found, *it)));
-    let alike = visible
-        .map(|it| &*it.name)
-        .filter(|it| !it.starts_with('_') && type_of(it).as_ref() == Some(&declared));
-    let other = neighbour(&Vec::from_iter(alike), &name, NEXT)?;
+    let (locals, position) = (&at.function.locals, at.function.locals.position(&name)?);
+    let is_alike = |it: &&Local| {
+        locals.is_visible(it) && !it.name.starts_with('_') && type_of(&it.name).as_ref() == Some(&declared)
+    };
+    let other = if NEXT {
+        locals[position + 1..].iter().find(is_alike)
+    } else {
+        locals[..position].iter().rfind(is_alike)
+    };
+    let other = &*other.filter(|_| is_alike(&local))?.name;
     let (both, is_scalar) = ([&*name, other], local.declared_as.is_scalar());
     let is_fixed = !both.iter().any(|name| written.is_mutable(name));
     let in_closure = written.is_deferred(bytes.start);
@@ -55,7 +56,7 @@ pub fn replace_variable<const NEXT: bool>(whole: &Expr, role: &Role, at: &Analys
         None => (Access::Borrowed, is_fixed && both.iter().all(|name| at.is_only_read(name))),
     };
     let site = site(at, whole, role, (bytes, other), access, is_scalar)?.unless(!is_safe, MAY_BE_BORROWED);
-    let is_unused = at.function.mentions.iter().all(|it| it.place[0] != other);
+    let is_unused = at.mentions_of(other, 0).next().is_none();
     Some(
         site.unless(is_unused, "its neighbour is unused, which a lint may expect")
             .unless(written.has_cfg, "some builds may lack its neighbour"),

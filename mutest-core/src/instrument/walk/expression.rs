@@ -171,19 +171,6 @@ impl Walker<'_> {
     }
 }
 
-/// The `cfg` predicate that a condition stands for, if it is only about features.
-fn feature_condition(condition: &Expr) -> Option<String> {
-    match unparenthesized(condition) {
-        Expr::Macro(call) if call.mac.path.is_ident("cfg") => {
-            Some(call.mac.tokens.to_string()).filter(|predicate| predicate.contains("feature"))
-        }
-        Expr::Unary(it) if matches!(it.op, syn::UnOp::Not(_)) => {
-            Some(format!("not({})", feature_condition(&it.expr)?))
-        }
-        _ => None,
-    }
-}
-
 /// Unlike `Spanned`, it does not print a long `else if` chain once for each link.
 fn bytes_of_branches(mut branch: &Expr) -> Range<usize> {
     let braces = |branch: &Expr| match branch {

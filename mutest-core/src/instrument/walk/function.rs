@@ -34,7 +34,7 @@ impl Walker<'_> {
     /// Walks the code of a function or a constant, which sees no variable from outside.
     pub(super) fn in_scope_of(&mut self, name: &syn::Ident, walk: impl FnOnce(&mut Self)) {
         let name = [&self.path[..], &[name.to_string()]].concat().join("::");
-        let outer = replace(&mut self.at.function, Scope { name, ..Scope::default() });
+        let outer = replace(&mut self.at.function, Scope::named(name));
         walk(self);
         self.at.function = outer;
     }

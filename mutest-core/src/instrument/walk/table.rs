@@ -58,8 +58,8 @@ impl Tables {
             return;
         }
         let (key, first, _) = uses.first.get_or_insert_with(|| {
-            let function =
-                Scope { name: at.function.name.clone(), site: at.function.site, ..Scope::default() };
+            let mut function = Scope::named(at.function.name.clone());
+            function.site = at.function.site;
             (output.key(at, Code::Other as u8), function, context.clone())
         });
         first.has_unsafe |= at.function.has_unsafe;
