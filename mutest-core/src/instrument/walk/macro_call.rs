@@ -45,19 +45,17 @@ impl Walker<'_> {
         let (name, bytes) = (last_name(&call.path), call.span().byte_range());
         let is_short = self.at.source.words(&bytes).nth(MOST_TOKENS).is_none();
         let expressions = if is_short { expressions_in(call.tokens.clone()) } else { Vec::new() };
-        if expressions.is_empty() && self.is_mutable() {
-            self.output.leave(&self.at, bytes, IN_MACRO_CALL);
-        }
         // Without a message, `ensure!` quotes its condition.
         let is_plain =
             is_among(&name, PLAIN_ARGUMENTS) && !is_own && (name != "ensure" || expressions.len() > 1);
+        // Only the command can take code back that does not compile.
+        let is_switched = is_plain && self.at.options.copies;
+        if self.is_mutable() && (expressions.is_empty() || !(is_switched || self.at.function.can_be_copied)) {
+            self.output.leave(&self.at, bytes, IN_MACRO_CALL);
+        }
         let outer = self.context.clone();
         self.context.series = "macro";
-        // Only the command can take code back that does not compile.
-        if !(is_plain && self.at.options.copies) {
-            if !self.at.options.list_withheld && !expressions.is_empty() {
-                self.output.leave(&self.at, call.span().byte_range(), IN_MACRO_CALL);
-            }
+        if !is_switched {
             self.context.withheld.push(IN_MACRO_CALL.into());
         }
         self.scoped(|walker| {
