@@ -123,3 +123,18 @@ pub fn how_it_panicked<'a>(
         KilledHow::Assertion
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_test_librarys_check_is_an_assertion_though_std_is_named_as_its_place() {
+        let how = |file: &str| {
+            let output =
+                format!("thread 't' panicked at /rustc/1/library/core/src/{file}:250:5:\nUnexpected stdout");
+            how_it_panicked(&output, false, false, |_| None)
+        };
+        assert_eq!([how("ops/function.rs"), how("slice/index.rs")], [KilledHow::Assertion, KilledHow::Panic]);
+    }
+}

@@ -102,6 +102,16 @@ mod tests {
     }
 
     #[test]
+    fn what_only_a_rebuild_can_judge_counts_as_undetected() {
+        let mut report = report("a.rs f: a=killed b=skipped");
+        assert_eq!(failure(&report, 100.0), None);
+        report.files.get_mut("a.rs").unwrap().mutants[1].ignored_as =
+            Some(crate::report::IgnoredAs::Unswitchable);
+        assert!(failure(&report, 51.0).unwrap().contains("--rebuild"));
+        assert_eq!(failure(&report, 50.0), None);
+    }
+
+    #[test]
     fn no_score_passes_only_for_a_change() {
         let mut report = report("a.rs f: a=skipped");
         assert!(failure(&report, 0.0).unwrap().contains("no score"));

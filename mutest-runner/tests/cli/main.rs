@@ -4,6 +4,7 @@
 mod support;
 
 mod checks;
+mod domain_code;
 mod ids;
 mod reports;
 mod rooms;

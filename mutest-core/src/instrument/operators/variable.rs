@@ -33,8 +33,9 @@ pub fn replace_variable<const NEXT: bool>(whole: &Expr, role: &Role, at: &Analys
     let is_alike = |it: &&Local| {
         locals.is_visible(it) && !it.name.starts_with('_') && type_of(&it.name).as_ref() == Some(&declared)
     };
+    let end = if local.is_parameter { locals.partition_point(|it| it.is_parameter) } else { locals.len() };
     let other = if NEXT {
-        locals[position + 1..].iter().find(is_alike)
+        locals[position + 1..end].iter().find(is_alike)
     } else {
         locals[..position].iter().rfind(is_alike)
     };

@@ -1,6 +1,6 @@
 //! `cargo mutest run` on projects that were not written for it.
 
-mod diagnosis;
+pub mod diagnosis;
 mod doctests;
 mod effort;
 mod faults;
