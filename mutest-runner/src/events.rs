@@ -90,9 +90,6 @@ pub enum Step {
     Comparing { test: String },
     JudgingBase { commit: String },
     Rebuilding { mutants: usize },
-    Searching { calls: usize, mutants: usize },
-    Found { found: usize, mutants: usize, tries: u64 },
-    Proving { tests: usize },
 }
 
 impl Step {
@@ -109,14 +106,6 @@ impl Step {
             Self::Rebuilding { mutants } => {
                 ("Rebuilding", format!("for each of {}", count(*mutants, "mutant")))
             }
-            Self::Searching { calls, mutants } => (
-                "Searching",
-                format!("for inputs to {}, against {}", count(*calls, "call"), count(*mutants, "mutant")),
-            ),
-            Self::Found { found, mutants, tries } => {
-                ("Found", format!("inputs for {found} of {mutants} in {tries} tries"))
-            }
-            Self::Proving { tests } => ("Proving", count(*tests, "test")),
         }
     }
 }
@@ -165,15 +154,6 @@ pub enum Note {
         count(*.mutants, "mutant")
     )]
     SuggestionsAwaitRun { tests: usize, mutants: usize },
-    #[error(
-        "no inputs are made up for {} that may use files, the network, processes, the clock or `unsafe`",
-        count(*.0, "call")
-    )]
-    CallsWithSideEffects(usize),
-    #[error("{} left out to keep the build short; name a file to narrow the search", count(*.0, "less promising call"))]
-    SurplusCalls(usize),
-    #[error("proving what was found; interrupt again to stop at once")]
-    ProvingAfterInterrupt,
 }
 
 /// Why code or tests have no part in a run.
@@ -234,8 +214,6 @@ pub enum Warning {
     AcceptanceLapsed(String),
     #[error("taking all the code, as the tests at {commit} cannot be traced: {cause}")]
     BaseNotTraced { commit: String, cause: String },
-    #[error("the tests are not formatted, as rustfmt did not run: {0}")]
-    NotFormatted(String),
 }
 
 #[derive(Clone, Copy, Debug, thiserror::Error)]

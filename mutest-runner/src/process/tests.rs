@@ -174,3 +174,32 @@ fn a_child_in_a_session_of_its_own_ends_with_the_run() {
     fs::File::open(disk.sandbox.folder().join("tmp/held")).unwrap().lock().unwrap();
     assert!(disk.sandbox.folder().join("tmp/ready").exists());
 }
+
+#[test]
+fn what_cargo_compiles_for_a_test_stays_only_with_no_mutant_on() {
+    let disk = Disk::new(|_| {});
+    let script =
+        "mkdir -p t/debug/deps; touch t/debug/.cargo-lock t/debug/deps/a.rlib t/debug/program t/other";
+    let left = |terms| {
+        assert!(disk.run(terms, script).1.ran_cargo);
+        ["debug/deps/a.rlib", "debug/program", "other"]
+            .map(|it| disk.top.path().join("copy/t").join(it).exists())
+    };
+    assert_eq!(left(ALONE), [false; 3]);
+    assert_eq!(left(Terms { is_mutated: false, ..ALONE }), [true, false, false]);
+}
+
+#[test]
+fn a_snapshot_looks_into_bulky_folders_only_on_request_until_one_has_changed() {
+    let top = TemporaryFolder::new().unwrap();
+    let file = top.path().join("copy/node_modules/left-pad/index.js");
+    fs::create_dir_all(file.parent().unwrap()).unwrap();
+    fs::write(&file, "pad").unwrap();
+    let snapshot = Snapshot::take(&scratch(top.path())).unwrap();
+    assert!(!snapshot.restore_bulky_folders().unwrap());
+    fs::remove_file(&file).unwrap();
+    assert!(!snapshot.is_changed() && snapshot.restore_bulky_folders().unwrap());
+    assert_eq!(fs::read(&file).unwrap(), b"pad");
+    fs::remove_file(&file).unwrap();
+    assert!(snapshot.is_changed());
+}

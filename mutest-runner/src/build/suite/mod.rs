@@ -42,6 +42,8 @@ use std::{
 
 /// Each call of rustdoc reads the whole crate, so once this many doctests were needed after all, the rest are built together.
 const MOST_SINGLE_BUILDS: usize = 4;
+/// It is in the name of each test that mutest adds to a build, which no filter of the project's may leave out.
+const ADDED: &str = "__mutest";
 
 #[derive(Default)]
 pub struct Programs {
@@ -270,7 +272,14 @@ impl Programs {
         let mut runnable = Vec::new();
         if speaks_libtest(package, target) {
             let takes_ignored = given.iter().any(|word| word == "--ignored" || word == "--include-ignored");
-            let listed = list(launch.command(&self.runner), &filters(given))?;
+            let filters = filters(given);
+            let mut listed = list(launch.command(&self.runner), &filters)?;
+            if !filters.is_empty() {
+                listed.retain(|name| !name.contains(ADDED));
+                listed.extend(
+                    list(launch.command(&self.runner), &[ADDED])?.into_iter().filter(|it| it.contains(ADDED)),
+                );
+            }
             let ignored: HashSet<_> = if takes_ignored || listed.is_empty() {
                 Vec::new()
             } else {
@@ -291,7 +300,7 @@ impl Programs {
         }
         for (mut test, arguments) in runnable {
             let mut scripts = Vec::new();
-            if let Some(nextest) = nextest {
+            if let Some(nextest) = nextest.filter(|_| !test.name.contains(ADDED)) {
                 let subject = Subject { package: &krate.package, target, name: &test.name };
                 if !nextest.runs(subject) {
                     self.filtered_out += 1;
@@ -402,12 +411,15 @@ impl Suite for Programs {
         let line = DoctestName::parse(name).filter(|_| kind == Kind::Doc).map(|it| format!("{})", it.line));
         let alone = Vec::from_iter(start.arguments.iter().cloned().chain(line));
         let plain = PlainTest { workspace, settings, kind, name, variables: &self.exported_to(start) };
-        if !plain.passes_in_place(&alone)? {
+        // A flaky test may pass once by chance.
+        let passes = |arguments: &[String]| {
+            Ok::<_, Error>(plain.passes_in_place(arguments)? && plain.passes_in_place(arguments)?)
+        };
+        if !passes(&alone)? {
             let others = self.tests.iter().filter(|it| it.target == *target && it.name != *name);
             let others = others.map(|it| it.name.clone()).filter(|name| !settings.excludes_test(name));
             let together = Vec::from_iter(alone.iter().cloned().chain(others));
-            let has_company = alone.contains(name) && together.len() > alone.len();
-            let needs_company = has_company && plain.passes_in_place(&together)?;
+            let needs_company = alone.contains(name) && together.len() > alone.len() && passes(&together)?;
             return Ok(Some(if needs_company { Cause::OwnProcess } else { Cause::Itself }));
         }
         let _restored = Snapshot::take(&Scratch { build_output: None, ..self.scratch() })

@@ -15,7 +15,13 @@ fn code_that_does_not_build_shows_the_compilers_own_error() {
 fn failing_tests_are_named_and_nothing_is_judged() {
     let project = probed();
     project.replace(LIBRARY, "probe(20)", "probe(2)");
-    project.mutest(&[]).exits(4).says("ten_is_too_few").says("src/lib.rs:7:5");
+    project
+        .mutest(&[])
+        .exits(4)
+        .says("ten_is_too_few")
+        .says("src/lib.rs:7:5")
+        .says("under plain `cargo test` too");
+    assert!(!project.root.join("Cargo.lock").exists());
     assert!(!project.root.join("target/mutest/report.json").exists());
 }
 

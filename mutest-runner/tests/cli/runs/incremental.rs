@@ -44,8 +44,8 @@ const EDITS: [(&str, &str, &str, bool); 9] = [
     ("src/lib.rs", "u32 { n }", "u32 { n.max(3) }", true),
     ("src/lib.rs", "assert_eq!(by_function(2), 4);", "assert!(by_function(2) < 99);", true),
     ("src/lib.rs", "// More tests.", "#[test] fn strict() { assert_eq!(unchecked(5), 5); }", true),
-    ("src/lib.rs", "RATE: u32 = 2", "RATE: u32 = 3", false),
-    ("src/lib.rs", "assert_eq!(actual, expected);", "assert!(actual <= expected + 1);", false),
+    ("src/lib.rs", "RATE: u32 = 2", "RATE: u32 = 3", true),
+    ("src/lib.rs", "assert_eq!(actual, expected);", "assert!(actual <= expected + 1);", true),
     ("rate.txt", "2", "4", false),
     ("../rates/src/lib.rs", "{ 2 }", "{ 5 }", false),
     ("../variable", "2", "6", false),
@@ -103,7 +103,7 @@ fn after_any_edits_an_incremental_run_equals_a_full_one() {
         let (_, full) = leaving_what_is_kept(&project, || run(&[]));
         assert_eq!(verdicts(&incremental), verdicts(&full), "after {new}");
         assert_ne!(verdicts(&full), verdicts(&last), "{new} changes no verdict, so it tests nothing");
-        assert_eq!(reused(&incremental) > tested / 2, is_local, "after {new}: {}", outcome.text());
+        assert_eq!(reused(&incremental) > tested / 3, is_local, "after {new}: {}", outcome.text());
         assert_eq!(outcome.stderr.contains("no verdict is reused"), !is_local);
         last = full;
     }

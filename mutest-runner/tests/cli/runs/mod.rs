@@ -14,8 +14,11 @@ mod rebuild;
 mod selection;
 mod shapes;
 mod sources;
+#[cfg(target_os = "linux")]
+mod surroundings;
 mod systems;
 mod unknown_types;
+mod workspaces;
 
 use crate::support::{Project, Report};
 
@@ -33,6 +36,8 @@ fn ten_is_too_few() {
 fn probed() -> Project {
     Project::library(&[PROBE, PROBE_TEST].concat())
 }
+
+const ONLY_COMPARISONS: &str = "--operators=comparison";
 
 fn append(project: &Project, path: &str, text: &str) {
     project.write(path, project.read(path) + text);

@@ -209,17 +209,3 @@ fn tests_keep_their_threads_stack_variables_and_tagged_folders() {
     project.mutest(&["--no-doctests", "--operators=arithmetic"]).exits(0);
     assert_doubling_is_checked(&project.report());
 }
-
-#[test]
-fn tests_that_need_each_other_or_the_plain_sources_are_told_why_they_fail() {
-    let tests = r#"static READY: std::sync::Once = std::sync::Once::new();
-    #[test] fn a_sets_up() { READY.call_once(|| ()) }
-    #[test] fn b_relies() { assert!(READY.is_completed()) }
-    #[test] fn c_scans() { assert!(std::fs::read_to_string("src/lib.rs").unwrap().lines().any(|it| it == "    x * 2")) }"#;
-    let project = Project::library(&[DOUBLE, DOUBLES, tests].concat());
-    let outcome = project.mutest(&["--no-doctests"]).exits(4).says("b_relies");
-    outcome.says("each test runs alone").says("reads the source files").says("`exclude_tests`");
-    project.write("mutest.toml", "exclude_tests = ['b_relies', 'c_scans']");
-    project.mutest(&["--no-doctests", "--operators=arithmetic"]).exits(0);
-    assert_doubling_is_checked(&project.report());
-}

@@ -1,7 +1,6 @@
 //! The ways that the command takes on Windows, on whatever system runs this.
 
 use super::*;
-use crate::support::Outcome;
 
 #[test]
 fn a_run_needs_neither_exec_nor_links_to_files() {
@@ -22,8 +21,7 @@ fn a_run_needs_neither_exec_nor_links_to_files() {
             assert!(is_link("../data") && !is_link("../limit") && !std::fs::exists("../../private").unwrap());
         }"#;
     project.write(LIBRARY, [doctest, PROBE, test].concat());
-    let mut command = project.command(env!("CARGO_BIN_EXE_cargo-mutest"));
-    Outcome::of(command.arg("mutest").env("__MUTEST_LIKE_WINDOWS", "1")).exits(0);
+    project.mutest_with(&[("__MUTEST_LIKE_WINDOWS", "1".into())], &["--since=main"]).exits(0);
     let report = project.report();
     assert_probe_is_judged(&report);
     assert_eq!(report.mutant("n > 10", "false").status, "Killed");

@@ -1,0 +1,4 @@
+#[test]
+fn staging_answers() {
+    panic!("only the release job runs this");
+}
