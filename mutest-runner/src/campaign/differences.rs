@@ -42,8 +42,11 @@ pub fn find(pool: &Pool, worker: &mut Worker, test: usize, failed: &Run) -> Resu
     if needs.rights == Rights::Unwatched && pool.settings.confine {
         facts.finding = Some((Finding::Confined, NEEDS_PRIVILEGES.into()));
     } else if needs == usual {
-        drop(facts);
-        state.mark_flaky(1, 1, &failure::account(failed));
+        let account = failure::account(failed).join(" ");
+        facts.finding = Some((
+            Finding::Flaky,
+            format!("With no mutant on, it failed at first and passed later: {account}"),
+        ));
     } else {
         output::log(format_args!("`{}` passes with {needs:?}", pool.tests[test].name));
         facts.needs = needs;

@@ -88,7 +88,9 @@ fn a_test_that_passes_once_in_five_runs_is_flaky_and_not_failing() {
     let flaky = report(|turn| if turn.run < 4 { FAIL } else { Act::Pass }).unwrap();
     let evidence = flaky.tests().next().unwrap().1.evidence.clone().unwrap();
     assert!(evidence.contains("failed 4 of 5 runs") && evidence.contains("assertion failed"), "{evidence}");
-    assert_eq!(report(|turn| if turn.run < 5 { FAIL } else { Act::Pass }).unwrap_err().exit_code(), 4);
+    let late = report(|turn| if turn.run < 5 { FAIL } else { Act::Pass }).unwrap();
+    assert_eq!(late.tests().next().unwrap().1.finding, Some(Finding::Flaky));
+    assert_eq!(report(|_| FAIL).unwrap_err().exit_code(), 4);
 }
 
 #[test]

@@ -77,6 +77,13 @@ fn nextests_filter_and_scripts_and_cargo_mutants_arguments_hold_for_a_run_and_it
 }
 
 #[test]
+fn code_that_runs_only_while_building_is_not_called_unreached() {
+    let project = case("build-time-code");
+    project.mutest(&["--workspace", "--no-doctests", "--operators=arithmetic"]).exits(0).says("--rebuild");
+    assert_eq!(project.report().statuses_in("table"), ["Ignored"]);
+}
+
+#[test]
 fn two_dynamic_libraries_share_the_switch() {
     let project = case("two-dylibs");
     project.mutest(&["--workspace", "--no-doctests", ONLY_COMPARISONS]).exits(0);

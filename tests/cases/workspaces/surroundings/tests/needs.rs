@@ -48,3 +48,8 @@ fn keeps_the_lines_short() {
     assert!(fs::read_to_string("src/lib.rs").unwrap().lines().all(|line| line.len() <= 100));
     check(ages::sources);
 }
+
+#[test]
+fn gets_a_literal_as_it_was_written() {
+    assert_eq!(ages::attribute(), "#[panic_handler]");
+}
