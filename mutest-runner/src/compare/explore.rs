@@ -2,7 +2,7 @@
 
 use super::{
     coverage::{Evidence, Sites},
-    subject::{NEW, OLD, Sides, Subject},
+    subject::{NEW, OLD, Sides, Subject, Subjects},
 };
 use crate::{
     error::Result,
@@ -37,6 +37,7 @@ pub struct Exploration<'a> {
     pub plan: &'a Plan,
     pub programs: Sides<&'a Program<'a>>,
     pub subjects: &'a [Subject],
+    test_data: &'a [String],
     /// By subject.
     pub sites: Vec<Sides<Option<Sites<'a>>>>,
     /// By subject: through how many inputs the versions agree.
@@ -118,16 +119,17 @@ impl<'a> Exploration<'a> {
     pub fn new(
         plan: &'a Plan,
         programs: Sides<&'a Program<'a>>,
-        subjects: &'a [Subject],
+        subjects: &'a Subjects,
         sites: Vec<Sides<Option<Sites<'a>>>>,
     ) -> Self {
         Self {
             plan,
             programs,
-            subjects,
+            subjects: &subjects.functions,
+            test_data: &subjects.test_data,
             sites,
-            disagreeing: vec![0; subjects.len()],
-            agreeing: vec![0; subjects.len()],
+            disagreeing: vec![0; subjects.functions.len()],
+            agreeing: vec![0; subjects.functions.len()],
             evidence: Default::default(),
             differing: Vec::new(),
             seen: HashMap::new(),
@@ -238,6 +240,7 @@ impl<'a> Exploration<'a> {
 
     /// A few for each way through the subjects, the simplest first.
     fn worth_repeating(&self, mut suspects: Vec<PairedRun>) -> Vec<Input> {
+        suspects.retain(|run| !self.has_other_arguments(run));
         suspects.sort_by_cached_key(|run| search::weight(self.plan, &run.input));
         let mut counts = HashMap::new();
         suspects.retain(|run| {
@@ -247,6 +250,22 @@ impl<'a> Exploration<'a> {
                 && run.entered.iter().any(|&subject| self.disagreeing[subject] < MOST_DIFFERING)
         });
         suspects.into_iter().map(|run| run.input).collect()
+    }
+
+    /// Whether the versions may differ only in what the input reads, or its set-up does, before the call.
+    fn has_other_arguments(&self, run: &PairedRun) -> bool {
+        let code = if self.test_data.is_empty() { String::new() } else { self.plan.code(&run.input) };
+        let reads_data =
+            self.test_data.iter().any(|path| path.rsplit('/').take(2).any(|name| code.contains(name)));
+        let fails_first = |side: usize| {
+            let is_avoided = |(subject, sites): (&Subject, &Sides<Option<Sites>>)| {
+                subject.is_edited
+                    && sites[side].iter().all(|it| it.is_traced() && !it.is_entered(&run.reached[side]))
+            };
+            matches!(run.outcomes[side], Outcome::Panic(_))
+                && self.subjects.iter().zip(&self.sites).all(is_avoided)
+        };
+        reads_data || fails_first(OLD) || fails_first(NEW)
     }
 
     /// `None` for an input that one of them cannot run.

@@ -121,7 +121,7 @@ pub fn compare(request: Request) -> Result<Comparison> {
             .map(|side| Some(Sites::of(subject.bodies[side].as_ref()?, lines[side].take()?, &catalogs[side])))
     });
     let started = Instant::now();
-    let mut exploration = Exploration::new(&plan, programs, &subjects.functions, sites.collect());
+    let mut exploration = Exploration::new(&plan, programs, &subjects, sites.collect());
     exploration.run(
         settings.seed,
         request.patience,

@@ -50,7 +50,12 @@ impl Comparison {
                 ..settings.clone()
             };
             let cargo = Cargo::new("red", workspace, &arguments, &settings)?;
-            for (side, edits) in [(OLD, changeset.undoing()?), (NEW, BTreeMap::new())] {
+            // Both get the base's test data, so that only the code can make the difference.
+            let undoing = changeset.undoing()?;
+            let data = self.test_data.iter().map(|file| paths::normalize(&workspace.root.join(file)));
+            let old_data =
+                data.filter_map(|path| Some((path.clone(), Some(undoing.get(&path)?.clone()?)))).collect();
+            for (side, edits) in [(OLD, undoing), (NEW, old_data)] {
                 let version = Version {
                     cargo: &cargo,
                     workspace: workspaces[side],

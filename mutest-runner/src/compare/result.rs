@@ -23,6 +23,7 @@ pub struct Comparison {
     pub detected: Sides<HashSet<Id>>,
     /// In the working tree: the changed constants and macros, of which every use was compared.
     compared_items: Vec<(String, Location)>,
+    pub(super) test_data: Vec<String>,
 }
 
 pub struct Compared {
@@ -156,6 +157,7 @@ impl Comparison {
             detected: exploration.evidence.each_ref().map(|evidence| evidence.detected.clone()),
             differences,
             compared_items: Vec::new(),
+            test_data: subjects.test_data.clone(),
         };
         for item in &subjects.items {
             let old_users = item.users.iter().filter(|&&user| subjects.functions[user].bodies[OLD].is_some());

@@ -49,6 +49,8 @@ pub struct ChangedItem {
 pub struct Subjects {
     pub functions: Vec<Subject>,
     pub items: Vec<ChangedItem>,
+    /// The changed files that are no code, and that no production code names.
+    pub test_data: Vec<String>,
 }
 
 impl Subject {
@@ -82,10 +84,16 @@ impl Subjects {
                 |id: &ItemId| is_changed(side, *id) && item_of(side, *id).kind != ItemKind::Function;
             BTreeSet::from_iter(production[side].iter().copied().filter(is_other))
         });
-        let bears_on_all = impact.inputs.iter().any(|file| bears_on_production(file, changes, sides));
+        let (for_production, mut test_data): (Vec<_>, Vec<_>) = impact
+            .inputs
+            .iter()
+            .cloned()
+            .partition(|file| bears_on_production(file, changes, sides, &production));
+        test_data.retain(|file| ![".rs", "Cargo.toml", "Cargo.lock"].iter().any(|end| file.ends_with(end)));
+        let bears_on_all = !for_production.is_empty();
         let interfaces = [OLD, NEW].map(|side| interface::of(sides[side], &production[side]));
 
-        let mut subjects = Self::default();
+        let mut subjects = Self { test_data, ..Self::default() };
         let mut positions: Sides<HashMap<ItemId, usize>> = Default::default();
         for pair in pairs(sides, &production) {
             let present = || [OLD, NEW].into_iter().filter_map(|side| Some((side, pair[side]?)));
@@ -262,12 +270,21 @@ fn mark_changed_words(
 }
 
 /// Whether this file, which is no module, can change what the production code does.
-fn bears_on_production(path: &str, changes: &[ChangedFile], sides: Sides<&Changed>) -> bool {
+fn bears_on_production(
+    path: &str,
+    changes: &[ChangedFile],
+    sides: Sides<&Changed>,
+    production: &Sides<Vec<ItemId>>,
+) -> bool {
     let name = path.rsplit('/').next().unwrap_or(path);
-    let is_in_text = |side: &Changed| {
-        let mut modules = side.index.crates.iter().flat_map(|krate| krate.production_modules());
-        modules
-            .any(|module| module.text.split("#[cfg(test)]\nmod").next().is_some_and(|it| it.contains(name)))
+    let is_named = |side: usize| {
+        let mut texts = sides[side].index.texts();
+        texts.retain(|_, text| text.contains(name));
+        let is_code = |id: &&ItemId| sides[side].graph()[**id].kind != ItemKind::Module;
+        production[side]
+            .iter()
+            .filter(is_code)
+            .any(|&id| Body::of(id, sides[side], &texts).text.contains(name))
     };
     match name {
         "Cargo.toml" | "Cargo.lock" => {
@@ -279,6 +296,6 @@ fn bears_on_production(path: &str, changes: &[ChangedFile], sides: Sides<&Change
             let holds = |side: &&Changed| side.graph().in_file(path).next().is_some();
             name == "build.rs" || !(sides.iter().any(holds) || format!("/{path}").contains("/tests/"))
         }
-        _ => sides.into_iter().any(is_in_text),
+        _ => [OLD, NEW].into_iter().any(is_named),
     }
 }

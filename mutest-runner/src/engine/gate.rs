@@ -67,14 +67,19 @@ impl Judged<'_> {
     }
 
     /// Code that is rewritten has new mutants, so a test that is weakened with it would lose no kill by name.
-    fn hides_weaker_tests(&self, report: &Report) -> bool {
-        let changed =
-            || self.before.results().map(|(_, it)| it).filter(|it| self.affected.before.contains(&it.id));
-        let now = report
-            .results()
-            .filter(|(_, it)| self.affected.after.contains(&it.id) && it.status.is_undetected());
-        changed().any(|mutant| self.has_weaker_killer(mutant))
-            && now.count() > changed().filter(|mutant| mutant.status.is_undetected()).count()
+    /// A file that is new may hold the code of any other.
+    fn may_hide_weaker_tests(&self, file: &str, report: &Report) -> bool {
+        let is_known = self.before.files.contains_key(file);
+        let changed = |report, ids: &HashSet<Id>| {
+            let own = Report::results(report)
+                .filter(|(path, it)| (*path == file || !is_known) && ids.contains(&it.id));
+            Vec::from_iter(own.map(|(_, mutant)| mutant))
+        };
+        let (before, now) =
+            (changed(self.before, &self.affected.before), changed(report, &self.affected.after));
+        let undetected =
+            |mutants: &[&MutantResult]| mutants.iter().filter(|it| it.status.is_undetected()).count();
+        before.iter().any(|mutant| self.has_weaker_killer(mutant)) && undetected(&now) > undetected(&before)
     }
 }
 
@@ -132,9 +137,8 @@ impl Engine {
         let may_be_equivalent = judged.lost_to_the_code(&lost_kills, comparison);
         let lost = self.repeated(lost_kills, base, before)?;
         findings.retain(|it| it.kind != FindingKind::Lost || lost.contains(&it.mutants[0]));
-        if !judged.hides_weaker_tests(report) {
-            evidence::excuse_kept_behaviour(&mut findings, comparison);
-        }
+        let excusable = findings.iter_mut().filter(|it| !judged.may_hide_weaker_tests(&it.file, report));
+        evidence::excuse_kept_behaviour(excusable, comparison);
         // A difference that a test notices is not reproduced, and is no doubt to report.
         findings.extend(evidence::not_compared(comparison));
         self.reproduce_unnoticed(comparison, base, affected, now)?;

@@ -13,9 +13,12 @@ fn is_gap(finding: &GateFinding) -> bool {
 }
 
 /// Where a function behaves as it did, what the tests miss in it they missed before.
-pub fn excuse_kept_behaviour(findings: &mut [GateFinding], comparison: &Comparison) {
+pub fn excuse_kept_behaviour<'a>(
+    findings: impl Iterator<Item = &'a mut GateFinding>,
+    comparison: &Comparison,
+) {
     let [_, detected] = &comparison.detected;
-    for finding in findings.iter_mut().filter(|finding| is_gap(finding)) {
+    for finding in findings.filter(|finding| is_gap(finding)) {
         if comparison.function_at(&finding.file, finding.lines[0]).is_some_and(Compared::has_no_difference) {
             let is_real = finding.mutants.iter().any(|id| detected.contains(id));
             finding.kind = if is_real { FindingKind::OldGap } else { FindingKind::Indistinguishable };
