@@ -12,16 +12,20 @@ fn is_gap(finding: &GateFinding) -> bool {
     matches!(finding.kind, FindingKind::NotRun | FindingKind::Untested)
 }
 
-/// Where a function behaves as it did, what the tests miss in it they missed before.
+/// Where a function behaves as it did, what the tests miss in it they missed before. If only a part of it
+/// was compared, that holds for the mutants which break a behaviour that both versions were seen to have.
 pub fn excuse_kept_behaviour<'a>(
     findings: impl Iterator<Item = &'a mut GateFinding>,
     comparison: &Comparison,
 ) {
     let [_, detected] = &comparison.detected;
     for finding in findings.filter(|finding| is_gap(finding)) {
-        if comparison.function_at(&finding.file, finding.lines[0]).is_some_and(Compared::has_no_difference) {
-            let is_real = finding.mutants.iter().any(|id| detected.contains(id));
-            finding.kind = if is_real { FindingKind::OldGap } else { FindingKind::Indistinguishable };
+        let breaks_old_behaviour = finding.mutants.iter().any(|id| detected.contains(id));
+        match comparison.function_at(&finding.file, finding.lines[0]).map(|function| &function.result) {
+            Some(FunctionResult::Differs(_)) | None => {}
+            Some(_) if breaks_old_behaviour => finding.kind = FindingKind::OldGap,
+            Some(FunctionResult::NoDifference { .. }) => finding.kind = FindingKind::Indistinguishable,
+            Some(FunctionResult::NotCompared(_)) => {}
         }
     }
 }
