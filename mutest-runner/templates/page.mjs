@@ -13,6 +13,8 @@ import { rememberTheme } from "./theme.mjs";
 rememberTheme(byId("theme"));
 const report = linked(JSON.parse(byId("data").textContent));
 byId("data").remove();
+// A report of `compare` has only an overview.
+document.querySelector("nav").hidden = !report.files.length && !report.tests.length;
 
 const BUILDERS = { overview: overviewView, functions: functionsView, tests: testsView, mutants: mutantsView };
 /** For each view that has been opened, what shows a state in it. */

@@ -43,12 +43,12 @@ function gateSection(report, findings) {
 }
 
 function differencesSection(report, differences) {
-  const card = ({ file, function: name, input, before, after }) => {
+  const card = ({ file, line, function: name, input, before, after, test }) => {
     const hasMutants = report.functions.some((it) => it.file.path === file && it.name === name);
     const code = element("code", {}, name);
     const link = hasMutants ? element("a", { href: addressOf({ file, function: name }) }, code) : code;
-    const heading = [link, " ", element("span", { className: "place" }, file)];
-    return cardOf("blocks", heading, codeRows({ Input: input, Before: before, After: after }));
+    const heading = [link, " ", placeLink(report, file, line)];
+    return cardOf("blocks", heading, codeRows({ Input: input, Before: before, After: after, ...(test && { Test: test }) }));
   };
   return section(`The change alters behaviour: ${count(differences.length, "difference")}`, { id: "differences" }, differences.map(card));
 }

@@ -155,7 +155,7 @@ impl<'a> Data<'a> {
         Self {
             tally: Figures::of(report, report.tally()),
             warnings: summary::warnings(report).into_iter().map(Prose::of).collect(),
-            notes: notes.chain([provenance(report)]).map(Prose::of).collect(),
+            notes: notes.chain(provenance(report)).map(Prose::of).collect(),
             statuses: overview::statuses(report),
             diagnoses: overview::diagnoses(report),
             findings: overview::findings(report),
@@ -193,14 +193,15 @@ fn functions<'a>(report: &Report, file: &'a SourceFile, unchecked: &HashSet<Id>)
     functions.collect()
 }
 
-fn provenance(report: &Report) -> String {
-    format!(
+fn provenance(report: &Report) -> Option<String> {
+    report.tests().next()?;
+    Some(format!(
         "Judged by {} in {}, with seed {} and mutest {}.",
         words::count(report.tests().count(), "test"),
         report.mutest.targets.join(", "),
         report.mutest.seed,
         report.framework.version,
-    )
+    ))
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ mod data;
 mod overview;
 mod review;
 
-use super::{Report, markdown::prose_parts, store};
+use super::{Report, count, markdown::prose_parts, store};
 use serde::{Serialize, Serializer};
 use std::{borrow::Cow, collections::BTreeSet};
 
@@ -36,18 +36,27 @@ impl Serialize for Prose<'_> {
 }
 
 pub fn page(report: &Report) -> String {
-    let tally = report.tally();
     // A page that is opened from a file cannot import, so the modules become one.
     let lines = MODULES.iter().flat_map(|module| module.split_inclusive('\n'));
     format!(
         include_str!("../../../templates/report.html"),
         subject = subject(report).replace('&', "&amp;").replace('<', "&lt;"),
-        result = if tally.scored() > 0 { format!("score {}", tally.score()) } else { "no score".into() },
+        result = result(report),
         style = include_str!("../../../templates/report.css"),
         script = lines.filter(|line| !line.starts_with("import ")).collect::<String>(),
         // Without a `<`, nothing in it can end its element.
         data = store::to_json(&data::Data::of(report)).replace('<', "\\u003c"),
     )
+}
+
+fn result(report: &Report) -> String {
+    let tally = report.tally();
+    match &report.mutest.review {
+        _ if tally.scored() > 0 => format!("score {}", tally.score()),
+        Some(review) if review.differences.is_empty() => count(review.findings.len(), "finding"),
+        Some(review) => count(review.differences.len(), "difference"),
+        None => "no score".into(),
+    }
 }
 
 /// The packages that the report is about.
@@ -60,7 +69,7 @@ fn subject(report: &Report) -> String {
     match packages.len() {
         0 => "mutest".into(),
         1..=PACKAGES_NAMED => packages.join(", "),
-        count => format!("{} and {} more packages", packages[0], count - 1),
+        all => format!("{} and {} more packages", packages[0], all - 1),
     }
 }
 

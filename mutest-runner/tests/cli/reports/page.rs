@@ -66,6 +66,11 @@ fn every_view_and_control_works_in_a_browser() {
         { "input": "refund(0, 1)", "message": "<img> overflowed", "file": "src/orders.rs", "line": 1, "notUnder": [other] },
     ]);
     render("reviewed", &report.0.to_string());
+    for part in ["/files", "/testFiles", "/mutest/suggestions"] {
+        *report.0.pointer_mut(part).unwrap() = json!({});
+    }
+    report.0["mutest"]["review"]["findings"] = json!([]);
+    render("compared", &report.0.to_string());
 
     let awkward = Project::library("pub mod left;\npub mod right;\n");
     awkward.write("src/left/mod.rs", GENERIC_METHOD);

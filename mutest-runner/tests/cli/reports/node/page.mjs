@@ -234,6 +234,13 @@ check("reviewed", "the gate's findings, the differences and the panics come firs
   await shows("#narrowed", "loyalty_discount");
 });
 
+check("compared", "differences alone come with no score and no other view", async ({ page, open, texts }) => {
+  await open();
+  assert.deepEqual(await texts("#overview-view :is(h1, h2)"), ["The change alters behaviour: 1 difference"]);
+  assert.match(await page.title(), /1 difference/);
+  assert.equal(await page.locator("nav:visible").count(), 0);
+});
+
 check("awkward", "a clean audit says so", async ({ page, open, shows }) => {
   await open();
   await shows("#findings", "The audit was clean");
