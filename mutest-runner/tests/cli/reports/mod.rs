@@ -4,6 +4,7 @@ mod ci_log;
 #[cfg(unix)]
 mod completions;
 mod hosts;
+mod manual;
 mod node;
 mod page;
 mod released;
