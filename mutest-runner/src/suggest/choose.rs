@@ -1,5 +1,6 @@
 //! From all that was found, the assertions and the few small inputs that kill as much as all of it.
 
+use super::Request;
 use crate::{
     error::Result,
     search::{Fact, Find, Input, Kill, Program, Run, Search, simpler, weight},
@@ -29,6 +30,8 @@ pub struct Witness {
     pub kills: Vec<Kill>,
     /// The mutant that it was shrunk for, which comes first among those.
     pub lead: Id,
+    /// It is an assertion for the test that its input is from.
+    pub extends: bool,
 }
 
 struct Chooser<'a> {
@@ -53,7 +56,7 @@ pub fn choose(
     program: &Program,
     search: &Search,
     mutants: &[&Mutant],
-    most: usize,
+    request: &Request,
     deadline: Instant,
 ) -> Result<Vec<Witness>> {
     let positions = HashMap::from_iter(mutants.iter().enumerate().map(|(at, it)| (it.id, at)));
@@ -61,26 +64,25 @@ pub fn choose(
     let open = kills().map(|it| positions[&it.id]).collect();
     let slow = kills().filter(|it| it.is_slow).map(|it| positions[&it.id]).collect();
     let mut chooser = Chooser { program, search, mutants, positions, deadline, open, slow };
-    let mut chosen = chooser.assertions()?;
+    let mut chosen = chooser.assertions(request)?;
     chosen.extend(chooser.new_tests()?);
-    chosen.truncate(most);
+    chosen.truncate(request.most_tests);
     Ok(chosen)
 }
 
 impl Chooser<'_> {
-    fn killed_by(&self, kills: &[Kill]) -> Vec<usize> {
-        kills.iter().map(|it| self.positions[&it.id]).filter(|it| self.open.contains(it)).collect()
-    }
-
-    fn assertions(&mut self) -> Result<Vec<Witness>> {
-        let plan = self.program.plan;
-        let finds =
-            self.search.finds.iter().filter(|it| plan.sketch(&it.input).extended_test(&it.input).is_some());
-        let goals = Vec::from_iter(
-            finds.map(|it| Goal { input: it.input.clone(), mutants: self.killed_by(&it.kills) }),
-        );
-        let chosen =
-            cover(self.witnesses(&Vec::from_iter(goals.into_iter().filter(|it| !it.mutants.is_empty())))?);
+    /// A test is only given what shows a mutant that it reaches already. Anything else is not its subject.
+    fn assertions(&mut self, request: &Request) -> Result<Vec<Witness>> {
+        let covering =
+            HashMap::<_, _>::from_iter(request.survivors.iter().map(|(_, it)| (it.id, &it.covered_by)));
+        let goal = |find: &Find| {
+            let test = self.program.plan.sketch(&find.input).extended_test(&find.input)?.id?;
+            let reached = find.kills.iter().filter(|it| covering[&it.id].contains(&test));
+            let mutants = Vec::from_iter(reached.map(|it| self.positions[&it.id]));
+            (!mutants.is_empty()).then(|| Goal { input: find.input.clone(), mutants })
+        };
+        let mut chosen = cover(self.witnesses(&Vec::from_iter(self.search.finds.iter().filter_map(goal)))?);
+        chosen.iter_mut().for_each(|it| it.extends = true);
         self.close(&chosen);
         Ok(chosen)
     }
@@ -185,7 +187,13 @@ impl Chooser<'_> {
             self.program.run_each(&jobs, self.mutants, true, self.deadline.max(Instant::now()) + GRACE)?;
         let witness = |(goal, run): (&Goal, Option<Run>)| {
             let (facts, kills) = self.claimable(&goal.input, run);
-            Witness { input: goal.input.clone(), facts, kills, lead: self.mutants[goal.mutants[0]].id }
+            Witness {
+                input: goal.input.clone(),
+                facts,
+                kills,
+                lead: self.mutants[goal.mutants[0]].id,
+                extends: false,
+            }
         };
         Ok(goals.iter().zip(runs).map(witness).filter(|it| !it.kills.is_empty()).collect())
     }

@@ -117,7 +117,7 @@ pub fn suggest(workspace: &Workspace, settings: &Settings, request: &Request) ->
         }
         None => Instant::now() + request.time.mul_f64(1.0 - FINDING_SHARE),
     };
-    let witnesses = choose::choose(&program, &search, &mutants, request.most_tests, deadline)?;
+    let witnesses = choose::choose(&program, &search, &mutants, request, deadline)?;
     let panics = panics::report(&program, &search, &mutants)?;
     let (search_time, cancelled) =
         (started.elapsed(), cancelled.or_else(|| frontend.cancellation.take_cause()));

@@ -371,7 +371,9 @@ impl<'a> Search<'a> {
                 })
             };
             let mut mutants = Vec::from_iter(open.iter().copied().filter(is_near).map(|it| it as u64));
-            if !self.pool.is_costly(input.sketch) {
+            if self.pool.is_costly(input.sketch) {
+                mutants = Vec::from_iter(mutant.map(|it| it as u64));
+            } else {
                 mutants.extend(wanted.iter().chain(untidy.iter().filter(|_| would_tidy)));
             }
             mutants.sort_unstable();

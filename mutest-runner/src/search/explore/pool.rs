@@ -13,6 +13,8 @@ const NEAR_INPUTS: usize = 6;
 /// An input is varied less often by as much as it costs more than this, or than most others do. A cost is
 /// in microseconds, for which steps stand in.
 const CHEAP: u64 = 600;
+/// A sketch is costly at so many times that.
+const COSTLY: u64 = 10;
 
 pub struct Entry {
     pub input: Input,
@@ -93,7 +95,7 @@ impl Pool {
     }
 
     pub fn is_costly(&self, sketch: usize) -> bool {
-        self.cost(sketch) > 10 * self.cheap
+        self.cost(sketch) > COSTLY * self.cheap
     }
 
     /// Gives whether a site did something new. An input that `is_wanted` is kept even if none did.
@@ -139,7 +141,12 @@ impl Pool {
             infecting.or_else(|| self.reaching[mutant].pick(random))
         });
         let entry = near.or_else(|| self.novel.pick(random))?;
-        let cost = entry.steps + self.cost(entry.input.sketch);
+        let mut cost = entry.steps + self.cost(entry.input.sketch);
+        // Where nothing else reaches the mutant, the cost has to be borne.
+        let rows = mutant.map_or(&[][..], |mutant| &self.reaching[mutant].0);
+        if near.is_some() && rows.iter().all(|row| self.is_costly(row[0].input.sketch)) {
+            cost = cost.min(COSTLY * self.cheap / 2);
+        }
         (random.u64(..=cost) <= self.cheap).then(|| entry.clone())
     }
 }

@@ -4,6 +4,7 @@ use crate::{
     error::Result,
     search::{
         Input, Plan,
+        literal::Form,
         sketch::{Changes, Hole, HoleKind, Sketch},
         value::Value,
     },
@@ -40,9 +41,6 @@ pub fn shrink(
 /// How hard it is to read, beside the other inputs of its sketch.
 pub fn weight(plan: &Plan, input: &Input) -> u64 {
     let sketch = plan.sketch(input);
-    if sketch.extended_test(input).is_some() {
-        return 0;
-    }
     let of_hole = |key: usize| {
         let (hole, value) = (sketch.hole(key), sketch.value(&input.changes, key));
         match hole.kind {
@@ -62,7 +60,7 @@ pub fn weight(plan: &Plan, input: &Input) -> u64 {
 
 /// It most often gives the calls that fill a value, of which none should be needless.
 fn is_made_up_list(sketch: &Sketch, key: usize) -> bool {
-    !sketch.is_from_test && matches!(sketch.hole(key).seed, Value::List(_))
+    !sketch.is_from_test && matches!(sketch.hole(key).kind, HoleKind::Literal(Form::Array(_) | Form::Vec(_)))
 }
 
 /// Of the tests' own long texts for a hole, the one that needs the lightest edits to become this, and their weight.
@@ -103,6 +101,9 @@ fn towards(seed: &str, text: &str) -> Vec<Value> {
 /// How unlike the test's own value it is.
 fn strangeness(hole: &Hole, value: &Value, sketch: &Sketch) -> u64 {
     match (&hole.seed, value) {
+        (_, Value::List(bytes)) if hole.kind == HoleKind::Literal(Form::Bytes) => {
+            80 * bytes.iter().filter(|it| !matches!(it, Value::Integer(32..127))).count() as u64
+        }
         _ if !sketch.is_from_test => 0,
         (Value::Text(seed), Value::Text(text)) if seed.len() <= 12 => {
             let kind = |it: char| (it.is_lowercase(), it.is_uppercase(), it.is_numeric());
@@ -181,6 +182,12 @@ fn like(seed: &Value, value: &Value) -> Vec<Value> {
                 }
             };
             vec![Value::Text(seed.chars().map(blank).collect())]
+        }
+        (Value::List(seed), Value::List(items)) if let Some(usual) = seed.first() => {
+            let with_usual = |at: usize| {
+                Value::List([&items[..at], std::slice::from_ref(usual), &items[at + 1..]].concat())
+            };
+            (0..items.len()).map(with_usual).collect()
         }
         (Value::Integer(seed), Value::Integer(number)) => {
             [seed.saturating_sub(1), seed.saturating_add(1), seed / 2 + number / 2].map(Value::Integer).into()

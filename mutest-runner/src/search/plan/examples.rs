@@ -373,8 +373,16 @@ impl<'a> Draft<'a> {
             } else {
                 "value".into()
             };
-            let names =
-                [word.clone(), "other".into()].into_iter().chain((2..).map(|it| format!("{word}{it}")));
+            let names = [
+                word.clone(),
+                if self.api.is_function(&word) && !self.variables.contains(&format!("the_{word}")) {
+                    format!("the_{word}")
+                } else {
+                    "other".into()
+                },
+            ]
+            .into_iter()
+            .chain((2..).map(|it| format!("{word}{it}")));
             let is_free = |name: &String| !self.variables.contains(name) && !self.api.is_function(name);
             let name = names.into_iter().find(is_free).unwrap_or_default();
             self.setup.push(Statement::fixed(format!("let {name} = {value};")));

@@ -23,7 +23,10 @@ use crate::{events::Frontend, report::Report};
 use api::Api;
 use holes::Options;
 use places::{Origin, Places};
-use std::collections::{BTreeSet, HashMap, HashSet, hash_map::Entry};
+use std::{
+    cell::OnceCell,
+    collections::{BTreeSet, HashMap, HashSet, hash_map::Entry},
+};
 
 /// Compiling takes about a second for each hundred.
 const MOST_SINGLE_CALLS: usize = 800;
@@ -42,6 +45,8 @@ pub struct Plan {
     targets: Vec<String>,
     /// The code of each of the tests' helpers, by crate and name.
     helpers: HashMap<(String, String), String>,
+    /// Those of the first program that was built, from which the others start.
+    pub(super) repairs: OnceCell<super::program::Repairs>,
     /// How many calls were left out because the sandbox might not see what they do.
     unwatched: usize,
     /// How many of the least promising were left out to keep the build short.
@@ -231,7 +236,8 @@ impl<'a> Planner<'a> {
         let distance_of =
             |code: &str| self.calls.made_by(code).into_iter().filter_map(|it| self.distances[it]).min();
         let candidate = |outline: Outline| {
-            let all = outline.code();
+            // Its results may change with any release of Rust.
+            let all = Some(outline.code()).filter(|code| !code.contains("DefaultHasher"))?;
             let unseen = (may_reach && !self.calls.made_by(&all).is_empty()).then_some(UNSEEN);
             let set_up = distance_of(&all).map(|it| it + if outline.extends.is_some() { 0 } else { 2 });
             let distance =
@@ -242,7 +248,7 @@ impl<'a> Planner<'a> {
     }
 
     fn written_for(&self, function: &'a Function, distance: u32, places: &Places) -> Vec<Candidate> {
-        let Some(mut place) = places.for_file(&function.scope) else { return Vec::new() };
+        let Some(mut place) = places.for_function(function) else { return Vec::new() };
         if place.scope.krate == function.scope.krate {
             place.conditions.extend_from_slice(&function.conditions);
         }
@@ -289,6 +295,7 @@ impl<'a> Planner<'a> {
             sketches,
             targets: source.crates.iter().map(|it| it.target.clone()).collect(),
             helpers: helpers(source),
+            repairs: OnceCell::new(),
             unwatched: unwatched.len(),
         }
     }

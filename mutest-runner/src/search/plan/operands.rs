@@ -57,6 +57,12 @@ impl Reader<'_> {
             Expr::Macro(call) if call.mac.path.is_ident("vec") => all(code::arguments(&call.mac), item()),
             Expr::Repeat(array) => all(vec![(*array.expr).clone()], item()),
             Expr::Const(_) => Vec::new(),
+            // In `i - 1` the literal is part of the test's logic.
+            Expr::Binary(sides) => {
+                let operands =
+                    [&sides.left, &sides.right].into_iter().filter(|it| !matches!(***it, Expr::Lit(_)));
+                all(operands.map(|it| (**it).clone()).collect(), role.expecting(Ty::default()))
+            }
             Expr::Struct(literal) => {
                 let ty = self.type_of(expression, role);
                 let definition = self.source.definition(&ty, self.scope);

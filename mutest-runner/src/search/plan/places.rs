@@ -9,7 +9,13 @@ use crate::{
         source::{CrateFile, Function, Scope, Source},
     },
 };
-use std::{cmp::Reverse, collections::HashMap};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, HashMap},
+};
+
+/// How much more the name of a function or its type counts than one beside it, in choosing a file of tests.
+const OWN_NAME: usize = 10;
 
 /// Where a test goes.
 #[derive(Clone, Debug, PartialEq)]
@@ -122,28 +128,48 @@ impl<'a> Places<'a> {
     /// After the tests in a file or in its module `tests`, else in a new module at its end. If the package
     /// keeps all its tests apart, in the one of those files that has most to do with this one.
     pub fn for_file(&self, scope: &Scope) -> Option<Place> {
+        self.near(scope, None)
+    }
+
+    pub fn for_function(&self, function: &Function) -> Option<Place> {
+        self.near(&function.scope, Some(function))
+    }
+
+    fn near(&self, scope: &Scope, function: Option<&Function>) -> Option<Place> {
         let krate = &self.source.crates[scope.krate];
         let file = krate.files.iter().find(|file| file.name == scope.file)?;
         let child = format!("{}tests::", file.module);
         let own = self.last_of(|it| it.krate == scope.krate && (it.file == scope.file || it.module == child));
         let runs_tests = self.report.map_or(krate.runs_tests, |it| it.mutest.targets.contains(&krate.target));
         let has_unit_tests = self.functions.iter().any(|(_, it)| it.scope.krate == scope.krate);
-        let outside = || self.integration_test(scope).filter(|_| krate.is_library && !has_unit_tests);
+        let outside =
+            || self.integration_test(scope, function).filter(|_| krate.is_library && !has_unit_tests);
         own.or_else(outside).or_else(|| self.new_module(scope, file).filter(|_| runs_tests))
     }
 
-    fn integration_test(&self, scope: &Scope) -> Option<Place> {
+    fn integration_test(&self, scope: &Scope, function: Option<&Function>) -> Option<Place> {
         let Source { crates, functions, .. } = self.source;
         let own = functions
             .iter()
             .filter(|it| it.scope.file == scope.file && it.is_public && it.trait_name().is_none());
-        let names = Vec::from_iter(own.map(|it| it.owner_name().unwrap_or(it.name.clone())));
+        let mut names = BTreeMap::from_iter(own.map(|it| (it.owner_name().unwrap_or(it.name.clone()), 1)));
+        names.extend(function.and_then(Function::owner_name).map(|owner| (owner, OWN_NAME)));
+        names.extend(
+            function.filter(|it| it.trait_name().is_none()).map(|it| (format!("{}(", it.name), OWN_NAME)),
+        );
         let mut mentions = HashMap::<&str, usize>::new();
-        for (_, test) in &self.functions {
+        for test in functions.iter().filter(|it| crates[it.scope.krate].is_integration_test) {
             let krate = &crates[test.scope.krate];
-            if krate.is_integration_test && krate.package == crates[scope.krate].package {
-                let count = names.iter().filter(|name| test.body.contains(*name)).count();
-                *mentions.entry(&test.scope.file).or_default() += count;
+            let has_tests = || self.functions.iter().any(|(_, it)| it.scope.file == test.scope.file);
+            if krate.package == crates[scope.krate].package && has_tests() {
+                let count: usize =
+                    names.iter().filter(|(name, _)| test.body.contains(*name)).map(|(_, it)| it).sum();
+                let stem = test.scope.file.replace('_', "");
+                let is_named = function
+                    .and_then(Function::owner_name)
+                    .is_some_and(|it| stem.ends_with(&format!("{}.rs", it.to_lowercase())));
+                *mentions.entry(&test.scope.file).or_default() +=
+                    count + OWN_NAME * usize::from(is_named) + 1;
             }
         }
         let (file, _) = mentions.into_iter().max_by_key(|&(file, count)| (count, file))?;

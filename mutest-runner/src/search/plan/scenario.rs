@@ -63,7 +63,9 @@ pub fn outlines<'a>(
         // Without what follows, the two ends of a channel have no type.
         let is_told = |it: &&Stmt| is_whole || !code::of(it, &body).contains("channel(");
         statements.iter().filter(is_told).for_each(|statement| story.statement(statement, &body));
-        if !statements.iter().any(waits) {
+        if statements.iter().any(waits) {
+            story.keep_last_call();
+        } else {
             story.add_methods(distance);
         }
         story.outline.cleanup = cleanup.iter().map(|it| code::on_one_line(code::of(it, &body))).collect();
@@ -75,6 +77,7 @@ pub fn outlines<'a>(
             test: function.name.clone(),
             after_line: function.body_line + last.span().end().line as u32 - 1,
             subjects: 0,
+            id: test.id,
         });
         story.finish()
     };
@@ -103,9 +106,11 @@ impl<'a> Story<'a> {
                 self.lacks_type = self.lacks_type && !has_effect || is_untyped && value.is_some_and(may_lack);
                 let names = code::defined_by(statement);
                 self.mutable.extend(names.iter().filter(|it| text.contains(&format!("mut {it}"))).cloned());
-                if value.is_some_and(|it| {
-                    matches!(it, Expr::Call(_) | Expr::MethodCall(_) | Expr::Await(_) | Expr::Binary(_))
-                }) {
+                if !text.contains("temp_dir(")
+                    && value.is_some_and(|it| {
+                        matches!(it, Expr::Call(_) | Expr::MethodCall(_) | Expr::Await(_) | Expr::Binary(_))
+                    })
+                {
                     self.queries.extend(names.into_iter().filter(|it| !it.starts_with('_')));
                 }
                 self.outline.setup.push(Statement { code: text, optional: false, has_effect });
@@ -254,6 +259,16 @@ impl<'a> Story<'a> {
         }
     }
 
+    /// Where tasks hold the values, only what the test looks at last is still at hand.
+    fn keep_last_call(&mut self) {
+        let last = self.commands.pop().filter(|it| it.steps_before + 1 == self.outline.setup.len());
+        self.queries = Vec::from_iter(self.queries.pop().filter(|_| last.is_none()));
+        // It is the subject now, and may use up what it is called on.
+        self.outline.setup.truncate(last.as_ref().map_or(usize::MAX, |it| it.steps_before));
+        self.commands = Vec::from_iter(last);
+        self.outline.actions.clear();
+    }
+
     fn add_methods(&mut self, distance: &dyn Fn(&Function) -> Option<u32>) {
         for variable in self.variables.clone() {
             let (receiver, ty) = source::receiver(&variable);
@@ -270,7 +285,7 @@ impl<'a> Story<'a> {
             methods.sort_by_key(|it| distance(it).unwrap_or(2));
             for method in methods.into_iter().take(MOST_METHODS) {
                 let mut draft = Draft::in_one_expression(self.api, self.scope);
-                draft.at_hand.clone_from(&self.variables);
+                draft.at_hand = self.variables.iter().filter(|it| it.0 != variable.0).cloned().collect();
                 draft.generics.clone_from(&self.generics);
                 let Some(call) = draft.call_on(&receiver, method) else { continue };
                 self.outline.imports.extend(draft.imports);

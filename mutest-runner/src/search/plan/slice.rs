@@ -304,7 +304,10 @@ impl Slicer<'_> {
         for at in 1..setup.len() {
             setup[at].1 &= !matches!(&setup[at - 1].0.role, Role::Definition(value) if inline::may_lack_a_type(value, self.index));
         }
-        if setup.len() <= MOST_STATEMENTS {
+        // The name of a temporary file is no result.
+        let is_path =
+            !subject.contains('(') && setup.last().is_some_and(|(it, _)| it.code.contains("temp_dir("));
+        if setup.len() <= MOST_STATEMENTS && !is_path && !subject.contains("temp_dir(") {
             let setup = setup.into_iter().map(|(it, optional)| Statement {
                 code: it.code.clone(),
                 optional,

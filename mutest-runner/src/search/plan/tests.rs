@@ -147,8 +147,8 @@ fn a_tests_story_can_be_told_with_other_values_and_more_calls() {
     for expected in [
         "vec![Line { quantity: 1, ..line(7) }]",
         "vec![line(7), line(7)]",
-        "Some(Coupon::Fixed { cents: 1 })",
-        "shop.cancel(order.id).await.unwrap(); order",
+        "Some(Coupon::Free)",
+        "shop.cancel(order.id).await.unwrap(); shop",
         "; shop.cancel(order.id).await\n",
     ] {
         assert!(found.contains(expected), "{expected} is not in {found}");

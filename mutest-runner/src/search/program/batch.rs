@@ -6,7 +6,10 @@ use mutest_core::switch::trial::{
     EVENTS_EXTENSION,
     wire::{Attempt, Batch, Event, Reader, Seen, Trace, Wire},
 };
-use std::{fs, time::Instant};
+use std::{collections::HashMap, fs, time::Instant};
+
+/// Once so many inputs of a sketch have reached out of the sandbox, the rest of them in a batch are not run.
+const MOST_OUTSIDERS: u32 = 2;
 
 /// What became of one attempt.
 #[derive(Default)]
@@ -25,30 +28,38 @@ pub struct Record {
 
 /// Runs a batch in the test that serves its sketches. The records stop short if time runs out.
 pub fn run(launcher: &Launcher, test: usize, batch: &Batch, deadline: Instant) -> Result<Vec<Record>> {
-    if let Some(records) = run_within_bounds(launcher, test, batch.clone(), deadline)? {
-        return Ok(records);
-    }
-    // The sandbox does not tell which attempt reached out.
-    let part = |attempts: &[Attempt]| Batch { attempts: attempts.into(), ..batch.clone() };
-    match &batch.attempts[..] {
-        [only] if batch.sets[only.set as usize].is_empty() => {
-            Ok(vec![Record { ending: Some(Ending::ReachedOut), ..Record::default() }])
+    let (mut records, mut outsiders) = (Vec::new(), HashMap::<u64, u32>::new());
+    let mut size = batch.attempts.len();
+    // The sandbox does not tell which attempt reached out, so then fewer are run at a time.
+    while let Some(next) = batch.attempts.get(records.len()) {
+        let is_given_up =
+            |it: &Attempt| outsiders.get(&it.sketch).is_some_and(|count| *count >= MOST_OUTSIDERS);
+        if is_given_up(next) {
+            records.push(Record { ending: Some(Ending::Void), ..Record::default() });
+            continue;
         }
-        [_] => run(
-            launcher,
-            test,
-            &Batch { sets: vec![Vec::new(); batch.sets.len()], ..batch.clone() },
-            deadline,
-        ),
-        attempts => {
-            let (first, second) = attempts.split_at(attempts.len() / 2);
-            let mut records = run(launcher, test, &part(first), deadline)?;
-            if records.len() == first.len() {
-                records.extend(run(launcher, test, &part(second), deadline)?);
+        let attempts = batch.attempts[records.len()..].iter().take(size).take_while(|it| !is_given_up(it));
+        let mut part = Batch { attempts: attempts.cloned().collect(), ..batch.clone() };
+        let (count, mut done) =
+            (part.attempts.len(), run_within_bounds(launcher, test, part.clone(), deadline)?);
+        if done.is_none() && count == 1 && !part.sets[next.set as usize].is_empty() {
+            part.sets.iter_mut().for_each(Vec::clear);
+            done = run_within_bounds(launcher, test, part, deadline)?;
+        }
+        match done {
+            Some(done) if done.len() < count => return Ok(records.into_iter().chain(done).collect()),
+            Some(done) => {
+                records.extend(done);
+                size = (size * 2).min(batch.attempts.len());
             }
-            Ok(records)
+            None if count > 1 => size = count.div_ceil(8),
+            None => {
+                *outsiders.entry(next.sketch).or_default() += 1;
+                records.push(Record { ending: Some(Ending::ReachedOut), ..Record::default() });
+            }
         }
     }
+    Ok(records)
 }
 
 /// `None` if a process tried to write or connect outside its sandbox.

@@ -12,7 +12,7 @@ use crate::{
         sketch::{Function, Part, Sketch},
     },
 };
-use mutest_core::switch::trial::world::WATCHED;
+use mutest_core::{mutant::Digest, switch::trial::world::WATCHED};
 use std::{
     collections::{BTreeMap, BTreeSet, HashSet},
     ops::Range,
@@ -22,7 +22,10 @@ use std::{
 const MOST_REPAIRS: u32 = 3;
 
 /// A test for each module, which serves the sketches that stand there.
-pub struct Hosts<'a>(Vec<Host<'a>>);
+pub struct Hosts<'a>(Vec<Host<'a>>, Repairs);
+
+/// By the digest of a sketch, what was left out of it. `None` if it was given up.
+pub type Repairs = BTreeMap<u64, Option<HashSet<Part>>>;
 
 struct Host<'a> {
     place: Place,
@@ -36,6 +39,8 @@ pub struct Guest<'a> {
     sketch: &'a Sketch,
     name: String,
     preamble: String,
+    /// Of its whole code, by which its repairs are kept.
+    digest: u64,
     repairs: u32,
     pub left_out: HashSet<Part>,
     pub function: Function,
@@ -55,15 +60,20 @@ impl<'a> Guest<'a> {
         let preamble =
             source.standard_imports(&place.scope, &Function::of(sketch, "f", "", &left_out).text).concat();
         let function = Function::of(sketch, &name, &preamble, &left_out);
-        Self { sketch, name, preamble, repairs: 0, left_out, function }
+        let digest = Digest::of([&place.scope.file, &function.text.replace(&name, "")]).bits();
+        Self { sketch, name, preamble, digest, repairs: 0, left_out, function }
+    }
+
+    fn leave_out(&mut self, parts: impl IntoIterator<Item = Part>) {
+        self.left_out.extend(parts);
+        self.function = Function::of(self.sketch, &self.name, &self.preamble, &self.left_out);
     }
 
     /// Takes out the parts around these bytes. False if it cannot do without one of them.
     fn repair(&mut self, bytes: &[usize]) -> bool {
         let parts = bytes.iter().map(|&byte| self.function.blame(byte, self.sketch));
         let Some(parts) = parts.collect::<Option<Vec<_>>>() else { return false };
-        self.left_out.extend(parts);
-        self.function = Function::of(self.sketch, &self.name, &self.preamble, &self.left_out);
+        self.leave_out(parts);
         self.subjects() > 0
     }
 
@@ -90,7 +100,9 @@ impl<'a> Guest<'a> {
 }
 
 impl<'a> Hosts<'a> {
-    pub fn new(plan: &'a Plan, source: &Source) -> Self {
+    /// It starts from the `known` repairs, each of which took a build.
+    pub fn new(plan: &'a Plan, source: &Source, known: &Repairs) -> Self {
+        let mut repairs = Repairs::new();
         let changed = plan.helpers_changed_in(source);
         let (mut hosts, mut places) = (BTreeMap::new(), BTreeMap::new());
         for (number, sketch) in plan.sketches.iter().enumerate() {
@@ -99,6 +111,12 @@ impl<'a> Hosts<'a> {
             let Some(place) = place else { continue };
             let target = &source.crates[place.scope.krate].target;
             let mut guest = Guest::new(number, sketch, place, source);
+            repairs.insert(guest.digest, None);
+            match known.get(&guest.digest) {
+                Some(None) => continue,
+                Some(Some(parts)) if !parts.is_empty() => guest.leave_out(parts.iter().copied()),
+                _ => {}
+            }
             if changed.is_empty() || guest.do_without(|name| changed.contains(&(target.clone(), name.into())))
             {
                 let host = || Host { place: place.clone(), watches_world: false, guests: BTreeMap::new() };
@@ -107,7 +125,12 @@ impl<'a> Hosts<'a> {
         }
         let mut crates = BTreeSet::new();
         hosts.values_mut().for_each(|host| host.watches_world = crates.insert(host.place.scope.krate));
-        Self(hosts.into_values().collect())
+        Self(hosts.into_values().collect(), repairs)
+    }
+
+    pub fn repairs(&self) -> Repairs {
+        let guests = self.0.iter().flat_map(|host| host.guests.values());
+        self.1.clone().into_iter().chain(guests.map(|it| (it.digest, Some(it.left_out.clone())))).collect()
     }
 
     /// By the number of the sketch.

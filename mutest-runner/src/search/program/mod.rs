@@ -5,6 +5,7 @@ mod hosts;
 mod launch;
 
 pub(super) use batch::Record;
+pub(super) use hosts::Repairs;
 pub use hosts::test_named;
 pub use launch::{Ending, Launchers, Surroundings};
 
@@ -14,10 +15,13 @@ use super::{
     sketch::{HoleKind, Part},
     value::{DECIMAL, Shape, Value},
 };
-use crate::{build::Builder, campaign::Suite, error::Result, settings::Settings, workspace::Workspace};
+use crate::{
+    build::Builder, cache::CacheFile, campaign::Suite, error::Result, settings::Settings,
+    workspace::Workspace,
+};
 use hosts::{Hosted, Hosts};
 use mutest_core::{
-    mutant::{Catalog, Id, Mutant},
+    mutant::{Catalog, Digest, Id, Mutant},
     switch::trial::wire::{self, Attempt, Batch, Filling, Seen, Target, Trace},
 };
 use std::{
@@ -89,11 +93,19 @@ impl<'a> Program<'a> {
         plan: &'a Plan,
     ) -> Result<Self> {
         Launchers::require_confinement()?;
-        let mut hosts = Hosts::new(plan, source);
+        // What a second version lacks says nothing of the sketches, so only the first keeps its repairs.
+        let cache =
+            CacheFile::new(workspace.build_directory().join("repairs"), declarations(workspace, source));
+        let mut known = plan.repairs.get().cloned().or_else(|| cache.read()).unwrap_or_default();
+        let mut hosts = Hosts::new(plan, source, &known);
         let mut builder = Builder::new(workspace, settings)?;
         builder.additions = Some(&mut hosts);
         let build = builder.build()?;
         workspace.frontend.cancellation.check()?;
+        if plan.repairs.set(hosts.repairs()).is_ok() {
+            known.extend(hosts.repairs());
+            cache.write(&known, &workspace.frontend);
+        }
         let sketches = hosts.in_build(&build);
         let launchers = Launchers::new(build, settings, &workspace.frontend)?;
         let mut program = Self { plan, source, launchers, sketches, retyped: HashSet::new() };
@@ -353,6 +365,23 @@ impl<'a> Program<'a> {
         }
         Ok(started.elapsed())
     }
+}
+
+/// All that decides whether a sketch compiles. A function's body does not.
+fn declarations(workspace: &Workspace, source: &Source) -> Digest {
+    let lock = std::fs::read_to_string(workspace.root.join("Cargo.lock")).unwrap_or_default();
+    let mut parts = vec![
+        lock,
+        format!("{:?}", (workspace.selection.cargo_arguments(), &workspace.toolchain.description)),
+    ];
+    for file in source.crates.iter().flat_map(|it| &it.files) {
+        let bodies = Vec::from_iter(source.functions.iter().filter(|it| it.scope.file == file.name));
+        let is_outside = |(number, _): &(u32, &str)| {
+            !bodies.iter().any(|it| it.body_line < *number && number < it.lines.end())
+        };
+        parts.extend((1..).zip(file.text.lines()).filter(is_outside).map(|(_, line)| line.to_owned()));
+    }
+    Digest::of(parts)
 }
 
 fn target(mutant: &Mutant) -> Target {

@@ -8,7 +8,7 @@ use std::{collections::HashSet, ops::Range};
 const TRIAL: &str = "__mutest::trial";
 
 /// What can be taken out of a function that does not compile.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub enum Part {
     /// One way of a choice, or what a switch turns on.
     Way(usize, usize),

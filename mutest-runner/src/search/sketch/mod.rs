@@ -13,6 +13,7 @@ use super::{
     plan::Place,
     value::{Shape, Value},
 };
+use crate::report::TestId;
 use std::{
     cell::OnceCell,
     collections::BTreeMap,
@@ -59,6 +60,7 @@ pub struct Sketch {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Extension {
     pub test: String,
+    pub id: Option<TestId>,
     pub after_line: u32,
     /// So many of the first subjects change nothing, and can be asserted there.
     pub subjects: usize,

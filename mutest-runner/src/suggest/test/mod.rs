@@ -46,16 +46,19 @@ pub struct Draft<'a> {
 
 impl<'a> Draft<'a> {
     pub fn new(
-        Witness { input, facts, kills, .. }: Witness,
+        Witness { input, facts, kills, extends, .. }: Witness,
         source: &'a Source,
         plan: &Plan,
         mutants: &[&Mutant],
     ) -> Self {
         let sketch = plan.sketch(&input);
         let mut draft = Self { facts, kills, ..Self::bare(source, plan, &input, sketch.place.clone()) };
-        draft.extension = sketch.extended_test(&input).and_then(|it| {
+        draft.extension = sketch.extended_test(&input).filter(|_| extends).and_then(|it| {
             Some((source.named(&it.test).find(|test| test.scope == sketch.place.scope)?, it.clone()))
         });
+        if draft.extension.is_none() {
+            draft.snippet = draft.snippet.inlined();
+        }
         draft.choose_facts();
         draft.expect_any_panic();
         let killed = Vec::from_iter(
@@ -97,7 +100,6 @@ impl<'a> Draft<'a> {
     fn bare(source: &'a Source, plan: &Plan, input: &Input, place: Place) -> Self {
         let sketch = plan.sketch(input);
         let mut snippet = sketch.snippet(input).tidied();
-        let is_extension = sketch.extended_test(input).is_some();
         let own_imports = snippet.setup.extract_if(.., |it| it.code.starts_with("use ")).map(|it| it.code);
         let is_lacking = |import: &String| {
             let name = imported_name(import);
@@ -112,7 +114,6 @@ impl<'a> Draft<'a> {
                 || !source.has_in_scope(place.scope.krate, &place.scope.module, name)
         };
         let imports = own_imports.filter(is_lacking).chain(sketch.imports.iter().cloned()).collect();
-        let snippet = if is_extension { snippet } else { snippet.inlined() };
         let (kills, facts, asserted, unfit, needless_imports, name, allowed) = Default::default();
         Self {
             source,

@@ -62,7 +62,7 @@ pub struct Name {
 
 impl Name {
     pub fn given(name: &str) -> Self {
-        Self { call: name.into(), ..Self::default() }
+        Self { call: name.into(), result: "value".into(), ..Self::default() }
     }
 
     /// The first of the mutants is the one that the input was chosen for.
@@ -94,6 +94,9 @@ impl Name {
         let is_vague = condition.is_none();
         let condition = condition.or_else(|| arguments(&snippet.subject));
         let (mut call, mut result) = (call.clone(), fact.and_then(result).unwrap_or_default());
+        if call.ends_with("_fails") {
+            (call, result) = (call.trim_end_matches("_fails").into(), "fails".into());
+        }
         if let Some(quality) =
             call.strip_prefix("is_").filter(|_| ["is_true", "is_false"].contains(&&*result))
         {
@@ -110,7 +113,7 @@ impl Name {
         let is_alike = self.result == other.result
             && (self.condition == other.condition
                 || self.is_vague && other.is_vague
-                || self.result.starts_with("fails_with"));
+                || self.result.starts_with("fails"));
         self.call.replace("is_not_", "is_") == other.call.replace("is_not_", "is_")
             && (self.limit.is_some() && self.limit == other.limit || is_alike && self.call == other.call)
     }
@@ -165,9 +168,12 @@ fn call(snippet: &Snippet, source: &Source, function: &str) -> String {
         let (rest, namesakes) = (&text[word.bytes.end..], Vec::from_iter(source.named(word.name)));
         if !namesakes.is_empty() && namesakes.iter().all(|it| it.scope.test_only) {
             let texts = rest.split('{').next()?.split('"').skip(1).step_by(2).take(2);
-            return rest
-                .contains("\"/")
-                .then(|| Vec::from_iter(texts).join(" ").replace(char::is_numeric, ""));
+            let request =
+                rest.contains("\"/").then(|| Vec::from_iter(texts).join(" ").replace(char::is_numeric, ""));
+            return request.or_else(|| {
+                Some(word.name.replace("_err", " fails"))
+                    .filter(|_| word.name.len() > 4 || !rest.starts_with("(&"))
+            });
         }
         Some(match (word.name, rest.strip_prefix("::<")) {
             ("parse", Some(made)) => format!("{} from_str", made.split('>').next()?.rsplit("::").next()?),
@@ -238,6 +244,9 @@ fn result(fact: &Fact) -> Option<String> {
             Some(format!("is_{}", slug(&code["StatusCode::".len()..])?))
         }
         _ if field.is_some() => field,
+        (Check::Equals(code), _) if code.contains("Ordering::") => {
+            Some(format!("is_{}", slug(code.rsplit("::").next()?)?))
+        }
         (_, "None") => Some("is_none".into()),
         (Check::Is(false), _) if fact.path == ".is_some()" => Some("is_none".into()),
         (Check::Is(true), _) if fact.path == ".is_ok()" => Some("succeeds".into()),

@@ -1,4 +1,4 @@
-use crate::support::Project;
+use crate::support::{Outcome, Project};
 use serde_json::Value;
 
 const LIBRARY: &str = r#"#![deny(warnings)]
@@ -123,38 +123,136 @@ fn written_tests_kill_the_survivors_that_have_an_input() {
     let [boundary, equivalent, with_side_effects, slower] = edits.map(|(old, new)| first.mutant(old, new).id);
 
     let search = ["suggest", "--json", "--time", "600", "--tries", "3000"];
-    let shown = project.mutest(&search).exits(0).says("may use files");
+    let shown = project.mutest(&search).exits(0);
     assert_eq!(project.read("src/lib.rs"), LIBRARY);
     let written = project.mutest(&[&search[..], &["--write"]].concat()).exits(0).never_says("Searching");
     let [shown, list] = [shown, written].map(|it| serde_json::from_str::<Value>(&it.stdout).unwrap());
     assert_eq!(shown["tests"], list["tests"]);
     let source = project.read("src/lib.rs");
     assert!(only_adds_lines(LIBRARY, &source), "{source}");
-    for expected in
-        ["assert_eq!(discount(10, 3), 1);", r#"cart.size()), "Large");"#, "cart.dear()", "halve(77)"]
-    {
+    for expected in [
+        "assert_eq!(discount(7310, 3), 731);",
+        "matches!(cart.size(), Size::Large)",
+        "cart.dear()",
+        "halve(77)",
+    ] {
         assert!(source.contains(expected), "{expected} is not in {source}");
     }
-    assert!(source.find("discount(10, 3)") < source.find("fn either_is_larger"), "{source}");
+    assert!(source.find("discount(7310, 3)") < source.find("fn either_is_larger"), "{source}");
     assert!(
         [&*equivalent, &with_side_effects, &slower].iter().all(|id| ids(&list["noInputFound"]).contains(id)),
         "{list}"
     );
 
-    project.mutest(&["show", &boundary]).says("assert_eq!(discount(10, 3), 1);");
+    assert_eq!(list["panics"][0]["input"], "halve(4)");
+
+    project.mutest(&["show", &boundary]).says("assert_eq!(discount(7310, 3), 731);");
     project.mutest(&["show", &equivalent]).says("no input found in");
     let blind = project.mutest(&["tasks", "--blind"]).says("Test it through `discount`");
-    blind.says("discount(10, 3)").never_says("assert_eq").never_says("Large");
+    blind.says("discount(7310, 3)").never_says("assert_eq").never_says("Large");
     project.mutest(&["suggest", "--write"]).exits(0).says("Nothing more");
     assert_eq!(project.read("src/lib.rs"), source);
 
-    crate::support::Outcome::of(project.command("cargo").args(["test", "--lib"])).exits(0);
+    Outcome::of(project.command("cargo").args(["test", "--lib"])).exits(0);
     project.mutest(&["run", "--survivors"]).exits(0);
     let mutants = project.report().mutants();
     let left = Vec::from_iter(
         mutants.iter().filter(|it| ["Survived", "NoCoverage"].contains(&&*it.status)).map(|it| &*it.id),
     );
     assert_eq!(left, ids(&list["noInputFound"]));
+}
+
+/// Each module of the case has a way of its own to tempt a test that would not stay true, or to hide a value.
+#[cfg(target_os = "linux")]
+#[test]
+fn added_tests_reach_real_code_and_stay_true_anywhere() {
+    let (project, secret) = (Project::case("suggest"), [("SHOP_TOKEN", "hunter2-x".to_owned())]);
+    let before = project.files();
+    project.mutest_with(&secret, &["--no-doctests"]).exits(0);
+    let search = ["suggest", "--write", "--json", "--time=600", "--tries=9000"];
+    let list: Value = serde_json::from_str(&project.mutest_with(&secret, &search).exits(0).stdout).unwrap();
+    let added = |module: &str| {
+        let tests = list["tests"].as_array().unwrap().iter();
+        let own = tests.filter(|it| it["file"].as_str().unwrap().contains(module));
+        String::from_iter(own.map(|it| it["code"].as_str().unwrap()))
+    };
+    for (module, never) in [
+        ("", &["{:?}", "hunter2", "0.1.0", "mutest"][..]),
+        ("environment", &["absolute(", "banner(", "fixture("]),
+        ("secret", &["auth_header("]),
+        ("shared_static", &["set_discount(", "ticket(", "next_id("]),
+        (
+            "platform",
+            &["workers(", "greeting(", "index_bytes(", "mask(", "child(", "bucket(", "here(", "version("],
+        ),
+        ("vec_growth", &["room()"]),
+        ("private_field", &["~", "Unknown"]),
+        ("clock", &["day_issued"]),
+    ] {
+        let code = added(module);
+        assert!(never.iter().all(|it| !code.contains(it)), "{code}");
+    }
+    assert!(added("private_field").is_ascii());
+    assert!(added("debug_text").contains(r#"assert_eq!(tax_rate("FR"), dec!(0.20));"#));
+    assert!(added("clock").contains("assert_eq!(voucher.cents, 500);"));
+    let panic = &list["panics"][0];
+    assert_eq!((&panic["input"], &panic["file"]), (&"seat(3)".into(), &"src/hidden_panic.rs".into()));
+    assert!(panic["message"].as_str().unwrap().contains("out of bounds") && panic["line"] == 7);
+    assert!(!ids(&panic["notUnder"]).is_empty());
+    for (path, old) in &before {
+        let new = project.read(path.to_str().unwrap());
+        assert!(only_adds_lines(std::str::from_utf8(old).unwrap(), &new), "{new}");
+    }
+
+    project.mutest(&["run", "--survivors"]).exits(0);
+    let mutants = project.report().mutants();
+    for (code, edit, count) in [
+        ("minutes >= 50", "`>=` with `>`", 6),
+        ("total > 1000", "`>` with `>=`", 1),
+        ("line.quantity >= 10", "`>=` with `>`", 1),
+        ("line.price >=", "`>=` with `>`", 1),
+        ("items >= 12", "`>=` with `>`", 1),
+        ("copy.gaps += 1", "delete", 1),
+    ] {
+        let those = mutants.iter().filter(|it| {
+            [code, edit].iter().all(|part| it.json["description"].as_str().unwrap().contains(part))
+        });
+        let statuses = Vec::from_iter(those.map(|it| &*it.status));
+        assert_eq!(statuses, vec!["Killed"; count], "{code}");
+    }
+
+    project.replace("Cargo.toml", "0.1.0", "7.7.7");
+    project.replace("src/private_field.rs", "{name}~", "{name:.3}~");
+    project.replace("src/debug_text.rs", "=> dec!(0.20)", "=> dec!(0.2)");
+    let mut elsewhere = project.command("cargo");
+    elsewhere.args([
+        "test",
+        "--tests",
+        "--target-dir=target/mutest-verify-0/target",
+        "--",
+        "--test-threads=1",
+    ]);
+    Outcome::of(elsewhere.env("SHOP_TOKEN", "another")).exits(0);
+}
+
+#[test]
+fn a_test_that_breaks_another_is_not_written() {
+    // No rule knows that the two functions share their state.
+    let project = Project::library(
+        "use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
+        static SOLD: AtomicU32 = AtomicU32::new(0);
+        pub fn sell(items: u32) -> bool { SOLD.fetch_add(1, SeqCst); items >= 5 }
+        pub fn is_late(minutes: u32) -> bool { minutes >= 50 }
+        #[test]
+        fn z_nothing_is_sold() {
+            std::thread::sleep(std::time::Duration::from_millis(200));
+            assert_eq!(SOLD.load(SeqCst), 0);
+        }\n",
+    );
+    project.mutest(&["--operators", "comparison", "--no-doctests"]).exits(0);
+    project.mutest(&["suggest", "--write", "--time=600", "--tries=1500"]).exits(0).says("left out");
+    let source = project.read("src/lib.rs");
+    assert!(source.contains("is_late(50)") && !source.contains("sell(5)"), "{source}");
 }
 
 #[cfg(unix)]
@@ -202,6 +300,7 @@ fn a_blind_suggestion_for_an_old_bare_library_gives_no_result() {
     project.mutest(&["--operators", "comparison"]).exits(0);
     let outcome = project
         .leaves_all_as_it_was(|| project.mutest(&["suggest", "--blind", "--time", "600", "--tries", "3000"]));
-    let outcome = outcome.exits(0).says("checks/all.rs, after line 4").says("fee(&[0, 0, 0])").says("todo!");
+    let outcome =
+        outcome.exits(0).says("checks/all.rs, after line 4").says("let _result = fee(").says("todo!");
     outcome.never_says("4711").never_says("8150");
 }
