@@ -119,6 +119,9 @@ class Trial:
         done = self.mutest("verify", "--report", out / "report.json", "--sample", self.options.sample)
         if done.returncode != 0:
             raise Fault("wrong verdict" if done.returncode == 2 else "failed check", done)
+        # Only the command can ask the compiler.
+        if "did not compile" in done.stdout and out.suffix == ".command":
+            raise Fault("scored an edit that does not compile", done)
         agreeing = int(re.search(r"(\d+) agree", done.stdout)[1])
         return {"judged": sum(status != "Ignored" for status in statuses), "verified": agreeing}
 

@@ -229,15 +229,15 @@ impl<T> Call<T> {
     pub fn result(&self, show: Show<T>) {
         self.entry.expect_result(Erased::new(None, show));
     }
-}
 
-/// Passes on what the function returns. The call comes last, so that no borrow of it lives across an `await`.
-#[inline]
-pub fn returned<T>(value: T, key: u64, call: &Call<T>) -> T {
-    if call.entry.is_logged {
-        call.entry.see_result((&raw const value).cast());
+    /// Passes on what the function returns.
+    #[inline]
+    pub fn returned(&self, key: u64, value: T) -> T {
+        if self.entry.is_logged {
+            self.entry.see_result((&raw const value).cast());
+        }
+        note_returned(key, value)
     }
-    note_returned(key, value)
 }
 
 /// Passes on the operand of a `?`.
@@ -263,7 +263,7 @@ pub fn printed(text: Arguments<'_>) -> Arguments<'_> {
 fn log_printed(printed: Arguments<'_>) {
     on_thread(|_| {
         let mut text = Text::default();
-        text.put(&format!("{:?}", printed.to_string()));
+        text.put(&printed.to_string().escape_debug().to_string());
         let (function, is_whole) = (Logged::PRINTING.into(), !text.is_partial);
         write(
             &Logged { is_outermost: true, function, result: text.text, is_whole, ..Logged::default() }

@@ -152,7 +152,7 @@ fn returned(at: &Analysis, value: Template) -> Template {
 pub fn returning(at: &Analysis) -> &'static str {
     match at.function.returns {
         Returns::Unseen => "$value",
-        Returns::Named => "$switch::call_log::returned($value, $key, &__call)",
+        Returns::Named => "__call.returned($key, $value)",
         Returns::Opaque => {
             "(match ($value) { __value => __call.entry.returned_as($key, $switch::show::of(&__value).show(), __value) })"
         }

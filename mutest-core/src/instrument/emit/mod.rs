@@ -30,8 +30,7 @@ pub struct Context {
     pub withheld: Vec<Withheld>,
     pub skipped: Option<String>,
     pub conditions: Vec<String>,
-    /// As an edit's.
-    pub series: &'static str,
+    pub in_macro_call: bool,
 }
 
 #[derive(Default)]
@@ -101,7 +100,9 @@ impl Output {
         self.edits.extend(counts.then_some(change));
         let tokens = Digest::of([at.source.digest(&edit.subject).to_string(), edit.label]);
         let name = tokens.to_string();
-        let series = [context.series, edit.series, series.unwrap_or_default()].concat();
+        let series =
+            [if context.in_macro_call { "macro" } else { "" }, edit.series, series.unwrap_or_default()]
+                .concat();
         let occurrence = self.number(&[function, &name, &series]);
         let id =
             Digest::of_mutant(file, function, tokens, occurrence, Some(&*series).filter(|it| !it.is_empty()));

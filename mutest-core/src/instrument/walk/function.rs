@@ -131,6 +131,8 @@ impl Walker<'_> {
                     walker.at.forget_what_a_macro_may_rebind(&call.mac, scope_end)
                 });
             }
+            // The macro may only quote it.
+            Stmt::Item(_) if self.context.in_macro_call => {}
             Stmt::Item(item) => self.visit_item(item),
             Stmt::Local(local) => self.under(&local.attrs, |walker| {
                 if let Some(init) = &local.init {

@@ -54,7 +54,7 @@ impl Walker<'_> {
             self.output.leave(&self.at, bytes, IN_MACRO_CALL);
         }
         let outer = self.context.clone();
-        self.context.series = "macro";
+        self.context.in_macro_call = true;
         if !is_switched {
             self.context.withheld.push(IN_MACRO_CALL.into());
         }

@@ -45,11 +45,26 @@ fn is_called(names: &HashSet<String>, function: &str) -> bool {
 
 /// Whether the result of an outermost call gets to the test.
 fn reaches_test(names: &HashSet<String>, call: &Logged) -> bool {
-    let names_one = |words: &[&str]| words.iter().any(|word| names.contains(*word));
     match &*call.function {
-        Logged::PRINTING => names_one(&STARTS_PROGRAM),
+        Logged::PRINTING => true,
         function if is_called(names, function) => true,
-        function => (call.is_async || function == "into_response") && names_one(&SENDS_REQUEST),
+        function => (call.is_async || function == "into_response") && names_one(names, &SENDS_REQUEST),
+    }
+}
+
+fn names_one(names: &HashSet<String>, words: &[&str]) -> bool {
+    words.iter().any(|word| names.contains(*word))
+}
+
+/// All that was printed, as the result of one call.
+fn take_printed(calls: &mut Vec<Logged>) -> Logged {
+    let parts = Vec::from_iter(calls.extract_if(.., |call| call.function == Logged::PRINTING));
+    Logged {
+        is_outermost: true,
+        is_whole: parts.iter().all(|part| part.is_whole),
+        function: Logged::PRINTING.into(),
+        result: format!("\"{}\"", Vec::from_iter(parts.iter().map(|part| &*part.result)).join(" ")),
+        ..Logged::default()
     }
 }
 
@@ -132,9 +147,15 @@ impl CallObserver {
         let (Campaign { pool, trace, .. }, steps) = (campaign, terms.steps);
         let budget =
             Budget::for_mutant(trace.present_cost(pool, worker, test)?, &pool.settings).with_steps(steps);
+        let words =
+            Arc::clone(self.words.lock().entry(test).or_insert_with(|| pool.suite.names_in(test).into()));
         let run = |worker: &mut Worker, is_on| -> Result<Log> {
             let run = worker.run(test, Mode::Observed { mutant, is_on }, budget)?;
-            let (calls, is_complete) = Logged::read(&run.calls);
+            let (mut calls, is_complete) = Logged::read(&run.calls);
+            let printed = take_printed(&mut calls);
+            if names_one(&words, &STARTS_PROGRAM) {
+                calls.insert(0, printed);
+            }
             Ok(Log {
                 bytes: run.calls.len() + size_of_val(&calls[..]),
                 calls,
@@ -150,8 +171,6 @@ impl CallObserver {
         [&*original, &mutated]
             .iter()
             .for_each(|log| pool.run_stats.note_detours(test, mutant.id, &log.entered));
-        let words =
-            Arc::clone(self.words.lock().entry(test).or_insert_with(|| pool.suite.names_in(test).into()));
         let is_tests_own = |call: &Logged| reaches_test(&words, call);
         let of_test = |original: &Log| compare(original, &mutated, |it| it.is_outermost, is_tests_own);
         let of_function = |original: &Log| compare(original, &mutated, |it| it.is_mutants_function, |_| true);
