@@ -14,6 +14,7 @@ pub fn replace(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
         let is_copy_of = |one: &Local, other: &Local| one.origin == Some((other.name.clone(), true));
         let is_counterpart = role.counterpart.as_ref().is_some_and(|place| *place == [&*other.name]);
         is_fixed(other)
+            && ![&*name, "self"].contains(&&*other.name)
             && locals.is_visible(other)
             && may_be_alike(own, other)
             && !(is_copy_of(own, other) || is_copy_of(other, own) || is_counterpart)
