@@ -10,7 +10,7 @@ import re
 from pathlib import Path
 from statistics import median
 
-from measure import build_mutest, measure_success, mutants_of, read_report, unpack
+from measure import build_mutest, fresh_copy, measure_success, mutants_of, read_report
 
 
 def reached_functions(report: dict) -> list[tuple[str, dict]]:
@@ -37,12 +37,12 @@ def outcomes(report: dict) -> dict[str, str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("crate", nargs="?", default="regex-syntax@0.8.12", metavar="NAME@VERSION")
+    parser.add_argument("crate", nargs="?", default="regex-syntax@0.8.12", help="NAME@VERSION, or order-service")
     parser.add_argument("--edits", type=int, default=15)
     parser.add_argument("--binary", type=Path, help="a cargo-mutest to measure in place of a new release build")
     options = parser.parse_args()
 
-    mutest, folder = build_mutest(options.binary), unpack(options.crate)
+    mutest, folder = build_mutest(options.binary), fresh_copy(options.crate)
     cold = measure_success(mutest, folder).seconds
     print(f"{options.crate}: a full run from a cold target directory takes {cold:.1f} s\n")
     print("| Edited | Reused | Seconds | Of a full run | Build / trace / judge |\n|---|--:|--:|--:|---|")

@@ -62,6 +62,17 @@ def unpack(spec: str) -> Path:
     return folder
 
 
+def fresh_copy(spec: str) -> Path:
+    """Gives a published crate for NAME@VERSION, and otherwise the project of that name beside this file."""
+    if "@" in spec:
+        return unpack(spec)
+    folder = WORK / "crates" / spec
+    shutil.rmtree(folder, ignore_errors=True)
+    shutil.copytree(Path(__file__).with_name(spec), folder, ignore=shutil.ignore_patterns("target"))
+    subprocess.run(["cargo", "fetch", "--quiet"], cwd=folder, check=True)
+    return folder
+
+
 def measure(command: list[str], folder: Path, time_limit: float = 1200) -> Measurement:
     """Peak memory is that of the largest single process, which is often the compiler."""
     environment = {**os.environ, "RUST_BACKTRACE": "0", "NO_COLOR": "1"}
