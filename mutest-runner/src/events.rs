@@ -1,6 +1,7 @@
 //! What a run tells its front end while it works, and how that is worded.
 
 use crate::{process::Cancellation, report::count};
+use mutest_core::mutant::Id;
 use std::{any::Any, fmt, io, path::PathBuf, sync::Arc, time::Instant};
 
 /// Whoever started a run: it hears of each event, and can cancel the run.
@@ -42,9 +43,21 @@ impl Drop for StageGuard<'_> {
 
 #[derive(Debug)]
 pub enum Event {
-    StageBegan { stage: Stage, total: Option<usize>, deadline: Option<Instant> },
-    Progress { done: usize },
+    StageBegan {
+        stage: Stage,
+        total: Option<usize>,
+        deadline: Option<Instant>,
+    },
+    Progress {
+        done: usize,
+    },
     StageEnded,
+    /// No test detects this mutant. The report may yet show it as accepted.
+    Survived {
+        id: Id,
+        place: String,
+        description: String,
+    },
     Step(Step),
     Note(Note),
     Warning(Warning),

@@ -8,12 +8,17 @@ use crate::{
     secrets,
 };
 use anstyle::{AnsiColor, Style};
+use mutest_core::mutant::Id;
 use parking_lot::Mutex;
 use std::{
+    collections::HashSet,
     fmt::Display,
     io::{self, Write},
     process::Command,
-    sync::atomic::{AtomicBool, Ordering},
+    sync::{
+        OnceLock,
+        atomic::{AtomicBool, Ordering},
+    },
 };
 
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
@@ -22,6 +27,8 @@ pub const NOTE: Style = AnsiColor::Yellow.on_default().bold();
 pub const STEP: Style = Style::new().bold();
 
 static VERBOSE: AtomicBool = AtomicBool::new(false);
+/// The survivors to pass over. Until it is set, that is all of them.
+static UNANNOUNCED: OnceLock<HashSet<Id>> = OnceLock::new();
 static BAR: Mutex<Option<ProgressBar>> = Mutex::new(None);
 
 /// A front end that words each event on standard error.
@@ -32,6 +39,17 @@ pub fn terminal() -> Frontend {
         }
         Event::Progress { done } => BAR.lock().iter_mut().for_each(|bar| bar.show(done)),
         Event::StageEnded => BAR.lock().take().iter_mut().for_each(ProgressBar::erase),
+        Event::Survived { id, place, description } => {
+            if UNANNOUNCED.get().is_some_and(|accepted| !accepted.contains(&id)) {
+                labelled(
+                    anstream::stderr(),
+                    BAD,
+                    "Survived",
+                    format_args!("{id} {place} {description}"),
+                    MARGIN,
+                );
+            }
+        }
         Event::Step(step) => {
             let (label, text) = step.wording();
             labelled(anstream::stderr(), STEP, label, text, MARGIN);
@@ -93,6 +111,14 @@ pub fn say(style: Style, label: &str, text: impl Display) {
     labelled(anstream::stdout(), style, label, text, MARGIN);
 }
 
+/// Shows each survivor as it is found, if someone is watching. A log has the summary.
+#[cfg(feature = "cli")]
+pub fn announce_survivors(accepted: impl Iterator<Item = Id>) {
+    if io::IsTerminal::is_terminal(&io::stderr()) {
+        _ = UNANNOUNCED.set(accepted.collect());
+    }
+}
+
 pub fn be_verbose() {
     VERBOSE.store(true, Ordering::Relaxed);
 }
@@ -121,7 +147,9 @@ const MARGIN: usize = 12;
 fn labelled(mut stream: impl Write, style: Style, label: &str, text: impl Display, margin: usize) {
     let lines: Vec<_> = secrets::mask(&text.to_string()).lines().map(escape_control).collect();
     let text = lines.join(&format!("\n{}", " ".repeat(margin + margin.min(1))));
-    BAR.lock().iter_mut().for_each(ProgressBar::erase);
+    // The lock keeps the bar from coming back before the line is written.
+    let mut bar = BAR.lock();
+    bar.iter_mut().for_each(ProgressBar::erase);
     // A closed stream is no reason to stop a check whose exit code still matters.
     _ = stream
         .write_all(escape_ci_commands(&format!("{style}{label:>margin$}{style:#} {text}\n")).as_bytes());

@@ -30,7 +30,7 @@ pub struct Control<'a> {
 impl Control<'_> {
     /// Gives whether it passed. If not, the test's state says what follows for its kills.
     pub fn check(self, worker: &mut Worker) -> Result<bool> {
-        let ran_alone = worker.pool.states[self.test].runs_alone();
+        let ran_alone = worker.runs_alone(self.test);
         let run = worker.run(self.test, Mode::Unmutated, self.budget)?;
         if run.passed() {
             return Ok(true);

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     error::{Error, Result},
-    events::Stage,
+    events::{Event, Stage},
     report::{Report, Timings},
 };
 use mutest_core::mutant::Mutant;
@@ -47,10 +47,13 @@ impl Campaign {
             &Vec::from_iter(open.iter().map(|&index| mutants[index])),
             &known,
         )?;
+        self.pool.sharing.begin_if_worth_it(&self.pool, &self.trace.costs);
         // A test that turns out to be flaky, or to need running alone, takes its kills back.
         while !open.is_empty() && !cancellation.is_cancelled() {
             let judged = worker::each(&self.pool, Stage::Judging, &open, |worker, &index| {
-                judge.verdict(worker, mutants[index], known(mutants[index]))
+                let verdict = judge.verdict(worker, mutants[index], known(mutants[index]))?;
+                self.announce(mutants[index], &verdict);
+                Ok(verdict)
             })?;
             for (&index, verdict) in open.iter().zip(judged) {
                 verdicts[index] = verdict;
@@ -85,6 +88,17 @@ impl Campaign {
         let [trace, judge] = [self.trace_time, started.elapsed()].map(|time| time.as_millis() as u64);
         report.set_timings(Timings { build: 0, trace, judge });
         Ok(report)
+    }
+
+    fn announce(&self, mutant: &Mutant, verdict: &Verdict) {
+        if matches!(verdict.outcome, MutantOutcome::Survived(_)) {
+            let place = format!("{}:{}", mutant.file, mutant.location.start.line);
+            self.pool.frontend.tell(Event::Survived {
+                id: mutant.id,
+                place,
+                description: mutant.description.clone(),
+            });
+        }
     }
 
     /// Runs each test that has a kill with no control after it.

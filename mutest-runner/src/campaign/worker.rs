@@ -3,7 +3,7 @@
 use super::{
     budget::{Bodies, Budget, Cost},
     failure,
-    pool::Pool,
+    pool::{Company, Pool},
     slots::Lease,
     suite::Runner,
     supervisor::{Exit, Stop, Supervisor},
@@ -197,28 +197,44 @@ impl<'a> Worker<'a> {
     }
 
     pub fn run(&mut self, test: usize, mode: Mode, budget: Budget) -> Result<Run> {
-        self.run_until_valid(test, mode, budget, self.pool.states[test].runs_alone())
+        self.run_until_valid(test, mode, budget, self.pool.sharing.company(self.pool, test))
+    }
+
+    pub fn runs_alone(&self, test: usize) -> bool {
+        self.pool.sharing.company(self.pool, test) == Company::Nobody
     }
 
     pub fn run_alone(&mut self, test: usize, mode: Mode, budget: Budget) -> Result<Run> {
-        self.run_until_valid(test, mode, budget, true)
+        self.run_until_valid(test, mode, budget, Company::Nobody)
     }
 
     /// Most runs write nothing and use no service. One that turns out to starts again, with that to itself.
-    fn run_until_valid(&mut self, test: usize, mode: Mode, budget: Budget, is_alone: bool) -> Result<Run> {
+    fn run_until_valid(
+        &mut self,
+        test: usize,
+        mode: Mode,
+        budget: Budget,
+        mut company: Company,
+    ) -> Result<Run> {
         let state = &self.pool.states[test];
         let Needs { rights, short_temporary, .. } = state.needs();
         let is_mutated = mode.mutant().is_some();
         let mut terms =
-            Terms { rights, is_mutated, is_alone, slot: None, has_short_temporary: short_temporary };
+            Terms { rights, is_mutated, is_alone: false, slot: None, has_short_temporary: short_temporary };
         let mut needs_slot = state.lock().uses_service || rights >= Rights::Unlimited;
         let result = loop {
             if needs_slot {
                 terms.slot = Some(self.lease.get_or_insert_with(|| self.pool.slots.lease(test)).slot);
             }
+            terms.is_alone = company == Company::Nobody;
+            let (sharing, is_writer) = (&self.pool.sharing, state.lock().writes_shared_files);
+            let _no_writer = (company == Company::NoWriter).then(|| sharing.writers.write());
+            let _writing = (company == Company::Any && is_writer).then(|| sharing.writers.read());
             match self.run_on(terms, test, mode, budget) {
                 Ok(run) if run.effects.is_void(terms) => {
-                    terms.is_alone |= run.effects.touched_shared;
+                    if run.effects.touched_shared && !terms.is_alone {
+                        company = sharing.narrowed(self.pool, test, company);
+                    }
                     needs_slot |= run.effects.used_service;
                 }
                 result => break result,
@@ -238,6 +254,7 @@ impl<'a> Worker<'a> {
         let began = pool.now();
         let run = if terms.is_alone {
             let _exclusive = pool.exclusive_run_lock.write();
+            pool.sharing.end_if_harmful(pool, test);
             if terms.is_mutated {
                 pool.restore_snapshot()?;
             } else {

@@ -36,6 +36,7 @@ pub fn run(options: &RunOptions) -> Result<()> {
     engine.settings.rebuild |= baseline.as_ref().is_some_and(|it| it.mutest.scope.rebuild);
     let asked = Asked::resolve(&engine, &filter.files, part.change()?)?;
 
+    output::announce_survivors(engine.accepted()?.entries.iter().map(|it| it.id));
     engine.cancellation().catch_signals();
     let report =
         engine.run(RunRequest { asked, shard: part.shard, baseline: baseline.as_ref(), audit: false })?;

@@ -2,6 +2,7 @@
 
 use super::{
     Protection,
+    claims::Claims,
     effects::{Change, Rights, Terms, Write},
     services::AllowedServices,
 };
@@ -66,6 +67,9 @@ enum Zone {
 pub(super) struct Limits<'a> {
     pub writable: Vec<PathBuf>,
     pub services: &'a AllowedServices,
+    /// The watch is to tell of each look at a file too.
+    #[cfg_attr(target_os = "macos", allow(dead_code, reason = "only Linux has a watch"))]
+    pub watches_looks: bool,
 }
 
 /// Every path here is canonical.
@@ -74,6 +78,7 @@ pub struct Access {
     pub(super) is_confined: bool,
     pub(super) services: AllowedServices,
     pub(super) scratch: Scratch,
+    pub(super) claims: Claims,
     workspace: PathBuf,
     /// The innermost zone that holds a path decides.
     zones: Vec<(PathBuf, Zone)>,
@@ -103,6 +108,7 @@ impl Access {
             is_confined: settings.confine,
             services: AllowedServices::resolve(settings)?,
             scratch,
+            claims: Claims::default(),
             workspace,
             zones,
             system_temporary,
@@ -114,6 +120,16 @@ impl Access {
     pub fn sparing(mut self, folder: &Path) -> Self {
         self.zones.extend(existing([folder]).map(|folder| (folder, Zone::Spared)));
         self
+    }
+
+    /// Whether a run that is not alone may add files to the scratch folders, where no other looks.
+    pub fn lets_runs_add_files(&self) -> bool {
+        self.claims.is_open()
+    }
+
+    /// It has no effect where looks cannot be watched. No run may be under way.
+    pub fn let_runs_add_files(&self, is_wanted: bool) {
+        self.claims.set_open(is_wanted && self.is_confined && Protection::of_system().watch);
     }
 
     pub fn is_system_temporary(&self, path: &Path) -> bool {
@@ -141,7 +157,7 @@ impl Access {
         if has_watch && rights == Rights::SystemTemporary {
             writable.extend_from_slice(&self.system_temporary);
         }
-        Some(Limits { writable, services: &self.services })
+        Some(Limits { writable, services: &self.services, watches_looks: false })
     }
 
     /// Whether the kernel refuses all that [`Self::rule`] does, so that a write which cannot be read is safe.

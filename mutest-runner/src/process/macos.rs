@@ -38,7 +38,11 @@ fn trial() -> io::Result<Protection> {
     let outside = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
     let outside_ports = ports_in_use();
     let own = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
-    let limits = Limits { writable: vec![allowed.path().into()], services: &AllowedServices::default() };
+    let limits = Limits {
+        writable: vec![allowed.path().into()],
+        services: &AllowedServices::default(),
+        watches_looks: false,
+    };
     let launcher = Launcher(Some(CString::new(profile(&limits, &outside_ports))?));
     let succeeds = |mut command: Command| {
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());

@@ -4,6 +4,7 @@ mod access;
 mod advice;
 mod cancellation;
 mod channel;
+mod claims;
 mod dirty_build;
 mod disk;
 mod effects;

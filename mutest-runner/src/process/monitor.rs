@@ -3,6 +3,7 @@
 use super::{
     Access,
     access::Ruling,
+    claims::Look,
     dirty_build::DirtyBuild,
     disk,
     effects::{CallKind, Change, Effects, Request, Rights, Terms, Write},
@@ -21,6 +22,8 @@ use std::{
 
 /// Enough for advice, and a bound on what a mutant in a loop can make us hold.
 const MOST_REFUSALS: usize = 4096;
+/// Holding more would slow a run by more than its budget of time has to spare.
+const MOST_LOOKS: usize = 5_000;
 /// Cargo locks this file in the folder of the profile that it builds.
 const CARGO_LOCK: &str = ".cargo-lock";
 /// The folders beside it that hold what cargo has compiled.
@@ -30,6 +33,7 @@ const COMPILED: [&str; 4] = [".fingerprint", "build", "deps", "incremental"];
 #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "no other system tells of these"))]
 pub(super) enum Event {
     Write(Write),
+    Look(Look),
     /// A connection or a datagram, to anything but a listener of the process's own test.
     Connect(Address, Listener),
     Unreadable(CallKind),
@@ -69,6 +73,7 @@ pub(super) struct Monitor {
     journal: Journal,
     /// What the run has written outside its own folder.
     written: HashSet<PathBuf>,
+    looks: usize,
     dirty_build: Option<DirtyBuild>,
     /// A real file may now be at a path that the journal takes for new.
     has_moved_real_file: bool,
@@ -87,6 +92,7 @@ impl Monitor {
             own,
             journal,
             written: HashSet::new(),
+            looks: 0,
             dirty_build: None,
             has_moved_real_file: false,
             fault: None,
@@ -96,6 +102,7 @@ impl Monitor {
     pub fn answer(&mut self, event: Event) -> Answer {
         match event {
             Event::Write(write) => self.answer_write(write),
+            Event::Look(look) => self.answer_look(look),
             Event::Connect(address, listener) => self.answer_connection(address, listener),
             Event::Unreadable(kind) => self.answer_unreadable(kind),
             Event::IoUring if !self.access.is_confined => Answer::Allow,
@@ -131,11 +138,13 @@ impl Monitor {
         self.terms = Terms { is_alone: false, slot: None, ..self.terms };
         self.refused_service_at = None;
         self.written.clear();
+        self.looks = 0;
         if mem::take(&mut self.has_moved_real_file) {
             self.journal.forget(Owner::User);
         }
         self.journal.undo()?;
         self.dirty_build.take().map(DirtyBuild::clear).transpose()?;
+        self.access.claims.release(&self.own)?;
         let effects = mem::take(&mut self.effects);
         self.fault.take().map_or(Ok(effects), Err)
     }
@@ -164,7 +173,11 @@ impl Monitor {
                 return Answer::Deny;
             }
         }
-        if !self.touch_shared() {
+        let is_claimed = match self.claim(&write.path) {
+            Ok(is_claimed) => is_claimed,
+            Err(error) => return self.refuse_unsaved(Request::Write(write), error),
+        };
+        if !is_claimed && !self.touch_shared() {
             return Answer::Deny;
         }
         if ruling != Ruling::Undone {
@@ -175,6 +188,28 @@ impl Monitor {
         }
         self.written.insert(write.path);
         Answer::Allow
+    }
+
+    /// Gives whether the run may write there beside others. What the build left changes only with no other near.
+    fn claim(&self, path: &Path) -> io::Result<bool> {
+        let Access { claims, scratch, .. } = &*self.access;
+        let is_addition =
+            self.access.is_scratch(path) && self.journal.is_new(path) && !self.effects.ran_cargo;
+        if self.terms.is_alone || !claims.is_open() || !is_addition {
+            return Ok(false);
+        }
+        claims.add(&self.own, path, scratch.build_output.as_deref())
+    }
+
+    fn answer_look(&mut self, look: Look) -> Answer {
+        let is_elsewhere =
+            matches!(&look, Look::At(path) | Look::Into(path) if !self.access.is_scratch(path));
+        self.looks += 1;
+        if self.looks <= MOST_LOOKS && (is_elsewhere || self.access.claims.look(&self.own, look)) {
+            return Answer::Allow;
+        }
+        self.effects.touched_shared = true;
+        Answer::Deny
     }
 
     fn answer_connection(&mut self, address: Address, listener: Listener) -> Answer {
@@ -257,7 +292,8 @@ impl Monitor {
     }
 
     fn save(&mut self, path: &Path, change: Change) -> io::Result<()> {
-        let build_output = self.access.scratch.build_output.as_ref();
+        // Beside other runs, its claim has marked the build.
+        let build_output = self.access.scratch.build_output.as_ref().filter(|_| self.terms.is_alone);
         if let Some(folder) = build_output.filter(|it| path.starts_with(it) && self.dirty_build.is_none()) {
             self.dirty_build = Some(DirtyBuild::mark(folder)?);
         }

@@ -33,7 +33,8 @@ const MEASURING_SHARE: u32 = 10;
 
 pub struct Sandbox {
     access: Arc<Access>,
-    launchers: Mutex<HashMap<Rights, Launcher>>,
+    /// By their rights, and whether they watch looks at files.
+    launchers: Mutex<HashMap<(Rights, bool), Launcher>>,
     monitor: Arc<Mutex<Monitor>>,
     next_measurement: Mutex<Instant>,
     own: PathBuf,
@@ -84,9 +85,12 @@ impl Sandbox {
             .envs(system::TEMPORARY_VARIABLES.map(|name| (name, &temporary)))
             .envs(terms.slot.unwrap_or_default().variables());
         let memory_cap = memory::cap_of(&command);
-        let child = match self.launchers.lock().entry(terms.rights) {
+        let watches_looks = self.access.claims.is_open() && !terms.is_alone;
+        let child = match self.launchers.lock().entry((terms.rights, watches_looks)) {
             Entry::Occupied(launcher) => launcher.get().spawn(command)?,
-            Entry::Vacant(place) => place.insert(self.launcher(terms.rights)?).spawn(command)?,
+            Entry::Vacant(place) => {
+                place.insert(self.launcher(terms.rights, watches_looks)?).spawn(command)?
+            }
         };
         let known = self.monitor.lock().groups.extract_if(.., |group| group.is(child.id())).next();
         Process::new(known.unwrap_or_else(|| Group::new(child.id())), child, memory_cap)
@@ -157,13 +161,14 @@ impl Sandbox {
         self.own.join("tmp")
     }
 
-    fn launcher(&self, rights: Rights) -> io::Result<Launcher> {
+    fn launcher(&self, rights: Rights, watches_looks: bool) -> io::Result<Launcher> {
         if rights == Rights::Unwatched {
             return Launcher::unbound();
         }
         let mut limits = self.access.limits(rights);
         if let Some(limits) = &mut limits {
             limits.writable.push(self.own.clone());
+            limits.watches_looks = watches_looks;
         }
         let monitor = Arc::clone(&self.monitor);
         Launcher::new(limits, move |event| monitor.lock().answer(event))

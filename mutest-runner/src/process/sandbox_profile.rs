@@ -67,7 +67,11 @@ mod tests {
     #[test]
     fn an_allowed_service_overrules_the_denial_of_its_port_and_a_path_stays_text() {
         let services = AllowedServices(vec![Address::Inet(([127, 0, 0, 1], 5432).into())]);
-        let limits = Limits { writable: vec![r#"/a") (allow default) \"#.into()], services: &services };
+        let limits = Limits {
+            writable: vec![r#"/a") (allow default) \"#.into()],
+            services: &services,
+            watches_looks: false,
+        };
         let text = profile(&limits, &[5432].into());
         let place = |verb| text.find(&format!(r#"({verb} network-outbound (remote ip "localhost:5432"))"#));
         assert!(place("deny").unwrap() < place("allow").unwrap());

@@ -205,8 +205,10 @@ impl Caller {
     }
 
     fn opened(&self, name: Name, flags: i32) -> Option<Write> {
-        let path =
-            self.path(name, flags & (O_NOFOLLOW | O_EXCL) == 0).filter(|_| flags & OPENS_TO_WRITE != 0)?;
+        if flags & OPENS_TO_WRITE == 0 {
+            return None;
+        }
+        let path = self.path(name, flags & (O_NOFOLLOW | O_EXCL) == 0)?;
         let change = match path.symlink_metadata() {
             Ok(found) if found.is_dir() || flags & O_EXCL != 0 => return None,
             Ok(_) if flags & O_TRUNC != 0 => Change::Replace,

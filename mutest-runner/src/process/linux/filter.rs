@@ -1,6 +1,9 @@
 //! The seccomp filters: one that holds calls for the watch, and one that stands in where there can be none.
 
-use super::calls::{CALLS, Call, Name, OPENS_TO_WRITE, SET_FILE_FLAGS};
+use super::{
+    calls::{CALLS, Call, Name, OPENS_TO_WRITE, SET_FILE_FLAGS},
+    looks::LOOKS,
+};
 use crate::process::unix::checked;
 use libc::{
     BPF_ABS, BPF_JEQ, BPF_JMP, BPF_JSET, BPF_K, BPF_LD, BPF_RET, BPF_W, c_long, seccomp_data, sock_filter,
@@ -30,7 +33,7 @@ const DENY: sock_filter = answer(libc::SECCOMP_RET_ERRNO | libc::EACCES as u32);
 const UNSUPPORTED: sock_filter = answer(libc::SECCOMP_RET_ERRNO | libc::ENOSYS as u32);
 
 /// Binds this thread and all that it starts, and gives the descriptor on which their calls wait.
-pub fn hold_calls() -> io::Result<OwnedFd> {
+pub fn hold_calls(with_looks: bool) -> io::Result<OwnedFd> {
     let rule = |call: &Call| match call {
         Call::Open(_, flags) => {
             vec![argument(*flags), skip(BPF_JSET, OPENS_TO_WRITE as u32, 0, 1), HOLD, ALLOW]
@@ -41,7 +44,9 @@ pub fn hold_calls() -> io::Result<OwnedFd> {
         Call::SetGroup => vec![argument(2), skip(BPF_JEQ, OURS, 1, 0), HOLD, ALLOW],
         _ => vec![HOLD],
     };
-    let rules = CALLS.iter().map(|(number, call)| (*number, rule(call)));
+    let looks = LOOKS.iter().map(|(number, _)| *number).chain([libc::SYS_inotify_add_watch]);
+    let looks = looks.filter(|_| with_looks).map(|number| (number, vec![HOLD]));
+    let rules = looks.chain(CALLS.iter().map(|(number, call)| (*number, rule(call))));
     let listener = install(rules, libc::SECCOMP_FILTER_FLAG_NEW_LISTENER)? as i32;
     // SAFETY: the descriptor is new. The request is only a matter of speed, which kernels before 6.6 refuse.
     unsafe {

@@ -8,6 +8,7 @@ mod caller;
 mod calls;
 mod filter;
 mod landlock;
+mod looks;
 mod sockets;
 mod watch;
 
@@ -75,9 +76,10 @@ impl Launcher {
         let (started, children) = mpsc::channel();
         let (bound, binding) = mpsc::channel();
         let has_services = limits.as_ref().is_some_and(|limits| !limits.services.0.is_empty());
+        let with_looks = limits.as_ref().is_some_and(|limits| limits.watches_looks);
         let writable = limits.map(|limits| limits.writable);
         thread::Builder::new().spawn(move || {
-            _ = bound.send(bind_this_thread(protection, writable.as_deref(), has_services));
+            _ = bound.send(bind_this_thread(protection, writable.as_deref(), has_services, with_looks));
             for mut command in asked {
                 let child = command.spawn();
                 // It holds the child's ends of pipes.
@@ -87,7 +89,7 @@ impl Launcher {
         })?;
         let (until, _watching) = io::pipe()?;
         if let Some(listener) = binding.recv().map_err(io::Error::other)?? {
-            thread::Builder::new().spawn(move || watch::serve(&listener, &until, answer))?;
+            thread::Builder::new().spawn(move || watch::serve(&listener, &until, with_looks, answer))?;
         }
         Ok(Self { commands, children, _watching })
     }
@@ -103,12 +105,13 @@ fn bind_this_thread(
     protection: Protection,
     writable: Option<&[PathBuf]>,
     has_services: bool,
+    with_looks: bool,
 ) -> io::Result<Option<OwnedFd>> {
     if let Some(writable) = writable.filter(|_| protection.files) {
         landlock::restrict(writable)?;
     }
     if protection.watch {
-        return filter::hold_calls().map(Some);
+        return filter::hold_calls(with_looks).map(Some);
     }
     if writable.is_some() && protection.connections {
         filter::refuse_unwatched(has_services)?;

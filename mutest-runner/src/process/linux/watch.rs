@@ -1,11 +1,11 @@
 //! Answers the calls that the kernel holds: those that change a file, reach a socket or make a process group.
 
-use super::{caller, calls, filter, sockets::OwnSockets};
+use super::{caller, calls, filter, looks, sockets::OwnSockets};
 use crate::process::monitor::{Answer, Event};
 use std::{
     fs,
     io::PipeReader,
-    mem,
+    iter, mem,
     os::fd::{AsRawFd, OwnedFd},
 };
 
@@ -16,11 +16,11 @@ const SEND: u32 = 0xc018_2101;
 pub fn is_possible() -> bool {
     let release = fs::read_to_string("/proc/sys/kernel/osrelease").unwrap_or_default();
     let version: Vec<u32> = release.split('.').take(2).flat_map(str::parse).collect();
-    version[..] >= [5, 5][..] && caller::can_read_children() && filter::hold_calls().is_ok()
+    version[..] >= [5, 5][..] && caller::can_read_children() && filter::hold_calls(false).is_ok()
 }
 
 /// Answers the held calls until `until` closes.
-pub fn serve(listener: &OwnedFd, until: &PipeReader, answer: impl Fn(Event) -> Answer) {
+pub fn serve(listener: &OwnedFd, until: &PipeReader, with_looks: bool, answer: impl Fn(Event) -> Answer) {
     let listener = listener.as_raw_fd();
     let mut sockets = OwnSockets::default();
     loop {
@@ -40,7 +40,10 @@ pub fn serve(listener: &OwnedFd, until: &PipeReader, answer: impl Fn(Event) -> A
         {
             continue;
         }
-        let mut answers = calls::events(notice.pid, &notice.data, &mut sockets).into_iter().map(&answer);
+        let looks = if with_looks { looks::of(notice.pid, &notice.data) } else { Vec::new() };
+        // These are read only after the looks are allowed, from when no other run can change those files.
+        let others = iter::once_with(|| calls::events(notice.pid, &notice.data, &mut sockets)).flatten();
+        let mut answers = looks.into_iter().map(Event::Look).chain(others).map(&answer);
         let (error, flags) = match answers.find(|it| *it != Answer::Allow).unwrap_or(Answer::Allow) {
             Answer::Allow => (0, libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32),
             Answer::Deny => (-libc::EACCES, 0),

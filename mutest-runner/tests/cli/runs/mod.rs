@@ -14,6 +14,8 @@ mod rebuild;
 mod selection;
 mod shapes;
 mod sources;
+#[cfg(unix)]
+mod speed;
 #[cfg(target_os = "linux")]
 mod surroundings;
 mod systems;

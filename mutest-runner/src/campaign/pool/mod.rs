@@ -1,5 +1,9 @@
 //! The tests, and all that the workers which run them share.
 
+mod sharing;
+
+pub use sharing::Company;
+
 use super::{
     run_stats::RunStats,
     sleep,
@@ -17,6 +21,7 @@ use crate::{
 };
 use mutest_core::mutant::{Catalog, Mutant};
 use parking_lot::{Mutex, RwLock};
+use sharing::Sharing;
 use std::{
     collections::HashMap,
     sync::{
@@ -39,6 +44,7 @@ pub struct Pool {
     pub sleepers: sleep::Sites,
     /// Held for writing by a test that runs alone.
     pub exclusive_run_lock: RwLock<()>,
+    pub sharing: Sharing,
     /// Held by the worker that has the suite optimised.
     pub optimising: Mutex<()>,
     pub access: Arc<Access>,
@@ -85,6 +91,7 @@ impl Pool {
             sleepers: sleep::Sites::of(catalogs),
             run_stats: RunStats::new(tests.len()),
             exclusive_run_lock: RwLock::new(()),
+            sharing: Sharing::new(tests.len()),
             optimising: Mutex::new(()),
             access: Arc::new(Access::new(settings, &scratch)?),
             snapshot: snapshot.transpose().context("save the tests' files")?,
