@@ -121,8 +121,28 @@ pub fn shell(script: &str) -> Command {
 }
 
 /// The memory that a process or its largest descendant really holds, without the mapped files.
+/// `None` also if it is too soon to look again: a test may have hundreds of processes.
 #[cfg(not(target_os = "macos"))]
 pub fn resident_bytes(process: u32) -> Option<u64> {
+    use std::time::Instant;
+    /// Looking takes at most one part in so many of the time.
+    const SHARE: u32 = 20;
+    static NEXT_LOOKS: parking_lot::Mutex<Vec<(u32, Instant)>> = parking_lot::Mutex::new(Vec::new());
+
+    let (mut next_looks, started) = (NEXT_LOOKS.lock(), Instant::now());
+    next_looks.retain(|(_, time)| *time > started);
+    if next_looks.iter().any(|(other, _)| *other == process) {
+        return None;
+    }
+    let bytes = largest_in_tree(process);
+    // On a busy machine a look may seem long, and memory fills fast.
+    next_looks
+        .push((process, started + (started.elapsed() * SHARE).min(std::time::Duration::from_millis(200))));
+    bytes
+}
+
+#[cfg(not(target_os = "macos"))]
+fn largest_in_tree(process: u32) -> Option<u64> {
     let sizes = fs::read_to_string(format!("/proc/{process}/statm")).ok()?;
     let mut pages = sizes.split(' ').skip(1).map(|pages| pages.parse::<u64>().ok());
     // SAFETY: it takes a number.
@@ -131,7 +151,7 @@ pub fn resident_bytes(process: u32) -> Option<u64> {
     let threads = fs::read_dir(format!("/proc/{process}/task")).ok()?.flatten();
     let children: String =
         threads.flat_map(|thread| fs::read_to_string(thread.path().join("children"))).collect();
-    children.split_whitespace().filter_map(|child| resident_bytes(child.parse().ok()?)).chain([own]).max()
+    children.split_whitespace().filter_map(|child| largest_in_tree(child.parse().ok()?)).chain([own]).max()
 }
 
 pub fn on_interruption(receive: extern "C" fn(i32)) {

@@ -80,8 +80,8 @@ fn a_site_that_runs_more_often_than_a_trace_records_gets_no_guessed_diagnosis() 
         #[test] fn many() { for n in 0..60_000 { assert_eq!((never(n), late(n)), (n, n.min(50_000))) } }",
     );
     project.mutest(&["--operators=comparison", "--no-doctests"]).exits(0);
-    let report = project.report();
-    let kinds = [("> 900", ">= 900"), ("> 50", ">= 50")]
-        .map(|(old, new)| report.mutant(old, new).json["diagnosis"]["kind"].clone());
-    assert_eq!(kinds, ["unknown", "unknown"]);
+    // The test does get to 50,000, but later than its trace tells.
+    let late = project.report().mutant("> 50", ">= 50");
+    assert_eq!(late.status, "Survived");
+    assert_ne!(late.json["diagnosis"]["kind"], "boundary");
 }

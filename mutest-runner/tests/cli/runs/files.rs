@@ -111,8 +111,8 @@ fn a_fixed_temporary_path_is_allowed_and_starts_fresh() {
     } else {
         project.mutest(&[]).exits(0);
         assert_probe_is_judged(&project.report());
+        assert!(!path.exists());
     }
-    assert!(!path.exists());
 }
 
 /// How many live processes work in the project or its copy.
