@@ -89,14 +89,17 @@ runs:
           echo "base=$base"
         } >>"$GITHUB_OUTPUT"
 
-    # The compiled dependencies, and the verdicts of the base.
+    # The compiled dependencies, and the verdicts of the base. The copies of the workspace stay out,
+    # since they hold untracked files such as `.env`, and pull requests from forks can read caches.
     - id: build
       if: inputs.gate == 'true'
       uses: actions/cache/restore@v5
       with:
         key: ${{ steps.project.outputs.family }}${{ steps.project.outputs.base }}
         restore-keys: ${{ steps.project.outputs.family }}
-        path: ${{ steps.project.outputs.target }}/mutest*
+        path: |
+          ${{ steps.project.outputs.target }}/mutest/build/cargo
+          ${{ steps.project.outputs.target }}/mutest-base/verdicts.json
 
     - id: gate
       name: Gate the change
@@ -117,7 +120,9 @@ runs:
       if: ${{ !cancelled() && steps.build.outcome == 'success' && steps.build.outputs.cache-hit != 'true' }}
       with:
         key: ${{ steps.build.outputs.cache-primary-key }}
-        path: ${{ steps.project.outputs.target }}/mutest*
+        path: |
+          ${{ steps.project.outputs.target }}/mutest/build/cargo
+          ${{ steps.project.outputs.target }}/mutest-base/verdicts.json
 
     - uses: actions/upload-artifact@v7
       if: ${{ !cancelled() && steps.gate.outcome != 'skipped' }}
