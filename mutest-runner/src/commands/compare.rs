@@ -1,6 +1,6 @@
 //! `compare`: says whether a change altered what the code does.
 
-use super::{arguments::CompareOptions, open};
+use super::{arguments::CompareOptions, open_for_change};
 use crate::{
     compare::{Compared, Comparison, Difference, FunctionResult},
     error::{Error, Result},
@@ -17,7 +17,7 @@ const INCOMPLETE: u8 = 3;
 const MOST_LISTED: usize = 12;
 
 pub fn compare(options: &CompareOptions) -> Result<ExitCode> {
-    let mut engine = open(&options.selection)?;
+    let mut engine = open_for_change(&options.selection)?;
     engine.settings.jobs = options.jobs.or(engine.settings.jobs);
     engine.cancellation().catch_signals();
     let (changeset, comparison) = engine.compare(&options.since, &options.files, options.time.0)?;

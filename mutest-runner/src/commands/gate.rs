@@ -2,7 +2,7 @@
 
 use super::{
     arguments::{GateOptions, Strictness},
-    open,
+    open_for_change,
 };
 use crate::{
     engine::{Check, GateRequest, Gated},
@@ -26,7 +26,7 @@ impl Strictness {
 }
 
 pub fn gate(options: &GateOptions) -> Result<()> {
-    let mut engine = open(&options.selection)?;
+    let mut engine = open_for_change(&options.selection)?;
     options.judging.apply(&mut engine.settings);
     engine.cancellation().catch_signals();
     let policy = options.strictness.policy();

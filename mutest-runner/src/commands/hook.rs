@@ -1,6 +1,6 @@
 //! `hook`: the gate as a coding agent's stop hook. Only the answer goes to standard output.
 
-use super::{arguments::HookOptions, gate::screenful, open};
+use super::{arguments::HookOptions, gate::screenful, open_for_change};
 use crate::{
     change::git::Repository,
     engine::{Check, GateRequest},
@@ -40,7 +40,7 @@ fn read_request() -> Result<Value> {
 
 /// Why the agent should go on, if it should.
 fn objection(options: &HookOptions, time: TimeLimit) -> Result<Option<String>> {
-    let mut engine = open(&options.selection)?;
+    let mut engine = open_for_change(&options.selection)?;
     options.judging.apply(&mut engine.settings);
     engine.cancellation().catch_signals();
     engine.cancellation().cancel_at(time.ends);

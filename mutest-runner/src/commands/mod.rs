@@ -20,6 +20,7 @@ use crate::{
     build::tools::act_as_tool,
     engine::{Engine, current_folder},
     error::{Error, Result},
+    events::{Event, Frontend, Level},
     output,
     policy::accepted::{Acceptance, FILE_NAME},
     report::terminal::escape_control,
@@ -28,7 +29,8 @@ use crate::{
 use arguments::{Arguments, Command, LastReport};
 use clap::{Parser, Subcommand};
 use mutest_core::source::on_deep_stack;
-use std::{env, panic, path::Path, process::ExitCode};
+use parking_lot::Mutex;
+use std::{collections::HashSet, env, panic, path::Path, process::ExitCode};
 
 /// Runs the command that this process was started for.
 pub fn main() -> ExitCode {
@@ -108,6 +110,23 @@ fn accept(ids: &[String], reason: &str, last: &LastReport) -> Result<()> {
 
 fn open(selection: &Selection) -> Result<Engine> {
     Engine::open(selection, &output::terminal())
+}
+
+/// For a command that builds two versions several times, and need not repeat each note as often.
+fn open_for_change(selection: &Selection) -> Result<Engine> {
+    let (terminal, told) = (output::terminal(), Mutex::new(HashSet::new()));
+    let frontend = Frontend::new(move |event| {
+        let text = match &event {
+            Event::Note(note) => Some(note.to_string()),
+            Event::Warning(warning) => Some(warning.to_string()),
+            Event::Other(message) if !matches!(message.level(), Level::Step(_)) => Some(message.to_string()),
+            _ => None,
+        };
+        if text.is_none_or(|text| told.lock().insert(text)) {
+            terminal.tell(event);
+        }
+    });
+    Engine::open(selection, &frontend)
 }
 
 fn open_at(manifest_path: Option<&Path>) -> Result<Engine> {

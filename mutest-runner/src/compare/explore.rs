@@ -1,24 +1,26 @@
 //! Runs both programs on the same inputs: those that exercise either version's mutants, and others near them.
 
 use super::{
+    CompareEvent,
     coverage::{Evidence, Sites},
     subject::{NEW, OLD, Sides, Subject, Subjects},
 };
 use crate::{
     error::Result,
-    events::{Frontend, Stage},
+    events::Frontend,
     search::{self, Input, Outcome, Plan, Program, Run, Search},
 };
 use mutest_core::mutant::{Id, Mutant};
 use std::{
     collections::{BTreeSet, HashMap, HashSet},
-    time::Instant,
+    time::{Duration, Instant},
 };
 
 /// A round lets each side's search try so many inputs, and then compares so many more. Counting inputs, and
 /// not time, makes the result the same on every machine that is fast enough.
 const TRIES_PER_ROUND: u64 = 600;
 const VARIATIONS_PER_ROUND: usize = 600;
+const NEWS_PERIOD: Duration = Duration::from_secs(5);
 /// For each function. More would only slow down the search for their causes.
 const MOST_DIFFERING: u64 = 100;
 const SUSPECTS_PER_WAY: usize = 8;
@@ -148,7 +150,7 @@ impl<'a> Exploration<'a> {
         for body in self.subjects.iter().flat_map(|subject| &subject.bodies).flatten() {
             searches.iter_mut().for_each(|search| search.add_words(&body.text));
         }
-        let progress = frontend.begin(Stage::Searching, None, Some(deadline));
+        let mut said = Instant::now();
         let (mut quiet_rounds, mut near) = (0, Vec::new());
         for round in 0.. {
             let known = self.knowledge();
@@ -161,7 +163,10 @@ impl<'a> Exploration<'a> {
             near.extend(self.compare(found, deadline)?);
             [OLD, NEW].into_iter().for_each(|side| self.count_detected(side, &searches[side]));
             self.compare(searches[round % 2].variations(&near, VARIATIONS_PER_ROUND), deadline)?;
-            progress.reached(self.seen.len());
+            if said.elapsed() > NEWS_PERIOD {
+                frontend.tell(CompareEvent::Tried(self.seen.len()));
+                said = Instant::now();
+            }
             frontend.cancellation.check()?;
             quiet_rounds = if self.knowledge() == known { quiet_rounds + 1 } else { 0 };
             let limit = if self.is_settled() { patience.settled } else { patience.unsettled };

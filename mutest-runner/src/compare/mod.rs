@@ -59,12 +59,15 @@ pub enum CompareEvent {
     Comparing { functions: usize, commit: String },
     #[error("{} on plain builds of both versions", count(*.0, "difference"))]
     Reproducing(usize),
+    #[error("{} on both versions", count(*.0, "input"))]
+    Tried(usize),
 }
 
 impl Message for CompareEvent {
     fn level(&self) -> Level {
         match self {
             Self::Comparing { .. } => Level::Step("Comparing"),
+            Self::Tried(_) => Level::Step("Tried"),
             Self::Reproducing(_) => Level::Step("Reproducing"),
         }
     }

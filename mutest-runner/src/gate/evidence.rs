@@ -24,7 +24,11 @@ pub fn excuse_kept_behaviour<'a>(
         match comparison.function_at(&finding.file, finding.lines[0]).map(|function| &function.result) {
             Some(FunctionResult::Differs(_)) | None => {}
             Some(_) if breaks_old_behaviour => finding.kind = FindingKind::OldGap,
-            Some(FunctionResult::NoDifference { .. }) => finding.kind = FindingKind::Indistinguishable,
+            Some(FunctionResult::NoDifference { inputs, .. }) => {
+                finding.kind = FindingKind::Indistinguishable;
+                finding.reason =
+                    Some(format!("its function does what it did on {inputs} inputs, and none shows it"));
+            }
             Some(FunctionResult::NotCompared(_)) => {}
         }
     }

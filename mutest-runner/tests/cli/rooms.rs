@@ -40,7 +40,7 @@ const RUNNER: &[(&str, &str)] = &[
     ),
     (
         "commands",
-        "baseline build change compare engine export gate init output pipeline policy rebuild red report suggest workspace",
+        "baseline build change compare engine events export gate init output pipeline policy rebuild red report suggest workspace",
     ),
 ];
 const CORE: &[(&str, &str)] =
