@@ -12,6 +12,8 @@ const SPARE_STEPS: u64 = 100_000_000;
 /// About what a step takes in an unoptimised build, with the sites between it and the next.
 const NANOSECONDS_PER_STEP: u64 = 40;
 const BRISK_STEPS_PER_SECOND: u64 = 100_000;
+/// A step that takes longer is mostly the work of code that counts none, such as an async runtime.
+const SLOW_STEP: Duration = Duration::from_nanos(10 * NANOSECONDS_PER_STEP);
 /// Watching a run's progress is slow, so it is done only for tests of up to so many steps.
 const MOST_STEPS_TO_FORECAST: u64 = 5_000_000;
 const SPARE_STEPS_TO_FORECAST: u64 = 50_000;
@@ -64,6 +66,9 @@ pub struct Budget {
     assured_steps: u64,
     /// A run that is past both has run away. Its steps show that, however busy the machine is.
     runaway: Option<Cost>,
+    /// Past so many slow steps it has run away too, as a retry does whose waits a paused clock skips.
+    /// A run for a forecast takes fewer.
+    slow_steps: u64,
 }
 
 /// Which functions take their instrumented body.
@@ -85,6 +90,7 @@ impl Budget {
         assured_steps: 0,
         bodies: Bodies::Needed,
         runaway: None,
+        slow_steps: u64::MAX,
     };
 
     pub fn for_mutant(cost: Cost, settings: &Settings) -> Self {
@@ -102,6 +108,7 @@ impl Budget {
                     steps: LEAST_STEPS.max(cost.steps.saturating_mul(10)),
                     time: cost.time * 5 + Duration::from_secs(2),
                 }),
+                slow_steps: cost.steps.saturating_mul(100).saturating_add(SPARE_STEPS_TO_FORECAST),
             },
         }
     }
@@ -113,15 +120,18 @@ impl Budget {
     /// For a mutant that has used up this budget, if it is likely to be only slow.
     pub fn extended(self, spent: Cost, forecast: Forecast, settings: &Settings) -> Option<Self> {
         let time_for = |steps: u64| spent.time.as_secs_f64() * steps as f64 / spent.steps.max(1) as f64;
+        // An end within the least steps is waited for, however slow they are.
+        let is_too_long =
+            |steps: u64| steps > LEAST_STEPS && time_for(steps) > LONGEST_EXTENSION.as_secs_f64();
         let steps = match forecast {
             Forecast::Endless => return None,
-            Forecast::EndsAfter(steps) if time_for(steps) > LONGEST_EXTENSION.as_secs_f64() => return None,
+            Forecast::EndsAfter(steps) if is_too_long(steps) => return None,
             // A loop that was foreseen to end may well run more than once.
             Forecast::EndsAfter(steps) => steps.max(spent.steps).saturating_mul(4),
             Forecast::Ends => spent.steps.saturating_mul(10),
         };
         let total = settings.timeout.map_or(self.total.max(LONGEST_EXTENSION), |timeout| timeout.0);
-        Some(Self { steps, total, runaway: None, ..self })
+        Some(Self { steps: steps.max(self.steps), total, runaway: None, ..self })
     }
 
     pub fn with_steps(self, steps: u64) -> Self {
@@ -135,11 +145,18 @@ impl Budget {
     pub fn is_out_of_time(&self, spent: Cost, stalled: Duration) -> bool {
         let is_assured =
             (spent.time.as_secs() * BRISK_STEPS_PER_SECOND..self.assured_steps).contains(&spent.steps);
+
         stalled > self.stall || (spent.time > self.total && !is_assured) || self.has_run_away(spent)
     }
 
     pub fn has_run_away(&self, spent: Cost) -> bool {
         self.runaway.is_some_and(|limit| spent.steps > limit.steps && spent.time > limit.time)
+    }
+
+    /// A busy machine makes any steps seem slow, so this is to be given the processor's time.
+    pub fn has_run_away_slowly(&self, computed: Cost) -> bool {
+        let are_slow = computed.time > SLOW_STEP.mul_f64(computed.steps as f64);
+        are_slow && computed.steps > self.slow_steps && self.runaway.is_some_and(|it| computed.time > it.time)
     }
 
     /// For the second try that confirms what a clock found, as the machine may have been busy.
@@ -155,6 +172,22 @@ impl Budget {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn slow_steps_run_away_long_before_they_are_used_up() {
+        let cost = |steps, milliseconds| Cost { steps, time: Duration::from_millis(milliseconds) };
+        let budget = Budget::for_mutant(cost(20, 2), &Settings::default());
+        assert!(budget.has_run_away_slowly(cost(400_000, 2_100)));
+        for spared in [cost(400_000, 1_900), cost(50_000, 4_000), cost(9_000_000, 3_000)] {
+            assert!(!budget.has_run_away_slowly(spared), "{}", spared.steps);
+        }
+        for forecast in [Forecast::Ends, Forecast::EndsAfter(9_000_000)] {
+            let extended = budget.extended(cost(400_000, 2_100), forecast, &Settings::default()).unwrap();
+            let later = cost(8_000_000, 42_000);
+            assert!(extended.steps >= budget.steps && !extended.has_run_away_slowly(later));
+            assert!(!extended.is_out_of_time(later, Duration::ZERO));
+        }
+    }
 
     #[test]
     fn only_many_steps_shorten_the_time_that_a_test_has() {

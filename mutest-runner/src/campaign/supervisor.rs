@@ -27,6 +27,8 @@ const STACK_VARIABLE: &str = "RUST_MIN_STACK";
 const OUTPUT_TAIL: u64 = 256 << 10;
 /// A client may wait for its service for half a minute, which would show nothing more.
 const TIME_WITHOUT_SERVICE: Duration = Duration::from_secs(2);
+/// What a busy machine is taken to do to a test, where the system does not tell its share of the processor.
+const MOST_SLOWDOWN: u32 = 4;
 
 pub struct Supervisor {
     memory: MmapRaw,
@@ -70,6 +72,8 @@ impl From<std::process::ExitStatus> for Exit {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Stop {
     OutOfTime,
+    /// It is out of time, and its steps show that a busy machine is not to blame.
+    RanAway,
     OutOfMemory,
     OutOfDisk,
 }
@@ -155,7 +159,14 @@ impl Supervisor {
         let is_pointless = cancellation.is_cancelled()
             || self.sandbox.is_void()
             || self.sandbox.time_without_service().is_some_and(|time| time > TIME_WITHOUT_SERVICE);
-        clock.stopped = if is_pointless || clock.budget.is_out_of_time(spent, clock.last_step.1.elapsed()) {
+        let computed =
+            || Cost { steps, time: process::processor_time(group).unwrap_or(spent.time / MOST_SLOWDOWN) };
+        let budget = clock.budget;
+        let has_run_away = budget.has_run_away(spent)
+            || (budget.has_run_away_slowly(spent) && budget.has_run_away_slowly(computed()));
+        clock.stopped = if has_run_away {
+            Some(Stop::RanAway)
+        } else if is_pointless || budget.is_out_of_time(spent, clock.last_step.1.elapsed()) {
             Some(Stop::OutOfTime)
         } else if process::resident_bytes(group).is_some_and(|bytes| bytes > self.memory_limit) {
             Some(Stop::OutOfMemory)

@@ -173,16 +173,14 @@ impl Trial<'_> {
         let first_steps = self.patience.unwrap_or(budget.steps);
         let mut run = worker.run(self.test, mode, budget.with_steps(first_steps))?;
         // A busy machine cannot make a test take a hundred times its steps.
-        let may_be_busy =
-            run.timed_out && run.cost.steps < (cost.steps + 10_000) * 100 && !budget.has_run_away(run.cost);
+        let may_be_busy = run.timed_out && run.cost.steps < (cost.steps + 10_000) * 100 && !run.has_run_away;
         // A loop that counts no steps may have filled the memory before its steps would have run out.
         if may_be_busy || (pool.suite.runs_in_place() && failure::is_out_of_memory(&run.output)) {
             budget = budget.relaxed(&pool.settings);
             run = worker.run(self.test, mode, budget.with_steps(first_steps))?;
         }
         let is_out_of_steps = run.ending == Some(Ending::OutOfSteps) && self.patience.is_none();
-        let has_run_away = run.timed_out && budget.has_run_away(run.cost);
-        if let Some(steps) = cost.steps_to_forecast().filter(|_| is_out_of_steps || has_run_away) {
+        if let Some(steps) = cost.steps_to_forecast().filter(|_| is_out_of_steps || run.has_run_away) {
             let probe = Mode::Forecast { mutant: self.mutant, steps };
             let forecast = worker.run(self.test, probe, budget)?.forecast;
             if let Some(extended) = budget.extended(run.cost, forecast, &pool.settings) {

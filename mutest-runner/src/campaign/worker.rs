@@ -152,6 +152,8 @@ pub struct Run {
     pub exit: Exit,
     pub ending: Option<Ending>,
     pub timed_out: bool,
+    /// It timed out, and a busy machine is not to blame.
+    pub has_run_away: bool,
     pub is_out_of_disk: bool,
     /// A mutated operator overflowed or divided by zero.
     pub raised_panic: bool,
@@ -343,7 +345,8 @@ impl<'a> Worker<'a> {
         let mut run = Run {
             exit: exit?,
             ending: shared.take_ending(),
-            timed_out: supervisor.stopped() == Some(Stop::OutOfTime),
+            timed_out: matches!(supervisor.stopped(), Some(Stop::OutOfTime | Stop::RanAway)),
+            has_run_away: supervisor.stopped() == Some(Stop::RanAway),
             is_out_of_disk: peak_bytes >= mode.disk_quota(needs).bytes(),
             cost: Cost { steps: shared.header.steps.get(), time },
             raised_panic: shared.header.raised_panic.get() != 0,

@@ -25,7 +25,7 @@ use std::{
     },
     path::Path,
     process::{self, Child, Command, ExitStatus, Stdio},
-    time::SystemTime,
+    time::{Duration, SystemTime},
 };
 
 pub const TEMPORARY_VARIABLES: [&str; 1] = ["TMPDIR"];
@@ -148,10 +148,25 @@ fn largest_in_tree(process: u32) -> Option<u64> {
     // SAFETY: it takes a number.
     let page_bytes = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as u64;
     let own = pages.next()??.saturating_sub(pages.next()??) * page_bytes;
-    let threads = fs::read_dir(format!("/proc/{process}/task")).ok()?.flatten();
-    let children: String =
+    children(process).into_iter().filter_map(largest_in_tree).chain([own]).max()
+}
+
+/// What a process or its busiest descendant has computed. Only Linux tells.
+pub fn processor_time(process: u32) -> Option<Duration> {
+    let status = fs::read_to_string(format!("/proc/{process}/stat")).ok()?;
+    // The name before them may hold any character.
+    let user_and_system = status.rsplit_once(") ")?.1.split(' ').skip(11).take(2);
+    let ticks: u64 = user_and_system.flat_map(str::parse::<u64>).sum();
+    // SAFETY: it takes a number.
+    let own = Duration::from_secs(ticks).checked_div(unsafe { libc::sysconf(libc::_SC_CLK_TCK) } as u32)?;
+    children(process).into_iter().filter_map(processor_time).chain([own]).max()
+}
+
+fn children(process: u32) -> Vec<u32> {
+    let threads = fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten();
+    let list: String =
         threads.flat_map(|thread| fs::read_to_string(thread.path().join("children"))).collect();
-    children.split_whitespace().filter_map(|child| largest_in_tree(child.parse().ok()?)).chain([own]).max()
+    list.split_whitespace().flat_map(str::parse).collect()
 }
 
 pub fn on_interruption(receive: extern "C" fn(i32)) {

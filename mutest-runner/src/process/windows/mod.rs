@@ -113,6 +113,10 @@ pub fn open_to_owner(found: &Metadata) -> Permissions {
     permissions
 }
 
+pub fn processor_time(_process: u32) -> Option<std::time::Duration> {
+    None
+}
+
 pub fn permissions_from_mode(_mode: u32) -> Option<Permissions> {
     None
 }
