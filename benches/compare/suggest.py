@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""What `suggest --write` does for the survivors of published crates. Prints the table in docs/survivors.md."""
+"""What `suggest --write` does for the survivors of published crates. Prints a table."""
 
 import argparse
 import json

@@ -148,7 +148,8 @@ impl Chooser<'_> {
     }
 
     fn has_steps(&self, input: &Input) -> bool {
-        self.program.plan.code(input).contains("; ")
+        let code = self.program.plan.code(input);
+        code.contains("; ") || code.contains(".unwrap().")
     }
 
     /// How hard its test would be to read. One that grows from a test near the mutant fits in best.

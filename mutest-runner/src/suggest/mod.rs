@@ -33,9 +33,10 @@ use test::{Draft, Formatter};
 
 /// The share of the time in which inputs are found. In the rest they are chosen and shrunk.
 const FINDING_SHARE: f64 = 0.75;
-/// An optimised build is made if the search is slow, and the build should take less than this share of its time.
+/// An optimised build is made if an average input takes so many steps, and the build should take less than
+/// this share of the time.
+const OPTIMISING_STEPS: u64 = 500;
 const OPTIMISING_SHARE: f64 = 0.25;
-const SLOW_TRIES_PER_SECOND: f64 = 400.0;
 /// How long an interrupted search may take to make tests of what it has.
 const LAST_MOMENTS: Duration = Duration::from_secs(2);
 /// A mutant that fewer inputs have reached has not been searched for thoroughly, unless there are no more.
@@ -141,8 +142,7 @@ pub fn suggest(workspace: &Workspace, settings: &Settings, request: &Request) ->
 fn find(search: &mut Search, program: &Program, request: &Request) -> Result<Instant> {
     let (mut started, time) = (Instant::now(), request.time.mul_f64(FINDING_SHARE));
     search.begin(started + time)?;
-    let is_slow = (search.tries as f64) < SLOW_TRIES_PER_SECOND * started.elapsed().as_secs_f64();
-    if is_slow && request.most_tries == u64::MAX {
+    if search.steps > OPTIMISING_STEPS * search.tries && request.most_tries == u64::MAX {
         started += program.optimise(request.time.mul_f64(OPTIMISING_SHARE))?;
     }
     search.run(started + time, request.most_tries)?;

@@ -21,7 +21,7 @@ use boundary::Bisection;
 use dictionary::{Dictionary, Usual};
 use fastrand::Rng;
 use mutest_core::{
-    mutant::{Mutant, Watch},
+    mutant::{Mutant, Operator, Watch},
     switch::trial::{View, wire::Trace},
 };
 use pool::{Entry, Pool};
@@ -35,7 +35,7 @@ use vary::Variation;
 const NEWS_PERIOD: Duration = Duration::from_secs(10);
 const JOBS_PER_ROUND: usize = 800;
 /// A mutant stays in the search until it has this many inputs, from which the choice of tests gains.
-const ENOUGH_FINDS: u64 = 3;
+const ENOUGH_FINDS: u64 = 8;
 /// Or this many, if none of them is tidy.
 const MANY_FINDS: u64 = 60;
 /// Past this many tries a mutant is likely to be equivalent, and is tried on ever fewer inputs.
@@ -116,6 +116,8 @@ pub struct Search<'a> {
     /// By the place and the sketch. One that does not end has no place.
     pub panics: BTreeMap<(String, usize), Vec<Input>>,
     pub tries: u64,
+    /// Of the original, in all of those.
+    pub steps: u64,
     /// It has run out of inputs that it has not tried.
     pub is_exhausted: bool,
     /// With this, a find must be fit for a test, and its fact must be short.
@@ -149,6 +151,11 @@ impl<'a> Search<'a> {
                     let mut dictionary = Dictionary::default();
                     let function = source.function_at(&mutant.file, mutant.location.start.line);
                     function.into_iter().for_each(|it| dictionary.add_code(&source.words_around(it)));
+                    // A mutant of a literal shows at its old value or at its new one.
+                    let own =
+                        mutants.iter().filter(|it| it.file == mutant.file && it.function == mutant.function);
+                    own.filter(|it| it.operator == Operator::Literal)
+                        .for_each(|it| dictionary.add_code(&it.replacement));
                     Rc::new(dictionary)
                 });
             Progress { dictionary: dictionary.clone(), ..Progress::default() }
@@ -166,6 +173,7 @@ impl<'a> Search<'a> {
             finds: Vec::new(),
             panics: BTreeMap::new(),
             tries: 0,
+            steps: 0,
             is_exhausted: false,
             shunned: None,
             counts_time: false,
@@ -444,6 +452,7 @@ impl<'a> Search<'a> {
             };
             self.pool.count_try(input, cost);
             if let Some((_, trace)) = &record.original {
+                self.steps += trace.steps;
                 self.learn(input, record, trace, are_seeds);
                 continue;
             }

@@ -24,6 +24,8 @@ struct Story<'a> {
     generics: Vec<(String, String)>,
     /// A collection has been made that nothing has given a type yet.
     lacks_type: bool,
+    /// It starts a task or sleeps.
+    waits: bool,
     outline: Outline,
     /// What changes nothing, and so can be asserted at the end of the test.
     queries: Vec<String>,
@@ -56,6 +58,7 @@ pub fn outlines<'a>(
             mutable,
             generics,
             lacks_type: false,
+            waits: statements.iter().any(waits),
             outline,
             queries,
             commands,
@@ -63,7 +66,7 @@ pub fn outlines<'a>(
         // Without what follows, the two ends of a channel have no type.
         let is_told = |it: &&Stmt| is_whole || !code::of(it, &body).contains("channel(");
         statements.iter().filter(is_told).for_each(|statement| story.statement(statement, &body));
-        if statements.iter().any(waits) {
+        if story.waits {
             story.keep_last_call();
         } else {
             story.add_methods(distance);
@@ -244,7 +247,13 @@ impl<'a> Story<'a> {
             let unwraps = body[whole.span().byte_range().end..].starts_with(".unwrap()");
             self.add_action(format!("{code}{};", if unwraps { ".unwrap()" } else { "" }));
         }
-        self.commands.push(Subject { code, steps_before: self.outline.setup.len() });
+        // What a call on a socket or a channel gives, such as a count of bytes, is not the code's result.
+        if !code.contains('(')
+            || code::words(&code).iter().any(|it| self.api.source.named(it.name).next().is_some())
+            || !self.waits
+        {
+            self.commands.push(Subject { code, steps_before: self.outline.setup.len() });
+        }
     }
 
     fn add_action(&mut self, action: String) {
@@ -308,27 +317,29 @@ impl<'a> Story<'a> {
         }
     }
 
+    /// Whether some code needs a variable that a step has used up.
+    fn needs_moved(&self, text: &str) -> bool {
+        let (source, names) = (self.api.source, code::free_names(text));
+        self.variables.iter().filter(|(name, _)| names.contains(name)).any(|(name, ty)| {
+            let is_copied = ty.is_plain() && !["", "String"].contains(&&*ty.name)
+                || source.definition(ty, self.scope).is_some_and(|it| source.implements(it, "Copy"));
+            !is_copied && self.outline.setup.iter().any(|it| is_moved(name, &it.code))
+        })
+    }
+
     fn finish(mut self) -> Option<Outline> {
         let mut queries = Vec::<String>::new();
-        for query in self.queries {
-            let is_gone = self.variables.iter().any(|(name, ty)| {
-                let is_copied = ty.is_plain() && !["", "String"].contains(&&*ty.name)
-                    || self
-                        .api
-                        .source
-                        .definition(ty, self.scope)
-                        .is_some_and(|it| self.api.source.implements(it, "Copy"));
-                !is_copied
-                    && code::free_names(&query).contains(name)
-                    && self.outline.setup.iter().any(|it| is_moved(name, &it.code))
-            });
-            if !is_gone && !queries.contains(&query) {
-                queries.push(query);
+        for query in &self.queries {
+            if !self.needs_moved(query) && !queries.contains(query) {
+                queries.push(query.clone());
             }
         }
+        let commands = Vec::from_iter(self.commands.iter().filter(|it| !self.needs_moved(&it.code)).cloned());
+        self.outline.actions =
+            self.outline.actions.iter().filter(|it| !self.needs_moved(it)).cloned().collect();
         self.outline.extends.iter_mut().for_each(|it| it.subjects = queries.len());
         let queries = queries.into_iter().map(|code| Subject { code, steps_before: usize::MAX });
-        self.outline.subjects = queries.chain(self.commands).collect();
+        self.outline.subjects = queries.chain(commands).collect();
         (!self.outline.subjects.is_empty()).then_some(self.outline)
     }
 }

@@ -282,6 +282,9 @@ impl<'a> Program<'a> {
                 may_be_in_steps,
             }
         };
+        let is_indirect = |panic: &wire::Panic| {
+            !panic.is_in_subject || panic.places.first().is_some_and(|it| it.contains("__mutest_addition"))
+        };
         let mut evidence = Vec::new();
         for (mutant, seen) in &record.differing {
             let others = self.facts(input, seen);
@@ -291,7 +294,7 @@ impl<'a> Program<'a> {
             };
             let ends_panic = matches!(outcome, Outcome::Panic(_)) && seen.panic.is_empty();
             evidence.extend(
-                Some(kill(*mutant, &holds, false, seen.panic.iter().any(|it| !it.is_in_subject)))
+                Some(kill(*mutant, &holds, false, seen.panic.iter().any(is_indirect)))
                     .filter(|it| ends_panic || !it.facts.is_empty()),
             );
         }

@@ -21,6 +21,7 @@ use std::collections::{BTreeSet, HashSet};
 /// Each costs a build.
 const MOST_REWRITES: u32 = 3;
 const MOST_JOINED: usize = 8;
+const LONGEST_JOINED: usize = 72;
 const LONGEST_FILE_NAME: usize = 32;
 
 pub struct Draft<'a> {
@@ -301,7 +302,10 @@ impl<'a> Draft<'a> {
     /// Plain assertions about the same thing belong in one test.
     fn can_join(&self, other: &Self) -> bool {
         let is_plain = |it: &Self| {
-            it.extension.is_none() && it.place.attributes.is_empty() && it.snippet.setup.is_empty()
+            it.extension.is_none()
+                && it.place.attributes.is_empty()
+                && it.snippet.setup.is_empty()
+                && it.snippet.subject.len() <= LONGEST_JOINED
         };
         let imports = |it: &Self| Vec::from_iter(it.lines().into_iter().filter(|it| it.starts_with("use ")));
         let shadows = |one: &Self, other: &Self| {

@@ -90,9 +90,11 @@ impl Name {
         };
         let condition = on_first_line.find_map(|it| boundary(it));
         let condition = condition.or_else(|| after(&|step| step == own)).or_else(|| circumstances(changes));
-        let condition = condition.or_else(|| after(&|_| true));
+        let condition =
+            condition.or_else(|| after(&|step| !source.called_by(&format!("{step}()")).is_empty()));
         let is_vague = condition.is_none();
-        let condition = condition.or_else(|| arguments(&snippet.subject));
+        let condition =
+            condition.or_else(|| arguments(&snippet.subject)).or_else(|| variant_in(snippet, source));
         let (mut call, mut result) = (call.clone(), fact.and_then(result).unwrap_or_default());
         if call.ends_with("_fails") {
             (call, result) = (call.trim_end_matches("_fails").into(), "fails".into());
@@ -183,7 +185,12 @@ fn call(snippet: &Snippet, source: &Source, function: &str) -> String {
             (name, _) if name == own && namesakes.len() > 1 && !namesakes[0].is_async() => {
                 format!("{owner} {name}")
             }
-            (name, _) if name.starts_with(char::is_uppercase) => return None,
+            (name, _)
+                if name.starts_with(char::is_uppercase)
+                    || namesakes.is_empty() && !own.is_empty() && own != "main" =>
+            {
+                return None;
+            }
             (name, _) => name.into(),
         })
     });
@@ -284,6 +291,17 @@ fn sides(mutant: &Mutant) -> Option<(String, String)> {
     side(left).zip(side(right))
 }
 
+/// The last variant of one of the workspace's enums that it is given.
+fn variant_in(snippet: &Snippet, source: &Source) -> Option<String> {
+    let code = snippet.on_one_line();
+    let is_variant = |word: &code::Word| {
+        word.name.starts_with(char::is_uppercase)
+            && source.types.iter().any(|it| it.is_enum() && word.qualifier == Some(&it.name))
+    };
+    let word = code::words(&code).into_iter().rfind(is_variant)?;
+    Some(format!("for_{}_{}", slug(word.name)?, slug(word.qualifier?)?))
+}
+
 /// Of a call with few.
 fn arguments(subject: &str) -> Option<String> {
     let call = &subject[callee(subject)?.bytes.end..];
@@ -304,7 +322,11 @@ fn circumstances(changes: &[Change]) -> Option<String> {
                 values.extend(value(label, code, old).filter(|it| !it.starts_with(char::is_numeric)))
             }
             Change::MoreItems => values.push("several_items".into()),
-            Change::AddedCall(code) => calls.extend(callee(code).and_then(|it| slug(it.name))),
+            // A helper that sends any request is told which by a text.
+            Change::AddedCall(code) => calls.extend(callee(code).and_then(|it| {
+                let method = code.split('"').nth(1).filter(|_| code.contains("\"/"));
+                slug(method.unwrap_or(it.name))
+            })),
         }
     }
     values.dedup();
