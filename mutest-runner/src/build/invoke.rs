@@ -154,7 +154,7 @@ impl Invocation<'_> {
             .env(variable::SWITCH, folder.join("switch"))
             .env(variable::WORKSPACE, &workspace.root)
             .env("RUSTDOC", tools.join(tools::DOCUMENTER))
-            .env_remove(variable::OF_BUILD_SCRIPTS)
+            .env_remove(variable::OF_BUILD_SCRIPTS[0])
             .env(variable::LINTS, lints)
             .env(variable::WITHOUT_STD, list(without_std))
             .env(variable::EMPTY_PACKAGES, list(&bench_only.packages))

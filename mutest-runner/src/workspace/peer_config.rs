@@ -87,6 +87,9 @@ impl Arguments {
             Ok(selection) => self.selection = selection,
             Err(_) => self.unknown.extend(known),
         }
+        if !std::mem::take(&mut self.selection.packages).is_empty() {
+            self.unknown.push("--package".into());
+        }
         self.selection.test_arguments = test_arguments;
     }
 }
@@ -98,7 +101,9 @@ fn advice(key: &str) -> &'static str {
             ". Each test gets a budget from its own trace, which the `timeout` setting overrides"
         }
         "output" => ". The `out` setting says where reports go",
-        "jobs" => ". The `jobs` setting says how many tests run at once",
+        "--package" => ". Its `test_package` key and `--test-package` say whose tests judge",
+        "--config" => ". Cargo's own `.cargo/config.toml` applies",
+        "jobs" | "--jobs" | "-j" => ". The `jobs` setting says how many tests run at once",
         "sharding" => ". `--shard` always deals the mutants out in turn",
         "error_values" => ". The `error` operator takes its errors from the code",
         "skip_calls_defaults" => ". The `allow_noise` setting switches off the rules that withhold mutants",

@@ -2,7 +2,7 @@
 
 use crate::{
     campaign::{Caller, Test},
-    index::{ItemId, ItemKind},
+    index::{ItemId, ItemKind, Kind},
     workspace::{Workspace, with_dependents},
 };
 use mutest_core::mutant::{Id, Mutant};
@@ -16,7 +16,9 @@ pub fn of<'a>(
     workspace: &Workspace,
 ) -> HashMap<Id, Caller> {
     let graph = workspace.index.graph();
-    let mut starts = Vec::from_iter(idle.map(|(test, caller)| (graph.of_test(test), caller)));
+    let start =
+        |(test, caller)| ([graph.of_test(test), programs_started_by(test, workspace)].concat(), caller);
+    let mut starts = Vec::from_iter(idle.map(start));
     let package_of = |target: &str| target.split(' ').next().unwrap_or_default().to_owned();
     let dependents = with_dependents(&workspace.mutated, &workspace.members).into_iter();
     let mut others = Vec::from_iter(dependents.map(|member| workspace.members[member].name.to_string()));
@@ -43,4 +45,20 @@ pub fn of<'a>(
         Some((mutant.id, starts[*start].1.clone()))
     };
     unreached.iter().filter_map(caller).collect()
+}
+
+/// The `main` of each program that the crate of an integration test names, if it starts any.
+fn programs_started_by(test: &Test, workspace: &Workspace) -> Vec<ItemId> {
+    let (graph, crates) = (workspace.index.graph(), &workspace.index.crates);
+    let own = crates.iter().find(|krate| !krate.is_production() && krate.label() == test.target);
+    let texts = Vec::from_iter(own.iter().flat_map(|krate| krate.modules()).map(|module| &module.text));
+    let mentions = |word: &str| texts.iter().any(|text| text.contains(word));
+    if !mentions("Command") {
+        return Vec::new();
+    }
+    let programs = crates
+        .iter()
+        .filter(|krate| matches!(Kind::of(&krate.target), Some(Kind::Bin(name)) if mentions(&name)));
+    let roots = programs.map(|krate| krate.name_of(krate.target.src_path.as_ref()));
+    roots.flat_map(|root| Vec::from_iter(graph.in_file(&root))).filter(|&id| graph[id].is_main()).collect()
 }

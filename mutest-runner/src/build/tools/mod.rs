@@ -44,8 +44,9 @@ pub mod variable {
     pub const SWITCH: &str = "__MUTEST_SWITCH";
     /// Set where the switch must be a dynamic library too.
     pub const SHARES_SWITCH: &str = "__MUTEST_SHARES_SWITCH";
-    /// Cargo sets it only for build scripts, so a tool that has it serves a cargo which one of those started.
-    pub const OF_BUILD_SCRIPTS: &str = "CARGO_CFG_TARGET_ARCH";
+    /// Cargo sets these only for build scripts, so a tool that has them all serves a cargo which one of those
+    /// started. Many such scripts clear what starts with `CARGO`, and many hand a single one to the compiler.
+    pub const OF_BUILD_SCRIPTS: [&str; 4] = ["NUM_JOBS", "OPT_LEVEL", "HOST", "TARGET"];
     /// The folder for the stand-ins' notes.
     pub const LAUNCHES: &str = "__MUTEST_LAUNCHES";
     /// Set where rustdoc is not to link a program for each doctest yet.
@@ -94,7 +95,7 @@ pub fn act_as_tool() -> Option<ExitCode> {
 }
 
 fn is_for_build_script() -> bool {
-    env::var_os(variable::OF_BUILD_SCRIPTS).is_some()
+    variable::OF_BUILD_SCRIPTS.iter().all(|name| env::var_os(name).is_some())
 }
 
 /// Makes a folder in `parent` that holds this binary under each of its names.

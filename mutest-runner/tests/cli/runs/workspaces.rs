@@ -31,6 +31,7 @@ fn a_test_that_fails_only_under_mutest_is_set_aside_with_its_cause() {
     for (function, test, cause) in [
         ("own_process", "relies_on_the_set_up", "its own process"),
         ("copy", "knows_its_folder", "the copy"),
+        ("program", "knows_its_folder", "the copy"),
         ("instrumentation", "holds_the_source", "the instrumentation: it passes in a copy"),
         ("compiling", "reads_the_compilers_error", "the instrumentation: it compiles"),
     ] {

@@ -25,6 +25,7 @@ fn relies_on_the_set_up() {
 fn knows_its_folder() {
     assert_eq!(env::var("CHECKOUT").unwrap(), env!("CARGO_MANIFEST_DIR"));
     check(ages::copy);
+    assert_eq!(Command::new(env!("CARGO_BIN_EXE_ages")).output().unwrap().stdout, b"[true, false]");
 }
 
 #[test]
