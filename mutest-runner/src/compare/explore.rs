@@ -10,7 +10,7 @@ use crate::{
     events::Frontend,
     search::{self, Input, Outcome, Plan, Program, Run, Search},
 };
-use mutest_core::mutant::{Id, Mutant};
+use mutest_core::mutant::{Id, Mutant, Operator};
 use std::{
     collections::{BTreeSet, HashMap, HashSet},
     time::{Duration, Instant},
@@ -204,11 +204,27 @@ impl<'a> Exploration<'a> {
 
     fn is_covered(&self, subject: usize) -> bool {
         self.agreeing[subject] > 0
+            && !self.is_unobserved(subject)
             && [OLD, NEW].iter().all(|&side| self.lines_not_run(subject, side).is_empty())
     }
 
     pub fn lines_not_run(&self, subject: usize, side: usize) -> BTreeSet<u32> {
         self.sites[subject][side].iter().flat_map(|sites| sites.lines_not_run(&self.evidence[side])).collect()
+    }
+
+    /// Those of the present version, if there is one.
+    pub fn detected_and_all_mutants(&self, subject: usize) -> (usize, &[(&'a Mutant, Id)]) {
+        let side = if self.sites[subject][NEW].is_some() { NEW } else { OLD };
+        let mutants = self.sites[subject][side].as_ref().map_or(&[][..], |sites| &sites.mutants);
+        (mutants.iter().filter(|(_, id)| self.evidence[side].detected.contains(id)).count(), mutants)
+    }
+
+    /// Whether it is changed, and no result would be another if it did nothing. Its effects may be outside.
+    pub fn is_unobserved(&self, subject: usize) -> bool {
+        let (detected, mutants) = self.detected_and_all_mutants(subject);
+        detected == 0
+            && mutants.iter().any(|(mutant, _)| mutant.operator != Operator::Error)
+            && !self.subjects[subject].body().changed_words.is_empty()
     }
 
     pub fn is_traced(&self, subject: usize) -> bool {

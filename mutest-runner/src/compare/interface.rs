@@ -35,9 +35,9 @@ pub fn of(side: &Changed, production: &[ItemId]) -> Interface {
     });
     let public = Vec::from_iter(public);
     let imports = public.iter().map(|&id| &graph[id]).filter(|item| is_import(item));
-    let exported_names: HashSet<_> = imports.flat_map(Item::words).map(String::as_str).collect();
+    let exported_names: HashSet<_> = imports.flat_map(named_by).collect();
     let globs = public.iter().map(|&id| &graph[id]).filter(|item| item.kind == ItemKind::Glob);
-    let exported_modules: HashSet<_> = globs.flat_map(Item::words).map(String::as_str).collect();
+    let exported_modules: HashSet<_> = globs.flat_map(named_by).collect();
     let public_modules: HashSet<_> = texts.values().flat_map(|text| declared_public(text)).collect();
     let is_exported = |item: &Item| {
         let mut modules = item.scope.module.rsplit_terminator("::");
@@ -85,6 +85,10 @@ pub fn broken(old: ItemId, interfaces: &Sides<Interface>) -> Option<String> {
 
 fn is_import(item: &Item) -> bool {
     matches!(item.kind, ItemKind::Import | ItemKind::Alias)
+}
+
+fn named_by(import: &Item) -> impl Iterator<Item = &str> {
+    import.words().map(String::as_str).chain(import.names()).chain([&*import.name])
 }
 
 fn declared_public(text: &str) -> impl Iterator<Item = &str> {

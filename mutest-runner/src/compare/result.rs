@@ -257,10 +257,8 @@ fn without_difference(at: usize, exploration: &Exploration) -> Option<FunctionRe
             return not_compared(format!("no input ran {noun} {}{version}", lines.join(", ")));
         }
     }
-    let side = if subject.bodies[NEW].is_some() { NEW } else { OLD };
-    let mutants = exploration.sites[at][side].as_ref().map_or(&[][..], |sites| &sites.mutants);
-    let detected = mutants.iter().filter(|(_, id)| exploration.evidence[side].detected.contains(id)).count();
-    if detected == 0 && !mutants.is_empty() && !subject.body().changed_words.is_empty() {
+    let (detected, mutants) = exploration.detected_and_all_mutants(at);
+    if exploration.is_unobserved(at) {
         return not_compared(format!("{inputs} inputs ran it, but no result depends on what it does"));
     }
     Some(FunctionResult::NoDifference { inputs, detected, mutants: mutants.len() })

@@ -4,7 +4,7 @@ use super::interface;
 use crate::{
     change::{Changed, ChangedFile, Impact},
     index::{Item, ItemId, ItemKind},
-    policy::identity::words::words,
+    policy::identity::words::{Kind, Word, words},
 };
 use diffy::Line;
 use mutest_core::mutant::{LineIndex, Location, Position};
@@ -93,6 +93,8 @@ impl Subjects {
         let bears_on_all = !for_production.is_empty();
         let interfaces = [OLD, NEW].map(|side| interface::of(sides[side], &production[side]));
 
+        let renamed = renamed_fields(sides, &others, &texts);
+
         let mut subjects = Self { test_data, ..Self::default() };
         let mut positions: Sides<HashMap<ItemId, usize>> = Default::default();
         for pair in pairs(sides, &production) {
@@ -106,7 +108,7 @@ impl Subjects {
                 continue;
             }
             let mut bodies = [OLD, NEW].map(|side| Some(Body::of(pair[side]?, sides[side], &texts[side])));
-            mark_changed_words(&mut bodies, pair, sides);
+            mark_changed_words(&mut bodies, pair, sides, &renamed);
             for (side, id) in present() {
                 positions[side].insert(id, subjects.functions.len());
             }
@@ -230,16 +232,43 @@ fn pairs(sides: Sides<&Changed>, production: &Sides<Vec<ItemId>>) -> Vec<Sides<O
     pairs
 }
 
+/// The new name of each field of a struct that has only another name.
+fn renamed_fields(
+    sides: Sides<&Changed>,
+    changed: &Sides<BTreeSet<ItemId>>,
+    texts: &Sides<HashMap<String, &str>>,
+) -> HashMap<String, String> {
+    let [old, new] = [OLD, NEW].map(|side| {
+        let fields = |&id: &ItemId| {
+            let parsed =
+                syn::parse_str::<syn::ItemStruct>(&Body::of(id, sides[side], &texts[side]).text).ok()?;
+            let names = parsed.fields.iter().flat_map(|field| &field.ident).map(ToString::to_string);
+            Some((parsed.ident.to_string(), Vec::from_iter(names)))
+        };
+        BTreeMap::from_iter(changed[side].iter().filter_map(fields))
+    });
+    let mut renamed = HashMap::new();
+    for (owner, was) in &old {
+        let Some(now) = new.get(owner).filter(|now| now.len() == was.len()) else { continue };
+        let pairs = was.iter().zip(now).filter(|(old, new)| !now.contains(old) && !was.contains(new));
+        renamed.extend(pairs.map(|(old, new)| (old.clone(), new.clone())));
+    }
+    renamed
+}
+
 /// Those that differ between the two, wherever the function has moved, and those that name a changed value.
 fn mark_changed_words(
     bodies: &mut Sides<Option<Body>>,
     items: Sides<Option<ItemId>>,
     sides: Sides<&Changed>,
+    renamed_fields: &HashMap<String, String>,
 ) {
     let all = bodies.each_ref().map(|body| words(body.as_ref().map_or("", |body| &body.text)));
-    let [old, new] = all.each_ref().map(|words| {
-        String::from_iter(words.iter().map(|word| word.text.replace('\r', "").replace('\n', "\\n") + "\n"))
-    });
+    let line = |word: &Word, side: usize| {
+        let renamed = renamed_fields.get(word.text).filter(|_| side == OLD && word.kind == Kind::Field);
+        renamed.map_or(word.text, String::as_str).replace('\r', "").replace('\n', "\\n") + "\n"
+    };
+    let [old, new] = [OLD, NEW].map(|side| String::from_iter(all[side].iter().map(|word| line(word, side))));
     let mut changed: Sides<BTreeSet<usize>> = Default::default();
     for hunk in diffy::DiffOptions::new().set_context_len(0).create_patch(&old, &new).hunks() {
         let mut next = [hunk.old_range().start(), hunk.new_range().start()];

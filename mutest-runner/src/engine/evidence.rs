@@ -18,7 +18,7 @@ use std::{
 };
 
 /// The search ends sooner once every mutant has a test, or after so many tries.
-const SEARCH_TIME: Duration = Duration::from_secs(20);
+const SEARCH_TIME: Duration = Duration::from_secs(40);
 const MOST_TRIES: u64 = 10_000;
 const MOST_TESTS: usize = 30;
 

@@ -39,9 +39,9 @@ pub fn share(total: u32, people: u32) -> u32 {
     total / people
 }
 
-pub fn stock(count: u32) -> (u32, Vec<u32>, Instant) {
+pub fn stock(count: u32) -> (u32, Vec<u32>, Instant, u32, u32) {
     let shelves = HashMap::<_, _>::from_iter((0..9).map(|shelf| (shelf, count)));
-    (count / 2, shelves.into_keys().collect(), Instant::now())
+    (count / 2, shelves.into_keys().collect(), Instant::now(), line!(), std::process::id())
 }
 
 pub fn is_lucky(code: u64) -> bool {
@@ -81,13 +81,20 @@ fn chance_wording_and_private_names_are_no_difference_and_what_was_not_run_is_no
     project.replace(LIBRARY, "fn shipping(net: u32)", "fn fee(net: u32, flat: u32)");
     project.replace(LIBRARY, "net >= FREE_FROM { 0 } else { 5 }", "net < FREE_FROM { flat } else { 0 }");
     project.replace(LIBRARY, "nobody pays", "someone must pay");
-    project.replace(LIBRARY, "count / 2", "count >> 1");
+    project.replace(LIBRARY, "count / 2", "\ncount >> 1");
+    project.replace(
+        LIBRARY,
+        "pub fn label(code: u8) -> u8 {\r\n    code / 3\r\n}",
+        "mod moved;\npub use moved::label;",
+    );
+    project.write("src/moved.rs", "pub fn label(number: u8) -> u8 {\n    number / 3\n}\n");
     let same = results(&project.mutest(&COMPARE).exits(0));
-    for function in ["Cart::add", "Cart::total", "fee", "share", "stock"] {
+    for function in ["Cart::add", "Cart::total", "fee", "label", "share", "stock"] {
         let number = |key: &str| same[function][key].as_u64().unwrap();
         assert!(number("inputs") > 0 && (1..=number("mutants")).contains(&number("detected")), "{same:#?}");
     }
 
+    std::fs::remove_file(project.root.join("src/moved.rs")).unwrap();
     project.write(LIBRARY, CART);
     let hidden = "if code.wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(17) == 0x1234_5678_9abc {\n        return false;\n    }";
     project.replace(LIBRARY, "code % 2", &format!("{hidden}\n    code % 2"));
@@ -107,6 +114,8 @@ fn a_difference_is_found_whatever_the_tests_say_and_write_pins_the_old_behaviour
     let shown = |function: &str| ["before", "after"].map(|key| found[function][key].as_str().unwrap());
     assert_eq!([shown("shipping"), shown("label")], [["50", "55"], ["66", "67"]], "{found:#?}");
     assert!(found["label"]["input"].as_str().unwrap().contains("label(200)"));
+
+    assert!(project.read("target/mutest/compare/report.json").contains("label(200)"));
 
     let pinned = || Outcome::of(project.command("cargo").args(["test", "--lib", "keeps_its"]));
     pinned().exits(101).says("0 passed; 2 failed");
