@@ -57,6 +57,11 @@ impl<'a> Sites<'a> {
         matches!(self.probes.first(), Some((Some(site), _)) if reached.contains(site))
     }
 
+    pub fn on_changed_lines(&self) -> impl Iterator<Item = &(&'a Mutant, Id)> {
+        let is_changed = |line| self.probes.iter().any(|(_, lines)| lines.contains(&line));
+        self.mutants.iter().filter(move |(mutant, _)| is_changed(mutant.location.start.line))
+    }
+
     /// The probes of changed lines that a run has passed, each with those lines.
     pub fn passed(&self, reached: &HashSet<u64>) -> impl Iterator<Item = (u64, &BTreeSet<u32>)> {
         let traced = self.probes.iter().filter_map(|(site, lines)| Some(((*site)?, lines)));

@@ -30,7 +30,7 @@ const OWN_FOLDERS: [&str; 2] = ["/mutest-", "/mutest/"];
 /// After how many rounds that bring nothing the search ends.
 #[derive(Clone, Copy)]
 pub struct Patience {
-    /// When every changed line has run, or a difference is known.
+    /// When each function differs, or its changed lines have run and their mutants are told apart.
     pub settled: u32,
     pub unsettled: u32,
 }
@@ -162,14 +162,18 @@ impl<'a> Exploration<'a> {
             }
             near.extend(self.compare(found, deadline)?);
             [OLD, NEW].into_iter().for_each(|side| self.count_detected(side, &searches[side]));
-            self.compare(searches[round % 2].variations(&near, VARIATIONS_PER_ROUND), deadline)?;
+            let open = self.open_subjects();
+            let promising =
+                near.iter().filter(|run| open.is_empty() || run.1.iter().any(|at| open.contains(at)));
+            let promising = Vec::from_iter(promising.map(|(input, _)| input.clone()));
+            self.compare(searches[round % 2].variations(&promising, VARIATIONS_PER_ROUND), deadline)?;
             if said.elapsed() > NEWS_PERIOD {
                 frontend.tell(CompareEvent::Tried(self.seen.len()));
                 said = Instant::now();
             }
             frontend.cancellation.check()?;
             quiet_rounds = if self.knowledge() == known { quiet_rounds + 1 } else { 0 };
-            let limit = if self.is_settled() { patience.settled } else { patience.unsettled };
+            let limit = if self.open_subjects().is_empty() { patience.settled } else { patience.unsettled };
             if quiet_rounds >= limit || Instant::now() >= deadline {
                 break;
             }
@@ -189,17 +193,31 @@ impl<'a> Exploration<'a> {
         differing + lines + self.evidence.iter().map(|it| it.detected.len()).sum::<usize>()
     }
 
-    fn is_settled(&self) -> bool {
-        let is_open = |(at, subject): (usize, &Subject)| {
+    /// The subjects that may still hide a difference. A mutant of a changed line that no input tells apart
+    /// marks such a place: most often it is a boundary on which no input has stood yet.
+    fn open_subjects(&self) -> Vec<usize> {
+        let share =
+            |at: &usize| self.disagreeing[*at] * 1000 / (self.disagreeing[*at] + self.agreeing[*at]).max(1);
+        let mut explained = HashSet::new();
+        for run in &self.differing {
+            let (paired, helpers): (Vec<_>, Vec<_>) =
+                run.entered.iter().partition(|&&at| self.subjects[at].is_on_both_sides());
+            explained.extend(paired.into_iter().max_by_key(share).into_iter().chain(helpers));
+        }
+        let is_open = |&at: &usize| {
+            let subject = &self.subjects[at];
+            let can_run = subject.is_on_both_sides() || self.agreeing[at] > 0;
+            let has_open_mutant = self.sites[at].iter().zip(&self.evidence).any(|(sites, evidence)| {
+                sites.iter().flat_map(Sites::on_changed_lines).any(|(_, id)| !evidence.detected.contains(id))
+            });
             subject.is_edited
                 && subject.obstacle.is_none()
-                && subject.is_on_both_sides()
+                && can_run
                 && self.is_traced(at)
-                && !self.is_covered(at)
+                && !explained.contains(&at)
+                && (has_open_mutant || !self.is_covered(at))
         };
-        let is_half_run = |at: usize| self.agreeing[at] > 0 && !self.is_covered(at);
-        !self.differing.is_empty()
-            || !(self.subjects.iter().enumerate().any(is_open) || (0..self.subjects.len()).any(is_half_run))
+        (0..self.subjects.len()).filter(is_open).collect()
     }
 
     fn is_covered(&self, subject: usize) -> bool {
@@ -231,8 +249,8 @@ impl<'a> Exploration<'a> {
         self.sites[subject].iter().flatten().all(Sites::is_traced)
     }
 
-    /// Gives those that are new, enter a subject, and on which the versions agree.
-    fn compare(&mut self, mut inputs: Vec<Input>, deadline: Instant) -> Result<Vec<Input>> {
+    /// Gives the new ones on which the versions agree, each with the subjects that it enters.
+    fn compare(&mut self, mut inputs: Vec<Input>, deadline: Instant) -> Result<Vec<(Input, Vec<usize>)>> {
         inputs.retain(|input| {
             let is_new = !self.seen.contains_key(&input.digest());
             self.seen.entry(input.digest()).or_default();
@@ -253,7 +271,7 @@ impl<'a> Exploration<'a> {
                     known.reached.extend(sites);
                 }
                 self.seen.insert(run.input.digest(), true);
-                agreeing.push(run.input);
+                agreeing.push((run.input, run.entered));
             }
         }
         Ok(agreeing)
