@@ -125,7 +125,6 @@ fn kills_that_are_lost_to_data_dependencies_and_imports_fail() {
         ("data-outside-tests", "", "src/lib.rs"),
         ("glob-import", "", "src/lib.rs"),
         ("older-syntax", "", "src/lib.rs"),
-        ("path-dependency", "rust", "core/src/lib.rs"),
     ] {
         assert_eq!(
             findings(&changed(case, folder).mutest(&GATE).exits(2)),
@@ -133,6 +132,10 @@ fn kills_that_are_lost_to_data_dependencies_and_imports_fail() {
             "{case}"
         );
     }
+    assert_eq!(
+        findings(&changed("path-dependency", "rust").mutest(&GATE).exits(2)),
+        ["changed-behaviour core/src/lib.rs", "lost-kill core/src/lib.rs"]
+    );
 }
 
 #[test]
