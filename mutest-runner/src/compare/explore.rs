@@ -20,6 +20,7 @@ use std::{
 /// not time, makes the result the same on every machine that is fast enough.
 const TRIES_PER_ROUND: u64 = 600;
 const VARIATIONS_PER_ROUND: usize = 600;
+const SLOW_VARIATIONS_PER_ROUND: usize = 10;
 const NEWS_PERIOD: Duration = Duration::from_secs(5);
 /// For each function. More would only slow down the search for their causes.
 const MOST_DIFFERING: u64 = 100;
@@ -166,7 +167,15 @@ impl<'a> Exploration<'a> {
             let promising =
                 near.iter().filter(|run| open.is_empty() || run.1.iter().any(|at| open.contains(at)));
             let promising = Vec::from_iter(promising.map(|(input, _)| input.clone()));
-            self.compare(searches[round % 2].variations(&promising, VARIATIONS_PER_ROUND), deadline)?;
+            let mut varied = searches[round % 2].variations(&promising, VARIATIONS_PER_ROUND);
+            // Where a call sleeps, the time is better spent on the searches, which aim.
+            let mut slow = 0;
+            varied.retain(|input| {
+                let is_slow = self.plan.sketch(input).is_slow;
+                slow += usize::from(is_slow);
+                !is_slow || slow <= SLOW_VARIATIONS_PER_ROUND
+            });
+            self.compare(varied, share_of(deadline, 4))?;
             if said.elapsed() > NEWS_PERIOD {
                 frontend.tell(CompareEvent::Tried(self.seen.len()));
                 said = Instant::now();
@@ -174,7 +183,13 @@ impl<'a> Exploration<'a> {
             frontend.cancellation.check()?;
             quiet_rounds = if self.knowledge() == known { quiet_rounds + 1 } else { 0 };
             let limit = if self.open_subjects().is_empty() { patience.settled } else { patience.unsettled };
-            if quiet_rounds >= limit || Instant::now() >= deadline {
+            if quiet_rounds >= limit {
+                break;
+            }
+            if Instant::now() >= deadline {
+                if let open @ 1.. = self.open_subjects().len() {
+                    frontend.tell(CompareEvent::OutOfTime(open));
+                }
                 break;
             }
         }

@@ -61,12 +61,19 @@ pub enum CompareEvent {
     Reproducing(usize),
     #[error("{} on both versions", count(*.0, "input"))]
     Tried(usize),
+    #[error(
+        "the time ran out while {} had a changed line or a mutant of one that no input had shown; \
+         `compare --time` searches for longer",
+        count(*.0, "function")
+    )]
+    OutOfTime(usize),
 }
 
 impl Message for CompareEvent {
     fn level(&self) -> Level {
         match self {
             Self::Comparing { .. } => Level::Step("Comparing"),
+            Self::OutOfTime(_) => Level::Note,
             Self::Tried(_) => Level::Step("Tried"),
             Self::Reproducing(_) => Level::Step("Reproducing"),
         }
