@@ -179,7 +179,7 @@ fn a_file_module_keeps_its_place_its_submodules_and_its_files() {
     let before = package.files();
     package.test("").exits(0).says("test shop::tests::places ... ok");
     let report = package.report();
-    assert_eq!(functions(&report, |status| status != "Ignored"), "count deep fail inline limit place rule");
+    assert_eq!(functions(&report, |status| status != "Ignored"), "count deep inline limit place rule");
     assert_eq!(functions(&report, |status| status == "Ignored"), "skipped");
     assert_eq!(report.mutant("n + 5", "n - 5").file, "elsewhere/größe rules.rs");
     assert_eq!(package.files(), before);

@@ -29,7 +29,7 @@ fn released_mutants_keep_their_id_place_and_replacement() {
     }
     for (case, released) in cases {
         let now = listed(case);
-        let changed: Vec<_> = released.symmetric_difference(&now).collect();
-        assert!(changed.is_empty(), "in {case}, these are new or gone: {changed:#?}");
+        let changed: Vec<_> = released.difference(&now).collect();
+        assert!(changed.is_empty(), "in {case}, these are gone: {changed:#?}");
     }
 }

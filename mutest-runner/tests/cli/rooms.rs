@@ -9,7 +9,7 @@ const RUNNER: &[(&str, &str)] = &[
     ("report", ""),
     ("settings", "report"),
     ("events", "process report"),
-    ("output", "events report"),
+    ("output", "events progress report"),
     ("process", "events output"),
     ("cache", "events"),
     ("progress", "events"),
@@ -33,7 +33,8 @@ const RUNNER: &[(&str, &str)] = &[
     ("red", "change index process rebuild workspace"),
     ("init", "index user_files workspace"),
     ("export", "gate index policy report"),
-    ("suggest", "build campaign events index output process report user_files workspace"),
+    ("search", "build campaign events index output process report workspace"),
+    ("suggest", "build events index output rebuild report search user_files workspace"),
     (
         "engine",
         "baseline build cache campaign change compare events gate index output pipeline policy process rebuild red report search suggest user_files workspace",

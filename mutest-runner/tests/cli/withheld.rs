@@ -24,7 +24,6 @@ fn list_shows_each_withheld_mutant_with_its_reason() {
     assert_eq!(
         listed,
         [
-            "src/lib.rs:3:5  delete `total = limit();`: without it, its target may have no value or hold a stale borrow",
             "src/lib.rs:4:38  replace `8` with `9`: it is a hint of capacity (rule `capacity`)",
             "src/lib.rs:4:38  replace `8` with `7`: it is a hint of capacity (rule `capacity`)",
             "src/lib.rs:7:20  replace the body of `limit` with `0`: it would do just what the original does (rule `equivalent`)",

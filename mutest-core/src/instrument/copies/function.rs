@@ -10,7 +10,7 @@ use crate::{
         Mutant,
         questions::{COPY_CFG, QuestionedFunction},
     },
-    source::{Source, tokens_in},
+    source::{Source, editions, tokens_in},
 };
 use std::{mem::take, ops::Range};
 use syn::{FnArg, ReturnType, spanned::Spanned};
@@ -107,6 +107,20 @@ impl Copyable {
         let begun = &self.steps[..self.steps.partition_point(|step| step.bytes.start <= edit.start)];
         let around = begun.iter().rfind(|step| edit.end <= step.bytes.end);
         around.map_or((self.statements.clone(), false), |step| (step.bytes.clone(), step.is_expression))
+    }
+
+    /// Code that a `cfg` leaves out must still parse, and an edit may change where a statement ends.
+    pub(super) fn parses(
+        &self,
+        source: &Source,
+        bytes: &Range<usize>,
+        replacement: &str,
+        edition_2015: bool,
+    ) -> bool {
+        let (step, _) = self.smallest_step_around(bytes);
+        let [before, after] = [step.start..bytes.start, bytes.end..step.end].map(|it| &source.text[it]);
+        let code = format!("fn f() {{ {before}{replacement}{after}\n}}");
+        code.parse().is_ok_and(|tokens| editions::parse(tokens, edition_2015).is_ok())
     }
 
     /// The statements with one edit, for one line. `None` if the function can have no copy.

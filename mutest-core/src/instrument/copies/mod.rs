@@ -133,6 +133,9 @@ impl Planner<'_> {
         let most = MOST_TOKENS_PER_FUNCTION / tokens_in(&source.tokens, &function.statements).len().max(1);
         doubted.sort_by_key(|(_, it)| (it.means == Means::Guess, matches!(it.doubt, Doubt::Compiles)));
         for (mut mutant, Doubted { bytes, doubt, means }) in doubted.into_iter().take(most) {
+            if !function.parses(source, bytes, &mutant.replacement, options.edition_2015) {
+                continue;
+            }
             let body = function.edited(source, bytes, &mutant.replacement);
             let body = body.filter(|_| !matches!(doubt, Doubt::Compiles));
             if *means != Means::Switch {

@@ -92,7 +92,7 @@ pub struct Terms {
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Comparison {
     pub equal: usize,
-    /// Those of the equal ones that showed a result or an effect.
+    /// Those that showed the same result or effect, in a test of which no call went unlogged.
     pub telling: usize,
     /// Some were not seen in full, or the two runs made other calls.
     pub is_partial: bool,
@@ -231,8 +231,7 @@ fn compare(
     let mut comparison = Comparison { is_partial, ..Comparison::default() };
     for (before, after) in before.into_iter().zip(after) {
         if (&before.function, &before.arguments) != (&after.function, &after.arguments) {
-            comparison.is_partial = true;
-            break;
+            return (None, Comparison { is_partial: true, telling: 0, ..comparison });
         }
         let between =
             |one, other| difference::between(&secrets::mask_parts(one), &secrets::mask_parts(other));
@@ -249,7 +248,7 @@ fn compare(
         comparison.equal += usize::from(before == after && before.is_whole);
         let shows_something =
             !before.effect.is_empty() || !["", "_", "()", "Ok(())"].contains(&&*before.result);
-        comparison.telling += usize::from(before == after && shows_something);
+        comparison.telling += usize::from(before == after && shows_something && !is_partial);
         comparison.is_partial |= before != after || !before.is_whole;
     }
     (None, comparison)

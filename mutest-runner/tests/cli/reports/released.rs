@@ -101,5 +101,9 @@ fn todays_output_has_the_released_ids_and_fields() {
     let suggested = project.mutest(&["suggest", "--json", "--tries", "300"]).exits(0);
     assert_has_the_fields_of(include_str!("released/7d8b52a/suggest.json"), &suggested.stdout);
     assert_has_the_fields_of(LATER_TASKS, &project.mutest(&["tasks", "--json"]).exits(0).stdout);
+    // Only a constant's mutants still need a rebuild, and a report leaves out a count of none.
+    project.write("src/lib.rs", project.read("src/lib.rs") + "pub const LIMIT: u8 = 3;\n");
+    project.mutest(&[]).exits(0);
+    project.mutest(&[]).exits(0);
     assert_has_the_fields_of(LATER_REPORT, &project.read("target/reports/report.json"));
 }

@@ -41,7 +41,7 @@ fn checkout_gives_its_expected_verdicts_diagnoses_and_audit() {
     assert_expected_rows(&project);
 
     project.mutest(&["audit", "--strict"]).exits(2);
-    let report = project.report();
+    let report = project.report_at("target/mutest/audit/report.json");
     assert_eq!(report.tests_found("reaches-nothing"), ["orders::tests::refund_halves_after_a_month"]);
     assert_eq!(report.tests_found("checks-nothing"), ["tiers::tests::label_is_produced"]);
 }

@@ -17,7 +17,7 @@ fn constants_macros_and_procedural_macros_are_judged_by_rebuilding() {
     member(&project, "derive", "[lib]\nproc-macro = true\n", derive);
     append(&project, LIBRARY, "pub fn negated(it: bool) -> bool { !it }\n");
     let flags = ["--workspace", "--no-doctests", "--operators=arithmetic"];
-    project.mutest(&flags).exits(0).says("1 proc-macro crate").says("With `--rebuild`: 7 mutants more");
+    project.mutest(&flags).exits(0).says("1 proc-macro crate").says("Not judged: 7 more");
     assert_eq!(project.report().mutants().len(), 1);
 
     let before = project.files();
