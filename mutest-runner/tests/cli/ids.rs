@@ -10,8 +10,13 @@ const RELEASED_FAMILIES: &str = "comparison,arithmetic,logic,literal,body,statem
 
 fn listed(case: &str) -> BTreeSet<String> {
     let arguments = ["list", "--json", "--workspace", "--all-features", "--operators", RELEASED_FAMILIES];
-    let mutants: Vec<Value> =
-        serde_json::from_str(&Project::case(case).mutest(&arguments).exits(0).stdout).unwrap();
+    let project = Project::case(case);
+    let list = |more: &[&str]| -> Vec<Value> {
+        serde_json::from_str(&project.mutest(&[&arguments, more].concat()).exits(0).stdout).unwrap()
+    };
+    // A newer rule against noise may withhold one.
+    let noise = list(&["--withheld"]).into_iter().filter(|mutant| mutant["rule"].is_string());
+    let mutants = Vec::from_iter(list(&[]).into_iter().chain(noise));
     let row = |mutant: &Value| {
         let [start, end] = ["start", "end"].map(|end| &mutant["location"][end]);
         let [id, file] = ["id", "file"].map(|key| mutant[key].as_str().unwrap());

@@ -31,9 +31,9 @@ const RUNNER: &[(&str, &str)] = &[
     ),
     ("gate", "baseline campaign change compare index policy report"),
     ("red", "change index process rebuild workspace"),
-    ("init", "index user_files workspace"),
+    ("init", "change index user_files workspace"),
     ("export", "gate index policy report"),
-    ("search", "build campaign events index output process report workspace"),
+    ("search", "build cache campaign events index output process report workspace"),
     ("suggest", "build events index output rebuild report search user_files workspace"),
     (
         "engine",

@@ -91,6 +91,9 @@ fn assert_keeps(stored: &Value, read: &Value, path: &str) {
 fn todays_output_has_the_released_ids_and_fields() {
     let project = later_sample();
     project.mutest(&["--baseline", "old.json"]).exits(0).says("1 accepted").never_says("lapsed");
+    // A report leaves out the count of mutants that need a rebuild, if there are none.
+    project.write("src/lib.rs", project.read("src/lib.rs") + "pub const LIMIT: u8 = 3;\n");
+    project.mutest(&[]).exits(0);
     // The released report is of a second run, which reused the verdicts of the first.
     project.mutest(&[]).exits(0);
     let today = project.report_at("target/reports/report.json").verdicts();
@@ -101,9 +104,5 @@ fn todays_output_has_the_released_ids_and_fields() {
     let suggested = project.mutest(&["suggest", "--json", "--tries", "300"]).exits(0);
     assert_has_the_fields_of(include_str!("released/7d8b52a/suggest.json"), &suggested.stdout);
     assert_has_the_fields_of(LATER_TASKS, &project.mutest(&["tasks", "--json"]).exits(0).stdout);
-    // Only a constant's mutants still need a rebuild, and a report leaves out a count of none.
-    project.write("src/lib.rs", project.read("src/lib.rs") + "pub const LIMIT: u8 = 3;\n");
-    project.mutest(&[]).exits(0);
-    project.mutest(&[]).exits(0);
     assert_has_the_fields_of(LATER_REPORT, &project.read("target/reports/report.json"));
 }
