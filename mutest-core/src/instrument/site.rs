@@ -66,7 +66,7 @@ pub enum Doubt {
     Switch,
     /// It is worth making only if it compiles, and passes any probe.
     Guess(Option<Probe>),
-    /// It is sure not to compile.
+    /// It is sure not to compile, so the command does not even list it.
     Hopeless,
 }
 

@@ -27,7 +27,6 @@ fn list_shows_each_withheld_mutant_with_its_reason() {
             "src/lib.rs:4:38  replace `8` with `9`: it is a hint of capacity (rule `capacity`)",
             "src/lib.rs:4:38  replace `8` with `7`: it is a hint of capacity (rule `capacity`)",
             "src/lib.rs:7:20  replace the body of `limit` with `0`: it would do just what the original does (rule `equivalent`)",
-            "src/lib.rs:7:20  replace `0` with `-1`: its type is not known to be signed",
             "src/lib.rs:7:20  replace the body of `limit` with `1`: skipped by an attribute",
             "src/lib.rs:8:42  replace `2` with `3` in `$n * 2`: it is in the body of a macro",
             "src/lib.rs:8:42  replace `2` with `1` in `$n * 2`: it is in the body of a macro",

@@ -47,7 +47,7 @@ struct Doubted {
 impl Doubts {
     pub fn add(&mut self, id: Id, bytes: Range<usize>, doubt: Option<Doubt>, is_withheld: bool) {
         let (doubt, means) = match (doubt, is_withheld) {
-            (Some(Doubt::Hopeless), _) | (None, false) => return,
+            (None, false) => return,
             (Some(doubt), false) => (doubt, Means::Switch),
             (Some(guess @ Doubt::Guess(_)), true) => (guess, Means::Guess),
             (_, true) => (Doubt::Switch, Means::Copy),

@@ -13,7 +13,7 @@ use super::{
     Options,
     analysis::Analysis,
     copies::{self, Doubts},
-    site::{Edit, Rewrite},
+    site::{Doubt, Edit, Rewrite},
     withheld::Withheld,
 };
 use crate::mutant::{Catalog, Digest, Means, Mutant, Switching, Unmutated, WithheldMutant};
@@ -106,6 +106,9 @@ impl Output {
         let occurrence = self.number(&[function, &name, &series]);
         let id =
             Digest::of_mutant(file, function, tokens, occurrence, Some(&*series).filter(|it| !it.is_empty()));
+        if at.options.copies && matches!(doubt, Some(Doubt::Hopeless)) {
+            return;
+        }
         if at.function.can_be_checked && reasons.iter().all(|reason| reason.allows_copy(at.options)) {
             self.doubts.add(id, bytes.clone(), doubt, withheld.is_some());
         }
