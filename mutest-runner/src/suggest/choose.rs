@@ -20,6 +20,7 @@ const CANDIDATES: usize = 16;
 const MOST_CANDIDATES: usize = 240;
 /// How many of a mutant's inputs are tried if they do not bear a second look.
 const MOST_ATTEMPTS: usize = 3;
+const MOST_COMPARED: usize = 12;
 /// For the runs without which there would be no test at all, however late it is.
 const GRACE: Duration = Duration::from_secs(20);
 
@@ -99,7 +100,7 @@ impl Chooser<'_> {
             let mut goals = self.next_wave(&leads, &mut attempts);
             if goals.is_empty() {
                 all.sort_by_cached_key(|it: &Witness| {
-                    self.clutter(&it.input, self.mutants[self.positions[&it.lead]])
+                    self.clutter(&it.input, self.mutants[self.positions[&it.lead]], false)
                 });
                 return Ok(without_needless(all));
             }
@@ -134,10 +135,15 @@ impl Chooser<'_> {
             }
             let kills_it = |find: &&Find| find.kills.iter().any(|it| it.id == self.mutants[lead].id);
             let mut finds = Vec::from_iter(self.search.finds.iter().filter(kills_it));
+            // Of each sketch only the lightest is written out to be compared, and a few more to fall back on.
+            finds.sort_by_cached_key(|it| weight(self.program.plan, &it.input));
+            let mut sketches = HashSet::new();
+            finds.retain(|it| sketches.insert(it.input.sketch) || sketches.len() == 1);
+            finds.truncate(MOST_COMPARED);
             finds.sort_by_cached_key(|it| {
                 let is_vague =
                     it.kills.iter().any(|kill| kill.id == self.mutants[lead].id && kill.may_be_in_steps);
-                (is_vague && self.has_steps(&it.input), self.clutter(&it.input, self.mutants[lead]))
+                self.clutter(&it.input, self.mutants[lead], is_vague)
             });
             if let Some(find) = finds.get(*attempt) {
                 goals.push(Goal { input: find.input.clone(), mutants: vec![lead] });
@@ -147,19 +153,15 @@ impl Chooser<'_> {
         goals
     }
 
-    fn has_steps(&self, input: &Input) -> bool {
-        let code = self.program.plan.code(input);
-        code.contains("; ") || code.contains(".unwrap().")
-    }
-
     /// How hard its test would be to read. One that grows from a test near the mutant fits in best.
-    fn clutter(&self, input: &Input, mutant: &Mutant) -> u64 {
+    fn clutter(&self, input: &Input, mutant: &Mutant, is_vague: bool) -> u64 {
         let (Program { plan, source, .. }, sketch) = (self.program, self.program.plan.sketch(input));
         let code = plan.code(input);
         let package = &source.crates[sketch.place.scope.krate].package;
         let mut own = source.crates.iter().filter(|it| it.package == *package).flat_map(|it| &it.files);
         let penalties = [
             (sketch.is_slow, 5_000),
+            (is_vague && (code.contains("; ") || code.contains(".unwrap().")), 1_500),
             (!sketch.is_from_test, 250),
             (!own.any(|it| it.name == mutant.file), 400),
             (input.is_huge(), 300),

@@ -64,7 +64,7 @@ fn platform_numbers(source: &Source) -> HashSet<String> {
     let is_unique = |name: &String| source.named(name).count() == 1;
     let are_all_bound = |name: &String| source.named(name).all(|it| names_any(it, &OF_THE_PLATFORM));
     let mut names = HashSet::from_iter(direct.map(|it| it.name.clone()).filter(are_all_bound));
-    names.extend(Some("capacity".to_owned()).filter(are_all_bound));
+    names.extend(Some("capacity".to_owned()).filter(|name| are_all_bound(name) && source.says(name)));
     loop {
         let passes_on = |it: &&&Function| {
             !names.contains(&it.name)

@@ -41,6 +41,8 @@ const OPTIMISING_SHARE: f64 = 0.25;
 const LAST_MOMENTS: Duration = Duration::from_secs(2);
 /// A mutant that fewer inputs have reached has not been searched for thoroughly, unless there are no more.
 const THOROUGH_TRIES: u64 = 200;
+/// If it has computed something else on fewer than this, as at a limit that was seldom met, it takes ten times as many.
+const THOROUGH_INFECTIONS: u64 = 20;
 
 pub struct Request<'a> {
     pub report: &'a Report,
@@ -164,7 +166,11 @@ fn leftovers(search: &Search, mutants: &[&Mutant], tests: &[write::Proven]) -> (
             reached if seen.reached_on_machine > reached => Reason::Machine,
             0 if seen.reached_in_panic > 0 => Reason::Panics,
             0 => Reason::NotReached,
-            ..THOROUGH_TRIES if !search.is_exhausted => Reason::FewInputs,
+            _ if search.is_exhausted => Reason::NotToldApart,
+            ..THOROUGH_TRIES => Reason::FewInputs,
+            reached if seen.infected < THOROUGH_INFECTIONS && reached < 10 * THOROUGH_TRIES => {
+                Reason::FewInputs
+            }
             _ => Reason::NotToldApart,
         };
         no_input_found.push(NoInputFound {

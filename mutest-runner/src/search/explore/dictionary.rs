@@ -67,10 +67,8 @@ impl Dictionary {
 
     /// As a request or a file would spell them.
     pub fn add_variant_names(&mut self, source: &Source) {
-        for definition in source
-            .types
-            .iter()
-            .filter(|it| it.has_attribute("derive", "Deserialize") || it.has_attribute("derive", "ValueEnum"))
+        for definition in
+            source.types.iter().filter(|it| it.derives("Deserialize") || it.derives("ValueEnum"))
         {
             let syn::Item::Enum(item) = &definition.content else { continue };
             for name in item.variants.iter().filter(|it| it.fields.is_empty()).map(|it| it.ident.to_string())

@@ -46,8 +46,14 @@ const MOST_OVERLOADS: u32 = 2;
 const PATIENCE: u64 = 1_500;
 /// Of the inputs on which the original panics at one place.
 const MOST_PANICS: usize = 4;
-/// What a run that ends its process costs, and one of a slow sketch if it is not timed, in microseconds.
-const FAILURE_COST: u64 = 50_000;
+/// In microseconds, what a run costs that ends its process, and one that stalls or crashes.
+const FAILURE_COST: u64 = 20_000;
+const STALL_COST: u64 = 500_000;
+/// The same for a run that is not timed, if it uses files, sockets or a program, and if it sleeps.
+const SLOW_COST: u64 = 7_000;
+const SLEEP_COST: u64 = 200_000;
+/// What the costly inputs of one round may cost in all.
+const COSTLY_PER_ROUND: u64 = 800_000;
 /// Of the time that is left, the share for trying mutants on the tests' own inputs to costly sketches.
 const COSTLY_SEEDS_SHARE: f64 = 0.2;
 const BISECTIONS_PER_ROUND: usize = 12;
@@ -94,7 +100,9 @@ pub struct Progress {
     pub finds: u64,
     /// The inputs that reached it while it was looked for, and on which the original gave a value.
     pub reached: u64,
-    /// The others: the original panicked, or the result could rest on the machine.
+    /// The inputs on which it may have computed something else at its site.
+    pub infected: u64,
+    /// The inputs that reached it while the original panicked, or the result could rest on the machine.
     pub reached_in_panic: u64,
     pub reached_on_machine: u64,
     /// The inputs on which it changed only something that a test cannot assert.
@@ -301,7 +309,9 @@ impl<'a> Search<'a> {
             for (&at, &state) in trace.reached.iter().zip(&trace.states) {
                 let (switching, progress) =
                     (&self.mutants[at as usize].switching, &mut self.progress[at as usize]);
-                let is_wanted = progress.finds == 0
+                let is_quick = !self.pool.is_costly(input.sketch);
+                let is_wanted = is_quick
+                    && progress.finds == 0
                     && progress.bisections < BISECTIONS_PER_MUTANT
                     && matches!(switching.watch, Watch::Comparison { .. });
                 let has_turned = parent.states.get(&at).is_some_and(|before| *before != state);
@@ -360,6 +370,7 @@ impl<'a> Search<'a> {
     /// made for. Each comes with the input that it is a variation of.
     fn round(&mut self, open: &[usize], size: usize) -> (Vec<Job>, Vec<Rc<Entry>>) {
         let (wanted, mut jobs, mut parents) = (self.wanted(), Vec::new(), Vec::new());
+        let mut costly = 0;
         let untidy = self.those(|it| self.shunned.is_some() && it.finds > 0 && !it.is_tidy);
         for _ in 0..JOBS_PER_ROUND * 8 {
             let to_tidy =
@@ -369,7 +380,8 @@ impl<'a> Search<'a> {
             let Some(parent) = self.pool.pick(guide, &mut self.random) else { continue };
             let sketch = self.program.plan.sketch(&parent.input);
             let would_tidy = sketch.is_from_test && !sketch.is_slow;
-            if to_tidy.is_some() && !would_tidy {
+            let is_costly = self.pool.is_costly(parent.input.sketch);
+            if to_tidy.is_some() && !would_tidy || is_costly && costly > COSTLY_PER_ROUND {
                 continue;
             }
             let Some(input) = self.varied(&parent.input, mutant) else { continue };
@@ -379,7 +391,8 @@ impl<'a> Search<'a> {
                 })
             };
             let mut mutants = Vec::from_iter(open.iter().copied().filter(is_near).map(|it| it as u64));
-            if self.pool.is_costly(input.sketch) {
+            if is_costly {
+                costly += 2 * self.pool.cost(input.sketch);
                 mutants = Vec::from_iter(mutant.map(|it| it as u64));
             } else {
                 mutants.extend(wanted.iter().chain(untidy.iter().filter(|_| would_tidy)));
@@ -448,9 +461,15 @@ impl<'a> Search<'a> {
             let cost = match &record.original {
                 Some((_, trace)) if self.counts_time => trace.microseconds,
                 Some(_) if !sketch.is_slow => 0,
-                _ => FAILURE_COST,
+                Some(_) if sketch.sleeps => SLEEP_COST,
+                Some(_) => SLOW_COST,
+                None if record.ending == Some(Ending::Failed) => STALL_COST,
+                None => FAILURE_COST,
             };
-            self.pool.count_try(input, cost);
+            let stalls =
+                record.fatal.iter().filter(|(_, ending)| *ending == Ending::Failed && sketch.is_slow).count()
+                    as u64;
+            self.pool.count_try(input, cost + stalls * STALL_COST);
             if let Some((_, trace)) = &record.original {
                 self.steps += trace.steps;
                 self.learn(input, record, trace, are_seeds);
@@ -489,6 +508,7 @@ impl<'a> Search<'a> {
                 _ => progress.reached += 1,
             }
         }
+        trace.infected.iter().for_each(|&mutant| self.progress[mutant as usize].infected += 1);
         for (mutant, other) in &record.differing {
             let progress = &mut self.progress[*mutant as usize];
             progress.differs_on_machine |= is_on_machine;

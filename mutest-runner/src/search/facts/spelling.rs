@@ -46,7 +46,7 @@ pub struct Speller<'a> {
 impl<'a> Speller<'a> {
     /// Only a derived `Debug` is known to print the fields as they are.
     pub fn definition(&self, ty: &Ty) -> Option<&'a Definition<Item>> {
-        self.source.definition(ty, self.home).filter(|it| it.has_attribute("derive", "Debug"))
+        self.source.definition(ty, self.home).filter(|it| it.derives("Debug"))
     }
 
     pub fn resolved(&self, ty: &Ty) -> Ty {
@@ -143,7 +143,8 @@ impl<'a> Speller<'a> {
     }
 
     fn import(&mut self, path: &str) -> Option<&mut Self> {
-        self.imports.extend(self.source.import_foreign(path, self.home)?);
+        let find = || self.source.import_foreign(path, self.home);
+        self.imports.extend(self.source.remembered(format!("use {path}"), self.home, find)?);
         Some(self)
     }
 
@@ -216,7 +217,8 @@ impl<'a> Speller<'a> {
 
     /// The path of a struct or a variant.
     fn path(&mut self, node: &Node, definition: &Definition<Item>) -> Option<String> {
-        self.imports.extend(self.source.import(&definition.scope, &definition.name, self.home)?);
+        let find = || self.source.import(&definition.scope, &definition.name, self.home);
+        self.imports.extend(self.source.remembered(format!("use {}", definition.name), self.home, find)?);
         match definition.is_enum() {
             _ if !definition.is_public
                 && !definition.scope.test_only
@@ -246,6 +248,16 @@ impl<'a> Speller<'a> {
 
     /// A private field is as good as public if a constructor does nothing but put its argument there.
     fn wrapped(&mut self, inner: &Node, ty: &Ty, definition: &Definition<Item>) -> Option<String> {
+        let (name, find) = (&definition.name, || self.makers(ty, definition));
+        match &self.source.remembered(format!("make {name} of {ty}"), self.home, find)?[..] {
+            [_, zero] if inner.value() == "0" => Some(format!("{name}::{zero}")),
+            [constructor, ..] => Some(format!("{name}::{constructor}({})", self.exact(inner, ty)?)),
+            [] => None,
+        }
+    }
+
+    /// The name of such a constructor, and that of a constant for zero if there is one.
+    fn makers(&self, ty: &Ty, definition: &Definition<Item>) -> Option<Vec<String>> {
         let only_wraps = |it: &&Function| {
             let [(parameter, _)] = &it.parameters()[..] else { return false };
             let words = code::words(&it.body);
@@ -266,10 +278,7 @@ impl<'a> Speller<'a> {
             .source
             .text_of(&definition.scope.file)?
             .contains(&format!("pub const ZERO: {}", definition.name));
-        if has_zero && inner.value() == "0" {
-            return Some(format!("{}::ZERO", definition.name));
-        }
-        Some(format!("{}::{}({})", definition.name, constructor.name, self.exact(inner, ty)?))
+        Some([constructor.name.clone()].into_iter().chain(has_zero.then(|| "ZERO".into())).collect())
     }
 
     /// Of a variant of one of the workspace's enums, with as much of its fields as a pattern can hold.
@@ -302,6 +311,9 @@ pub fn is_exact(float: &str) -> bool {
 }
 
 pub fn text(node: &Node) -> Option<String> {
+    if node.head.starts_with('"') && node.head.ends_with('"') && !node.head.contains('\\') {
+        return Some(node.head.into());
+    }
     Some(literal::quoted(&syn::parse_str::<syn::LitStr>(node.head).ok()?.value()))
 }
 

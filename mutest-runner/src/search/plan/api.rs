@@ -177,7 +177,7 @@ impl<'a> Api<'a> {
 
     /// The public fields that the type's `Debug` cannot be trusted to show.
     pub fn unshown_fields(&self, type_name: &str, scope: &Scope) -> impl Iterator<Item = String> + use<'a> {
-        let definition = self.definition(type_name, scope).filter(|it| !it.has_attribute("derive", "Debug"));
+        let definition = self.definition(type_name, scope).filter(|it| !it.derives("Debug"));
         let all = definition.into_iter().flat_map(|it| it.fields("", &Ty::default()));
         all.filter(|it| it.is_public).map(|it| it.name).take(MOST_FIELDS)
     }

@@ -55,6 +55,7 @@ pub struct Sketch {
     pub expects_panic: bool,
     /// It waits, or uses files, sockets or a program, which costs more than its steps show.
     pub is_slow: bool,
+    pub sleeps: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

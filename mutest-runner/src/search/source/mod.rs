@@ -36,6 +36,8 @@ pub struct Source {
     pub modules: BTreeMap<(usize, String), Module>,
     by_name: HashMap<String, Vec<usize>>,
     named_types: RefCell<HashMap<String, Ty>>,
+    /// By what is looked up, and for which module.
+    memo: RefCell<HashMap<(String, Scope), Option<Vec<String>>>>,
 }
 
 /// Where something is written.
@@ -55,6 +57,8 @@ pub struct Definition<T> {
     pub name: String,
     pub is_public: bool,
     pub content: T,
+    /// The traits that a type derives.
+    derived: Vec<String>,
 }
 
 #[derive(Default)]
@@ -204,11 +208,30 @@ impl Source {
                 module.types_in_use.extend(words.map(|it| it.name.to_owned()));
             }
         }
+        for definition in &mut index.types {
+            definition.derived = derived(crate::index::tree::attributes(&definition.content));
+        }
         Self { crates, ..index }
     }
 
     pub fn named(&self, name: &str) -> impl Iterator<Item = &Function> + use<'_> {
         self.by_name.get(name).into_iter().flatten().map(|&number| &self.functions[number])
+    }
+
+    /// For what is asked again with every value that is written. `key` says what is asked.
+    pub fn remembered(
+        &self,
+        key: String,
+        home: &Scope,
+        find: impl FnOnce() -> Option<Vec<String>>,
+    ) -> Option<Vec<String>> {
+        let key = (key, home.clone());
+        let known = self.memo.borrow().get(&key).cloned();
+        known.unwrap_or_else(|| {
+            let found = find();
+            self.memo.borrow_mut().insert(key, found.clone());
+            found
+        })
     }
 
     pub fn function_at(&self, file: &str, line: u32) -> Option<&Function> {
@@ -249,6 +272,7 @@ impl Source {
                 name: name.to_string(),
                 is_public: is_public(visibility),
                 content,
+                derived: Vec::new(),
             }
         }
         let hidden = &Visibility::Inherited;
@@ -379,18 +403,18 @@ pub fn ends_line(text: &str, last: proc_macro2::Span) -> bool {
     rest.is_empty() || rest.starts_with("//")
 }
 
-/// Whether it is `#[name(…, argument, …)]`. An empty `argument` stands for any or none.
-fn is_attribute(attribute: &Attribute, name: &str, argument: &str) -> bool {
-    let has_argument =
-        |list: &syn::MetaList| list.tokens.clone().into_iter().any(|it| it.to_string() == argument);
-    attribute.path().is_ident(name)
-        && (argument.is_empty() || attribute.meta.require_list().is_ok_and(has_argument))
+fn derived(attributes: &[Attribute]) -> Vec<String> {
+    let lists = attributes
+        .iter()
+        .filter(|it| it.path().is_ident("derive"))
+        .filter_map(|it| it.meta.require_list().ok());
+    lists.flat_map(|list| list.tokens.clone()).map(|it| it.to_string()).collect()
 }
 
 /// It is often a type's only constructor. It stands on no line, so it holds no mutant.
 fn derived_default(item: &syn::ItemStruct, scope: &Scope) -> Option<Function> {
     let (name, generics) = (&item.ident, item.generics.clone());
-    item.attrs.iter().any(|it| is_attribute(it, "derive", "Default")).then(|| Function {
+    derived(&item.attrs).iter().any(|it| it == "Default").then(|| Function {
         name: "default".into(),
         owner: Some(Owner {
             self_type: syn::parse_quote!(#name),

@@ -153,9 +153,8 @@ impl Definition<Item> {
         matches!(self.content, Item::Enum(_))
     }
 
-    pub fn has_attribute(&self, attribute: &str, argument: &str) -> bool {
-        let mut attributes = crate::index::tree::attributes(&self.content).iter();
-        attributes.any(|it| super::is_attribute(it, attribute, argument))
+    pub fn derives(&self, name: &str) -> bool {
+        self.derived.iter().any(|it| it == name)
     }
 }
 
@@ -177,7 +176,7 @@ impl Source {
 
     pub fn implements(&self, definition: &Definition<Item>, name: &str) -> bool {
         let is_for_it = |ty: &Type| super::type_name(ty).as_ref() == Some(&definition.name);
-        definition.has_attribute("derive", name)
+        definition.derives(name)
             || self.implementations.iter().any(|it| it.name == name && is_for_it(&it.content))
     }
 

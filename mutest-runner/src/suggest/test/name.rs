@@ -89,7 +89,10 @@ impl Name {
             Some(format!("after_{}", slug(step.name)?))
         };
         let condition = on_first_line.find_map(|it| boundary(it));
-        let condition = condition.or_else(|| after(&|step| step == own)).or_else(|| circumstances(changes));
+        // A request is named for its method and its path already.
+        let is_request = snippet.subject.contains("\"/");
+        let changes = Vec::from_iter(changes.iter().filter(|it| !matches!(it, Change::Value(_, text, _) if is_request && (text.starts_with("\"/") || call.starts_with(&text.trim_matches('"').to_lowercase())))));
+        let condition = condition.or_else(|| after(&|step| step == own)).or_else(|| circumstances(&changes));
         let condition =
             condition.or_else(|| after(&|step| !source.called_by(&format!("{step}()")).is_empty()));
         let is_vague = condition.is_none();
@@ -314,7 +317,7 @@ fn arguments(subject: &str) -> Option<String> {
     Some(format!("for_{}", words.join("_and_")))
 }
 
-fn circumstances(changes: &[Change]) -> Option<String> {
+fn circumstances(changes: &[&Change]) -> Option<String> {
     let (mut values, mut calls) = (Vec::new(), Vec::<String>::new());
     for change in changes {
         match change {
@@ -419,7 +422,7 @@ mod tests {
             (vec![value("name", "\"\"")], "for_empty_name"),
             (vec![call("shop.place(a()).await.unwrap();"), call("shop.place(b());")], "after_repeated_place"),
         ] {
-            assert_eq!(circumstances(&changes).unwrap(), expected);
+            assert_eq!(circumstances(&Vec::from_iter(&changes)).unwrap(), expected);
         }
     }
 }
