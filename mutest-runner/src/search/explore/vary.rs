@@ -80,7 +80,9 @@ impl<'a> Variation<'a> {
                     .random
                     .choice(usual.at(&hole.position))
                     .filter(|it| shape.holds(it) && self.one_in(4));
-                known.map_or_else(|| self.changed(sketch.value(changes, key), shape), |it| (*it).clone())
+                let old = sketch.value(changes, key);
+                let nearest = self.nearest_literal(old).filter(|it| shape.holds(it) && self.one_in(4));
+                nearest.or(known.map(|it| (*it).clone())).unwrap_or_else(|| self.changed(old, shape))
             }
             (HoleKind::Choice(ways), _) => {
                 Value::Integer(((way + self.random.usize(1..*ways)) % ways) as i128)
@@ -96,6 +98,20 @@ impl<'a> Variation<'a> {
         } else {
             changes.insert(key, value);
         }
+    }
+
+    /// One from the most specific dictionary, which is most often that of the mutant's own function.
+    fn nearest_literal(&mut self, old: &Value) -> Option<Value> {
+        let Dictionary { integers, texts, .. } = *self.dictionaries.first()?;
+        Some(match old {
+            Value::Integer(_) => Value::Integer(*self.random.choice(integers)?),
+            Value::Float(_) => Value::Float(*self.random.choice(integers)? as f64),
+            Value::Text(text) if text.parse::<f64>().is_ok() => {
+                Value::Text(self.random.choice(integers)?.to_string())
+            }
+            Value::Text(_) => Value::Text(self.random.choice(texts)?.clone()),
+            _ => return None,
+        })
     }
 
     fn one_in(&mut self, times: u32) -> bool {
