@@ -17,7 +17,7 @@ pub struct Rerun {
 
 impl Engine {
     /// With the packages, features and test arguments of the last run, unless `given` has others.
-    pub fn as_in_run(self, last: &Report, given: &Selection) -> Result<Self> {
+    pub fn reopen_as_in_run(self, last: &Report, given: &Selection) -> Result<Self> {
         let selection = given.or_recorded(&last.mutest.scope);
         if selection == *given { Ok(self) } else { self.reopen(&selection) }
     }

@@ -160,11 +160,8 @@ fn an_edit_affects_all_that_could_notice_it_without_entering_it() {
         ("{ 15; }", "{ 16; }", "drop"),
         ("Shown as help.", "Help.", "described"),
         ("fn located", "\nfn located", "located"),
-        (
-            "use std::fmt::Write",
-            "use std::io::Write",
-            "rate early price skipped hidden money drop quote described located",
-        ),
+        // The trait is in scope for `show!` too, which may expand to anything.
+        ("use std::fmt::Write", "use std::io::Write", "all"),
         ("show!(Euro)", "show!(Yen)", "all"),
         ("fn money", "#[ctor] fn money", "all"),
         ("fn money", "fn {", "all"),
