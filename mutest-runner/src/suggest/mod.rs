@@ -167,7 +167,7 @@ fn leftovers(search: &Search, mutants: &[&Mutant], tests: &[write::Proven]) -> (
             0 if seen.reached_in_panic > 0 => Reason::Panics,
             0 => Reason::NotReached,
             _ if search.is_exhausted => Reason::NotToldApart,
-            ..THOROUGH_TRIES => Reason::FewInputs,
+            1..THOROUGH_TRIES => Reason::FewInputs,
             reached if seen.infected < THOROUGH_INFECTIONS && reached < 10 * THOROUGH_TRIES => {
                 Reason::FewInputs
             }

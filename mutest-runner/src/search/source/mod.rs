@@ -36,9 +36,11 @@ pub struct Source {
     pub modules: BTreeMap<(usize, String), Module>,
     by_name: HashMap<String, Vec<usize>>,
     named_types: RefCell<HashMap<String, Ty>>,
-    /// By what is looked up, and for which module.
-    memo: RefCell<HashMap<(String, Scope), Option<Vec<String>>>>,
+    memo: RefCell<Memo>,
 }
+
+/// By what is looked up, and for which module.
+type Memo = HashMap<(String, Scope), Option<Vec<String>>>;
 
 /// Where something is written.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
