@@ -108,11 +108,15 @@ impl Subjects {
                 continue;
             }
             let mut bodies = [OLD, NEW].map(|side| Some(Body::of(pair[side]?, sides[side], &texts[side])));
+            let obstacle = pair[OLD].and_then(|id| interface::broken(id, &interfaces));
+            // A trait's method without a body has nothing to run.
+            if obstacle.is_none() && bodies.iter().flatten().all(|body| body.text.ends_with(';')) {
+                continue;
+            }
             mark_changed_words(&mut bodies, pair, sides, &renamed);
             for (side, id) in present() {
                 positions[side].insert(id, subjects.functions.len());
             }
-            let obstacle = pair[OLD].and_then(|id| interface::broken(id, &interfaces));
             subjects.functions.push(Subject { bodies, is_edited: is_edited || bears_on_all, obstacle });
         }
         for side in [NEW, OLD] {
