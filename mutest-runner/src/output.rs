@@ -112,7 +112,6 @@ pub fn say(style: Style, label: &str, text: impl Display) {
 }
 
 /// Shows each survivor as it is found, if someone is watching. A log has the summary.
-#[cfg(feature = "cli")]
 pub fn announce_survivors(accepted: impl Iterator<Item = Id>) {
     if io::IsTerminal::is_terminal(&io::stderr()) {
         _ = UNANNOUNCED.set(accepted.collect());

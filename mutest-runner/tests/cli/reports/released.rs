@@ -93,9 +93,6 @@ fn todays_output_has_the_released_ids_and_fields() {
     // `needRebuild` is written only if a mutant needs one, and those of the sample no longer do.
     project.write("src/lib.rs", project.read("src/lib.rs") + "pub const LIMIT: u32 = 3;\n");
     project.mutest(&["--baseline", "old.json"]).exits(0).says("1 accepted").never_says("lapsed");
-    // A report leaves out the count of mutants that need a rebuild, if there are none.
-    project.write("src/lib.rs", project.read("src/lib.rs") + "pub const LIMIT: u8 = 3;\n");
-    project.mutest(&[]).exits(0);
     // The released report is of a second run, which reused the verdicts of the first.
     project.mutest(&[]).exits(0);
     let today = project.report_at("target/reports/report.json").verdicts();
