@@ -54,6 +54,7 @@ const SLOW_COST: u64 = 7_000;
 const SLEEP_COST: u64 = 200_000;
 /// What the costly inputs of one round may cost in all.
 const COSTLY_PER_ROUND: u64 = 800_000;
+const MUTANTS_PER_COSTLY_JOB: usize = 6;
 /// Of the time that is left, the share for trying mutants on the tests' own inputs to costly sketches.
 const COSTLY_SEEDS_SHARE: f64 = 0.2;
 const BISECTIONS_PER_ROUND: usize = 12;
@@ -134,7 +135,8 @@ pub struct Search<'a> {
     pub counts_time: bool,
     /// The value of `tries` when an input last reached something new.
     last_news: u64,
-    tried: HashSet<u64>,
+    /// A costly input meets the mutants of one line at a time, so it is new to each line.
+    tried: HashSet<(u64, Option<u32>)>,
     pool: Pool,
     everywhere: Dictionary,
     /// By sketch, what the mutants' sites were seen to work on, and the numbers in its results.
@@ -245,7 +247,7 @@ impl<'a> Search<'a> {
 
     /// Runs them with no mutant, to learn what each costs and whether it shows anything.
     fn worth_trying(&mut self, seeds: Vec<Input>, deadline: Instant) -> Result<Vec<Input>> {
-        self.tried.extend(seeds.iter().map(Input::digest));
+        self.tried.extend(seeds.iter().map(|seed| (seed.digest(), None)));
         let (jobs, mut worthy) = (jobs(seeds, &Rc::default()), Vec::new());
         let records = self.attempt(&jobs, 1, true, deadline)?;
         for (Job { input, .. }, record) in jobs.into_iter().zip(records) {
@@ -392,8 +394,12 @@ impl<'a> Search<'a> {
             };
             let mut mutants = Vec::from_iter(open.iter().copied().filter(is_near).map(|it| it as u64));
             if is_costly {
-                costly += 2 * self.pool.cost(input.sketch);
-                mutants = Vec::from_iter(mutant.map(|it| it as u64));
+                // What shows one mutant of a line is likely to show the others.
+                let line = mutant.map(|own| self.line_of(own));
+                mutants.retain(|&it| Some(self.line_of(it as usize)) == line);
+                mutants.truncate(MUTANTS_PER_COSTLY_JOB);
+                mutants.extend(mutant.map(|it| it as u64));
+                costly += (mutants.len() as u64).max(2) * self.pool.cost(input.sketch);
             } else {
                 mutants.extend(wanted.iter().chain(untidy.iter().filter(|_| would_tidy)));
             }
@@ -425,10 +431,15 @@ impl<'a> Search<'a> {
         if self.outsiders.get(&input.sketch).is_some_and(|it| *it >= MOST_OVERLOADS) {
             return None;
         }
+        let line = mutant.filter(|_| self.pool.is_costly(input.sketch)).map(|it| self.line_of(it));
         let is_useful = !self.is_barren(&input)
             && huge_positions(sketch, &input).all(is_bearable)
-            && self.tried.insert(input.digest());
+            && self.tried.insert((input.digest(), line));
         (is_useful && self.program.can_run(&input)).then_some(input)
+    }
+
+    fn line_of(&self, mutant: usize) -> u32 {
+        self.mutants[mutant].location.start.line
     }
 
     fn is_barren(&self, input: &Input) -> bool {
