@@ -84,9 +84,9 @@ pub fn instrument(source: &str, options: &Options) -> Result<Instrumented, Error
         let syntax = editions::parse(tokens, options.edition_2015).map_err(|error| source.error(&error))?;
         let mut output = walk::walk(&source, &syntax, options);
         let questions = copies::plan(&source, options, &mut output);
-        let emit::Output { mut catalog, rewrites, .. } = output;
+        let emit::Output { mut catalog, rewrites, needed_places, .. } = output;
         let bodies = emit::bodies(rewrites);
-        emit::withhold_unplaced(&mut catalog, &bodies, options);
+        emit::withhold_unplaced(&mut catalog, &bodies, &needed_places, options);
         if options.list_withheld {
             macro_bodies::withhold(&source, &syntax, options, &mut catalog);
         }

@@ -23,6 +23,8 @@ pub enum Withheld {
     /// It would compile, but says little about the tests.
     Pointless(&'static str),
     Noise(Noise),
+    /// It only looks like this noise. It is made, and numbered as if the rule were switched off.
+    Spared(Noise),
 }
 
 impl Withheld {
@@ -37,7 +39,10 @@ impl Withheld {
     }
 
     fn is_off(&self, options: &Options) -> bool {
-        matches!(self, Self::Noise(rule) if options.allowed_noise.contains(rule))
+        match self {
+            Self::Noise(rule) => options.allowed_noise.contains(rule),
+            other => matches!(other, Self::Spared(_)),
+        }
     }
 
     /// Whether it is no obstacle to a copy of the function that holds the edit.
@@ -61,7 +66,7 @@ impl Withheld {
             | Self::Unproven(reason)
             | Self::OutOfReach(reason)
             | Self::Pointless(reason) => reason,
-            Self::Noise(rule) => rule.reason(),
+            Self::Noise(rule) | Self::Spared(rule) => rule.reason(),
         }
     }
 }
@@ -79,13 +84,17 @@ impl From<Noise> for Withheld {
 }
 
 /// The rule that covers an expression in this role, and all that is in it.
-pub fn noise_in(role: &Role) -> Option<Noise> {
+pub fn noise_in(role: &Role) -> Option<Withheld> {
     const MESSAGES: &str = "expect expect_err context with_context panic_any";
     const HINTS: &str = "with_capacity with_capacity_in with_capacity_and_hasher reserve reserve_exact \
         try_reserve try_reserve_exact shrink_to";
     match role.argument_of.as_deref() {
-        Some(callee) if is_among(callee, MESSAGES) => Some(Noise::Messages),
-        Some(callee) if is_among(callee, HINTS) => Some(Noise::Capacity),
-        _ => (role.test == Some(Test::Logging)).then_some(Noise::Logging),
+        Some(callee) if is_among(callee, MESSAGES) => Some(Noise::Messages.into()),
+        // A service may reserve a seat.
+        Some("reserve" | "try_reserve") if role.has_fellow_arguments => {
+            Some(Withheld::Spared(Noise::Capacity))
+        }
+        Some(callee) if is_among(callee, HINTS) => Some(Noise::Capacity.into()),
+        _ => (role.test == Some(Test::Logging)).then_some(Noise::Logging.into()),
     }
 }

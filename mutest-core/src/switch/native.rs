@@ -45,6 +45,11 @@ pub fn run<R>(copy: impl FnOnce() -> R) -> R {
     copy()
 }
 
+/// Computes the edited value of a constant. If that panics, the edit would not compile.
+pub fn constant<T>(value: fn() -> T) -> T {
+    std::panic::catch_unwind(value).unwrap_or_else(|_| end(Ending::IllTyped))
+}
+
 /// Keeps a copy's variables out of the function's own future.
 pub fn boxed<F: Future>(copy: F) -> Pin<Box<F>> {
     Box::pin(copy)

@@ -8,6 +8,7 @@ use super::{
     completeness,
     doctests::{self, Collected, DeferredRustdoc, Fault},
     fingerprints::{Body, BuildInputs},
+    focus::{Focus, IsWanted},
     invoke::{self, Invocation, Output, Purpose},
     markers,
     optimised::Optimised,
@@ -57,10 +58,11 @@ pub struct Builder<'a> {
     workspace: &'a Workspace,
     settings: &'a Settings,
     /// Test code to build in.
-    pub additions: Option<&'a mut dyn Additions>,
+    additions: Option<&'a mut dyn Additions>,
     /// Withheld mutants to make all the same, for a rebuild to judge.
     pub admitted: Option<&'a HashSet<Id>>,
     sources: Sources<'a>,
+    focus: Focus<'a>,
     rollback: Rollback,
     bench_only: Option<BenchOnly>,
     purpose: Purpose,
@@ -70,7 +72,7 @@ pub struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(workspace: &'a Workspace, settings: &'a Settings) -> Result<Self> {
+    pub fn new(workspace: &'a Workspace, settings: &'a Settings, is_wanted: IsWanted<'a>) -> Result<Self> {
         let started = Instant::now();
         let mut sources = Sources::read(workspace, settings)?;
         let rollback = Rollback::load(workspace, &mut sources);
@@ -80,6 +82,7 @@ impl<'a> Builder<'a> {
             additions: None,
             admitted: None,
             bench_only: rollback.builds_every_package.then(BenchOnly::default),
+            focus: Focus::load(is_wanted, workspace, &sources),
             sources,
             rollback,
             purpose: Purpose::Collect,
@@ -87,6 +90,13 @@ impl<'a> Builder<'a> {
             mirror: PathBuf::new(),
             started,
         })
+    }
+
+    pub fn with_additions(mut self, additions: &'a mut dyn Additions) -> Self {
+        self.additions = Some(additions);
+        // The crates are built again in any case.
+        self.focus.earlier.clear();
+        self
     }
 
     /// If it is cancelled, it gives the mutants with no tests, from which an incomplete report can be made.
@@ -137,10 +147,11 @@ impl<'a> Builder<'a> {
     }
 
     fn write_mirror(&mut self) -> Result<Vec<MirrorFile>> {
-        let admitted = self.admitted;
+        let (admitted, focus) = (self.admitted, &self.focus);
         let keep = |source: &SourceFile, instrumented: Instrumented| {
             let rendered = instrumented.render();
-            let Instrumented { mut catalog, bodies, questions, .. } = instrumented;
+            let Instrumented { mut catalog, bodies, mut questions, .. } = instrumented;
+            focus.narrow(&mut catalog, &mut questions);
             out_of_reach::narrow(&mut catalog, admitted);
             let bodies = bodies.iter().map(Body::from).collect();
             let plain = PlainFile {
@@ -161,6 +172,7 @@ impl<'a> Builder<'a> {
         }
         self.sync_mirror(texts)?;
         self.write_plans(&files).context("write the questions for the compiler")?;
+        self.focus.save(files.iter().map(|file| &file.plain.questions), self.workspace);
         give_back_free_memory();
         self.bench_only.get_or_insert_with(|| BenchOnly::find(self.workspace, &self.mirror));
         Ok(files)

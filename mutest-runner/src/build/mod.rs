@@ -7,6 +7,7 @@ mod check;
 mod completeness;
 mod doctests;
 mod fingerprints;
+mod focus;
 mod invoke;
 mod listing;
 mod markers;
@@ -19,6 +20,7 @@ mod switch;
 pub mod tools;
 
 pub use builder::Builder;
+pub use focus::IsWanted;
 pub use sources::list;
 
 use mutest_core::mutant::Catalog;

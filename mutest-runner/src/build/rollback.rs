@@ -7,7 +7,7 @@ use crate::{
     workspace::Workspace,
 };
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticSpan};
-use mutest_core::{instrument::CompileTime, mutant::Digest, paths::normalize};
+use mutest_core::{instrument::CompileTime, paths::normalize};
 use serde::{Deserialize, Serialize};
 use std::{collections::BTreeSet, path::Path};
 
@@ -30,9 +30,7 @@ pub struct Rollback {
 
 impl Rollback {
     pub fn load(workspace: &Workspace, sources: &mut Sources) -> Self {
-        let texts = sources.files.values().map(|file| file.text);
-        let key = Digest::of(texts.chain([&*workspace.toolchain.description]));
-        let file = CacheFile::new(workspace.build_directory().join("rollback"), key);
+        let file = CacheFile::new(workspace.build_directory().join("rollback"), sources.digest());
         let saved: Self = file.read().unwrap_or_default();
         saved.needed_const.iter().for_each(|function| _ = sources.compile_time.require(function));
         Self { file, ..saved }

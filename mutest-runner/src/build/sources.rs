@@ -12,7 +12,7 @@ use crate::{
 use cargo_metadata::Edition;
 use mutest_core::{
     instrument::{self, Capitals, CompileTime, Facts, Instrumented, Options},
-    mutant::Catalog,
+    mutant::{Catalog, Digest},
 };
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -95,6 +95,12 @@ impl<'a> Sources<'a> {
             sources.facts = facts.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
             Ok(sources)
         })
+    }
+
+    /// Of the texts, and of the compiler that is to build them.
+    pub fn digest(&self) -> Digest {
+        let texts = self.files.values().map(|file| file.text);
+        Digest::of(texts.chain([&*self.workspace.toolchain.description]))
     }
 
     fn add_crate(&mut self, krate: &'a Crate) -> Result<()> {

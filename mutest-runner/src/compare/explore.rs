@@ -8,7 +8,7 @@ use super::{
 use crate::{
     error::Result,
     events::Frontend,
-    search::{self, Input, Outcome, Plan, Program, Run, Search},
+    search::{self, Input, Kill, Outcome, Plan, Program, Run, Search},
 };
 use mutest_core::mutant::{Id, Mutant, Operator};
 use std::{
@@ -161,7 +161,15 @@ impl<'a> Exploration<'a> {
                 search.run(share_of(deadline, 4), search.tries + TRIES_PER_ROUND)?;
                 found.extend(search.corpus());
             }
-            near.extend(self.compare(found, deadline)?);
+            let (mut sleeping, quick): (Vec<_>, Vec<_>) =
+                found.into_iter().partition(|it| self.plan.sketch(it).sleeps);
+            near.extend(self.compare(quick, deadline)?);
+            [OLD, NEW].into_iter().for_each(|side| self.count_detected(side, &searches[side]));
+            // A call that sleeps is worth its time only while the others leave a doubt.
+            sleeping.retain(|input| !self.seen.contains_key(&input.digest()));
+            sleeping.sort_by_cached_key(|input| !self.shows_more(input, &searches));
+            sleeping.truncate(if self.has_doubt() { SLOW_VARIATIONS_PER_ROUND } else { 0 });
+            near.extend(self.compare(sleeping, deadline)?);
             [OLD, NEW].into_iter().for_each(|side| self.count_detected(side, &searches[side]));
             let open = self.open_subjects();
             let promising =
@@ -194,6 +202,22 @@ impl<'a> Exploration<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Whether a search has found that this input kills a mutant which is not yet detected.
+    fn shows_more(&self, input: &Input, searches: &Sides<Search>) -> bool {
+        [OLD, NEW].into_iter().any(|side| {
+            let is_open = |kill: &Kill| {
+                self.mutants(side)
+                    .any(|(it, id)| it.id == kill.id && !self.evidence[side].detected.contains(&id))
+            };
+            searches[side].finds.iter().any(|find| find.input == *input && find.kills.iter().any(is_open))
+        })
+    }
+
+    fn has_doubt(&self) -> bool {
+        let is_unrun = |at: usize| self.agreeing[at] + self.disagreeing[at] == 0;
+        (0..self.subjects.len()).any(is_unrun) || !self.open_subjects().is_empty()
     }
 
     fn mutants(&self, side: usize) -> impl Iterator<Item = (&'a Mutant, Id)> {

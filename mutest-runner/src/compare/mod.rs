@@ -32,7 +32,7 @@ use crate::{
 };
 use coverage::{Catalogs, Sites};
 use explore::Exploration;
-use mutest_core::mutant::Catalog;
+use mutest_core::mutant::{Catalog, Mutant};
 use probes::Probes;
 use std::time::{Duration, Instant};
 use subject::{NEW, OLD, Sides, Subjects};
@@ -109,9 +109,17 @@ pub fn compare(request: Request) -> Result<Comparison> {
         workspace.index = probes.applied_to(&workspace.index).into();
     }
     let workspaces = workspaces.each_ref();
-    let old = Program::build(workspaces[OLD], settings, &sources[OLD], &plan)
-        .map_err(|error| changeset.unusable_base(error))?;
-    let new = Program::build(workspaces[NEW], settings, &sources[NEW], &plan)?;
+    let build = |side: usize| {
+        let bodies = Vec::from_iter(subjects.functions.iter().flat_map(|subject| &subject.bodies[side]));
+        let is_changed = |mutant: &Mutant| {
+            bodies
+                .iter()
+                .any(|it| it.file == mutant.file && it.location.spans_line(mutant.location.start.line))
+        };
+        Program::build(workspaces[side], settings, &sources[side], &plan, &is_changed)
+    };
+    let old = build(OLD).map_err(|error| changeset.unusable_base(error))?;
+    let new = build(NEW)?;
     for (mutant, condition) in unbuilt_mutants(&changeset.files, catalogs[NEW]) {
         let holding =
             subjects.functions.iter_mut().filter(|it| it.holds(&mutant.file, mutant.location.start.line));

@@ -94,6 +94,15 @@ impl Asked {
         self.names(file, location) && self.change.as_ref().is_none_or(|it| it.touches(file, location))
     }
 
+    /// As far as is known before the trace, which shows what changed tests reach.
+    pub fn may_hold(&self) -> impl Fn(&Mutant) -> bool + Sync {
+        let change = self.change.as_ref().filter(|change| !change.touches_tests());
+        move |mutant| {
+            self.names(&mutant.file, mutant.location)
+                && change.is_none_or(|it| it.touches(&mutant.file, mutant.location))
+        }
+    }
+
     pub fn holds(&self, mutant: &Mutant) -> bool {
         let touches = |change: &Change| {
             change.touches(&mutant.file, mutant.location) || change.reached.contains(&mutant.id)

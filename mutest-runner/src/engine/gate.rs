@@ -166,7 +166,7 @@ impl Engine {
                 Reach::default(),
             ));
         }
-        let catalogs = &self.build_admitting(Some(&withheld))?.catalogs;
+        let catalogs = &self.build_admitting(&|_| true, Some(&withheld))?.catalogs;
         let now = Reach::traced_by(self.trace()?);
         let mut at_risk = AtRisk::default();
         if affected.needs_base(&now) {

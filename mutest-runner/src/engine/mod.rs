@@ -27,7 +27,7 @@ pub use suggest::SuggestRequest;
 pub use targets::{Rejudged, Target};
 
 use crate::{
-    build::{self, Build, Builder},
+    build::{self, Build, Builder, IsWanted},
     campaign::Campaign,
     error::{Context, Result},
     events::{Frontend, Warning},
@@ -92,14 +92,19 @@ impl Engine {
     }
 
     pub fn build(&self) -> Result<&Build> {
-        self.build_admitting(None)
+        self.build_for(&|_| true)
+    }
+
+    /// Quicker, but this engine can then judge only these mutants. Others may be reported as not switched.
+    fn build_for(&self, is_wanted: IsWanted) -> Result<&Build> {
+        self.build_admitting(is_wanted, None)
     }
 
     /// Also makes these withheld mutants, for a rebuild to judge.
-    fn build_admitting(&self, admitted: Option<&HashSet<Id>>) -> Result<&Build> {
+    fn build_admitting(&self, is_wanted: IsWanted, admitted: Option<&HashSet<Id>>) -> Result<&Build> {
         self.lock()?;
         self.build.get_or_try_init(|| {
-            let mut builder = Builder::new(&self.workspace, &self.settings)?;
+            let mut builder = Builder::new(&self.workspace, &self.settings, is_wanted)?;
             builder.admitted = admitted;
             builder.build()
         })

@@ -42,7 +42,7 @@ impl Engine {
 
     pub fn rerun(&self, asked: Vec<Target>, mut last: Option<Report>) -> Result<Rerun> {
         let accepted = self.accepted()?;
-        let catalogs = &self.build()?.catalogs;
+        let catalogs = &self.build_for(&|mutant| asked.iter().any(|it| it.id == mutant.id))?.catalogs;
         let ids: HashSet<_> =
             asked.iter().filter(|it| it.evasion(catalogs).is_none()).map(|it| it.id).collect();
         let mut judged = None;

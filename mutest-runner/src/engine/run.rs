@@ -52,7 +52,11 @@ impl Engine {
                 return Ok(self.skip(plan));
             }
         }
-        let build = self.build()?;
+        // Only the build shows which mutants a baseline guards.
+        let build = match request.baseline {
+            Some(_) => self.build()?,
+            None => self.build_for(&request.asked.may_hold())?,
+        };
         request.asked.check_files(&build.catalogs)?;
         if let Some(baseline) = request.baseline {
             baseline::check_comparable(baseline, &build.suite.targets())?;

@@ -188,7 +188,7 @@ pub fn quoted(text: &str) -> String {
 /// With underscores between the thousands of a long integer.
 pub fn grouped(integer: &str) -> String {
     let digits = integer.trim_start_matches('-');
-    if digits.len() < 6 {
+    if digits.len() < 5 {
         return integer.into();
     }
     let groups = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy);

@@ -164,6 +164,8 @@ impl Chooser<'_> {
             (is_vague && (code.contains("; ") || code.contains(".unwrap().")), 1_500),
             (!sketch.is_from_test, 250),
             (!own.any(|it| it.name == mutant.file), 400),
+            (sketch.place.scope.file != mutant.file, 350),
+            (!code.contains(mutant.function.rsplit("::").next().unwrap_or_default()), 120),
             (input.is_huge(), 300),
             (code.contains("format!"), 300),
             (!sketch.is_from_test && (code.contains(".collect::<") || code.contains(".clone()")), 200),
@@ -189,14 +191,15 @@ impl Chooser<'_> {
         let runs =
             self.program.run_each(&jobs, self.mutants, true, self.deadline.max(Instant::now()) + GRACE)?;
         let witness = |(goal, run): (&Goal, Option<Run>)| {
-            let (facts, kills) = self.claimable(&goal.input, run);
-            Witness {
-                input: goal.input.clone(),
-                facts,
-                kills,
-                lead: self.mutants[goal.mutants[0]].id,
-                extends: false,
+            let ((facts, mut kills), lead) =
+                (self.claimable(&goal.input, run), self.mutants[goal.mutants[0]].id);
+            // How a value prints has no place in a test of how it is computed.
+            let only_prints =
+                |kill: &Kill| kill.facts.iter().all(|&at| facts[at].path.ends_with(".to_string()"));
+            if kills.iter().any(|kill| kill.id == lead && !only_prints(kill)) {
+                kills.retain(|kill| !only_prints(kill));
             }
+            Witness { input: goal.input.clone(), facts, kills, lead, extends: false }
         };
         Ok(goals.iter().zip(runs).map(witness).filter(|it| !it.kills.is_empty()).collect())
     }

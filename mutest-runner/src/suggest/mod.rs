@@ -100,8 +100,8 @@ pub fn suggest(workspace: &Workspace, settings: &Settings, request: &Request) ->
     let (frontend, source) = (&workspace.frontend, Source::of(workspace));
     let lines = Vec::from_iter(request.survivors.iter().map(|(file, it)| (*file, it.location.start.line)));
     let plan = Plan::new(&source, &lines, Some(request.report));
-    let program = Program::build(workspace, settings, &source, &plan)?;
     let wanted = HashSet::<_>::from_iter(request.survivors.iter().map(|(_, mutant)| mutant.id));
+    let program = Program::build(workspace, settings, &source, &plan, &|it| wanted.contains(&it.id))?;
     let all = program.catalogs().iter().flat_map(|catalog| &catalog.mutants);
     let mutants = Vec::from_iter(all.filter(|mutant| wanted.contains(&mutant.id)));
     let is_gone = |id: &Id| !mutants.iter().any(|mutant| mutant.id == *id);

@@ -35,8 +35,8 @@ pub fn prove<'a>(
     }
     workspace.frontend.tell(SuggestEvent::Proving(drafts.len()));
     let mut proof = Proof(drafts);
-    let mut builder = Builder::new(workspace, settings)?;
-    builder.additions = Some(&mut proof);
+    let is_wanted = |mutant: &Mutant| mutants.iter().any(|it| it.id == mutant.id);
+    let builder = Builder::new(workspace, settings, &is_wanted)?.with_additions(&mut proof);
     let launchers = Launchers::new(builder.build()?, settings, &workspace.frontend)?;
     let (mut drafts, mut runs) = (proof.0, Vec::new());
     for (number, draft) in drafts.iter_mut().enumerate() {

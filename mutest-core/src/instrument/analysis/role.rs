@@ -29,6 +29,8 @@ pub struct Role {
     pub test: Option<Test>,
     /// The name of the function or method that it is passed to.
     pub argument_of: Option<String>,
+    /// That is a method, and it is given more.
+    pub has_fellow_arguments: bool,
     /// The branch whose last statement it is, if any.
     pub ends: Option<Branch>,
     pub is_receiver: bool,
@@ -259,8 +261,10 @@ impl Analysis<'_> {
         let name = callee(call).unwrap_or_default();
         let takes_bounds = is_among(&name, "drain get get_mut range")
             && matches!(call, Expr::MethodCall(it) if it.turbofish.is_none() && self.has_std_method(&it.receiver, &name));
-        for argument in arguments {
+        let arguments = Vec::from_iter(arguments);
+        for &argument in &arguments {
             let role = self.role(argument);
+            role.has_fellow_arguments = arguments.len() > 1 && matches!(call, Expr::MethodCall(_));
             role.takes_bounds = takes_bounds;
             role.argument_of = Some(name.clone());
             role.is_borrowed_briefly = is_among(&name, BORROWS_BRIEFLY);

@@ -38,6 +38,8 @@ pub struct Output {
     pub catalog: Catalog,
     pub rewrites: Vec<render::Placed>,
     pub doubts: Doubts,
+    /// By site, at how many places its code must stand, if that is more than one.
+    pub needed_places: HashMap<u64, usize>,
     edits: HashSet<(Range<usize>, String)>,
     counts: HashMap<Digest, usize>,
 }
@@ -182,11 +184,17 @@ impl Output {
 }
 
 /// A site has no code where the site around it repeats that part as it was written.
-pub fn withhold_unplaced(catalog: &mut Catalog, bodies: &[Body], options: &Options) {
-    let placed: HashSet<_> = bodies.iter().flat_map(Body::sites).collect();
-    let is_unplaced = |it: &mut Mutant| {
-        it.skipped.is_none() && !it.switching.withdrawn && !placed.contains(&it.switching.site)
-    };
+pub fn withhold_unplaced(
+    catalog: &mut Catalog,
+    bodies: &[Body],
+    needed: &HashMap<u64, usize>,
+    options: &Options,
+) {
+    let mut places = HashMap::<_, usize>::new();
+    bodies.iter().flat_map(Body::sites).for_each(|site| *places.entry(site).or_default() += 1);
+    let is_placed = |site| places.get(&site).is_some_and(|count| count >= needed.get(&site).unwrap_or(&1));
+    let is_unplaced =
+        |it: &mut Mutant| it.skipped.is_none() && !it.switching.withdrawn && !is_placed(it.switching.site);
     for mutant in catalog.mutants.extract_if(.., is_unplaced) {
         let reason = "another mutant's code needs it as it is written".into();
         catalog.withheld.extend(options.list_withheld.then_some(WithheldMutant {

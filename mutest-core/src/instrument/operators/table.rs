@@ -27,6 +27,23 @@ pub fn tables(file: &syn::File, at: &Analysis) -> Vec<Table> {
     search.found
 }
 
+/// Whether no other file can name this constant.
+pub fn is_named_only_here(name: &str, visibility: &syn::Visibility, at: &Analysis) -> bool {
+    if !matches!(visibility, syn::Visibility::Public(_)) {
+        return at.options.facts.capitals.is_in_one_file(name);
+    }
+    let uses = at.source.words(&(0..usize::MAX)).filter(|word| *word == name).count();
+    // Any other mention may be a doctest's.
+    at.options.capitals.is_some_and(|it| it.is_in_one_file(name))
+        && at.source.text.matches(name).count() == uses
+}
+
+/// How often the file names a constant, with its declaration and with format strings.
+pub fn mentions(name: &str, at: &Analysis) -> usize {
+    let captured = format!("{{{name}");
+    at.source.words(&(0..usize::MAX)).filter(|word| *word == name || word.contains(&captured)).count()
+}
+
 struct Search<'a> {
     at: &'a Analysis<'a>,
     scope: Range<usize>,
@@ -62,17 +79,12 @@ impl Visit<'_> for Search<'_> {
         };
         let (at, name, attributes) = (self.at, name.to_string(), Attributes::of(attributes));
         let Some(changes) = changes(at, value) else { return };
-        let is_alone = match visibility {
-            syn::Visibility::Public(_) => {
-                let uses = at.source.words(&(0..usize::MAX)).filter(|word| *word == name).count();
-                // Any other mention may be a doctest's.
-                at.options.capitals.is_some_and(|it| it.is_in_one_file(&name))
-                    && at.source.text.matches(&name).count() == uses
-            }
-            _ => at.options.facts.capitals.is_in_one_file(&name),
-        };
         let is_linked = attributes.names.iter().any(|it| is_among(it, "unsafe no_mangle export_name"));
-        if !is_alone || is_linked || attributes.skipped || attributes.test_only {
+        if !is_named_only_here(&name, visibility, at)
+            || is_linked
+            || attributes.skipped
+            || attributes.test_only
+        {
             return;
         }
         let is_slice =

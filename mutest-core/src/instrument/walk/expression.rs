@@ -20,11 +20,12 @@ impl Walker<'_> {
         self.under(&attributes, |walker| {
             if walker.is_mutable() {
                 walker.tables.switch(expr, &role, &walker.at, &walker.context, &mut walker.output);
+                walker.constants.note(expr, &role, &walker.at, &walker.context, &mut walker.output);
             }
             let depth = (walker.at.function.depth == MAX_DEPTH + 1)
                 .then_some(Withheld::OutOfReach("it is nested too deeply"));
             let constant = matches!(expr, Expr::Const(_)).then_some(Withheld::OutOfReach(COMPILE_TIME));
-            for why in [depth, role.frozen, constant, noise_in(&role).map(Into::into)].into_iter().flatten() {
+            for why in [depth, role.frozen, constant, noise_in(&role)].into_iter().flatten() {
                 walker.freeze(expr, why);
             }
             if let Some(name) =

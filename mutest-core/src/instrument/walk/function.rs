@@ -77,7 +77,8 @@ impl Walker<'_> {
         }
         operators::body::replace_with_error(function, &self.at).into_iter().for_each(|site| self.emit(site));
         self.at.function.returns = call::returns(&self.at, function);
-        let has_foreign_site = self.tables.one_is_claimed_and_named_in(block, &self.at);
+        let has_foreign_site = self.tables.one_is_claimed_and_named_in(block, &self.at)
+            || self.constants.one_is_claimed_and_named_in(block, &self.at);
         self.emit_for_function(body::function(&self.at, function, replacements, has_foreign_site));
         if let Some(Stmt::Expr(tail, None)) = block.stmts.last() {
             self.at.role(tail).peer = self.at.function.result.class;

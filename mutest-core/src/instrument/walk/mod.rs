@@ -1,5 +1,6 @@
 //! The walk over a file. It keeps the analysis up to date, and emits what the operators offer.
 
+mod constant;
 mod expression;
 mod function;
 mod macro_call;
@@ -33,18 +34,21 @@ struct Walker<'a> {
     context: Context,
     output: Output,
     tables: table::Tables,
+    constants: constant::Constants,
 }
 
 pub fn walk(source: &Source, file: &syn::File, options: &Options) -> Output {
     let context = Context { skipped: options.skipped.then(|| SKIPPED.into()), ..Context::default() };
     let at = Analysis::of(source, file, options);
     let tables = table::Tables::of(file, &at);
-    let mut walker = Walker { at, tables, path: Vec::new(), context, output: Output::default() };
+    let constants = constant::Constants::of(file, &at);
+    let mut walker = Walker { at, tables, constants, path: Vec::new(), context, output: Output::default() };
     let (name, conditions) = (options.file.into(), vec!["all()".into()]);
     walker.output.catalog =
         Catalog { file: name, source: source.text.into(), conditions, ..Catalog::default() };
     walker.under(&file.attrs, |walker| file.items.iter().for_each(|item| walker.visit_item(item)));
     walker.tables.add_mutants(&mut walker.at, &mut walker.output);
+    walker.constants.add_mutants(&walker.at, &mut walker.output);
     noise::withhold(&mut walker.output.catalog, file, &walker.at);
     walker.output.catalog.mutants.sort_by_key(|mutant| mutant.location);
     walker.output

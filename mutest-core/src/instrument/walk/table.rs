@@ -4,7 +4,7 @@ use crate::{
     instrument::{
         analysis::{Analysis, Role, Scope, syntax::MAX_DEPTH},
         emit::{Context, Output},
-        operators::table::{Table, tables},
+        operators::table::{Table, mentions, tables},
     },
     switch::Code,
 };
@@ -80,13 +80,8 @@ impl Tables {
     pub fn add_mutants(self, at: &mut Analysis, output: &mut Output) {
         for Uses { table, first, switched, is_in_one_function, .. } in self.0 {
             let Some((key, function, context)) = first else { continue };
-            let captured = format!("{{{}", table.name);
-            let mentions = at
-                .source
-                .words(&(0..usize::MAX))
-                .filter(|word| *word == table.name || word.contains(&captured));
             // An annotation may cover some of the functions only, and each chooses its body by its own sites.
-            if mentions.count() != switched + 1 || (at.options.in_macro && !is_in_one_function) {
+            if mentions(&table.name, at) != switched + 1 || (at.options.in_macro && !is_in_one_function) {
                 continue;
             }
             at.function = function;
@@ -98,6 +93,7 @@ impl Tables {
                 });
                 output.add(at, &context, key, edit);
             }
+            output.needed_places.insert(key, switched);
         }
     }
 }

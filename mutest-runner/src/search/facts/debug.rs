@@ -3,6 +3,8 @@
 /// Such as `7`, `Some(7)`, `Line { quantity: 7 }`, `[7]` or `{"a": 7}`.
 #[derive(Debug, Default)]
 pub struct Node<'a> {
+    /// As it was printed, without its key.
+    pub text: &'a str,
     /// All that comes before a bracket.
     pub head: &'a str,
     pub bracket: Option<char>,
@@ -21,8 +23,9 @@ impl<'a> Node<'a> {
     }
 
     fn read(rest: &mut &'a str, depth: usize) -> Option<Self> {
+        let start = *rest;
         let (head, after) = rest.split_at(head_length(rest)?);
-        let mut node = Self { head: head.trim(), ..Self::default() };
+        let mut node = Self { text: head.trim(), head: head.trim(), ..Self::default() };
         *rest = after;
         let Some(opening) = after.chars().next().filter(|it| "([{".contains(*it)) else { return Some(node) };
         (node.bracket, *rest) = (Some(opening), &after[1..]);
@@ -30,6 +33,7 @@ impl<'a> Node<'a> {
             *rest = rest.trim_start_matches([' ', ',']);
             if let Some(after) = rest.strip_prefix([')', ']', '}']) {
                 *rest = after;
+                node.text = start[..start.len() - after.len()].trim();
                 return Some(node);
             }
             if rest.is_empty() || depth > DEEPEST {

@@ -1,6 +1,6 @@
 //! What a run shows: the things about its result that a test could assert.
 //!
-//! `Debug` only carries a value out of the test's process. Its text is never a fact, nor is a private field.
+//! `Debug` only carries a value out of the test's process. No suggested test pins its text or a private field.
 
 mod debug;
 mod spelling;
@@ -60,6 +60,8 @@ pub enum Check {
     Near(f64),
     /// With these words, which may be none.
     Panics(String),
+    /// What `Debug` prints of a public value that code cannot spell. It only tells two versions apart.
+    Prints(String),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -71,7 +73,11 @@ pub struct Difference {
 
 impl Fact {
     pub fn is_readable(&self) -> bool {
-        !matches!(&self.check, Check::Equals(code) | Check::Matches(code) if code.len() > LONGEST_READABLE)
+        match &self.check {
+            Check::Equals(code) | Check::Matches(code) => code.len() <= LONGEST_READABLE,
+            Check::Prints(_) => false,
+            _ => true,
+        }
     }
 
     fn asks_the_same(&self, other: &Self) -> bool {
@@ -266,6 +272,9 @@ impl Finder<'_> {
     fn look(&mut self, node: &Node, ty: &Ty, path: &str, is_owned: bool) {
         let (ty, start) = (self.speller.resolved(ty), self.facts.len());
         self.whole(node, &ty, path);
+        if self.facts.len() == start && self.speller.has_no_other_facts(node, ty.pointee()) {
+            self.add(path.into(), node.value(), Check::Prints(node.text.into()));
+        }
         let is_long = matches!(self.facts.get(start), Some(Fact { check: Check::Equals(code), .. }) if code.len() > LONGEST_PREFERRED);
         self.parts(node, ty.pointee(), path, is_owned && ty.pointee() == &ty);
         if is_long {

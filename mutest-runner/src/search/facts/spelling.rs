@@ -186,6 +186,12 @@ impl<'a> Speller<'a> {
                 self.import("chrono::Utc")?.import("chrono::TimeZone")?;
                 Some(format!("Utc.with_ymd_and_hms({parts}).unwrap()"))
             }
+            "Date" => self.import("time::macros::date").map(|_| format!("date!({head})")),
+            "OffsetDateTime" => {
+                let moment = head.strip_suffix(".0 +00:00:00")?;
+                let moment = moment.strip_suffix(":00").unwrap_or(moment);
+                self.import("time::macros::datetime").map(|_| format!("datetime!({moment} UTC)"))
+            }
             "Duration" => duration(head).filter(|_| self.import("std::time::Duration").is_some()),
             "StatusCode" => {
                 let constant = STATUS_CODES
@@ -213,6 +219,34 @@ impl<'a> Speller<'a> {
                 self.import(path).map(|_| format!("\"{head}\".parse::<{name}>().unwrap()"))
             }
         }
+    }
+
+    /// Whether only its text shows all of a public value: a variant's fields, or a date of another package.
+    pub fn has_no_other_facts(&self, node: &Node, ty: &Ty) -> bool {
+        let has_parts_to_look_at = match self.source.definition(ty, self.home) {
+            Some(definition) => !definition.is_enum() || node.children.is_empty(),
+            None => {
+                node.bracket.is_some()
+                    || ["Option", "Value", "f32", "f64", "usize", "isize"].contains(&&*ty.name)
+            }
+        };
+        !has_parts_to_look_at && self.is_public(node, ty)
+    }
+
+    /// A newtype counts as what it wraps.
+    fn is_public(&self, node: &Node, ty: &Ty) -> bool {
+        let ty = self.resolved(ty.pointee());
+        if self.source.definition(&ty, self.home).is_none() {
+            let inner = ty.argument(0);
+            let holds_items = ["Option", "Vec"].contains(&&*ty.name);
+            return node.children.iter().all(|it| holds_items && self.is_public(it, &inner));
+        }
+        let Some(fields) = self.definition(&ty).map(|it| it.fields(node.head, &ty)) else { return false };
+        let is_newtype = matches!(&fields[..], [only] if only.name == "0");
+        fields.iter().all(|field| {
+            (field.is_public || is_newtype)
+                && node.field(&field.name).is_some_and(|it| self.is_public(it, &field.ty))
+        })
     }
 
     /// The path of a struct or a variant.

@@ -19,11 +19,14 @@ const MOST_VARIANTS: usize = 40;
 /// A struct with more is better made by a constructor.
 const MOST_SPELT_FIELDS: usize = 3;
 /// Well-known types of other packages: the paths that an example needs, and the example.
-const FOREIGN: [(&str, &[&str], &str); 9] = [
+const FOREIGN: [(&str, &[&str], &str); 12] = [
     ("Decimal", &["rust_decimal_macros::dec"], "dec!(10)"),
     ("Decimal", &["rust_decimal::Decimal"], "Decimal::new(10, 0)"),
     ("NaiveDate", &["chrono::NaiveDate"], "NaiveDate::from_ymd_opt(2024, 3, 4).unwrap()"),
     ("DateTime", &["chrono::Utc", "chrono::TimeZone"], "Utc.with_ymd_and_hms(2024, 3, 4, 12, 0, 0).unwrap()"),
+    ("OffsetDateTime", &["time::macros::datetime"], "datetime!(2024-03-04 12:00 UTC)"),
+    ("Date", &["time::macros::date"], "date!(2024-03-04)"),
+    ("BigDecimal", &["bigdecimal::BigDecimal"], "\"10\".parse::<BigDecimal>().unwrap()"),
     ("TimeDelta", &["chrono::TimeDelta"], "TimeDelta::hours(1)"),
     ("Uuid", &["uuid::Uuid"], "Uuid::from_u128(1)"),
     ("Path", &["std::path::PathBuf"], "PathBuf::from(\"a\")"),
@@ -108,7 +111,12 @@ impl<'a> Draft<'a> {
     /// A variable or one of its fields, if that can be passed without being moved.
     pub fn at_hand_for(&self, wanted: &Ty) -> Option<String> {
         let source = self.api.source;
-        let definition = source.definition(wanted.pointee(), &self.home)?;
+        let is_copied = match source.definition(wanted.pointee(), &self.home) {
+            Some(definition) => source.implements(definition, "Copy"),
+            // A made-up id would name nothing.
+            None if ["Uuid", "Ulid"].contains(&&*wanted.pointee().name) => true,
+            None => return None,
+        };
         let mut places = self.at_hand.iter().rev().flat_map(|(name, ty)| {
             let fields = source.definition(ty, &self.home).into_iter().flat_map(|it| it.fields("", ty));
             let fields =
@@ -118,7 +126,7 @@ impl<'a> Draft<'a> {
         let (place, _) = places.find(|(_, ty)| ty == wanted.pointee())?;
         match &*wanted.name {
             "&" => Some(format!("&{place}")),
-            _ => (wanted.pointee() == wanted && source.implements(definition, "Copy")).then_some(place),
+            _ => (wanted.pointee() == wanted && is_copied).then_some(place),
         }
     }
 
@@ -214,13 +222,22 @@ impl<'a> Draft<'a> {
             "VecDeque" | "HashSet" | "BTreeSet" => format!("vec![{}].into_iter().collect()", item()?),
             "Range" => format!("{0}..{0}", item()?),
             "RangeInclusive" => format!("{0}..={0}", item()?),
-            "Duration" => "std::time::Duration::new(1, 0)".into(),
+            "Duration" => self.span(function),
             "SystemTime" => "std::time::UNIX_EPOCH + std::time::Duration::new(1, 0)".into(),
             _ if name.starts_with("NonZero") && name.len() > 7 => {
                 format!("std::num::{name}::new(1).unwrap()")
             }
             _ => integer_range(&name).map(|_| format!("1{suffix}"))?,
         })
+    }
+
+    /// Several packages have a `Duration`, and the function's imports tell whose it means.
+    fn span(&self, function: &Function) -> String {
+        let mut imports = self.api.source.imports_of(function.scope.krate, &function.scope.module);
+        match imports.find(|it| ["time::Duration", "chrono::Duration"].contains(&&*it.path)) {
+            Some(import) => format!("{}::hours(1)", import.path),
+            None => "std::time::Duration::new(1, 0)".into(),
+        }
     }
 
     /// The search changes the length of a list of literals. Other lists get theirs from the variant.

@@ -80,6 +80,13 @@ impl Habits {
                     expression,
                     Expr::Call(_) | Expr::MethodCall(_) | Expr::Macro(_) | Expr::Struct(_)
                 );
+                let is_constant = matches!(expression, Expr::Path(_))
+                    && !text.contains(char::is_lowercase)
+                    && source.test_constant(text, scope).is_some();
+                if is_constant && !ty.name.is_empty() {
+                    let key = (scope.krate, scope.module.clone(), role.label.clone(), ty.clone());
+                    self.labelled.entry(key).or_insert(text.into());
+                }
                 let is_literal = matches!(expression, Expr::Lit(_))
                     || text.starts_with('"') && code::free_names(text).is_empty();
                 if is_literal

@@ -5,12 +5,13 @@ use super::{
     api::Api,
     examples::{Draft, PLACEHOLDER},
     habits::maker_of,
+    moments::{Shift, shift_of},
     operands::{Reader, Role},
 };
 use crate::search::{
     code, literal,
     sketch::{Changes, Choice, Hole, HoleKind, Piece, Sketch, Step, Template},
-    source::{Function, Scope, Ty, Variables},
+    source::{Function, Scope, Source, Ty, Variables},
     value::Value,
 };
 use proc_macro2::{TokenStream, TokenTree};
@@ -22,6 +23,7 @@ const MOST_WRITTEN: usize = 64;
 /// Past this, no more choices are made.
 const MOST_HOLES: usize = 300;
 const MOST_FIELDS: usize = 8;
+const MOST_SETTERS: usize = 5;
 /// Of ways within ways.
 const DEEPEST: usize = 2;
 const SLOW: [&str; 7] =
@@ -46,6 +48,8 @@ struct Finder<'a> {
     written: Vec<usize>,
     imports: BTreeSet<String>,
     depth: usize,
+    /// It is within a time that may be shifted already.
+    is_shifting: bool,
 }
 
 /// With the holes of the literals that are written in the outline. `None` if it is not valid Rust, or too long.
@@ -65,6 +69,7 @@ pub fn sketch<'a>(
         written: Vec::new(),
         imports: outline.imports.clone(),
         depth: 0,
+        is_shifting: false,
     };
     let mut steps = Vec::new();
     for statement in &outline.setup {
@@ -169,6 +174,10 @@ impl<'a> Finder<'a> {
         if let Some(literal) = self.literal(expression, code, role) {
             return literal;
         }
+        let shift = shift_of(expression, &self.reader().type_of(expression, role), code);
+        if let Some(shift) = shift.filter(|_| self.has_room(1) && !self.is_shifting) {
+            return self.shifted(expression, code, role, &shift);
+        }
         let others =
             if self.has_room(DEEPEST) { self.other_ways(expression, code, role) } else { Vec::new() };
         if others.is_empty() {
@@ -187,6 +196,25 @@ impl<'a> Finder<'a> {
             finder.depth -= 1;
             ways
         });
+        Template(vec![Piece::Choice(choice)])
+    }
+
+    /// A time as it was written, or with a span added to it.
+    fn shifted(&mut self, expression: &Expr, code: &str, role: &Role, shift: &Shift) -> Template {
+        let imported = self.api.source.imports_of(self.home.krate, &self.home.module);
+        let span = imported.into_iter().find(|it| it.path == shift.span).map_or(&shift.span, |it| &it.name);
+        self.is_shifting = true;
+        let choice = self.choice(role, |finder| {
+            let written = finder.expression(expression, code, role);
+            let added = |unit: &&str| {
+                let role =
+                    Role { label: unit.replace("from_", ""), position: unit.to_string(), ..Role::default() };
+                let amount = finder.other_code(&format!("{span}::{unit}(1)"), &role);
+                Template([written.0.clone(), vec![Piece::Text(" + ".into())], amount.0].concat())
+            };
+            [written.clone()].into_iter().chain(shift.units.iter().map(added)).collect()
+        });
+        self.is_shifting = false;
         Template(vec![Piece::Choice(choice)])
     }
 
@@ -256,15 +284,17 @@ impl<'a> Finder<'a> {
         let source = self.api.source;
         let is_fixture =
             |it: &&Function| it.scope.test_only && it.signature.receiver().is_none() || it.name == "default";
-        let Some(helper) =
-            source.callee(call, &self.variables, &self.home).filter(|it| is_fixture(it) && self.has_room(1))
+        let Some(helper) = source
+            .callee(call, &self.variables, &self.home)
+            .filter(|it| is_fixture(it) && !it.is_async() && self.has_room(1))
         else {
             return base;
         };
         let ty = helper.result();
         let Some(definition) = source.definition(&ty, &self.home) else { return base };
         let all = definition.fields("", &ty);
-        let is_open = all.iter().all(|it| it.is_public && !it.name.starts_with(char::is_numeric));
+        let is_open = all.iter().all(|it| it.is_public && !it.name.starts_with(char::is_numeric))
+            && (self.home.module.starts_with(&definition.scope.module) || !definition.has_private_field());
         let Some(import) = source.import(&definition.scope, &definition.name, &self.home).filter(|_| is_open)
         else {
             return base;
@@ -311,6 +341,9 @@ impl<'a> Finder<'a> {
                 self.examples(&ty.argument(0)).iter().take(1).map(|it| format!("Some({it})")).collect()
             }
             _ if written.starts_with("Some(") => vec!["None".into()],
+            _ if let Some(value) = source.test_constant(written, &self.home) => {
+                Vec::from_iter(syn::parse_str::<syn::Lit>(value).is_ok().then(|| value.into()))
+            }
             _ if is_enum && is_variant => self.examples(&ty),
             _ if callee.is_some_and(|it| it.scope.test_only) && self.depth < DEEPEST => {
                 let habits = self.api.habits.of_type(&ty, &self.home).filter(|it| it.ends_with("()"));
@@ -320,9 +353,29 @@ impl<'a> Finder<'a> {
         };
         ways.retain(|way| written == "None" || maker_of(way) != maker_of(written));
         if self.depth < DEEPEST {
-            ways.extend(callee.and_then(|helper| inlined(helper, expression, code, &self.home)));
+            ways.extend(callee.and_then(|helper| inlined(helper, expression, code, &self.home, source)));
+            if matches!(expression, Expr::Call(_)) {
+                ways.extend(self.built_further(written, &ty));
+            }
         }
         ways
+    }
+
+    /// A builder with one more of its methods called on it.
+    fn built_further(&mut self, builder: &str, ty: &Ty) -> Vec<String> {
+        let is_setter = |it: &&Function| {
+            let is_meant_for_it = it.scope.test_only && it.scope.krate == self.home.krate
+                || it.is_public && ty.name.ends_with("Builder");
+            is_meant_for_it
+                && it.consumes_receiver()
+                && it.result() == *ty
+                && it.owner_name().as_ref() == Some(&ty.name)
+        };
+        let setters = self.api.source.functions.iter().filter(is_setter).take(MOST_SETTERS);
+        let mut draft = Draft::in_one_expression(self.api, &self.home);
+        let calls = Vec::from_iter(setters.filter_map(|setter| draft.call_on(builder, setter)));
+        self.imports.extend(draft.imports);
+        calls
     }
 
     /// One for each variant of an enum, and otherwise one.
@@ -392,11 +445,14 @@ fn field_in(helper: &Function, name: &str) -> Option<String> {
 }
 
 /// A helper's body in place of its call, if that has literals of its own. A struct is updated instead.
-fn inlined(helper: &Function, call: &Expr, code: &str, home: &Scope) -> Option<String> {
+fn inlined(helper: &Function, call: &Expr, code: &str, home: &Scope, source: &Source) -> Option<String> {
     let Expr::Call(call) = call else { return None };
-    let is_beside = helper.scope.test_only && helper.scope.module == home.module && helper.owner.is_none();
+    let has = |scope: &Scope, name: &str| source.has_in_scope(scope.krate, &scope.module, name);
+    let means_the_same =
+        code::free_names(&helper.body).iter().all(|it| has(home, it) || !has(&helper.scope, it));
+    let is_usable = helper.scope.test_only && helper.owner.is_none() && means_the_same;
     let body = only_expression(helper)
-        .filter(|it| is_beside && !helper.is_async() && !matches!(it, Expr::Struct(_)))?;
+        .filter(|it| is_usable && !helper.is_async() && !matches!(it, Expr::Struct(_)))?;
     let body = code::on_one_line(code::of(&body, &helper.body));
     let given = call.args.iter().map(|it| code::of(it, code).to_owned());
     let arguments = Vec::from_iter(helper.parameters().into_iter().map(|(name, _)| name).zip(given));

@@ -5,6 +5,7 @@ mod examples;
 mod habits;
 mod holes;
 mod inline;
+mod moments;
 mod operands;
 mod places;
 mod scenario;

@@ -59,9 +59,15 @@ impl Reader<'_> {
             Expr::Const(_) => Vec::new(),
             // In `i - 1` the literal is part of the test's logic.
             Expr::Binary(sides) => {
-                let operands =
-                    [&sides.left, &sides.right].into_iter().filter(|it| !matches!(***it, Expr::Lit(_)));
-                all(operands.map(|it| (**it).clone()).collect(), role.expecting(Ty::default()))
+                // A time or an amount with something added is still one.
+                let keeps_type = matches!(sides.op, syn::BinOp::Add(_) | syn::BinOp::Sub(_));
+                let left = if keeps_type { role.clone() } else { role.expecting(Ty::default()) };
+                let mut operands = vec![
+                    ((*sides.left).clone(), left),
+                    ((*sides.right).clone(), role.expecting(Ty::default())),
+                ];
+                operands.retain(|(operand, _)| !matches!(operand, Expr::Lit(_)));
+                operands
             }
             Expr::Struct(literal) => {
                 let ty = self.type_of(expression, role);
@@ -116,10 +122,12 @@ impl Reader<'_> {
         let callee = self.source.callee(call, self.variables, self.scope);
         let parameters = callee.map(|it| it.parameters()).unwrap_or_default();
         let owner = callee.and_then(|it| it.owner_name()).unwrap_or_default();
+        let is_unit = ["days", "hours", "minutes"].contains(&name);
         let only_wraps = parameters.len() <= 1 && count == 1 && (name == "new" || name.starts_with("from"));
         let argument = |(at, argument): (usize, &Expr)| {
             let (label, expected) = parameters.get(at).cloned().unwrap_or_default();
             let label = match label.trim_start_matches('_') {
+                _ if is_unit => name.into(),
                 _ if only_wraps && !role.label.is_empty() => role.label.clone(),
                 "" if name.starts_with(char::is_uppercase) => role.label.clone(),
                 short if short.len() == 1 && !role.position.is_empty() => role.label.clone(),

@@ -7,6 +7,7 @@ use crate::search::{
     sketch::{Extension, Statement},
     source::{self, Function, Scope, Ty, Variables},
 };
+use std::collections::BTreeSet;
 use syn::{Expr, Stmt, spanned::Spanned};
 
 const MOST_STATEMENTS: usize = 16;
@@ -72,7 +73,7 @@ pub fn outlines<'a>(
             story.add_methods(distance);
         }
         story.outline.cleanup = cleanup.iter().map(|it| code::on_one_line(code::of(it, &body))).collect();
-        let last = statements.last()?;
+        let Some(last) = statements.last() else { return Vec::new() };
         let takes_more = is_whole
             && body[last.span().byte_range().end - 1..].starts_with(';')
             && source::ends_line(&body, last.span());
@@ -86,8 +87,8 @@ pub fn outlines<'a>(
     };
     // What comes before a task or a wait is a story of its own, and a much quicker one.
     let first_wait = statements.iter().position(waits);
-    let whole = (statements.len() <= MOST_STATEMENTS).then(|| tell(statements, true)).flatten();
-    whole.into_iter().chain(first_wait.and_then(|end| tell(&statements[..end], false))).collect()
+    let whole = (statements.len() <= MOST_STATEMENTS).then(|| tell(statements, true));
+    whole.into_iter().chain(first_wait.map(|end| tell(&statements[..end], false))).flatten().collect()
 }
 
 impl<'a> Story<'a> {
@@ -165,7 +166,7 @@ impl<'a> Story<'a> {
                 .iter()
                 .any(|it| body[whole.span().byte_range().end..].starts_with(it));
             self.step(text + if succeeds { ".unwrap();" } else { ";" });
-        } else if !is_pair || whole.span().byte_range() != side.span().byte_range() {
+        } else if !is_pair || text.contains('(') || whole.span().byte_range() != side.span().byte_range() {
             self.queries.push(text);
         }
     }
@@ -278,12 +279,26 @@ impl<'a> Story<'a> {
         self.outline.actions.clear();
     }
 
+    /// By variable, what it holds. For a fixture of the tests, that is its fields too.
+    fn receivers(&self) -> Vec<(String, (String, Ty))> {
+        let mut all = Vec::new();
+        for variable in &self.variables {
+            let (receiver, ty) = source::receiver(variable);
+            let fixture =
+                self.api.source.definition(ty.pointee(), self.scope).filter(|it| it.scope.test_only);
+            for field in fixture.into_iter().flat_map(|it| it.fields("", &ty)) {
+                all.push((variable.0.clone(), (format!("{receiver}.{}", field.name), field.ty)));
+            }
+            all.push((variable.0.clone(), (receiver, ty)));
+        }
+        all
+    }
+
     fn add_methods(&mut self, distance: &dyn Fn(&Function) -> Option<u32>) {
-        for variable in self.variables.clone() {
-            let (receiver, ty) = source::receiver(&variable);
+        for (variable, (receiver, ty)) in self.receivers() {
             let fields = self.api.unshown_fields(&ty.pointee().name, self.scope);
             self.queries.extend(fields.map(|field| format!("{receiver}.{field}")));
-            let is_mutable = self.mutable.contains(&variable.0);
+            let is_mutable = self.mutable.contains(&variable);
             let is_callable = |it: &&Function| {
                 let is_standard =
                     it.trait_name().is_some_and(|name| self.api.definition(&name, &it.scope).is_none());
@@ -294,7 +309,7 @@ impl<'a> Story<'a> {
             methods.sort_by_key(|it| distance(it).unwrap_or(2));
             for method in methods.into_iter().take(MOST_METHODS) {
                 let mut draft = Draft::in_one_expression(self.api, self.scope);
-                draft.at_hand = self.variables.iter().filter(|it| it.0 != variable.0).cloned().collect();
+                draft.at_hand = self.variables.iter().filter(|it| it.0 != variable).cloned().collect();
                 draft.generics.clone_from(&self.generics);
                 let Some(call) = draft.call_on(&receiver, method) else { continue };
                 self.outline.imports.extend(draft.imports);
@@ -327,7 +342,7 @@ impl<'a> Story<'a> {
         })
     }
 
-    fn finish(mut self) -> Option<Outline> {
+    fn finish(mut self) -> Vec<Outline> {
         let mut queries = Vec::<String>::new();
         for query in &self.queries {
             if !self.needs_moved(query) && !queries.contains(query) {
@@ -339,9 +354,44 @@ impl<'a> Story<'a> {
             self.outline.actions.iter().filter(|it| !self.needs_moved(it)).cloned().collect();
         self.outline.extends.iter_mut().for_each(|it| it.subjects = queries.len());
         let queries = queries.into_iter().map(|code| Subject { code, steps_before: usize::MAX });
-        self.outline.subjects = queries.chain(commands).collect();
-        (!self.outline.subjects.is_empty()).then_some(self.outline)
+        let mut written = Outline { subjects: queries.collect(), ..self.outline };
+        let mut all = match loosened(&written, &commands) {
+            Some(loose) => vec![Outline { actions: Vec::new(), ..written }, loose],
+            None => {
+                written.subjects.extend(commands);
+                vec![written]
+            }
+        };
+        all.retain(|outline| !outline.subjects.is_empty());
+        all
     }
+}
+
+/// The story without the variables that only hold a result for an assertion, so that their calls can be left out.
+/// `None` if it has none.
+fn loosened(written: &Outline, commands: &[Subject]) -> Option<Outline> {
+    let (mut outline, mut gone) = (Outline { extends: None, ..written.clone() }, BTreeSet::new());
+    let calls = commands.iter().map(|it| &it.code).chain(&written.actions).chain(&written.cleanup);
+    let mut needed = BTreeSet::from_iter(calls.flat_map(|code| code::free_names(code)));
+    for step in outline.setup.iter_mut().rev() {
+        if step.has_effect
+            && let Ok(statement) = syn::parse_str(&step.code)
+            && let Stmt::Local(syn::Local { pat: syn::Pat::Ident(name), init: Some(init), .. }) = &statement
+            && !needed.contains(&name.ident.to_string())
+            && !name.ident.to_string().starts_with('_')
+        {
+            gone.insert(name.ident.to_string());
+            *step = Statement {
+                code: format!("{};", code::of(&init.expr, &step.code)),
+                optional: true,
+                has_effect: false,
+            };
+        }
+        needed.extend(code::free_names(&step.code));
+    }
+    outline.subjects.retain(|it| code::free_names(&it.code).is_disjoint(&gone));
+    outline.subjects.extend_from_slice(commands);
+    (!gone.is_empty()).then_some(outline)
 }
 
 /// Whether some code seems to take a variable by value.

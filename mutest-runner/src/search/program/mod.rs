@@ -16,7 +16,11 @@ use super::{
     value::{DECIMAL, Shape, Value},
 };
 use crate::{
-    build::Builder, cache::CacheFile, campaign::Suite, error::Result, settings::Settings,
+    build::{Builder, IsWanted},
+    cache::CacheFile,
+    campaign::Suite,
+    error::Result,
+    settings::Settings,
     workspace::Workspace,
 };
 use hosts::{Hosted, Hosts};
@@ -91,6 +95,7 @@ impl<'a> Program<'a> {
         settings: &Settings,
         source: &'a Source,
         plan: &'a Plan,
+        is_wanted: IsWanted,
     ) -> Result<Self> {
         Launchers::require_confinement()?;
         // What a second version lacks says nothing of the sketches, so only the first keeps its repairs.
@@ -98,9 +103,7 @@ impl<'a> Program<'a> {
             CacheFile::new(workspace.build_directory().join("repairs"), declarations(workspace, source));
         let mut known = plan.repairs.get().cloned().or_else(|| cache.read()).unwrap_or_default();
         let mut hosts = Hosts::new(plan, source, &known);
-        let mut builder = Builder::new(workspace, settings)?;
-        builder.additions = Some(&mut hosts);
-        let build = builder.build()?;
+        let build = Builder::new(workspace, settings, is_wanted)?.with_additions(&mut hosts).build()?;
         workspace.frontend.cancellation.check()?;
         if plan.repairs.set(hosts.repairs()).is_ok() {
             known.extend(hosts.repairs());

@@ -306,7 +306,13 @@ impl<'a> Filled<'a> {
         let mut code = String::new();
         for (at, piece) in template.0.iter().enumerate() {
             let is_receiver = matches!(template.0.get(at + 1), Some(Piece::Text(next)) if next.starts_with('.') && !next.starts_with(".."));
-            code += &if is_receiver { code::operand(&self.piece(piece)) } else { self.piece(piece) };
+            let is_operand =
+                matches!(piece, Piece::Choice(_)) && ["- ", "* ", "/ "].iter().any(|it| code.ends_with(it));
+            code += &if is_receiver || is_operand {
+                code::operand(&self.piece(piece))
+            } else {
+                self.piece(piece)
+            };
         }
         code
     }
@@ -322,7 +328,7 @@ impl<'a> Filled<'a> {
                 }
             }
             Piece::Choice(choice) => self.code(self.chosen(choice)),
-            Piece::Borrow(inner) => format!("&{}", self.code(inner)),
+            Piece::Borrow(inner) => format!("&{}", code::operand(&self.code(inner))),
             Piece::Update { name, base, fields, has_more_fields } => {
                 let set = fields.iter().filter(|(switch, ..)| self.is_on(*switch));
                 let mut parts =

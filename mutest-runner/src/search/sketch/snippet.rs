@@ -59,25 +59,40 @@ impl Snippet {
         Self { setup, cleanup: cleanup.collect(), subject: self.subject }
     }
 
-    /// Without the last variables, as far as they only hand a literal to the subject or are the subject.
+    /// Without the variables that only hand a literal to one place, or are the subject.
     pub fn inlined(mut self) -> Self {
-        while let Some(Statement { code, .. }) = self.setup.last().filter(|_| self.cleanup.is_empty()) {
+        if !self.cleanup.is_empty() {
+            return self;
+        }
+        for at in (0..self.setup.len()).rev() {
+            let code = self.setup[at].code.clone();
             let Ok(Stmt::Local(syn::Local { pat: Pat::Ident(name), init: Some(init), .. })) =
-                syn::parse_str(code)
+                syn::parse_str(&code)
             else {
-                break;
+                continue;
             };
-            let (name, value, is_fixed) =
-                (name.ident.to_string(), code::of(&init.expr, code), name.mutability.is_none());
-            let uses = code::words(&self.subject).iter().filter(|it| it.name == name).count();
-            self.subject = match &*init.expr {
-                _ if self.subject == name && value.len() <= LONGEST_INLINED => value.into(),
-                Expr::Lit(_) if uses == 1 && is_fixed && !self.subject.contains(['{', '!']) => {
-                    code::substituted(&self.subject, &[(name, value.into())])
-                }
-                _ => break,
-            };
-            self.setup.pop();
+            let (is_fixed, name) = (name.mutability.is_none(), name.ident.to_string());
+            let value = code::of(&init.expr, &code);
+            if at + 1 == self.setup.len() && self.subject == name && value.len() <= LONGEST_INLINED {
+                self.subject = value.into();
+                self.setup.pop();
+                continue;
+            }
+            let later = self.setup[at + 1..].iter_mut().map(|it| &mut it.code).chain([&mut self.subject]);
+            let mut users = Vec::from_iter(later.filter(|it| code::free_names(it).contains(&name)));
+            let is_use =
+                |word: &&code::Word| word.name == name && !word.is_member && word.qualifier.is_none();
+            let is_scalar = matches!(*init.expr, Expr::Lit(_)) || value.parse::<f64>().is_ok();
+            if let [user] = &mut users[..]
+                && is_fixed
+                && is_scalar
+                && code::words(user).iter().filter(is_use).count() == 1
+                && !user.contains(['{', '!'])
+                && !defined_in(user).contains(&name)
+            {
+                **user = code::substituted(user, &[(name, value.into())]);
+                self.setup.remove(at);
+            }
         }
         self
     }

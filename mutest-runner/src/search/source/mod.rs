@@ -236,6 +236,12 @@ impl Source {
         })
     }
 
+    /// The code of the value of a constant that the tests of this crate define.
+    pub fn test_constant(&self, name: &str, home: &Scope) -> Option<&str> {
+        let constant = nearest(&self.constants, name, home)?;
+        (constant.scope.test_only && constant.scope.krate == home.krate).then_some(&constant.content)
+    }
+
     pub fn function_at(&self, file: &str, line: u32) -> Option<&Function> {
         self.functions.iter().find(|it| it.lines.contains(&line) && it.scope.file == file)
     }

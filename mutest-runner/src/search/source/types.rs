@@ -149,6 +149,10 @@ impl Definition<Item> {
         fields.into_iter().flatten().enumerate().map(describe).collect()
     }
 
+    pub fn has_private_field(&self) -> bool {
+        matches!(&self.content, Item::Struct(it) if it.fields.iter().any(|it| matches!(it.vis, syn::Visibility::Inherited)))
+    }
+
     pub fn is_enum(&self) -> bool {
         matches!(self.content, Item::Enum(_))
     }

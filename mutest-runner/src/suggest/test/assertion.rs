@@ -73,6 +73,7 @@ fn assertion(subject: &str, path: &str, check: &Check) -> String {
         }
         Check::Matches(pattern) => format!("assert!(matches!({}, {pattern}));", at(path)),
         Check::Panics(_) => format!("{subject};"),
+        Check::Prints(text) => format!("assert_eq!(format!(\"{{:?}}\", {}), {text:?});", at(path)),
         Check::Near(number) => {
             // Seven digits are more than any platform's rounding disturbs, and what an `f32` has.
             let expected: f64 = format!("{:.6e}", number.abs()).parse().unwrap_or_default();

@@ -160,6 +160,16 @@ impl<'a> Draft<'a> {
         self.kills.retain(|kill| kill.facts.iter().any(|at| fit.contains(at)));
         let mut open = Vec::from_iter(&self.kills);
         self.asserted.clear();
+        // Where a mutant refuses the input, the point is that the original does not.
+        let success = self.facts.iter().position(|it| it.path == ".is_ok()" && it.check == Check::Is(true));
+        let has_whole_value =
+            fit.iter().any(|&at| self.facts[at].path.is_empty() && self.facts[at].value.len() < 24);
+        if let Some(at) =
+            success.filter(|at| !has_whole_value && open.iter().all(|kill| kill.facts.contains(at)))
+        {
+            self.asserted.extend((!open.is_empty() && fit.contains(&at)).then_some(at));
+            open.retain(|_| self.asserted.is_empty());
+        }
         // What a value prints is pinned only where nothing else shows the mutant.
         let is_value = |at: &usize| {
             ![".to_string()", ".is_ok()", ".is_some()"].iter().any(|it| self.facts[*at].path.ends_with(it))

@@ -1,6 +1,6 @@
 //! Names a test for what it calls, what it pins, and the condition under which that holds.
 
-use crate::search::{Change, Check, Fact, Snippet, Source, code};
+use crate::search::{Change, Check, Fact, Snippet, Source, code, source::Function};
 use mutest_core::mutant::{Mutant, Watch};
 
 /// What is called to get at a result, and says nothing of the behaviour.
@@ -27,6 +27,7 @@ const PLUMBING: [&str; 21] = [
     "map",
     "cloned",
 ];
+const UNITS: [&str; 9] = ["weeks", "days", "hours", "minutes", "seconds", "secs", "millis", "cents", "bytes"];
 const LONGEST_PART: usize = 28;
 const MARKS: [(char, &str); 16] = [
     ('\0', "nul"),
@@ -96,9 +97,10 @@ impl Name {
         let condition =
             condition.or_else(|| after(&|step| !source.called_by(&format!("{step}()")).is_empty()));
         let is_vague = condition.is_none();
-        let condition =
-            condition.or_else(|| arguments(&snippet.subject)).or_else(|| variant_in(snippet, source));
         let (mut call, mut result) = (call.clone(), fact.and_then(result).unwrap_or_default());
+        // The name of an error says more than the arguments that brought it on.
+        let given = || arguments(&snippet.subject).or_else(|| variant_in(snippet, source));
+        let condition = condition.or_else(|| given().filter(|_| !result.starts_with("fails_with")));
         if call.ends_with("_fails") {
             (call, result) = (call.trim_end_matches("_fails").into(), "fails".into());
         }
@@ -168,8 +170,18 @@ fn call(snippet: &Snippet, source: &Source, function: &str) -> String {
     let names = code::free_names(&snippet.subject);
     let steps =
         snippet.setup.iter().rev().map(|it| &it.code).filter(|it| !code::free_names(it).is_disjoint(&names));
-    let named = [&snippet.subject].into_iter().chain(steps).find_map(|text| Some((text, callee(text)?)));
-    let words = named.and_then(|(text, word)| {
+    // A newtype's getter says no more than `unwrap` does.
+    let is_getter = |name: &str| {
+        name != own && source.named(name).any(|it| it.body.split_whitespace().eq(["{", "self.0", "}"]))
+    };
+    let mut texts = [&snippet.subject].into_iter().chain(steps);
+    let named = texts.find_map(|text| Some((text, last_call(text, |name| !is_getter(name))?)));
+    let calls_own = |helper: &Function| code::words(&helper.body).iter().any(|it| it.name == own);
+    let only_passes_on = named
+        .as_ref()
+        .is_some_and(|(_, word)| source.named(word.name).any(|it| it.scope.test_only && calls_own(it)));
+    let is_named_for_mutant = own == "fmt" || only_passes_on && !PLUMBING.contains(&own) && own != "new";
+    let words = named.filter(|_| !is_named_for_mutant).and_then(|(text, word)| {
         let (rest, namesakes) = (&text[word.bytes.end..], Vec::from_iter(source.named(word.name)));
         if !namesakes.is_empty() && namesakes.iter().all(|it| it.scope.test_only) {
             let texts = rest.split('{').next()?.split('"').skip(1).step_by(2).take(2);
@@ -220,6 +232,10 @@ pub fn of_value(snippet: &Snippet, source: &Source) -> String {
 
 /// The last function that is called outside any argument.
 fn callee(code: &str) -> Option<code::Word<'_>> {
+    last_call(code, |_| true)
+}
+
+fn last_call(code: &str, counts: impl Fn(&str) -> bool) -> Option<code::Word<'_>> {
     let is_call = |word: &code::Word| {
         ["(", "::<"].iter().any(|it| code[word.bytes.end..].starts_with(it)) && !PLUMBING.contains(&word.name)
     };
@@ -227,7 +243,7 @@ fn callee(code: &str) -> Option<code::Word<'_>> {
         let before = &code[..word.bytes.start];
         before.matches('(').count().saturating_sub(before.matches(')').count())
     };
-    code::words(code).into_iter().rev().filter(is_call).min_by_key(depth)
+    code::words(code).into_iter().rev().filter(|word| is_call(word) && counts(word.name)).min_by_key(depth)
 }
 
 fn result(fact: &Fact) -> Option<String> {
@@ -239,8 +255,11 @@ fn result(fact: &Fact) -> Option<String> {
     };
     let field = fact.path.split(['.', '[', ']']).rfind(is_field).and_then(slug);
     let variant = || {
+        let is_nested = !fact.value.contains('"');
+        let innermost =
+            fact.value.rsplit("::").next().filter(|_| is_error && is_nested).unwrap_or(&fact.value);
         slug(
-            fact.value
+            innermost
                 .trim_start_matches("Err(")
                 .split(['(', ')', '{'])
                 .next()
@@ -252,6 +271,11 @@ fn result(fact: &Fact) -> Option<String> {
         _ if is_error => Some(variant().map_or("fails".into(), |it| format!("fails_with_{it}"))),
         (Check::Equals(code), _) if code.starts_with("StatusCode::") => {
             Some(format!("is_{}", slug(&code["StatusCode::".len()..])?))
+        }
+        (Check::Equals(_), value)
+            if value == "0" || value.ends_with("(0)") && !value.starts_with(['O', 'S']) =>
+        {
+            Some(field.map_or("is_zero".into(), |field| format!("{field}_is_zero")))
         }
         _ if field.is_some() => field,
         (Check::Equals(code), _) if code.contains("Ordering::") => {
@@ -322,7 +346,7 @@ fn circumstances(changes: &[&Change]) -> Option<String> {
     for change in changes {
         match change {
             Change::Value(label, code, old) => {
-                values.extend(value(label, code, old).filter(|it| !it.starts_with(char::is_numeric)))
+                values.extend(value(label, code, old).filter(|it| it.contains(char::is_alphabetic)))
             }
             Change::MoreItems => values.push("several_items".into()),
             // A helper that sends any request is told which by a text.
@@ -372,6 +396,9 @@ fn value(label: &str, text: &str, old: &str) -> Option<String> {
         (_, [syn::Lit::Int(_) | syn::Lit::Float(_)]) if inner.contains('-') => before("negative", "number"),
         (_, [syn::Lit::Int(number)]) if number.base10_digits().len() > 6 => before("large", "number"),
         (_, [syn::Lit::Int(_)]) if label.is_none() && text.contains('(') => None,
+        (_, [syn::Lit::Int(number)]) if label.as_deref().is_some_and(|it| UNITS.contains(&it)) => {
+            before(number.base10_digits(), "")
+        }
         (_, [syn::Lit::Int(number)]) => after(number.base10_digits()),
         (_, [syn::Lit::Float(number)]) => after(&slug(number.base10_digits().trim_end_matches(".0"))?),
         (_, [syn::Lit::Char(letter)]) => after(MARKS.iter().find(|(mark, _)| *mark == letter.value())?.1),

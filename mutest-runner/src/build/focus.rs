@@ -1,0 +1,43 @@
+//! Spares the compiler the questions about mutants that will not be judged, and their copies.
+
+use super::sources::Sources;
+use crate::{cache::CacheFile, workspace::Workspace};
+use mutest_core::mutant::{Catalog, Id, Means, Mutant, questions::Questions};
+use std::collections::BTreeSet;
+
+/// Holds for each mutant that may be judged.
+pub type IsWanted<'a> = &'a (dyn Fn(&Mutant) -> bool + Sync);
+
+pub struct Focus<'a> {
+    is_wanted: IsWanted<'a>,
+    /// What the last build of the same sources asked about. To ask less would have cargo build them again.
+    pub earlier: BTreeSet<Id>,
+    file: CacheFile,
+}
+
+impl<'a> Focus<'a> {
+    pub fn load(is_wanted: IsWanted<'a>, workspace: &Workspace, sources: &Sources) -> Self {
+        let file = CacheFile::new(workspace.build_directory().join("questioned"), sources.digest());
+        Self { is_wanted, earlier: file.read().unwrap_or_default(), file }
+    }
+
+    /// A mutant whose question is dropped counts as withdrawn, so that it can get no verdict.
+    pub fn narrow(&self, catalog: &mut Catalog, questions: &mut Questions) {
+        let is_needless = |mutant: &&Mutant| !(self.is_wanted)(mutant) && !self.earlier.contains(&mutant.id);
+        let needless = BTreeSet::from_iter(catalog.mutants.iter().filter(is_needless).map(|it| it.id));
+        let mut dropped = BTreeSet::new();
+        for function in &mut questions.functions {
+            dropped.extend(function.edits.extract_if(.., |it| needless.contains(&it.id)).map(|it| it.id));
+        }
+        questions.functions.retain(|function| !function.edits.is_empty());
+        for Mutant { switching, .. } in catalog.mutants.iter_mut().filter(|it| dropped.contains(&it.id)) {
+            // A guess stays in the catalog, since a report or an acceptance may name it.
+            (switching.withdrawn, switching.means) = (true, Means::Copy);
+        }
+    }
+
+    pub fn save<'q>(&self, asked: impl Iterator<Item = &'q Questions>, workspace: &Workspace) {
+        let edits = asked.flat_map(|questions| &questions.functions).flat_map(|function| &function.edits);
+        self.file.write(&BTreeSet::from_iter(edits.map(|edit| edit.id)), &workspace.frontend);
+    }
+}

@@ -1,0 +1,38 @@
+//! Other times near a test's own, which mostly stand on whole days or hours.
+
+use crate::search::{code, source::Ty};
+use syn::Expr;
+
+/// A span of time that can be added to a value.
+pub struct Shift {
+    /// The type that has the constructors, by its whole path or as the test writes it.
+    pub span: String,
+    pub units: &'static [&'static str],
+}
+
+/// For an expression of this type. A variable is shifted where it is defined.
+pub fn shift_of(expression: &Expr, ty: &Ty, source: &str) -> Option<Shift> {
+    let shift = |span: &str, units| Some(Shift { span: span.into(), units });
+    let name = match expression {
+        Expr::Macro(call) => code::name_of(&call.mac.path),
+        Expr::Path(it) if code::name_of(&it.path).starts_with(char::is_lowercase) => return None,
+        Expr::Call(call) if let Some((span, unit)) = code::of(&call.func, source).rsplit_once("::") => {
+            let is_span = span.ends_with("Duration") || span.ends_with("TimeDelta");
+            if is_span && ["weeks", "days", "hours"].contains(&unit) {
+                return shift(span, &["minutes"]);
+            }
+            ty.name.clone()
+        }
+        Expr::Call(_) | Expr::MethodCall(_) | Expr::Path(_) => ty.name.clone(),
+        _ => return None,
+    };
+    match &*name {
+        "datetime" | "OffsetDateTime" | "PrimitiveDateTime" | "UtcDateTime" => {
+            shift("time::Duration", &["days", "hours", "minutes"])
+        }
+        "date" => shift("time::Duration", &["days"]),
+        "DateTime" | "NaiveDateTime" => shift("chrono::Duration", &["days", "hours", "minutes"]),
+        "Timestamp" | "Zoned" => shift("jiff::SignedDuration", &["from_hours", "from_mins"]),
+        _ => None,
+    }
+}
