@@ -90,10 +90,7 @@ pub fn noise_in(role: &Role) -> Option<Withheld> {
         try_reserve try_reserve_exact shrink_to";
     match role.argument_of.as_deref() {
         Some(callee) if is_among(callee, MESSAGES) => Some(Noise::Messages.into()),
-        // A service may reserve a seat.
-        Some("reserve" | "try_reserve") if role.has_fellow_arguments => {
-            Some(Withheld::Spared(Noise::Capacity))
-        }
+        Some(_) if role.reserves_a_thing => Some(Withheld::Spared(Noise::Capacity)),
         Some(callee) if is_among(callee, HINTS) => Some(Noise::Capacity.into()),
         _ => (role.test == Some(Test::Logging)).then_some(Noise::Logging.into()),
     }

@@ -2,6 +2,7 @@
 
 mod bodies;
 mod compiling;
+mod constants;
 mod editions;
 mod ids;
 mod limits;

@@ -36,6 +36,15 @@ fn messages_and_capacity_hints_have_no_mutants() {
 }
 
 #[test]
+fn reserving_a_seat_is_no_hint_of_capacity() {
+    check(Statement, "async fn f() -> R { «stock.reserve(a).await?;» g() }", &[""]);
+    check(Statement, "fn f() { «stock.reserve(a, b);» g() }", &[""]);
+    check(Literal, "fn f() { stock.reserve(a, «true») }", &["false"]);
+    check(Literal, "fn f() { stock.reserve(«true») } fn reserve() {}", &["false"]);
+    check(Literal, "fn f() { stock.reserve(«true») } fn reserve() {} fn capacity() {}", &[]);
+}
+
+#[test]
 fn no_mutant_equals_the_original() {
     check(Arithmetic, "fn f() { a «*» 1 }", &["+"]);
     check(Arithmetic, "fn f() { a «<<» 0 }", &[]);

@@ -37,6 +37,16 @@ fn each_mutant_that_compiles_is_judged_and_truly_explained() {
     let again = project.report().verdicts();
     assert!(again.len() > 10 && again.iter().all(|(id, status)| report.verdicts()[id] == *status));
     project.mutest(&["verify", "--sample=6"]).exits(0).says(" 0 differences");
+
+    // After an edit, the compiler is asked only about the file that is named, and later about the others too.
+    project.write("src/lib.rs", &(project.read("src/lib.rs") + "// Edited.\n"));
+    for file in ["src/newtype_arithmetic.rs", "src/real_bugs.rs"] {
+        project.mutest(&["--all-features", file]).exits(0);
+        let expected = with(&|it| it.file == file).len();
+        let verdicts = project.report().verdicts();
+        assert_eq!(verdicts.len(), expected);
+        assert!(verdicts.iter().all(|(id, status)| report.verdicts()[id] == *status), "{file}");
+    }
 }
 
 #[test]

@@ -29,8 +29,7 @@ pub struct Role {
     pub test: Option<Test>,
     /// The name of the function or method that it is passed to.
     pub argument_of: Option<String>,
-    /// That is a method, and it is given more.
-    pub has_fellow_arguments: bool,
+    pub reserves_a_thing: bool,
     /// The branch whose last statement it is, if any.
     pub ends: Option<Branch>,
     pub is_receiver: bool,
@@ -257,14 +256,22 @@ impl Analysis<'_> {
         receiver.takes_any_range = receiver.is_consumed || name == "contains";
     }
 
+    /// Whether this calls a service's own `reserve`, as for a seat, and not a collection's.
+    pub fn reserves_a_thing(&self, call: &Expr) -> bool {
+        let Expr::MethodCall(call) = call else { return false };
+        let (name, facts) = (call.method.to_string(), self.options.facts);
+        let is_own = facts.defines(&name) && !facts.defines("capacity") && !facts.defines("with_capacity");
+        is_among(&name, "reserve try_reserve") && (call.args.len() != 1 || is_own)
+    }
+
     fn argument_roles<'e>(&mut self, call: &Expr, arguments: impl Iterator<Item = &'e Expr>) {
         let name = callee(call).unwrap_or_default();
         let takes_bounds = is_among(&name, "drain get get_mut range")
             && matches!(call, Expr::MethodCall(it) if it.turbofish.is_none() && self.has_std_method(&it.receiver, &name));
-        let arguments = Vec::from_iter(arguments);
-        for &argument in &arguments {
+        let reserves_a_thing = self.reserves_a_thing(call);
+        for argument in arguments {
             let role = self.role(argument);
-            role.has_fellow_arguments = arguments.len() > 1 && matches!(call, Expr::MethodCall(_));
+            role.reserves_a_thing = reserves_a_thing;
             role.takes_bounds = takes_bounds;
             role.argument_of = Some(name.clone());
             role.is_borrowed_briefly = is_among(&name, BORROWS_BRIEFLY);

@@ -45,7 +45,10 @@ pub fn delete(expr: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
         .unless(obstacle.is_some(), obstacle.unwrap_or_default())
         .unless(only_moves, "later code needs the move, which is all that it does");
     let hints = "reserve reserve_exact shrink_to shrink_to_fit";
-    Some(site.unless(calls(call, hints), Noise::Capacity))
+    // A collection's `reserve` gives nothing to wait for or to fail with.
+    let is_spared = at.reserves_a_thing(call) || matches!(expr, Expr::Try(_) | Expr::Await(_));
+    let rule = if is_spared { Withheld::Spared(Noise::Capacity) } else { Noise::Capacity.into() };
+    Some(site.unless(calls(call, hints), rule))
 }
 
 /// What stands before any `?` and `.await`.

@@ -1,10 +1,20 @@
 //! Closes in on the value at which a comparison goes the other way. It need not know what is compared.
 
-use crate::search::{
-    Input,
-    sketch::{HoleKind, Sketch},
-    value::{Shape, Value},
+use super::{ENOUGH_FINDS, Search, pool::Entry};
+use crate::{
+    error::Result,
+    search::{
+        Input,
+        program::{Job, Record},
+        sketch::{HoleKind, Sketch},
+        value::{Shape, Value},
+    },
 };
+use mutest_core::mutant::Watch;
+use std::{collections::HashSet, rc::Rc, time::Instant};
+
+const BISECTIONS_PER_ROUND: usize = 12;
+const BISECTIONS_PER_MUTANT: u32 = 10;
 
 /// Two values of one hole, between which the site of a mutant changes its way.
 pub struct Bisection {
@@ -67,6 +77,66 @@ impl Bisection {
     pub fn narrow(&mut self, state: Option<u64>) {
         let Some(middle) = self.middle() else { return };
         if state == Some(self.state) { self.near = middle } else { self.far = middle }
+    }
+}
+
+impl Search<'_> {
+    /// Where an input and its parent lie on two sides of a comparison that has a mutant with no input yet.
+    pub(super) fn bisections(
+        &mut self,
+        jobs: &[Job],
+        parents: &[Rc<Entry>],
+        records: &[Option<Record>],
+    ) -> Vec<Bisection> {
+        let (mut all, mut taken) = (Vec::new(), HashSet::new());
+        for ((Job { input, .. }, parent), record) in jobs.iter().zip(parents).zip(records) {
+            let Some(Record { original: Some((_, trace)), .. }) = record else { continue };
+            for (&at, &state) in trace.reached.iter().zip(&trace.states) {
+                let (switching, progress) =
+                    (&self.mutants[at as usize].switching, &mut self.progress[at as usize]);
+                let is_quick = !self.pool.is_costly(input.sketch);
+                let is_wanted = is_quick
+                    && progress.finds == 0
+                    && progress.bisections < BISECTIONS_PER_MUTANT
+                    && matches!(switching.watch, Watch::Comparison { .. });
+                let has_turned = parent.states.get(&at).is_some_and(|before| *before != state);
+                if !is_wanted
+                    || !has_turned
+                    || all.len() >= BISECTIONS_PER_ROUND
+                    || taken.contains(&switching.site)
+                {
+                    continue;
+                }
+                let found =
+                    Bisection::between(self.program.plan.sketch(input), input, &parent.input, at, state);
+                if (1..=2).contains(&found.len()) {
+                    progress.bisections += 1;
+                    taken.insert(switching.site);
+                    all.extend(found);
+                }
+            }
+        }
+        all
+    }
+
+    pub(super) fn bisect(&mut self, mut bisections: Vec<Bisection>, deadline: Instant) -> Result<()> {
+        let (sketches, open) = (&self.program.plan.sketches, self.those(|it| it.finds == 0));
+        while !bisections.is_empty() && Instant::now() < deadline {
+            let mut jobs = Vec::new();
+            bisections.retain(|it| {
+                let input = it.next_input(&sketches[it.sketch()]);
+                input.map(|input| jobs.push(Job { input, mutants: open.clone() })).is_some()
+            });
+            for (bisection, record) in
+                bisections.iter_mut().zip(self.attempt(&jobs, ENOUGH_FINDS, false, deadline)?)
+            {
+                let trace = record.and_then(|it| it.original).map(|(_, trace)| trace).unwrap_or_default();
+                bisection.narrow(
+                    trace.reached.iter().position(|it| *it == bisection.mutant).map(|at| trace.states[at]),
+                );
+            }
+        }
+        Ok(())
     }
 }
 

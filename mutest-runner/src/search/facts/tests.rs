@@ -23,12 +23,14 @@ fn a_fact_is_a_public_value_as_a_person_would_write_it() {
         ("usize", "5000000000", &[]),
         ("f64", "0.3333333333", &[" Near(0.3333333333)"]),
         ("core::time::Duration", "1.5s", &[r#" Equals("Duration::from_millis(1500)")"#]),
+        ("time::Date", "2024-03-04", &[r#" Prints("2024-03-04")"#]),
         ("shop::Hidden", r#"Hidden("a")"#, &[]),
         (
             "shop::Order",
             order,
             &[
                 r#".total Equals("Money::new(dec!(1.50))")"#,
+                r#".state Prints("Held { days: 2, why: \"x\" }")"#,
                 r#".state Matches("State::Held { days: 2, .. }")"#,
             ],
         ),
@@ -55,6 +57,9 @@ fn only_a_public_value_makes_a_difference() {
     assert_eq!(order("0.20", "secret: 1").difference(&order("0.2", "renamed: 2")), None);
     let expected = Difference { path: ".total".into(), before: "Money(1)".into(), after: "Money(2)".into() };
     assert_eq!(order("1", "secret: 1").difference(&order("2", "secret: 1")), Some(expected));
+    let held = |why| outcome("shop::State", &format!("Held {{ days: 2, why: {why:?} }}"));
+    assert!(held("late").difference(&held("lost")).is_some());
+    assert!(!held("late").facts().iter().any(|it| matches!(it.check, Check::Prints(_)) && it.is_readable()));
     assert_eq!(outcome("f64", "0.3").difference(&outcome("f64", "0.30000000000000004")), None);
     assert!(outcome("f64", "0.3").difference(&Outcome::Panic(Panic::default())).is_some());
 }

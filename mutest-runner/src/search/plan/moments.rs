@@ -3,6 +3,8 @@
 use crate::search::{code, source::Ty};
 use syn::Expr;
 
+const UNITS: &[&str] = &["days", "hours", "minutes", "seconds"];
+
 /// A span of time that can be added to a value.
 pub struct Shift {
     /// The type that has the constructors, by its whole path or as the test writes it.
@@ -19,7 +21,7 @@ pub fn shift_of(expression: &Expr, ty: &Ty, source: &str) -> Option<Shift> {
         Expr::Call(call) if let Some((span, unit)) = code::of(&call.func, source).rsplit_once("::") => {
             let is_span = span.ends_with("Duration") || span.ends_with("TimeDelta");
             if is_span && ["weeks", "days", "hours"].contains(&unit) {
-                return shift(span, &["minutes"]);
+                return shift(span, &["minutes", "seconds"]);
             }
             ty.name.clone()
         }
@@ -27,12 +29,10 @@ pub fn shift_of(expression: &Expr, ty: &Ty, source: &str) -> Option<Shift> {
         _ => return None,
     };
     match &*name {
-        "datetime" | "OffsetDateTime" | "PrimitiveDateTime" | "UtcDateTime" => {
-            shift("time::Duration", &["days", "hours", "minutes"])
-        }
+        "datetime" | "OffsetDateTime" | "PrimitiveDateTime" | "UtcDateTime" => shift("time::Duration", UNITS),
         "date" => shift("time::Duration", &["days"]),
-        "DateTime" | "NaiveDateTime" => shift("chrono::Duration", &["days", "hours", "minutes"]),
-        "Timestamp" | "Zoned" => shift("jiff::SignedDuration", &["from_hours", "from_mins"]),
+        "DateTime" | "NaiveDateTime" => shift("chrono::Duration", UNITS),
+        "Timestamp" | "Zoned" => shift("jiff::SignedDuration", &["from_hours", "from_mins", "from_secs"]),
         _ => None,
     }
 }

@@ -122,7 +122,7 @@ impl Reader<'_> {
         let callee = self.source.callee(call, self.variables, self.scope);
         let parameters = callee.map(|it| it.parameters()).unwrap_or_default();
         let owner = callee.and_then(|it| it.owner_name()).unwrap_or_default();
-        let is_unit = ["days", "hours", "minutes"].contains(&name);
+        let is_unit = ["days", "hours", "minutes", "seconds"].contains(&name);
         let only_wraps = parameters.len() <= 1 && count == 1 && (name == "new" || name.starts_with("from"));
         let argument = |(at, argument): (usize, &Expr)| {
             let (label, expected) = parameters.get(at).cloned().unwrap_or_default();

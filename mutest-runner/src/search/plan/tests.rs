@@ -133,17 +133,54 @@ const SERVICE: &str = r#"
         }
     }"#;
 
+/// What the sketches from tests become when one of their choices is made otherwise, each on a line.
+fn with_one_choice_made(library: &str, lines: &[u32]) -> String {
+    let lines = Vec::from_iter(lines.iter().map(|&line| ("src/lib.rs", line)));
+    let (plan, mut found) = (Plan::new(&Source::of_library(library), &lines, None), String::new());
+    for (sketch, written) in plan.sketches.iter().enumerate().filter(|(_, it)| it.is_from_test) {
+        for (key, hole) in written.holes.iter().enumerate() {
+            let ways = if let sketch::HoleKind::Choice(ways) = hole.kind { ways } else { 0 };
+            let input = |way| Input { sketch, changes: [(key, Value::Integer(way as i128))].into() };
+            found.extend((0..ways).map(|way| plan.code(&input(way)) + "\n"));
+        }
+    }
+    found
+}
+
+#[test]
+fn times_builders_and_the_parts_of_a_fixture_are_varied() {
+    let library = r#"pub struct Depot(Mutex<u8>); pub struct Rental { pub id: Uuid }
+        impl Depot { pub async fn cancel(&self, id: Uuid) -> u8 {} pub fn set(&self, now: OffsetDateTime) {} }
+        #[cfg(test)] mod tests {
+            use super::*;
+            use time::Duration;
+            const START: OffsetDateTime = datetime!(2025-06-10 9:00 UTC);
+            struct World { depot: Depot }
+            fn world() -> World { todo!() }
+            struct Booking(bool);
+            fn booking() -> Booking { todo!() }
+            impl Booking { fn gold(self) -> Self {} async fn make(self, w: &World) -> Rental { w.depot.cancel() } }
+            #[tokio::test] async fn books() {
+                let w = world();
+                let rental = booking().make(&w).await;
+                w.depot.set(START - Duration::days(2));
+                assert!(rental.is_open());
+            }
+        }"#;
+    let found = with_one_choice_made(library, &[2]);
+    for expected in [
+        "booking().gold().make(&w)",
+        "w.depot.cancel(rental.id).await",
+        "START + Duration::hours(1) - Duration::days(2)",
+        "START - (Duration::days(2) + Duration::seconds(1))",
+    ] {
+        assert!(found.contains(expected), "{expected} is not in {found}");
+    }
+}
+
 #[test]
 fn a_tests_story_can_be_told_with_other_values_and_more_calls() {
-    let source = Source::of_library(SERVICE);
-    let plan = Plan::new(&source, &[("src/lib.rs", 8), ("src/lib.rs", 9)], None);
-    let sketch = plan.sketches.iter().position(|it| it.extends.is_some()).unwrap();
-    let mut found = String::new();
-    for (key, hole) in plan.sketches[sketch].holes.iter().enumerate() {
-        let ways = if let sketch::HoleKind::Choice(ways) = hole.kind { ways } else { 0 };
-        let input = |way| Input { sketch, changes: [(key, Value::Integer(way as i128))].into() };
-        found.extend((0..ways).map(|way| plan.code(&input(way)) + "\n"));
-    }
+    let found = with_one_choice_made(SERVICE, &[8, 9]);
     for expected in [
         "vec![Line { quantity: 1, ..line(7) }]",
         "vec![line(7), line(7)]",

@@ -116,7 +116,12 @@ fn needed_part(statement: String, has_effect: bool, needed: &mut BTreeSet<String
             );
             match is_named {
                 true => (without_unused_names(&statement, &pat, needed), read),
-                false => (has_effect.then(|| value + ";")?, read),
+                false if !has_effect => return None,
+                // Only its type may tell what the call is to give.
+                false if let Pat::Type(it) = &pat => {
+                    (format!("let _: {} = {value};", code::of(&it.ty, &statement)), read)
+                }
+                false => (value + ";", read),
             }
         }
         Ok(Stmt::Expr(Expr::ForLoop(turns), _)) if is_empty_list(code::of(&turns.expr, &statement)) => {
@@ -180,6 +185,18 @@ mod tests {
         let snippet =
             Snippet { setup: steps.map(step).into(), subject: "a.len()".into(), cleanup: Vec::new() };
         assert_eq!(snippet.tidied().on_one_line(), "let mut a = f(); for _ in 0..3 { a.put(1); } a.len()");
+    }
+
+    #[test]
+    fn a_literal_goes_to_its_one_use_and_a_call_keeps_its_type() {
+        let step =
+            |code: &str| Statement { code: code.into(), optional: false, has_effect: code.contains("read") };
+        let steps =
+            ["let hours = 2;", "let twice = 3;", "let old: Value = read(twice);", "let a = T::hours(hours);"];
+        let snippet =
+            Snippet { setup: steps.map(step).into(), subject: "f(a, twice)".into(), cleanup: Vec::new() };
+        let expected = "let twice = 3; let _: Value = read(twice); let a = T::hours(2); f(a, twice)";
+        assert_eq!(snippet.tidied().inlined().on_one_line(), expected);
     }
 
     #[test]

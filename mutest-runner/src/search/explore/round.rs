@@ -1,0 +1,112 @@
+//! Chooses the inputs of one round, and the mutants that each is tried with.
+
+use super::{ENOUGH_FINDS, JOBS_PER_ROUND, Progress, Search, huge_positions, pool::Entry, vary::Variation};
+use crate::search::{Input, program::Job};
+use std::rc::Rc;
+
+/// Past this many tries a mutant is likely to be equivalent, and is tried on ever fewer inputs.
+const EAGER_TRIES: u64 = 600;
+/// After so many, a parameter is taken for a size, at which huge numbers only cost time and memory.
+const MOST_OVERLOADS: u32 = 2;
+/// What the costly inputs of one round may cost in all.
+const COSTLY_PER_ROUND: u64 = 800_000;
+const MUTANTS_PER_COSTLY_JOB: usize = 6;
+
+impl Search<'_> {
+    fn wanted(&mut self) -> Rc<Vec<u64>> {
+        let is_wanted = |(_, it): &(u64, &Progress)| {
+            let tries = it.reached + it.reached_in_panic + it.reached_on_machine + 8 * it.hidden;
+            it.finds < ENOUGH_FINDS && self.random.u64(..=tries) <= EAGER_TRIES
+        };
+        Rc::new((0..).zip(&self.progress).filter(is_wanted).map(|(index, _)| index).collect())
+    }
+
+    /// A job tries the mutants that are wanted in this round, and always those beside the one that it was
+    /// made for. Each comes with the input that it is a variation of.
+    pub(super) fn round(&mut self, open: &[usize], size: usize) -> (Vec<Job>, Vec<Rc<Entry>>) {
+        let (wanted, mut jobs, mut parents) = (self.wanted(), Vec::new(), Vec::new());
+        let mut costly = 0;
+        let untidy = self.those(|it| self.shunned.is_some() && it.finds > 0 && !it.is_tidy);
+        for _ in 0..JOBS_PER_ROUND * 8 {
+            let to_tidy =
+                self.random.choice(untidy.iter()).filter(|_| open.is_empty() || self.random.u32(..4) == 0);
+            let mutant = to_tidy.map(|it| *it as usize).or_else(|| self.random.choice(open).copied());
+            let guide = mutant.map(|it| self.guide(it));
+            let Some(parent) = self.pool.pick(guide, &mut self.random) else { continue };
+            let sketch = self.program.plan.sketch(&parent.input);
+            let would_tidy = sketch.is_from_test && !sketch.is_slow;
+            let is_costly = self.pool.is_costly(parent.input.sketch);
+            if to_tidy.is_some() && !would_tidy || is_costly && costly > COSTLY_PER_ROUND {
+                continue;
+            }
+            let Some(input) = self.varied(&parent.input, mutant) else { continue };
+            let is_near = |it: &usize| {
+                mutant.is_some_and(|own| {
+                    Rc::ptr_eq(&self.progress[own].dictionary, &self.progress[*it].dictionary)
+                })
+            };
+            let mut mutants = Vec::from_iter(open.iter().copied().filter(is_near).map(|it| it as u64));
+            if is_costly {
+                // What shows one mutant of a line is likely to show the others.
+                let line = mutant.map(|own| self.line_of(own));
+                mutants.retain(|&it| Some(self.line_of(it as usize)) == line);
+                mutants.truncate(MUTANTS_PER_COSTLY_JOB);
+                mutants.extend(mutant.map(|it| it as u64));
+                costly += (mutants.len() as u64).max(2) * self.pool.cost(input.sketch);
+            } else {
+                mutants.extend(wanted.iter().chain(untidy.iter().filter(|_| would_tidy)));
+            }
+            mutants.sort_unstable();
+            mutants.dedup();
+            jobs.push(Job { input, mutants: mutants.into() });
+            parents.push(parent);
+            if jobs.len() == size {
+                break;
+            }
+        }
+        (jobs, parents)
+    }
+
+    /// `None` if it would be of no use, or has been tried.
+    pub(super) fn varied(&mut self, input: &Input, mutant: Option<usize>) -> Option<Input> {
+        let sketch = self.program.plan.sketch(input);
+        let dictionaries = [
+            mutant.map(|it| &*self.progress[it].dictionary),
+            self.observed.get(&input.sketch),
+            Some(&self.everywhere),
+        ];
+        let dictionaries = dictionaries.into_iter().flatten().collect();
+        let changes = Variation::of(sketch, &input.changes, &self.usual, dictionaries, &mut self.random);
+        let input = Input { sketch: input.sketch, changes };
+        let is_bearable =
+            |position: String| self.overloads.get(&position).is_none_or(|it| *it < MOST_OVERLOADS);
+        // Each would cost several processes, to find which input of a batch it was.
+        if self.outsiders.get(&input.sketch).is_some_and(|it| *it >= MOST_OVERLOADS) {
+            return None;
+        }
+        let line = mutant.filter(|_| self.pool.is_costly(input.sketch)).map(|it| self.line_of(it));
+        let is_useful = !self.is_barren(&input)
+            && huge_positions(sketch, &input).all(is_bearable)
+            && self.tried.insert((input.digest(), line));
+        (is_useful && self.program.can_run(&input)).then_some(input)
+    }
+
+    fn line_of(&self, mutant: usize) -> u32 {
+        self.mutants[mutant].location.start.line
+    }
+
+    fn is_barren(&self, input: &Input) -> bool {
+        self.barren.contains(&(input.sketch, self.program.plan.sketch(input).subject_number(input)))
+    }
+
+    /// The mutant whose inputs are varied for this one. Until it is reached, that is another in its function.
+    fn guide(&mut self, mutant: usize) -> usize {
+        let own = &self.progress[mutant];
+        if own.reached > 0 {
+            return mutant;
+        }
+        let is_near = |it: &Progress| it.reached > 0 && Rc::ptr_eq(&it.dictionary, &own.dictionary);
+        let near = Vec::from_iter((0..self.progress.len()).filter(|&it| is_near(&self.progress[it])));
+        self.random.choice(near).unwrap_or(mutant)
+    }
+}
