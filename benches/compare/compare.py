@@ -16,7 +16,7 @@ APPLICATIONS = [
     "order-service:crates/domain/src/pricing.rs",
     "order-service",
     "ripgrep@15.2.0/20",  # Its tests start its binary.
-    "mini-redis@0.4.1",  # Its tests start its server.
+    "hexyl@0.16.0",  # So do these.
     "url@2.5.9/4",
 ]
 GROUPS = {"libraries": [*HEAVY, *SMALL], "applications": APPLICATIONS}

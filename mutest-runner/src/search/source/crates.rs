@@ -1,6 +1,10 @@
 //! The crates that can take a suggested test.
 
-use crate::{index::Crate as Indexed, workspace::Workspace};
+use crate::{
+    index::Crate as Indexed,
+    workspace::{Workspace, conditions::Conditions},
+};
+use mutest_core::source::modules::Module;
 
 /// A library, binary or integration test of the workspace.
 pub struct Crate {
@@ -29,8 +33,18 @@ pub struct CrateFile {
 }
 
 pub fn of(workspace: &Workspace) -> Vec<Crate> {
+    let conditions = Conditions::of(workspace).ok();
     let describe = |krate: &Indexed| {
-        let files = krate.modules().iter().filter(|module| module.error.is_none()).map(|module| CrateFile {
+        // Helpers that are not built would be taken for those of the same names that are.
+        let is_unbuilt_helper = |module: &Module| {
+            let fails =
+                |predicate: &String| conditions.as_ref().is_some_and(|it| !it.hold(krate.member, predicate));
+            (module.attributes.test_only || krate.target.is_test())
+                && module.attributes.conditions.iter().any(fails)
+        };
+        let modules =
+            krate.modules().iter().filter(|module| module.error.is_none() && !is_unbuilt_helper(module));
+        let files = modules.map(|module| CrateFile {
             name: krate.name_of(&module.file),
             module: module.prefix.clone(),
             test_only: module.attributes.test_only,
