@@ -110,7 +110,7 @@ impl Subjects {
             let mut bodies = [OLD, NEW].map(|side| Some(Body::of(pair[side]?, sides[side], &texts[side])));
             let obstacle = pair[OLD].and_then(|id| interface::broken(id, &interfaces));
             // A trait's method without a body has nothing to run.
-            if obstacle.is_none() && bodies.iter().flatten().all(|body| body.text.ends_with(';')) {
+            if obstacle.is_none() && bodies.iter().flatten().all(|body| !body.text.ends_with('}')) {
                 continue;
             }
             mark_changed_words(&mut bodies, pair, sides, &renamed);
@@ -127,6 +127,12 @@ impl Subjects {
                 let users = Vec::from_iter(BTreeSet::from_iter(users));
                 let is_public = side == OLD && interfaces[OLD].has(id);
                 let obstacle = match item.kind {
+                    // Like an import, it does nothing until code names it.
+                    ItemKind::Unknown
+                        if Body::of(id, sides[side], &texts[side]).text.starts_with("extern crate") =>
+                    {
+                        None
+                    }
                     ItemKind::MacroCall | ItemKind::Unknown => {
                         Some("no input can be aimed at this code".into())
                     }

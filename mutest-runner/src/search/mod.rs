@@ -21,7 +21,7 @@ pub use explore::{Find, Search, Shunned, shrink, simpler, weight};
 pub use facts::{Check, Difference, Fact, Outcome, Panic};
 pub use plan::{Place, Plan};
 pub use program::{Ending, Kill, Launchers, Program, Run, Surroundings, test_named};
-pub use sketch::{Change, Extension, Input, Snippet};
+pub use sketch::{Change, Extension, Input, Snippet, Statement};
 pub use source::Source;
 
 use crate::{

@@ -69,7 +69,9 @@ fn platform_numbers(source: &Source) -> HashSet<String> {
         let passes_on = |it: &&&Function| {
             !names.contains(&it.name)
                 && is_unique(&it.name)
-                && names.iter().any(|name| it.body.contains(&format!("{name}(")))
+                && code::words(&it.body)
+                    .iter()
+                    .any(|word| names.contains(word.name) && it.body[word.bytes.end..].starts_with('('))
         };
         let Some(next) = numeric.iter().find(passes_on) else { return names };
         names.insert(next.name.clone());
@@ -111,4 +113,18 @@ fn changes_shared_state(function: &Function, source: &Source) -> bool {
         declaration.content.starts_with("static mut") || calls.any(|it| OVERWRITING.contains(&it.name))
     };
     OF_THE_PROCESS.iter().any(|it| function.body.contains(it)) || words.iter().enumerate().any(overwrites)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_call_of_the_very_function_passes_a_capacity_on() {
+        let source = Source::of_library(
+            "pub fn room(a: &Bag) -> usize { a.0.capacity() } pub fn twice(a: &Bag) -> usize { 2 * room(a) }
+            pub fn distance(a: &str) -> usize { let seen = Vec::with_capacity(64); ballroom(a) }",
+        );
+        assert_eq!(platform_numbers(&source), ["capacity", "room", "twice"].map(String::from).into());
+    }
 }

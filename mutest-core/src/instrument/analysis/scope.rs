@@ -45,6 +45,7 @@ pub struct Scope {
     /// Whether the compiler can be asked about its edits, and whether copies of it can hold them.
     pub can_be_checked: bool,
     pub can_be_copied: bool,
+    pub is_const: bool,
     /// Those so far, by their starts.
     pub steps: Vec<Step>,
     /// The offset after the opening brace of each loop so far.

@@ -78,6 +78,12 @@ pub fn doubt_about_removal(at: &Analysis, edit: &Edit) -> Option<Doubt> {
     may_settle_a_type.then_some(Doubt::Compiles)
 }
 
+/// The mirror's function has lost its `const`, and so may call what the user's may not.
+pub fn doubt_in_const_fn(at: &Analysis, edit: &Edit) -> Option<Doubt> {
+    let is_number_or_flag = matches!(edit.family, Operator::Literal | Operator::Character | Operator::Logic);
+    (at.function.is_const && !is_number_or_flag).then_some(Doubt::Compiles)
+}
+
 /// Makes mutants of the withheld edits that a copy can hold, and gives each function its copies.
 pub fn plan(source: &Source, options: &Options, output: &mut Output) -> Questions {
     let Doubts { functions, edits } = mem::take(&mut output.doubts);

@@ -84,6 +84,7 @@ impl Output {
 
     pub fn add(&mut self, at: &Analysis, context: &Context, site: u64, edit: Edit) {
         let doubt = edit.doubt.clone().or_else(|| copies::doubt_about_removal(at, &edit));
+        let doubt = doubt.or_else(|| copies::doubt_in_const_fn(at, &edit));
         let Edit { variant, bytes, mut replacement, .. } = edit;
         let (text, file, function) = (at.source.text, at.options.file, &*at.function.name);
         let is_word = |character: char| character.is_alphanumeric() || character == '_';

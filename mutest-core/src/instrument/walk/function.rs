@@ -47,6 +47,7 @@ impl Walker<'_> {
         self.at.enter_function(signature, block, &whole);
         self.at.function.can_be_checked = copies::can_be_checked(&self.at, function);
         self.at.function.can_be_copied = copies::can_be_copied(&self.at, function);
+        self.at.function.is_const = signature.constness.is_some();
         self.context.withheld.clear();
         let must_stay_const =
             options.keep_const.is_none_or(|needed| needed.contains(&signature.ident.to_string()));

@@ -39,8 +39,10 @@ const SPARE_STEPS: u64 = 10_000;
 const REPEATS: usize = 2;
 /// The order of even a small hash map seldom stays the same so often.
 const THOROUGH_REPEATS: usize = 10;
-/// Ends a run that hangs where no step is counted.
+/// Ends a run that hangs where few steps are counted, as a task does that wakes now and then.
 const PATIENCE: Duration = Duration::from_millis(700);
+/// In a tenth of that time.
+const BRISK_STEPS: u64 = 2_000;
 
 static RUNS: AtomicU64 = AtomicU64::new(0);
 static IS_IN_SUBJECT: AtomicBool = AtomicBool::new(false);
@@ -137,11 +139,12 @@ fn note_panic(panic: &PanicHookInfo) {
 }
 
 fn end_when_stuck(steps: impl Fn() -> u64) {
-    let (mut last, mut idle) = (None, 0);
+    let (mut last, mut idle) = ((0, 0), 0);
     loop {
         std::thread::sleep(PATIENCE / 10);
-        let progress = Some((RUNS.load(Relaxed), steps()));
-        idle = if mem::replace(&mut last, progress) == progress { idle + 1 } else { 0 };
+        let (runs, taken) = (RUNS.load(Relaxed), steps());
+        let (runs_before, taken_before) = mem::replace(&mut last, (runs, taken));
+        idle = if runs == runs_before && taken.abs_diff(taken_before) < BRISK_STEPS { idle + 1 } else { 0 };
         if idle >= if WANTS_CALLERS.load(Relaxed) { 50 } else { 10 } {
             std::process::abort();
         }

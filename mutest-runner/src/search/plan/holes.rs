@@ -290,6 +290,12 @@ impl<'a> Finder<'a> {
         else {
             return base;
         };
+        // What a helper parses is better varied in its text.
+        if matches!(&helper.parameters()[..], [(_, ty)] if ty.pointee().name == "str")
+            && !helper.body[1..].contains('{')
+        {
+            return base;
+        }
         let ty = helper.result();
         let Some(definition) = source.definition(&ty, &self.home) else { return base };
         let all = definition.fields("", &ty);

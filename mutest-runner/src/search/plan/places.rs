@@ -11,11 +11,8 @@ use crate::{
 };
 use std::{
     cmp::Reverse,
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeSet, HashMap},
 };
-
-/// How much more the name of a function or its type counts than one beside it, in choosing a file of tests.
-const OWN_NAME: usize = 10;
 
 /// Where a test goes.
 #[derive(Clone, Debug, PartialEq)]
@@ -152,27 +149,22 @@ impl<'a> Places<'a> {
         let own = functions
             .iter()
             .filter(|it| it.scope.file == scope.file && it.is_public && it.trait_name().is_none());
-        let mut names = BTreeMap::from_iter(own.map(|it| (it.owner_name().unwrap_or(it.name.clone()), 1)));
-        names.extend(function.and_then(Function::owner_name).map(|owner| (owner, OWN_NAME)));
-        names.extend(
-            function.filter(|it| it.trait_name().is_none()).map(|it| (format!("{}(", it.name), OWN_NAME)),
-        );
-        let mut mentions = HashMap::<&str, usize>::new();
+        let neighbours = BTreeSet::from_iter(own.map(|it| it.owner_name().unwrap_or(it.name.clone())));
+        // A type is also known by its helper and its file, as `BuildMetadata` is by `build_metadata`.
+        let bare = |text: &str| text.replace('_', "").to_lowercase();
+        let topic = function.map(|it| bare(&it.owner_name().unwrap_or(it.name.clone())));
+        let mut scores = HashMap::<&str, (bool, usize, usize)>::new();
         for test in functions.iter().filter(|it| crates[it.scope.krate].is_integration_test) {
-            let krate = &crates[test.scope.krate];
             let has_tests = || self.functions.iter().any(|(_, it)| it.scope.file == test.scope.file);
-            if krate.package == crates[scope.krate].package && has_tests() {
-                let count: usize =
-                    names.iter().filter(|(name, _)| test.body.contains(*name)).map(|(_, it)| it).sum();
-                let stem = test.scope.file.replace('_', "");
-                let is_named = function
-                    .and_then(Function::owner_name)
-                    .is_some_and(|it| stem.ends_with(&format!("{}.rs", it.to_lowercase())));
-                *mentions.entry(&test.scope.file).or_default() +=
-                    count + OWN_NAME * usize::from(is_named) + 1;
+            if crates[test.scope.krate].package == crates[scope.krate].package && has_tests() {
+                let (is_named, on_topic, near) = scores.entry(&test.scope.file).or_default();
+                *is_named = topic.iter().any(|it| bare(&test.scope.file).ends_with(&format!("{it}.rs")));
+                *on_topic +=
+                    usize::from(code::words(&test.body).iter().any(|it| Some(bare(it.name)) == topic));
+                *near += 1 + neighbours.iter().filter(|name| test.body.contains(*name)).count();
             }
         }
-        let (file, _) = mentions.into_iter().max_by_key(|&(file, count)| (count, file))?;
+        let (file, _) = scores.into_iter().max_by_key(|&(file, score)| (score, file))?;
         self.last_of(|it| it.file == file)
     }
 

@@ -148,7 +148,13 @@ impl<'a> Story<'a> {
     fn step(&mut self, code: String) {
         // The first step on an empty collection may be all that gives it a type.
         let gives_type = code.contains('(') && !code.ends_with("();") && std::mem::take(&mut self.lacks_type);
-        self.outline.setup.push(Statement { code, optional: !gives_type, has_effect: false });
+        // Without it, a task that has been started may never end.
+        let follows_task = self.outline.setup.iter().any(|it| it.code.contains("spawn("));
+        self.outline.setup.push(Statement {
+            code,
+            optional: !gives_type && !follows_task,
+            has_effect: false,
+        });
     }
 
     fn assertion(&mut self, call: &syn::Macro, body: &str) {

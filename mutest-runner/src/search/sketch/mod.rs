@@ -132,8 +132,8 @@ pub enum Piece {
 /// One way in which an input differs from what was written, in words.
 #[derive(Debug, PartialEq)]
 pub enum Change {
-    /// The name of a parameter or field, the code that it gets, and the literal that it had.
-    Value(String, String, String),
+    /// The name of a parameter or field, and the code that it gets.
+    Value(String, String),
     AddedCall(String),
     MoreItems,
 }
@@ -352,8 +352,8 @@ impl<'a> Filled<'a> {
         let label = |hole: usize| self.sketch.hole(hole).label.clone();
         for piece in &template.0 {
             match piece {
-                Piece::Literal { hole, written } if self.is_changed(*hole) => {
-                    found.push(Change::Value(label(*hole), self.piece(piece), written.clone()));
+                Piece::Literal { hole, .. } if self.is_changed(*hole) => {
+                    found.push(Change::Value(label(*hole), self.piece(piece)));
                 }
                 Piece::Choice(choice) => {
                     let (code, before) = (self.piece(piece), found.len());
@@ -361,15 +361,13 @@ impl<'a> Filled<'a> {
                     let maker = code.split(['(', ' ']).next().and_then(|path| path.rsplit("::").next());
                     let is_variant = maker.is_some_and(|name| name.starts_with(char::is_uppercase));
                     if self.is_changed(choice.hole) && (is_variant || found.len() == before) {
-                        found.insert(before, Change::Value(label(choice.hole), code, String::new()));
+                        found.insert(before, Change::Value(label(choice.hole), code));
                     }
                 }
                 Piece::Borrow(inner) => self.describe(inner, found),
                 Piece::Update { base, fields, .. } => {
                     let set = fields.iter().filter(|(switch, ..)| self.is_on(*switch));
-                    found.extend(set.map(|(_, name, value)| {
-                        Change::Value(name.clone(), self.code(value), String::new())
-                    }));
+                    found.extend(set.map(|(_, name, value)| Change::Value(name.clone(), self.code(value))));
                     self.describe(base, found);
                 }
                 Piece::List { items, .. } => {

@@ -3,6 +3,7 @@
 mod assertion;
 mod name;
 mod rustfmt;
+mod words;
 
 pub use rustfmt::Formatter;
 
@@ -10,7 +11,8 @@ use super::{choose::Witness, write::Proven};
 use crate::{
     report::SuggestedTest,
     search::{
-        Change, Check, Difference, Extension, Fact, Input, Kill, Outcome, Place, Plan, Snippet, Source, code,
+        Change, Check, Difference, Extension, Fact, Input, Kill, Outcome, Place, Plan, Snippet, Source,
+        Statement, code,
         source::{Function, Scope, parent},
     },
 };
@@ -20,8 +22,9 @@ use std::collections::{BTreeSet, HashSet};
 
 /// Each costs a build.
 const MOST_REWRITES: u32 = 3;
-const MOST_JOINED: usize = 8;
-const LONGEST_JOINED: usize = 72;
+const MOST_JOINED: usize = 12;
+const MOST_JOINED_STEPS: usize = 2;
+const LONGEST_JOINED: usize = 96;
 const LONGEST_FILE_NAME: usize = 32;
 
 pub struct Draft<'a> {
@@ -67,7 +70,7 @@ impl<'a> Draft<'a> {
         );
         let first = draft.asserted.first().map(|&at| &draft.facts[at]);
         let (mut changes, code) = (sketch.describe(&input), draft.snippet.on_one_line());
-        changes.retain(|change| !matches!(change, Change::Value(_, value, _) if !code.contains(value)));
+        changes.retain(|change| !matches!(change, Change::Value(_, value) if !code.contains(value)));
         draft.name = Name::of(&draft.snippet, &changes, first, &killed, source);
         draft.avoid_shared_files();
         draft
@@ -162,8 +165,9 @@ impl<'a> Draft<'a> {
         self.asserted.clear();
         // Where a mutant refuses the input, the point is that the original does not.
         let success = self.facts.iter().position(|it| it.path == ".is_ok()" && it.check == Check::Is(true));
-        let has_whole_value =
-            fit.iter().any(|&at| self.facts[at].path.is_empty() && self.facts[at].value.len() < 24);
+        let has_whole_value = fit
+            .iter()
+            .any(|&at| ["", ".unwrap()"].contains(&&*self.facts[at].path) && self.facts[at].value.len() < 40);
         if let Some(at) =
             success.filter(|at| !has_whole_value && open.iter().all(|kill| kill.facts.contains(at)))
         {
@@ -309,13 +313,18 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// Plain assertions about the same thing belong in one test.
+    /// Short checks of the same thing belong in one test.
     fn can_join(&self, other: &Self) -> bool {
         let is_plain = |it: &Self| {
+            let Snippet { setup, subject, cleanup } = &it.snippet;
+            let only_defines =
+                |step: &Statement| step.code.starts_with("let ") || step.code.starts_with("fn ");
             it.extension.is_none()
                 && it.place.attributes.is_empty()
-                && it.snippet.setup.is_empty()
-                && it.snippet.subject.len() <= LONGEST_JOINED
+                && cleanup.is_empty()
+                && setup.len() <= MOST_JOINED_STEPS
+                && setup.iter().all(|step| only_defines(step) && !step.code.contains(".await"))
+                && subject.len() <= LONGEST_JOINED
         };
         let imports = |it: &Self| Vec::from_iter(it.lines().into_iter().filter(|it| it.starts_with("use ")));
         let shadows = |one: &Self, other: &Self| {
@@ -323,6 +332,7 @@ impl<'a> Draft<'a> {
             imports(one)
                 .iter()
                 .any(|it| !theirs.contains(it) && code::free_names(&code).contains(imported_name(it)))
+                || one.hides_function_of(other)
         };
         is_plain(self)
             && is_plain(other)
@@ -332,6 +342,14 @@ impl<'a> Draft<'a> {
             && self.place.scope == other.place.scope
             && self.place.runtime == other.place.runtime
             && self.place.conditions == other.place.conditions
+    }
+
+    /// Whether it defines something under the name of a function that the other calls.
+    fn hides_function_of(&self, other: &Self) -> bool {
+        let theirs = other.lines();
+        let own = self.lines().into_iter().filter(|line| !line.starts_with("fn ") || !theirs.contains(line));
+        let mut defined = own.flat_map(|line| syn::parse_str(&line)).flat_map(|it| code::defined_by(&it));
+        defined.any(|name| theirs.iter().any(|line| line.contains(&format!("{name}("))))
     }
 
     /// The imports that can stand at the top of the module, each with the form that it takes there.
@@ -378,7 +396,10 @@ fn imported_name(import: &str) -> &str {
 pub fn finish(drafts: Vec<Draft>, source: &Source, formatter: &Formatter) -> Vec<Proven> {
     let mut groups = Vec::<Vec<Draft>>::new();
     for draft in drafts {
-        match groups.iter_mut().find(|group| group.len() < MOST_JOINED && group[0].can_join(&draft)) {
+        match groups
+            .iter_mut()
+            .find(|group| group.len() < MOST_JOINED && group.iter().all(|it| it.can_join(&draft)))
+        {
             Some(group) => group.push(draft),
             None => groups.push(vec![draft]),
         }
@@ -419,11 +440,20 @@ fn proven(
     };
     let (name, blind_name) = (free_name(false), free_name(true));
     let joined = |lines: &dyn Fn(&Draft) -> Vec<String>| {
-        let (mut imports, rest): (Vec<_>, Vec<_>) =
-            group.iter().flat_map(lines).partition(|it| it.starts_with("use ") || it.starts_with("extern "));
-        imports.sort();
-        imports.dedup();
-        [imports, rest].concat()
+        let (mut shared, mut rest) = (Vec::new(), Vec::new());
+        let is_shared = |line: &String| ["extern ", "use ", "fn "].iter().any(|it| line.starts_with(it));
+        let blocks = Vec::from_iter(
+            group.iter().map(|draft| lines(draft).into_iter().partition::<Vec<_>, _>(is_shared)),
+        );
+        let has_paragraphs = blocks.iter().any(|(_, own)| own.len() > 1);
+        for (items, own) in blocks {
+            shared.extend(items);
+            rest.extend((has_paragraphs && !rest.is_empty()).then(String::new));
+            rest.extend(own);
+        }
+        shared.sort_by_cached_key(|line| (line.starts_with("fn "), line.clone()));
+        shared.dedup();
+        [shared, rest].concat()
     };
     let (lines, mut blind_lines) = (joined(&|it| it.lines()), joined(&|it| it.blind_lines()));
     let endings = blind_lines.iter().filter(|it| it.starts_with("todo!")).count();

@@ -1,6 +1,7 @@
 //! Names a test for what it calls, what it pins, and the condition under which that holds.
 
-use crate::search::{Change, Check, Fact, Snippet, Source, code, source::Function};
+use super::words::{LONGEST_PART, gist, result, slug, value};
+use crate::search::{Change, Fact, Snippet, Source, code, source::Function};
 use mutest_core::mutant::{Mutant, Watch};
 
 /// What is called to get at a result, and says nothing of the behaviour.
@@ -27,26 +28,6 @@ const PLUMBING: [&str; 21] = [
     "map",
     "cloned",
 ];
-const UNITS: [&str; 9] = ["weeks", "days", "hours", "minutes", "seconds", "secs", "millis", "cents", "bytes"];
-const LONGEST_PART: usize = 28;
-const MARKS: [(char, &str); 16] = [
-    ('\0', "nul"),
-    ('\n', "newline"),
-    ('\t', "tab"),
-    (' ', "space"),
-    ('"', "quote"),
-    ('\'', "apostrophe"),
-    ('\\', "backslash"),
-    ('/', "slash"),
-    ('.', "dot"),
-    (',', "comma"),
-    (':', "colon"),
-    ('-', "dash"),
-    ('+', "plus"),
-    ('*', "star"),
-    ('=', "equals"),
-    ('#', "hash"),
-];
 
 #[derive(Clone, Default)]
 pub struct Name {
@@ -59,6 +40,8 @@ pub struct Name {
     is_vague: bool,
     /// The place of the comparison whose mutant it is for, and what that compares.
     limit: Option<(String, u32, String)>,
+    /// What its inputs are cases of: the type whose code holds the mutant.
+    topic: String,
 }
 
 impl Name {
@@ -89,20 +72,39 @@ impl Name {
             let step = steps.iter().rfind(|it| it.is_member && !call.ends_with(it.name) && is_it(it.name))?;
             Some(format!("after_{}", slug(step.name)?))
         };
+        let line = killed.first().map(|it| lines_at(it, source)).unwrap_or_default();
         let condition = on_first_line.find_map(|it| boundary(it));
+        let condition = condition
+            .or_else(|| variant_in(snippet, source, |variant| line.contains(&format!("::{variant}"))));
         // A request is named for its method and its path already.
         let is_request = snippet.subject.contains("\"/");
-        let changes = Vec::from_iter(changes.iter().filter(|it| !matches!(it, Change::Value(_, text, _) if is_request && (text.starts_with("\"/") || call.starts_with(&text.trim_matches('"').to_lowercase())))));
-        let condition = condition.or_else(|| after(&|step| step == own)).or_else(|| circumstances(&changes));
+        let changes = Vec::from_iter(changes.iter().filter(|it| !matches!(it, Change::Value(_, text) if is_request && (text.starts_with("\"/") || call.starts_with(&text.trim_matches('"').to_lowercase())))));
+        let condition =
+            condition.or_else(|| after(&|step| step == own)).or_else(|| circumstances(&changes, &line));
         let condition =
             condition.or_else(|| after(&|step| !source.called_by(&format!("{step}()")).is_empty()));
         let is_vague = condition.is_none();
         let (mut call, mut result) = (call.clone(), fact.and_then(result).unwrap_or_default());
         // The name of an error says more than the arguments that brought it on.
-        let given = || arguments(&snippet.subject).or_else(|| variant_in(snippet, source));
+        let given = || arguments(snippet, &line).or_else(|| variant_in(snippet, source, |_| true));
         let condition = condition.or_else(|| given().filter(|_| !result.starts_with("fails_with")));
+        // A private function that is named for one of the call's cases tells which it is about.
+        if own.starts_with(&format!("{call}_")) && !own.ends_with("_impl") {
+            call = own.into();
+        }
+        if let Ok(syn::Expr::Binary(_)) = syn::parse_str(&snippet.subject)
+            && result.starts_with("is_")
+            && fact.is_some_and(|it| it.path.is_empty() && ["true", "false"].contains(&&*it.value))
+        {
+            result = if snippet.subject.contains(['<', '>']) { "ordering" } else { "equality" }.into();
+        }
+        if result == "display" && fact.is_some_and(|it| snippet.on_one_line().contains(&it.value)) {
+            result = "round_trips".into();
+        }
         if call.ends_with("_fails") {
-            (call, result) = (call.trim_end_matches("_fails").into(), "fails".into());
+            call = call.trim_end_matches("_fails").into();
+            result =
+                fact.and_then(|it| gist(&it.value)).map_or("fails".into(), |it| format!("fails_with_{it}"));
         }
         if let Some(quality) =
             call.strip_prefix("is_").filter(|_| ["is_true", "is_false"].contains(&&*result))
@@ -112,7 +114,10 @@ impl Name {
         }
         let limit =
             killed.first().and_then(|it| Some((it.file.clone(), it.location.start.line, sides(it)?.0)));
-        Self { call, result, condition: condition.unwrap_or_default(), is_vague, limit }
+        let owner =
+            lead.split(|it: char| !it.is_alphanumeric()).find(|it| it.starts_with(char::is_uppercase));
+        let topic = owner.and_then(slug).filter(|it| !call.contains(it)).unwrap_or("input".into());
+        Self { call, result, condition: condition.unwrap_or_default(), is_vague, limit, topic }
     }
 
     /// Whether they are about the same thing, such as the two sides of one limit.
@@ -136,7 +141,7 @@ impl Name {
                 ..Self::default()
             },
             _ if all.iter().all(|it| it.result == first.result) => Self { condition: String::new(), ..first },
-            _ => Self { call: first.call.replace("is_not_", "is_"), ..Self::default() },
+            _ => Self { call: first.call.replace("is_not_", "is_"), topic: first.topic, ..Self::default() },
         }
     }
 
@@ -147,7 +152,7 @@ impl Name {
     /// A blind name says nothing of the result.
     pub fn candidates(&self, blind: bool) -> impl Iterator<Item = String> + use<> {
         let result = match &*self.result {
-            "" if self.condition.is_empty() => "examples",
+            "" if self.condition.is_empty() => &format!("with_other_{}s", self.topic.trim_end_matches('s')),
             _ if blind && self.condition.is_empty() => "is_as_specified",
             _ if blind => "",
             result => result,
@@ -180,7 +185,9 @@ fn call(snippet: &Snippet, source: &Source, function: &str) -> String {
     let only_passes_on = named
         .as_ref()
         .is_some_and(|(_, word)| source.named(word.name).any(|it| it.scope.test_only && calls_own(it)));
-    let is_named_for_mutant = own == "fmt" || only_passes_on && !PLUMBING.contains(&own) && own != "new";
+    let formats = named.as_ref().is_some_and(|(_, word)| word.name.starts_with("format_"));
+    let is_named_for_mutant =
+        own == "fmt" && !formats || only_passes_on && !PLUMBING.contains(&own) && own != "new";
     let words = named.filter(|_| !is_named_for_mutant).and_then(|(text, word)| {
         let (rest, namesakes) = (&text[word.bytes.end..], Vec::from_iter(source.named(word.name)));
         if !namesakes.is_empty() && namesakes.iter().all(|it| it.scope.test_only) {
@@ -246,50 +253,6 @@ fn last_call(code: &str, counts: impl Fn(&str) -> bool) -> Option<code::Word<'_>
     code::words(code).into_iter().rev().filter(|word| is_call(word) && counts(word.name)).min_by_key(depth)
 }
 
-fn result(fact: &Fact) -> Option<String> {
-    let is_error = fact.path.contains("err()")
-        || fact.value.starts_with("Err(")
-        || fact.path == ".is_ok()" && fact.value == "false";
-    let is_field = |part: &&str| {
-        !part.contains(['(', ')']) && part.starts_with(|it: char| it.is_alphabetic() || it == '"')
-    };
-    let field = fact.path.split(['.', '[', ']']).rfind(is_field).and_then(slug);
-    let variant = || {
-        let is_nested = !fact.value.contains('"');
-        let innermost =
-            fact.value.rsplit("::").next().filter(|_| is_error && is_nested).unwrap_or(&fact.value);
-        slug(
-            innermost
-                .trim_start_matches("Err(")
-                .split(['(', ')', '{'])
-                .next()
-                .filter(|it| it.starts_with(char::is_uppercase))?,
-        )
-    };
-    match (&fact.check, &*fact.value) {
-        (Check::Panics(_), _) => Some("panics".into()),
-        _ if is_error => Some(variant().map_or("fails".into(), |it| format!("fails_with_{it}"))),
-        (Check::Equals(code), _) if code.starts_with("StatusCode::") => {
-            Some(format!("is_{}", slug(&code["StatusCode::".len()..])?))
-        }
-        (Check::Equals(_), value)
-            if value == "0" || value.ends_with("(0)") && !value.starts_with(['O', 'S']) =>
-        {
-            Some(field.map_or("is_zero".into(), |field| format!("{field}_is_zero")))
-        }
-        _ if field.is_some() => field,
-        (Check::Equals(code), _) if code.contains("Ordering::") => {
-            Some(format!("is_{}", slug(code.rsplit("::").next()?)?))
-        }
-        (_, "None") => Some("is_none".into()),
-        (Check::Is(false), _) if fact.path == ".is_some()" => Some("is_none".into()),
-        (Check::Is(true), _) if fact.path == ".is_ok()" => Some("succeeds".into()),
-        (Check::Is(answer), _) if fact.path.is_empty() => Some(format!("is_{answer}")),
-        (Check::Matches(_), _) => Some(format!("is_{}", variant()?)),
-        _ => fact.path.ends_with(".to_string()").then(|| "display".into()),
-    }
-}
-
 /// An input can tell `<` from `<=` only where the sides are equal.
 fn boundary(mutant: &Mutant) -> Option<String> {
     let pairs = ["`<` with `<=`", "`<=` with `<`", "`>` with `>=`", "`>=` with `>`"];
@@ -318,35 +281,46 @@ fn sides(mutant: &Mutant) -> Option<(String, String)> {
     side(left).zip(side(right))
 }
 
+/// The mutant's line and the one before it, which often holds its arm or its condition.
+fn lines_at(mutant: &Mutant, source: &Source) -> String {
+    let lines = source.text_of(&mutant.file).unwrap_or_default().lines();
+    let own = Vec::from_iter(lines.take(mutant.location.start.line as usize));
+    let is_arm = own.last().is_some_and(|line| line.contains("=>"));
+    own[own.len().saturating_sub(if is_arm { 1 } else { 2 })..].concat()
+}
+
 /// The last variant of one of the workspace's enums that it is given.
-fn variant_in(snippet: &Snippet, source: &Source) -> Option<String> {
+fn variant_in(snippet: &Snippet, source: &Source, is_wanted: impl Fn(&str) -> bool) -> Option<String> {
     let code = snippet.on_one_line();
     let is_variant = |word: &code::Word| {
         word.name.starts_with(char::is_uppercase)
+            && is_wanted(word.name)
             && source.types.iter().any(|it| it.is_enum() && word.qualifier == Some(&it.name))
     };
     let word = code::words(&code).into_iter().rfind(is_variant)?;
-    Some(format!("for_{}_{}", slug(word.name)?, slug(word.qualifier?)?))
+    let kind = word.qualifier.filter(|it| !it.ends_with("Error")).and_then(slug);
+    Some(format!("for_{}", Vec::from_iter([slug(word.name)?].into_iter().chain(kind)).join("_")))
 }
 
 /// Of a call with few.
-fn arguments(subject: &str) -> Option<String> {
-    let call = &subject[callee(subject)?.bytes.end..];
+fn arguments(snippet: &Snippet, line: &str) -> Option<String> {
+    let steps = snippet.setup.iter().map(|it| &it.code).filter(|it| it.starts_with("let "));
+    let call = &(String::from_iter(steps.map(String::as_str)) + snippet.subject.trim_end_matches(".0"));
     let literals =
         code::literals(call).into_iter().map(|it| quote::ToTokens::to_token_stream(&it).to_string());
     let words = literals
-        .map(|it| value("", &it, ""))
+        .map(|it| value("", &it, line))
         .collect::<Option<Vec<_>>>()
         .filter(|all| (1..=2).contains(&all.len()))?;
     Some(format!("for_{}", words.join("_and_")))
 }
 
-fn circumstances(changes: &[&Change]) -> Option<String> {
+fn circumstances(changes: &[&Change], line: &str) -> Option<String> {
     let (mut values, mut calls) = (Vec::new(), Vec::<String>::new());
     for change in changes {
         match change {
-            Change::Value(label, code, old) => {
-                values.extend(value(label, code, old).filter(|it| it.contains(char::is_alphabetic)))
+            Change::Value(label, code) => {
+                values.extend(value(label, code, line).filter(|it| it.contains(char::is_alphabetic)))
             }
             Change::MoreItems => values.push("several_items".into()),
             // A helper that sends any request is told which by a text.
@@ -367,80 +341,13 @@ fn circumstances(changes: &[&Change]) -> Option<String> {
         .filter(|it| !it.is_empty())
 }
 
-/// Such as `quantity_10`, `empty_name` or `silver_tier`.
-fn value(label: &str, text: &str, old: &str) -> Option<String> {
-    let label = slug(label)
-        .filter(|it| it.len() > 1 && !["value", "other", "input", "given", "rhs"].contains(&&**it));
-    let before = |word: &str, or: &str| {
-        Some(format!("{word}_{}", label.as_deref().unwrap_or(or)).trim_end_matches('_').to_owned())
-    };
-    let after = |word: &str| Some(label.iter().map(|it| format!("{it}_")).collect::<String>() + word);
-    let inner = text.trim_start_matches("Some(").trim_start_matches('&');
-    let variant = inner
-        .split(['(', ')', ' '])
-        .next()?
-        .rsplit("::")
-        .next()
-        .filter(|it| it.starts_with(char::is_uppercase));
-    let literals = code::literals(inner);
-    match (variant, &literals[..]) {
-        (Some("None"), _) => before("no", "value"),
-        (Some("MAX"), _) => before("largest", "number"),
-        (Some("MIN"), _) => before("smallest", "number"),
-        (Some(variant), _) => before(&slug(variant)?, ""),
-        _ if inner.ends_with("[]") || inner.ends_with("; 0]") || inner.ends_with("::new()") => {
-            before("empty", "list")
-        }
-        _ if inner == "true" => label,
-        _ if inner == "false" => label.map(|it| format!("not_{it}")),
-        (_, [syn::Lit::Int(_) | syn::Lit::Float(_)]) if inner.contains('-') => before("negative", "number"),
-        (_, [syn::Lit::Int(number)]) if number.base10_digits().len() > 6 => before("large", "number"),
-        (_, [syn::Lit::Int(_)]) if label.is_none() && text.contains('(') => None,
-        (_, [syn::Lit::Int(number)]) if label.as_deref().is_some_and(|it| UNITS.contains(&it)) => {
-            before(number.base10_digits(), "")
-        }
-        (_, [syn::Lit::Int(number)]) => after(number.base10_digits()),
-        (_, [syn::Lit::Float(number)]) => after(&slug(number.base10_digits().trim_end_matches(".0"))?),
-        (_, [syn::Lit::Char(letter)]) => after(MARKS.iter().find(|(mark, _)| *mark == letter.value())?.1),
-        (_, [syn::Lit::Str(text)]) if text.value().is_empty() => before("empty", "text"),
-        (_, [syn::Lit::Str(text)]) if !text.value().is_ascii() => before("non_ascii", "text"),
-        (_, [syn::Lit::Str(text)]) => {
-            let (text, is_new) = (text.value(), |mark: char| !old.trim_matches('"').contains(mark));
-            match Vec::from_iter(MARKS.iter().filter(|(mark, _)| text.contains(*mark) && is_new(*mark)))[..] {
-                [(_, mark)] => Some(format!("{}_with_{mark}", label.unwrap_or("text".into()))),
-                [] if text.chars().all(char::is_alphabetic) && text.len() > 1 => {
-                    after(&slug(&text).filter(|it| it.len() <= 12)?)
-                }
-                _ => None,
-            }
-        }
-        (_, []) => after(&slug(inner.strip_suffix("()")?)?),
-        _ => None,
-    }
-}
-
-/// Lower-case words between underscores, if they are few.
-fn slug(text: &str) -> Option<String> {
-    let mut spaced = String::new();
-    for letter in text.chars() {
-        spaced.extend(
-            (letter.is_uppercase() && spaced.ends_with(|it: char| it.is_lowercase() || it.is_numeric()))
-                .then_some(' '),
-        );
-        spaced.push(letter);
-    }
-    let words = spaced.split(|it: char| !it.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    let slug = Vec::from_iter(words).join("_").to_lowercase();
-    (text.is_ascii() && !text.contains('\\') && (1..=LONGEST_PART).contains(&slug.len())).then_some(slug)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn a_name_tells_what_sets_the_input_apart() {
-        let value = |label: &str, code: &str| Change::Value(label.into(), code.into(), String::new());
+        let value = |label: &str, code: &str| Change::Value(label.into(), code.into());
         let call = |code: &str| Change::AddedCall(code.into());
         for (changes, expected) in [
             (vec![value("tier", "Tier::Silver")], "for_silver_tier"),
@@ -449,7 +356,7 @@ mod tests {
             (vec![value("name", "\"\"")], "for_empty_name"),
             (vec![call("shop.place(a()).await.unwrap();"), call("shop.place(b());")], "after_repeated_place"),
         ] {
-            assert_eq!(circumstances(&Vec::from_iter(&changes)).unwrap(), expected);
+            assert_eq!(circumstances(&Vec::from_iter(&changes), "").unwrap(), expected);
         }
     }
 }

@@ -52,6 +52,10 @@ pub fn label(code: u8) -> u8 {
     code / 3
 }
 
+pub trait Priced {
+    fn price(&self, sum: u32) -> u32;
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -80,6 +84,7 @@ fn chance_wording_and_private_names_are_no_difference_and_what_was_not_run_is_no
     project.write(LIBRARY, format!("\u{feff}{}", renamed.replace('\n', "\r\n")));
     project.replace(LIBRARY, "fn shipping(net: u32)", "fn fee(net: u32, flat: u32)");
     project.replace(LIBRARY, "net >= FREE_FROM { 0 } else { 5 }", "net < FREE_FROM { flat } else { 0 }");
+    project.replace(LIBRARY, "const FREE_FROM", "extern crate alloc; const FREE_FROM");
     project.replace(LIBRARY, "nobody pays", "someone must pay");
     project.replace(LIBRARY, "count / 2", "\ncount >> 1");
     project.replace(
