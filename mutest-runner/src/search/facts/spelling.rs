@@ -351,6 +351,14 @@ pub fn text(node: &Node) -> Option<String> {
     Some(literal::quoted(&syn::parse_str::<syn::LitStr>(node.head).ok()?.value()))
 }
 
+/// A byte string, for bytes that plainly are text.
+pub fn bytes_as_text(node: &Node, list: &Ty) -> Option<String> {
+    const SHORTEST: usize = 3;
+    let bytes = node.children.iter().map(|it| it.head.parse::<u8>().ok()).collect::<Option<Vec<_>>>()?;
+    let is_text = bytes.len() >= SHORTEST && bytes.iter().all(|byte| (b' '..=b'~').contains(byte));
+    (is_text && list.argument(0).name == "u8").then(|| proc_macro2::Literal::byte_string(&bytes).to_string())
+}
+
 fn labelled(field: &str, value: String) -> String {
     if field.starts_with(char::is_numeric) { value } else { format!("{field}: {value}") }
 }

@@ -50,6 +50,13 @@ fn a_fact_is_a_public_value_as_a_person_would_write_it() {
 }
 
 #[test]
+fn bytes_that_are_text_are_written_as_text() {
+    let whole = |debug| outcome("alloc::vec::Vec<u8>", debug).facts()[0].check.clone();
+    assert_eq!(whole("[39, 62, 39]"), Check::Equals(r#"b"'>'""#.into()));
+    assert_eq!(whole("[39, 0, 39]"), Check::Equals("[39, 0, 39]".into()));
+}
+
+#[test]
 fn only_a_public_value_makes_a_difference() {
     let order = |total, secret| {
         outcome("shop::Order", &format!("Order {{ total: Money({total}), state: Open, {secret} }}"))

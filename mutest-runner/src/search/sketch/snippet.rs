@@ -83,11 +83,13 @@ impl Snippet {
             let is_use =
                 |word: &&code::Word| word.name == name && !word.is_member && word.qualifier.is_none();
             let is_scalar = matches!(*init.expr, Expr::Lit(_)) || value.parse::<f64>().is_ok();
+            // Left as it is, it would hide the helper from any statement that follows.
+            let hides_helper = value.starts_with(&format!("{name}(\""));
             if let [user] = &mut users[..]
                 && is_fixed
-                && is_scalar
+                && (is_scalar || hides_helper)
                 && code::words(user).iter().filter(is_use).count() == 1
-                && !user.contains(['{', '!'])
+                && (!user.contains(['{', '!']) || user.starts_with("format!(\"{:"))
                 && !defined_in(user).contains(&name)
             {
                 **user = code::substituted(user, &[(name, value.into())]);

@@ -71,7 +71,10 @@ impl<'a> Draft<'a> {
         let first = draft.asserted.first().map(|&at| &draft.facts[at]);
         let (mut changes, code) = (sketch.describe(&input), draft.snippet.on_one_line());
         changes.retain(|change| !matches!(change, Change::Value(_, value) if !code.contains(value)));
-        draft.name = Name::of(&draft.snippet, &changes, first, &killed, source);
+        let has_unwrapped_step = draft.snippet.setup.iter().any(|it| it.code.ends_with(".unwrap();"));
+        let shows_in_subject =
+            !has_unwrapped_step || draft.kills.first().is_none_or(|it| !it.may_be_in_steps);
+        draft.name = Name::of(&draft.snippet, &changes, first, &killed, shows_in_subject, source);
         draft.avoid_shared_files();
         draft
     }

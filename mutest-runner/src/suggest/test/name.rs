@@ -42,6 +42,8 @@ pub struct Name {
     limit: Option<(String, u32, String)>,
     /// What its inputs are cases of: the type whose code holds the mutant.
     topic: String,
+    /// What it shares with one-line calls that differ only in the function, such as `kb(1)` and `mb(1)`.
+    family: Option<String>,
 }
 
 impl Name {
@@ -49,12 +51,13 @@ impl Name {
         Self { call: name.into(), result: "value".into(), ..Self::default() }
     }
 
-    /// The first of the mutants is the one that the input was chosen for.
+    /// The first of the mutants is the one that the input was chosen for. It may show in an earlier step.
     pub fn of(
         snippet: &Snippet,
         changes: &[Change],
         fact: Option<&Fact>,
         killed: &[&Mutant],
+        shows_in_subject: bool,
         source: &Source,
     ) -> Self {
         let lead = killed.first().map_or("", |it| &it.function);
@@ -73,7 +76,7 @@ impl Name {
             Some(format!("after_{}", slug(step.name)?))
         };
         let line = killed.first().map(|it| lines_at(it, source)).unwrap_or_default();
-        let condition = on_first_line.find_map(|it| boundary(it));
+        let condition = on_first_line.find_map(|it| boundary(it)).filter(|_| shows_in_subject);
         let condition = condition
             .or_else(|| variant_in(snippet, source, |variant| line.contains(&format!("::{variant}"))));
         // A request is named for its method and its path already.
@@ -84,12 +87,25 @@ impl Name {
         let condition =
             condition.or_else(|| after(&|step| !source.called_by(&format!("{step}()")).is_empty()));
         let is_vague = condition.is_none();
-        let (mut call, mut result) = (call.clone(), fact.and_then(result).unwrap_or_default());
+        // A field is the result, whether the subject or the assertion picks it.
+        let field = snippet.subject.rsplit_once('.').filter(|_| code::is_place(&snippet.subject));
+        let from_call = |fact: &Fact| match field {
+            Some((_, field)) => Fact { path: format!(".{field}{}", fact.path), ..fact.clone() },
+            None if snippet.subject.contains(".unwrap_err()") => {
+                Fact { path: format!(".unwrap_err(){}", fact.path), ..fact.clone() }
+            }
+            None => fact.clone(),
+        };
+        let (mut call, mut result) =
+            (call.clone(), fact.and_then(|it| result(&from_call(it))).unwrap_or_default());
         // The name of an error says more than the arguments that brought it on.
         let given = || arguments(snippet, &line).or_else(|| variant_in(snippet, source, |_| true));
         let condition = condition.or_else(|| given().filter(|_| !result.starts_with("fails_with")));
         // A private function that is named for one of the call's cases tells which it is about.
-        if own.starts_with(&format!("{call}_")) && !own.ends_with("_impl") {
+        if own.starts_with(&format!("{call}_"))
+            && !own.ends_with("_impl")
+            && source.named(own).all(|it| !it.is_public)
+        {
             call = own.into();
         }
         if let Ok(syn::Expr::Binary(_)) = syn::parse_str(&snippet.subject)
@@ -97,6 +113,9 @@ impl Name {
             && fact.is_some_and(|it| it.path.is_empty() && ["true", "false"].contains(&&*it.value))
         {
             result = if snippet.subject.contains(['<', '>']) { "ordering" } else { "equality" }.into();
+        }
+        if result.is_empty() && snippet.subject.starts_with("format!(\"{:") {
+            result = "heeds_its_format".into();
         }
         if result == "display" && fact.is_some_and(|it| snippet.on_one_line().contains(&it.value)) {
             result = "round_trips".into();
@@ -116,8 +135,11 @@ impl Name {
             killed.first().and_then(|it| Some((it.file.clone(), it.location.start.line, sides(it)?.0)));
         let owner =
             lead.split(|it: char| !it.is_alphanumeric()).find(|it| it.starts_with(char::is_uppercase));
+        let owner = owner.filter(|name| source.types.iter().any(|it| it.name == *name && it.is_enum()));
         let topic = owner.and_then(slug).filter(|it| !call.contains(it)).unwrap_or("input".into());
-        Self { call, result, condition: condition.unwrap_or_default(), is_vague, limit, topic }
+        let only_call = callee(&snippet.subject).filter(|it| snippet.setup.is_empty() && it.name == own);
+        let family = only_call.map(|it| code::edited(&snippet.subject, vec![(it.bytes, String::new())]));
+        Self { call, result, condition: condition.unwrap_or_default(), is_vague, limit, topic, family }
     }
 
     /// Whether they are about the same thing, such as the two sides of one limit.
@@ -126,8 +148,10 @@ impl Name {
             && (self.condition == other.condition
                 || self.is_vague && other.is_vague
                 || self.result.starts_with("fails"));
-        self.call.replace("is_not_", "is_") == other.call.replace("is_not_", "is_")
-            && (self.limit.is_some() && self.limit == other.limit || is_alike && self.call == other.call)
+        let is_same_call = self.call.replace("is_not_", "is_") == other.call.replace("is_not_", "is_");
+        let is_same_limit = is_same_call && self.limit.is_some() && self.limit == other.limit;
+        let is_sibling = self.family.is_some() && self.family == other.family && self.result == other.result;
+        is_same_limit || is_alike && self.call == other.call || is_sibling
     }
 
     pub fn of_all<'a>(all: impl Iterator<Item = &'a Self>) -> Self {
@@ -135,6 +159,10 @@ impl Name {
         let first = all.first().map(|it| (*it).clone()).unwrap_or_default();
         match &first.limit {
             _ if all.iter().all(|it| it.whole() == first.whole()) => first,
+            _ if let Some(last) = all.iter().rfind(|it| it.call != first.call && it.family.is_some()) => {
+                let own = last.call.rsplit('_').next().unwrap_or_default();
+                Self { call: format!("{}_to_{own}", first.call), ..first }
+            }
             Some((.., compared)) if all.iter().all(|it| it.limit == first.limit) => Self {
                 call: first.call.replace("is_not_", "is_"),
                 condition: format!("around_the_{compared}_limit"),
@@ -186,8 +214,8 @@ fn call(snippet: &Snippet, source: &Source, function: &str) -> String {
         .as_ref()
         .is_some_and(|(_, word)| source.named(word.name).any(|it| it.scope.test_only && calls_own(it)));
     let formats = named.as_ref().is_some_and(|(_, word)| word.name.starts_with("format_"));
-    let is_named_for_mutant =
-        own == "fmt" && !formats || only_passes_on && !PLUMBING.contains(&own) && own != "new";
+    let is_named_for_mutant = own == "fmt" && !formats && !snippet.on_one_line().contains("_err(")
+        || only_passes_on && !PLUMBING.contains(&own) && own != "new";
     let words = named.filter(|_| !is_named_for_mutant).and_then(|(text, word)| {
         let (rest, namesakes) = (&text[word.bytes.end..], Vec::from_iter(source.named(word.name)));
         if !namesakes.is_empty() && namesakes.iter().all(|it| it.scope.test_only) {
@@ -344,6 +372,22 @@ fn circumstances(changes: &[&Change], line: &str) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn name_for(subject: &str, function: &str) -> Name {
+        let source = Source::of_library("pub fn kb(n: u64) -> u64 {} pub fn mb(n: u64) -> u64 {}");
+        let mut mutant = crate::policy::samples::catalogs("a.rs f: x=survived").remove(0).mutants.remove(0);
+        mutant.function = function.into();
+        let snippet = Snippet { subject: subject.into(), ..Snippet::default() };
+        Name::of(&snippet, &[], None, &[&mutant], true, &source)
+    }
+
+    #[test]
+    fn calls_that_differ_only_in_the_function_share_a_test() {
+        let [kilo, mega, other] =
+            [("kb(1)", "kb"), ("mb(1)", "mb"), ("mb(2)", "mb")].map(|(code, own)| name_for(code, own));
+        assert!(kilo.goes_with(&mega) && !kilo.goes_with(&other));
+        assert_eq!(Name::of_all([&kilo, &mega].into_iter()).whole(), "kb_to_mb_for_1");
+    }
 
     #[test]
     fn a_name_tells_what_sets_the_input_apart() {

@@ -132,8 +132,8 @@ pub fn value(label: &str, text: &str, line: &str) -> Option<String> {
             match Vec::from_iter(MARKS.iter().filter(|(mark, _)| text.contains(*mark) && is_sought(*mark)))[..]
             {
                 [(_, mark)] => Some(format!("{}_with_{mark}", label.unwrap_or("text".into()))),
-                [] if text.chars().all(char::is_alphanumeric) && text.len() > 1 => {
-                    after(&slug(&text).filter(|it| it.len() <= 12)?)
+                [] if text.chars().all(char::is_alphabetic) && text.len() > 1 => {
+                    after(&slug(&text.to_lowercase()).filter(|it| it.len() <= 12)?)
                 }
                 _ => None,
             }
