@@ -1,7 +1,8 @@
 //! Chooses the inputs of one round, and the mutants that each is tried with.
 
 use super::{ENOUGH_FINDS, JOBS_PER_ROUND, Progress, Search, huge_positions, pool::Entry, vary::Variation};
-use crate::search::{Input, program::Job};
+use crate::search::{Input, program::Job, sketch::HoleKind, value::Value};
+use mutest_core::mutant::Watch;
 use std::rc::Rc;
 
 /// Past this many tries a mutant is likely to be equivalent, and is tried on ever fewer inputs.
@@ -39,7 +40,9 @@ impl Search<'_> {
             if to_tidy.is_some() && !would_tidy || is_costly && costly > COSTLY_PER_ROUND {
                 continue;
             }
-            let Some(input) = self.varied(&parent.input, mutant) else { continue };
+            // A costly sketch gets too few tries to meet a limit by chance.
+            let aimed = mutant.filter(|_| is_costly).and_then(|it| self.at_limit(&parent.input, it));
+            let Some(input) = aimed.or_else(|| self.varied(&parent.input, mutant)) else { continue };
             let is_near = |it: &usize| {
                 mutant.is_some_and(|own| {
                     Rc::ptr_eq(&self.progress[own].dictionary, &self.progress[*it].dictionary)
@@ -77,7 +80,32 @@ impl Search<'_> {
         ];
         let dictionaries = dictionaries.into_iter().flatten().collect();
         let changes = Variation::of(sketch, &input.changes, &self.usual, dictionaries, &mut self.random);
-        let input = Input { sketch: input.sketch, changes };
+        self.if_useful(Input { sketch: input.sketch, changes }, mutant)
+    }
+
+    /// With the number at which the mutant's comparison turns in place of one of its own numbers.
+    fn at_limit(&mut self, input: &Input, mutant: usize) -> Option<Input> {
+        let Watch::Comparison { turns_at: Some(turn), .. } = &self.mutants[mutant].switching.watch else {
+            return None;
+        };
+        let (limit, sketch) =
+            (turn.value.replace('_', "").parse::<i128>().ok()?, self.program.plan.sketch(input));
+        sketch.active(&input.changes).into_iter().find_map(|key| {
+            let value = match (&sketch.hole(key).kind, sketch.value(&input.changes, key)) {
+                (HoleKind::Literal(_), Value::Integer(_)) => Value::Integer(limit),
+                (HoleKind::Literal(_), Value::Text(text)) if text.parse::<i128>().is_ok() => {
+                    Value::Text(limit.to_string())
+                }
+                _ => return None,
+            };
+            let changes =
+                sketch.normalised(input.changes.clone().into_iter().chain([(key, value)]).collect());
+            self.if_useful(Input { sketch: input.sketch, changes }, Some(mutant))
+        })
+    }
+
+    fn if_useful(&mut self, input: Input, mutant: Option<usize>) -> Option<Input> {
+        let sketch = self.program.plan.sketch(&input);
         let is_bearable =
             |position: String| self.overloads.get(&position).is_none_or(|it| *it < MOST_OVERLOADS);
         // Each would cost several processes, to find which input of a batch it was.

@@ -372,11 +372,13 @@ fn circumstances(changes: &[&Change], line: &str) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use mutest_core::instrument::{Facts, Options, instrument};
 
     fn name_for(subject: &str, function: &str) -> Name {
-        let source = Source::of_library("pub fn kb(n: u64) -> u64 {} pub fn mb(n: u64) -> u64 {}");
-        let mut mutant = crate::policy::samples::catalogs("a.rs f: x=survived").remove(0).mutants.remove(0);
-        mutant.function = function.into();
+        let (text, facts) = (format!("pub fn {function}(n: u64) -> u64 {{ n }}"), Facts::default());
+        let source = Source::of_library(&text);
+        let mutant =
+            instrument(&text, &Options::new("src/lib.rs", "s", &facts)).unwrap().catalog.mutants.remove(0);
         let snippet = Snippet { subject: subject.into(), ..Snippet::default() };
         Name::of(&snippet, &[], None, &[&mutant], true, &source)
     }
