@@ -11,7 +11,7 @@ use crate::{
 };
 use std::{path::PathBuf, time::Duration};
 
-const PATIENCE: Patience = Patience { settled: 3, unsettled: 12 };
+const PATIENCE: Patience = Patience { settled: 8, unsettled: 12 };
 
 impl Engine {
     pub fn compare(
