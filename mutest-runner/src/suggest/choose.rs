@@ -16,8 +16,8 @@ use std::{
 const WAVE: usize = 16;
 const WAVE_PER_FUNCTION: usize = 3;
 /// How many simpler inputs each tries at a time.
-const CANDIDATES: usize = 16;
-const MOST_CANDIDATES: usize = 240;
+const CANDIDATES: usize = 24;
+const MOST_CANDIDATES: usize = 600;
 /// How many of a mutant's inputs are tried if they do not bear a second look.
 const MOST_ATTEMPTS: usize = 3;
 const MOST_COMPARED: usize = 12;
@@ -194,8 +194,7 @@ impl Chooser<'_> {
             let ((facts, mut kills), lead) =
                 (self.claimable(&goal.input, run), self.mutants[goal.mutants[0]].id);
             // How a value prints has no place in a test of how it is computed.
-            let only_prints =
-                |kill: &Kill| kill.facts.iter().all(|&at| facts[at].path.ends_with(".to_string()"));
+            let only_prints = |kill: &Kill| kill.facts.iter().all(|&at| facts[at].is_text());
             if kills.iter().any(|kill| kill.id == lead && !only_prints(kill)) {
                 kills.retain(|kill| !only_prints(kill));
             }

@@ -2,11 +2,14 @@
 //!
 //! 1. The search finds inputs, but for those that [`machine`] rules out.
 //! 2. [`choose`] takes assertions for the tests that exist, and then a few small inputs for new ones.
-//! 3. [`test`] writes each as code, and [`prove`] builds and runs that both ways.
+//! 3. [`test`] writes each as code, and [`prove`] builds and runs that both ways. [`group`] joins those
+//!    that belong in one test, and [`name`] names it.
 //! 4. [`suite`] runs all the tests together in a plain copy, before [`write`] adds them.
 
 mod choose;
+mod group;
 mod machine;
+mod name;
 mod panics;
 mod prove;
 mod suite;

@@ -9,6 +9,7 @@ mod learn;
 mod pool;
 mod round;
 mod shrink;
+mod text;
 mod vary;
 
 pub use shrink::{shrink, simpler, weight};

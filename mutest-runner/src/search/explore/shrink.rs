@@ -1,5 +1,6 @@
 //! Brings an input as near to a test's own as it can be, and makes what is left easy to read.
 
+use super::text;
 use crate::{
     error::Result,
     search::{
@@ -17,9 +18,6 @@ const CANDIDATES: usize = 40;
 const STEP: u64 = 160;
 const CHOICE: u64 = 120;
 const CHANGE: u64 = 100;
-/// A long text of a test has a form, and a new one is the more plausible for keeping it.
-const LONG_TEXT: usize = 6;
-const UNRELATED_TEXT: u64 = 200;
 
 /// `first_showing` gives the position of the first of some inputs that still shows what is wanted.
 pub fn shrink(
@@ -44,14 +42,13 @@ pub fn weight(plan: &Plan, input: &Input) -> u64 {
     let of_hole = |key: usize| {
         let (hole, value) = (sketch.hole(key), sketch.value(&input.changes, key));
         match hole.kind {
-            HoleKind::Step => STEP * sketch.way(&input.changes, key) as u64,
+            HoleKind::Optional => STEP * sketch.way(&input.changes, key) as u64,
             _ if is_made_up_list(sketch, key) => value.weight() + CHANGE * u64::from(*value != hole.seed) / 4,
             _ if *value == hole.seed || key == sketch.subjects.hole => 0,
             HoleKind::Choice(_) => CHOICE + sketch.way(&input.changes, key).min(8) as u64,
             HoleKind::Literal(_) => {
-                let afresh = CHANGE + value.weight() + strangeness(hole, value, sketch);
-                let edited = nearest_text(sketch, key, value).map(|(_, edits)| edits);
-                edited.map_or(afresh, |edited| edited.min(afresh + UNRELATED_TEXT))
+                let edited = nearest_text(plan, sketch, key, value).map(|(_, weight)| weight);
+                CHANGE + edited.unwrap_or_else(|| value.weight()) + strangeness(hole, value, sketch)
             }
         }
     };
@@ -63,39 +60,12 @@ fn is_made_up_list(sketch: &Sketch, key: usize) -> bool {
     !sketch.is_from_test && matches!(sketch.hole(key).kind, HoleKind::Literal(Form::Array(_) | Form::Vec(_)))
 }
 
-/// Of the tests' own long texts for a hole, the one that needs the lightest edits to become this, and their weight.
-fn nearest_text<'a>(sketch: &'a Sketch, key: usize, value: &Value) -> Option<(&'a str, u64)> {
-    let Value::Text(text) = value else { return None };
-    let edits = |seed: &str| {
-        let (old, new) = (Vec::from_iter(seed.chars()), Vec::from_iter(text.chars()));
-        let start = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
-        let end =
-            old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(a, b)| a == b).count();
-        let (old, new) = (&old[start..old.len() - end], &new[start..new.len() - end]);
-        let typed = new.iter().enumerate().filter(|(at, it)| old.len() != new.len() || old[*at] != **it);
-        let removed = old.len().saturating_sub(new.len()) as u64;
-        CHANGE + typed.map(|(_, &it)| Value::Char(it).weight() + 8).sum::<u64>() + 12 * removed
-    };
+/// Of the texts that a hole was written with, the one beside which this is lightest, and that weight.
+fn nearest_text<'a>(plan: &Plan, sketch: &'a Sketch, key: usize, value: &Value) -> Option<(&'a str, u64)> {
+    let Value::Text(new) = value else { return None };
     let seeds = sketch.seeds.iter().filter_map(|seed| seed.get(&key)).chain([&sketch.hole(key).seed]);
     let texts = seeds.filter_map(|it| if let Value::Text(it) = it { Some(&**it) } else { None });
-    texts
-        .filter(|it| it.len() >= LONG_TEXT && sketch.is_from_test)
-        .map(|it| (it, edits(it)))
-        .min_by_key(|(_, edits)| *edits)
-}
-
-/// Texts that have the start, the end or one character of `seed` again.
-fn towards(seed: &str, text: &str) -> Vec<Value> {
-    let (old, new) = (Vec::from_iter(seed.chars()), Vec::from_iter(text.chars()));
-    let at_each = (0..old.len().min(new.len())).flat_map(|at| {
-        let restored = [&new[..at], &old[at..=at], &new[at + 1..]].concat();
-        let (start, end) = (
-            [&old[..=at], &new[at + 1..]].concat(),
-            [&new[..new.len() - at - 1], &old[old.len() - at - 1..]].concat(),
-        );
-        [restored, start, end, [&new[..=at], &old[at + 1..]].concat()]
-    });
-    at_each.map(|it| Value::Text(it.into_iter().collect())).collect()
+    texts.map(|seed| (seed, text::weight_beside(seed, new, &plan.words))).min_by_key(|(_, weight)| *weight)
 }
 
 /// How unlike the test's own value it is.
@@ -105,7 +75,9 @@ fn strangeness(hole: &Hole, value: &Value, sketch: &Sketch) -> u64 {
             80 * bytes.iter().filter(|it| !matches!(it, Value::Integer(32..127))).count() as u64
         }
         _ if !sketch.is_from_test => 0,
-        (Value::Text(seed), Value::Text(text)) if seed.len() <= 12 => {
+        (Value::Text(seed), Value::Text(text))
+            if seed.len() <= 12 && seed.chars().all(char::is_alphanumeric) =>
+        {
             let kind = |it: char| (it.is_lowercase(), it.is_uppercase(), it.is_numeric());
             let foreign =
                 text.chars().filter(|&it| !seed.chars().any(|known| kind(known) == kind(it))).count();
@@ -133,7 +105,7 @@ pub fn simpler(plan: &Plan, input: &Input) -> Vec<Input> {
     );
     for &key in active.iter().filter(|&&key| key != sketch.subjects.hole) {
         let (hole, value) = (sketch.hole(key), sketch.value(old, key));
-        if hole.kind == HoleKind::Step {
+        if hole.kind == HoleKind::Optional {
             all.push(with(key, Value::Integer(0)));
         } else if old.contains_key(&key) {
             all.push(with(key, hole.seed.clone()));
@@ -142,8 +114,8 @@ pub fn simpler(plan: &Plan, input: &Input) -> Vec<Input> {
         if old.contains_key(&key) && literals.contains(&key) || is_made_up_list(sketch, key) {
             let like_seed = like(&hole.seed, value);
             all.extend(like_seed.into_iter().chain(simpler_values(value)).map(|it| with(key, it)));
-            if let (Some((seed, _)), Value::Text(text)) = (nearest_text(sketch, key, value), value) {
-                all.extend(towards(seed, text).into_iter().map(|it| with(key, it)));
+            if let (Some((seed, _)), Value::Text(new)) = (nearest_text(plan, sketch, key, value), value) {
+                all.extend(text::simpler(seed, new).into_iter().map(|it| with(key, Value::Text(it))));
             }
             collect_atoms(value, &mut atoms);
         }

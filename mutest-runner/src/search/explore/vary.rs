@@ -87,7 +87,7 @@ impl<'a> Variation<'a> {
             (HoleKind::Choice(ways), _) => {
                 Value::Integer(((way + self.random.usize(1..*ways)) % ways) as i128)
             }
-            (HoleKind::Step, _) => Value::Integer(1 - way as i128),
+            (HoleKind::Optional, _) => Value::Integer(1 - way as i128),
         };
         if key % TURN_OFFSET == sketch.actions.hole && self.one_in(3) {
             // A limit shows only if one call is made several times.

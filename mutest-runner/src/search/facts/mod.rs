@@ -80,6 +80,21 @@ impl Fact {
         }
     }
 
+    /// It is what a value prints.
+    pub fn is_text(&self) -> bool {
+        self.path.ends_with(".to_string()")
+    }
+
+    /// It only tells whether there is a value.
+    pub fn is_presence(&self) -> bool {
+        self.path.ends_with(".is_ok()") || self.path.ends_with(".is_some()")
+    }
+
+    /// It is of the result, or of all that is in its `Ok` or `Some`.
+    pub fn is_whole(&self) -> bool {
+        ["", ".unwrap()"].contains(&&*self.path)
+    }
+
     fn asks_the_same(&self, other: &Self) -> bool {
         self.path == other.path
             && matches!(self.check, Check::Matches(_)) == matches!(other.check, Check::Matches(_))
@@ -117,12 +132,8 @@ impl Outcome {
                     .iter()
                     .filter_map(|it| Some((it, others.iter().find(|other| it.asks_the_same(other))?)));
                 let differing = pairs.filter(|(one, other)| !one.agrees_with(other));
-                let rank = |fact: &Fact| {
-                    (
-                        fact.path.ends_with(".to_string()"),
-                        std::cmp::Reverse(fact.path.matches(['.', '[']).count()),
-                    )
-                };
+                let rank =
+                    |fact: &Fact| (fact.is_text(), std::cmp::Reverse(fact.path.matches(['.', '[']).count()));
                 let (one, other) = differing.min_by_key(|(it, _)| rank(it))?;
                 let path = one.path.trim_end_matches(".is_ok()").trim_end_matches(".is_some()");
                 let (before, after) = match path == one.path {
@@ -225,7 +236,7 @@ pub fn of(seen: &Seen, source: &Source, home: &Scope) -> Vec<Fact> {
         seen.view(view).into_iter().for_each(|answer| finder.is(path.into(), answer == "true"));
     }
     // What says least comes last.
-    finder.facts.sort_by_key(|it| [".is_ok()", ".is_some()"].iter().any(|end| it.path.ends_with(end)));
+    finder.facts.sort_by_key(Fact::is_presence);
     finder.facts
 }
 

@@ -73,8 +73,7 @@ pub fn sketch<'a>(
     };
     let mut steps = Vec::new();
     for statement in &outline.setup {
-        let switch =
-            statement.optional.then(|| finder.add(HoleKind::Step, Value::Integer(1), &Role::default()));
+        let switch = statement.optional.then(|| finder.switch(true, &Role::default()));
         steps.push(Step {
             switch,
             code: finder.statement(&statement.code)?,
@@ -132,7 +131,7 @@ impl<'a> Finder<'a> {
     }
 
     fn switch(&mut self, is_on: bool, role: &Role) -> usize {
-        self.add(HoleKind::Choice(2), Value::Integer(is_on.into()), role)
+        self.add(HoleKind::Optional, Value::Integer(is_on.into()), role)
     }
 
     fn choice(&mut self, role: &Role, ways: impl FnOnce(&mut Self) -> Vec<Template>) -> Choice {
@@ -174,9 +173,16 @@ impl<'a> Finder<'a> {
         if let Some(literal) = self.literal(expression, code, role) {
             return literal;
         }
-        let shift = shift_of(expression, &self.reader().type_of(expression, role), code);
-        if let Some(shift) = shift.filter(|_| self.has_room(1) && !self.is_shifting) {
+        if self.has_room(1)
+            && !self.is_shifting
+            && let Some(shift) = shift_of(expression, &self.reader().type_of(expression, role), code)
+        {
             return self.shifted(expression, code, role, &shift);
+        }
+        if self.has_room(DEEPEST) && is_some(expression) {
+            let hole = self.switch(true, role);
+            let ways = vec![Template::text("None"), self.as_written(expression, code, role)];
+            return Template(vec![Piece::Choice(Choice { hole, ways })]);
         }
         let others =
             if self.has_room(DEEPEST) { self.other_ways(expression, code, role) } else { Vec::new() };
@@ -273,6 +279,8 @@ impl<'a> Finder<'a> {
         let mut item =
             |(item, role): &(Expr, Role)| (self.switch(true, role), self.expression(item, code, role));
         let mut items = Vec::from_iter(operands.iter().map(&mut item));
+        // An empty list is a case of its own, and no plainer than the others.
+        self.holes[items[0].0].kind = HoleKind::Choice(2);
         if let Some((last, role)) = operands.last() {
             items.push((self.switch(false, role), self.other_code(code::of(last, code), role)));
         }
@@ -346,7 +354,6 @@ impl<'a> Finder<'a> {
             "Option" if written == "None" => {
                 self.examples(&ty.argument(0)).iter().take(1).map(|it| format!("Some({it})")).collect()
             }
-            _ if written.starts_with("Some(") => vec!["None".into()],
             _ if let Some(value) = source.test_constant(written, &self.home) => {
                 Vec::from_iter(syn::parse_str::<syn::Lit>(value).is_ok().then(|| value.into()))
             }
@@ -391,6 +398,10 @@ impl<'a> Finder<'a> {
         self.imports.extend(draft.imports);
         examples
     }
+}
+
+fn is_some(expression: &Expr) -> bool {
+    matches!(expression, Expr::Call(call) if matches!(&*call.func, Expr::Path(it) if it.path.is_ident("Some")))
 }
 
 fn is_place(expression: &Expr) -> bool {

@@ -16,9 +16,10 @@ mod tests;
 pub use places::Place;
 
 use super::{
-    SearchEvent, code,
+    SearchEvent, code, literal,
     sketch::{self, Changes, Extension, Input, Sketch, Snippet, Statement},
     source::{Calls, Function, Scope, Source},
+    value::Value,
 };
 use crate::{events::Frontend, report::Report};
 use api::Api;
@@ -42,6 +43,8 @@ const UNSEEN: u32 = 4;
 
 pub struct Plan {
     pub(super) sketches: Vec<Sketch>,
+    /// Those of the texts in the tests, and in the functions that are searched.
+    pub(super) words: HashSet<String>,
     /// The target of each crate of the source that it was made from.
     targets: Vec<String>,
     /// The code of each of the tests' helpers, by crate and name.
@@ -88,7 +91,7 @@ struct Group {
     first: Candidate,
     options: Options,
     rank: u32,
-    seeds: Vec<Vec<super::value::Value>>,
+    seeds: Vec<Vec<Value>>,
 }
 
 impl Outline {
@@ -152,8 +155,8 @@ impl Plan {
 
     /// Whether an input is another with less in it, and not with other values.
     pub fn only_leaves_out(&self, input: &Input, other: &Input) -> bool {
-        let is_step = |key: usize| self.sketch(input).hole(key).kind == sketch::HoleKind::Step;
-        input.changes.iter().all(|(key, value)| is_step(*key) || other.changes.get(key) == Some(value))
+        let is_optional = |key: usize| self.sketch(input).hole(key).kind == sketch::HoleKind::Optional;
+        input.changes.iter().all(|(key, value)| is_optional(*key) || other.changes.get(key) == Some(value))
     }
 
     pub fn sketch(&self, input: &Input) -> &Sketch {
@@ -293,12 +296,27 @@ impl<'a> Planner<'a> {
         let sketches = Vec::from_iter(fitting.filter_map(|group| self.sketch(group)));
         Plan {
             surplus: groups.len() - sketches.len(),
+            words: self.words(&sketches),
             sketches,
             targets: source.crates.iter().map(|it| it.target.clone()).collect(),
             helpers: helpers(source),
             repairs: OnceCell::new(),
             unwatched: unwatched.len(),
         }
+    }
+
+    fn words(&self, sketches: &[Sketch]) -> HashSet<String> {
+        let functions = self.api.source.functions.iter().zip(&self.distances);
+        let searched = functions.filter(|(_, distance)| **distance == Some(0));
+        let in_code =
+            searched.flat_map(|(it, _)| code::literals(&it.body)).filter_map(|it| literal::scalar(&it));
+        let in_tests = sketches.iter().flat_map(|it| &it.holes).map(|hole| hole.seed.clone());
+        let mut words = HashSet::new();
+        for value in in_code.map(|(_, value)| value).chain(in_tests) {
+            let Value::Text(text) = value else { continue };
+            words.extend(text.split(|it: char| !it.is_alphabetic()).map(String::from));
+        }
+        words
     }
 
     fn grouped(&self, candidates: Vec<Candidate>) -> Vec<Group> {

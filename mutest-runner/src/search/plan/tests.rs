@@ -139,7 +139,11 @@ fn with_one_choice_made(library: &str, lines: &[u32]) -> String {
     let (plan, mut found) = (Plan::new(&Source::of_library(library), &lines, None), String::new());
     for (sketch, written) in plan.sketches.iter().enumerate().filter(|(_, it)| it.is_from_test) {
         for (key, hole) in written.holes.iter().enumerate() {
-            let ways = if let sketch::HoleKind::Choice(ways) = hole.kind { ways } else { 0 };
+            let ways = match hole.kind {
+                sketch::HoleKind::Choice(ways) => ways,
+                sketch::HoleKind::Optional => 2,
+                sketch::HoleKind::Literal(_) => 0,
+            };
             let input = |way| Input { sketch, changes: [(key, Value::Integer(way as i128))].into() };
             found.extend((0..ways).map(|way| plan.code(&input(way)) + "\n"));
         }

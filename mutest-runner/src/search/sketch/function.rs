@@ -219,10 +219,11 @@ impl Writer<'_> {
 
     /// The written way comes first, so that an error of types points to another.
     fn choice(&mut self, choice: &Choice) {
-        self.put(&format!("(match {} {{ 0 => ", self.pick(choice.hole)));
-        self.in_branch(&choice.ways[0]);
+        let written = self.sketch.way(&Default::default(), choice.hole);
+        self.put(&format!("(match {} {{ {written} => ", self.pick(choice.hole)));
+        self.in_branch(&choice.ways[written]);
         self.put(", ");
-        for (number, way) in choice.ways.iter().enumerate().skip(1) {
+        for (number, way) in choice.ways.iter().enumerate().filter(|(number, _)| *number != written) {
             self.part(Part::Way(choice.hole, number), |it| {
                 it.put(&format!("{number} => "));
                 it.in_branch(way);

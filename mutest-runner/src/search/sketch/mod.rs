@@ -92,7 +92,8 @@ pub enum HoleKind {
     Literal(Form),
     /// Between so many ways.
     Choice(usize),
-    Step,
+    /// Turns on a step, a field, an item or a `Some`. An input is plainer without it.
+    Optional,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -101,7 +102,7 @@ pub struct Template(pub Vec<Piece>);
 #[derive(Clone, Debug)]
 pub struct Choice {
     pub hole: usize,
-    /// The first is what was written.
+    /// The seed of its hole is what was written.
     pub ways: Vec<Template>,
 }
 
@@ -134,7 +135,6 @@ pub enum Piece {
 pub enum Change {
     /// The name of a parameter or field, and the code that it gets.
     Value(String, String),
-    AddedCall(String),
     MoreItems,
 }
 
@@ -253,8 +253,6 @@ impl Sketch {
         for step in self.steps.iter().filter(|it| it.switch.is_none_or(|switch| filled.is_on(switch))) {
             filled.describe(&step.code, &mut found);
         }
-        let added = self.turns(changes).map(|turn| turn.code(turn.chosen(&self.actions)));
-        found.extend(added.filter(|code| !code.is_empty()).map(Change::AddedCall));
         filled.describe(filled.chosen(&self.subjects), &mut found);
         found
     }
@@ -360,7 +358,8 @@ impl<'a> Filled<'a> {
                     self.describe(self.chosen(choice), found);
                     let maker = code.split(['(', ' ']).next().and_then(|path| path.rsplit("::").next());
                     let is_variant = maker.is_some_and(|name| name.starts_with(char::is_uppercase));
-                    if self.is_changed(choice.hole) && (is_variant || found.len() == before) {
+                    let is_left_out = self.sketch.hole(choice.hole).kind == HoleKind::Optional;
+                    if self.is_changed(choice.hole) && !is_left_out && (is_variant || found.len() == before) {
                         found.insert(before, Change::Value(label(choice.hole), code));
                     }
                 }

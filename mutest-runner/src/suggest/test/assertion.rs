@@ -1,53 +1,87 @@
 //! The statements that pin some facts about a value.
 
+use super::Style;
 use crate::search::{Check, Fact, code};
 
-/// With `name` for the value, if it is looked at more than once or takes long to say.
-pub fn assertions(subject: &str, facts: &[&Fact], name: &str) -> Vec<String> {
-    const LONGEST_INLINE: usize = 76;
-    let is_variable = code::words(subject).first().is_some_and(|it| it.name == subject);
-    let length = |fact: &&Fact| match &fact.check {
-        Check::Equals(code) | Check::Matches(code) => subject.len() + fact.path.len() + code.len(),
-        Check::Panics(_) => 0,
-        _ => subject.len(),
-    };
-    // A chain that does not fit on a line would be spread over many.
-    let is_chain = |fact: &&Fact| subject.ends_with(".await") || fact.path.matches('.').count() > 1;
-    let is_long = (subject.len() > LONGEST_INLINE
-        || facts.iter().any(|it| is_chain(it) && length(it) > LONGEST_INLINE))
-        && !code::is_place(subject);
+/// A longer subject gets a variable, and so does a longer chain, which rustfmt would spread over many lines.
+const LONGEST_SUBJECT: usize = 64;
+const LONGEST_CHAIN: usize = 76;
+/// An `f32` prints no more digits than this.
+const DIGITS_OF_F32: usize = 9;
+
+/// With a variable for the value, if it is looked at more than once or takes long to say.
+pub fn assertions(subject: &str, facts: &[&Fact], style: &Style) -> Vec<String> {
+    if let Some(lines) = by_parts(subject, facts, style) {
+        return lines;
+    }
     // Where it can, a pattern says that it is an error too.
     let is_pattern = matches!(facts, [Fact { check: Check::Matches(_), .. }]);
     let shared = [".unwrap()", ".unwrap_err()"]
         .into_iter()
         .find(|start| !is_pattern && facts.iter().all(|it| it.path.starts_with(start)));
-    let needs_variable =
-        if facts.len() > 1 { shared.is_some() || !is_variable && !code::is_place(subject) } else { is_long };
+    let is_variable = code::words(subject).first().is_some_and(|it| it.name == subject);
+    let needs_variable = match facts {
+        [fact] => is_long(subject, fact) && !code::is_place(subject),
+        _ => shared.is_some() || !is_variable && !code::is_place(subject),
+    };
     if !needs_variable {
-        return facts.iter().map(|fact| assertion(subject, &fact.path, &fact.check)).collect();
+        return facts.iter().map(|fact| assertion(subject, &fact.path, &fact.check, style)).collect();
     }
-    let shared = shared.unwrap_or_default();
     let is_wrapped = |fact: &&Fact| {
         fact.path.contains("unwrap")
-            || fact.path.ends_with("is_ok()")
+            || fact.is_presence()
             || ["Ok(", "Err(", "Some(", "None"].iter().any(|it| fact.value.starts_with(it))
     };
-    let name = match shared {
-        ".unwrap_err()" => "error",
-        "" if facts.iter().any(is_wrapped) => "result",
-        _ => name,
+    let (name, value) = match shared {
+        Some(".unwrap_err()") => ("error", code::operand(subject) + ".unwrap_err()"),
+        Some(unwrap) => (&*style.variable, code::operand(subject) + unwrap),
+        None if facts.iter().any(is_wrapped) => ("result", subject.into()),
+        None => (&*style.variable, subject.into()),
     };
-    let binding = format!(
-        "let {name} = {}{shared};",
-        if shared.is_empty() { subject.into() } else { code::operand(subject) }
-    );
-    [binding]
-        .into_iter()
-        .chain(facts.iter().map(|it| assertion(name, &it.path[shared.len()..], &it.check)))
-        .collect()
+    let rest = |fact: &&Fact| assertion(name, &fact.path[shared.map_or(0, str::len)..], &fact.check, style);
+    [format!("let {name} = {value};")].into_iter().chain(facts.iter().map(rest)).collect()
 }
 
-fn assertion(subject: &str, path: &str, check: &Check) -> String {
+fn is_long(subject: &str, fact: &Fact) -> bool {
+    let is_chain = subject.ends_with(".await") || fact.path.matches('.').count() > 1;
+    match &fact.check {
+        Check::Panics(_) => false,
+        Check::Equals(code) | Check::Matches(code) if is_chain => {
+            subject.len() + fact.path.len() + code.len() > LONGEST_CHAIN
+        }
+        Check::Is(_) if fact.path.is_empty() => subject.len() > LONGEST_CHAIN,
+        _ => subject.len() > LONGEST_SUBJECT,
+    }
+}
+
+/// Takes a tuple apart under the names that the other tests give its parts.
+fn by_parts(subject: &str, facts: &[&Fact], style: &Style) -> Option<Vec<String>> {
+    let (mut names, mut lines) = (vec!["_"; style.parts.len()], Vec::new());
+    for fact in facts {
+        let (digit, rest) = fact.path.strip_prefix('.')?.split_at_checked(1)?;
+        let at: usize = digit.parse().ok()?;
+        let name = style.parts.get(at).filter(|it| !it.is_empty())?;
+        names[at] = name;
+        lines.push(assertion(names[at], rest, &fact.check, style));
+    }
+    lines.insert(0, format!("let ({}) = {subject};", names.join(", ")));
+    Some(lines)
+}
+
+/// No platform's rounding disturbs so many digits.
+fn nearly_equal(actual: &str, number: f64, style: &Style) -> String {
+    let printed = format!("{:e}", number.abs()).split('e').next().unwrap_or_default().replace('.', "");
+    let decimals = if printed.len() <= DIGITS_OF_F32 || style.nearly_equal.is_some() { 6 } else { 10 };
+    let expected: f64 = format!("{:.decimals$e}", number.abs()).parse().unwrap_or_default();
+    if let Some(name) = style.nearly_equal.as_ref().filter(|_| expected < 1.0 && number > 0.0) {
+        return format!("{name}!({expected:?}, {actual});");
+    }
+    let tolerance = expected.max(1e-3).log10().floor() as i32 + 1 - decimals as i32;
+    let sign = if number < 0.0 { '+' } else { '-' };
+    format!("assert!(({actual} {sign} {expected:?}).abs() < 1e{tolerance});")
+}
+
+fn assertion(subject: &str, path: &str, check: &Check, style: &Style) -> String {
     let at = |path: &str| if path.is_empty() { subject.to_owned() } else { code::operand(subject) + path };
     let without = |end: &str| path.strip_suffix(end).map(|rest| code::operand(subject) + rest);
     match check {
@@ -67,6 +101,7 @@ fn assertion(subject: &str, path: &str, check: &Check) -> String {
         {
             format!("assert!({value}.is_empty());")
         }
+        Check::Equals(expected) if style.expects_first => format!("assert_eq!({expected}, {});", at(path)),
         Check::Equals(expected) => format!("assert_eq!({}, {expected});", at(path)),
         Check::Matches(pattern) if let Some(value) = without(".unwrap_err()") => {
             format!("assert!(matches!({value}, Err({pattern})));")
@@ -74,13 +109,7 @@ fn assertion(subject: &str, path: &str, check: &Check) -> String {
         Check::Matches(pattern) => format!("assert!(matches!({}, {pattern}));", at(path)),
         Check::Panics(_) => format!("{subject};"),
         Check::Prints(text) => format!("assert_eq!(format!(\"{{:?}}\", {}), {text:?});", at(path)),
-        Check::Near(number) => {
-            // Seven digits are more than any platform's rounding disturbs, and what an `f32` has.
-            let expected: f64 = format!("{:.6e}", number.abs()).parse().unwrap_or_default();
-            let tolerance = expected.max(1e-3).log10().floor() as i32 - 5;
-            let sign = if *number < 0.0 { '+' } else { '-' };
-            format!("assert!(({}{path} {sign} {expected:?}).abs() < 1e{tolerance});", code::operand(subject))
-        }
+        Check::Near(number) => nearly_equal(&(code::operand(subject) + path), *number, style),
     }
 }
 
@@ -100,10 +129,13 @@ mod tests {
     #[test]
     fn facts_are_asserted_as_a_person_would() {
         let equals = |code: &str| Check::Equals(code.into());
+        let mut style = Style::default();
+        (style.variable, style.parts) = ("it".into(), vec!["status".into(), "body".into()]);
         for (facts, expected) in [
             (vec![(".is_ok()", Check::Is(false))], "assert!(f().is_err());"),
             (vec![(".unwrap_err()", Check::Matches("E::A".into()))], "assert!(matches!(f(), Err(E::A)));"),
-            (vec![("", Check::Near(-1.0 / 3.0))], "assert!((f() + 0.3333333).abs() < 1e-6);"),
+            (vec![(".1[0]", equals("2"))], "let (_, body) = f(); assert_eq!(body[0], 2);"),
+            (vec![("", Check::Near(-1.0 / 3.0))], "assert!((f() + 0.33333333333).abs() < 1e-10);"),
             (
                 vec![(".unwrap().a", equals("1")), (".unwrap().b.len()", equals("0"))],
                 "let it = f().unwrap(); assert_eq!(it.a, 1); assert!(it.b.is_empty());",
@@ -116,7 +148,7 @@ mod tests {
                 imports: Vec::new(),
             };
             let facts = Vec::from_iter(facts.into_iter().map(fact));
-            assert_eq!(assertions("f()", &Vec::from_iter(&facts), "it").join(" "), expected);
+            assert_eq!(assertions("f()", &Vec::from_iter(&facts), &style).join(" "), expected);
         }
     }
 }

@@ -1,0 +1,145 @@
+//! The part of a name that tells what is called.
+
+use super::{Subject, words::slug};
+use crate::search::{
+    Source,
+    code::{self, Word},
+    source::Function,
+};
+
+/// What is called to get at a result, and says nothing of the behaviour.
+const PLUMBING: [&str; 21] = [
+    "unwrap",
+    "expect",
+    "unwrap_err",
+    "expect_err",
+    "err",
+    "ok",
+    "Some",
+    "Ok",
+    "to_string",
+    "to_owned",
+    "collect",
+    "into",
+    "into_iter",
+    "clone",
+    "format",
+    "vec",
+    "as_str",
+    "as_ref",
+    "as_deref",
+    "map",
+    "cloned",
+];
+/// A function with more lines is worth a test of its own.
+const MOST_LINES_OF_A_SIBLING: u32 = 3;
+
+/// The function that holds the mutant.
+struct Mutated<'a> {
+    /// Its type, which a free function lacks.
+    owner: &'a str,
+    name: &'a str,
+}
+
+impl<'a> Mutated<'a> {
+    fn of(subject: &Subject<'a>) -> Self {
+        let path = subject.killed.first().map_or("", |it| &it.function);
+        let (owner, name) = path.rsplit_once("::").unwrap_or(("", path));
+        let mut words = owner.split(|it: char| !it.is_alphanumeric());
+        Self { owner: words.find(|it| it.starts_with(char::is_uppercase)).unwrap_or_default(), name }
+    }
+
+    /// It is private, and named for one of the cases of this call, as `matches_caret` is.
+    fn is_case_of(&self, call: &str, source: &Source) -> bool {
+        self.name.starts_with(&format!("{call}_"))
+            && !self.name.ends_with("_impl")
+            && source.named(self.name).all(|it| !it.is_public)
+    }
+}
+
+/// The call that gives the subject, or else the mutant's function.
+pub fn name(subject: &Subject) -> String {
+    let mutated = Mutated::of(subject);
+    let own = if mutated.name == "fmt" { mutated.owner } else { mutated.name };
+    let words = written_call(subject, &mutated).unwrap_or(own.replace("r#", ""));
+    let call = slug(&words).or_else(|| slug(words.rsplit(' ').next()?)).unwrap_or(own.to_lowercase());
+    if mutated.is_case_of(&call, subject.source) { mutated.name.into() } else { call }
+}
+
+fn written_call(Subject { snippet, source, .. }: &Subject, mutated: &Mutated) -> Option<String> {
+    let names = code::free_names(&snippet.subject);
+    let steps = snippet.setup.iter().rev().map(|it| &it.code);
+    let steps = steps.filter(|it| !code::free_names(it).is_disjoint(&names));
+    // A newtype's getter says no more than `unwrap` does.
+    let is_getter = |name: &str| {
+        name != mutated.name
+            && source.named(name).any(|it| it.body.split_whitespace().eq(["{", "self.0", "}"]))
+    };
+    let mut texts = [&snippet.subject].into_iter().chain(steps);
+    let (text, word) = texts.find_map(|text| Some((text, last_call(text, |name| !is_getter(name))?)))?;
+    if mutated.name == "fmt" && !word.name.starts_with("format_") && !word.name.ends_with("_err") {
+        return None;
+    }
+    let (rest, namesakes) = (&text[word.bytes.end..], Vec::from_iter(source.named(word.name)));
+    if !namesakes.is_empty() && namesakes.iter().all(|it| it.scope.test_only) {
+        return helper_call(word.name, rest, &namesakes, mutated);
+    }
+    let is_foreign = namesakes.is_empty() && !["", "main"].contains(&mutated.name);
+    match (word.name, rest.strip_prefix("::<")) {
+        ("parse", Some(made)) => Some(format!("{} from_str", made.split('>').next()?.rsplit("::").next()?)),
+        ("new" | "from" | "default" | "parse", _) => {
+            Some(format!("{} {}", word.qualifier.unwrap_or_default(), word.name))
+        }
+        (name, _) if name == mutated.name && namesakes.len() > 1 && !namesakes[0].is_async() => {
+            Some(format!("{} {name}", mutated.owner))
+        }
+        (name, _) if name.starts_with(char::is_uppercase) || is_foreign => None,
+        (name, _) => Some(name.into()),
+    }
+}
+
+/// A helper that sends requests goes by the request, and one that passes its arguments on by what it calls.
+fn helper_call(name: &str, rest: &str, helpers: &[&Function], mutated: &Mutated) -> Option<String> {
+    if rest.contains("\"/") {
+        let texts = rest.split('{').next()?.split('"').skip(1).step_by(2).take(2);
+        return Some(Vec::from_iter(texts).join(" ").replace(char::is_numeric, ""));
+    }
+    let calls_mutated = |it: &&Function| code::words(&it.body).iter().any(|it| it.name == mutated.name);
+    let only_passes_on =
+        helpers.iter().any(calls_mutated) && !PLUMBING.contains(&mutated.name) && mutated.name != "new";
+    let says_nothing = name.len() <= 4 && rest.starts_with("(&");
+    (!only_passes_on && !says_nothing).then(|| name.trim_end_matches("_err").into())
+}
+
+/// The type and the signature of the mutant's function, if that is small and is what the test calls.
+pub fn family(subject: &Subject) -> Option<String> {
+    let (mutant, called) = (subject.killed.first()?, callee(&subject.snippet.subject)?);
+    let function = subject.source.function_at(&mutant.file, mutant.location.start.line)?;
+    let is_small = function.lines.end() - function.lines.start() < MOST_LINES_OF_A_SIBLING;
+    let types = Vec::from_iter(function.parameters().into_iter().map(|(_, ty)| ty));
+    let signature = (function.owner_name(), function.signature.inputs.len(), types, function.result());
+    (is_small && called.name == function.name).then(|| format!("{signature:?}"))
+}
+
+/// Such as `as_kb_through_eb`.
+pub fn range(first: &str, last: &str, count: usize) -> String {
+    let shared = first.rsplit_once('_').map_or(String::new(), |(start, _)| format!("{start}_"));
+    let link = if count == 2 { "and" } else { "through" };
+    format!("{first}_{link}_{}", last.strip_prefix(&shared).unwrap_or(last))
+}
+
+/// The last function that is called outside any argument.
+pub fn callee(code: &str) -> Option<Word<'_>> {
+    last_call(code, |_| true)
+}
+
+fn last_call(code: &str, counts: impl Fn(&str) -> bool) -> Option<Word<'_>> {
+    let is_call = |word: &Word| {
+        ["(", "::<"].iter().any(|it| code[word.bytes.end..].starts_with(it)) && !PLUMBING.contains(&word.name)
+    };
+    let depth = |word: &Word| {
+        let before = &code[..word.bytes.start];
+        before.matches('(').count().saturating_sub(before.matches(')').count())
+    };
+    code::words(code).into_iter().rev().filter(|word| is_call(word) && counts(word.name)).min_by_key(depth)
+}

@@ -1,0 +1,149 @@
+//! Puts into words what must have held for a run to get to a mutant, or to tell it from the original.
+
+use super::words::slug;
+use crate::search::{code, source::Function};
+use mutest_core::mutant::Position;
+use proc_macro2::LineColumn;
+use syn::{BinOp, Expr, Lit, Pat, UnOp, spanned::Spanned, visit::Visit};
+
+/// A shorter name, such as `i`, means nothing outside its function.
+const SHORTEST_NAME: usize = 3;
+
+/// What stands around one place in a function.
+#[derive(Default)]
+pub struct Surroundings {
+    /// The innermost condition or pattern that leads there, if it has words.
+    pub guard: Option<String>,
+    /// The two sides of the comparison that the place is in.
+    pub comparison: Option<(String, String)>,
+}
+
+struct Finder {
+    place: LineColumn,
+    found: Surroundings,
+}
+
+impl Surroundings {
+    pub fn of(place: Position, function: &Function) -> Self {
+        // The first line of a body has lost what stands before the brace.
+        let line = place.line.saturating_sub(function.body_line) as usize + 1;
+        let Some(body) = syn::parse_str(&function.body).ok().filter(|_| line > 1) else {
+            return Self::default();
+        };
+        let place = LineColumn { line, column: place.column as usize - 1 };
+        let mut finder = Finder { place, found: Self::default() };
+        finder.visit_block(&body);
+        finder.found
+    }
+}
+
+impl Finder {
+    fn is_in(&self, node: &impl Spanned) -> bool {
+        (node.span().start()..node.span().end()).contains(&self.place)
+    }
+}
+
+impl Visit<'_> for Finder {
+    fn visit_expr_if(&mut self, choice: &syn::ExprIf) {
+        if self.is_in(&choice.then_branch) {
+            self.found.guard = phrase(&choice.cond, true);
+        } else if choice.else_branch.iter().any(|(_, branch)| self.is_in(branch)) {
+            self.found.guard = phrase(&choice.cond, false);
+        }
+        syn::visit::visit_expr_if(self, choice);
+    }
+
+    fn visit_expr_match(&mut self, choice: &syn::ExprMatch) {
+        if let Some(arm) = choice.arms.iter().find(|arm| self.is_in(&arm.body)) {
+            self.found.guard = case(&arm.pat, &choice.expr);
+        }
+        syn::visit::visit_expr_match(self, choice);
+    }
+
+    fn visit_expr_binary(&mut self, sides: &syn::ExprBinary) {
+        if self.is_in(sides) && relation(&sides.op, true).is_some() {
+            self.found.comparison = operand(&sides.left).zip(operand(&sides.right));
+        }
+        syn::visit::visit_expr_binary(self, sides);
+    }
+}
+
+/// Such as `when_age_exceeds_14_days`, for a condition that holds or does not.
+pub fn phrase(condition: &Expr, holds: bool) -> Option<String> {
+    match condition {
+        Expr::Paren(inner) => phrase(&inner.expr, holds),
+        Expr::Unary(it) if matches!(it.op, UnOp::Not(_)) => phrase(&it.expr, !holds),
+        Expr::Let(test) if holds => case(&test.pat, &test.expr),
+        Expr::Binary(sides) => match (&sides.op, holds) {
+            (BinOp::And(_), true) | (BinOp::Or(_), false) => {
+                phrase(&sides.right, holds).or_else(|| phrase(&sides.left, holds))
+            }
+            (operator, _) => {
+                let (left, right) = (operand(&sides.left)?, operand(&sides.right)?);
+                let is_telling = left != right && !left.starts_with(char::is_numeric);
+                Some(format!("when_{left}_{}_{right}", relation(operator, holds).filter(|_| is_telling)?))
+            }
+        },
+        Expr::MethodCall(call) if holds && call.args.is_empty() => {
+            let quality = call.method.to_string();
+            Some(format!("when_{}_is_{}", operand(&call.receiver)?, quality.strip_prefix("is_")?))
+        }
+        _ => None,
+    }
+}
+
+/// That two things merely differ says nothing.
+fn relation(operator: &BinOp, holds: bool) -> Option<&'static str> {
+    match (operator, holds) {
+        (BinOp::Gt(_), true) | (BinOp::Le(_), false) => Some("exceeds"),
+        (BinOp::Ge(_), true) | (BinOp::Lt(_), false) => Some("is_at_least"),
+        (BinOp::Lt(_), true) | (BinOp::Ge(_), false) => Some("is_below"),
+        (BinOp::Le(_), true) | (BinOp::Gt(_), false) => Some("is_at_most"),
+        (BinOp::Eq(_), true) | (BinOp::Ne(_), false) => Some("is"),
+        _ => None,
+    }
+}
+
+/// Such as `for_gold_tier` or `for_other_country`.
+fn case(pattern: &Pat, value: &Expr) -> Option<String> {
+    let path = match pattern {
+        Pat::Path(it) => &it.path,
+        Pat::Struct(it) => &it.path,
+        Pat::TupleStruct(it) => &it.path,
+        Pat::Reference(it) => return case(&it.pat, value),
+        Pat::Wild(_) => return Some(format!("for_other_{}", operand(value)?)),
+        _ => return None,
+    };
+    let kind = code::owner_in(path).filter(|it| it != "Self" && it != "Ordering" && !it.ends_with("Error"));
+    Some(format!("for_{}_{}", slug(&code::name_of(path))?, slug(&kind?)?))
+}
+
+/// Such as `quantity`, `name_len` or `14_days`.
+pub fn operand(value: &Expr) -> Option<String> {
+    let name = |name: &str| slug(name).filter(|it| it.len() >= SHORTEST_NAME && it != "self");
+    match value {
+        Expr::Paren(syn::ExprParen { expr, .. })
+        | Expr::Reference(syn::ExprReference { expr, .. })
+        | Expr::Cast(syn::ExprCast { expr, .. })
+        | Expr::Unary(syn::ExprUnary { expr, op: UnOp::Deref(_), .. }) => operand(expr),
+        Expr::Lit(syn::ExprLit { lit: Lit::Int(number), .. }) => Some(number.base10_digits().into()),
+        Expr::Macro(call) => call.mac.tokens.to_string().parse::<u64>().ok().map(|it| it.to_string()),
+        Expr::Path(it) => name(&code::name_of(&it.path)),
+        Expr::Field(it) => match &it.member {
+            syn::Member::Named(field) => name(&field.to_string()),
+            syn::Member::Unnamed(_) => operand(&it.base),
+        },
+        Expr::MethodCall(call) if call.args.is_empty() => match &*call.method.to_string() {
+            size @ ("len" | "count") => Some(format!("{}_{size}", operand(&call.receiver)?)),
+            "as_str" | "as_ref" | "clone" | "get" | "amount" => operand(&call.receiver),
+            method => name(method),
+        },
+        Expr::Call(call) if call.args.len() == 1 => {
+            let (amount, maker) = (operand(&call.args[0])?, operand(&call.func)?);
+            let unit = maker.trim_start_matches("from_");
+            let has_unit = unit.ends_with('s') && amount.starts_with(char::is_numeric);
+            Some(if has_unit { format!("{amount}_{unit}") } else { amount })
+        }
+        _ => None,
+    }
+}

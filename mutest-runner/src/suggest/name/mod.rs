@@ -1,0 +1,142 @@
+//! Names a test for what it calls, what it pins, and the condition under which that holds.
+
+mod call;
+mod condition;
+mod guard;
+mod result;
+#[cfg(test)]
+mod tests;
+mod words;
+
+pub use call::callee;
+pub use words::slug;
+
+use crate::search::{Change, Fact, Snippet, Source};
+use condition::{Condition, Limit};
+use mutest_core::mutant::Mutant;
+use result::Pinned;
+
+#[derive(Clone, Default)]
+pub struct Name {
+    call: String,
+    pinned: Pinned,
+    condition: Option<Condition>,
+    /// It only repeats a value, such as `for_quantity_9`, so it is used where nothing else is known.
+    values: Option<String>,
+    limit: Option<Limit>,
+    /// What it shares with calls of small functions that are alike, such as `kb(1)` and `mb(1)`.
+    family: Option<String>,
+    /// How many inputs it stands for.
+    cases: usize,
+}
+
+/// What is known of a test that is to be named.
+pub struct Subject<'a> {
+    pub snippet: &'a Snippet,
+    /// How its input differs from the test that it grew from.
+    pub changes: &'a [Change],
+    pub fact: Option<&'a Fact>,
+    /// The first is the one that the input was chosen for.
+    pub killed: &'a [&'a Mutant],
+    pub source: &'a Source,
+}
+
+impl Name {
+    pub fn given(name: &str) -> Self {
+        Self { call: name.into(), pinned: Pinned::Part("value".into()), cases: 1, ..Self::default() }
+    }
+
+    pub fn of(subject: &Subject) -> Self {
+        let call = call::name(subject);
+        Self {
+            pinned: Pinned::of(subject),
+            condition: condition::of(subject, &call),
+            values: condition::values(subject),
+            limit: subject.killed.first().and_then(|mutant| Limit::of(mutant, subject.source)),
+            family: call::family(subject),
+            cases: 1,
+            call,
+        }
+    }
+
+    /// What all of them have in common.
+    pub fn of_all(all: &[&Self]) -> Self {
+        let [first, .., last] = all else { return all.first().copied().cloned().unwrap_or_default() };
+        fn common<T: PartialEq + Clone>(all: &[&Name], part: impl Fn(&Name) -> &Option<T>) -> Option<T> {
+            part(all[0]).clone().filter(|_| all.iter().all(|it| part(it) == part(all[0])))
+        }
+        let limit = common(all, |it| &it.limit);
+        let around = limit.as_ref().map(|limit| Condition::Around(limit.words.clone()));
+        let call = match all.iter().all(|it| it.call == first.call) {
+            true => first.call.clone(),
+            false => call::range(&first.call, &last.call, all.len()),
+        };
+        Self {
+            call,
+            pinned: all.iter().fold(first.pinned.clone(), |pinned, it| pinned.common(&it.pinned)),
+            condition: common(all, |it| &it.condition).or(around),
+            values: None,
+            limit,
+            family: common(all, |it| &it.family),
+            cases: all.len(),
+        }
+    }
+
+    /// They would have one name, or show the two sides of one limit.
+    pub fn is_same_case(&self, other: &Self) -> bool {
+        let is_same_limit = self.limit.is_some() && self.limit == other.limit;
+        self.call == other.call && (is_same_limit || self.whole() == other.whole())
+    }
+
+    /// Neither has a condition that is worth a test of its own, and they can be rows of one table.
+    pub fn shares_table_with(&self, other: &Self) -> bool {
+        let is_loose = |it: &Self| match it.pinned {
+            Pinned::Error(_) | Pinned::Panic => false,
+            Pinned::Message(_) => it.cases == 1 || it.pinned == Pinned::Message(None),
+            _ => it.condition.is_none(),
+        };
+        is_loose(self) && is_loose(other) && self.call == other.call && self.pinned.is_like(&other.pinned)
+    }
+
+    pub fn has_call_of(&self, other: &Self) -> bool {
+        self.call == other.call
+    }
+
+    pub fn is_sibling_of(&self, other: &Self) -> bool {
+        self.family.is_some() && self.family == other.family && self.pinned.is_like(&other.pinned)
+    }
+
+    pub fn whole(&self) -> String {
+        self.candidates(false).swap_remove(0)
+    }
+
+    /// The best comes first, and the later ones say more. A blind name says nothing of the result.
+    pub fn candidates(&self, blind: bool) -> Vec<String> {
+        let pinned = if blind { None } else { self.pinned.words(self.cases) };
+        let condition = self.condition.as_ref().map(Condition::words);
+        let name = |ending: Option<&str>| {
+            let call = self.call.trim_end_matches("_partial_cmp").trim_end_matches("_cmp");
+            let call = if self.pinned == Pinned::Order && !blind { call } else { &self.call };
+            Vec::from_iter([Some(call), pinned.as_deref(), ending].into_iter().flatten()).join("_")
+        };
+        // The name of an error says more than the arguments that brought it on.
+        let says_enough = !blind
+            && matches!(self.pinned, Pinned::Error(Some(_)) | Pinned::Message(Some(_)))
+            && !matches!(self.condition, Some(Condition::Equal(..)));
+        let vague = match (self.cases, &self.family) {
+            (2.., Some(_)) => "results",
+            (2.., None) => "edge_cases",
+            _ => "edge_case",
+        };
+        let mut names = Vec::new();
+        if says_enough {
+            names.push(name(None));
+        }
+        names.extend([&condition, &self.values].into_iter().flatten().map(|it| name(Some(it))));
+        if pinned.is_some() {
+            names.push(name(None));
+        }
+        names.push(name(Some(vague)));
+        names
+    }
+}

@@ -1,0 +1,131 @@
+//! The part of a name that tells what is pinned.
+
+use super::{
+    Subject,
+    words::{gist, slug},
+};
+use crate::search::{Check, Fact, code};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Pinned {
+    /// Nothing can be said of it in a word.
+    #[default]
+    Value,
+    /// A field, by its name.
+    Part(String),
+    /// Such as `is_none` or `succeeds`.
+    Quality(String),
+    Order,
+    Display,
+    /// A format with flags, such as a width.
+    Format,
+    /// By its variant.
+    Error(Option<String>),
+    /// By the first words of an error's text.
+    Message(Option<String>),
+    Panic,
+}
+
+impl Pinned {
+    pub fn of(Subject { snippet, fact, .. }: &Subject) -> Self {
+        let Some(fact) = fact else { return Self::Value };
+        // The subject may pick a part of the result itself.
+        let path = format!("{}{}", snippet.subject, fact.path);
+        let is_error = ["_err(", ".err()"].iter().any(|it| path.contains(it))
+            || snippet.setup.last().is_some_and(|it| it.code.contains("_err("))
+            || fact.value.starts_with("Err(")
+            || fact.path == ".is_ok()" && fact.check == Check::Is(false);
+        let compares = matches!(syn::parse_str(&snippet.subject), Ok(syn::Expr::Binary(_)));
+        match &fact.check {
+            Check::Panics(_) => Self::Panic,
+            _ if is_error && fact.value.starts_with('"') => Self::Message(gist(&fact.value)),
+            _ if is_error => Self::Error(variant(fact)),
+            Check::Is(_) if compares && snippet.subject.contains(['<', '>']) => Self::Order,
+            Check::Is(_) if compares => Self::Part("equality".into()),
+            Check::Equals(code) if code.contains("Ordering::") => Self::Order,
+            _ if snippet.subject.starts_with("format!(\"{:") => Self::Format,
+            _ if path.ends_with(".to_string()") => Self::Display,
+            _ => {
+                let field = field(if code::is_place(&snippet.subject) { &path } else { &fact.path });
+                match (field, quality(fact)) {
+                    (Some(field), Some(quality)) if field != "status" || fact.value == "0" => {
+                        Self::Quality(format!("{field}_{quality}"))
+                    }
+                    (_, Some(quality)) => Self::Quality(quality),
+                    (field, None) => field.map_or(Self::Value, Self::Part),
+                }
+            }
+        }
+    }
+
+    /// What holds of both.
+    pub fn common(self, other: &Self) -> Self {
+        match (self, other) {
+            (own, other) if own == *other => own,
+            (Self::Message(_), Self::Message(_)) => Self::Message(None),
+            (Self::Error(_) | Self::Message(_), Self::Error(_) | Self::Message(_)) => Self::Error(None),
+            _ => Self::Value,
+        }
+    }
+
+    /// Whether one name could tell of both.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let is_value = |it: &Self| matches!(it, Self::Value | Self::Part(_) | Self::Quality(_));
+        is_value(self) && is_value(other) || std::mem::discriminant(self) == std::mem::discriminant(other)
+    }
+
+    /// For a test with so many inputs.
+    pub fn words(&self, cases: usize) -> Option<String> {
+        Some(match self {
+            Self::Value => return None,
+            Self::Part(words) | Self::Quality(words) => words.clone(),
+            Self::Order => "ordering".into(),
+            Self::Display => "display".into(),
+            Self::Format => "respects_format_flags".into(),
+            Self::Error(Some(words)) | Self::Message(Some(words)) => format!("fails_with_{words}"),
+            Self::Message(None) if cases > 1 => "error_messages".into(),
+            Self::Message(None) => "error_message".into(),
+            Self::Error(None) => "fails".into(),
+            Self::Panic => "panics".into(),
+        })
+    }
+}
+
+/// The last field or key on a path.
+fn field(path: &str) -> Option<String> {
+    let is_field = |part: &&str| {
+        !part.contains(['(', ')']) && part.starts_with(|it: char| it.is_alphabetic() || it == '"')
+    };
+    path.split(['.', '[', ']']).skip(1).filter(is_field).last().and_then(slug)
+}
+
+/// The innermost that a value starts with.
+fn variant(fact: &Fact) -> Option<String> {
+    let start = fact.value.split(['"', '{']).next()?;
+    let names = start.split(|it: char| !it.is_alphanumeric()).filter(|it| it.starts_with(char::is_uppercase));
+    slug(names.filter(|it| !["Err", "Ok", "Some"].contains(it)).take(3).last()?)
+}
+
+fn quality(fact: &Fact) -> Option<String> {
+    let is_zero = fact.value == "0" || fact.value.ends_with("(0)") && !fact.value.starts_with(['O', 'S']);
+    match &fact.check {
+        Check::Equals(code) if let Some(status) = code.strip_prefix("StatusCode::") => {
+            Some(format!("responds_{}", slug(status)?))
+        }
+        Check::Equals(_) if is_zero => Some("is_zero".into()),
+        _ if fact.value == "None" => Some("is_none".into()),
+        Check::Is(false) if fact.path.ends_with(".is_some()") => Some("is_none".into()),
+        Check::Is(true) if fact.path == ".is_ok()" => Some("succeeds".into()),
+        Check::Is(answer) if !fact.path.ends_with(')') => Some(format!("is_{answer}")),
+        Check::Matches(_) => Some(format!("is_{}", variant(fact)?)),
+        Check::Equals(code) if code.split(['(', ' ']).next()?.rsplit_once("::")?.1 == code_variant(fact)? => {
+            Some(format!("is_{}", slug(code_variant(fact)?)?))
+        }
+        _ => None,
+    }
+}
+
+/// The name that `Debug` starts with, which for an enum is the variant.
+fn code_variant(fact: &Fact) -> Option<&str> {
+    fact.value.split('(').next().filter(|it| it.starts_with(char::is_uppercase))
+}

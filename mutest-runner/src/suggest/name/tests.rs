@@ -1,0 +1,78 @@
+use super::*;
+use crate::search::Check;
+use mutest_core::instrument::{Facts, Options, instrument};
+
+const LIBRARY: &str = r#"const BULK: u32 = 10;
+pub fn fee(quantity: u32, country: &str) -> Result<u32, Error> {
+    if quantity >= BULK {
+        return Ok(quantity * 2);
+    }
+    match country {
+        "FR" => Ok(quantity + 3),
+        _ => Ok(quantity - 4),
+    }
+}
+pub fn kb(size: u64) -> u64 { size * 1000 }
+pub fn mb(size: u64) -> u64 { size / 7 }
+"#;
+
+/// For a test of `call` that kills the first mutant with these words in its description.
+fn name(mutant: &str, call: &str, changes: &[(&str, &str)], value: &str) -> Name {
+    let (source, facts) = (Source::of_library(LIBRARY), Facts::default());
+    let mutants = instrument(LIBRARY, &Options::new("src/lib.rs", "s", &facts)).unwrap().catalog.mutants;
+    let mutant = mutants.iter().find(|it| it.description.contains(mutant)).unwrap();
+    let snippet = Snippet { subject: call.into(), ..Snippet::default() };
+    let changes =
+        Vec::from_iter(changes.iter().map(|&(label, code)| Change::Value(label.into(), code.into())));
+    let fact = Fact {
+        path: String::new(),
+        value: value.into(),
+        check: Check::Equals(value.into()),
+        imports: vec![],
+    };
+    Name::of(&Subject {
+        snippet: &snippet,
+        changes: &changes,
+        fact: Some(&fact),
+        killed: &[mutant],
+        source: &source,
+    })
+}
+
+#[test]
+fn a_name_tells_what_held_where_the_mutant_is() {
+    for (mutant, changes, value, expected) in [
+        ("`>=` with `>`", &[("quantity", "10")][..], "Ok(20)", "fee_when_quantity_equals_bulk"),
+        ("quantity * 2", &[("quantity", "77")], "Ok(154)", "fee_when_quantity_is_at_least_bulk"),
+        ("quantity + 3", &[("country", "\"FR\"")], "Ok(4)", "fee_for_country_fr"),
+        ("quantity - 4", &[("country", "\"a.b\"")], "Ok(1)", "fee_for_other_country"),
+        ("quantity + 3", &[("quantity", "7")], "Ok(10)", "fee_for_quantity_7"),
+        ("quantity + 3", &[("tier", "Tier::Silver")], "Ok(4)", "fee_for_silver_tier"),
+        ("quantity - 4", &[("country", "\"\"")], "Err(Rule(TooFew(3)))", "fee_fails_with_too_few"),
+    ] {
+        assert_eq!(name(mutant, "fee(1, x)", changes, value).whole(), expected);
+    }
+}
+
+#[test]
+fn inputs_with_nothing_to_tell_them_apart_share_a_name() {
+    let [one, two] = ["7", "8"].map(|it| name("quantity + 3", "fee(1, x)", &[("quantity", it)], "Ok(1)"));
+    let telling = name("`>=` with `>`", "fee(10, x)", &[], "Ok(20)");
+    assert!(one.shares_table_with(&two) && !one.shares_table_with(&telling));
+    assert_eq!(Name::of_all(&[&one, &two]).whole(), "fee_edge_cases");
+
+    let [kilo, mega] = [("size * 1000", "kb(1)"), ("size / 7", "mb(2)")].map(|(a, b)| name(a, b, &[], "9"));
+    assert!(kilo.is_sibling_of(&mega) && !kilo.is_sibling_of(&one));
+    assert_eq!(Name::of_all(&[&kilo, &mega]).whole(), "kb_and_mb_results");
+}
+
+#[test]
+fn a_message_is_known_by_its_first_plain_words() {
+    for (message, expected) in [
+        ("unexpected character ':' while parsing major version number", "unexpected_character"),
+        ("empty identifier segment in build metadata", "empty_identifier_segment"),
+        ("port 0 is privileged", "port_is_privileged"),
+    ] {
+        assert_eq!(words::gist(&format!("{message:?}")).unwrap(), expected);
+    }
+}

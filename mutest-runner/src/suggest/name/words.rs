@@ -1,0 +1,86 @@
+//! Puts values into the words of a name.
+
+use crate::search::code;
+
+const MOST_WORDS: usize = 4;
+const LONGEST_PART: usize = 28;
+/// A longer number is not read.
+const MOST_DIGITS: usize = 4;
+
+/// The first words of a quoted message, without the details that it quotes or counts.
+pub fn gist(message: &str) -> Option<String> {
+    let words =
+        message.strip_prefix('"')?.split([' ', '"']).map(|word| word.trim_end_matches([',', ':', '.']));
+    let mut kept = Vec::new();
+    for word in
+        words.filter(|word| !word.is_empty() && word.chars().all(|it| it.is_ascii_alphabetic() || it == '-'))
+    {
+        if kept.len() >= 2 && ["while", "at", "in", "into", "for", "found"].contains(&word)
+            || kept.len() == MOST_WORDS
+        {
+            break;
+        }
+        kept.push(word);
+    }
+    while kept.pop_if(|word| word.len() <= 2 || *word == "the").is_some() {}
+    (1..=kept.len()).rev().find_map(|count| slug(&kept[..count].join(" ")))
+}
+
+/// The name of a parameter or field, unless it says nothing.
+fn noun(label: &str) -> Option<String> {
+    slug(label).filter(|it| it.len() > 2 && !["value", "other", "input", "given", "rhs"].contains(&&**it))
+}
+
+/// The kind of a value, such as `empty_name` or `silver_tier`. A text is named only if `body` looks for it.
+pub fn kind(label: &str, text: &str, body: &str) -> Option<String> {
+    let noun = noun(label);
+    let of_noun = |quality: &str, or: &str| {
+        Some(format!("{quality}_{}", noun.as_deref().unwrap_or(or)).trim_end_matches('_').to_owned())
+    };
+    let inner = text.trim_start_matches("Some(").trim_start_matches('&');
+    let path = inner.split(['(', ')', ' ']).next()?;
+    let variant =
+        path.rsplit_once("::").map(|(_, name)| name).filter(|it| it.starts_with(char::is_uppercase));
+    match (variant, &code::literals(inner)[..]) {
+        _ if inner == "None" => of_noun("no", "value"),
+        (Some("MAX"), _) => of_noun("largest", "number"),
+        (Some("MIN"), _) => of_noun("smallest", "number"),
+        (Some(variant), _) => of_noun(&slug(variant)?, ""),
+        _ if ["[]", "; 0]", ">::new()"].iter().any(|end| inner.ends_with(end)) => of_noun("empty", "list"),
+        _ if inner == "true" => noun,
+        (_, [syn::Lit::Int(_) | syn::Lit::Float(_)]) if inner.contains('-') && noun.is_some() => {
+            of_noun("negative", "")
+        }
+        (_, [syn::Lit::Str(text)]) => match text.value() {
+            text if text.is_empty() => of_noun("empty", "input"),
+            text if !text.is_ascii() => of_noun("non_ascii", "input"),
+            text if body.contains(&format!("{text:?}")) && text.chars().all(char::is_alphabetic) => {
+                Some(format!("{}_{}", noun?, slug(&text.to_lowercase())?))
+            }
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+/// Such as `quantity_9` or `47_hours`.
+pub fn amount(label: &str, digits: &str) -> Option<String> {
+    let noun = noun(label).filter(|_| digits.len() <= MOST_DIGITS)?;
+    let is_unit = noun.ends_with('s') && !noun.contains('_');
+    Some(if is_unit { format!("{digits}_{noun}") } else { format!("{noun}_{digits}") })
+}
+
+/// Lower-case words between underscores, if they are few.
+pub fn slug(text: &str) -> Option<String> {
+    let mut spaced = String::new();
+    for letter in text.chars() {
+        spaced.extend(
+            (letter.is_uppercase() && spaced.ends_with(|it: char| it.is_lowercase() || it.is_numeric()))
+                .then_some(' '),
+        );
+        spaced.push(letter);
+    }
+    let words = spaced.split(|it: char| !it.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let slug = Vec::from_iter(words).join("_").to_lowercase();
+    (text.is_ascii() && !text.contains('\\') && (1..=LONGEST_PART).contains(&slug.len())).then_some(slug)
+}

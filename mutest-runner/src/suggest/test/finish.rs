@@ -1,0 +1,102 @@
+//! Makes named and formatted tests of the drafts that were proven.
+
+use super::{Draft, Formatter};
+use crate::{
+    report::SuggestedTest,
+    search::{Source, source::Scope},
+    suggest::{group, name::Name, write::Proven},
+};
+use std::collections::{BTreeSet, HashSet};
+
+pub fn finish(drafts: Vec<Draft>, source: &Source, formatter: &Formatter) -> Vec<Proven> {
+    let groups = group::groups(drafts);
+    let imports = groups.iter().flatten().flat_map(|draft| {
+        draft.lines().into_iter().filter(|it| it.starts_with("use ")).map(|it| (&draft.place.scope, it))
+    });
+    let imports = BTreeSet::from_iter(imports);
+    let [mut names, mut blind_names] =
+        [false, true].map(|blind| Names { source, blind, taken: HashSet::new() });
+    let proven = |group: &Vec<Draft>| {
+        let first @ Draft { place, extension, .. } = &group[0];
+        let (name, blind_name) = (names.take(group), blind_names.take(group));
+        let lines = joined(group.iter().map(Draft::lines));
+        let (code, margin) = formatted(first, &name, &lines, formatter);
+        let (blind_code, _) = formatted(first, &blind_name, &blind_lines(group), formatter);
+        let test = SuggestedTest {
+            name,
+            file: place.scope.file.clone(),
+            line: extension.as_ref().map_or(place.after_line, |(_, it)| it.after_line),
+            extends: extension.is_some(),
+            input: Vec::from_iter(group.iter().map(|it| it.snippet.on_one_line())).join("; "),
+            code,
+            blind_code,
+            kills: group.iter().flat_map(|it| &it.kills).map(|it| it.id).collect(),
+        };
+        let (imports, end_of_imports) = (first.module_imports(&lines, &imports), first.end_of_imports());
+        Proven { test, blind_name, margin, new_module: place.new_module.clone(), imports, end_of_imports }
+    };
+    groups.iter().map(proven).collect()
+}
+
+/// Hands out each name once in a module.
+struct Names<'a> {
+    source: &'a Source,
+    blind: bool,
+    taken: HashSet<(usize, String)>,
+}
+
+impl Names<'_> {
+    fn take(&mut self, group: &[Draft]) -> String {
+        match &group[0].extension {
+            Some((test, _)) => test.name.clone(),
+            None => self.first_free(&group::name(group), &group[0].place.scope),
+        }
+    }
+
+    fn first_free(&mut self, name: &Name, home: &Scope) -> String {
+        let tests = self.source.functions.iter().filter(|it| it.is_test && it.scope.krate == home.krate);
+        let (prefixed, others): (Vec<_>, Vec<_>) = tests.partition(|it| it.name.starts_with("test_"));
+        let prefix = if prefixed.len() > others.len() { "test_" } else { "" };
+        let names = Vec::from_iter(name.candidates(self.blind).iter().map(|it| format!("{prefix}{it}")));
+        let numbered = (2..).map(|number| format!("{}_{number}", names[0]));
+        let is_free = |name: &String| {
+            !self.source.named(name).any(|it| !it.is_test || it.scope == *home)
+                && self.taken.insert((home.krate, format!("{}{name}", home.module)))
+        };
+        names.iter().cloned().chain(numbered).find(is_free).unwrap_or_default()
+    }
+}
+
+/// What they share comes first and once. Inputs of several lines are set apart.
+fn joined(inputs: impl Iterator<Item = Vec<String>>) -> Vec<String> {
+    let is_item = |line: &String| ["extern ", "use ", "fn "].iter().any(|it| line.starts_with(it));
+    let (items, blocks): (Vec<Vec<_>>, Vec<Vec<_>>) =
+        inputs.map(|it| it.into_iter().partition(is_item)).unzip();
+    let mut lines = items.concat();
+    lines.sort_by_cached_key(|line| (line.starts_with("fn "), line.clone()));
+    lines.dedup();
+    let has_paragraphs = blocks.iter().any(|block| block.len() > 1);
+    lines.extend(if has_paragraphs { blocks.join(&String::new()) } else { blocks.concat() });
+    lines
+}
+
+/// Only the last `todo!` stays, as code after one would be unreachable.
+fn blind_lines(group: &[Draft]) -> Vec<String> {
+    let mut lines = joined(group.iter().map(Draft::blind_lines));
+    lines.extract_if(.., |it| it.starts_with("todo!")).take(group.len() - 1).for_each(drop);
+    lines
+}
+
+/// With the indentation that it is to have.
+fn formatted(first: &Draft, name: &str, lines: &[String], formatter: &Formatter) -> (String, String) {
+    let scope = &first.place.scope;
+    let edition = first.source.crates[scope.krate].edition;
+    if first.extension.is_some() {
+        return formatter.statements(lines, scope, edition);
+    }
+    let is_blind = lines.iter().any(|it| it.starts_with("todo!"));
+    let function = first.function(name, lines);
+    let shown =
+        function.split_inclusive('\n').filter(|line| !(is_blind && line.starts_with("#[should_panic")));
+    formatter.function(&String::from_iter(shown), scope, edition)
+}

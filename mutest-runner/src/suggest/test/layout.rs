@@ -1,0 +1,126 @@
+//! Moves values into variables and out of them, so that a test shows the one that matters.
+
+use crate::{
+    search::{Snippet, Source, Statement, code},
+    suggest::name::callee,
+};
+use syn::{Expr, Pat, Stmt, spanned::Spanned, visit::Visit};
+
+/// rustfmt spreads a longer call over many lines.
+const LONGEST_CALL: usize = 72;
+
+/// `None` if it reads best as it is.
+pub fn improved(snippet: &Snippet, source: &Source) -> Option<Snippet> {
+    on_one_line(snippet).or_else(|| with_named_argument(snippet, source)).filter(|it| it != snippet)
+}
+
+/// Without its variables, if each is used once and the call stays short.
+fn on_one_line(snippet: &Snippet) -> Option<Snippet> {
+    let (mut short, mut items) = (snippet.clone(), Vec::new());
+    while let Some(step) = short.setup.pop() {
+        let Ok(Stmt::Local(local)) = syn::parse_str(&step.code) else {
+            items.insert(0, Some(step).filter(|it| it.code.starts_with("fn "))?);
+            continue;
+        };
+        let Pat::Ident(variable) = &local.pat else { return None };
+        let (name, value) = (variable.ident.to_string(), code::of(&local.init.as_ref()?.expr, &step.code));
+        let words = code::words(&short.subject);
+        let mut uses = words.iter().filter(|it| it.name == name && !it.is_member && it.qualifier.is_none());
+        let only_use = uses.next().filter(|_| uses.next().is_none())?;
+        if variable.mutability.is_some() || value.contains(['{', '|']) || value.contains(".await") {
+            return None;
+        }
+        let is_receiver = short.subject[only_use.bytes.end..].starts_with('.');
+        let borrow = if variable.by_ref.is_some() && !is_receiver { "&" } else { "" };
+        short.subject = code::substituted(&short.subject, &[(name, format!("{borrow}{value}"))]);
+    }
+    let is_short = short.subject.len() <= LONGEST_CALL && !short.subject.contains(".await");
+    (is_short && snippet.cleanup.is_empty()).then_some(Snippet { setup: items, ..short })
+}
+
+/// With a variable for the argument that spells out a struct, named after its parameter.
+fn with_named_argument(snippet: &Snippet, source: &Source) -> Option<Snippet> {
+    let mut named = snippet.clone();
+    let is_in_subject = callee(&snippet.subject).is_some();
+    let position = if is_in_subject { named.setup.len() } else { named.setup.len().checked_sub(1)? };
+    let code = if is_in_subject { &mut named.subject } else { &mut named.setup[position].code };
+    let statement = format!("{};", code.trim_end_matches(';'));
+    let called = callee(&statement).filter(|_| statement.len() > LONGEST_CALL)?.name;
+    let mut arguments = Arguments { called, found: Vec::new() };
+    arguments.visit_stmt(&syn::parse_str(&statement).ok()?);
+    let mut functions = source.named(called).map(|it| it.parameters());
+    let parameters = functions.find(|it| it.len() == arguments.found.len())?;
+    let (mut edits, mut definitions) = (Vec::new(), Vec::new());
+    for ((name, _), argument) in parameters.into_iter().zip(&arguments.found) {
+        let value = without_wrapping(argument);
+        let text = code::of(value, &statement);
+        let others = snippet.on_one_line().replacen(text, "", 1);
+        let is_free = !name.is_empty() && !code::free_names(&others).contains(&name);
+        if text.contains('{') && is_free {
+            definitions.push(Statement::fixed(format!("let {name} = {text};")));
+            edits.push((value.span().byte_range(), name));
+        }
+    }
+    *code = code::edited(code, edits);
+    named.setup.splice(position..position, definitions);
+    Some(named)
+}
+
+/// The `coupon` of `Some(&coupon)`.
+fn without_wrapping(argument: &Expr) -> &Expr {
+    match argument {
+        Expr::Reference(it) if it.mutability.is_none() => without_wrapping(&it.expr),
+        Expr::Call(call) if matches!(&*call.func, Expr::Path(it) if it.path.is_ident("Some")) => {
+            call.args.first().map_or(argument, without_wrapping)
+        }
+        _ => argument,
+    }
+}
+
+/// Those of the outermost call of a name.
+struct Arguments<'a> {
+    called: &'a str,
+    found: Vec<Expr>,
+}
+
+impl Visit<'_> for Arguments<'_> {
+    fn visit_expr(&mut self, expression: &Expr) {
+        match expression {
+            Expr::MethodCall(call) if call.method == self.called => self.found.extend(call.args.clone()),
+            Expr::Call(call) if matches!(&*call.func, Expr::Path(it) if code::name_of(&it.path) == self.called) =>
+            {
+                self.found.extend(call.args.clone());
+            }
+            Expr::Closure(_) | Expr::Async(_) => {}
+            _ => syn::visit::visit_expr(self, expression),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn laid_out(steps: &[&str], subject: &str) -> Option<String> {
+        let source = Source::of_library("pub fn quote(customer: &C, lines: &[Line], coupon: Option<&K>) {}");
+        let setup = steps.iter().map(|it| Statement::fixed(it.to_string())).collect();
+        improved(&Snippet { setup, subject: subject.into(), cleanup: vec![] }, &source)
+            .map(|it| it.on_one_line())
+    }
+
+    #[test]
+    fn a_short_call_needs_no_variables() {
+        let steps = ["let ref r = req(\"1\");", "let parsed = version(\"2\");"];
+        assert_eq!(laid_out(&steps, "r.matches(&parsed)").unwrap(), "req(\"1\").matches(&version(\"2\"))");
+        assert_eq!(laid_out(&steps, "r.matches(&parsed, &parsed)"), None);
+        assert_eq!(laid_out(&["let mut s = S::new();"], "s.pop()"), None);
+    }
+
+    #[test]
+    fn a_struct_in_a_long_call_gets_the_name_of_its_parameter() {
+        let call = "quote(&customer(Tier::Standard), &[Line { quantity: 9, ..line(100) }], None).unwrap()";
+        let expected = "let lines = [Line { quantity: 9, ..line(100) }]; \
+                        let q = quote(&customer(Tier::Standard), &lines, None).unwrap(); q.total";
+        assert_eq!(laid_out(&[&format!("let q = {call};")], "q.total").unwrap(), expected);
+    }
+}
