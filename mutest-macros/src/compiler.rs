@@ -37,10 +37,7 @@ impl Compiler {
     /// The compiler, if what it builds should hold mutants. Checks and lints see the plain code,
     /// so their fixes apply to it, and `cargo mutest` instruments code by itself.
     pub fn mutating() -> Option<&'static Self> {
-        Self::get().filter(|compiler| {
-            compiler.values("--emit").any(|kinds| kinds.contains("link"))
-                && env::var_os("__MUTEST_COMMAND").is_none()
-        })
+        Self::get().filter(|compiler| compiler.links() && env::var_os("__MUTEST_COMMAND").is_none())
     }
 
     fn detect() -> Option<Self> {
@@ -52,6 +49,10 @@ impl Compiler {
         let compiles =
             compiler.has("--crate-name") && compiler.program.file_stem() != Some("rustdoc".as_ref());
         compiles.then_some(compiler)
+    }
+
+    pub fn links(&self) -> bool {
+        self.values("--emit").any(|kinds| kinds.contains("link"))
     }
 
     pub fn uses_stock_harness(&self) -> bool {

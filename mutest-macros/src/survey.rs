@@ -27,11 +27,3 @@ pub fn production_files<'a>(modules: &'a [Module], declared: &Declared) -> Vec<&
     };
     declared.modules.iter().flat_map(|&index| with_submodules(&modules[index])).collect()
 }
-
-/// Within `read`, tokens parsed from text know their place in that text. They must not outlive it.
-pub fn reading_text<T>(read: impl FnOnce() -> T) -> T {
-    proc_macro2::fallback::force();
-    let result = read();
-    proc_macro2::fallback::unforce();
-    result
-}

@@ -2,10 +2,18 @@
 //!
 //! Each rule's body is read as a function's. Its tokens keep their places, so the edits fit the source.
 
-use super::{Options, editions, walk};
+use super::{
+    Options,
+    emit::{Output, intern},
+    walk,
+};
 use crate::{
     mutant::{Catalog, Operator, WithheldMutant},
-    source::Source,
+    source::{
+        Source,
+        editions::{self, is_any, refilled},
+        is,
+    },
 };
 use proc_macro2::{Delimiter, Group, Ident, Punct, Spacing, TokenStream, TokenTree};
 use quote::{ToTokens, quote_spanned};
@@ -24,7 +32,8 @@ pub fn withhold(source: &Source, file: &syn::File, options: &Options, catalog: &
         return;
     }
     let file = syn::File { items, attrs: file.attrs.clone(), ..syn::parse_quote!() };
-    let found = walk::walk(source, &file, &Options { copies: false, ..*options }).catalog;
+    let options = Options { copies: false, ..*options };
+    let (_, Output { catalog: found, .. }) = walk::walk(source, &file, &options);
     let withheld = found.withheld.into_iter().filter(|it| it.rule.is_none()).map(|it| it.mutant);
     for mut mutant in found.mutants.into_iter().chain(withheld) {
         let (outside, name) = mutant.function.split_once(PREFIX).unwrap_or_default();
@@ -36,11 +45,7 @@ pub fn withhold(source: &Source, file: &syn::File, options: &Options, catalog: &
         // A `cfg` that the macro's caller fills in cannot be put to the compiler.
         let written = &*found.conditions[mutant.switching.condition];
         let condition = if written.contains(STAND_IN) { "all()" } else { written };
-        mutant.switching.condition =
-            catalog.conditions.iter().position(|it| it == condition).unwrap_or_else(|| {
-                catalog.conditions.push(condition.into());
-                catalog.conditions.len() - 1
-            });
+        mutant.switching.condition = intern(&mut catalog.conditions, &condition.into());
         catalog.withheld.push(WithheldMutant { mutant, reason: REASON.into(), rule: None });
     }
 }
@@ -85,7 +90,7 @@ fn as_group(tree: TokenTree) -> Option<Group> {
 fn learn_kinds(matcher: TokenStream, kinds: &mut HashMap<String, String>) {
     let trees = Vec::from_iter(matcher);
     for window in trees.windows(4) {
-        if is_mark(&window[0], "$") && is_mark(&window[2], ":") {
+        if is(&window[0], "$") && is(&window[2], ":") {
             kinds.insert(window[1].to_string(), window[3].to_string());
         }
     }
@@ -96,11 +101,11 @@ fn learn_kinds(matcher: TokenStream, kinds: &mut HashMap<String, String>) {
 fn expanded(body: TokenStream, kinds: &HashMap<String, String>) -> TokenStream {
     let (mut trees, mut tokens) = (body.into_iter().peekable(), TokenStream::new());
     while let Some(tree) = trees.next() {
-        match (trees.next_if(|_| is_mark(&tree, "$")), tree) {
+        match (trees.next_if(|_| is(&tree, "$")), tree) {
             (Some(TokenTree::Group(repeated)), _) => {
                 tokens.extend(expanded(repeated.stream(), kinds));
-                let separator = Vec::from_iter(trees.by_ref().take_while(|it| !is_mark(it, "*+?")));
-                tokens.extend(separator.into_iter().filter(|it| is_mark(it, ",;")));
+                let separator = Vec::from_iter(trees.by_ref().take_while(|it| !is_any(it, &["*", "+", "?"])));
+                tokens.extend(separator.into_iter().filter(|it| is_any(it, &[",", ";"])));
             }
             (Some(name), dollar) => {
                 let span = dollar.span().join(name.span()).unwrap_or(name.span());
@@ -119,16 +124,10 @@ fn expanded(body: TokenStream, kinds: &HashMap<String, String>) -> TokenStream {
                 }));
             }
             (None, TokenTree::Group(group)) => {
-                let mut inner = Group::new(group.delimiter(), expanded(group.stream(), kinds));
-                inner.set_span(group.span());
-                tokens.extend([TokenTree::from(inner)]);
+                tokens.extend([TokenTree::from(refilled(&group, expanded(group.stream(), kinds)))]);
             }
             (None, other) => tokens.extend([other]),
         }
     }
     tokens
-}
-
-fn is_mark(tree: &TokenTree, marks: &str) -> bool {
-    matches!(tree, TokenTree::Punct(mark) if marks.contains(mark.as_char()))
 }

@@ -82,8 +82,8 @@ pub struct Instrumented {
 pub fn instrument(source: &str, options: &Options) -> Result<Instrumented, Error> {
     Source::with(source, options.file, |source, tokens| {
         let syntax = editions::parse(tokens, options.edition_2015).map_err(|error| source.error(&error))?;
-        let mut output = walk::walk(&source, &syntax, options);
-        let questions = copies::plan(&source, options, &mut output);
+        let (at, mut output) = walk::walk(&source, &syntax, options);
+        let questions = copies::plan(&at, &mut output);
         let emit::Output { mut catalog, rewrites, needed_places, .. } = output;
         let bodies = emit::bodies(rewrites);
         emit::withhold_unplaced(&mut catalog, &bodies, &needed_places, options);

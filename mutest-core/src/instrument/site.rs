@@ -135,3 +135,9 @@ impl Edit {
 pub fn pass_through(function: &str, value: Range<usize>) -> Rewrite {
     (value.clone(), template!("$switch::$function($key, $value)", function, value))
 }
+
+/// Has the switch choose between these match arms, one for each variant, and the original code.
+pub fn pick(arms: impl IntoIterator<Item = Template>, original: Range<usize>) -> Rewrite {
+    let arms = Template::from_iter(arms);
+    (original.clone(), template!("(match $switch::pick($key) { $arms _ => $original })", arms, original))
+}

@@ -1,5 +1,6 @@
 //! Gives the catalog all that a campaign needs to know of the source, which it does not read.
 
+use super::analysis::syntax::is_name_character;
 use crate::{
     mutant::{Catalog, Function, FunctionTraits, Location, Watch},
     source::Source,
@@ -76,8 +77,7 @@ fn is_public_argument(code: &str, function: &str, name: &str) -> bool {
     let is_parameter = signature
         .split(['(', ','])
         .any(|part| part.split_once(':').is_some_and(|(own, _)| own.trim() == name));
-    let names_it =
-        |text: &str| text.split(|it: char| !it.is_alphanumeric() && it != '_').any(|word| word == name);
+    let names_it = |text: &str| text.split(|it| !is_name_character(it)).any(|word| word == name);
     let rebinds = |line: &str| {
         let patterns = [("let ", "="), ("for ", " in "), ("|", "|"), ("", "=>")];
         let pattern =

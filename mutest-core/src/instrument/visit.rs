@@ -37,12 +37,10 @@ visits! {
     visit_impl_item: ImplItem,
     visit_impl_item_fn: ImplItemFn,
     visit_item: Item,
-    visit_item_fn: ItemFn,
     visit_local: Local,
     visit_local_init: LocalInit,
     visit_macro: Macro,
     visit_pat: Pat,
-    visit_pat_ident: PatIdent,
     visit_stmt: Stmt,
     visit_stmt_macro: StmtMacro,
     visit_trait_item_fn: TraitItemFn,
@@ -62,4 +60,34 @@ impl<'ast, Visitor: Visit<'ast>> AsVisit<'ast> for Visitor {
     fn as_visit(&mut self) -> &mut dyn Visit<'ast> {
         self
     }
+}
+
+/// The pattern and all that are in it, each before its parts. It does not look into a guard.
+pub fn patterns_in(pattern: &syn::Pat) -> Vec<&syn::Pat> {
+    struct Patterns<'ast>(Vec<&'ast syn::Pat>);
+    impl<'ast> Visit<'ast> for Patterns<'ast> {
+        fn visit_pat(&mut self, pattern: &'ast syn::Pat) {
+            self.0.push(pattern);
+            visit_pat(self, pattern);
+        }
+
+        fn visit_expr(&mut self, _: &syn::Expr) {}
+    }
+    let mut found = Patterns(Vec::new());
+    found.visit_pat(pattern);
+    found.0
+}
+
+/// The type and all that are in it, each before its parts.
+pub fn types_in(written: &syn::Type) -> Vec<&syn::Type> {
+    struct Types<'ast>(Vec<&'ast syn::Type>);
+    impl<'ast> Visit<'ast> for Types<'ast> {
+        fn visit_type(&mut self, written: &'ast syn::Type) {
+            self.0.push(written);
+            visit_type(self, written);
+        }
+    }
+    let mut found = Types(Vec::new());
+    found.visit_type(written);
+    found.0
 }

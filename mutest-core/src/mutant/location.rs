@@ -16,6 +16,10 @@ pub struct Location {
 }
 
 impl Location {
+    pub fn contains(&self, other: Self) -> bool {
+        self.start <= other.start && other.end <= self.end
+    }
+
     pub fn spans_line(&self, line: u32) -> bool {
         (self.start.line..=self.end.line).contains(&line)
     }

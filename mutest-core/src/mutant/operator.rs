@@ -1,69 +1,41 @@
 use serde::{Deserialize, Serialize};
 use std::{fmt, str::FromStr};
 
-/// A family of mutants.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Operator {
-    Comparison,
-    Arithmetic,
-    Logic,
-    Literal,
-    Body,
-    Statement,
-    Method,
-    Variable,
-    Argument,
-    Variant,
-    Error,
-    Character,
-    Pattern,
-    Format,
-    Table,
-    Call,
+macro_rules! operators {
+    ($($operator:ident = $name:literal,)*) => {
+        /// A family of mutants.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        #[serde(rename_all = "lowercase")]
+        #[non_exhaustive]
+        pub enum Operator { $($operator),* }
+
+        impl Operator {
+            pub const ALL: &[Self] = &[$(Self::$operator),*];
+
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$operator => $name),* }
+            }
+        }
+    };
 }
 
-impl Operator {
-    pub const ALL: &[Self] = &[
-        Self::Comparison,
-        Self::Arithmetic,
-        Self::Logic,
-        Self::Literal,
-        Self::Body,
-        Self::Statement,
-        Self::Method,
-        Self::Variable,
-        Self::Argument,
-        Self::Variant,
-        Self::Error,
-        Self::Character,
-        Self::Pattern,
-        Self::Format,
-        Self::Table,
-        Self::Call,
-    ];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Comparison => "comparison",
-            Self::Arithmetic => "arithmetic",
-            Self::Logic => "logic",
-            Self::Literal => "literal",
-            Self::Body => "body",
-            Self::Statement => "statement",
-            Self::Method => "method",
-            Self::Variable => "variable",
-            Self::Argument => "argument",
-            Self::Variant => "variant",
-            Self::Error => "error",
-            Self::Character => "character",
-            Self::Pattern => "pattern",
-            Self::Format => "format",
-            Self::Table => "table",
-            Self::Call => "call",
-        }
-    }
+operators! {
+    Comparison = "comparison",
+    Arithmetic = "arithmetic",
+    Logic = "logic",
+    Literal = "literal",
+    Body = "body",
+    Statement = "statement",
+    Method = "method",
+    Variable = "variable",
+    Argument = "argument",
+    Variant = "variant",
+    Error = "error",
+    Character = "character",
+    Pattern = "pattern",
+    Format = "format",
+    Table = "table",
+    Call = "call",
 }
 
 impl fmt::Display for Operator {

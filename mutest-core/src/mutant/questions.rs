@@ -14,7 +14,7 @@ pub struct Questions {
     pub needless: Vec<Range<usize>>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct QuestionedFunction {
     /// Its attributes and signature, up to the end of its name.
     pub head: String,
@@ -39,7 +39,7 @@ pub enum Probe {
     SameType { offset: usize, variables: [String; 2] },
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct QuestionedEdit {
     pub id: Id,
     pub bytes: Range<usize>,

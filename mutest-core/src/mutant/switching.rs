@@ -30,6 +30,17 @@ pub struct Switching {
     pub watch: Watch,
 }
 
+impl Switching {
+    /// Hands the mutant to a site that records no values for it.
+    pub fn move_to(&mut self, site: u64, variant: u8) {
+        self.site = site;
+        self.variant = variant;
+        self.observed_at = (site, variant);
+        self.only_changes_value = false;
+        self.probed = false;
+    }
+}
+
 /// What brings a mutant into the build.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Means {

@@ -1,6 +1,7 @@
 //! What attributes say about the code under them. This is the one rule for what is test code.
 
-use proc_macro2::{TokenStream, TokenTree};
+use super::is;
+use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::{Attribute, Meta};
 
@@ -111,7 +112,7 @@ fn marks_test(name: &str) -> bool {
 
 fn arguments(tokens: &TokenStream) -> Vec<TokenStream> {
     let trees: Vec<_> = tokens.clone().into_iter().collect();
-    let parts = trees.split(|tree| matches!(tree, TokenTree::Punct(mark) if mark.as_char() == ','));
+    let parts = trees.split(|tree| is(tree, ","));
     parts.filter(|part| !part.is_empty()).map(|part| part.iter().cloned().collect()).collect()
 }
 

@@ -1,5 +1,6 @@
 //! Parses what only earlier editions allow, by giving syn the modern spelling at the same positions.
 
+use super::is;
 use proc_macro2::{Delimiter, Group, Ident, Spacing, TokenStream, TokenTree};
 use quote::quote_spanned;
 
@@ -25,6 +26,11 @@ pub fn parse(mut tokens: TokenStream, edition_2015: bool) -> syn::Result<syn::Fi
     }
 }
 
+/// For a file whose edition is not known. The error is that of the later editions.
+pub(crate) fn parse_any(tokens: TokenStream) -> syn::Result<syn::File> {
+    parse(tokens.clone(), false).or_else(|error| parse(tokens, true).map_err(|_| error))
+}
+
 fn at_each_level(tokens: TokenStream, edit: &mut impl FnMut(&mut Vec<TokenTree>)) -> TokenStream {
     let mut trees = Vec::from_iter(tokens);
     for tree in &mut trees {
@@ -36,14 +42,14 @@ fn at_each_level(tokens: TokenStream, edit: &mut impl FnMut(&mut Vec<TokenTree>)
     trees.into_iter().collect()
 }
 
-fn refilled(group: &Group, tokens: TokenStream) -> Group {
+pub(crate) fn refilled(group: &Group, tokens: TokenStream) -> Group {
     let mut new = Group::new(group.delimiter(), tokens);
     new.set_span(group.span());
     new
 }
 
-fn is_any(tree: &TokenTree, words: &[&str]) -> bool {
-    !matches!(tree, TokenTree::Group(_)) && words.contains(&&*tree.to_string())
+pub(crate) fn is_any(tree: &TokenTree, words: &[&str]) -> bool {
+    words.iter().any(|word| is(tree, word))
 }
 
 /// Makes raw identifiers of the words that were ordinary names in 2015.
@@ -51,12 +57,12 @@ fn free_later_keywords(trees: &mut [TokenTree]) {
     let starts_bound = |tree: &TokenTree| match tree {
         TokenTree::Ident(_) => !is_any(tree, &["as", "in", "if", "else"]),
         TokenTree::Group(group) => group.stream().into_iter().any(|inner| is_any(&inner, &CALLABLE)),
-        _ => is_any(tree, &["'"]),
+        _ => is(tree, "'"),
     };
     for index in 0..trees.len() {
         let word = &trees[index];
         if is_any(word, &["async", "await", "try"])
-            || (is_any(word, &["dyn"]) && !trees.get(index + 1).is_some_and(starts_bound))
+            || (is(word, "dyn") && !trees.get(index + 1).is_some_and(starts_bound))
         {
             trees[index] = Ident::new_raw(&word.to_string(), word.span()).into();
         }
@@ -68,9 +74,9 @@ const CALLABLE: [&str; 3] = ["Fn", "FnMut", "FnOnce"];
 /// Whether each token stands outside all `<…>`.
 fn outside_angles(trees: &[TokenTree]) -> impl Iterator<Item = bool> {
     (0..trees.len()).scan(0_usize, |depth, index| {
-        let ends_arrow = index > 0 && is_any(&trees[index - 1], &["-"]);
-        *depth += usize::from(is_any(&trees[index], &["<"]));
-        *depth = depth.saturating_sub(usize::from(is_any(&trees[index], &[">"]) && !ends_arrow));
+        let ends_arrow = index > 0 && is(&trees[index - 1], "-");
+        *depth += usize::from(is(&trees[index], "<"));
+        *depth = depth.saturating_sub(usize::from(is(&trees[index], ">") && !ends_arrow));
         Some(*depth == 0)
     })
 }
@@ -78,7 +84,7 @@ fn outside_angles(trees: &[TokenTree]) -> impl Iterator<Item = bool> {
 /// Turns `fn f(u8)` into `fn f(_: u8)`.
 fn name_parameters(trees: &mut [TokenTree]) {
     for index in 1..trees.len() {
-        if !is_any(&trees[index - 1], &["fn"]) || !matches!(trees[index], TokenTree::Ident(_)) {
+        if !is(&trees[index - 1], "fn") || !matches!(trees[index], TokenTree::Ident(_)) {
             continue;
         }
         let rest = &mut trees[index..];
@@ -95,11 +101,11 @@ fn with_names(list: TokenStream) -> TokenStream {
     let trees = Vec::from_iter(list);
     let marked: Vec<_> = trees.iter().zip(outside_angles(&trees)).collect();
     let mut named = TokenStream::new();
-    for parameter in marked.split_inclusive(|&(tree, is_outside)| is_outside && is_any(tree, &[","])) {
-        let colons = parameter.iter().filter(|(tree, _)| is_any(tree, &[":"])).count();
+    for parameter in marked.split_inclusive(|&(tree, is_outside)| is_outside && is(tree, ",")) {
+        let colons = parameter.iter().filter(|(tree, _)| is(tree, ":")).count();
         let path_separators = parameter.windows(2).filter(|pair| {
             matches!(pair[0].0, TokenTree::Punct(mark) if mark.as_char() == ':' && mark.spacing() == Spacing::Joint)
-                && is_any(pair[1].0, &[":"])
+                && is(pair[1].0, ":")
         });
         if colons == 2 * path_separators.count()
             && !parameter.iter().any(|(tree, _)| is_any(tree, &["self", "#"]))
@@ -119,20 +125,20 @@ fn insert_dyn(trees: &mut Vec<TokenTree>, offset: usize) -> bool {
     };
     let Some(mut start) = trees.windows(2).position(is_callable) else { return false };
     while let [before @ .., first, second] = &trees[..start]
-        && is_any(first, &[":"])
-        && is_any(second, &[":"])
+        && is(first, ":")
+        && is(second, ":")
     {
         let is_module = |tree: &TokenTree| is_any(tree, &["std", "core", "ops"]);
         start -= 2 + usize::from(before.last().is_some_and(is_module));
     }
-    if trees[..start].last().is_some_and(|last| is_any(last, &[">"]))
-        && let Some(binder) = trees[..start].iter().rposition(|tree| is_any(tree, &["<"]))
+    if trees[..start].last().is_some_and(|last| is(last, ">"))
+        && let Some(binder) = trees[..start].iter().rposition(|tree| is(tree, "<"))
         && binder > 0
-        && is_any(&trees[binder - 1], &["for"])
+        && is(&trees[binder - 1], "for")
     {
         start = binder - 1;
     }
-    let is_missing = !trees[..start].last().is_some_and(|last| is_any(last, &["dyn"]));
+    let is_missing = !trees[..start].last().is_some_and(|last| is(last, "dyn"));
     if is_missing {
         trees.insert(start, Ident::new("dyn", trees[start].span()).into());
     }

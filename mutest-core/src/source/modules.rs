@@ -39,11 +39,8 @@ pub fn read_crate(
     name: &dyn Fn(&Path) -> String,
 ) -> Vec<Module> {
     let mut walk = Walk { read, name, ancestors: Vec::new(), modules: Vec::new() };
-    walk.load(
-        Candidate { file: root.into(), owns_its_folder: true, condition: None },
-        "",
-        Attributes::default(),
-    );
+    let root = Candidate { file: root.into(), owns_its_folder: true, condition: None };
+    walk.load(root, "", Attributes::default());
     walk.modules
 }
 
@@ -70,7 +67,7 @@ impl Walk<'_> {
             Ok(outline) => (outline, None),
             Err(error) => (Outline::default(), Some(error)),
         };
-        attributes.conditions.extend(candidate.condition);
+        attributes.conditions.extend(candidate.condition.clone());
         attributes.inherit(&outline.attributes);
         let index = self.modules.len();
         self.ancestors.push(file.clone());
@@ -88,7 +85,7 @@ impl Walk<'_> {
             inherited.inherit(&declaration.attributes);
             let names = declaration.inside.iter().map(|(name, _)| name).chain([&declaration.written_name]);
             let prefix = names.fold(prefix.to_owned(), |prefix, name| prefix + name + "::");
-            let (folder, candidates) = candidates(&file, candidate.owns_its_folder, declaration);
+            let (folder, candidates) = candidates(&candidate, declaration);
             let modules = candidates.into_iter().filter_map(|it| self.load(it, &prefix, inherited.clone()));
             let declared = Declared { folder: normalize(&folder), modules: modules.collect() };
             self.modules[index].declared.push(declared);
@@ -100,13 +97,10 @@ impl Walk<'_> {
 }
 
 /// With the folder in which the search starts.
-fn candidates(
-    file: &Path,
-    owns_its_folder: bool,
-    declaration: &ModuleDeclaration,
-) -> (PathBuf, Vec<Candidate>) {
-    let beside = folder_of(file);
-    let mut folder = if owns_its_folder { beside.to_owned() } else { file.with_extension("") };
+fn candidates(parent: &Candidate, declaration: &ModuleDeclaration) -> (PathBuf, Vec<Candidate>) {
+    let file = normalize(&parent.file);
+    let beside = folder_of(&file);
+    let mut folder = if parent.owns_its_folder { beside.to_owned() } else { file.with_extension("") };
     for (depth, (name, attributes)) in declaration.inside.iter().enumerate() {
         folder = match attributes.paths.first() {
             Some((_, path)) if depth == 0 => beside.join(path),

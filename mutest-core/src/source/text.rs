@@ -35,8 +35,7 @@ pub fn parse(text: &str, file: &str) -> Result<syn::File, Error> {
     let code = " ".repeat(start) + &text[start..];
     let mut source = Source { file, text: &code, lines: LineIndex::new(&code), tokens: Vec::new() };
     let tokens = source.lex()?;
-    let parsed = editions::parse(tokens.clone(), false);
-    parsed.or_else(|error| editions::parse(tokens, true).map_err(|_| source.error(&error)))
+    editions::parse_any(tokens).map_err(|error| source.error(&error))
 }
 
 /// The offset after any byte order mark and shebang.
@@ -132,9 +131,8 @@ impl Source<'_> {
             }
             if outer_chain + chain > MAX_CHAIN {
                 let line = self.lines.position(bytes.start).line;
-                return Err(
-                    self.past(format!("an expression at line {line} chains more than {MAX_CHAIN} operators"))
-                );
+                let limit = format!("an expression at line {line} chains more than {MAX_CHAIN} operators");
+                return Err(self.past(limit));
             }
             after_block = text.starts_with('{');
             self.tokens.push(bytes);
@@ -156,7 +154,7 @@ impl Source<'_> {
         Error::Syntax { file: self.file.into(), position, message: error.to_string() }
     }
 
-    pub fn words(&self, bytes: &Range<usize>) -> impl Iterator<Item = &str> {
+    pub fn words(&self, bytes: &Range<usize>) -> impl Iterator<Item = &str> + use<'_> {
         tokens_in(&self.tokens, bytes).iter().map(|token| &self.text[token.clone()])
     }
 

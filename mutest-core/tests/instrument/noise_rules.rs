@@ -116,3 +116,15 @@ fn buffers() {
         &["fn f() { let row = vec![0; «n + 1»]; }", "fn f() { g(vec![0; «3»]) }"],
     );
 }
+
+#[test]
+fn a_boundary_is_excluded_only_until_a_value_may_change() {
+    let is_excluded = |step: &str| {
+        let snippet = format!(
+            "fn f() -> bool {{ if a != b {{ if c {{ {step} a «>» b }} else {{ d }} }} else {{ d }} }}"
+        );
+        rules_in(&snippet, &[]).0.contains(&Noise::Equivalent)
+    };
+    assert!(is_excluded(""));
+    assert!(!is_excluded("a += 1;"));
+}

@@ -1,6 +1,6 @@
 //! Finds where a file's items take an attribute.
 
-use crate::{mutate::source::Source, survey::reading_text};
+use crate::mutate::source::Source;
 use mutest_core::source::is;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use std::ops::Range;
@@ -9,7 +9,11 @@ use std::ops::Range;
 /// An inline module gets none, as it may declare file modules, but its items do.
 pub fn holding_bodies(source: &Source) -> Option<Vec<usize>> {
     let bodies: Vec<_> = source.bodies.iter().map(|body| body.bytes.start).collect();
-    reading_text(|| in_text(&source.catalog.source, &bodies))
+    // Only the fallback's tokens know their place in a text.
+    proc_macro2::fallback::force();
+    let offsets = in_text(&source.catalog.source, &bodies);
+    proc_macro2::fallback::unforce();
+    offsets
 }
 
 fn in_text(text: &str, bodies: &[usize]) -> Option<Vec<usize>> {

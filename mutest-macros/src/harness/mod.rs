@@ -70,9 +70,8 @@ fn once_per_crate(compiler: &Compiler) -> TokenStream {
 
 /// Cargo names no crate type for a test without the stock harness, so `#![crate_type = "lib"]` would decide.
 fn insist_on_a_program(compiler: &Compiler) {
-    let links = compiler.values("--emit").any(|kinds| kinds.contains("link"));
     let root = compiler.crate_root().and_then(|root| std::fs::read_to_string(root).ok()).unwrap_or_default();
-    if links && compiler.values("--crate-type").next().is_none() && root.contains("crate_type") {
+    if compiler.links() && compiler.values("--crate-type").next().is_none() && root.contains("crate_type") {
         _ = compiler.restart_with(["--crate-type=bin".into()]);
     }
 }

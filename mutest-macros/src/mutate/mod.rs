@@ -116,22 +116,16 @@ fn share(source: &Source, item: Range<usize>, rewritten: &[Range<usize>]) -> Cat
             let end = it.location.end;
             it.name == mutant.function && rewritten.iter().any(|body| body.start < end && end <= body.end)
         }),
-        None => rewritten
-            .iter()
-            .any(|body| body.start <= mutant.location.start && mutant.location.end <= body.end),
+        None => rewritten.iter().any(|body| body.contains(mutant.location)),
     });
+    let functions = whole.functions.iter().filter(|function| overlaps(&function.location, &item));
     let unmutated =
         whole.unmutated.iter().filter(|code| source.is_refused || overlaps(&code.location, &item));
     let missed = missed.into_iter().map(|location| Unmutated { location, reason: REWRITTEN.into() });
     Catalog {
         file: whole.file.clone(),
         source: String::new(),
-        functions: whole
-            .functions
-            .iter()
-            .filter(|function| overlaps(&function.location, &item))
-            .cloned()
-            .collect(),
+        functions: functions.cloned().collect(),
         mutants: mutants.cloned().collect(),
         unmutated: unmutated.cloned().chain(missed).collect(),
         conditions: whole.conditions.clone(),

@@ -1,11 +1,11 @@
 //! A source file, instrumented once however many annotations it holds.
 
 use super::lints;
-use crate::{compiler::Compiler, file_module::Overlay, survey};
-use mutest_core::paths;
+use crate::{compiler::Compiler, file_module::Overlay};
 use mutest_core::{
     instrument::{self, Body, Facts, Options},
     mutant::{Catalog, LineIndex, Noise, Unmutated},
+    paths,
 };
 use proc_macro::Span;
 use std::{
@@ -67,7 +67,7 @@ impl Source {
             skipped,
             ..Options::new(&file, "::mutest::__private::switch", &package.facts)
         };
-        let instrumented = survey::reading_text(|| instrument::instrument(text, &options));
+        let instrumented = instrument::instrument(text, &options);
         let is_refused = instrumented.is_err();
         let (catalog, bodies) = match instrumented {
             Ok(instrumented) => (instrumented.catalog, instrumented.bodies),
@@ -126,10 +126,8 @@ impl Source {
     }
 
     pub fn body_at(&self, offset: usize) -> Option<&Body> {
-        self.bodies
-            .binary_search_by_key(&offset, |body| body.bytes.start)
-            .ok()
-            .map(|index| &self.bodies[index])
+        let index = self.bodies.binary_search_by_key(&offset, |body| body.bytes.start).ok()?;
+        Some(&self.bodies[index])
     }
 
     pub fn note_rewritten(&self, offset: usize) {

@@ -41,11 +41,8 @@ fn instrumented(group: &Group, body: &Body, source: &Source) -> Option<TokenStre
             Piece::Code(code) => template.text.extend([" ", code]),
             // Such as the return type.
             Piece::Copy(bytes) if !body.bytes.contains(&bytes.start) => {
-                template.text.extend([
-                    " ",
-                    &source.catalog.source[bytes.clone()].replace("\r\n", "\n"),
-                    "\n",
-                ]);
+                let code = source.catalog.source[bytes.clone()].replace("\r\n", "\n");
+                template.text.extend([" ", &code, "\n"]);
             }
             Piece::Source(bytes) | Piece::Copy(bytes) => template.add(slice::from_ref(&node), bytes),
         }

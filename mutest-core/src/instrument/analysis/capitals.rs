@@ -1,6 +1,6 @@
 //! Which files may name a constant. It reads comments too, since doctests are written in them.
 
-use super::facts::is_name_character;
+use super::syntax::is_name_character;
 use crate::mutant::Digest;
 use std::collections::HashMap;
 
@@ -10,9 +10,9 @@ pub struct Capitals(HashMap<String, Option<Digest>>);
 
 impl Capitals {
     pub fn learn(&mut self, text: &str) {
-        let (file, words) = (Some(Digest::of([text])), text.split(|it| !is_name_character(it)));
-        for word in words.filter(|it| it.starts_with(char::is_uppercase) && !it.contains(char::is_lowercase))
-        {
+        let file = Some(Digest::of([text]));
+        let is_capitals = |it: &&str| it.starts_with(char::is_uppercase) && !it.contains(char::is_lowercase);
+        for word in text.split(|it| !is_name_character(it)).filter(is_capitals) {
             self.0.entry(word.into()).or_insert(file).take_if(|known| Some(*known) != file);
         }
     }

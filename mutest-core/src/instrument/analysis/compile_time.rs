@@ -1,7 +1,8 @@
 //! A guess at which `const fn`s something calls at compile time. It reads tokens, so it sees macro
 //! bodies, and it reads the examples in documentation. The compiler corrects what it misses.
 
-use super::facts::{is_name, up_to, with_words};
+use super::{facts::up_to, syntax::is_name};
+use crate::source::Source;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 /// A function's name, and the type that it is called on.
@@ -17,7 +18,12 @@ pub struct CompileTime {
 impl CompileTime {
     pub fn learn(&mut self, source: &str) {
         for code in examples(source).iter().map(String::as_str).chain([source]) {
-            with_words(code, |words| (0..words.len()).for_each(|start| self.note(&words[start..])));
+            // A text that is not Rust tells nothing.
+            _ = Source::with(code, "", |source, _| {
+                let words = Vec::from_iter(source.words(&(0..usize::MAX)));
+                (0..words.len()).for_each(|start| self.note(&words[start..]));
+                Ok(())
+            });
         }
     }
 
@@ -89,10 +95,8 @@ fn calls(words: &[&str]) -> impl Iterator<Item = Call> {
     (0..words.len()).filter_map(|index| match (&words[..index], &words[index..]) {
         (before, &([function, "(", ..] | [function, ":", ":", "<", ..])) if is_name(function) => {
             let owner = if let [.., owner, ":", ":"] = *before { Some(owner) } else { None };
-            Some((
-                function.into(),
-                owner.filter(|owner| owner.starts_with(char::is_uppercase)).map(Into::into),
-            ))
+            let owner = owner.filter(|owner| owner.starts_with(char::is_uppercase));
+            Some((function.into(), owner.map(Into::into)))
         }
         _ => None,
     })

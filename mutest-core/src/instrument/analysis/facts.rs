@@ -1,6 +1,6 @@
 //! What a quick look at all of a package's tokens tells about the names in it.
 
-use super::{Capitals, Class, items::Items, origins::Origins, syntax::is_among};
+use super::{Capitals, Class, items::Items, origins::Origins, syntax::*};
 use crate::source::Source;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -71,7 +71,9 @@ impl Facts {
                     self.has_busy_places |=
                         statements.any(|first| *first != "let" && !first.contains("assert"));
                 }
-                self.generic.extend(rest.starts_with(&["<"]).then(|| name.into()));
+                if rest.starts_with(&["<"]) {
+                    self.generic.insert(name.into());
+                }
                 self.functions.insert(name.into());
             }
             ["forbid", "(", ref rest @ ..] => {
@@ -154,23 +156,7 @@ impl Facts {
     }
 }
 
-pub(super) fn is_name_character(character: char) -> bool {
-    character.is_alphanumeric() || character == '_'
-}
-
-pub(super) fn is_name(word: &str) -> bool {
-    word.starts_with(|first: char| first.is_alphabetic() || first == '_')
-}
-
 /// The words before the first of `ends`.
 pub(super) fn up_to<'w, 's>(words: &'w [&'s str], ends: &str) -> &'w [&'s str] {
     &words[..words.iter().position(|word| is_among(word, ends)).unwrap_or(words.len())]
-}
-
-/// Reads a text's tokens, without its comments. One that is not Rust tells nothing.
-pub(super) fn with_words(text: &str, read: impl FnOnce(&[&str]) + Send) {
-    _ = Source::with(text, "", |source, _| {
-        read(&Vec::from_iter(source.words(&(0..usize::MAX))));
-        Ok(())
-    });
 }

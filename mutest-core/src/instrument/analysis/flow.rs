@@ -25,8 +25,7 @@ impl Analysis<'_> {
         let mut lenders = Vec::new();
         for mention in self.mentions_in(self.bytes(expr)) {
             let Some(local) = self.local(&mention.place[0]) else { continue };
-            let is_copied = local.declared_as.is_scalar() || local.declared_as.held == Held::Shared;
-            if matches!(mention.used_as, Use::Borrowed { .. }) || !is_copied {
+            if matches!(mention.used_as, Use::Borrowed { .. }) || !local.declared_as.is_copied() {
                 lenders.push(local.name.clone());
             }
             lenders.extend(local.lenders.iter().cloned());
@@ -39,10 +38,8 @@ impl Analysis<'_> {
     /// Notes that the variable in `holder` may from now on keep what `value` borrows with a `&`.
     pub fn note_stored_borrows(&mut self, holder: &Expr, value: &Expr) {
         let Some(place) = simple_place(holder) else { return };
-        let borrows = self
-            .mentions_in(self.bytes(value))
-            .iter()
-            .filter(|mention| matches!(mention.used_as, Use::Borrowed { .. }));
+        let mentions = self.mentions_in(self.bytes(value));
+        let borrows = mentions.iter().filter(|mention| matches!(mention.used_as, Use::Borrowed { .. }));
         let lenders: Vec<_> = borrows.map(|mention| mention.place[0].clone()).collect();
         if let Some(position) = self.function.locals.position(&place[0]) {
             let local = &mut self.function.locals.starting_at(position)[0];
@@ -75,6 +72,18 @@ impl Analysis<'_> {
         }
     }
 
+    /// Whether it names a variable that a use by value may take away.
+    fn is_owned(&self, mention: &Mention) -> bool {
+        self.local(&mention.place[0]).is_some_and(|local| !local.declared_as.is_reusable())
+    }
+
+    /// A value that was never borrowed, and is gone before an `await`, need not be `Send`.
+    pub(super) fn leaves_future_in(&self, local: &Local, bytes: &Range<usize>) -> bool {
+        self.function.last_await > bytes.end
+            && !local.is_parameter
+            && self.mentions_of(&local.name, 0).next().is_none_or(|first| first.offset >= bytes.start)
+    }
+
     pub(super) fn can_follow(&self, later: &Mention) -> bool {
         !self.function.cannot_follow.iter().any(|bytes| bytes.contains(&later.offset))
     }
@@ -96,21 +105,13 @@ impl Analysis<'_> {
                 continue;
             }
             // Any call but `drop` may only reborrow it, and then later code can still use it.
-            let is_dropped = self
-                .source
-                .words(bytes)
-                .filter(|word| !matches!(*word, "std" | "core" | "mem" | ":"))
-                .take(3)
-                .eq(["drop", "(", name]);
+            let words = self.source.words(bytes).filter(|word| !is_among(word, "std core mem :"));
+            let is_dropped = words.take(3).eq(["drop", "(", name]);
             let is_finished = is_dropped
                 || (local.repeats == self.function.repeats
                     && self.later_uses(local, bytes.end).next().is_none());
             let ends_borrow = self.later_uses_of_lenders(local, bytes.end).next().is_some();
-            // A value that was never borrowed, and is gone before an `await`, need not be `Send`.
-            let leaves_future = self.function.last_await > bytes.end
-                && !local.is_parameter
-                && self.mentions_of(name, 0).next().is_none_or(|first| first.offset >= bytes.start);
-            if is_finished && (ends_borrow || leaves_future) && !names.contains(&name) {
+            if is_finished && (ends_borrow || self.leaves_future_in(local, bytes)) && !names.contains(&name) {
                 names.push(name);
             }
         }
@@ -153,13 +154,13 @@ impl Analysis<'_> {
 
     /// Whether, without this assignment, its old value would have to outlive a change to its lenders.
     fn is_stale(&self, local: &Local, assignment: &Range<usize>) -> bool {
-        let (own, rest) =
-            (self.mentions_in(assignment.clone()), |mention: &&Mention| mention.place[0] != local.name);
-        if own.len() - own.iter().filter(rest).count() > 1 {
+        let own = self.mentions_in(assignment.clone());
+        let is_other = |mention: &&Mention| mention.place[0] != local.name;
+        if own.len() - own.iter().filter(is_other).count() > 1 {
             return false;
         }
         let earlier = self.mentions_in(local.value_end.min(assignment.start)..assignment.start);
-        let mut since_last_use = earlier.iter().rev().take_while(rest);
+        let mut since_last_use = earlier.iter().rev().take_while(is_other);
         if since_last_use.any(|mention| local.lenders.contains(&mention.place[0]) && self.may_change(mention))
         {
             return true;
@@ -170,15 +171,12 @@ impl Analysis<'_> {
         };
         let may_lend = |name: &String| {
             own.iter().any(|mention| mention.place[0] == *name && mention.used_as != Use::Value)
-                && self.local(name).is_some_and(|lender| {
-                    lender.declared_as.held != Held::Shared && !lender.declared_as.is_scalar()
-                })
+                && self.local(name).is_some_and(|lender| !lender.declared_as.is_copied())
         };
+        let names_it = |bytes| self.mentions_in(bytes).iter().any(|it| it.place[0] == local.name);
         let lives_on =
-            [turn.bytes.start..assignment.start, turn.bytes.end..local.scope_end.max(turn.bytes.end)]
-                .into_iter()
-                .any(|bytes| !self.mentions_in(bytes).iter().all(|mention| rest(&mention)));
-        let mut others = self.mentions_in(turn.bytes.clone()).iter().filter(rest);
+            names_it(turn.bytes.start..assignment.start) || names_it(turn.bytes.end..local.scope_end);
+        let mut others = self.mentions_in(turn.bytes.clone()).iter().filter(is_other);
         !lives_on
             && others.any(|mention| {
                 !assignment.contains(&mention.offset)
@@ -192,11 +190,10 @@ impl Analysis<'_> {
     pub fn can_repeat(&self, bytes: Range<usize>, repeats: usize) -> bool {
         let borrows_mutably = self.source.words(&bytes).any(|word| word == "mut" || word.ends_with("_mut"));
         let is_obstacle = |mention: &Mention| {
-            self.local(&mention.place[0]).filter(|local| local.repeats <= repeats).is_some_and(|local| {
-                let keeps_borrow = mention.used_as == Use::Assigned && borrows_mutably;
-                let stores = matches!(&mention.used_as, Use::Receiver(method) if method.starts_with("push") || method == "insert");
-                (stores && borrows_mutably) || ((self.may_move(mention) || keeps_borrow) && !local.declared_as.is_reusable())
-            })
+            let is_outer = self.local(&mention.place[0]).is_some_and(|local| local.repeats <= repeats);
+            let keeps_borrow = mention.used_as == Use::Assigned && borrows_mutably;
+            let is_lost = (self.may_move(mention) || keeps_borrow) && self.is_owned(mention);
+            is_outer && (is_lost || (mention.is_added_to() && borrows_mutably))
         };
         self.function.locals.iter().all(|local| !local.deferred || local.repeats > repeats)
             && !self.mentions_in(bytes).iter().any(is_obstacle)
@@ -204,29 +201,20 @@ impl Analysis<'_> {
 
     /// Whether a variable that may be moved in `before` gets a new value in `after`.
     pub fn is_refilled(&self, before: Range<usize>, after: Range<usize>) -> bool {
-        let assigned = self.mentions_in(after).iter().filter(|mention| mention.used_as == Use::Assigned);
-        let mut owned = assigned.filter(|target| {
-            self.local(&target.place[0]).is_some_and(|local| !local.declared_as.is_reusable())
-        });
-        owned.any(|target| {
-            self.mentions_in(before.clone())
-                .iter()
-                .any(|mention| mention.place[0] == target.place[0] && self.may_move(mention))
-        })
+        let earlier = self.mentions_in(before);
+        let assigned = self.mentions_in(after).iter().filter(|it| it.used_as == Use::Assigned);
+        assigned
+            .filter(|target| self.is_owned(target))
+            .any(|target| earlier.iter().any(|it| it.place[0] == target.place[0] && self.may_move(it)))
     }
 
     /// Whether `value` may move a variable that `target` has borrowed by then.
     pub fn moves_from_under(&self, value: &Expr, target: &Expr) -> bool {
-        let moved =
-            self.mentions_in(self.bytes(value)).iter().filter(|mention| mention.used_as == Use::Value);
-        let mut owned = moved.filter(|moved| {
-            self.local(&moved.place[0]).is_some_and(|local| !local.declared_as.is_reusable())
-        });
-        owned.any(|moved| {
-            self.mentions_in(self.bytes(target))
-                .iter()
-                .any(|mention| mention.place == moved.place && mention.used_as != Use::Value)
-        })
+        let in_target = self.mentions_in(self.bytes(target));
+        let moved = self.mentions_in(self.bytes(value)).iter().filter(|it| it.used_as == Use::Value);
+        moved
+            .filter(|moved| self.is_owned(moved))
+            .any(|moved| in_target.iter().any(|it| it.place == moved.place && it.used_as != Use::Value))
     }
 
     /// Whether the place may lie in a packed struct, so that nothing can borrow it.

@@ -91,11 +91,10 @@ impl Analysis<'_> {
 
     /// Whether the last name but one is that item of that module of std.
     pub fn is_in_std(&self, path: &syn::Path, module: &str, item: &str) -> bool {
-        let mut names = Vec::from_iter(path.segments.iter().map(|segment| segment.ident.to_string()));
+        let mut names = names_in(path);
         names.pop();
-        if let Some([import]) =
-            names.first().and_then(|first| self.imports.paths.get(first)).map(|it| &it[..])
-        {
+        let imports = names.first().and_then(|first| self.imports.paths.get(first));
+        if let Some([import]) = imports.map(Vec::as_slice) {
             names.splice(..0, import.iter().cloned());
             names.dedup();
         }
@@ -114,30 +113,31 @@ impl Analysis<'_> {
     /// Each declaration that a call may name. Empty where it may name one from elsewhere.
     pub fn signatures(&self, call: &Expr) -> Vec<&Signature> {
         let mut name = callee(call).unwrap_or_default();
-        let (owner, has_self, arguments) = match call {
+        let (owner, has_self) = match call {
             Expr::MethodCall(it) => match self.type_of(&it.receiver).name.filter(|name| self.is_own(name)) {
                 None => return Vec::new(),
-                owner => (owner, true, it.args.len()),
+                owner => (owner, true),
             },
-            Expr::Call(syn::ExprCall { func, args, .. }) => {
-                let Expr::Path(syn::ExprPath { qself: None, path, .. }) = &**func else { return Vec::new() };
+            Expr::Call(it) => {
+                let Expr::Path(syn::ExprPath { qself: None, path, .. }) = &*it.func else {
+                    return Vec::new();
+                };
                 if name == "Self" {
                     name = self.owner.clone().unwrap_or_default();
                 }
-                match self.own_qualifier(path) {
-                    Some(outer) => {
-                        (Some(outer).filter(|it| it.starts_with(char::is_uppercase)), false, args.len())
-                    }
-                    None if path.segments.len() == 1 && self.is_own(&name) && self.local(&name).is_none() => {
-                        (None, false, args.len())
-                    }
-                    None => return Vec::new(),
+                let outer = self.own_qualifier(path);
+                let is_in_scope =
+                    path.segments.len() == 1 && self.is_own(&name) && self.local(&name).is_none();
+                if outer.is_none() && !is_in_scope {
+                    return Vec::new();
                 }
+                (outer.filter(|it| it.starts_with(char::is_uppercase)), false)
             }
             _ => return Vec::new(),
         };
+        let count = arguments(call).len();
         let fits =
-            |it: &&Signature| (&it.owner, it.has_self, it.parameters.len()) == (&owner, has_self, arguments);
+            |it: &&Signature| it.owner == owner && it.has_self == has_self && it.parameters.len() == count;
         self.items().functions(&name).filter(fits).collect()
     }
 
@@ -154,7 +154,7 @@ impl Analysis<'_> {
     pub fn borrows_nothing(&self, written: &str) -> bool {
         written.split(' ').all(|word| match word {
             "&" | "'" | "*" | ":" | "!" => false,
-            _ if !word.starts_with(|first: char| first.is_alphabetic() || first == '_') => true,
+            _ if !is_name(word) => true,
             _ if self.items().types(word).next().is_some() => {
                 self.is_own(word) && self.items().each_type(word, |it| !it.has_lifetime)
             }
@@ -174,9 +174,9 @@ impl Analysis<'_> {
                 _ => Class::of_primitive(word).is_some() || is_among(word, COPIED) || word == "Option",
             })
         };
-        let is_declared_so = self.items().each_type(written, |it| {
-            it.derives.iter().any(|name| name == "Copy") || it.alias_of.as_deref().is_some_and(is_simple)
-        });
+        let is_declared_so = self
+            .items()
+            .each_type(written, |it| it.derives("Copy") || it.alias_of.as_deref().is_some_and(is_simple));
         is_simple(written) || (is_declared_so && self.is_own(written))
     }
 }

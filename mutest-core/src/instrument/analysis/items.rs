@@ -3,12 +3,9 @@
 
 use super::{Class, syntax::*};
 use crate::instrument::visit::{self, Visit};
-use crate::{
-    instrument::editions,
-    source::{Attributes, Source},
-};
+use crate::source::{Attributes, Source, editions};
 use std::collections::{BTreeSet, HashMap};
-use syn::{Attribute, Expr, Item, spanned::Spanned};
+use syn::{Attribute, Expr, Generics, Ident, Item, spanned::Spanned};
 
 /// Any other attribute, unless a derive comes before it, may be a macro that rewrites its item.
 const BUILT_IN: &str = "doc allow warn deny expect must_use non_exhaustive repr cfg cfg_attr deprecated";
@@ -34,7 +31,13 @@ pub struct Declared {
     pub alias_of: Option<String>,
     pub has_lifetime: bool,
     pub has_type_parameter: bool,
-    pub derives: Vec<String>,
+    derives: Vec<String>,
+}
+
+impl Declared {
+    pub fn derives(&self, name: &str) -> bool {
+        self.derives.iter().any(|it| it == name)
+    }
 }
 
 #[derive(Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -66,8 +69,7 @@ impl Items {
     pub fn learn(&mut self, source: &Source, tokens: proc_macro2::TokenStream) {
         let declares =
             source.words(&(0..usize::MAX)).any(|word| is_among(word, "fn struct enum type mod skip"));
-        let parse = || editions::parse(tokens.clone(), false).or_else(|_| editions::parse(tokens, true)).ok();
-        if let Some(file) = declares.then(parse).flatten() {
+        if declares && let Ok(file) = editions::parse_any(tokens) {
             Reader { items: self, source, owner: None, is_default: false, is_skipped: false }
                 .visit_file(&file);
         }
@@ -136,34 +138,25 @@ struct Reader<'r> {
 }
 
 impl Reader<'_> {
-    fn add_type(
-        &mut self,
-        name: &syn::Ident,
-        attributes: &[Attribute],
-        generics: &syn::Generics,
-        new: Declared,
-    ) {
+    fn add_type(&mut self, name: &Ident, attributes: &[Attribute], generics: &Generics, new: Declared) {
         let is_derive = |attribute: &&Attribute| attribute.path().is_ident("derive");
-        let is_trusted = (attributes.iter().take_while(|attribute| !is_derive(attribute)))
-            .all(|it| it.path().segments.len() > 1 || is_among(&last_name(it.path()), BUILT_IN));
-        let is_trusted = is_trusted && !self.minds_use(attributes);
-        let derives = attributes.iter().filter(is_derive).map(|it| it.span().byte_range());
+        let is_built_in = |path: &syn::Path| path.segments.len() > 1 || is_among(&last_name(path), BUILT_IN);
+        let is_trusted = attributes.iter().take_while(|it| !is_derive(it)).all(|it| is_built_in(it.path()))
+            && !self.minds_use(attributes);
+        let derives = attributes.iter().filter(is_derive);
+        let derives = derives.flat_map(|it| self.source.words(&it.span().byte_range()));
         self.items.types.entry(name.to_string()).or_default().insert(Declared {
             has_lifetime: generics.lifetimes().next().is_some(),
             has_type_parameter: generics.type_params().next().is_some(),
-            derives: derives
-                .flat_map(|bytes| self.source.words(&bytes).map(String::from).collect::<Vec<_>>())
-                .collect(),
+            derives: derives.map(String::from).collect(),
             ..if is_trusted { new } else { Declared::default() }
         });
     }
 
     /// Whether a new use would set off a lint, or silence one that is expected.
     fn minds_use(&self, attributes: &[Attribute]) -> bool {
-        let words = attributes.iter().map(|it| spelling(self.source, it));
-        words
-            .into_iter()
-            .any(|it| it.contains(" deprecated") || (it.contains(" expect (") && it.contains(" dead_code")))
+        let mut texts = attributes.iter().map(|it| spelling(self.source, it));
+        texts.any(|it| it.contains(" deprecated") || (it.contains(" expect (") && it.contains(" dead_code")))
     }
 
     fn member(&self, name: String, attributes: &[Attribute]) -> Member {
@@ -173,7 +166,7 @@ impl Reader<'_> {
         Member { name, is_usable, is_default: has("default"), ..Member::default() }
     }
 
-    fn add_constructor(&mut self, name: &syn::Ident, owner: Option<&syn::Ident>, fields: &syn::Fields) {
+    fn add_constructor(&mut self, name: &Ident, owner: Option<&Ident>, fields: &syn::Fields) {
         let syn::Fields::Unnamed(_) = fields else { return };
         let new = Signature {
             owner: owner.map(ToString::to_string),
@@ -187,11 +180,8 @@ impl Reader<'_> {
 
     /// Empty for one that some builds lack.
     fn parameter(&self, attributes: &[Attribute], written: &syn::Type) -> String {
-        if Attributes::of(attributes).conditions.is_empty() {
-            spelling(self.source, written)
-        } else {
-            String::new()
-        }
+        let is_always_built = Attributes::of(attributes).conditions.is_empty();
+        if is_always_built { spelling(self.source, written) } else { String::new() }
     }
 
     fn add_function<'s>(&mut self, signature: &'s syn::Signature, body: Option<&syn::Block>) {
@@ -217,7 +207,7 @@ impl Reader<'_> {
         self.items.functions.entry(signature.ident.to_string()).or_default().insert(new);
     }
 
-    fn add_constant(&mut self, name: &syn::Ident, attributes: &[Attribute]) {
+    fn add_constant(&mut self, name: &Ident, attributes: &[Attribute]) {
         let is_skipped = self.is_skipped || Attributes::of(attributes).skipped;
         *self.items.constants.entry(name.to_string()).or_insert(true) &= is_skipped;
     }
@@ -265,6 +255,7 @@ impl Visit<'_> for Reader<'_> {
                 self.is_skipped |= attributes.skipped;
             }
             Item::Const(it) => self.add_constant(&it.ident, &it.attrs),
+            Item::Fn(it) => self.add_function(&it.sig, Some(&it.block)),
             _ => {}
         }
         visit::visit_item(self, item);
@@ -272,14 +263,8 @@ impl Visit<'_> for Reader<'_> {
     }
 
     fn visit_impl_item(&mut self, member: &syn::ImplItem) {
-        match (member, &self.owner) {
-            (syn::ImplItem::Const(it), _) => self.add_constant(&it.ident, &it.attrs),
-            (syn::ImplItem::Fn(it), Some(owner)) if self.is_default => {
-                let body = it.block.stmts.iter().map(|statement| spelling(self.source, statement));
-                let body = without_self(&Vec::from_iter(body).join(" "), owner);
-                self.items.defaults.entry(owner.clone()).or_default().insert(body);
-            }
-            _ => {}
+        if let syn::ImplItem::Const(it) = member {
+            self.add_constant(&it.ident, &it.attrs);
         }
         visit::visit_impl_item(self, member);
     }
@@ -288,12 +273,14 @@ impl Visit<'_> for Reader<'_> {
         self.items.type_parameters.insert(parameter.ident.to_string());
     }
 
-    fn visit_item_fn(&mut self, function: &syn::ItemFn) {
-        self.add_function(&function.sig, Some(&function.block));
-        visit::visit_item_fn(self, function);
-    }
-
     fn visit_impl_item_fn(&mut self, function: &syn::ImplItemFn) {
+        if self.is_default
+            && let Some(owner) = &self.owner
+        {
+            let body = function.block.stmts.iter().map(|statement| spelling(self.source, statement));
+            let body = without_self(&Vec::from_iter(body).join(" "), owner);
+            self.items.defaults.entry(owner.clone()).or_default().insert(body);
+        }
         self.add_function(&function.sig, Some(&function.block));
         visit::visit_impl_item_fn(self, function);
     }
@@ -311,7 +298,7 @@ impl Visit<'_> for Reader<'_> {
 /// Whether the two are named just once each, as the operands of an operator that commutes.
 fn commute(source: &Source, body: &syn::Block, pair: [&syn::PatType; 2]) -> bool {
     let names = pair.map(|it| spelling(source, &it.pat));
-    let bytes = body.brace_token.span.join().byte_range();
+    let bytes = braces(body);
     let is_used_once = |name: &String| {
         source.words(&bytes).filter(|word| word == name || word.contains(&format!("{{{name}"))).count() == 1
     };

@@ -9,13 +9,12 @@ use syn::{
 };
 
 /// Macros whose arguments are ordinary code.
-const TRANSPARENT_MACROS: &str = "vec format write writeln print println r#try";
+const TRANSPARENT_MACROS: &str = "vec format write writeln print println try r#try";
 pub const DIVERGING_MACROS: &str = "panic unreachable todo unimplemented bail";
 const LOGGING_MACROS: &str = "eprint eprintln dbg log trace debug info warn error event";
 
 pub fn is_transparent(call: &Macro) -> bool {
-    let name = last_name(&call.path);
-    name == "try" || is_among(&name, TRANSPARENT_MACROS)
+    is_among(&last_name(&call.path), TRANSPARENT_MACROS)
 }
 
 /// Whether it is known to declare no item, so that it can stand in two copies of a body.
@@ -30,31 +29,34 @@ pub fn is_noise(call: &Macro) -> bool {
     is_among(&name, LOGGING_MACROS) || name.starts_with("debug_assert")
 }
 
+fn macro_in(statement: &Stmt) -> Option<&Macro> {
+    match statement {
+        Stmt::Macro(call) => Some(&call.mac),
+        Stmt::Expr(Expr::Macro(call), _) => Some(&call.mac),
+        _ => None,
+    }
+}
+
 /// Whether it does something, and nothing but log or check in debug builds.
 pub fn only_logs(block: &syn::Block) -> bool {
-    !block.stmts.is_empty()
-        && block.stmts.iter().all(|statement| match statement {
-            Stmt::Macro(syn::StmtMacro { mac, .. })
-            | Stmt::Expr(Expr::Macro(syn::ExprMacro { mac, .. }), _) => is_noise(mac),
-            Stmt::Expr(Expr::If(branch), _) => if_only_logs(branch),
-            _ => false,
-        })
+    let logs = |statement: &Stmt| match statement {
+        Stmt::Expr(Expr::If(branch), _) => if_only_logs(branch),
+        _ => macro_in(statement).is_some_and(is_noise),
+    };
+    !block.stmts.is_empty() && block.stmts.iter().all(logs)
 }
 
 /// Whether it does something, and nothing but assert.
 pub fn only_asserts(block: &syn::Block) -> bool {
     let is_assertion = |statement: &Stmt| match statement {
-        Stmt::Macro(syn::StmtMacro { mac, .. }) | Stmt::Expr(Expr::Macro(syn::ExprMacro { mac, .. }), _) => {
-            last_name(&mac.path).starts_with("assert")
-        }
         Stmt::Expr(Expr::ForLoop(each), _) => only_asserts(&each.body),
-        _ => false,
+        _ => macro_in(statement).is_some_and(|call| last_name(&call.path).starts_with("assert")),
     };
     !block.stmts.is_empty() && block.stmts.iter().all(is_assertion)
 }
 
 pub fn if_only_logs(branch: &syn::ExprIf) -> bool {
-    let otherwise = match branch.else_branch.as_ref().map(|(_, otherwise)| &**otherwise) {
+    let otherwise = match else_branch(branch) {
         Some(Expr::Block(block)) => only_logs(&block.block),
         Some(Expr::If(next)) => if_only_logs(next),
         _ => true,

@@ -1,6 +1,6 @@
 //! Where a function's body names its variables, and what it does with them there.
 
-use super::{facts::is_name_character, scope::names_bound_by, syntax::*};
+use super::syntax::*;
 use crate::instrument::visit::{self, Visit};
 use proc_macro2::{TokenStream, TokenTree};
 use syn::{Expr, spanned::Spanned};
@@ -27,6 +27,13 @@ pub struct Mention {
     pub used_as: Use,
     /// Where the last `let` of its name that is in scope ends, or zero.
     pub declared_at: usize,
+}
+
+impl Mention {
+    /// Whether it is a collection that something is put into.
+    pub fn is_added_to(&self) -> bool {
+        matches!(&self.used_as, Use::Receiver(method) if method.starts_with("push") || method == "insert")
+    }
 }
 
 /// In source order.
@@ -122,7 +129,7 @@ impl Visit<'_> for Mentions {
                 && local.attrs.is_empty()
             {
                 let end = local.semi_token.span.byte_range().end;
-                self.lets.extend(names_bound_by(&local.pat).into_iter().map(|name| (name, end)));
+                self.lets.extend(bindings_in(&local.pat).map(|it| (it.ident.to_string(), end)));
             }
         }
         self.lets.truncate(outer);
@@ -135,10 +142,8 @@ impl Visit<'_> for Mentions {
 
     fn visit_macro(&mut self, call: &syn::Macro) {
         let passes_on = call.tokens.to_string().contains('(') || call.path.is_ident("vec");
-        self.add_tokens(
-            call.tokens.clone(),
-            &if is_repeatable(call) && !passes_on { Use::Read } else { Use::Unknown },
-        );
+        let used_as = if is_repeatable(call) && !passes_on { Use::Read } else { Use::Unknown };
+        self.add_tokens(call.tokens.clone(), &used_as);
     }
 
     fn visit_item(&mut self, item: &syn::Item) {

@@ -70,19 +70,17 @@ impl Visit<'_> for AttributeIndex<'_, '_> {
 
 impl<'a> Analysis<'a> {
     pub fn of(source: &'a Source, file: &syn::File, options: &'a Options) -> Self {
-        let (declarations, imports) = (Declarations::of(file), imports::Imports::of(file));
-        let (owner, function, roles, attributes, attribute_ends) = Default::default();
         let mut new = Self {
-            structs: structs::Structs::of(file),
             source,
             options,
-            declarations,
-            imports,
-            owner,
-            function,
-            roles,
-            attributes,
-            attribute_ends,
+            declarations: Declarations::of(file),
+            structs: structs::Structs::of(file),
+            imports: imports::Imports::of(file),
+            owner: None,
+            function: Scope::default(),
+            roles: HashMap::new(),
+            attributes: HashMap::new(),
+            attribute_ends: HashMap::new(),
         };
         AttributeIndex(&mut new).visit_file(file);
         new

@@ -1,10 +1,6 @@
 //! Whether a type or a function may come from another crate, where a familiar name can mean anything.
 
-use super::{
-    Analysis, Class,
-    facts::{is_name, up_to},
-    syntax::*,
-};
+use super::{Analysis, Class, facts::up_to, syntax::*};
 use std::collections::{HashMap, HashSet};
 use syn::Expr;
 

@@ -19,7 +19,8 @@ const LENDING_METHODS: &str = "get get_mut iter iter_mut first last trim split c
 /// What a function's signature and body show at a glance.
 #[derive(Default)]
 pub struct Written {
-    pub parameters: Vec<Parameter>,
+    /// The name and the written type of each.
+    pub parameters: Vec<(String, String)>,
     pub result: String,
     pub end: usize,
     /// Its closures and async blocks.
@@ -29,20 +30,14 @@ pub struct Written {
     mutable: HashSet<String>,
 }
 
-pub struct Parameter {
-    pub name: String,
-    pub written: String,
-}
-
 impl Written {
     pub fn of(at: &Analysis, signature: &syn::Signature, body: &syn::Block) -> Self {
-        let mut new = Self { end: body.brace_token.span.close().byte_range().end, ..Self::default() };
+        let mut new = Self { end: braces(body).end, ..Self::default() };
         for input in &signature.inputs {
             if let syn::FnArg::Typed(typed) = input
                 && let Pat::Ident(syn::PatIdent { by_ref: None, subpat: None, ident, .. }) = &*typed.pat
             {
-                new.parameters
-                    .push(Parameter { name: ident.to_string(), written: spelling(at.source, &typed.ty) });
+                new.parameters.push((ident.to_string(), spelling(at.source, &typed.ty)));
             }
         }
         if let syn::ReturnType::Type(_, result) = &signature.output {
@@ -148,12 +143,9 @@ impl Analysis<'_> {
         !self.function.has_unsafe
             && self.mentions_of(&place[0], 0).filter(|it| place.starts_with(&it.place)).all(|mention| {
                 let is_itself = mention.place == place;
+                let is_captured = written.is_deferred(mention.offset);
                 match &mention.used_as {
-                    _ if written.is_deferred(mention.offset)
-                        && (is_itself || mention.used_as == Use::Read) =>
-                    {
-                        false
-                    }
+                    _ if is_captured && (is_itself || mention.used_as == Use::Read) => false,
                     Use::Unknown => false,
                     Use::Matched => is_itself && !written.has_ref,
                     Use::Borrowed { mutably } => {
@@ -195,8 +187,7 @@ impl Analysis<'_> {
         let is_spent = |name: &String| {
             self.local(name).is_none_or(|local| {
                 !local.deferred
-                    && (local.declared_as.is_scalar()
-                        || local.declared_as.held == Held::Shared
+                    && (local.declared_as.is_copied()
                         || (local.repeats == function.repeats && later.iter().all(|it| it.place[0] != *name)))
             })
         };
@@ -242,11 +233,10 @@ impl Analysis<'_> {
 
 /// Whether the chain has no final `else`.
 fn may_skip_all(branch: &syn::ExprIf) -> bool {
-    std::iter::successors(Some(branch), |it| match it.else_branch.as_ref().map(|(_, next)| &**next) {
-        Some(Expr::If(next)) => Some(next),
-        _ => None,
-    })
-    .any(|it| it.else_branch.is_none())
+    match else_branch(branch) {
+        Some(Expr::If(next)) => may_skip_all(next),
+        otherwise => otherwise.is_none(),
+    }
 }
 
 /// Whether it plainly has the value `()`, and so does not diverge.

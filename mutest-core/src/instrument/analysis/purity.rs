@@ -1,6 +1,6 @@
 //! What an expression may do that its syntax does not show: run other code, or be coerced.
 
-use super::{Analysis, Held, syntax::*};
+use super::{Analysis, Class, Held, syntax::*};
 use syn::{BinOp, Expr, Lit, Stmt, UnOp};
 
 impl Analysis<'_> {
@@ -12,7 +12,7 @@ impl Analysis<'_> {
             |method| !(self.may_meet_other_crates() || facts.has_hidden_calls || facts.defines(method));
         let is_simple = |value: &Expr| {
             let known = self.type_of(value);
-            self.has_std_type(value) && (known.is_primitive() || known.class == super::Class::Text)
+            self.has_std_type(value) && (known.is_primitive() || known.class == Class::Text)
         };
         let may_act = |inner: &Expr| match inner {
             Expr::Binary(binary) if matches!(binary.op, BinOp::And(_) | BinOp::Or(_)) => false,
@@ -78,7 +78,7 @@ impl Analysis<'_> {
             }
             Expr::If(branch) => {
                 ends_so(&branch.then_branch)
-                    || branch.else_branch.iter().any(|(_, it)| self.may_coerce_inside(it))
+                    || else_branch(branch).is_some_and(|it| self.may_coerce_inside(it))
             }
             Expr::Match(choice) => choice.arms.iter().any(|arm| may_coerce(&arm.body)),
             Expr::Macro(call) => call.mac.path.is_ident("vec"),
@@ -87,8 +87,7 @@ impl Analysis<'_> {
                 // A boxed array may become a boxed slice.
                 let may_unsize =
                     |it: &Expr| calls(expr, "new") && matches!(it, Expr::Array(_) | Expr::Repeat(_));
-                self.may_be_generic(expr, &call.func)
-                    && call.args.iter().any(|it| may_coerce(it) || may_unsize(it))
+                self.may_be_generic(expr) && call.args.iter().any(|it| may_coerce(it) || may_unsize(it))
             }
             Expr::MethodCall(call) => {
                 calls(expr, "then_some ok_or or and zip") && call.args.iter().any(may_coerce)
@@ -98,10 +97,10 @@ impl Analysis<'_> {
     }
 
     /// Whether what is expected of a call's result may tell the types of its arguments.
-    fn may_be_generic(&self, call: &Expr, function: &Expr) -> bool {
-        let Expr::Path(syn::ExprPath { path, .. }) = function else { return false };
+    fn may_be_generic(&self, call: &Expr) -> bool {
+        let Some(path) = function_path(call) else { return false };
         let gives_number =
-            qualifier(path).is_some_and(|it| it == "Duration" || super::Class::of_primitive(&it).is_some());
+            qualifier(path).is_some_and(|it| it == "Duration" || Class::of_primitive(&it).is_some());
         let name = last_name(path);
         let is_generic = name.starts_with(char::is_uppercase)
             || is_among(&name, "new from identity black_box")

@@ -9,7 +9,7 @@ use super::{
     syntax::*,
 };
 use std::ops::Range;
-use syn::{Expr, ExprMatch, Pat, spanned::Spanned};
+use syn::{Expr, ExprMatch, spanned::Spanned};
 
 /// More methods of std that take `&self` or `&mut self`, or a number.
 const ALSO_BORROWING: &str = "any all find find_map position nth next_back write write_all write_str write_char \
@@ -25,24 +25,17 @@ fn is_std_borrowing(method: &str) -> bool {
 
 impl Analysis<'_> {
     /// The mentions of a variable that may run after `end`.
-    pub(super) fn later_uses<'s>(
-        &'s self,
-        local: &'s Local,
-        end: usize,
-    ) -> impl Iterator<Item = &'s Mention> {
+    pub(super) fn later_uses(&self, local: &Local, end: usize) -> impl Iterator<Item = &Mention> {
         let later = self.mentions_of(&local.name, end).take_while(|it| it.offset < local.scope_end);
         later.filter(move |it| it.declared_at < end && self.can_follow(it))
     }
 
     /// The mentions after `end` of what a variable may borrow from, for as long as that lives.
-    pub(super) fn later_uses_of_lenders<'s>(
-        &'s self,
-        local: &'s Local,
-        end: usize,
-    ) -> impl Iterator<Item = &'s Mention> {
-        let of_lender =
-            move |name: &String| self.mentions_of(name, end).take_while(|it| it.offset < local.scope_end);
-        local.lenders.iter().flat_map(of_lender)
+    pub(super) fn later_uses_of_lenders(&self, local: &Local, end: usize) -> impl Iterator<Item = &Mention> {
+        local
+            .lenders
+            .iter()
+            .flat_map(move |name| self.mentions_of(name, end).take_while(|it| it.offset < local.scope_end))
     }
 
     fn is_used_later(&self, local: &Local, end: usize) -> bool {
@@ -97,10 +90,8 @@ impl Analysis<'_> {
     pub fn may_need_a_move(&self, bytes: &Range<usize>) -> bool {
         let certain = self.moves_relied_on(bytes);
         self.mentions_in(bytes.clone()).iter().any(|mention| {
-            let (Use::Receiver(method), Some(local)) = (&mention.used_as, self.local(&mention.place[0]))
-            else {
-                return false;
-            };
+            let Use::Receiver(method) = &mention.used_as else { return false };
+            let Some(local) = self.local(&mention.place[0]) else { return false };
             let facts = self.options.facts;
             let is_by_value =
                 [CONSUMING_METHODS, CONSUMERS, ADAPTERS].iter().any(|names| is_among(method, names));
@@ -114,12 +105,10 @@ impl Analysis<'_> {
                 && self
                     .later_uses(local, bytes.end)
                     .all(|other| other.place.len() > 1 && other.place != mention.place);
-            let leaves_future = self.function.last_await > bytes.end
-                && !local.is_parameter
-                && self.mentions_of(&local.name, 0).next().is_none_or(|first| first.offset >= bytes.start);
+
             may_take
                 && is_finished
-                && (ends_borrow || leaves_future)
+                && (ends_borrow || self.leaves_future_in(local, bytes))
                 && !local.declared_as.is_reusable()
                 && !certain.contains(&local.name)
         })
@@ -138,19 +127,16 @@ impl Analysis<'_> {
     /// one does, it is then also held in the later arms and after the `match`.
     pub fn may_borrow_for_good(&self, choice: &ExprMatch, arm: &syn::Arm) -> bool {
         let (matched, end) = (unparenthesized(&choice.expr), arm.span().byte_range().end);
-        let Some(root) = self.mentions_in(self.bytes(matched)).first().filter(|_| is_place(matched)) else {
-            return false;
-        };
-        let Some(local) = self.local(&root.place[0]).filter(|it| it.declared_as.held != Held::Shared) else {
-            return false;
-        };
+        let root = self.mentions_in(self.bytes(matched)).first().filter(|_| is_place(matched));
+        let local = root.and_then(|root| self.local(&root.place[0]));
+        let Some(local) = local.filter(|it| it.declared_as.held != Held::Shared) else { return false };
         let known = self.type_of(matched);
         let may_be_reference = known.held == Held::Mutably || known.path.is_empty() && known.name.is_none();
-        let binds_reference =
-            self.has_word(&arm.pat, &["ref"]) || (may_be_reference && binds_a_name(&arm.pat));
+        let binds_a_name =
+            bindings_in(&arm.pat).any(|it| !it.ident.to_string().starts_with(char::is_uppercase));
+        let binds_reference = self.has_word(&arm.pat, &["ref"]) || (may_be_reference && binds_a_name);
         let is_kept = |mention: &Mention| {
-            let stores = matches!(&mention.used_as, Use::Receiver(method) if method.starts_with("push") || method == "insert");
-            (stores || mention.used_as == Use::Assigned)
+            (mention.is_added_to() || mention.used_as == Use::Assigned)
                 && self.local(&mention.place[0]).is_some_and(|it| !it.declared_as.is_scalar())
                 && (mention.place.len() == 1 || mention.place[0] != local.name)
         };
@@ -158,13 +144,4 @@ impl Analysis<'_> {
             self.function.may_return_borrow || self.mentions_in(self.bytes(&arm.body)).iter().any(is_kept);
         binds_reference && may_outlive && self.is_used_later(local, end)
     }
-}
-
-fn function_path(call: &Expr) -> Option<&syn::Path> {
-    let Expr::Call(call) = call else { return None };
-    if let Expr::Path(function) = &*call.func { Some(&function.path) } else { None }
-}
-
-fn binds_a_name(pattern: &Pat) -> bool {
-    super::scope::names_bound_by(pattern).iter().any(|name| !name.starts_with(char::is_uppercase))
 }

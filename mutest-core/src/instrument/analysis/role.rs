@@ -110,43 +110,38 @@ impl Analysis<'_> {
         let outer = |first: proc_macro2::Span, may_have_value: bool| {
             let start = first.byte_range().start;
             let branch = role.ends.unwrap_or(Branch { start, block_start: start, may_have_value: false });
-            Branch {
-                may_have_value: may_have_value || (branch.may_have_value && role.semicolon.is_none()),
-                ..branch
-            }
+            let passes_value_on = branch.may_have_value && role.semicolon.is_none();
+            Branch { may_have_value: may_have_value || passes_value_on, ..branch }
         };
-        let (branch, block, parts) = match expr {
+        match expr {
             Expr::If(it) => {
-                let otherwise = Vec::from_iter(it.else_branch.iter().map(|(_, otherwise)| &**otherwise));
-                (
-                    outer(it.if_token.span, role.semicolon.is_some() && !otherwise.is_empty()),
-                    Some(&it.then_branch),
-                    otherwise,
-                )
+                let branch = outer(it.if_token.span, role.semicolon.is_some() && it.else_branch.is_some());
+                self.mark_end_of_block(&it.then_branch, branch);
+                if let Some(otherwise) = else_branch(it) {
+                    self.role(otherwise).ends = Some(branch);
+                }
             }
-            Expr::Match(it) => (
-                outer(it.match_token.span, role.semicolon.is_some()),
-                None,
-                it.arms.iter().map(|arm| &*arm.body).collect(),
-            ),
+            Expr::Match(it) => {
+                let branch = outer(it.match_token.span, role.semicolon.is_some());
+                it.arms.iter().for_each(|arm| self.role(&*arm.body).ends = Some(branch));
+            }
             Expr::Closure(it) => {
-                let is_unit = role
-                    .argument_of
-                    .as_ref()
-                    .is_some_and(|name| is_among(name, "for_each inspect spawn scope call_once"));
-                (outer(it.body.span(), !is_unit), None, vec![&*it.body])
+                let callee = role.argument_of.as_deref().unwrap_or_default();
+                let is_unit = is_among(callee, "for_each inspect spawn scope call_once");
+                self.role(&*it.body).ends = Some(outer(it.body.span(), !is_unit));
             }
             Expr::Block(syn::ExprBlock { block, .. }) | Expr::Unsafe(syn::ExprUnsafe { block, .. }) => {
-                let Some(branch) = role.ends else { return };
-                (branch, Some(block), Vec::new())
+                if let Some(branch) = role.ends {
+                    self.mark_end_of_block(block, branch);
+                }
             }
-            _ => return,
-        };
-        parts.into_iter().for_each(|part| self.role(part).ends = Some(branch));
-        if let Some((block, Some(syn::Stmt::Expr(last, _)))) = block.map(|block| (block, block.stmts.last()))
-        {
-            self.role(last).ends =
-                Some(Branch { block_start: block.brace_token.span.open().byte_range().start, ..branch });
+            _ => {}
+        }
+    }
+
+    fn mark_end_of_block(&mut self, block: &syn::Block, branch: Branch) {
+        if let Some(syn::Stmt::Expr(last, _)) = block.stmts.last() {
+            self.role(last).ends = Some(Branch { block_start: braces(block).start, ..branch });
         }
     }
 
@@ -181,10 +176,10 @@ impl Analysis<'_> {
                 self.role(&**value).peer = self.function.result.class
             }
             Expr::Repeat(repeat) => self.role(&*repeat.len).frozen = Some(COMPILE_TIME.into()),
-            Expr::Call(call) => self.argument_roles(expr, call.args.iter()),
+            Expr::Call(_) => self.argument_roles(expr),
             Expr::MethodCall(call) => {
                 self.receiver_role(call, role);
-                self.argument_roles(expr, call.args.iter());
+                self.argument_roles(expr);
             }
             Expr::Closure(closure) => {
                 self.role(&*closure.body).is_unit =
@@ -259,17 +254,18 @@ impl Analysis<'_> {
     /// Whether this calls a service's own `reserve`, as for a seat, and not a collection's.
     pub fn reserves_a_thing(&self, call: &Expr) -> bool {
         let Expr::MethodCall(call) = call else { return false };
-        let (name, facts) = (call.method.to_string(), self.options.facts);
-        let is_own = facts.defines(&name) && !facts.defines("capacity") && !facts.defines("with_capacity");
-        is_among(&name, "reserve try_reserve") && (call.args.len() != 1 || is_own)
+        let defines = |function: &str| self.options.facts.defines(function);
+        let is_own =
+            || defines(&call.method.to_string()) && !defines("capacity") && !defines("with_capacity");
+        (call.method == "reserve" || call.method == "try_reserve") && (call.args.len() != 1 || is_own())
     }
 
-    fn argument_roles<'e>(&mut self, call: &Expr, arguments: impl Iterator<Item = &'e Expr>) {
+    fn argument_roles(&mut self, call: &Expr) {
         let name = callee(call).unwrap_or_default();
         let takes_bounds = is_among(&name, "drain get get_mut range")
             && matches!(call, Expr::MethodCall(it) if it.turbofish.is_none() && self.has_std_method(&it.receiver, &name));
         let reserves_a_thing = self.reserves_a_thing(call);
-        for argument in arguments {
+        for argument in arguments(call) {
             let role = self.role(argument);
             role.reserves_a_thing = reserves_a_thing;
             role.takes_bounds = takes_bounds;

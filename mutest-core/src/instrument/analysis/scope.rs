@@ -8,7 +8,6 @@ use super::{
     syntax::*,
 };
 use crate::instrument::visit::{self, Visit};
-use crate::source::tokens_in;
 use std::{collections::HashMap, ops::Range};
 use syn::{Expr, Pat, spanned::Spanned};
 
@@ -31,7 +30,7 @@ pub struct Scope {
     pub last_await: usize,
     pub mentions: Vec<Mention>,
     /// The indices of the mentions of each name.
-    mentions_by_name: HashMap<String, Vec<usize>>,
+    pub mentions_by_name: HashMap<String, Vec<usize>>,
     pub written: Written,
     pub locals: Locals,
     /// Code further down that cannot run after this point in the same turn of a loop.
@@ -50,12 +49,6 @@ pub struct Scope {
     pub steps: Vec<Step>,
     /// The offset after the opening brace of each loop so far.
     pub loop_starts: Vec<usize>,
-}
-
-impl Scope {
-    pub fn named(name: String) -> Self {
-        Self { name, ..Self::default() }
-    }
 }
 
 /// How the log of calls sees what a function returns.
@@ -122,8 +115,8 @@ impl Analysis<'_> {
 
     /// Those of one name, from an offset on.
     pub fn mentions_of(&self, name: &str, from: usize) -> impl Iterator<Item = &Mention> + use<'_> {
-        let (all, own) =
-            (&self.function.mentions, self.function.mentions_by_name.get(name).map_or(&[][..], |it| it));
+        let all = &self.function.mentions;
+        let own = self.function.mentions_by_name.get(name).map_or(&[][..], Vec::as_slice);
         own[own.partition_point(|&index| all[index].offset < from)..].iter().map(|&index| &all[index])
     }
 
@@ -145,9 +138,8 @@ impl Analysis<'_> {
         self.function.has_unsafe = words.contains(&"unsafe");
         self.function.names_never = words.windows(3).any(|words| words == ["-", ">", "!"]);
         self.function.names_capacity = words.contains(&"capacity");
-        let last_await = words.iter().rposition(|word| *word == "await");
-        self.function.last_await =
-            last_await.map_or(0, |index| tokens_in(&source.tokens, whole)[index].start);
+        let awaits = source.placed_words(whole).filter(|(_, word)| *word == "await");
+        self.function.last_await = awaits.last().map_or(0, |(offset, _)| offset);
         self.function.mentions = mentions(body);
         for (index, mention) in self.function.mentions.iter().enumerate() {
             self.function.mentions_by_name.entry(mention.place[0].clone()).or_default().push(index);
@@ -163,8 +155,7 @@ impl Analysis<'_> {
                 }
                 syn::FnArg::Receiver(receiver) => {
                     let held = match &receiver.kind {
-                        syn::ReceiverKind::Reference(_, _, None) => Held::Shared,
-                        syn::ReceiverKind::Reference(..) => Held::Mutably,
+                        syn::ReceiverKind::Reference(_, _, mutability) => Held::by(*mutability),
                         _ => Held::Directly,
                     };
                     let own = Type { held, name: owner.clone(), declared: true, ..Type::default() };
@@ -185,22 +176,24 @@ impl Analysis<'_> {
                 self.declare_name(ident.to_string(), whole, lenders, scope_end);
             }
             _ => {
-                for name in names_bound_by(pattern) {
-                    self.declare_name(name, Type::default(), lenders, scope_end);
+                for binding in bindings_in(pattern) {
+                    self.declare_name(binding.ident.to_string(), Type::default(), lenders, scope_end);
                 }
             }
         }
     }
 
     pub fn declare_let(&mut self, local: &syn::Local, scope_end: usize) {
-        let value = local.init.as_ref().map(|init| (self.type_of(&init.expr), self.lenders_of(&init.expr)));
-        let ((whole, lenders), known) = (value.unwrap_or_default(), self.function.locals.len());
         let value = local.init.as_ref().map(|init| &*init.expr);
+        let whole = value.map(|value| self.type_of(value)).unwrap_or_default();
+        let lenders = value.map(|value| self.lenders_of(value)).unwrap_or_default();
         let origin = value.and_then(|value| self.origin_of(value));
+        let known = self.function.locals.len();
         self.declare(&local.pat, whole, &lenders, scope_end);
         for new in self.function.locals.starting_at(known) {
             new.origin.clone_from(&origin);
-            (new.deferred, new.value_end) = (local.init.is_none(), local.semi_token.span.byte_range().start);
+            new.deferred = value.is_none();
+            new.value_end = local.semi_token.span.byte_range().start;
         }
     }
 
@@ -224,15 +217,9 @@ impl Analysis<'_> {
     }
 
     fn declare_name(&mut self, name: String, declared_as: Type, lenders: &[String], scope_end: usize) {
-        let (lenders, repeats) = (lenders.to_vec(), self.function.repeats);
-        self.function.locals.push(Local {
-            name,
-            declared_as,
-            lenders,
-            repeats,
-            scope_end,
-            ..Local::default()
-        });
+        let repeats = self.function.repeats;
+        let local = Local { name, declared_as, repeats, scope_end, ..Local::default() };
+        self.function.locals.push(Local { lenders: lenders.to_vec(), ..local });
     }
 
     pub fn forget_what_a_macro_may_rebind(&mut self, call: &syn::Macro, scope_end: usize) {
@@ -282,19 +269,4 @@ fn has_break_without_value(body: &syn::Block, label: Option<&str>) -> bool {
     let mut search = Search { label, nested: false, found: false };
     search.visit_block(body);
     search.found
-}
-
-pub(super) fn names_bound_by(pattern: &Pat) -> Vec<String> {
-    struct Names(Vec<String>);
-    impl Visit<'_> for Names {
-        fn visit_pat_ident(&mut self, binding: &syn::PatIdent) {
-            self.0.push(binding.ident.to_string());
-            visit::visit_pat_ident(self, binding);
-        }
-
-        fn visit_expr(&mut self, _: &Expr) {}
-    }
-    let mut names = Names(Vec::new());
-    names.visit_pat(pattern);
-    names.0
 }

@@ -3,7 +3,7 @@
 pub use super::{binary::*, macros::*};
 use crate::instrument::visit::{self, Visit};
 use std::ops::Range;
-use syn::{BinOp, Expr, Stmt, UnOp, spanned::Spanned};
+use syn::{BinOp, Expr, Lit, Pat, Stmt, UnOp, spanned::Spanned};
 
 /// Instrumented code nests several times as deep as the original, and the compiler's stack is finite.
 pub const MAX_DEPTH: usize = 100;
@@ -38,13 +38,21 @@ impl<'s> FunctionSyntax<'s> {
 
     /// Of its signature and body.
     pub fn bytes(&self) -> Range<usize> {
-        self.signature.span().byte_range().start..self.body.brace_token.span.close().byte_range().end
+        self.signature.span().byte_range().start..braces(self.body).end
     }
 }
 
 /// `names` are parted by spaces.
 pub fn is_among(name: &str, names: &str) -> bool {
     names.split(' ').any(|known| known == name)
+}
+
+pub fn is_name_character(character: char) -> bool {
+    character.is_alphanumeric() || character == '_'
+}
+
+pub fn is_name(word: &str) -> bool {
+    word.starts_with(|first: char| first.is_alphabetic() || first == '_')
 }
 
 pub fn unparenthesized(mut expr: &Expr) -> &Expr {
@@ -67,16 +75,45 @@ pub fn qualifier(path: &syn::Path) -> Option<String> {
     path.segments.iter().nth_back(1).map(|segment| segment.ident.to_string())
 }
 
+pub fn literal(expr: &Expr) -> Option<&Lit> {
+    if let Expr::Lit(literal) = expr { Some(&literal.lit) } else { None }
+}
+
+pub fn else_branch(branch: &syn::ExprIf) -> Option<&Expr> {
+    branch.else_branch.as_ref().map(|(_, otherwise)| &**otherwise)
+}
+
+/// The bytes of a block, with its braces.
+pub fn braces(block: &syn::Block) -> Range<usize> {
+    block.brace_token.span.join().byte_range()
+}
+
+/// The path of the function that a call names.
+pub fn function_path(call: &Expr) -> Option<&syn::Path> {
+    let Expr::Call(call) = call else { return None };
+    if let Expr::Path(function) = &*call.func { Some(&function.path) } else { None }
+}
+
 /// The name of the function or method that a call names.
 pub fn callee(expr: &Expr) -> Option<String> {
     match expr {
         Expr::MethodCall(call) => Some(call.method.to_string()),
-        Expr::Call(syn::ExprCall { func, .. }) => match &**func {
-            Expr::Path(path) => Some(last_name(&path.path)),
-            _ => None,
-        },
-        _ => None,
+        _ => function_path(expr).map(last_name),
     }
+}
+
+/// Empty for anything but a call of a function or a method.
+pub fn arguments(call: &Expr) -> Vec<&Expr> {
+    match call {
+        Expr::Call(call) => call.args.iter().collect(),
+        Expr::MethodCall(call) => call.args.iter().collect(),
+        _ => Vec::new(),
+    }
+}
+
+pub fn bindings_in(pattern: &Pat) -> impl Iterator<Item = &syn::PatIdent> {
+    let parts = visit::patterns_in(pattern).into_iter();
+    parts.filter_map(|part| if let Pat::Ident(binding) = part { Some(binding) } else { None })
 }
 
 /// Whether it is a call of one of these functions or methods.
@@ -209,41 +246,42 @@ pub fn binds(expr: &Expr) -> bool {
 }
 
 /// Whether `test` holds for it or for anything in it, outside closures and async blocks.
-pub fn runs_any(expr: &Expr, test: impl Fn(&Expr) -> bool) -> bool {
+/// It stops at the first for which it holds.
+pub fn runs_any(expr: &Expr, mut test: impl FnMut(&Expr) -> bool) -> bool {
     // A generic visitor would have all of syn's walk compiled again for each caller.
-    struct Search<'a>(&'a dyn Fn(&Expr) -> bool, bool);
+    struct Search<'a> {
+        test: &'a mut dyn FnMut(&Expr) -> bool,
+        found: bool,
+    }
     impl Visit<'_> for Search<'_> {
         fn visit_expr(&mut self, expr: &Expr) {
-            self.1 |= self.0(expr);
-            if !self.1 && !matches!(expr, Expr::Closure(_) | Expr::Async(_)) {
+            self.found = self.found || (self.test)(expr);
+            if !self.found && !matches!(expr, Expr::Closure(_) | Expr::Async(_)) {
                 visit::visit_expr(self, expr);
             }
         }
 
         fn visit_stmt_macro(&mut self, statement: &syn::StmtMacro) {
-            self.1 |= self.0(&as_expression(statement));
+            self.found = self.found || (self.test)(&as_expression(statement));
         }
 
         fn visit_item(&mut self, _: &syn::Item) {}
     }
-    let mut search = Search(&test, false);
+    let mut search = Search { test: &mut test, found: false };
     search.visit_expr(expr);
-    search.1
+    search.found
 }
 
-pub fn block_runs_any(block: &syn::Block, test: impl Fn(&Expr) -> bool) -> bool {
+pub fn block_runs_any(block: &syn::Block, test: impl FnMut(&Expr) -> bool) -> bool {
     runs_any(&Expr::Block(syn::ExprBlock { attrs: Vec::new(), label: None, block: block.clone() }), test)
 }
 
 /// Whether what is initialised or moved after it may depend on the path taken through it.
 pub fn steers_flow(expr: &Expr) -> bool {
+    let is_unknown_macro = |it: &Stmt| matches!(it, Stmt::Macro(call) if !is_repeatable(&call.mac));
     runs_any(expr, |inner| match inner {
         Expr::Assign(_) | Expr::Return(_) | Expr::Break(_) | Expr::Continue(_) => true,
-        Expr::Block(block) => block
-            .block
-            .stmts
-            .iter()
-            .any(|statement| matches!(statement, Stmt::Macro(call) if !is_repeatable(&call.mac))),
+        Expr::Block(inner) => inner.block.stmts.iter().any(is_unknown_macro),
         Expr::Macro(call) => is_among(&last_name(&call.mac.path), DIVERGING_MACROS),
         _ => false,
     })

@@ -37,10 +37,6 @@ impl Class {
     pub fn is_number(self) -> bool {
         matches!(self, Self::Unsigned | Self::Signed | Self::Float | Self::Number)
     }
-
-    fn is_primitive(self) -> bool {
-        self.is_number() || matches!(self, Self::Bool | Self::Char)
-    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -50,6 +46,13 @@ pub enum Held {
     Directly,
     Shared,
     Mutably,
+}
+
+impl Held {
+    /// By a reference that has this `mut`, or has none.
+    pub fn by(mutability: Option<syn::Token![mut]>) -> Self {
+        if mutability.is_some() { Self::Mutably } else { Self::Shared }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -66,11 +69,16 @@ pub struct Type {
 
 impl Type {
     pub fn is_scalar(&self) -> bool {
-        self.class.is_primitive() && self.held == Held::Directly
+        self.is_primitive() && self.held == Held::Directly
     }
 
     pub fn is_primitive(&self) -> bool {
-        self.class.is_primitive()
+        self.class.is_number() || matches!(self.class, Class::Bool | Class::Char)
+    }
+
+    /// Whether it is a primitive or a shared reference.
+    pub fn is_copied(&self) -> bool {
+        self.is_scalar() || self.held == Held::Shared
     }
 
     /// Whether using it by value leaves it usable.
@@ -82,38 +90,28 @@ impl Type {
         Self { class, ..Self::default() }
     }
 
+    fn named(name: &str) -> Self {
+        Self { name: Some(name.into()), ..Self::open(Class::of_primitive(name).unwrap_or_default()) }
+    }
+
     /// `owner` is what `Self` stands for.
     pub fn written(written: &syn::Type, owner: Option<&str>) -> Self {
-        struct Holes(bool);
-        impl Visit<'_> for Holes {
-            fn visit_type(&mut self, inner: &syn::Type) {
-                self.0 |= matches!(inner, syn::Type::Infer(_) | syn::Type::Macro(_));
-                visit::visit_type(self, inner);
-            }
-        }
-        let mut holes = Holes(false);
-        holes.visit_type(written);
+        let is_hole = |part: &syn::Type| matches!(part, syn::Type::Infer(_) | syn::Type::Macro(_));
         let shape = match written {
-            syn::Type::Reference(reference) => {
-                let held = if reference.mutability.is_some() { Held::Mutably } else { Held::Shared };
-                Self::written(&reference.elem, owner).behind(held)
-            }
+            syn::Type::Reference(it) => Self::written(&it.elem, owner).behind(Held::by(it.mutability)),
             syn::Type::Slice(_) | syn::Type::Array(_) => Self::open(Class::Slice),
             syn::Type::Path(path) if path.qself.is_none() && path.path.segments.len() == 1 => {
                 match &*last_name(&path.path) {
                     "str" | "String" => Self::open(Class::Text),
                     "Vec" => Self::open(Class::Slice),
                     "Self" => Self { name: owner.map(Into::into), ..Self::default() },
-                    name => Self {
-                        name: Some(name.into()),
-                        ..Self::open(Class::of_primitive(name).unwrap_or_default())
-                    },
+                    name => Self::named(name),
                 }
             }
             _ => Self::default(),
         };
         let path = if let syn::Type::Path(path) = written { names_in(&path.path) } else { shape.path };
-        Self { declared: !holes.0, path, ..shape }
+        Self { declared: !visit::types_in(written).into_iter().any(is_hole), path, ..shape }
     }
 
     fn behind(self, held: Held) -> Self {
@@ -152,6 +150,17 @@ impl Declarations {
         if *known != (Type { path: known.path.clone(), ..declared }) {
             *known = Type::default();
         }
+    }
+
+    fn add_function(&mut self, owner: String, signature: &syn::Signature) {
+        let result = match &signature.output {
+            syn::ReturnType::Type(_, written) if signature.asyncness.is_none() => {
+                Type::written(written, Some(&owner))
+            }
+            _ => Type::default(),
+        };
+        let declared = result.declared && signature.generics.type_params().next().is_none();
+        self.add(owner, format!("{}()", signature.ident), Type { declared, ..result });
     }
 
     fn member(&self, owner: Option<&str>, member: String) -> Option<Type> {
@@ -197,28 +206,13 @@ impl Visit<'_> for Declarations {
     }
 }
 
-impl Declarations {
-    fn add_function(&mut self, owner: String, signature: &syn::Signature) {
-        let result = match &signature.output {
-            syn::ReturnType::Type(_, written) if signature.asyncness.is_none() => {
-                Type::written(written, Some(&owner))
-            }
-            _ => Type::default(),
-        };
-        let declared = result.declared && signature.generics.type_params().next().is_none();
-        self.add(owner, format!("{}()", signature.ident), Type { declared, ..result });
-    }
-}
-
 impl Analysis<'_> {
     pub fn type_of(&self, expr: &Expr) -> Type {
         match unparenthesized(expr) {
             Expr::Lit(literal) => literal_type(&literal.lit),
             Expr::Path(path) => self.path_type(&path.path),
             Expr::Cast(cast) => Type::written(&cast.ty, self.owner.as_deref()),
-            Expr::Reference(reference) => self
-                .type_of(&reference.expr)
-                .behind(reference.mutability.map_or(Held::Shared, |_| Held::Mutably)),
+            Expr::Reference(it) => self.type_of(&it.expr).behind(Held::by(it.mutability)),
             Expr::Field(field) => {
                 let base = self.type_of(&field.base);
                 let known = self.declarations.member(base.name.as_deref(), member_name(&field.member));
@@ -252,9 +246,8 @@ impl Analysis<'_> {
 
     /// Whether it is a field of a struct in this file, so that no `Deref` leads to it.
     pub fn is_declared_field(&self, field: &syn::ExprField) -> bool {
-        self.declarations
-            .member(self.type_of(&field.base).name.as_deref(), member_name(&field.member))
-            .is_some()
+        let owner = self.type_of(&field.base).name;
+        self.declarations.member(owner.as_deref(), member_name(&field.member)).is_some()
     }
 
     /// Streams and parallel iterators have the same method names, so the chain must start in a known way.
@@ -319,9 +312,7 @@ impl Analysis<'_> {
         }
         match &*name {
             _ if is_arithmetic && receiver.is_scalar() => receiver,
-            "len" if matches!(receiver.class, Class::Text | Class::Slice) => {
-                Type { name: Some("usize".into()), ..Type::open(Class::Unsigned) }
-            }
+            "len" if matches!(receiver.class, Class::Text | Class::Slice) => Type::named("usize"),
             "len" if !self.options.facts.defines("len") => Type::open(Class::Unsigned),
             "to_string" | "to_lowercase" | "to_uppercase" if receiver.class != Class::Char => {
                 Type::open(Class::Text)

@@ -4,7 +4,7 @@ use crate::{
     instrument::{
         analysis::{Analysis, Step, syntax::*},
         emit::{Template, body, on_one_line, template},
-        visit::{self, Visit},
+        visit::types_in,
     },
     mutant::{
         Mutant,
@@ -23,12 +23,9 @@ const MIND_THEIR_PLACE: &str = "track_caller target_feature";
 pub struct Copyable {
     pub(super) name: String,
     pub(super) site: u64,
-    pub(super) statements: Range<usize>,
     pub(super) is_needless: bool,
-    head: String,
-    signature: Range<usize>,
-    is_opaque: bool,
-    wrapping: Option<[String; 2]>,
+    /// With no edits or probes yet.
+    pub(super) questioned: QuestionedFunction,
     /// Has a `$value` pass through the log of calls.
     returned: String,
     steps: Vec<Step>,
@@ -39,7 +36,7 @@ pub struct Copyable {
 pub fn can_be_checked(at: &Analysis, function: &FunctionSyntax) -> bool {
     let clashes = |bytes| at.source.words(&bytes).any(|word| is_among(word, DECLARED_ONCE));
     at.options.copies
-        && !clashes(function.body.brace_token.span.join().byte_range())
+        && !clashes(braces(function.body))
         && !function.attributes.iter().any(|it| clashes(it.span().byte_range()))
 }
 
@@ -73,32 +70,25 @@ impl Copyable {
         let head = attributes.iter().filter(is_outer).map(|it| &text[it.span().byte_range()]);
         let head = Vec::from_iter(head.chain([&text[function.bytes().start..name.end]])).join("\n");
         let is_opaque = at.has_word(&signature.output, &["impl"]);
+        let questioned = QuestionedFunction {
+            head,
+            signature: name.end..statements.start,
+            statements,
+            wrapping: if at.function.can_be_copied { wrapping(at, signature) } else { None },
+            is_opaque,
+            probes: Vec::new(),
+            edits: Vec::new(),
+        };
         let mut loop_starts = take(&mut at.function.loop_starts);
         loop_starts.sort_unstable();
         Self {
             name: at.function.name.clone(),
             site: at.function.site,
             is_needless: !is_opaque && signature.constness.is_none() && !at.has_word(block, &["fn"]),
-            head,
-            signature: name.end..statements.start,
-            statements,
-            is_opaque,
-            wrapping: at.function.can_be_copied.then(|| wrapping(at, signature)).flatten(),
+            questioned,
             returned: body::returning(at).replace("$key", &format!("{:#x}", at.function.site)),
             steps: take(&mut at.function.steps),
             loop_starts,
-        }
-    }
-
-    pub(super) fn questioned(&self) -> QuestionedFunction {
-        QuestionedFunction {
-            head: self.head.clone(),
-            signature: self.signature.clone(),
-            statements: self.statements.clone(),
-            wrapping: self.wrapping.clone(),
-            is_opaque: self.is_opaque,
-            probes: Vec::new(),
-            edits: Vec::new(),
         }
     }
 
@@ -106,43 +96,31 @@ impl Copyable {
     pub(super) fn smallest_step_around(&self, edit: &Range<usize>) -> (Range<usize>, bool) {
         let begun = &self.steps[..self.steps.partition_point(|step| step.bytes.start <= edit.start)];
         let around = begun.iter().rfind(|step| edit.end <= step.bytes.end);
-        around.map_or((self.statements.clone(), false), |step| (step.bytes.clone(), step.is_expression))
+        let whole = self.questioned.statements.clone();
+        around.map_or((whole, false), |step| (step.bytes.clone(), step.is_expression))
     }
 
     /// Code that a `cfg` leaves out must still parse, and an edit may change where a statement ends.
-    pub(super) fn parses(
-        &self,
-        source: &Source,
-        bytes: &Range<usize>,
-        replacement: &str,
-        edition_2015: bool,
-    ) -> bool {
+    pub(super) fn parses(&self, at: &Analysis, bytes: &Range<usize>, replacement: &str) -> bool {
         let (step, _) = self.smallest_step_around(bytes);
-        let [before, after] = [step.start..bytes.start, bytes.end..step.end].map(|it| &source.text[it]);
+        let [before, after] = [step.start..bytes.start, bytes.end..step.end].map(|it| &at.source.text[it]);
         let code = format!("fn f() {{ {before}{replacement}{after}\n}}");
-        code.parse().is_ok_and(|tokens| editions::parse(tokens, edition_2015).is_ok())
+        code.parse().is_ok_and(|tokens| editions::parse(tokens, at.options.edition_2015).is_ok())
     }
 
     /// The statements with one edit, for one line. `None` if the function can have no copy.
-    pub(super) fn edited(
-        &self,
-        source: &Source,
-        bytes: &Range<usize>,
-        replacement: &str,
-    ) -> Option<Template> {
-        self.wrapping.as_ref()?;
+    pub(super) fn edited(&self, source: &Source, bytes: &Range<usize>, new: &str) -> Option<Template> {
+        let QuestionedFunction { statements, wrapping: Some(_), .. } = &self.questioned else { return None };
         // An edit may be of a part of a string.
-        let all = tokens_in(&source.tokens, &self.statements);
+        let all = tokens_in(&source.tokens, statements);
         let around = |offset: usize| {
             all.get(all.partition_point(|token| token.end <= offset)).filter(|token| token.start < offset)
         };
         let start = around(bytes.start).map_or(bytes.start, |token| token.start);
         let end = around(bytes.end).map_or(bytes.end, |token| token.end);
-        let new = on_one_line(
-            &[&source.text[start..bytes.start], replacement, &source.text[bytes.end..end]].concat(),
-        )?;
-        let [before, after] =
-            [self.statements.start..start, end..self.statements.end].map(|it| self.counting(it));
+        let tokens = [&source.text[start..bytes.start], new, &source.text[bytes.end..end]].concat();
+        let new = on_one_line(&tokens)?;
+        let [before, after] = [statements.start..start, end..statements.end].map(|it| self.counting(it));
         Some(template!("$before $new $after", before, new, after))
     }
 
@@ -153,7 +131,7 @@ impl Copyable {
     }
 
     pub(super) fn copy(&self, mutant: &Mutant, statements: Template) -> Template {
-        let [before, after] = self.wrapping.clone().unwrap_or_default();
+        let [before, after] = self.questioned.wrapping.clone().unwrap_or_default();
         let value = template!("$before $statements $after", before, statements, after);
         template!(
             "#[cfg($name = \"$id\")] if $switch::native::takes($site, $variant) { return $value; };",
@@ -168,26 +146,20 @@ impl Copyable {
 
 /// The parameters move into the copy in their order, so that they are dropped as the function would drop them.
 fn wrapping(at: &Analysis, signature: &syn::Signature) -> Option<[String; 2]> {
-    struct Bindings(String);
-    impl Visit<'_> for Bindings {
-        fn visit_pat_ident(&mut self, binding: &syn::PatIdent) {
-            let name = binding.ident.to_string();
-            let mutability =
-                if binding.mutability.is_some() && binding.by_ref.is_none() { "mut" } else { "" };
-            if !name.starts_with(char::is_uppercase) {
-                self.0 += &format!("let {mutability} {name} = {name}; ");
-            }
-            visit::visit_pat_ident(self, binding);
-        }
-    }
-    let mut bindings = Bindings(String::new());
+    let mut bindings = String::new();
     for input in &signature.inputs {
-        match input {
-            FnArg::Receiver(_) => bindings.0 += "let _ = &self; ",
-            FnArg::Typed(typed) => bindings.visit_pat(&typed.pat),
+        let FnArg::Typed(typed) = input else {
+            bindings += "let _ = &self; ";
+            continue;
+        };
+        for syn::PatIdent { ident, mutability, by_ref, .. } in bindings_in(&typed.pat) {
+            let mutability = if mutability.is_some() && by_ref.is_none() { "mut" } else { "" };
+            if !ident.to_string().starts_with(char::is_uppercase) {
+                bindings += &format!("let {mutability} {ident} = {ident}; ");
+            }
         }
     }
-    let (bindings, result) = (bindings.0, result_type(at, &signature.output)?);
+    let result = result_type(at, &signature.output)?;
     let native = format!("{}::native", at.options.switch);
     Some(match signature.asyncness {
         None => [format!("{native}::run(move || -> {result} {{ {bindings} return {{"), "}; })".into()],
@@ -203,21 +175,15 @@ fn wrapping(at: &Analysis, signature: &syn::Signature) -> Option<[String; 2]> {
 
 /// With `_` for each `impl Trait`.
 fn result_type(at: &Analysis, output: &ReturnType) -> Option<String> {
-    struct Opaque(Vec<Range<usize>>);
-    impl Visit<'_> for Opaque {
-        fn visit_type(&mut self, written: &syn::Type) {
-            match written {
-                syn::Type::ImplTrait(_) => self.0.push(written.span().byte_range()),
-                _ => visit::visit_type(self, written),
-            }
+    let ReturnType::Type(_, written) = output else { return Some("()".into()) };
+    let Range { mut start, end } = written.span().byte_range();
+    let mut text = String::new();
+    for part in types_in(written) {
+        let bytes = part.span().byte_range();
+        if matches!(part, syn::Type::ImplTrait(_)) && bytes.start >= start {
+            text.extend([&at.source.text[start..bytes.start], "_"]);
+            start = bytes.end;
         }
     }
-    let ReturnType::Type(_, written) = output else { return Some("()".into()) };
-    let (mut opaque, bytes) = (Opaque(Vec::new()), written.span().byte_range());
-    opaque.visit_type(written);
-    let mut text = at.source.text[bytes.clone()].to_owned();
-    for hole in opaque.0.iter().rev() {
-        text.replace_range(hole.start - bytes.start..hole.end - bytes.start, "_");
-    }
-    on_one_line(&text)
+    on_one_line(&(text + &at.source.text[start..end]))
 }

@@ -7,17 +7,16 @@ mod function;
 pub use function::{Copyable, can_be_checked, can_be_copied};
 
 use super::{
-    Options,
     analysis::Analysis,
-    emit::{Output, Template, template},
+    emit::{Output, Template, intern, template},
     site::{Doubt, Edit},
 };
 use crate::{
     mutant::{
         Id, Means, Mutant, Operator,
-        questions::{Probe, QuestionedEdit, QuestionedFunction, Questions},
+        questions::{QuestionedEdit, QuestionedFunction, Questions},
     },
-    source::{Source, tokens_in},
+    source::tokens_in,
     switch::Code,
 };
 use std::{
@@ -85,11 +84,12 @@ pub fn doubt_in_const_fn(at: &Analysis, edit: &Edit) -> Option<Doubt> {
 }
 
 /// Makes mutants of the withheld edits that a copy can hold, and gives each function its copies.
-pub fn plan(source: &Source, options: &Options, output: &mut Output) -> Questions {
+pub fn plan(at: &Analysis, output: &mut Output) -> Questions {
     let Doubts { functions, edits } = mem::take(&mut output.doubts);
     let (catalog, sites) = (&output.catalog, mem::take(&mut output.rewrites));
     let withheld = catalog.withheld.iter().filter(|it| it.rule.is_none()).map(|it| &it.mutant);
-    let (mut by_function, mut changes) = (HashMap::<_, Vec<_>>::new(), HashSet::new());
+    let mut by_function = HashMap::<_, Vec<_>>::new();
+    let mut changes = HashSet::new();
     let mut repeated = HashSet::new();
     for mutant in catalog.mutants.iter().chain(withheld) {
         let is_new = changes.insert((mutant.location, &mutant.replacement));
@@ -104,10 +104,12 @@ pub fn plan(source: &Source, options: &Options, output: &mut Output) -> Question
     let mut questions = Questions::default();
     let mut made = Vec::new();
     for function in &functions {
-        questions.needless.extend(function.is_needless.then(|| function.statements.clone()));
+        if function.is_needless {
+            questions.needless.push(function.questioned.statements.clone());
+        }
         let doubted = by_function.remove(&function.name).unwrap_or_default();
         if !doubted.is_empty() {
-            let planner = Planner { source, options, output, function, reach_sites: HashMap::new() };
+            let planner = Planner { at, output, function, reach_sites: HashMap::new() };
             questions.functions.push(planner.plan(doubted, &mut made));
         }
     }
@@ -122,8 +124,7 @@ pub fn plan(source: &Source, options: &Options, output: &mut Output) -> Question
 }
 
 struct Planner<'a> {
-    source: &'a Source<'a>,
-    options: &'a Options<'a>,
+    at: &'a Analysis<'a>,
     output: &'a mut Output,
     function: &'a Copyable,
     /// The latest site of each stretch of code whose start is marked, and its last variant.
@@ -132,14 +133,15 @@ struct Planner<'a> {
 
 impl Planner<'_> {
     fn plan(mut self, mut doubted: Vec<(Mutant, &Doubted)>, made: &mut Vec<Mutant>) -> QuestionedFunction {
-        let Self { source, options, function, .. } = self;
+        let Self { at, function, .. } = self;
+        let Analysis { source, options, .. } = at;
         let (key, first_rewrite) = (self.key(), self.output.rewrites.len());
         let is_withdrawn = |key| [key, function.site].iter().any(|it| options.withdrawn.contains(it));
-        let (mut questioned, mut copies) = (function.questioned(), Vec::new());
-        let most = MOST_TOKENS_PER_FUNCTION / tokens_in(&source.tokens, &function.statements).len().max(1);
+        let (mut questioned, mut copies) = (function.questioned.clone(), Vec::new());
+        let most = MOST_TOKENS_PER_FUNCTION / tokens_in(&source.tokens, &questioned.statements).len().max(1);
         doubted.sort_by_key(|(_, it)| (it.means == Means::Guess, matches!(it.doubt, Doubt::Compiles)));
         for (mut mutant, Doubted { bytes, doubt, means }) in doubted.into_iter().take(most) {
-            if !function.parses(source, bytes, &mutant.replacement, options.edition_2015) {
+            if !function.parses(at, bytes, &mutant.replacement) {
                 continue;
             }
             let body = function.edited(source, bytes, &mutant.replacement);
@@ -149,16 +151,15 @@ impl Planner<'_> {
                     continue;
                 }
                 let (site, variant) = self.reach_site(bytes);
-                let switching = &mut mutant.switching;
-                (switching.site, switching.variant, switching.observed_at) = (site, variant, (site, variant));
-                (switching.means, switching.only_changes_value, switching.probed) = (*means, false, false);
-                switching.withdrawn = is_withdrawn(site) || is_withdrawn(key);
+                mutant.switching.move_to(site, variant);
+                mutant.switching.means = *means;
+                mutant.switching.withdrawn = is_withdrawn(site) || is_withdrawn(key);
                 made.push(mutant.clone());
             }
             copies.extend(body.map(|body| function.copy(&mutant, body)));
             let probe = match doubt {
                 Doubt::Types(probe) | Doubt::Guess(Some(probe)) => {
-                    Some(index_of(probe, &mut questioned.probes))
+                    Some(intern(&mut questioned.probes, probe))
                 }
                 _ => None,
             };
@@ -167,7 +168,7 @@ impl Planner<'_> {
         }
         if !copies.is_empty() && !is_withdrawn(key) {
             let text = "if $switch::native::is_in($key) { $copies } $statements";
-            let statements = function.statements.clone();
+            let statements = questioned.statements.clone();
             let new = template!(text, copies = Template::from_iter(copies), statements);
             self.output.place(options, &function.name, key, (statements, new));
             self.output.rewrites[first_rewrite..].rotate_right(1);
@@ -176,12 +177,12 @@ impl Planner<'_> {
     }
 
     fn key(&mut self) -> u64 {
-        self.output.key_in([self.options.file, &self.function.name], Code::Other as u8)
+        self.output.key_in([self.at.options.file, &self.function.name], Code::Other as u8)
     }
 
     /// A site that the trace meets just before it would meet the edit, and a free variant there.
     fn reach_site(&mut self, edit: &Range<usize>) -> (u64, u8) {
-        let Self { options, function, .. } = *self;
+        let (options, function) = (self.at.options, self.function);
         let (code, is_expression) = function.smallest_step_around(edit);
         if let Some((site, variant)) = self.reach_sites.get_mut(&code).filter(|(_, it)| *it < MOST_VARIANTS) {
             *variant += 1;
@@ -196,11 +197,4 @@ impl Planner<'_> {
         self.reach_sites.insert(code, (site, 1));
         (site, 1)
     }
-}
-
-fn index_of(probe: &Probe, probes: &mut Vec<Probe>) -> usize {
-    probes.iter().rposition(|known| known == probe).unwrap_or_else(|| {
-        probes.push(probe.clone());
-        probes.len() - 1
-    })
 }

@@ -3,10 +3,7 @@
 
 use super::{Template, call, plain, template};
 use crate::instrument::{
-    analysis::{
-        Analysis, Returns, Type,
-        syntax::{FunctionSyntax, is_among, is_repeatable, last_name},
-    },
+    analysis::{Analysis, Returns, Type, syntax::*},
     site::Rewrite,
     visit::{self, Visit},
 };
@@ -36,7 +33,7 @@ pub fn function(
     replacements: Replacements,
     has_foreign_site: bool,
 ) -> Rewrite {
-    let braces = function.body.brace_token.span.join().byte_range();
+    let braces = braces(function.body);
     let statements = statements(at, function);
     let opening = braces.start..statements.start;
     let instrumented = instrumented(at, function, statements.clone().into(), replacements);
@@ -65,7 +62,7 @@ pub fn function(
 
 /// All between the braces of its body, but for inner attributes.
 pub fn statements(at: &Analysis, function: &FunctionSyntax) -> Range<usize> {
-    let braces = function.body.brace_token.span.join().byte_range();
+    let braces = braces(function.body);
     after_inner_attributes(at, function.attributes).unwrap_or(braces.start + 1)..braces.end - 1
 }
 
@@ -109,7 +106,7 @@ pub fn with_steps(code: Range<usize>, offsets: impl Iterator<Item = usize>) -> T
 }
 
 pub fn has_inner_attributes(at: &Analysis, block: &syn::Block) -> bool {
-    at.source.words(&block.brace_token.span.join().byte_range()).skip(1).take(2).eq(["#", "!"])
+    at.source.words(&braces(block)).skip(1).take(2).eq(["#", "!"])
 }
 
 fn instrumented(
@@ -183,7 +180,7 @@ pub fn early_return(at: &Analysis, expr: &Expr) -> Option<Rewrite> {
 
 /// Counts a step on each turn of a loop.
 pub fn turn(at: &Analysis, whole: &Expr, body: &syn::Block) -> Rewrite {
-    let braces = body.brace_token.span.join().byte_range();
+    let braces = braces(body);
     let opening = braces.start..braces.start + 1;
     let count = match whole {
         Expr::ForLoop(each) => template!("$switch::turn($loop_key);", loop_key = loop_key(at, each)),

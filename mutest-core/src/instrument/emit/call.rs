@@ -1,31 +1,20 @@
 //! The code at a function's entry that tells the log of calls how to show its arguments, result and effect.
 
 use super::{Template, plain, template};
-use crate::instrument::analysis::{
-    Analysis, Returns, is_bare_name,
-    syntax::{FunctionSyntax, last_name},
-};
+use crate::instrument::analysis::{Analysis, Returns, is_bare_name, syntax::*};
 use syn::{FnArg, Pat, ReturnType, Type, spanned::Spanned};
 
-/// The result type, if generated code can name it and a value of it can exist.
-fn nameable_result<'f>(at: &Analysis, function: &'f FunctionSyntax) -> Option<&'f Type> {
-    let ReturnType::Type(_, written) = &function.signature.output else { return None };
-    is_nameable(at, written).then_some(written)
-}
-
 pub fn returns(at: &Analysis, function: &FunctionSyntax) -> Returns {
-    match &function.signature.output {
-        _ if nameable_result(at, function).is_some() => Returns::Named,
+    let ReturnType::Type(_, written) = &function.signature.output else { return Returns::Unseen };
+    match &**written {
+        written if is_nameable(at, written) => Returns::Named,
         // A probe of a type that is still open may break the build, which only the command can mend.
-        ReturnType::Type(_, written)
-            if matches!(**written, Type::ImplTrait(_)) && at.function.can_be_copied =>
-        {
-            Returns::Opaque
-        }
+        Type::ImplTrait(_) if at.function.can_be_copied => Returns::Opaque,
         _ => Returns::Unseen,
     }
 }
 
+/// Whether generated code can name the type, and a value of it can exist.
 fn is_nameable(at: &Analysis, written: &Type) -> bool {
     !at.has_word(written, &["impl", "!"])
 }
@@ -33,7 +22,10 @@ fn is_nameable(at: &Analysis, written: &Type) -> bool {
 /// Declares `__call`, which lives as long as the function runs.
 pub fn entry(at: &Analysis, function: &FunctionSyntax) -> Template {
     let signature = function.signature;
-    let result = nameable_result(at, function);
+    let result = match &signature.output {
+        ReturnType::Type(_, written) if is_nameable(at, written) => Some(&**written),
+        _ => None,
+    };
     let (mut arguments, mut effects) = (Vec::new(), Vec::new());
     for input in &signature.inputs {
         match input {
@@ -56,7 +48,7 @@ pub fn entry(at: &Analysis, function: &FunctionSyntax) -> Template {
                     let name = name.clone().filter(|_| is_nameable(at, elem));
                     effects.push(name.map(|name| (name, show_written(at, function, elem))));
                 }
-                let argument = name.map_or("()".into(), |name| name);
+                let argument = name.unwrap_or("()".into());
                 arguments.push(template!("__call.entry.argument(&$argument);", argument));
             }
         }
@@ -71,6 +63,8 @@ pub fn entry(at: &Analysis, function: &FunctionSyntax) -> Template {
     let effect = effect.map(|(name, show)| {
         template!("__call.entry.effect(\"$name\", &raw const *$name, $show);", name, show)
     });
+    let shown_result =
+        result.map(|it| template!("__call.result($show);", show = show_written(at, function, it)));
     template!(
         "let __call = $switch::$begin::<$written>($trusted); if __call.entry.is_logged { __call.entry.name(\"$name\", $is_whole); $arguments $result $effect }",
         begin = if at.function.is_async { "async_call" } else { "call" },
@@ -78,10 +72,7 @@ pub fn entry(at: &Analysis, function: &FunctionSyntax) -> Template {
         name = signature.ident.to_string(),
         is_whole = is_whole.to_string(),
         arguments = Template::from_iter(arguments),
-        result = result.map_or_else(Template::default, |it| template!(
-            "__call.result($show);",
-            show = show_written(at, function, it)
-        )),
+        result = shown_result.unwrap_or_default(),
         effect = effect.unwrap_or_default(),
     )
 }

@@ -11,7 +11,7 @@ pub use template::{Template, plain};
 
 use super::{
     Options,
-    analysis::Analysis,
+    analysis::{Analysis, syntax::is_name_character},
     copies::{self, Doubts},
     site::{Doubt, Edit, Rewrite},
     withheld::Withheld,
@@ -87,25 +87,27 @@ impl Output {
         let doubt = doubt.or_else(|| copies::doubt_in_const_fn(at, &edit));
         let Edit { variant, bytes, mut replacement, .. } = edit;
         let (text, file, function) = (at.source.text, at.options.file, &*at.function.name);
-        let is_word = |character: char| character.is_alphanumeric() || character == '_';
+
         let next = replacement.chars().chain(text[bytes.end..].chars()).next();
-        if text[..bytes.start].ends_with(is_word) && next.is_some_and(is_word) {
+        if text[..bytes.start].ends_with(is_name_character) && next.is_some_and(is_name_character) {
             replacement.insert(0, ' ');
         }
         let reasons = [&context.withheld[..], &edit.withheld].concat();
         let withheld = Withheld::first(&reasons, at.options);
         // Numbered apart, so that switching a rule off changes the id of no other mutant.
         let series = reasons.iter().find(|reason| !reason.keeps_its_number()).map(|reason| reason.reason());
-        let (change, counts) = ((bytes.clone(), replacement.clone()), withheld.is_none() || series.is_none());
+        let change = (bytes.clone(), replacement.clone());
+        let counts = withheld.is_none() || series.is_none();
         if self.edits.contains(&change) || !(counts || at.options.list_withheld) {
             return;
         }
-        self.edits.extend(counts.then_some(change));
+        if counts {
+            self.edits.insert(change);
+        }
         let tokens = Digest::of([at.source.digest(&edit.subject).to_string(), edit.label]);
         let name = tokens.to_string();
-        let series =
-            [if context.in_macro_call { "macro" } else { "" }, edit.series, series.unwrap_or_default()]
-                .concat();
+        let place = if context.in_macro_call { "macro" } else { "" };
+        let series = [place, edit.series, series.unwrap_or_default()].concat();
         let occurrence = self.number(&[function, &name, &series]);
         let id =
             Digest::of_mutant(file, function, tokens, occurrence, Some(&*series).filter(|it| !it.is_empty()));
@@ -116,11 +118,7 @@ impl Output {
             self.doubts.add(id, bytes.clone(), doubt, withheld.is_some());
         }
         let condition = format!("all({})", context.conditions.join(", "));
-        let conditions = &mut self.catalog.conditions;
-        let condition = conditions.iter().position(|known| *known == condition).unwrap_or_else(|| {
-            conditions.push(condition);
-            conditions.len() - 1
-        });
+        let condition = intern(&mut self.catalog.conditions, &condition);
         let mutant = Mutant {
             id,
             file: file.into(),
@@ -197,15 +195,21 @@ pub fn withhold_unplaced(
     let is_unplaced =
         |it: &mut Mutant| it.skipped.is_none() && !it.switching.withdrawn && !is_placed(it.switching.site);
     for mutant in catalog.mutants.extract_if(.., is_unplaced) {
-        let reason = "another mutant's code needs it as it is written".into();
-        catalog.withheld.extend(options.list_withheld.then_some(WithheldMutant {
-            mutant,
-            reason,
-            rule: None,
-        }));
+        if options.list_withheld {
+            let reason = "another mutant's code needs it as it is written".into();
+            catalog.withheld.push(WithheldMutant { mutant, reason, rule: None });
+        }
     }
 }
 
 fn is_withdrawn(at: &Analysis, site: u64) -> bool {
     [site, at.function.site].iter().any(|site| at.options.withdrawn.contains(site))
+}
+
+/// The index of `item`, which is added if it is new.
+pub fn intern<T: Clone + PartialEq>(items: &mut Vec<T>, item: &T) -> usize {
+    items.iter().rposition(|known| known == item).unwrap_or_else(|| {
+        items.push(item.clone());
+        items.len() - 1
+    })
 }

@@ -1,13 +1,13 @@
 //! Boundaries that an enclosing condition excludes, as `a != b` does that of `a > b`.
 
 use crate::instrument::analysis::{Analysis, syntax::*};
-use std::{cell::RefCell, ops::Range};
+use std::ops::Range;
 use syn::{BinOp, Expr, spanned::Spanned};
 
 /// The operator of each such comparison in this `if`, with the one that would do just the same.
 pub fn excluded(at: &Analysis, branch: &syn::ExprIf) -> Vec<(Range<usize>, &'static str)> {
     let Expr::Binary(outer) = unparenthesized(&branch.cond) else { return Vec::new() };
-    let unequal = match (outer.op, branch.else_branch.as_ref().map(|(_, it)| &**it)) {
+    let unequal = match (outer.op, else_branch(branch)) {
         (BinOp::Ne(_), _) => &branch.then_branch,
         (BinOp::Eq(_), Some(Expr::Block(it))) => &it.block,
         _ => return Vec::new(),
@@ -21,7 +21,7 @@ pub fn excluded(at: &Analysis, branch: &syn::ExprIf) -> Vec<(Range<usize>, &'sta
         sides.sort();
         sides
     };
-    let found = RefCell::new(Vec::new());
+    let mut found = Vec::new();
     // It stops at the first thing that may change a value.
     runs_any(first, |inner| match inner {
         Expr::Binary(it) if compares(it.op) && sides(it) == sides(outer) => {
@@ -32,11 +32,11 @@ pub fn excluded(at: &Analysis, branch: &syn::ExprIf) -> Vec<(Range<usize>, &'sta
                 BinOp::Ge(_) => ">",
                 _ => return false,
             };
-            found.borrow_mut().push((it.op.span().byte_range(), other));
+            found.push((it.op.span().byte_range(), other));
             false
         }
         Expr::Return(_) | Expr::If(_) => false,
         _ => !is_calm(inner) && !calls(inner, "Some Ok"),
     });
-    found.into_inner()
+    found
 }

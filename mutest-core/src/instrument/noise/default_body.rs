@@ -1,6 +1,6 @@
 //! Bodies that already are their type's default, so that replacing them with it changes nothing.
 
-use crate::instrument::analysis::{Analysis, spelling, syntax::*, without_self};
+use crate::instrument::analysis::{Analysis, Member, spelling, syntax::*, without_self};
 use syn::{Expr, Lit};
 
 /// How the operator `body` spells defaults.
@@ -22,9 +22,10 @@ pub fn equal_replacements(at: &Analysis, owner: Option<&str>, body: &Expr) -> Op
 }
 
 fn is_default(at: &Analysis, owner: Option<&str>, value: &Expr) -> bool {
-    let (items, is_default) = (at.items(), |part: &Expr| is_default(at, owner, part));
+    let items = at.items();
+    let is_default = |part: &Expr| is_default(at, owner, part);
     let resolved = |name: String| if name == "Self" { owner.unwrap_or_default().into() } else { name };
-    let is_derived = |name: &str| items.each_type(name, |it| it.derives.iter().any(|name| name == "Default"));
+    let is_derived = |name: &str| items.each_type(name, |it| it.derives("Default"));
     // The type's own `default` says just the same.
     let is_written = |name: &str| {
         items.default_bodies(name).any(|body| *body == without_self(&spelling(at.source, value), name))
@@ -38,24 +39,22 @@ fn is_default(at: &Analysis, owner: Option<&str>, value: &Expr) -> bool {
             _ => false,
         },
         Expr::Path(it) => {
-            match (&*qualifier(&it.path).map(resolved).unwrap_or_default(), &*last_name(&it.path)) {
+            let name = last_name(&it.path);
+            let owner = qualifier(&it.path).map(resolved).unwrap_or_default();
+            let is_marked = |variant: &Member| variant.is_default && variant.name == name;
+            match (&*owner, &*name) {
                 (_, "None" | "PhantomData") | ("Duration", "ZERO") => true,
-                ("", name) => {
-                    is_written(&resolved(name.into()))
-                        || (is_derived(&resolved(name.into())) && variable(value).is_none())
+                ("", _) => {
+                    let name = resolved(name);
+                    is_written(&name) || (is_derived(&name) && variable(value).is_none())
                 }
-                (owner, name) => {
-                    is_written(owner)
-                        || items.each_type(owner, |it| {
-                            it.variants.iter().any(|it| it.is_default && it.name == name)
-                        })
-                }
+                _ => is_written(&owner) || items.each_type(&owner, |it| it.variants.iter().any(is_marked)),
             }
         }
         Expr::Call(call) => {
             let Expr::Path(function) = &*call.func else { return false };
-            let (name, has_default_parts) =
-                (resolved(last_name(&function.path)), call.args.iter().all(is_default));
+            let name = resolved(last_name(&function.path));
+            let has_default_parts = call.args.iter().all(is_default);
             match qualifier(&function.path).map(resolved) {
                 _ if name == "default" => call.args.is_empty(),
                 None => is_written(&name) || (is_derived(&name) && has_default_parts),

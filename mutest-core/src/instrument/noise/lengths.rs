@@ -25,20 +25,15 @@ fn is_buffer(name: &str) -> bool {
 
 /// The lengths among the parts of this expression.
 pub fn within(at: &Analysis, expr: &Expr) -> Vec<(Range<usize>, Noise)> {
-    match expr {
-        Expr::Call(syn::ExprCall { args, .. }) | Expr::MethodCall(syn::ExprMethodCall { args, .. }) => {
-            let waits = callee(expr).is_some_and(|name| is_wait(&name) || is_among(&name, "interval usleep"));
-            let is_length =
-                |it: &&Expr| waits && (is_fixed_duration(it) || (args.len() == 1 && is_number(it)));
-            args.iter().filter(is_length).map(|length| (at.bytes(length), Noise::Timeouts)).collect()
-        }
-        _ => {
-            let is_long = |length: &Expr| magnitude(length) >= BUFFER_LENGTH || is_buffer(at.text(length));
-            Vec::from_iter(
-                run_of_zeros(at, expr).filter(is_long).map(|length| (at.bytes(&length), Noise::Buffers)),
-            )
-        }
+    if callee(expr).is_some_and(|name| is_wait(&name) || is_among(&name, "interval usleep")) {
+        let arguments = arguments(expr);
+        let is_length = |it: &Expr| is_fixed_duration(it) || (arguments.len() == 1 && is_number(it));
+        let lengths = arguments.iter().filter(|it| is_length(it));
+        return lengths.map(|length| (at.bytes(length), Noise::Timeouts)).collect();
     }
+    let is_long = |length: &Expr| magnitude(length) >= BUFFER_LENGTH || is_buffer(at.text(length));
+    let length = run_of_zeros(at, expr).filter(is_long);
+    Vec::from_iter(length.map(|length| (at.bytes(&length), Noise::Buffers)))
 }
 
 /// The length in the value of a variable, field or constant of this name.

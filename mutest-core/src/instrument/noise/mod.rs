@@ -32,8 +32,7 @@ struct Stretch {
 
 impl Stretch {
     fn covers(&self, mutant: &Mutant) -> bool {
-        let is_inside =
-            self.location.start <= mutant.location.start && mutant.location.end <= self.location.end;
+        let is_inside = self.location.contains(mutant.location);
         match &self.replacements {
             Some(meant) => mutant.location == self.location && meant.contains(&mutant.replacement),
             // A body that is nothing but a length is still a body.
@@ -63,11 +62,10 @@ pub fn withhold(catalog: &mut Catalog, file: &syn::File, at: &Analysis) {
     for mutant in std::mem::take(&mut catalog.mutants) {
         match rule_for(&mutant).filter(|_| mutant.skipped.is_none()) {
             None => catalog.mutants.push(mutant),
-            Some(rule) if at.options.list_withheld => catalog.withheld.push(WithheldMutant {
-                mutant,
-                reason: rule.reason().into(),
-                rule: Some(rule),
-            }),
+            Some(rule) if at.options.list_withheld => {
+                let reason = rule.reason().into();
+                catalog.withheld.push(WithheldMutant { mutant, reason, rule: Some(rule) });
+            }
             Some(_) => {}
         }
     }
@@ -128,9 +126,9 @@ impl Search<'_> {
         if only_asserts(function.body) {
             self.add(function.bytes(), Noise::TestHelpers);
         }
-        observability::within(self.at, function)
-            .into_iter()
-            .for_each(|bytes| self.add(bytes, Noise::Logging));
+        for bytes in observability::within(self.at, function) {
+            self.add(bytes, Noise::Logging);
+        }
     }
 
     /// A test that pins the words of an error would break with each rewording.
@@ -213,17 +211,15 @@ impl Visit<'_> for Search<'_> {
                 self.add(at.bytes(expr), Noise::SkippedConstant)
             }
             Expr::If(branch) => {
-                systems::dead_code(at, branch)
-                    .into_iter()
-                    .for_each(|bytes| self.add(bytes, Noise::OtherSystem));
+                for bytes in systems::dead_code(at, branch) {
+                    self.add(bytes, Noise::OtherSystem);
+                }
                 for (operator, other) in boundaries::excluded(at, branch) {
                     self.add_edits(operator, Noise::Equivalent, vec![other.into()]);
                 }
             }
-            Expr::Call(syn::ExprCall { args, .. }) | Expr::MethodCall(syn::ExprMethodCall { args, .. })
-                if calls(expr, "Err ok_or ok_or_else map_err") =>
-            {
-                args.iter().for_each(|error| self.add_wording(error))
+            _ if calls(expr, "Err ok_or ok_or_else map_err") => {
+                arguments(expr).into_iter().for_each(|error| self.add_wording(error))
             }
             _ => lengths::within(at, expr).into_iter().for_each(|(bytes, rule)| self.add(bytes, rule)),
         }

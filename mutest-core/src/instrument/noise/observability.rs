@@ -26,7 +26,7 @@ pub fn within(at: &Analysis, function: &FunctionSyntax) -> Vec<Range<usize>> {
     if !found.is_empty() {
         for (offset, word) in at.source.placed_words(&function.body.span().byte_range()) {
             // A format string may name it.
-            let names = word.split(|it: char| !it.is_alphanumeric() && it != '_');
+            let names = word.split(|it| !is_name_character(it));
             names
                 .filter(|name| writes.contains_key(*name))
                 .for_each(|name| mentions.entry(name).or_default().push(offset));
@@ -71,14 +71,13 @@ impl Search<'_> {
                     && it.args.iter().all(|it| self.only_reads(it))
             }
             Expr::Block(it) => self.block_only_observes(&it.block),
-            Expr::If(it) => self.branches_only_observe(it) && self.only_reads(&it.cond),
+            Expr::If(it) => {
+                self.block_only_observes(&it.then_branch)
+                    && else_branch(it).is_none_or(|it| self.only_observes(it))
+                    && self.only_reads(&it.cond)
+            }
             _ => false,
         }
-    }
-
-    fn branches_only_observe(&self, branch: &syn::ExprIf) -> bool {
-        self.block_only_observes(&branch.then_branch)
-            && branch.else_branch.iter().all(|(_, it)| self.only_observes(it))
     }
 
     fn block_only_observes(&self, block: &syn::Block) -> bool {

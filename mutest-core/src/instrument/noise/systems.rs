@@ -13,7 +13,7 @@ pub fn dead_code(at: &Analysis, branch: &syn::ExprIf) -> Vec<Range<usize>> {
     let dead = match holds(&branch.cond) {
         None if feature_condition(&branch.cond).is_some() => None,
         None => return Vec::new(),
-        Some(false) => Some(branch.then_branch.brace_token.span.join().byte_range()),
+        Some(false) => Some(braces(&branch.then_branch)),
         Some(true) => branch.else_branch.as_ref().map(|(_, otherwise)| otherwise.span().byte_range()),
     };
     dead.into_iter().chain([at.bytes(&branch.cond)]).collect()
@@ -52,9 +52,8 @@ fn constant(value: &Expr) -> Option<u32> {
     match unparenthesized(value) {
         Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(number), .. }) => number.base10_parse().ok(),
         Expr::Path(it) if last_name(&it.path) == "BITS" => bits(&qualifier(&it.path)?),
-        Expr::Call(call) if calls(value, "size_of") => {
-            let Expr::Path(function) = &*call.func else { return None };
-            let written = function.path.segments.last()?.arguments.to_token_stream().to_string();
+        Expr::Call(_) if calls(value, "size_of") => {
+            let written = function_path(value)?.segments.last()?.arguments.to_token_stream().to_string();
             Some(bits(written.trim_matches([':', '<', '>', ' ']))? / 8)
         }
         _ => None,
@@ -74,7 +73,7 @@ fn predicate_holds(predicate: &Meta) -> Option<bool> {
     match (&*last_name(predicate.path()), predicate) {
         (family @ ("unix" | "windows"), Meta::Path(_)) => Some(family == consts::FAMILY),
         (name, Meta::NameValue(pair)) => {
-            let Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(value), .. }) = &pair.value else { return None };
+            let syn::Lit::Str(value) = literal(&pair.value)? else { return None };
             let value = value.value();
             match name {
                 "target_os" => Some(value == consts::OS),

@@ -1,6 +1,7 @@
 //! Two arguments of the same type swapped.
 
 use super::{respelt::*, *};
+use crate::instrument::analysis::{Signature, Type};
 
 /// Each mutant repeats the call.
 const MOST_MUTANTS: usize = 6;
@@ -8,12 +9,7 @@ const MOST_MUTANTS: usize = 6;
 const SYMMETRIC: &str = "min max swap eq ne gcd lcm add mul hypot abs_diff midpoint";
 
 pub fn swap<'e>(whole: &'e Expr, role: &Role, at: &Analysis) -> Option<Site> {
-    let arguments = match whole {
-        Expr::Call(syn::ExprCall { args, .. }) | Expr::MethodCall(syn::ExprMethodCall { args, .. }) => {
-            Vec::from_iter(args)
-        }
-        _ => return None,
-    };
+    let arguments = arguments(whole);
     if arguments.len() < 2 {
         return None;
     }
@@ -24,16 +20,14 @@ pub fn swap<'e>(whole: &'e Expr, role: &Role, at: &Analysis) -> Option<Site> {
     let shared_type = |index: usize| {
         let [left, right] = [index, index + 1].map(|index| at.type_of(arguments[index]));
         let Some(first) = signatures.first() else {
-            let is_text = replaces_text && left.class == Class::Text && left.held == Held::Shared;
+            let is_str = |known: &Type| known.class == Class::Text && known.held == Held::Shared;
+            // `&string` is a pattern, and only as a `&str` a replacement.
+            let is_borrow = matches!(arguments[index + 1], Expr::Reference(_));
+            if replaces_text && is_str(&left) && is_str(&right) && !is_borrow {
+                return Some("& str".into());
+            }
             let is_alike = (left.class, left.held, &left.name) == (right.class, right.held, &right.name);
-            let is_text = is_text
-                && (right.class, right.held) == (left.class, left.held)
-                && !is_borrow(arguments[index + 1]);
-            return if is_text {
-                Some("& str".into())
-            } else {
-                left.name.clone().filter(|_| is_alike && left.is_scalar())
-            };
+            return left.name.clone().filter(|_| is_alike && left.is_scalar());
         };
         let declared = &first.parameters[index];
         let agree =
@@ -63,13 +57,9 @@ pub fn swap<'e>(whole: &'e Expr, role: &Role, at: &Analysis) -> Option<Site> {
     let site = match is_observed {
         true => {
             let text = "if $switch::hot($key) { $switch::either::<$declared>($key, $left, $right); }";
-            let first = template!(
-                text,
-                declared = declared.clone(),
-                left = plain(at.bytes(first_left)),
-                right = plain(at.bytes(first_right))
-            );
-            observed_site(at, whole, role, spellings, "$choice".into(), first)
+            let [left, right] = [first_left, first_right].map(|it| plain(at.bytes(it)));
+            let first = template!(text, declared, left, right);
+            observed_site(at, whole, role, spellings, "$choice", first)
         }
         false => site(at, whole, role, spellings),
     };
@@ -80,13 +70,11 @@ pub fn swap<'e>(whole: &'e Expr, role: &Role, at: &Analysis) -> Option<Site> {
             && it.parameters.iter().any(|written| written.contains("impl "))
     });
     let has_own_type = at.source.words(&at.bytes(whole)).any(|word| is_among(word, "| async #"));
+    let clashes = pairs.iter().any(|(left, right, ..)| may_clash(at, left, right));
     let site = site
         .unless(is_opaque || has_own_type, "the call may have another type when it is written twice")
         .unless(needs_temporaries(whole, result_borrows), NEEDS_TEMPORARIES)
-        .unless(
-            pairs.iter().any(|(left, right, ..)| may_clash(at, left, right)),
-            "one argument may use what the other moves or changes",
-        );
+        .unless(clashes, "one argument may use what the other moves or changes");
     Some(site.unless(calls(whole, SYMMETRIC), Noise::Equivalent))
 }
 
@@ -101,18 +89,11 @@ fn spelling(at: &Analysis, whole: &Expr, [left, right]: [&Expr; 2], is_observed:
     };
     let edit = Edit::new(Operator::Argument, (both.clone(), swapped), description, watch)
         .named(both.clone(), "swap");
-    (
-        edit.of_value(is_observed),
-        (both, template!("$second, $first", first = plain(first), second = plain(second))),
-    )
+    let code = template!("$second, $first", first = plain(first), second = plain(second));
+    (edit.of_value(is_observed), (both, code))
 }
 
-/// `&string` is a pattern, and only as a `&str` a replacement.
-fn is_borrow(argument: &Expr) -> bool {
-    matches!(argument, Expr::Reference(_))
-}
-
-fn may_borrow(at: &Analysis, signature: &crate::instrument::analysis::Signature) -> bool {
+fn may_borrow(at: &Analysis, signature: &Signature) -> bool {
     let result = signature.result.replace("Self", signature.owner.as_deref().unwrap_or("&"));
     let holds_arguments = signature.is_generic || at.items().each_type(&result, |it| it.has_type_parameter);
     signature.is_async || (holds_arguments && !result.is_empty()) || !at.borrows_nothing(&result)
@@ -121,15 +102,10 @@ fn may_borrow(at: &Analysis, signature: &crate::instrument::analysis::Signature)
 /// Whether the borrow checker may mind the order in which the two are evaluated.
 fn may_clash(at: &Analysis, left: &Expr, right: &Expr) -> bool {
     let [first, second] = [left, right].map(|argument| at.mentions_in(at.bytes(argument)));
-    let is_fixed = |name: &str| {
-        at.local(name).is_none_or(|it| it.declared_as.is_scalar() || it.declared_as.held == Held::Shared)
-    };
+    let is_fixed = |name: &str| at.local(name).is_none_or(|it| it.declared_as.is_copied());
     let only_reads = |argument: &Expr| is_calm(argument) && variable(argument).is_none();
-    let overlap = first.iter().any(|one| {
-        !is_fixed(&one.place[0])
-            && second
-                .iter()
-                .any(|other| one.place.starts_with(&other.place) || other.place.starts_with(&one.place))
-    });
+    let overlaps = |one: &[String], other: &[String]| one.starts_with(other) || other.starts_with(one);
+    let mut changing = first.iter().filter(|one| !is_fixed(&one.place[0]));
+    let overlap = changing.any(|one| second.iter().any(|other| overlaps(&one.place, &other.place)));
     steers_flow(left) || steers_flow(right) || (overlap && !(only_reads(left) && only_reads(right)))
 }

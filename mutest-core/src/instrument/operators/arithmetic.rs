@@ -97,17 +97,15 @@ fn swaps(at: &Analysis, whole: &Expr, binary: &ExprBinary, role: &Role, new: Tem
             _ => false,
         };
         let spelt = from.replacen(symbol(code), symbol(to), 1);
-        let (change, description) =
-            (swapped(at, whole, binary, to, role.precedence), describe_swap(at, whole, from, &spelt));
+        let change = swapped(at, whole, binary, to, role.precedence);
+        let description = describe_swap(at, whole, from, &spelt);
         let edit = Edit { variant, ..Edit::new(Operator::Arithmetic, change, description, watch.clone()) };
         edit.named(at.bytes(whole), &spelt).unless(is_equivalent, Noise::Equivalent)
     });
-    let site = Site::new(code, edits, (at.bytes(whole), new));
     // Binding a `&mut` would move it, where the operator only borrows it anew.
-    let site = site.unless(
-        at.type_of(&binary.right).held == Held::Mutably && is_place(&binary.right),
-        Unproven("its operand is a mutable borrow"),
-    );
+    let is_lent = at.type_of(&binary.right).held == Held::Mutably && is_place(&binary.right);
+    let site = Site::new(code, edits, (at.bytes(whole), new))
+        .unless(is_lent, Unproven("its operand is a mutable borrow"));
     observing(site, at, whole, operands, &watch)
         .unless(joins_text(at, binary), Pointless("text has no other operator"))
 }
@@ -119,7 +117,7 @@ fn claiming(at: &Analysis, binary: &ExprBinary, site: Site, probed: bool, only_c
 }
 
 fn is_integer(expr: &Expr, digits: &str) -> bool {
-    matches!(unparenthesized(expr), Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(number), .. }) if number.base10_digits() == digits)
+    matches!(literal(unparenthesized(expr)), Some(syn::Lit::Int(number)) if number.base10_digits() == digits)
 }
 
 fn joins_text(at: &Analysis, binary: &ExprBinary) -> bool {

@@ -2,13 +2,12 @@
 
 use super::{values::*, *};
 use crate::instrument::emit::body::Replacements;
-use std::cell::OnceCell;
 use syn::{ReturnType, Type};
 
 /// The edits, and the code for those that are made.
 pub fn replace(function: &FunctionSyntax, at: &Analysis) -> Option<(Vec<Edit>, Replacements)> {
     let FunctionSyntax { signature, body, .. } = function;
-    let bytes = body.stmts.first()?.span().byte_range().start..body.stmts.last()?.span().byte_range().end;
+    let bytes = statements(body)?;
     let (name, is_opaque) = (&signature.ident, at.has_word(&signature.output, &["impl"]));
     let (written, values) = match &signature.output {
         ReturnType::Default => (None, vec![Value::spelt("()")]),
@@ -58,29 +57,30 @@ pub fn replace_with_error(function: &FunctionSyntax, at: &Analysis) -> Option<Si
     if !at.function.can_be_copied || !at.function.written.result.contains("Result") {
         return None;
     }
-    let bytes = body.stmts.first()?.span().byte_range().start..body.stmts.last()?.span().byte_range().end;
-    let first = OnceCell::new();
+    let bytes = statements(body)?;
+    let mut first = None;
     block_runs_any(body, |inner| {
         let is_error = matches!(inner, Expr::Call(_)) && calls(inner, "Err");
         let is_known = || at.mentions_in(at.bytes(inner)).iter().all(|it| at.local(&it.place[0]).is_some());
-        is_error
-            && is_known()
-            && first.set((at.text(inner).to_owned(), at.quote(inner), at.bytes(inner))).is_ok()
+        first = (is_error && is_known()).then(|| at.bytes(inner));
+        first.is_some()
     });
-    let (error, quoted, _) = first.into_inner().filter(|(.., own)| *own != bytes)?;
-    let description = format!("replace the body of `{}` with `{quoted}`", signature.ident);
+    let error = first.filter(|error| *error != bytes)?;
+    let description = format!("replace the body of `{}` with `{}`", signature.ident, at.source.quote(&error));
     let watch = Watch::Outcome { code: format!("{}(…)", signature.ident) };
-    let edit = Edit::new(Operator::Error, (bytes, error), description, watch);
+    let edit = Edit::new(Operator::Error, (bytes, at.source.text[error].into()), description, watch);
     Some(Site::copied([edit], Some(Doubt::Guess(None))))
+}
+
+fn statements(body: &syn::Block) -> Option<Range<usize>> {
+    Some(body.stmts.first()?.span().byte_range().start..body.stmts.last()?.span().byte_range().end)
 }
 
 fn iterators_of(at: &Analysis, item: &Type) -> Vec<Value> {
     let once =
         |item: Value| Value { code: in_core(at, &format!("iter::once({})", item.code)), known: None, ..item };
-    [Value::spelt(&in_core(at, "iter::empty()"))]
-        .into_iter()
-        .chain(values_of(at, item).into_iter().map(once))
-        .collect()
+    let empty = Value::spelt(&in_core(at, "iter::empty()"));
+    [empty].into_iter().chain(values_of(at, item).into_iter().map(once)).collect()
 }
 
 /// The `T` of `impl Iterator<Item = T>`.
@@ -104,7 +104,7 @@ fn is_spelt(at: &Analysis, body: &Range<usize>, value: &Value) -> bool {
 
 /// Code that makes the value, if it can be made for this type.
 fn made(value: &Value, variant: u8, written: &Type) -> Template {
-    let (maker, written) =
-        (template!(&value.maker.replace('@', "$switch::make::")), plain(written.span().byte_range()));
+    let maker = template!(&value.maker.replace('@', "$switch::make::"));
+    let written = plain(written.span().byte_range());
     template!("$switch::make::Of::<$maker, $written>::PROBE.make($key, $variant)", maker, written, variant)
 }

@@ -7,34 +7,47 @@ const OPPOSITES: &str = "min max checked_add checked_sub saturating_add saturati
     wrapping_sub floor ceil any all first last starts_with ends_with is_some is_none is_ok is_err sum max";
 pub const NOT_STD: &str = "the method is not known to be the standard one";
 
+/// The other of the pair that has this name.
+pub fn counterpart(pairs: &'static str, name: &str) -> Option<&'static str> {
+    let index = pairs.split_whitespace().position(|known| known == name)?;
+    pairs.split_whitespace().nth(index ^ 1)
+}
+
 pub fn opposite(name: &str) -> &'static str {
-    let index = OPPOSITES.split(' ').position(|known| known == name);
-    index.and_then(|index| OPPOSITES.split(' ').nth(index ^ 1)).unwrap_or("")
+    counterpart(OPPOSITES, name).unwrap_or_default()
 }
 
 pub struct Call<'c> {
     at: &'c Analysis<'c>,
     whole: &'c Expr,
-    syntax: &'c syn::ExprMethodCall,
+    pub syntax: &'c syn::ExprMethodCall,
     pub name: String,
     pub receiver: &'c Expr,
     pub argument: Option<&'c Expr>,
 }
 
 impl<'c> Call<'c> {
-    /// A call of one of these methods, with that many arguments.
-    pub fn of(whole: &'c Expr, at: &'c Analysis, names: &str, arguments: usize) -> Option<Self> {
+    pub fn any(whole: &'c Expr, at: &'c Analysis) -> Option<Self> {
         let Expr::MethodCall(syntax) = whole else { return None };
-        let (name, receiver, argument) = (syntax.method.to_string(), &*syntax.receiver, syntax.args.first());
-        let is_wanted = syntax.args.len() == arguments && is_among(&name, names);
-        is_wanted.then_some(Self { at, whole, syntax, name, receiver, argument })
+        let name = syntax.method.to_string();
+        Some(Self { at, whole, syntax, name, receiver: &syntax.receiver, argument: syntax.args.first() })
     }
 
-    pub fn swapped(&self, watch: Watch) -> Edit {
-        let (at, to) = (self.at, opposite(&self.name));
+    /// A call of one of these methods, with that many arguments.
+    pub fn of(whole: &'c Expr, at: &'c Analysis, names: &str, arguments: usize) -> Option<Self> {
+        Self::any(whole, at).filter(|call| call.syntax.args.len() == arguments && is_among(&call.name, names))
+    }
+
+    /// The edit that calls another method.
+    pub fn renamed(&self, to: &str) -> Edit {
         let change = (self.syntax.method.span().byte_range(), to.into());
-        let description = describe_swap(at, self.whole, &self.name, to);
-        Edit::new(Operator::Method, change, description, watch).named(at.bytes(self.whole), to)
+        let description = describe_swap(self.at, self.whole, &self.name, to);
+        Edit::new(Operator::Call, change, description, self.outcome()).named(self.at.bytes(self.whole), to)
+    }
+
+    /// The edit that calls the opposite method.
+    pub fn swapped(&self, watch: Watch) -> Edit {
+        Edit { family: Operator::Method, watch, ..self.renamed(opposite(&self.name)) }
     }
 
     pub fn dropped(&self, watch: Watch) -> Edit {

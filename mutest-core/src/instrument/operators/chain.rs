@@ -7,15 +7,13 @@ const CANNOT_WRAP: &str = "its predicate cannot be wrapped, or may leave early";
 
 /// Hands the receiver to a method of the switch's probe, which wraps it if it is an iterator.
 pub fn wrapping(at: &Analysis, call: &Call, role: &Role, edit: Edit, method: &str) -> Site {
-    let (items, text) = (
-        at.bytes(call.receiver),
-        "(match $items { __items => $switch::items(&__items).$method($key, __items) })",
-    );
-    let items_first = template!("($items)", items);
+    let items = at.bytes(call.receiver);
+    let text = "(match ($items) { __items => $switch::items(&__items).$method($key, __items) })";
+    let new = template!(text, items, method);
     // Another crate's iterator may have a method of its own by this name.
     let is_foreign =
         matches!(call.receiver, Expr::MethodCall(source) if at.has_foreign_type(&source.receiver));
-    let site = call.site(role, edit, (items, template!(text, items = items_first, method)));
+    let site = call.site(role, edit, (items, new));
     site.unless(!at.is_iterator(call.receiver), NOT_ITERATOR).unless(is_foreign, Unproven(NOT_STD))
 }
 
@@ -52,11 +50,8 @@ pub fn drop_filter(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
     let predicate = call.argument?;
     let edit =
         Edit { variant: TRUE, ..call.dropped(Watch::Condition { code: at.quote(predicate), forced: true }) };
-    let new = wrap(
-        at,
-        predicate,
-        "if $switch::runs($key) { $switch::tested($key, $verdict) } else { $switch::passed($key) }",
-    );
+    let text = "if $switch::runs($key) { $switch::tested($key, $verdict) } else { $switch::passed($key) }";
+    let new = wrap(at, predicate, text);
     let is_boolean = matches!(predicate, Expr::Closure(it) if at.type_of(&it.body).class == Class::Bool);
     let site = call.site(role, edit, new).unless(!is_boolean && !at.is_iterator(call.receiver), NOT_ITERATOR);
     let site = site.unless(is_value(predicate), Unproven(NOT_STD));

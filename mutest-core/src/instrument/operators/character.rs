@@ -5,17 +5,14 @@ use proc_macro2::Literal;
 use syn::Lit;
 
 pub fn replace(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
-    let Expr::Lit(literal) = whole else { return None };
-    let (bytes, code, other) =
-        (at.bytes(whole), at.quote(whole), moved(&literal.lit, 1).or(moved(&literal.lit, -1))?);
+    let literal = literal(whole)?;
+    let other = moved(literal, 1).or(moved(literal, -1))?;
+    let bytes = at.bytes(whole);
     let description = format!("replace `{}` with `{other}`", at.text(whole));
-    let watch = Watch::Value { code, becomes: other.clone() };
+    let watch = Watch::Value { code: at.quote(whole), becomes: other.clone() };
     let new = template!("(if !$switch::on($key) { $bytes } else { $other })", bytes, other);
-    Some(Site::new(
-        Code::Other,
-        [Edit::new(Operator::Character, (bytes.clone(), other), description, watch)],
-        (bytes, new),
-    ))
+    let edit = Edit::new(Operator::Character, (bytes.clone(), other), description, watch);
+    Some(Site::new(Code::Other, [edit], (bytes, new)))
 }
 
 /// The character or byte literal that is `step` codes further on.

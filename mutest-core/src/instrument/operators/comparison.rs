@@ -1,10 +1,6 @@
 //! Swaps of comparison operators, and of `..` with `..=`.
 
-use super::{
-    call::{Call, NOT_STD},
-    operands::*,
-    *,
-};
+use super::{call::*, operands::*, *};
 use syn::{ExprRange, RangeLimits};
 
 pub fn swap(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
@@ -66,23 +62,18 @@ pub fn swap(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
     let text = "(match ($first, $second) { (__left, __right) => $choice })";
     let choice =
         "match $decision { 0 => $own_a $operator $own_b, $arms __answer => __answer == $switch::HOLDS }";
-    let ([own_a, own_b], [first, second]) =
-        ([first.switched, second.switched], [first.binding, second.binding]);
+    let (own_a, own_b) = (first.switched, second.switched);
     let choice = template!(choice, decision, arms = arms(&a, &b), own_a, operator, own_b);
     let choice = template!(if own_arms { "$switch::compared($key, $choice)" } else { "$choice" }, choice);
-    let new = template!(text, first, second, choice);
+    let new = template!(text, first = first.binding, second = second.binding, choice);
     Some(observing(site(new), at, whole, [left, right], &watch(None)))
 }
 
 /// The input that makes the two sides equal.
 fn tie(at: &Analysis, left: &Expr, right: &Expr) -> Turn {
     let left_varies = !is_constant(left);
-    Turn {
-        is_argument: false,
-        left: left_varies,
-        value: at.quote(if left_varies { right } else { left }),
-        boundary: true,
-    }
+    let value = at.quote(if left_varies { right } else { left });
+    Turn { is_argument: false, left: left_varies, value, boundary: true }
 }
 
 pub fn swap_range(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
@@ -107,10 +98,8 @@ pub fn swap_range(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
         _ if role.takes_bounds => {
             let start = start.as_ref().map(|start| template!("Included($start)", start = at.bytes(start)));
             let text = "$switch::bounds($key, $switch::Bound::$start, $end)";
-            (
-                at.bytes(whole),
-                template!(text, start = start.unwrap_or("Unbounded".into()), end = at.bytes(end)),
-            )
+            let new = template!(text, start = start.unwrap_or("Unbounded".into()), end = at.bytes(end));
+            (at.bytes(whole), new)
         }
         // Emptying a range from its start gives the same items, but not the same slice.
         (Code::InclusiveEnd, Some(_)) if !is_passed => pass_through("inclusive", at.bytes(whole)),

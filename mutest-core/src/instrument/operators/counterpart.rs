@@ -1,11 +1,6 @@
 //! More methods of std swapped for their counterparts, or dropped.
 
-use super::{
-    call::{Call, NOT_STD},
-    respelt::*,
-    *,
-};
-use syn::ExprMethodCall;
+use super::{call::*, respelt::*, *};
 
 /// In pairs that have the same signature.
 const OF_TEXT: &str = "find rfind strip_prefix strip_suffix split_once rsplit_once trim_start_matches \
@@ -21,53 +16,37 @@ const CHANGE_CASE: &str = "to_lowercase to_uppercase to_ascii_lowercase to_ascii
 const GIVE_OWN_RESULT: &str =
     "position rposition rotate_left rotate_right leading_zeros trailing_zeros to_be_bytes to_le_bytes";
 
-fn counterpart(pairs: &'static str, name: &str) -> Option<&'static str> {
-    let index = pairs.split_whitespace().position(|known| known == name)?;
-    pairs.split_whitespace().nth(index ^ 1)
-}
-
-fn swapped(at: &Analysis, whole: &Expr, call: &ExprMethodCall, to: &str) -> Edit {
-    let (change, watch) =
-        ((call.method.span().byte_range(), to.into()), Watch::Outcome { code: at.quote(whole) });
-    let description = describe_swap(at, whole, &call.method.to_string(), to);
-    Edit::new(Operator::Call, change, description, watch).named(at.bytes(whole), to)
-}
-
 pub fn swap(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
-    let Expr::MethodCall(call) = whole else { return None };
-    let name = call.method.to_string();
+    let call = Call::any(whole, at)?;
+    let Call { receiver, ref name, .. } = call;
     let tables = [OF_TEXT, OF_SLICES, OF_PRIMITIVES, OF_ITERATORS, OF_TWO_ENDED];
-    let guess = tables.into_iter().find_map(|pairs| counterpart(pairs, &name))?;
-    let (receiver, is_std) = (&*call.receiver, !at.options.facts.defines(&name));
-    let has_character =
-        matches!(call.args.first(), Some(Expr::Lit(it)) if matches!(it.lit, syn::Lit::Char(_)));
-    let class = if is_text(at, receiver) || (is_std && has_character) {
-        Class::Text
-    } else {
-        at.type_of(receiver).class
-    };
+    let guess = tables.into_iter().find_map(|pairs| counterpart(pairs, name))?;
+    let is_std = !at.options.facts.defines(name);
+    let has_character = matches!(call.argument.and_then(literal), Some(syn::Lit::Char(_)));
+    let is_on_text = is_text(at, receiver) || (is_std && has_character);
+    let class = if is_on_text { Class::Text } else { at.type_of(receiver).class };
     let known = match (class, receiver) {
-        (Class::Text, _) => counterpart(OF_TEXT, &name),
-        (Class::Slice, _) => counterpart(OF_SLICES, &name),
+        (Class::Text, _) => counterpart(OF_TEXT, name),
+        (Class::Slice, _) => counterpart(OF_SLICES, name),
         (Class::Other, Expr::MethodCall(source)) if at.is_iterator(receiver) => {
             let is_slice = source.method == "iter" && at.type_of(&source.receiver).class == Class::Slice;
             let has_two_ends = is_slice
                 || (name.ends_with("find") && is_text(at, &source.receiver) && source.method == "chars");
-            counterpart(OF_ITERATORS, &name).or(counterpart(OF_TWO_ENDED, &name).filter(|_| has_two_ends))
+            counterpart(OF_ITERATORS, name).or(counterpart(OF_TWO_ENDED, name).filter(|_| has_two_ends))
         }
         // Only text has these, or types that have both of a pair.
-        (Class::Other, _) => counterpart(OF_TEXT, &name).filter(|_| {
+        (Class::Other, _) => counterpart(OF_TEXT, name).filter(|_| {
             is_std && (name.contains("ascii") || name.contains("split_once") || name.ends_with("_matches"))
         }),
-        _ => counterpart(OF_PRIMITIVES, &name),
+        _ => counterpart(OF_PRIMITIVES, name),
     };
     let to = known.unwrap_or(guess);
-    let spelling = (swapped(at, whole, call, to), (call.method.span().byte_range(), to.into()));
-    let result_borrows = !(is_among(&name, CHANGE_CASE)
-        || is_among(&name, GIVE_OWN_RESULT)
+    let spelling = (call.renamed(to), (call.syntax.method.span().byte_range(), to.into()));
+    let result_borrows = !(is_among(name, CHANGE_CASE)
+        || is_among(name, GIVE_OWN_RESULT)
         || (class == Class::Text && name.ends_with("find")));
-    let site =
-        site(at, whole, role, vec![spelling]).unless(known.is_none() || call.turbofish.is_some(), NOT_STD);
+    let site = site(at, whole, role, vec![spelling])
+        .unless(known.is_none() || call.syntax.turbofish.is_some(), NOT_STD);
     Some(site.unless(needs_temporaries(whole, result_borrows), NEEDS_TEMPORARIES))
 }
 
@@ -84,32 +63,26 @@ fn is_text(at: &Analysis, value: &Expr) -> bool {
 }
 
 pub fn swap_take_and_skip(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
-    let (Expr::MethodCall(syntax), call) = (whole, Call::of(whole, at, "take skip", 1)?) else { return None };
-    let edit = swapped(at, whole, syntax, counterpart("take skip", &call.name)?);
+    let call = Call::of(whole, at, "take skip", 1)?;
+    let edit = call.renamed(counterpart("take skip", &call.name)?);
     let site = chain::wrapping(at, &call, role, edit, "portioned");
     Some(site.unless(!role.is_consumed, "other code may name the iterator's type"))
 }
 
 /// For calls that give their receiver back with a change.
 pub fn drop_change(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
-    let Expr::MethodCall(call) = whole else { return None };
-    let (name, receiver) = (call.method.to_string(), &*call.receiver);
-    let changes_case = is_among(&name, CHANGE_CASE);
-    if call.args.len() != if name == "clamp" { 2 } else { 0 }
-        || !(changes_case || is_among(&name, "abs clamp round"))
-    {
-        return None;
-    }
+    let call = Call::of(whole, at, CHANGE_CASE, 0)
+        .or_else(|| Call::of(whole, at, "abs round", 0))
+        .or_else(|| Call::of(whole, at, "clamp", 2))?;
+    let Call { receiver, ref name, .. } = call;
+    let changes_case = is_among(name, CHANGE_CASE);
     let (known, is_text, bytes) = (at.type_of(receiver), is_text(at, receiver), at.bytes(whole));
     let gives_text = is_text || (changes_case && !name.contains("ascii"));
     if gives_text && known.class == Class::Char {
         return None;
     }
-    let tail = call.dot_token.span.byte_range().start..bytes.end;
-    let change = (tail.clone(), if gives_text { ".to_string()" } else { "" }.into());
-    let description = format!("drop `{name}` from `{}`", at.quote(whole));
-    let edit = Edit::new(Operator::Call, change, description, Watch::Outcome { code: at.quote(whole) })
-        .named(bytes.clone(), "");
+    let replacement = if gives_text { ".to_string()" } else { "" }.into();
+    let edit = Edit { family: Operator::Call, replacement, ..call.dropped(call.outcome()) };
     // A variable stays where it is, since the method may only borrow it.
     let (first, value): (Template, Template) = match at.is_local_place(receiver) {
         true => ("()".into(), at.bytes(receiver).into()),
@@ -117,24 +90,17 @@ pub fn drop_change(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
         false => (at.bytes(receiver).into(), "__value".into()),
     };
     let text = "(match ($first) { __value => $switch::seen($key, if !$switch::on($key) { $value $tail } else { $switch::unchanged(&$value) }) },).0";
-    let new = template!(text, first, value, tail);
+    let new = template!(text, first, value, tail = edit.bytes.clone());
     let is_known = is_text || known.is_scalar();
     let may_be_moved = !gives_text && !is_known && is_place(receiver) && !at.is_local_place(receiver);
     let is_borrow = !gives_text && known.held != Held::Directly;
+    let may_be_own = at.options.facts.defines(name) || known.name.is_some() || (changes_case && !gives_text);
+    let may_change_type = may_be_moved || is_borrow || at.may_be_packed(receiver);
+    let has_temporaries = call.syntax.args.iter().any(|it| needs_temporaries(it, false) || steers_flow(it));
     let site = Site::new(Code::Other, [Edit { probed: !is_known, ..edit }], (bytes, new))
         .doubting((!is_known).then_some(Doubt::Switch))
-        .unless(
-            !is_known
-                && (at.options.facts.defines(&name) || known.name.is_some() || (changes_case && !gives_text)),
-            NOT_STD,
-        )
-        .unless(
-            may_be_moved || is_borrow || at.may_be_packed(receiver),
-            "its receiver may not have the type of its result",
-        )
+        .unless(!is_known && may_be_own, NOT_STD)
+        .unless(may_change_type, "its receiver may not have the type of its result")
         .unless(role.semicolon.is_some(), Pointless("its result is not used"));
-    Some(site.unless(
-        call.args.iter().any(|it| needs_temporaries(it, false) || steers_flow(it)),
-        NEEDS_TEMPORARIES,
-    ))
+    Some(site.unless(has_temporaries, NEEDS_TEMPORARIES))
 }

@@ -20,13 +20,9 @@ pub fn nudge(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
         let (before, after) = (plain(before), plain(after));
         arms.push(template!("$variant => $before $moved $after,", variant, before, moved, after));
     }
-    let new = template!(
-        "(match $switch::pick($key) { $arms _ => $bytes })",
-        arms = Template::from_iter(arms),
-        bytes
-    );
+
     let is_parenthesized = matches!(call.delimiter, syn::MacroDelimiter::Paren(_));
-    (is_parenthesized && !edits.is_empty()).then(|| Site::new(Code::Other, edits, (bytes, new)))
+    (is_parenthesized && !edits.is_empty()).then(|| Site::new(Code::Other, edits, pick(arms, bytes)))
 }
 
 /// It keeps the number of places, and never passes zero.

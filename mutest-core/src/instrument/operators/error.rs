@@ -73,9 +73,8 @@ fn can_probe(at: &Analysis, operand: &Expr, wanted: Class) -> bool {
     let is_std = !at.options.facts.defines(&callee(operand).unwrap_or_default());
     match operand {
         Expr::Macro(it) => is_among(&last_name(&it.mac.path), "write writeln"),
-        Expr::Call(syn::ExprCall { func, .. }) => {
-            let Expr::Path(syn::ExprPath { path, .. }) = &**func else { return false };
-            let owner = qualifier(path).unwrap_or_default();
+        Expr::Call(_) => {
+            let owner = function_path(operand).and_then(qualifier).unwrap_or_default();
             Class::of_primitive(&owner).is_some()
                 || (is_among(&owner, "fs env str String") && calls(operand, FUNCTIONS_WITH_SIMPLE_VALUE))
                 || (owner == "fs" && calls(operand, "read write"))
@@ -114,11 +113,8 @@ fn splits_text(at: &Analysis, items: &Expr) -> bool {
     };
     let line_start = at.source.text[..local.value_end].rfind('\n').unwrap_or(0);
     let words = Vec::from_iter(at.source.words(&(line_start..local.value_end)));
-    words
-        .rsplit(|word| *word == "(")
-        .nth(1)
-        .and_then(<[_]>::last)
-        .is_some_and(|name| is_among(name, SPLIT_TEXT))
+    let last_call = words.rsplit(|word| *word == "(").nth(1).and_then(<[_]>::last);
+    last_call.is_some_and(|name| is_among(name, SPLIT_TEXT))
 }
 
 /// For the written type of a `Result` or an `Option`.
@@ -129,31 +125,25 @@ fn has_default(at: &Analysis, tried: &str) -> bool {
         depth += i32::from(is_among(word, "< ( [")) - i32::from(is_among(word, "> ) ]"));
         depth > 0 || (depth == 0 && *word != ",")
     });
-    let is_tried = outer.ends_with("Result") || outer.ends_with("Option");
-    is_tried
-        && match Vec::from_iter(value)[..] {
-            ["Vec" | "Option" | "HashMap" | "BTreeMap" | "HashSet" | "BTreeSet", "<", ..] => true,
-            ["&", .., "str" | "]"] => true,
-            ref words => {
-                let is_borrowed_text = |index: usize| {
-                    matches!(
-                        words[index..],
-                        ["&", "str", ..]
-                            | ["&", "'", _, "str", ..]
-                            | ["'", _, "str", ..]
-                            | [_, "str", ..]
-                            | ["str", ..]
-                    )
-                };
-                (0..words.len()).all(|index| is_borrowed_text(index) || has_default_by_name(at, words[index]))
-            }
-        }
+    if !outer.ends_with("Result") && !outer.ends_with("Option") {
+        return false;
+    }
+    let words = Vec::from_iter(value);
+    let is_borrowed_text = |index: usize| {
+        matches!(
+            words[index..],
+            ["&", "'", _, "str", ..] | ["'", _, "str", ..] | [_, "str", ..] | ["str", ..]
+        )
+    };
+    match words[..] {
+        ["Vec" | "Option" | "HashMap" | "BTreeMap" | "HashSet" | "BTreeSet", "<", ..] => true,
+        ["&", .., "str" | "]"] => true,
+        _ => (0..words.len()).all(|index| is_borrowed_text(index) || has_default_by_name(at, words[index])),
+    }
 }
 
 fn has_default_by_name(at: &Analysis, word: &str) -> bool {
-    let is_derived = at
-        .items()
-        .each_type(word, |it| it.derives.iter().any(|name| name == "Default") && !it.has_type_parameter);
+    let is_derived = at.items().each_type(word, |it| it.derives("Default") && !it.has_type_parameter);
     let is_std = Class::of_primitive(word).is_some() || is_among(word, "( ) , String Duration PathBuf");
     let is_number =
         at.items().each_type(word, |it| it.alias_of.as_deref().and_then(Class::of_primitive).is_some());
@@ -174,13 +164,11 @@ pub fn drop_return(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
     let edit = Edit::new(Operator::Error, change, format!("delete {code}"), Watch::Effect { code })
         .named(own.clone(), "go on");
     let new = template!("if !$switch::on($key) { $bytes }", bytes);
+    let gives_type = exit.expr.is_some() && function.written.is_deferred(own.start);
     let is_last = function.repeats == 0
         && at.source.words(&(choice.end..function.written.end)).all(|word| is_among(word, "} ;"));
     let site = Site::new(Code::Other, [edit], (bytes, new))
         .unless(!at.can_go_on(choice, &own), "later code may need what this path moves or borrows")
-        .unless(
-            exit.expr.is_some() && function.written.is_deferred(own.start),
-            "the closure's type may come from it",
-        );
+        .unless(gives_type, "the closure's type may come from it");
     Some(site.unless(is_last, Noise::Equivalent))
 }

@@ -17,29 +17,22 @@ pub fn drop_layout(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
     };
     let (bytes, text) = (at.bytes(literal), at.text(literal));
     // An argument that nothing uses any more is an error.
+    let is_named =
+        |name: &str| arguments.iter().any(|it| matches!(it, Expr::Assign(it) if at.text(&it.left) == name));
     let is_argument = |count: &str| match count.strip_suffix('$') {
-        Some(name) => {
-            name.starts_with(|first: char| first.is_ascii_digit())
-                || arguments
-                    .iter()
-                    .any(|it| matches!(it, Expr::Assign(named) if at.text(&named.left) == name))
-        }
+        Some(name) => name.starts_with(|first: char| first.is_ascii_digit()) || is_named(name),
         None => count == "*",
     };
     let mut spellings = Vec::new();
     for place in placeholders(text) {
         let old = &text[place.clone()];
         for (what, _, new) in without_layout(old).into_iter().filter(|(_, count, _)| !is_argument(count)) {
-            let edited: syn::LitStr = syn::parse_str(
-                &[&text[..place.start], &new, &text[place.end..]].concat().replace("\r\n", "\n"),
-            )
-            .ok()?;
+            let edited = edited_string(text, &place, &new)?;
             let description = format!("drop the {what} from `{old}` in `{}`", at.quote(whole));
             let change = (bytes.start + place.start..bytes.start + place.end, new.clone());
             let edit =
                 Edit::new(Operator::Format, change, description, Watch::Outcome { code: at.quote(whole) });
-            let on_one_line = proc_macro2::Literal::string(&edited.value()).to_string();
-            spellings.push((edit.named(bytes.clone(), &new), (bytes.clone(), on_one_line.into())));
+            spellings.push((edit.named(bytes.clone(), &new), (bytes.clone(), edited.into())));
         }
     }
     spellings.truncate(MOST_MUTANTS);
@@ -95,7 +88,7 @@ fn without_layout(placeholder: &str) -> Vec<(&'static str, &str, String)> {
 
 /// Takes `8`, `08`, `width$` or `*` off the start.
 fn split_count(layout: &str) -> (&str, &str) {
-    let after_name = layout.trim_start_matches(|letter: char| letter.is_alphanumeric() || letter == '_');
+    let after_name = layout.trim_start_matches(is_name_character);
     let rest = after_name.strip_prefix('$').or(layout.strip_prefix('*'));
     let rest = rest.unwrap_or(layout.trim_start_matches(|digit: char| digit.is_ascii_digit()));
     layout.split_at(layout.len() - rest.len())

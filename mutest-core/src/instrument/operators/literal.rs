@@ -4,8 +4,7 @@ use super::*;
 use syn::{Lit, UnOp};
 
 pub fn flip_or_empty(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
-    let Expr::Lit(literal) = whole else { return None };
-    let (function, becomes) = match &literal.lit {
+    let (function, becomes) = match literal(whole)? {
         Lit::Bool(flag) => ("flag", (!flag.value).to_string()),
         Lit::Str(text) if !text.value().is_empty() => ("text", "\"\"".into()),
         _ => return None,
@@ -20,8 +19,7 @@ pub fn nudge_number(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
         Expr::Lit(_) if !role.is_negated => (whole, false),
         _ => return None,
     };
-    let Expr::Lit(literal) = unparenthesized(digits) else { return None };
-    let neighbours = match &literal.lit {
+    let neighbours = match literal(unparenthesized(digits))? {
         Lit::Int(number) => [true, false].map(|up| integer_neighbour(number, negative, up)),
         Lit::Float(number) => [1.0, -1.0].map(|step| float_neighbour(at.text(whole), number, negative, step)),
         _ => return None,
@@ -51,11 +49,8 @@ pub fn nudge_constant(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> 
         _ => return None,
     };
     let neighbours = ["+", "-"].map(|sign| Some(format!("({} {sign} {one})", at.text(whole))));
-    Some(Site::new(
-        Code::Constant,
-        nudges(at, whole, role, neighbours),
-        pass_through("number", at.bytes(whole)),
-    ))
+    let edits = nudges(at, whole, role, neighbours);
+    Some(Site::new(Code::Constant, edits, pass_through("number", at.bytes(whole))))
 }
 
 /// `neighbours` are the greater number and the lesser.
@@ -84,12 +79,8 @@ fn nudges(
             // `x >= 3` and `x >= 4` differ at 3, but `x > 3` and `x > 2` do as well.
             let boundary =
                 matches!(test, Code::Eq | Code::Ne) || matches!(test, Code::Ge | Code::Lt) == (variant == UP);
-            *turns_at = Some(Turn {
-                is_argument: false,
-                left,
-                value: if boundary { at.quote(whole) } else { becomes },
-                boundary,
-            });
+            let value = if boundary { at.quote(whole) } else { becomes };
+            *turns_at = Some(Turn { is_argument: false, left, value, boundary });
         }
         Some(edit)
     })
@@ -98,12 +89,8 @@ fn nudges(
 fn changed_value(at: &Analysis, whole: &Expr, becomes: String) -> Edit {
     let code = at.quote(whole);
     let description = format!("replace `{code}` with `{becomes}`");
-    Edit::new(
-        Operator::Literal,
-        (at.bytes(whole), becomes.clone()),
-        description,
-        Watch::Value { code, becomes },
-    )
+    let change = (at.bytes(whole), becomes.clone());
+    Edit::new(Operator::Literal, change, description, Watch::Value { code, becomes })
 }
 
 fn integer_neighbour(number: &syn::LitInt, negative: bool, up: bool) -> Option<String> {

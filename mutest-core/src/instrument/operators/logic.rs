@@ -53,12 +53,10 @@ pub fn force_condition(condition: &Expr, role: &Role, at: &Analysis) -> Option<S
             .unless(is_endless, Pointless("the loop could never end"))
     });
     let new = template!("$switch::test($key, $condition)", condition = only_if(at, "runs", condition));
-    let site =
-        Site::new(Code::Other, edits, (bytes.clone(), new)).unless(at.may_need_a_move(&bytes), MAY_MOVE);
-    Some(
-        site.unless(is_fixed, Pointless("the condition is a constant"))
-            .unless(steers_flow(condition), STEERS_FLOW),
-    )
+    let site = Site::new(Code::Other, edits, (bytes.clone(), new))
+        .unless(at.may_need_a_move(&bytes), MAY_MOVE)
+        .unless(is_fixed, Pointless("the condition is a constant"));
+    Some(site.unless(steers_flow(condition), STEERS_FLOW))
 }
 
 /// Evaluates the condition only if that function of the switch says so.

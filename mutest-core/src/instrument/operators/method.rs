@@ -30,9 +30,9 @@ fn is_wrapped(value: &Expr) -> bool {
 
 /// `min(a, b)` and `max(a, b)`, by any path.
 pub fn swap_function(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
-    let Expr::Call(call) = whole else { return None };
-    let (Expr::Path(syn::ExprPath { path, .. }), name) = (&*call.func, callee(whole)?) else { return None };
-    let (&[left, right], "min" | "max") = (&Vec::from_iter(&call.args)[..], &*name) else { return None };
+    let path = function_path(whole)?;
+    let name = last_name(path);
+    let (&[left, right], "min" | "max") = (&arguments(whole)[..], &*name) else { return None };
     let (last, qualifier) = (path.segments.last()?, qualifier(path));
     let is_std = match &qualifier {
         Some(qualifier) => is_among(qualifier, "cmp Ord") || Class::of_primitive(qualifier).is_some(),
@@ -48,10 +48,8 @@ pub fn swap_function(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
         .doubting(unless_primitive(at, &[left]));
     site.rewrites.extend([pass_through("receiver", at.bytes(left)), noted_argument(at.bytes(right))]);
     let site = observing(site, at, whole, [left, right], &watch).unless(!is_std, NOT_STD);
-    Some(
-        site.unless(is_built, NOT_SIMPLE)
-            .unless(!at.is_known_function(path) && path.segments.len() == 1, Unproven(NOT_STD)),
-    )
+    let may_be_foreign = !at.is_known_function(path) && path.segments.len() == 1;
+    Some(site.unless(is_built, NOT_SIMPLE).unless(may_be_foreign, Unproven(NOT_STD)))
 }
 
 pub fn negate_question(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
@@ -69,9 +67,8 @@ pub fn swap_ends(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
     if let (Some(affix), false) = (argument, is_std) {
         // Its opposite may not exist, so the switch does that work itself, on text.
         let site = call.noted(role, call.swapped(binary_watch(at, whole, [receiver, affix])), "computed");
-        return Some(
-            site.doubting(Some(Doubt::Switch)).unless(at.has_foreign_type(receiver), Unproven(NOT_STD)),
-        );
+        let site = site.doubting(Some(Doubt::Switch));
+        return Some(site.unless(at.has_foreign_type(receiver), Unproven(NOT_STD)));
     }
     let (second, right): (Template, Template) = match argument {
         None => ("()".into(), "".into()),
@@ -85,16 +82,8 @@ pub fn swap_ends(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
     };
     let text = "(match ($first, $second) { (__left, __right) => \
         $switch::seen($key, if !$switch::on($key) { $left.$from($right) } else { $left.$to($again) }) })";
-    let new = template!(
-        text,
-        first,
-        second,
-        left,
-        right,
-        again = right.clone().into_plain(),
-        from,
-        to = opposite(from)
-    );
+    let again = right.clone().into_plain();
+    let new = template!(text, first, second, left, right, again, from, to = opposite(from));
     let site = call.site(role, call.swapped(call.outcome()), (at.bytes(whole), new));
     let site = site.unless(from == "last" && at.type_of(receiver).class != Class::Slice, NOT_STD);
     let site = site.unless(!is_std, Unproven(NOT_STD));

@@ -31,7 +31,7 @@ mod variant;
 use super::{
     analysis::{Analysis, Class, Held, ObservedAt, Role, Test, syntax::*},
     emit::{Template, plain, template},
-    site::{Change, Doubt, Edit, Rewrite, Site, pass_through},
+    site::{Change, Doubt, Edit, Rewrite, Site, pass_through, pick},
     withheld::Withheld::{self, Pointless, Unproven},
 };
 use crate::{
@@ -95,12 +95,10 @@ const OF_EXPRESSIONS: &[OfExpression] = &[
 pub fn sites(expr: &Expr, role: &Role, at: &Analysis) -> Vec<Site> {
     let mut sites = Vec::from_iter(OF_EXPRESSIONS.iter().filter_map(|operator| operator(expr, role, at)));
     // `&a.min(b)` may be meant to deref, but a `match` or a generic call would take the target's type for its own.
-    let may_deref = matches!(expr, Expr::Binary(_)) || matches!(expr, Expr::MethodCall(_) | Expr::Call(_));
-    if role.is_borrowed && may_deref {
+    if role.is_borrowed && matches!(expr, Expr::Binary(_) | Expr::MethodCall(_) | Expr::Call(_)) {
         let whole = at.bytes(expr);
-        for (_, value) in
-            sites.iter_mut().flat_map(|site| &mut site.rewrites).filter(|(bytes, _)| *bytes == whole)
-        {
+        let rewrites = sites.iter_mut().flat_map(|site| &mut site.rewrites);
+        for (_, value) in rewrites.filter(|(bytes, _)| *bytes == whole) {
             *value = template!("($value,).0", value);
         }
     }
@@ -135,6 +133,13 @@ const MAY_MOVE: Withheld = Unproven("a method in it may take a value whose borro
 
 fn describe_swap(at: &Analysis, whole: &Expr, from: &str, to: &str) -> String {
     format!("replace `{from}` with `{to}` in `{}`", at.quote(whole))
+}
+
+/// A string literal as it is written, with a part replaced, and spelt on one line.
+fn edited_string(literal: &str, part: &Range<usize>, new: &str) -> Option<String> {
+    let edited = [&literal[..part.start], new, &literal[part.end..]].concat().replace("\r\n", "\n");
+    let value = syn::parse_str::<syn::LitStr>(&edited).ok()?.value();
+    Some(proc_macro2::Literal::string(&value).to_string())
 }
 
 /// The switch computes only with primitives, so a copy takes over unless the compiler shows these to be such.

@@ -12,8 +12,8 @@ struct Narrowing {
     /// The range or choice, and what it no longer matches.
     part: Range<usize>,
     lost: String,
-    /// One value that it no longer matches, and whether that is an end of a range.
-    example: Option<(String, bool)>,
+    /// One value that it no longer matches.
+    example: Option<Turn>,
 }
 
 /// `deletion` is the site that deletes this arm. A pattern has one guard, so the two become one site.
@@ -28,19 +28,17 @@ pub fn narrow_arm(
         matches!(pattern, Pat::Wild(_))
             || matches!(pattern, Pat::Ident(it) if it.subpat.is_none() && is_binding(it))
     };
-    let fallback = later.iter().find(|it| takes_all(&it.pat) && it.attrs.is_empty())?;
+    later.iter().find(|it| takes_all(&it.pat) && it.attrs.is_empty())?;
     let may_lend = !matches!(arm.pat, Pat::Guard(_)) && at.may_borrow_for_good(choice, arm);
     let mut site =
         narrow(at, &choice.expr, &arm.pat)?.unless(may_lend, Unproven("what the arm borrows may outlive it"));
-    let result = |arm: &syn::Arm| at.source.digest(&at.bytes(&arm.body));
-    let is_equivalent = later.len() == 1 && result(arm) == result(fallback);
+    let is_equivalent = statement::is_like_the_rest(at, arm, later);
     site.edits = site.edits.into_iter().map(|edit| edit.unless(is_equivalent, Noise::Equivalent)).collect();
-    if let Some(deleting) = deletion.take_if(|_| site.withheld.is_empty()) {
-        let edits = deleting.edits.into_iter();
-        site.edits.splice(
-            ..0,
-            edits.map(|edit| Edit { withheld: [&deleting.withheld[..], &edit.withheld].concat(), ..edit }),
-        );
+    if let Some(mut deleting) = deletion.take_if(|_| site.withheld.is_empty()) {
+        for edit in &mut deleting.edits {
+            edit.withheld.splice(..0, deleting.withheld.iter().copied());
+        }
+        site.edits.splice(..0, deleting.edits);
     }
     Some(site)
 }
@@ -53,12 +51,9 @@ pub fn narrow_test(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
         }
         Expr::Let(test) if !has_binding(&test.pat) => {
             let mut site = narrow(at, &test.expr, &test.pat)?;
-            let (value, pattern) = (at.bytes(&test.expr), site.rewrites.remove(0).1);
-            let new = template!(
-                "(match ($value) { $pattern => true, _ => false })",
-                value,
-                pattern = pattern.into_plain()
-            );
+            let pattern = site.rewrites.remove(0).1.into_plain();
+            let value = at.bytes(&test.expr);
+            let new = template!("(match ($value) { $pattern => true, _ => false })", value, pattern);
             site.rewrites.push((at.bytes(whole), new));
             Some(site.unless(!is_calm(&test.expr), respelt::NEEDS_TEMPORARIES))
         }
@@ -74,46 +69,26 @@ fn narrow(at: &Analysis, value: &Expr, guarded: &Pat) -> Option<Site> {
     let is_whole = !has_binding(pattern) && !has_fields;
     let (part, own_name) = if is_whole { (pattern, None) } else { first_scalar_choice(pattern)? };
     let name = own_name.clone().unwrap_or("__value".into());
-    let mut found = Narrowings(at, Vec::new());
-    found.visit_pat(part);
-    let (all, inner, step) =
-        (pattern.span().byte_range(), part.span().byte_range(), found.1.len().div_ceil(MOST_MUTANTS));
+    let found = Vec::from_iter(visit::patterns_in(part).into_iter().flat_map(|it| narrowings(at, it)));
+    let (all, inner) = (pattern.span().byte_range(), part.span().byte_range());
+    let step = found.len().div_ceil(MOST_MUTANTS).max(1);
     let (is_scalar, subject) = (is_scalar(part, true), at.quote(value));
     let (mut edits, mut tests) = (Vec::new(), Vec::new());
     // Variant 1 is the deletion of the arm.
-    for (narrowing, variant) in found.1.into_iter().step_by(step.max(1)).zip(2..) {
+    for (narrowing, variant) in found.into_iter().step_by(step).zip(2..) {
         let Narrowing { change: (changed, replacement), part, lost, example } = narrowing;
         let (before, after) = (plain(inner.start..changed.start), plain(changed.end..inner.end));
         let text = "match $value { $before $replacement $after => true, _ => false },";
-        tests.push(template!(
-            text,
-            value = if is_whole { "*__value" } else { &*name },
-            before,
-            replacement,
-            after
-        ));
+        let value = if is_whole { "*__value" } else { &name };
+        tests.push(template!(text, value = value, before, replacement, after));
         let code = at.source.quote(&part);
         let description = format!("drop `{lost}` from the pattern `{code}`");
-        let watch = match is_scalar {
-            true => Watch::Comparison {
-                code,
-                left: if is_whole { subject.clone() } else { "the value".into() },
-                right: String::new(),
-                turns_at: example.map(|(value, boundary)| Turn {
-                    is_argument: false,
-                    left: true,
-                    value,
-                    boundary,
-                }),
-            },
-            false => {
-                let [before, after] =
-                    [all.start..part.start, part.end..all.end].map(|bytes| at.source.quote(&bytes));
-                Watch::Condition {
-                    code: format!("matches!({subject}, {before}{lost}{after})"),
-                    forced: false,
-                }
-            }
+        let watch = if is_scalar {
+            let left = if is_whole { subject.clone() } else { "the value".into() };
+            Watch::Comparison { code, left, right: String::new(), turns_at: example }
+        } else {
+            let [before, after] = [all.start..part.start, part.end..all.end].map(|it| at.source.quote(&it));
+            Watch::Condition { code: format!("matches!({subject}, {before}{lost}{after})"), forced: false }
         };
         let edit =
             Edit::new(Operator::Pattern, (changed, replacement), description, watch).named(part, &lost);
@@ -126,16 +101,15 @@ fn narrow(at: &Analysis, value: &Expr, guarded: &Pat) -> Option<Site> {
         ),
         None => (Template::default(), all.end),
     };
+    let binding = match own_name {
+        Some(_) => "",
+        None if is_whole => "ref __value @",
+        None => "__value @",
+    };
     let new = template!(
         "$before $binding ($inner) $after if (!$switch::hot($key) || $switch::narrowed($key, $seen, &[false, $tests])) $own_guard",
         before = all.start..inner.start,
-        binding = if is_whole {
-            "ref __value @"
-        } else if own_name.is_none() {
-            "__value @"
-        } else {
-            ""
-        },
+        binding = binding,
         after = inner.end..all.end,
         seen = if is_scalar { format!("&{name}") } else { "&()".into() },
         tests = Template::from_iter(tests),
@@ -144,10 +118,8 @@ fn narrow(at: &Analysis, value: &Expr, guarded: &Pat) -> Option<Site> {
     );
     let outlives_await = !is_scalar && at.function.last_await > all.start;
     let site = (!edits.is_empty()).then(|| Site::new(Code::Other, edits, (all.start..end, new)))?;
-    Some(site.unless(
-        is_whole && (at.may_be_packed(value) || outlives_await),
-        "the matched value may not be borrowed",
-    ))
+    let cannot_borrow = is_whole && (at.may_be_packed(value) || outlives_await);
+    Some(site.unless(cannot_borrow, "the matched value may not be borrowed"))
 }
 
 fn is_binding(name: &syn::PatIdent) -> bool {
@@ -155,17 +127,8 @@ fn is_binding(name: &syn::PatIdent) -> bool {
 }
 
 fn has_binding(pattern: &Pat) -> bool {
-    struct Search(bool);
-    impl Visit<'_> for Search {
-        fn visit_pat(&mut self, pattern: &Pat) {
-            self.0 |=
-                matches!(pattern, Pat::Ident(name) if is_binding(name)) || matches!(pattern, Pat::Macro(_));
-            visit::visit_pat(self, pattern);
-        }
-    }
-    let mut search = Search(false);
-    search.visit_pat(pattern);
-    search.0
+    bindings_in(pattern).any(is_binding)
+        || visit::patterns_in(pattern).iter().any(|part| matches!(part, Pat::Macro(_)))
 }
 
 /// Whether it matches a number or a character, or else text where that is allowed.
@@ -205,44 +168,34 @@ fn first_scalar_choice(pattern: &Pat) -> Option<(&Pat, Option<String>)> {
     search.0
 }
 
-struct Narrowings<'a>(&'a Analysis<'a>, Vec<Narrowing>);
-
-impl Visit<'_> for Narrowings<'_> {
-    fn visit_pat(&mut self, pattern: &Pat) {
-        let (at, part) = (self.0, pattern.span().byte_range());
-        match pattern {
-            Pat::Or(choice) if choice.cases.len() > 1 => {
-                let cases = Vec::from_iter(choice.cases.iter().map(|case| case.span().byte_range()));
-                for (index, (case, bytes)) in choice.cases.iter().zip(&cases).enumerate() {
-                    let changed = if index == 0 {
-                        bytes.start..cases[1].start
-                    } else {
-                        cases[index - 1].end..bytes.end
-                    };
-                    let example = match case {
-                        Pat::Range(range) => range.start.as_deref().map(|start| at.text(start)),
-                        _ => Some(&at.source.text[bytes.clone()]),
-                    };
-                    let (lost, example) =
-                        (at.source.quote(bytes), example.map(|value| (value.into(), false)));
-                    self.1.push(Narrowing {
-                        change: (changed, String::new()),
-                        part: part.clone(),
-                        lost,
-                        example,
-                    });
-                }
+/// Those of the pattern itself, and not of its parts.
+fn narrowings(at: &Analysis, pattern: &Pat) -> Vec<Narrowing> {
+    let narrowing = |change, lost, example: Option<String>, boundary| {
+        let example = example.map(|value| Turn { is_argument: false, left: true, value, boundary });
+        Narrowing { change, part: pattern.span().byte_range(), lost, example }
+    };
+    let mut found = Vec::new();
+    match pattern {
+        Pat::Or(choice) if choice.cases.len() > 1 => {
+            let cases = Vec::from_iter(choice.cases.iter().map(|case| case.span().byte_range()));
+            for (index, (case, bytes)) in choice.cases.iter().zip(&cases).enumerate() {
+                let changed =
+                    if index == 0 { bytes.start..cases[1].start } else { cases[index - 1].end..bytes.end };
+                let example = match case {
+                    Pat::Range(range) => range.start.as_deref().map(|start| at.text(start).into()),
+                    _ => Some(at.source.text[bytes.clone()].into()),
+                };
+                found.push(narrowing((changed, String::new()), at.source.quote(bytes), example, false));
             }
-            Pat::Range(range) => self.1.extend(ends(at, range).into_iter().map(|(change, lost)| Narrowing {
-                change,
-                part: part.clone(),
-                example: Some((lost.clone(), true)),
-                lost,
-            })),
-            _ => {}
         }
-        visit::visit_pat(self, pattern);
+        Pat::Range(range) => {
+            for (change, lost) in ends(at, range) {
+                found.push(narrowing(change, lost.clone(), Some(lost), true));
+            }
+        }
+        _ => {}
     }
+    found
 }
 
 /// Each change that takes one value off a range, with that value.
@@ -257,14 +210,15 @@ fn ends(at: &Analysis, range: &syn::PatRange) -> Vec<(Change, String)> {
             || (value.unsigned_abs() > 1 && ![127, 128, 255].contains(&value.unsigned_abs()))
     };
     let mut changes = Vec::new();
-    if let Some((start, moved)) = start
-        .filter(|_| first.is_some_and(|it| has_room(it) || it == 1))
-        .and_then(|it| Some((it, stepped(it, 1)?)))
+    if first.is_some_and(|it| has_room(it) || it == 1)
+        && let Some(start) = start
+        && let Some(moved) = stepped(start, 1)
     {
         changes.push(((at.bytes(start), moved), at.text(start).into()));
     }
-    if let Some((end, moved)) =
-        end.filter(|_| last.is_some_and(has_room)).and_then(|it| Some((it, stepped(it, -1)?)))
+    if last.is_some_and(has_room)
+        && let Some(end) = end
+        && let Some(moved) = stepped(end, -1)
     {
         let lost = if is_closed { at.text(end).into() } else { moved.clone() };
         changes.push(((at.bytes(end), moved), lost));
@@ -274,8 +228,7 @@ fn ends(at: &Analysis, range: &syn::PatRange) -> Vec<(Change, String)> {
 }
 
 fn code_point(end: &Expr) -> Option<i128> {
-    let Expr::Lit(literal) = end else { return None };
-    match &literal.lit {
+    match literal(end)? {
         Lit::Int(it) => it.base10_parse().ok(),
         Lit::Char(it) => Some(u32::from(it.value()).into()),
         Lit::Byte(it) => Some(it.value().into()),
@@ -285,13 +238,9 @@ fn code_point(end: &Expr) -> Option<i128> {
 
 /// The literal of the same kind that is `step` further on.
 pub fn stepped(end: &Expr, step: i8) -> Option<String> {
-    let Expr::Lit(literal) = end else { return None };
-    let Lit::Int(number) = &literal.lit else { return character::moved(&literal.lit, step) };
+    let Lit::Int(number) = literal(end)? else { return character::moved(literal(end)?, step) };
     let value = code_point(end)?.checked_add(step.into())?;
-    let digits = if number.to_string().starts_with("0x") && value >= 0 {
-        format!("{value:#x}")
-    } else {
-        value.to_string()
-    };
+    let is_hex = number.to_string().starts_with("0x") && value >= 0;
+    let digits = if is_hex { format!("{value:#x}") } else { value.to_string() };
     Some(digits + number.suffix())
 }

@@ -11,7 +11,7 @@ pub type Spelling = (Edit, Rewrite);
 
 /// Only the result is recorded.
 pub fn site(at: &Analysis, whole: &Expr, role: &Role, spellings: Vec<Spelling>) -> Site {
-    observed_site(at, whole, role, spellings, "$switch::seen($key, $choice)".into(), Template::default())
+    observed_site(at, whole, role, spellings, "$switch::seen($key, $choice)", Template::default())
 }
 
 /// `around` has a hole for the choice, and `first` runs ahead of it.
@@ -20,7 +20,7 @@ pub fn observed_site(
     whole: &Expr,
     role: &Role,
     spellings: Vec<Spelling>,
-    around: String,
+    around: &str,
     first: Template,
 ) -> Site {
     let (bytes, count) = (at.bytes(whole), spellings.len());
@@ -34,10 +34,8 @@ pub fn observed_site(
     let text = "(match { $first $switch::pick($key) } { 0 => $bytes, $arms })";
     let choice = template!(text, first, bytes, arms = Template::from_iter(arms));
     // A borrow may be meant to deref, and would pass the target's type on to the arms.
-    let new = template!(
-        if role.is_borrowed { "($value,).0" } else { "$value" },
-        value = template!(&around, choice)
-    );
+    let text = if role.is_borrowed { "($value,).0" } else { "$value" };
+    let new = template!(text, value = template!(around, choice));
     Site::new(Code::Other, edits, (bytes, new))
 }
 

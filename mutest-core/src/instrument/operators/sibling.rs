@@ -26,25 +26,17 @@ pub fn replace(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
     let is_member = [&owner, &name].iter().all(|it| it.starts_with(char::is_uppercase));
     let is_called = at.source.words(&(bytes.end..usize::MAX)).next() == Some("(");
     let has_mutants = || variant::replace(whole, role, at).is_some() || at.numeric_constant(path).is_some();
-    if !at.function.can_be_copied
-        || !is_member
-        || is_called
-        || is_among(&owner, UNOBSERVABLE)
-        || has_mutants()
-    {
+    let is_observable = is_member && !is_called && !is_among(&owner, UNOBSERVABLE);
+    if !at.function.can_be_copied || !is_observable || has_mutants() {
         return None;
     }
     let kindred = KINDRED.iter().find(|(known, names)| *known == owner && is_among(&name, names));
     let is_constant = |name: &str| !name.contains(char::is_lowercase);
+    let is_alike = |other: &&str| is_constant(other) == is_constant(&name);
     let siblings = match kindred {
         Some((_, names)) => Vec::from_iter(names.split(' ')),
         None if at.own_qualifier(path).is_some() && !is_constant(&name) => return None,
-        None => at
-            .options
-            .facts
-            .members_named(&owner)
-            .filter(|it| is_constant(it) == is_constant(&name))
-            .collect(),
+        None => at.options.facts.members_named(&owner).filter(is_alike).collect(),
     };
     let other = variant::following(&siblings, &name).next()?;
     let (code, becomes) = (at.quote(whole), format!("`{owner}::{other}`"));

@@ -10,16 +10,13 @@ pub fn drop_limit(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
 
 /// A length becomes a capacity only in a function that speaks of both.
 pub fn swap_length_and_capacity(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
-    let Expr::MethodCall(syntax) = whole else { return None };
     let call = Call::of(whole, at, "len capacity", 0).filter(|_| at.function.can_be_copied)?;
     let (to, doubt) = match &*call.name {
         "capacity" => ("len", None),
         _ if at.function.names_capacity => ("capacity", Some(Doubt::Guess(None))),
         _ => return None,
     };
-    let change = (syntax.method.span().byte_range(), to.into());
-    let edit = Edit::new(Operator::Call, change, describe_swap(at, whole, &call.name, to), call.outcome());
-    Some(Site::copied([edit.named(at.bytes(whole), to)], doubt))
+    Some(Site::copied([call.renamed(to)], doubt))
 }
 
 /// With one side repeated, a `zip` differs only where that side is the shorter.

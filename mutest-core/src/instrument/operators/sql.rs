@@ -1,7 +1,6 @@
 //! Comparisons, `AND` and `OR` swapped in the conditions of a string of SQL.
 
 use super::*;
-use proc_macro2::Literal;
 
 const STATEMENTS: &str = "SELECT UPDATE DELETE INSERT WITH";
 const START_CONDITIONS: &str = "WHERE HAVING ON";
@@ -21,12 +20,11 @@ const SWAPS: [(&str, &str); 9] = [
 const MOST_MUTANTS: usize = 16;
 
 pub fn swap(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
-    let Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(_), .. }) = whole else { return None };
+    let syn::Lit::Str(_) = literal(whole)? else { return None };
     let (bytes, text) = (at.bytes(whole), at.text(whole));
     let (mut edits, mut arms) = (Vec::new(), Vec::new());
     for ((place, to), variant) in swaps(text).into_iter().take(MOST_MUTANTS).zip(1..) {
-        let edited = [&text[..place.start], to, &text[place.end..]].concat().replace("\r\n", "\n");
-        let edited = Literal::string(&syn::parse_str::<syn::LitStr>(&edited).ok()?.value()).to_string();
+        let edited = edited_string(text, &place, to)?;
         arms.push(template!("$variant => $edited,", variant, edited));
         let before = text[..place.start].split_whitespace().next_back().unwrap_or_default();
         let after =
@@ -41,12 +39,8 @@ pub fn swap(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
         let edit = Edit::new(family, change, description, watch).named(bytes.clone(), &code);
         edits.push(Edit { variant, series: "sql", ..edit });
     }
-    let new = template!(
-        "(match $switch::pick($key) { $arms _ => $bytes })",
-        arms = Template::from_iter(arms),
-        bytes
-    );
-    (!edits.is_empty()).then(|| Site::new(Code::Other, edits, (bytes, new)))
+
+    (!edits.is_empty()).then(|| Site::new(Code::Other, edits, pick(arms, bytes)))
 }
 
 /// For a string literal as it is written.
@@ -77,7 +71,6 @@ fn swaps(literal: &str) -> Vec<(Range<usize>, &'static str)> {
 
 /// Each name, and each run of the marks that operators are made of, outside quotes and comments.
 fn words(literal: &str, mut offset: usize) -> Vec<Range<usize>> {
-    let is_name = |it: char| it.is_alphanumeric() || it == '_';
     let is_mark = |it: char| "<>=!-@~|#".contains(it);
     let mut words = Vec::new();
     while let Some(first) = literal[offset..].chars().next() {
@@ -87,11 +80,13 @@ fn words(literal: &str, mut offset: usize) -> Vec<Range<usize>> {
                 '\'' => rest.find('\'').map_or(rest.len(), |end| end + 1),
                 '-' if rest.starts_with('-') => rest.find('\n').unwrap_or(rest.len()),
                 '\\' => rest.chars().next().map_or(0, char::len_utf8),
-                _ if is_name(first) => rest.len() - rest.trim_start_matches(is_name).len(),
+                _ if is_name_character(first) => {
+                    rest.len() - rest.trim_start_matches(is_name_character).len()
+                }
                 _ if is_mark(first) => rest.len() - rest.trim_start_matches(is_mark).len(),
                 _ => 0,
             };
-        if is_name(first) || (is_mark(first) && !literal[offset..].starts_with("--")) {
+        if is_name_character(first) || (is_mark(first) && !literal[offset..].starts_with("--")) {
             words.push(offset..offset + length);
         }
         offset += length;

@@ -5,6 +5,8 @@ use syn::Pat;
 
 /// Each field's mutant repeats the whole literal.
 const MOST_FIELDS: usize = 16;
+const MAY_DIVERGE: Withheld =
+    Unproven("nothing shows that the call returns, and later code may rely on it not to");
 
 pub fn delete(expr: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
     let end = role.semicolon?;
@@ -36,10 +38,7 @@ pub fn delete(expr: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
     let is_call = matches!(expr, Expr::Call(_) | Expr::MethodCall(_));
     let may_diverge = role.ends.is_some_and(|branch| is_call && at.may_need_to_diverge(expr, branch));
     let site = Site::new(Code::Other, [edit], (statement.clone(), new))
-        .unless(
-            may_diverge,
-            Unproven("nothing shows that the call returns, and later code may rely on it not to"),
-        )
+        .unless(may_diverge, MAY_DIVERGE)
         .unless(at.may_need_a_move(&statement), MAY_MOVE)
         .unless(at.may_settle_a_type(&statement), Unproven("it may settle a type that the function looks at"))
         .unless(obstacle.is_some(), obstacle.unwrap_or_default())
@@ -99,15 +98,20 @@ pub fn swap_loop_exit(exit: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
 pub fn delete_arm(choice: &ExprMatch, index: usize, at: &Analysis) -> Option<Site> {
     let (arm, later) =
         choice.arms[index..].split_first().filter(|(arm, _)| !matches!(arm.pat, Pat::Guard(_)))?;
-    let fallback = later.last().filter(|last| matches!(last.pat, Pat::Wild(_)) && last.attrs.is_empty())?;
-    let result = |arm: &syn::Arm| at.source.digest(&at.bytes(&arm.body));
+    later.last().filter(|last| matches!(last.pat, Pat::Wild(_)) && last.attrs.is_empty())?;
     let pattern = arm.pat.span().byte_range();
     let edit =
         deletion(arm.span().byte_range(), "", format!("the match arm `{}`", at.source.quote(&pattern)));
     let new = template!("$pattern if !$switch::on($key)", pattern);
-    let is_equivalent = later.len() == 1 && result(arm) == result(fallback);
+    let is_equivalent = is_like_the_rest(at, arm, later);
     let site = Site::new(Code::Other, [edit], (pattern, new)).unless(is_equivalent, Noise::Equivalent);
     Some(site.unless(at.may_borrow_for_good(choice, arm), Unproven("what the arm borrows may outlive it")))
+}
+
+/// Whether the only later arm does just what this one does.
+pub fn is_like_the_rest(at: &Analysis, arm: &syn::Arm, later: &[syn::Arm]) -> bool {
+    let result = |arm: &syn::Arm| at.source.digest(&at.bytes(&arm.body));
+    matches!(later, [last] if result(arm) == result(last))
 }
 
 pub fn delete_fields(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
@@ -130,9 +134,8 @@ pub fn delete_fields(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
     let is_unique = !literal.fields.iter().map(|field| &field.expr).chain([&**base]).all(can_be_copied)
         || at.source.words(&bytes).any(|word| matches!(word, "|" | "async"))
         || !discards(at, &bytes).is_empty();
-    let (has_arms, arms) = (!arms.is_empty(), Template::from_iter(arms));
-    let new = template!("(match $switch::pick($key) { $arms _ => $bytes })", arms, bytes);
-    let mut site = Site::new(Code::Other, edits, (bytes.clone(), new))
+    let has_arms = !arms.is_empty();
+    let mut site = Site::new(Code::Other, edits, pick(arms, bytes.clone()))
         .unless(at.may_need_a_move(&bytes), MAY_MOVE)
         .unless(literal.fields.len() > MOST_FIELDS, "the struct has too many fields to repeat for each")
         .unless(is_unique, "the struct holds a closure, a temporary or a move, and cannot be written twice")

@@ -3,7 +3,7 @@
 use super::*;
 use crate::instrument::visit::{self, Visit};
 use crate::{instrument::analysis::spelling, source::Attributes};
-use syn::{Item, Lit};
+use syn::{Item, Lit, Type};
 
 /// Each use repeats the table once for each mutant.
 const MOST_TOKENS: usize = 1100;
@@ -36,12 +36,6 @@ pub fn is_named_only_here(name: &str, visibility: &syn::Visibility, at: &Analysi
     // Any other mention may be a doctest's.
     at.options.capitals.is_some_and(|it| it.is_in_one_file(name))
         && at.source.text.matches(name).count() == uses
-}
-
-/// How often the file names a constant, with its declaration and with format strings.
-pub fn mentions(name: &str, at: &Analysis) -> usize {
-    let captured = format!("{{{name}");
-    at.source.words(&(0..usize::MAX)).filter(|word| *word == name || word.contains(&captured)).count()
 }
 
 struct Search<'a> {
@@ -80,24 +74,19 @@ impl Visit<'_> for Search<'_> {
         let (at, name, attributes) = (self.at, name.to_string(), Attributes::of(attributes));
         let Some(changes) = changes(at, value) else { return };
         let is_linked = attributes.names.iter().any(|it| is_among(it, "unsafe no_mangle export_name"));
-        if !is_named_only_here(&name, visibility, at)
-            || is_linked
-            || attributes.skipped
-            || attributes.test_only
-        {
+        let is_left_out = is_linked || attributes.skipped || attributes.test_only;
+        if is_left_out || !is_named_only_here(&name, visibility, at) {
             return;
         }
-        let is_slice =
-            matches!(&**written, syn::Type::Reference(it) if matches!(*it.elem, syn::Type::Slice(_)));
-        let is_spelt_out = matches!(&**written, syn::Type::Array(_))
-            || matches!(&**written, syn::Type::Reference(it) if matches!(*it.elem, syn::Type::Slice(_) | syn::Type::Array(_)));
-        self.found.extend(is_spelt_out.then(|| Table {
-            name,
-            scope: self.scope.clone(),
-            value: at.bytes(value),
-            slice: is_slice.then(|| spelling(at.source, written).replace("' ", "'")),
-            changes,
-        }));
+        let slice = match &**written {
+            Type::Array(_) => None,
+            Type::Reference(it) if matches!(*it.elem, Type::Array(_)) => None,
+            Type::Reference(it) if matches!(*it.elem, Type::Slice(_)) => {
+                Some(spelling(at.source, written).replace("' ", "'"))
+            }
+            _ => return,
+        };
+        self.found.push(Table { name, scope: self.scope.clone(), value: at.bytes(value), slice, changes });
     }
 }
 
@@ -124,11 +113,8 @@ fn changes(at: &Analysis, value: &Expr) -> Option<Vec<(Change, usize)>> {
 fn elements(at: &Analysis, row: &Expr) -> Option<Vec<Change>> {
     let changed = match row {
         Expr::Array(syn::ExprArray { elems, .. }) | Expr::Tuple(syn::ExprTuple { elems, .. }) => {
-            return elems
-                .iter()
-                .map(|part| elements(at, part))
-                .collect::<Option<Vec<_>>>()
-                .map(|parts| parts.concat());
+            let parts: Option<Vec<_>> = elems.iter().map(|part| elements(at, part)).collect();
+            return Some(parts?.concat());
         }
         Expr::Unary(it) if matches!((it.op, &*it.expr), (syn::UnOp::Neg(_), Expr::Lit(_))) => {
             return elements(at, &it.expr);
@@ -136,11 +122,10 @@ fn elements(at: &Analysis, row: &Expr) -> Option<Vec<Change>> {
         // Towards zero, a number stays within its type.
         Expr::Lit(it) => match &it.lit {
             Lit::Int(number) => pattern::stepped(row, if number.base10_digits() == "0" { 1 } else { -1 }),
-            Lit::Float(number) => number
-                .base10_parse::<f64>()
-                .ok()
-                .filter(|it| *it < 1e6)
-                .map(|it| format!("{:?}{}", it + 1.0, number.suffix())),
+            Lit::Float(number) => {
+                let value = number.base10_parse::<f64>().ok().filter(|it| *it < 1e6);
+                value.map(|it| format!("{:?}{}", it + 1.0, number.suffix()))
+            }
             Lit::Bool(flag) => Some((!flag.value).to_string()),
             Lit::Str(text) => (!text.value().is_empty()).then(|| "\"\"".into()),
             Lit::Char(_) | Lit::Byte(_) => character::moved(&it.lit, 1),
@@ -174,10 +159,8 @@ impl Table {
             }
         });
         let text = "(*$switch::table($key, $is_indexed, &$name, &[$copies]))";
-        (
-            name.clone(),
-            template!(text, is_indexed = is_indexed.to_string(), name, copies = Template::from_iter(copies)),
-        )
+        let copies = Template::from_iter(copies);
+        (name.clone(), template!(text, is_indexed = is_indexed.to_string(), name, copies))
     }
 
     /// Records which row an index picks.

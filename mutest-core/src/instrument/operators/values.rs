@@ -1,6 +1,6 @@
 //! The values that stand in for a body, chosen by how its return type is written.
 
-use super::{Analysis, Class, last_name};
+use super::{Analysis, Class, last_name, names_in};
 use crate::mutant::Known;
 use syn::{GenericArgument, PathArguments, Type};
 
@@ -113,8 +113,7 @@ fn borrowed_values(at: &Analysis, target: &Type, mutable: bool) -> Vec<Value> {
 fn named_values(at: &Analysis, path: &syn::Path) -> Vec<Value> {
     let name = last_name(path);
     let arguments = type_arguments(path);
-    let qualified =
-        path.segments.iter().map(|segment| segment.ident.to_string()).collect::<Vec<_>>().join("::");
+    let qualified = names_in(path).join("::");
     let qualified = if path.leading_colon.is_some() { format!("::{qualified}") } else { qualified };
     let one = |code| Value::readable(code, "One");
     let shadowed = [&*name, "Some", "None", "Ok"].iter().any(|name| at.declarations.shadows(name));
@@ -172,12 +171,9 @@ fn named_values(at: &Analysis, path: &syn::Path) -> Vec<Value> {
         (_, name, _) if name.starts_with("NonZero") => {
             let signed =
                 name.starts_with("NonZeroI") || arguments.iter().any(|inner| values_of(at, inner).len() == 3);
-            let values = [("1", "One"), ("-1", "MinusOne")].into_iter().take(1 + usize::from(signed));
-            values
-                .map(|(number, maker)| {
-                    Value::new(&format!("{qualified}::new({number}).unwrap()"), maker, None)
-                })
-                .collect()
+            let value =
+                |number, maker| Value::new(&format!("{qualified}::new({number}).unwrap()"), maker, None);
+            if signed { vec![value(1, "One"), value(-1, "MinusOne")] } else { vec![value(1, "One")] }
         }
         (_, "Vec" | "VecDeque" | "LinkedList" | "BinaryHeap" | "BTreeSet" | "HashSet", [item, ..]) => {
             collections(at, &qualified, values_of(at, item))
@@ -202,11 +198,8 @@ fn collections(at: &Analysis, collection: &str, items: Vec<Value>) -> Vec<Value>
 }
 
 pub fn type_arguments(path: &syn::Path) -> Vec<&Type> {
-    let Some(PathArguments::AngleBracketed(arguments)) =
-        path.segments.last().map(|segment| &segment.arguments)
-    else {
-        return Vec::new();
-    };
+    let last = path.segments.last().map(|segment| &segment.arguments);
+    let Some(PathArguments::AngleBracketed(arguments)) = last else { return Vec::new() };
     let types = arguments.args.iter().filter_map(|argument| match argument {
         GenericArgument::Type(written) | GenericArgument::AssocType(syn::AssocType { ty: written, .. }) => {
             Some(written)

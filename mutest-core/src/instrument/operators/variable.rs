@@ -19,14 +19,12 @@ pub fn replace_variable<const NEXT: bool>(whole: &Expr, role: &Role, at: &Analys
     let (local, written, bytes) = (at.local(&name)?, &at.function.written, at.bytes(whole));
     let type_of = |name: &str| {
         let other = at.local(name).filter(|it| it.is_parameter == local.is_parameter && !it.deferred)?;
-        match other.is_parameter {
-            true => written.parameters.iter().find(|it| it.name == name).map(|it| it.written.clone()),
-            false => other
-                .declared_as
-                .name
-                .clone()
-                .filter(|_| other.declared_as.is_scalar() && other.repeats == local.repeats),
+        if other.is_parameter {
+            let (_, declared) = written.parameters.iter().find(|(parameter, _)| parameter == name)?;
+            return Some(declared.clone());
         }
+        let is_alike = other.declared_as.is_scalar() && other.repeats == local.repeats;
+        other.declared_as.name.clone().filter(|_| is_alike)
     };
     let declared = type_of(&name)?;
     let (locals, position) = (&at.function.locals, at.function.locals.position(&name)?);
@@ -58,10 +56,8 @@ pub fn replace_variable<const NEXT: bool>(whole: &Expr, role: &Role, at: &Analys
     };
     let site = site(at, whole, role, (bytes, other), access, is_scalar)?.unless(!is_safe, MAY_BE_BORROWED);
     let is_unused = at.mentions_of(other, 0).next().is_none();
-    Some(
-        site.unless(is_unused, "its neighbour is unused, which a lint may expect")
-            .unless(written.has_cfg, "some builds may lack its neighbour"),
-    )
+    let site = site.unless(is_unused, "its neighbour is unused, which a lint may expect");
+    Some(site.unless(written.has_cfg, "some builds may lack its neighbour"))
 }
 
 pub fn replace_field<const NEXT: bool>(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
@@ -76,10 +72,8 @@ pub fn replace_field<const NEXT: bool>(whole: &Expr, role: &Role, at: &Analysis)
         };
         let alike =
             declared.fields.iter().filter(|it| it.written == own.written && it.is_usable && is_visible(it));
-        Some(
-            neighbour(&Vec::from_iter(alike.map(|it| &*it.name)), &name, NEXT)
-                .map(|other| (other, &own.written)),
-        )
+        let other = neighbour(&Vec::from_iter(alike.map(|it| &*it.name)), &name, NEXT);
+        Some(other.map(|other| (other, &own.written)))
     });
     let (other, declared) = choices.next()?.filter(|first| choices.all(|it| it == Some(*first)))?;
     let is_scalar = Class::of_primitive(declared).is_some();

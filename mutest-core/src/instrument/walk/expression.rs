@@ -19,7 +19,6 @@ impl Walker<'_> {
         self.at.function.depth += 1;
         self.under(&attributes, |walker| {
             if walker.is_mutable() {
-                walker.tables.switch(expr, &role, &walker.at, &walker.context, &mut walker.output);
                 walker.constants.note(expr, &role, &walker.at, &walker.context, &mut walker.output);
             }
             let depth = (walker.at.function.depth == MAX_DEPTH + 1)
@@ -57,10 +56,9 @@ impl Walker<'_> {
             Expr::Async(block) => self.deferred_code(|walker| walker.block(&block.block, true)),
             Expr::Closure(closure) => self.deferred_code(|walker| {
                 let scope_end = walker.at.bytes(&closure.body).end;
-                closure
-                    .inputs
-                    .iter()
-                    .for_each(|input| walker.at.declare(input, Type::default(), &[], scope_end));
+                for input in &closure.inputs {
+                    walker.at.declare(input, Type::default(), &[], scope_end);
+                }
                 walker.body_of_arm_or_closure(&closure.body);
             }),
             Expr::If(branch) => self.branch(branch, role),
@@ -97,14 +95,14 @@ impl Walker<'_> {
     fn shorthand(&mut self, field: &Expr) {
         let role = self.at.take_role(field);
         if self.asks_operators() {
-            operators::sites_of_shorthand(field, &role, &self.at)
-                .into_iter()
-                .for_each(|site| self.emit(site));
+            for site in operators::sites_of_shorthand(field, &role, &self.at) {
+                self.emit(site);
+            }
         }
     }
 
     fn branch(&mut self, branch: &syn::ExprIf, role: &Role) {
-        let otherwise = branch.else_branch.as_ref().map(|(_, otherwise)| &**otherwise);
+        let otherwise = else_branch(branch);
         let outer = self.context.conditions.len();
         // A branch that a feature rules out is as good as not built.
         let feature = feature_condition(&branch.cond);
@@ -123,21 +121,18 @@ impl Walker<'_> {
     fn choice(&mut self, choice: &syn::ExprMatch) {
         self.visit_expr(&choice.expr);
         let lenders = self.at.lenders_of(&choice.expr);
+        let end_of_match = choice.brace_token.span.close().byte_range().end;
         for (index, arm) in choice.arms.iter().enumerate() {
             self.under(&arm.attrs, |walker| {
                 if walker.asks_operators() {
-                    operators::sites_of_arm(choice, index, &walker.at)
-                        .into_iter()
-                        .for_each(|site| walker.emit(site));
+                    for site in operators::sites_of_arm(choice, index, &walker.at) {
+                        walker.emit(site);
+                    }
                 }
                 walker.scoped(|walker| {
                     let end = walker.at.bytes(&arm.body).end;
                     walker.guarded_pattern(&arm.pat, &lenders, end);
-                    walker
-                        .at
-                        .function
-                        .cannot_follow
-                        .push(end..choice.brace_token.span.close().byte_range().end);
+                    walker.at.function.cannot_follow.push(end..end_of_match);
                     walker.body_of_arm_or_closure(&arm.body);
                 });
             });
@@ -165,7 +160,7 @@ impl Walker<'_> {
             }
             _ => None,
         };
-        let scope_end = each.body.brace_token.span.close().byte_range().end;
+        let scope_end = braces(&each.body).end;
         self.loop_body(whole, &each.body, |walker| {
             walker.at.declare(&each.pat, counter.unwrap_or_default(), &[], scope_end);
         });
@@ -174,16 +169,15 @@ impl Walker<'_> {
 
 /// Unlike `Spanned`, it does not print a long `else if` chain once for each link.
 fn bytes_of_branches(mut branch: &Expr) -> Range<usize> {
-    let braces = |branch: &Expr| match branch {
-        Expr::If(syn::ExprIf { then_branch: block, .. }) | Expr::Block(syn::ExprBlock { block, .. }) => {
-            block.brace_token.span.join().byte_range()
-        }
+    let first_block = |branch: &Expr| match branch {
+        Expr::If(it) => braces(&it.then_branch),
+        Expr::Block(it) => braces(&it.block),
         other => other.span().byte_range(),
     };
     let start =
-        if let Expr::If(next) = branch { next.if_token.span.byte_range() } else { braces(branch) }.start;
+        if let Expr::If(next) = branch { next.if_token.span.byte_range() } else { first_block(branch) }.start;
     while let Expr::If(syn::ExprIf { else_branch: Some((_, next)), .. }) = branch {
         branch = next;
     }
-    start..braces(branch).end
+    start..first_block(branch).end
 }

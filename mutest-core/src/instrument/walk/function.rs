@@ -1,13 +1,13 @@
 //! The walk over one function's blocks and loops.
 
 use super::Walker;
-use crate::instrument::visit::Visit;
 use crate::{
     instrument::{
         analysis::{Scope, Step, Type, syntax::*},
         copies::{self, Copyable},
         emit::{Template, body, call},
         operators,
+        visit::Visit,
     },
     mutant::Function,
     source::documentation,
@@ -34,7 +34,7 @@ impl Walker<'_> {
     /// Walks the code of a function or a constant, which sees no variable from outside.
     pub(super) fn in_scope_of(&mut self, name: &syn::Ident, walk: impl FnOnce(&mut Self)) {
         let name = [&self.path[..], &[name.to_string()]].concat().join("::");
-        let outer = replace(&mut self.at.function, Scope::named(name));
+        let outer = replace(&mut self.at.function, Scope { name, ..Scope::default() });
         walk(self);
         self.at.function = outer;
     }
@@ -78,8 +78,7 @@ impl Walker<'_> {
         }
         operators::body::replace_with_error(function, &self.at).into_iter().for_each(|site| self.emit(site));
         self.at.function.returns = call::returns(&self.at, function);
-        let has_foreign_site = self.tables.one_is_claimed_and_named_in(block, &self.at)
-            || self.constants.one_is_claimed_and_named_in(block, &self.at);
+        let has_foreign_site = self.constants.one_is_claimed_and_named_in(block, &self.at);
         self.emit_for_function(body::function(&self.at, function, replacements, has_foreign_site));
         if let Some(Stmt::Expr(tail, None)) = block.stmts.last() {
             self.at.role(tail).peer = self.at.function.result.class;
@@ -106,11 +105,13 @@ impl Walker<'_> {
 
     /// `is_unit` tells that nothing needs the block to have a value or to diverge.
     pub(super) fn block(&mut self, block: &syn::Block, is_unit: bool) {
-        let braces = block.brace_token.span.join().byte_range();
+        let braces = braces(block);
         let always_returns = matches!(block.stmts.last(), Some(Stmt::Expr(Expr::Return(_), _)))
             && !self.at.source.words(&braces).any(|word| matches!(word, "break" | "continue"));
         self.scoped(|walker| {
-            walker.at.function.cannot_follow.extend(always_returns.then_some(braces.end..usize::MAX));
+            if always_returns {
+                walker.at.function.cannot_follow.push(braces.end..usize::MAX);
+            }
             for (index, statement) in block.stmts.iter().enumerate() {
                 walker.statement(statement, is_unit || index + 1 < block.stmts.len(), braces.end);
             }
@@ -121,8 +122,8 @@ impl Walker<'_> {
         self.note_step(statement, false);
         let mut expression = |expr: &Expr, semicolon: &Option<syn::Token![;]>| {
             let role = self.at.role(expr);
-            (role.is_unit, role.semicolon) =
-                (may_fall_through, semicolon.map(|mark| mark.span.byte_range().end));
+            role.is_unit = may_fall_through;
+            role.semicolon = semicolon.map(|mark| mark.span.byte_range().end);
             self.visit_expr(expr);
         };
         match statement {

@@ -4,20 +4,16 @@ mod constant;
 mod expression;
 mod function;
 mod macro_call;
-mod table;
 
 use super::{
     Options,
-    analysis::{
-        Analysis, ObservedAt, Type,
-        syntax::{FunctionSyntax, last_name},
-    },
+    analysis::{Analysis, ObservedAt, Type, syntax::*},
     emit::{Context, Output},
     noise,
     site::{Rewrite, Site},
+    visit::Visit,
     withheld::{COMPILE_TIME, IN_MACRO_CALL, Withheld},
 };
-use crate::instrument::visit::Visit;
 use crate::{
     mutant::Catalog,
     source::{Attributes, Source},
@@ -33,25 +29,22 @@ struct Walker<'a> {
     path: Vec<String>,
     context: Context,
     output: Output,
-    tables: table::Tables,
     constants: constant::Constants,
 }
 
-pub fn walk(source: &Source, file: &syn::File, options: &Options) -> Output {
+pub fn walk<'a>(source: &'a Source, file: &syn::File, options: &'a Options) -> (Analysis<'a>, Output) {
     let context = Context { skipped: options.skipped.then(|| SKIPPED.into()), ..Context::default() };
     let at = Analysis::of(source, file, options);
-    let tables = table::Tables::of(file, &at);
     let constants = constant::Constants::of(file, &at);
-    let mut walker = Walker { at, tables, constants, path: Vec::new(), context, output: Output::default() };
+    let mut walker = Walker { at, constants, path: Vec::new(), context, output: Output::default() };
     let (name, conditions) = (options.file.into(), vec!["all()".into()]);
     walker.output.catalog =
         Catalog { file: name, source: source.text.into(), conditions, ..Catalog::default() };
     walker.under(&file.attrs, |walker| file.items.iter().for_each(|item| walker.visit_item(item)));
-    walker.tables.add_mutants(&mut walker.at, &mut walker.output);
-    walker.constants.add_mutants(&walker.at, &mut walker.output);
+    walker.constants.add_mutants(&mut walker.at, &mut walker.output);
     noise::withhold(&mut walker.output.catalog, file, &walker.at);
     walker.output.catalog.mutants.sort_by_key(|mutant| mutant.location);
-    walker.output
+    (walker.at, walker.output)
 }
 
 impl Walker<'_> {
@@ -135,7 +128,10 @@ impl Walker<'_> {
                 name.pop();
             }
             let joins_words = name.ends_with(char::is_alphanumeric) && word.starts_with(char::is_alphabetic);
-            name.extend((joins_words || name.ends_with(',')).then_some(" ").into_iter().chain([word]));
+            if joins_words || name.ends_with(',') {
+                name.push(' ');
+            }
+            name += word;
         }
         name
     }
