@@ -50,7 +50,9 @@ impl Site {
 
     /// Withholds all its mutants if there is an obstacle.
     pub fn unless(mut self, obstacle: bool, why: impl Into<Withheld>) -> Self {
-        self.withheld.extend(obstacle.then(|| why.into()));
+        if obstacle {
+            self.withheld.push(why.into());
+        }
         self
     }
 }
@@ -126,7 +128,9 @@ impl Edit {
 
     /// Withholds it if there is an obstacle.
     pub fn unless(mut self, obstacle: bool, why: impl Into<Withheld>) -> Self {
-        self.withheld.extend(obstacle.then(|| why.into()));
+        if obstacle {
+            self.withheld.push(why.into());
+        }
         self
     }
 }

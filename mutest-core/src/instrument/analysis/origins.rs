@@ -39,7 +39,9 @@ impl Origins {
                 ["extern", "crate", root, ..] => _ = self.roots.insert(root.into()),
                 ["mod", name, ..] => _ = self.modules.insert(name.into()),
                 [root, ":", ":", next, ..] if is_name(next) => {
-                    self.roots.extend(is_name(root).then(|| root.into()));
+                    if is_name(root) {
+                        self.roots.insert(root.into());
+                    }
                     // Past the other names of this path.
                     length +=
                         3 * words[1..].chunks(3).take_while(|three| three.starts_with(&[":", ":"])).count();

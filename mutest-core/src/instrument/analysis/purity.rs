@@ -1,7 +1,7 @@
 //! What an expression may do that its syntax does not show: run other code, or be coerced.
 
 use super::{Analysis, Class, Held, syntax::*};
-use syn::{BinOp, Expr, Lit, Stmt, UnOp};
+use syn::{BinOp, Expr, Lit, UnOp};
 
 impl Analysis<'_> {
     /// Whether it is proven that leaving it out, or running it once more, shows only through its value.
@@ -65,7 +65,6 @@ impl Analysis<'_> {
             Expr::Reference(reference) => !self.type_of(&reference.expr).is_scalar(),
             _ => !self.type_of(part).is_scalar(),
         };
-        let ends_so = |block: &syn::Block| matches!(block.stmts.last(), Some(Stmt::Expr(tail, None)) if may_coerce(tail));
         match unparenthesized(expr) {
             Expr::Reference(reference) => self.may_coerce_inside(&reference.expr),
             Expr::Tuple(syn::ExprTuple { elems, .. }) | Expr::Array(syn::ExprArray { elems, .. }) => {
@@ -74,10 +73,10 @@ impl Analysis<'_> {
             Expr::Repeat(repeat) => may_coerce(&repeat.expr),
             Expr::Struct(literal) => literal.fields.iter().any(|field| may_coerce(&field.expr)),
             Expr::Block(syn::ExprBlock { block, .. }) | Expr::Unsafe(syn::ExprUnsafe { block, .. }) => {
-                ends_so(block)
+                tail(block).is_some_and(may_coerce)
             }
             Expr::If(branch) => {
-                ends_so(&branch.then_branch)
+                tail(&branch.then_branch).is_some_and(may_coerce)
                     || else_branch(branch).is_some_and(|it| self.may_coerce_inside(it))
             }
             Expr::Match(choice) => choice.arms.iter().any(|arm| may_coerce(&arm.body)),

@@ -303,9 +303,7 @@ fn gives_type_to_literal(operand: &Expr) -> bool {
     match unparenthesized(operand) {
         Expr::Lit(literal) => literal.lit.suffix().is_empty(),
         Expr::Unary(unary) => gives_type_to_literal(&unary.expr),
-        Expr::Block(block) => {
-            matches!(block.block.stmts.last(), Some(syn::Stmt::Expr(tail, None)) if gives_type_to_literal(tail))
-        }
+        Expr::Block(it) => tail(&it.block).is_some_and(gives_type_to_literal),
         _ => false,
     }
 }

@@ -66,9 +66,11 @@ impl Structs {
 }
 
 pub fn is_bare_name(written: &syn::Type) -> bool {
-    matches!(written, syn::Type::Path(it) if it.qself.is_none() && it.path.leading_colon.is_none() && it.path.segments.len() == 1)
+    let syn::Type::Path(it) = written else { return false };
+    it.qself.is_none() && it.path.leading_colon.is_none() && it.path.segments.len() == 1
 }
 
 fn derives_debug(attribute: &Attribute) -> bool {
-    matches!(&attribute.meta, syn::Meta::List(list) if list.path.is_ident("derive") && list.tokens.to_string().contains("Debug"))
+    let syn::Meta::List(list) = &attribute.meta else { return false };
+    list.path.is_ident("derive") && list.tokens.to_string().contains("Debug")
 }

@@ -83,6 +83,11 @@ pub fn else_branch(branch: &syn::ExprIf) -> Option<&Expr> {
     branch.else_branch.as_ref().map(|(_, otherwise)| &**otherwise)
 }
 
+/// The expression that gives a block its value.
+pub fn tail(block: &syn::Block) -> Option<&Expr> {
+    if let Stmt::Expr(tail, None) = block.stmts.last()? { Some(tail) } else { None }
+}
+
 /// The bytes of a block, with its braces.
 pub fn braces(block: &syn::Block) -> Range<usize> {
     block.brace_token.span.join().byte_range()

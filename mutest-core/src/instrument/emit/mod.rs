@@ -175,7 +175,8 @@ impl Output {
             };
             match parts.last_mut() {
                 Some(Part::Code(before)) => *before += &code,
-                _ => parts.extend((!code.is_empty()).then_some(Part::Code(code))),
+                _ if code.is_empty() => {}
+                _ => parts.push(Part::Code(code)),
             }
         }
         self.rewrites.push(render::Placed { site, function: function.into(), bytes, parts });

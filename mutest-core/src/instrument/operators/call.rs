@@ -79,7 +79,9 @@ impl<'c> Call<'c> {
         let peek = template!(peek, borrow, again = plain(receiver.clone()));
         let new = template!("$switch::$function($trusted, $peek, $whole)", function, peek, whole);
         let mut site = self.site(role, edit.of_value(true), (whole, new));
-        site.rewrites.extend((!stays).then(|| pass_through("receiver", receiver)));
+        if !stays {
+            site.rewrites.push(pass_through("receiver", receiver));
+        }
         site.rewrites.extend(self.argument.map(|argument| noted_argument(at.bytes(argument))));
         let is_noticed = stays
             && ((is_place(self.receiver) && at.may_notice_another_visit(self.receiver))

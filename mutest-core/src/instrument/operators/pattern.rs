@@ -28,7 +28,9 @@ pub fn narrow_arm(
         matches!(pattern, Pat::Wild(_))
             || matches!(pattern, Pat::Ident(it) if it.subpat.is_none() && is_binding(it))
     };
-    later.iter().find(|it| takes_all(&it.pat) && it.attrs.is_empty())?;
+    if !later.iter().any(|it| takes_all(&it.pat) && it.attrs.is_empty()) {
+        return None;
+    }
     let may_lend = !matches!(arm.pat, Pat::Guard(_)) && at.may_borrow_for_good(choice, arm);
     let mut site =
         narrow(at, &choice.expr, &arm.pat)?.unless(may_lend, Unproven("what the arm borrows may outlive it"));

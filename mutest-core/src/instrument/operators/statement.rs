@@ -96,9 +96,11 @@ pub fn swap_loop_exit(exit: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
 }
 
 pub fn delete_arm(choice: &ExprMatch, index: usize, at: &Analysis) -> Option<Site> {
-    let (arm, later) =
-        choice.arms[index..].split_first().filter(|(arm, _)| !matches!(arm.pat, Pat::Guard(_)))?;
-    later.last().filter(|last| matches!(last.pat, Pat::Wild(_)) && last.attrs.is_empty())?;
+    let (arm, later) = choice.arms[index..].split_first()?;
+    let has_fallback = later.last().is_some_and(|it| matches!(it.pat, Pat::Wild(_)) && it.attrs.is_empty());
+    if !has_fallback || matches!(arm.pat, Pat::Guard(_)) {
+        return None;
+    }
     let pattern = arm.pat.span().byte_range();
     let edit =
         deletion(arm.span().byte_range(), "", format!("the match arm `{}`", at.source.quote(&pattern)));

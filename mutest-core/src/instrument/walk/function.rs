@@ -80,7 +80,7 @@ impl Walker<'_> {
         self.at.function.returns = call::returns(&self.at, function);
         let has_foreign_site = self.constants.one_is_claimed_and_named_in(block, &self.at);
         self.emit_for_function(body::function(&self.at, function, replacements, has_foreign_site));
-        if let Some(Stmt::Expr(tail, None)) = block.stmts.last() {
+        if let Some(tail) = tail(block) {
             self.at.role(tail).peer = self.at.function.result.class;
         }
         self.block(block, matches!(signature.output, syn::ReturnType::Default));
