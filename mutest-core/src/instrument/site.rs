@@ -50,7 +50,9 @@ impl Site {
 
     /// Withholds all its mutants if there is an obstacle.
     pub fn unless(mut self, obstacle: bool, why: impl Into<Withheld>) -> Self {
-        self.withheld.extend(obstacle.then(|| why.into()));
+        if obstacle {
+            self.withheld.push(why.into());
+        }
         self
     }
 }
@@ -126,7 +128,9 @@ impl Edit {
 
     /// Withholds it if there is an obstacle.
     pub fn unless(mut self, obstacle: bool, why: impl Into<Withheld>) -> Self {
-        self.withheld.extend(obstacle.then(|| why.into()));
+        if obstacle {
+            self.withheld.push(why.into());
+        }
         self
     }
 }
@@ -134,4 +138,10 @@ impl Edit {
 /// Passes an expression's value through a function of the switch.
 pub fn pass_through(function: &str, value: Range<usize>) -> Rewrite {
     (value.clone(), template!("$switch::$function($key, $value)", function, value))
+}
+
+/// Has the switch choose between these match arms, one for each variant, and the original code.
+pub fn pick(arms: impl IntoIterator<Item = Template>, original: Range<usize>) -> Rewrite {
+    let arms = Template::from_iter(arms);
+    (original.clone(), template!("(match $switch::pick($key) { $arms _ => $original })", arms, original))
 }
