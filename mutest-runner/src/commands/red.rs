@@ -5,7 +5,7 @@ use crate::{
     error::{Error, Result},
     output::{self, BAD, GOOD, NOTE, STEP, say},
     red::{self, RedEvent, RedResult},
-    report::count,
+    report::{count, summary::listed},
     workspace::{Selection, Workspace},
 };
 
@@ -52,9 +52,7 @@ fn conclude(outcomes: &[RedResult], commit: &Commit) -> Result<()> {
     let green = outcomes.iter().filter(|outcome| matches!(outcome, RedResult::Passes)).count();
     let red = outcomes.iter().filter(|outcome| matches!(outcome, RedResult::Fails(_))).count();
     let counts = [(red, "red"), (green, "green"), (outcomes.len() - red - green, "inconclusive")];
-    let counts =
-        counts.iter().filter(|(number, _)| *number > 0).map(|(number, word)| format!("{number} {word}"));
-    let counts = counts.collect::<Vec<_>>().join(", ");
+    let counts = listed(counts).unwrap_or_default();
     say(STEP, "Checked", format_args!("{}: {counts}", count(outcomes.len(), "new test")));
     if green == 0 {
         return Ok(());

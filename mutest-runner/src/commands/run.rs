@@ -141,14 +141,10 @@ pub fn conclude(
     write_run_report(report, &out)?;
     if report.results().next().is_some() {
         output::styled(&terminal::summary(report))?;
-    } else if report.mutest.complete {
-        output::data(match &report.mutest.shards {
-            Some(shards) if shards.held.len() < shards.count as usize => {
-                "There is nothing to mutate in this shard."
-            }
-            _ if report.mutest.scope.change_only => "There is nothing to mutate in this change.",
-            _ => "",
-        })?;
+    } else if report.mutest.complete && report.partial_shards().is_some() {
+        output::data("There is nothing to mutate in this shard.")?;
+    } else if report.mutest.complete && report.mutest.scope.change_only {
+        output::data("There is nothing to mutate in this change.")?;
     }
     if let Some(Ok(comparison)) =
         baseline.filter(|_| report.mutest.complete).map(|it| baseline::compare(it, report))

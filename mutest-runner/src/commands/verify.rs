@@ -20,7 +20,7 @@ pub fn verify(last: &LastReport, sample: Option<NonZeroUsize>) -> Result<()> {
     let engine = open_for_report(last)?;
     let report = engine.last_report(last.report.as_deref())?;
     let edits = verify::sample(&engine.workspace, &report, sample.map_or(usize::MAX, Into::into))?;
-    if let rebuilt @ 1.. = report.results().filter(|(_, mutant)| mutant.rebuilt).count() {
+    if let rebuilt @ 1.. = report.count_where(|mutant| mutant.rebuilt) {
         say(
             NOTE,
             "Left out",

@@ -159,13 +159,9 @@ impl Outcome {
 
 /// The results of a mutation run.
 #[derive(Clone, Debug)]
-pub struct Report(report::Report);
+pub struct Report(pub(super) report::Report);
 
 impl Report {
-    pub(super) fn new(report: report::Report) -> Self {
-        Self(report)
-    }
-
     /// The percentage, from 0 to 100, of the scored mutants that tests detected. `None` if none was scored.
     pub fn score(&self) -> Option<f64> {
         self.0.score()
@@ -180,7 +176,7 @@ impl Report {
 
     /// All that is known, as the text of `report.json`.
     pub fn to_json(&self) -> String {
-        serde_json_wasm::to_string(&self.0).expect("a report holds only texts and integers")
+        report::store::to_json(&self.0)
     }
 }
 

@@ -98,7 +98,7 @@ fn run_tests() -> Result<Outcome> {
     }
     Ok(Outcome {
         passed: !conclusion.has_failed(),
-        report: findings.map(|findings| library::Report::new(findings.report)),
+        report: findings.map(|findings| library::Report(findings.report)),
     })
 }
 

@@ -2,8 +2,7 @@
 
 use crate::{
     error::{Error, Result},
-    report::count,
-    report::{Report, Shards, Status},
+    report::{MutantResult, Report, Shards, Status, count},
     settings::Percent,
 };
 
@@ -52,11 +51,10 @@ fn missing_shards(shards: &Shards) -> Option<String> {
 }
 
 fn low_score(report: &Report, Percent(least): Percent) -> Option<String> {
-    let number = |is: fn(Status) -> bool| report.results().filter(|(_, mutant)| is(mutant.status)).count();
-    let confined = report.results().filter(|(_, mutant)| mutant.is_unconfinable()).count();
-    let unswitched = report.results().filter(|(_, mutant)| mutant.needs_rebuild()).count();
-    let detected = number(Status::is_detected);
-    let undetected = number(Status::is_undetected) + confined + unswitched;
+    let confined = report.count_where(MutantResult::is_unconfinable);
+    let unswitched = report.count_where(MutantResult::needs_rebuild);
+    let detected = report.count_where(|mutant| mutant.status.is_detected());
+    let undetected = report.count_where(|mutant| mutant.status.is_undetected()) + confined + unswitched;
     if detected + undetected == 0 {
         let message = || format!("no mutant was judged, so there is no score to hold to `break` at {least}%");
         return (!report.mutest.scope.change_only).then(message);

@@ -1,8 +1,8 @@
 //! A mutant's edit as the lines that it removes and adds.
 
-use super::{MutantResult, words};
+use super::{MutantResult, Report, words};
 use mutest_core::mutant::LineIndex;
-use std::fmt;
+use std::{collections::HashMap, fmt};
 
 /// How much of a long edit to show.
 #[derive(Clone, Copy)]
@@ -50,6 +50,13 @@ impl fmt::Display for Row {
 pub struct Differ<'a> {
     source: &'a str,
     index: LineIndex<'a>,
+}
+
+impl Report {
+    /// By the path of each file.
+    pub(crate) fn differs(&self) -> HashMap<&str, Differ<'_>> {
+        self.files.iter().map(|(path, file)| (&**path, Differ::new(&file.source))).collect()
+    }
 }
 
 impl<'a> Differ<'a> {

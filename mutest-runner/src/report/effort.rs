@@ -17,7 +17,7 @@ impl Report {
 }
 
 pub fn reused(report: &Report) -> Option<String> {
-    let reused = report.results().filter(|(_, mutant)| mutant.reused).count();
+    let reused = report.count_where(|mutant| mutant.reused);
     (reused > 0).then(|| format!("Reused: {} from earlier runs.", count(reused, "verdict")))
 }
 

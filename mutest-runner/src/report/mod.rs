@@ -9,6 +9,7 @@ mod effort;
 pub mod estimate;
 pub mod hosts;
 mod html;
+mod json;
 pub mod markdown;
 mod model;
 pub mod review;

@@ -45,6 +45,10 @@ impl Report {
         self.files.iter().flat_map(|(path, file)| file.mutants.iter().map(move |mutant| (&**path, mutant)))
     }
 
+    pub(crate) fn count_where(&self, is_counted: impl Fn(&MutantResult) -> bool) -> usize {
+        self.results().filter(|(_, mutant)| is_counted(mutant)).count()
+    }
+
     /// Every test with its file's path.
     pub(crate) fn tests(&self) -> impl Iterator<Item = (&str, &TestResult)> {
         self.test_files.iter().flat_map(|(path, file)| file.tests.iter().map(move |test| (&**path, test)))

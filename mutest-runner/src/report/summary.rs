@@ -1,13 +1,13 @@
 //! What must be said beside a score, in unescaped text that each kind of report escapes for itself.
 
-use super::{Finding, IgnoredAs, KilledHow, Report, Shards, Status, effort, estimate, words::count};
+use super::{Finding, IgnoredAs, KilledHow, MutantResult, Report, Shards, Status, effort, estimate, words::count};
 use std::collections::BTreeMap;
 
 const MOST_IDS_NAMED: usize = 5;
 
 impl Report {
     /// The shards that this report holds, if they are not all.
-    pub(super) fn partial_shards(&self) -> Option<&Shards> {
+    pub(crate) fn partial_shards(&self) -> Option<&Shards> {
         self.mutest.shards.as_ref().filter(|shards| shards.held.len() < shards.count as usize)
     }
 }
@@ -86,8 +86,8 @@ pub fn notes(report: &Report) -> Vec<String> {
 
 fn detections(report: &Report) -> Option<String> {
     let causes = [KilledHow::Assertion, KilledHow::Panic, KilledHow::Crash, KilledHow::Timeout].map(|how| {
-        let detected = report.results().filter(|(_, mutant)| mutant.status.is_detected());
-        (detected.filter(|(_, mutant)| mutant.killed_how == Some(how)).count(), format!("by {}", how.cause()))
+        let detected = report.count_where(|it| it.status.is_detected() && it.killed_how == Some(how));
+        (detected, format!("by {}", how.cause()))
     });
     let by_assertions = report.tally().by_assertions();
     Some(format!("Detected: {}. Assertions alone score {by_assertions}.", listed(causes)?))
@@ -105,10 +105,7 @@ fn by_chance(report: &Report) -> Option<String> {
 }
 
 fn unscored(report: &Report) -> Option<String> {
-    let ignored =
-        report.results().map(|(_, mutant)| mutant).filter(|mutant| mutant.status == Status::Ignored);
-    let reasons: Vec<_> = ignored.map(|mutant| mutant.ignored_as).collect();
-    let with = |reason| reasons.iter().filter(|other| **other == Some(reason)).count();
+    let with = |reason| report.count_where(|it| it.status == Status::Ignored && it.ignored_as == Some(reason));
     let reasons_listed = listed([
         (with(IgnoredAs::Skipped), "skipped"),
         (with(IgnoredAs::Accepted), "accepted"),
@@ -124,13 +121,13 @@ fn unscored(report: &Report) -> Option<String> {
 }
 
 fn rebuilding(report: &Report) -> Option<String> {
-    let rebuilt = report.results().filter(|(_, mutant)| mutant.rebuilt).count();
+    let rebuilt = report.count_where(|mutant| mutant.rebuilt);
     (rebuilt > 0).then(|| format!("Rebuilt: {}, which no switch reaches.", count(rebuilt, "mutant")))
 }
 
 /// Belongs on the score's own line.
 pub fn unjudged(report: &Report) -> Option<String> {
-    let waiting = report.mutest.need_rebuild + report.results().filter(|(_, it)| it.needs_rebuild()).count();
+    let waiting = report.mutest.need_rebuild + report.count_where(MutantResult::needs_rebuild);
     (waiting > 0).then(|| format!("Not judged: {waiting} more, which need `cargo mutest --rebuild`."))
 }
 
@@ -141,7 +138,7 @@ fn not_mutated(report: &Report) -> Option<String> {
 }
 
 /// "2 skipped, 1 accepted", without the zeros.
-fn listed(parts: impl IntoIterator<Item = (usize, impl AsRef<str>)>) -> Option<String> {
+pub fn listed(parts: impl IntoIterator<Item = (usize, impl AsRef<str>)>) -> Option<String> {
     let present = parts.into_iter().filter(|(number, _)| *number > 0);
     let parts: Vec<_> = present.map(|(number, what)| format!("{number} {}", what.as_ref())).collect();
     (!parts.is_empty()).then(|| parts.join(", "))

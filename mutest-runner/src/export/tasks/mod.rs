@@ -40,10 +40,10 @@ struct Task<'a> {
     advice: &'static str,
     inputs: Vec<&'a str>,
     /// What a blind list can say of each mutant without showing code.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    hints: Vec<&'static str>,
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    hints: BTreeSet<&'static str>,
     mutants: Vec<Survivor<'a>>,
-    tests: Vec<&'a str>,
+    tests: BTreeSet<&'a str>,
     command: String,
     /// Empty if the function is public itself.
     public_callers: Vec<Caller<'a>>,
@@ -116,14 +116,13 @@ struct Lookup<'a> {
 
 impl<'a> Lookup<'a> {
     fn of(report: &'a Report) -> Self {
-        let files = || report.files.iter().map(|(path, file)| (&**path, file));
-        let functions = files().flat_map(|(path, file)| {
-            file.functions.iter().map(move |function| ((path, &*function.name), function))
+        let functions = report.files.iter().flat_map(|(path, file)| {
+            file.functions.iter().map(move |function| ((&**path, &*function.name), function))
         });
         Self {
             report,
             callers: Callers::of(report),
-            differs: files().map(|(path, file)| (path, Differ::new(&file.source))).collect(),
+            differs: report.differs(),
             functions: functions.collect(),
             tests: report.tests().map(|(_, test)| (test.id, &*test.name)).collect(),
         }
@@ -138,7 +137,7 @@ impl<'a> Lookup<'a> {
             diagnosis.input.as_deref().filter(|input| !(blind && is_revealing(input, diagnosis)))
         });
         let reaching: HashSet<_> = mutants.iter().flat_map(|mutant| &mutant.covered_by).collect();
-        let tests: BTreeSet<_> = reaching.into_iter().filter_map(|id| self.tests.get(id).copied()).collect();
+        let tests = reaching.into_iter().filter_map(|id| self.tests.get(id).copied()).collect();
         let survivor = |mutant: &&'a MutantResult| Survivor {
             id: mutant.id,
             place: words::place(file, mutant.location.start),
@@ -168,11 +167,9 @@ impl<'a> Lookup<'a> {
                 .iter()
                 .filter(|_| blind)
                 .map(|it| hint(it.operator))
-                .collect::<BTreeSet<_>>()
-                .into_iter()
                 .collect(),
             mutants: mutants.iter().map(survivor).collect(),
-            tests: tests.into_iter().collect(),
+            tests,
             command: command::rerun(&self.report.mutest.scope, &mutants, blind),
             public_callers: self.callers.public(file, name).into_iter().map(caller).collect(),
             suggestions: self.suggestions(&mutants, blind),

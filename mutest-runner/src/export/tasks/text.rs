@@ -57,7 +57,7 @@ fn section(number: usize, task: &Task) -> Vec<String> {
         blocks.push(format!("Try: {}", inputs.join("; ")));
     }
     if !task.hints.is_empty() {
-        blocks.push(task.hints.join(" "));
+        blocks.push(Vec::from_iter(task.hints.iter().copied()).join(" "));
     }
     let survivors: Vec<_> = task.mutants.iter().map(survivor).collect();
     blocks.push(survivors.join("\n"));

@@ -1,49 +1,27 @@
 //! GitLab's code quality report.
 
 use super::{Survivor, within};
-use crate::report::store;
-use mutest_core::mutant::Id;
-use serde::Serialize;
+use crate::report::json::{Json, object};
 
 /// GitLab's default limit for a job's artifacts is 100 MB, which the other reports share.
 const MAX_BYTES: usize = 50_000_000;
 
-#[derive(Serialize)]
-struct Issue<'a> {
-    description: String,
-    check_name: String,
-    fingerprint: Id,
-    severity: &'static str,
-    location: Location<'a>,
-}
-
-#[derive(Serialize)]
-struct Location<'a> {
-    path: &'a str,
-    lines: Lines,
-}
-
-#[derive(Serialize)]
-struct Lines {
-    begin: u32,
-    end: u32,
-}
-
 /// The file's text, and how many survivors did not fit.
 pub fn issues(survivors: &[Survivor]) -> (String, usize) {
     let issues = within(MAX_BYTES, survivors.iter().map(issue));
-    (store::to_json(&issues) + "\n", survivors.len() - issues.len())
+    let left_out = survivors.len() - issues.len();
+    (Json::array(issues).0 + "\n", left_out)
 }
 
-fn issue<'a>(survivor: &'a Survivor) -> Issue<'a> {
+fn issue(survivor: &Survivor) -> Json {
     let mutant = survivor.mutant;
-    let lines = Lines { begin: mutant.location.start.line, end: mutant.location.end.line };
-    Issue {
-        description: survivor.message(),
-        check_name: format!("mutest/{}", mutant.operator),
-        fingerprint: mutant.id,
-        severity: "minor",
-        location: Location { path: &survivor.file, lines },
+    let lines = object! { "begin": mutant.location.start.line, "end": mutant.location.end.line };
+    object! {
+        "description": survivor.message(),
+        "check_name": format!("mutest/{}", mutant.operator),
+        "fingerprint": mutant.id,
+        "severity": "minor",
+        "location": object! { "path": &survivor.file, "lines": lines },
     }
 }
 

@@ -6,16 +6,15 @@ mod sarif;
 
 use super::{
     MutantResult, Report, causes,
-    diff::{Differ, Limits, shortened},
-    html, store, terminal,
+    diff::{Limits, shortened},
+    html, json::Json, store, terminal,
     words::{count, escape_control},
 };
 use crate::error::Result;
 use mutest_core::paths;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use std::{
     cell::LazyCell,
-    collections::HashMap,
     env,
     path::{Path, PathBuf},
     str::FromStr,
@@ -101,8 +100,7 @@ impl Survivor<'_> {
 
 /// Hosts show only the first so many, so every task gets one before any gets a second.
 fn survivors<'a>(report: &'a Report, folder: &Path) -> Vec<Survivor<'a>> {
-    let differs: HashMap<_, _> =
-        report.files.iter().map(|(path, file)| (&**path, Differ::new(&file.source))).collect();
+    let differs = report.differs();
     let mut ranked = Vec::new();
     for cause in causes(report) {
         for (rank, mutant) in cause.mutants.into_iter().enumerate() {
@@ -132,9 +130,12 @@ pub fn path_in_repository(workspace_folder: &Path, file: &str) -> String {
 }
 
 /// The first findings, as many as fit in so many bytes of a JSON array.
-fn within<T: Serialize>(mut bytes: usize, findings: impl Iterator<Item = T>) -> Vec<T> {
-    let fits =
-        |finding: &T| bytes.checked_sub(store::to_json(finding).len() + 1).map(|rest| bytes = rest).is_some();
+fn within(most_bytes: usize, findings: impl Iterator<Item = Json>) -> Vec<Json> {
+    let mut bytes = 0;
+    let fits = |finding: &Json| {
+        bytes += finding.0.len() + 1;
+        bytes <= most_bytes
+    };
     findings.take_while(fits).collect()
 }
 
@@ -163,6 +164,7 @@ mod tests {
 
     #[test]
     fn findings_stop_at_the_size_limit() {
-        assert_eq!(within(12, ["abc", "def", "g", ""].into_iter()), ["abc", "def"]);
+        let kept = within(12, ["abc", "def", "g", ""].into_iter().map(Json::from));
+        assert_eq!(Json::array(kept).0, r#"["abc","def"]"#);
     }
 }

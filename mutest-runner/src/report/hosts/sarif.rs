@@ -1,9 +1,8 @@
 //! SARIF 2.1.0, as GitHub's code scanning and SonarQube read it.
 
 use super::{Survivor, over_the_limit, within};
-use crate::report::{DiagnosisKind, Report, Status, store, summary};
-use mutest_core::mutant::{Id, Operator};
-use serde::Serialize;
+use crate::report::{Report, json::{Json, object}, summary};
+use mutest_core::mutant::{Location, Operator};
 use std::collections::BTreeSet;
 
 /// GitHub keeps this many results of a run, and refuses a file with five times as many.
@@ -14,177 +13,79 @@ const SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
 const HELP: &str = "No test fails when this edit is made to the code. `cargo mutest show ID` tells why, \
     `cargo mutest suggest` looks for a test that does, and `cargo mutest accept` records an edit that changes nothing.";
 
-#[derive(Serialize)]
-struct Log<'a> {
-    #[serde(rename = "$schema")]
-    schema: &'static str,
-    version: &'static str,
-    runs: [Run<'a>; 1],
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Run<'a> {
-    tool: Tool<'a>,
-    invocations: [Invocation; 1],
-    column_kind: &'static str,
-    results: Vec<Finding<'a>>,
-}
-
-#[derive(Serialize)]
-struct Tool<'a> {
-    driver: Driver<'a>,
-}
-
-#[derive(Serialize)]
-struct Driver<'a> {
-    name: &'a str,
-    version: &'a str,
-    rules: Vec<Rule>,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Rule {
-    id: String,
-    short_description: Message,
-    full_description: Message,
-    help: Message,
-    default_configuration: Configuration,
-}
-
-#[derive(Serialize)]
-struct Configuration {
-    level: &'static str,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Invocation {
-    execution_successful: bool,
-    tool_execution_notifications: Vec<Notification>,
-}
-
-#[derive(Serialize)]
-struct Notification {
-    message: Message,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Finding<'a> {
-    rule_id: String,
-    level: &'static str,
-    message: Message,
-    locations: [Location; 1],
-    partial_fingerprints: Fingerprints,
-    properties: Properties<'a>,
-}
-
-#[derive(Serialize)]
-struct Message {
-    text: String,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Location {
-    physical_location: PhysicalLocation,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct PhysicalLocation {
-    artifact_location: Artifact,
-    region: Region,
-}
-
-#[derive(Serialize)]
-struct Artifact {
-    uri: String,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Region {
-    start_line: u32,
-    start_column: u32,
-    end_line: u32,
-    end_column: u32,
-}
-
-#[derive(Serialize)]
-struct Fingerprints {
-    /// The only one that GitHub reads. Its own would be the same for all the mutants of a line.
-    #[serde(rename = "primaryLocationLineHash")]
-    for_github: String,
-    #[serde(rename = "mutantId/v1")]
-    id: Id,
-}
-
-#[derive(Serialize)]
-struct Properties<'a> {
-    status: Status,
-    function: &'a str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    diagnosis: Option<DiagnosisKind>,
-}
-
 /// The file's text, and how many survivors did not fit.
 pub fn log(report: &Report, survivors: &[Survivor]) -> (String, usize) {
-    let results = within(MAX_BYTES, survivors.iter().take(MAX_RESULTS).map(finding));
+    let results = within(MAX_BYTES, survivors.iter().take(MAX_RESULTS).map(result));
     let left_out = survivors.len() - results.len();
-    let cut = (left_out > 0).then(|| format!("This file {}.", over_the_limit(left_out)));
-    let warnings = summary::warnings(report).into_iter().chain(cut);
-    let invocation = Invocation {
-        execution_successful: report.mutest.complete,
-        tool_execution_notifications: warnings.map(|text| Notification { message: message(&text) }).collect(),
+    let mut warnings = summary::warnings(report);
+    if left_out > 0 {
+        warnings.push(format!("This file {}.", over_the_limit(left_out)));
+    }
+    let notifications = warnings.iter().map(|text| object! { "message": message(text) });
+    let invocation = object! {
+        "executionSuccessful": report.mutest.complete,
+        "toolExecutionNotifications": Json::array(notifications),
     };
     let operators: BTreeSet<_> = survivors.iter().map(|survivor| survivor.mutant.operator).collect();
-    let rules = operators.into_iter().map(rule).collect();
-    let tool = Tool { driver: Driver { name: "mutest", version: &report.framework.version, rules } };
-    let run = Run { tool, invocations: [invocation], column_kind: "utf16CodeUnits", results };
-    (store::to_json(&Log { schema: SCHEMA, version: "2.1.0", runs: [run] }) + "\n", left_out)
+    let driver = object! {
+        "name": "mutest",
+        "version": &report.framework.version,
+        "rules": Json::array(operators.into_iter().map(rule)),
+    };
+    let run = object! {
+        "tool": object! { "driver": driver },
+        "invocations": Json::array([invocation]),
+        "columnKind": "utf16CodeUnits",
+        "results": Json::array(results),
+    };
+    let log = object! { "$schema": SCHEMA, "version": "2.1.0", "runs": Json::array([run]) };
+    (log.0 + "\n", left_out)
 }
 
 /// A rule is part of an alert's identity, so it is the operator, which stays, and not the diagnosis.
-fn rule(operator: Operator) -> Rule {
-    Rule {
-        id: format!("mutest/{operator}"),
-        short_description: message(&format!("Undetected {operator} mutant")),
-        full_description: message(&format!("The tests miss a deliberate bug of the {operator} family.")),
-        help: message(HELP),
-        default_configuration: Configuration { level: "warning" },
+fn rule(operator: Operator) -> Json {
+    object! {
+        "id": format!("mutest/{operator}"),
+        "shortDescription": message(&format!("Undetected {operator} mutant")),
+        "fullDescription": message(&format!("The tests miss a deliberate bug of the {operator} family.")),
+        "help": message(HELP),
+        "defaultConfiguration": object! { "level": "warning" },
     }
 }
 
-fn finding<'a>(survivor: &Survivor<'a>) -> Finding<'a> {
+fn result(survivor: &Survivor) -> Json {
     let mutant = survivor.mutant;
-    let (start, end) = (mutant.location.start, mutant.location.end);
-    let region = Region {
-        start_line: start.line,
-        start_column: start.column,
-        end_line: end.line,
-        end_column: end.column,
+    let Location { start, end } = mutant.location;
+    let location = object! {
+        "artifactLocation": object! { "uri": uri(&survivor.file) },
+        "region": object! {
+            "startLine": start.line,
+            "startColumn": start.column,
+            "endLine": end.line,
+            "endColumn": end.column,
+        },
     };
-    let artifact_location = Artifact { uri: uri(&survivor.file) };
-    Finding {
-        rule_id: format!("mutest/{}", mutant.operator),
-        level: "warning",
-        message: message(&survivor.message()),
-        locations: [Location { physical_location: PhysicalLocation { artifact_location, region } }],
-        partial_fingerprints: Fingerprints { for_github: format!("{}:1", mutant.id), id: mutant.id },
-        properties: Properties {
-            status: mutant.status,
-            function: &mutant.function,
-            diagnosis: mutant.diagnosis.as_ref().map(|diagnosis| diagnosis.kind),
+    object! {
+        "ruleId": format!("mutest/{}", mutant.operator),
+        "level": "warning",
+        "message": message(&survivor.message()),
+        "locations": Json::array([object! { "physicalLocation": location }]),
+        "partialFingerprints": object! {
+            // The only one that GitHub reads. Its own would be the same for all the mutants of a line.
+            "primaryLocationLineHash": format!("{}:1", mutant.id),
+            "mutantId/v1": mutant.id,
+        },
+        "properties": object! {
+            "status": mutant.status,
+            "function": &mutant.function,
+            "diagnosis": mutant.diagnosis.as_ref().map(|diagnosis| diagnosis.kind),
         },
     }
 }
 
 /// In SARIF's plain text, `{0}` is a placeholder and `[a](b)` a link.
-fn message(text: &str) -> Message {
-    Message { text: text.replace('{', "{{").replace('}', "}}").replace("](", "] (") }
+fn message(text: &str) -> Json {
+    object! { "text": text.replace('{', "{{").replace('}', "}}").replace("](", "] (") }
 }
 
 fn uri(path: &str) -> String {
@@ -197,7 +98,7 @@ fn uri(path: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::report::{hosts::survivors, sample};
+    use crate::report::{Status, hosts::survivors, sample};
     use serde_json::{Value, json};
 
     fn run_of(report: &Report) -> Value {
@@ -222,7 +123,7 @@ mod tests {
 
     #[test]
     fn code_is_neither_a_placeholder_nor_a_link() {
-        assert_eq!(message("{0} calls[0](1)").text, "{{0}} calls[0] (1)");
+        assert_eq!(message("{0} calls[0](1)").0, r#"{"text":"{{0}} calls[0] (1)"}"#);
     }
 
     #[test]

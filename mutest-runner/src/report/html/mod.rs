@@ -2,11 +2,9 @@
 
 mod data;
 mod overview;
-mod review;
 
-use super::{Report, count, markdown::prose_parts, store};
-use serde::{Serialize, Serializer};
-use std::{borrow::Cow, collections::BTreeSet};
+use super::{Report, count};
+use std::collections::BTreeSet;
 
 macro_rules! modules {
     ($($name:ident)*) => { [$(include_str!(concat!("../../../templates/", stringify!($name), ".mjs"))),*] };
@@ -20,21 +18,6 @@ const MODULES: &[&str] = &modules![
 
 const PACKAGES_NAMED: usize = 3;
 
-/// A sentence with `code in ticks`. The script gets its parts, of which every second is code.
-struct Prose<'a>(Cow<'a, str>);
-
-impl<'a> Prose<'a> {
-    fn of(text: impl Into<Cow<'a, str>>) -> Self {
-        Self(text.into())
-    }
-}
-
-impl Serialize for Prose<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        prose_parts(&self.0).serialize(serializer)
-    }
-}
-
 pub fn page(report: &Report) -> String {
     // A page that is opened from a file cannot import, so the modules become one.
     let lines = MODULES.iter().flat_map(|module| module.split_inclusive('\n'));
@@ -45,7 +28,7 @@ pub fn page(report: &Report) -> String {
         style = include_str!("../../../templates/report.css"),
         script = lines.filter(|line| !line.starts_with("import ")).collect::<String>(),
         // Without a `<`, nothing in it can end its element.
-        data = store::to_json(&data::Data::of(report)).replace('<', "\\u003c"),
+        data = data::of(report).0.replace('<', "\\u003c"),
     )
 }
 

@@ -12,8 +12,7 @@ use std::collections::HashMap;
 /// The undetected mutants, the flaky tests, the table of files and the score.
 pub fn results(report: &Report) -> String {
     let mut screen = Screen::default();
-    let differs: HashMap<_, _> =
-        report.files.iter().map(|(path, file)| (&**path, Differ::new(&file.source))).collect();
+    let differs = report.differs();
     for causes in by_function(causes(report)) {
         let (file, function) = (causes[0].file, &causes[0].mutants[0].function);
         let undetected = causes.iter().map(|cause| cause.mutants.len()).sum();
@@ -39,8 +38,10 @@ fn by_function(causes: Vec<Cause>) -> Vec<Vec<Cause>> {
     let mut positions = HashMap::new();
     for cause in causes {
         let position = *positions.entry((cause.file, &cause.mutants[0].function)).or_insert(functions.len());
-        functions.resize_with(functions.len().max(position + 1), Vec::new);
-        functions[position].push(cause);
+        match functions.get_mut(position) {
+            Some(causes) => causes.push(cause),
+            None => functions.push(vec![cause]),
+        }
     }
     functions
 }
