@@ -1,6 +1,6 @@
 //! Whether new skips, acceptances or exclusions hide mutants.
 
-use crate::policy::identity::{
+use super::{
     entry::{Hiding, MutantEntry, State},
     pairing::Pairing,
 };

@@ -1,26 +1,24 @@
 //! Compares a run with an earlier one, mutant by mutant, so that no gain offsets a loss.
 
+pub mod entry;
 mod hidden;
+pub mod pairing;
+mod regrouping;
 #[cfg(test)]
 mod tests;
 mod undetected;
+pub mod version;
 
-use crate::policy::{
-    gap,
-    identity::{
-        entry::{MutantEntry, State, entries},
-        files_of,
-        pairing::Pairing,
-        version::Version,
-    },
-};
 use crate::{
     error::{Error, Result},
-    report::count,
-    report::{Report, TestId},
+    policy::{gap, identity::files_of},
+    report::{Report, TestId, count},
 };
+use entry::{MutantEntry, State, entries};
 use mutest_core::mutant::{Catalog, Id, Mutant};
+use pairing::Pairing;
 use std::collections::{HashMap, HashSet};
+use version::Version;
 
 /// One line for each mutant.
 #[derive(Debug, Default)]

@@ -1,6 +1,6 @@
 //! Whether changed code has more undetected mutants than it had.
 
-use crate::policy::identity::{
+use super::{
     entry::{Hiding, MutantEntry, State},
     pairing::Pairing,
 };

@@ -1,11 +1,11 @@
 //! Every command and flag. The comments are the help text.
 
+use super::selection::SelectionFlags;
 use crate::{
     name_filter::Pattern,
     policy::shard::Shard,
     report::Format,
     settings::{Glob, Percent, Seconds},
-    workspace::Selection,
 };
 use clap::{ArgGroup, Args, Parser, Subcommand};
 use mutest_core::mutant::Operator;
@@ -106,7 +106,7 @@ pub enum Command {
         #[arg(value_name = "TEST")]
         filters: Vec<String>,
         #[command(flatten)]
-        selection: Selection,
+        selection: SelectionFlags,
     },
     /// Check the last run's verdicts by editing a copy of the source and rebuilding
     Verify {
@@ -178,7 +178,7 @@ pub struct RunOptions {
     #[command(flatten)]
     pub judging: Judging,
     #[command(flatten)]
-    pub selection: Selection,
+    pub selection: SelectionFlags,
 }
 
 #[derive(Args)]
@@ -194,7 +194,7 @@ pub struct ListOptions {
     #[command(flatten)]
     pub part: Part,
     #[command(flatten)]
-    pub selection: Selection,
+    pub selection: SelectionFlags,
 }
 
 #[derive(Args)]
@@ -207,7 +207,7 @@ pub struct AuditOptions {
     #[command(flatten)]
     pub judging: Judging,
     #[command(flatten)]
-    pub selection: Selection,
+    pub selection: SelectionFlags,
 }
 
 #[derive(Args)]
@@ -231,7 +231,7 @@ pub struct CompareOptions {
     #[arg(short, long, value_name = "N")]
     pub jobs: Option<NonZeroUsize>,
     #[command(flatten)]
-    pub selection: Selection,
+    pub selection: SelectionFlags,
 }
 
 #[derive(Args)]
@@ -249,7 +249,7 @@ pub struct GateOptions {
     #[command(flatten)]
     pub judging: Judging,
     #[command(flatten)]
-    pub selection: Selection,
+    pub selection: SelectionFlags,
 }
 
 #[derive(Args)]
@@ -265,7 +265,7 @@ pub struct HookOptions {
     #[command(flatten)]
     pub judging: Judging,
     #[command(flatten)]
-    pub selection: Selection,
+    pub selection: SelectionFlags,
 }
 
 #[derive(Args)]
@@ -410,6 +410,17 @@ mod tests {
             assert_eq!(options.filter.operators, [Operator::Body, Operator::Logic]);
             assert_eq!(options.part.shard, Some(Shard { index: 2, count: 3 }));
             assert_eq!(options.selection.test_arguments, ["--skip", "slow"]);
+        }
+    }
+
+    #[test]
+    fn the_engine_reads_cargos_flags_as_the_command_does() {
+        let flags = "--manifest-path=m --package=p --workspace --test-package=a,b --features=f --all-features \
+            --no-default-features --lib --bins --bin=b --tests --test=t --examples --example=e --benches --bench=n \
+            --all-targets --doc --target=x --release --profile=c --target-dir=d --locked --offline --frozen -r -Fa --all";
+        for flag in flags.split_whitespace() {
+            let read = crate::workspace::Selection::parse(&[flag.into()]).unwrap();
+            assert_eq!(parse(flag).unwrap().run.selection.to_selection(), read, "{flag}");
         }
     }
 

@@ -13,6 +13,7 @@ mod red;
 mod rerun;
 mod results;
 mod run;
+mod selection;
 mod suggest;
 mod verify;
 
@@ -30,6 +31,7 @@ use arguments::{Arguments, Command, LastReport};
 use clap::{Parser, Subcommand};
 use mutest_core::source::on_deep_stack;
 use parking_lot::Mutex;
+use selection::SelectionFlags;
 use std::{collections::HashSet, env, panic, path::Path, process::ExitCode};
 
 /// Runs the command that this process was started for.
@@ -90,7 +92,7 @@ fn execute(command: Command) -> Result<ExitCode> {
         Command::Hook(options) => hook::hook(&options),
         Command::Merge(options) => merge::merge(&options),
         Command::Verify { sample, last } => verify::verify(&last, sample),
-        Command::Red { since, filters, selection } => red::red(&since, &filters, &selection),
+        Command::Red { since, filters, selection } => red::red(&since, &filters, &selection.to_selection()),
         Command::Completions { shell } => completions::completions(shell),
         Command::Init { manifest_path, package, modules } => {
             crate::init::init(manifest_path.as_deref(), package.as_deref(), &modules).map(init::print)
@@ -108,12 +110,12 @@ fn accept(ids: &[String], reason: &str, last: &LastReport) -> Result<()> {
     output::data(&format!("Commit {FILE_NAME} for review."))
 }
 
-fn open(selection: &Selection) -> Result<Engine> {
-    Engine::open(selection, &output::terminal())
+fn open(flags: &SelectionFlags) -> Result<Engine> {
+    Engine::open(&flags.to_selection(), &output::terminal())
 }
 
 /// For a command that builds two versions several times, and need not repeat each note as often.
-fn open_for_change(selection: &Selection) -> Result<Engine> {
+fn open_for_change(flags: &SelectionFlags) -> Result<Engine> {
     let (terminal, told) = (output::terminal(), Mutex::new(HashSet::new()));
     let frontend = Frontend::new(move |event| {
         let text = match &event {
@@ -126,11 +128,12 @@ fn open_for_change(selection: &Selection) -> Result<Engine> {
             terminal.tell(event);
         }
     });
-    Engine::open(selection, &frontend)
+    Engine::open(&flags.to_selection(), &frontend)
 }
 
 fn open_at(manifest_path: Option<&Path>) -> Result<Engine> {
-    open(&Selection { manifest_path: manifest_path.map(Into::into), ..Selection::default() })
+    let selection = Selection { manifest_path: manifest_path.map(Into::into), ..Selection::default() };
+    Engine::open(&selection, &output::terminal())
 }
 
 /// For commands that also work on a report alone, outside any package.

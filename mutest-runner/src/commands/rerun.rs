@@ -26,7 +26,7 @@ pub fn run(options: &RunOptions) -> Result<()> {
         holder.filter(|path| options.report.is_none() && Some(path) != engine.run_report_path().as_ref());
     let out = of_check.map_or_else(|| engine.out(), |path| path.with_file_name(""));
     if let Some(last) = &last {
-        engine = engine.reopen_as_in_run(last, &options.selection)?;
+        engine = engine.reopen_as_in_run(last, &options.selection.to_selection())?;
         options.judging.apply(&mut engine.settings);
     }
     // Only the mutants that are asked for are judged, and some of them may need it.

@@ -10,7 +10,7 @@ use crate::{
     error::Result,
     index::Kind,
     output,
-    rebuild::{Arguments, Build, Cargo, End, Part},
+    rebuild::{Build, Cargo, End, Part},
     settings::Settings,
     suggest::Pinned,
     workspace::Workspace,
@@ -40,7 +40,6 @@ impl Comparison {
         if !open.is_empty() {
             let workspace = workspaces[NEW];
             workspace.frontend.tell(CompareEvent::Reproducing(open.len()));
-            let arguments = Arguments::parse(&workspace.selection.cargo_arguments());
             // Made-up inputs reach no service and write no file of the user's, whatever the tests may do.
             let settings = Settings {
                 confine: true,
@@ -49,7 +48,7 @@ impl Comparison {
                 reset: None,
                 ..settings.clone()
             };
-            let cargo = Cargo::new("red", workspace, &arguments, &settings)?;
+            let cargo = Cargo::new("red", workspace, &workspace.selection, &settings)?;
             // Both get the base's test data, so that only the code can make the difference.
             let undoing = changeset.undoing()?;
             let data = self.test_data.iter().map(|file| paths::normalize(&workspace.root.join(file)));

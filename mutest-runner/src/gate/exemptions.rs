@@ -2,6 +2,7 @@
 
 use super::{Review, settings};
 use crate::{
+    baseline::version::Version,
     change::ChangedFile,
     error::Result,
     gate::{FindingKind::Exemption, GateFinding},
@@ -9,7 +10,6 @@ use crate::{
         accepted,
         identity::{
             spelling::{BLANK, shape},
-            version::Version,
             words::{Kind, Word},
         },
     },

@@ -16,12 +16,10 @@ pub use finding::{FindingKind, GateFinding, Policy, grouped};
 pub use verdicts::LostKill;
 
 use crate::{
+    baseline::version::Version,
     change::ChangedFile,
     error::Result,
-    policy::identity::{
-        file::File,
-        version::{Files, Version},
-    },
+    policy::identity::file::{File, Files},
     report::Report,
     settings::Settings,
 };

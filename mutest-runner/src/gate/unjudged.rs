@@ -2,11 +2,11 @@
 
 use super::{FindingKind, GateFinding, Review, exemptions::is_skip};
 use crate::{
+    baseline::version::Version,
     change::unbuilt_mutants,
     policy::identity::{
         file::{File, Item, ItemKind},
         spelling::{names, numbered, shape},
-        version::Version,
         words::{Kind, Word},
     },
     report::{IgnoredAs, MutantResult, Report},

@@ -2,9 +2,9 @@
 
 use super::{FindingKind, GateFinding, Review};
 use crate::{
-    baseline::history,
-    policy::identity::{
+    baseline::{
         entry::{Hiding, MutantEntry, State, entries},
+        history,
         pairing::Pairing,
     },
     report::{Report, Status},

@@ -1,6 +1,6 @@
 //! Builds and tests a copy of the workspace.
 
-use super::{Arguments, End, Finished, confined::Confined, process};
+use super::{End, Finished, confined::Confined, process};
 use crate::{
     build::tools,
     error::{Context, Result},
@@ -9,7 +9,7 @@ use crate::{
     report::{Report, TestResult},
     settings::Settings,
     workspace::{
-        Workspace, WorkspaceLock, metadata,
+        Selection, Workspace, WorkspaceLock, metadata,
         mirror::{WorkspaceCopy, is_build_output},
         nextest::{Nextest, Subject, Variables},
         target,
@@ -33,7 +33,7 @@ const LEAST_DOCTEST_MEBIBYTES: u64 = 4096;
 
 pub struct Cargo<'a> {
     workspace: &'a Workspace,
-    arguments: &'a Arguments,
+    pub selection: &'a Selection,
     pub settings: &'a Settings,
     folder: PathBuf,
     tools: PathBuf,
@@ -79,7 +79,7 @@ impl<'a> Cargo<'a> {
     pub fn new(
         name: &str,
         workspace: &'a Workspace,
-        arguments: &'a Arguments,
+        selection: &'a Selection,
         settings: &'a Settings,
     ) -> Result<Self> {
         let Workspace { root, target_directory, frontend, .. } = workspace;
@@ -102,7 +102,7 @@ impl<'a> Cargo<'a> {
             exported: Variables::new(),
             generated: BTreeMap::new(),
             workspace,
-            arguments,
+            selection,
             settings,
             folder,
             tools,
@@ -301,7 +301,10 @@ impl<'a> Cargo<'a> {
             _ => self.root.join("Cargo.toml"),
         };
         command.args(["test", "--manifest-path"]).arg(manifest);
-        command.args(self.arguments.for_packages(&part.packages)).args(&part.targets).arg("--color=never");
+        command
+            .args(self.selection.arguments_for_packages(&part.packages))
+            .args(&part.targets)
+            .arg("--color=never");
         // Cargo refuses a target that is named without the features it requires.
         for package in &part.packages {
             let is_named = |kind: Kind| part.targets.contains(&kind.flag());

@@ -1,6 +1,6 @@
 //! What the real `cargo test` says of one edit.
 
-use super::{Arguments, Build, Cargo, End, Finished, Part, edits::Edit, filters};
+use super::{Build, Cargo, End, Finished, Part, edits::Edit, filters};
 use crate::{
     error::{Error, Result},
     index::{Kind, Target},
@@ -84,12 +84,7 @@ pub struct Rebuilder<'a> {
 
 impl<'a> Rebuilder<'a> {
     /// Builds and tests the unedited copy.
-    pub fn new(
-        cargo: &'a Cargo<'a>,
-        report: &'a Report,
-        arguments: &Arguments,
-        testing: &'a Mutex<()>,
-    ) -> Result<Self> {
+    pub fn new(cargo: &'a Cargo<'a>, report: &'a Report, testing: &'a Mutex<()>) -> Result<Self> {
         let find = |label: &String| {
             let missing = || Error::Usage(format!("the workspace lacks the report's test target `{label}`"));
             Target::find(label, &cargo.members).ok_or_else(missing)
@@ -97,13 +92,13 @@ impl<'a> Rebuilder<'a> {
         let targets = report.mutest.targets.iter().map(find).collect::<Result<Vec<_>>>()?;
         let is_tested = |package: &Package| targets.iter().any(|target| package.name == target.package);
         let packages: Vec<_> =
-            cargo.members.iter().filter(|&it| arguments.selects(it) || is_tested(it)).collect();
+            cargo.members.iter().filter(|&it| cargo.selection.names_tests_of(it) || is_tested(it)).collect();
         let kinds: BTreeSet<_> = targets.iter().map(|target| &target.kind).collect();
         let is_harness = !report.mutest.targets_left_out.is_empty();
         let flags = if is_harness {
             kinds.iter().map(|kind| kind.flag()).collect()
         } else {
-            arguments.targets.clone()
+            cargo.selection.target_arguments()
         };
         let whole = Part { packages: packages.clone(), targets: flags };
 

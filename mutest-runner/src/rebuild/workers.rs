@@ -1,13 +1,13 @@
 //! Takes edits through copies of the workspace that build side by side.
 
-use super::{Arguments, Cargo, Rebuilder, edits::Edit};
+use super::{Cargo, Rebuilder, edits::Edit};
 use crate::{
     error::Result,
     events::Stage,
     parallel::{self, Queue},
     report::Report,
     settings::Settings,
-    workspace::Workspace,
+    workspace::{Selection, Workspace},
 };
 use parking_lot::Mutex;
 
@@ -25,13 +25,13 @@ pub fn each<Found>(
     work: impl Fn(&Rebuilder, &Edit) -> Result<Found> + Sync,
     take: impl FnMut(&Edit, Found) + Send,
 ) -> Result<()> {
-    let arguments = Arguments::parse(&report.mutest.scope.cargo_arguments);
+    let selection = Selection::recorded(&report.mutest.scope)?;
     let settings = Settings { seed: report.mutest.seed, ..settings.clone() };
     let (take, testing) = (Mutex::new(take), Mutex::new(()));
     let serve = |number: &usize, queue: &Queue| {
-        let mut cargo = Cargo::new(&format!("verify-{number}"), workspace, &arguments, &settings)?;
+        let mut cargo = Cargo::new(&format!("verify-{number}"), workspace, &selection, &settings)?;
         cargo.set_up(report)?;
-        let rebuilder = Rebuilder::new(&cargo, report, &arguments, &testing)?;
+        let rebuilder = Rebuilder::new(&cargo, report, &testing)?;
         let mut uncontrolled = None;
         while let Some(edit) = queue.first().map(|index| &edits[index]) {
             let found = work(&rebuilder, edit)?;

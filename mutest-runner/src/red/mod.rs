@@ -12,7 +12,7 @@ use crate::{
     error::{Error, Result},
     index::{Kind, Target, tree::SyntaxTree},
     process::Protection,
-    rebuild::{Arguments, Build, Cargo, Part},
+    rebuild::{Build, Cargo, Part},
     settings::Settings,
     workspace::Workspace,
 };
@@ -57,16 +57,17 @@ pub fn red(
     filters: &[String],
     tell: impl Fn(RedEvent),
 ) -> Result<Vec<RedResult>> {
-    let (arguments, settings) = options(workspace)?;
+    let settings = Settings::load(&workspace.root, &workspace.root)?;
     Protection::announce(&settings, &workspace.frontend);
-    let cargo = Cargo::new("red", workspace, &arguments, &settings)?;
+    let cargo = Cargo::new("red", workspace, &workspace.selection, &settings)?;
     let past = Past::before(changeset, &cargo)?;
 
     let mut subjects = Vec::new();
-    for package in cargo.members.iter().filter(|&it| !arguments.names_packages() || arguments.selects(it)) {
+    let takes_all = workspace.selection.tested_packages().is_empty();
+    for package in cargo.members.iter().filter(|&it| takes_all || workspace.selection.names_tests_of(it)) {
         let folder = cargo.original(package.manifest_path.join(".."));
         if past.changed_files().any(|path| path.starts_with(&folder)) {
-            subjects.extend(subjects_of(package, &arguments, &cargo, &past)?);
+            subjects.extend(subjects_of(package, &cargo, &past)?);
         }
     }
     subjects.retain(|subject| subject.old.texts != subject.new.texts);
@@ -99,14 +100,14 @@ pub fn on_earlier_code(
     changeset: &Changeset,
     tests: &[(&str, &str)],
 ) -> Result<Vec<RedResult>> {
-    let (arguments, settings) = options(workspace)?;
-    let cargo = Cargo::new("red", workspace, &arguments, &settings)?;
+    let settings = Settings::load(&workspace.root, &workspace.root)?;
+    let cargo = Cargo::new("red", workspace, &workspace.selection, &settings)?;
     let past = Past::before(changeset, &cargo)?;
     let mut outcomes =
         Vec::from_iter(tests.iter().map(|_| RedResult::Inconclusive("it was not found".into())));
     let is_asked = |package: &&Package| tests.iter().any(|it| it.0.split(' ').next() == Some(&package.name));
     for package in cargo.members.iter().filter(is_asked) {
-        for subject in subjects_of(package, &arguments, &cargo, &past)? {
+        for subject in subjects_of(package, &cargo, &past)? {
             let candidate = |(position, &(target, name)): (usize, &(&str, &str))| {
                 let form = match subject.target.kind {
                     _ if subject.target.to_string() != target => return None,
@@ -129,21 +130,11 @@ pub fn on_earlier_code(
     Ok(outcomes)
 }
 
-fn options(workspace: &Workspace) -> Result<(Arguments, Settings)> {
-    let arguments = Arguments::parse(&workspace.selection.cargo_arguments());
-    Ok((arguments, Settings::load(&workspace.root, &workspace.root)?))
-}
-
 fn limit(settings: &Settings) -> Duration {
     settings.timeout.map_or(DEFAULT_LIMIT, |seconds| seconds.0)
 }
 
-fn subjects_of<'a>(
-    package: &'a Package,
-    arguments: &Arguments,
-    cargo: &Cargo,
-    past: &Past,
-) -> Result<Vec<Subject<'a>>> {
+fn subjects_of<'a>(package: &'a Package, cargo: &Cargo, past: &Past) -> Result<Vec<Subject<'a>>> {
     let present = |root: &Path| SyntaxTree::load(root, &|path| fs::read_to_string(path).ok());
     let mut subjects = Vec::new();
     let mut production_files = BTreeSet::new();
@@ -155,7 +146,8 @@ fn subjects_of<'a>(
         let root = cargo.original(&target.src_path);
         let kinds = Kind::of(target).map(|kind| (kind, target.test));
         let kinds = kinds.into_iter().chain(target.doctest.then_some((Kind::Doc, true)));
-        for (kind, _) in kinds.filter(|(kind, by_default)| arguments.selects_target(kind, *by_default)) {
+        for (kind, _) in kinds.filter(|(kind, by_default)| cargo.selection.selects_target(kind, *by_default))
+        {
             let (old, new) = (SyntaxTree::load(&root, &|path| past.read(path))?, present(&root)?);
             let part = Part { packages: vec![package], targets: vec![kind.flag()] };
             let target = Target { package: package.name.to_string(), kind };

@@ -1,6 +1,8 @@
 //! What must be said beside a score, in unescaped text that each kind of report escapes for itself.
 
-use super::{Finding, IgnoredAs, KilledHow, MutantResult, Report, Shards, Status, effort, estimate, words::count};
+use super::{
+    Finding, IgnoredAs, KilledHow, MutantResult, Report, Shards, Status, effort, estimate, words::count,
+};
 use std::collections::BTreeMap;
 
 const MOST_IDS_NAMED: usize = 5;
@@ -105,7 +107,8 @@ fn by_chance(report: &Report) -> Option<String> {
 }
 
 fn unscored(report: &Report) -> Option<String> {
-    let with = |reason| report.count_where(|it| it.status == Status::Ignored && it.ignored_as == Some(reason));
+    let with =
+        |reason| report.count_where(|it| it.status == Status::Ignored && it.ignored_as == Some(reason));
     let reasons_listed = listed([
         (with(IgnoredAs::Skipped), "skipped"),
         (with(IgnoredAs::Accepted), "accepted"),

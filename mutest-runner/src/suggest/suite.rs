@@ -3,11 +3,11 @@
 use super::write::{self, Proven};
 use crate::{
     error::{Error, Result},
-    rebuild::{Arguments, Build, Cargo, End, Part},
+    rebuild::{Build, Cargo, End, Part},
     report::Report,
     search::Source,
     settings::Settings,
-    workspace::Workspace,
+    workspace::{Selection, Workspace},
 };
 use std::{cell::OnceCell, collections::BTreeSet, path::Path, time::Duration};
 
@@ -37,13 +37,15 @@ pub fn passing(
     settings: &Settings,
     report: &Report,
 ) -> Result<Vec<usize>> {
-    let arguments = Arguments::parse(&report.mutest.scope.cargo_arguments);
-    let cargo = Cargo::new("verify-0", workspace, &arguments, settings)?;
+    let selection = Selection::recorded(&report.mutest.scope)?;
+    let cargo = Cargo::new("verify-0", workspace, &selection, settings)?;
     let is_tested = |name: &str| report.mutest.targets.iter().any(|it| it.split(' ').next() == Some(name));
     let packages = cargo.members.iter().filter(|it| is_tested(&it.name)).collect();
     // No doctest can tell whether a test was added.
-    let mut targets =
-        if arguments.targets.is_empty() { vec!["--tests".into()] } else { arguments.targets.clone() };
+    let mut targets = selection.target_arguments();
+    if targets.is_empty() {
+        targets.push("--tests".into());
+    }
     targets.push("--no-fail-fast".into());
     let part = Part { packages, targets };
     let suite =

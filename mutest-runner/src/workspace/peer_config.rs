@@ -1,6 +1,9 @@
 //! `.cargo/mutants.toml`, so that cargo-mutants' users keep their configuration.
 
-use super::{Selection, selection::names};
+use super::{
+    Selection,
+    selection::{names, split_flag},
+};
 use crate::name_filter::{Pattern, PeerPatterns};
 use crate::{
     error::{Context, Error, Result},
@@ -9,7 +12,11 @@ use crate::{
 use cargo_metadata::Package;
 use globset::{GlobBuilder, GlobSet};
 use serde::{Deserialize, de::IgnoredAny};
-use std::{collections::BTreeMap, fs, path::Path};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fs,
+    path::Path,
+};
 
 const FILE: &str = ".cargo/mutants.toml";
 
@@ -39,13 +46,13 @@ pub struct PeerConfig {
 }
 
 /// The additional arguments, sorted by whom they are for.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Default)]
 pub struct Arguments {
     selection: Selection,
     excluded_packages: Vec<String>,
     pub nextest_profile: Option<String>,
     pub nextest_filters: Vec<String>,
-    unknown: Vec<String>,
+    unknown: BTreeSet<String>,
 }
 
 /// These change how a run prints or when it ends, and no verdict.
@@ -54,43 +61,34 @@ const IDLE_FLAGS: [&str; 7] =
 
 impl Arguments {
     fn read(&mut self, words: &[String], is_for_nextest: bool) {
-        let (flags, for_tests) =
-            words.split_at(words.iter().position(|it| it == "--").unwrap_or(words.len()));
-        let mut flags = flags.iter().peekable();
-        let mut test_arguments = std::mem::take(&mut self.selection.test_arguments);
-        let mut known = [self.selection.cargo_arguments(), self.selection.network_arguments()].concat();
-        while let Some(word) = flags.next() {
-            if !word.starts_with('-') {
-                test_arguments.push(word.clone());
-            } else if Selection::parse(std::slice::from_ref(word)).is_ok() && !word.starts_with("--profile") {
-                known.push(word.clone());
-            } else if !IDLE_FLAGS.contains(&&**word) {
-                let (flag, value) = match word.split_once('=') {
-                    Some((flag, value)) => (flag, value.to_owned()),
-                    None => (&**word, flags.next_if(|it| !it.starts_with('-')).cloned().unwrap_or_default()),
-                };
-                let whole = format!("{flag}={value}");
-                match flag {
-                    "--exclude" => self.excluded_packages.push(value),
-                    "--cargo-profile" => known.push(format!("--profile={value}")),
-                    "--profile" | "-P" if is_for_nextest => self.nextest_profile = Some(value),
-                    "-E" | "--filterset" | "--filter-expr" => self.nextest_filters.push(value),
-                    "--test-threads" => test_arguments.push(whole),
-                    "--run-ignored" if value == "all" => test_arguments.push("--include-ignored".into()),
-                    _ if Selection::parse(std::slice::from_ref(&whole)).is_ok() => known.push(whole),
-                    _ => self.unknown.push(flag.into()),
-                }
+        let mut words = words.iter().peekable();
+        while let Some(word) = words.next() {
+            if word == "--" {
+                self.selection.test_arguments.extend(words.by_ref().cloned());
+            } else if !word.starts_with('-') {
+                self.selection.test_arguments.push(word.clone());
+            } else if !IDLE_FLAGS.contains(&&**word) && !self.selection.set_switch(word) {
+                let (flag, attached) = split_flag(word);
+                let value = attached.or_else(|| Some(words.next_if(|next| !next.starts_with('-'))?));
+                self.set_option(flag, value.unwrap_or_default(), is_for_nextest);
             }
         }
-        test_arguments.extend(for_tests.iter().skip(1).cloned());
-        match Selection::parse(&known) {
-            Ok(selection) => self.selection = selection,
-            Err(_) => self.unknown.extend(known),
+    }
+
+    fn set_option(&mut self, flag: &str, value: &str, is_for_nextest: bool) {
+        match flag {
+            "--package" | "-p" => _ = self.unknown.insert("--package".into()),
+            "--exclude" => self.excluded_packages.push(value.into()),
+            "--cargo-profile" => self.selection.profile = Some(value.into()),
+            "--profile" | "-P" if is_for_nextest => self.nextest_profile = Some(value.into()),
+            "-E" | "--filterset" | "--filter-expr" => self.nextest_filters.push(value.into()),
+            "--test-threads" => self.selection.test_arguments.push(format!("{flag}={value}")),
+            "--run-ignored" if value == "all" => {
+                self.selection.test_arguments.push("--include-ignored".into())
+            }
+            _ if self.selection.set_option(flag, value) => {}
+            _ => _ = self.unknown.insert(flag.into()),
         }
-        if !std::mem::take(&mut self.selection.packages).is_empty() {
-            self.unknown.push("--package".into());
-        }
-        self.selection.test_arguments = test_arguments;
     }
 }
 
@@ -144,7 +142,7 @@ impl PeerConfig {
             ..Selection::default()
         }
         .or(added.clone());
-        if keys.workspace && keys.test_packages.is_empty() && !excluded_packages.is_empty() {
+        if keys.tests_whole_workspace() && !excluded_packages.is_empty() {
             let tested = members.iter().filter(|it| !excluded_packages.iter().any(|spec| names(spec, it)));
             keys.test_packages = tested.map(|member| member.name.to_string()).collect();
         }
@@ -211,7 +209,7 @@ mod tests {
         arguments.read(&words("--no-fail-fast unit -F b --profile=ci -j 2 -- --skip live_"), false);
         let expected = "-F a -F b --locked --all-targets --profile ci -- unit --skip live_";
         assert_eq!(arguments.selection, Selection::parse(&words(expected)).unwrap());
-        assert_eq!(arguments.unknown, ["--config", "-j"]);
+        assert_eq!(Vec::from_iter(arguments.unknown), ["--config", "-j"]);
 
         let mut arguments = Arguments::default();
         arguments.read(&words("--profile ci --cargo-profile=fast -E test(=a) --run-ignored all"), true);

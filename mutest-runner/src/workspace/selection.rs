@@ -5,101 +5,110 @@ use crate::{
     report::Scope,
 };
 use cargo_metadata::Package;
-use std::path::PathBuf;
+use std::{mem, path::PathBuf};
 
-#[derive(clap::Args, Clone, Debug, Default, PartialEq)]
-#[command(next_help_heading = "Packages, features and test targets")]
+/// Each field is the flag of its name.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Selection {
-    /// Path to Cargo.toml
-    #[arg(long, value_name = "PATH")]
     pub manifest_path: Option<PathBuf>,
-    /// Package to mutate
-    #[arg(short, long = "package", value_name = "NAME")]
+    /// The packages to mutate.
     pub packages: Vec<String>,
-    /// Run the tests of every member, and without -p mutate them all
-    #[arg(long, alias = "all")]
     pub workspace: bool,
-    /// Package whose tests judge, in place of the mutated packages' own
-    #[arg(long = "test-package", value_name = "NAME", value_delimiter = ',')]
+    /// The packages whose tests judge, in place of the mutated packages' own.
     pub test_packages: Vec<String>,
-    /// Features to turn on, separated by commas or spaces
-    #[arg(short = 'F', long, value_name = "FEATURES")]
     pub features: Vec<String>,
-    /// Turn on every feature
-    #[arg(long)]
     pub all_features: bool,
-    /// Leave the default features off
-    #[arg(long)]
     pub no_default_features: bool,
-    /// Judge by the library's unit tests
-    #[arg(long)]
     pub lib: bool,
-    /// Judge by the unit tests of all binaries
-    #[arg(long)]
     pub bins: bool,
-    /// Judge by the unit tests of this binary
-    #[arg(long, value_name = "NAME")]
     pub bin: Vec<String>,
-    /// Judge by every target that has `test = true`
-    #[arg(long)]
     pub tests: bool,
-    /// Judge by this integration test
-    #[arg(long, value_name = "NAME")]
     pub test: Vec<String>,
-    /// Judge by the tests of all examples
-    #[arg(long)]
     pub examples: bool,
-    /// Judge by the tests of this example
-    #[arg(long, value_name = "NAME")]
     pub example: Vec<String>,
-    /// Judge by all benchmarks, run as tests
-    #[arg(long)]
     pub benches: bool,
-    /// Judge by this benchmark, run as a test
-    #[arg(long, value_name = "NAME")]
     pub bench: Vec<String>,
-    /// Judge by every target but the doctests
-    #[arg(long)]
     pub all_targets: bool,
-    /// Judge by the doctests alone
-    #[arg(long)]
     pub doc: bool,
-    /// Build for this target, whose programs must run on this machine
-    #[arg(long, value_name = "TRIPLE")]
     pub target: Option<String>,
-    /// Build with the release profile
-    #[arg(short, long, conflicts_with = "profile")]
     pub release: bool,
-    /// Build with this profile
-    #[arg(long, value_name = "NAME")]
     pub profile: Option<String>,
-    /// Directory for all that mutest and cargo generate
-    #[arg(long, value_name = "DIR")]
     pub target_dir: Option<PathBuf>,
-    /// Require that Cargo.lock stays as it is
-    #[arg(long)]
     pub locked: bool,
-    /// Run without the network
-    #[arg(long)]
     pub offline: bool,
-    /// Both --locked and --offline
-    #[arg(long)]
     pub frozen: bool,
-    /// Arguments for the test programs, such as filters
-    #[arg(last = true, value_name = "TEST_ARGUMENTS")]
     pub test_arguments: Vec<String>,
 }
 
-#[derive(clap::Parser)]
-#[command(no_binary_name = true, args_override_self = true)]
-struct Flags {
-    #[command(flatten)]
-    selection: Selection,
-}
-
 impl Selection {
-    pub fn parse(words: &[String]) -> Result<Self, clap::Error> {
-        <Flags as clap::Parser>::try_parse_from(words).map(|flags| flags.selection)
+    /// Reads words as `cargo test` does. The error is the first that it cannot take.
+    pub fn parse(words: &[String]) -> Result<Self, &str> {
+        let mut selection = Self::default();
+        let mut words = words.iter();
+        while let Some(word) = words.next() {
+            if word == "--" {
+                selection.test_arguments.extend(words.by_ref().cloned());
+            } else if !selection.set_switch(word) {
+                let (flag, attached) = split_flag(word);
+                let value = attached.or_else(|| Some(words.next()?));
+                if !value.is_some_and(|value| selection.set_option(flag, value)) {
+                    return Err(word);
+                }
+            }
+        }
+        Ok(selection)
+    }
+
+    /// Takes a flag that has no value. Gives whether it is known.
+    pub(super) fn set_switch(&mut self, flag: &str) -> bool {
+        match flag {
+            "--workspace" | "--all" => self.workspace = true,
+            "--all-features" => self.all_features = true,
+            "--no-default-features" => self.no_default_features = true,
+            "--lib" => self.lib = true,
+            "--bins" => self.bins = true,
+            "--tests" => self.tests = true,
+            "--examples" => self.examples = true,
+            "--benches" => self.benches = true,
+            "--all-targets" => self.all_targets = true,
+            "--doc" => self.doc = true,
+            "--release" | "-r" => self.release = true,
+            "--locked" => self.locked = true,
+            "--offline" => self.offline = true,
+            "--frozen" => self.frozen = true,
+            _ => return false,
+        }
+        true
+    }
+
+    /// Takes a flag that has a value. Gives whether it is known.
+    pub(super) fn set_option(&mut self, flag: &str, value: &str) -> bool {
+        match flag {
+            "--manifest-path" => self.manifest_path = Some(value.into()),
+            "--package" | "-p" => self.packages.push(value.into()),
+            "--test-package" => self.test_packages.extend(value.split(',').map(String::from)),
+            "--features" | "-F" => self.features.push(value.into()),
+            "--bin" => self.bin.push(value.into()),
+            "--test" => self.test.push(value.into()),
+            "--example" => self.example.push(value.into()),
+            "--bench" => self.bench.push(value.into()),
+            "--target" => self.target = Some(value.into()),
+            "--profile" => self.profile = Some(value.into()),
+            "--target-dir" => self.target_dir = Some(value.into()),
+            _ => return false,
+        }
+        true
+    }
+
+    /// The packages, features and targets of the run that recorded this scope.
+    pub fn recorded(scope: &Scope) -> Result<Self> {
+        let mut selection = Self::parse(&scope.cargo_arguments).map_err(|flag| {
+            Error::Usage(format!("the report was made with {flag:?}, which this mutest does not know"))
+        })?;
+        if !scope.mutated_packages.is_empty() {
+            selection.test_packages = mem::replace(&mut selection.packages, scope.mutated_packages.clone());
+        }
+        Ok(selection)
     }
 
     pub fn is_judged_by_others(&self) -> bool {
@@ -141,12 +150,10 @@ impl Selection {
         let given = self.cargo_arguments();
         let gives_others =
             (!given.is_empty() && given != scope.cargo_arguments) || !self.test_packages.is_empty();
-        let (false, Ok(recorded)) = (gives_others, Self::parse(&scope.cargo_arguments)) else {
-            return self.clone();
-        };
+        let (false, Ok(recorded)) = (gives_others, Self::recorded(scope)) else { return self.clone() };
         let test_arguments =
             if self.test_arguments.is_empty() { &scope.test_arguments } else { &self.test_arguments };
-        let mut selection = Self {
+        Self {
             manifest_path: self.manifest_path.clone(),
             target_dir: self.target_dir.clone(),
             locked: self.locked,
@@ -154,12 +161,7 @@ impl Selection {
             frozen: self.frozen,
             test_arguments: test_arguments.clone(),
             ..recorded
-        };
-        if !scope.mutated_packages.is_empty() {
-            selection.test_packages =
-                std::mem::replace(&mut selection.packages, scope.mutated_packages.clone());
         }
-        selection
     }
 
     /// What a report records of it.
@@ -172,13 +174,20 @@ impl Selection {
         }
     }
 
+    pub fn tests_whole_workspace(&self) -> bool {
+        self.workspace && self.test_packages.is_empty()
+    }
+
+    /// The specs of the packages whose tests judge, unless the whole workspace's do.
+    pub fn tested_packages(&self) -> &[String] {
+        if self.is_judged_by_others() { &self.test_packages } else { &self.packages }
+    }
+
     /// For `cargo test`: all that decides which tests run and how they are built.
     pub fn cargo_arguments(&self) -> Vec<String> {
-        let whole_workspace = self.workspace && self.test_packages.is_empty();
-        let tested = if self.test_packages.is_empty() { &self.packages } else { &self.test_packages };
         let packages = arguments(
-            &[(whole_workspace, "--workspace")],
-            &[("--package", if whole_workspace { &[] } else { tested })],
+            &[(self.tests_whole_workspace(), "--workspace")],
+            &[("--package", self.tested_packages())],
         );
         let building = arguments(
             &[
@@ -243,6 +252,14 @@ impl Selection {
     }
 }
 
+/// Parts `--features=a` or `-Fa` into the flag and its value.
+pub(super) fn split_flag(word: &str) -> (&str, Option<&str>) {
+    if word.len() > 2 && (word.starts_with("-F") || word.starts_with("-p")) {
+        return (&word[..2], Some(word[2..].trim_start_matches('=')));
+    }
+    word.split_once('=').map_or((word, None), |(flag, value)| (flag, Some(value)))
+}
+
 fn arguments(flags: &[(bool, &str)], options: &[(&str, &[String])]) -> Vec<String> {
     let flags = flags.iter().filter(|(is_given, _)| *is_given).map(|(_, flag)| flag.to_string());
     let options =
@@ -288,5 +305,14 @@ mod tests {
         assert!(reused.offline);
         let other = Selection { lib: true, ..Selection::default() };
         assert_eq!(other.or_recorded(&scope), other);
+    }
+
+    #[test]
+    fn a_value_may_be_attached_or_follow() {
+        let parse = |line: &str| Selection::parse(&Vec::from_iter(line.split(' ').map(String::from))).ok();
+        let parsed = parse("-p shop --features a --test cli --lib --profile ci --locked").unwrap();
+        assert_eq!(parse("--package=shop -Fa --test=cli --lib --profile=ci --locked"), Some(parsed.clone()));
+        assert_eq!(parsed.target_arguments(), ["--lib", "--test=cli"]);
+        assert_eq!([parse("--lib=a"), parse("--test"), parse("--jobs 2")], [None, None, None]);
     }
 }

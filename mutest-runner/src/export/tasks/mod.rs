@@ -163,11 +163,7 @@ impl<'a> Lookup<'a> {
             kind,
             advice: kind.advice(),
             inputs: inputs.filter(|input| seen.insert(*input)).collect(),
-            hints: mutants
-                .iter()
-                .filter(|_| blind)
-                .map(|it| hint(it.operator))
-                .collect(),
+            hints: mutants.iter().filter(|_| blind).map(|it| hint(it.operator)).collect(),
             mutants: mutants.iter().map(survivor).collect(),
             tests,
             command: command::rerun(&self.report.mutest.scope, &mutants, blind),

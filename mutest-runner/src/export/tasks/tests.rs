@@ -44,7 +44,7 @@ fn a_blind_task_with_no_input_still_says_what_to_try() {
     draft.mutant("x", "y", Status::Survived);
     let report = draft.report();
     let task = &list(&report, true, Limits::BRIEF).tasks[0];
-    assert!(task.inputs.is_empty() && markdown(&report, true).contains(task.hints[0]));
+    assert!(task.inputs.is_empty() && markdown(&report, true).contains(task.hints.first().unwrap()));
 }
 
 #[test]

@@ -5,9 +5,9 @@ use crate::{
     policy::{
         bare_name,
         identity::{
+            file::Files,
             files_of,
             fingerprint::{Host, hosts},
-            version::Files,
             words::Kind,
         },
     },

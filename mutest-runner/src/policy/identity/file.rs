@@ -2,7 +2,10 @@
 
 use super::words::{Kind, Word, words};
 use mutest_core::mutant::{Function, LineIndex, Location};
-use std::ops::Range;
+use std::{collections::BTreeMap, ops::Range};
+
+/// By path from the workspace root.
+pub type Files<'a> = BTreeMap<&'a str, File<'a>>;
 
 pub struct File<'a> {
     pub words: Vec<Word<'a>>,

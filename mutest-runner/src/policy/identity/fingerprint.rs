@@ -1,9 +1,8 @@
 //! What an acceptance keeps of a mutant, to find it again when the earlier source is no longer at hand.
 
 use super::{
-    file::File,
+    file::{File, Files},
     spelling::{BLANK, edit, joined, names, numbered, shape, spell, stable_length},
-    version::Files,
     words::{Kind, Word},
 };
 use crate::{policy::bare_name, report::MutantResult};

@@ -1,17 +1,12 @@
 //! Finds a mutant again after its code was renamed, moved, extracted or inlined, which changes its id.
 
-pub mod entry;
 pub mod file;
 pub mod fingerprint;
-pub mod pairing;
-mod regrouping;
 pub mod spelling;
-pub mod version;
 pub mod words;
 
 use crate::report::Report;
-use file::File;
-use version::Files;
+use file::{File, Files};
 
 /// The files that a report holds the text of.
 pub fn files_of(report: &Report) -> Files<'_> {

@@ -7,7 +7,9 @@ mod sarif;
 use super::{
     MutantResult, Report, causes,
     diff::{Limits, shortened},
-    html, json::Json, store, terminal,
+    html,
+    json::Json,
+    store, terminal,
     words::{count, escape_control},
 };
 use crate::error::Result;

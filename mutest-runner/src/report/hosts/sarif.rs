@@ -1,7 +1,11 @@
 //! SARIF 2.1.0, as GitHub's code scanning and SonarQube read it.
 
 use super::{Survivor, over_the_limit, within};
-use crate::report::{Report, json::{Json, object}, summary};
+use crate::report::{
+    Report,
+    json::{Json, object},
+    summary,
+};
 use mutest_core::mutant::{Location, Operator};
 use std::collections::BTreeSet;
 

@@ -1,11 +1,13 @@
 //! Tells extracting and inlining from new logic: they move logic between functions, and add none.
 
-use super::{
-    spelling::{BLANK, spell},
-    version::{Place, Version},
-    words::{Kind, Word},
+use super::version::{Place, Version};
+use crate::policy::{
+    bare_name,
+    identity::{
+        spelling::{BLANK, spell},
+        words::{Kind, Word},
+    },
 };
-use crate::policy::bare_name;
 use std::collections::{HashMap, HashSet};
 
 /// How often each word of logic occurs.

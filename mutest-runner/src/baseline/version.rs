@@ -1,20 +1,20 @@
 //! Two versions of the code, and how each function and constant of one stands to the other.
 
-use super::{
-    file::{File, ItemKind},
-    regrouping,
-    spelling::{BLANK, edit, joined, names, numbered, shape, spell, stable_length},
-    words::{Kind, Word},
+use super::regrouping;
+use crate::policy::{
+    bare_name,
+    identity::{
+        file::{File, Files, ItemKind},
+        spelling::{BLANK, edit, joined, names, numbered, shape, spell, stable_length},
+        words::{Kind, Word},
+    },
+    owner_and_name,
 };
-use crate::policy::{bare_name, owner_and_name};
 use mutest_core::mutant::{Digest, Location};
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque},
     ops::Range,
 };
-
-/// By path from the workspace root.
-pub type Files<'a> = BTreeMap<&'a str, File<'a>>;
 
 /// A file's path and a function's name.
 pub type Place<'a> = (&'a str, &'a str);
