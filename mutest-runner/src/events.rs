@@ -2,7 +2,7 @@
 
 use crate::{process::Cancellation, report::count};
 use mutest_core::mutant::Id;
-use std::{any::Any, fmt, io, path::PathBuf, sync::Arc, time::Instant};
+use std::{fmt, io, path::PathBuf, sync::Arc, time::Instant};
 
 /// Whoever started a run: it hears of each event, and can cancel the run.
 #[derive(Clone)]
@@ -58,15 +58,17 @@ pub enum Event {
         place: String,
         description: String,
     },
-    Step(Step),
-    Note(Note),
-    Warning(Warning),
-    Other(Box<dyn Message>),
+    Message(Box<dyn Message>),
 }
 
-/// An event of a room that only the command has, which keeps its type and its wording there.
-pub trait Message: Any + fmt::Debug + fmt::Display + Send {
+/// An event that is worded as a line of text. A room that only the command has may keep its own kinds.
+pub trait Message: fmt::Debug + fmt::Display + Send + 'static {
     fn level(&self) -> Level;
+
+    /// What `-v` shows besides.
+    fn details(&self) -> Vec<String> {
+        Vec::new()
+    }
 }
 
 pub enum Level {
@@ -78,7 +80,7 @@ pub enum Level {
 
 impl<T: Message> From<T> for Event {
     fn from(message: T) -> Self {
-        Self::Other(Box::new(message))
+        Self::Message(Box::new(message))
     }
 }
 
@@ -95,31 +97,33 @@ pub enum Stage {
     Searching,
 }
 
-#[derive(Debug)]
+/// Its text goes on from its verb.
+#[derive(Debug, thiserror::Error)]
 pub enum Step {
+    #[error("for another run in {}", .folder.display())]
     Waiting { folder: PathBuf },
+    #[error("the mutants of {}", count(*.files, "file"))]
     Building { files: usize },
+    #[error("the mutants, as the tests compute enough to repay it")]
     Optimising,
+    #[error("with `cargo test`, as `{test}` fails with no mutant on")]
     Comparing { test: String },
+    #[error("the code as it was at {commit}")]
     JudgingBase { commit: String },
+    #[error("for each of {}", count(*.mutants, "mutant"))]
     Rebuilding { mutants: usize },
 }
 
-impl Step {
-    /// A verb, and the rest of the sentence.
-    pub fn wording(&self) -> (&'static str, String) {
-        match self {
-            Self::Waiting { folder } => ("Waiting", format!("for another run in {}", folder.display())),
-            Self::Building { files } => ("Building", format!("the mutants of {}", count(*files, "file"))),
-            Self::Optimising => ("Optimising", "the mutants, as the tests compute enough to repay it".into()),
-            Self::Comparing { test } => {
-                ("Comparing", format!("with `cargo test`, as `{test}` fails with no mutant on"))
-            }
-            Self::JudgingBase { commit } => ("Judging", format!("the code as it was at {commit}")),
-            Self::Rebuilding { mutants } => {
-                ("Rebuilding", format!("for each of {}", count(*mutants, "mutant")))
-            }
-        }
+impl Message for Step {
+    fn level(&self) -> Level {
+        Level::Step(match self {
+            Self::Waiting { .. } => "Waiting",
+            Self::Building { .. } => "Building",
+            Self::Optimising => "Optimising",
+            Self::Comparing { .. } => "Comparing",
+            Self::JudgingBase { .. } => "Judging",
+            Self::Rebuilding { .. } => "Rebuilding",
+        })
     }
 }
 
@@ -167,6 +171,17 @@ pub enum Note {
         count(*.mutants, "mutant")
     )]
     SuggestionsAwaitRun { tests: usize, mutants: usize },
+}
+
+impl Message for Note {
+    fn level(&self) -> Level {
+        Level::Note
+    }
+
+    fn details(&self) -> Vec<String> {
+        let Self::LeftOut(why, names) = self else { return Vec::new() };
+        names.iter().map(|name| format!("{name} is {why}")).collect()
+    }
 }
 
 /// Why code or tests have no part in a run.
@@ -229,6 +244,12 @@ pub enum Warning {
     BaseNotTraced { commit: String, cause: String },
 }
 
+impl Message for Warning {
+    fn level(&self) -> Level {
+        Level::Warning
+    }
+}
+
 #[derive(Clone, Copy, Debug, thiserror::Error)]
 pub enum Exposed {
     #[error("change any file that you can")]
@@ -249,14 +270,3 @@ impl fmt::Display for Names<'_> {
         if more.is_empty() { Ok(()) } else { write!(formatter, " and {} more", more.len()) }
     }
 }
-
-macro_rules! kinds_of_event {
-    ($($kind:ident)*) => {$(
-        impl From<$kind> for Event {
-            fn from(event: $kind) -> Self {
-                Self::$kind(event)
-            }
-        }
-    )*};
-}
-kinds_of_event!(Step Note Warning);

@@ -18,13 +18,19 @@ pub fn read<T, E: Display>(manifest: Option<&Path>, parse: impl Fn(&[u8]) -> Res
     let mut command = cargo();
     command.args(["metadata", "--no-deps", "--format-version=1", "--color=never"]);
     command.args(manifest.iter().flat_map(|path| ["--manifest-path".as_ref(), *path]));
-    output::log_command(&command);
-    let output = command.output().input_context("run cargo")?;
+    let json = ask(&mut command, "cargo")?;
+    parse(&json).map_err(|error| Error::Internal(format!("cargo's metadata is unreadable: {error}")))
+}
+
+/// What a tool prints. If it fails, the cause is in the user's project or configuration.
+pub fn ask(command: &mut Command, tool: impl Display) -> Result<Vec<u8>> {
+    output::log_command(command);
+    let output = command.output().input_context(format_args!("run {tool}"))?;
     if !output.status.success() {
         let message = String::from_utf8_lossy(&output.stderr);
         return Err(Error::Usage(message.trim().trim_start_matches("error: ").into()));
     }
-    parse(&output.stdout).map_err(|error| Error::Internal(format!("cargo's metadata is unreadable: {error}")))
+    Ok(output.stdout)
 }
 
 pub fn warn_of_unseeded_proptest(workspace: &Path, frontend: &Frontend) {

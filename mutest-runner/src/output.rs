@@ -2,7 +2,7 @@
 
 use crate::{
     error::{Context, Error, Result},
-    events::{Event, Frontend, Level, Note},
+    events::{Event, Frontend, Level},
     progress::ProgressBar,
     report::{escape_ci_commands, terminal::escape_control},
     secrets,
@@ -41,31 +41,17 @@ pub fn terminal() -> Frontend {
         Event::StageEnded => BAR.lock().take().iter_mut().for_each(ProgressBar::erase),
         Event::Survived { id, place, description } => {
             if UNANNOUNCED.get().is_some_and(|accepted| !accepted.contains(&id)) {
-                labelled(
-                    anstream::stderr(),
-                    BAD,
-                    "Survived",
-                    format_args!("{id} {place} {description}"),
-                    MARGIN,
-                );
+                remark(BAD, "Survived", format_args!("{id} {place} {description}"));
             }
         }
-        Event::Step(step) => {
-            let (label, text) = step.wording();
-            labelled(anstream::stderr(), STEP, label, text, MARGIN);
-        }
-        Event::Note(event) => {
-            if let Note::LeftOut(why, names) = &event {
-                names.iter().for_each(|name| log(format_args!("{name} is {why}")));
+        Event::Message(message) => {
+            message.details().iter().for_each(log);
+            match message.level() {
+                Level::Step(verb) => remark(STEP, verb, message),
+                Level::Note => note(&message.to_string()),
+                Level::Warning => warning(&message.to_string()),
             }
-            note(&event.to_string());
         }
-        Event::Warning(event) => warning(&event.to_string()),
-        Event::Other(message) => match message.level() {
-            Level::Step(verb) => labelled(anstream::stderr(), STEP, verb, message, MARGIN),
-            Level::Note => note(&message.to_string()),
-            Level::Warning => warning(&message.to_string()),
-        },
     })
 }
 
@@ -95,20 +81,22 @@ pub fn warning(message: &str) {
 }
 
 pub fn error(error: &Error) {
-    tell(
-        if matches!(error, Error::Gate(_)) { "failed" } else { "error" },
-        AnsiColor::Red,
-        &error.to_string(),
-    );
+    let label = if matches!(error, Error::Gate(_)) { "failed" } else { "error" };
+    tell(label, AnsiColor::Red, &error.to_string());
 }
 
 fn tell(label: &str, colour: AnsiColor, message: &str) {
-    labelled(anstream::stderr(), colour.on_default().bold(), &format!("{label}:"), message, 0);
+    labelled(anstream::stderr(), colour.on_default().bold(), &format!("{label}:"), &message, 0);
 }
 
 /// A result of a command that checks something, under a label in the margin.
 pub fn say(style: Style, label: &str, text: impl Display) {
-    labelled(anstream::stdout(), style, label, text, MARGIN);
+    labelled(anstream::stdout(), style, label, &text, MARGIN);
+}
+
+/// What is going on, under a label in the margin.
+fn remark(style: Style, label: &str, text: impl Display) {
+    labelled(anstream::stderr(), style, label, &text, MARGIN);
 }
 
 /// Shows each survivor as it is found, if someone is watching. A log has the summary.
@@ -125,7 +113,7 @@ pub fn be_verbose() {
 /// With `-v`, says what was decided. Pass `format_args!`, which costs nothing without it.
 pub fn log(decision: impl Display) {
     if VERBOSE.load(Ordering::Relaxed) {
-        labelled(anstream::stderr(), Style::new().dimmed(), "Decided", decision, MARGIN);
+        remark(Style::new().dimmed(), "Decided", decision);
     }
 }
 
@@ -136,14 +124,14 @@ pub fn log_command(command: &Command) {
         let line = words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ");
         let folder = command.get_current_dir().map(|folder| format!(" in {}", folder.display()));
         let text = format!("`{line}`{}", folder.unwrap_or_default());
-        labelled(anstream::stderr(), Style::new().dimmed(), "Running", text, MARGIN);
+        remark(Style::new().dimmed(), "Running", text);
     }
 }
 
 /// As wide as cargo's.
 const MARGIN: usize = 12;
 
-fn labelled(mut stream: impl Write, style: Style, label: &str, text: impl Display, margin: usize) {
+fn labelled(mut stream: impl Write, style: Style, label: &str, text: &dyn Display, margin: usize) {
     let lines: Vec<_> = secrets::mask(&text.to_string()).lines().map(escape_control).collect();
     let text = lines.join(&format!("\n{}", " ".repeat(margin + margin.min(1))));
     // The lock keeps the bar from coming back before the line is written.

@@ -1,8 +1,7 @@
 //! Keeps the values of variables that could be secrets out of all that mutest prints and stores.
 
-use once_cell::sync::Lazy;
 use parking_lot::RwLock;
-use std::{collections::BTreeSet, env, fs, net::SocketAddr, ops::Range, path::Path};
+use std::{collections::BTreeSet, env, fs, net::SocketAddr, ops::Range, path::Path, sync::LazyLock};
 
 const MASK: &str = "[secret]";
 /// Masking a shorter value would hide much else, and show the value by what is missing.
@@ -44,7 +43,7 @@ const PUBLIC_NAMES: [&str; 14] = [
     "TERM",
 ];
 
-static SECRETS: Lazy<RwLock<Secrets>> = Lazy::new(|| {
+static SECRETS: LazyLock<RwLock<Secrets>> = LazyLock::new(|| {
     let mut secrets = Secrets::default();
     for (name, value) in env::vars_os() {
         secrets.learn(&name.to_string_lossy(), &value.to_string_lossy());

@@ -16,14 +16,15 @@ pub fn newly_hidden<'a>(
     let earlier = pairing.pairs.iter().map(|(was, _)| *was).chain(pairing.vanished.iter().copied());
     let skipped = State::Hidden(Hiding::Skipped);
     let mut skipped_functions: HashSet<_> =
-        earlier.filter(|was| was.state == skipped).map(MutantEntry::place).collect();
+        earlier.clone().filter(|was| was.state == skipped).map(MutantEntry::place).collect();
     let files_with_skips: HashSet<_> = skipped_functions.iter().map(|(file, _)| *file).collect();
     let followed = pairing.pairs.iter().filter(|(was, _)| was.state == skipped);
     skipped_functions.extend(followed.map(|(_, now)| now.place()));
 
     let (old, new) = (&before.mutest.scope, &after.mutest.scope);
     let old_globs: Vec<Glob> = old.exclude.iter().filter_map(|glob| glob.parse().ok()).collect();
-    let excluded_files: HashSet<_> = earlier_excluded(pairing).collect();
+    let excluded_files: HashSet<_> =
+        earlier.filter(|was| was.state == State::Hidden(Hiding::Excluded)).map(|was| was.file).collect();
     let skips_more_calls = new.skip_calls.iter().any(|call| !old.skip_calls.contains(call));
     // New code under a skip or an exclusion that the baseline already had is not newly hidden.
     let was_in_force = |now: &MutantEntry, hiding| match hiding {
@@ -51,11 +52,6 @@ pub fn newly_hidden<'a>(
         is_new.then_some((was, now, hiding))
     })
     .collect()
-}
-
-fn earlier_excluded<'a>(pairing: &Pairing<'a>) -> impl Iterator<Item = &'a str> {
-    let earlier = pairing.pairs.iter().map(|(was, _)| *was).chain(pairing.vanished.iter().copied());
-    earlier.filter(|was| was.state == State::Hidden(Hiding::Excluded)).map(|was| was.file)
 }
 
 fn is_skipped_call(entry: &MutantEntry) -> bool {

@@ -3,7 +3,10 @@
 use super::entry::MutantEntry;
 use crate::policy::{bare_name, owner_and_name};
 use mutest_core::mutant::{Digest, Operator};
-use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::{
+    collections::{BTreeMap, HashMap, VecDeque},
+    mem,
+};
 
 pub struct Pairing<'a> {
     /// The same mutant before and after.
@@ -68,10 +71,18 @@ impl<'a> Pairing<'a> {
     /// Among mutants with the same key, pairs those in the same state, and the rest where `is_sure`.
     fn pair_by(&mut self, key: Key, is_sure: fn(&[&MutantEntry], &[&MutantEntry]) -> bool) {
         let mut groups: BTreeMap<_, (Vec<_>, Vec<_>)> = BTreeMap::new();
-        self.vanished
-            .retain(|&entry| key(entry).map(|key| groups.entry(key).or_default().0.push(entry)).is_none());
-        self.fresh
-            .retain(|&entry| key(entry).map(|key| groups.entry(key).or_default().1.push(entry)).is_none());
+        for entry in mem::take(&mut self.vanished) {
+            match key(entry) {
+                Some(key) => groups.entry(key).or_default().0.push(entry),
+                None => self.vanished.push(entry),
+            }
+        }
+        for entry in mem::take(&mut self.fresh) {
+            match key(entry) {
+                Some(key) => groups.entry(key).or_default().1.push(entry),
+                None => self.fresh.push(entry),
+            }
+        }
         for (mut before, mut after) in groups.into_values() {
             let is_sure = is_sure(&before, &after);
             self.pair_alike(&mut before, &mut after);

@@ -1,6 +1,6 @@
 //! Tells extracting and inlining from new logic: they move logic between functions, and add none.
 
-use super::version::{Place, Version};
+use super::version::{Body, Place, Version};
 use crate::policy::{
     bare_name,
     identity::{
@@ -53,80 +53,99 @@ fn is_call(word: &Word) -> bool {
 
 /// Sets `is_regrouped` and `has_new_logic` on the functions that changed.
 pub fn trace<'a>(before: &mut Version<'a>, after: &mut Version<'a>) {
-    let unmatched = |version: &Version<'a>| -> Vec<Place<'a>> {
-        version.functions.iter().filter(|(_, body)| body.counterpart.is_none()).map(|it| *it.0).collect()
-    };
-    let (gone, fresh) = (unmatched(before), unmatched(after));
-    let helpers: HashSet<_> = gone.iter().chain(&fresh).map(|place| bare_name(place.1)).collect();
-    let (mut freed, mut regrouped, mut gains) = (Logic::default(), Vec::new(), Vec::new());
-    gone.iter().for_each(|&place| freed.add(Logic::of(before, place, &helpers)));
+    let gone = places(before, |body| body.counterpart.is_none());
+    let fresh = places(after, |body| body.counterpart.is_none());
+    let changed = places(after, |body| !body.is_unchanged);
+    let helpers = bare_names(gone.iter().chain(&fresh));
+    let fresh_names = bare_names(&fresh);
+    // Logic that has left its function, and may turn up in a new one.
+    let mut freed = Logic::default();
+    for &place in &gone {
+        freed.add(Logic::of(before, place, &helpers));
+    }
 
-    for (&place, body) in after.functions.iter().filter(|(_, body)| !body.is_unchanged) {
+    let mut regrouped = Vec::new();
+    let mut with_new_logic = HashSet::new();
+    for &place in &changed {
+        let Some(earlier) = after.functions[&place].counterpart else { continue };
+        let (old, new) = (before.words(earlier), after.words(place));
         let mut gained = Logic::of(after, place, &helpers);
-        let Some(earlier) = body.counterpart else {
-            // A function with no logic at all was not extracted from anything.
-            gains.push((place, gained.0.is_empty(), gained, true));
-            continue;
-        };
         let mut lost = Logic::of(before, earlier, &helpers);
         gained.cancel(&mut lost);
-        let (old, new) = (before.words(earlier), after.words(place));
-        let number = |words: &[Word], text: &str| words.iter().filter(|word| word.text == text).count();
-        let dropped_calls: HashSet<_> = old
-            .iter()
-            .filter(|it| is_call(it) && number(old, it.text) > number(new, it.text))
-            .map(|it| it.text)
-            .collect();
-        let mut has_inlined = false;
-        for (&callee, its_body) in
-            before.functions.iter().filter(|it| dropped_calls.contains(bare_name(it.0.1)))
-        {
-            let is_renamed = its_body.counterpart.is_some_and(|it| bare_name(it.1) != bare_name(callee.1));
-            if !is_renamed {
-                // It may have been called, and so copied, many times.
-                let copied = Logic::of(before, callee, &helpers);
-                gained.0.retain(|word, _| !copied.0.contains_key(word));
-                has_inlined = true;
-            }
+        let inlined = inlined_callees(before, old, new);
+        for &callee in &inlined {
+            // It may have been called, and so copied, many times.
+            let copied = Logic::of(before, callee, &helpers);
+            gained.0.retain(|word, _| !copied.0.contains_key(word));
         }
-        let calls_helper =
-            new.iter().any(|it| is_call(it) && fresh.iter().any(|new| bare_name(new.1) == it.text));
-        let has_extracted = calls_helper && !lost.0.is_empty();
-        let is_regrouped = has_extracted
-            || has_inlined
-            || body.shape == before.functions[&earlier].shape
-            || number(old, "let") != number(new, "let");
+        let has_extracted = calls_any(new, &fresh_names) && !lost.0.is_empty();
         if has_extracted {
             freed.add(lost);
         }
-        regrouped.extend(is_regrouped.then_some((earlier, place)));
-        gains.push((place, false, gained, false));
-    }
-
-    let mut with_new_logic = HashSet::new();
-    for (place, is_empty, mut gained, is_fresh) in gains {
-        if is_fresh {
-            gained.cancel(&mut freed);
+        if has_extracted
+            || !inlined.is_empty()
+            || after.functions[&place].shape == before.functions[&earlier].shape
+            || occurrences(old, "let") != occurrences(new, "let")
+        {
+            regrouped.push((earlier, place));
         }
-        with_new_logic.extend((is_empty || !gained.0.is_empty()).then_some(place));
+        if !gained.0.is_empty() {
+            with_new_logic.insert(place);
+        }
+    }
+    for &place in &fresh {
+        let mut logic = Logic::of(after, place, &helpers);
+        // A function with no logic at all was not extracted from anything.
+        let has_none = logic.0.is_empty();
+        logic.cancel(&mut freed);
+        if has_none || !logic.0.is_empty() {
+            with_new_logic.insert(place);
+        }
     }
     // A call of a new function that has new logic is new logic too.
-    let mut known = 0;
-    while std::mem::replace(&mut known, with_new_logic.len()) < with_new_logic.len() {
-        let new_helpers: HashSet<_> =
-            fresh.iter().filter(|it| with_new_logic.contains(*it)).map(|it| bare_name(it.1)).collect();
-        let changed = after.functions.iter().filter(|(_, body)| !body.is_unchanged).map(|it| *it.0);
-        let calls_one = |place: &Place<'a>| {
-            after.words(*place).iter().any(|it| is_call(it) && new_helpers.contains(it.text))
-        };
-        with_new_logic.extend(changed.filter(calls_one).collect::<Vec<_>>());
+    loop {
+        let known = with_new_logic.len();
+        let new_helpers = bare_names(fresh.iter().filter(|place| with_new_logic.contains(*place)));
+        with_new_logic.extend(changed.iter().filter(|&&place| calls_any(after.words(place), &new_helpers)));
+        if with_new_logic.len() == known {
+            break;
+        }
     }
 
     let (earlier, later): (HashSet<_>, HashSet<_>) = regrouped.into_iter().unzip();
-    for (version, regrouped) in [(before, earlier), (&mut *after, later)] {
-        for (place, body) in &mut version.functions {
-            body.is_regrouped = body.counterpart.is_none() || regrouped.contains(place);
-        }
+    for (place, body) in &mut before.functions {
+        body.is_regrouped = body.counterpart.is_none() || earlier.contains(place);
     }
-    after.functions.iter_mut().for_each(|(place, body)| body.has_new_logic = with_new_logic.contains(place));
+    for (place, body) in &mut after.functions {
+        body.is_regrouped = body.counterpart.is_none() || later.contains(place);
+        body.has_new_logic = with_new_logic.contains(place);
+    }
+}
+
+/// The functions that `new` calls less often than `old` did, other than by a renaming.
+fn inlined_callees<'a>(before: &Version<'a>, old: &[Word], new: &[Word]) -> Vec<Place<'a>> {
+    let is_dropped =
+        |word: &&Word| is_call(word) && occurrences(old, word.text) > occurrences(new, word.text);
+    let dropped: HashSet<_> = old.iter().filter(is_dropped).map(|word| word.text).collect();
+    let inlined = before.functions.iter().filter(|((_, callee), body)| {
+        let is_renamed = body.counterpart.is_some_and(|(_, now)| bare_name(now) != bare_name(callee));
+        dropped.contains(bare_name(callee)) && !is_renamed
+    });
+    inlined.map(|(&place, _)| place).collect()
+}
+
+fn places<'a>(version: &Version<'a>, is_wanted: fn(&Body) -> bool) -> Vec<Place<'a>> {
+    version.functions.iter().filter(|(_, body)| is_wanted(body)).map(|(&place, _)| place).collect()
+}
+
+fn bare_names<'a>(places: impl IntoIterator<Item = &'a Place<'a>>) -> HashSet<&'a str> {
+    places.into_iter().map(|(_, function)| bare_name(function)).collect()
+}
+
+fn calls_any(words: &[Word], names: &HashSet<&str>) -> bool {
+    words.iter().any(|word| is_call(word) && names.contains(word.text))
+}
+
+fn occurrences(words: &[Word], text: &str) -> usize {
+    words.iter().filter(|word| word.text == text).count()
 }

@@ -118,15 +118,15 @@ fn open(flags: &SelectionFlags) -> Result<Engine> {
 fn open_for_change(flags: &SelectionFlags) -> Result<Engine> {
     let (terminal, told) = (output::terminal(), Mutex::new(HashSet::new()));
     let frontend = Frontend::new(move |event| {
-        let text = match &event {
-            Event::Note(note) => Some(note.to_string()),
-            Event::Warning(warning) => Some(warning.to_string()),
-            Event::Other(message) if !matches!(message.level(), Level::Step(_)) => Some(message.to_string()),
-            _ => None,
-        };
-        if text.is_none_or(|text| told.lock().insert(text)) {
-            terminal.tell(event);
+        if let Event::Message(message) = &event
+            && !matches!(message.level(), Level::Step(_))
+        {
+            let is_new = told.lock().insert(message.to_string());
+            if !is_new {
+                return;
+            }
         }
+        terminal.tell(event);
     });
     Engine::open(&flags.to_selection(), &frontend)
 }

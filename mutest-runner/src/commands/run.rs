@@ -71,7 +71,9 @@ pub fn audit(options: &AuditOptions) -> Result<()> {
     engine.settings.incremental = false;
     // Replaced bodies are what leads the audit to every test and function.
     let chosen = engine.settings.operators.clone();
-    engine.settings.operators.extend((!chosen.contains(&Operator::Body)).then_some(Operator::Body));
+    if !chosen.contains(&Operator::Body) {
+        engine.settings.operators.push(Operator::Body);
+    }
     let asked = Asked::resolve(&engine, &filter.files, None)?;
 
     engine.cancellation().catch_signals();
@@ -85,19 +87,18 @@ pub fn audit(options: &AuditOptions) -> Result<()> {
         return Err(Error::NothingToMutate);
     }
     output::styled(&terminal::audit(&report))?;
-    match report::audit_findings(&report) {
-        findings if *strict && findings > 0 => {
-            Err(Error::Gate(format!("the audit has {}", count(findings, "finding"))))
-        }
-        _ if *strict
-            && !statuses.iter().any(|status| status.is_detected() || *status == report::Status::Survived) =>
-        {
-            Err(Error::Gate(
-                "these operators leave nothing to try: no test reaches any of their mutants".into(),
-            ))
-        }
-        _ => Ok(()),
+    let findings = report::audit_findings(&report);
+    if *strict && findings > 0 {
+        return Err(Error::Gate(format!("the audit has {}", count(findings, "finding"))));
     }
+    let reaches_any =
+        statuses.iter().any(|status| status.is_detected() || *status == report::Status::Survived);
+    if *strict && !reaches_any {
+        return Err(Error::Gate(
+            "these operators leave nothing to try: no test reaches any of their mutants".into(),
+        ));
+    }
+    Ok(())
 }
 
 pub fn read_baseline(gates: &Gates) -> Result<Option<Report>> {
@@ -124,10 +125,11 @@ pub fn conclude(
     break_at: Option<Percent>,
     baseline: Option<&Report>,
 ) -> Result<Result<()>> {
+    let mut comparison = None;
     let verdict = match baseline {
-        Some(baseline) => {
-            policy::gates_and(report, break_at, || Ok(baseline::compare(baseline, report)?.failures()))
-        }
+        Some(baseline) => policy::gates_and(report, break_at, || {
+            Ok(comparison.insert(baseline::compare(baseline, report)?).failures())
+        }),
         None => policy::gates(report, break_at),
     };
     let real =
@@ -146,9 +148,7 @@ pub fn conclude(
     } else if report.mutest.complete && report.mutest.scope.change_only {
         output::data("There is nothing to mutate in this change.")?;
     }
-    if let Some(Ok(comparison)) =
-        baseline.filter(|_| report.mutest.complete).map(|it| baseline::compare(it, report))
-    {
+    if let Some(comparison) = comparison {
         comparison.notices().iter().for_each(|notice| output::note(notice));
         if comparison.failures().is_empty() {
             output::data("The baseline holds.")?;

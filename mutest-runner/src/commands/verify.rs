@@ -5,7 +5,7 @@ use crate::{
     error::{Error, Result},
     output::{BAD, GOOD, NOTE, STEP, say},
     rebuild::{Found, edits::Edit, verify},
-    report::{Status, count},
+    report::{Status, count, words::place},
 };
 use std::num::NonZeroUsize;
 
@@ -47,9 +47,9 @@ pub fn verify(last: &LastReport, sample: Option<NonZeroUsize>) -> Result<()> {
 }
 
 fn compare(edit: &Edit, found: Found) -> Comparison {
-    let (mutant, start) = (edit.mutant, edit.mutant.location.start);
+    let mutant = edit.mutant;
     let show = |style, label, finding: &str| {
-        let place = format!("{}:{}:{}", edit.file, start.line, start.column);
+        let place = place(edit.file, mutant.location.start);
         let reported = format!("reported {:?}", mutant.status);
         say(style, label, format_args!("{} {place}: {}\n{reported}{finding}", mutant.id, mutant.description));
     };

@@ -4,11 +4,9 @@ use crate::{
     error::Result,
     gate::{GateFinding, Policy},
     report::{
-        escape_ci_commands,
-        github::{data, is_on_github, property, section, send},
+        github::{is_on_github, section, send, workflow_command},
         hosts::{checkout, folder_in_repository, path_in_repository},
         markdown::{block, code, prose},
-        words::escape_control,
     },
 };
 use std::path::Path;
@@ -23,10 +21,8 @@ pub fn publish(findings: &[GateFinding], policy: Policy, workspace_root: &Path) 
         let GateFinding { kind, file, lines: [first, last], .. } = finding;
         let level = if policy.blocks(*kind) { "error" } else { "notice" };
         let text = format!("{}\n{}", finding.message(), finding.fix());
-        let lines = Vec::from_iter(text.lines().map(escape_control));
-        let (file, message) =
-            (property(&path_in_repository(&folder, file)), data(&escape_ci_commands(&lines.join("\n"))));
-        format!("::{level} file={file},line={first},endLine={last},title={}::{message}\n", kind.label())
+        let (file, place) = (path_in_repository(&folder, file), format!("line={first},endLine={last}"));
+        workflow_command(level, &file, &place, kind.label(), &Vec::from_iter(text.lines()))
     };
     let entry = |finding: &GateFinding| {
         let fix = if policy.blocks(finding.kind) { finding.fix() } else { String::new() };

@@ -1,18 +1,19 @@
 //! Calls one test function, in this process, as libtest would.
 
 use super::registry::Named;
-use once_cell::sync::Lazy;
 use std::{
     any::Any,
     env,
     io::{self, Write},
     process::ExitCode,
+    sync::LazyLock,
     thread,
 };
 
 /// Instrumented frames are larger, and recursion that fits libtest's 2 MiB must go on fitting.
-pub static STACK_BYTES: Lazy<usize> =
-    Lazy::new(|| env::var("RUST_MIN_STACK").ok().and_then(|bytes| bytes.parse().ok()).unwrap_or(16 << 20));
+pub static STACK_BYTES: LazyLock<usize> = LazyLock::new(|| {
+    env::var("RUST_MIN_STACK").ok().and_then(|bytes| bytes.parse().ok()).unwrap_or(16 << 20)
+});
 
 /// Whether it passed. Why not is on standard error.
 pub fn run(test: &Named) -> bool {

@@ -4,8 +4,8 @@
 //! in the user's crate, where no `allow` reaches them. Here the platform is settled beforehand.
 
 use super::registry::{Code, Target, Test};
-use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
+use std::sync::OnceLock;
 
 pub enum Entry {
     Test(Test),
@@ -16,14 +16,14 @@ pub enum Entry {
 /// A link in a list of statics, because the allocator may not be ready before `main`.
 pub struct Link {
     entry: Entry,
-    next: OnceCell<Option<&'static Link>>,
+    next: OnceLock<Option<&'static Link>>,
 }
 
 static FIRST: Mutex<Option<&'static Link>> = Mutex::new(None);
 
 impl Link {
     pub const fn new(entry: Entry) -> Self {
-        Self { entry, next: OnceCell::new() }
+        Self { entry, next: OnceLock::new() }
     }
 
     pub fn add(&'static self) {

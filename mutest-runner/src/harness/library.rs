@@ -6,9 +6,8 @@ use mutest_core::{
     mutant::{self, LineIndex, Location},
     switch,
 };
-use once_cell::sync::Lazy;
 use parking_lot::ReentrantMutex;
-use std::{cell::Cell, fmt, process::ExitCode};
+use std::{cell::Cell, fmt, process::ExitCode, sync::LazyLock};
 
 pub use crate::report::Status;
 pub use mutest_core::mutant::Operator;
@@ -95,7 +94,7 @@ impl fmt::Display for Mutant {
     }
 }
 
-static COMPILED_IN: Lazy<Vec<Mutant>> = Lazy::new(|| {
+static COMPILED_IN: LazyLock<Vec<Mutant>> = LazyLock::new(|| {
     let catalogs = registry::catalogs().unwrap_or_else(|error| panic!("{error}"));
     let in_file = |catalog: mutant::Catalog| -> Vec<_> {
         let lines = LineIndex::new(&catalog.source);

@@ -3,8 +3,7 @@
 use super::entries::{self, Entry};
 use crate::error::{Error, Result};
 use mutest_core::mutant::Catalog;
-use once_cell::sync::Lazy;
-use std::{collections::BTreeMap, ops::Deref, process::ExitCode};
+use std::{collections::BTreeMap, ops::Deref, process::ExitCode, sync::LazyLock};
 
 pub struct Test {
     pub module: &'static str,
@@ -82,7 +81,7 @@ fn unordered_tests() -> impl Iterator<Item = &'static Test> {
 
 /// By name.
 pub fn tests() -> &'static [Named] {
-    static TESTS: Lazy<Vec<Named>> = Lazy::new(|| {
+    static TESTS: LazyLock<Vec<Named>> = LazyLock::new(|| {
         let mut tests: Vec<_> = unordered_tests().map(Named::new).collect();
         tests.sort_by(|one, other| one.name.cmp(&other.name));
         tests

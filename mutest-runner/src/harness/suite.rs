@@ -10,6 +10,7 @@ use crate::{
     campaign::{Exit, Runner, Suite, Supervisor, Test},
     error::{Context, Result},
     process::{self, Channel, Process, Scratch},
+    reading,
     settings::Isolation,
 };
 use mutest_core::mutant::{Location, Position};
@@ -77,11 +78,7 @@ impl Suite for OwnTests {
         };
         // The ordinary tests have just filled it. Under nextest they may still be using it.
         if std::env::var_os("NEXTEST").is_none() {
-            std::fs::read_dir(folder)
-                .into_iter()
-                .flatten()
-                .flatten()
-                .for_each(|entry| _ = process::remove(&entry.path()));
+            reading::entries(folder.as_ref()).for_each(|entry| _ = process::remove(&entry.path()));
         }
         Scratch { folders: vec![folder.into()], build_output: None }
     }

@@ -1,5 +1,6 @@
 //! What a test's own code names. No parser is linked into users' tests, so it goes by lines and words.
 
+use crate::policy::identity::words::name_parts;
 use std::collections::HashSet;
 
 /// Those of the test that starts at this line, and of the helpers beside it that it comes to name.
@@ -15,7 +16,7 @@ pub fn words(source: &str, line: u32) -> HashSet<String> {
 
 fn with_helpers<'a>(own: &[&'a str], file: &[&'a str]) -> HashSet<&'a str> {
     let declared =
-        |at: usize| words_in(file[at]).skip_while(|it| !matches!(*it, "fn" | "macro_rules")).nth(1);
+        |at: usize| name_parts(file[at]).skip_while(|it| !matches!(*it, "fn" | "macro_rules")).nth(1);
     let mut helpers = Vec::from_iter((0..file.len()).filter_map(|at| Some((declared(at)?, at))));
     let mut words = HashSet::from_iter(own.iter().copied().flat_map(callable_words));
     while let Some(named) = helpers.iter().position(|(name, _)| words.contains(name)) {
@@ -39,16 +40,11 @@ fn first_item<'a, 'b>(lines: &'b [&'a str]) -> &'b [&'a str] {
 
 /// Leaves out a method that is only handed on, as in `sort_by(Version::cmp)`: the test never sees its result.
 fn callable_words(line: &str) -> impl Iterator<Item = &str> {
-    words_in(line).filter(|word| {
+    name_parts(line).filter(|word| {
         let is_handed_on =
             |(at, _): (usize, &str)| line[..at].ends_with("::") && line[at + word.len()..].starts_with(')');
         !line.match_indices(word).all(is_handed_on)
     })
-}
-
-fn words_in(line: &str) -> impl Iterator<Item = &str> {
-    line.split(|character: char| !character.is_alphanumeric() && character != '_')
-        .filter(|word| !word.is_empty())
 }
 
 #[cfg(test)]

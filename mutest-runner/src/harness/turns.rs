@@ -3,19 +3,20 @@
 use parking_lot::{Condvar, Mutex, RwLock};
 
 pub struct Turns {
-    floor: RwLock<()>,
+    exclusive_run_lock: RwLock<()>,
     unfinished: Mutex<usize>,
     finished: Condvar,
 }
 
 impl Turns {
     pub fn new(tests: usize) -> Self {
-        Self { floor: RwLock::new(()), unfinished: Mutex::new(tests), finished: Condvar::new() }
+        Self { exclusive_run_lock: RwLock::new(()), unfinished: Mutex::new(tests), finished: Condvar::new() }
     }
 
     pub fn take<T>(&self, alone: bool, test: impl FnOnce() -> T) -> T {
         let _finish = Finish(self);
-        let _floor = if alone { (Some(self.floor.write()), None) } else { (None, Some(self.floor.read())) };
+        let _exclusive = alone.then(|| self.exclusive_run_lock.write());
+        let _shared = (!alone).then(|| self.exclusive_run_lock.read());
         test()
     }
 

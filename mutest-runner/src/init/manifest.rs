@@ -1,13 +1,13 @@
 //! Edits to `Cargo.toml` that leave every other line as it was.
 
 use super::line_end;
-use crate::error::{Context, Error, Result};
+use crate::{
+    error::{Error, Result},
+    reading,
+};
 use cargo_metadata::{Edition, Package, Target};
 use diffy::{DiffOptions, Line};
-use std::{
-    fs, io,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 use toml_edit::{ArrayOfTables, DocumentMut, InlineTable, Item, Table, TableLike, value};
 
 pub struct TomlFile {
@@ -19,10 +19,7 @@ pub struct TomlFile {
 impl TomlFile {
     /// A missing file is an empty one.
     pub fn read(path: &Path) -> Result<Self> {
-        match fs::read_to_string(path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Self::parse(path, String::new()),
-            read => Self::parse(path, read.input_context(format_args!("read {}", path.display()))?),
-        }
+        Self::parse(path, reading::text_or_empty(path)?)
     }
 
     fn parse(path: &Path, saved: String) -> Result<Self> {

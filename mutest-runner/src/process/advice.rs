@@ -1,12 +1,9 @@
 //! Says what a test was refused with no mutant on, and what to do about it.
 
 use super::effects::{Change, Effects, Request, Write};
+use crate::reading;
 use mutest_core::system::canonical;
-use std::{
-    collections::BTreeSet,
-    env, fs,
-    path::{Path, PathBuf},
-};
+use std::{collections::BTreeSet, env, path::Path};
 
 const USE_TEMPORARY: &str = "Have it write below `std::env::temp_dir()`";
 const MOST_PATHS_ADVISED: usize = 5;
@@ -74,43 +71,7 @@ fn holds_other_data(path: &Path, writes: &[&Write]) -> bool {
     match writes.iter().find(|write| write.path == path) {
         Some(first) if first.change.discards_content() => false,
         Some(first) if first.change == Change::MoveAway => true,
-        _ if path.is_dir() => entries(path).any(|entry| holds_other_data(&entry, writes)),
+        _ if path.is_dir() => reading::entries(path).any(|entry| holds_other_data(&entry.path(), writes)),
         _ => path.symlink_metadata().is_ok_and(|found| found.len() > 0 || !found.is_file()),
-    }
-}
-
-fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> {
-    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
-}
-
-#[cfg(all(test, unix))]
-mod tests {
-    use super::*;
-
-    /// Beside `thesis` and `cache/`. Each list is one run's writes.
-    fn advised(confined: &[(&str, Change)], unlimited: &[(&str, Change)]) -> Option<String> {
-        let folder = tempfile::tempdir().unwrap();
-        let home = folder.path().canonicalize().unwrap();
-        fs::write(home.join("thesis"), "text").unwrap();
-        fs::create_dir(home.join("cache")).unwrap();
-        let effects = |writes: &[(&str, Change)]| {
-            let request = |&(path, change)| Request::Write(Write { path: home.join(path), change });
-            Effects { refused: writes.iter().map(request).collect(), ..Effects::default() }
-        };
-        let text = advice(&effects(confined), &effects(unlimited), &home).unwrap();
-        Some(text.split_once("`writable = ")?.1.split('`').next()?.into())
-    }
-
-    #[test]
-    fn the_narrowest_path_is_named_and_none_that_holds_other_data() {
-        use Change::*;
-        let same = |writes| advised(writes, writes);
-        assert_eq!(same(&[(".shop", Create), (".shop/a", Create)]).unwrap(), r#"[".shop"]"#);
-        assert_eq!(same(&[(".shop/a", Remove), (".shop", Remove)]).unwrap(), r#"[".shop"]"#);
-        assert_eq!(same(&[("cache/a", Create), ("thesis", Replace)]).unwrap(), r#"["cache/a", "thesis"]"#);
-        assert_eq!(advised(&[("cache/1", Create)], &[("cache/2", Create)]).unwrap(), r#"["cache"]"#);
-        assert_eq!(advised(&[("1", Create)], &[("2", Create)]), None);
-        assert_eq!([same(&[("thesis", Update)]), same(&[("thesis", MoveAway)])], [None, None]);
-        assert_eq!(same(&[("", Attributes)]), None);
     }
 }

@@ -1,7 +1,8 @@
 //! How much of a disk a test's files take, and how much is left.
 
 use super::system;
-use std::{fs, io, path::Path};
+use crate::reading;
+use std::{io, path::Path};
 
 /// What a mutant may write, beyond a multiple of what its test writes.
 const SPARE_BYTES: u64 = 32 << 20;
@@ -53,7 +54,7 @@ pub(super) fn bytes_below(folder: &Path) -> u64 {
     let mut bytes = 0;
     let mut folders = vec![folder.to_owned()];
     while let Some(folder) = folders.pop() {
-        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        for entry in reading::entries(&folder) {
             bytes += bytes_of_entry(&entry.path());
             if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
                 folders.push(entry.path());

@@ -5,6 +5,7 @@ use super::{
     files::{copy, copy_attributes, remove},
     system,
 };
+use crate::reading;
 use std::{
     collections::HashMap,
     fs::{self, File},
@@ -182,7 +183,6 @@ fn remove_all_but(path: &Path, kept: &[PathBuf]) -> io::Result<()> {
 
 fn has_changed_since(path: &Path, time: SystemTime) -> bool {
     let Ok(found) = path.symlink_metadata() else { return false };
-    let mut entries = found.is_dir().then(|| fs::read_dir(path)).into_iter().flatten().flatten().flatten();
     found.modified().is_ok_and(|modified| modified > time)
-        || entries.any(|entry| has_changed_since(&entry.path(), time))
+        || (found.is_dir() && reading::entries(path).any(|entry| has_changed_since(&entry.path(), time)))
 }

@@ -1,11 +1,11 @@
 //! Groups of processes, none of which may outlive us.
 
 use super::system::{self, Keeper};
-use once_cell::sync::Lazy;
 use parking_lot::Mutex;
+use std::sync::LazyLock;
 
-static GROUPS: Lazy<Mutex<(Vec<u32>, Option<Keeper>)>> =
-    Lazy::new(|| Mutex::new((Vec::new(), Keeper::start().ok())));
+static GROUPS: LazyLock<Mutex<(Vec<u32>, Option<Keeper>)>> =
+    LazyLock::new(|| Mutex::new((Vec::new(), Keeper::start().ok())));
 
 /// It is ended when dropped.
 pub struct Group(Option<u32>);
@@ -36,7 +36,7 @@ impl Drop for Group {
 
 /// Starts the reaper from this thread, which no sandbox has confined.
 pub fn prepare() {
-    Lazy::force(&GROUPS);
+    LazyLock::force(&GROUPS);
 }
 
 fn update(change: impl FnOnce(&mut Vec<u32>)) {

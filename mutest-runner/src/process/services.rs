@@ -3,12 +3,11 @@
 use super::{Cancellation, system};
 use crate::{
     error::{Context, Error, Result},
-    output,
+    output, reading,
     settings::{Address, SLOT_VARIABLE, Service, Settings},
 };
 use mutest_core::system::canonical;
 use std::{
-    io::{Read, Seek},
     net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs},
     process::{Command, Stdio},
     thread,
@@ -105,7 +104,7 @@ pub fn reset_services(settings: &Settings, slot: Slot, cancellation: &Cancellati
 
 /// Runs a command of the user's that prepares for tests. It gets no process group, so a server that it starts lives on.
 pub fn run_script(mut script: Command, name: &str, cancellation: &Cancellation) -> Result<()> {
-    let mut log = system::temporary_file().context(format_args!("create a file for the output of {name}"))?;
+    let log = system::temporary_file().context(format_args!("create a file for the output of {name}"))?;
     let mut start = || script.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log.try_clone()?).spawn();
     let mut child = start().input_context(format_args!("start {name}"))?;
     let started = Instant::now();
@@ -122,11 +121,7 @@ pub fn run_script(mut script: Command, name: &str, cancellation: &Cancellation) 
     if status.success() {
         return Ok(());
     }
-    let mut printed = Vec::new();
-    log.rewind()
-        .and_then(|()| log.read_to_end(&mut printed))
-        .context(format_args!("read the output of {name}"))?;
-    let printed = String::from_utf8_lossy(&printed);
+    let printed = reading::printed(log, u64::MAX).context(format_args!("read the output of {name}"))?;
     let mut message = format!("{name} failed, with {status}");
     for line in printed.lines().skip(printed.lines().count().saturating_sub(LINES_SHOWN)) {
         message += &format!("\n      {line}");

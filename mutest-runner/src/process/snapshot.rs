@@ -1,6 +1,7 @@
 //! Finds and undoes changes by comparing folders, where the system cannot tell of each write.
 
 use super::{DirtyBuild, Scratch, TemporaryFolder, files};
+use crate::reading;
 use std::{
     collections::{BTreeMap, BTreeSet},
     ffi::OsStr,
@@ -114,7 +115,7 @@ fn listing(folder: &Path, with_bulk: bool) -> Listing {
     while let Some(path) = open.pop() {
         let Ok(found) = path.symlink_metadata() else { continue };
         if found.is_dir() && (with_bulk || !path.file_name().is_some_and(is_bulky)) {
-            open.extend(path.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()));
+            open.extend(reading::entries(&path).map(|entry| entry.path()));
         }
         let content = found.modified().ok().filter(|_| found.is_file()).map(|time| (found.len(), time));
         listing.insert(path, (found.permissions(), content));

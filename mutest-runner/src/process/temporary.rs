@@ -1,6 +1,7 @@
 //! Temporary folders. The crate for them would add five packages to every user's test build.
 
 use super::{files, system};
+use crate::reading;
 use mutest_core::{
     mutant::Digest,
     system::{canonical, link},
@@ -40,7 +41,7 @@ impl TemporaryFolder {
 
     /// Takes over the folders of this user's runs that were killed.
     pub fn abandoned() -> impl Iterator<Item = Self> {
-        let entries = fs::read_dir(env::temp_dir()).into_iter().flatten().flatten();
+        let entries = reading::entries(&env::temp_dir());
         entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX)).filter_map(|entry| {
             let path = entry.path();
             entry.metadata().ok().filter(|found| found.is_dir() && system::is_own(found))?;

@@ -9,7 +9,6 @@ use super::{
     Channel, TemporaryFolder,
     effects::{Change, Write},
 };
-use once_cell::sync::Lazy;
 use std::{
     ffi::{CString, OsStr},
     fs::{self, File, Metadata, Permissions},
@@ -25,13 +24,14 @@ use std::{
     },
     path::Path,
     process::{self, Child, Command, ExitStatus, Stdio},
+    sync::LazyLock,
     time::{Duration, SystemTime},
 };
 
 pub const TEMPORARY_VARIABLES: [&str; 1] = ["TMPDIR"];
 
 /// Ours, with the modes that it had before we started any process. `None` if a pager has it.
-static TERMINAL: Lazy<Option<(File, libc::termios)>> = Lazy::new(|| {
+static TERMINAL: LazyLock<Option<(File, libc::termios)>> = LazyLock::new(|| {
     // A group of its own is in the background, where this signal would stop a test that sets the terminal.
     // SAFETY: no handler is installed.
     unsafe { libc::signal(libc::SIGTTOU, libc::SIG_IGN) };
@@ -41,7 +41,7 @@ static TERMINAL: Lazy<Option<(File, libc::termios)>> = Lazy::new(|| {
 });
 
 pub fn lead_group(command: &mut Command) -> &mut Command {
-    Lazy::force(&TERMINAL);
+    LazyLock::force(&TERMINAL);
     command.process_group(0)
 }
 

@@ -137,12 +137,8 @@ impl<'a> Cargo<'a> {
                 })
             };
             if report.tests().any(is_for) {
-                self.exported.extend(script.run(
-                    &self.root,
-                    &build,
-                    &given,
-                    &self.workspace.frontend.cancellation,
-                )?);
+                let cancellation = &self.workspace.frontend.cancellation;
+                self.exported.extend(script.run(&self.root, &build, &given, cancellation)?);
             }
         }
         for (_, path) in files().difference(&before) {
@@ -191,15 +187,11 @@ impl<'a> Cargo<'a> {
             command.arg("--message-format=json").args(only_build);
             command
         };
-        let finished = match self.confined.is_edited.get() && self.build_runs_members() {
-            true => self.confined.run(command, limit)?,
-            false => process::run(
-                command(),
-                limit,
-                &self.workspace.frontend.cancellation,
-                |mut command| Process::start(&mut command),
-                || false,
-            )?,
+        let finished = if self.confined.is_edited.get() && self.build_runs_members() {
+            self.confined.run(command, limit)?
+        } else {
+            let start = |mut command| Process::start(&mut command);
+            process::run(command(), limit, &self.workspace.frontend.cancellation, start, || false)?
         };
         let (mut artifacts, mut errors, mut text) = (Vec::new(), Vec::new(), String::new());
         for message in Message::parse_stream(finished.output.as_bytes()).flatten() {
@@ -239,15 +231,13 @@ impl<'a> Cargo<'a> {
         };
         let finished = run()?;
         // The unedited copy shows whether the tests need more room than they usually get.
-        if finished.end != End::Failed
-            || self.confined.is_edited.get()
-            || self.confined.is_lenient.replace(true)
-        {
+        let Confined { is_edited, is_lenient, .. } = &self.confined;
+        if finished.end != End::Failed || is_edited.get() || is_lenient.get() {
             return Ok(finished);
         }
+        is_lenient.set(true);
         let again = run()?;
-        self.confined
-            .is_lenient
+        is_lenient
             .set(again.end == End::Passed || again.failed_tests().count() < finished.failed_tests().count());
         Ok(again)
     }

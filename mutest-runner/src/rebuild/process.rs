@@ -4,9 +4,10 @@ use crate::{
     error::{Context, Result},
     output,
     process::{Cancellation, Effects, Process},
+    reading,
 };
 use std::{
-    io::{self, Read, Seek},
+    io,
     process::{Command, Stdio},
     thread,
     time::{Duration, Instant},
@@ -64,7 +65,7 @@ fn watch(
     must_stop: impl Fn() -> bool,
 ) -> io::Result<Finished> {
     // A file, because a pipe stays open for as long as any stray process holds it.
-    let mut log = tempfile::tempfile()?;
+    let log = tempfile::tempfile()?;
     command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log.try_clone()?);
     let started = Instant::now();
     let mut process = start(command)?;
@@ -80,10 +81,8 @@ fn watch(
     };
     let took = started.elapsed();
     process.stop()?;
-    let mut output = Vec::new();
-    log.rewind()?;
-    log.take(if end == End::TimedOut { 1 << 20 } else { MOST_OUTPUT }).read_to_end(&mut output)?;
-    Ok(Finished { end, output: String::from_utf8_lossy(&output).into(), took, effects: Effects::default() })
+    let output = reading::printed(log, if end == End::TimedOut { 1 << 20 } else { MOST_OUTPUT })?;
+    Ok(Finished { end, output, took, effects: Effects::default() })
 }
 
 #[cfg(test)]

@@ -165,7 +165,7 @@ impl<'a> Rebuilder<'a> {
         let killer = self.killer(edit).filter(|_| expects_detection);
         if let Some((group, name)) = killer {
             if let Some(error) = self.build(std::slice::from_ref(group), self.has_programs)? {
-                return Ok(error);
+                return Ok(Found::CompileError(error));
             }
             let is_hang = edit.mutant.status == Status::Timeout;
             if self.one(group, name, self.limit(group, !is_hang))? != Answer::Pass {
@@ -173,7 +173,7 @@ impl<'a> Rebuilder<'a> {
             }
         }
         if let Some(error) = self.build(&self.groups, true)? {
-            return Ok(error);
+            return Ok(Found::CompileError(error));
         }
         if edit.mutant.status == Status::CompileError {
             return Ok(Found::Compiles);
@@ -202,19 +202,20 @@ impl<'a> Rebuilder<'a> {
     /// What the tests say of an edit that has no verdict yet, or why it does not compile.
     pub fn judge(&self, edit: &Edit) -> Result<Result<Answer, String>> {
         self.cargo.edit([(Path::new(edit.file), Some(edit.text().as_bytes()))])?;
-        if let Some(Found::CompileError(error)) = self.build(&self.groups, true)? {
+        if let Some(error) = self.build(&self.groups, true)? {
             return Ok(Err(error));
         }
         first_failure(&self.groups, |group| self.together(group, self.limit(group, true))).map(Ok)
     }
 
     /// Builds ahead of the tests, so that their time and memory limits never fall on the compiler.
-    fn build(&self, groups: &[Group], with_whole: bool) -> Result<Option<Found>> {
+    /// Gives the first error, if the copy does not compile.
+    fn build(&self, groups: &[Group], with_whole: bool) -> Result<Option<String>> {
         let is_in_whole = |part: &Part| with_whole && part.packages.len() == self.whole.packages.len();
         let parts = groups.iter().map(|group| &group.part).filter(|part| !is_in_whole(part));
         for part in with_whole.then_some(&self.whole).into_iter().chain(parts) {
             if let Build::Failed(failure) = self.cargo.build(part, self.build_limit)? {
-                return Ok(Some(Found::CompileError(failure.headline().into())));
+                return Ok(Some(failure.headline().into()));
             }
         }
         Ok(None)

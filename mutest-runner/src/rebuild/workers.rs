@@ -42,7 +42,10 @@ pub fn each<Found>(
             }
             take.lock()(edit, found);
         }
-        uncontrolled.map_or(Ok(()), |last| rebuilder.control(last)).map(|()| Vec::<(usize, ())>::new())
+        if let Some(last) = uncontrolled {
+            rebuilder.control(last)?;
+        }
+        Ok(Vec::<(usize, ())>::new())
     };
     // A control must find the services as its own worker's edit left them.
     let most_workers = if settings.connect.is_empty() { settings.jobs().min(MOST_WORKERS) } else { 1 };

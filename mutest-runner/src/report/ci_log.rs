@@ -4,11 +4,11 @@
 /// `::error::` does. The escape is JSON's, so a JSON text keeps its value.
 pub fn escape_ci_commands(text: &str) -> String {
     // A stream may keep the styles or drop them.
-    let defuse = |line| {
+    let escape_line = |line| {
         let line = escaped(line, [line].into_iter());
         escaped(&line, anstream::adapter::strip_str(&line))
     };
-    text.split_inclusive(['\n', '\r']).map(defuse).collect()
+    text.split_inclusive(['\n', '\r']).map(escape_line).collect()
 }
 
 /// `shown` are the slices of the line that reach the log.

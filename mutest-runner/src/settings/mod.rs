@@ -4,15 +4,15 @@ mod services;
 
 pub use services::{Address, SLOT_VARIABLE, Service};
 
-use crate::name_filter::{self, Pattern, PeerPatterns};
 use crate::{
-    error::{Context, Error, Result},
+    error::{Error, Result},
+    name_filter::{self, Pattern, PeerPatterns},
+    reading,
     report::Format,
 };
 use mutest_core::mutant::{Noise, Operator};
 use serde::Deserialize;
 use std::{
-    fs, io,
     num::{NonZeroU64, NonZeroUsize},
     path::{Path, PathBuf},
     str::FromStr,
@@ -130,11 +130,7 @@ impl Settings {
     /// Reads the package's `mutest.toml`, or else the workspace's, and then the environment.
     pub fn load(package: &Path, workspace: &Path) -> Result<Self> {
         let folder = if package.join(FILE_NAME).exists() { package } else { workspace };
-        let path = folder.join(FILE_NAME);
-        let text = match fs::read_to_string(&path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
-            read => read.input_context(format_args!("read {}", path.display()))?,
-        };
+        let text = reading::text_or_empty(&folder.join(FILE_NAME))?;
         let variables = std::env::vars_os().filter_map(|(name, value)| {
             Some((name.into_string().ok()?, value.to_string_lossy().into_owned()))
         });

@@ -8,7 +8,7 @@ use cargo_metadata::{
 };
 use std::collections::HashSet;
 
-/// By member, what holds in its build without and with `cfg(test)`.
+/// By member, what holds in its build with and without `cfg(test)`.
 pub struct Conditions(Vec<[Vec<Cfg>; 2]>);
 
 impl Conditions {

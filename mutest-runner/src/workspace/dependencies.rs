@@ -6,6 +6,7 @@ use crate::{
     error::{Context, Result},
     output,
     process::{self, DirtyBuild},
+    reading,
 };
 use std::{
     collections::{BTreeMap, HashSet},
@@ -123,5 +124,5 @@ fn copy(from: &Path, to: &Path) -> io::Result<()> {
 }
 
 fn names_in(folder: &Path) -> Vec<String> {
-    fs::read_dir(folder).into_iter().flatten().flatten().flat_map(|it| it.file_name().into_string()).collect()
+    reading::entries(folder).flat_map(|it| it.file_name().into_string()).collect()
 }

@@ -74,14 +74,10 @@ impl Workspace {
             mutated = (0..members.len()).filter(is_chosen).collect();
         }
         let root = PathBuf::from(metadata.workspace_root);
-        let manifest = match metadata.workspace_default_members[..] {
-            [ref only] => members
-                .iter()
-                .find(|member| member.id == *only)
-                .map(|member| member.manifest_path.clone().into()),
-            _ => None,
-        };
-        let manifest = manifest.unwrap_or_else(|| root.join("Cargo.toml"));
+        let only_default =
+            members.iter().find(|it| metadata.workspace_default_members[..] == [it.id.clone()]);
+        let manifest =
+            only_default.map_or_else(|| root.join("Cargo.toml"), |it| it.manifest_path.clone().into());
         let peer_config = PeerConfig::load(&root)?;
         let index = Index::of(&members, &root);
         let mut selection = peer_config.apply(selection, &members)?;
@@ -95,8 +91,7 @@ impl Workspace {
             }
         }
         // The recorded arguments must choose the same tests when cargo starts at the root.
-        let mutates_all =
-            selection.workspace && selection.test_packages.is_empty() && mutated.len() == members.len();
+        let mutates_all = selection.tests_whole_workspace() && mutated.len() == members.len();
         let is_default = !selection.is_judged_by_others() && manifest == root.join("Cargo.toml");
         if selection.packages.is_empty() && !mutates_all && !is_default {
             selection.packages = mutated.iter().map(|&index| members[index].name.to_string()).collect();
@@ -199,10 +194,9 @@ impl Workspace {
         let files = folders.flat_map(walkdir::WalkDir::new).flatten().map(walkdir::DirEntry::into_path);
         let sources = files.filter(|file| file.extension().is_some_and(|it| it == "rs"));
         if sources.flat_map(std::fs::read_to_string).any(|text| asks(&text)) {
-            mirror::shorten(into)
-        } else {
-            Ok(())
+            mirror::shorten(into)?;
         }
+        Ok(())
     }
 
     /// For the sources of an earlier revision, and for its build.

@@ -1,7 +1,10 @@
 //! The target directory, as the user's tools and tests expect to find it.
 
 use super::Workspace;
-use crate::error::{Context, Result};
+use crate::{
+    error::{Context, Result},
+    reading,
+};
 use mutest_core::system::{canonical, link};
 use std::{env, fs, io, path::Path};
 
@@ -14,8 +17,7 @@ impl Workspace {
     /// Backup tools pass over a folder with the tag. Cargo writes it only into a folder that it makes itself.
     pub fn tag_target_directory(&self) {
         let folder = &self.target_directory;
-        let mut entries = fs::read_dir(folder).into_iter().flatten().flatten();
-        if entries.all(|entry| entry.file_name().to_string_lossy().starts_with("mutest")) {
+        if reading::entries(folder).all(|entry| entry.file_name().to_string_lossy().starts_with("mutest")) {
             _ = fs::create_dir_all(folder).and_then(|()| fs::write(folder.join(TAG_FILE), TAG));
         }
     }

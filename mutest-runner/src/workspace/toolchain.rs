@@ -2,8 +2,8 @@
 
 use super::{Selection, configuration::Configuration};
 use crate::{
-    error::{Context, Error, Result},
-    output,
+    error::{Error, Result},
+    metadata,
 };
 use cargo_metadata::{cargo_platform::Cfg, semver::Version};
 use std::{path::PathBuf, process::Command};
@@ -66,11 +66,6 @@ impl Toolchain {
 }
 
 fn ask(rustc: &mut Command) -> Result<String> {
-    output::log_command(rustc);
-    let answer = rustc.output().input_context(format_args!("run {}", rustc.get_program().display()))?;
-    if !answer.status.success() {
-        let message = String::from_utf8_lossy(&answer.stderr);
-        return Err(Error::Usage(message.trim().trim_start_matches("error: ").into()));
-    }
-    Ok(String::from_utf8_lossy(&answer.stdout).into())
+    let program = rustc.get_program().display().to_string();
+    Ok(String::from_utf8_lossy(&metadata::ask(rustc, program)?).into())
 }

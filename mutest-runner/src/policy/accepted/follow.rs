@@ -20,20 +20,24 @@ use std::{cell::LazyCell, fs, path::Path};
 pub fn all(entries: &[Acceptance], report: &Report, root: &Path) -> Vec<Option<Vec<Id>>> {
     let files = LazyCell::new(|| files_of(report));
     let follow = |entry: &Acceptance| {
-        let file = report.files.get(&entry.file);
-        let left_out: Vec<_> = report.mutest.omitted.iter().filter(|it| it.file == entry.file).collect();
-        let is_unknown = file.is_none() && left_out.is_empty();
-        let stays_unseen = left_out.iter().any(|it| it.function == entry.function) && file.is_none()
-            || is_unknown
-                && fs::read_to_string(root.join(&entry.file)).is_ok_and(|it| entry.is_named_in(&it));
-        if stays_unseen
-            || file.and_then(|it| it.function_tokens(&entry.function)) == Some(entry.function_tokens)
-        {
+        if is_where_it_was(entry, report, root) {
             return Some(vec![entry.id]);
         }
         Search { entry, report, files: &files }.ids()
     };
     entries.iter().map(follow).collect()
+}
+
+/// Whether its function is unchanged, or else still exists in a file that the report does not hold.
+fn is_where_it_was(entry: &Acceptance, report: &Report, root: &Path) -> bool {
+    if let Some(file) = report.files.get(&entry.file) {
+        return file.function_tokens(&entry.function) == Some(entry.function_tokens);
+    }
+    let left_out: Vec<_> = report.mutest.omitted.iter().filter(|it| it.file == entry.file).collect();
+    if left_out.is_empty() {
+        return fs::read_to_string(root.join(&entry.file)).is_ok_and(|source| entry.is_named_in(&source));
+    }
+    left_out.iter().any(|omitted| omitted.function == entry.function)
 }
 
 struct Search<'a> {
@@ -90,21 +94,17 @@ impl<'a> Search<'a> {
     fn has_same_tokens(&self, host: Host) -> bool {
         let mut words = host.words().to_vec();
         words.dedup_by_key(|word| word.start);
-        let tokens = words.iter().filter(|word| !matches!(word.text, "," | ";" | "{" | "}")).flat_map(
-            |word| match word.kind {
-                Kind::Call | Kind::Method if word.text == host.name() => {
-                    vec![bare_name(&self.entry.function)]
-                }
-                _ if word
-                    .text
-                    .bytes()
-                    .all(|byte| byte.is_ascii_punctuation() && !b"\"'_".contains(&byte)) =>
-                {
-                    word.text.split_inclusive(|_| true).collect()
-                }
-                _ => word.text.lines().collect(),
-            },
-        );
+        let mut tokens = Vec::new();
+        for word in words.iter().filter(|word| !matches!(word.text, "," | ";" | "{" | "}")) {
+            let is_mark = |byte: u8| byte.is_ascii_punctuation() && !b"\"'_".contains(&byte);
+            if matches!(word.kind, Kind::Call | Kind::Method) && word.text == host.name() {
+                tokens.push(bare_name(&self.entry.function));
+            } else if word.text.bytes().all(is_mark) {
+                tokens.extend(word.text.split_inclusive(|_| true));
+            } else {
+                tokens.extend(word.text.lines());
+            }
+        }
         host.function.tokens == self.entry.function_tokens || Digest::of(tokens) == self.entry.function_tokens
     }
 

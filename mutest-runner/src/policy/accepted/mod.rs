@@ -8,18 +8,18 @@ use super::{
         file::File,
         files_of,
         fingerprint::{Fingerprint, hosts},
-        words::is_name_part,
+        words::name_parts,
     },
 };
 use crate::{
-    error::{Context, Error, Result},
+    error::{Error, Result},
+    reading,
     report::{IgnoredAs, MutantResult, Omission, Report, Status},
 };
 use mutest_core::mutant::{Catalog, Digest, Id};
 use serde::Deserialize;
 use std::{
     collections::BTreeSet,
-    fs, io,
     path::{Path, PathBuf},
 };
 
@@ -145,18 +145,13 @@ impl Acceptance {
     }
 
     fn is_named_in(&self, source: &str) -> bool {
-        let words: Vec<_> =
-            source.split(|next| !is_name_part(next)).filter(|word| !word.is_empty()).collect();
+        let words: Vec<_> = name_parts(source).collect();
         words.windows(2).any(|pair| pair == ["fn", bare_name(&self.function)])
     }
 }
 
 pub fn read(workspace_root: &Path) -> Result<String> {
-    let path = workspace_root.join(FILE_NAME);
-    match fs::read_to_string(&path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(String::new()),
-        read => read.input_context(format_args!("read {}", path.display())),
-    }
+    reading::text_or_empty(&workspace_root.join(FILE_NAME))
 }
 
 pub fn invalid(problem: impl std::fmt::Display) -> Error {

@@ -73,6 +73,11 @@ pub fn is_name_part(character: char) -> bool {
     character.is_alphanumeric() || character == '_'
 }
 
+/// The runs of letters, digits and underscores, wherever they stand.
+pub fn name_parts(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|next| !is_name_part(next)).filter(|word| !word.is_empty())
+}
+
 /// Without comments. A field that is written `name` for `name: name` is given in full.
 pub fn words(source: &str) -> Vec<Word<'_>> {
     let tokens = tokens(source);

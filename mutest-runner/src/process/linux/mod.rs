@@ -20,13 +20,15 @@ use super::{
     access::Limits,
     monitor::{Answer, Event},
 };
-use once_cell::sync::Lazy;
 use std::{
     io::{self, PipeWriter},
     os::fd::OwnedFd,
     path::PathBuf,
     process::{Child, Command},
-    sync::mpsc::{self, Receiver, Sender},
+    sync::{
+        LazyLock,
+        mpsc::{self, Receiver, Sender},
+    },
     thread,
 };
 
@@ -35,7 +37,7 @@ pub const FILTERS_ADDRESSES: bool = false;
 
 /// As a thread that tried each means found.
 pub fn protection() -> Protection {
-    static FOUND: Lazy<Protection> = Lazy::new(|| {
+    static FOUND: LazyLock<Protection> = LazyLock::new(|| {
         let attempt = || {
             let files = landlock::restrict(&[]).is_ok();
             let watch = watch::is_possible();

@@ -57,24 +57,24 @@ fn annotation(Survivor { file, mutant, diff }: &Survivor) -> String {
         "".into()
     };
     let diagnosis = mutant.diagnosis.as_ref().map(|diagnosis| &*diagnosis.message);
-    let lines: Vec<_> =
-        [&*mutant.description].into_iter().chain(diff.lines()).chain(diagnosis).map(escape_control).collect();
-    format!(
-        "::warning file={},line={},endLine={}{columns},title={}::{}\n",
-        property(file),
-        start.line,
-        end.line,
-        property(&format!("Mutant {} {}", mutant.id, mutant.status.label().to_lowercase())),
-        data(&escape_ci_commands(&lines.join("\n"))),
-    )
+    let lines: Vec<_> = [&*mutant.description].into_iter().chain(diff.lines()).chain(diagnosis).collect();
+    let place = format!("line={},endLine={}{columns}", start.line, end.line);
+    let title = format!("Mutant {} {}", mutant.id, mutant.status.label().to_lowercase());
+    workflow_command("warning", file, &place, &title, &lines)
 }
 
-pub fn data(text: &str) -> String {
-    text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
+/// The line that makes an annotation. `place` holds the properties for its lines and columns.
+pub fn workflow_command(level: &str, file: &str, place: &str, title: &str, lines: &[&str]) -> String {
+    let message = Vec::from_iter(lines.iter().map(|line| escape_control(line))).join("\n");
+    format!("::{level} file={},{place},title={}::{}\n", property(file), property(title), data(&message))
 }
 
-pub fn property(text: &str) -> String {
-    data(&escape_ci_commands(text)).replace(':', "%3A").replace(',', "%2C")
+fn data(text: &str) -> String {
+    escape_ci_commands(text).replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
+}
+
+fn property(text: &str) -> String {
+    data(text).replace(':', "%3A").replace(',', "%2C")
 }
 
 fn job_summary(report: &Report, survivors: &[Survivor]) -> String {

@@ -5,6 +5,7 @@ mod unlinked;
 use crate::{
     error::{Context, Result},
     process::{self, Scratch, remove},
+    reading,
 };
 use mutest_core::{
     paths::{self, normalize},
@@ -179,33 +180,37 @@ impl Plan<'_> {
             _ if copies && self.is_output(original) => remove(&copy).and_then(|()| make_folder(&copy)),
             _ if copies && is_object_store(original) => borrow_objects(original, &copy),
             _ => {
-                let is_copied = copies && !original.is_symlink() && !original.ends_with(".git/lfs");
+                let copies_below = copies && !original.is_symlink();
                 // What was once edited stays a copy: cargo would take a link to an older file for no change.
-                let is_copied = is_copied || copy.symlink_metadata().is_ok_and(|found| !found.is_symlink());
+                let was_copied = copy.symlink_metadata().is_ok_and(|found| !found.is_symlink());
+                let is_copied = was_copied || (copies_below && !original.ends_with(".git/lfs"));
                 match fs::metadata(original) {
-                    Ok(found) if is_copied && found.is_dir() => {
-                        return self.folder(original, copies && !original.is_symlink());
-                    }
+                    Ok(found) if is_copied && found.is_dir() => return self.folder(original, copies_below),
                     Ok(found) if is_copied && found.is_file() => {
-                        let is_bulk = original
-                            .strip_prefix(self.root)
-                            .is_ok_and(|path| path.iter().any(process::is_bulky));
-                        copy_file(original, found, is_bulk, &copy)
+                        copy_file(original, found, self.is_bulk(original), &copy)
                     }
-                    found if system::is_like_windows() && !original.is_dir() => match found {
-                        Ok(found)
-                            if found.is_file()
-                                && unlinked::is_copied(original, &found, self.root, copies) =>
-                        {
-                            copy_file(original, found, false, &copy)
-                        }
-                        _ => remove(&copy),
-                    },
-                    _ => link(&self.link_target(original, copies), &copy),
+                    _ => self.link_to(original, copies, &copy),
                 }
             }
         };
         done.context(format_args!("copy {} to {}", original.display(), copy.display()))
+    }
+
+    /// Windows cannot link a file, so there it is copied or left out.
+    fn link_to(&self, original: &Path, copies: bool, copy: &Path) -> io::Result<()> {
+        if !system::is_like_windows() || original.is_dir() {
+            return link(&self.link_target(original, copies), copy);
+        }
+        match fs::metadata(original) {
+            Ok(found) if found.is_file() && unlinked::is_copied(original, &found, self.root, copies) => {
+                copy_file(original, found, false, copy)
+            }
+            _ => remove(copy),
+        }
+    }
+
+    fn is_bulk(&self, original: &Path) -> bool {
+        original.strip_prefix(self.root).is_ok_and(|path| path.iter().any(process::is_bulky))
     }
 
     fn is_output(&self, original: &Path) -> bool {
@@ -237,7 +242,7 @@ fn borrow_objects(original: &Path, copy: &Path) -> io::Result<()> {
 
 /// A folder that cannot be listed is one that a build cannot list either.
 fn names_in(folder: &Path) -> BTreeSet<OsString> {
-    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name()).collect()
+    reading::entries(folder).map(|entry| entry.file_name()).collect()
 }
 
 fn make_folder(path: &Path) -> io::Result<()> {

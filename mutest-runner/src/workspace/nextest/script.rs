@@ -40,7 +40,9 @@ impl Script {
     ) -> Result<Self, String> {
         let field = |key| command.get_ref().get(key);
         let words = match field("command-line").unwrap_or(command.get_ref()) {
-            Value::String(line) => split_words(line),
+            Value::String(line) => {
+                shell_words::split(line).map_err(|error| format!("the script `{name}`: {error}"))?
+            }
             list => texts_in(list).into_iter().map(String::from).collect(),
         };
         if words.is_empty() {
@@ -86,26 +88,4 @@ impl Script {
         let pairs = pairs.inspect(|(name, value)| secrets::learn(name, value));
         Ok(pairs.map(|(name, value)| (name.into(), value.into())).collect())
     }
-}
-
-/// By a shell's rules for quotes. Nothing is expanded.
-fn split_words(line: &str) -> Vec<String> {
-    let (mut words, mut word, mut quote) = (Vec::new(), None::<String>, None);
-    let mut characters = line.chars();
-    while let Some(character) = characters.next() {
-        let is_escape =
-            quote.is_none() || (quote == Some('"') && characters.as_str().starts_with(['"', '\\', '$', '`']));
-        match character {
-            _ if quote == Some(character) => quote = None,
-            '\'' | '"' if quote.is_none() => {
-                quote = Some(character);
-                word.get_or_insert_default();
-            }
-            '\\' if is_escape => word.get_or_insert_default().extend(characters.next()),
-            _ if quote.is_none() && character.is_whitespace() => words.extend(word.take()),
-            _ => word.get_or_insert_default().push(character),
-        }
-    }
-    words.extend(word);
-    words
 }
