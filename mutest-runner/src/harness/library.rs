@@ -6,9 +6,8 @@ use mutest_core::{
     mutant::{self, LineIndex, Location},
     switch,
 };
-use once_cell::sync::Lazy;
 use parking_lot::ReentrantMutex;
-use std::{cell::Cell, fmt, process::ExitCode};
+use std::{cell::Cell, fmt, process::ExitCode, sync::LazyLock};
 
 pub use crate::report::Status;
 pub use mutest_core::mutant::Operator;
@@ -95,7 +94,7 @@ impl fmt::Display for Mutant {
     }
 }
 
-static COMPILED_IN: Lazy<Vec<Mutant>> = Lazy::new(|| {
+static COMPILED_IN: LazyLock<Vec<Mutant>> = LazyLock::new(|| {
     let catalogs = registry::catalogs().unwrap_or_else(|error| panic!("{error}"));
     let in_file = |catalog: mutant::Catalog| -> Vec<_> {
         let lines = LineIndex::new(&catalog.source);
@@ -159,13 +158,9 @@ impl Outcome {
 
 /// The results of a mutation run.
 #[derive(Clone, Debug)]
-pub struct Report(report::Report);
+pub struct Report(pub(super) report::Report);
 
 impl Report {
-    pub(super) fn new(report: report::Report) -> Self {
-        Self(report)
-    }
-
     /// The percentage, from 0 to 100, of the scored mutants that tests detected. `None` if none was scored.
     pub fn score(&self) -> Option<f64> {
         self.0.score()
@@ -180,7 +175,7 @@ impl Report {
 
     /// All that is known, as the text of `report.json`.
     pub fn to_json(&self) -> String {
-        serde_json_wasm::to_string(&self.0).expect("a report holds only texts and integers")
+        report::store::to_json(&self.0)
     }
 }
 

@@ -1,6 +1,6 @@
 //! What the real `cargo test` says of one edit.
 
-use super::{Arguments, Build, Cargo, End, Finished, Part, edits::Edit, filters};
+use super::{Build, Cargo, End, Finished, Part, edits::Edit, filters};
 use crate::{
     error::{Error, Result},
     index::{Kind, Target},
@@ -84,12 +84,7 @@ pub struct Rebuilder<'a> {
 
 impl<'a> Rebuilder<'a> {
     /// Builds and tests the unedited copy.
-    pub fn new(
-        cargo: &'a Cargo<'a>,
-        report: &'a Report,
-        arguments: &Arguments,
-        testing: &'a Mutex<()>,
-    ) -> Result<Self> {
+    pub fn new(cargo: &'a Cargo<'a>, report: &'a Report, testing: &'a Mutex<()>) -> Result<Self> {
         let find = |label: &String| {
             let missing = || Error::Usage(format!("the workspace lacks the report's test target `{label}`"));
             Target::find(label, &cargo.members).ok_or_else(missing)
@@ -97,13 +92,13 @@ impl<'a> Rebuilder<'a> {
         let targets = report.mutest.targets.iter().map(find).collect::<Result<Vec<_>>>()?;
         let is_tested = |package: &Package| targets.iter().any(|target| package.name == target.package);
         let packages: Vec<_> =
-            cargo.members.iter().filter(|&it| arguments.selects(it) || is_tested(it)).collect();
+            cargo.members.iter().filter(|&it| cargo.selection.names_tests_of(it) || is_tested(it)).collect();
         let kinds: BTreeSet<_> = targets.iter().map(|target| &target.kind).collect();
         let is_harness = !report.mutest.targets_left_out.is_empty();
         let flags = if is_harness {
             kinds.iter().map(|kind| kind.flag()).collect()
         } else {
-            arguments.targets.clone()
+            cargo.selection.target_arguments()
         };
         let whole = Part { packages: packages.clone(), targets: flags };
 
@@ -170,7 +165,7 @@ impl<'a> Rebuilder<'a> {
         let killer = self.killer(edit).filter(|_| expects_detection);
         if let Some((group, name)) = killer {
             if let Some(error) = self.build(std::slice::from_ref(group), self.has_programs)? {
-                return Ok(error);
+                return Ok(Found::CompileError(error));
             }
             let is_hang = edit.mutant.status == Status::Timeout;
             if self.one(group, name, self.limit(group, !is_hang))? != Answer::Pass {
@@ -178,7 +173,7 @@ impl<'a> Rebuilder<'a> {
             }
         }
         if let Some(error) = self.build(&self.groups, true)? {
-            return Ok(error);
+            return Ok(Found::CompileError(error));
         }
         if edit.mutant.status == Status::CompileError {
             return Ok(Found::Compiles);
@@ -207,19 +202,20 @@ impl<'a> Rebuilder<'a> {
     /// What the tests say of an edit that has no verdict yet, or why it does not compile.
     pub fn judge(&self, edit: &Edit) -> Result<Result<Answer, String>> {
         self.cargo.edit([(Path::new(edit.file), Some(edit.text().as_bytes()))])?;
-        if let Some(Found::CompileError(error)) = self.build(&self.groups, true)? {
+        if let Some(error) = self.build(&self.groups, true)? {
             return Ok(Err(error));
         }
         first_failure(&self.groups, |group| self.together(group, self.limit(group, true))).map(Ok)
     }
 
     /// Builds ahead of the tests, so that their time and memory limits never fall on the compiler.
-    fn build(&self, groups: &[Group], with_whole: bool) -> Result<Option<Found>> {
+    /// Gives the first error, if the copy does not compile.
+    fn build(&self, groups: &[Group], with_whole: bool) -> Result<Option<String>> {
         let is_in_whole = |part: &Part| with_whole && part.packages.len() == self.whole.packages.len();
         let parts = groups.iter().map(|group| &group.part).filter(|part| !is_in_whole(part));
         for part in with_whole.then_some(&self.whole).into_iter().chain(parts) {
             if let Build::Failed(failure) = self.cargo.build(part, self.build_limit)? {
-                return Ok(Some(Found::CompileError(failure.headline().into())));
+                return Ok(Some(failure.headline().into()));
             }
         }
         Ok(None)
