@@ -127,4 +127,5 @@ fn a_boundary_is_excluded_only_until_a_value_may_change() {
     };
     assert!(is_excluded(""));
     assert!(!is_excluded("a += 1;"));
+    assert!(!is_excluded("let a = b;"));
 }

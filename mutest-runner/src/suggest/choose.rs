@@ -21,6 +21,8 @@ const MOST_CANDIDATES: usize = 600;
 /// How many of a mutant's inputs are tried if they do not bear a second look.
 const MOST_ATTEMPTS: usize = 3;
 const MOST_COMPARED: usize = 12;
+/// What it counts against a test, in the units of clutter, that it pins less than it could.
+const WEAKNESS: u64 = 1_000;
 /// For the runs without which there would be no test at all, however late it is.
 const GRACE: Duration = Duration::from_secs(20);
 
@@ -143,7 +145,7 @@ impl Chooser<'_> {
             finds.sort_by_cached_key(|it| {
                 let is_vague =
                     it.kills.iter().any(|kill| kill.id == self.mutants[lead].id && kill.may_be_in_steps);
-                self.clutter(&it.input, self.mutants[lead], is_vague)
+                self.clutter(&it.input, self.mutants[lead], is_vague) + WEAKNESS * u64::from(it.is_weak)
             });
             if let Some(find) = finds.get(*attempt) {
                 goals.push(Goal { input: find.input.clone(), mutants: vec![lead] });

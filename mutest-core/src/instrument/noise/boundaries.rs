@@ -21,6 +21,13 @@ pub fn excluded(at: &Analysis, branch: &syn::ExprIf) -> Vec<(Range<usize>, &'sta
         sides.sort();
         sides
     };
+    let is_in_condition = |name: &syn::Ident| {
+        runs_any(&branch.cond, |it| matches!(it, Expr::Path(path) if path.path.is_ident(name)))
+    };
+    let shadows_a_side = |statement: &syn::Stmt| {
+        let syn::Stmt::Local(local) = statement else { return false };
+        bindings_in(&local.pat).any(|it| is_in_condition(&it.ident))
+    };
     let mut found = Vec::new();
     // It stops at the first thing that may change a value.
     runs_any(first, |inner| match inner {
@@ -35,6 +42,7 @@ pub fn excluded(at: &Analysis, branch: &syn::ExprIf) -> Vec<(Range<usize>, &'sta
             found.push((it.op.span().byte_range(), other));
             false
         }
+        Expr::If(it) if it.then_branch.stmts.iter().any(shadows_a_side) => true,
         Expr::Return(_) | Expr::If(_) => false,
         _ => !is_calm(inner) && !calls(inner, "Some Ok"),
     });

@@ -4,7 +4,7 @@ use super::{ENOUGH_FINDS, Find, Progress, Search, huge_positions, weight};
 use crate::{
     error::Result,
     search::{
-        Ending, Input, Kill, Outcome,
+        Check, Ending, Fact, Input, Kill, Outcome,
         program::{Care, Job, Record},
     },
 };
@@ -123,7 +123,10 @@ impl Search<'_> {
         run.evidence.retain(|kill| self.shunned.is_none() || is_readable(kill));
         let (plan, mut is_first) = (self.program.plan, false);
         let sketch = plan.sketch(input);
+        let is_weak = matches!(run.outcome.facts(), [Fact { check: Check::Is(false), .. }, ..])
+            && [" < ", " > "].iter().any(|it| sketch.subject(input).contains(it));
         let is_tidy = !run.evidence.is_empty()
+            && !is_weak
             && !sketch.is_slow
             && (sketch.is_from_test || plan.code(input).len() <= LONGEST_TIDY);
         let is_steady_value = matches!(run.outcome, Outcome::Value(_)) && record.repeats.is_empty();
@@ -140,7 +143,7 @@ impl Search<'_> {
             }
         }
         if !run.evidence.is_empty() {
-            self.finds.push(Find { input: input.clone(), kills: run.evidence });
+            self.finds.push(Find { input: input.clone(), kills: run.evidence, is_weak });
         }
         is_first
     }

@@ -68,6 +68,8 @@ impl Shunned {
 pub struct Find {
     pub input: Input,
     pub kills: Vec<Kill>,
+    /// It shows only that a `<` or a `>` does not hold, which leaves two cases open.
+    pub is_weak: bool,
 }
 
 /// What the search has seen of one mutant.

@@ -179,7 +179,7 @@ impl<'a> Finder<'a> {
         {
             return self.shifted(expression, code, role, &shift);
         }
-        if self.has_room(DEEPEST) && is_some(expression) {
+        if self.depth <= DEEPEST && is_some(expression) {
             let hole = self.switch(true, role);
             let ways = vec![Template::text("None"), self.as_written(expression, code, role)];
             return Template(vec![Piece::Choice(Choice { hole, ways })]);

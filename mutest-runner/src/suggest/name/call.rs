@@ -62,6 +62,8 @@ pub fn name(subject: &Subject) -> String {
     let mutated = Mutated::of(subject);
     let own = if mutated.name == "fmt" { mutated.owner } else { mutated.name };
     let words = written_call(subject, &mutated).unwrap_or(own.replace("r#", ""));
+    let words =
+        if words.ends_with("cmp") && !mutated.owner.is_empty() { mutated.owner.into() } else { words };
     let call = slug(&words).or_else(|| slug(words.rsplit(' ').next()?)).unwrap_or(own.to_lowercase());
     if mutated.is_case_of(&call, subject.source) { mutated.name.into() } else { call }
 }

@@ -13,8 +13,13 @@ use mutest_core::mutant::{Mutant, Operator, Watch};
 pub enum Condition {
     /// The two sides of a comparison.
     Equal(String, String),
-    /// The inputs lie on both sides of this limit, or next to it.
-    Around(String),
+    /// Such as `silver_tier`, with the name of what has that value.
+    Kind {
+        words: String,
+        noun: Option<String>,
+    },
+    /// A call that comes first.
+    After(String),
     Other(String),
 }
 
@@ -34,39 +39,56 @@ impl Condition {
                 format!("when_{left}_is_{right}")
             }
             Self::Equal(left, right) => format!("when_{left}_equals_{right}"),
-            Self::Around(limit) => format!("around_{limit}"),
+            Self::Kind { words, .. } => format!("for_{words}"),
+            Self::After(call) => format!("after_{call}"),
             Self::Other(words) => words.clone(),
         }
+    }
+
+    pub fn noun(&self) -> Option<&String> {
+        if let Self::Kind { noun, .. } = self { noun.as_ref() } else { None }
     }
 }
 
 impl Limit {
     pub fn of(mutant: &Mutant, source: &Source) -> Option<Self> {
         let (left, right) = sides(mutant).or_else(|| surroundings(mutant, source).comparison)?;
-        let is_constant = source.constants.iter().any(|it| it.name.eq_ignore_ascii_case(&right));
-        let words = if is_constant { right } else { format!("the_{left}_limit") };
+        let words = if right.starts_with(char::is_numeric) { format!("the_{left}_limit") } else { right };
         Some(Self { file: mutant.file.clone(), line: mutant.location.start.line, words })
     }
 }
 
 /// `call` is what the name says is called.
 pub fn of(subject: &Subject, call: &str) -> Option<Condition> {
-    let steps = step_names(subject);
+    let (lead, steps) = (subject.killed.first()?, step_names(subject));
     // What is known of the mutant's place may then hold for the earlier call alone.
-    if steps.iter().any(|step| call.ends_with(step)) {
+    if steps.iter().any(|step| is_part_of(step, call)) {
         let again = Condition::Other("when_called_again".into());
-        return Some(telling_values(subject).or_else(|| after_other(&steps, call)).unwrap_or(again));
+        return Some(after_other(&steps, call).or_else(|| kind_of_value(subject)).unwrap_or(again));
     }
-    let lead = subject.killed.first()?;
+    if let Some(step) = steps.iter().find(|step| lead.function.rsplit("::").next() == Some(step)) {
+        return Some(Condition::After(step.clone()));
+    }
+    let is_telling = is_near_the_input(subject, lead);
     let on_its_line = subject.killed.iter().filter(|it| it.location.start.line == lead.location.start.line);
-    let boundary = on_its_line.copied().filter(|it| it.file == lead.file).find_map(boundary);
-    let at_site = || forced(lead).or_else(|| near_limit(lead, subject.source));
-    let guard = || surroundings(lead, subject.source).guard.map(Condition::Other);
+    let boundary = on_its_line.copied().filter(|it| it.file == lead.file && is_telling).find_map(boundary);
+    let guard = || {
+        let guard = surroundings(lead, subject.source).guard?;
+        (is_telling || guard.starts_with("for_")).then_some(Condition::Other(guard))
+    };
     boundary
-        .or_else(|| telling_values(subject))
-        .or_else(at_site)
+        .or_else(|| kind_of_value(subject))
+        .or_else(|| forced(lead).or_else(|| near_limit(lead, subject.source)).filter(|_| is_telling))
         .or_else(guard)
-        .or_else(|| after_other(&steps, call))
+        .or_else(|| after_other(&steps, call).filter(|_| values(subject).is_none()))
+}
+
+/// The variables of a parser, or of a loop that searches, mean nothing to a reader of the test.
+fn is_near_the_input(subject: &Subject, lead: &Mutant) -> bool {
+    let is_parsed = |code: &str| code.starts_with('"') && code.trim_matches('"').parse::<f64>().is_err();
+    let mut changed = changed_values(subject).peekable();
+    let only_texts_changed = changed.peek().is_some() && changed.all(|(_, code)| is_parsed(code));
+    !only_texts_changed && !lead.switching.function.loops
 }
 
 /// An input can tell `<` from `<=` only where the sides are equal.
@@ -85,7 +107,7 @@ fn forced(mutant: &Mutant) -> Option<Condition> {
 /// A limit that is moved by one shows only next to it.
 fn near_limit(mutant: &Mutant, source: &Source) -> Option<Condition> {
     let limit = Limit::of(mutant, source).filter(|_| mutant.operator == Operator::Literal)?;
-    Some(Condition::Around(limit.words))
+    Some(Condition::Other(format!("around_{}", limit.words)))
 }
 
 fn sides(mutant: &Mutant) -> Option<(String, String)> {
@@ -96,7 +118,7 @@ fn sides(mutant: &Mutant) -> Option<(String, String)> {
 
 fn surroundings(mutant: &Mutant, source: &Source) -> Surroundings {
     let function = source.function_at(&mutant.file, mutant.location.start.line);
-    function.map(|it| Surroundings::of(mutant.location.start, it)).unwrap_or_default()
+    function.map(|it| Surroundings::of(mutant.location, it)).unwrap_or_default()
 }
 
 /// The workspace's methods and the requests that come before the subject.
@@ -114,8 +136,11 @@ fn step_names(Subject { snippet, source, .. }: &Subject) -> Vec<String> {
 }
 
 fn after_other(steps: &[String], call: &str) -> Option<Condition> {
-    let step = steps.iter().rfind(|step| !call.ends_with(*step))?;
-    Some(Condition::Other(format!("after_{step}")))
+    steps.iter().rfind(|step| !is_part_of(step, call)).cloned().map(Condition::After)
+}
+
+fn is_part_of(words: &str, name: &str) -> bool {
+    format!("_{name}_").contains(&format!("_{words}_"))
 }
 
 fn changed_values<'a>(subject: &Subject<'a>) -> impl Iterator<Item = (&'a str, &'a str)> {
@@ -126,14 +151,16 @@ fn changed_values<'a>(subject: &Subject<'a>) -> impl Iterator<Item = (&'a str, &
 }
 
 /// Such as `for_silver_tier`.
-fn telling_values(subject: &Subject) -> Option<Condition> {
+fn kind_of_value(subject: &Subject) -> Option<Condition> {
     let lead = subject.killed.first()?;
     let function = subject.source.function_at(&lead.file, lead.location.start.line);
     let body = function.map_or("", |it| &it.body);
-    let mut kinds = changed_values(subject).filter_map(|(label, code)| words::kind(label, code, body));
+    let kind = |(label, code)| {
+        Some(Condition::Kind { words: words::kind(label, code, body)?, noun: words::noun(label) })
+    };
     let has_more_items = subject.changes.contains(&Change::MoreItems);
-    let kind = kinds.next().or_else(|| has_more_items.then(|| "several_items".into()))?;
-    Some(Condition::Other(format!("for_{kind}")))
+    let several = has_more_items.then(|| Condition::Other("for_several_items".into()));
+    changed_values(subject).find_map(kind).or(several)
 }
 
 /// Such as `for_quantity_9`, if only one number sets the input apart.

@@ -2,7 +2,7 @@
 
 use super::words::slug;
 use crate::search::{code, source::Function};
-use mutest_core::mutant::Position;
+use mutest_core::mutant::{Location, Position};
 use proc_macro2::LineColumn;
 use syn::{BinOp, Expr, Lit, Pat, UnOp, spanned::Spanned, visit::Visit};
 
@@ -19,19 +19,22 @@ pub struct Surroundings {
 }
 
 struct Finder {
-    place: LineColumn,
+    start: LineColumn,
+    end: LineColumn,
     found: Surroundings,
 }
 
 impl Surroundings {
-    pub fn of(place: Position, function: &Function) -> Self {
+    pub fn of(place: Location, function: &Function) -> Self {
         // The first line of a body has lost what stands before the brace.
-        let line = place.line.saturating_sub(function.body_line) as usize + 1;
-        let Some(body) = syn::parse_str(&function.body).ok().filter(|_| line > 1) else {
-            return Self::default();
+        let body = syn::parse_str(&function.body).ok().filter(|_| place.start.line > function.body_line);
+        let Some(body) = body else { return Self::default() };
+        let in_body = |Position { line, column }| LineColumn {
+            line: (line - function.body_line) as usize + 1,
+            column: column as usize - 1,
         };
-        let place = LineColumn { line, column: place.column as usize - 1 };
-        let mut finder = Finder { place, found: Self::default() };
+        let mut finder =
+            Finder { start: in_body(place.start), end: in_body(place.end), found: Self::default() };
         finder.visit_block(&body);
         finder.found
     }
@@ -39,7 +42,7 @@ impl Surroundings {
 
 impl Finder {
     fn is_in(&self, node: &impl Spanned) -> bool {
-        (node.span().start()..node.span().end()).contains(&self.place)
+        node.span().start() <= self.start && self.end <= node.span().end()
     }
 }
 
@@ -86,7 +89,8 @@ pub fn phrase(condition: &Expr, holds: bool) -> Option<String> {
         },
         Expr::MethodCall(call) if holds && call.args.is_empty() => {
             let quality = call.method.to_string();
-            Some(format!("when_{}_is_{}", operand(&call.receiver)?, quality.strip_prefix("is_")?))
+            let quality = quality.strip_prefix("is_").filter(|it| !["some", "ok"].contains(it))?;
+            Some(format!("when_{}_is_{quality}", operand(&call.receiver)?))
         }
         _ => None,
     }

@@ -47,10 +47,10 @@ impl Name {
     }
 
     pub fn of(subject: &Subject) -> Self {
-        let call = call::name(subject);
+        let (call, pinned) = (call::name(subject), Pinned::of(subject));
         Self {
-            pinned: Pinned::of(subject),
-            condition: condition::of(subject, &call),
+            condition: condition::of(subject, &call).filter(|_| !pinned.is_tabular()),
+            pinned,
             values: condition::values(subject),
             limit: subject.killed.first().and_then(|mutant| Limit::of(mutant, subject.source)),
             family: call::family(subject),
@@ -66,15 +66,23 @@ impl Name {
             part(all[0]).clone().filter(|_| all.iter().all(|it| part(it) == part(all[0])))
         }
         let limit = common(all, |it| &it.limit);
-        let around = limit.as_ref().map(|limit| Condition::Around(limit.words.clone()));
+        let checks = limit.as_ref().map(|limit| format!("checks_{}", limit.words));
+        let by_noun = first.noun().filter(|_| all.iter().all(|it| it.noun() == first.noun()));
+        let shared = by_noun.map(|noun| format!("by_{noun}")).or(checks).map(Condition::Other);
+        let pinned = all.iter().fold(first.pinned.clone(), |pinned, it| pinned.common(&it.pinned));
+        let condition = common(all, |it| &it.condition);
         let call = match all.iter().all(|it| it.call == first.call) {
             true => first.call.clone(),
             false => call::range(&first.call, &last.call, all.len()),
         };
         Self {
             call,
-            pinned: all.iter().fold(first.pinned.clone(), |pinned, it| pinned.common(&it.pinned)),
-            condition: common(all, |it| &it.condition).or(around),
+            pinned: if limit.is_some() && condition.is_none() && pinned.is_value() {
+                Pinned::Value
+            } else {
+                pinned
+            },
+            condition: condition.or(shared.filter(|_| !first.pinned.is_tabular())),
             values: None,
             limit,
             family: common(all, |it| &it.family),
@@ -95,7 +103,14 @@ impl Name {
             Pinned::Message(_) => it.cases == 1 || it.pinned == Pinned::Message(None),
             _ => it.condition.is_none(),
         };
-        is_loose(self) && is_loose(other) && self.call == other.call && self.pinned.is_like(&other.pinned)
+        let have_one_noun = self.noun().is_some() && self.noun() == other.noun();
+        (is_loose(self) && is_loose(other) || have_one_noun)
+            && self.call == other.call
+            && self.pinned.is_like(&other.pinned)
+    }
+
+    fn noun(&self) -> Option<&String> {
+        self.condition.as_ref()?.noun()
     }
 
     pub fn has_call_of(&self, other: &Self) -> bool {
@@ -110,19 +125,27 @@ impl Name {
         self.candidates(false).swap_remove(0)
     }
 
+    /// A question such as `is_open` takes its answer in.
+    fn call_and_result(&self) -> (String, Option<String>) {
+        let result = self.pinned.words(self.cases);
+        match (self.call.strip_prefix("is_"), result.as_deref()) {
+            (Some(_), Some("is_true")) => (self.call.clone(), None),
+            (Some(quality), Some("is_false")) => (format!("is_not_{quality}"), None),
+            _ => (self.call.clone(), result),
+        }
+    }
+
     /// The best comes first, and the later ones say more. A blind name says nothing of the result.
     pub fn candidates(&self, blind: bool) -> Vec<String> {
-        let pinned = if blind { None } else { self.pinned.words(self.cases) };
+        let (call, pinned) = if blind { (self.call.clone(), None) } else { self.call_and_result() };
         let condition = self.condition.as_ref().map(Condition::words);
         let name = |ending: Option<&str>| {
-            let call = self.call.trim_end_matches("_partial_cmp").trim_end_matches("_cmp");
-            let call = if self.pinned == Pinned::Order && !blind { call } else { &self.call };
-            Vec::from_iter([Some(call), pinned.as_deref(), ending].into_iter().flatten()).join("_")
+            Vec::from_iter([Some(&*call), pinned.as_deref(), ending].into_iter().flatten()).join("_")
         };
         // The name of an error says more than the arguments that brought it on.
         let says_enough = !blind
             && matches!(self.pinned, Pinned::Error(Some(_)) | Pinned::Message(Some(_)))
-            && !matches!(self.condition, Some(Condition::Equal(..)));
+            && !matches!(self.condition, Some(Condition::Equal(..) | Condition::After(_)));
         let vague = match (self.cases, &self.family) {
             (2.., Some(_)) => "results",
             (2.., None) => "edge_cases",
@@ -133,7 +156,7 @@ impl Name {
             names.push(name(None));
         }
         names.extend([&condition, &self.values].into_iter().flatten().map(|it| name(Some(it))));
-        if pinned.is_some() {
+        if pinned.is_some() || call != self.call {
             names.push(name(None));
         }
         names.push(name(Some(vague)));

@@ -48,7 +48,7 @@ impl Pinned {
             _ => {
                 let field = field(if code::is_place(&snippet.subject) { &path } else { &fact.path });
                 match (field, quality(fact)) {
-                    (Some(field), Some(quality)) if field != "status" || fact.value == "0" => {
+                    (Some(field), Some(quality)) if !quality.starts_with("responds") => {
                         Self::Quality(format!("{field}_{quality}"))
                     }
                     (_, Some(quality)) => Self::Quality(quality),
@@ -68,10 +68,18 @@ impl Pinned {
         }
     }
 
+    pub fn is_value(&self) -> bool {
+        matches!(self, Self::Value | Self::Part(_) | Self::Quality(_))
+    }
+
+    /// A condition would only split what is better read as one table.
+    pub fn is_tabular(&self) -> bool {
+        matches!(self, Self::Order | Self::Format)
+    }
+
     /// Whether one name could tell of both.
     pub fn is_like(&self, other: &Self) -> bool {
-        let is_value = |it: &Self| matches!(it, Self::Value | Self::Part(_) | Self::Quality(_));
-        is_value(self) && is_value(other) || std::mem::discriminant(self) == std::mem::discriminant(other)
+        self.is_value() && other.is_value() || std::mem::discriminant(self) == std::mem::discriminant(other)
     }
 
     /// For a test with so many inputs.

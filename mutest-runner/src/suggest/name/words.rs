@@ -22,12 +22,12 @@ pub fn gist(message: &str) -> Option<String> {
         }
         kept.push(word);
     }
-    while kept.pop_if(|word| word.len() <= 2 || *word == "the").is_some() {}
+    while kept.pop_if(|word| word.len() <= 2 || ["the", "must", "not", "can"].contains(word)).is_some() {}
     (1..=kept.len()).rev().find_map(|count| slug(&kept[..count].join(" ")))
 }
 
 /// The name of a parameter or field, unless it says nothing.
-fn noun(label: &str) -> Option<String> {
+pub fn noun(label: &str) -> Option<String> {
     slug(label).filter(|it| it.len() > 2 && !["value", "other", "input", "given", "rhs"].contains(&&**it))
 }
 
@@ -57,10 +57,22 @@ pub fn kind(label: &str, text: &str, body: &str) -> Option<String> {
             text if body.contains(&format!("{text:?}")) && text.chars().all(char::is_alphabetic) => {
                 Some(format!("{}_{}", noun?, slug(&text.to_lowercase())?))
             }
+            text if is_among_others(&text, body) => Some(format!("other_{}", noun?)),
             _ => None,
         },
         _ => None,
     }
+}
+
+/// Whether `body` looks for codes or words of this length, but not for this one.
+fn is_among_others(text: &str, body: &str) -> bool {
+    let texts = code::literals(body).into_iter().filter_map(|it| match it {
+        syn::Lit::Str(text) => Some(text.value()),
+        _ => None,
+    });
+    let alike =
+        Vec::from_iter(texts.filter(|it| it.len() == text.len() && it.chars().all(char::is_alphabetic)));
+    text.chars().all(char::is_alphabetic) && !alike.is_empty() && !alike.iter().any(|it| it == text)
 }
 
 /// Such as `quantity_9` or `47_hours`.

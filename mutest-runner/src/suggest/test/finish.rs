@@ -3,7 +3,7 @@
 use super::{Draft, Formatter};
 use crate::{
     report::SuggestedTest,
-    search::{Source, source::Scope},
+    search::{Source, code, source::Scope},
     suggest::{group, name::Name, write::Proven},
 };
 use std::collections::{BTreeSet, HashSet};
@@ -72,12 +72,31 @@ fn joined(inputs: impl Iterator<Item = Vec<String>>) -> Vec<String> {
     let is_item = |line: &String| ["extern ", "use ", "fn "].iter().any(|it| line.starts_with(it));
     let (items, blocks): (Vec<Vec<_>>, Vec<Vec<_>>) =
         inputs.map(|it| it.into_iter().partition(is_item)).unzip();
+    let blocks = without_repeated_start(blocks);
     let mut lines = items.concat();
     lines.sort_by_cached_key(|line| (line.starts_with("fn "), line.clone()));
     lines.dedup();
-    let has_paragraphs = blocks.iter().any(|block| block.len() > 1);
+    let has_paragraphs = blocks[1..].iter().any(|block| block.len() > 1);
     lines.extend(if has_paragraphs { blocks.join(&String::new()) } else { blocks.concat() });
     lines
+}
+
+/// A variable that each input starts with, and only borrows, is defined once.
+fn without_repeated_start(mut blocks: Vec<Vec<String>>) -> Vec<Vec<String>> {
+    let first = blocks[0][0].clone();
+    let Ok([name]) =
+        <[_; 1]>::try_from(syn::parse_str(&first).map_or(Vec::new(), |it| code::defined_by(&it)))
+    else {
+        return blocks;
+    };
+    let only_borrows = |line: &String| {
+        let uses = code::words(line).into_iter().filter(|it| it.name == name && !it.is_member);
+        uses.into_iter().all(|it| line[..it.bytes.start].ends_with('&'))
+    };
+    if blocks.iter().all(|block| block[0] == first && block[1..].iter().all(only_borrows)) {
+        blocks[1..].iter_mut().for_each(|block| _ = block.remove(0));
+    }
+    blocks
 }
 
 /// Only the last `todo!` stays, as code after one would be unreachable.

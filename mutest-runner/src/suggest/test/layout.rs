@@ -31,8 +31,11 @@ fn on_one_line(snippet: &Snippet) -> Option<Snippet> {
             return None;
         }
         let is_receiver = short.subject[only_use.bytes.end..].starts_with('.');
-        let borrow = if variable.by_ref.is_some() && !is_receiver { "&" } else { "" };
-        short.subject = code::substituted(&short.subject, &[(name, format!("{borrow}{value}"))]);
+        short.subject = match variable.by_ref {
+            Some(_) if short.subject == format!("*{name}") => value.into(),
+            Some(_) if !is_receiver => code::substituted(&short.subject, &[(name, format!("&{value}"))]),
+            _ => code::substituted(&short.subject, &[(name, value.into())]),
+        };
     }
     let is_short = short.subject.len() <= LONGEST_CALL && !short.subject.contains(".await");
     (is_short && snippet.cleanup.is_empty()).then_some(Snippet { setup: items, ..short })

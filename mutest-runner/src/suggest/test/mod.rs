@@ -318,6 +318,7 @@ impl<'a> Draft<'a> {
     pub fn is_row(&self) -> bool {
         let steps = self.snippet.setup.iter().filter(|it| !it.code.starts_with("fn "));
         steps.map(|it| it.code.len()).sum::<usize>() + self.snippet.subject.len() <= LONGEST_ROW
+            && !self.snippet.on_one_line().contains(".await")
     }
 
     /// Short inputs come first, and numbers then ascend.
@@ -340,7 +341,7 @@ impl<'a> Draft<'a> {
     fn is_joinable(&self) -> bool {
         let Snippet { setup, cleanup, .. } = &self.snippet;
         let only_defines = |step: &Statement| {
-            (step.code.starts_with("let ") || step.code.starts_with("fn ")) && !step.code.contains(".await")
+            step.code.starts_with("let ") && !step.code.starts_with("let _ ") || step.code.starts_with("fn ")
         };
         self.extension.is_none()
             && self.place.attributes.is_empty()

@@ -9,6 +9,9 @@ use crate::{
 };
 use syn::{Expr, Pat, Stmt};
 
+/// By so many, the assertions in one order must outnumber those in the other.
+const LEAST_HABIT: i32 = 3;
+
 #[derive(Default)]
 pub struct Style {
     /// For a variable that holds what the subject gives, or what it has in its `Ok`.
@@ -46,7 +49,7 @@ impl Style {
         let mut names = variable.into_iter().chain(name_of_type(snippet, source));
         style.variable = names.find(is_free).unwrap_or("result".into());
         style.parts.iter_mut().filter(|it| !is_free(it)).for_each(String::clear);
-        style.expects_first = first_by > 0;
+        style.expects_first = first_by >= LEAST_HABIT;
         let mut macros = source.macros.iter().filter(|it| it.scope == *home && it.content.contains(".abs()"));
         style.nearly_equal = macros.next().map(|it| it.name.clone());
         style
