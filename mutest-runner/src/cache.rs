@@ -25,11 +25,8 @@ impl CacheFile {
         (*seal == self.seal(content)).then(|| content.into())
     }
 
-    /// A failure costs only time, so it is a warning.
     pub fn write_bytes(&self, content: &[u8], frontend: &Frontend) {
-        if let Err(error) = self.replace(content) {
-            frontend.tell(Warning::NotCached(self.path.clone(), error));
-        }
+        self.warn_of(self.replace(content), frontend);
     }
 
     pub fn read<T: DeserializeOwned>(&self) -> Option<T> {
@@ -37,10 +34,18 @@ impl CacheFile {
     }
 
     pub fn write(&self, content: &impl Serialize, frontend: &Frontend) {
-        self.write_bytes(
-            &serde_json_wasm::to_vec(content).expect("a cache holds only texts and integers"),
-            frontend,
-        );
+        self.warn_of(self.try_write(content), frontend);
+    }
+
+    pub fn try_write(&self, content: &impl Serialize) -> io::Result<()> {
+        self.replace(&serde_json_wasm::to_vec(content).expect("a cache holds only texts and integers"))
+    }
+
+    /// A failure costs only time, so it is a warning.
+    fn warn_of(&self, written: io::Result<()>, frontend: &Frontend) {
+        if let Err(error) = written {
+            frontend.tell(Warning::NotCached(self.path.clone(), error));
+        }
     }
 
     fn replace(&self, content: &[u8]) -> io::Result<()> {

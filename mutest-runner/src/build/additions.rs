@@ -11,7 +11,8 @@ use std::{
 };
 
 /// Each addition is a file of its own, so that editing it rebuilds only tests.
-const PREFIX: &str = "__mutest_addition_";
+pub(super) const PREFIX: &str = "__mutest_addition_";
+
 pub trait Additions {
     fn list(&self) -> Vec<Addition>;
     /// Changes what the compiler spoke of. If it does, the build is repeated.

@@ -7,7 +7,7 @@ use super::{
     check::{self, PlainFile},
     completeness,
     doctests::{self, Collected, DeferredRustdoc, Fault},
-    fingerprints::{Body, BuildInputs},
+    fingerprints::{Body, BuildInputs, declarations},
     focus::{Focus, IsWanted},
     invoke::{self, Invocation, Output, Purpose},
     markers,
@@ -75,14 +75,15 @@ impl<'a> Builder<'a> {
     pub fn new(workspace: &'a Workspace, settings: &'a Settings, is_wanted: IsWanted<'a>) -> Result<Self> {
         let started = Instant::now();
         let mut sources = Sources::read(workspace, settings)?;
-        let rollback = Rollback::load(workspace, &mut sources);
+        let digest = sources.digest();
+        let rollback = Rollback::load(workspace, digest, &mut sources.compile_time);
         Ok(Self {
             workspace,
             settings,
             additions: None,
             admitted: None,
             bench_only: rollback.builds_every_package.then(BenchOnly::default),
-            focus: Focus::load(is_wanted, workspace, &sources),
+            focus: Focus::load(is_wanted, workspace, digest),
             sources,
             rollback,
             purpose: Purpose::Collect,
@@ -157,6 +158,11 @@ impl<'a> Builder<'a> {
             let plain = PlainFile {
                 text: without_panic_handler(&catalog.source),
                 switch: source.switch(),
+                contexts: if questions.functions.is_empty() {
+                    BTreeMap::new()
+                } else {
+                    check::contexts(&catalog)
+                },
                 questions,
             };
             let markers = markers::for_file(&catalog, &source.switch());
@@ -190,9 +196,13 @@ impl<'a> Builder<'a> {
             files.first()?.is_some().then(|| files.into_iter().flatten().collect())
         };
         let build = self.workspace.build_directory();
+        let has_questions = files.iter().any(|file| !file.plain.questions.functions.is_empty());
+        let declarations = has_questions.then(|| declarations(self.workspace, &self.mirror)).flatten();
+        let kept = declarations.map(|it| check::folder_for(it, &self.workspace.answers_directory));
         check::write_plans(
             &build,
             &normalize(&build.join(MIRROR)),
+            kept.as_deref(),
             self.workspace.mutated_crates().filter_map(files_of),
         )
     }

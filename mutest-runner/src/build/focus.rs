@@ -1,8 +1,7 @@
 //! Spares the compiler the questions about mutants that will not be judged, and their copies.
 
-use super::sources::Sources;
 use crate::{cache::CacheFile, workspace::Workspace};
-use mutest_core::mutant::{Catalog, Id, Means, Mutant, questions::Questions};
+use mutest_core::mutant::{Catalog, Digest, Id, Means, Mutant, questions::Questions};
 use std::collections::BTreeSet;
 
 /// Holds for each mutant that may be judged.
@@ -16,8 +15,8 @@ pub struct Focus<'a> {
 }
 
 impl<'a> Focus<'a> {
-    pub fn load(is_wanted: IsWanted<'a>, workspace: &Workspace, sources: &Sources) -> Self {
-        let file = CacheFile::new(workspace.build_directory().join("questioned"), sources.digest());
+    pub fn load(is_wanted: IsWanted<'a>, workspace: &Workspace, sources: Digest) -> Self {
+        let file = CacheFile::new(workspace.build_directory().join("questioned"), sources);
         Self { is_wanted, earlier: file.read().unwrap_or_default(), file }
     }
 

@@ -1,13 +1,13 @@
 //! The safety net: what to take out when instrumented code does not compile.
 
-use super::{builder::MirrorFile, sources::Sources};
+use super::builder::MirrorFile;
 use crate::{
     cache::CacheFile,
     events::{Frontend, Warning},
     workspace::Workspace,
 };
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticSpan};
-use mutest_core::{instrument::CompileTime, paths::normalize};
+use mutest_core::{instrument::CompileTime, mutant::Digest, paths::normalize};
 use serde::{Deserialize, Serialize};
 use std::{collections::BTreeSet, path::Path};
 
@@ -29,10 +29,10 @@ pub struct Rollback {
 }
 
 impl Rollback {
-    pub fn load(workspace: &Workspace, sources: &mut Sources) -> Self {
-        let file = CacheFile::new(workspace.build_directory().join("rollback"), sources.digest());
+    pub fn load(workspace: &Workspace, sources: Digest, compile_time: &mut CompileTime) -> Self {
+        let file = CacheFile::new(workspace.build_directory().join("rollback"), sources);
         let saved: Self = file.read().unwrap_or_default();
-        saved.needed_const.iter().for_each(|function| _ = sources.compile_time.require(function));
+        saved.needed_const.iter().for_each(|function| _ = compile_time.require(function));
         Self { file, ..saved }
     }
 

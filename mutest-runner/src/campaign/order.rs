@@ -15,7 +15,7 @@ pub fn arrange(judge: &Judge, mutants: &[&Mutant], mut indices: Vec<usize>) -> V
             let site = mutants[index].switching.site;
             let needs_slot =
                 trace.visits(site).iter().any(|visit| pool.states[visit.test].lock().uses_service);
-            std::cmp::Reverse((needs_slot, trace.most_steps(site)))
+            std::cmp::Reverse((needs_slot, mutants[index].switching.function.loops, trace.most_steps(site)))
         });
         return indices;
     }

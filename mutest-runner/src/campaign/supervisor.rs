@@ -11,7 +11,10 @@ use crate::{
     settings::Settings,
 };
 use memmap2::MmapRaw;
-use mutest_core::switch::{SHARED_MEMORY_VARIABLE, shared_memory::SharedMemory};
+use mutest_core::switch::{
+    SHARED_MEMORY_VARIABLE,
+    shared_memory::{SharedMemory, TRACING},
+};
 use parking_lot::Mutex;
 use std::{
     fs::File,
@@ -29,6 +32,8 @@ const OUTPUT_TAIL: u64 = 256 << 10;
 const TIME_WITHOUT_SERVICE: Duration = Duration::from_secs(2);
 /// What a busy machine is taken to do to a test, where the system does not tell its share of the processor.
 const MOST_SLOWDOWN: u32 = 4;
+/// The system counts a processor's time in hundredths of a second, which says little of a shorter run.
+const LEAST_WAIT: Duration = Duration::from_millis(25);
 
 pub struct Supervisor {
     memory: MmapRaw,
@@ -47,6 +52,8 @@ struct Clock {
     started: Instant,
     last_step: (u64, Instant),
     stopped: Option<Stop>,
+    /// As it was at the last look.
+    is_mostly_waiting: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -103,6 +110,7 @@ impl Supervisor {
             started: now,
             last_step: (0, now),
             stopped: None,
+            is_mostly_waiting: false,
         };
         Ok(Self {
             memory,
@@ -162,6 +170,9 @@ impl Supervisor {
         let computed =
             || Cost { steps, time: process::processor_time(group).unwrap_or(spent.time / MOST_SLOWDOWN) };
         let budget = clock.budget;
+        if self.shared().header.site.get() == TRACING && spent.time > LEAST_WAIT {
+            clock.is_mostly_waiting = process::processor_time(group).is_some_and(|it| it < spent.time / 4);
+        }
         let has_run_away = budget.has_run_away(spent)
             || (budget.has_run_away_slowly(spent) && budget.has_run_away_slowly(computed()));
         clock.stopped = if has_run_away {
@@ -220,7 +231,7 @@ impl Supervisor {
         header.file_size_limit.set(disk.bytes());
         self.sandbox.begin(terms);
         let mut clock = self.clock.lock();
-        (clock.budget, clock.stopped) = (budget, None);
+        (clock.budget, clock.stopped, clock.is_mostly_waiting) = (budget, None, false);
         self.output_to_empty.set_len(0).context("empty a test's output")
     }
 
@@ -228,6 +239,11 @@ impl Supervisor {
     /// stops a run. This applies to the processes that start from now on.
     pub(super) fn cap_address_space(&self, is_capped: bool) {
         self.shared().header.memory_limit.set(if is_capped { self.memory_limit } else { u64::MAX });
+    }
+
+    /// Of a traced run.
+    pub(super) fn was_mostly_waiting(&self) -> bool {
+        self.clock.lock().is_mostly_waiting
     }
 
     pub(super) fn stopped(&self) -> Option<Stop> {

@@ -40,6 +40,8 @@ pub struct Facts {
     pub is_serial: bool,
     pub writes_shared_files: bool,
     pub uses_service: bool,
+    /// Its trace left the processor idle for most of its time.
+    pub mostly_waits: bool,
     pub changes_real_files: bool,
     pub needs: Needs,
     /// With the evidence.

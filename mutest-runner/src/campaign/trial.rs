@@ -199,7 +199,9 @@ impl Trial<'_> {
         if drops_sort || self.state().lock().kills_by_chance {
             return affordable_repeats(cost);
         }
-        u32::from(kills <= 3 || kills.is_power_of_two() || self.is_surprise)
+        // A test that sleeps runs beside more others than usual, and may have missed its moment.
+        let is_crowded = self.campaign.pool.needs_no_core(self.test);
+        u32::from(kills <= 3 || kills.is_power_of_two() || self.is_surprise || is_crowded)
     }
 
     fn fails_again(self, worker: &mut Worker, budget: Budget, repeats: u32) -> Result<bool> {

@@ -36,7 +36,7 @@ pub fn each<Item: Sync, T: Send>(
 ) -> Result<Vec<Option<T>>> {
     let settings = &pool.settings;
     let mut supervisors = Vec::new();
-    for number in 0..settings.jobs().min(items.len()) {
+    for number in 0..pool.workers().min(items.len()) {
         supervisors.push((number, Supervisor::new(pool.sites, settings, &pool.access)?));
     }
     // Work for services comes first. Workers for which there is no slot start at the other end.
@@ -320,12 +320,17 @@ impl<'a> Worker<'a> {
             slot: terms.slot.unwrap_or_default(),
             replays_saved_cases: false,
         };
+        let core = (!pool.needs_no_core(test)).then(|| pool.cores.take());
         let started = Instant::now();
         let exit = match self.runner(kind).run(test, mode.needs_own_process()) {
             Ok(Exit::Passed) if pool.has_regressions[test] => self.replay(test, kind),
             exit => exit,
         };
         let time = started.elapsed();
+        drop(core);
+        if matches!(mode, Mode::Traced) {
+            pool.states[test].lock().mostly_waits = supervisor.was_mostly_waiting();
+        }
         let has_passed = matches!(exit, Ok(Exit::Passed));
         let (mut peak_bytes, mut room) = (0, Ok(()));
         if !has_passed || matches!(mode, Mode::Traced) {

@@ -41,6 +41,7 @@ impl Engine {
         })?;
         workspace.configured_root.clone_from(own_root);
         workspace.users_build.clone_from(&self.workspace.users_build);
+        workspace.answers_directory.clone_from(&self.workspace.answers_directory);
         Ok(Some(Self::new(
             workspace,
             Settings { rebuild: false, incremental: false, ..self.settings.clone() },

@@ -222,7 +222,8 @@ impl Graph {
         header.chain(body.iter().filter(move |_| part == Part::Whole)).copied()
     }
 
-    fn digest(&self, id: ItemId, part: Part) -> Digest {
+    /// Of that part of it alone.
+    pub fn digest(&self, id: ItemId, part: Part) -> Digest {
         let Item { scope, header, body, .. } = &self[id];
         let place = Digest::of([&*scope.target, &*scope.file, &*scope.module]);
         combined([place, header.digest].into_iter().chain((part == Part::Whole).then_some(body.digest)))

@@ -151,11 +151,11 @@ fn largest_in_tree(process: u32) -> Option<u64> {
     children(process).into_iter().filter_map(largest_in_tree).chain([own]).max()
 }
 
-/// What a process or its busiest descendant has computed. Only Linux tells.
+/// What a process or its busiest descendant has computed, with the children that have ended. Only Linux tells.
 pub fn processor_time(process: u32) -> Option<Duration> {
     let status = fs::read_to_string(format!("/proc/{process}/stat")).ok()?;
     // The name before them may hold any character.
-    let user_and_system = status.rsplit_once(") ")?.1.split(' ').skip(11).take(2);
+    let user_and_system = status.rsplit_once(") ")?.1.split(' ').skip(11).take(4);
     let ticks: u64 = user_and_system.flat_map(str::parse::<u64>).sum();
     // SAFETY: it takes a number.
     let own = Duration::from_secs(ticks).checked_div(unsafe { libc::sysconf(libc::_SC_CLK_TCK) } as u32)?;

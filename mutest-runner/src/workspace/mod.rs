@@ -46,6 +46,8 @@ pub struct Workspace {
     has_separate_build: bool,
     /// Where the user's own cargo keeps what it has compiled.
     pub users_build: PathBuf,
+    /// For what the compiler has said of mutants. An earlier revision shares it.
+    pub answers_directory: PathBuf,
     /// With the flags that `.cargo/mutants.toml` adds.
     pub selection: Selection,
     /// The manifest that cargo would start from, which decides the default packages.
@@ -106,6 +108,7 @@ impl Workspace {
             usual_target: metadata.target_directory.into(),
             has_separate_build: separate_build.is_some(),
             users_build: separate_build.map_or(target_directory.clone(), Into::into),
+            answers_directory: target_directory.join(BUILD).join("answers"),
             index: index.into(),
             borrowed_judges,
             frontend: frontend.clone(),

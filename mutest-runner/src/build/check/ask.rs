@@ -1,7 +1,9 @@
 //! The two passes of the compiler: first the probes, and then the edits that those leave in doubt.
 
 use super::{
-    ANSWERS_FOLLOW, Answers, PlainFile, Plan, overlay, plan_path,
+    ANSWERS_FOLLOW, Answers, PlainFile, Plan,
+    kept::{Contexts, KeptAnswers},
+    overlay, plan_path,
     text::{self, Subject},
 };
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
@@ -11,11 +13,12 @@ use mutest_core::{
     rustc::Arguments,
 };
 use std::{
+    cell::Cell,
     collections::{HashMap, HashSet},
     ffi::OsStr,
-    fs, io,
+    fs, io, mem,
     path::{Path, PathBuf},
-    process::Command,
+    process::{Command, Output},
 };
 
 /// Each has a value, and says what the build is to leave behind or to tell.
@@ -27,10 +30,7 @@ pub fn extend(command: &mut Command, rustc: &OsStr, given: Arguments, build: &Pa
     let Some(root) = given.0.iter().position(|word| word.ends_with(".rs")) else { return Ok(()) };
     let path = plan_path(build, given.0[root].as_ref())?;
     let Ok(plan) = fs::read(&path) else { return Ok(()) };
-    let plan: Plan<PlainFile> = serde_json::from_slice(&plan)?;
-    let answers =
-        Checker { plan: &plan, rustc, arguments: for_checking(given, root), folder: path.with_file_name("") }
-            .answers()?;
+    let answers = answer(serde_json::from_slice(&plan)?, rustc, given, root, path.with_file_name(""))?;
     let passed = answers.iter().filter(|(_, answer)| **answer == Answer::Compiles);
     // They may be too many for a command line.
     let options = String::from_iter(passed.map(|(id, _)| format!("--cfg={COPY_CFG}=\"{id}\"\n")));
@@ -46,6 +46,35 @@ pub fn extend(command: &mut Command, rustc: &OsStr, given: Arguments, build: &Pa
     });
     eprintln!("{warning}");
     Ok(())
+}
+
+/// It asks only what no earlier check has answered. `root` is the position of the crate's root in `given`.
+fn answer(
+    mut plan: Plan<PlainFile>,
+    rustc: &OsStr,
+    given: Arguments,
+    root: usize,
+    folder: PathBuf,
+) -> io::Result<Answers> {
+    let kept = plan.kept.as_ref().map(|folder| KeptAnswers::open(folder, given.0[root].as_ref(), &given));
+    let contexts = Contexts::from_iter(plan.files.iter_mut().flat_map(|(_, it)| mem::take(&mut it.contexts)));
+    let known = kept.as_ref().map(|kept| kept.recall(&contexts)).unwrap_or_default();
+    let mut answers = Answers::new();
+    for (_, PlainFile { questions, .. }) in &mut plan.files {
+        for function in &mut questions.functions {
+            let answered = function.edits.extract_if(.., |edit| known.contains_key(&edit.id));
+            answers.extend(answered.map(|edit| (edit.id, known[&edit.id])));
+        }
+        questions.functions.retain(|function| !function.edits.is_empty());
+    }
+    let checker =
+        Checker { plan: &plan, rustc, arguments: for_checking(given, root), folder, was_ended: false.into() };
+    let new = checker.answers()?;
+    if let Some(kept) = kept.filter(|_| !new.is_empty() && !checker.was_ended.get()) {
+        kept.keep(&new, &contexts);
+    }
+    answers.extend(new);
+    Ok(answers)
 }
 
 /// Without the crate's root. Tests are left out, as no mutant is in one.
@@ -70,6 +99,8 @@ struct Checker<'a> {
     rustc: &'a OsStr,
     arguments: Vec<String>,
     folder: PathBuf,
+    /// A signal ended the compiler, so that its silence says nothing.
+    was_ended: Cell<bool>,
 }
 
 /// One error of the compiler's.
@@ -146,7 +177,7 @@ impl Checker<'_> {
 
     /// Checks the crate with these texts in place of its files.
     fn complaints<'t>(&self, texts: impl Iterator<Item = &'t str>) -> io::Result<Vec<Complaint>> {
-        let (Plan { top, files }, folder) = (self.plan, tempfile::tempdir_in(&self.folder)?);
+        let (Plan { top, files, .. }, folder) = (self.plan, tempfile::tempdir_in(&self.folder)?);
         let tree = normalize(&folder.path().join("tree"));
         overlay::lay(top, &tree, &files.iter().map(|(path, _)| &**path).zip(texts).collect())?;
         let paths =
@@ -155,7 +186,8 @@ impl Checker<'_> {
         fs::write(&options, self.arguments.join("\n"))?;
         let mut rustc = Command::new(self.rustc);
         rustc.arg(&paths[0]).arg(format!("@{}", options.display())).arg("--out-dir").arg(folder.path());
-        let said = rustc.output()?.stderr;
+        let Output { status, stderr: said, .. } = rustc.output()?;
+        self.was_ended.set(self.was_ended.get() || status.code().is_none());
         let indices = HashMap::<_, _>::from_iter(paths.into_iter().zip(0..));
         let line_of = |span: &DiagnosticSpan| {
             Some((*indices.get(&normalize(span.file_name.as_ref()))?, span.line_start))

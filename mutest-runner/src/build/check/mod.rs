@@ -4,10 +4,12 @@
 //! keeps with the crate and repeats for as long as that is fresh.
 
 mod ask;
+mod kept;
 mod overlay;
 mod text;
 
 pub use ask::extend;
+pub use kept::{contexts, folder_for};
 
 use super::invoke::Output;
 use mutest_core::mutant::{
@@ -33,6 +35,8 @@ struct Plan<F> {
     top: PathBuf,
     /// The crate's root comes first.
     files: Vec<(PathBuf, F)>,
+    /// The folder of the answers that may be taken as they are.
+    kept: Option<PathBuf>,
 }
 
 /// One file of a crate as its user wrote it, with the questions about it.
@@ -42,6 +46,7 @@ pub struct PlainFile {
     /// The path by which its code reaches the switch.
     pub switch: String,
     pub questions: Questions,
+    pub contexts: kept::Contexts,
 }
 
 impl PlainFile {
@@ -55,12 +60,14 @@ impl PlainFile {
 pub fn write_plans<'a>(
     build: &Path,
     top: &Path,
+    kept: Option<&Path>,
     crates: impl Iterator<Item = Vec<(PathBuf, &'a PlainFile)>>,
 ) -> io::Result<()> {
     _ = fs::remove_dir_all(build.join(PLANS));
     fs::create_dir_all(build.join(PLANS))?;
     for files in crates.filter(|files| files.iter().any(|(_, file)| !file.questions.functions.is_empty())) {
-        fs::write(plan_path(build, &files[0].0)?, serde_json::to_vec(&Plan { top: top.into(), files })?)?;
+        let path = plan_path(build, &files[0].0)?;
+        fs::write(path, serde_json::to_vec(&Plan { top: top.into(), files, kept: kept.map(Into::into) })?)?;
     }
     Ok(())
 }

@@ -146,7 +146,7 @@ fn deciding(settings: &Settings) -> Settings {
 
 /// Most variables, such as the number of a CI job, differ in every run and are read by no test.
 /// Those that cargo adds follow from the manifests and its configuration.
-fn variables(quoted: &HashSet<&str>, computes_names: bool) -> Vec<(String, Digest)> {
+pub(super) fn variables(quoted: &HashSet<&str>, computes_names: bool) -> Vec<(String, Digest)> {
     let starts_with_any = |name: &str, starts: &str| starts.split(' ').any(|start| name.starts_with(start));
     let (mut named, mut others) = (Vec::new(), BTreeSet::new());
     // A shell sets `_` to the program that it starts, and much code quotes that character.

@@ -1,8 +1,10 @@
 //! Digests of all that the verdicts of a build rest on, for `--incremental`. None depends on the checkout's folder.
 
+mod declarations;
 mod files;
 mod inputs;
 
+pub use declarations::declarations;
 pub use inputs::BuildInputs;
 
 use crate::{

@@ -1,5 +1,6 @@
 //! The tests, and all that the workers which run them share.
 
+mod cores;
 mod sharing;
 
 pub use sharing::Company;
@@ -19,6 +20,7 @@ use crate::{
     report::terminal::escape_control,
     settings::Settings,
 };
+use cores::Cores;
 use mutest_core::mutant::{Catalog, Mutant};
 use parking_lot::{Mutex, RwLock};
 use sharing::Sharing;
@@ -45,6 +47,7 @@ pub struct Pool {
     /// Held for writing by a test that runs alone.
     pub exclusive_run_lock: RwLock<()>,
     pub sharing: Sharing,
+    pub cores: Cores,
     /// Held by the worker that has the suite optimised.
     pub optimising: Mutex<()>,
     pub access: Arc<Access>,
@@ -92,6 +95,7 @@ impl Pool {
             run_stats: RunStats::new(tests.len()),
             exclusive_run_lock: RwLock::new(()),
             sharing: Sharing::new(tests.len()),
+            cores: Cores::new(settings.jobs()),
             optimising: Mutex::new(()),
             access: Arc::new(Access::new(settings, &scratch)?),
             snapshot: snapshot.transpose().context("save the tests' files")?,

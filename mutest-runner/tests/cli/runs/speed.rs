@@ -107,3 +107,39 @@ fn survivors_show_at_once_on_a_terminal_and_one_in_a_child_may_need_no_run() {
     let shown = String::from_utf8_lossy(&shown);
     assert!(shown.contains(&format!("{open} src/main.rs:3")) && !shown.contains(&accepted), "{shown}");
 }
+
+const MONEY: &str = "#[derive(Debug, PartialEq)]
+pub struct Money(pub u32);
+impl std::ops::Add for Money { type Output = Self; fn add(self, other: Self) -> Self { Self(self.0 + other.0) } }
+pub fn total(net: Money, tax: Money) -> Money { net + tax }
+pub fn fee(price: u32) -> u32 { let (low, high) = (price, 2); low + high }
+#[test]
+fn totals() {
+    std::thread::sleep(std::time::Duration::from_millis(60));
+    assert_eq!((total(Money(5), Money(2)), fee(5)), (Money(7), 7));
+}
+";
+
+#[test]
+fn what_the_compiler_said_is_kept_only_while_it_holds() {
+    let project = Project::library(MONEY);
+    let status = |old: &str, new: &str| {
+        project.mutest(&["--no-doctests"]).exits(0);
+        project.report().mutant(old, new).status
+    };
+    crate::support::Outcome::of(project.command("cargo").args(["generate-lockfile", "--offline"])).exits(0);
+    assert_eq!(status("net + tax", "net - tax"), "CompileError");
+
+    project.replace("src/lib.rs", "(price, 2); low + high", "(Money(price), Money(2)); (low + high).0");
+    assert_eq!(status("low + high", "low - high"), "CompileError");
+    assert_eq!(project.report().mutant("net + tax", "net - tax").status, "CompileError");
+
+    let subtraction =
+        "impl std::ops::Sub for Money { type Output = Self; fn sub(self, _: Self) -> Self { self } }";
+    project.replace("src/lib.rs", "#[test]", &format!("{subtraction}\n#[test]"));
+    assert_eq!(status("net + tax", "net - tax"), "Killed");
+
+    let beside_sleepers = project.report().verdicts();
+    project.mutest(&["--no-doctests", "--jobs=1"]).exits(0);
+    assert_eq!(project.report().verdicts(), beside_sleepers);
+}
