@@ -83,6 +83,10 @@ pub fn is_place(code: &str) -> bool {
     )
 }
 
+pub fn is_binary(code: &str) -> bool {
+    matches!(syn::parse_str(code), Ok(Expr::Binary(_)))
+}
+
 pub fn on_one_line(code: &str) -> String {
     let (mut line, mut passed) = (String::new(), 0);
     for bytes in tokens(code) {

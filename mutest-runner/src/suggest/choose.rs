@@ -161,6 +161,7 @@ impl Chooser<'_> {
         let code = plan.code(input);
         let package = &source.crates[sketch.place.scope.krate].package;
         let mut own = source.crates.iter().filter(|it| it.package == *package).flat_map(|it| &it.files);
+        let compares = [" < ", " > "].iter().any(|it| sketch.subject(input).contains(it));
         let penalties = [
             (sketch.is_slow, 5_000),
             (is_vague && (code.contains("; ") || code.contains(".unwrap().")), 1_500),
@@ -169,6 +170,7 @@ impl Chooser<'_> {
             (sketch.place.scope.file != mutant.file, 350),
             (!code.contains(mutant.function.rsplit("::").next().unwrap_or_default()), 120),
             (input.is_huge(), 300),
+            (compares && !mutant.function.ends_with("cmp"), 600),
             (code.contains("format!"), 300),
             (!sketch.is_from_test && (code.contains(".collect::<") || code.contains(".clone()")), 200),
         ];

@@ -18,6 +18,8 @@ const MOST_PANICS: usize = 4;
 /// In microseconds, what a run costs that ends its process, and one that stalls or crashes.
 const FAILURE_COST: u64 = 20_000;
 const STALL_COST: u64 = 500_000;
+/// With a huge number, so much shows that the number is a size.
+const OVERLOAD_COST: u64 = 10_000;
 /// The same for a run that is not timed, if it uses files, sockets or a program, and if it sleeps.
 const SLOW_COST: u64 = 7_000;
 const SLEEP_COST: u64 = 200_000;
@@ -49,14 +51,18 @@ impl Search<'_> {
                 record.fatal.iter().filter(|(_, ending)| *ending == Ending::Failed && sketch.is_slow).count()
                     as u64;
             self.pool.count_try(input, cost + stalls * STALL_COST);
+            if cost >= OVERLOAD_COST && (record.original.is_none() || !sketch.is_slow) {
+                huge_positions(sketch, input).for_each(|it| *self.overloads.entry(it).or_default() += 1);
+            }
             if let Some((_, trace)) = &record.original {
                 self.steps += trace.steps;
                 self.learn(input, record, trace, are_seeds);
                 continue;
             }
-            huge_positions(sketch, input).for_each(|it| *self.overloads.entry(it).or_default() += 1);
-            *self.outsiders.entry(input.sketch).or_default() +=
-                u32::from(record.ending == Some(Ending::ReachedOut));
+            let has_stalled = record.ending == Some(Ending::Failed) && sketch.is_slow;
+            if has_stalled || record.ending == Some(Ending::ReachedOut) {
+                *self.mishaps.entry(input.sketch).or_default() += 1;
+            }
             if record.ending == Some(Ending::OutOfSteps) && !input.is_huge() {
                 self.keep_panic(String::new(), input);
             }

@@ -123,8 +123,8 @@ pub struct Search<'a> {
     usual: Usual<'a>,
     /// By position, how often the original did not finish with a huge number there.
     overloads: HashMap<String, u32>,
-    /// By sketch, how many inputs tried to write or connect outside the sandbox.
-    outsiders: HashMap<usize, u32>,
+    /// By sketch, how many inputs waited for ever, or tried to write or connect outside the sandbox.
+    mishaps: HashMap<usize, u32>,
     /// The sketches and their subjects whose results show nothing.
     barren: HashSet<(usize, usize)>,
     random: Rng,
@@ -173,7 +173,7 @@ impl<'a> Search<'a> {
             observed: HashMap::new(),
             usual,
             overloads: HashMap::new(),
-            outsiders: HashMap::new(),
+            mishaps: HashMap::new(),
             barren: HashSet::new(),
             random: Rng::with_seed(seed),
         }

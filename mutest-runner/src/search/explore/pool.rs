@@ -140,7 +140,13 @@ impl Pool {
             let infecting = self.infecting[mutant].pick(random).filter(|_| random.u32(..4) > 0);
             infecting.or_else(|| self.reaching[mutant].pick(random))
         });
-        let entry = near.or_else(|| self.novel.pick(random))?;
+        // A costly input that is not known to come near is worth a try only for what nothing reaches yet.
+        let is_reached = match mutant {
+            Some(mutant) => !self.reaching[mutant].0.is_empty(),
+            None => self.reaching.iter().flat_map(|it| &it.0).any(|row| !self.is_costly(row[0].input.sketch)),
+        };
+        let is_affordable = |entry: &&Rc<Entry>| !is_reached || !self.is_costly(entry.input.sketch);
+        let entry = near.or_else(|| self.novel.pick(random).filter(is_affordable))?;
         let mut cost = entry.steps + self.cost(entry.input.sketch);
         // Where nothing else reaches the mutant, the cost has to be borne.
         let rows = mutant.map_or(&[][..], |mutant| &self.reaching[mutant].0);

@@ -9,6 +9,8 @@ use std::rc::Rc;
 const EAGER_TRIES: u64 = 600;
 /// After so many, a parameter is taken for a size, at which huge numbers only cost time and memory.
 const MOST_OVERLOADS: u32 = 2;
+/// Each costs a wait, or several processes to find which input of a batch it was.
+const MOST_MISHAPS: u32 = 2;
 /// What the costly inputs of one round may cost in all.
 const COSTLY_PER_ROUND: u64 = 800_000;
 const MUTANTS_PER_COSTLY_JOB: usize = 6;
@@ -108,8 +110,7 @@ impl Search<'_> {
         let sketch = self.program.plan.sketch(&input);
         let is_bearable =
             |position: String| self.overloads.get(&position).is_none_or(|it| *it < MOST_OVERLOADS);
-        // Each would cost several processes, to find which input of a batch it was.
-        if self.outsiders.get(&input.sketch).is_some_and(|it| *it >= MOST_OVERLOADS) {
+        if self.mishaps.get(&input.sketch).is_some_and(|it| *it >= MOST_MISHAPS) {
             return None;
         }
         let line = mutant.filter(|_| self.pool.is_costly(input.sketch)).map(|it| self.line_of(it));

@@ -273,7 +273,7 @@ impl Finder<'_> {
             ("Value", _) if node.head == "Null" => return self.is(format!("{path}.is_null()"), true),
             ("Vec" | "[]" | "[;]", _) if node.children.is_empty() => None,
             ("()", _) if node.children.is_empty() => None,
-            ("Vec", _) if let Some(text) = spelling::bytes_as_text(node, ty) => Some(Check::Equals(text)),
+            ("Vec", _) if let Some(text) = self.speller.bytes_as_text(node, ty) => Some(Check::Equals(text)),
             _ => self.speller.comparable(node, ty).map(Check::Equals),
         };
         let value = node.children.first().filter(|_| ty.name == "Value").unwrap_or(node).value();

@@ -88,7 +88,11 @@ impl<'a> Speller<'a> {
             "String" | "Cow" if node.head.starts_with('"') && ty.name != "Box" => text(node),
             "Vec" | "[]" | "[;]" if !node.children.is_empty() => {
                 let item = ty.pointee().argument(0);
-                let items = list(node.children.iter().map(|it| self.comparable(it, &item)))?;
+                let one = |it| match self.bytes_as_text(it, &item).filter(|_| item.name == "Vec") {
+                    Some(_) => self.exact(it, &item),
+                    None => self.comparable(it, &item),
+                };
+                let items = list(node.children.iter().map(one))?;
                 Some(format!("{}[{items}]", if ty.name.starts_with('&') { "&" } else { "" }))
             }
             _ => self.exact(node, ty),
@@ -122,6 +126,7 @@ impl<'a> Speller<'a> {
                     self.exact(node.children.first()?, &ty.argument(usize::from(head == "Err")))?
                 )
             }
+            "Vec" if let Some(text) = self.bytes_as_text(node, ty) => format!("{text}.to_vec()"),
             "Vec" | "[]" | "[;]" => {
                 let items = list(node.children.iter().map(|it| self.exact(it, &inner)))?;
                 format!("{}[{items}]", if ty.name == "Vec" { "vec!" } else { "" })
@@ -142,10 +147,25 @@ impl<'a> Speller<'a> {
         })
     }
 
+    /// A byte string, for bytes that plainly are text. In code that looks at bytes as letters, a short one is too.
+    pub fn bytes_as_text(&self, node: &Node, list: &Ty) -> Option<String> {
+        const SHORTEST: usize = 3;
+        let bytes = node.children.iter().map(|it| it.head.parse::<u8>().ok()).collect::<Option<Vec<_>>>()?;
+        let is_text = list.argument(0).name == "u8"
+            && bytes.iter().all(|byte| (b' '..=b'~').contains(byte))
+            && (bytes.len() >= SHORTEST || !bytes.is_empty() && self.source.says("b'"));
+        is_text.then(|| proc_macro2::Literal::byte_string(&bytes).to_string())
+    }
+
     fn import(&mut self, path: &str) -> Option<&mut Self> {
         let find = || self.source.import_foreign(path, self.home);
         self.imports.extend(self.source.remembered(format!("use {path}"), self.home, find)?);
         Some(self)
+    }
+
+    /// What must stand before a name of `std::time`. It cannot be imported where the crate has a namesake.
+    fn path_in_std_time(&mut self, name: &str) -> &'static str {
+        if self.import(&format!("std::time::{name}")).is_some() { "" } else { "std::time::" }
     }
 
     fn foreign(&mut self, node: &Node, ty: &Ty) -> Option<String> {
@@ -192,7 +212,17 @@ impl<'a> Speller<'a> {
                 let moment = moment.strip_suffix(":00").unwrap_or(moment);
                 self.import("time::macros::datetime").map(|_| format!("datetime!({moment} UTC)"))
             }
-            "Duration" => duration(head).filter(|_| self.import("std::time::Duration").is_some()),
+            "Duration" => Some(self.path_in_std_time("Duration").to_owned() + &duration(head)?),
+            "SystemTime" => {
+                let [seconds, nanoseconds] =
+                    ["tv_sec", "tv_nsec"].map(|it| node.field(it)?.head.parse::<u64>().ok());
+                // Windows counts in steps of 100 nanoseconds.
+                let nanoseconds = nanoseconds.filter(|it| it % 100 == 0)?;
+                let [seconds, nanoseconds] =
+                    [seconds?, nanoseconds].map(|it| literal::grouped(&it.to_string()));
+                let (epoch, span) = (self.path_in_std_time("UNIX_EPOCH"), self.path_in_std_time("Duration"));
+                Some(format!("{epoch}UNIX_EPOCH + {span}Duration::new({seconds}, {nanoseconds})"))
+            }
             "StatusCode" => {
                 let constant = STATUS_CODES
                     .iter()
@@ -349,14 +379,6 @@ pub fn text(node: &Node) -> Option<String> {
         return Some(node.head.into());
     }
     Some(literal::quoted(&syn::parse_str::<syn::LitStr>(node.head).ok()?.value()))
-}
-
-/// A byte string, for bytes that plainly are text.
-pub fn bytes_as_text(node: &Node, list: &Ty) -> Option<String> {
-    const SHORTEST: usize = 3;
-    let bytes = node.children.iter().map(|it| it.head.parse::<u8>().ok()).collect::<Option<Vec<_>>>()?;
-    let is_text = bytes.len() >= SHORTEST && bytes.iter().all(|byte| (b' '..=b'~').contains(byte));
-    (is_text && list.argument(0).name == "u8").then(|| proc_macro2::Literal::byte_string(&bytes).to_string())
 }
 
 fn labelled(field: &str, value: String) -> String {

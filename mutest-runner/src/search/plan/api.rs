@@ -175,6 +175,10 @@ impl<'a> Api<'a> {
         self.public.iter().copied().filter(|it| it.signature.receiver().is_some()).filter(is_its)
     }
 
+    pub fn can_change(&self, definition: &Definition<Item>) -> bool {
+        self.methods(&definition.name, &definition.scope).any(Function::changes_receiver)
+    }
+
     /// The public fields that the type's `Debug` cannot be trusted to show.
     pub fn unshown_fields(&self, type_name: &str, scope: &Scope) -> impl Iterator<Item = String> + use<'a> {
         let definition = self.definition(type_name, scope).filter(|it| !it.derives("Debug"));

@@ -142,7 +142,10 @@ impl<'a> Draft<'a> {
         }
         // Otherwise the first variant does as the tests do, and so do all for the parts of a value.
         if (self.variant == 0 || self.depth > 0) && !usual.is_empty() && ty.name != "Option" {
-            return usual.first().cloned();
+            return Some(match api.definition(&ty.name, &function.scope).filter(|it| api.can_change(it)) {
+                Some(definition) => self.held(usual[0].clone(), definition),
+                None => usual[0].clone(),
+            });
         }
         let made_up = self.attempt(|draft| draft.made_up(wanted, function, exact));
         let is_foreign = api.definition(&ty.name, &function.scope).is_none() && ty.arguments.is_empty();
@@ -332,14 +335,19 @@ impl<'a> Draft<'a> {
                 None => draft.made(makers[way - shapes.len()], definition),
             })
         })?;
+        Some(self.held(value, definition))
+    }
+
+    /// Unless the value is small, it gets a variable, and steps that give it some state.
+    fn held(&mut self, value: String, definition: &Definition<Item>) -> String {
         let is_small =
             definition.is_enum() || self.api.source.implements(definition, "Copy") && value.len() < 32;
         if self.is_one_expression || is_small && !self.variables.contains(&value) {
-            return Some(value);
+            return value;
         }
         let variable = self.variable(value, &definition.name, false);
         self.build_up(&variable, definition);
-        Some(variable)
+        variable
     }
 
     fn literal(

@@ -29,9 +29,11 @@ impl Habits {
         let (tests, helpers): (Vec<_>, Vec<_>) =
             source.functions.iter().filter(|it| it.scope.test_only).partition(|it| it.is_test);
         tests.into_iter().chain(helpers).for_each(|function| habits.learn(function, source));
-        // What the code under test computes is the last resort.
+        // What the code under test makes is the last resort, and best from a single literal.
         let is_computed = |code: &str| source.named(maker_of(code)).any(|it| !it.scope.test_only);
-        habits.by_module.values_mut().for_each(|known| known.sort_by_key(|(_, code)| is_computed(code)));
+        for known in habits.by_module.values_mut() {
+            known.sort_by_key(|(_, code)| is_computed(code).then(|| code::literals(code).len().abs_diff(1)));
+        }
         habits
     }
 
@@ -53,6 +55,8 @@ impl Habits {
     fn learn(&mut self, function: &Function, source: &Source) {
         let Ok(block) = syn::parse_str::<syn::Block>(&function.body) else { return };
         let (scope, mut variables) = (&function.scope, function.parameters());
+        let items = block.stmts.iter().filter(|it| matches!(it, Stmt::Item(_)));
+        let own_items = Vec::from_iter(items.flat_map(code::defined_by));
         for statement in &block.stmts {
             let reader = Reader { source, scope, variables: &variables };
             let mut open = match statement {
@@ -116,7 +120,8 @@ impl Habits {
                             && !(text.contains(&format!("{name}("))
                                 && source.named(name).any(|it| it.owner.is_none()))
                     };
-                    if !variables.iter().map(|(name, _)| &**name).chain(["self", "Self"]).any(is_local) {
+                    let mut locals = variables.iter().map(|(name, _)| &**name).chain(["self", "Self"]);
+                    if !locals.any(is_local) && !own_items.iter().any(|it| names.contains(it)) {
                         let key = (scope.krate, scope.module.clone(), role.label.clone(), ty.clone());
                         if role.label.len() > 2 && text.len() <= LONGEST / 2 {
                             self.labelled.entry(key).or_insert(code::on_one_line(text));

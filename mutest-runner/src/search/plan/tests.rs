@@ -211,3 +211,14 @@ fn shrinking_keeps_the_tests_values_but_for_the_one_that_matters() {
         shrink(&plan, Input { sketch: 0, changes }, |all| Ok(all.iter().position(shows_it))).unwrap();
     assert_eq!(plan.code(&smallest), "f(\"DE\", 40)");
 }
+
+#[test]
+fn what_rests_on_a_tests_own_constant_is_no_example_for_other_tests() {
+    let source = Source::of_library(
+        "pub struct Set(u8); impl Set { pub fn of(size: u8) -> Self {} }
+        #[test] fn own() { const N: u8 = 3; let set = Set::of(N); }
+        #[test] fn plain() { let set = Set::of(4); }",
+    );
+    let (habits, set) = (habits::Habits::of(&source), crate::search::source::Ty::new("Set", Vec::new()));
+    assert_eq!(Vec::from_iter(habits.of_type(&set, &function(&source, "own").scope)), ["Set::of(4)"]);
+}

@@ -123,12 +123,21 @@ impl Source {
         let words = code::words(code).into_iter().filter(|it| it.qualifier.is_none());
         let names = Vec::from_iter(words.map(|it| it.name));
         let is_lacking = |path: &str| {
-            !self.has_in_scope(home.krate, &home.module, path.rsplit("::").next().unwrap_or(path))
+            let name = path.rsplit("::").next().unwrap_or(path);
+            let mut imports = self.imports_of(home.krate, &home.module);
+            let is_macro = name.starts_with(char::is_lowercase);
+            !(is_macro && root.is_some_and(|root| root.text.contains("#[macro_use]")))
+                && !self.has_in_scope(home.krate, &home.module, name)
+                && !imports.any(|it| it.path.ends_with(&format!("::{name} as _")))
         };
+        let has_alloc = root.is_some_and(|root| root.text.lines().any(|line| line == "extern crate alloc;"));
+        let library = if has_alloc { "alloc" } else { "std" };
         let lacking = paths.iter().filter(|(name, path)| names.contains(name) && is_lacking(path));
-        let uses = Vec::from_iter(lacking.map(|(_, path)| format!("use std::{path};")));
-        let is_needed = !uses.is_empty() || names.contains(&"std");
-        is_needed.then(|| "extern crate std;".to_owned()).into_iter().chain(uses).collect()
+        let mut statements = Vec::from_iter(lacking.map(|(_, path)| format!("use {library}::{path};")));
+        if names.contains(&"std") || !has_alloc && !statements.is_empty() {
+            statements.insert(0, "extern crate std;".into());
+        }
+        statements
     }
 }
 

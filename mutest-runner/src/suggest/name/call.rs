@@ -39,6 +39,7 @@ struct Mutated<'a> {
     /// Its type, which a free function lacks.
     owner: &'a str,
     name: &'a str,
+    is_of_trait: bool,
 }
 
 impl<'a> Mutated<'a> {
@@ -46,7 +47,12 @@ impl<'a> Mutated<'a> {
         let path = subject.killed.first().map_or("", |it| &it.function);
         let (owner, name) = path.rsplit_once("::").unwrap_or(("", path));
         let mut words = owner.split(|it: char| !it.is_alphanumeric());
-        Self { owner: words.find(|it| it.starts_with(char::is_uppercase)).unwrap_or_default(), name }
+        let is_of_trait = owner.contains(" as ");
+        Self {
+            owner: words.find(|it| it.starts_with(char::is_uppercase)).unwrap_or_default(),
+            name,
+            is_of_trait,
+        }
     }
 
     /// It is private, and named for one of the cases of this call, as `matches_caret` is.
@@ -60,11 +66,19 @@ impl<'a> Mutated<'a> {
 /// The call that gives the subject, or else the mutant's function.
 pub fn name(subject: &Subject) -> String {
     let mutated = Mutated::of(subject);
-    let own = if mutated.name == "fmt" { mutated.owner } else { mutated.name };
-    let words = written_call(subject, &mutated).unwrap_or(own.replace("r#", ""));
-    let words =
-        if words.ends_with("cmp") && !mutated.owner.is_empty() { mutated.owner.into() } else { words };
-    let call = slug(&words).or_else(|| slug(words.rsplit(' ').next()?)).unwrap_or(own.to_lowercase());
+    let own = match mutated.name {
+        "fmt" => mutated.owner.into(),
+        name if mutated.is_of_trait => format!("{} {name}", mutated.owner),
+        name => name.replace("r#", ""),
+    };
+    let words = written_call(subject, &mutated).unwrap_or(own);
+    let words = if (words.ends_with("cmp") || words.ends_with(" eq")) && !mutated.owner.is_empty() {
+        mutated.owner.into()
+    } else {
+        words
+    };
+    let call =
+        slug(&words).or_else(|| slug(words.rsplit(' ').next()?)).unwrap_or(mutated.name.to_lowercase());
     if mutated.is_case_of(&call, subject.source) { mutated.name.into() } else { call }
 }
 
@@ -79,22 +93,24 @@ fn written_call(Subject { snippet, source, .. }: &Subject, mutated: &Mutated) ->
     };
     let mut texts = [&snippet.subject].into_iter().chain(steps);
     let (text, word) = texts.find_map(|text| Some((text, last_call(text, |name| !is_getter(name))?)))?;
-    if mutated.name == "fmt" && !word.name.starts_with("format_") && !word.name.ends_with("_err") {
+    let is_made_only = word.qualifier.is_some() && code::is_binary(text.trim_end_matches(';'));
+    if is_made_only
+        || mutated.name == "fmt" && !word.name.starts_with("format_") && !word.name.ends_with("_err")
+    {
         return None;
     }
     let (rest, namesakes) = (&text[word.bytes.end..], Vec::from_iter(source.named(word.name)));
     if !namesakes.is_empty() && namesakes.iter().all(|it| it.scope.test_only) {
         return helper_call(word.name, rest, &namesakes, mutated);
     }
+    let is_ambiguous = namesakes.iter().filter(|it| !it.scope.test_only && !it.is_async()).count() > 1;
     let is_foreign = namesakes.is_empty() && !["", "main"].contains(&mutated.name);
     match (word.name, rest.strip_prefix("::<")) {
         ("parse", Some(made)) => Some(format!("{} from_str", made.split('>').next()?.rsplit("::").next()?)),
         ("new" | "from" | "default" | "parse", _) => {
             Some(format!("{} {}", word.qualifier.unwrap_or_default(), word.name))
         }
-        (name, _) if name == mutated.name && namesakes.len() > 1 && !namesakes[0].is_async() => {
-            Some(format!("{} {name}", mutated.owner))
-        }
+        (name, _) if name == mutated.name && is_ambiguous => Some(format!("{} {name}", mutated.owner)),
         (name, _) if name.starts_with(char::is_uppercase) || is_foreign => None,
         (name, _) => Some(name.into()),
     }

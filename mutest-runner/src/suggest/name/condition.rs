@@ -63,10 +63,17 @@ pub fn of(subject: &Subject, call: &str) -> Option<Condition> {
     let (lead, steps) = (subject.killed.first()?, step_names(subject));
     // What is known of the mutant's place may then hold for the earlier call alone.
     if steps.iter().any(|step| is_part_of(step, call)) {
-        let again = Condition::Other("when_called_again".into());
-        return Some(after_other(&steps, call).or_else(|| kind_of_value(subject)).unwrap_or(again));
+        let earlier = steps.iter().filter(|step| is_part_of(step, call)).count();
+        let is_repeated = earlier > 1 || subject.snippet.on_one_line().contains("for _ in ");
+        let again =
+            Condition::Other(if is_repeated { "after_several_calls" } else { "when_called_again" }.into());
+        let last_other = after_other(&steps, call)
+            .filter(|_| is_repeated || steps.last().is_some_and(|it| !is_part_of(it, call)));
+        return Some(last_other.or_else(|| kind_of_value(subject)).unwrap_or(again));
     }
-    if let Some(step) = steps.iter().find(|step| lead.function.rsplit("::").next() == Some(step)) {
+    if let Some(step) =
+        steps.iter().find(|step| step.ends_with("_assign") || lead.function.rsplit("::").next() == Some(step))
+    {
         return Some(Condition::After(step.clone()));
     }
     let is_telling = is_near_the_input(subject, lead);
@@ -74,7 +81,8 @@ pub fn of(subject: &Subject, call: &str) -> Option<Condition> {
     let boundary = on_its_line.copied().filter(|it| it.file == lead.file && is_telling).find_map(boundary);
     let guard = || {
         let guard = surroundings(lead, subject.source).guard?;
-        (is_telling || guard.starts_with("for_")).then_some(Condition::Other(guard))
+        (is_telling || guard.starts_with("for_") && !lead.switching.function.loops)
+            .then_some(Condition::Other(guard))
     };
     boundary
         .or_else(|| kind_of_value(subject))
@@ -130,17 +138,34 @@ fn step_names(Subject { snippet, source, .. }: &Subject) -> Vec<String> {
         if step.contains("\"/") {
             return slug(step.split('"').nth(1)?);
         }
+        if let Ok(syn::Stmt::Expr(syn::Expr::Binary(sides), _)) = syn::parse_str(step) {
+            return assignment(&sides.op).map(String::from);
+        }
         slug(callee(step).filter(|it| it.is_member && source.named(it.name).next().is_some())?.name)
     };
     steps.filter_map(name).collect()
+}
+
+fn assignment(operator: &syn::BinOp) -> Option<&'static str> {
+    Some(match operator {
+        syn::BinOp::AddAssign(_) => "add_assign",
+        syn::BinOp::SubAssign(_) => "sub_assign",
+        syn::BinOp::MulAssign(_) => "mul_assign",
+        syn::BinOp::BitAndAssign(_) => "bitand_assign",
+        syn::BinOp::BitOrAssign(_) => "bitor_assign",
+        syn::BinOp::BitXorAssign(_) => "bitxor_assign",
+        _ => return None,
+    })
 }
 
 fn after_other(steps: &[String], call: &str) -> Option<Condition> {
     steps.iter().rfind(|step| !is_part_of(step, call)).cloned().map(Condition::After)
 }
 
-fn is_part_of(words: &str, name: &str) -> bool {
-    format!("_{name}_").contains(&format!("_{words}_"))
+/// A method stands at the end of a call's name, and a request's method at its start.
+fn is_part_of(step: &str, call: &str) -> bool {
+    let is_request = ["get", "post", "put", "patch", "delete"].contains(&step);
+    format!("_{call}").ends_with(&format!("_{step}")) || is_request && call.starts_with(step)
 }
 
 fn changed_values<'a>(subject: &Subject<'a>) -> impl Iterator<Item = (&'a str, &'a str)> {
@@ -167,5 +192,8 @@ fn kind_of_value(subject: &Subject) -> Option<Condition> {
 pub fn values(subject: &Subject) -> Option<String> {
     let [(label, code)] = Vec::from_iter(changed_values(subject))[..] else { return None };
     let [syn::Lit::Int(number)] = &code::literals(code)[..] else { return None };
+    if code.contains('[') {
+        return None;
+    }
     Some(format!("for_{}", words::amount(label, number.base10_digits())?))
 }

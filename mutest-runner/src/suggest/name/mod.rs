@@ -13,8 +13,10 @@ pub use words::slug;
 
 use crate::search::{Change, Fact, Snippet, Source};
 use condition::{Condition, Limit};
-use mutest_core::mutant::Mutant;
+use mutest_core::mutant::{Mutant, Operator};
 use result::Pinned;
+
+const EDGES: [Operator; 3] = [Operator::Comparison, Operator::Logic, Operator::Character];
 
 #[derive(Clone, Default)]
 pub struct Name {
@@ -26,6 +28,8 @@ pub struct Name {
     limit: Option<Limit>,
     /// What it shares with calls of small functions that are alike, such as `kb(1)` and `mb(1)`.
     family: Option<String>,
+    /// It kills a mutant of a condition, which shows only on some inputs.
+    is_at_edge: bool,
     /// How many inputs it stands for.
     cases: usize,
 }
@@ -35,7 +39,8 @@ pub struct Subject<'a> {
     pub snippet: &'a Snippet,
     /// How its input differs from the test that it grew from.
     pub changes: &'a [Change],
-    pub fact: Option<&'a Fact>,
+    /// Those that it asserts.
+    pub facts: &'a [&'a Fact],
     /// The first is the one that the input was chosen for.
     pub killed: &'a [&'a Mutant],
     pub source: &'a Source,
@@ -49,11 +54,14 @@ impl Name {
     pub fn of(subject: &Subject) -> Self {
         let (call, pinned) = (call::name(subject), Pinned::of(subject));
         Self {
-            condition: condition::of(subject, &call).filter(|_| !pinned.is_tabular()),
+            condition: condition::of(subject, &call).filter(|it| {
+                !pinned.is_tabular() || it.noun().is_some() || matches!(it, Condition::After(_))
+            }),
             pinned,
             values: condition::values(subject),
             limit: subject.killed.first().and_then(|mutant| Limit::of(mutant, subject.source)),
             family: call::family(subject),
+            is_at_edge: subject.killed.iter().any(|it| EDGES.contains(&it.operator)),
             cases: 1,
             call,
         }
@@ -86,6 +94,7 @@ impl Name {
             values: None,
             limit,
             family: common(all, |it| &it.family),
+            is_at_edge: all.iter().any(|it| it.is_at_edge),
             cases: all.len(),
         }
     }
@@ -131,6 +140,7 @@ impl Name {
         match (self.call.strip_prefix("is_"), result.as_deref()) {
             (Some(_), Some("is_true")) => (self.call.clone(), None),
             (Some(quality), Some("is_false")) => (format!("is_not_{quality}"), None),
+            (_, Some(part)) if self.call.ends_with(part) => (self.call.clone(), None),
             _ => (self.call.clone(), result),
         }
     }
@@ -146,11 +156,11 @@ impl Name {
         let says_enough = !blind
             && matches!(self.pinned, Pinned::Error(Some(_)) | Pinned::Message(Some(_)))
             && !matches!(self.condition, Some(Condition::Equal(..) | Condition::After(_)));
-        let vague = match (self.cases, &self.family) {
-            (2.., Some(_)) => "results",
-            (2.., None) => "edge_cases",
-            _ => "edge_case",
-        };
+        let vague = format!(
+            "{}{}",
+            if self.is_at_edge { "edge_case" } else { "result" },
+            if self.cases > 1 { "s" } else { "" }
+        );
         let mut names = Vec::new();
         if says_enough {
             names.push(name(None));
@@ -159,7 +169,7 @@ impl Name {
         if pinned.is_some() || call != self.call {
             names.push(name(None));
         }
-        names.push(name(Some(vague)));
+        names.push(name(Some(&vague)));
         names
     }
 }

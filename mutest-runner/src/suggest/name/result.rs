@@ -27,24 +27,29 @@ pub enum Pinned {
 }
 
 impl Pinned {
-    pub fn of(Subject { snippet, fact, .. }: &Subject) -> Self {
-        let Some(fact) = fact else { return Self::Value };
+    pub fn of(Subject { snippet, facts, killed, .. }: &Subject) -> Self {
+        let Some(fact) = facts.first() else { return Self::Value };
+        let is_of_display = killed.first().is_some_and(|it| it.function.ends_with("::fmt"));
         // The subject may pick a part of the result itself.
         let path = format!("{}{}", snippet.subject, fact.path);
         let is_error = ["_err(", ".err()"].iter().any(|it| path.contains(it))
             || snippet.setup.last().is_some_and(|it| it.code.contains("_err("))
             || fact.value.starts_with("Err(")
             || fact.path == ".is_ok()" && fact.check == Check::Is(false);
-        let compares = matches!(syn::parse_str(&snippet.subject), Ok(syn::Expr::Binary(_)));
+        let compares = code::is_binary(&snippet.subject);
         match &fact.check {
             Check::Panics(_) => Self::Panic,
+            _ if is_error && is_of_display && !snippet.subject.contains("_err(\"") => Self::Display,
             _ if is_error && fact.value.starts_with('"') => Self::Message(gist(&fact.value)),
             _ if is_error => Self::Error(variant(fact)),
-            Check::Is(_) if compares && snippet.subject.contains(['<', '>']) => Self::Order,
+            Check::Is(_) if compares && ![" == ", " != "].iter().any(|it| snippet.subject.contains(it)) => {
+                Self::Order
+            }
             Check::Is(_) if compares => Self::Part("equality".into()),
             Check::Equals(code) if code.contains("Ordering::") => Self::Order,
             _ if snippet.subject.starts_with("format!(\"{:") => Self::Format,
             _ if path.ends_with(".to_string()") => Self::Display,
+            _ if facts.len() > 2 => Self::Value,
             _ => {
                 let field = field(if code::is_place(&snippet.subject) { &path } else { &fact.path });
                 match (field, quality(fact)) {
@@ -74,7 +79,7 @@ impl Pinned {
 
     /// A condition would only split what is better read as one table.
     pub fn is_tabular(&self) -> bool {
-        matches!(self, Self::Order | Self::Format)
+        matches!(self, Self::Order | Self::Format | Self::Display)
     }
 
     /// Whether one name could tell of both.
@@ -119,6 +124,9 @@ fn quality(fact: &Fact) -> Option<String> {
     match &fact.check {
         Check::Equals(code) if let Some(status) = code.strip_prefix("StatusCode::") => {
             Some(format!("responds_{}", slug(status)?))
+        }
+        Check::Equals(_) if is_zero && fact.path.ends_with("()") && !fact.is_whole() => {
+            Some("is_empty".into())
         }
         Check::Equals(_) if is_zero => Some("is_zero".into()),
         _ if fact.value == "None" => Some("is_none".into()),

@@ -33,7 +33,7 @@ fn name(mutant: &str, call: &str, changes: &[(&str, &str)], value: &str) -> Name
     Name::of(&Subject {
         snippet: &snippet,
         changes: &changes,
-        fact: Some(&fact),
+        facts: &[&fact],
         killed: &[mutant],
         source: &source,
     })
@@ -59,7 +59,7 @@ fn inputs_with_nothing_to_tell_them_apart_share_a_name() {
     let [one, two] = ["7", "8"].map(|it| name("quantity + 3", "fee(1, x)", &[("quantity", it)], "Ok(1)"));
     let telling = name("`>=` with `>`", "fee(10, x)", &[], "Ok(20)");
     assert!(one.shares_table_with(&two) && !one.shares_table_with(&telling));
-    assert_eq!(Name::of_all(&[&one, &two]).whole(), "fee_edge_cases");
+    assert_eq!(Name::of_all(&[&one, &two]).whole(), "fee_results");
 
     let [kilo, mega] = [("size * 1000", "kb(1)"), ("size / 7", "mb(2)")].map(|(a, b)| name(a, b, &[], "9"));
     assert!(kilo.is_sibling_of(&mega) && !kilo.is_sibling_of(&one));

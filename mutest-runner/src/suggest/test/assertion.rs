@@ -49,7 +49,7 @@ fn is_long(subject: &str, fact: &Fact) -> bool {
         Check::Equals(code) | Check::Matches(code) if is_chain => {
             subject.len() + fact.path.len() + code.len() > LONGEST_CHAIN
         }
-        Check::Is(_) if fact.path.is_empty() => subject.len() > LONGEST_CHAIN,
+        Check::Is(_) if fact.path.is_empty() => subject.len() > LONGEST_CHAIN && !code::is_binary(subject),
         _ => subject.len() > LONGEST_SUBJECT,
     }
 }

@@ -15,8 +15,8 @@ use super::{
     name::{Name, Subject},
 };
 use crate::search::{
-    Change, Check, Difference, Extension, Fact, Input, Kill, Outcome, Place, Plan, Snippet, Source,
-    Statement, code, source::Function,
+    Change, Check, Difference, Extension, Fact, Input, Kill, Outcome, Place, Plan, Snippet, Source, code,
+    source::Function,
 };
 use imports::imported_name;
 use mutest_core::mutant::Mutant;
@@ -25,9 +25,9 @@ use style::Style;
 
 /// Each costs a build.
 const MOST_REWRITES: u32 = 3;
-/// With more variables, an input is a story of its own.
-const MOST_JOINED_STEPS: usize = 2;
-const LONGEST_ROW: usize = 96;
+/// With more steps, an input is a story of its own.
+const MOST_JOINED_STEPS: usize = 4;
+const LONGEST_ROW: usize = 110;
 const LONGEST_FILE_NAME: usize = 32;
 /// A value that is no longer says more than `is_ok` does, at no cost.
 const LONGEST_SHORT_VALUE: usize = 40;
@@ -73,6 +73,9 @@ impl<'a> Draft<'a> {
         });
         let (mut changes, code) = (sketch.describe(&input), draft.snippet.on_one_line());
         changes.retain(|change| !matches!(change, Change::Value(_, value) if !code.contains(value)));
+        // A made-up list shrinks to nothing wherever it does not matter.
+        let is_emptied = |it: &Change| matches!(it, Change::Value(_, value) if value.ends_with(">::new()"));
+        changes.retain(|change| sketch.is_from_test || !is_emptied(change));
         if draft.extension.is_none() {
             draft.snippet = draft.snippet.inlined();
             let improved = layout::improved(&draft.snippet, source);
@@ -90,9 +93,9 @@ impl<'a> Draft<'a> {
         }
         draft.choose_facts();
         draft.expect_any_panic();
-        let fact = draft.asserted.first().map(|&at| &draft.facts[at]);
+        let facts = &Vec::from_iter(draft.asserted.iter().map(|&at| &draft.facts[at]));
         draft.name =
-            Name::of(&Subject { snippet: &draft.snippet, changes: &changes, fact, killed: &killed, source });
+            Name::of(&Subject { snippet: &draft.snippet, changes: &changes, facts, killed: &killed, source });
         draft.avoid_shared_files();
         draft
     }
@@ -303,7 +306,7 @@ impl<'a> Draft<'a> {
         }
         let step = self.snippet.setup.iter_mut().map(|it| &mut it.code).find(|it| *it == line);
         match (lint, step) {
-            ("unused_imports", _) => _ = self.needless_imports.insert(line.into()),
+            ("unused_imports" | "unused_extern_crates", _) => _ = self.needless_imports.insert(line.into()),
             _ if self.extension.is_some() => {}
             ("unused_mut", Some(step)) => step.replace_range(column..column + "mut ".len(), ""),
             ("unused_must_use", Some(step)) => step.insert_str(column, "let _ = "),
@@ -340,14 +343,12 @@ impl<'a> Draft<'a> {
 
     fn is_joinable(&self) -> bool {
         let Snippet { setup, cleanup, .. } = &self.snippet;
-        let only_defines = |step: &Statement| {
-            step.code.starts_with("let ") && !step.code.starts_with("let _ ") || step.code.starts_with("fn ")
-        };
+        let is_story = setup.iter().any(|it| it.code.contains(".await")) && setup.len() > 1;
         self.extension.is_none()
             && self.place.attributes.is_empty()
             && cleanup.is_empty()
             && setup.len() <= MOST_JOINED_STEPS
-            && setup.iter().all(only_defines)
+            && !is_story
     }
 
     fn hides_name_of(&self, other: &Self) -> bool {

@@ -93,7 +93,8 @@ fn side_of_expected(statement: &Stmt) -> i32 {
 
 /// The subject is what its last call gives, and not a text or a list that is made of that.
 fn is_whole(snippet: &Snippet) -> bool {
-    !snippet.subject.ends_with("to_string()")
+    !code::is_binary(&snippet.subject)
+        && !snippet.subject.ends_with("to_string()")
         && !["collect", "format!"].iter().any(|it| snippet.subject.contains(it))
 }
 
