@@ -35,6 +35,9 @@ const OPERATORS: [(&str, &str); 12] = [
     ("ne", "!="),
 ];
 
+/// No two operators give the same of these.
+const OPERANDS: [u8; 2] = [6, 2];
+
 type Makers<'a> = Rc<[&'a Function]>;
 
 pub struct Api<'a> {
@@ -74,6 +77,11 @@ impl<'a> Api<'a> {
     /// One for each thing that the call can be seen to do.
     pub fn snippets(&'a self, function: &'a Function, home: &Scope, variant: usize) -> Vec<Snippet> {
         let mut draft = Draft::new(self, home, variant);
+        let is_operator =
+            OPERATORS.iter().any(|(name, _)| *name == function.name.trim_end_matches("_assign"));
+        if is_operator && function.trait_name().is_some() {
+            draft.number = OPERANDS[0];
+        }
         let Some((call, changed)) = draft.call(function) else { return Vec::new() };
         let snippet = |step: Option<&str>, subject: String| {
             let setup =
@@ -233,6 +241,9 @@ impl<'a> Draft<'a> {
                 return Some((value, changed));
             }
             receiver = Some(code::operand(&value));
+        }
+        if self.number == OPERANDS[0] && self.makers.is_empty() {
+            self.number = OPERANDS[1];
         }
         let arguments = self.arguments(function)?;
         let borrowed = arguments.iter().filter_map(|argument| argument.strip_prefix("&mut "));

@@ -51,6 +51,8 @@ pub struct Draft<'a> {
     pub generics: Vec<(String, String)>,
     /// The functions whose arguments are being written.
     pub makers: Vec<&'a Function>,
+    /// What stands wherever a number is needed.
+    pub number: u8,
     /// It may add no statement.
     is_one_expression: bool,
     depth: usize,
@@ -69,6 +71,7 @@ impl<'a> Draft<'a> {
             at_hand,
             generics,
             makers,
+            number: 1,
             is_one_expression: false,
             depth: 0,
         }
@@ -204,6 +207,7 @@ impl<'a> Draft<'a> {
         if let Some(example) = self.foreign(&name) {
             return Some(example);
         }
+        let number = self.number;
         let mut argument = |at: usize| self.example(type_arguments(path).get(at)?, function, exact);
         if matches!(&*name, "HashMap" | "BTreeMap") {
             return Some(format!("vec![({}, {})].into_iter().collect()", argument(0)?, argument(1)?));
@@ -216,7 +220,7 @@ impl<'a> Draft<'a> {
             "char" => "'a'".into(),
             "str" => PLACEHOLDER.into(),
             "String" => format!("{PLACEHOLDER}.to_string()"),
-            "f32" | "f64" => format!("1.0{suffix}"),
+            "f32" | "f64" => format!("{number}.0{suffix}"),
             "Option" => format!("Some({})", item()?),
             "Box" => format!("Box::new({})", item()?),
             "Arc" => format!("std::sync::Arc::new({})", item()?),
@@ -230,7 +234,7 @@ impl<'a> Draft<'a> {
             _ if name.starts_with("NonZero") && name.len() > 7 => {
                 format!("std::num::{name}::new(1).unwrap()")
             }
-            _ => integer_range(&name).map(|_| format!("1{suffix}"))?,
+            _ => integer_range(&name).map(|_| format!("{number}{suffix}"))?,
         })
     }
 

@@ -76,8 +76,8 @@ fn a_public_function_is_called_on_values_from_public_constructors() {
     for (name, expected) in [
         ("count", "let mut bag = Bag::<i32>::new(); for item in [1] { bag.put(item); } bag.count()"),
         ("top", "let stack = Stack::<i32>::default(); stack.top()"),
-        ("add", "Money(1) + 1u32"),
-        ("add", "(Money(1) + 1u32).0"),
+        ("add", "Money(6) + 2u32"),
+        ("add", "(Money(6) + 2u32).0"),
         ("fmt", "Error::Empty"),
         ("join", r#"join(vec!["a"], Some('a'))"#),
     ] {

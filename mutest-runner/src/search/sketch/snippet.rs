@@ -44,6 +44,8 @@ impl Snippet {
         let (mut needed, mut setup) = (code::free_names(&self.subject), Vec::new());
         for Statement { code, has_effect, .. } in self.setup.into_iter().rev() {
             let Some(code) = needed_part(code, has_effect, &mut needed) else { continue };
+            // What was a loop's first turn may have left a sum that adds nothing.
+            let code = if code.contains('"') { code } else { code.replace("(0 + ", "(") };
             let steps = unrolled(&code).unwrap_or(vec![code]);
             setup.splice(0..0, steps.into_iter().map(Statement::fixed));
         }

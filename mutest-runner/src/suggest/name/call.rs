@@ -46,7 +46,13 @@ impl<'a> Mutated<'a> {
     fn of(subject: &Subject<'a>) -> Self {
         let path = subject.killed.first().map_or("", |it| &it.function);
         let (owner, name) = path.rsplit_once("::").unwrap_or(("", path));
-        let mut words = owner.split(|it: char| !it.is_alphanumeric());
+        // In `<u64 as Add<Unit>>`, the trait's argument is the type that matters.
+        let (written, argument) = match owner.split_once(" as ") {
+            Some((written, implemented)) => (written, implemented.split_once('<').map_or("", |it| it.1)),
+            None => (owner, ""),
+        };
+        let mut words =
+            [written, argument].into_iter().flat_map(|it| it.split(|it: char| !it.is_alphanumeric()));
         let is_of_trait = owner.contains(" as ");
         Self {
             owner: words.find(|it| it.starts_with(char::is_uppercase)).unwrap_or_default(),
@@ -93,10 +99,16 @@ fn written_call(Subject { snippet, source, .. }: &Subject, mutated: &Mutated) ->
     };
     let mut texts = [&snippet.subject].into_iter().chain(steps);
     let (text, word) = texts.find_map(|text| Some((text, last_call(text, |name| !is_getter(name))?)))?;
-    let is_made_only = word.qualifier.is_some() && code::is_binary(text.trim_end_matches(';'));
-    if is_made_only
-        || mutated.name == "fmt" && !word.name.starts_with("format_") && !word.name.ends_with("_err")
+    // A constructor only gives the value that an operator or a trait then works on.
+    let is_aside = *text != snippet.subject || code::is_binary(text);
+    if let Some(made) =
+        word.qualifier.filter(|_| is_aside && word.name != mutated.name && !mutated.is_of_trait)
     {
+        return Some(made.into());
+    }
+    let only_prints =
+        mutated.name == "fmt" && !word.name.starts_with("format_") && !word.name.ends_with("_err");
+    if only_prints || is_aside && word.qualifier.is_some() && mutated.is_of_trait {
         return None;
     }
     let (rest, namesakes) = (&text[word.bytes.end..], Vec::from_iter(source.named(word.name)));
@@ -129,14 +141,18 @@ fn helper_call(name: &str, rest: &str, helpers: &[&Function], mutated: &Mutated)
     (!only_passes_on && !says_nothing).then(|| name.trim_end_matches("_err").into())
 }
 
-/// The type and the signature of the mutant's function, if that is small and is what the test calls.
-pub fn family(subject: &Subject) -> Option<String> {
-    let (mutant, called) = (subject.killed.first()?, callee(&subject.snippet.subject)?);
-    let function = subject.source.function_at(&mutant.file, mutant.location.start.line)?;
+/// The type and the signature of the function that the test calls, if that is small.
+pub fn family(Subject { snippet, source, .. }: &Subject) -> Option<String> {
+    let called = callee(&snippet.subject)?;
+    let is_it = |it: &&Function| match it.signature.receiver() {
+        Some(_) => called.is_member,
+        None => !called.is_member && it.owner_name().as_deref() == called.qualifier,
+    };
+    let function = source.named(called.name).filter(|it| !it.scope.test_only).find(is_it)?;
     let is_small = function.lines.end() - function.lines.start() < MOST_LINES_OF_A_SIBLING;
     let types = Vec::from_iter(function.parameters().into_iter().map(|(_, ty)| ty));
     let signature = (function.owner_name(), function.signature.inputs.len(), types, function.result());
-    (is_small && called.name == function.name).then(|| format!("{signature:?}"))
+    (is_small && function.name != "new").then(|| format!("{signature:?}"))
 }
 
 /// Such as `as_kb_through_eb`.

@@ -69,7 +69,7 @@ pub fn of(subject: &Subject, call: &str) -> Option<Condition> {
             Condition::Other(if is_repeated { "after_several_calls" } else { "when_called_again" }.into());
         let last_other = after_other(&steps, call)
             .filter(|_| is_repeated || steps.last().is_some_and(|it| !is_part_of(it, call)));
-        return Some(last_other.or_else(|| kind_of_value(subject)).unwrap_or(again));
+        return Some(kind_of_value(subject).or(last_other).unwrap_or(again));
     }
     if let Some(step) =
         steps.iter().find(|step| step.ends_with("_assign") || lead.function.rsplit("::").next() == Some(step))

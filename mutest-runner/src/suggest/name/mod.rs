@@ -127,7 +127,12 @@ impl Name {
     }
 
     pub fn is_sibling_of(&self, other: &Self) -> bool {
-        self.family.is_some() && self.family == other.family && self.pinned.is_like(&other.pinned)
+        self.family.is_some()
+            && self.family == other.family
+            && self.call != other.call
+            && self.condition.is_none()
+            && other.condition.is_none()
+            && self.pinned.is_like(&other.pinned)
     }
 
     pub fn whole(&self) -> String {
