@@ -3,7 +3,7 @@
 use super::{
     budget::Cost,
     judge::{Judge, Known},
-    speed::{optimise, try_optimised},
+    speed::{affordable_cost, optimise, try_optimised},
     suite::Speed,
     traced::Campaign,
     worker::{self, Mode},
@@ -22,7 +22,7 @@ pub fn prepare_to_judge(judge: &Judge, mutants: &[&Mutant], known: &dyn Fn(&Muta
     let reaching: HashSet<_> =
         mutants.iter().flat_map(|it| trace.visits(it.switching.site)).map(|visit| visit.test).collect();
     let tests = Vec::from_iter(reaching.into_iter().filter(|&test| pool.states[test].judges()));
-    if let Some(cost) = tests.iter().find_map(|&test| pool.suite.speed(test).cost_of_optimising()) {
+    if let Some(cost) = tests.iter().find_map(|&test| affordable_cost(pool, test)) {
         let expected = expected_time(judge, mutants, known) / pool.settings.jobs() as u32;
         output::log(format_args!(
             "the mutants may compute for {expected:.1?}, and optimising may take {cost:.1?}"

@@ -9,10 +9,14 @@ use super::{
 };
 use crate::error::Result;
 use mutest_core::switch::shared_memory::Ending;
+use std::time::{Duration, Instant};
+
+/// On a large crate the build can take several times its estimate, and the mutants need time too.
+const MOST_OVERRUN: u32 = 6;
 
 /// A first traced run. The test's program is optimised if this test alone shows that to be worth it.
 pub fn trace(pool: &Pool, worker: &mut Worker, test: usize) -> Result<Run> {
-    if let Some(cost) = pool.suite.speed(test).cost_of_optimising() {
+    if let Some(cost) = affordable_cost(pool, test) {
         if let Some(run) = trace_within(Cost::steps_in(cost / 8), worker, test)? {
             return Ok(run);
         }
@@ -22,6 +26,13 @@ pub fn trace(pool: &Pool, worker: &mut Worker, test: usize) -> Result<Run> {
         Some(run) => Ok(run),
         None => worker.run(test, Mode::Traced, Budget::UNMUTATED),
     }
+}
+
+/// Of optimising the test's program. `None` if that cannot be done, or could use up a run's limited time.
+pub fn affordable_cost(pool: &Pool, test: usize) -> Option<Duration> {
+    let cost = pool.suite.speed(test).cost_of_optimising()?;
+    let time_left = pool.settings.time.map(|time| time.ends.saturating_duration_since(Instant::now()));
+    time_left.is_none_or(|left| cost * MOST_OVERRUN < left).then_some(cost)
 }
 
 /// `None` if the test takes more steps.

@@ -347,7 +347,7 @@ pub struct Gates {
 
 #[derive(Args)]
 pub struct Judging {
-    /// How many tests run at once [default: one for each core]
+    /// How many tests run at once [default: one for each core, and more if they sleep]
     #[arg(short, long, value_name = "N", help_heading = "Judging")]
     pub jobs: Option<NonZeroUsize>,
     /// Judge without doctests

@@ -40,6 +40,9 @@ fn only_the_program_of_a_long_test_is_optimised_and_it_keeps_its_checks() {
     let status = |old, new| project.report().mutant(old, new).status;
     let statuses = [status("n - 1", "n + 1"), status("n - 1", "n / 1"), status("> 3", ">= 3")];
     assert_eq!(statuses, ["Killed", "Survived", "Killed"]);
+
+    let in_a_hurry = ["-v", "--no-doctests", "--operators=arithmetic,comparison", "--time", "0.001"];
+    project.mutest(&in_a_hurry).exits(0).never_says("opt-level=2");
 }
 
 #[test]
