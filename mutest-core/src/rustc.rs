@@ -66,6 +66,8 @@ mod tests {
             ("-C overflow-checks=on -Coverflow_checks=off", false),
             ("-C overflow-checks=off --codegen overflow-checks", true),
             ("--codegen=overflow-checks=n", false),
+            ("-O -C overflow-checks=y", true),
+            ("-O -C overflow-checks=true", true),
             ("-C debug-assertions=off", false),
             ("-C overflow-checks=on -C debug-assertions=off", true),
             ("-C opt-level=s", false),

@@ -212,6 +212,7 @@ fn integer(code: Code, left: Scalar, right: Scalar, checked: bool) -> Computed {
 mod tests {
     use super::super::scalar::{Operand, operand};
     use super::*;
+    use std::time::Duration;
 
     fn read<T>(value: &T) -> Scalar {
         Scalar::read(operand!(value: T))
@@ -270,6 +271,49 @@ mod tests {
                 assert_eq!(compute(code, read(&a), read(&b), true), Ok(read(&expected)));
             }
         }
+    }
+
+    #[test]
+    fn a_shift_has_the_type_of_its_left_side() {
+        assert_eq!(compute(Shl, read(&0x81_u8), read(&1_i64), true), Ok(read(&2_u8)));
+        assert_eq!(compute(Shr, read(&-8_i64), read(&40_u8), true), Ok(read(&-1_i64)));
+        assert!(matches!(compute(Shl, read(&1_u8), read(&8_u64), true), Err(Failure::Panics(_))));
+    }
+
+    #[test]
+    fn durations_agree_with_std() {
+        let durations = [Duration::ZERO, Duration::from_nanos(1), Duration::from_secs(90), Duration::MAX];
+        for (a, b) in durations.into_iter().flat_map(|a| durations.map(|b| (a, b))) {
+            let ours = |code| compute(code, read(&a), read(&b), true).ok();
+            assert_eq!(ours(Add), a.checked_add(b).as_ref().map(read));
+            assert_eq!(ours(Sub), a.checked_sub(b).as_ref().map(read));
+            assert_eq!(ours(SaturatingAdd), Some(read(&a.saturating_add(b))));
+            assert_eq!(ours(SaturatingSub), Some(read(&a.saturating_sub(b))));
+        }
+        for (a, times) in durations.into_iter().flat_map(|a| [0_u32, 1, 7].map(|times| (a, times))) {
+            let ours = |code| compute(code, read(&a), read(&times), true).ok();
+            assert_eq!(ours(Mul), a.checked_mul(times).as_ref().map(read));
+            assert_eq!(ours(Div), a.checked_div(times).as_ref().map(read));
+        }
+    }
+
+    #[test]
+    fn unlike_or_wrapped_operands_give_no_value() {
+        for (code, left, right) in [
+            (Add, read(&1_f32), read(&1_f64)),
+            (Add, read(&1_i8), read(&1_u8)),
+            (Add, read(&Some(1_u8)), read(&1_u8)),
+            (Add, read(&1_u8), read(&Some(1_u8))),
+            (Shl, read(&1_u8), Scalar::OTHER),
+        ] {
+            assert_eq!(
+                compute(code, left, right, true),
+                Err(Failure::Unknown),
+                "{left:?} {code:?} {right:?}"
+            );
+        }
+        assert_eq!(compute(Not, read(&1_u8), Scalar::OTHER, true), Ok(read(&254_u8)));
+        assert!(!read(&Some(1_u8)).is_like(read(&1_u8)) && !Scalar::OTHER.is_like(Scalar::OTHER));
     }
 
     #[test]

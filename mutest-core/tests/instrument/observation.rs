@@ -18,6 +18,9 @@ fn forcing_a_condition_changes_only_its_value_if_it_has_no_effects() {
             "fn f(s: &str) { if «s == t» { g() } }",
             "fn f() { if «v[a..b].contains(&x.y)» { g() } }",
             "fn f(s: &str) { if «s.is_empty()» { g() } } fn is_empty() {}",
+            "fn f(v: Vec<bool>) { if «v[a]» { g() } } fn index() {}",
+            "fn f(p: &bool) { if «*p» { g() } } fn deref() {}",
+            "fn f(p: Own) { if «*p» { g() } }",
         ],
         &[
             "fn f() { if «h()» { g() } }",
@@ -31,6 +34,10 @@ fn forcing_a_condition_changes_only_its_value_if_it_has_no_effects() {
             "fn f(s: Own) { if «s == t» { g() } }",
             "fn f() { if «v[a]» { g() } } fn index() {}",
             "fn f() { if «!c» { g() } } fn not() {}",
+            "fn f(v: Vec<Own>) { if «v == w» { g() } }",
+            "fn f(p: Own) { if «*p» { g() } } fn deref() {}",
+            "fn f() { if «s.is_empty()» { g() } } fn deref() {}",
+            "use std::sync::LazyLock; fn f() { if «a.b» { g() } }",
             "fn f() { if «s.is_empty()» { g() } } fn is_empty() {}",
         ],
     );
@@ -199,4 +206,43 @@ fn a_withdrawn_site_or_function_is_left_as_it_was() {
         );
         assert!(instrumented.text().contains(kept), "{}", instrumented.text());
     }
+}
+
+#[test]
+fn a_function_that_may_connect_or_destroy_is_marked() {
+    let traits =
+        |call: &str| mutants(&format!("fn f(n: u8) -> bool {{ {call}; n > 1 }}"))[0].switching.function;
+    tells_apart(
+        |call| traits(call).connects,
+        &[
+            "pool.connect_lazy(url)",
+            "TcpStream::from(a)",
+            "UdpSocket::bind(a)",
+            "UnixStream::pair()",
+            "UnixDatagram::unbound()",
+            "reqwest::get(url)",
+            "ureq::get(url)",
+            "Pg::establish(url)",
+            "socket.send_to(a, b)",
+        ],
+        &["link.disconnect()", "g(\"connect\")"],
+    );
+    tells_apart(
+        |call| traits(call).destroys,
+        &[
+            "remove_dir_all(a)",
+            "remove_dir(a)",
+            "remove_file(a)",
+            "OpenOptions::new()",
+            "set_permissions(a, b)",
+            "set_current_dir(a)",
+            "fs::rename(a, b)",
+            "fs::write(a, b)",
+            "fs::copy(a, b)",
+            "File::create(a)",
+            "File::options()",
+            "Command::new(a)",
+        ],
+        &["File::open(a)", "out.write(a)"],
+    );
 }

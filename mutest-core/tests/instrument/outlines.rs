@@ -69,6 +69,7 @@ fn a_const_fn_stays_const_only_if_something_may_call_it_at_compile_time() {
             "static mut A: [u8; 2] = [0, made()];",
             "const A: u8 = { g(); Own::made::<u8>() };",
             "fn f() { const { g(); Self::made() } }",
+            "const A: u8 = outer(); const extern \"C\" fn outer() -> u8 { g(); made() }",
             "const A: u8 = outer(); const unsafe fn outer() -> u8 { if a { g(); } inner::made() }",
         ],
         &[
@@ -88,12 +89,13 @@ fn only_what_no_production_build_holds_is_test_code() {
     };
     tells_apart(
         is_test_only,
-        &["#[test]", "#[tokio::test]", "#[cfg(all(unix, test))]", "#[cfg(any(test, doctest))]"],
+        &["#[test]", "#[bench]", "#[tokio::test]", "#[cfg(all(unix, test))]", "#[cfg(any(test, doctest))]"],
         &[
             "#[cfg_attr(any(), test)]",
             "#[cfg_attr(test, test)]",
             "#[cfg_attr(all(), cfg_attr(windows, own_test))]",
             "#[rustfmt::own_test]",
+            "#[cfg_attr(windows, cfg(test))]",
             "#[cfg(any())]",
             "#[cfg(not(test))]",
             "#[cfg(any(test, unix))]",

@@ -166,12 +166,24 @@ impl<T> DerefMut for Subject<T> {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use super::{super::wire::Panic, *};
+
+    #[test]
+    fn panics_differ_by_their_messages_alone() {
+        let panic = |message: &str, place: &str| Seen {
+            panic: vec![Panic { message: message.into(), is_in_subject: true, places: vec![place.into()] }],
+            ..Seen::default()
+        };
+        assert!(!panic("full", "a.rs:1").differs_from(&panic("full", "b.rs:2"), &[]));
+        assert!(panic("full", "a.rs:1").differs_from(&panic("empty", "a.rs:1"), &[]));
+        assert!(Seen::default().differs_from(&panic("full", "a.rs:1"), &[Seen::default()]));
+    }
 
     #[test]
     fn a_word_that_changes_by_itself_is_no_difference() {
         let seen = |text: &str| Seen { views: vec![Shown { view: 0, text: text.into() }], ..Seen::default() };
-        let (original, repeats) = (seen("Order(7, 12:00:01)"), [seen("Order(7, 12:00:02)")]);
+        let original = seen("Order(7, 12:00:01)");
+        let repeats = [original.clone(), seen("Order(7, 12:00:02)")];
         assert!(!original.differs_from(&seen("Order(7, 12:00:03)"), &repeats));
         assert!(original.differs_from(&seen("Order(8, 12:00:03)"), &repeats));
     }

@@ -126,9 +126,9 @@ impl Source {
             let name = path.rsplit("::").next().unwrap_or(path);
             let mut imports = self.imports_of(home.krate, &home.module);
             let is_macro = name.starts_with(char::is_lowercase);
-            !(is_macro && root.is_some_and(|root| root.text.contains("#[macro_use]")))
-                && !self.has_in_scope(home.krate, &home.module, name)
-                && !imports.any(|it| it.path.ends_with(&format!("::{name} as _")))
+            let is_everywhere = is_macro && root.is_some_and(|root| root.text.contains("#[macro_use]"));
+            let is_unnamed = imports.any(|it| it.path.ends_with(&format!("::{name} as _")));
+            !(is_everywhere || is_unnamed || self.has_in_scope(home.krate, &home.module, name))
         };
         let has_alloc = root.is_some_and(|root| root.text.lines().any(|line| line == "extern crate alloc;"));
         let library = if has_alloc { "alloc" } else { "std" };
