@@ -136,39 +136,51 @@ impl<'a> Api<'a> {
         nearest(&self.source.types, name, scope).filter(|it| !it.scope.test_only && name != "Result")
     }
 
-    pub fn is_function(&self, name: &str) -> bool {
-        self.source.named(name).any(|function| function.owner.is_none())
+    /// Whether a variable of this name could hide a function that code at `home` calls.
+    pub fn is_function(&self, name: &str, home: &Scope) -> bool {
+        let is_callable = |it: &Function| !it.is_test && (!it.scope.test_only || it.scope.file == home.file);
+        self.source.named(name).any(|it| it.owner.is_none() && is_callable(it))
     }
 
     /// The functions that give a value of the type, those that need no other such value first.
     pub fn makers(&self, made: &Definition<Item>) -> Makers<'a> {
-        let find = || {
-            let makes = |function: &&Function| match &function.signature.output {
-                ReturnType::Type(_, result) if !matches!(**result, Type::Reference(_)) => {
-                    contents(result, function).iter().any(|(name, _)| self.is(name, &function.scope, made))
-                }
-                _ => false,
-            };
-            let mut makers = Vec::from_iter(self.public.iter().copied().filter(makes));
-            // Whatever else gives one does more than make it.
-            let is_constructor = |it: &&Function| it.owner_name().as_ref() == Some(&made.name);
-            let is_open = made.is_enum() || made.fields("", &Ty::default()).iter().all(|it| it.is_public);
-            if is_open || makers.iter().any(|it| is_constructor(it) && it.signature.receiver().is_none()) {
-                makers.retain(is_constructor);
+        let key = (made.scope.clone(), made.name.clone());
+        self.makers.borrow_mut().entry(key).or_insert_with(|| self.find_makers(made)).clone()
+    }
+
+    fn find_makers(&self, made: &Definition<Item>) -> Makers<'a> {
+        let makes = |function: &&Function| match &function.signature.output {
+            ReturnType::Type(_, result) => {
+                contents(result, function).iter().any(|(name, _)| self.is(name, &function.scope, made))
             }
-            makers.sort_by_key(|function| {
-                let is_own = |input: &&FnArg| match input {
-                    FnArg::Typed(it) => type_name(&it.ty)
-                        .is_some_and(|it| it == "Self" || self.definition(&it, &function.scope).is_some()),
-                    FnArg::Receiver(_) => true,
-                };
-                let needs_itself = function.signature.receiver().is_some()
-                    && function.owner_name().as_ref() == Some(&made.name);
-                (needs_itself, function.signature.inputs.iter().filter(is_own).count())
-            });
-            makers.into_iter().take(MOST_MAKERS).collect()
+            ReturnType::Default => false,
         };
-        self.makers.borrow_mut().entry((made.scope.clone(), made.name.clone())).or_insert_with(find).clone()
+        let lends = |function: &&Function| matches!(&function.signature.output, ReturnType::Type(_, it) if matches!(**it, Type::Reference(_)));
+        let is_constructor = |it: &&Function| it.owner_name().as_ref() == Some(&made.name);
+        let (lenders, mut makers): (Vec<_>, Vec<_>) =
+            self.public.iter().copied().filter(makes).partition(lends);
+        let is_open = made.is_enum() || made.fields("", &Ty::default()).iter().all(|it| it.is_public);
+        // An iterator or a slice that is made from nothing stays empty.
+        let is_iterator = self.source.implements(made, "Iterator");
+        let starts_empty = |it: &&Function| is_iterator && it.signature.inputs.is_empty();
+        let is_enough =
+            |it: &&Function| is_constructor(it) && it.signature.receiver().is_none() && !starts_empty(it);
+        if is_open || makers.iter().any(is_enough) {
+            // Whatever else gives one does more than make it.
+            makers.retain(is_constructor);
+        } else {
+            makers.splice(..0, lenders.into_iter().filter(|it| !it.signature.inputs.is_empty()));
+        }
+        makers.sort_by_key(|function| {
+            let is_own = |input: &&FnArg| match input {
+                FnArg::Typed(it) => type_name(&it.ty)
+                    .is_some_and(|it| it == "Self" || self.definition(&it, &function.scope).is_some()),
+                FnArg::Receiver(_) => true,
+            };
+            let needs_itself = function.signature.receiver().is_some() && is_constructor(function);
+            (needs_itself, starts_empty(function), function.signature.inputs.iter().filter(is_own).count())
+        });
+        makers.into_iter().take(MOST_MAKERS).collect()
     }
 
     fn is(&self, name: &str, scope: &Scope, definition: &Definition<Item>) -> bool {

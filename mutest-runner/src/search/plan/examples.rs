@@ -8,7 +8,10 @@ use crate::search::{
     value::{integer_range, type_arguments},
 };
 use std::collections::BTreeSet;
-use syn::{Fields, GenericParam, Item, PathArguments, Type, TypeParamBound, WherePredicate};
+use syn::{
+    Fields, GenericParam, Item, ParenthesizedGenericArguments, PathArguments, Type, TypeParamBound,
+    WherePredicate,
+};
 
 /// The text that stands wherever one is needed.
 pub const PLACEHOLDER: &str = "\"a\"";
@@ -279,11 +282,7 @@ impl<'a> Draft<'a> {
             let TypeParamBound::Trait(syn::TraitBound { path, .. }) = bound else { continue };
             let (name, argument) = (code::name_of(path), type_arguments(path).first().copied());
             if let PathArguments::Parenthesized(call) = &path.segments.last()?.arguments {
-                let result = match &call.output {
-                    syn::ReturnType::Type(_, result) => self.example(result, function, false)?,
-                    syn::ReturnType::Default => "{}".into(),
-                };
-                return Some(format!("|{}| {result}", vec!["_"; call.inputs.len()].join(", ")));
+                return self.closure(call, function);
             }
             let mut item = || argument.map_or(Some("1".into()), |it| self.example(it, function, true));
             return Some(match &*name {
@@ -309,6 +308,28 @@ impl<'a> Draft<'a> {
             });
         }
         Some("1".into())
+    }
+
+    /// An order and a key follow the arguments, as a constant would leave all items where they are.
+    fn closure(&mut self, call: &ParenthesizedGenericArguments, function: &Function) -> Option<String> {
+        let mut parameters = vec!["_"; call.inputs.len()];
+        let syn::ReturnType::Type(_, result) = &call.output else {
+            return Some(format!("|{}| {{}}", parameters.join(", ")));
+        };
+        let is_generic = |ty: &Type| type_name(ty).is_some_and(|name| bounds_of(&name, function).is_some());
+        let first = call.inputs.first().map(|it| &it.ty);
+        let takes_item = matches!(first, Some(Type::Reference(it)) if is_generic(&it.elem));
+        let body = if takes_item && type_name(result).as_deref() == Some("Ordering") && parameters.len() > 1 {
+            parameters[0] = "a";
+            parameters[call.inputs.len() / 2] = "b";
+            "a.cmp(b)".into()
+        } else if takes_item && is_generic(result) && self.variant.is_multiple_of(2) {
+            parameters[0] = "item";
+            "*item".into()
+        } else {
+            self.example(result, function, false)?
+        };
+        Some(format!("|{}| {body}", parameters.join(", ")))
     }
 
     /// A value of one of the workspace's own types.
@@ -404,7 +425,8 @@ impl<'a> Draft<'a> {
             };
             let names = [
                 word.clone(),
-                if self.api.is_function(&word) && !self.variables.contains(&format!("the_{word}")) {
+                if self.api.is_function(&word, &self.home) && !self.variables.contains(&format!("the_{word}"))
+                {
                     format!("the_{word}")
                 } else {
                     "other".into()
@@ -412,7 +434,8 @@ impl<'a> Draft<'a> {
             ]
             .into_iter()
             .chain((2..).map(|it| format!("{word}{it}")));
-            let is_free = |name: &String| !self.variables.contains(name) && !self.api.is_function(name);
+            let is_free =
+                |name: &String| !self.variables.contains(name) && !self.api.is_function(name, &self.home);
             let name = names.into_iter().find(is_free).unwrap_or_default();
             self.setup.push(Statement::fixed(format!("let {name} = {value};")));
             self.variables.push(name.clone());

@@ -203,6 +203,7 @@ impl Slicer<'_> {
             Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Reference(syn::ExprReference { expr, .. }) => {
                 self.observe(expr, source)
             }
+            Expr::Tuple(tuple) => tuple.elems.iter().for_each(|part| self.observe(part, source)),
             Expr::Unary(negation) if matches!(negation.op, syn::UnOp::Not(_)) => {
                 self.observe(&negation.expr, source)
             }

@@ -41,6 +41,7 @@ fn a_test_is_cut_down_to_what_each_call_needs() {
             "let x = f(1).unwrap(); x.size()",
         ),
         ("assert!(matches!(f(1), Err(E::A { .. })));", "f(1)"),
+        ("match (&f(1), &2) { (left, right) => assert!(left == right) }", "f(1)"),
     ] {
         let index = Source::of_library(&format!("{helpers} #[test] fn it() {{ {body} }}"));
         let test = function(&index, "it");
@@ -56,9 +57,18 @@ fn a_public_function_is_called_on_values_from_public_constructors() {
             pub fn new() -> Self {}
             pub fn put(&mut self, item: T) {}
             pub fn count(&self) -> usize {}
+            pub fn items(&self) -> Items<T> {}
+            pub fn as_row(&self) -> &Row<T> {}
         }
+        #[derive(Default)] pub struct Items<T>(Vec<T>);
+        impl<T> Iterator for Items<T> { fn size_hint(&self) -> (usize, Option<usize>) {} }
+        pub struct Row<T>([T]);
+        impl<T> Row<T> { pub fn empty() -> &'static Self {} pub fn width(&self) -> usize {} }
+        #[test] fn bag() {}
         #[derive(Debug, Default)] pub struct Stack<T>(Vec<T>);
         impl<T> Stack<T> { pub fn top(&self) -> Option<&T> {} }
+        pub fn best_by<T>(order: impl Fn(&T, &T) -> Ordering) -> u8 {}
+        pub fn best_by_key<T, K: Ord>(key: impl Fn(&T) -> K) -> u8 {}
         pub struct Money(pub u64);
         impl Add<u32> for Money { fn add(self, other: u32) -> Money {} }
         pub fn weigh(all: &[Money]) -> u8 {}
@@ -75,6 +85,16 @@ fn a_public_function_is_called_on_values_from_public_constructors() {
     let home = &function(&index, "count").scope;
     for (name, expected) in [
         ("count", "let mut bag = Bag::<i32>::new(); for item in [1] { bag.put(item); } bag.count()"),
+        (
+            "size_hint",
+            "let mut bag = Bag::<i32>::new(); for item in [1] { bag.put(item); } let items = bag.items(); items.size_hint()",
+        ),
+        (
+            "width",
+            "let mut bag = Bag::<i32>::new(); for item in [1] { bag.put(item); } let row = bag.as_row(); row.width()",
+        ),
+        ("best_by", "best_by(|a, b| a.cmp(b))"),
+        ("best_by_key", "best_by_key(|item| *item)"),
         ("top", "let stack = Stack::<i32>::default(); stack.top()"),
         ("add", "Money(6) + 2u32"),
         ("add", "(Money(6) + 2u32).0"),
