@@ -57,7 +57,7 @@ pub fn red(
     filters: &[String],
     tell: impl Fn(RedEvent),
 ) -> Result<Vec<RedResult>> {
-    let settings = Settings::load(&workspace.root, &workspace.root)?;
+    let settings = workspace.settings()?;
     Protection::announce(&settings, &workspace.frontend);
     let cargo = Cargo::new("red", workspace, &workspace.selection, &settings)?;
     let past = Past::before(changeset, &cargo)?;
@@ -100,7 +100,7 @@ pub fn on_earlier_code(
     changeset: &Changeset,
     tests: &[(&str, &str)],
 ) -> Result<Vec<RedResult>> {
-    let settings = Settings::load(&workspace.root, &workspace.root)?;
+    let settings = workspace.settings()?;
     let cargo = Cargo::new("red", workspace, &workspace.selection, &settings)?;
     let past = Past::before(changeset, &cargo)?;
     let mut outcomes =

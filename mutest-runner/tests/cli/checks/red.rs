@@ -117,6 +117,17 @@ fn a_bad_revision_and_a_change_without_tests_are_named() {
 }
 
 #[test]
+fn a_packages_own_settings_are_read() {
+    let project = Project::library(BUGGY);
+    project.write("Cargo.toml", project.read("Cargo.toml") + "[workspace]\nmembers = [\"part\"]\n");
+    project.write("part/Cargo.toml", "[package]\nname = \"part\"\nversion = \"1.0.0\"\n");
+    project.write("part/src/lib.rs", BUGGY);
+    project.write("part/mutest.toml", "writeable = []");
+    project.commit();
+    project.mutest(&["red", "--since", "main", "-p", "part"]).exits(1).says("writeable");
+}
+
+#[test]
 fn an_assertion_that_is_added_to_a_test_counts_as_a_new_test() {
     let project = Project::library(BUGGY);
     project.commit();
