@@ -101,6 +101,7 @@ fn character_weight(character: char) -> u64 {
         _ if character.is_ascii_graphic() => 9,
         '\n' | '\t' => 24,
         'é' => 200,
+        '€' | '🦀' => 220,
         _ if character.is_alphanumeric() => 240,
         _ => 300,
     }

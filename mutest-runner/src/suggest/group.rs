@@ -9,7 +9,14 @@ pub fn groups(drafts: Vec<Draft>) -> Vec<Vec<Draft>> {
     groups = joined(groups, |one, other| one.iter().any(|it| it.name.is_same_case(&other[0].name)));
     groups = joined(groups, |one, other| are_rows(one, other) && name(one).shares_table_with(&name(other)));
     groups.sort_by_key(|group| group[0].mutant_line);
-    groups = joined(groups, |one, other| are_rows(one, other) && name(one).is_sibling_of(&name(other)));
+    // A call with several inputs has enough for a test of its own.
+    let has_one_input = |group: &[Draft]| !group[1..].iter().any(|it| it.name.has_call_of(&group[0].name));
+    groups = joined(groups, |one, other| {
+        are_rows(one, other)
+            && has_one_input(one)
+            && has_one_input(other)
+            && name(one).is_sibling_of(&name(other))
+    });
     for group in &mut groups {
         if group.iter().all(|draft| draft.name.has_call_of(&group[0].name)) {
             group.sort_by_cached_key(Draft::reading_order);

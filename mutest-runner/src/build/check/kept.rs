@@ -4,7 +4,7 @@
 use super::Answers;
 use crate::cache::CacheFile;
 use mutest_core::{
-    mutant::{Catalog, Digest, Id, questions::Answer},
+    mutant::{Catalog, Digest, Id, LineIndex, questions::Answer},
     rustc::Arguments,
 };
 use std::{
@@ -21,9 +21,14 @@ const MOST_VERSIONS: usize = 3;
 pub type Contexts = BTreeMap<Id, Digest>;
 
 pub fn contexts(catalog: &Catalog) -> Contexts {
+    let lines = LineIndex::new(&catalog.source);
+    // A function's own digest leaves out braces, and those decide what is in scope.
+    let text = |location| &catalog.source[lines.bytes(location).unwrap_or(0..catalog.source.len())];
+    let functions =
+        Vec::from_iter(catalog.functions.iter().map(|it| (it.location, Digest::of([text(it.location)]))));
     let context = |id: Id, line: u32| {
-        let around = catalog.functions.iter().filter(|function| function.location.spans_line(line));
-        Digest::of(around.map(|function| function.tokens.to_string()).chain([id.to_string()]))
+        let around = functions.iter().filter(|(location, _)| location.spans_line(line));
+        Digest::of(around.map(|(_, digest)| digest.to_string()).chain([id.to_string()]))
     };
     catalog.mutants.iter().map(|it| (it.id, context(it.id, it.location.start.line))).collect()
 }
@@ -63,5 +68,24 @@ impl KeptAnswers {
     pub fn keep(mut self, answers: &Answers, contexts: &Contexts) {
         self.by_context.extend(answers.iter().filter_map(|(id, answer)| Some((*contexts.get(id)?, *answer))));
         _ = self.file.try_write(&self.by_context);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use mutest_core::instrument::{Facts, Options, instrument};
+
+    #[test]
+    fn a_context_follows_its_own_functions_braces_and_no_other_function() {
+        let context = |source: &str| {
+            let catalog =
+                instrument(source, &Options::new("src/lib.rs", "s", &Facts::default())).unwrap().catalog;
+            let sum = catalog.mutants.iter().find(|it| it.replacement == "-").unwrap();
+            contexts(&catalog)[&sum.id]
+        };
+        let first = context("fn f() { { let a = g(); } a + b }\nfn g() { one() }");
+        assert_eq!(first, context("\nfn f() { { let a = g(); } a + b }\nfn g() { other() }"));
+        assert_ne!(first, context("fn f() { { let a = g(); a + b } }\nfn g() { one() }"));
     }
 }

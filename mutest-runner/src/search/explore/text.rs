@@ -41,6 +41,17 @@ pub fn weight_beside(seed: &str, text: &str, words: &HashSet<String>) -> u64 {
     }
 }
 
+fn plain_like(token: &str) -> &'static [&'static str] {
+    if token.starts_with(char::is_numeric) {
+        &["0", "1", "2"]
+    } else if token.is_ascii() {
+        &["a", "b", "x"]
+    } else {
+        // Its length in bytes may be what matters.
+        &["a", "é", "€", "🦀"]
+    }
+}
+
 /// With a few tokens less, or with one of them plainer or as `seed` has it.
 pub fn simpler(seed: &str, text: &str) -> Vec<String> {
     let (old, new) = (tokens(seed), tokens(text));
@@ -53,8 +64,7 @@ pub fn simpler(seed: &str, text: &str) -> Vec<String> {
         all.push(new[at..].concat());
         let from_end = (old.len() + at).checked_sub(new.len());
         let as_in_seed = [Some(at), from_end].into_iter().flatten().filter_map(|at| old.get(at).copied());
-        let plain = if new[at].starts_with(char::is_numeric) { ["0", "1", "2"] } else { ["a", "b", "x"] };
-        all.extend(as_in_seed.chain(plain).map(|token| with(1, token)));
+        all.extend(as_in_seed.chain(plain_like(new[at]).iter().copied()).map(|token| with(1, token)));
     }
     all
 }

@@ -93,6 +93,7 @@ impl Snippet {
                 && code::words(user).iter().filter(is_use).count() == 1
                 && (!user.contains(['{', '!']) || user.starts_with("format!(\"{:"))
                 && !defined_in(user).contains(&name)
+                && !is_pointless_in(user, value)
             {
                 **user = code::substituted(user, &[(name, value.into())]);
                 self.setup.remove(at);
@@ -100,6 +101,12 @@ impl Snippet {
         }
         self
     }
+}
+
+/// Clippy refuses `0 + n` and `n * 1`, and a name explains them.
+fn is_pointless_in(code: &str, value: &str) -> bool {
+    ["0", "1"].contains(&value)
+        && [" + ", " - ", " * ", " / ", " << ", " >> "].iter().any(|it| code.contains(it))
 }
 
 fn defined_in(statement: &str) -> Vec<String> {
@@ -201,6 +208,10 @@ mod tests {
             Snippet { setup: steps.map(step).into(), subject: "f(a, twice)".into(), cleanup: Vec::new() };
         let expected = "let twice = 3; let _: Value = read(twice); let a = T::hours(2); f(a, twice)";
         assert_eq!(snippet.tidied().inlined().on_one_line(), expected);
+
+        let sum =
+            Snippet { setup: vec![step("let start = 0;")], subject: "f(start + 7)".into(), cleanup: vec![] };
+        assert_eq!(sum.inlined().on_one_line(), "let start = 0; f(start + 7)");
     }
 
     #[test]

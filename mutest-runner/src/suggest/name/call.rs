@@ -101,9 +101,8 @@ fn written_call(Subject { snippet, source, .. }: &Subject, mutated: &Mutated) ->
     let (text, word) = texts.find_map(|text| Some((text, last_call(text, |name| !is_getter(name))?)))?;
     // A constructor only gives the value that an operator or a trait then works on.
     let is_aside = *text != snippet.subject || code::is_binary(text);
-    if let Some(made) =
-        word.qualifier.filter(|_| is_aside && word.name != mutated.name && !mutated.is_of_trait)
-    {
+    let made = word.qualifier.filter(|it| it.starts_with(char::is_uppercase));
+    if let Some(made) = made.filter(|_| is_aside && word.name != mutated.name && !mutated.is_of_trait) {
         return Some(made.into());
     }
     let only_prints =
