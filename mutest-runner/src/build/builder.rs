@@ -108,6 +108,7 @@ impl<'a> Builder<'a> {
         DirtyBuild::discard_if_marked(&folder, &workspace.frontend).context("discard the last build")?;
         workspace.frontend.tell(Step::Building { files: self.sources.files.len() });
         workspace.share_dependencies(&folder)?;
+        workspace.make_room_for_sockets(&workspace.build_directory().join(MIRROR))?;
         if settings.incremental && self.additions.is_none() {
             self.purpose = Purpose::CollectDeferringRustdoc;
         }

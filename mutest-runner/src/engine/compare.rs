@@ -7,7 +7,6 @@ use crate::{
     error::Result,
     events::Note,
     settings::Settings,
-    workspace::Workspace,
 };
 use std::{path::PathBuf, time::Duration};
 
@@ -40,7 +39,6 @@ impl Engine {
         Ok((changeset, comparison))
     }
 
-    /// It builds in the mirrors, so it must come before this engine's own build, and the base's.
     pub(super) fn search_for_differences(
         &self,
         base: &Base,
@@ -51,7 +49,7 @@ impl Engine {
         let Some(old) = &base.engine else { return Ok(Comparison::default()) };
         compare::compare(compare::Request {
             changeset: base.changeset,
-            workspaces: [old.without_test_filters(), self.without_test_filters()],
+            workspaces: [old.workspace.for_search(), self.workspace.for_search()],
             catalogs: [base.list()?, self.list()?],
             settings: &self.settings_for_search(),
             is_asked: &|file| is_named(file) && !self.leaves_out(file) && !self.settings.excludes_file(file),
@@ -73,14 +71,6 @@ impl Engine {
     /// Whether `-p` leaves out this file's package.
     pub(super) fn leaves_out(&self, file: &str) -> bool {
         !self.workspace.selection.packages.is_empty() && self.workspace.is_selected_code(file) == Some(false)
-    }
-
-    /// They would hide the tests that hold a search's calls.
-    pub(super) fn without_test_filters(&self) -> Workspace {
-        let mut workspace = self.workspace.clone();
-        workspace.selection.test_arguments.clear();
-        workspace.selection.doc = false;
-        workspace
     }
 
     pub(super) fn settings_for_search(&self) -> Settings {

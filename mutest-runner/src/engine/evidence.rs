@@ -49,7 +49,6 @@ impl Engine {
         self.reproduce(comparison, base, |difference| !is_noticed(difference))
     }
 
-    /// It builds in the mirror, so nothing can be judged after it.
     pub(super) fn search_for_tests(&self, report: &Report, mutants: &HashSet<Id>) -> Result<Suggestions> {
         let survivors =
             Vec::from_iter(report.results().filter(|(_, it)| mutants.contains(&it.id) && !it.rebuilt));
@@ -63,7 +62,7 @@ impl Engine {
             most_tries: MOST_TRIES,
             most_tests: MOST_TESTS,
         };
-        let found = suggest::suggest(&self.without_test_filters(), &self.settings_for_search(), &request)?;
+        let found = suggest::suggest(&self.workspace.for_search(), &self.settings_for_search(), &request)?;
         if let Some(cause) = found.cancelled {
             return Err(Error::Cancelled(cause));
         }

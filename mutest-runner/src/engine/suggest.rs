@@ -84,7 +84,7 @@ impl Engine {
         let mut found = match cache.read().filter(|it: &SearchResult| is_for_writing && !it.tests.is_empty())
         {
             Some(shown) => shown,
-            None => suggest::suggest(&self.workspace, &self.settings, &request)?,
+            None => suggest::suggest(&self.workspace.for_search(), &self.settings, &request)?,
         };
         cache.write(&found, frontend);
         if is_for_writing {

@@ -1,7 +1,7 @@
 //! Has dependencies compiled once. Before a build of ours, its folder takes over what cargo has compiled
 //! in the user's own, or in another of ours. Cargo still decides what is fresh.
 
-use super::{Workspace, lock::wait_for};
+use super::{BUILD, SEARCH, Workspace, lock::wait_for};
 use crate::{
     error::{Context, Result},
     output,
@@ -43,9 +43,11 @@ impl Workspace {
         let base = self.target_directory.parent().filter(|folder| folder.ends_with("mutest-base"));
         let top = base.and_then(Path::parent).unwrap_or(&self.target_directory);
         for ours in names_in(top).iter().filter(|name| name.starts_with("mutest")) {
-            folders.extend(
-                ["build/cargo", "target", "target/mutest/build/cargo"].map(|it| top.join(ours).join(it)),
-            );
+            let ours = top.join(ours);
+            for build in [ours.join("build"), ours.join("target").join(BUILD)] {
+                folders.extend([build.join("cargo"), build.join(SEARCH).join("cargo")]);
+            }
+            folders.push(ours.join("target"));
         }
         folders
     }

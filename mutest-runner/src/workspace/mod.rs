@@ -32,6 +32,8 @@ use std::{
 use toolchain::Toolchain;
 
 const BUILD: &str = "mutest/build";
+/// Within that folder.
+const SEARCH: &str = "search";
 pub const MIRROR: &str = "mirror";
 
 #[derive(Clone)]
@@ -40,6 +42,8 @@ pub struct Workspace {
     /// The root that cargo's configuration speaks of, which is another for an export of an earlier revision.
     pub configured_root: PathBuf,
     pub target_directory: PathBuf,
+    /// Our folder in it, for the mirror and its build.
+    build: PathBuf,
     /// The target directory of a cargo that is given no flag for it.
     usual_target: PathBuf,
     /// The user has cargo keep what it compiles outside the target directory.
@@ -105,6 +109,7 @@ impl Workspace {
         };
         let separate_build = metadata.build_directory.filter(|folder| *folder != metadata.target_directory);
         Ok(Self {
+            build: BUILD.into(),
             usual_target: metadata.target_directory.into(),
             has_separate_build: separate_build.is_some(),
             users_build: separate_build.map_or(target_directory.clone(), Into::into),
@@ -176,9 +181,11 @@ impl Workspace {
         self.tag_target_directory();
         let folder = self.build_directory();
         let [source, target] = self.base_directories();
-        let copies = vec![folder.join(MIRROR), source, target.join(BUILD).join(MIRROR)];
+        let mut copies = vec![source];
+        for build in [folder.clone(), target.join(BUILD)] {
+            copies.extend([build.join(MIRROR), build.join(SEARCH).join(MIRROR)]);
+        }
         let lock = WorkspaceLock::take(&folder, copies, &self.frontend)?;
-        self.make_room_for_sockets(&folder.join(MIRROR))?;
         self.take_over_reports().context("set another workspace's report aside")?;
         Ok(lock)
     }
@@ -208,7 +215,16 @@ impl Workspace {
     }
 
     pub fn build_directory(&self) -> PathBuf {
-        self.target_directory.join(BUILD)
+        self.target_directory.join(&self.build)
+    }
+
+    /// With no test filters, which would hide the tests that hold a search's calls. It has a build of its own,
+    /// since the compiler could reuse little if a search's build and a run's took turns in one folder.
+    pub fn for_search(&self) -> Self {
+        let mut workspace = Self { build: Path::new(BUILD).join(SEARCH), ..self.clone() };
+        workspace.selection.test_arguments.clear();
+        workspace.selection.doc = false;
+        workspace
     }
 }
 
