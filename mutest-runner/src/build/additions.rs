@@ -1,6 +1,6 @@
 //! Test code that is built into the mirror without being in the sources.
 
-use super::invoke::Output;
+use super::{invoke::Output, switch};
 use crate::error::{Context, Result};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
 use std::{
@@ -58,7 +58,7 @@ pub(super) fn insert(
         let at = lines.take(*after_line as usize).map(<[u8]>::len).sum();
         let gap = if host[..at].ends_with(b"\n") { "" } else { "\n" };
         host.splice(at..at, format!("{gap}#[cfg(test)] include!({name:?}); ").into_bytes());
-        texts.insert(file.with_file_name(name), text.clone().into_bytes());
+        texts.insert(file.with_file_name(name), (text.clone() + &switch::stamp()).into_bytes());
         texts.insert(file, host);
     }
     Ok(())

@@ -18,7 +18,7 @@ pub mod source;
 mod value;
 
 pub use explore::{Find, Search, Shunned, shrink, simpler, weight};
-pub use facts::{Check, Difference, Fact, Outcome, Panic};
+pub use facts::{Check, Difference, Fact, OUTPUT_OF_ASSERT, Outcome, Panic};
 pub use plan::{Place, Plan};
 pub use program::{Ending, Kill, Launchers, Program, Run, Surroundings, test_named};
 pub use sketch::{Change, Extension, Input, Snippet, Statement};

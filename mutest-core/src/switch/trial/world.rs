@@ -100,6 +100,7 @@ mod glibc {
     fn is_set_by_tools(variable: &str) -> bool {
         variable.ends_with("TMPDIR")
             || variable == "CARGO_MANIFEST_DIR"
+            || variable.starts_with("CARGO_TARGET_") && variable.ends_with("_RUNNER")
             || ["RUST_", "CARGO_BIN_", "TOKIO_", "__MUTEST"].iter().any(|start| variable.starts_with(start))
     }
 

@@ -3,9 +3,12 @@
 use crate::search::{
     Source, code, literal,
     sketch::{HoleKind, Sketch},
+    source::type_name,
     value::Value,
 };
+use heck::ToKebabCase;
 use std::collections::BTreeMap;
+use syn::{Field, Fields, Item};
 
 const MOST_OF_A_KIND: usize = 2_000;
 const MOST_OF_A_RESULT: usize = 24;
@@ -65,17 +68,36 @@ impl Dictionary {
         }
     }
 
-    /// As a request or a file would spell them.
-    pub fn add_variant_names(&mut self, source: &Source) {
-        for definition in
-            source.types.iter().filter(|it| it.derives("Deserialize") || it.derives("ValueEnum"))
-        {
-            let syn::Item::Enum(item) = &definition.content else { continue };
-            for name in item.variants.iter().filter(|it| it.fields.is_empty()).map(|it| it.ident.to_string())
-            {
-                self.add(&Value::Text(name.to_lowercase()));
-                self.add(&Value::Text(name));
+    /// The names of variants and flags, as a request, a file or a command line would spell them.
+    pub fn add_declared_names(&mut self, source: &Source) {
+        for definition in &source.types {
+            let is_of_clap =
+                ["Parser", "Args", "Subcommand", "ValueEnum"].iter().any(|it| definition.derives(it));
+            match &definition.content {
+                Item::Enum(item) if is_of_clap => {
+                    for variant in &item.variants {
+                        self.add(&Value::Text(variant.ident.to_string().to_kebab_case()));
+                        self.add_flags(&variant.fields);
+                    }
+                }
+                Item::Enum(item) if definition.derives("Deserialize") => {
+                    for variant in item.variants.iter().filter(|it| it.fields.is_empty()) {
+                        self.add(&Value::Text(variant.ident.to_string().to_lowercase()));
+                        self.add(&Value::Text(variant.ident.to_string()));
+                    }
+                }
+                Item::Struct(item) if is_of_clap => self.add_flags(&item.fields),
+                _ => {}
             }
+        }
+    }
+
+    /// One that takes a value has it in the same argument.
+    fn add_flags(&mut self, fields: &Fields) {
+        for Field { ident, ty, .. } in fields {
+            let Some(name) = ident else { continue };
+            let value = if type_name(ty).is_some_and(|it| it == "bool") { "" } else { "=1" };
+            self.add(&Value::Text(format!("--{}{value}", name.to_string().to_kebab_case())));
         }
     }
 
@@ -113,4 +135,20 @@ pub fn as_text(items: &[Value]) -> Option<String> {
     let byte =
         |item: &Value| if let Value::Integer(number) = item { u8::try_from(*number).ok() } else { None };
     String::from_utf8(items.iter().map(byte).collect::<Option<_>>()?).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn flags_and_subcommands_are_spelt_as_clap_takes_them() {
+        let source = Source::of_library(
+            "#[derive(Parser)] struct Cli { dry_run: bool, limit: u8 }
+            #[derive(Subcommand)] enum Task { ListAll { long: bool } }",
+        );
+        let mut dictionary = Dictionary::default();
+        dictionary.add_declared_names(&source);
+        assert_eq!(dictionary.texts, ["--dry-run", "--limit=1", "list-all", "--long"]);
+    }
 }

@@ -152,7 +152,7 @@ impl<'a> Search<'a> {
         let progress = mutants.iter().map(progress).collect();
         let files = std::collections::BTreeSet::from_iter(mutants.iter().map(|it| &it.file));
         files.into_iter().filter_map(|file| source.text_of(file)).for_each(|text| everywhere.add_code(text));
-        everywhere.add_variant_names(source);
+        everywhere.add_declared_names(source);
         let usual = Usual::of(&program.plan.sketches);
         usual.values().for_each(|value| everywhere.add(value));
         Self {

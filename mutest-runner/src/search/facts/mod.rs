@@ -22,6 +22,9 @@ const LONGEST_PREFERRED: usize = 72;
 /// Of a list or a map, so many are looked at one by one.
 const MOST_ITEMS: usize = 4;
 const MOST_KEYS: usize = 24;
+/// The way from assert_cmd's `Assert` to what the program did.
+pub const OUTPUT_OF_ASSERT: &str = ".get_output()";
+const EXIT_CODE_OF_PANIC: u32 = 101;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Outcome {
@@ -88,6 +91,12 @@ impl Fact {
     /// It only tells whether there is a value.
     pub fn is_presence(&self) -> bool {
         self.path.ends_with(".is_ok()") || self.path.ends_with(".is_some()")
+    }
+
+    /// It tells how a request or a program ended.
+    pub fn is_status(&self) -> bool {
+        [".status.success()", ".status.code()"].iter().any(|end| self.path.ends_with(end))
+            || matches!(&self.check, Check::Equals(code) if code.starts_with("StatusCode::"))
     }
 
     /// It is of the result, or of all that is in its `Ok` or `Some`.
@@ -349,6 +358,9 @@ impl Finder<'_> {
                 );
             }),
             "Output" => self.output(node, path),
+            "Assert" if let Some(output) = node.field("output") => {
+                self.output(output, &format!("{path}{OUTPUT_OF_ASSERT}"))
+            }
             _ => {}
         }
     }
@@ -386,8 +398,17 @@ impl Finder<'_> {
         }
     }
 
-    /// Of a program that has run.
+    /// Of a program that has run. That it panics or is ended by a signal is nothing to pin.
     fn output(&mut self, node: &Node, path: &str) {
+        let success = format!("{path}.status.success()");
+        let Some(code) = node.field("status").and_then(exit_code).filter(|it| *it != EXIT_CODE_OF_PANIC)
+        else {
+            return self.add(success, "false".into(), Check::Prints("false".into()));
+        };
+        self.is(success, code == 0);
+        if code != 0 {
+            self.equals(format!("{path}.status.code()"), format!("Some({code})"));
+        }
         for stream in ["stdout", "stderr"] {
             let text = node
                 .field(stream)
@@ -395,8 +416,11 @@ impl Finder<'_> {
                 .filter(|it| it.is_ascii() && !it.contains("\\u{"));
             text.into_iter().for_each(|text| self.equals(format!("{path}.{stream}"), format!("b{text}")));
         }
-        if let Some(status) = node.field("status") {
-            self.is(format!("{path}.status.success()"), status.value().ends_with("(0))"));
-        }
     }
+}
+
+/// `Debug` shows the number that `wait` gives, whose low byte tells of a signal.
+fn exit_code(status: &Node) -> Option<u32> {
+    let number: u32 = status.children.first()?.children.first()?.head.parse().ok()?;
+    number.is_multiple_of(256).then_some(number / 256)
 }

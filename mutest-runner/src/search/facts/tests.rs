@@ -57,6 +57,28 @@ fn bytes_that_are_text_are_written_as_text() {
 }
 
 #[test]
+fn a_program_shows_its_exit_code_and_what_it_prints_unless_it_panics() {
+    let ended = |status: u32| {
+        let output = format!(
+            r#"Output {{ status: ExitStatus(unix_wait_status({status})), stdout: "7", stderr: "" }}"#
+        );
+        outcome("std::process::Output", &output)
+    };
+    let readable = |status| {
+        let facts = ended(status).facts().to_vec();
+        Vec::from_iter(
+            facts.into_iter().filter(Fact::is_readable).map(|it| format!("{} {}", it.path, it.value)),
+        )
+    };
+    let expected = [".status.success() false", ".status.code() Some(2)", r#".stdout b"7""#, r#".stderr b"""#];
+    assert_eq!(readable(2 << 8), expected);
+    for abnormal in [101 << 8, 9] {
+        assert!(readable(abnormal).is_empty());
+        assert!(ended(0).difference(&ended(abnormal)).is_some());
+    }
+}
+
+#[test]
 fn only_a_public_value_makes_a_difference() {
     let order = |total, secret| {
         outcome("shop::Order", &format!("Order {{ total: Money({total}), state: Open, {secret} }}"))

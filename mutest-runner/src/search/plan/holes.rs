@@ -9,7 +9,8 @@ use super::{
     operands::{Reader, Role},
 };
 use crate::search::{
-    code, literal,
+    code,
+    literal::{self, Form},
     sketch::{Changes, Choice, Hole, HoleKind, Piece, Sketch, Step, Template},
     source::{Function, Scope, Source, Ty, Variables},
     value::Value,
@@ -229,8 +230,9 @@ impl<'a> Finder<'a> {
     }
 
     fn literal(&mut self, expression: &Expr, code: &str, role: &Role) -> Option<Template> {
-        let (form, mut value) = literal::read(expression, self.options.arrays_grow)?;
         let mut written = code::of(expression, code).to_owned();
+        let (form, mut value) = literal::read(expression, self.options.arrays_grow)
+            .or_else(|| self.empty_list(&written, role))?;
         let is_made_up = written == PLACEHOLDER && (self.depth > 0 || !self.is_from_test);
         if let Some(usual) = self.api.habits.text_at(&role.position).filter(|_| is_made_up) {
             (value, written) = (Value::Text(usual.into()), literal::quoted(usual));
@@ -242,6 +244,17 @@ impl<'a> Finder<'a> {
         let hole = self.add(HoleKind::Literal(form), value, role);
         self.written.extend((self.depth == 0).then_some(hole));
         Some(Template(vec![Piece::Literal { hole, written }]))
+    }
+
+    /// Only its place tells what it could hold.
+    fn empty_list(&mut self, written: &str, role: &Role) -> Option<(Form, Value)> {
+        let item = role.expected.pointee().argument(0);
+        if !["&[]", "vec![]"].contains(&written) || item.name.is_empty() || !item.is_plain() {
+            return None;
+        }
+        let filled = written.replace("[]", &format!("[{}]", self.examples(&item).first()?));
+        let (form, _) = literal::read(&syn::parse_str(&filled).ok()?, true)?;
+        Some((form, Value::List(Vec::new())))
     }
 
     fn as_written(&mut self, expression: &Expr, code: &str, role: &Role) -> Template {

@@ -8,6 +8,7 @@ mod inline;
 mod moments;
 mod operands;
 mod places;
+mod program;
 mod scenario;
 mod slice;
 #[cfg(test)]
@@ -237,6 +238,7 @@ impl<'a> Planner<'a> {
                 Outline { expects_panic, ..Outline::of(snippet, true) }
             }));
         }
+        outlines.extend(Vec::from_iter(outlines.iter().flat_map(|it| program::with_more_input(it, source))));
         let distance_of =
             |code: &str| self.calls.made_by(code).into_iter().filter_map(|it| self.distances[it]).min();
         let candidate = |outline: Outline| {

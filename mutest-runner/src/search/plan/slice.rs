@@ -1,6 +1,6 @@
 //! Cuts a test into snippets: each value that it looks at, with only the statements that lead to it.
 
-use super::inline;
+use super::{inline, program};
 use crate::search::{
     code::{self, defined_by},
     sketch::{Snippet, Statement},
@@ -209,6 +209,9 @@ impl Slicer<'_> {
             }
             Expr::Macro(call) if call.mac.path.is_ident("matches") => self.macro_call(&call.mac, source),
             Expr::MethodCall(call) if inline::only_unwraps(&call.method.to_string()) => {
+                self.observe(&call.receiver, source)
+            }
+            Expr::MethodCall(call) if program::is_check(call, self.scope, self.index) => {
                 self.observe(&call.receiver, source)
             }
             Expr::MethodCall(call) if call.method == "collect" && call.turbofish.is_none() => {

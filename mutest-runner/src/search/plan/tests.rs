@@ -41,6 +41,7 @@ fn a_test_is_cut_down_to_what_each_call_needs() {
             "let x = f(1).unwrap(); x.size()",
         ),
         ("assert!(matches!(f(1), Err(E::A { .. })));", "f(1)"),
+        (r#"bin().arg("x").assert().failure().code(2);"#, r#"bin().arg("x").assert()"#),
         ("match (&f(1), &2) { (left, right) => assert!(left == right) }", "f(1)"),
     ] {
         let index = Source::of_library(&format!("{helpers} #[test] fn it() {{ {body} }}"));
@@ -130,6 +131,21 @@ fn what_may_start_a_program_is_known_through_any_number_of_calls() {
         assert!(calls.may_act_unwatched(code, 0), "{code}");
     }
     assert!(!calls.may_act_unwatched("Command::new(env!(\"CARGO_BIN_EXE_shop\")).arg(\"a\").output()", 0));
+}
+
+#[test]
+fn a_program_is_also_tried_with_one_more_argument_and_with_input() {
+    let source = Source::of_library("fn main() { read(io::stdin()) }");
+    let longer = |subject: &str| {
+        let outline = Outline::of(Snippet { subject: subject.into(), ..Snippet::default() }, true);
+        Vec::from_iter(program::with_more_input(&outline, &source).iter().map(Outline::code))
+    };
+    assert_eq!(
+        longer("bin().assert()"),
+        [r#"bin().arg("a").assert() "#, r#"bin().write_stdin("a").assert() "#]
+    );
+    assert_eq!(longer("bin().output()"), [r#"bin().arg("a").output() "#]);
+    assert!(longer("tokio::spawn(task())").is_empty());
 }
 
 const SERVICE: &str = r#"

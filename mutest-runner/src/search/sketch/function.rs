@@ -213,6 +213,8 @@ impl Writer<'_> {
             (HoleKind::Literal(Form::InMacro(_)), Value::Float(seed)) => {
                 format!("{TRIAL}::number_like({written}, {seed:?}, {read})")
             }
+            // The compiler would hold `read` to the type that is expected, where a vector could coerce to a slice.
+            (HoleKind::Literal(Form::Reference(_)), _) => format!("({{ let __read = {read}; __read }})"),
             _ => read,
         });
     }

@@ -454,7 +454,7 @@ impl Source {
             is_library: true,
             is_integration_test: false,
             runs_tests: true,
-            dependencies: vec!["rust_decimal_macros".into()],
+            dependencies: vec!["assert_cmd".into(), "rust_decimal_macros".into()],
             edition: "2021",
             files: vec![file],
         }])

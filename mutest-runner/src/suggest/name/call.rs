@@ -1,6 +1,6 @@
 //! The part of a name that tells what is called.
 
-use super::{Subject, words::slug};
+use super::{Subject, result::runs_program, words::slug};
 use crate::search::{
     Source,
     code::{self, Word},
@@ -71,6 +71,9 @@ impl<'a> Mutated<'a> {
 
 /// The call that gives the subject, or else the mutant's function.
 pub fn name(subject: &Subject) -> String {
+    if subject.facts.iter().any(|fact| runs_program(subject.snippet, fact)) {
+        return "cli".into();
+    }
     let mutated = Mutated::of(subject);
     let own = match mutated.name {
         "fmt" => mutated.owner.into(),

@@ -4,7 +4,7 @@ use super::{
     Subject,
     words::{gist, slug},
 };
-use crate::search::{Check, Fact, code};
+use crate::search::{Check, Fact, Snippet, code};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Pinned {
@@ -32,6 +32,9 @@ impl Pinned {
         let is_of_display = killed.first().is_some_and(|it| it.function.ends_with("::fmt"));
         // The subject may pick a part of the result itself.
         let path = format!("{}{}", snippet.subject, fact.path);
+        if runs_program(snippet, fact) {
+            return Self::of_program(snippet, facts);
+        }
         let is_error = ["_err(", ".err()"].iter().any(|it| path.contains(it))
             || snippet.setup.last().is_some_and(|it| it.code.contains("_err("))
             || fact.value.starts_with("Err(")
@@ -60,6 +63,20 @@ impl Pinned {
                     (field, None) => field.map_or(Self::Value, Self::Part),
                 }
             }
+        }
+    }
+
+    fn of_program(snippet: &Snippet, facts: &[&Fact]) -> Self {
+        let part =
+            |end: &str| facts.iter().find(|it| format!("{}{}", snippet.subject, it.path).ends_with(end));
+        let fails = part(".success()").is_some_and(|it| it.check == Check::Is(false));
+        match (part(".stdout"), part(".stderr")) {
+            (_, Some(fact)) if fails || facts.len() == 1 && fact.value != "b\"\"" => {
+                Self::Message(fact.value.strip_prefix('b').and_then(gist))
+            }
+            _ if fails || part(".code()").is_some() => Self::Error(None),
+            (None, None) => Self::Quality("succeeds".into()),
+            _ => Self::Part("output".into()),
         }
     }
 
@@ -102,6 +119,12 @@ impl Pinned {
             Self::Panic => "panics".into(),
         })
     }
+}
+
+/// Whether the fact is about what a program printed, or how it ended.
+pub fn runs_program(snippet: &Snippet, fact: &Fact) -> bool {
+    let path = format!("{}{}", snippet.subject, fact.path);
+    [".stdout", ".stderr", ".status.success()", ".status.code()"].iter().any(|end| path.ends_with(end))
 }
 
 /// The last field or key on a path.

@@ -54,6 +54,9 @@ pub fn kind(label: &str, text: &str, body: &str) -> Option<String> {
         }
         (_, [syn::Lit::Str(text)]) => match text.value() {
             text if text.is_empty() => of_noun("empty", "input"),
+            text if text.starts_with("--") && (label.is_empty() || label.starts_with("arg")) => {
+                Some(format!("{}_flag", slug(text.split('=').next()?)?))
+            }
             text if !text.is_ascii() => of_noun("non_ascii", "input"),
             text if body.contains(&format!("{text:?}")) && text.chars().all(char::is_alphabetic) => {
                 Some(format!("{}_{}", noun?, slug(&text.to_lowercase())?))

@@ -1,7 +1,7 @@
 //! The statements that pin some facts about a value.
 
 use super::Style;
-use crate::search::{Check, Fact, code};
+use crate::search::{Check, Fact, OUTPUT_OF_ASSERT, code};
 
 /// A longer subject gets a variable, and so does a longer chain, which rustfmt would spread over many lines.
 const LONGEST_SUBJECT: usize = 64;
@@ -11,6 +11,9 @@ const DIGITS_OF_F32: usize = 9;
 
 /// With a variable for the value, if it is looked at more than once or takes long to say.
 pub fn assertions(subject: &str, facts: &[&Fact], style: &Style) -> Vec<String> {
+    if let Some(checks) = facts.iter().map(|fact| check_of_program(fact)).collect::<Option<String>>() {
+        return vec![format!("{subject}{checks};")];
+    }
     if let Some(lines) = by_parts(subject, facts, style) {
         return lines;
     }
@@ -40,6 +43,17 @@ pub fn assertions(subject: &str, facts: &[&Fact], style: &Style) -> Vec<String> 
     };
     let rest = |fact: &&Fact| assertion(name, &fact.path[shared.map_or(0, str::len)..], &fact.check, style);
     [format!("let {name} = {value};")].into_iter().chain(facts.iter().map(rest)).collect()
+}
+
+/// The call by which assert_cmd pins it.
+fn check_of_program(fact: &Fact) -> Option<String> {
+    Some(match (fact.path.strip_prefix(OUTPUT_OF_ASSERT)?, &fact.check) {
+        (_, Check::Is(true)) => ".success()".into(),
+        (_, Check::Is(false)) => ".failure()".into(),
+        (".status.code()", Check::Equals(code)) => format!(".code{}", code.strip_prefix("Some")?),
+        (stream, Check::Equals(bytes)) => format!("{stream}({})", bytes.strip_prefix('b')?),
+        _ => return None,
+    })
 }
 
 fn is_long(subject: &str, fact: &Fact) -> bool {
@@ -134,6 +148,13 @@ mod tests {
         for (facts, expected) in [
             (vec![(".is_ok()", Check::Is(false))], "assert!(f().is_err());"),
             (vec![(".unwrap_err()", Check::Matches("E::A".into()))], "assert!(matches!(f(), Err(E::A)));"),
+            (
+                vec![
+                    (".get_output().status.code()", equals("Some(2)")),
+                    (".get_output().stderr", equals(r#"b"no""#)),
+                ],
+                r#"f().code(2).stderr("no");"#,
+            ),
             (vec![(".1[0]", equals("2"))], "let (_, body) = f(); assert_eq!(body[0], 2);"),
             (vec![("", Check::Near(-1.0 / 3.0))], "assert!((f() + 0.33333333333).abs() < 1e-10);"),
             (

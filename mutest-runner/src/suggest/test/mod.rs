@@ -195,11 +195,11 @@ impl<'a> Draft<'a> {
                 asserted.push(best);
             }
         }
-        // The body of a response means little without its status.
-        let is_status = |at: &usize| matches!(&self.facts[*at].check, Check::Equals(it) if it.starts_with("StatusCode::"));
-        asserted.extend(
-            fit.into_iter().find(is_status).filter(|_| self.extension.is_none() && !asserted.is_empty()),
-        );
+        // The body of a response, or what a program prints, means little without its status.
+        let is_status = |at: &usize| self.facts[*at].is_status();
+        if self.extension.is_none() && !asserted.is_empty() && !asserted.iter().any(is_status) {
+            asserted.extend(fit.into_iter().find(is_status));
+        }
         asserted.sort_unstable();
         asserted.dedup();
         self.asserted = asserted;

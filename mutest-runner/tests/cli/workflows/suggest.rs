@@ -195,6 +195,7 @@ fn added_tests_reach_real_code_and_stay_true_anywhere() {
     assert!(added("private_field").is_ascii());
     assert!(added("debug_text").contains(r#"assert_eq!(tax_rate("FR"), dec!(0.20));"#));
     assert!(added("clock").contains("assert_eq!(voucher.cents, 500);"));
+    assert!(added("program").contains(r#".arg("--express")"#), "{}", added("program"));
     let panic = &list["panics"][0];
     assert_eq!((&panic["input"], &panic["file"]), (&"seat(3)".into(), &"src/hidden_panic.rs".into()));
     assert!(panic["message"].as_str().unwrap().contains("out of bounds") && panic["line"] == 7);
@@ -212,6 +213,7 @@ fn added_tests_reach_real_code_and_stay_true_anywhere() {
         ("line.quantity >= 10", "`>=` with `>`", 1),
         ("line.price >=", "`>=` with `>`", 1),
         ("items >= 12", "`>=` with `>`", 1),
+        ("weights.len() >= 4", "`>=` with `>`", 1),
         ("copy.gaps += 1", "delete", 1),
     ] {
         let those = mutants.iter().filter(|it| {
