@@ -133,7 +133,8 @@ impl Engine {
         report: &mut Report,
     ) -> Result<Vec<GateFinding>> {
         let Judged { base, affected, before, reach: [_, now] } = judged;
-        let (mut findings, lost_kills) = review.findings(before, report)?;
+        let (mut findings, lost_kills) =
+            review.findings(before, report, &|mutant| judged.has_weaker_killer(mutant))?;
         let may_be_equivalent = judged.lost_to_the_code(&lost_kills, comparison);
         let lost = self.repeated(lost_kills, base, before)?;
         findings.retain(|it| it.kind != FindingKind::Lost || lost.contains(&it.mutants[0]));

@@ -10,7 +10,7 @@ pub struct GateFinding {
     pub file: String,
     /// The first and the last.
     pub lines: [u32; 2],
-    /// Findings of one kind with the same cause are told as one. It is a function, or the test that lost kills.
+    /// Findings of one kind with the same cause are told as one. It is a function, or an edited test.
     pub cause: Option<String>,
     pub text: String,
     /// The evidence, or what the author of an exemption says for it.
@@ -168,7 +168,9 @@ impl FindingKind {
     fn fix(self) -> &'static str {
         match self {
             Self::Behaviour => "If that is meant, assert the new result in a test. If not, mend the code.",
-            Self::Lost => "Restore what that test checked, or let `cargo mutest suggest` look for a new one.",
+            Self::Lost => {
+                "If that test was weakened, restore it. If not, `cargo mutest suggest` looks for another."
+            }
             Self::NotRun => "Add a test that runs it and checks the result.",
             Self::Untested | Self::Indistinguishable => {
                 "Add a test that fails on it. If none can, run `cargo mutest accept ID --reason TEXT`."

@@ -20,7 +20,7 @@ use crate::{
     change::ChangedFile,
     error::Result,
     policy::identity::file::{File, Files},
-    report::Report,
+    report::{MutantResult, Report},
     settings::Settings,
 };
 use mutest_core::{
@@ -56,7 +56,12 @@ impl<'a> Review<'a> {
     }
 
     /// One for each mutant. Each report accounts for all the mutants of its side, if only as left out.
-    pub fn findings(&self, base: &Report, report: &Report) -> Result<(Vec<GateFinding>, Vec<LostKill>)> {
+    pub fn findings(
+        &self,
+        base: &Report,
+        report: &Report,
+        has_weaker_killer: &dyn Fn(&MutantResult) -> bool,
+    ) -> Result<(Vec<GateFinding>, Vec<LostKill>)> {
         let findings = exemptions::added(self)?;
         let mut unjudged = unjudged::logic(self, report);
         // One exemption stands for all that it hides in its file.
@@ -64,7 +69,7 @@ impl<'a> Review<'a> {
             it.kind != FindingKind::Exemption || findings.iter().all(|known| known.file != it.file)
         });
         unjudged::add_unbuilt(self, &mut unjudged);
-        let (of_verdicts, lost_kills) = verdicts::compare(self, base, report, &findings);
+        let (of_verdicts, lost_kills) = verdicts::compare(self, base, report, &findings, has_weaker_killer);
         Ok(([findings, of_verdicts, unjudged].concat(), lost_kills))
     }
 

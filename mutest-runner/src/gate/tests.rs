@@ -30,8 +30,12 @@ mod tests { const LIMIT: u32 = 4; }
 
 type Edits<'a> = &'a [(&'a str, &'a str)];
 
-/// With one verdict for all the mutants of each side. What follows a line `---` goes to another file.
 fn findings(edits: Edits, verdicts: [Status; 2]) -> Vec<GateFinding> {
+    findings_with_tests(edits, verdicts, true)
+}
+
+/// With one verdict for all the mutants of each side. What follows a line `---` goes to another file.
+fn findings_with_tests(edits: Edits, verdicts: [Status; 2], are_edited: bool) -> Vec<GateFinding> {
     let edited = edits.iter().fold(SHOP.to_owned(), |text, (old, new)| {
         assert!(text.contains(old), "{old}");
         text.replace(old, new)
@@ -47,7 +51,8 @@ fn findings(edits: Edits, verdicts: [Status; 2]) -> Vec<GateFinding> {
     let (before, base) = judged(&[("src/lib.rs", SHOP)], |_| verdicts[0]);
     let (after, report) = judged(&files, |_| verdicts[1]);
     let sides = [&before, &after].map(|catalogs| Side { catalogs, others: Vec::new() });
-    let (mut findings, _) = Review::new(&changes, &settings, sides).findings(&base, &report).unwrap();
+    let (mut findings, _) =
+        Review::new(&changes, &settings, sides).findings(&base, &report, &|_| are_edited).unwrap();
     findings.retain(|finding| Policy::default().blocks(finding.kind));
     findings
 }
@@ -112,6 +117,16 @@ fn a_weakened_test_loses_its_kills_under_a_renaming_or_an_extraction_too() {
             assert!(found.iter().any(|it| it.text.contains(code)), "{code} is not in {found:#?}");
         }
     }
+}
+
+#[test]
+fn lost_kills_are_told_once_for_an_edited_test_and_otherwise_once_for_each_function() {
+    let causes = |are_edited| {
+        let found = findings_with_tests(&[], [Status::Killed, Status::Survived], are_edited);
+        Vec::from_iter(grouped(found).into_iter().filter_map(|it| it.cause))
+    };
+    assert_eq!(causes(true), ["tests::guard"]);
+    assert_eq!(causes(false), ["Cart::discount", "is_free", "is_heavy", "label", "fee"]);
 }
 
 #[track_caller]

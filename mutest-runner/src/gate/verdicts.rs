@@ -7,7 +7,7 @@ use crate::{
         history,
         pairing::Pairing,
     },
-    report::{Report, Status},
+    report::{MutantResult, Report, Status},
 };
 use mutest_core::mutant::Id;
 use std::collections::{HashMap, HashSet};
@@ -24,6 +24,7 @@ pub fn compare(
     base: &Report,
     report: &Report,
     known: &[GateFinding],
+    has_weaker_killer: &dyn Fn(&MutantResult) -> bool,
 ) -> (Vec<GateFinding>, Vec<LostKill>) {
     let before = entries(base, &review.before, review.catalogs[0]);
     let after = entries(report, &review.after, review.catalogs[1]);
@@ -43,10 +44,13 @@ pub fn compare(
         let gap = if is_reached { FindingKind::Untested } else { FindingKind::NotRun };
         match (was, now.state) {
             (Some(was), State::Undetected) if was.is_reliable_kill() => {
-                let killer = was.result.and_then(|it| tests.get(it.killed_by.first()?));
-                let finding = about_mutant(FindingKind::Lost, now, &history(was, now, &tests));
-                let cause = killer.map(|&name| name.to_owned()).or(finding.cause.clone());
-                findings.push(GateFinding { cause, ..finding });
+                let mut finding = about_mutant(FindingKind::Lost, now, &history(was, now, &tests));
+                // Where the killer is as it was, the cause is in the code.
+                let weakened = was.result.filter(|it| has_weaker_killer(it));
+                if let Some(&killer) = weakened.and_then(|it| tests.get(it.killed_by.first()?)) {
+                    finding.cause = Some(killer.into());
+                }
+                findings.push(finding);
                 lost_kills.push(LostKill { before: was.id, after: now.id });
             }
             (_, State::Undetected) => {
