@@ -172,6 +172,8 @@ impl Chooser<'_> {
             (input.is_huge(), 300),
             (compares && !mutant.function.ends_with("cmp"), 600),
             (code.contains("format!"), 300),
+            // Such a variable is what remains of a loop.
+            ([" = 0; ", " = 1; "].iter().any(|it| code.contains(it)), 600),
             (!sketch.is_from_test && (code.contains(".collect::<") || code.contains(".clone()")), 200),
         ];
         let penalty: u64 = penalties.iter().filter(|(applies, _)| *applies).map(|(_, penalty)| penalty).sum();

@@ -75,6 +75,7 @@ fn strangeness(hole: &Hole, value: &Value, sketch: &Sketch) -> u64 {
             80 * bytes.iter().filter(|it| !matches!(it, Value::Integer(32..127))).count() as u64
         }
         _ if !sketch.is_from_test => 0,
+        (Value::Text(seed), Value::Text(new)) if text::other_cases(seed).contains(new) => 0,
         (Value::Text(seed), Value::Text(text))
             if seed.len() <= 12 && seed.chars().all(char::is_alphanumeric) =>
         {

@@ -31,6 +31,9 @@ pub fn weight_beside(seed: &str, text: &str, words: &HashSet<String>) -> u64 {
         match (is_kept, words.contains(*token)) {
             (true, _) => KEPT,
             (_, true) if token.is_ascii() => spelt.min(KNOWN_WORD),
+            _ if old.iter().any(|known| other_cases(known).iter().any(|it| it == token)) => {
+                spelt.min(KNOWN_WORD)
+            }
             _ => spelt,
         }
     };
@@ -39,6 +42,10 @@ pub fn weight_beside(seed: &str, text: &str, words: &HashSet<String>) -> u64 {
     } else {
         new.iter().enumerate().map(weight).sum()
     }
+}
+
+pub fn other_cases(word: &str) -> [String; 2] {
+    [word.to_ascii_lowercase(), word.to_ascii_uppercase()]
 }
 
 fn plain_like(token: &str) -> &'static [&'static str] {
@@ -64,7 +71,8 @@ pub fn simpler(seed: &str, text: &str) -> Vec<String> {
         all.push(new[at..].concat());
         let from_end = (old.len() + at).checked_sub(new.len());
         let as_in_seed = [Some(at), from_end].into_iter().flatten().filter_map(|at| old.get(at).copied());
-        all.extend(as_in_seed.chain(plain_like(new[at]).iter().copied()).map(|token| with(1, token)));
+        all.extend(as_in_seed.clone().chain(plain_like(new[at]).iter().copied()).map(|token| with(1, token)));
+        all.extend(as_in_seed.flat_map(other_cases).map(|token| with(1, &token)));
     }
     all
 }

@@ -1,6 +1,9 @@
 //! Makes a new input from an old one.
 
-use super::dictionary::{Dictionary, Usual, as_text};
+use super::{
+    dictionary::{Dictionary, Usual, as_text},
+    text::other_cases,
+};
 use crate::search::{
     sketch::{Changes, HoleKind, Sketch, TURN_OFFSET, TURNS},
     value::{DECIMAL, Shape, Value},
@@ -307,6 +310,10 @@ impl<'a> Variation<'a> {
                 let number = String::from_iter(&letters[digits.clone()]).parse().unwrap_or(0);
                 let width = if self.one_in(3) || digits.len() == letters.len() { 0 } else { digits.len() };
                 (digits, Some(format!("{:0width$}", self.integer(number, &(0..=i128::MAX)))))
+            }
+            (8, _) if let Some(word) = run(|it| it.is_alphabetic()) => {
+                let cases = other_cases(&String::from_iter(&letters[word.clone()]));
+                (word, self.random.choice(cases))
             }
             _ => (at..at, None),
         };

@@ -296,7 +296,7 @@ impl Finder<'_> {
         if self.facts.len() == start && self.speller.has_no_other_facts(node, ty.pointee()) {
             self.add(path.into(), node.value(), Check::Prints(node.text.into()));
         }
-        let is_long = matches!(self.facts.get(start), Some(Fact { check: Check::Equals(code), .. }) if code.len() > LONGEST_PREFERRED);
+        let is_long = matches!(self.facts.get(start), Some(Fact { check: Check::Equals(code), .. }) if is_better_in_parts(code));
         self.parts(node, ty.pointee(), path, is_owned && ty.pointee() == &ty);
         if is_long {
             self.facts[start..].rotate_left(1);
@@ -417,6 +417,12 @@ impl Finder<'_> {
             text.into_iter().for_each(|text| self.equals(format!("{path}.{stream}"), format!("b{text}")));
         }
     }
+}
+
+/// Unwrapping alone makes no assertion shorter, so a wrapper does not count.
+fn is_better_in_parts(code: &str) -> bool {
+    let inner = ["Ok(", "Err(", "Some("].iter().find_map(|it| code.strip_prefix(it)?.strip_suffix(')'));
+    inner.unwrap_or(code).len() > LONGEST_PREFERRED
 }
 
 /// `Debug` shows the number that `wait` gives, whose low byte tells of a signal.

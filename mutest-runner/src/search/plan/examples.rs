@@ -233,7 +233,11 @@ impl<'a> Draft<'a> {
             "Range" => format!("{0}..{0}", item()?),
             "RangeInclusive" => format!("{0}..={0}", item()?),
             "Duration" => self.span(function),
-            "SystemTime" => "std::time::UNIX_EPOCH + std::time::Duration::new(1, 0)".into(),
+            "SystemTime" => format!(
+                "{} + {}::new(1, 0)",
+                self.path("std::time::UNIX_EPOCH"),
+                self.path("std::time::Duration")
+            ),
             _ if name.starts_with("NonZero") && name.len() > 7 => {
                 format!("std::num::{name}::new(1).unwrap()")
             }
@@ -245,9 +249,13 @@ impl<'a> Draft<'a> {
     fn span(&self, function: &Function) -> String {
         let mut imports = self.api.source.imports_of(function.scope.krate, &function.scope.module);
         match imports.find(|it| ["time::Duration", "chrono::Duration"].contains(&&*it.path)) {
-            Some(import) => format!("{}::hours(1)", import.path),
-            None => "std::time::Duration::new(1, 0)".into(),
+            Some(import) => format!("{}::hours(1)", self.path(&import.path)),
+            None => format!("{}::new(1, 0)", self.path("std::time::Duration")),
         }
+    }
+
+    fn path<'p>(&self, whole: &'p str) -> &'p str {
+        self.api.source.shortest_path(whole, &self.home)
     }
 
     /// The search changes the length of a list of literals. Other lists get theirs from the variant.

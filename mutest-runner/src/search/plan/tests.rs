@@ -246,6 +246,12 @@ fn shrinking_keeps_the_tests_values_but_for_the_one_that_matters() {
     let smallest =
         shrink(&plan, Input { sketch: 0, changes }, |all| Ok(all.iter().position(shows_it))).unwrap();
     assert_eq!(plan.code(&smallest), "f(\"DE\", 40)");
+
+    holes[text].shape.set(Shape::Text).unwrap();
+    let changes = [(text, Value::Text("Dq".into()))].into();
+    let has_lower_case = |input: &Input| matches!(input.changes.get(&text), Some(Value::Text(it)) if it.len() == 2 && it.contains(char::is_lowercase));
+    let smallest = shrink(&plan, Input { sketch: 0, changes }, |all| Ok(all.iter().position(has_lower_case)));
+    assert_eq!(plan.code(&smallest.unwrap()), "f(\"de\", 5)");
 }
 
 #[test]

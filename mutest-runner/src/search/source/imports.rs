@@ -23,6 +23,12 @@ impl Source {
             || self.modules.get(&(krate, module.into())).is_some_and(|it| it.types_in_use.contains(name))
     }
 
+    /// The path as code in `home` would write it: only its last name, if the module imports it.
+    pub fn shortest_path<'p>(&self, path: &'p str, home: &Scope) -> &'p str {
+        let is_imported = self.imports_of(home.krate, &home.module).any(|it| it.path == path);
+        path.rsplit("::").next().filter(|_| is_imported).unwrap_or(path)
+    }
+
     fn library_named(&self, name: &str) -> Option<usize> {
         self.crates.iter().position(|it| it.is_library && it.name == name)
     }
@@ -55,7 +61,7 @@ impl Source {
         let (root, name) = (path.split("::").next()?, path.rsplit("::").next()?);
         let is_in_scope = self.has_in_scope(home.krate, &home.module, name);
         let has_namesake = self.types.iter().any(|it| it.name == name);
-        if is_in_scope && !has_namesake {
+        if is_in_scope && !has_namesake || self.shortest_path(path, home) == name {
             return Some(Vec::new());
         }
         // A package often takes it from another that exports it again.

@@ -140,6 +140,7 @@ pub fn operand(value: &Expr) -> Option<String> {
         Expr::MethodCall(call) if call.args.is_empty() => match &*call.method.to_string() {
             size @ ("len" | "count") => Some(format!("{}_{size}", operand(&call.receiver)?)),
             "as_str" | "as_ref" | "clone" | "get" | "amount" => operand(&call.receiver),
+            "next" | "peek" | "pop" => None,
             method => name(method),
         },
         Expr::Call(call) if call.args.len() == 1 => {

@@ -161,20 +161,20 @@ impl Name {
         let says_enough = !blind
             && matches!(self.pinned, Pinned::Error(Some(_)) | Pinned::Message(Some(_)))
             && !matches!(self.condition, Some(Condition::Equal(..) | Condition::After(_)));
-        let vague = format!(
-            "{}{}",
-            if self.is_at_edge { "edge_case" } else { "result" },
-            if self.cases > 1 { "s" } else { "" }
-        );
+        let vague = match (self.is_at_edge, self.cases) {
+            (true, 1) => "edge_case",
+            (true, _) => "edge_cases",
+            (false, _) => "works",
+        };
         let mut names = Vec::new();
         if says_enough {
             names.push(name(None));
         }
         names.extend([&condition, &self.values].into_iter().flatten().map(|it| name(Some(it))));
-        if pinned.is_some() || call != self.call {
+        if pinned.is_some() || call != self.call || !self.is_at_edge {
             names.push(name(None));
         }
-        names.push(name(Some(&vague)));
+        names.push(name(Some(vague)));
         names
     }
 }

@@ -59,11 +59,11 @@ fn inputs_with_nothing_to_tell_them_apart_share_a_name() {
     let [one, two] = ["7", "8"].map(|it| name("quantity + 3", "fee(1, x)", &[("quantity", it)], "Ok(1)"));
     let telling = name("`>=` with `>`", "fee(10, x)", &[], "Ok(20)");
     assert!(one.shares_table_with(&two) && !one.shares_table_with(&telling));
-    assert_eq!(Name::of_all(&[&one, &two]).whole(), "fee_results");
+    assert_eq!(Name::of_all(&[&one, &two]).whole(), "fee");
 
     let [kilo, mega] = [("size * 1000", "kb(1)"), ("size / 7", "mb(2)")].map(|(a, b)| name(a, b, &[], "9"));
     assert!(kilo.is_sibling_of(&mega) && !kilo.is_sibling_of(&one));
-    assert_eq!(Name::of_all(&[&kilo, &mega]).whole(), "kb_and_mb_results");
+    assert_eq!(Name::of_all(&[&kilo, &mega]).whole(), "kb_and_mb");
 }
 
 #[test]

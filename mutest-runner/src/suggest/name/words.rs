@@ -28,7 +28,9 @@ pub fn gist(message: &str) -> Option<String> {
 
 /// The name of a parameter or field, unless it says nothing.
 pub fn noun(label: &str) -> Option<String> {
-    slug(label).filter(|it| it.len() > 2 && !["value", "other", "input", "given", "rhs"].contains(&&**it))
+    slug(label).filter(|it| {
+        it.len() > 2 && !["value", "other", "input", "given", "rhs", "err", "error"].contains(&&**it)
+    })
 }
 
 /// The kind of a value, such as `empty_name` or `silver_tier`. A text is named only if `body` looks for it.

@@ -61,6 +61,8 @@ impl Names<'_> {
         let numbered = (2..).map(|number| format!("{}_{number}", names[0]));
         let is_free = |name: &String| {
             !self.source.named(name).any(|it| !it.is_test || it.scope == *home)
+                && !self.source.has_in_scope(home.krate, &home.module, name)
+                && syn::parse_str::<syn::Ident>(name).is_ok()
                 && self.taken.insert((home.krate, format!("{}{name}", home.module)))
         };
         names.iter().cloned().chain(numbered).find(is_free).unwrap_or_default()

@@ -29,6 +29,9 @@ pub fn imported_name(import: &str) -> &str {
 /// Whether a module may not have what an import brings.
 pub fn is_lacking(import: &str, home: &Scope, source: &Source) -> bool {
     let name = imported_name(import);
+    if source.shortest_path(import.trim_start_matches("use ").trim_end_matches(';'), home) == name {
+        return false;
+    }
     let namesakes = source.types.iter().filter(|it| it.name == name).count()
         + source.named(name).filter(|it| it.owner.is_none()).count();
     let mut imports = source.imports_of(home.krate, &home.module);
