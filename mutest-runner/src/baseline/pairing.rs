@@ -19,7 +19,7 @@ pub struct Pairing<'a> {
 type Key = fn(&MutantEntry) -> Option<Digest>;
 
 /// The surest evidence comes first. An id alone is none: it counts occurrences, which an edit shifts.
-const KEYS: [Key; 14] = [
+const KEYS: [Key; 15] = [
     |entry| key("", [entry.id, entry.function_tokens]),
     |entry| key(owner_and_name(entry.function), [place_in_function(entry)?]),
     place_in_function,
@@ -31,6 +31,7 @@ const KEYS: [Key; 14] = [
     |entry| key(entry.function, [entry.tokens, Digest::of([entry.file])]),
     |entry| key(bare_name(entry.function), [entry.tokens]),
     replaced_body,
+    dropped_alternative,
     |entry| Some(entry.looks?.regrouped?[0]),
     |entry| Some(entry.tokens),
     |entry| Some(entry.looks?.regrouped?[1]),
@@ -49,6 +50,13 @@ fn place_in_function(entry: &MutantEntry) -> Option<Digest> {
 fn replaced_body(entry: &MutantEntry) -> Option<Digest> {
     let edit = entry.edit.filter(|edit| edit.operator == Operator::Body)?;
     Some(Digest::of([entry.file, entry.function].into_iter().chain(edit.replacement.split_whitespace())))
+}
+
+/// Dropping one alternative of a pattern is the same experiment whatever the others have become.
+fn dropped_alternative(entry: &MutantEntry) -> Option<Digest> {
+    let edit = entry.edit.filter(|edit| edit.operator == Operator::Pattern)?;
+    let (dropped, _) = edit.description.split_once(" from the pattern ")?;
+    Some(Digest::of([entry.file, entry.function, dropped]))
 }
 
 impl<'a> Pairing<'a> {

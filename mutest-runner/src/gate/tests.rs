@@ -22,6 +22,7 @@ pub fn label(count: u32, out: &mut Vec<String>) -> Cart {
     Cart { total, years: count }
 }
 fn fee(items: u32) -> u32 { items * 3 }
+pub fn is_gap(letter: char) -> bool { match letter { ' ' | '_' | '-' => true, _ => false } }
 #[mutest::skip]
 pub fn noisy(n: u32) -> u32 { n + 7 }
 #[cfg(test)]
@@ -126,7 +127,14 @@ fn lost_kills_are_told_once_for_an_edited_test_and_otherwise_once_for_each_funct
         Vec::from_iter(grouped(found).into_iter().filter_map(|it| it.cause))
     };
     assert_eq!(causes(true), ["tests::guard"]);
-    assert_eq!(causes(false), ["Cart::discount", "is_free", "is_heavy", "label", "fee"]);
+    assert_eq!(causes(false), ["Cart::discount", "is_free", "is_heavy", "label", "fee", "is_gap"]);
+}
+
+#[test]
+fn a_pattern_with_one_more_alternative_answers_only_for_that_one() {
+    let found = findings(&[("'_' | '-'", "'_' | '.' | '-'")], [Status::Survived; 2]);
+    let dropped = Vec::from_iter(found.iter().filter(|it| it.text.contains("from the pattern")));
+    assert!(matches!(dropped[..], [only] if only.text.contains("drop `'.'`")), "{found:#?}");
 }
 
 #[track_caller]
