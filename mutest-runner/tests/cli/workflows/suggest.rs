@@ -303,6 +303,6 @@ fn a_blind_suggestion_for_an_old_bare_library_gives_no_result() {
     let outcome = project
         .leaves_all_as_it_was(|| project.mutest(&["suggest", "--blind", "--time", "600", "--tries", "3000"]));
     let outcome =
-        outcome.exits(0).says("checks/all.rs, after line 4").says("let _result = fee(").says("todo!");
+        outcome.exits(0).says("checks/all.rs, after line 4").says("let _result = old::fee(").says("todo!");
     outcome.never_says("4711").never_says("8150");
 }
