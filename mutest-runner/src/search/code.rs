@@ -75,6 +75,19 @@ pub fn literals(code: &str) -> Vec<syn::Lit> {
     tokens(code).into_iter().map(|bytes| &code[bytes]).filter(is_literal).flat_map(syn::parse_str).collect()
 }
 
+pub fn length_of_literals(code: &str) -> usize {
+    literals(code).iter().map(|it| quote::ToTokens::to_token_stream(it).to_string().len()).sum()
+}
+
+pub fn numbers(code: &str) -> Vec<f64> {
+    let number = |literal| match literal {
+        syn::Lit::Int(number) => number.base10_parse().ok(),
+        syn::Lit::Float(number) => number.base10_parse().ok(),
+        _ => None,
+    };
+    literals(code).into_iter().filter_map(number).collect()
+}
+
 /// Whether an expression names a place, which may not be moved out of.
 pub fn is_place(code: &str) -> bool {
     matches!(

@@ -3,7 +3,7 @@
 use super::Request;
 use crate::{
     error::Result,
-    search::{Fact, Find, Input, Kill, Program, Run, Search, simpler, weight},
+    search::{Fact, Find, Input, Kill, Program, Run, Search, code, simpler, weight},
 };
 use mutest_core::mutant::{Id, Mutant};
 use std::{
@@ -20,9 +20,10 @@ const CANDIDATES: usize = 24;
 const MOST_CANDIDATES: usize = 600;
 /// How many of a mutant's inputs are tried if they do not bear a second look.
 const MOST_ATTEMPTS: usize = 3;
-const MOST_COMPARED: usize = 12;
-/// What it counts against a test, in the units of clutter, that it pins less than it could.
-const WEAKNESS: u64 = 1_000;
+/// How many of them are shrunk side by side, since shrinking can get stuck.
+const RIVALS: usize = 3;
+/// So much more clutter is better than one more test.
+const BEARABLE_CLUTTER: u64 = 500;
 /// For the runs without which there would be no test at all, however late it is.
 const GRACE: Duration = Duration::from_secs(20);
 
@@ -43,6 +44,7 @@ struct Chooser<'a> {
     mutants: &'a [&'a Mutant],
     positions: HashMap<Id, usize>,
     deadline: Instant,
+    half_time: Instant,
     /// Those that have an input, but no witness yet.
     open: BTreeSet<usize>,
     slow: HashSet<usize>,
@@ -66,7 +68,8 @@ pub fn choose(
     let kills = || search.finds.iter().flat_map(|it| &it.kills);
     let open = kills().map(|it| positions[&it.id]).collect();
     let slow = kills().filter(|it| it.is_slow).map(|it| positions[&it.id]).collect();
-    let mut chooser = Chooser { program, search, mutants, positions, deadline, open, slow };
+    let half_time = deadline - deadline.saturating_duration_since(Instant::now()) / 2;
+    let mut chooser = Chooser { program, search, mutants, positions, deadline, half_time, open, slow };
     let mut chosen = chooser.assertions(request)?;
     chosen.extend(chooser.new_tests()?);
     chosen.truncate(request.most_tests);
@@ -84,10 +87,30 @@ impl Chooser<'_> {
             let mutants = Vec::from_iter(reached.map(|it| self.positions[&it.id]));
             (!mutants.is_empty()).then(|| Goal { input: find.input.clone(), mutants })
         };
-        let mut chosen = cover(self.witnesses(&Vec::from_iter(self.search.finds.iter().filter_map(goal)))?);
+        let mut all = self.witnesses(&Vec::from_iter(self.search.finds.iter().filter_map(goal)))?;
+        all.iter_mut().for_each(|it| self.keep_to_the_test(it));
+        all.retain(|it| !it.kills.is_empty());
+        let mut chosen = cover(all);
         chosen.iter_mut().for_each(|it| it.extends = true);
         self.close(&chosen);
         Ok(chosen)
+    }
+
+    /// Takes away what would repeat one of the test's assertions, or bring printing into a test of values.
+    fn keep_to_the_test(&self, Witness { input, facts, kills, .. }: &mut Witness) {
+        let sketch = self.program.plan.sketch(input);
+        let name = sketch.extends.as_ref().map_or("", |it| &it.test);
+        let Some(test) = self.program.source.named(name).find(|it| it.scope == sketch.place.scope) else {
+            return;
+        };
+        let body = code::on_one_line(&test.body);
+        let prints = ["to_string()", "format!"].iter().any(|it| body.contains(it));
+        let is_compared = body.contains(&format!("assert_eq!({},", sketch.subject(input)));
+        let fits = |fact: &Fact| if fact.is_text() { prints } else { !is_compared };
+        for kill in kills.iter_mut() {
+            kill.facts.retain(|&at| fits(&facts[at]));
+        }
+        kills.retain(|kill| kill.facts.iter().any(|&at| facts[at].is_readable()));
     }
 
     fn new_tests(&mut self) -> Result<Vec<Witness>> {
@@ -102,16 +125,30 @@ impl Chooser<'_> {
             let mut goals = self.next_wave(&leads, &mut attempts);
             if goals.is_empty() {
                 all.sort_by_cached_key(|it: &Witness| {
-                    self.clutter(&it.input, self.mutants[self.positions[&it.lead]], false)
+                    self.search.clutter(&it.input, self.positions[&it.lead]) + self.weight(&it.input)
                 });
                 return Ok(without_needless(all));
             }
             self.shrink(&mut goals)?;
+            goals.sort_by_cached_key(|it| {
+                (it.mutants[0], self.search.clutter(&it.input, it.mutants[0]) + self.weight(&it.input))
+            });
+            goals.dedup_by_key(|it| it.mutants[0]);
             goals.iter_mut().for_each(|goal| goal.mutants.extend(&quick));
-            let witnesses = self.witnesses(&goals)?;
+            let mut witnesses = self.witnesses(&goals)?;
+            witnesses.iter_mut().for_each(|it| self.leave_to_plainer_tests(it));
             self.close(&witnesses);
             all.extend(witnesses);
         }
+    }
+
+    /// Gives up the mutants that it kills in passing, if they have a much plainer input.
+    fn leave_to_plainer_tests(&self, Witness { input, kills, lead, .. }: &mut Witness) {
+        kills.retain(|kill| {
+            let mutant = self.positions[&kill.id];
+            let least = self.search.least_clutter(mutant).unwrap_or_default();
+            kill.id == *lead || self.search.clutter(input, mutant) <= least + BEARABLE_CLUTTER
+        });
     }
 
     fn close(&mut self, witnesses: &[Witness]) {
@@ -125,59 +162,42 @@ impl Chooser<'_> {
     fn next_wave(&self, leads: &[usize], attempts: &mut HashMap<usize, usize>) -> Vec<Goal> {
         let line = |at: usize| (&self.mutants[at].file, self.mutants[at].location.start.line);
         let function = |at: usize| (&self.mutants[at].file, &self.mutants[at].function);
-        let mut goals = Vec::<Goal>::new();
+        let (mut goals, mut chosen) = (Vec::new(), Vec::<usize>::new());
         for &lead in leads.iter().filter(|it| self.open.contains(it)) {
-            let near = Vec::from_iter(
-                goals.iter().map(|it| it.mutants[0]).filter(|&it| function(it) == function(lead)),
-            );
+            let near = Vec::from_iter(chosen.iter().copied().filter(|&it| function(it) == function(lead)));
             let attempt = attempts.entry(lead).or_default();
             let is_crowded = near.len() == WAVE_PER_FUNCTION || near.iter().any(|&it| line(it) == line(lead));
-            if goals.len() == WAVE || is_crowded || *attempt == MOST_ATTEMPTS {
+            if chosen.len() == WAVE || is_crowded || *attempt == MOST_ATTEMPTS {
                 continue;
             }
-            let kills_it = |find: &&Find| find.kills.iter().any(|it| it.id == self.mutants[lead].id);
-            let mut finds = Vec::from_iter(self.search.finds.iter().filter(kills_it));
-            // Of each sketch only the lightest is written out to be compared, and a few more to fall back on.
-            finds.sort_by_cached_key(|it| weight(self.program.plan, &it.input));
-            let mut sketches = HashSet::new();
-            finds.retain(|it| sketches.insert(it.input.sketch) || sketches.len() == 1);
-            finds.truncate(MOST_COMPARED);
-            finds.sort_by_cached_key(|it| {
-                let is_vague =
-                    it.kills.iter().any(|kill| kill.id == self.mutants[lead].id && kill.may_be_in_steps);
-                self.clutter(&it.input, self.mutants[lead], is_vague) + WEAKNESS * u64::from(it.is_weak)
-            });
-            if let Some(find) = finds.get(*attempt) {
-                goals.push(Goal { input: find.input.clone(), mutants: vec![lead] });
+            let has_time = Instant::now() < self.half_time && !self.slow.contains(&lead);
+            let mut inputs = self.plainest_inputs(lead);
+            if *attempt > 0 {
+                // What spoilt one input is likely to spoil all of its sketch.
+                let mut sketches = HashSet::new();
+                inputs.sort_by_cached_key(|it| !sketches.insert(it.sketch));
             }
+            let rivals =
+                inputs.into_iter().skip(*attempt).take(if has_time && *attempt == 0 { RIVALS } else { 1 });
+            goals.extend(rivals.map(|input| Goal { input: input.clone(), mutants: vec![lead] }));
+            chosen.push(lead);
             *attempt += 1;
         }
         goals
     }
 
-    /// How hard its test would be to read. One that grows from a test near the mutant fits in best.
-    fn clutter(&self, input: &Input, mutant: &Mutant, is_vague: bool) -> u64 {
-        let (Program { plan, source, .. }, sketch) = (self.program, self.program.plan.sketch(input));
-        let code = plan.code(input);
-        let package = &source.crates[sketch.place.scope.krate].package;
-        let mut own = source.crates.iter().filter(|it| it.package == *package).flat_map(|it| &it.files);
-        let compares = [" < ", " > "].iter().any(|it| sketch.subject(input).contains(it));
-        let penalties = [
-            (sketch.is_slow, 5_000),
-            (is_vague && (code.contains("; ") || code.contains(".unwrap().")), 1_500),
-            (!sketch.is_from_test, 250),
-            (!own.any(|it| it.name == mutant.file), 400),
-            (sketch.place.scope.file != mutant.file, 350),
-            (!code.contains(mutant.function.rsplit("::").next().unwrap_or_default()), 120),
-            (input.is_huge(), 300),
-            (compares && !mutant.function.ends_with("cmp"), 600),
-            (code.contains("format!"), 300),
-            // Such a variable is what remains of a loop.
-            ([" = 0; ", " = 1; "].iter().any(|it| code.contains(it)), 600),
-            (!sketch.is_from_test && (code.contains(".collect::<") || code.contains(".clone()")), 200),
-        ];
-        let penalty: u64 = penalties.iter().filter(|(applies, _)| *applies).map(|(_, penalty)| penalty).sum();
-        weight(plan, input) / 3 + 3 * code.len() as u64 + penalty
+    fn plainest_inputs(&self, mutant: usize) -> Vec<&Input> {
+        let id = self.mutants[mutant].id;
+        let finds = self.search.finds.iter().filter_map(|it| Some((&it.input, *it.clutter.get(&id)?)));
+        let mut finds = Vec::from_iter(finds);
+        finds.sort_by_cached_key(|(input, clutter)| clutter + self.weight(input));
+        finds.into_iter().map(|(input, _)| input).collect()
+    }
+
+    /// The values count for less than the form, as they are still to be shrunk.
+    fn weight(&self, input: &Input) -> u64 {
+        let literals = code::length_of_literals(&self.program.plan.code(input)) as u64;
+        weight(self.program.plan, input) / 3 + 3 * literals
     }
 
     /// The kills of a run that a test can claim.
@@ -209,6 +229,13 @@ impl Chooser<'_> {
         Ok(goals.iter().zip(runs).map(witness).filter(|it| !it.kills.is_empty()).collect())
     }
 
+    /// A simpler input must not pin less than that.
+    fn weakness_of_find(&self, Goal { input, mutants }: &Goal) -> u64 {
+        let find = self.search.finds.iter().filter(|it| it.input == *input);
+        let clutter = find.filter_map(|it| it.clutter.get(&self.mutants[mutants[0]].id)).next();
+        clutter.map_or(u64::MAX, |clutter| clutter - self.search.clutter(input, mutants[0]))
+    }
+
     fn shrink(&self, goals: &mut [Goal]) -> Result<()> {
         let candidates = |goal: &Goal| {
             let mut all = simpler(self.program.plan, &goal.input);
@@ -222,6 +249,7 @@ impl Chooser<'_> {
             all
         };
         let mut untried = Vec::from_iter(goals.iter().map(candidates));
+        let mut bearable = Vec::from_iter(goals.iter().map(|goal| self.weakness_of_find(goal)));
         while untried.iter().any(|all| !all.is_empty()) && Instant::now() < self.deadline + GRACE {
             let (mut owners, mut jobs) = (Vec::new(), Vec::new());
             for (at, all) in untried.iter_mut().enumerate() {
@@ -233,8 +261,14 @@ impl Chooser<'_> {
             let runs = self.program.run_each(&jobs, self.mutants, false, self.deadline + GRACE)?;
             let mut improved = HashMap::new();
             for ((at, (input, wanted)), run) in owners.into_iter().zip(jobs).zip(runs) {
-                if self.claimable(&input, run).1.len() == wanted.len() {
-                    improved.entry(at).or_insert(input);
+                let (facts, kills) = self.claimable(&input, run);
+                if improved.contains_key(&at) || kills.len() < wanted.len() {
+                    continue;
+                }
+                let weakness = self.search.weakness(&input, &kills[0], &facts);
+                if weakness <= bearable[at] {
+                    bearable[at] = weakness;
+                    improved.insert(at, input);
                 }
             }
             for (at, input) in improved {

@@ -41,6 +41,7 @@ pub fn prove<'a>(
     let (mut drafts, mut runs) = (proof.0, Vec::new());
     for (number, draft) in drafts.iter_mut().enumerate() {
         let Some(test) = test_named(&launchers.build, &name(number)) else {
+            output::log(format_args!("left out, as it is not compiled: {}", draft.lines().join(" ")));
             draft.kills.clear();
             continue;
         };
@@ -60,7 +61,14 @@ pub fn prove<'a>(
                 output::log(format_args!("left out, as it does not pass: {}", draft.lines().join(" ")));
                 draft.kills.clear();
             }
-            (Some(mutant), _) => draft.kills.retain(|it| it.id != mutant.id),
+            (Some(mutant), _) => {
+                output::log(format_args!(
+                    "that this does not kill {}: {}",
+                    mutant.id,
+                    draft.lines().join(" ")
+                ));
+                draft.kills.retain(|it| it.id != mutant.id);
+            }
         }
     }
     drafts.retain(|draft| !draft.kills.is_empty());

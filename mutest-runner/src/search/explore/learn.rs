@@ -1,18 +1,16 @@
 //! Runs inputs, and notes what each has shown and what it has cost.
 
-use super::{ENOUGH_FINDS, Find, Progress, Search, huge_positions, weight};
+use super::{ENOUGH_FINDS, Find, Search, huge_positions, weight};
 use crate::{
     error::Result,
     search::{
-        Check, Ending, Fact, Input, Kill, Outcome,
+        Ending, Input, Kill, Outcome,
         program::{Care, Job, Record},
     },
 };
 use mutest_core::switch::trial::{View, wire::Trace};
-use std::time::Instant;
+use std::{collections::HashMap, time::Instant};
 
-/// Or this many, if none of them is tidy.
-const MANY_FINDS: u64 = 60;
 /// Of the inputs on which the original panics at one place.
 const MOST_PANICS: usize = 4;
 /// In microseconds, what a run costs that ends its process, and one that stalls or crashes.
@@ -23,8 +21,6 @@ const OVERLOAD_COST: u64 = 10_000;
 /// The same for a run that is not timed, if it uses files, sockets or a program, and if it sleeps.
 const SLOW_COST: u64 = 7_000;
 const SLEEP_COST: u64 = 200_000;
-/// Made-up calls that are longer leave a mutant in the search, for an input that grows from a test.
-const LONGEST_TIDY: usize = 100;
 
 impl Search<'_> {
     pub(super) fn attempt(
@@ -119,37 +115,43 @@ impl Search<'_> {
     /// Gives whether a mutant got its first input.
     fn note_kills(&mut self, input: &Input, record: &Record, is_seed: bool) -> bool {
         let shown = record.differing.iter().map(|(it, _)| *it).chain(record.fatal.iter().map(|(it, _)| *it));
-        let shown = Vec::from_iter(shown.map(|it| it as usize));
-        let is_done = |it: &Progress| it.finds >= ENOUGH_FINDS && it.is_tidy && !is_seed;
-        if shown.iter().all(|&it| is_done(&self.progress[it])) {
+        let mut shown = Vec::from_iter(shown.map(|it| it as usize));
+        let extends_test = self.program.plan.sketch(input).extended_test(input).is_some();
+        shown.retain(|&it| {
+            self.progress[it].finds < ENOUGH_FINDS
+                || is_seed && (extends_test || self.shunned.is_none())
+                || self.tidiness.could_improve(input, it)
+        });
+        if shown.is_empty() {
             return false;
         }
         let mut run = self.program.read(input, record, &self.mutants);
-        let is_readable = |kill: &Kill| kill.facts.iter().any(|&at| run.outcome.facts()[at].is_readable());
+        let facts = run.outcome.facts();
+        let is_readable = |kill: &Kill| kill.facts.iter().any(|&at| facts[at].is_readable());
         run.evidence.retain(|kill| self.shunned.is_none() || is_readable(kill));
-        let (plan, mut is_first) = (self.program.plan, false);
-        let sketch = plan.sketch(input);
-        let is_weak = matches!(run.outcome.facts(), [Fact { check: Check::Is(false), .. }, ..])
-            && [" < ", " > "].iter().any(|it| sketch.subject(input).contains(it));
-        let is_tidy = !run.evidence.is_empty()
-            && !is_weak
-            && !sketch.is_slow
-            && (sketch.is_from_test || plan.code(input).len() <= LONGEST_TIDY);
+        let is_for_test = self.shunned.is_some() && !run.evidence.is_empty();
+        let form = is_for_test.then(|| self.tidiness.reader.form(input));
         let is_steady_value = matches!(run.outcome, Outcome::Value(_)) && record.repeats.is_empty();
+        let (mut clutter, mut is_first) = (HashMap::new(), false);
         for mutant in shown {
             let progress = &mut self.progress[mutant];
-            match run.evidence.iter().find(|kill| kill.id == self.mutants[mutant].id) {
-                Some(kill) => {
-                    is_first |= progress.finds == 0;
-                    progress.finds += if kill.is_slow { ENOUGH_FINDS } else { 1 };
-                    progress.is_tidy |=
-                        is_tidy && !kill.may_be_in_steps || kill.is_slow || progress.finds >= MANY_FINDS;
-                }
-                None => progress.hidden += u64::from(is_steady_value),
+            let Some(kill) = run.evidence.iter().find(|kill| kill.id == self.mutants[mutant].id) else {
+                progress.hidden += u64::from(is_steady_value);
+                continue;
+            };
+            is_first |= progress.finds == 0;
+            progress.finds += if kill.is_slow { ENOUGH_FINDS } else { 1 };
+            progress.is_slow |= kill.is_slow;
+            if let Some(form) = &form {
+                let own =
+                    self.tidiness.reader.clutter(form, self.mutants[mutant]) + form.weakness(kill, facts);
+                clutter.insert(kill.id, own);
+                // A kill that takes long to see is not worth seeing again.
+                self.tidiness.note(input, mutant, if kill.is_slow { 0 } else { own });
             }
         }
         if !run.evidence.is_empty() {
-            self.finds.push(Find { input: input.clone(), kills: run.evidence, is_weak });
+            self.finds.push(Find { input: input.clone(), kills: run.evidence, clutter });
         }
         is_first
     }

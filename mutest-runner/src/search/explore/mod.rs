@@ -4,31 +4,34 @@
 //! Unless it `counts_time`, the seed alone decides what is tried, and the clock only where it stops.
 
 mod boundary;
+mod clutter;
 mod dictionary;
 mod learn;
 mod pool;
 mod round;
 mod shrink;
 mod text;
+mod tidy;
 mod vary;
 
 pub use shrink::{shrink, simpler, weight};
 
 use super::{
-    Input, Kill, Outcome, Program, SearchEvent, code,
+    Fact, Input, Kill, Outcome, Program, SearchEvent, code,
     program::{Job, Record},
     sketch::{HoleKind, Sketch},
 };
 use crate::{error::Result, events::Stage};
 use dictionary::{Dictionary, Usual};
 use fastrand::Rng;
-use mutest_core::mutant::{Mutant, Operator};
+use mutest_core::mutant::{Id, Mutant, Operator};
 use pool::Pool;
 use std::{
     collections::{BTreeMap, HashMap, HashSet},
     rc::Rc,
     time::{Duration, Instant},
 };
+use tidy::Tidiness;
 
 const NEWS_PERIOD: Duration = Duration::from_secs(10);
 const JOBS_PER_ROUND: usize = 800;
@@ -36,6 +39,8 @@ const JOBS_PER_ROUND: usize = 800;
 const ENOUGH_FINDS: u64 = 8;
 /// Once every mutant has its inputs, the search ends after so many that reach nothing new.
 const PATIENCE: u64 = 1_500;
+/// Plainer inputs are still found after that.
+const PATIENCE_FOR_TESTS: u64 = 4_000;
 /// Of the time that is left, the share for trying mutants on the tests' own inputs to costly sketches.
 const COSTLY_SEEDS_SHARE: f64 = 0.2;
 
@@ -68,8 +73,9 @@ impl Shunned {
 pub struct Find {
     pub input: Input,
     pub kills: Vec<Kill>,
-    /// It shows only that a `<` or a `>` does not hold, which leaves two cases open.
-    pub is_weak: bool,
+    /// For each of those, how poor a test it would make, apart from its values. It is empty unless
+    /// tests are searched for.
+    pub clutter: HashMap<Id, u64>,
 }
 
 /// What the search has seen of one mutant.
@@ -90,8 +96,8 @@ pub struct Progress {
     /// It changed such a result, or ended a panic.
     pub differs_on_machine: bool,
     pub differs_in_panic: bool,
-    /// One of its inputs would make a test that is short, or like one that exists.
-    is_tidy: bool,
+    /// A find of it took long to see.
+    is_slow: bool,
     bisections: u32,
 }
 
@@ -117,6 +123,7 @@ pub struct Search<'a> {
     /// A costly input meets the mutants of one line at a time, so it is new to each line.
     tried: HashSet<(u64, Option<u32>)>,
     pool: Pool,
+    tidiness: Tidiness<'a>,
     everywhere: Dictionary,
     /// By sketch, what the mutants' sites were seen to work on, and the numbers in its results.
     observed: HashMap<usize, Dictionary>,
@@ -169,6 +176,7 @@ impl<'a> Search<'a> {
             last_news: 0,
             tried: HashSet::new(),
             pool: Pool::new(mutants.len()),
+            tidiness: Tidiness::new(program, mutants),
             everywhere,
             observed: HashMap::new(),
             usual,
@@ -218,7 +226,14 @@ impl<'a> Search<'a> {
         // An assertion that can be added to a test is worth most, so it is tried against every mutant.
         let (first, rest) = cheap.into_iter().partition(|it| plan.sketch(it).extended_test(it).is_some());
         self.attempt(&jobs(first, &self.those(|_| true)), u64::MAX, true, deadline)?;
-        self.attempt(&jobs(rest, &self.those(|it| it.finds < ENOUGH_FINDS)), ENOUGH_FINDS, true, deadline)?;
+        // The plainest call for a mutant may come last.
+        let enough = if self.shunned.is_some() { u64::MAX } else { ENOUGH_FINDS };
+        self.attempt(
+            &jobs(rest, &self.those(|it| it.finds < enough && !it.is_slow)),
+            enough,
+            true,
+            deadline,
+        )?;
         let share = deadline.saturating_duration_since(Instant::now()).mul_f64(COSTLY_SEEDS_SHARE);
         self.attempt(&jobs(costly, &self.those(|it| it.finds == 0)), 1, true, Instant::now() + share)?;
         Ok(())
@@ -260,8 +275,8 @@ impl<'a> Search<'a> {
                 said = Instant::now();
             }
             stage.reached(started.elapsed().as_secs() as usize);
-            let is_tidy = self.shunned.is_none() || self.progress.iter().all(|it| it.is_tidy);
-            if open.is_empty() && self.tries - self.last_news > PATIENCE * if is_tidy { 1 } else { 4 } {
+            let patience = if self.shunned.is_some() { PATIENCE_FOR_TESTS } else { PATIENCE };
+            if open.is_empty() && self.tries - self.last_news > patience {
                 break;
             }
             let (jobs, parents) =
@@ -275,6 +290,21 @@ impl<'a> Search<'a> {
             self.bisect(bisections, deadline)?;
         }
         Ok(())
+    }
+
+    /// How little a run's test would pin of a mutant.
+    pub fn weakness(&self, input: &Input, kill: &Kill, facts: &[Fact]) -> u64 {
+        self.tidiness.reader.form(input).weakness(kill, facts)
+    }
+
+    /// How hard the test of an input for this mutant would be to read, apart from its values.
+    pub fn clutter(&self, input: &Input, mutant: usize) -> u64 {
+        let reader = &self.tidiness.reader;
+        reader.clutter(&reader.form(input), self.mutants[mutant])
+    }
+
+    pub fn least_clutter(&self, mutant: usize) -> Option<u64> {
+        self.tidiness.least_clutter(mutant)
     }
 
     fn those(&self, is_wanted: impl Fn(&Progress) -> bool) -> Rc<Vec<u64>> {

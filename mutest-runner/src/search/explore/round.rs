@@ -7,6 +7,8 @@ use std::rc::Rc;
 
 /// Past this many tries a mutant is likely to be equivalent, and is tried on ever fewer inputs.
 const EAGER_TRIES: u64 = 600;
+/// The same for one that has its inputs.
+const TIDYING_TRIES: u64 = 3_000;
 /// After so many, a parameter is taken for a size, at which huge numbers only cost time and memory.
 const MOST_OVERLOADS: u32 = 2;
 /// Each costs a wait, or several processes to find which input of a batch it was.
@@ -16,35 +18,45 @@ const COSTLY_PER_ROUND: u64 = 800_000;
 const MUTANTS_PER_COSTLY_JOB: usize = 6;
 
 impl Search<'_> {
-    fn wanted(&mut self) -> Rc<Vec<u64>> {
+    /// Those that lack inputs, and those that could only get plainer ones.
+    fn wanted(&mut self) -> (Vec<u64>, Vec<u64>) {
         let is_wanted = |(_, it): &(u64, &Progress)| {
             let tries = it.reached + it.reached_in_panic + it.reached_on_machine + 8 * it.hidden;
-            it.finds < ENOUGH_FINDS && self.random.u64(..=tries) <= EAGER_TRIES
+            let eager = if it.finds < ENOUGH_FINDS { EAGER_TRIES } else { TIDYING_TRIES };
+            self.random.u64(..=tries) <= eager
         };
-        Rc::new((0..).zip(&self.progress).filter(is_wanted).map(|(index, _)| index).collect())
+        let wanted = (0..).zip(&self.progress).filter(is_wanted).map(|(index, _)| index);
+        wanted.partition(|&it| self.progress[it as usize].finds < ENOUGH_FINDS)
     }
 
     /// A job tries the mutants that are wanted in this round, and always those beside the one that it was
     /// made for. Each comes with the input that it is a variation of.
     pub(super) fn round(&mut self, open: &[usize], size: usize) -> (Vec<Job>, Vec<Rc<Entry>>) {
-        let (wanted, mut jobs, mut parents) = (self.wanted(), Vec::new(), Vec::new());
+        let (wanted, found) = self.wanted();
+        let (mut jobs, mut parents) = (Vec::new(), Vec::new());
         let mut costly = 0;
-        let untidy = self.those(|it| self.shunned.is_some() && it.finds > 0 && !it.is_tidy);
+        let with_finds = self.those(|it| self.shunned.is_some() && it.finds > 0);
         for _ in 0..JOBS_PER_ROUND * 8 {
-            let to_tidy =
-                self.random.choice(untidy.iter()).filter(|_| open.is_empty() || self.random.u32(..4) == 0);
+            let to_tidy = self
+                .random
+                .choice(with_finds.iter())
+                .filter(|_| open.is_empty() || self.random.u32(..4) == 0);
             let mutant = to_tidy.map(|it| *it as usize).or_else(|| self.random.choice(open).copied());
             let guide = mutant.map(|it| self.guide(it));
             let Some(parent) = self.pool.pick(guide, &mut self.random) else { continue };
-            let sketch = self.program.plan.sketch(&parent.input);
-            let would_tidy = sketch.is_from_test && !sketch.is_slow;
             let is_costly = self.pool.is_costly(parent.input.sketch);
-            if to_tidy.is_some() && !would_tidy || is_costly && costly > COSTLY_PER_ROUND {
+            if is_costly && costly > COSTLY_PER_ROUND {
                 continue;
             }
-            // A costly sketch gets too few tries to meet a limit by chance.
-            let aimed = mutant.filter(|_| is_costly).and_then(|it| self.at_limit(&parent.input, it));
-            let Some(input) = aimed.or_else(|| self.varied(&parent.input, mutant)) else { continue };
+            let input = match to_tidy {
+                Some(&found) => self.plainer(&parent.input, found as usize),
+                None => {
+                    // A costly sketch gets too few tries to meet a limit by chance.
+                    let aimed = mutant.filter(|_| is_costly).and_then(|it| self.at_limit(&parent.input, it));
+                    aimed.or_else(|| self.varied(&parent.input, mutant))
+                }
+            };
+            let Some(input) = input else { continue };
             let is_near = |it: &usize| {
                 mutant.is_some_and(|own| {
                     Rc::ptr_eq(&self.progress[own].dictionary, &self.progress[*it].dictionary)
@@ -59,7 +71,8 @@ impl Search<'_> {
                 mutants.extend(mutant.map(|it| it as u64));
                 costly += (mutants.len() as u64).max(2) * self.pool.cost(input.sketch);
             } else {
-                mutants.extend(wanted.iter().chain(untidy.iter().filter(|_| would_tidy)));
+                let improvable = found.iter().filter(|&&it| self.tidiness.could_improve(&input, it as usize));
+                mutants.extend(wanted.iter().chain(improvable).chain(to_tidy));
             }
             mutants.sort_unstable();
             mutants.dedup();
@@ -70,6 +83,18 @@ impl Search<'_> {
             }
         }
         (jobs, parents)
+    }
+
+    /// An input of the same sketch that might show the mutant more plainly than its finds do.
+    fn plainer(&mut self, input: &Input, mutant: usize) -> Option<Input> {
+        let restated = self.tidiness.restated(input, mutant, &mut self.random);
+        if let Some(new) = restated.and_then(|it| self.if_useful(it, Some(mutant))) {
+            return Some(new);
+        }
+        if !self.tidiness.could_improve(input, mutant) {
+            return None;
+        }
+        self.varied(input, Some(mutant))
     }
 
     /// `None` if it would be of no use, or has been tried.

@@ -18,6 +18,8 @@ const CANDIDATES: usize = 40;
 const STEP: u64 = 160;
 const CHOICE: u64 = 120;
 const CHANGE: u64 = 100;
+/// A word in another case says that the case matters, so any other word is better where it does not.
+const OTHER_CASE: u64 = 30;
 
 /// `first_showing` gives the position of the first of some inputs that still shows what is wanted.
 pub fn shrink(
@@ -75,7 +77,7 @@ fn strangeness(hole: &Hole, value: &Value, sketch: &Sketch) -> u64 {
             80 * bytes.iter().filter(|it| !matches!(it, Value::Integer(32..127))).count() as u64
         }
         _ if !sketch.is_from_test => 0,
-        (Value::Text(seed), Value::Text(new)) if text::other_cases(seed).contains(new) => 0,
+        (Value::Text(seed), Value::Text(new)) if text::other_cases(seed).contains(new) => OTHER_CASE,
         (Value::Text(seed), Value::Text(text))
             if seed.len() <= 12 && seed.chars().all(char::is_alphanumeric) =>
         {

@@ -93,6 +93,11 @@ impl Fact {
         self.path.ends_with(".is_ok()") || self.path.ends_with(".is_some()")
     }
 
+    /// It only tells how many items there are.
+    pub fn is_size(&self) -> bool {
+        self.path.ends_with(".len()") || self.path.ends_with(".count()")
+    }
+
     /// It tells how a request or a program ended.
     pub fn is_status(&self) -> bool {
         [".status.success()", ".status.code()"].iter().any(|end| self.path.ends_with(end))

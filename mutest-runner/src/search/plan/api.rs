@@ -155,7 +155,12 @@ impl<'a> Api<'a> {
             }
             ReturnType::Default => false,
         };
-        let lends = |function: &&Function| matches!(&function.signature.output, ReturnType::Type(_, it) if matches!(**it, Type::Reference(_)));
+        // In an `impl` for a reference, `Self` is one too.
+        let lends = |function: &&Function| {
+            let own_type = function.owner.as_ref().map(|it| &it.self_type);
+            matches!(&function.signature.output, ReturnType::Type(_, it) if matches!(**it, Type::Reference(_)))
+                || matches!(own_type, Some(Type::Reference(_))) && function.signature.receiver().is_none()
+        };
         let is_constructor = |it: &&Function| it.owner_name().as_ref() == Some(&made.name);
         let (lenders, mut makers): (Vec<_>, Vec<_>) =
             self.public.iter().copied().filter(makes).partition(lends);

@@ -8,10 +8,7 @@ use crate::search::{
     value::{integer_range, type_arguments},
 };
 use std::collections::BTreeSet;
-use syn::{
-    Fields, GenericParam, Item, ParenthesizedGenericArguments, PathArguments, Type, TypeParamBound,
-    WherePredicate,
-};
+use syn::{Fields, GenericParam, Item, PathArguments, ReturnType, Type, TypeParamBound, WherePredicate};
 
 /// The text that stands wherever one is needed.
 pub const PLACEHOLDER: &str = "\"a\"";
@@ -21,6 +18,9 @@ const MOST_VARIANTS_WITH_FIELDS: usize = 6;
 const MOST_VARIANTS: usize = 40;
 /// A struct with more is better made by a constructor.
 const MOST_SPELT_FIELDS: usize = 3;
+/// Between them, they have each kind of start and end.
+const RANGES: [&str; 4] =
+    ["1..1", "1..=1", "(std::ops::Bound::Excluded(1), std::ops::Bound::Unbounded)", "..1"];
 /// Well-known types of other packages: the paths that an example needs, and the example.
 const FOREIGN: [(&str, &[&str], &str); 12] = [
     ("Decimal", &["rust_decimal_macros::dec"], "dec!(10)"),
@@ -191,6 +191,10 @@ impl<'a> Draft<'a> {
             | Type::TraitObject(syn::TypeTraitObject { bounds, .. }) => {
                 return self.bounded(bounds.iter().collect(), function);
             }
+            Type::FnPtr(pointer) => {
+                let inputs = Vec::from_iter(pointer.inputs.iter().map(|it| &it.ty));
+                return self.closure(&inputs, &pointer.output, function);
+            }
             Type::Path(path) if path.qself.is_none() => &path.path,
             _ => return None,
         };
@@ -290,7 +294,11 @@ impl<'a> Draft<'a> {
             let TypeParamBound::Trait(syn::TraitBound { path, .. }) = bound else { continue };
             let (name, argument) = (code::name_of(path), type_arguments(path).first().copied());
             if let PathArguments::Parenthesized(call) = &path.segments.last()?.arguments {
-                return self.closure(call, function);
+                return self.closure(
+                    &Vec::from_iter(call.inputs.iter().map(|it| &it.ty)),
+                    &call.output,
+                    function,
+                );
             }
             let mut item = || argument.map_or(Some("1".into()), |it| self.example(it, function, true));
             return Some(match &*name {
@@ -299,7 +307,7 @@ impl<'a> Draft<'a> {
                     format!("vec![{}].into_iter()", item()?)
                 }
                 "Into" | "AsRef" | "Borrow" | "Equivalent" | "TryInto" => item()?,
-                "RangeBounds" => ["1..1", "1..=1", "1..", "..1"][self.variant % 4].into(),
+                "RangeBounds" => RANGES[self.variant % RANGES.len()].into(),
                 "Display" | "ToString" => "\"a\"".into(),
                 "BuildHasher" => "std::collections::hash_map::RandomState::new()".into(),
                 "Read" | "BufRead" => "&b\"a\"[..]".into(),
@@ -319,17 +327,16 @@ impl<'a> Draft<'a> {
     }
 
     /// An order and a key follow the arguments, as a constant would leave all items where they are.
-    fn closure(&mut self, call: &ParenthesizedGenericArguments, function: &Function) -> Option<String> {
-        let mut parameters = vec!["_"; call.inputs.len()];
-        let syn::ReturnType::Type(_, result) = &call.output else {
+    fn closure(&mut self, inputs: &[&Type], output: &ReturnType, function: &Function) -> Option<String> {
+        let mut parameters = vec!["_"; inputs.len()];
+        let ReturnType::Type(_, result) = output else {
             return Some(format!("|{}| {{}}", parameters.join(", ")));
         };
         let is_generic = |ty: &Type| type_name(ty).is_some_and(|name| bounds_of(&name, function).is_some());
-        let first = call.inputs.first().map(|it| &it.ty);
-        let takes_item = matches!(first, Some(Type::Reference(it)) if is_generic(&it.elem));
+        let takes_item = matches!(inputs.first(), Some(Type::Reference(it)) if is_generic(&it.elem));
         let body = if takes_item && type_name(result).as_deref() == Some("Ordering") && parameters.len() > 1 {
             parameters[0] = "a";
-            parameters[call.inputs.len() / 2] = "b";
+            parameters[inputs.len() / 2] = "b";
             "a.cmp(b)".into()
         } else if takes_item && is_generic(result) && self.variant.is_multiple_of(2) {
             parameters[0] = "item";

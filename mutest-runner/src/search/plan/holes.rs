@@ -24,7 +24,7 @@ const MOST_WRITTEN: usize = 64;
 /// Past this, no more choices are made.
 const MOST_HOLES: usize = 300;
 const MOST_FIELDS: usize = 8;
-const MOST_SETTERS: usize = 5;
+const MOST_SETTERS: usize = 8;
 /// Of ways within ways.
 const DEEPEST: usize = 2;
 const SLOW: [&str; 7] =
@@ -381,20 +381,24 @@ impl<'a> Finder<'a> {
         if self.depth < DEEPEST {
             ways.extend(callee.and_then(|helper| inlined(helper, expression, code, &self.home, source)));
             if matches!(expression, Expr::Call(_)) {
-                ways.extend(self.built_further(written, &ty));
+                ways.extend(self.built_further(written, &ty, callee.is_some_and(|it| it.owner.is_some())));
             }
         }
         ways
     }
 
-    /// A builder with one more of its methods called on it.
-    fn built_further(&mut self, builder: &str, ty: &Ty) -> Vec<String> {
+    /// A builder with one more of its methods called on it. A value that `is_fresh` from its constructor is one.
+    fn built_further(&mut self, builder: &str, ty: &Ty, is_fresh: bool) -> Vec<String> {
+        let fields =
+            self.api.source.definition(ty, &self.home).map(|it| it.fields("", ty)).unwrap_or_default();
         let is_setter = |it: &&Function| {
+            let sets_field =
+                is_fresh && fields.iter().any(|field| field.name == it.name.trim_start_matches("with_"));
             let is_meant_for_it = it.scope.test_only && it.scope.krate == self.home.krate
-                || it.is_public && ty.name.ends_with("Builder");
+                || it.is_public && (sets_field || ty.name.ends_with("Builder"));
             is_meant_for_it
                 && it.consumes_receiver()
-                && it.result() == *ty
+                && it.result().name == ty.name
                 && it.owner_name().as_ref() == Some(&ty.name)
         };
         let setters = self.api.source.functions.iter().filter(is_setter).take(MOST_SETTERS);

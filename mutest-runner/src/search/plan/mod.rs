@@ -42,6 +42,9 @@ const WITH_CHOICES: u32 = 6;
 /// The distance that is assumed where operators, formatting or iteration make calls that no name shows.
 const UNSEEN: u32 = 4;
 
+/// The first may give other results with any release of Rust. A call with the others can give the same twice by chance.
+const UNSTEADY: [&str; 4] = ["DefaultHasher", "rand::rng(", "thread_rng(", "rand::random"];
+
 pub struct Plan {
     pub(super) sketches: Vec<Sketch>,
     /// Those of the texts in the tests, and in the functions that are searched.
@@ -147,11 +150,15 @@ impl Plan {
         planner.choose(candidates)
     }
 
-    /// On one line, without its imports.
-    pub fn code(&self, input: &Input) -> String {
+    /// Without its imports.
+    pub fn snippet(&self, input: &Input) -> Snippet {
         let mut snippet = self.sketch(input).snippet(input).tidied().inlined();
         snippet.setup.retain(|it| !it.code.starts_with("use "));
-        snippet.on_one_line()
+        snippet
+    }
+
+    pub fn code(&self, input: &Input) -> String {
+        self.snippet(input).on_one_line()
     }
 
     /// Whether an input is another with less in it, and not with other values.
@@ -242,8 +249,7 @@ impl<'a> Planner<'a> {
         let distance_of =
             |code: &str| self.calls.made_by(code).into_iter().filter_map(|it| self.distances[it]).min();
         let candidate = |outline: Outline| {
-            // Its results may change with any release of Rust.
-            let all = Some(outline.code()).filter(|code| !code.contains("DefaultHasher"))?;
+            let all = Some(outline.code()).filter(|code| !UNSTEADY.iter().any(|it| code.contains(it)))?;
             let unseen = (may_reach && !self.calls.made_by(&all).is_empty()).then_some(UNSEEN);
             let set_up = distance_of(&all).map(|it| it + if outline.extends.is_some() { 0 } else { 2 });
             let distance =

@@ -135,7 +135,15 @@ impl Reader<'_> {
             };
             (argument.clone(), Role { expected, position: format!("{owner}::{name} {at}"), label })
         };
-        arguments.into_iter().enumerate().filter(|_| !KEEP_ARGUMENTS.contains(&name)).map(argument).collect()
+        // A closure that is stored cannot borrow a hole, and one in a variant is a function pointer.
+        let is_stored = |it: &Expr| match it {
+            Expr::Closure(closure) => {
+                name.starts_with(char::is_uppercase) || name == "new" && closure.capture.is_none()
+            }
+            _ => false,
+        };
+        let varied = arguments.into_iter().enumerate().filter(|(_, it)| !is_stored(it));
+        varied.filter(|_| !KEEP_ARGUMENTS.contains(&name)).map(argument).collect()
     }
 }
 

@@ -59,7 +59,14 @@ impl<'a> Places<'a> {
                 None => (krate.runs_tests && !function.has_attribute("ignore")).then_some((None, function)),
             }
         };
-        let tests = source.functions.iter().filter(|it| it.is_test && it.signature.inputs.is_empty());
+        // Of namesakes under opposite conditions, a report does not tell which one ran.
+        let is_alone =
+            |test: &&Function| source.named(&test.name).filter(|it| it.scope == test.scope).count() == 1;
+        let tests = source
+            .functions
+            .iter()
+            .filter(|it| it.is_test && it.signature.inputs.is_empty())
+            .filter(is_alone);
         Self { source, report, functions: tests.filter_map(with_id).collect() }
     }
 
@@ -87,7 +94,6 @@ impl<'a> Places<'a> {
     fn doctests(&self, krate: usize, file: &CrateFile) -> Vec<Origin<'a>> {
         let scope =
             Scope { krate, file: file.name.clone(), module: file.module.clone(), depth: 0, test_only: false };
-        let Some(place) = self.for_file(&scope) else { return Vec::new() };
         let named = self.report.iter().flat_map(|it| it.tests());
         let named = named.filter_map(|(_, it)| Some((it.id, DoctestName::parse(&it.name)?)));
         let ran =
@@ -99,14 +105,24 @@ impl<'a> Places<'a> {
                 return None;
             }
             let code = example.rust();
+            let place = self.near(&scope, self.topic_of(&code, &scope))?;
             let lines = Vec::from_iter(code.lines().filter(|line| !line.starts_with("#!")));
             let mut body = format!("{{\n{}\n}}", lines.join("\n"));
             if place.scope.krate == krate {
                 body = from_within(&body, &self.source.crates[krate].name);
             }
-            Some(Origin { id, body, place: place.clone(), function: None })
+            Some(Origin { id, body, place, function: None })
         };
         doctests::examples(&file.text, false).into_iter().filter_map(origin).collect()
+    }
+
+    /// The first function of the file that an example calls by its type's name or its own.
+    fn topic_of(&self, example: &str, scope: &Scope) -> Option<&'a Function> {
+        code::words(example).into_iter().find_map(|word| {
+            let is_meant =
+                |it: &&Function| it.scope.file == scope.file && it.owner_name().as_deref() == word.qualifier;
+            self.source.named(word.name).find(is_meant).filter(|_| !word.is_member)
+        })
     }
 
     /// After the last test for which `is_near` holds.

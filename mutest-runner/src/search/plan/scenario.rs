@@ -382,11 +382,13 @@ fn loosened(written: &Outline, commands: &[Subject]) -> Option<Outline> {
     for step in outline.setup.iter_mut().rev() {
         if step.has_effect
             && let Ok(statement) = syn::parse_str(&step.code)
-            && let Stmt::Local(syn::Local { pat: syn::Pat::Ident(name), init: Some(init), .. }) = &statement
-            && !needed.contains(&name.ident.to_string())
-            && !name.ident.to_string().starts_with('_')
+            && let Stmt::Local(syn::Local { pat, init: Some(init), .. }) = &statement
+            && matches!(pat, syn::Pat::Ident(_) | syn::Pat::Tuple(_))
+            && code::defined_by(&statement)
+                .iter()
+                .all(|name| !needed.contains(name) && !name.starts_with('_'))
         {
-            gone.insert(name.ident.to_string());
+            gone.extend(code::defined_by(&statement));
             *step = Statement {
                 code: format!("{};", code::of(&init.expr, &step.code)),
                 optional: true,

@@ -224,7 +224,7 @@ impl Slicer<'_> {
                 let assigns = matches!(code::of(&sides.op, source).strip_suffix('='), Some(it) if !matches!(it, "=" | "!" | "<" | ">"));
                 if ![&sides.left, &sides.right].iter().any(|side| matches!(***side, Expr::Lit(_))) && !assigns
                 {
-                    self.emit(text);
+                    self.emit(&ordering(sides, source).unwrap_or(text.into()));
                 }
             }
             // A test that checks one field may overlook the others.
@@ -320,6 +320,13 @@ impl Slicer<'_> {
             self.found.push(Snippet { setup: setup.collect(), subject, cleanup: Vec::new() });
         }
     }
+}
+
+/// That `<` does not hold leaves two cases open, so the order itself is looked at.
+fn ordering(sides: &syn::ExprBinary, source: &str) -> Option<String> {
+    let [left, right] = [&sides.left, &sides.right].map(|it| code::operand(code::of(it, source)));
+    let orders = ["<", "<=", ">", ">="].contains(&code::of(&sides.op, source));
+    orders.then(|| format!("{left}.partial_cmp(&{right})"))
 }
 
 pub fn without_assertions(turns: &Expr, source: &str) -> String {

@@ -253,6 +253,7 @@ impl Sketch {
         for step in self.steps.iter().filter(|it| it.switch.is_none_or(|switch| filled.is_on(switch))) {
             filled.describe(&step.code, &mut found);
         }
+        self.turns(changes).for_each(|turn| turn.describe(turn.chosen(&self.actions), &mut found));
         filled.describe(filled.chosen(&self.subjects), &mut found);
         found
     }
@@ -364,9 +365,11 @@ impl<'a> Filled<'a> {
                     }
                 }
                 Piece::Borrow(inner) => self.describe(inner, found),
-                Piece::Update { base, fields, .. } => {
-                    let set = fields.iter().filter(|(switch, ..)| self.is_on(*switch));
-                    found.extend(set.map(|(_, name, value)| Change::Value(name.clone(), self.code(value))));
+                Piece::Update { name, base, fields, .. } => {
+                    for (_, field, value) in fields.iter().filter(|(switch, ..)| self.is_on(*switch)) {
+                        let label = if field == "id" { format!("{name}_id") } else { field.clone() };
+                        found.push(Change::Value(label, self.code(value)));
+                    }
                     self.describe(base, found);
                 }
                 Piece::List { items, .. } => {

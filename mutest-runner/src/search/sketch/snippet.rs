@@ -82,6 +82,17 @@ impl Snippet {
             }
             let later = self.setup[at + 1..].iter_mut().map(|it| &mut it.code).chain([&mut self.subject]);
             let mut users = Vec::from_iter(later.filter(|it| code::free_names(it).contains(&name)));
+            let sum = format!("({name} + ");
+            if let [user] = &mut users[..]
+                && value == "0"
+                && is_fixed
+                && user.matches(&name).count() == 1
+                && user.contains(&sum)
+            {
+                **user = user.replace(&sum, "(");
+                self.setup.remove(at);
+                continue;
+            }
             let is_use =
                 |word: &&code::Word| word.name == name && !word.is_member && word.qualifier.is_none();
             let is_scalar = matches!(*init.expr, Expr::Lit(_)) || value.parse::<f64>().is_ok();
@@ -211,7 +222,7 @@ mod tests {
 
         let sum =
             Snippet { setup: vec![step("let start = 0;")], subject: "f(start + 7)".into(), cleanup: vec![] };
-        assert_eq!(sum.inlined().on_one_line(), "let start = 0; f(start + 7)");
+        assert_eq!(sum.inlined().on_one_line(), "f(7)");
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use super::{Subject, result::runs_program, words::slug};
 use crate::search::{
-    Source,
+    Snippet, Source, Statement,
     code::{self, Word},
     source::Function,
 };
@@ -30,6 +30,11 @@ const PLUMBING: [&str; 21] = [
     "as_deref",
     "map",
     "cloned",
+];
+/// In the name of a private function, they tell how it is built and not what it does.
+const FILLERS: [&str; 14] = [
+    "impl", "inner", "internal", "helper", "do", "run", "get", "new", "try", "parse", "slow", "fast", "path",
+    "generic",
 ];
 /// A function with more lines is worth a test of its own.
 const MOST_LINES_OF_A_SIBLING: u32 = 3;
@@ -76,19 +81,65 @@ pub fn name(subject: &Subject) -> String {
     }
     let mutated = Mutated::of(subject);
     let own = match mutated.name {
+        "fmt" if subject.snippet.subject.contains(".to_string())") => format!("{} round trip", mutated.owner),
         "fmt" => mutated.owner.into(),
         name if mutated.is_of_trait => format!("{} {name}", mutated.owner),
         name => name.replace("r#", ""),
     };
-    let words = written_call(subject, &mutated).unwrap_or(own);
-    let words = if (words.ends_with("cmp") || words.ends_with(" eq")) && !mutated.owner.is_empty() {
-        mutated.owner.into()
-    } else {
-        words
+    let words = match operation(&subject.snippet.subject) {
+        Some(operation) if !mutated.owner.is_empty() => format!("{} {operation}", mutated.owner),
+        _ => written_call(subject, &mutated).unwrap_or(own),
     };
-    let call =
-        slug(&words).or_else(|| slug(words.rsplit(' ').next()?)).unwrap_or(mutated.name.to_lowercase());
+    let compares = (words.ends_with("cmp") || words.ends_with(" eq")) && !mutated.owner.is_empty();
+    let words = if compares { mutated.owner } else { &words };
+    let call = slug(words).unwrap_or_else(|| words.rsplit(' ').next().unwrap_or_default().to_lowercase());
+    let call = if call.is_empty() { mutated.name.to_lowercase() } else { call };
     if mutated.is_case_of(&call, subject.source) { mutated.name.into() } else { call }
+}
+
+/// The method behind the operator that an expression ends with.
+fn operation(code: &str) -> Option<&'static str> {
+    let syn::Expr::Binary(sides) = syn::parse_str(code).ok()? else { return None };
+    Some(match sides.op {
+        syn::BinOp::Add(_) => "add",
+        syn::BinOp::Sub(_) => "sub",
+        syn::BinOp::Mul(_) => "mul",
+        syn::BinOp::Div(_) => "div",
+        _ => return None,
+    })
+}
+
+/// The words for the part of `call` that a private function does, such as `skip_escapes`.
+pub fn private_part(subject: &Subject, call: &str) -> Option<String> {
+    let mutated = Mutated::of(subject);
+    if mutated.is_of_trait || subject.source.named(mutated.name).any(|it| it.is_public) {
+        return None;
+    }
+    let is_new = |word: &&str| !FILLERS.contains(word) && !call.split('_').any(|it| it == *word);
+    slug(&Vec::from_iter(mutated.name.split('_').filter(is_new)).join(" "))
+}
+
+/// Such as `with_sqlite_repo`, if the test itself makes the mutant's type, and reaches it through a trait.
+pub fn backend(subject: &Subject, call: &str) -> Option<String> {
+    let (mutated, Subject { snippet, source, .. }) = (Mutated::of(subject), subject);
+    let is_made = snippet.setup.iter().any(|it| it.code.contains(&format!("{}::", mutated.owner)));
+    let methods = source.functions.iter().filter(|it| it.owner_name().as_deref() == Some(mutated.owner));
+    let has_own_trait =
+        methods.filter_map(Function::trait_name).any(|name| source.types.iter().any(|it| it.name == name));
+    let is_called = callee(&snippet.subject).is_some_and(|it| it.name == mutated.name);
+    let owner =
+        slug(mutated.owner).filter(|it| is_made && has_own_trait && !is_called && !call.contains(it))?;
+    Some(format!("with_{owner}"))
+}
+
+/// The method that gave the variable on which `word` is called.
+fn origin_of_receiver<'a>(snippet: &'a Snippet, text: &str, word: &Word) -> Option<&'a str> {
+    let receiver = text[..word.bytes.start].strip_suffix('.')?;
+    let defines = |it: &&Statement| {
+        ["let ", "let mut "].iter().any(|start| it.code.starts_with(&format!("{start}{receiver} =")))
+    };
+    let maker = snippet.setup.iter().rfind(defines).and_then(|it| callee(&it.code))?;
+    (maker.is_member && !maker.name.ends_with("iter")).then_some(maker.name)
 }
 
 fn written_call(Subject { snippet, source, .. }: &Subject, mutated: &Mutated) -> Option<String> {
@@ -110,7 +161,8 @@ fn written_call(Subject { snippet, source, .. }: &Subject, mutated: &Mutated) ->
     }
     let only_prints =
         mutated.name == "fmt" && !word.name.starts_with("format_") && !word.name.ends_with("_err");
-    if only_prints || is_aside && word.qualifier.is_some() && mutated.is_of_trait {
+    let only_collects = mutated.name == "from_iter" && snippet.subject.contains(".collect");
+    if only_prints || only_collects || is_aside && word.qualifier.is_some() && mutated.is_of_trait {
         return None;
     }
     let (rest, namesakes) = (&text[word.bytes.end..], Vec::from_iter(source.named(word.name)));
@@ -124,7 +176,9 @@ fn written_call(Subject { snippet, source, .. }: &Subject, mutated: &Mutated) ->
         ("new" | "from" | "default" | "parse", _) => {
             Some(format!("{} {}", word.qualifier.unwrap_or_default(), word.name))
         }
-        (name, _) if name == mutated.name && is_ambiguous => Some(format!("{} {name}", mutated.owner)),
+        (name, _) if name == mutated.name && is_ambiguous => {
+            Some(format!("{} {name}", origin_of_receiver(snippet, text, &word).unwrap_or(mutated.owner)))
+        }
         (name, _) if name.starts_with(char::is_uppercase) || is_foreign => None,
         (name, _) => Some(name.into()),
     }
@@ -152,8 +206,7 @@ pub fn family(Subject { snippet, source, .. }: &Subject) -> Option<String> {
     };
     let function = source.named(called.name).filter(|it| !it.scope.test_only).find(is_it)?;
     let is_small = function.lines.end() - function.lines.start() < MOST_LINES_OF_A_SIBLING;
-    let types = Vec::from_iter(function.parameters().into_iter().map(|(_, ty)| ty));
-    let signature = (function.owner_name(), function.signature.inputs.len(), types, function.result());
+    let signature = (function.owner_name(), function.signature.inputs.len(), function.result());
     (is_small && function.name != "new").then(|| format!("{signature:?}"))
 }
 

@@ -9,6 +9,9 @@ use super::{
 use crate::search::{Change, Source, code};
 use mutest_core::mutant::{Mutant, Operator, Watch};
 
+/// A shorter name is most often an abbreviation.
+const SHORTEST_VARIABLE: usize = 5;
+
 #[derive(Clone, PartialEq)]
 pub enum Condition {
     /// The two sides of a comparison.
@@ -60,7 +63,10 @@ impl Limit {
 
 /// `call` is what the name says is called.
 pub fn of(subject: &Subject, call: &str) -> Option<Condition> {
-    let (lead, steps) = (subject.killed.first()?, step_names(subject));
+    let (lead, mut steps) = (subject.killed.first()?, step_names(subject));
+    // The subject then only looks at what the last step did.
+    let looks_only = callee(&subject.snippet.subject).is_none();
+    steps.pop_if(|step| looks_only && is_part_of(step, call));
     // What is known of the mutant's place may then hold for the earlier call alone.
     if steps.iter().any(|step| is_part_of(step, call)) {
         let earlier = steps.iter().filter(|step| is_part_of(step, call)).count();
@@ -81,14 +87,28 @@ pub fn of(subject: &Subject, call: &str) -> Option<Condition> {
     let boundary = on_its_line.copied().filter(|it| it.file == lead.file && is_telling).find_map(boundary);
     let guard = || {
         let guard = surroundings(lead, subject.source).guard?;
-        (is_telling || guard.starts_with("for_") && !lead.switching.function.loops)
-            .then_some(Condition::Other(guard))
+        let is_kind = matches!(guard, Condition::Kind { .. });
+        (is_telling || is_kind && !lead.switching.function.loops).then_some(guard)
     };
     boundary
         .or_else(|| kind_of_value(subject))
         .or_else(|| forced(lead).or_else(|| near_limit(lead, subject.source)).filter(|_| is_telling))
         .or_else(guard)
+        .or_else(|| variant_asked_about(subject, call))
         .or_else(|| after_other(&steps, call).filter(|_| values(subject).is_none()))
+}
+
+/// For a question such as `is_open`, the variant that the test makes of an enum which the function names.
+fn variant_asked_about(subject: &Subject, call: &str) -> Option<Condition> {
+    let lead = subject.killed.first().filter(|_| call.starts_with("is_"))?;
+    let body = &subject.source.function_at(&lead.file, lead.location.start.line)?.body;
+    let code = subject.snippet.on_one_line();
+    code::words(&code).into_iter().find_map(|word| {
+        let owner = word.qualifier.filter(|it| body.contains(&format!("{it}::")))?;
+        let (variant, noun) = (slug(word.name)?, slug(owner)?);
+        let words = format!("{variant}_{noun}");
+        word.name.starts_with(char::is_uppercase).then_some(Condition::Kind { words, noun: Some(noun) })
+    })
 }
 
 /// The variables of a parser, or of a loop that searches, mean nothing to a reader of the test.
@@ -96,7 +116,17 @@ fn is_near_the_input(subject: &Subject, lead: &Mutant) -> bool {
     let is_parsed = |code: &str| code.starts_with('"') && code.trim_matches('"').parse::<f64>().is_err();
     let mut changed = changed_values(subject).peekable();
     let only_texts_changed = changed.peek().is_some() && changed.all(|(_, code)| is_parsed(code));
-    !only_texts_changed && !lead.switching.function.loops
+    let line = subject
+        .source
+        .text_of(&lead.file)
+        .and_then(|it| it.lines().nth(lead.location.start.line as usize - 1));
+    let is_on_its_line =
+        |label: &str| words::noun(label).is_some_and(|noun| line.is_some_and(|it| it.contains(&noun)));
+    let reads_changed_value = changed_values(subject).any(|(label, _)| is_on_its_line(label));
+    !only_texts_changed
+        && (!lead.switching.function.loops
+            || reads_changed_value
+            || !surroundings(lead, subject.source).is_in_loop)
 }
 
 /// An input can tell `<` from `<=` only where the sides are equal.
@@ -109,13 +139,13 @@ fn boundary(mutant: &Mutant) -> Option<Condition> {
 /// A condition that is forced shows only where it had the other value.
 fn forced(mutant: &Mutant) -> Option<Condition> {
     let Watch::Condition { code, forced } = &mutant.switching.watch else { return None };
-    guard::phrase(&syn::parse_str(code).ok()?, !forced).map(Condition::Other)
+    guard::phrase(&syn::parse_str(code).ok()?, !forced)
 }
 
 /// A limit that is moved by one shows only next to it.
 fn near_limit(mutant: &Mutant, source: &Source) -> Option<Condition> {
     let limit = Limit::of(mutant, source).filter(|_| mutant.operator == Operator::Literal)?;
-    Some(Condition::Other(format!("around_{}", limit.words)))
+    Some(Condition::Other(format!("near_{}", limit.words)))
 }
 
 fn sides(mutant: &Mutant) -> Option<(String, String)> {
@@ -139,23 +169,11 @@ fn step_names(Subject { snippet, source, .. }: &Subject) -> Vec<String> {
             return slug(step.split('"').nth(1)?);
         }
         if let Ok(syn::Stmt::Expr(syn::Expr::Binary(sides), _)) = syn::parse_str(step) {
-            return assignment(&sides.op).map(String::from);
+            return guard::assignment(&sides.op).map(String::from);
         }
         slug(callee(step).filter(|it| it.is_member && source.named(it.name).next().is_some())?.name)
     };
     steps.filter_map(name).collect()
-}
-
-fn assignment(operator: &syn::BinOp) -> Option<&'static str> {
-    Some(match operator {
-        syn::BinOp::AddAssign(_) => "add_assign",
-        syn::BinOp::SubAssign(_) => "sub_assign",
-        syn::BinOp::MulAssign(_) => "mul_assign",
-        syn::BinOp::BitAndAssign(_) => "bitand_assign",
-        syn::BinOp::BitOrAssign(_) => "bitor_assign",
-        syn::BinOp::BitXorAssign(_) => "bitxor_assign",
-        _ => return None,
-    })
 }
 
 fn after_other(steps: &[String], call: &str) -> Option<Condition> {
@@ -181,11 +199,22 @@ fn kind_of_value(subject: &Subject) -> Option<Condition> {
     let function = subject.source.function_at(&lead.file, lead.location.start.line);
     let body = function.map_or("", |it| &it.body);
     let kind = |(label, code)| {
-        Some(Condition::Kind { words: words::kind(label, code, body)?, noun: words::noun(label) })
+        Some(Condition::Kind {
+            words: words::kind(label, code, body)?,
+            noun: words::noun(label).or_else(|| words::enum_of(code)),
+        })
     };
     let has_more_items = subject.changes.contains(&Change::MoreItems);
     let several = has_more_items.then(|| Condition::Other("for_several_items".into()));
-    changed_values(subject).find_map(kind).or(several)
+    // One empty item of a list is no empty input.
+    let has_texts = subject.snippet.on_one_line().contains("[\"");
+    changed_values(subject).filter(|(_, code)| *code != "\"\"" || !has_texts).find_map(kind).or(several)
+}
+
+/// The variable that the mutant's statement computes, unless `call` says it already.
+pub fn computed(subject: &Subject, call: &str) -> Option<String> {
+    let variable = surroundings(subject.killed.first()?, subject.source).computed?;
+    words::noun(&variable).filter(|it| it.len() >= SHORTEST_VARIABLE && it != "result" && !call.contains(it))
 }
 
 /// Such as `for_quantity_9`, if only one number sets the input apart.

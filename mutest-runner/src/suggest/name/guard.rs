@@ -1,6 +1,6 @@
 //! Puts into words what must have held for a run to get to a mutant, or to tell it from the original.
 
-use super::words::slug;
+use super::{condition::Condition, words::slug};
 use crate::search::{code, source::Function};
 use mutest_core::mutant::{Location, Position};
 use proc_macro2::LineColumn;
@@ -13,9 +13,12 @@ const SHORTEST_NAME: usize = 3;
 #[derive(Default)]
 pub struct Surroundings {
     /// The innermost condition or pattern that leads there, if it has words.
-    pub guard: Option<String>,
+    pub guard: Option<Condition>,
     /// The two sides of the comparison that the place is in.
     pub comparison: Option<(String, String)>,
+    /// The variable that its statement defines or assigns to.
+    pub computed: Option<String>,
+    pub is_in_loop: bool,
 }
 
 struct Finder {
@@ -47,6 +50,28 @@ impl Finder {
 }
 
 impl Visit<'_> for Finder {
+    fn visit_local(&mut self, local: &syn::Local) {
+        if self.is_in(local) {
+            self.found.computed = code::defined_by(&syn::Stmt::Local(local.clone())).pop();
+        }
+        syn::visit::visit_local(self, local);
+    }
+
+    fn visit_expr(&mut self, expression: &Expr) {
+        match expression {
+            _ if !self.is_in(expression) => return,
+            Expr::ForLoop(_) | Expr::While(_) | Expr::Loop(_) | Expr::Closure(_) => {
+                self.found.is_in_loop = true
+            }
+            Expr::Assign(sides) => self.found.computed = operand(&sides.left),
+            Expr::Binary(sides) if assignment(&sides.op).is_some() => {
+                self.found.computed = operand(&sides.left)
+            }
+            _ => {}
+        }
+        syn::visit::visit_expr(self, expression);
+    }
+
     fn visit_expr_if(&mut self, choice: &syn::ExprIf) {
         if self.is_in(&choice.then_branch) {
             self.found.guard = phrase(&choice.cond, true);
@@ -72,7 +97,7 @@ impl Visit<'_> for Finder {
 }
 
 /// Such as `when_age_exceeds_14_days`, for a condition that holds or does not.
-pub fn phrase(condition: &Expr, holds: bool) -> Option<String> {
+pub fn phrase(condition: &Expr, holds: bool) -> Option<Condition> {
     match condition {
         Expr::Paren(inner) => phrase(&inner.expr, holds),
         Expr::Unary(it) if matches!(it.op, UnOp::Not(_)) => phrase(&it.expr, !holds),
@@ -84,16 +109,30 @@ pub fn phrase(condition: &Expr, holds: bool) -> Option<String> {
             (operator, _) => {
                 let (left, right) = (operand(&sides.left)?, operand(&sides.right)?);
                 let is_telling = left != right && !left.starts_with(char::is_numeric);
-                Some(format!("when_{left}_{}_{right}", relation(operator, holds).filter(|_| is_telling)?))
+                let relation = relation(operator, holds).filter(|_| is_telling)?;
+                Some(Condition::Other(format!("when_{left}_{relation}_{right}")))
             }
         },
         Expr::MethodCall(call) if holds && call.args.is_empty() => {
             let quality = call.method.to_string();
             let quality = quality.strip_prefix("is_").filter(|it| !["some", "ok"].contains(it))?;
-            Some(format!("when_{}_is_{quality}", operand(&call.receiver)?))
+            Some(Condition::Other(format!("when_{}_is_{quality}", operand(&call.receiver)?)))
         }
         _ => None,
     }
+}
+
+/// The method behind an operator that assigns.
+pub fn assignment(operator: &BinOp) -> Option<&'static str> {
+    Some(match operator {
+        BinOp::AddAssign(_) => "add_assign",
+        BinOp::SubAssign(_) => "sub_assign",
+        BinOp::MulAssign(_) => "mul_assign",
+        BinOp::BitAndAssign(_) => "bitand_assign",
+        BinOp::BitOrAssign(_) => "bitor_assign",
+        BinOp::BitXorAssign(_) => "bitxor_assign",
+        _ => return None,
+    })
 }
 
 /// That two things merely differ says nothing.
@@ -109,17 +148,20 @@ fn relation(operator: &BinOp, holds: bool) -> Option<&'static str> {
 }
 
 /// Such as `for_gold_tier` or `for_other_country`.
-fn case(pattern: &Pat, value: &Expr) -> Option<String> {
+fn case(pattern: &Pat, value: &Expr) -> Option<Condition> {
     let path = match pattern {
         Pat::Path(it) => &it.path,
         Pat::Struct(it) => &it.path,
         Pat::TupleStruct(it) => &it.path,
         Pat::Reference(it) => return case(&it.pat, value),
-        Pat::Wild(_) => return Some(format!("for_other_{}", operand(value)?)),
+        Pat::Wild(_) => {
+            return Some(Condition::Kind { words: format!("other_{}", operand(value)?), noun: None });
+        }
         _ => return None,
     };
     let kind = code::owner_in(path).filter(|it| it != "Self" && it != "Ordering" && !it.ends_with("Error"));
-    Some(format!("for_{}_{}", slug(&code::name_of(path))?, slug(&kind?)?))
+    let noun = slug(&kind?)?;
+    Some(Condition::Kind { words: format!("{}_{noun}", slug(&code::name_of(path))?), noun: Some(noun) })
 }
 
 /// Such as `quantity`, `name_len` or `14_days`.

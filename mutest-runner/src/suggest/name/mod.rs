@@ -25,6 +25,11 @@ pub struct Name {
     condition: Option<Condition>,
     /// It only repeats a value, such as `for_quantity_9`, so it is used where nothing else is known.
     values: Option<String>,
+    /// The private function that holds the mutant, and the variable that its statement computes.
+    part: Option<String>,
+    variable: Option<String>,
+    /// The implementation of a trait that the test is set up with, such as `with_sqlite_repo`.
+    backend: Option<String>,
     limit: Option<Limit>,
     /// What it shares with calls of small functions that are alike, such as `kb(1)` and `mb(1)`.
     family: Option<String>,
@@ -59,6 +64,9 @@ impl Name {
             }),
             pinned,
             values: condition::values(subject),
+            part: call::private_part(subject, &call),
+            variable: condition::computed(subject, &call),
+            backend: call::backend(subject, &call),
             limit: subject.killed.first().and_then(|mutant| Limit::of(mutant, subject.source)),
             family: call::family(subject),
             is_at_edge: subject.killed.iter().any(|it| EDGES.contains(&it.operator)),
@@ -76,7 +84,11 @@ impl Name {
         let limit = common(all, |it| &it.limit);
         let checks = limit.as_ref().map(|limit| format!("checks_{}", limit.words));
         let by_noun = first.noun().filter(|_| all.iter().all(|it| it.noun() == first.noun()));
-        let shared = by_noun.map(|noun| format!("by_{noun}")).or(checks).map(Condition::Other);
+        let shared = by_noun
+            .filter(|noun| !first.call.contains(*noun))
+            .map(|noun| format!("by_{noun}"))
+            .or(checks)
+            .map(Condition::Other);
         let pinned = all.iter().fold(first.pinned.clone(), |pinned, it| pinned.common(&it.pinned));
         let condition = common(all, |it| &it.condition);
         let call = match all.iter().all(|it| it.call == first.call) {
@@ -92,6 +104,9 @@ impl Name {
             },
             condition: condition.or(shared.filter(|_| !first.pinned.is_tabular())),
             values: None,
+            part: common(all, |it| &it.part),
+            variable: common(all, |it| &it.variable),
+            backend: common(all, |it| &it.backend),
             limit,
             family: common(all, |it| &it.family),
             is_at_edge: all.iter().any(|it| it.is_at_edge),
@@ -110,10 +125,12 @@ impl Name {
         let is_loose = |it: &Self| match it.pinned {
             Pinned::Error(_) | Pinned::Panic => false,
             Pinned::Message(_) => it.cases == 1 || it.pinned == Pinned::Message(None),
-            _ => it.condition.is_none(),
+            // The type of the variant is what is called, so its rows are rows like any other.
+            _ => it.condition.is_none() || it.noun().is_some_and(|noun| it.call.contains(noun)),
         };
         let have_one_noun = self.noun().is_some() && self.noun() == other.noun();
-        (is_loose(self) && is_loose(other) || have_one_noun)
+        let have_one_field = self.pinned.field() == other.pinned.field();
+        (is_loose(self) && is_loose(other) && have_one_field || have_one_noun)
             && self.call == other.call
             && self.pinned.is_like(&other.pinned)
     }
@@ -155,7 +172,8 @@ impl Name {
         let (call, pinned) = if blind { (self.call.clone(), None) } else { self.call_and_result() };
         let condition = self.condition.as_ref().map(Condition::words);
         let name = |ending: Option<&str>| {
-            Vec::from_iter([Some(&*call), pinned.as_deref(), ending].into_iter().flatten()).join("_")
+            let words = [Some(&*call), pinned.as_deref(), ending, self.backend.as_deref()];
+            Vec::from_iter(words.into_iter().flatten()).join("_")
         };
         // The name of an error says more than the arguments that brought it on.
         let says_enough = !blind
@@ -171,6 +189,11 @@ impl Name {
             names.push(name(None));
         }
         names.extend([&condition, &self.values].into_iter().flatten().map(|it| name(Some(it))));
+        if self.pinned.says_little() {
+            names.extend(
+                [&self.part, &self.variable].into_iter().flatten().map(|it| format!("{}_{it}", self.call)),
+            );
+        }
         if pinned.is_some() || call != self.call || !self.is_at_edge {
             names.push(name(None));
         }

@@ -15,6 +15,8 @@ pub enum Pinned {
     Part(String),
     /// Such as `is_none` or `succeeds`.
     Quality(String),
+    /// A field, and such words for it.
+    QualityOf(String, String),
     Order,
     Display,
     /// A format with flags, such as a width.
@@ -57,7 +59,7 @@ impl Pinned {
                 let field = field(if code::is_place(&snippet.subject) { &path } else { &fact.path });
                 match (field, quality(fact)) {
                     (Some(field), Some(quality)) if !quality.starts_with("responds") => {
-                        Self::Quality(format!("{field}_{quality}"))
+                        Self::QualityOf(field, quality)
                     }
                     (_, Some(quality)) => Self::Quality(quality),
                     (field, None) => field.map_or(Self::Value, Self::Part),
@@ -84,6 +86,12 @@ impl Pinned {
     pub fn common(self, other: &Self) -> Self {
         match (self, other) {
             (own, other) if own == *other => own,
+            (own, other)
+                if own.field() == other.field()
+                    && let Some(field) = other.field() =>
+            {
+                Self::Part(field.into())
+            }
             (Self::Message(_), Self::Message(_)) => Self::Message(None),
             (Self::Error(_) | Self::Message(_), Self::Error(_) | Self::Message(_)) => Self::Error(None),
             _ => Self::Value,
@@ -91,7 +99,22 @@ impl Pinned {
     }
 
     pub fn is_value(&self) -> bool {
-        matches!(self, Self::Value | Self::Part(_) | Self::Quality(_))
+        matches!(self, Self::Value | Self::Part(_) | Self::Quality(_) | Self::QualityOf(..))
+    }
+
+    pub fn field(&self) -> Option<&str> {
+        match self {
+            Self::Part(field) | Self::QualityOf(field, _) => Some(field),
+            _ => None,
+        }
+    }
+
+    /// It is a plain value or answer, which tells nothing of the case.
+    pub fn says_little(&self) -> bool {
+        match self {
+            Self::Quality(words) => ["is_true", "is_false", "is_zero"].contains(&&**words),
+            other => *other == Self::Value,
+        }
     }
 
     /// A condition would only split what is better read as one table.
@@ -109,6 +132,7 @@ impl Pinned {
         Some(match self {
             Self::Value => return None,
             Self::Part(words) | Self::Quality(words) => words.clone(),
+            Self::QualityOf(field, words) => format!("{field}_{words}"),
             Self::Order => "ordering".into(),
             Self::Display => "display".into(),
             Self::Format => "respects_format_flags".into(),

@@ -11,6 +11,10 @@ const MOST_DIGITS: usize = 4;
 pub fn gist(message: &str) -> Option<String> {
     let words =
         message.strip_prefix('"')?.split([' ', '"']).map(|word| word.trim_end_matches([',', ':', '.']));
+    // Such a message goes on with what was given, and the name says already that it fails.
+    if ["\"could", "\"failed", "\"unable"].iter().any(|it| message.to_lowercase().starts_with(it)) {
+        return None;
+    }
     let mut kept = Vec::new();
     for word in
         words.filter(|word| !word.is_empty() && word.chars().all(|it| it.is_ascii_alphabetic() || it == '-'))
@@ -22,15 +26,26 @@ pub fn gist(message: &str) -> Option<String> {
         }
         kept.push(word);
     }
-    while kept.pop_if(|word| word.len() <= 2 || ["the", "must", "not", "can"].contains(word)).is_some() {}
+    while kept
+        .pop_if(|word| {
+            word.len() <= 2 || ["the", "must", "not", "can", "after", "before", "with", "from"].contains(word)
+        })
+        .is_some()
+    {}
     (1..=kept.len()).rev().find_map(|count| slug(&kept[..count].join(" ")))
 }
 
 /// The name of a parameter or field, unless it says nothing.
 pub fn noun(label: &str) -> Option<String> {
-    slug(label).filter(|it| {
+    slug(label.split("_or_").next()?).filter(|it| {
         it.len() > 2 && !["value", "other", "input", "given", "rhs", "err", "error"].contains(&&**it)
     })
+}
+
+/// The type of a variant such as `Unit::Byte`.
+pub fn enum_of(text: &str) -> Option<String> {
+    let syn::Expr::Path(variant) = syn::parse_str(text).ok()? else { return None };
+    slug(&code::owner_in(&variant.path)?)
 }
 
 /// The kind of a value, such as `empty_name` or `silver_tier`. A text is named only if `body` looks for it.

@@ -14,6 +14,9 @@ pub fn assertions(subject: &str, facts: &[&Fact], style: &Style) -> Vec<String> 
     if let Some(checks) = facts.iter().map(|fact| check_of_program(fact)).collect::<Option<String>>() {
         return vec![format!("{subject}{checks};")];
     }
+    if let Some(line) = of_order(subject, facts) {
+        return vec![line];
+    }
     if let Some(lines) = by_parts(subject, facts, style) {
         return lines;
     }
@@ -54,6 +57,19 @@ fn check_of_program(fact: &Fact) -> Option<String> {
         (stream, Check::Equals(bytes)) => format!("{stream}({})", bytes.strip_prefix('b')?),
         _ => return None,
     })
+}
+
+/// With `<` or `>` in place of `partial_cmp`.
+fn of_order(subject: &str, facts: &[&Fact]) -> Option<String> {
+    let [Fact { check: Check::Equals(order), .. }] = facts else { return None };
+    let syn::Expr::MethodCall(call) = syn::parse_str(subject).ok()? else { return None };
+    let sign = match &**order {
+        "Some(Ordering::Less)" if call.method == "partial_cmp" => '<',
+        "Some(Ordering::Greater)" if call.method == "partial_cmp" => '>',
+        _ => return None,
+    };
+    let right = code::of(call.args.first()?, subject).strip_prefix('&')?;
+    Some(format!("assert!({} {sign} {right});", code::of(&call.receiver, subject)))
 }
 
 fn is_long(subject: &str, fact: &Fact) -> bool {
@@ -128,8 +144,7 @@ fn assertion(subject: &str, path: &str, check: &Check, style: &Style) -> String 
 }
 
 fn of_comparison(subject: &str, holds: bool) -> Option<String> {
-    const OPPOSITES: [(&str, &str); 6] =
-        [("==", "!="), ("!=", "=="), ("<", ">="), (">=", "<"), (">", "<="), ("<=", ">")];
+    const OPPOSITES: [(&str, &str); 2] = [("==", "!="), ("!=", "==")];
     let Ok(syn::Expr::Binary(sides)) = syn::parse_str(subject) else { return None };
     let (left, right) = (code::of(&sides.left, subject), code::of(&sides.right, subject));
     let (written, opposite) = OPPOSITES.iter().find(|(it, _)| *it == code::of(&sides.op, subject))?;

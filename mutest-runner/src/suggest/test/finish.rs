@@ -79,7 +79,13 @@ fn joined(inputs: impl Iterator<Item = Vec<String>>) -> Vec<String> {
     lines.sort_by_cached_key(|line| (line.starts_with("fn "), line.clone()));
     lines.dedup();
     let has_paragraphs = blocks[1..].iter().any(|block| block.len() > 1);
-    lines.extend(if has_paragraphs { blocks.join(&String::new()) } else { blocks.concat() });
+    lines.extend_from_slice(&blocks[0]);
+    for pair in blocks.windows(2) {
+        if pair[1].len() > 1 || pair[0].len() > 1 && has_paragraphs {
+            lines.push(String::new());
+        }
+        lines.extend_from_slice(&pair[1]);
+    }
     lines
 }
 

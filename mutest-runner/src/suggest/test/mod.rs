@@ -28,7 +28,6 @@ const MOST_REWRITES: u32 = 3;
 /// With more steps, an input is a story of its own.
 const MOST_JOINED_STEPS: usize = 4;
 const LONGEST_ROW: usize = 110;
-const LONGEST_FILE_NAME: usize = 32;
 /// A value that is no longer says more than `is_ok` does, at no cost.
 const LONGEST_SHORT_VALUE: usize = 40;
 
@@ -161,11 +160,7 @@ impl<'a> Draft<'a> {
 
     /// The test that it is a copy of may run at the same time, and must not meet it in a temporary file.
     fn avoid_shared_files(&mut self) {
-        let name = self.name.whole().replace('_', "-");
-        let own = match self.kills.first().filter(|_| name.len() > LONGEST_FILE_NAME) {
-            Some(kill) => format!("\"{:.4}-", kill.id.to_string()),
-            None => format!("\"{name}-"),
-        };
+        let own = format!("\"{}-", self.name.whole().replace('_', "-"));
         for statement in self.snippet.setup.iter_mut().filter(|it| it.code.contains("temp_dir(")) {
             statement.code = statement.code.replacen('"', &own, 1);
         }
@@ -209,6 +204,10 @@ impl<'a> Draft<'a> {
     fn telling_success(&self, fit: &[usize]) -> Option<usize> {
         let is_short_value = |it: &Fact| it.is_whole() && it.value.len() < LONGEST_SHORT_VALUE;
         if self.kills.is_empty() || fit.iter().any(|&at| is_short_value(&self.facts[at])) {
+            return None;
+        }
+        // What fails may then be a step, and the subject has more to say than that it is there.
+        if self.kills[0].may_be_in_steps && !self.snippet.setup.is_empty() {
             return None;
         }
         let is_success = |it: &Fact| it.path == ".is_ok()" && it.check == Check::Is(true);

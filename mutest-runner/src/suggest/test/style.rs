@@ -100,7 +100,13 @@ fn is_whole(snippet: &Snippet) -> bool {
 
 fn name_of_type(snippet: &Snippet, source: &Source) -> Option<String> {
     let called = callee(&snippet.subject).filter(|_| is_whole(snippet))?;
-    let result = source.named(called.name).next()?.result();
+    let is_meant =
+        |it: &&Function| called.qualifier.is_none_or(|owner| it.owner_name().is_none_or(|it| it == owner));
+    let result = source
+        .named(called.name)
+        .filter(|_| called.name != "parse" || !called.is_member)
+        .find(is_meant)?
+        .result();
     let ty = if ["Result", "Option"].contains(&&*result.name) { result.argument(0) } else { result };
     slug(&ty.name).filter(|_| source.types.iter().any(|own| own.name == ty.name))
 }
