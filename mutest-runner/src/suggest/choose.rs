@@ -3,7 +3,7 @@
 use super::Request;
 use crate::{
     error::Result,
-    search::{Fact, Find, Input, Kill, Program, Run, Search, code, simpler, weight},
+    search::{Fact, Find, Input, Kill, Program, Run, Search, code, one_step_from, simpler, weight},
 };
 use mutest_core::mutant::{Id, Mutant};
 use std::{
@@ -138,16 +138,48 @@ impl Chooser<'_> {
             let mut witnesses = self.witnesses(&goals)?;
             witnesses.iter_mut().for_each(|it| self.leave_to_plainer_tests(it));
             self.close(&witnesses);
-            all.extend(witnesses);
+            let across = self.across_limits(&witnesses, &quick)?;
+            self.close(&across);
+            all.extend(witnesses.into_iter().chain(across));
         }
+    }
+
+    /// The same inputs with a number one step on, where that shows more of the same line. The two sides of a
+    /// limit then differ in nothing else.
+    fn across_limits(&self, witnesses: &[Witness], quick: &[usize]) -> Result<Vec<Witness>> {
+        let line = |at: usize| (&self.mutants[at].file, self.mutants[at].location.start.line);
+        let is_open_beside = |mutant: usize, lead: &Id| {
+            self.open.contains(&mutant) && line(mutant) == line(self.positions[lead])
+        };
+        let mut goals = Vec::new();
+        for Witness { input, lead, .. } in witnesses {
+            let Some(&first) = quick.iter().find(|&&it| is_open_beside(it, lead)) else { continue };
+            let goal = |input| Goal { input, mutants: [&[first], quick].concat() };
+            goals.extend(one_step_from(self.program.plan, input).into_iter().map(goal));
+        }
+        let with_own_lead = |mut witness: Witness| {
+            let kill =
+                witness.kills.iter().find(|it| is_open_beside(self.positions[&it.id], &witness.lead))?;
+            let mutant = self.positions[&kill.id];
+            let weakness = self.search.weakness(&witness.input, kill, &witness.facts);
+            let is_plain =
+                self.search.clutter(&witness.input, mutant) + weakness <= self.most_clutter(mutant);
+            witness.lead = kill.id;
+            self.leave_to_plainer_tests(&mut witness);
+            is_plain.then_some(witness)
+        };
+        Ok(self.witnesses(&goals)?.into_iter().filter_map(with_own_lead).collect())
+    }
+
+    fn most_clutter(&self, mutant: usize) -> u64 {
+        self.search.least_clutter(mutant).unwrap_or_default() + BEARABLE_CLUTTER
     }
 
     /// Gives up the mutants that it kills in passing, if they have a much plainer input.
     fn leave_to_plainer_tests(&self, Witness { input, kills, lead, .. }: &mut Witness) {
         kills.retain(|kill| {
             let mutant = self.positions[&kill.id];
-            let least = self.search.least_clutter(mutant).unwrap_or_default();
-            kill.id == *lead || self.search.clutter(input, mutant) <= least + BEARABLE_CLUTTER
+            kill.id == *lead || self.search.clutter(input, mutant) <= self.most_clutter(mutant)
         });
     }
 

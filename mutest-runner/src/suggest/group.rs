@@ -2,12 +2,18 @@
 
 use super::{name::Name, test::Draft};
 
+const MOST_PARAGRAPHS: usize = 3;
+
 /// Those that are about one thing come together first, and then those that only call the same.
 pub fn groups(drafts: Vec<Draft>) -> Vec<Vec<Draft>> {
     let are_rows = |one: &[Draft], other: &[Draft]| one.iter().chain(other).all(Draft::is_row);
     let mut groups = Vec::from_iter(drafts.into_iter().map(|draft| vec![draft]));
     groups = joined(groups, |one, other| one.iter().any(|it| it.name.is_same_case(&other[0].name)));
     groups = joined(groups, |one, other| are_rows(one, other) && name(one).shares_table_with(&name(other)));
+    // Longer inputs would otherwise get names that only a number tells apart.
+    groups = joined(groups, |one, other| {
+        one.len() + other.len() <= MOST_PARAGRAPHS && name(one).is_as_vague_as(&name(other))
+    });
     groups.sort_by_key(|group| group[0].mutant_line);
     // A call with several inputs has enough for a test of its own.
     let has_one_input = |group: &[Draft]| !group[1..].iter().any(|it| it.name.has_call_of(&group[0].name));

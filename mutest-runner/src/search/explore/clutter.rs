@@ -1,6 +1,6 @@
 //! How hard the test of an input would be to read, apart from the values in it, and how little it would pin.
 
-use crate::search::{Fact, Input, Kill, Plan, Source, code, source::Scope};
+use crate::search::{Check, Fact, Input, Kill, Plan, Source, code, source::Scope};
 use mutest_core::mutant::Mutant;
 use std::collections::HashMap;
 
@@ -51,13 +51,13 @@ impl<'a> Reader<'a> {
         let penalties = [
             (sketch.is_slow, 5_000),
             (!sketch.is_from_test, 150),
-            (!sketch.is_from_test && has_filler(&code), 900),
+            (!sketch.is_from_test && has_filler(&code), 2_500),
             (input.is_huge(), 300),
             (says(&["format!"]), 300),
             // These are what remains of a loop.
             (says(&[" = 0; ", " = 1; ", ".nth(0)", ".enumerate()", "] = "]), 600),
             (says(&["let (_, "]), 300),
-            (says(&[".collect::<", ".clone()", ".to_vec()"]), 200),
+            (says(&[".collect::<", ".clone()", ".to_vec()", "&*"]), 200),
         ];
         let steps = snippet.setup.len() as u64;
         let of_word = |word: &code::Word| PER_WORD + PER_NEW_WORD / (1 + self.uses_in(word.name, home));
@@ -100,6 +100,9 @@ impl Form<'_> {
             (shown().all(Fact::is_text), 500),
             (shown().all(is_operand), 300),
             (shown().all(is_nothing), 150),
+            (shown().all(|fact| matches!(fact.check, Check::Near(_))), 100),
+            // That a value equals itself tells little of an order.
+            (shown().all(|fact| fact.value.contains("Equal")), 300),
             (self.code.ends_with(".len()") || shown().all(Fact::is_size), 100),
         ])
     }
@@ -115,4 +118,16 @@ fn has_filler(code: &str) -> bool {
 
 fn total(penalties: &[(bool, u64)]) -> u64 {
     penalties.iter().filter(|(applies, _)| *applies).map(|(_, penalty)| penalty).sum()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_number_in_many_fields_is_filler() {
+        assert!(has_filler("Quote { net: 9, tax: 9, fee: 9, total: 9 }"));
+        assert!(!has_filler("Quote { net: 9, tax: 1, fee: 0, total: 10 }"));
+        assert!(!has_filler("distance(&[1, 1, 1, 1], &[1])"));
+    }
 }

@@ -14,7 +14,7 @@ mod text;
 mod tidy;
 mod vary;
 
-pub use shrink::{shrink, simpler, weight};
+pub use shrink::{one_step_from, shrink, simpler, weight};
 
 use super::{
     Fact, Input, Kill, Outcome, Program, SearchEvent, code,

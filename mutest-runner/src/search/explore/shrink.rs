@@ -1,6 +1,6 @@
 //! Brings an input as near to a test's own as it can be, and makes what is left easy to read.
 
-use super::text;
+use super::{text, tidy::by_position};
 use crate::{
     error::Result,
     search::{
@@ -67,7 +67,8 @@ fn nearest_text<'a>(plan: &Plan, sketch: &'a Sketch, key: usize, value: &Value) 
     let Value::Text(new) = value else { return None };
     let seeds = sketch.seeds.iter().filter_map(|seed| seed.get(&key)).chain([&sketch.hole(key).seed]);
     let texts = seeds.filter_map(|it| if let Value::Text(it) = it { Some(&**it) } else { None });
-    texts.map(|seed| (seed, text::weight_beside(seed, new, &plan.words))).min_by_key(|(_, weight)| *weight)
+    let weighed = |seed| (seed, text::weight_beside(seed, new, &plan.words));
+    text::most_like(new, texts).into_iter().map(weighed).min_by_key(|(_, weight)| *weight)
 }
 
 /// How unlike the test's own value it is.
@@ -76,20 +77,20 @@ fn strangeness(hole: &Hole, value: &Value, sketch: &Sketch) -> u64 {
         (_, Value::List(bytes)) if hole.kind == HoleKind::Literal(Form::Bytes) => {
             80 * bytes.iter().filter(|it| !matches!(it, Value::Integer(32..127))).count() as u64
         }
+        // A year stays a year.
+        (Value::Integer(seed @ 1900..=2100), Value::Integer(number)) => {
+            4 * seed.abs_diff(*number).min(100) as u64
+        }
         _ if !sketch.is_from_test => 0,
         (Value::Text(seed), Value::Text(new)) if text::other_cases(seed).contains(new) => OTHER_CASE,
         (Value::Text(seed), Value::Text(text))
             if seed.len() <= 12 && seed.chars().all(char::is_alphanumeric) =>
         {
+            let is_code = seed.len() <= 4 && !seed.starts_with(char::is_numeric);
             let kind = |it: char| (it.is_lowercase(), it.is_uppercase(), it.is_numeric());
             let foreign =
                 text.chars().filter(|&it| !seed.chars().any(|known| kind(known) == kind(it))).count();
-            (40 * foreign + if seed.len() <= 4 { 60 * seed.len().saturating_sub(text.len()) } else { 0 })
-                as u64
-        }
-        // A year stays a year.
-        (Value::Integer(seed @ 1900..=2100), Value::Integer(number)) => {
-            4 * seed.abs_diff(*number).min(100) as u64
+            (40 * foreign + if is_code { 60 * seed.len().saturating_sub(text.len()) } else { 0 }) as u64
         }
         _ => 0,
     }
@@ -113,6 +114,13 @@ pub fn simpler(plan: &Plan, input: &Input) -> Vec<Input> {
         } else if old.contains_key(&key) {
             all.push(with(key, hole.seed.clone()));
             all.push(Changes::from_iter(subject.clone().into_iter().chain([(key, value.clone())])));
+        }
+        // What an added item was needed for, the first item can often do.
+        if old.contains_key(&key) && !literals.contains(&key) {
+            let without = sketch.normalised(with(key, hole.seed.clone()));
+            let mut lost = old.clone();
+            lost.retain(|other, _| *other != key && !without.contains_key(other));
+            all.push(by_position(sketch, &lost, sketch, without));
         }
         if old.contains_key(&key) && literals.contains(&key) || is_made_up_list(sketch, key) {
             let like_seed = like(&hole.seed, value);
@@ -141,6 +149,27 @@ pub fn simpler(plan: &Plan, input: &Input) -> Vec<Input> {
     let mut all = Vec::from_iter(all.map(|it| (weight(plan, &it), it)).filter(|(weight, _)| *weight < limit));
     all.sort_by_key(|(weight, _)| *weight);
     all.into_iter().map(|(_, input)| input).collect()
+}
+
+/// With one of the numbers that it changes one more or one less.
+pub fn one_step_from(plan: &Plan, input: &Input) -> Vec<Input> {
+    let (sketch, mut all) = (plan.sketch(input), Vec::new());
+    for (&key, value) in
+        input.changes.iter().filter(|(key, _)| matches!(sketch.hole(**key).kind, HoleKind::Literal(_)))
+    {
+        let steps = match value {
+            Value::Integer(number) => [-1, 1].map(|step| Value::Integer(number.saturating_add(step))),
+            Value::Float(number) if number.fract() == 0.0 => {
+                [-1.0, 1.0].map(|step| Value::Float(number + step))
+            }
+            _ => continue,
+        };
+        for step in steps {
+            let changes = Changes::from_iter(input.changes.clone().into_iter().chain([(key, step)]));
+            all.push(Input { sketch: input.sketch, changes: sketch.normalised(changes) });
+        }
+    }
+    all
 }
 
 /// Other values that look like the test's own.

@@ -1,11 +1,15 @@
 //! How hard a text is to read. People read it in words and numbers, and stumble at a broken word.
 
 use crate::search::value::Value;
-use std::collections::HashSet;
+use std::{cmp::Reverse, collections::HashSet};
 
 /// What a reader pays for a token that the test's own text has in that place too.
 const KEPT: u64 = 8;
 const KNOWN_WORD: u64 = 48;
+/// For two tokens that never meet in the test's own text, such as two commas. That looks like a typo.
+const UNUSUAL_JOINT: u64 = 24;
+/// Its start reads as a word of some length and no other meaning.
+const ALPHABET: &str = "abcdefghijklmnopqrstuvwxyz";
 
 /// Runs of letters, runs of digits, and each other character.
 fn tokens(text: &str) -> Vec<&str> {
@@ -20,28 +24,58 @@ fn tokens(text: &str) -> Vec<&str> {
     all
 }
 
+/// The few `seeds` that have most of the start and the end of `text`. Weighing it beside all would take long.
+pub fn most_like<'a>(text: &str, seeds: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+    const FEW: usize = 4;
+    let is_same = |(one, other): &(u8, u8)| one == other;
+    let shared = |seed: &str| {
+        let start = seed.bytes().zip(text.bytes()).take_while(is_same).count();
+        let end = seed.bytes().rev().zip(text.bytes().rev()).take_while(is_same).count();
+        (start + end).min(seed.len())
+    };
+    let mut ranked =
+        Vec::from_iter(seeds.map(|seed| (Reverse(shared(seed)), seed.len().abs_diff(text.len()), seed)));
+    ranked.sort_unstable();
+    ranked.dedup();
+    ranked.into_iter().take(FEW).map(|(.., seed)| seed).collect()
+}
+
 /// In the units of [`Value::weight`], for a reader who knows `seed` and the `words`.
 pub fn weight_beside(seed: &str, text: &str, words: &HashSet<String>) -> u64 {
     let (old, new) = (tokens(seed), tokens(text));
+    if new.is_empty() {
+        return Value::Text(String::new()).weight();
+    }
     let start = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
     let end = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(a, b)| a == b).count();
     let weight = |(at, token): (usize, &&str)| {
-        let is_kept = at < start || at >= new.len() - end || old.len() == new.len() && old[at] == *token;
+        if at < start || at >= new.len() - end || old.len() == new.len() && old[at] == *token {
+            return KEPT;
+        }
         let spelt = Value::Text(token.to_string()).weight();
-        match (is_kept, words.contains(*token)) {
-            (true, _) => KEPT,
-            (_, true) if token.is_ascii() => spelt.min(KNOWN_WORD),
-            _ if old.iter().any(|known| other_cases(known).iter().any(|it| it == token)) => {
-                spelt.min(KNOWN_WORD)
-            }
+        let is_known = token.is_ascii() && words.contains(*token)
+            || old
+                .iter()
+                .any(|it| it.eq_ignore_ascii_case(token) && other_cases(it).iter().any(|it| it == token));
+        match (is_known, ALPHABET.starts_with(token)) {
+            (true, _) => spelt.min(KNOWN_WORD),
+            (_, true) => spelt.min(KNOWN_WORD + token.len() as u64),
             _ => spelt,
         }
     };
-    if new.is_empty() {
-        Value::Text(String::new()).weight()
-    } else {
-        new.iter().enumerate().map(weight).sum()
-    }
+    let usual = joints(&old);
+    let unusual = joints(&new).into_iter().filter(|it| !usual.contains(it)).count() as u64;
+    new.iter().enumerate().map(weight).sum::<u64>() + UNUSUAL_JOINT * unusual
+}
+
+/// Which kinds of token stand side by side.
+fn joints(tokens: &[&str]) -> Vec<[char; 2]> {
+    let kind = |token: &str| match token.chars().next().unwrap_or_default() {
+        letter if letter.is_alphabetic() => 'a',
+        '0'..='9' => '0',
+        other => other,
+    };
+    tokens.windows(2).map(|pair| [kind(pair[0]), kind(pair[1])]).collect()
 }
 
 pub fn other_cases(word: &str) -> [String; 2] {
@@ -73,6 +107,8 @@ pub fn simpler(seed: &str, text: &str) -> Vec<String> {
         let as_in_seed = [Some(at), from_end].into_iter().flatten().filter_map(|at| old.get(at).copied());
         all.extend(as_in_seed.clone().chain(plain_like(new[at]).iter().copied()).map(|token| with(1, token)));
         all.extend(as_in_seed.flat_map(other_cases).map(|token| with(1, &token)));
+        let run = new[at..].iter().take_while(|it| it.starts_with(char::is_alphanumeric)).count();
+        all.extend(ALPHABET.get(..new[at..at + run].concat().len()).map(|word| with(run, word)));
     }
     all
 }
@@ -89,6 +125,14 @@ mod tests {
         assert!(weights.is_sorted(), "{weights:?}");
         let [short, long] = ["1s 2z", "1s 2z 3us"].map(|text| weight_beside("1s 2ms 3us", text, &words));
         assert!(short < long);
+    }
+
+    #[test]
+    fn what_looks_like_a_typo_has_a_lighter_text_of_its_length() {
+        let weight = |text: &str| weight_beside("1.2.3-alpha", text, &HashSet::new());
+        assert!(weight("1.2.3-a") < weight("1.2.3--"));
+        assert!(weight("1.2.3-abcdefg") < weight("1.2.3-aa0aa0a"));
+        assert!(simpler("1.2.3-alpha", "1.2.3-aa0aa0a").contains(&"1.2.3-abcdefg".to_owned()));
     }
 
     #[test]

@@ -93,7 +93,7 @@ fn barest(plan: &Plan, (sketch, subject): Call) -> Input {
 }
 
 /// Makes each of the find's changes wherever the same parameter or field is filled.
-fn by_position(from: &Sketch, find: &Changes, to: &Sketch, mut changes: Changes) -> Changes {
+pub fn by_position(from: &Sketch, find: &Changes, to: &Sketch, mut changes: Changes) -> Changes {
     // A choice comes before the holes that it brings into play.
     for (&key, value) in find {
         let Hole { kind, position, .. } = from.hole(key);

@@ -17,6 +17,8 @@ use spelling::Speller;
 
 /// A longer expected value would not be read.
 const LONGEST_READABLE: usize = 120;
+/// In characters, as `-1.2345678e-10` has.
+const LONGEST_F32: usize = 14;
 /// A value that is no longer than this is better asserted whole than by its parts.
 const LONGEST_PREFERRED: usize = 72;
 /// Of a list or a map, so many are looked at one by one.
@@ -124,7 +126,19 @@ impl Fact {
     }
 
     pub fn holds_among(&self, others: &[Self]) -> bool {
-        others.iter().any(|other| self.asks_the_same(other) && self.agrees_with(other))
+        let is_still_true = |other: &Self| self.agrees_with(other) && !self.is_exact_and_unlike(other);
+        others.iter().any(|other| self.asks_the_same(other) && is_still_true(other))
+    }
+
+    /// A round number is asserted with `==`, which fails on far less than a tolerance does. The last digits
+    /// of an `f64`, and all that an `f32` could have there, still do not count.
+    fn is_exact_and_unlike(&self, other: &Self) -> bool {
+        let (Check::Equals(_), Check::Near(near), Ok(exact)) =
+            (&self.check, &other.check, self.value.parse::<f64>())
+        else {
+            return false;
+        };
+        other.value.len() > LONGEST_F32 && (exact - near).abs() > 1e-13 * exact.abs().max(1.0)
     }
 }
 

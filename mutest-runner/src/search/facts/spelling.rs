@@ -151,9 +151,10 @@ impl<'a> Speller<'a> {
     pub fn bytes_as_text(&self, node: &Node, list: &Ty) -> Option<String> {
         const SHORTEST: usize = 3;
         let bytes = node.children.iter().map(|it| it.head.parse::<u8>().ok()).collect::<Option<Vec<_>>>()?;
+        let printable = bytes.iter().filter(|byte| (b' '..=b'~').contains(byte)).count();
         let is_text = list.argument(0).name == "u8"
-            && bytes.iter().all(|byte| (b' '..=b'~').contains(byte))
-            && (bytes.len() >= SHORTEST || !bytes.is_empty() && self.source.says("b'"));
+            && (printable == bytes.len() && printable >= SHORTEST
+                || 2 * printable > bytes.len() && self.source.says("b'"));
         is_text.then(|| proc_macro2::Literal::byte_string(&bytes).to_string())
     }
 

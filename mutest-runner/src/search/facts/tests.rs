@@ -92,3 +92,13 @@ fn only_a_public_value_makes_a_difference() {
     assert_eq!(outcome("f64", "0.3").difference(&outcome("f64", "0.30000000000000004")), None);
     assert!(outcome("f64", "0.3").difference(&Outcome::Panic(Panic::default())).is_some());
 }
+
+#[test]
+fn a_round_number_is_broken_by_all_but_the_last_digits() {
+    let fact =
+        |value: &str, check| Fact { path: String::new(), value: value.into(), check, imports: Vec::new() };
+    let one = fact("1.0", Check::Equals("1.0".into()));
+    for (other, holds) in [("1.0000000009313226", false), ("1.0000000000000002", true), ("1.0000001", true)] {
+        assert_eq!(one.holds_among(&[fact(other, Check::Near(other.parse().unwrap()))]), holds, "{other}");
+    }
+}

@@ -92,7 +92,9 @@ pub fn name(subject: &Subject) -> String {
     };
     let compares = (words.ends_with("cmp") || words.ends_with(" eq")) && !mutated.owner.is_empty();
     let words = if compares { mutated.owner } else { &words };
-    let call = slug(words).unwrap_or_else(|| words.rsplit(' ').next().unwrap_or_default().to_lowercase());
+    let without_owner = || slug(words.split_once(' ')?.1);
+    let last_word = || words.rsplit(' ').next().unwrap_or_default().to_lowercase();
+    let call = slug(words).or_else(without_owner).unwrap_or_else(last_word);
     let call = if call.is_empty() { mutated.name.to_lowercase() } else { call };
     if mutated.is_case_of(&call, subject.source) { mutated.name.into() } else { call }
 }
@@ -116,7 +118,10 @@ pub fn private_part(subject: &Subject, call: &str) -> Option<String> {
         return None;
     }
     let is_new = |word: &&str| !FILLERS.contains(word) && !call.split('_').any(|it| it == *word);
-    slug(&Vec::from_iter(mutated.name.split('_').filter(is_new)).join(" "))
+    let words = Vec::from_iter(mutated.name.split('_').filter(is_new));
+    // A question would read as a claim, which may be the opposite of what is asserted.
+    let is_question = words.iter().any(|it| ["is", "has", "can"].contains(it));
+    slug(&words.join(" ")).map(|it| if is_question { format!("checks_{it}") } else { it })
 }
 
 /// Such as `with_sqlite_repo`, if the test itself makes the mutant's type, and reaches it through a trait.

@@ -1,13 +1,13 @@
 //! The part of a name that tells what sets its input apart.
 
 use super::{
-    Subject,
+    Subject, action,
     call::callee,
     guard::{self, Surroundings},
     words::{self, slug},
 };
-use crate::search::{Change, Source, code};
-use mutest_core::mutant::{Mutant, Operator, Watch};
+use crate::search::{Change, Source, code, source::Function};
+use mutest_core::mutant::{Location, Mutant, Operator, Position, Watch};
 
 /// A shorter name is most often an abbreviation.
 const SHORTEST_VARIABLE: usize = 5;
@@ -21,6 +21,10 @@ pub enum Condition {
         words: String,
         noun: Option<String>,
     },
+    /// A named constant that a value is close to.
+    Near(String),
+    /// What the code does at the mutant, such as `trims_sku`.
+    Does(String),
     /// A call that comes first.
     After(String),
     Other(String),
@@ -43,8 +47,9 @@ impl Condition {
             }
             Self::Equal(left, right) => format!("when_{left}_equals_{right}"),
             Self::Kind { words, .. } => format!("for_{words}"),
+            Self::Near(limit) => format!("near_{limit}"),
             Self::After(call) => format!("after_{call}"),
-            Self::Other(words) => words.clone(),
+            Self::Does(words) | Self::Other(words) => words.clone(),
         }
     }
 
@@ -56,8 +61,13 @@ impl Condition {
 impl Limit {
     pub fn of(mutant: &Mutant, source: &Source) -> Option<Self> {
         let (left, right) = sides(mutant).or_else(|| surroundings(mutant, source).comparison)?;
-        let words = if right.starts_with(char::is_numeric) { format!("the_{left}_limit") } else { right };
-        Some(Self { file: mutant.file.clone(), line: mutant.location.start.line, words })
+        let words = match (right.starts_with(char::is_numeric), right.contains('_')) {
+            (true, true) => format!("the_{right}_limit"),
+            (true, false) => format!("the_{left}_limit"),
+            (false, _) => right,
+        };
+        let line = place(mutant, source).map_or(mutant.location, |(place, _)| place).start.line;
+        Some(Self { file: mutant.file.clone(), line, words })
     }
 }
 
@@ -91,10 +101,14 @@ pub fn of(subject: &Subject, call: &str) -> Option<Condition> {
         (is_telling || is_kind && !lead.switching.function.loops).then_some(guard)
     };
     boundary
+        .or_else(|| action::cleaning(lead))
         .or_else(|| kind_of_value(subject))
+        .or_else(|| near_constant(lead, subject.source))
         .or_else(|| forced(lead).or_else(|| near_limit(lead, subject.source)).filter(|_| is_telling))
+        .or_else(|| action::term(lead).filter(|_| is_telling))
         .or_else(guard)
         .or_else(|| variant_asked_about(subject, call))
+        .or_else(|| action::setting(subject))
         .or_else(|| after_other(&steps, call).filter(|_| values(subject).is_none()))
 }
 
@@ -123,8 +137,10 @@ fn is_near_the_input(subject: &Subject, lead: &Mutant) -> bool {
     let is_on_its_line =
         |label: &str| words::noun(label).is_some_and(|noun| line.is_some_and(|it| it.contains(&noun)));
     let reads_changed_value = changed_values(subject).any(|(label, _)| is_on_its_line(label));
+    let tests_variant = deciding_test(lead).is_some_and(|(code, _)| words::has_variant(code));
     !only_texts_changed
         && (!lead.switching.function.loops
+            || tests_variant
             || reads_changed_value
             || !surroundings(lead, subject.source).is_in_loop)
 }
@@ -136,16 +152,36 @@ fn boundary(mutant: &Mutant) -> Option<Condition> {
     Some(Condition::Equal(left, right))
 }
 
-/// A condition that is forced shows only where it had the other value.
 fn forced(mutant: &Mutant) -> Option<Condition> {
-    let Watch::Condition { code, forced } = &mutant.switching.watch else { return None };
-    guard::phrase(&syn::parse_str(code).ok()?, !forced)
+    let (code, holds) = deciding_test(mutant)?;
+    guard::phrase(&syn::parse_str(code).ok()?, holds)
+}
+
+/// A condition that is forced or dropped shows only where it had the other value, which is given too.
+fn deciding_test(mutant: &Mutant) -> Option<(&str, bool)> {
+    match &mutant.switching.watch {
+        Watch::Condition { code, forced } => Some((code, !forced)),
+        Watch::Logic { code, left, right } => {
+            let dropped = [left, right]
+                .into_iter()
+                .find(|it| mutant.description.starts_with(&format!("drop `{it}`")))?;
+            Some((dropped, code.strip_prefix(left)?.trim_start().starts_with("||")))
+        }
+        _ => None,
+    }
 }
 
 /// A limit that is moved by one shows only next to it.
 fn near_limit(mutant: &Mutant, source: &Source) -> Option<Condition> {
     let limit = Limit::of(mutant, source).filter(|_| mutant.operator == Operator::Literal)?;
     Some(Condition::Other(format!("near_{}", limit.words)))
+}
+
+/// Such a name means something to a reader, even in a parser.
+fn near_constant(mutant: &Mutant, source: &Source) -> Option<Condition> {
+    let constant = surroundings(mutant, source).constant.filter(|_| mutant.operator == Operator::Literal)?;
+    let is_limit = constant.split('_').any(|it| ["max", "min", "limit", "threshold"].contains(&it));
+    Some(Condition::Near(if is_limit { constant } else { format!("the_{constant}_limit") }))
 }
 
 fn sides(mutant: &Mutant) -> Option<(String, String)> {
@@ -155,8 +191,21 @@ fn sides(mutant: &Mutant) -> Option<(String, String)> {
 }
 
 fn surroundings(mutant: &Mutant, source: &Source) -> Surroundings {
-    let function = source.function_at(&mutant.file, mutant.location.start.line);
-    function.map(|it| Surroundings::of(mutant.location, it)).unwrap_or_default()
+    place(mutant, source).map(|(place, function)| Surroundings::of(place, function)).unwrap_or_default()
+}
+
+/// Where it takes effect. For a mutant of a constant, that is where its function first reads the constant.
+fn place<'a>(mutant: &Mutant, source: &'a Source) -> Option<(Location, &'a Function)> {
+    if let Some(function) = source.function_at(&mutant.file, mutant.location.start.line) {
+        return Some((mutant.location, function));
+    }
+    let constant = mutant.description.rsplit_once(" in `")?.1.strip_suffix('`')?;
+    let mut namesakes = source.named(mutant.function.rsplit("::").next()?);
+    let function = namesakes.find(|it| it.scope.file == mutant.file && it.body.contains(constant))?;
+    (function.body_line..).zip(function.body.lines()).find_map(|(line, text)| {
+        let start = Position { line, column: text.split_once(constant)?.0.chars().count() as u32 + 1 };
+        Some((Location { start, end: start }, function))
+    })
 }
 
 /// The workspace's methods and the requests that come before the subject.
@@ -198,7 +247,10 @@ fn kind_of_value(subject: &Subject) -> Option<Condition> {
     let lead = subject.killed.first()?;
     let function = subject.source.function_at(&lead.file, lead.location.start.line);
     let body = function.map_or("", |it| &it.body);
+    let whole = subject.snippet.on_one_line();
     let kind = |(label, code)| {
+        let owned = (label == "id").then(|| words::owner_of_id(&whole)).flatten();
+        let label = owned.as_deref().unwrap_or(label);
         Some(Condition::Kind {
             words: words::kind(label, code, body)?,
             noun: words::noun(label).or_else(|| words::enum_of(code)),
@@ -219,6 +271,12 @@ pub fn computed(subject: &Subject, call: &str) -> Option<String> {
 
 /// Such as `for_quantity_9`, if only one number sets the input apart.
 pub fn values(subject: &Subject) -> Option<String> {
+    let is_count = subject.facts.iter().all(|it| ["0", "Ok(0)", "None"].contains(&&*it.value));
+    let is_fresh = subject.snippet.setup.is_empty()
+        && subject.snippet.subject.matches("()").count() == subject.snippet.subject.matches('(').count();
+    if is_count && is_fresh && callee(&subject.snippet.subject).is_some_and(|it| it.is_member) {
+        return Some("initially".into());
+    }
     let [(label, code)] = Vec::from_iter(changed_values(subject))[..] else { return None };
     let [syn::Lit::Int(number)] = &code::literals(code)[..] else { return None };
     if code.contains('[') {

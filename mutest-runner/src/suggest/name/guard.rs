@@ -16,6 +16,8 @@ pub struct Surroundings {
     pub guard: Option<Condition>,
     /// The two sides of the comparison that the place is in.
     pub comparison: Option<(String, String)>,
+    /// The named constant that is one of those sides.
+    pub constant: Option<String>,
     /// The variable that its statement defines or assigns to.
     pub computed: Option<String>,
     pub is_in_loop: bool,
@@ -91,6 +93,7 @@ impl Visit<'_> for Finder {
     fn visit_expr_binary(&mut self, sides: &syn::ExprBinary) {
         if self.is_in(sides) && relation(&sides.op, true).is_some() {
             self.found.comparison = operand(&sides.left).zip(operand(&sides.right));
+            self.found.constant = [&sides.right, &sides.left].into_iter().find_map(|it| constant(it));
         }
         syn::visit::visit_expr_binary(self, sides);
     }
@@ -109,7 +112,10 @@ pub fn phrase(condition: &Expr, holds: bool) -> Option<Condition> {
             (operator, _) => {
                 let (left, right) = (operand(&sides.left)?, operand(&sides.right)?);
                 let is_telling = left != right && !left.starts_with(char::is_numeric);
-                let relation = relation(operator, holds).filter(|_| is_telling)?;
+                let differs = matches!((operator, holds), (BinOp::Eq(_), false) | (BinOp::Ne(_), true));
+                let is_named = !right.starts_with(char::is_numeric);
+                let relation = relation(operator, holds).or((differs && is_named).then_some("is_not"));
+                let relation = relation.filter(|_| is_telling)?;
                 Some(Condition::Other(format!("when_{left}_{relation}_{right}")))
             }
         },
@@ -135,7 +141,13 @@ pub fn assignment(operator: &BinOp) -> Option<&'static str> {
     })
 }
 
-/// That two things merely differ says nothing.
+fn constant(value: &Expr) -> Option<String> {
+    let Expr::Path(path) = value else { return None };
+    let name = path.path.get_ident()?.to_string();
+    slug(&name).filter(|_| name.contains('_') && !name.contains(char::is_lowercase))
+}
+
+/// That two things merely differ most often says nothing.
 fn relation(operator: &BinOp, holds: bool) -> Option<&'static str> {
     match (operator, holds) {
         (BinOp::Gt(_), true) | (BinOp::Le(_), false) => Some("exceeds"),
@@ -176,6 +188,7 @@ pub fn operand(value: &Expr) -> Option<String> {
         Expr::Macro(call) => call.mac.tokens.to_string().parse::<u64>().ok().map(|it| it.to_string()),
         Expr::Path(it) => name(&code::name_of(&it.path)),
         Expr::Field(it) => match &it.member {
+            syn::Member::Named(field) if field == "id" => Some(format!("{}_id", operand(&it.base)?)),
             syn::Member::Named(field) => name(&field.to_string()),
             syn::Member::Unnamed(_) => operand(&it.base),
         },

@@ -1,5 +1,6 @@
 //! Names a test for what it calls, what it pins, and the condition under which that holds.
 
+mod action;
 mod call;
 mod condition;
 mod guard;
@@ -135,6 +136,11 @@ impl Name {
             && self.pinned.is_like(&other.pinned)
     }
 
+    /// Only their values would tell them apart.
+    pub fn is_as_vague_as(&self, other: &Self) -> bool {
+        self.condition.is_none() && other.condition.is_none() && self.shares_table_with(other)
+    }
+
     fn noun(&self) -> Option<&String> {
         self.condition.as_ref()?.noun()
     }
@@ -150,6 +156,7 @@ impl Name {
             && self.condition.is_none()
             && other.condition.is_none()
             && self.pinned.is_like(&other.pinned)
+            && self.pinned != Pinned::Order
     }
 
     pub fn whole(&self) -> String {
@@ -162,6 +169,13 @@ impl Name {
         match (self.call.strip_prefix("is_"), result.as_deref()) {
             (Some(_), Some("is_true")) => (self.call.clone(), None),
             (Some(quality), Some("is_false")) => (format!("is_not_{quality}"), None),
+            _ if matches!(
+                (&self.condition, &self.pinned),
+                (Some(Condition::Does(_)), Pinned::Quality(_))
+            ) =>
+            {
+                (self.call.clone(), None)
+            }
             (_, Some(part)) if self.call.ends_with(part) => (self.call.clone(), None),
             _ => (self.call.clone(), result),
         }
@@ -178,7 +192,7 @@ impl Name {
         // The name of an error says more than the arguments that brought it on.
         let says_enough = !blind
             && matches!(self.pinned, Pinned::Error(Some(_)) | Pinned::Message(Some(_)))
-            && !matches!(self.condition, Some(Condition::Equal(..) | Condition::After(_)));
+            && matches!(self.condition, None | Some(Condition::Kind { .. }));
         let vague = match (self.is_at_edge, self.cases) {
             (true, 1) => "edge_case",
             (true, _) => "edge_cases",

@@ -163,7 +163,14 @@ fn field(path: &str) -> Option<String> {
 fn variant(fact: &Fact) -> Option<String> {
     let start = fact.value.split(['"', '{']).next()?;
     let names = start.split(|it: char| !it.is_alphanumeric()).filter(|it| it.starts_with(char::is_uppercase));
-    slug(names.filter(|it| !["Err", "Ok", "Some"].contains(it)).take(3).last()?)
+    // The code tells a variant from a struct that it holds.
+    let is_variant = |name: &&str| match &fact.check {
+        Check::Equals(code) if code.contains("::") => {
+            code::words(code).iter().any(|it| it.name == *name && it.qualifier.is_some())
+        }
+        _ => true,
+    };
+    slug(names.filter(|it| !["Err", "Ok", "Some"].contains(it)).filter(is_variant).take(3).last()?)
 }
 
 fn quality(fact: &Fact) -> Option<String> {

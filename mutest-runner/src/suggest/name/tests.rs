@@ -14,13 +14,22 @@ pub fn fee(quantity: u32, country: &str) -> Result<u32, Error> {
 }
 pub fn kb(size: u64) -> u64 { size * 1000 }
 pub fn mb(size: u64) -> u64 { size / 7 }
+const REVIEW_ABOVE: Money = Money::new(dec!(900));
+pub fn review(order: &Order) -> u32 {
+    if order.total > REVIEW_ABOVE && order.status == Status::Pending {
+        return order.total - order.shipping;
+    }
+    code(order.sku.trim())
+}
 "#;
 
 /// For a test of `call` that kills the first mutant with these words in its description.
 fn name(mutant: &str, call: &str, changes: &[(&str, &str)], value: &str) -> Name {
-    let (source, facts) = (Source::of_library(LIBRARY), Facts::default());
-    let mutants = instrument(LIBRARY, &Options::new("src/lib.rs", "s", &facts)).unwrap().catalog.mutants;
-    let mutant = mutants.iter().find(|it| it.description.contains(mutant)).unwrap();
+    let (source, mut facts) = (Source::of_library(LIBRARY), Facts::default());
+    facts.learn(LIBRARY);
+    let options = Options { copies: true, list_withheld: true, ..Options::new("src/lib.rs", "s", &facts) };
+    let mutants = instrument(LIBRARY, &options).unwrap().catalog.mutants;
+    let mutant = mutants.iter().find(|it| it.description.contains(mutant)).expect(mutant);
     let snippet = Snippet { subject: call.into(), ..Snippet::default() };
     let changes =
         Vec::from_iter(changes.iter().map(|&(label, code)| Change::Value(label.into(), code.into())));
@@ -55,6 +64,21 @@ fn a_name_tells_what_held_where_the_mutant_is() {
 }
 
 #[test]
+fn a_name_tells_the_rule_that_the_mutant_breaks() {
+    for (mutant, expected) in [
+        ("dec!(901)", "review_near_the_review_above_limit"),
+        ("drop `order.status ==", "review_when_status_is_not_pending"),
+        ("`-` with `+` in `order.total", "review_subtracts_shipping"),
+        ("drop `trim`", "review_trims_sku"),
+    ] {
+        assert_eq!(name(mutant, "review(&x)", &[], "7").whole(), expected);
+    }
+    let other = name("drop `order.total", "review(&Customer { id: 2 })", &[("id", "2")], "7");
+    assert_eq!(other.whole(), "review_for_other_customer_id");
+    assert_eq!(name("size / 7", "empty().mb()", &[], "0").whole(), "mb_is_zero_initially");
+}
+
+#[test]
 fn inputs_with_nothing_to_tell_them_apart_share_a_name() {
     let [one, two] = ["7", "8"].map(|it| name("quantity + 3", "fee(1, x)", &[("quantity", it)], "Ok(1)"));
     let telling = name("`>=` with `>`", "fee(10, x)", &[], "Ok(20)");
@@ -71,6 +95,7 @@ fn a_message_is_known_by_its_first_plain_words() {
     for (message, expected) in [
         ("unexpected character ':' while parsing major version number", "unexpected_character"),
         ("empty identifier segment in build metadata", "empty_identifier_segment"),
+        ("the order is not pending", "order_is_not_pending"),
         ("port 0 is privileged", "port_is_privileged"),
     ] {
         assert_eq!(words::gist(&format!("{message:?}")).unwrap(), expected);

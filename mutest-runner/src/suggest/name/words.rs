@@ -19,6 +19,9 @@ pub fn gist(message: &str) -> Option<String> {
     for word in
         words.filter(|word| !word.is_empty() && word.chars().all(|it| it.is_ascii_alphabetic() || it == '-'))
     {
+        if kept.is_empty() && ["the", "a", "an"].contains(&word) {
+            continue;
+        }
         if kept.len() >= 2 && ["while", "at", "in", "into", "for", "found"].contains(&word)
             || kept.len() == MOST_WORDS
         {
@@ -40,6 +43,20 @@ pub fn noun(label: &str) -> Option<String> {
     slug(label.split("_or_").next()?).filter(|it| {
         it.len() > 2 && !["value", "other", "input", "given", "rhs", "err", "error"].contains(&&**it)
     })
+}
+
+/// Such as `customer_id`, if the first `id` in this code opens a struct or an object of that name.
+pub fn owner_of_id(code: &str) -> Option<String> {
+    let (before, _) = code.split_once("{ id:").or_else(|| code.split_once("{ \"id\":"))?;
+    let owner = before.rsplit(|it: char| !it.is_alphanumeric()).find(|it| !it.is_empty())?;
+    slug(&format!("{owner} id")).filter(|_| owner != "json")
+}
+
+/// Whether the code names something like `Status::Pending`.
+pub fn has_variant(code: &str) -> bool {
+    let is_camel_case =
+        |name: &str| name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase);
+    code::words(code).iter().any(|it| is_camel_case(it.name) && it.qualifier.is_some_and(is_camel_case))
 }
 
 /// The type of a variant such as `Unit::Byte`.

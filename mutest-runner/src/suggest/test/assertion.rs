@@ -156,6 +156,15 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_strict_order_is_asserted_with_its_operator() {
+        for (order, expected) in [("Less", Some("assert!(a < b(1));")), ("Equal", None)] {
+            let check = Check::Equals(format!("Some(Ordering::{order})"));
+            let fact = Fact { path: String::new(), value: String::new(), check, imports: Vec::new() };
+            assert_eq!(of_order("a.partial_cmp(&b(1))", &[&fact]).as_deref(), expected);
+        }
+    }
+
+    #[test]
     fn facts_are_asserted_as_a_person_would() {
         let equals = |code: &str| Check::Equals(code.into());
         let mut style = Style::default();

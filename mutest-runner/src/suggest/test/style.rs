@@ -48,7 +48,9 @@ impl Style {
         };
         let mut names = variable.into_iter().chain(name_of_type(snippet, source));
         style.variable = names.find(is_free).unwrap_or("result".into());
-        style.parts.iter_mut().filter(|it| !is_free(it)).for_each(String::clear);
+        // A variable that the call uses up may lend its name.
+        let is_used_up = |name: &String| snippet.subject.contains(&format!(" {name})"));
+        style.parts.iter_mut().filter(|it| !is_free(it) && !is_used_up(it)).for_each(String::clear);
         style.expects_first = first_by >= LEAST_HABIT;
         let mut macros = source.macros.iter().filter(|it| it.scope == *home && it.content.contains(".abs()"));
         style.nearly_equal = macros.next().map(|it| it.name.clone());
