@@ -98,6 +98,7 @@ impl Form<'_> {
             // The step that fails is then the better subject.
             (kill.may_be_in_steps && self.has_steps, 1_500),
             (shown().all(Fact::is_text), 500),
+            (shown().all(|fact| fact.in_lines().is_some()), 1_000),
             (shown().all(is_operand), 300),
             (shown().all(is_nothing), 150),
             (shown().all(|fact| matches!(fact.check, Check::Near(_))), 100),

@@ -17,6 +17,8 @@ use spelling::Speller;
 
 /// A longer expected value would not be read.
 const LONGEST_READABLE: usize = 120;
+/// Of a text that is written line by line.
+const MOST_READABLE_LINES: usize = 10;
 /// In characters, as `-1.2345678e-10` has.
 const LONGEST_F32: usize = 14;
 /// A value that is no longer than this is better asserted whole than by its parts.
@@ -79,10 +81,23 @@ pub struct Difference {
 impl Fact {
     pub fn is_readable(&self) -> bool {
         match &self.check {
+            _ if self.in_lines().is_some() => true,
             Check::Equals(code) | Check::Matches(code) => code.len() <= LONGEST_READABLE,
             Check::Prints(_) => false,
             _ => true,
         }
+    }
+
+    /// A literal for each line of a printed text that is too long for one.
+    pub fn in_lines(&self) -> Option<Vec<String>> {
+        let Check::Equals(code) = &self.check else { return None };
+        if code.len() <= LONGEST_READABLE || !self.is_text() {
+            return None;
+        }
+        let text = syn::parse_str::<syn::LitStr>(code).ok()?.value();
+        let lines = Vec::from_iter(text.split_inclusive('\n').map(literal::quoted));
+        (lines.len() <= MOST_READABLE_LINES && lines.iter().all(|it| it.len() <= LONGEST_READABLE))
+            .then_some(lines)
     }
 
     /// It is what a value prints.

@@ -198,7 +198,7 @@ fn helper_call(name: &str, rest: &str, helpers: &[&Function], mutated: &Mutated)
     let calls_mutated = |it: &&Function| code::words(&it.body).iter().any(|it| it.name == mutated.name);
     let only_passes_on =
         helpers.iter().any(calls_mutated) && !PLUMBING.contains(&mutated.name) && mutated.name != "new";
-    let says_nothing = name.len() <= 4 && rest.starts_with("(&");
+    let says_nothing = name.len() <= 2 || name.len() <= 4 && rest.starts_with("(&");
     (!only_passes_on && !says_nothing).then(|| name.trim_end_matches("_err").into())
 }
 

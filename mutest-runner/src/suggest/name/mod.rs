@@ -166,9 +166,11 @@ impl Name {
     /// A question such as `is_open` takes its answer in.
     fn call_and_result(&self) -> (String, Option<String>) {
         let result = self.pinned.words(self.cases);
-        match (self.call.strip_prefix("is_"), result.as_deref()) {
+        let question =
+            self.call.split_once("is_").filter(|(owner, _)| owner.is_empty() || owner.ends_with('_'));
+        match (question, result.as_deref()) {
             (Some(_), Some("is_true")) => (self.call.clone(), None),
-            (Some(quality), Some("is_false")) => (format!("is_not_{quality}"), None),
+            (Some((owner, quality)), Some("is_false")) => (format!("{owner}is_not_{quality}"), None),
             _ if matches!(
                 (&self.condition, &self.pinned),
                 (Some(Condition::Does(_)), Pinned::Quality(_))

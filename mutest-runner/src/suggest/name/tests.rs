@@ -96,6 +96,7 @@ fn a_message_is_known_by_its_first_plain_words() {
         ("unexpected character ':' while parsing major version number", "unexpected_character"),
         ("empty identifier segment in build metadata", "empty_identifier_segment"),
         ("the order is not pending", "order_is_not_pending"),
+        ("parse error:\n  ^\nerror: unclosed group\n", "unclosed_group"),
         ("port 0 is privileged", "port_is_privileged"),
     ] {
         assert_eq!(words::gist(&format!("{message:?}")).unwrap(), expected);

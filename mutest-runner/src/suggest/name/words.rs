@@ -9,8 +9,12 @@ const MOST_DIGITS: usize = 4;
 
 /// The first words of a quoted message, without the details that it quotes or counts.
 pub fn gist(message: &str) -> Option<String> {
-    let words =
-        message.strip_prefix('"')?.split([' ', '"']).map(|word| word.trim_end_matches([',', ':', '.']));
+    // A report of several lines gives its cause last.
+    let cause = message.strip_prefix('"')?.rsplit("\\n").find(|line| line.contains(char::is_alphabetic))?;
+    let words = cause
+        .trim_start_matches("error: ")
+        .split([' ', '"'])
+        .map(|word| word.trim_end_matches([',', ':', '.']));
     // Such a message goes on with what was given, and the name says already that it fails.
     if ["\"could", "\"failed", "\"unable"].iter().any(|it| message.to_lowercase().starts_with(it)) {
         return None;

@@ -31,7 +31,7 @@ pub fn assertions(subject: &str, facts: &[&Fact], style: &Style) -> Vec<String> 
         _ => shared.is_some() || !is_variable && !code::is_place(subject),
     };
     if !needs_variable {
-        return facts.iter().map(|fact| assertion(subject, &fact.path, &fact.check, style)).collect();
+        return facts.iter().map(|fact| assertion(subject, &fact.path, fact, style)).collect();
     }
     let is_wrapped = |fact: &&Fact| {
         fact.path.contains("unwrap")
@@ -44,7 +44,7 @@ pub fn assertions(subject: &str, facts: &[&Fact], style: &Style) -> Vec<String> 
         None if facts.iter().any(is_wrapped) => ("result", subject.into()),
         None => (&*style.variable, subject.into()),
     };
-    let rest = |fact: &&Fact| assertion(name, &fact.path[shared.map_or(0, str::len)..], &fact.check, style);
+    let rest = |fact: &&Fact| assertion(name, &fact.path[shared.map_or(0, str::len)..], fact, style);
     [format!("let {name} = {value};")].into_iter().chain(facts.iter().map(rest)).collect()
 }
 
@@ -92,7 +92,7 @@ fn by_parts(subject: &str, facts: &[&Fact], style: &Style) -> Option<Vec<String>
         let at: usize = digit.parse().ok()?;
         let name = style.parts.get(at).filter(|it| !it.is_empty())?;
         names[at] = name;
-        lines.push(assertion(names[at], rest, &fact.check, style));
+        lines.push(assertion(names[at], rest, fact, style));
     }
     lines.insert(0, format!("let ({}) = {subject};", names.join(", ")));
     Some(lines)
@@ -111,10 +111,13 @@ fn nearly_equal(actual: &str, number: f64, style: &Style) -> String {
     format!("assert!(({actual} {sign} {expected:?}).abs() < 1e{tolerance});")
 }
 
-fn assertion(subject: &str, path: &str, check: &Check, style: &Style) -> String {
+fn assertion(subject: &str, path: &str, fact: &Fact, style: &Style) -> String {
     let at = |path: &str| if path.is_empty() { subject.to_owned() } else { code::operand(subject) + path };
     let without = |end: &str| path.strip_suffix(end).map(|rest| code::operand(subject) + rest);
-    match check {
+    match &fact.check {
+        _ if let Some(lines) = fact.in_lines() => {
+            format!("assert_eq!({}, concat!({}));", at(path), lines.join(", "))
+        }
         Check::Is(answer)
             if path.is_empty()
                 && let Some(assertion) = of_comparison(subject, *answer) =>
@@ -162,6 +165,16 @@ mod tests {
             let fact = Fact { path: String::new(), value: String::new(), check, imports: Vec::new() };
             assert_eq!(of_order("a.partial_cmp(&b(1))", &[&fact]).as_deref(), expected);
         }
+    }
+
+    #[test]
+    fn a_long_text_is_asserted_line_by_line() {
+        let line = "~".repeat(70);
+        let check = Check::Equals(format!("{:?}", format!("{line}\n{line}")));
+        let fact = Fact { path: ".to_string()".into(), value: String::new(), check, imports: Vec::new() };
+        let expected = format!(r#"assert_eq!(e.to_string(), concat!("{line}\n", "{line}"));"#);
+        assert!(fact.is_readable());
+        assert_eq!(assertions("e", &[&fact], &Style::default()), [expected]);
     }
 
     #[test]
