@@ -16,6 +16,7 @@ const MOST_MISHAPS: u32 = 2;
 /// What the costly inputs of one round may cost in all.
 const COSTLY_PER_ROUND: u64 = 800_000;
 const MUTANTS_PER_COSTLY_JOB: usize = 6;
+const DRAWS_PAST_HIDDEN: usize = 2;
 
 impl Search<'_> {
     /// Those that lack inputs, and those that could only get plainer ones.
@@ -41,7 +42,7 @@ impl Search<'_> {
                 .random
                 .choice(with_finds.iter())
                 .filter(|_| open.is_empty() || self.random.u32(..4) == 0);
-            let mutant = to_tidy.map(|it| *it as usize).or_else(|| self.random.choice(open).copied());
+            let mutant = to_tidy.map(|it| *it as usize).or_else(|| self.next_target(open));
             let guide = mutant.map(|it| self.guide(it));
             let Some(parent) = self.pool.pick(guide, &mut self.random) else { continue };
             let is_costly = self.pool.is_costly(parent.input.sketch);
@@ -83,6 +84,13 @@ impl Search<'_> {
             }
         }
         (jobs, parents)
+    }
+
+    /// One that keeps changing only what no test can pin, such as `Debug` text, gets fewer turns.
+    fn next_target(&mut self, open: &[usize]) -> Option<usize> {
+        let mut drawn = (0..DRAWS_PAST_HIDDEN).filter_map(|_| self.random.choice(open).copied());
+        let promising = drawn.find(|&it| self.progress[it].hidden < EAGER_TRIES);
+        promising.or_else(|| self.random.choice(open).copied())
     }
 
     /// An input of the same sketch that might show the mutant more plainly than its finds do.

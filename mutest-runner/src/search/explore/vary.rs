@@ -293,7 +293,7 @@ impl<'a> Variation<'a> {
             Some(start..start + letters[start..].iter().take_while(|it| is_in(it)).count())
         };
         // A text that is a number most likely has to stay one.
-        let way = if old.parse::<f64>().is_ok() && self.random.bool() { 5 } else { self.random.u32(..16) };
+        let way = if old.parse::<f64>().is_ok() && self.random.bool() { 5 } else { self.random.u32(..18) };
         let (stretch, new) = match (way, run(char::is_ascii_digit)) {
             (0, _) => (0..letters.len(), self.known(|it| &it.texts)),
             (1, _) => (0..letters.len(), self.random.choice(&self.own.texts).cloned()),
@@ -314,6 +314,11 @@ impl<'a> Variation<'a> {
             (8, _) if let Some(word) = run(|it| it.is_alphabetic()) => {
                 let cases = other_cases(&String::from_iter(&letters[word.clone()]));
                 (word, self.random.choice(cases))
+            }
+            // A parser's next branch is most often one or two of its own characters away.
+            (9..=10, _) => {
+                let ending = (0..self.random.usize(1..=2)).map(|_| self.known(|it| &it.characters));
+                (at..letters.len(), ending.collect())
             }
             _ => (at..at, None),
         };
