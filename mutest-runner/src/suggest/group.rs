@@ -7,7 +7,7 @@ const MOST_PARAGRAPHS: usize = 3;
 /// Those that are about one thing come together first, and then those that only call the same.
 pub fn groups(drafts: Vec<Draft>) -> Vec<Vec<Draft>> {
     let are_rows = |one: &[Draft], other: &[Draft]| one.iter().chain(other).all(Draft::is_row);
-    let mut groups = Vec::from_iter(drafts.into_iter().map(|draft| vec![draft]));
+    let mut groups = Vec::from_iter(without_repeats(drafts).into_iter().map(|draft| vec![draft]));
     groups = joined(groups, |one, other| one.iter().any(|it| it.name.is_same_case(&other[0].name)));
     groups = joined(groups, |one, other| are_rows(one, other) && name(one).shares_table_with(&name(other)));
     // Longer inputs would otherwise get names that only a number tells apart.
@@ -29,6 +29,19 @@ pub fn groups(drafts: Vec<Draft>) -> Vec<Vec<Draft>> {
         }
     }
     groups
+}
+
+/// Different inputs may be written the same, and the first then takes the kills of the others.
+fn without_repeats(drafts: Vec<Draft>) -> Vec<Draft> {
+    let mut all = Vec::<Draft>::new();
+    for draft in drafts {
+        let is_same = |it: &&mut Draft| it.place == draft.place && it.lines() == draft.lines();
+        match all.iter_mut().find(is_same) {
+            Some(first) => first.kills.extend(draft.kills),
+            None => all.push(draft),
+        }
+    }
+    all
 }
 
 pub fn name(group: &[Draft]) -> Name {
