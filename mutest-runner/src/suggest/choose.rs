@@ -99,10 +99,7 @@ impl Chooser<'_> {
     /// Takes away what would repeat one of the test's assertions, or bring printing into a test of values.
     fn keep_to_the_test(&self, Witness { input, facts, kills, .. }: &mut Witness) {
         let sketch = self.program.plan.sketch(input);
-        let name = sketch.extends.as_ref().map_or("", |it| &it.test);
-        let Some(test) = self.program.source.named(name).find(|it| it.scope == sketch.place.scope) else {
-            return;
-        };
+        let Some((test, _)) = sketch.extended_function(input, self.program.source) else { return };
         let body = code::on_one_line(&test.body);
         let prints = ["to_string()", "format!"].iter().any(|it| body.contains(it));
         let is_compared = body.contains(&format!("assert_eq!({},", sketch.subject(input)));
@@ -110,7 +107,7 @@ impl Chooser<'_> {
         for kill in kills.iter_mut() {
             kill.facts.retain(|&at| fits(&facts[at]));
         }
-        kills.retain(|kill| kill.facts.iter().any(|&at| facts[at].is_readable()));
+        kills.retain(|kill| kill.is_readable(facts));
     }
 
     fn new_tests(&mut self) -> Result<Vec<Witness>> {
@@ -124,15 +121,11 @@ impl Chooser<'_> {
         loop {
             let mut goals = self.next_wave(&leads, &mut attempts);
             if goals.is_empty() {
-                all.sort_by_cached_key(|it: &Witness| {
-                    self.search.clutter(&it.input, self.positions[&it.lead]) + self.weight(&it.input)
-                });
+                all.sort_by_cached_key(|it: &Witness| self.reading_cost(&it.input, self.positions[&it.lead]));
                 return Ok(without_needless(all));
             }
             self.shrink(&mut goals)?;
-            goals.sort_by_cached_key(|it| {
-                (it.mutants[0], self.search.clutter(&it.input, it.mutants[0]) + self.weight(&it.input))
-            });
+            goals.sort_by_cached_key(|it| (it.mutants[0], self.reading_cost(&it.input, it.mutants[0])));
             goals.dedup_by_key(|it| it.mutants[0]);
             goals.iter_mut().for_each(|goal| goal.mutants.extend(&quick));
             let mut witnesses = self.witnesses(&goals)?;
@@ -147,9 +140,8 @@ impl Chooser<'_> {
     /// The same inputs with a number one step on, where that shows more of the same line. The two sides of a
     /// limit then differ in nothing else.
     fn across_limits(&self, witnesses: &[Witness], quick: &[usize]) -> Result<Vec<Witness>> {
-        let line = |at: usize| (&self.mutants[at].file, self.mutants[at].location.start.line);
         let is_open_beside = |mutant: usize, lead: &Id| {
-            self.open.contains(&mutant) && line(mutant) == line(self.positions[lead])
+            self.open.contains(&mutant) && self.share_a_line(mutant, self.positions[lead])
         };
         let mut goals = Vec::new();
         for Witness { input, lead, .. } in witnesses {
@@ -169,6 +161,11 @@ impl Chooser<'_> {
             is_plain.then_some(witness)
         };
         Ok(self.witnesses(&goals)?.into_iter().filter_map(with_own_lead).collect())
+    }
+
+    fn share_a_line(&self, one: usize, other: usize) -> bool {
+        let (one, other) = (self.mutants[one], self.mutants[other]);
+        one.file == other.file && one.location.start.line == other.location.start.line
     }
 
     fn most_clutter(&self, mutant: usize) -> u64 {
@@ -192,13 +189,13 @@ impl Chooser<'_> {
     /// The plainest input for each of some mutants. It is shrunk for that one alone, as an input that does
     /// many things at once is about none of them.
     fn next_wave(&self, leads: &[usize], attempts: &mut HashMap<usize, usize>) -> Vec<Goal> {
-        let line = |at: usize| (&self.mutants[at].file, self.mutants[at].location.start.line);
         let function = |at: usize| (&self.mutants[at].file, &self.mutants[at].function);
         let (mut goals, mut chosen) = (Vec::new(), Vec::<usize>::new());
         for &lead in leads.iter().filter(|it| self.open.contains(it)) {
             let near = Vec::from_iter(chosen.iter().copied().filter(|&it| function(it) == function(lead)));
             let attempt = attempts.entry(lead).or_default();
-            let is_crowded = near.len() == WAVE_PER_FUNCTION || near.iter().any(|&it| line(it) == line(lead));
+            let is_crowded =
+                near.len() == WAVE_PER_FUNCTION || near.iter().any(|&it| self.share_a_line(it, lead));
             if chosen.len() == WAVE || is_crowded || *attempt == MOST_ATTEMPTS {
                 continue;
             }
@@ -226,6 +223,10 @@ impl Chooser<'_> {
         finds.into_iter().map(|(input, _)| input).collect()
     }
 
+    fn reading_cost(&self, input: &Input, mutant: usize) -> u64 {
+        self.search.clutter(input, mutant) + self.weight(input)
+    }
+
     /// The values count for less than the form, as they are still to be shrunk.
     fn weight(&self, input: &Input) -> u64 {
         let literals = code::length_of_literals(&self.program.plan.code(input)) as u64;
@@ -240,7 +241,7 @@ impl Chooser<'_> {
         let Some(Run { outcome, mut evidence, .. }) = run.filter(|run| !is_shunned(run)) else {
             return Default::default();
         };
-        evidence.retain(|kill| kill.facts.iter().any(|&at| outcome.facts()[at].is_readable()));
+        evidence.retain(|kill| kill.is_readable(outcome.facts()));
         (outcome.facts().into(), evidence)
     }
 

@@ -4,7 +4,7 @@ use super::{ENOUGH_FINDS, Find, Search, huge_positions, weight};
 use crate::{
     error::Result,
     search::{
-        Ending, Input, Kill, Outcome,
+        Ending, Input, Outcome,
         program::{Care, Job, Record},
     },
 };
@@ -127,8 +127,7 @@ impl Search<'_> {
         }
         let mut run = self.program.read(input, record, &self.mutants);
         let facts = run.outcome.facts();
-        let is_readable = |kill: &Kill| kill.facts.iter().any(|&at| facts[at].is_readable());
-        run.evidence.retain(|kill| self.shunned.is_none() || is_readable(kill));
+        run.evidence.retain(|kill| self.shunned.is_none() || kill.is_readable(facts));
         let is_for_test = self.shunned.is_some() && !run.evidence.is_empty();
         let form = is_for_test.then(|| self.tidiness.reader.form(input));
         let is_steady_value = matches!(run.outcome, Outcome::Value(_)) && record.repeats.is_empty();

@@ -74,6 +74,13 @@ pub struct Kill {
     pub may_be_in_steps: bool,
 }
 
+impl Kill {
+    /// Whether a test could assert one of the facts that it breaks, among these of the original.
+    pub fn is_readable(&self, facts: &[Fact]) -> bool {
+        self.facts.iter().any(|&at| facts[at].is_readable())
+    }
+}
+
 pub(super) struct Job {
     pub input: Input,
     /// Ascending positions of the mutants to try.

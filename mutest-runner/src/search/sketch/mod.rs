@@ -11,6 +11,7 @@ use super::{
     code,
     literal::Form,
     plan::Place,
+    source::{self, Source},
     value::{Shape, Value},
 };
 use crate::report::TestId;
@@ -219,6 +220,16 @@ impl Sketch {
     pub fn extended_test(&self, input: &Input) -> Option<&Extension> {
         let is_as_written = input.changes.keys().all(|key| *key == self.subjects.hole);
         self.extends.as_ref().filter(|it| is_as_written && self.subject_number(input) < it.subjects)
+    }
+
+    /// The function of that test, and where it is extended.
+    pub fn extended_function<'a>(
+        &self,
+        input: &Input,
+        source: &'a Source,
+    ) -> Option<(&'a source::Function, Extension)> {
+        let extension = self.extended_test(input)?;
+        Some((source.named(&extension.test).find(|it| it.scope == self.place.scope)?, extension.clone()))
     }
 
     pub fn subject_number(&self, input: &Input) -> usize {

@@ -21,8 +21,6 @@ pub enum Condition {
         words: String,
         noun: Option<String>,
     },
-    /// A named constant that a value is close to.
-    Near(String),
     /// What the code does at the mutant, such as `trims_sku`.
     Does(String),
     /// A call that comes first.
@@ -47,7 +45,6 @@ impl Condition {
             }
             Self::Equal(left, right) => format!("when_{left}_equals_{right}"),
             Self::Kind { words, .. } => format!("for_{words}"),
-            Self::Near(limit) => format!("near_{limit}"),
             Self::After(call) => format!("after_{call}"),
             Self::Does(words) | Self::Other(words) => words.clone(),
         }
@@ -181,7 +178,8 @@ fn near_limit(mutant: &Mutant, source: &Source) -> Option<Condition> {
 fn near_constant(mutant: &Mutant, source: &Source) -> Option<Condition> {
     let constant = surroundings(mutant, source).constant.filter(|_| mutant.operator == Operator::Literal)?;
     let is_limit = constant.split('_').any(|it| ["max", "min", "limit", "threshold"].contains(&it));
-    Some(Condition::Near(if is_limit { constant } else { format!("the_{constant}_limit") }))
+    let limit = if is_limit { constant } else { format!("the_{constant}_limit") };
+    Some(Condition::Other(format!("near_{limit}")))
 }
 
 fn sides(mutant: &Mutant) -> Option<(String, String)> {

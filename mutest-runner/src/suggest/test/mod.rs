@@ -67,9 +67,7 @@ impl<'a> Draft<'a> {
     ) -> Self {
         let sketch = plan.sketch(&input);
         let mut draft = Self { facts, kills, ..Self::bare(source, plan, &input, sketch.place.clone()) };
-        draft.extension = sketch.extended_test(&input).filter(|_| extends).and_then(|it| {
-            Some((source.named(&it.test).find(|test| test.scope == sketch.place.scope)?, it.clone()))
-        });
+        draft.extension = sketch.extended_function(&input, source).filter(|_| extends);
         let (mut changes, code) = (sketch.describe(&input), draft.snippet.on_one_line());
         changes.retain(|change| !matches!(change, Change::Value(_, value) if !code.contains(value)));
         // A made-up list shrinks to nothing wherever it does not matter.
