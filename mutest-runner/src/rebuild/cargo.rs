@@ -183,16 +183,11 @@ impl<'a> Cargo<'a> {
         // Cargo refuses `--no-run` for doctests.
         let only_build: &[_] = if part.targets == ["--doc"] { &["--", "--list"] } else { &["--no-run"] };
         let command = || {
-            let mut command = self.command(part);
+            let mut command = self.command("test", part);
             command.arg("--message-format=json").args(only_build);
             command
         };
-        let finished = if self.confined.is_edited.get() && self.build_runs_members() {
-            self.confined.run(command, limit)?
-        } else {
-            let start = |mut command| Process::start(&mut command);
-            process::run(command(), limit, &self.workspace.frontend.cancellation, start, || false)?
-        };
+        let finished = self.compile(command, limit)?;
         let (mut artifacts, mut errors, mut text) = (Vec::new(), Vec::new(), String::new());
         for message in Message::parse_stream(finished.output.as_bytes()).flatten() {
             match message {
@@ -224,6 +219,30 @@ impl<'a> Cargo<'a> {
         }
     }
 
+    /// What clippy finds, which is nothing where it is not installed.
+    pub fn lints(&self, part: &Part, limit: Duration) -> Result<Vec<Diagnostic>> {
+        let command = || {
+            let mut command = self.command("clippy", part);
+            // A denied lint would hide those of the crates that come later.
+            command.args(["--message-format=json", "--", "--cap-lints=warn"]);
+            command
+        };
+        let finished = self.compile(command, limit)?;
+        let diagnostic = |message| match message {
+            Message::CompilerMessage(from) => Some(from.message),
+            _ => None,
+        };
+        Ok(Message::parse_stream(finished.output.as_bytes()).flatten().filter_map(diagnostic).collect())
+    }
+
+    fn compile(&self, command: impl Fn() -> Command, limit: Duration) -> Result<Finished> {
+        if self.confined.is_edited.get() && self.build_runs_members() {
+            return self.confined.run(command, limit);
+        }
+        let start = |mut command| Process::start(&mut command);
+        process::run(command(), limit, &self.workspace.frontend.cancellation, start, || false)
+    }
+
     pub fn test(&self, part: &Part, test_arguments: &[String], limit: Duration) -> Result<Finished> {
         let run = || {
             reset_services(self.settings, Slot(0), &self.workspace.frontend.cancellation)?;
@@ -245,7 +264,7 @@ impl<'a> Cargo<'a> {
     fn start_tests(&self, part: &Part, test_arguments: &[String], limit: Duration) -> Result<Finished> {
         let least = if part.targets == ["--doc"] { LEAST_DOCTEST_MEBIBYTES } else { 0 };
         let command = || {
-            let mut command = self.command(part);
+            let mut command = self.command("test", part);
             let cap = if self.confined.is_lenient.get() { watch_memory } else { cap_memory };
             cap(
                 command.envs(&self.exported).arg("--").args(test_arguments),
@@ -283,14 +302,14 @@ impl<'a> Cargo<'a> {
         Ok(is_listing.then_some(names))
     }
 
-    fn command(&self, part: &Part) -> Command {
+    fn command(&self, subcommand: &str, part: &Part) -> Command {
         let mut command = crate::metadata::cargo();
         // Under the first resolver, feature flags apply only to the manifest's own package.
         let manifest = match part.packages[..] {
             [only] => only.manifest_path.clone().into(),
             _ => self.root.join("Cargo.toml"),
         };
-        command.args(["test", "--manifest-path"]).arg(manifest);
+        command.args([subcommand, "--manifest-path"]).arg(manifest);
         command
             .args(self.selection.arguments_for_packages(&part.packages))
             .args(&part.targets)

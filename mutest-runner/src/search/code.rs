@@ -68,6 +68,12 @@ pub fn free_names(code: &str) -> BTreeSet<String> {
     words.map(|word| word.name).chain(formatted).map(Into::into).collect()
 }
 
+/// Whether the code calls a free function or a closure of this name.
+pub fn calls(code: &str, name: &str) -> bool {
+    let is_bare = |word: &Word| word.name == name && !word.is_member && word.qualifier.is_none();
+    words(code).iter().any(|word| is_bare(word) && code[word.bytes.end..].starts_with('('))
+}
+
 pub fn literals(code: &str) -> Vec<syn::Lit> {
     let is_literal = |text: &&str| {
         text.starts_with(|it: char| it.is_ascii_digit()) || text.len() > 1 && text.ends_with(['"', '\'', '#'])

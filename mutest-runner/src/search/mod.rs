@@ -19,7 +19,7 @@ mod value;
 
 pub use explore::{Find, Search, Shunned, one_step_from, shrink, simpler, weight};
 pub use facts::{Check, Difference, Fact, OUTPUT_OF_ASSERT, Outcome, Panic};
-pub use plan::{Place, Plan};
+pub use plan::{HINTED_RANGE, Place, Plan};
 pub use program::{Ending, Kill, Launchers, Program, Run, Surroundings, test_named};
 pub use sketch::{Change, Extension, Input, Snippet, Statement};
 pub use source::Source;

@@ -17,6 +17,7 @@ const WAVE: usize = 16;
 const WAVE_PER_FUNCTION: usize = 3;
 /// How many simpler inputs each tries at a time.
 const CANDIDATES: usize = 24;
+const SLOW_CANDIDATES: usize = 2;
 const MOST_CANDIDATES: usize = 600;
 /// How many of a mutant's inputs are tried if they do not bear a second look.
 const MOST_ATTEMPTS: usize = 3;
@@ -24,6 +25,7 @@ const MOST_ATTEMPTS: usize = 3;
 const RIVALS: usize = 3;
 /// So much more clutter is better than one more test.
 const BEARABLE_CLUTTER: u64 = 500;
+const MOST_REPEATED_MESSAGES: usize = 4;
 /// For the runs without which there would be no test at all, however late it is.
 const GRACE: Duration = Duration::from_secs(20);
 
@@ -73,6 +75,7 @@ pub fn choose(
     let mut chosen = chooser.assertions(request)?;
     chosen.extend(chooser.new_tests()?);
     chosen.truncate(request.most_tests);
+    spare_common_messages(&mut chosen);
     Ok(chosen)
 }
 
@@ -117,21 +120,32 @@ impl Chooser<'_> {
         leads.sort_by_key(|&it| {
             Reverse(self.search.progress[it].reached / self.search.progress[it].finds.max(1))
         });
+        // A huge number may be a size, at which one input takes the time of all the others.
+        let (costly, cheap): (Vec<_>, Vec<_>) = leads.into_iter().partition(|&lead| {
+            self.slow.contains(&lead) || self.plainest_inputs(lead).iter().all(|it| it.is_huge())
+        });
+        let mut all = self.tests_for(&cheap, &quick)?;
+        all.extend(self.tests_for(&costly, &quick)?);
+        all.sort_by_cached_key(|it| self.reading_cost(&it.input, self.positions[&it.lead]));
+        Ok(without_needless(all))
+    }
+
+    /// Each is also tried with the `quick` mutants.
+    fn tests_for(&mut self, leads: &[usize], quick: &[usize]) -> Result<Vec<Witness>> {
         let (mut all, mut attempts) = (Vec::new(), HashMap::new());
         loop {
-            let mut goals = self.next_wave(&leads, &mut attempts);
+            let mut goals = self.next_wave(leads, &mut attempts);
             if goals.is_empty() {
-                all.sort_by_cached_key(|it: &Witness| self.reading_cost(&it.input, self.positions[&it.lead]));
-                return Ok(without_needless(all));
+                return Ok(all);
             }
             self.shrink(&mut goals)?;
             goals.sort_by_cached_key(|it| (it.mutants[0], self.reading_cost(&it.input, it.mutants[0])));
             goals.dedup_by_key(|it| it.mutants[0]);
-            goals.iter_mut().for_each(|goal| goal.mutants.extend(&quick));
+            goals.iter_mut().for_each(|goal| goal.mutants.extend(quick));
             let mut witnesses = self.witnesses(&goals)?;
             witnesses.iter_mut().for_each(|it| self.leave_to_plainer_tests(it));
             self.close(&witnesses);
-            let across = self.across_limits(&witnesses, &quick)?;
+            let across = self.across_limits(&witnesses, quick)?;
             self.close(&across);
             all.extend(witnesses.into_iter().chain(across));
         }
@@ -219,6 +233,9 @@ impl Chooser<'_> {
         let id = self.mutants[mutant].id;
         let finds = self.search.finds.iter().filter_map(|it| Some((&it.input, *it.clutter.get(&id)?)));
         let mut finds = Vec::from_iter(finds);
+        if finds.iter().any(|(input, _)| !input.is_huge()) {
+            finds.retain(|(input, _)| !self.search.has_huge_size(input));
+        }
         finds.sort_by_cached_key(|(input, clutter)| clutter + self.weight(input));
         finds.into_iter().map(|(input, _)| input).collect()
     }
@@ -273,11 +290,12 @@ impl Chooser<'_> {
         let candidates = |goal: &Goal| {
             let mut all = simpler(self.program.plan, &goal.input);
             // What is of no use at all is taken out however late it is.
-            let is_late = Instant::now() >= self.deadline || self.slow.contains(&goal.mutants[0]);
+            let is_slow = self.slow.contains(&goal.mutants[0]);
+            let is_late = Instant::now() >= if is_slow { self.half_time } else { self.deadline };
             all.retain(|it| {
                 self.program.can_run(it) && (!is_late || self.program.plan.only_leaves_out(it, &goal.input))
             });
-            all.truncate(if self.slow.contains(&goal.mutants[0]) { 2 } else { MOST_CANDIDATES });
+            all.truncate(if is_slow && is_late { SLOW_CANDIDATES } else { MOST_CANDIDATES });
             all.reverse();
             all
         };
@@ -286,7 +304,12 @@ impl Chooser<'_> {
         while untried.iter().any(|all| !all.is_empty()) && Instant::now() < self.deadline + GRACE {
             let (mut owners, mut jobs) = (Vec::new(), Vec::new());
             for (at, all) in untried.iter_mut().enumerate() {
-                for input in all.drain(all.len().saturating_sub(CANDIDATES)..).rev() {
+                let is_slow = self.slow.contains(&goals[at].mutants[0]);
+                let count = if is_slow { SLOW_CANDIDATES } else { CANDIDATES };
+                if is_slow && Instant::now() >= self.deadline {
+                    all.drain(..all.len().saturating_sub(count));
+                }
+                for input in all.drain(all.len().saturating_sub(count)..).rev() {
                     owners.push(at);
                     jobs.push((input, &*goals[at].mutants));
                 }
@@ -310,6 +333,24 @@ impl Chooser<'_> {
             }
         }
         Ok(())
+    }
+}
+
+/// A message that many inputs get tells nothing of each, so it is enough that they fail.
+fn spare_common_messages(all: &mut [Witness]) {
+    let message = |facts: &[Fact]| facts.iter().position(|it| it.is_text() && it.path.contains("err()"));
+    let mut counts = HashMap::<String, usize>::new();
+    for Witness { facts, .. } in all.iter() {
+        message(facts).into_iter().for_each(|at| *counts.entry(facts[at].value.clone()).or_default() += 1);
+    }
+    for Witness { facts, kills, .. } in all {
+        let Some(text) = message(facts).filter(|&at| counts[&facts[at].value] > MOST_REPEATED_MESSAGES)
+        else {
+            continue;
+        };
+        for kill in kills.iter_mut().filter(|kill| kill.facts.iter().any(|&at| facts[at].is_presence())) {
+            kill.facts.retain(|&at| at != text);
+        }
     }
 }
 

@@ -32,6 +32,8 @@ const OVERWRITING: [&str; 6] = ["store", "swap", "lock", "write", "set", "replac
 pub fn shunned(program: &Program, report: &Report) -> Shunned {
     let source = program.source;
     let mut shunned = Shunned { functions: platform_numbers(source), ..Shunned::default() };
+    let with_blocks = source.functions.iter().filter(|it| it.is_public && source.shows_pointer_width(it));
+    shunned.functions.extend(with_blocks.map(|it| it.name.clone()));
     for function in source.functions.iter().filter(|it| !it.scope.test_only) {
         let is_inside = |file: &str, line: u32| function.lines.contains(&line) && file == function.scope.file;
         // Tests that share it already can bear one more.

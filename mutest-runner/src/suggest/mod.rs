@@ -32,6 +32,7 @@ use std::{
     collections::HashSet,
     time::{Duration, Instant},
 };
+use suite::Admitted;
 use test::{Draft, Formatter};
 
 /// The share of the time in which inputs are found. In the rest they are chosen and shrunk.
@@ -80,7 +81,7 @@ enum SuggestEvent {
     Testing(usize),
     #[error("proving what was found; interrupt again to stop at once")]
     ProvingAfterInterrupt,
-    #[error("{} left out, as the whole suite does not pass with them", count(*.0, "suggestion"))]
+    #[error("{} left out, as clippy or the whole suite does not pass with them", count(*.0, "suggestion"))]
     BreakSuite(usize),
     #[error("the tests are not formatted, as rustfmt did not run: {0}")]
     NotFormatted(String),
@@ -197,14 +198,20 @@ pub fn keep_passing(
         return Ok(());
     }
     workspace.frontend.tell(SuggestEvent::Testing(found.tests.len()));
-    let passing = suite::passing(&found.tests, workspace, settings, report)?;
-    let (kept, dropped): (Vec<_>, Vec<_>) =
-        found.tests.drain(..).enumerate().partition(|(at, _)| passing.contains(at));
-    if !dropped.is_empty() {
-        workspace.frontend.tell(SuggestEvent::BreakSuite(dropped.len()));
+    let admitted = suite::admitted(&found.tests, workspace, settings, report)?;
+    let dropped = found.tests.len() - admitted.len();
+    if dropped > 0 {
+        workspace.frontend.tell(SuggestEvent::BreakSuite(dropped));
     }
-    found.tests = kept.into_iter().map(|(_, test)| test).collect();
-    found.without_test.extend(dropped.into_iter().flat_map(|(_, it)| it.test.kills));
+    for (position, mut proven) in std::mem::take(&mut found.tests).into_iter().enumerate() {
+        let Some(Admitted { feature, .. }) = admitted.iter().find(|it| it.position == position) else {
+            output::log(format_args!("left out, as a plain copy refuses it: {}", proven.test.input));
+            found.without_test.extend(proven.test.kills);
+            continue;
+        };
+        feature.iter().for_each(|feature| proven.require(feature));
+        found.tests.push(proven);
+    }
     Ok(())
 }
 

@@ -67,6 +67,14 @@ pub fn add(tests: &[Proven], blind: bool, source: &Source, root: &Path) -> Resul
 }
 
 impl Proven {
+    /// Its imports then stay inside it, as they may need the feature too.
+    pub fn require(&mut self, feature: &str) {
+        for code in [&mut self.test.code, &mut self.test.blind_code] {
+            *code = code.replacen('\n', &format!("\n#[cfg(feature = {feature:?})]\n"), 1);
+        }
+        self.imports.clear();
+    }
+
     fn code(&self, blind: bool) -> &str {
         if blind { &self.test.blind_code } else { &self.test.code }
     }
@@ -129,8 +137,10 @@ pub fn with_tests(text: &str, tests: &[&Proven], blind: bool) -> String {
         }
     }
     for test in those(&|it| it.new_module.is_none()) {
-        let gap = if test.test.extends { "" } else { "\n" };
-        *added.entry(test.test.line as usize).or_default() += &format!("{gap}{}", test.lines(blind));
+        let own = test.lines(blind);
+        let is_paragraph = !test.test.extends || own.trim_start().starts_with("let ");
+        *added.entry(test.test.line as usize).or_default() +=
+            &format!("{}{own}", if is_paragraph { "\n" } else { "" });
     }
     let inside = those(&|it| it.new_module.is_some());
     if let Some(Proven { new_module: Some(module), margin, test, .. }) = inside.first() {

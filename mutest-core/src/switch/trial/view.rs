@@ -19,7 +19,7 @@ pub enum View {
     Display,
     /// The `Display` of an `Err`'s content.
     Error,
-    /// The `Display` of an `Ok`'s content.
+    /// The `Display` of what is in an `Ok` or a `Some`.
     Success,
     IsOk,
     IsSome,
@@ -121,6 +121,14 @@ impl<T, E: Display> Subject<Result<T, E>> {
 impl<T: Display, E> Subject<Result<T, E>> {
     pub fn success(&mut self) {
         if let Ok(value) = &self.0 {
+            View::Success.show(format_args!("{value}"));
+        }
+    }
+}
+
+impl<T: Display> Subject<Option<T>> {
+    pub fn success(&mut self) {
+        if let Some(value) = &self.0 {
             View::Success.show(format_args!("{value}"));
         }
     }

@@ -52,6 +52,10 @@ impl<'a> Reader<'a> {
             (sketch.is_slow, 5_000),
             (!sketch.is_from_test, 150),
             (!sketch.is_from_test && has_filler(&code), 2_500),
+            (says(&["catch_unwind("]) || loops_over_nothing(&code), 2_500),
+            ([" && ", " || "].iter().any(|it| snippet.subject.contains(it)), 1_000),
+            // A closure that ignores its argument seldom keeps what its caller may rely on.
+            (says(&["(|_| "]), 800),
             (input.is_huge(), 300),
             (says(&["format!"]), 300),
             // These are what remains of a loop.
@@ -99,6 +103,7 @@ impl Form<'_> {
             (kill.may_be_in_steps && self.has_steps, 1_500),
             (shown().all(Fact::is_text), 500),
             (shown().all(|fact| fact.in_lines().is_some()), 1_000),
+            (shown().all(|fact| fact.path.starts_with(".take(")), 600),
             (shown().all(is_operand), 300),
             (shown().all(is_nothing), 150),
             (shown().all(|fact| matches!(fact.check, Check::Near(_))), 100),
@@ -117,6 +122,18 @@ fn has_filler(code: &str) -> bool {
         && numbers.iter().any(|it| numbers.iter().filter(|other| *other == it).count() > MOST_REPEATS)
 }
 
+fn loops_over_nothing(code: &str) -> bool {
+    let is_empty = |range: &str| {
+        let (start, end) = range.split_once("..")?;
+        let last = match end.strip_prefix('=') {
+            Some(last) => last.parse::<i64>().ok()?,
+            None => end.parse::<i64>().ok()? - 1,
+        };
+        Some(start.parse::<i64>().ok()? > last)
+    };
+    code.split(" in ").skip(1).any(|rest| rest.split(' ').next().and_then(is_empty) == Some(true))
+}
+
 fn total(penalties: &[(bool, u64)]) -> u64 {
     penalties.iter().filter(|(applies, _)| *applies).map(|(_, penalty)| penalty).sum()
 }
@@ -124,6 +141,12 @@ fn total(penalties: &[(bool, u64)]) -> u64 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_empty_range_makes_a_dead_loop() {
+        let is_dead = |range| loops_over_nothing(&format!("for i in {range} {{ a.put(i); }}"));
+        assert_eq!(["4..=3", "2..2", "3..=3", "0..n"].map(is_dead), [true, true, false, false]);
+    }
 
     #[test]
     fn one_number_in_many_fields_is_filler() {

@@ -4,7 +4,7 @@ use super::{ENOUGH_FINDS, Find, Search, huge_positions, weight};
 use crate::{
     error::Result,
     search::{
-        Ending, Input, Outcome,
+        Ending, Input, Kill, Outcome,
         program::{Care, Job, Record},
     },
 };
@@ -47,7 +47,9 @@ impl Search<'_> {
                 record.fatal.iter().filter(|(_, ending)| *ending == Ending::Failed && sketch.is_slow).count()
                     as u64;
             self.pool.count_try(input, cost + stalls * STALL_COST);
-            if cost >= OVERLOAD_COST && (record.original.is_none() || !sketch.is_slow) {
+            // Memory that the original only reserves may be what a mutant walks through.
+            let stalls_mutant = record.fatal.iter().any(|(_, ending)| *ending == Ending::Failed);
+            if stalls_mutant || cost >= OVERLOAD_COST && (record.original.is_none() || !sketch.is_slow) {
                 huge_positions(sketch, input).for_each(|it| *self.overloads.entry(it).or_default() += 1);
             }
             if let Some((_, trace)) = &record.original {
@@ -128,6 +130,13 @@ impl Search<'_> {
         let mut run = self.program.read(input, record, &self.mutants);
         let facts = run.outcome.facts();
         run.evidence.retain(|kill| self.shunned.is_none() || kill.is_readable(facts));
+        // Facts are read from `Debug` text, so a mutant of that text seems to change what it does not.
+        let only_garbles = |kill: &Kill| {
+            let mutant = self.mutants.iter().find(|it| it.id == kill.id);
+            mutant.is_some_and(|it| it.function.ends_with("Debug>::fmt"))
+                && !kill.facts.iter().any(|&at| facts[at].is_text())
+        };
+        run.evidence.retain(|kill| self.shunned.is_none() || !only_garbles(kill));
         let is_for_test = self.shunned.is_some() && !run.evidence.is_empty();
         let form = is_for_test.then(|| self.tidiness.reader.form(input));
         let is_steady_value = matches!(run.outcome, Outcome::Value(_)) && record.repeats.is_empty();

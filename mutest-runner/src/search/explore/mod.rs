@@ -48,24 +48,22 @@ const COSTLY_SEEDS_SHARE: f64 = 0.2;
 #[derive(Default)]
 pub struct Shunned {
     pub sites: HashSet<u64>,
-    /// Those that its last call may not name.
+    /// Those that it may not call itself.
     pub functions: HashSet<String>,
 }
 
 impl Shunned {
     pub fn rules_out(&self, sketch: &Sketch, input: &Input, sites: &[u64]) -> bool {
-        let names_one = |subject: String| {
-            self.functions
-                .iter()
-                .any(|name| subject.contains(name) && code::words(&subject).iter().any(|it| it.name == name))
+        let names_one = |code: String| {
+            let is_named = |name: &String| code::words(&code).iter().any(|it| it.name == name);
+            self.functions.iter().any(|name| code.contains(name) && is_named(name))
         };
-        // A variable stands for the call that filled it.
-        let subject = || {
-            Some(sketch.subject(input))
-                .filter(|it| it.contains('('))
-                .unwrap_or_else(|| sketch.snippet(input).on_one_line())
+        // Tidying takes longer, and leaves out the calls that the result does not need.
+        let calls_one = || {
+            let snippet = sketch.snippet(input);
+            names_one(snippet.on_one_line()) && names_one(snippet.tidied().on_one_line())
         };
-        sites.iter().any(|it| self.sites.contains(it)) || !self.functions.is_empty() && names_one(subject())
+        sites.iter().any(|it| self.sites.contains(it)) || !self.functions.is_empty() && calls_one()
     }
 }
 
@@ -301,6 +299,11 @@ impl<'a> Search<'a> {
     pub fn clutter(&self, input: &Input, mutant: usize) -> u64 {
         let reader = &self.tidiness.reader;
         reader.clutter(&reader.form(input), self.mutants[mutant])
+    }
+
+    /// Whether it has a huge number where one has been seen to take long.
+    pub fn has_huge_size(&self, input: &Input) -> bool {
+        huge_positions(self.program.plan.sketch(input), input).any(|it| self.overloads.contains_key(&it))
     }
 
     pub fn least_clutter(&self, mutant: usize) -> Option<u64> {

@@ -78,6 +78,12 @@ impl<'a> Variation<'a> {
         let (hole, way) = (sketch.hole(key), sketch.way(changes, key));
         let value = match (&hole.kind, hole.shape.get()) {
             (HoleKind::Literal(_), None) | (HoleKind::Choice(..=1), _) => return,
+            (HoleKind::Literal(_), Some(shape @ Shape::List(_)))
+                if self.one_in(6)
+                    && let Some(items) = self.other_list(sketch, key, shape, changes) =>
+            {
+                items
+            }
             (HoleKind::Literal(_), Some(shape)) => {
                 let known = self
                     .random
@@ -101,6 +107,13 @@ impl<'a> Variation<'a> {
         } else {
             changes.insert(key, value);
         }
+    }
+
+    /// What two collections have in common often matters, and chance seldom gives them more than one item.
+    fn other_list(&mut self, sketch: &Sketch, key: usize, shape: &Shape, changes: &Changes) -> Option<Value> {
+        let mut others = sketch.active(changes);
+        others.retain(|&other| other != key && sketch.hole(other).shape.get() == Some(shape));
+        self.random.choice(others).map(|other| sketch.value(changes, other).clone())
     }
 
     /// One from the most specific dictionary, which is most often that of the mutant's own function.

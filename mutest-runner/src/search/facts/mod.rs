@@ -257,8 +257,10 @@ pub fn of(seen: &Seen, source: &Source, home: &Scope) -> Vec<Fact> {
             finder.equals(".count()".into(), items.children.len().to_string());
         }
     }
-    let (success, error) =
-        if tree.is_some() { (".unwrap()", ".unwrap_err()") } else { (".ok().unwrap()", ".err().unwrap()") };
+    let (success, error) = match tree.is_some() || ty.name == "Option" {
+        true => (".unwrap()", ".unwrap_err()"),
+        false => (".ok().unwrap()", ".err().unwrap()"),
+    };
     for (view, ty, path) in [
         (View::Display, &ty, ""),
         (View::Success, &ty.argument(0), success),

@@ -37,6 +37,11 @@ const OPERATORS: [(&str, &str); 12] = [
 
 /// No two operators give the same of these.
 const OPERANDS: [u8; 2] = [6, 2];
+/// The counts that a `size_hint` allows.
+pub const HINTED_RANGE: &str = "(lower..=upper.unwrap())";
+const HASHING: &str = "fn hash(value: &impl std::hash::Hash) -> u64 { \
+    let mut hasher = std::collections::hash_map::DefaultHasher::new(); \
+    value.hash(&mut hasher); std::hash::Hasher::finish(&hasher) }";
 
 type Makers<'a> = Rc<[&'a Function]>;
 
@@ -45,6 +50,8 @@ pub struct Api<'a> {
     pub habits: Habits,
     /// What users of a crate can call, with what the tests use most first.
     pub public: Vec<&'a Function>,
+    /// Between two versions, what is not promised counts too.
+    pub shows_details: bool,
     makers: RefCell<HashMap<(Scope, String), Makers<'a>>>,
 }
 
@@ -71,7 +78,7 @@ impl<'a> Api<'a> {
         };
         let mut public = Vec::from_iter(source.functions.iter().filter(is_public));
         public.sort_by_key(|function| Reverse(uses.get(&*function.name).copied()));
-        Self { source, habits: Habits::of(source), public, makers: RefCell::default() }
+        Self { source, habits: Habits::of(source), public, shows_details: false, makers: RefCell::default() }
     }
 
     /// One for each thing that the call can be seen to do.
@@ -90,6 +97,20 @@ impl<'a> Api<'a> {
                 step.map(|step| Statement { code: format!("{step};"), optional: true, has_effect: false });
             Snippet { setup: setup.chain(step).collect(), subject, cleanup: Vec::new() }
         };
+        // Only so much is promised of these two. Their numbers follow the platform and the release.
+        if let Some(iterator) = call.strip_suffix(".size_hint()")
+            && !self.shows_details
+            && !self.has_exact_size(function)
+        {
+            let mut bounds = snippet(None, format!("{HINTED_RANGE}.contains(&{iterator}.count())"));
+            bounds.setup.push(Statement::fixed(format!("let (lower, upper) = {call};")));
+            return vec![bounds];
+        }
+        if function.trait_name().as_deref() == Some("Hash") {
+            let mut hashes = snippet(None, call);
+            hashes.setup.insert(0, Statement::fixed(HASHING.into()));
+            return vec![hashes];
+        }
         let mut snippets = Vec::new();
         if let ReturnType::Type(_, result) = &function.signature.output {
             snippets.push(snippet(None, call.clone()));
@@ -131,6 +152,11 @@ impl<'a> Api<'a> {
         snippets
     }
 
+    fn has_exact_size(&self, method: &Function) -> bool {
+        let owner = method.owner_name().and_then(|name| self.definition(&name, &method.scope));
+        owner.is_some_and(|it| self.source.implements(it, "ExactSizeIterator"))
+    }
+
     pub fn definition(&self, name: &str, scope: &Scope) -> Option<&'a Definition<Item>> {
         // A crate's own `Result` is as good as the usual one.
         nearest(&self.source.types, name, scope).filter(|it| !it.scope.test_only && name != "Result")
@@ -162,8 +188,9 @@ impl<'a> Api<'a> {
                 || matches!(own_type, Some(Type::Reference(_))) && function.signature.receiver().is_none()
         };
         let is_constructor = |it: &&Function| it.owner_name().as_ref() == Some(&made.name);
+        let is_portable = |it: &&Function| !self.source.shows_pointer_width(it);
         let (lenders, mut makers): (Vec<_>, Vec<_>) =
-            self.public.iter().copied().filter(makes).partition(lends);
+            self.public.iter().copied().filter(makes).filter(is_portable).partition(lends);
         let is_open = made.is_enum() || made.fields("", &Ty::default()).iter().all(|it| it.is_public);
         // An iterator or a slice that is made from nothing stays empty.
         let is_iterator = self.source.implements(made, "Iterator");
@@ -183,7 +210,9 @@ impl<'a> Api<'a> {
                 FnArg::Receiver(_) => true,
             };
             let needs_itself = function.signature.receiver().is_some() && is_constructor(function);
-            (needs_itself, starts_empty(function), function.signature.inputs.iter().filter(is_own).count())
+            let own_inputs = function.signature.inputs.iter().filter(is_own).count();
+            // `all.iter()` reads better than `(&all).into_iter()`.
+            (needs_itself, starts_empty(function), own_inputs, function.name == "into_iter")
         });
         makers.into_iter().take(MOST_MAKERS).collect()
     }
@@ -257,6 +286,10 @@ impl<'a> Draft<'a> {
             if name == "fmt" && implemented.is_some() {
                 return Some((value, changed));
             }
+            if implemented.as_deref() == Some("Hash") {
+                let other = self.example(&function.owner.as_ref()?.self_type, function, true)?;
+                return Some((format!("hash(&{value}) == hash(&{other})"), changed));
+            }
             receiver = Some(code::operand(&value));
         }
         if self.number == OPERANDS[0] && self.makers.is_empty() {
@@ -278,9 +311,14 @@ impl<'a> Draft<'a> {
                 format!("{left} {sign} {}", list.trim_start_matches('&'))
             }
             (Some(left), Some((_, sign)), _) => {
+                // A borrow binds more tightly than any operator.
+                let left = left
+                    .strip_prefix("(&")
+                    .and_then(|it| it.strip_suffix(')'))
+                    .map_or(left.clone(), |it| format!("&{it}"));
                 format!("{left} {sign}{} {list}", if name.ends_with("_assign") { "=" } else { "" })
             }
-            (Some(_), _, "hash" | "drop") if is_standard => return None,
+            (Some(_), _, "drop") if is_standard => return None,
             (Some(value), _, "neg") if is_standard => format!("-{value}"),
             (Some(value), _, "not") if is_standard => format!("!{value}"),
             (Some(value), _, "deref") if is_standard => format!("&*{value}"),

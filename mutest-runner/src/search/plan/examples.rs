@@ -432,6 +432,7 @@ impl<'a> Draft<'a> {
         let name = if self.is_one_expression || self.variables.contains(&value) {
             value
         } else {
+            let type_name = type_name.trim_end_matches("Mut");
             let word = type_name[type_name.rfind(char::is_uppercase).unwrap_or(0)..].to_lowercase();
             let word = if word.len() > 1 && syn::parse_str::<syn::Ident>(&word).is_ok() {
                 word

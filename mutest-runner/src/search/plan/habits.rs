@@ -102,8 +102,10 @@ impl Habits {
                 {
                     self.literals.entry((role.label.clone(), ty.clone())).or_insert(code::on_one_line(text));
                 }
-                // What the code under test computes is no example.
-                let computes = |it: &Function| !it.scope.test_only && it.owner.is_none();
+                // What the code under test computes is no example, nor is what rests on the platform.
+                let computes = |it: &Function| {
+                    !it.scope.test_only && (it.owner.is_none() || source.shows_pointer_width(it))
+                };
                 let is_computed = source.callee(&expression, &variables, scope).is_some_and(computes)
                     || text.ends_with(").unwrap()") && source.named(maker_of(text)).any(computes);
                 // A name as short as `T` stands for any type.

@@ -14,6 +14,7 @@ mod slice;
 #[cfg(test)]
 mod tests;
 
+pub use api::HINTED_RANGE;
 pub use places::Place;
 
 use super::{
@@ -132,7 +133,8 @@ impl Plan {
         let distances =
             calls.distances((0..source.functions.len()).filter(|&it| is_aimed_at(&source.functions[it])));
         let tests = places.tests();
-        let api = Api::new(source, &Vec::from_iter(tests.iter().map(|test| &*test.body)));
+        let mut api = Api::new(source, &Vec::from_iter(tests.iter().map(|test| &*test.body)));
+        api.shows_details = report.is_none();
         let planner = Planner { api: &api, calls, distances };
 
         let aimed = report.iter().flat_map(|it| it.results());
@@ -249,7 +251,7 @@ impl<'a> Planner<'a> {
         let distance_of =
             |code: &str| self.calls.made_by(code).into_iter().filter_map(|it| self.distances[it]).min();
         let candidate = |outline: Outline| {
-            let all = Some(outline.code()).filter(|code| !UNSTEADY.iter().any(|it| code.contains(it)))?;
+            let all = Some(outline.code()).filter(|code| !self.is_unsteady(code))?;
             let unseen = (may_reach && !self.calls.made_by(&all).is_empty()).then_some(UNSEEN);
             let set_up = distance_of(&all).map(|it| it + if outline.extends.is_some() { 0 } else { 2 });
             let distance =
@@ -257,6 +259,13 @@ impl<'a> Planner<'a> {
             Some(Candidate { outline, place: test.place.clone(), distance })
         };
         outlines.into_iter().filter_map(candidate).collect()
+    }
+
+    /// Also through a helper of the tests.
+    fn is_unsteady(&self, code: &str) -> bool {
+        let called = self.calls.made_by(code).into_iter().map(|it| &self.api.source.functions[it]);
+        let mut all = called.filter(|it| it.scope.test_only).map(|it| &*it.body).chain([code]);
+        all.any(|code| UNSTEADY.iter().any(|it| code.contains(it)))
     }
 
     fn written_for(&self, function: &'a Function, distance: u32, places: &Places) -> Vec<Candidate> {

@@ -51,6 +51,42 @@ fn a_test_is_cut_down_to_what_each_call_needs() {
 }
 
 #[test]
+fn values_are_not_made_of_blocks_as_wide_as_a_pointer_and_a_hint_is_only_a_bound() {
+    let source = Source::of_library(
+        "pub type Block = usize; const BITS: usize = size_of::<Block>() * 8;
+        pub struct Set(Vec<Block>); pub struct Ones(Set);
+        impl Set {
+            pub fn of<I: IntoIterator<Item = Block>>(blocks: I) -> Self {}
+            pub fn with_bits(bits: usize) -> Self {}
+            pub fn ones(self) -> Ones {}
+        }
+        impl Iterator for Ones { fn size_hint(&self) -> (usize, Option<usize>) {} }
+        #[test] fn it() { let set = Set::of(vec![1, 2]); }",
+    );
+    let (api, hint) = (Api::new(&source, &[]), function(&source, "size_hint"));
+    let all = Vec::from_iter((0..VARIANTS).flat_map(|variant| api.snippets(hint, &hint.scope, variant)));
+    assert!(all.iter().all(|it| !it.on_one_line().contains("Set::of")));
+    check(
+        &all,
+        "let ones = Set::with_bits(1).ones(); let (lower, upper) = ones.size_hint(); \
+         (lower..=upper.unwrap()).contains(&ones.count())",
+    );
+}
+
+#[test]
+fn a_hash_is_not_taken_from_a_helper() {
+    let source = Source::of_library(
+        "pub fn key(id: u8) -> u8 { id + 1 }
+        #[cfg(test)] fn digest(key: u8) -> u64 { let mut hasher = DefaultHasher::new(); hasher.finish() }
+        #[test] fn it() { assert_ne!(digest(key(1)), digest(key(2))); }",
+    );
+    let plan = Plan::new(&source, &[("src/lib.rs", 1)], None);
+    let codes = (0..plan.sketches.len()).map(|sketch| plan.code(&Input { sketch, changes: Changes::new() }));
+    let codes = Vec::from_iter(codes);
+    assert!(!codes.is_empty() && codes.iter().all(|it| !it.contains("digest")), "{codes:?}");
+}
+
+#[test]
 fn a_public_function_is_called_on_values_from_public_constructors() {
     let index = Source::of_library(
         "pub struct Bag<T>(Vec<T>);
@@ -82,7 +118,8 @@ fn a_public_function_is_called_on_values_from_public_constructors() {
         pub unsafe fn unchecked() -> u8 {}
         pub use hidden::join;",
     );
-    let api = Api::new(&index, &[]);
+    let mut api = Api::new(&index, &[]);
+    api.shows_details = true;
     let home = &function(&index, "count").scope;
     for (name, expected) in [
         ("count", "let mut bag = Bag::<i32>::new(); for item in [1] { bag.put(item); } bag.count()"),

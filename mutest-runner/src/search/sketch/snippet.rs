@@ -49,6 +49,7 @@ impl Snippet {
             let steps = unrolled(&code).unwrap_or(vec![code]);
             setup.splice(0..0, steps.into_iter().map(Statement::fixed));
         }
+        setup.dedup_by(|later, earlier| take_in_assignment(&mut earlier.code, &later.code));
         let defined = BTreeSet::from_iter(setup.iter().flat_map(|it| defined_in(&it.code)));
         let cleanup = self.cleanup.into_iter().filter(|it| !code::free_names(it).is_disjoint(&defined));
         let looped = |run: &[Statement]| match run.len() {
@@ -118,6 +119,20 @@ impl Snippet {
 fn is_pointless_in(code: &str, value: &str) -> bool {
     ["0", "1"].contains(&value)
         && [" + ", " - ", " * ", " / ", " << ", " >> "].iter().any(|it| code.contains(it))
+}
+
+/// Gives whether a statement now sets the value that would at once have replaced its own.
+fn take_in_assignment(statement: &mut String, next: &str) -> bool {
+    let Some((place, value)) = next.split_once(" = ").filter(|_| !next.starts_with("let ")) else {
+        return false;
+    };
+    let keyword = if statement.starts_with("let mut ") { "let mut " } else { "" };
+    let replaces = statement.starts_with(&format!("{keyword}{place} = "))
+        && code::free_names(value).is_disjoint(&code::free_names(place));
+    if replaces {
+        *statement = format!("{keyword}{next}");
+    }
+    replaces
 }
 
 fn defined_in(statement: &str) -> Vec<String> {
@@ -223,6 +238,14 @@ mod tests {
         let sum =
             Snippet { setup: vec![step("let start = 0;")], subject: "f(start + 7)".into(), cleanup: vec![] };
         assert_eq!(sum.inlined().on_one_line(), "f(7)");
+    }
+
+    #[test]
+    fn a_value_that_is_replaced_at_once_is_left_out() {
+        let setup = ["let mut a = f(1);", "a = f(2);", "a = g(a);", "a.x = 1;", "a.x = 2;"]
+            .map(|it| Statement::fixed(it.into()));
+        let snippet = Snippet { setup: setup.into(), subject: "a.len()".into(), cleanup: Vec::new() };
+        assert_eq!(snippet.tidied().on_one_line(), "let mut a = f(2); a = g(a); a.x = 2; a.len()");
     }
 
     #[test]

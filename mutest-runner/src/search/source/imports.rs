@@ -46,7 +46,8 @@ impl Source {
         let has_namesake = self.types.iter().any(|it| it.name == name && it.scope != *item);
         let is_beside = home.krate == item.krate
             && (home.module == item.module || parent(&home.module) == Some(&item.module));
-        if (is_beside || !has_namesake) && self.has_in_scope(home.krate, &home.module, name) {
+        let is_hidden = self.named(name).any(|it| it.is_test && it.scope == *home);
+        if (is_beside || !has_namesake) && !is_hidden && self.has_in_scope(home.krate, &home.module, name) {
             return Some(Vec::new());
         }
         let is_inside = home.krate == item.krate;

@@ -246,6 +246,10 @@ impl Source {
         self.functions.iter().find(|it| it.lines.contains(&line) && it.scope.file == file)
     }
 
+    pub fn package_of(&self, file: &str) -> Option<&str> {
+        self.crates.iter().find(|it| it.files.iter().any(|own| own.name == file)).map(|it| &*it.package)
+    }
+
     pub fn text_of(&self, file: &str) -> Option<&str> {
         self.crates.iter().flat_map(|it| &it.files).find(|it| it.name == file).map(|it| &*it.text)
     }

@@ -178,6 +178,17 @@ impl Source {
         definition.filter(|it| !it.scope.test_only || it.scope.krate == near.krate)
     }
 
+    /// Whether it takes or gives an alias of `usize` whose width the code asks for. What is kept in such
+    /// blocks lies elsewhere with 32 bits.
+    pub fn shows_pointer_width(&self, function: &Function) -> bool {
+        let is_usize = |item: &Item| matches!(item, Item::Type(alias) if Ty::of(&alias.ty).name == "usize");
+        let is_measured =
+            |name: &str| self.says(&format!("size_of::<{name}>")) || self.says(&format!("{name}::BITS"));
+        let signature = || quote::ToTokens::to_token_stream(&function.signature).to_string();
+        let mut aliases = self.types.iter().filter(|it| it.is_public && is_usize(&it.content));
+        aliases.any(|it| code::free_names(&signature()).contains(&it.name) && is_measured(&it.name))
+    }
+
     pub fn implements(&self, definition: &Definition<Item>, name: &str) -> bool {
         let is_for_it = |ty: &Type| super::type_name(ty).as_ref() == Some(&definition.name);
         definition.derives(name)

@@ -2,7 +2,7 @@
 
 use super::{Subject, result::runs_program, words::slug};
 use crate::search::{
-    Snippet, Source, Statement,
+    HINTED_RANGE, Snippet, Source, Statement,
     code::{self, Word},
     source::Function,
 };
@@ -32,9 +32,9 @@ const PLUMBING: [&str; 21] = [
     "cloned",
 ];
 /// In the name of a private function, they tell how it is built and not what it does.
-const FILLERS: [&str; 14] = [
+const FILLERS: [&str; 16] = [
     "impl", "inner", "internal", "helper", "do", "run", "get", "new", "try", "parse", "slow", "fast", "path",
-    "generic",
+    "generic", "iter", "ok",
 ];
 /// A function with more lines is worth a test of its own.
 const MOST_LINES_OF_A_SIBLING: u32 = 3;
@@ -68,8 +68,8 @@ impl<'a> Mutated<'a> {
 
     /// It is private, and named for one of the cases of this call, as `matches_caret` is.
     fn is_case_of(&self, call: &str, source: &Source) -> bool {
-        self.name.starts_with(&format!("{call}_"))
-            && !self.name.ends_with("_impl")
+        let case = self.name.strip_prefix(&format!("{call}_"));
+        case.is_some_and(|it| !it.contains('_') && !FILLERS.contains(&it))
             && source.named(self.name).all(|it| !it.is_public)
     }
 }
@@ -84,10 +84,14 @@ pub fn name(subject: &Subject) -> String {
         "fmt" if subject.snippet.subject.contains(".to_string())") => format!("{} round trip", mutated.owner),
         "fmt" => mutated.owner.into(),
         name if mutated.is_of_trait => format!("{} {name}", mutated.owner),
+        name if !mutated.owner.is_empty() && subject.source.named(name).all(|it| !it.is_public) => {
+            mutated.owner.into()
+        }
         name => name.replace("r#", ""),
     };
     let words = match operation(&subject.snippet.subject) {
         Some(operation) if !mutated.owner.is_empty() => format!("{} {operation}", mutated.owner),
+        _ if ["hash(&", HINTED_RANGE].iter().any(|it| subject.snippet.subject.starts_with(it)) => own,
         _ => written_call(subject, &mutated).unwrap_or(own),
     };
     let compares = (words.ends_with("cmp") || words.ends_with(" eq")) && !mutated.owner.is_empty();
@@ -99,14 +103,25 @@ pub fn name(subject: &Subject) -> String {
     if mutated.is_case_of(&call, subject.source) { mutated.name.into() } else { call }
 }
 
-/// The method behind the operator that an expression ends with.
-fn operation(code: &str) -> Option<&'static str> {
-    let syn::Expr::Binary(sides) = syn::parse_str(code).ok()? else { return None };
+/// The method behind the operator that gives a value, or what the value's getters are called on.
+pub fn operation(code: &str) -> Option<&'static str> {
+    let mut value = syn::parse_str(code).ok()?;
+    let sides = loop {
+        value = match value {
+            syn::Expr::Binary(sides) => break sides,
+            syn::Expr::Paren(inner) => *inner.expr,
+            syn::Expr::MethodCall(call) if call.args.is_empty() => *call.receiver,
+            _ => return None,
+        }
+    };
     Some(match sides.op {
         syn::BinOp::Add(_) => "add",
         syn::BinOp::Sub(_) => "sub",
         syn::BinOp::Mul(_) => "mul",
         syn::BinOp::Div(_) => "div",
+        syn::BinOp::BitAnd(_) => "bitand",
+        syn::BinOp::BitOr(_) => "bitor",
+        syn::BinOp::BitXor(_) => "bitxor",
         _ => return None,
     })
 }
@@ -119,6 +134,10 @@ pub fn private_part(subject: &Subject, call: &str) -> Option<String> {
     }
     let is_new = |word: &&str| !FILLERS.contains(word) && !call.split('_').any(|it| it == *word);
     let words = Vec::from_iter(mutated.name.split('_').filter(is_new));
+    // One word alone, such as `process`, reads as a mistake.
+    if words.len() < 2 {
+        return None;
+    }
     // A question would read as a claim, which may be the opposite of what is asserted.
     let is_question = words.iter().any(|it| ["is", "has", "can"].contains(it));
     slug(&words.join(" ")).map(|it| if is_question { format!("checks_{it}") } else { it })
@@ -217,6 +236,10 @@ pub fn family(Subject { snippet, source, .. }: &Subject) -> Option<String> {
 
 /// Such as `as_kb_through_eb`.
 pub fn range(first: &str, last: &str, count: usize) -> String {
+    let endings = first.match_indices('_').map(|(at, _)| &first[at..]);
+    if let Some(method) = endings.into_iter().find(|it| last.ends_with(it)).filter(|_| count > 2) {
+        return format!("{}_of_each_kind", &method[1..]);
+    }
     let shared = first.rsplit_once('_').map_or(String::new(), |(start, _)| format!("{start}_"));
     let link = if count == 2 { "and" } else { "through" };
     format!("{first}_{link}_{}", last.strip_prefix(&shared).unwrap_or(last))

@@ -2,15 +2,13 @@
 
 use super::{
     Subject, action,
-    call::callee,
+    call::{callee, operation},
     guard::{self, Surroundings},
+    private::PrivateWords,
     words::{self, slug},
 };
 use crate::search::{Change, Source, code, source::Function};
 use mutest_core::mutant::{Location, Mutant, Operator, Position, Watch};
-
-/// A shorter name is most often an abbreviation.
-const SHORTEST_VARIABLE: usize = 5;
 
 #[derive(Clone, PartialEq)]
 pub enum Condition {
@@ -44,6 +42,7 @@ impl Condition {
                 format!("when_{left}_is_{right}")
             }
             Self::Equal(left, right) => format!("when_{left}_equals_{right}"),
+            Self::Kind { words, noun: Some(flag) } if words == flag => format!("with_{flag}"),
             Self::Kind { words, .. } => format!("for_{words}"),
             Self::After(call) => format!("after_{call}"),
             Self::Does(words) | Self::Other(words) => words.clone(),
@@ -69,20 +68,29 @@ impl Limit {
 }
 
 /// `call` is what the name says is called.
-pub fn of(subject: &Subject, call: &str) -> Option<Condition> {
+pub fn of(subject: &Subject, call: &str, private: &PrivateWords) -> Option<Condition> {
     let (lead, mut steps) = (subject.killed.first()?, step_names(subject));
     // The subject then only looks at what the last step did.
     let looks_only = callee(&subject.snippet.subject).is_none();
     steps.pop_if(|step| looks_only && is_part_of(step, call));
+    if let [.., one, other] = &subject.snippet.setup[..]
+        && let Some(step) = steps.last().filter(|it| one == other && !is_part_of(it, call))
+    {
+        return Some(Condition::After(format!("{step}_twice")));
+    }
     // What is known of the mutant's place may then hold for the earlier call alone.
     if steps.iter().any(|step| is_part_of(step, call)) {
         let earlier = steps.iter().filter(|step| is_part_of(step, call)).count();
         let is_repeated = earlier > 1 || subject.snippet.on_one_line().contains("for _ in ");
-        let again =
-            Condition::Other(if is_repeated { "after_several_calls" } else { "when_called_again" }.into());
+        let is_same_call = subject.snippet.setup.iter().any(|it| it.code.contains(&subject.snippet.subject));
+        let again = match (is_repeated, is_same_call) {
+            (true, _) => "after_several_calls",
+            (false, true) => "when_called_again",
+            (false, false) => "after_another_call",
+        };
         let last_other = after_other(&steps, call)
             .filter(|_| is_repeated || steps.last().is_some_and(|it| !is_part_of(it, call)));
-        return Some(kind_of_value(subject).or(last_other).unwrap_or(again));
+        return Some(kind_of_value(subject).or(last_other).unwrap_or(Condition::Other(again.into())));
     }
     if let Some(step) =
         steps.iter().find(|step| step.ends_with("_assign") || lead.function.rsplit("::").next() == Some(step))
@@ -97,16 +105,25 @@ pub fn of(subject: &Subject, call: &str) -> Option<Condition> {
         let is_kind = matches!(guard, Condition::Kind { .. });
         (is_telling || is_kind && !lead.switching.function.loops).then_some(guard)
     };
-    boundary
-        .or_else(|| action::cleaning(lead))
+    let is_in_call = lead.function.rsplit("::").next().is_some_and(|it| is_part_of(it, call));
+    let has_advanced = steps.last().is_some_and(|it| it.starts_with("next"));
+    let steps_only_fill =
+        subject.is_made_up && !has_advanced && (is_in_call || operation(&subject.snippet.subject).is_some());
+    let is_plain = |condition: &Condition| !private.are_in(&condition.words());
+    let of_the_limit = [forced(lead), near_limit(lead, subject.source), action::term(lead)];
+    let of_the_code = [near_constant(lead, subject.source)]
+        .into_iter()
+        .chain(of_the_limit.into_iter().filter(|_| is_telling))
+        .chain([guard()]);
+    [boundary, action::cleaning(lead)]
+        .into_iter()
+        .flatten()
+        .find(is_plain)
         .or_else(|| kind_of_value(subject))
-        .or_else(|| near_constant(lead, subject.source))
-        .or_else(|| forced(lead).or_else(|| near_limit(lead, subject.source)).filter(|_| is_telling))
-        .or_else(|| action::term(lead).filter(|_| is_telling))
-        .or_else(guard)
+        .or_else(|| of_the_code.flatten().find(is_plain))
         .or_else(|| variant_asked_about(subject, call))
         .or_else(|| action::setting(subject))
-        .or_else(|| after_other(&steps, call).filter(|_| values(subject).is_none()))
+        .or_else(|| after_other(&steps, call).filter(|_| values(subject).is_none() && !steps_only_fill))
 }
 
 /// For a question such as `is_open`, the variant that the test makes of an enum which the function names.
@@ -209,8 +226,13 @@ fn place<'a>(mutant: &Mutant, source: &'a Source) -> Option<(Location, &'a Funct
 /// The workspace's methods and the requests that come before the subject.
 fn step_names(Subject { snippet, source, .. }: &Subject) -> Vec<String> {
     let steps = snippet.setup.iter().map(|it| &*it.code);
-    let steps = steps.filter(|it| !it.starts_with("let ") && !it.starts_with("fn "));
+    let steps = steps.filter(|it| !it.starts_with("fn "));
     let name = |step: &str| {
+        if let Some(definition) = step.strip_prefix("let ") {
+            // Between references, an operator is one of the workspace's.
+            let value = definition.split_once(" = ")?.1.strip_suffix(';').filter(|it| it.starts_with('&'))?;
+            return operation(value).map(String::from);
+        }
         let step = step.split_once("{ ").filter(|_| step.starts_with("for ")).map_or(step, |it| it.1);
         if step.contains("\"/") {
             return slug(step.split('"').nth(1)?);
@@ -261,13 +283,7 @@ fn kind_of_value(subject: &Subject) -> Option<Condition> {
     changed_values(subject).filter(|(_, code)| *code != "\"\"" || !has_texts).find_map(kind).or(several)
 }
 
-/// The variable that the mutant's statement computes, unless `call` says it already.
-pub fn computed(subject: &Subject, call: &str) -> Option<String> {
-    let variable = surroundings(subject.killed.first()?, subject.source).computed?;
-    words::noun(&variable).filter(|it| it.len() >= SHORTEST_VARIABLE && it != "result" && !call.contains(it))
-}
-
-/// Such as `for_quantity_9`, if only one number sets the input apart.
+/// Such as `for_quantity_9`, if only one value sets the input apart.
 pub fn values(subject: &Subject) -> Option<String> {
     let is_count = subject.facts.iter().all(|it| ["0", "Ok(0)", "None"].contains(&&*it.value));
     let is_fresh = subject.snippet.setup.is_empty()
@@ -276,9 +292,17 @@ pub fn values(subject: &Subject) -> Option<String> {
         return Some("initially".into());
     }
     let [(label, code)] = Vec::from_iter(changed_values(subject))[..] else { return None };
-    let [syn::Lit::Int(number)] = &code::literals(code)[..] else { return None };
-    if code.contains('[') {
-        return None;
+    match &code::literals(code)[..] {
+        _ if code.contains('[') => None,
+        [syn::Lit::Int(_)] if is_one_of_two_sizes(subject, code) => Some("for_different_sizes".into()),
+        [syn::Lit::Int(number)] => Some(format!("for_{}", words::amount(label, number.base10_digits())?)),
+        [syn::Lit::Str(text)] => Some(format!("with_{}", words::oddity(&text.value())?)),
+        _ => None,
     }
-    Some(format!("for_{}", words::amount(label, number.base10_digits())?))
+}
+
+fn is_one_of_two_sizes(subject: &Subject, number: &str) -> bool {
+    let code = subject.snippet.on_one_line();
+    let sizes = Vec::from_iter(code.split("with_capacity(").skip(1).filter_map(|it| it.split(')').next()));
+    matches!(sizes[..], [one, other] if one != other && sizes.contains(&number))
 }

@@ -18,8 +18,6 @@ pub struct Surroundings {
     pub comparison: Option<(String, String)>,
     /// The named constant that is one of those sides.
     pub constant: Option<String>,
-    /// The variable that its statement defines or assigns to.
-    pub computed: Option<String>,
     pub is_in_loop: bool,
 }
 
@@ -52,22 +50,11 @@ impl Finder {
 }
 
 impl Visit<'_> for Finder {
-    fn visit_local(&mut self, local: &syn::Local) {
-        if self.is_in(local) {
-            self.found.computed = code::defined_by(&syn::Stmt::Local(local.clone())).pop();
-        }
-        syn::visit::visit_local(self, local);
-    }
-
     fn visit_expr(&mut self, expression: &Expr) {
         match expression {
             _ if !self.is_in(expression) => return,
             Expr::ForLoop(_) | Expr::While(_) | Expr::Loop(_) | Expr::Closure(_) => {
                 self.found.is_in_loop = true
-            }
-            Expr::Assign(sides) => self.found.computed = operand(&sides.left),
-            Expr::Binary(sides) if assignment(&sides.op).is_some() => {
-                self.found.computed = operand(&sides.left)
             }
             _ => {}
         }
@@ -194,7 +181,7 @@ pub fn operand(value: &Expr) -> Option<String> {
         },
         Expr::MethodCall(call) if call.args.is_empty() => match &*call.method.to_string() {
             size @ ("len" | "count") => Some(format!("{}_{size}", operand(&call.receiver)?)),
-            "as_str" | "as_ref" | "clone" | "get" | "amount" => operand(&call.receiver),
+            "as_str" | "as_ref" | "clone" | "get" | "amount" | "unwrap" => operand(&call.receiver),
             "next" | "peek" | "pop" => None,
             method => name(method),
         },

@@ -4,6 +4,7 @@ mod action;
 mod call;
 mod condition;
 mod guard;
+mod private;
 mod result;
 #[cfg(test)]
 mod tests;
@@ -15,6 +16,7 @@ pub use words::slug;
 use crate::search::{Change, Fact, Snippet, Source};
 use condition::{Condition, Limit};
 use mutest_core::mutant::{Mutant, Operator};
+use private::PrivateWords;
 use result::Pinned;
 
 const EDGES: [Operator; 3] = [Operator::Comparison, Operator::Logic, Operator::Character];
@@ -26,9 +28,8 @@ pub struct Name {
     condition: Option<Condition>,
     /// It only repeats a value, such as `for_quantity_9`, so it is used where nothing else is known.
     values: Option<String>,
-    /// The private function that holds the mutant, and the variable that its statement computes.
+    /// The private function that holds the mutant.
     part: Option<String>,
-    variable: Option<String>,
     /// The implementation of a trait that the test is set up with, such as `with_sqlite_repo`.
     backend: Option<String>,
     limit: Option<Limit>,
@@ -45,6 +46,8 @@ pub struct Subject<'a> {
     pub snippet: &'a Snippet,
     /// How its input differs from the test that it grew from.
     pub changes: &'a [Change],
+    /// It grew from no test, so its steps only fill its values.
+    pub is_made_up: bool,
     /// Those that it asserts.
     pub facts: &'a [&'a Fact],
     /// The first is the one that the input was chosen for.
@@ -59,16 +62,17 @@ impl Name {
 
     pub fn of(subject: &Subject) -> Self {
         let (call, pinned) = (call::name(subject), Pinned::of(subject));
+        let lead = subject.killed.first();
+        let private = lead.map(|it| PrivateWords::around(it, subject.source)).unwrap_or_default();
         Self {
-            condition: condition::of(subject, &call).filter(|it| {
+            condition: condition::of(subject, &call, &private).filter(|it| {
                 !pinned.is_tabular() || it.noun().is_some() || matches!(it, Condition::After(_))
             }),
             pinned,
             values: condition::values(subject),
             part: call::private_part(subject, &call),
-            variable: condition::computed(subject, &call),
             backend: call::backend(subject, &call),
-            limit: subject.killed.first().and_then(|mutant| Limit::of(mutant, subject.source)),
+            limit: lead.and_then(|it| Limit::of(it, subject.source)).filter(|it| !private.are_in(&it.words)),
             family: call::family(subject),
             is_at_edge: subject.killed.iter().any(|it| EDGES.contains(&it.operator)),
             cases: 1,
@@ -106,7 +110,6 @@ impl Name {
             condition: condition.or(shared.filter(|_| !first.pinned.is_tabular())),
             values: None,
             part: common(all, |it| &it.part),
-            variable: common(all, |it| &it.variable),
             backend: common(all, |it| &it.backend),
             limit,
             family: common(all, |it| &it.family),
@@ -194,11 +197,12 @@ impl Name {
         // The name of an error says more than the arguments that brought it on.
         let says_enough = !blind
             && matches!(self.pinned, Pinned::Error(Some(_)) | Pinned::Message(Some(_)))
-            && matches!(self.condition, None | Some(Condition::Kind { .. }));
+            && matches!(self.condition, None | Some(Condition::Kind { .. } | Condition::Does(_)));
         let vague = match (self.is_at_edge, self.cases) {
             (true, 1) => "edge_case",
             (true, _) => "edge_cases",
-            (false, _) => "works",
+            (false, 1) => "known_value",
+            (false, _) => "known_values",
         };
         let mut names = Vec::new();
         if says_enough {
@@ -206,9 +210,7 @@ impl Name {
         }
         names.extend([&condition, &self.values].into_iter().flatten().map(|it| name(Some(it))));
         if self.pinned.says_little() {
-            names.extend(
-                [&self.part, &self.variable].into_iter().flatten().map(|it| format!("{}_{it}", self.call)),
-            );
+            names.extend(self.part.iter().map(|part| format!("{}_{part}", self.call)));
         }
         if pinned.is_some() || call != self.call || !self.is_at_edge {
             names.push(name(None));

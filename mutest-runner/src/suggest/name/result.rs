@@ -2,9 +2,13 @@
 
 use super::{
     Subject,
+    call::operation,
     words::{gist, slug},
 };
-use crate::search::{Check, Fact, Snippet, code};
+use crate::search::{Check, Fact, HINTED_RANGE, Snippet, code};
+
+const EQUALITY: &str = "equality";
+const INEQUALITY: &str = "inequality";
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Pinned {
@@ -18,6 +22,8 @@ pub enum Pinned {
     /// A field, and such words for it.
     QualityOf(String, String),
     Order,
+    /// That a `size_hint` holds.
+    Bounds,
     Display,
     /// A format with flags, such as a width.
     Format,
@@ -47,13 +53,23 @@ impl Pinned {
             _ if is_error && is_of_display && !snippet.subject.contains("_err(\"") => Self::Display,
             _ if is_error && fact.value.starts_with('"') => Self::Message(gist(&fact.value)),
             _ if is_error => Self::Error(variant(fact)),
-            Check::Is(_) if compares && ![" == ", " != "].iter().any(|it| snippet.subject.contains(it)) => {
+            Check::Is(_)
+                if compares
+                    && [" < ", " > ", " <= ", " >= "].iter().any(|it| snippet.subject.contains(it)) =>
+            {
                 Self::Order
             }
-            Check::Is(_) if compares => Self::Part("equality".into()),
+            Check::Is(holds) if compares && *holds == snippet.subject.contains(" != ") => {
+                Self::Part(INEQUALITY.into())
+            }
+            Check::Is(_) if compares => Self::Part(EQUALITY.into()),
+            Check::Is(true) if snippet.subject.starts_with(HINTED_RANGE) => Self::Bounds,
             Check::Equals(code) if code.contains("Ordering::") => Self::Order,
             _ if snippet.subject.starts_with("format!(\"{:") => Self::Format,
+            _ if fact.path == ".unwrap().to_string()" && !is_of_display => Self::Quality("succeeds".into()),
             _ if path.ends_with(".to_string()") => Self::Display,
+            // The name tells of the operator, and not of the getter that looks at its result.
+            _ if !compares && operation(&snippet.subject).is_some() => Self::Value,
             _ if facts.len() > 2 => Self::Value,
             _ => {
                 let field = field(if code::is_place(&snippet.subject) { &path } else { &fact.path });
@@ -87,6 +103,11 @@ impl Pinned {
         match (self, other) {
             (own, other) if own == *other => own,
             (own, other)
+                if [&own, other].iter().all(|it| matches!(it.field(), Some(EQUALITY | INEQUALITY))) =>
+            {
+                Self::Part(EQUALITY.into())
+            }
+            (own, other)
                 if own.field() == other.field()
                     && let Some(field) = other.field() =>
             {
@@ -119,7 +140,7 @@ impl Pinned {
 
     /// A condition would only split what is better read as one table.
     pub fn is_tabular(&self) -> bool {
-        matches!(self, Self::Order | Self::Format | Self::Display)
+        matches!(self, Self::Order | Self::Bounds | Self::Format | Self::Display)
     }
 
     /// Whether one name could tell of both.
@@ -134,11 +155,16 @@ impl Pinned {
             Self::Part(words) | Self::Quality(words) => words.clone(),
             Self::QualityOf(field, words) => format!("{field}_{words}"),
             Self::Order => "ordering".into(),
+            Self::Bounds => "bounds_the_count".into(),
             Self::Display => "display".into(),
             Self::Format => "respects_format_flags".into(),
+            Self::Message(Some(words)) if words.contains("_is_") || words.contains("_was_") => {
+                format!("fails_when_{words}")
+            }
             Self::Error(Some(words)) | Self::Message(Some(words)) => format!("fails_with_{words}"),
             Self::Message(None) if cases > 1 => "error_messages".into(),
             Self::Message(None) => "error_message".into(),
+            Self::Error(None) if cases > 1 => "rejects_invalid_input".into(),
             Self::Error(None) => "fails".into(),
             Self::Panic => "panics".into(),
         })

@@ -21,6 +21,12 @@ pub fn review(order: &Order) -> u32 {
     }
     code(order.sku.trim())
 }
+pub struct Order { pub total: u32, pub status: Status, pub shipping: u32, pub sku: String }
+/// Counts the leap days.
+pub fn year(days: u32) -> u32 {
+    let (remdays, leap_days) = (days % 365, days / 1461);
+    u32::from(remdays > 59) + u32::from(leap_days < 24)
+}
 "#;
 
 /// For a test of `call` that kills the first mutant with these words in its description.
@@ -42,6 +48,7 @@ fn name(mutant: &str, call: &str, changes: &[(&str, &str)], value: &str) -> Name
     Name::of(&Subject {
         snippet: &snippet,
         changes: &changes,
+        is_made_up: false,
         facts: &[&fact],
         killed: &[mutant],
         source: &source,
@@ -79,6 +86,13 @@ fn a_name_tells_the_rule_that_the_mutant_breaks() {
 }
 
 #[test]
+fn a_name_has_no_variable_that_the_reader_cannot_know() {
+    assert_eq!(name("`>` with `>=` in `remdays", "year(59)", &[], "1").whole(), "year_edge_case");
+    assert_eq!(name("`<` with `<=` in `leap_days", "year(9)", &[], "1").whole(), "year_when_leap_days_is_24");
+    assert_eq!(name("size / 7", r#"mb("01")"#, &[("", r#""01""#)], "1").whole(), "mb_with_leading_zero");
+}
+
+#[test]
 fn inputs_with_nothing_to_tell_them_apart_share_a_name() {
     let [one, two] = ["7", "8"].map(|it| name("quantity + 3", "fee(1, x)", &[("quantity", it)], "Ok(1)"));
     let telling = name("`>=` with `>`", "fee(10, x)", &[], "Ok(20)");
@@ -98,7 +112,11 @@ fn a_message_is_known_by_its_first_plain_words() {
         ("the order is not pending", "order_is_not_pending"),
         ("parse error:\n  ^\nerror: unclosed group\n", "unclosed_group"),
         ("port 0 is privileged", "port_is_privileged"),
+        ("string contains no or an invalid date", "invalid_date"),
+        ("an invalid token was encountered, 20 at position 0", "invalid_token"),
+        ("mime parse error: a slash (/) was missing between the type and subtype", "slash_was_missing"),
     ] {
         assert_eq!(words::gist(&format!("{message:?}")).unwrap(), expected);
     }
+    assert_eq!(words::gist(r#""wildcard must be the only comparator""#), None);
 }

@@ -3,43 +3,56 @@
 use crate::search::code;
 
 const MOST_WORDS: usize = 4;
-const LONGEST_PART: usize = 28;
+const LONGEST_PART: usize = 32;
 /// A longer number is not read.
 const MOST_DIGITS: usize = 4;
+/// In a message, each starts the words that name the fault.
+const FAULTS: [&str; 8] =
+    ["invalid", "unexpected", "unknown", "unsupported", "unclosed", "missing", "empty", "duplicate"];
+/// What follows one is a detail.
+const LINKS: [&str; 13] =
+    ["while", "at", "in", "into", "for", "found", "after", "before", "with", "from", "between", "of", "to"];
 
-/// The first words of a quoted message, without the details that it quotes or counts.
+/// What a quoted message is about, without the details that it quotes or counts. `None` unless that is a few
+/// words which can stand alone.
 pub fn gist(message: &str) -> Option<String> {
     // A report of several lines gives its cause last.
     let cause = message.strip_prefix('"')?.rsplit("\\n").find(|line| line.contains(char::is_alphabetic))?;
-    let words = cause
-        .trim_start_matches("error: ")
-        .split([' ', '"'])
-        .map(|word| word.trim_end_matches([',', ':', '.']));
+    let cause = cause.rsplit("error: ").next()?.to_lowercase();
     // Such a message goes on with what was given, and the name says already that it fails.
-    if ["\"could", "\"failed", "\"unable"].iter().any(|it| message.to_lowercase().starts_with(it)) {
+    if ["could", "failed", "unable"].iter().any(|it| cause.starts_with(it)) {
         return None;
     }
-    let mut kept = Vec::new();
-    for word in
-        words.filter(|word| !word.is_empty() && word.chars().all(|it| it.is_ascii_alphabetic() || it == '-'))
-    {
-        if kept.is_empty() && ["the", "a", "an"].contains(&word) {
-            continue;
+    let is_word =
+        |word: &&str| !word.is_empty() && word.chars().all(|it| it.is_ascii_alphabetic() || it == '-');
+    let words = cause.split([',', ':', ';']).next()?.split([' ', '"']).map(|it| it.trim_end_matches('.'));
+    let words = Vec::from_iter(words.filter(is_word).filter(|it| !["the", "a", "an"].contains(it)));
+    let until_link = |words: &[&str]| words.iter().take_while(|it| !LINKS.contains(it)).count();
+    let phrase = match words.iter().position(|it| FAULTS.contains(it)) {
+        Some(at) if until_link(&words[at..]) > 1 => {
+            let noun = words[at..].iter().take(until_link(&words[at..]));
+            Vec::from_iter(noun.take_while(|it| !["is", "was"].contains(it)).copied())
         }
-        if kept.len() >= 2 && ["while", "at", "in", "into", "for", "found"].contains(&word)
-            || kept.len() == MOST_WORDS
-        {
-            break;
-        }
-        kept.push(word);
-    }
-    while kept
-        .pop_if(|word| {
-            word.len() <= 2 || ["the", "must", "not", "can", "after", "before", "with", "from"].contains(word)
-        })
-        .is_some()
-    {}
-    (1..=kept.len()).rev().find_map(|count| slug(&kept[..count].join(" ")))
+        _ => words[..until_link(&words)].into(),
+    };
+    slug(&phrase.join(" ")).filter(|_| phrase.len() <= MOST_WORDS)
+}
+
+/// What catches the eye in a text.
+pub fn oddity(text: &str) -> Option<&'static str> {
+    let is_zero_then_digit = text.strip_prefix('0').is_some_and(|it| it.starts_with(char::is_numeric));
+    let all = [
+        (text.is_empty(), "empty_input"),
+        (text.trim().is_empty(), "only_whitespace"),
+        (text.contains('\u{1b}'), "escape_sequence"),
+        (text.contains("\r\n"), "crlf"),
+        (text.contains('\t'), "tab"),
+        (text.starts_with(' '), "leading_space"),
+        (text.ends_with(' '), "trailing_space"),
+        (text.ends_with('\n'), "trailing_newline"),
+        (is_zero_then_digit, "leading_zero"),
+    ];
+    all.into_iter().find(|(has_it, _)| *has_it).map(|(_, words)| words)
 }
 
 /// The name of a parameter or field, unless it says nothing.

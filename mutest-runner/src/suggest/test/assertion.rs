@@ -27,6 +27,7 @@ pub fn assertions(subject: &str, facts: &[&Fact], style: &Style) -> Vec<String> 
         .find(|start| !is_pattern && facts.iter().all(|it| it.path.starts_with(start)));
     let is_variable = code::words(subject).first().is_some_and(|it| it.name == subject);
     let needs_variable = match facts {
+        [_] if style.has_no_variable => false,
         [fact] => is_long(subject, fact) && !code::is_place(subject),
         _ => shared.is_some() || !is_variable && !code::is_place(subject),
     };

@@ -3,12 +3,16 @@
 use super::{Draft, Formatter};
 use crate::{
     report::SuggestedTest,
-    search::{Source, code, source::Scope},
-    suggest::{group, name::Name, write::Proven},
+    search::{
+        Source, code,
+        source::{Function, Scope},
+    },
+    suggest::{group, write::Proven},
 };
 use std::collections::{BTreeSet, HashSet};
+use syn::{Expr, Stmt};
 
-pub fn finish(drafts: Vec<Draft>, source: &Source, formatter: &Formatter) -> Vec<Proven> {
+pub fn finish<'a>(drafts: Vec<Draft<'a>>, source: &'a Source, formatter: &Formatter) -> Vec<Proven> {
     let groups = group::groups(drafts);
     let imports = groups.iter().flatten().flat_map(|draft| {
         draft.lines().into_iter().filter(|it| it.starts_with("use ")).map(|it| (&draft.place.scope, it))
@@ -16,17 +20,29 @@ pub fn finish(drafts: Vec<Draft>, source: &Source, formatter: &Formatter) -> Vec
     let imports = BTreeSet::from_iter(imports);
     let [mut names, mut blind_names] =
         [false, true].map(|blind| Names { source, blind, taken: HashSet::new() });
-    let proven = |group: &Vec<Draft>| {
-        let first @ Draft { place, extension, .. } = &group[0];
-        let (name, blind_name) = (names.take(group), blind_names.take(group));
-        let lines = joined(group.iter().map(Draft::lines));
-        let (code, margin) = formatted(first, &name, &lines, formatter);
-        let (blind_code, _) = formatted(first, &blind_name, &blind_lines(group), formatter);
+    let proven = |group: &Vec<Draft<'a>>| {
+        let first @ Draft { place, .. } = &group[0];
+        let mut lines = joined(group.iter().map(Draft::lines));
+        let mut blind_lines = blind_lines(group);
+        let host = names.host(group, &lines);
+        let (name, blind_name) = match host {
+            Some((test, _)) => {
+                let is_new = |line: &String| !line.starts_with("use ") || !test.body.contains(line);
+                [&mut lines, &mut blind_lines].into_iter().for_each(|it| it.retain(is_new));
+                (test.name.clone(), test.name.clone())
+            }
+            None => (names.first_free(group), blind_names.first_free(group)),
+        };
+        let format = |name: &str, lines: &[String]| match host {
+            Some(_) => formatter.statements(lines, &place.scope, source.crates[place.scope.krate].edition),
+            None => formatted(first, name, lines, formatter),
+        };
+        let ((code, margin), (blind_code, _)) = (format(&name, &lines), format(&blind_name, &blind_lines));
         let test = SuggestedTest {
             name,
             file: place.scope.file.clone(),
-            line: extension.as_ref().map_or(place.after_line, |(_, it)| it.after_line),
-            extends: extension.is_some(),
+            line: host.map_or(place.after_line, |(_, after_line)| after_line),
+            extends: host.is_some(),
             input: Vec::from_iter(group.iter().map(|it| it.snippet.on_one_line())).join("; "),
             code,
             blind_code,
@@ -45,28 +61,65 @@ struct Names<'a> {
     taken: HashSet<(usize, String)>,
 }
 
-impl Names<'_> {
-    fn take(&mut self, group: &[Draft]) -> String {
-        match &group[0].extension {
-            Some((test, _)) => test.name.clone(),
-            None => self.first_free(&group::name(group), &group[0].place.scope),
+impl<'a> Names<'a> {
+    /// The test that takes these lines, and the line after which they go. A test that has the very name which
+    /// they would get is about the same thing.
+    fn host(&mut self, group: &[Draft<'a>], lines: &[String]) -> Option<(&'a Function, u32)> {
+        let first = &group[0];
+        if let Some((test, extension)) = &first.extension {
+            return Some((test, extension.after_line));
         }
+        let (home, name) = (&first.place.scope, self.candidates(group).swap_remove(0));
+        let test = self.source.named(&name).find(|it| it.is_test && it.scope == *home)?;
+        let fits = !first.kills.is_empty()
+            && first.is_joinable()
+            && first.place.runtime.is_none()
+            && first.place.conditions.iter().all(|it| test.conditions.contains(it))
+            && can_end_with(test, lines);
+        (fits && self.claim(&name, home)).then(|| (test, test.lines.end() - 1))
     }
 
-    fn first_free(&mut self, name: &Name, home: &Scope) -> String {
-        let tests = self.source.functions.iter().filter(|it| it.is_test && it.scope.krate == home.krate);
-        let (prefixed, others): (Vec<_>, Vec<_>) = tests.partition(|it| it.name.starts_with("test_"));
-        let prefix = if prefixed.len() > others.len() { "test_" } else { "" };
-        let names = Vec::from_iter(name.candidates(self.blind).iter().map(|it| format!("{prefix}{it}")));
+    fn first_free(&mut self, group: &[Draft]) -> String {
+        let (home, names) = (&group[0].place.scope, self.candidates(group));
         let numbered = (2..).map(|number| format!("{}_{number}", names[0]));
         let is_free = |name: &String| {
-            !self.source.named(name).any(|it| !it.is_test || it.scope == *home)
+            let is_in_the_way = |it: &Function| it.owner.is_none() && (!it.is_test || it.scope == *home);
+            !self.source.named(name).any(is_in_the_way)
                 && !self.source.has_in_scope(home.krate, &home.module, name)
                 && syn::parse_str::<syn::Ident>(name).is_ok()
-                && self.taken.insert((home.krate, format!("{}{name}", home.module)))
+                && self.claim(name, home)
         };
         names.iter().cloned().chain(numbered).find(is_free).unwrap_or_default()
     }
+
+    fn candidates(&self, group: &[Draft]) -> Vec<String> {
+        let krate = group[0].place.scope.krate;
+        let tests = self.source.functions.iter().filter(|it| it.is_test && it.scope.krate == krate);
+        let (prefixed, others): (Vec<_>, Vec<_>) = tests.partition(|it| it.name.starts_with("test_"));
+        let prefix = if prefixed.len() > others.len() { "test_" } else { "" };
+        group::name(group).candidates(self.blind).iter().map(|it| format!("{prefix}{it}")).collect()
+    }
+
+    fn claim(&mut self, name: &str, home: &Scope) -> bool {
+        self.taken.insert((home.krate, format!("{}{name}", home.module)))
+    }
+}
+
+/// Whether lines at the end of a test are sure to run, and mean there what they do alone.
+fn can_end_with(test: &Function, lines: &[String]) -> bool {
+    let Ok(syn::Block { stmts, .. }) = syn::parse_str(&test.body) else { return false };
+    let is_closed = match stmts.last() {
+        Some(Stmt::Expr(Expr::ForLoop(_), _)) => true,
+        last => last.is_some_and(|it| code::of(it, &test.body).ends_with(';')),
+    };
+    // A name that starts with `_` is that of a guard, which would still be held.
+    let interferes = |name: String| name.starts_with('_') || lines.iter().any(|it| code::calls(it, &name));
+    is_closed
+        && test.body.lines().last().is_some_and(|it| it.trim() == "}")
+        && test.attributes == ["#[test]"]
+        && !code::free_names(&test.body).contains("return")
+        && !stmts.iter().any(|it| matches!(it, Stmt::Item(item) if !matches!(item, syn::Item::Use(_))))
+        && !stmts.iter().flat_map(code::defined_by).any(interferes)
 }
 
 /// What they share comes first and once. Inputs of several lines are set apart.
@@ -118,12 +171,31 @@ fn blind_lines(group: &[Draft]) -> Vec<String> {
 fn formatted(first: &Draft, name: &str, lines: &[String], formatter: &Formatter) -> (String, String) {
     let scope = &first.place.scope;
     let edition = first.source.crates[scope.krate].edition;
-    if first.extension.is_some() {
-        return formatter.statements(lines, scope, edition);
-    }
     let is_blind = lines.iter().any(|it| it.starts_with("todo!"));
     let function = first.function(name, lines);
     let shown =
         function.split_inclusive('\n').filter(|line| !(is_blind && line.starts_with("#[should_panic")));
     formatter.function(&String::from_iter(shown), scope, edition)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_test_takes_more_lines_only_where_they_run_and_mean_the_same() {
+        for (attribute, body, expected) in [
+            ("", "let a = fee(1); assert!(a > 0);", true),
+            ("", "for a in 0..3 { assert!(fee(a) > 0); }", true),
+            ("", "assert!(fee(1) > 0)", false),
+            ("", "let fee = fee(1); assert!(fee > 0);", false),
+            ("", "let _guard = lock(); assert!(fee(1) > 0);", false),
+            ("", "if offline() { return; } assert!(fee(1) > 0);", false),
+            ("#[should_panic]", "fee(0);", false),
+        ] {
+            let source = Source::of_library(&format!("#[test] {attribute} fn it() {{\n{body}\n}}"));
+            let lines = ["assert_eq!(fee(2), 4);".to_owned()];
+            assert_eq!(can_end_with(&source.functions[0], &lines), expected, "{body}");
+        }
+    }
 }

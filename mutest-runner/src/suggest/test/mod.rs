@@ -26,7 +26,7 @@ use style::Style;
 /// Each costs a build.
 const MOST_REWRITES: u32 = 3;
 /// With more steps, an input is a story of its own.
-const MOST_JOINED_STEPS: usize = 4;
+const MOST_JOINED_STEPS: usize = 6;
 const LONGEST_ROW: usize = 110;
 /// A value that is no longer says more than `is_ok` does, at no cost.
 const LONGEST_SHORT_VALUE: usize = 40;
@@ -91,8 +91,9 @@ impl<'a> Draft<'a> {
         draft.choose_facts();
         draft.expect_any_panic();
         let facts = &Vec::from_iter(draft.asserted.iter().map(|&at| &draft.facts[at]));
+        let (snippet, is_made_up) = (&draft.snippet, !sketch.is_from_test);
         draft.name =
-            Name::of(&Subject { snippet: &draft.snippet, changes: &changes, facts, killed: &killed, source });
+            Name::of(&Subject { snippet, changes: &changes, is_made_up, facts, killed: &killed, source });
         draft.avoid_shared_files();
         draft
     }
@@ -208,9 +209,12 @@ impl<'a> Draft<'a> {
         if self.kills[0].may_be_in_steps && !self.snippet.setup.is_empty() {
             return None;
         }
-        let is_success = |it: &Fact| it.path == ".is_ok()" && it.check == Check::Is(true);
-        let success = fit.iter().copied().find(|&at| is_success(&self.facts[at]))?;
-        self.kills.iter().all(|kill| kill.facts.contains(&success)).then_some(success)
+        let kills_all = |at: &usize| self.kills.iter().all(|kill| kill.facts.contains(at));
+        let at_path =
+            |path: &str| fit.iter().copied().filter(kills_all).find(|&at| self.facts[at].path == path);
+        let success = at_path(".is_ok()").filter(|&at| self.facts[at].check == Check::Is(true))?;
+        // What the value prints also tells what it was taken for.
+        at_path(".unwrap().to_string()").or(Some(success))
     }
 
     /// A whole value that comes first is best. Then comes a field that the mutant's code names, and then
@@ -293,6 +297,8 @@ impl<'a> Draft<'a> {
             _ if self.rewrites > MOST_REWRITES => self.kills.clear(),
             _ if self.extension.is_some() => self.extension = None,
             _ if let Some(searched) = self.searched.take() => self.snippet = searched,
+            // The variable may borrow from a temporary value, which lasts through one assertion.
+            None if self.assertions()[0] == line.trim() => self.style.has_no_variable = true,
             Some(&fact) => {
                 self.unfit.push(fact);
                 self.choose_facts();
@@ -312,7 +318,10 @@ impl<'a> Draft<'a> {
             ("unused_imports" | "unused_extern_crates", _) => _ = self.needless_imports.insert(line.into()),
             _ if self.extension.is_some() => {}
             ("unused_mut", Some(step)) => step.replace_range(column..column + "mut ".len(), ""),
-            ("unused_must_use", Some(step)) => step.insert_str(column, "let _ = "),
+            ("unused_must_use", Some(step)) => {
+                *step = step.replace(".is_ok();", ";").replace(".is_err();", ";");
+                step.insert_str(column, "let _ = ");
+            }
             ("unused_variables", Some(step)) => step.insert(column, '_'),
             // It is the same warning again, from another build of the same file.
             ("unused_mut" | "unused_must_use" | "unused_variables", None) => {}
@@ -367,6 +376,6 @@ impl<'a> Draft<'a> {
         let theirs = other.lines();
         let own = self.lines().into_iter().filter(|line| !line.starts_with("fn ") || !theirs.contains(line));
         let mut defined = own.flat_map(|line| syn::parse_str(&line)).flat_map(|it| code::defined_by(&it));
-        defined.any(|name| theirs.iter().any(|line| line.contains(&format!("{name}("))))
+        defined.any(|name| theirs.iter().any(|line| code::calls(line, &name)))
     }
 }

@@ -16,6 +16,8 @@ const LEAST_HABIT: i32 = 3;
 pub struct Style {
     /// For a variable that holds what the subject gives, or what it has in its `Ok`.
     pub variable: String,
+    /// One did not compile.
+    pub has_no_variable: bool,
     /// The names into which they take the subject's tuple apart. One that is never used is empty.
     pub parts: Vec<String>,
     /// They write `assert_eq!(expected, actual)`.

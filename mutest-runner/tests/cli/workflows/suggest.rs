@@ -257,6 +257,66 @@ fn a_test_that_breaks_another_is_not_written() {
     assert!(source.contains("is_late(50)") && !source.contains("sell(5)"), "{source}");
 }
 
+#[test]
+fn a_written_test_names_the_default_feature_that_it_needs() {
+    let project = Project::library(
+        r#"pub fn is_late(minutes: u32) -> bool { minutes >= 50 }
+pub fn is_heavy(kilos: u32) -> bool { cfg!(feature = "scales") && kilos >= 30 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nothing_is_late_or_heavy() {
+        assert!(!is_late(1));
+        assert!(!is_heavy(1));
+    }
+}
+"#,
+    );
+    let features = "\n[features]\ndefault = [\"colour\", \"scales\"]\ncolour = []\nscales = []\n";
+    project.write("Cargo.toml", project.read("Cargo.toml") + features);
+    project.mutest(&["--operators", "comparison", "--no-doctests"]).exits(0);
+    project.mutest(&["suggest", "--write", "--time=600", "--tries=1500"]).exits(0);
+    let source = project.read("src/lib.rs");
+    let gate_of = |call: &str| {
+        let test = source.split("#[test]").find(|it| it.contains(call)).expect(&source);
+        test.lines().map(str::trim).find(|line| line.starts_with("#[cfg"))
+    };
+    assert_eq!(
+        [gate_of("is_late(50)"), gate_of("is_heavy(30)")],
+        [None, Some(r#"#[cfg(feature = "scales")]"#)]
+    );
+    Outcome::of(project.command("cargo").args(["test", "--lib", "--no-default-features"])).exits(0);
+}
+
+#[test]
+#[ignore = "needs clippy"]
+fn a_test_that_sets_off_a_lint_is_not_written() {
+    let project = Project::library(
+        "pub fn is_late(minutes: u32) -> bool { minutes >= 50 }
+pub fn is_long(name: &str) -> bool { name.len() >= 5 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    #[allow(clippy::needless_borrow)]
+    fn a_letter_is_short() {
+        let name = \"a\";
+        assert!(!is_long(&name));
+    }
+}
+",
+    );
+    project.mutest(&["--operators", "comparison", "--no-doctests"]).exits(0);
+    project.mutest(&["suggest", "--write", "--time=600", "--tries=1500"]).exits(0).says("left out");
+    assert!(project.read("src/lib.rs").contains("is_late(50)"));
+    Outcome::of(project.command("cargo").args(["clippy", "--tests", "--", "-Dwarnings"])).exits(0);
+}
+
 #[cfg(unix)]
 #[test]
 fn an_interrupted_search_gives_what_it_found() {
