@@ -106,7 +106,10 @@ impl Chooser<'_> {
         let body = code::on_one_line(&test.body);
         let prints = ["to_string()", "format!"].iter().any(|it| body.contains(it));
         let is_compared = body.contains(&format!("assert_eq!({},", sketch.subject(input)));
-        let fits = |fact: &Fact| if fact.is_text() { prints } else { !is_compared };
+        // With several values of its own, a call is about something else.
+        let mut foreign = code::numbers(&sketch.subject(input));
+        foreign.retain(|it| !code::numbers(&body).contains(it));
+        let fits = |fact: &Fact| foreign.len() <= 1 && if fact.is_text() { prints } else { !is_compared };
         for kill in kills.iter_mut() {
             kill.facts.retain(|&at| fits(&facts[at]));
         }

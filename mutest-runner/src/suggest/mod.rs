@@ -157,7 +157,9 @@ fn find(search: &mut Search, program: &Program, request: &Request) -> Result<Ins
 
 fn leftovers(search: &Search, mutants: &[&Mutant], tests: &[write::Proven]) -> (Vec<NoInputFound>, Vec<Id>) {
     let (mut no_input_found, mut without_test) = (Vec::new(), Vec::new());
-    for (&&Mutant { id, .. }, seen) in mutants.iter().zip(&search.progress) {
+    for (&&Mutant { id, ref function, .. }, seen) in mutants.iter().zip(&search.progress) {
+        // A hint is only checked as a bound, and another number may be one too.
+        let moves_hint = function.ends_with("::size_hint") && seen.reached > 0 && seen.infected > 0;
         let reason = match seen.reached {
             _ if tests.iter().any(|it| it.test.kills.contains(&id)) => continue,
             _ if seen.finds > 0 => {
@@ -165,7 +167,7 @@ fn leftovers(search: &Search, mutants: &[&Mutant], tests: &[write::Proven]) -> (
                 continue;
             }
             _ if seen.differs_on_machine => Reason::Machine,
-            _ if seen.hidden > 0 => Reason::Hidden,
+            _ if seen.hidden > 0 || moves_hint => Reason::Hidden,
             _ if seen.differs_in_panic => Reason::Panics,
             reached if seen.reached_on_machine > reached => Reason::Machine,
             0 if seen.reached_in_panic > 0 => Reason::Panics,

@@ -19,7 +19,7 @@ pub use shrink::{one_step_from, shrink, simpler, weight};
 use super::{
     Fact, Input, Kill, Outcome, Program, SearchEvent, code,
     program::{Job, Record},
-    sketch::{HoleKind, Sketch},
+    sketch::{Hole, HoleKind, Sketch},
 };
 use crate::{error::Result, events::Stage};
 use dictionary::{Dictionary, Usual};
@@ -325,8 +325,9 @@ fn huge_positions(sketch: &Sketch, input: &Input) -> impl Iterator<Item = String
         .changes
         .iter()
         .filter(|(key, value)| value.is_huge() && matches!(sketch.hole(**key).kind, HoleKind::Literal(_)));
-    huge.map(|(key, _)| match &*sketch.hole(*key).position {
-        "" => format!("{} {key}", input.sketch),
-        position => position.into(),
+    huge.map(|(key, _)| match sketch.hole(*key) {
+        // Many sketches make their values with the same lines.
+        Hole { position, label, seed, .. } if position.is_empty() => format!("{label} {seed:?}"),
+        Hole { position, .. } => position.clone(),
     })
 }

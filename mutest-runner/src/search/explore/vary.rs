@@ -252,6 +252,10 @@ impl<'a> Variation<'a> {
             3..=5 => self.random.i128(0..=6),
             6..=7 => self.random.i128(0..=140),
             8..=11 => self.known(|it| &it.integers).unwrap_or(old).saturating_add(nudge),
+            // It then has the same place in another word or bucket.
+            13 if self.one_in(2) => {
+                self.random.choice(related).unwrap_or(old).saturating_add(1 << self.random.u32(3..9))
+            }
             12..=13 => self.random.choice(related).unwrap_or(old).saturating_add(nudge),
             14 => self
                 .known(|it| &it.integers)

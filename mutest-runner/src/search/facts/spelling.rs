@@ -108,6 +108,7 @@ impl<'a> Speller<'a> {
         Some(match &*ty.name {
             "&" if inner.name == "str" => text(node)?,
             "&" if inner.name == "[]" => format!("&{}[..]", self.exact(node, &inner)?),
+            "&" if inner.name.starts_with("Range") => format!("&({})", self.exact(node, &inner)?),
             "&" => format!("&{}", self.exact(node, &inner)?),
             "&mut" => format!("&mut {}", self.exact(node, &inner)?),
             "Box" => format!("Box::new({})", self.exact(node, &inner)?),

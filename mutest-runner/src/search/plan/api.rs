@@ -189,8 +189,12 @@ impl<'a> Api<'a> {
         };
         let is_constructor = |it: &&Function| it.owner_name().as_ref() == Some(&made.name);
         let is_portable = |it: &&Function| !self.source.shows_pointer_width(it);
-        let (lenders, mut makers): (Vec<_>, Vec<_>) =
-            self.public.iter().copied().filter(makes).filter(is_portable).partition(lends);
+        // Its argument would be taken for one of the type itself, and the conversion would do nothing.
+        let is_from_namesake =
+            |it: &&Function| it.name == "from" && it.parameters().iter().any(|(_, ty)| ty.name == made.name);
+        let all =
+            self.public.iter().copied().filter(makes).filter(|it| is_portable(it) && !is_from_namesake(it));
+        let (lenders, mut makers): (Vec<_>, Vec<_>) = all.partition(lends);
         let is_open = made.is_enum() || made.fields("", &Ty::default()).iter().all(|it| it.is_public);
         // An iterator or a slice that is made from nothing stays empty.
         let is_iterator = self.source.implements(made, "Iterator");

@@ -4,7 +4,7 @@ use super::{api::Api, habits::maker_of};
 use crate::search::{
     code, literal,
     sketch::Statement,
-    source::{Definition, Function, Scope, Ty, Variables, type_name},
+    source::{Definition, Function, Scope, Ty, Variables, parent, type_name},
     value::{integer_range, type_arguments},
 };
 use std::collections::BTreeSet;
@@ -280,7 +280,9 @@ impl<'a> Draft<'a> {
         exact: bool,
     ) -> Option<String> {
         let value = self.example(&reference.elem, function, exact)?;
+        let mut ready = self.api.source.ready_values.iter().map(|it| &it.content);
         Some(match (&*reference.elem, reference.mutability) {
+            (_, None) if ready.any(|it| it.code == value && it.ty.name == "&") => value,
             (_, Some(_)) => format!("&mut {}", self.variable(value, "value", true)),
             (Type::Slice(slice), _) if type_name(&slice.elem).as_deref() == Some("u8") => "b\"a\"".into(),
             (inner, _) if type_name(inner).as_deref() == Some("str") => value,
@@ -365,6 +367,13 @@ impl<'a> Draft<'a> {
             _ => Vec::new(),
         };
         let makers = self.api.makers(definition);
+        let has_constructor = makers.iter().any(|it| it.signature.receiver().is_none());
+        if shapes.is_empty()
+            && !has_constructor
+            && let Some(value) = self.ready_value(definition)
+        {
+            return Some(value);
+        }
         let ways = shapes.len() + makers.len();
         // A value that is made from another of its type is made in a different way.
         let is_wide = matches!(shapes[..], [(None, fields)] if fields.len() > MOST_SPELT_FIELDS);
@@ -376,6 +385,15 @@ impl<'a> Draft<'a> {
             })
         })?;
         Some(self.held(value, definition))
+    }
+
+    fn ready_value(&mut self, definition: &Definition<Item>) -> Option<String> {
+        let all = self.api.source.ready_values.iter();
+        let all =
+            Vec::from_iter(all.filter(|it| it.is_public && it.content.ty.pointee().name == definition.name));
+        let chosen = all.get(self.variant % all.len().max(1))?;
+        self.import(&chosen.scope, &chosen.name)?;
+        Some(chosen.content.code.clone())
     }
 
     /// Unless the value is small, it gets a variable, and steps that give it some state.
@@ -473,9 +491,15 @@ impl<'a> Draft<'a> {
         value
     }
 
-    /// Brings an item into scope, and gives its name.
+    /// Brings an item into scope, and gives the path to write.
     pub fn import(&mut self, item: &Scope, name: &str) -> Option<String> {
-        self.imports.extend(self.api.source.import(item, name, &self.home)?);
+        let source = self.api.source;
+        // A test that is named after a function hides it.
+        if source.named(name).any(|it| it.is_test && it.scope == self.home) {
+            let above = parent(&self.home.module).filter(|it| source.has_in_scope(self.home.krate, it, name));
+            return above.map(|_| format!("super::{name}"));
+        }
+        self.imports.extend(source.import(item, name, &self.home)?);
         Some(name.into())
     }
 }

@@ -98,7 +98,7 @@ impl Habits {
                     && !ty.name.is_empty()
                     && role.label.len() > 2
                     && text.len() <= LONGEST / 3
-                    && !matches!(text, "0" | "\"\"")
+                    && !matches!(text, "0" | "\"\"" | "false")
                 {
                     self.literals.entry((role.label.clone(), ty.clone())).or_insert(code::on_one_line(text));
                 }

@@ -74,6 +74,20 @@ fn values_are_not_made_of_blocks_as_wide_as_a_pointer_and_a_hint_is_only_a_bound
 }
 
 #[test]
+fn a_type_with_no_constructor_is_had_from_its_constants() {
+    let source = Source::of_library(
+        "pub struct Set(u8);
+        pub const DIGITS: &Set = &Set(1);
+        impl Set { pub const EMPTY: Self = Set(0); }
+        pub fn size(set: &Set) -> u8 {}
+        #[cfg(test)] mod tests { use super::*; #[test] fn size() {} }",
+    );
+    let (api, all) = (Api::new(&source, &[]), Vec::from_iter(source.named("size")));
+    check(&api.snippets(all[0], &all[1].scope, 0), "super::size(DIGITS)");
+    check(&api.snippets(all[0], &all[1].scope, 1), "super::size(&Set::EMPTY)");
+}
+
+#[test]
 fn a_hash_is_not_taken_from_a_helper() {
     let source = Source::of_library(
         "pub fn key(id: u8) -> u8 { id + 1 }

@@ -19,6 +19,7 @@ impl Source {
         };
         self.types.iter().any(|it| it.name == name && is_here(&it.scope))
             || self.named(name).any(|it| it.owner.is_none() && is_here(&it.scope))
+            || self.constants.iter().any(|it| it.name == name && is_here(&it.scope))
             || self.imports_of(krate, module).any(through_glob)
             || self.modules.get(&(krate, module.into())).is_some_and(|it| it.types_in_use.contains(name))
     }
@@ -46,8 +47,7 @@ impl Source {
         let has_namesake = self.types.iter().any(|it| it.name == name && it.scope != *item);
         let is_beside = home.krate == item.krate
             && (home.module == item.module || parent(&home.module) == Some(&item.module));
-        let is_hidden = self.named(name).any(|it| it.is_test && it.scope == *home);
-        if (is_beside || !has_namesake) && !is_hidden && self.has_in_scope(home.krate, &home.module, name) {
+        if (is_beside || !has_namesake) && self.has_in_scope(home.krate, &home.module, name) {
             return Some(Vec::new());
         }
         let is_inside = home.krate == item.krate;

@@ -28,6 +28,8 @@ pub struct Source {
     pub macros: Vec<Definition<String>>,
     /// Constants and statics, with the code of their values.
     pub constants: Vec<Definition<String>>,
+    /// The constants again, and those of types, by which a type that has no constructor can be had.
+    pub ready_values: Vec<Definition<ReadyValue>>,
     /// With their code from `static` up to the value.
     pub statics: Vec<Definition<String>>,
     /// With the type that each is for, by the trait's name.
@@ -61,6 +63,12 @@ pub struct Definition<T> {
     pub content: T,
     /// The traits that a type derives.
     derived: Vec<String>,
+}
+
+/// Its definition has the name to import, which for an associated constant is that of its type.
+pub struct ReadyValue {
+    pub code: String,
+    pub ty: Ty,
 }
 
 #[derive(Default)]
@@ -304,6 +312,11 @@ impl Source {
                     );
                     let owner = Owner { self_type, generics: block.generics.clone(), implements };
                     for member in &block.items {
+                        if let (ImplItem::Const(it), Some(name)) = (member, type_name(&block.self_ty)) {
+                            let ty = Ty::of(&it.ty).substituted("Self", &Ty::of(&block.self_ty));
+                            let value = ReadyValue { code: format!("{name}::{}", it.ident), ty };
+                            self.ready_values.push(define(scope, name, &it.vis, value));
+                        }
                         let ImplItem::Fn(it) = member else { continue };
                         let function = self.add_function(
                             scope,
@@ -360,6 +373,8 @@ impl Source {
                 Item::Enum(it) => self.types.push(define(scope, &it.ident, &it.vis, item.clone())),
                 Item::Type(it) => self.types.push(define(scope, &it.ident, &it.vis, item.clone())),
                 Item::Const(it) => {
+                    let value = ReadyValue { code: it.ident.to_string(), ty: Ty::of(&it.ty) };
+                    self.ready_values.push(define(scope, &it.ident, &it.vis, value));
                     self.constants.push(define(scope, &it.ident, &it.vis, code::of(&it.expr, text).into()))
                 }
                 Item::Static(it) => {

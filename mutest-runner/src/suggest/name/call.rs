@@ -1,6 +1,10 @@
 //! The part of a name that tells what is called.
 
-use super::{Subject, result::runs_program, words::slug};
+use super::{
+    Subject,
+    result::{asks_error, runs_program},
+    words::slug,
+};
 use crate::search::{
     HINTED_RANGE, Snippet, Source, Statement,
     code::{self, Word},
@@ -31,11 +35,8 @@ const PLUMBING: [&str; 21] = [
     "map",
     "cloned",
 ];
-/// In the name of a private function, they tell how it is built and not what it does.
-const FILLERS: [&str; 16] = [
-    "impl", "inner", "internal", "helper", "do", "run", "get", "new", "try", "parse", "slow", "fast", "path",
-    "generic", "iter", "ok",
-];
+/// At the end of a private function's name, they tell how it is built and not what it does.
+const FILLERS: [&str; 7] = ["impl", "inner", "internal", "helper", "slow", "fast", "iter"];
 /// A function with more lines is worth a test of its own.
 const MOST_LINES_OF_A_SIBLING: u32 = 3;
 
@@ -78,6 +79,9 @@ impl<'a> Mutated<'a> {
 pub fn name(subject: &Subject) -> String {
     if subject.facts.iter().any(|fact| runs_program(subject.snippet, fact)) {
         return "cli".into();
+    }
+    if let Some(getter) = callee(&subject.snippet.subject).filter(|_| asks_error(subject.snippet)) {
+        return format!("error_{}", getter.name);
     }
     let mutated = Mutated::of(subject);
     let own = match mutated.name {
@@ -126,23 +130,6 @@ pub fn operation(code: &str) -> Option<&'static str> {
     })
 }
 
-/// The words for the part of `call` that a private function does, such as `skip_escapes`.
-pub fn private_part(subject: &Subject, call: &str) -> Option<String> {
-    let mutated = Mutated::of(subject);
-    if mutated.is_of_trait || subject.source.named(mutated.name).any(|it| it.is_public) {
-        return None;
-    }
-    let is_new = |word: &&str| !FILLERS.contains(word) && !call.split('_').any(|it| it == *word);
-    let words = Vec::from_iter(mutated.name.split('_').filter(is_new));
-    // One word alone, such as `process`, reads as a mistake.
-    if words.len() < 2 {
-        return None;
-    }
-    // A question would read as a claim, which may be the opposite of what is asserted.
-    let is_question = words.iter().any(|it| ["is", "has", "can"].contains(it));
-    slug(&words.join(" ")).map(|it| if is_question { format!("checks_{it}") } else { it })
-}
-
 /// Such as `with_sqlite_repo`, if the test itself makes the mutant's type, and reaches it through a trait.
 pub fn backend(subject: &Subject, call: &str) -> Option<String> {
     let (mutated, Subject { snippet, source, .. }) = (Mutated::of(subject), subject);
@@ -151,8 +138,8 @@ pub fn backend(subject: &Subject, call: &str) -> Option<String> {
     let has_own_trait =
         methods.filter_map(Function::trait_name).any(|name| source.types.iter().any(|it| it.name == name));
     let is_called = callee(&snippet.subject).is_some_and(|it| it.name == mutated.name);
-    let owner =
-        slug(mutated.owner).filter(|it| is_made && has_own_trait && !is_called && !call.contains(it))?;
+    let is_backend = mutated.is_of_trait && is_made && has_own_trait && !is_called;
+    let owner = slug(mutated.owner).filter(|it| is_backend && !call.contains(it))?;
     Some(format!("with_{owner}"))
 }
 
@@ -199,6 +186,15 @@ fn written_call(Subject { snippet, source, .. }: &Subject, mutated: &Mutated) ->
         ("parse", Some(made)) => Some(format!("{} from_str", made.split('>').next()?.rsplit("::").next()?)),
         ("new" | "from" | "default" | "parse", _) => {
             Some(format!("{} {}", word.qualifier.unwrap_or_default(), word.name))
+        }
+        (name @ ("next" | "next_back"), _) if let Some(origin) = origin_of_receiver(snippet, text, &word) => {
+            Some(format!("{origin} {name}"))
+        }
+        // The last of a builder's calls is no more the subject than the others.
+        _ if namesakes.iter().any(|it| it.consumes_receiver() && it.result().name == mutated.owner)
+            && text.contains(&format!(".{}(", mutated.name)) =>
+        {
+            Some(mutated.name.into())
         }
         (name, _) if name == mutated.name && is_ambiguous => {
             Some(format!("{} {name}", origin_of_receiver(snippet, text, &word).unwrap_or(mutated.owner)))

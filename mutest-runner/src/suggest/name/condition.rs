@@ -293,7 +293,7 @@ pub fn values(subject: &Subject) -> Option<String> {
     }
     let [(label, code)] = Vec::from_iter(changed_values(subject))[..] else { return None };
     match &code::literals(code)[..] {
-        _ if code.contains('[') => None,
+        _ if code.contains('[') || is_end_of_range(subject, code) => None,
         [syn::Lit::Int(_)] if is_one_of_two_sizes(subject, code) => Some("for_different_sizes".into()),
         [syn::Lit::Int(number)] => Some(format!("for_{}", words::amount(label, number.base10_digits())?)),
         [syn::Lit::Str(text)] => Some(format!("with_{}", words::oddity(&text.value())?)),
@@ -305,4 +305,9 @@ fn is_one_of_two_sizes(subject: &Subject, number: &str) -> bool {
     let code = subject.snippet.on_one_line();
     let sizes = Vec::from_iter(code.split("with_capacity(").skip(1).filter_map(|it| it.split(')').next()));
     matches!(sizes[..], [one, other] if one != other && sizes.contains(&number))
+}
+
+fn is_end_of_range(subject: &Subject, number: &str) -> bool {
+    let code = subject.snippet.on_one_line();
+    [format!("{number}.."), format!("..{number}"), format!("..={number}")].iter().any(|it| code.contains(it))
 }

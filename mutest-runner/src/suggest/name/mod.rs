@@ -28,8 +28,6 @@ pub struct Name {
     condition: Option<Condition>,
     /// It only repeats a value, such as `for_quantity_9`, so it is used where nothing else is known.
     values: Option<String>,
-    /// The private function that holds the mutant.
-    part: Option<String>,
     /// The implementation of a trait that the test is set up with, such as `with_sqlite_repo`.
     backend: Option<String>,
     limit: Option<Limit>,
@@ -62,15 +60,13 @@ impl Name {
 
     pub fn of(subject: &Subject) -> Self {
         let (call, pinned) = (call::name(subject), Pinned::of(subject));
-        let lead = subject.killed.first();
+        let (lead, is_tabular) = (subject.killed.first(), pinned.is_tabular());
         let private = lead.map(|it| PrivateWords::around(it, subject.source)).unwrap_or_default();
         Self {
-            condition: condition::of(subject, &call, &private).filter(|it| {
-                !pinned.is_tabular() || it.noun().is_some() || matches!(it, Condition::After(_))
-            }),
+            condition: condition::of(subject, &call, &private)
+                .filter(|it| !is_tabular || it.noun().is_some() || matches!(it, Condition::After(_))),
             pinned,
-            values: condition::values(subject),
-            part: call::private_part(subject, &call),
+            values: condition::values(subject).filter(|_| !is_tabular),
             backend: call::backend(subject, &call),
             limit: lead.and_then(|it| Limit::of(it, subject.source)).filter(|it| !private.are_in(&it.words)),
             family: call::family(subject),
@@ -109,7 +105,6 @@ impl Name {
             },
             condition: condition.or(shared.filter(|_| !first.pinned.is_tabular())),
             values: None,
-            part: common(all, |it| &it.part),
             backend: common(all, |it| &it.backend),
             limit,
             family: common(all, |it| &it.family),
@@ -209,9 +204,6 @@ impl Name {
             names.push(name(None));
         }
         names.extend([&condition, &self.values].into_iter().flatten().map(|it| name(Some(it))));
-        if self.pinned.says_little() {
-            names.extend(self.part.iter().map(|part| format!("{}_{part}", self.call)));
-        }
         if pinned.is_some() || call != self.call || !self.is_at_edge {
             names.push(name(None));
         }

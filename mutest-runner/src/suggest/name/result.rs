@@ -2,13 +2,10 @@
 
 use super::{
     Subject,
-    call::operation,
+    call::{callee, operation},
     words::{gist, slug},
 };
 use crate::search::{Check, Fact, HINTED_RANGE, Snippet, code};
-
-const EQUALITY: &str = "equality";
-const INEQUALITY: &str = "inequality";
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Pinned {
@@ -21,6 +18,8 @@ pub enum Pinned {
     Quality(String),
     /// A field, and such words for it.
     QualityOf(String, String),
+    Equality,
+    Inequality,
     Order,
     /// That a `size_hint` holds.
     Bounds,
@@ -50,6 +49,7 @@ impl Pinned {
         let compares = code::is_binary(&snippet.subject);
         match &fact.check {
             Check::Panics(_) => Self::Panic,
+            _ if asks_error(snippet) => Self::Value,
             _ if is_error && is_of_display && !snippet.subject.contains("_err(\"") => Self::Display,
             _ if is_error && fact.value.starts_with('"') => Self::Message(gist(&fact.value)),
             _ if is_error => Self::Error(variant(fact)),
@@ -59,10 +59,8 @@ impl Pinned {
             {
                 Self::Order
             }
-            Check::Is(holds) if compares && *holds == snippet.subject.contains(" != ") => {
-                Self::Part(INEQUALITY.into())
-            }
-            Check::Is(_) if compares => Self::Part(EQUALITY.into()),
+            Check::Is(holds) if compares && *holds == snippet.subject.contains(" != ") => Self::Inequality,
+            Check::Is(_) if compares => Self::Equality,
             Check::Is(true) if snippet.subject.starts_with(HINTED_RANGE) => Self::Bounds,
             Check::Equals(code) if code.contains("Ordering::") => Self::Order,
             _ if snippet.subject.starts_with("format!(\"{:") => Self::Format,
@@ -73,7 +71,12 @@ impl Pinned {
             _ if facts.len() > 2 => Self::Value,
             _ => {
                 let field = field(if code::is_place(&snippet.subject) { &path } else { &fact.path });
+                let is_after_step = code::words(&snippet.subject).len() == 1
+                    && snippet.setup.last().is_some_and(|it| !it.code.starts_with("let "));
                 match (field, quality(fact)) {
+                    (None, Some(quality)) if quality == "is_empty" && is_after_step => {
+                        Self::Quality("leaves_nothing".into())
+                    }
                     (Some(field), Some(quality)) if !quality.starts_with("responds") => {
                         Self::QualityOf(field, quality)
                     }
@@ -102,11 +105,7 @@ impl Pinned {
     pub fn common(self, other: &Self) -> Self {
         match (self, other) {
             (own, other) if own == *other => own,
-            (own, other)
-                if [&own, other].iter().all(|it| matches!(it.field(), Some(EQUALITY | INEQUALITY))) =>
-            {
-                Self::Part(EQUALITY.into())
-            }
+            (own, other) if own.is_of_equality() && other.is_of_equality() => Self::Equality,
             (own, other)
                 if own.field() == other.field()
                     && let Some(field) = other.field() =>
@@ -130,22 +129,20 @@ impl Pinned {
         }
     }
 
-    /// It is a plain value or answer, which tells nothing of the case.
-    pub fn says_little(&self) -> bool {
-        match self {
-            Self::Quality(words) => ["is_true", "is_false", "is_zero"].contains(&&**words),
-            other => *other == Self::Value,
-        }
-    }
-
     /// A condition would only split what is better read as one table.
     pub fn is_tabular(&self) -> bool {
-        matches!(self, Self::Order | Self::Bounds | Self::Format | Self::Display)
+        self.is_of_equality() || matches!(self, Self::Order | Self::Bounds | Self::Format | Self::Display)
+    }
+
+    fn is_of_equality(&self) -> bool {
+        matches!(self, Self::Equality | Self::Inequality)
     }
 
     /// Whether one name could tell of both.
     pub fn is_like(&self, other: &Self) -> bool {
-        self.is_value() && other.is_value() || std::mem::discriminant(self) == std::mem::discriminant(other)
+        self.is_value() && other.is_value()
+            || self.is_of_equality() && other.is_of_equality()
+            || std::mem::discriminant(self) == std::mem::discriminant(other)
     }
 
     /// For a test with so many inputs.
@@ -154,6 +151,8 @@ impl Pinned {
             Self::Value => return None,
             Self::Part(words) | Self::Quality(words) => words.clone(),
             Self::QualityOf(field, words) => format!("{field}_{words}"),
+            Self::Equality => "equality".into(),
+            Self::Inequality => "inequality".into(),
             Self::Order => "ordering".into(),
             Self::Bounds => "bounds_the_count".into(),
             Self::Display => "display".into(),
@@ -169,6 +168,11 @@ impl Pinned {
             Self::Panic => "panics".into(),
         })
     }
+}
+
+/// Whether the subject is what a getter of an error gives.
+pub fn asks_error(snippet: &Snippet) -> bool {
+    callee(&snippet.subject).is_some_and(|it| snippet.subject[..it.bytes.start].ends_with("_err()."))
 }
 
 /// Whether the fact is about what a program printed, or how it ended.

@@ -11,7 +11,11 @@ const LONGEST_CALL: usize = 72;
 
 /// `None` if it reads best as it is.
 pub fn improved(snippet: &Snippet, source: &Source) -> Option<Snippet> {
-    on_one_line(snippet).or_else(|| with_named_argument(snippet, source)).filter(|it| it != snippet)
+    let mut best =
+        on_one_line(snippet).or_else(|| with_named_argument(snippet, source)).unwrap_or(snippet.clone());
+    // The search cannot know that the value has the `Debug` which this needs.
+    best.subject = best.subject.replace(".err().unwrap()", ".unwrap_err()");
+    Some(best).filter(|it| it != snippet)
 }
 
 /// Without its variables, if each is used once and the call stays short.
