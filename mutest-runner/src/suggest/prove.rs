@@ -120,7 +120,11 @@ impl Additions for Proof<'_> {
                         error.message,
                         line_of(error).0
                     ));
-                    draft.avoid(line_of(error).0);
+                    let (line, _) = line_of(error);
+                    let open_type = error.message.strip_prefix("type annotations needed for `");
+                    if !open_type.is_some_and(|it| draft.annotate(line, it.trim_end_matches('`'))) {
+                        draft.avoid(line);
+                    }
                     is_fixed = true;
                 }
                 // From the right, so that each column still holds.

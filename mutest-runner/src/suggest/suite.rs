@@ -102,7 +102,8 @@ impl Suite<'_> {
             let is_its_own =
                 |at: &usize| self.source.package_of(&self.tests[*at].test.file) == Some(&package.name);
             let own = Vec::from_iter(open.iter().copied().filter(is_its_own));
-            let with_it = bare.with(&[&format!("--features={}/{feature}", package.name)]);
+            let mut with_it = bare.with(&[&format!("--features={feature}")]);
+            with_it.part.packages = vec![package];
             for position in with_it.passing_if_testable(&own)?.unwrap_or_default() {
                 open.retain(|at| *at != position);
                 admitted.push(Admitted { position, feature: Some(feature.clone()) });

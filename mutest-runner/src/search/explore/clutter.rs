@@ -52,7 +52,7 @@ impl<'a> Reader<'a> {
             (sketch.is_slow, 5_000),
             (!sketch.is_from_test, 150),
             (!sketch.is_from_test && has_filler(&code), 2_500),
-            (says(&["catch_unwind("]) || loops_over_nothing(&code), 2_500),
+            (says(&["catch_unwind("]), 2_500),
             ([" && ", " || "].iter().any(|it| snippet.subject.contains(it)), 1_000),
             // A closure that ignores its argument seldom keeps what its caller may rely on.
             (says(&["(|_| "]), 800),
@@ -99,6 +99,7 @@ impl Form<'_> {
             fact.value.replace("Some", "").replace("None", "").chars().all(|it| "0()[], \"".contains(it))
         };
         total(&[
+            (has_empty_range(&self.code), 2_500),
             // The step that fails is then the better subject.
             (kill.may_be_in_steps && self.has_steps, 1_500),
             (shown().all(Fact::is_text), 500),
@@ -122,16 +123,16 @@ fn has_filler(code: &str) -> bool {
         && numbers.iter().any(|it| numbers.iter().filter(|other| *other == it).count() > MOST_REPEATS)
 }
 
-fn loops_over_nothing(code: &str) -> bool {
-    let is_empty = |range: &str| {
-        let (start, end) = range.split_once("..")?;
-        let last = match end.strip_prefix('=') {
-            Some(last) => last.parse::<i64>().ok()?,
-            None => end.parse::<i64>().ok()? - 1,
-        };
-        Some(start.parse::<i64>().ok()? > last)
+/// One that runs backwards, or that makes a loop dead.
+fn has_empty_range(code: &str) -> bool {
+    let is_empty = |(at, _): (usize, &str)| {
+        let (before, after) = (&code[..at], &code[at + "..".len()..]);
+        let lead = before.trim_end_matches(|it: char| it.is_ascii_digit() || it == '-');
+        let end = after.trim_start_matches('=').split(|it: char| !it.is_ascii_digit() && it != '-').next()?;
+        let (start, end) = (before[lead.len()..].parse::<i128>().ok()?, end.parse::<i128>().ok()?);
+        Some(start > end || start == end && lead.ends_with(" in ") && !after.starts_with('='))
     };
-    code.split(" in ").skip(1).any(|rest| rest.split(' ').next().and_then(is_empty) == Some(true))
+    code.match_indices("..").any(|it| is_empty(it) == Some(true))
 }
 
 fn total(penalties: &[(bool, u64)]) -> u64 {
@@ -144,8 +145,9 @@ mod tests {
 
     #[test]
     fn an_empty_range_makes_a_dead_loop() {
-        let is_dead = |range| loops_over_nothing(&format!("for i in {range} {{ a.put(i); }}"));
+        let is_dead = |range| has_empty_range(&format!("for i in {range} {{ a.put(i); }}"));
         assert_eq!(["4..=3", "2..2", "3..=3", "0..n"].map(is_dead), [true, true, false, false]);
+        assert_eq!(["f(2..-1)", "f(-2..1)", "f(1..1)"].map(has_empty_range), [true, false, false]);
     }
 
     #[test]

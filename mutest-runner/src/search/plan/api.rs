@@ -349,14 +349,26 @@ impl<'a> Draft<'a> {
         Some((call + if function.is_async() { ".await" } else { "" }, changed))
     }
 
-    /// If it is another package's, which the function's own module imports.
+    /// If it is another package's. The methods of std's traits are mostly in the prelude.
     fn import_trait_of(&mut self, function: &Function) {
-        let (source, Scope { krate, module, .. }) = (self.api.source, &function.scope);
+        let Some(name) = function.trait_name() else { return };
+        let is_standard = |path: &str| ["std::", "core::"].iter().any(|root| path.starts_with(root));
+        if !self.path_in(function, &name).is_some_and(is_standard) {
+            self.import_as_in(function, &name);
+        }
+    }
+
+    /// Imports what the function's own module has under this name.
+    fn import_as_in(&mut self, function: &Function, name: &str) {
         let import =
-            source.imports_of(*krate, module).find(|it| Some(&it.name) == function.trait_name().as_ref());
-        let foreign = import.filter(|it| !["std::", "core::"].iter().any(|root| it.path.starts_with(root)));
-        self.imports
-            .extend(foreign.and_then(|it| source.import_foreign(&it.path, &self.home)).unwrap_or_default());
+            self.path_in(function, name).and_then(|it| self.api.source.import_foreign(it, &self.home));
+        self.imports.extend(import.unwrap_or_default());
+    }
+
+    fn path_in(&self, function: &Function, name: &str) -> Option<&'a str> {
+        let Scope { krate, module, .. } = &function.scope;
+        let imports = &self.api.source.modules.get(&(*krate, module.clone()))?.imports;
+        imports.iter().find(|it| it.name == name).map(|it| &*it.path)
     }
 
     /// A call of a method that is not of one of the standard traits.
@@ -392,7 +404,10 @@ impl<'a> Draft<'a> {
     /// The function's type, with a number for each parameter that its arguments would leave open.
     fn owner(&mut self, function: &Function) -> Option<String> {
         let name = function.owner_name()?;
-        let Some(definition) = self.api.definition(&name, &function.scope) else { return Some(name) };
+        let Some(definition) = self.api.definition(&name, &function.scope) else {
+            self.import_as_in(function, &name);
+            return Some(name);
+        };
         let name = self.import(&definition.scope, &name)?;
         let Item::Struct(item) = &definition.content else { return Some(name) };
         let given =

@@ -137,7 +137,10 @@ impl Source {
             let is_unnamed = imports.any(|it| it.path.ends_with(&format!("::{name} as _")));
             !(is_everywhere || is_unnamed || self.has_in_scope(home.krate, &home.module, name))
         };
-        let has_alloc = root.is_some_and(|root| root.text.lines().any(|line| line == "extern crate alloc;"));
+        // Under a `cfg` it may be missing, and a test always has std.
+        let lines = Vec::from_iter(root.iter().flat_map(|it| it.text.lines()));
+        let has_alloc =
+            lines.windows(2).any(|it| it[1] == "extern crate alloc;" && !it[0].starts_with("#[cfg"));
         let library = if has_alloc { "alloc" } else { "std" };
         let lacking = paths.iter().filter(|(name, path)| names.contains(name) && is_lacking(path));
         let mut statements = Vec::from_iter(lacking.map(|(_, path)| format!("use {library}::{path};")));

@@ -194,6 +194,10 @@ impl<'a> Draft<'a> {
         if self.extension.is_none() && !asserted.is_empty() && !asserted.iter().any(is_status) {
             asserted.extend(fit.into_iter().find(is_status));
         }
+        // To unwrap a value is to assert that it is there.
+        if asserted.iter().any(|&at| self.facts[at].path.starts_with(".unwrap")) {
+            asserted.retain(|&at| ![".is_ok()", ".is_some()"].contains(&&*self.facts[at].path));
+        }
         asserted.sort_unstable();
         asserted.dedup();
         self.asserted = asserted;
@@ -246,7 +250,9 @@ impl<'a> Draft<'a> {
         let needed = BTreeSet::from_iter(
             own.filter(|it| imports::is_needed(it, &code, self.source) && !has.contains(*it)).cloned(),
         );
-        let imports = self.source.standard_imports(&self.place.scope, &code).into_iter().chain(needed);
+        let with_imports = String::from_iter(needed.iter().map(String::as_str)) + &code;
+        let imports =
+            self.source.standard_imports(&self.place.scope, &with_imports).into_iter().chain(needed);
         imports.filter(|it| !self.needless_imports.contains(it)).chain(lines).collect()
     }
 
@@ -305,6 +311,19 @@ impl<'a> Draft<'a> {
             }
             None => self.kills.clear(),
         }
+    }
+
+    /// Gives the variable of this line a type such as `Bag<_>`. An empty collection has no steps to tell it.
+    pub fn annotate(&mut self, line: &str, open_type: &str) -> bool {
+        let Some(step) = self.snippet.setup.iter_mut().find(|it| it.code == line.trim()) else {
+            return false;
+        };
+        let ty = open_type.rsplit("::").next().unwrap_or(open_type).replace('_', "i32");
+        let is_untyped = step.code.split_once(" = ").is_some_and(|(variable, _)| !variable.contains(':'));
+        if is_untyped {
+            step.code = step.code.replacen(" = ", &format!(": {ty} = "), 1);
+        }
+        is_untyped
     }
 
     /// Removes the cause of a warning where that is simple, and otherwise allows it.
