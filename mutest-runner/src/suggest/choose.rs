@@ -107,9 +107,11 @@ impl Chooser<'_> {
         let prints = ["to_string()", "format!"].iter().any(|it| body.contains(it));
         let is_compared = body.contains(&format!("assert_eq!({},", sketch.subject(input)));
         // With several values of its own, a call is about something else.
-        let mut foreign = code::numbers(&sketch.subject(input));
-        foreign.retain(|it| !code::numbers(&body).contains(it));
-        let fits = |fact: &Fact| foreign.len() <= 1 && if fact.is_text() { prints } else { !is_compared };
+        let known = code::numbers(&body);
+        if code::numbers(&sketch.subject(input)).iter().filter(|it| !known.contains(it)).count() > 1 {
+            return kills.clear();
+        }
+        let fits = |fact: &Fact| if fact.is_text() { prints } else { !is_compared };
         for kill in kills.iter_mut() {
             kill.facts.retain(|&at| fits(&facts[at]));
         }

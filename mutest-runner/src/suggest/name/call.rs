@@ -6,7 +6,7 @@ use super::{
     words::slug,
 };
 use crate::search::{
-    HINTED_RANGE, Snippet, Source, Statement,
+    Snippet, Source, Statement,
     code::{self, Word},
     source::Function,
 };
@@ -95,7 +95,8 @@ pub fn name(subject: &Subject) -> String {
     };
     let words = match operation(&subject.snippet.subject) {
         Some(operation) if !mutated.owner.is_empty() => format!("{} {operation}", mutated.owner),
-        _ if ["hash(&", HINTED_RANGE].iter().any(|it| subject.snippet.subject.starts_with(it)) => own,
+        // The last call of a test of these only checks what they gave.
+        _ if mutated.is_of_trait && ["hash", "size_hint"].contains(&mutated.name) => own,
         _ => written_call(subject, &mutated).unwrap_or(own),
     };
     let compares = (words.ends_with("cmp") || words.ends_with(" eq")) && !mutated.owner.is_empty();

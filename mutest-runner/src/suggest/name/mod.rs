@@ -157,6 +157,10 @@ impl Name {
             && self.pinned != Pinned::Order
     }
 
+    pub fn tells_result(&self) -> bool {
+        !matches!(self.pinned, Pinned::Value | Pinned::Part(_)) && !self.pinned.is_tabular()
+    }
+
     pub fn whole(&self) -> String {
         self.candidates(false).swap_remove(0)
     }

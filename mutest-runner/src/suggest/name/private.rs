@@ -30,7 +30,7 @@ impl PrivateWords {
 
 impl Visit<'_> for PrivateWords {
     fn visit_pat_ident(&mut self, variable: &syn::PatIdent) {
-        // A name has no such words of a variable's, but may have them of its own.
+        // A shorter one, such as `is`, could be any word of a name.
         self.0.extend(Some(variable.ident.to_string()).filter(|it| it.len() > 2));
     }
 

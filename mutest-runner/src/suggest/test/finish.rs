@@ -1,16 +1,12 @@
 //! Makes named and formatted tests of the drafts that were proven.
 
-use super::{Draft, Formatter};
+use super::{Draft, Formatter, names::Names};
 use crate::{
     report::SuggestedTest,
-    search::{
-        Source, code,
-        source::{Function, Scope},
-    },
+    search::{Source, code},
     suggest::{group, write::Proven},
 };
-use std::collections::{BTreeSet, HashSet};
-use syn::{Expr, Stmt};
+use std::collections::BTreeSet;
 
 pub fn finish<'a>(drafts: Vec<Draft<'a>>, source: &'a Source, formatter: &Formatter) -> Vec<Proven> {
     let groups = group::groups(drafts);
@@ -18,8 +14,7 @@ pub fn finish<'a>(drafts: Vec<Draft<'a>>, source: &'a Source, formatter: &Format
         draft.lines().into_iter().filter(|it| it.starts_with("use ")).map(|it| (&draft.place.scope, it))
     });
     let imports = BTreeSet::from_iter(imports);
-    let [mut names, mut blind_names] =
-        [false, true].map(|blind| Names { source, blind, taken: HashSet::new() });
+    let [mut names, mut blind_names] = [false, true].map(|blind| Names::new(source, blind));
     let proven = |group: &Vec<Draft<'a>>| {
         let first @ Draft { place, .. } = &group[0];
         let mut lines = joined(group.iter().map(Draft::lines));
@@ -52,74 +47,6 @@ pub fn finish<'a>(drafts: Vec<Draft<'a>>, source: &'a Source, formatter: &Format
         Proven { test, blind_name, margin, new_module: place.new_module.clone(), imports, end_of_imports }
     };
     groups.iter().map(proven).collect()
-}
-
-/// Hands out each name once in a module.
-struct Names<'a> {
-    source: &'a Source,
-    blind: bool,
-    taken: HashSet<(usize, String)>,
-}
-
-impl<'a> Names<'a> {
-    /// The test that takes these lines, and the line after which they go. A test that has the very name which
-    /// they would get is about the same thing.
-    fn host(&mut self, group: &[Draft<'a>], lines: &[String]) -> Option<(&'a Function, u32)> {
-        let first = &group[0];
-        if let Some((test, extension)) = &first.extension {
-            return Some((test, extension.after_line));
-        }
-        let (home, name) = (&first.place.scope, self.candidates(group).swap_remove(0));
-        let test = self.source.named(&name).find(|it| it.is_test && it.scope == *home)?;
-        let fits = !first.kills.is_empty()
-            && first.is_joinable()
-            && first.place.runtime.is_none()
-            && first.place.conditions.iter().all(|it| test.conditions.contains(it))
-            && can_end_with(test, lines);
-        (fits && self.claim(&name, home)).then(|| (test, test.lines.end() - 1))
-    }
-
-    fn first_free(&mut self, group: &[Draft]) -> String {
-        let (home, names) = (&group[0].place.scope, self.candidates(group));
-        let numbered = (2..).map(|number| format!("{}_{number}", names[0]));
-        let is_free = |name: &String| {
-            let is_in_the_way = |it: &Function| it.owner.is_none() && (!it.is_test || it.scope == *home);
-            !self.source.named(name).any(is_in_the_way)
-                && !self.source.has_in_scope(home.krate, &home.module, name)
-                && syn::parse_str::<syn::Ident>(name).is_ok()
-                && self.claim(name, home)
-        };
-        names.iter().cloned().chain(numbered).find(is_free).unwrap_or_default()
-    }
-
-    fn candidates(&self, group: &[Draft]) -> Vec<String> {
-        let krate = group[0].place.scope.krate;
-        let tests = self.source.functions.iter().filter(|it| it.is_test && it.scope.krate == krate);
-        let (prefixed, others): (Vec<_>, Vec<_>) = tests.partition(|it| it.name.starts_with("test_"));
-        let prefix = if prefixed.len() > others.len() { "test_" } else { "" };
-        group::name(group).candidates(self.blind).iter().map(|it| format!("{prefix}{it}")).collect()
-    }
-
-    fn claim(&mut self, name: &str, home: &Scope) -> bool {
-        self.taken.insert((home.krate, format!("{}{name}", home.module)))
-    }
-}
-
-/// Whether lines at the end of a test are sure to run, and mean there what they do alone.
-fn can_end_with(test: &Function, lines: &[String]) -> bool {
-    let Ok(syn::Block { stmts, .. }) = syn::parse_str(&test.body) else { return false };
-    let is_closed = match stmts.last() {
-        Some(Stmt::Expr(Expr::ForLoop(_), _)) => true,
-        last => last.is_some_and(|it| code::of(it, &test.body).ends_with(';')),
-    };
-    // A name that starts with `_` is that of a guard, which would still be held.
-    let interferes = |name: String| name.starts_with('_') || lines.iter().any(|it| code::calls(it, &name));
-    is_closed
-        && test.body.lines().last().is_some_and(|it| it.trim() == "}")
-        && test.attributes == ["#[test]"]
-        && !code::free_names(&test.body).contains("return")
-        && !stmts.iter().any(|it| matches!(it, Stmt::Item(item) if !matches!(item, syn::Item::Use(_))))
-        && !stmts.iter().flat_map(code::defined_by).any(interferes)
 }
 
 /// What they share comes first and once. Inputs of several lines are set apart.
@@ -176,26 +103,4 @@ fn formatted(first: &Draft, name: &str, lines: &[String], formatter: &Formatter)
     let shown =
         function.split_inclusive('\n').filter(|line| !(is_blind && line.starts_with("#[should_panic")));
     formatter.function(&String::from_iter(shown), scope, edition)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_test_takes_more_lines_only_where_they_run_and_mean_the_same() {
-        for (attribute, body, expected) in [
-            ("", "let a = fee(1); assert!(a > 0);", true),
-            ("", "for a in 0..3 { assert!(fee(a) > 0); }", true),
-            ("", "assert!(fee(1) > 0)", false),
-            ("", "let fee = fee(1); assert!(fee > 0);", false),
-            ("", "let _guard = lock(); assert!(fee(1) > 0);", false),
-            ("", "if offline() { return; } assert!(fee(1) > 0);", false),
-            ("#[should_panic]", "fee(0);", false),
-        ] {
-            let source = Source::of_library(&format!("#[test] {attribute} fn it() {{\n{body}\n}}"));
-            let lines = ["assert_eq!(fee(2), 4);".to_owned()];
-            assert_eq!(can_end_with(&source.functions[0], &lines), expected, "{body}");
-        }
-    }
 }

@@ -18,6 +18,15 @@ pub fn improved(snippet: &Snippet, source: &Source) -> Option<Snippet> {
     Some(best).filter(|it| it != snippet)
 }
 
+/// A collection that stays empty has no step to give it a type.
+pub fn with_type(definition: &str, open_type: &str) -> Option<String> {
+    let (variable, value) = definition.split_once(" = ").filter(|(variable, _)| !variable.contains(':'))?;
+    let (path, arguments) = open_type.split_once('<')?;
+    let name = path.rsplit("::").next()?;
+    let arguments = code::substituted(arguments, &[("_".into(), "i32".into())]);
+    Some(format!("{variable}: {name}<{arguments} = {value}"))
+}
+
 /// Without its variables, if each is used once and the call stays short.
 fn on_one_line(snippet: &Snippet) -> Option<Snippet> {
     let (mut short, mut items) = (snippet.clone(), Vec::new());
@@ -113,6 +122,13 @@ mod tests {
         let setup = steps.iter().map(|it| Statement::fixed(it.to_string())).collect();
         improved(&Snippet { setup, subject: subject.into(), cleanup: vec![] }, &source)
             .map(|it| it.on_one_line())
+    }
+
+    #[test]
+    fn an_empty_collection_holds_numbers() {
+        let typed = with_type("let mut map = Map::new();", "map::Map<std::string::String, _>").unwrap();
+        assert_eq!(typed, "let mut map: Map<std::string::String, i32> = Map::new();");
+        assert_eq!(with_type(&typed, "Map<_, _>"), None);
     }
 
     #[test]

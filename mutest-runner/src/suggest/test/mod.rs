@@ -4,6 +4,7 @@ mod assertion;
 mod finish;
 mod imports;
 mod layout;
+mod names;
 mod rustfmt;
 mod style;
 
@@ -313,17 +314,12 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// Gives the variable of this line a type such as `Bag<_>`. An empty collection has no steps to tell it.
+    /// Gives whether the variable of this line now has the type that the compiler knew only as `Bag<_>`.
     pub fn annotate(&mut self, line: &str, open_type: &str) -> bool {
-        let Some(step) = self.snippet.setup.iter_mut().find(|it| it.code == line.trim()) else {
-            return false;
-        };
-        let ty = open_type.rsplit("::").next().unwrap_or(open_type).replace('_', "i32");
-        let is_untyped = step.code.split_once(" = ").is_some_and(|(variable, _)| !variable.contains(':'));
-        if is_untyped {
-            step.code = step.code.replacen(" = ", &format!(": {ty} = "), 1);
-        }
-        is_untyped
+        let step = self.snippet.setup.iter_mut().find(|it| it.code == line.trim());
+        let Some((step, typed)) = step.zip(layout::with_type(line.trim(), open_type)) else { return false };
+        step.code = typed;
+        true
     }
 
     /// Removes the cause of a warning where that is simple, and otherwise allows it.

@@ -292,6 +292,47 @@ mod tests {
 }
 
 #[test]
+fn a_library_without_std_gets_tests_that_do_not_repeat_its_one_message() {
+    let project = Project::library(
+        r#"#![no_std]
+#[derive(Debug)]
+pub struct Invalid(());
+impl core::fmt::Display for Invalid {
+    fn fmt(&self, f: &mut core::fmt::Formatter) -> core::fmt::Result { f.write_str("invalid time") }
+}
+pub fn check(day: u8, hour: u8, minute: u8) -> Result<(), Invalid> {
+    if day == 0 { return Err(Invalid(())); }
+    if day >= 32 { return Err(Invalid(())); }
+    if day == 13 { return Err(Invalid(())); }
+    if hour >= 24 { return Err(Invalid(())); }
+    if hour == 2 { return Err(Invalid(())); }
+    if minute >= 60 { return Err(Invalid(())); }
+    Ok(())
+}
+pub fn order(a: u8, b: u8) -> core::cmp::Ordering {
+    if a == 7 { return core::cmp::Ordering::Less; }
+    a.cmp(&b)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn noon_is_valid() {
+        assert!(check(5, 12, 30).is_ok());
+    }
+}
+"#,
+    );
+    project.mutest(&["--no-doctests"]).exits(0);
+    project.mutest(&["suggest", "--write", "--time=600", "--tries=4000"]).exits(0);
+    let source = project.read("src/lib.rs");
+    assert!(source.contains("assert!(check(32, 12, 30).is_err());"), "{source}");
+    assert!(source.matches("invalid time").count() <= 2 && source.contains("order(7, "), "{source}");
+}
+
+#[test]
 #[ignore = "needs clippy"]
 fn a_test_that_sets_off_a_lint_is_not_written() {
     let project = Project::library(
