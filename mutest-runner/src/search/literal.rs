@@ -175,10 +175,10 @@ fn write_scalar(value: &Value, shape: &Shape, suffix: &str) -> String {
 
 /// A string literal, raw where that spares escapes.
 pub fn quoted(text: &str) -> String {
+    // `Debug` would also escape the vowel signs of a script such as Thai.
+    let escape = |part: &str| part.escape_debug().to_string().replace("\\'", "'");
     // A digit after `\0` would look like an octal escape.
-    let escaped = Vec::from_iter(text.split('\0').map(|part| format!("{part:?}")))
-        .join("\0")
-        .replace("\"\0\"", "\\x00");
+    let escaped = format!("\"{}\"", Vec::from_iter(text.split('\0').map(escape)).join("\\x00"));
     let is_better_raw = text.contains('"')
         && !text.contains("\"#")
         && escaped.len() == text.len() + 2 + text.matches(['"', '\\']).count();
@@ -198,6 +198,14 @@ pub fn grouped(integer: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_text_keeps_its_letters_and_reads_back() {
+        assert_eq!(quoted("มิลลิ it's\t"), "\"มิลลิ it's\\t\"");
+        for text in ["\\'", "\u{301}a\0\u{31}", "\"\n", "\0"] {
+            assert_eq!(syn::parse_str::<syn::LitStr>(&quoted(text)).unwrap().value(), text);
+        }
+    }
 
     #[test]
     fn a_literal_is_written_as_it_was_read() {

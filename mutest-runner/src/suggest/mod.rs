@@ -130,6 +130,7 @@ pub fn suggest(workspace: &Workspace, settings: &Settings, request: &Request) ->
         (started.elapsed(), cancelled.or_else(|| frontend.cancellation.take_cause()));
 
     let mut drafts = Vec::from_iter(witnesses.into_iter().map(|it| Draft::new(it, &source, &plan, &mutants)));
+    drafts.retain(|draft| !draft.kills.is_empty());
     drafts.retain(|draft| {
         let has_secret = secrets::has_part(draft.lines().concat().as_bytes());
         if has_secret {

@@ -132,9 +132,7 @@ impl Search<'_> {
         run.evidence.retain(|kill| self.shunned.is_none() || kill.is_readable(facts));
         // Facts are read from `Debug` text, so a mutant of that text seems to change what it does not.
         let only_garbles = |kill: &Kill| {
-            let mutant = self.mutants.iter().find(|it| it.id == kill.id);
-            mutant.is_some_and(|it| it.function.ends_with("Debug>::fmt"))
-                && !kill.facts.iter().any(|&at| facts[at].is_text())
+            self.mutants.iter().any(|it| it.id == kill.id && it.function.ends_with("Debug>::fmt"))
         };
         run.evidence.retain(|kill| self.shunned.is_none() || !only_garbles(kill));
         let is_for_test = self.shunned.is_some() && !run.evidence.is_empty();

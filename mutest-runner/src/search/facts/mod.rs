@@ -105,6 +105,20 @@ impl Fact {
         self.path.ends_with(".to_string()")
     }
 
+    /// It is an error's message that ends in words of another package's, which may change with its next release.
+    pub fn quotes_foreign_words(&self, source: &Source) -> bool {
+        const LEAST_WORDS: usize = 4;
+        let Ok(message) = syn::parse_str::<syn::LitStr>(&self.value).map(|it| it.value()) else {
+            return false;
+        };
+        let cause = message.rsplit([':', ',', '\n']).next().unwrap_or_default();
+        let words = Vec::from_iter(cause.split_whitespace());
+        self.path.contains("err()")
+            && words.len() >= LEAST_WORDS
+            && words.iter().all(|it| it.chars().all(char::is_alphanumeric))
+            && !words.windows(LEAST_WORDS - 1).any(|it| source.says(&it.join(" ")))
+    }
+
     /// It only tells whether there is a value.
     pub fn is_presence(&self) -> bool {
         self.path.ends_with(".is_ok()") || self.path.ends_with(".is_some()")

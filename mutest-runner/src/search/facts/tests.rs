@@ -102,3 +102,16 @@ fn a_round_number_is_broken_by_all_but_the_last_digits() {
         assert_eq!(one.holds_among(&[fact(other, Check::Near(other.parse().unwrap()))]), holds, "{other}");
     }
 }
+
+#[test]
+fn a_message_is_foreign_if_its_cause_is_worded_elsewhere() {
+    let source =
+        Source::of_library(r#"const A: &str = "bad port: {}"; const B: &str = "{} is not a known unit";"#);
+    let is_foreign = |message: &str| {
+        let (path, value) = (".unwrap_err().to_string()".into(), format!("{message:?}"));
+        Fact { path, check: Check::Equals(value.clone()), value, imports: vec![] }
+            .quotes_foreign_words(&source)
+    };
+    let messages = ["bad port: invalid digit found in string", "bad port: 70000", "kg is not a known unit"];
+    assert_eq!(messages.map(is_foreign), [true, false, false]);
+}

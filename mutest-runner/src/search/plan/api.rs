@@ -392,11 +392,14 @@ impl<'a> Draft<'a> {
             .inputs
             .iter()
             .filter_map(|it| if let FnArg::Typed(it) = it { Some(&*it.ty) } else { None });
+        // A trait with a parameter may be implemented for several types of number.
+        let implemented = function.owner.as_ref().and_then(|it| it.implements.as_ref()?.segments.last());
+        let is_overloaded = implemented.is_some_and(|it| !it.arguments.is_empty());
         let argument = |(wanted, (name, ty)): (&Type, (String, Ty))| {
             let known = self.at_hand_for(&ty).or_else(|| {
                 self.api.habits.value_for(&name, &ty, &self.home).filter(|_| function.trait_name().is_none())
             });
-            known.or_else(|| self.example(wanted, function, function.trait_name().is_some()))
+            known.or_else(|| self.example(wanted, function, is_overloaded))
         };
         types.zip(function.parameters()).map(argument).collect()
     }

@@ -69,6 +69,11 @@ impl Source {
         let is_near = |krate: usize| self.crates[krate].package == self.crates[home.krate].package;
         let near =
             self.modules.iter().filter(|((krate, _), _)| is_near(*krate)).flat_map(|(_, it)| &it.imports);
+        // One that takes it from core may be built without std.
+        let in_core = path.strip_prefix("std::").map(|rest| format!("core::{rest}"));
+        if let Some(path) = in_core.filter(|path| !has_namesake && near.clone().any(|it| it.path == *path)) {
+            return Some(vec![format!("use {path};")]);
+        }
         let is_dependency = |root: &str| self.crates[home.krate].dependencies.iter().any(|it| it == root);
         let usual = near.map(|it| &*it.path).find(|it| {
             it.rsplit("::").next() == Some(name) && it.split("::").next().is_some_and(is_dependency)

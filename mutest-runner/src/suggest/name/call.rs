@@ -93,8 +93,12 @@ pub fn name(subject: &Subject) -> String {
         }
         name => name.replace("r#", ""),
     };
+    // Before a getter, an operator may only prepare a value.
+    let is_last = code::is_binary(&subject.snippet.subject);
     let words = match operation(&subject.snippet.subject) {
-        Some(operation) if !mutated.owner.is_empty() => format!("{} {operation}", mutated.owner),
+        Some(operation) if !mutated.owner.is_empty() && (is_last || operation == mutated.name) => {
+            format!("{} {operation}", mutated.owner)
+        }
         // The last call of a test of these only checks what they gave.
         _ if mutated.is_of_trait && ["hash", "size_hint"].contains(&mutated.name) => own,
         _ => written_call(subject, &mutated).unwrap_or(own),

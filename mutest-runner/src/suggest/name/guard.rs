@@ -181,7 +181,7 @@ pub fn operand(value: &Expr) -> Option<String> {
         },
         Expr::MethodCall(call) if call.args.is_empty() => match &*call.method.to_string() {
             size @ ("len" | "count") => Some(format!("{}_{size}", operand(&call.receiver)?)),
-            "as_str" | "as_ref" | "clone" | "get" | "amount" | "unwrap" => operand(&call.receiver),
+            "as_str" | "as_ref" | "clone" | "get" | "amount" | "unwrap" | "abs" => operand(&call.receiver),
             "next" | "peek" | "pop" => None,
             method => name(method),
         },

@@ -37,7 +37,7 @@ pub struct Draft<'a> {
     pub place: Place,
     pub kills: Vec<Kill>,
     facts: Vec<Fact>,
-    /// The positions of those that it asserts, and of those that did not compile.
+    /// The positions of those that it asserts, and of those that it must not or cannot.
     asserted: Vec<usize>,
     unfit: Vec<usize>,
     /// Without its imports.
@@ -89,6 +89,7 @@ impl<'a> Draft<'a> {
                 source.text_of(&lead.file).and_then(|it| it.lines().nth(draft.mutant_line as usize - 1));
             draft.mutated_code = format!("{} {}", lead.function, line.unwrap_or_default()).to_lowercase();
         }
+        draft.unfit.extend((0..draft.facts.len()).filter(|&at| draft.facts[at].quotes_foreign_words(source)));
         draft.choose_facts();
         draft.expect_any_panic();
         let facts = &Vec::from_iter(draft.asserted.iter().map(|&at| &draft.facts[at]));
