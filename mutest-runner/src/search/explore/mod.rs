@@ -17,7 +17,7 @@ mod vary;
 pub use shrink::{one_step_from, shrink, simpler, weight};
 
 use super::{
-    Fact, Input, Kill, Outcome, Program, SearchEvent, code,
+    Fact, Input, Kill, Outcome, Program, SearchEvent,
     program::{Job, Record},
     sketch::{Hole, HoleKind, Sketch},
 };
@@ -54,9 +54,10 @@ pub struct Shunned {
 
 impl Shunned {
     pub fn rules_out(&self, sketch: &Sketch, input: &Input, sites: &[u64]) -> bool {
+        // This runs for every input, and whatever is parsed stays in memory.
         let names_one = |code: String| {
-            let is_named = |name: &String| code::words(&code).iter().any(|it| it.name == name);
-            self.functions.iter().any(|name| code.contains(name) && is_named(name))
+            code.split(|it: char| !it.is_alphanumeric() && it != '_')
+                .any(|word| self.functions.contains(word))
         };
         // Tidying takes longer, and leaves out the calls that the result does not need.
         let calls_one = || {
