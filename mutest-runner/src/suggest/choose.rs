@@ -126,9 +126,8 @@ impl Chooser<'_> {
             Reverse(self.search.progress[it].reached / self.search.progress[it].finds.max(1))
         });
         // A huge number may be a size, at which one input takes the time of all the others.
-        let (costly, cheap): (Vec<_>, Vec<_>) = leads.into_iter().partition(|&lead| {
-            self.slow.contains(&lead) || self.plainest_inputs(lead).iter().all(|it| it.is_huge())
-        });
+        let (costly, cheap): (Vec<_>, Vec<_>) =
+            leads.into_iter().partition(|&lead| self.slow.contains(&lead) || self.has_only_huge_inputs(lead));
         let mut all = self.tests_for(&cheap, &quick)?;
         all.extend(self.tests_for(&costly, &quick)?);
         all.sort_by_cached_key(|it| self.reading_cost(&it.input, self.positions[&it.lead]));
@@ -234,11 +233,19 @@ impl Chooser<'_> {
         goals
     }
 
-    fn plainest_inputs(&self, mutant: usize) -> Vec<&Input> {
+    /// Each with its clutter.
+    fn inputs_of(&self, mutant: usize) -> impl Iterator<Item = (&Input, u64)> {
         let id = self.mutants[mutant].id;
-        let finds = self.search.finds.iter().filter_map(|it| Some((&it.input, *it.clutter.get(&id)?)));
-        let mut finds = Vec::from_iter(finds);
-        if finds.iter().any(|(input, _)| !input.is_huge()) {
+        self.search.finds.iter().filter_map(move |it| Some((&it.input, *it.clutter.get(&id)?)))
+    }
+
+    fn has_only_huge_inputs(&self, mutant: usize) -> bool {
+        self.inputs_of(mutant).all(|(input, _)| input.is_huge())
+    }
+
+    fn plainest_inputs(&self, mutant: usize) -> Vec<&Input> {
+        let mut finds = Vec::from_iter(self.inputs_of(mutant));
+        if !self.has_only_huge_inputs(mutant) {
             finds.retain(|(input, _)| !self.search.has_huge_size(input));
         }
         finds.sort_by_cached_key(|(input, clutter)| clutter + self.weight(input));

@@ -129,12 +129,11 @@ impl Search<'_> {
         }
         let mut run = self.program.read(input, record, &self.mutants);
         let facts = run.outcome.facts();
-        run.evidence.retain(|kill| self.shunned.is_none() || kill.is_readable(facts));
         // Facts are read from `Debug` text, so a mutant of that text seems to change what it does not.
         let only_garbles = |kill: &Kill| {
             self.mutants.iter().any(|it| it.id == kill.id && it.function.ends_with("Debug>::fmt"))
         };
-        run.evidence.retain(|kill| self.shunned.is_none() || !only_garbles(kill));
+        run.evidence.retain(|kill| self.shunned.is_none() || kill.is_readable(facts) && !only_garbles(kill));
         let is_for_test = self.shunned.is_some() && !run.evidence.is_empty();
         let form = is_for_test.then(|| self.tidiness.reader.form(input));
         let is_steady_value = matches!(run.outcome, Outcome::Value(_)) && record.repeats.is_empty();

@@ -367,8 +367,7 @@ impl<'a> Draft<'a> {
 
     fn path_in(&self, function: &Function, name: &str) -> Option<&'a str> {
         let Scope { krate, module, .. } = &function.scope;
-        let imports = &self.api.source.modules.get(&(*krate, module.clone()))?.imports;
-        imports.iter().find(|it| it.name == name).map(|it| &*it.path)
+        self.api.source.imports_of(*krate, module).find(|it| it.name == name).map(|it| &*it.path)
     }
 
     /// A call of a method that is not of one of the standard traits.
