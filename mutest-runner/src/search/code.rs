@@ -9,6 +9,12 @@ pub fn of<'a>(node: &impl Spanned, source: &'a str) -> &'a str {
     source.get(node.span().byte_range()).unwrap_or_default()
 }
 
+/// Frees the copy that the lexer keeps of all that this thread has parsed. Nodes from before stay whole,
+/// but may no longer be asked for their place.
+pub fn forget_parsed() {
+    proc_macro2::extra::invalidate_current_thread_spans();
+}
+
 /// Every token and bracket, without comments. Text that is not Rust has none.
 fn tokens(code: &str) -> Vec<Range<usize>> {
     fn collect(stream: TokenStream, found: &mut Vec<Range<usize>>) {
@@ -232,6 +238,18 @@ mod tests {
     fn a_statement_fits_one_line_and_means_the_same() {
         let code = "let a = f( // why\n    \"x\n y\",\n)\n    .g(1,  2);";
         assert_eq!(on_one_line(code), r#"let a = f("x\n y").g(1, 2);"#);
+    }
+
+    #[test]
+    fn what_is_forgotten_takes_no_room_and_its_nodes_stay_whole() {
+        // A span's debug text is its place among all that the lexer keeps.
+        let next_place = || format!("{:?}", "x".parse::<TokenStream>().unwrap());
+        let at_start = next_place();
+        let kept: syn::Path = syn::parse_str("shop::Cart::new").unwrap();
+        assert_ne!(next_place(), at_start);
+        forget_parsed();
+        assert_eq!(next_place(), at_start);
+        assert_eq!(owner_in(&kept).as_deref(), Some("Cart"));
     }
 
     #[test]

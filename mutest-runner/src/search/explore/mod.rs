@@ -54,7 +54,7 @@ pub struct Shunned {
 
 impl Shunned {
     pub fn rules_out(&self, sketch: &Sketch, input: &Input, sites: &[u64]) -> bool {
-        // This runs for every input, and whatever is parsed stays in memory.
+        // This runs for every input, so it parses nothing.
         let names_one = |code: String| {
             code.split(|it: char| !it.is_alphanumeric() && it != '_')
                 .any(|word| self.functions.contains(word))

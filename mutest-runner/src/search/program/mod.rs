@@ -10,7 +10,7 @@ pub use hosts::test_named;
 pub use launch::{Ending, Launchers, Surroundings};
 
 use super::{
-    Check, Fact, Input, Outcome, Panic, Plan, Source, facts,
+    Check, Fact, Input, Outcome, Panic, Plan, Source, code, facts,
     literal::Form,
     sketch::{HoleKind, Part},
     value::{DECIMAL, Shape, Value},
@@ -223,6 +223,8 @@ impl<'a> Program<'a> {
         care: Care,
         deadline: Instant,
     ) -> Result<Vec<Option<Record>>> {
+        // The code of each input is parsed, so memory would grow for as long as the search goes on.
+        code::forget_parsed();
         // The long limit on steps is only worth waiting for where no number is huge.
         let mut by_process = BTreeMap::<_, Vec<usize>>::new();
         for (at, Job { input, .. }) in

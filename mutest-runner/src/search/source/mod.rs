@@ -20,6 +20,7 @@ use std::{
 };
 use syn::{Attribute, Generics, ImplItem, Item, Signature, Type, Visibility, spanned::Spanned};
 
+/// Its syntax outlives [`code::forget_parsed`], so what needs a place in a file is taken as it is read.
 #[derive(Default)]
 pub struct Source {
     pub crates: Vec<Crate>,
