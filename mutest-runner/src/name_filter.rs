@@ -1,7 +1,7 @@
 //! Chooses mutants by regular expressions: for their functions, or for their names in cargo-mutants.
 
 use mutest_core::{
-    mutant::{Catalog, Mutant, Operator},
+    mutant::{Catalog, Mutant, Operator, without_number},
     paths::modules_of_file,
 };
 use regex_lite::Regex;
@@ -59,11 +59,6 @@ pub fn admits_function(included: &[Pattern], excluded: &[Pattern], file: &str, f
         names.iter().any(|name| pattern.is_match(name))
             || (pattern.as_str().contains("::") && pattern.is_match(&path()))
     })
-}
-
-/// Namesakes under different `cfg` conditions are numbered, as in `open#2`.
-fn without_number(function: &str) -> &str {
-    function.rsplit_once('#').filter(|(_, number)| number.parse::<u32>().is_ok()).map_or(function, |it| it.0)
 }
 
 /// cargo-mutants' keys of these names.

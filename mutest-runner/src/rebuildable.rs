@@ -13,9 +13,8 @@ pub fn rebuildable(catalog: &Catalog) -> Vec<&Mutant> {
     mutants.sort_by_key(|mutant| mutant.id);
     let mut counts = HashMap::new();
     mutants.retain(|&mutant| {
-        let name = mutant.function.rsplit("::").next().unwrap_or_default();
         let count = counts.entry(&mutant.function).and_modify(|count| *count += 1).or_insert(1);
-        *count <= MOST_PER_CONSTANT || name.contains(char::is_lowercase)
+        *count <= MOST_PER_CONSTANT || mutant.function_name().contains(char::is_lowercase)
     });
     mutants
 }

@@ -36,7 +36,7 @@ pub fn describe(source: &Source, catalog: &mut Catalog) {
                 is_public_argument(&source.text[line_start..before.end], &mutant.function, name);
         }
         if mutant.skipped.is_some() {
-            catalog.untraced_names.extend(mutant.function.rsplit("::").next().map(String::from));
+            catalog.untraced_names.push(mutant.function_name().into());
         }
     }
     for code in &catalog.unmutated {

@@ -35,6 +35,19 @@ pub struct Mutant {
     pub switching: Switching,
 }
 
+impl Mutant {
+    /// The name by which code calls its function: the `fmt` of `tiers::<Cart as Display>::fmt`.
+    pub fn function_name(&self) -> &str {
+        let whole = without_number(&self.function);
+        whole.rsplit("::").next().unwrap_or(whole)
+    }
+}
+
+/// Namesakes under different `cfg` conditions are numbered, as in `open#2`.
+pub fn without_number(function: &str) -> &str {
+    function.rsplit_once('#').filter(|(_, number)| number.parse::<u32>().is_ok()).map_or(function, |it| it.0)
+}
+
 /// A mutant that is not made. It cannot be switched on, and is never in a report.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct WithheldMutant {

@@ -129,6 +129,12 @@ fn no_value_is_offered_that_would_mean_something_else_or_recurse() {
 }
 
 #[test]
+fn a_skipped_namesake_is_known_by_the_name_that_calls_it() {
+    let source = "#[cfg(a)] fn g() {} #[cfg(b)] #[mutest::skip] fn g() -> u8 { 1 + 2 }";
+    assert_eq!(instrument_with(source, |_| {}).unwrap().catalog.untraced_names, ["g"]);
+}
+
+#[test]
 fn functions_are_named_by_their_place_and_keep_their_documentation() {
     let source = "mod m { /// One.\r\n///   Two.\ntrait T { fn f(&self) {} } }
         impl<A> From<(A,&dyn  T)> for S<A,> { /// Makes.\n#[inline] fn from( a:\nA ) {} }

@@ -71,7 +71,7 @@ impl<'a> Reader<'a> {
 
     /// A test that stands near the mutant, and calls its function, fits best.
     pub fn clutter(&self, Form { home, code, base, .. }: &Form, mutant: &Mutant) -> u64 {
-        let function = mutant.function.rsplit("::").next().unwrap_or_default();
+        let function = mutant.function_name();
         let package = &self.source.crates[home.krate].package;
         let mut files =
             self.source.crates.iter().filter(|it| it.package == *package).flat_map(|it| &it.files);

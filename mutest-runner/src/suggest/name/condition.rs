@@ -92,9 +92,7 @@ pub fn of(subject: &Subject, call: &str, private: &PrivateWords) -> Option<Condi
             .filter(|_| is_repeated || steps.last().is_some_and(|it| !is_part_of(it, call)));
         return Some(kind_of_value(subject).or(last_other).unwrap_or(Condition::Other(again.into())));
     }
-    if let Some(step) =
-        steps.iter().find(|step| step.ends_with("_assign") || lead.function.rsplit("::").next() == Some(step))
-    {
+    if let Some(step) = steps.iter().find(|step| step.ends_with("_assign") || lead.function_name() == *step) {
         return Some(Condition::After(step.clone()));
     }
     let is_telling = is_near_the_input(subject, lead);
@@ -105,7 +103,7 @@ pub fn of(subject: &Subject, call: &str, private: &PrivateWords) -> Option<Condi
         let is_kind = matches!(guard, Condition::Kind { .. });
         (is_telling || is_kind && !lead.switching.function.loops).then_some(guard)
     };
-    let is_in_call = lead.function.rsplit("::").next().is_some_and(|it| is_part_of(it, call));
+    let is_in_call = is_part_of(lead.function_name(), call);
     let has_advanced = steps.last().is_some_and(|it| it.starts_with("next"));
     let steps_only_fill =
         subject.is_made_up && !has_advanced && (is_in_call || operation(&subject.snippet.subject).is_some());
@@ -215,7 +213,7 @@ fn place<'a>(mutant: &Mutant, source: &'a Source) -> Option<(Location, &'a Funct
         return Some((mutant.location, function));
     }
     let constant = mutant.description.rsplit_once(" in `")?.1.strip_suffix('`')?;
-    let mut namesakes = source.named(mutant.function.rsplit("::").next()?);
+    let mut namesakes = source.named(mutant.function_name());
     let function = namesakes.find(|it| it.scope.file == mutant.file && it.body.contains(constant))?;
     (function.body_line..).zip(function.body.lines()).find_map(|(line, text)| {
         let start = Position { line, column: text.split_once(constant)?.0.chars().count() as u32 + 1 };
