@@ -3,6 +3,7 @@
 use super::Request;
 use crate::{
     error::Result,
+    output,
     search::{Fact, Find, Input, Kill, Program, Run, Search, code, one_step_from, simpler, weight},
 };
 use mutest_core::mutant::{Id, Mutant};
@@ -149,6 +150,10 @@ impl Chooser<'_> {
             let mut witnesses = self.witnesses(&goals)?;
             witnesses.iter_mut().for_each(|it| self.leave_to_plainer_tests(it));
             self.close(&witnesses);
+            for Goal { input, mutants } in goals.iter().filter(|it| self.open.contains(&it.mutants[0])) {
+                let (id, code) = (self.mutants[mutants[0]].id, self.program.plan.code(input));
+                output::log(format_args!("that on a second look this does not kill {id}: {code}"));
+            }
             let across = self.across_limits(&witnesses, quick)?;
             self.close(&across);
             all.extend(witnesses.into_iter().chain(across));

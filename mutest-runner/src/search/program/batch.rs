@@ -1,6 +1,6 @@
 //! Has test processes try many inputs each, and goes on after those that a run ends.
 
-use super::launch::{Ending, Launcher, Surroundings};
+use super::launch::{Ending, LONGEST_STALL, Launcher, Surroundings};
 use crate::error::{Context, Result};
 use mutest_core::switch::trial::{
     EVENTS_EXTENSION,
@@ -74,28 +74,22 @@ fn run_within_bounds(
     while !batch.attempts.is_empty() {
         _ = fs::remove_file(file.with_extension(EVENTS_EXTENSION));
         fs::write(&file, batch.to_bytes()).context("write the inputs to try")?;
+        let started = Instant::now();
         let ending = launcher.run(test, None, Surroundings::Batch(&file), deadline)?;
+        let has_crashed = ending == Ending::Failed && started.elapsed() < LONGEST_STALL;
         if ending == Ending::ReachedOut {
             return Ok(None);
         }
         let bytes = fs::read(file.with_extension(EVENTS_EXTENSION)).unwrap_or_default();
-        let (mut events, mut mutant_on, before) = (Reader(&bytes), None, done.len());
-        while !events.0.is_empty() {
-            let event = Event::read(&mut events);
-            mutant_on = if let Event::MutantOn(mutant) = event { Some(mutant) } else { None };
-            match event {
-                Event::Types(types) => present.types = types,
-                Event::Original(seen, trace) => present.original = present.original.or(Some((seen, trace))),
-                Event::Unsteady(seen) => present.repeats.push(seen),
-                Event::Differs(mutant, seen) => present.differing.push((mutant, seen)),
-                Event::Done => done.push(std::mem::take(&mut present)),
-                Event::MutantOn(_) | Event::MutantOff => {}
-            }
-        }
+        let (before, last) = (done.len(), read_events(&bytes, &mut present, &mut done));
         batch.attempts.drain(..done.len() - before);
-        match (ending, mutant_on, batch.attempts.first_mut()) {
-            (Ending::Stopped, ..) | (.., None) => break,
-            (_, Some(mutant), Some(attempt)) => {
+        let Some(attempt) = batch.attempts.first_mut().filter(|_| ending != Ending::Stopped) else { break };
+        match last.mutant {
+            // An earlier mutant may have damaged the memory, so what crashed is run again without it.
+            _ if has_crashed && last.follows_other_mutant => {
+                attempt.first_target = last.mutant.unwrap_or(attempt.first_target);
+            }
+            Some(mutant) if last.is_on => {
                 attempt.first_target = mutant + 1;
                 present.fatal.push((mutant, ending));
                 // A crash may have taken a second, and each new process costs as much as many runs.
@@ -103,7 +97,12 @@ fn run_within_bounds(
                     batch.sets.iter_mut().for_each(|set| set.retain(|&it| it != mutant));
                 }
             }
-            (_, None, Some(_)) => {
+            // No test could count on a crash that comes after the mutant's run.
+            Some(mutant) if has_crashed => {
+                attempt.first_target = mutant + 1;
+                batch.sets.iter_mut().for_each(|set| set.retain(|&it| it != mutant));
+            }
+            _ => {
                 batch.attempts.remove(0);
                 let is_unsteady = std::mem::take(&mut present).original.is_some();
                 done.push(Record {
@@ -114,4 +113,35 @@ fn run_within_bounds(
         }
     }
     Ok(Some(done))
+}
+
+/// What a process was doing when it ended.
+#[derive(Default)]
+struct LastRun {
+    /// The last that it tried on the attempt that it did not finish.
+    mutant: Option<u64>,
+    is_on: bool,
+    follows_other_mutant: bool,
+}
+
+/// Adds to the record of the `present` attempt, and moves each that is finished to `done`.
+fn read_events(bytes: &[u8], present: &mut Record, done: &mut Vec<Record>) -> LastRun {
+    let (mut events, mut last) = (Reader(bytes), LastRun::default());
+    while !events.0.is_empty() {
+        let event = Event::read(&mut events);
+        last.is_on = matches!(event, Event::MutantOn(_));
+        match event {
+            Event::Types(types) => present.types = types,
+            Event::Original(seen, trace) => _ = present.original.get_or_insert((seen, trace)),
+            Event::Unsteady(seen) => present.repeats.push(seen),
+            Event::Differs(mutant, seen) => present.differing.push((mutant, seen)),
+            Event::MutantOn(mutant) => last.follows_other_mutant |= last.mutant.replace(mutant).is_some(),
+            Event::MutantOff => {}
+            Event::Done => {
+                last.follows_other_mutant |= last.mutant.take().is_some();
+                done.push(std::mem::take(present));
+            }
+        }
+    }
+    last
 }

@@ -258,6 +258,34 @@ fn a_test_that_breaks_another_is_not_written() {
 }
 
 #[test]
+fn a_mutant_that_damages_its_process_takes_no_other_with_it() {
+    // Without `leave`, any later call crashes, as it might after a write out of bounds.
+    let project = Project::library(
+        "use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
+        thread_local!(static DEPTH: AtomicU32 = AtomicU32::new(0));
+        #[cfg_attr(any(), mutest::skip)]
+        fn enter() { if DEPTH.with(|it| it.fetch_add(1, SeqCst)) > 0 { std::process::abort() } }
+        #[cfg_attr(any(), mutest::skip)]
+        fn leave() { DEPTH.with(|it| it.fetch_sub(1, SeqCst)); }
+        pub fn is_late(minutes: u32) -> bool {
+            enter();
+            leave();
+            minutes >= 50
+        }
+        #[test]
+        fn one_minute_is_in_time() { assert!(!is_late(1)); }\n",
+    );
+    project.mutest(&["--no-doctests"]).exits(0);
+    let report = project.report();
+    let found = project.mutest(&["suggest", "--json", "--time=600", "--tries=1500"]).exits(0);
+    let list: Value = serde_json::from_str(&found.stdout).unwrap();
+    let killed = Vec::from_iter(list["tests"].as_array().unwrap().iter().flat_map(|it| ids(&it["kills"])));
+    for edit in ["minutes > 50", "minutes >= 49", "minutes >= 51"] {
+        assert!(killed.contains(&&*report.mutant("minutes >= 50", edit).id), "{edit}: {list}");
+    }
+}
+
+#[test]
 fn a_written_test_names_the_default_feature_that_it_needs() {
     let project = Project::library(
         r#"pub fn is_late(minutes: u32) -> bool { minutes >= 50 }
