@@ -20,7 +20,7 @@ pub enum Value {
 }
 
 /// A type, less its references.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Shape {
     Integer {
         name: String,

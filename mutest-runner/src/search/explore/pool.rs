@@ -59,6 +59,17 @@ impl Shelf {
         let row = random.choice(&self.0)?;
         random.choice(row)
     }
+
+    /// Half the time from the sketches that are preferred, however few they are.
+    fn pick_with(&self, is_preferred: &impl Fn(usize) -> bool, random: &mut Rng) -> Option<&Rc<Entry>> {
+        if random.bool() {
+            let preferred = Vec::from_iter(self.0.iter().filter(|row| is_preferred(row[0].input.sketch)));
+            if let Some(row) = random.choice(preferred) {
+                return random.choice(row);
+            }
+        }
+        self.pick(random)
+    }
 }
 
 impl Pool {
@@ -134,11 +145,18 @@ impl Pool {
         is_new
     }
 
-    /// An input to vary in the hope of finding this mutant. It often declines a costly one.
-    pub fn pick(&self, mutant: Option<usize>, random: &mut Rng) -> Option<Rc<Entry>> {
+    /// An input to vary in the hope of finding this mutant. It often declines a costly one. A sketch that
+    /// calls the mutant's own function is the likeliest to show what that computes.
+    pub fn pick(
+        &self,
+        mutant: Option<usize>,
+        calls_it: impl Fn(usize) -> bool,
+        random: &mut Rng,
+    ) -> Option<Rc<Entry>> {
         let near = mutant.filter(|_| random.u32(..4) > 0).and_then(|mutant| {
-            let infecting = self.infecting[mutant].pick(random).filter(|_| random.u32(..4) > 0);
-            infecting.or_else(|| self.reaching[mutant].pick(random))
+            let infecting =
+                self.infecting[mutant].pick_with(&calls_it, random).filter(|_| random.u32(..4) > 0);
+            infecting.or_else(|| self.reaching[mutant].pick_with(&calls_it, random))
         });
         // A costly input that is not known to come near is worth a try only for what nothing reaches yet.
         let is_reached = match mutant {

@@ -44,7 +44,9 @@ impl Search<'_> {
                 .filter(|_| open.is_empty() || self.random.u32(..4) == 0);
             let mutant = to_tidy.map(|it| *it as usize).or_else(|| self.next_target(open));
             let guide = mutant.map(|it| self.guide(it));
-            let Some(parent) = self.pool.pick(guide, &mut self.random) else { continue };
+            let function = mutant.map_or("", |it| self.mutants[it].function_name());
+            let calls_it = |sketch: usize| self.program.plan.sketches[sketch].aims.contains(function);
+            let Some(parent) = self.pool.pick(guide, calls_it, &mut self.random) else { continue };
             let is_costly = self.pool.is_costly(parent.input.sketch);
             if is_costly && costly > COSTLY_PER_ROUND {
                 continue;

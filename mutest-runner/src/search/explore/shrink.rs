@@ -164,7 +164,8 @@ pub fn one_step_from(plan: &Plan, input: &Input) -> Vec<Input> {
             }
             _ => continue,
         };
-        for step in steps {
+        let fits = |step: &Value| sketch.hole(key).shape.get().is_some_and(|shape| shape.holds(step));
+        for step in steps.into_iter().filter(fits) {
             let changes = Changes::from_iter(input.changes.clone().into_iter().chain([(key, step)]));
             all.push(Input { sketch: input.sketch, changes: sketch.normalised(changes) });
         }

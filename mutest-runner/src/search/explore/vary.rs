@@ -5,11 +5,11 @@ use super::{
     text::other_cases,
 };
 use crate::search::{
-    sketch::{Changes, HoleKind, Sketch, TURN_OFFSET, TURNS},
+    sketch::{Changes, Hole, HoleKind, Sketch, TURN_OFFSET, TURNS},
     value::{DECIMAL, Shape, Value},
 };
 use fastrand::Rng;
-use std::ops::RangeInclusive;
+use std::{collections::HashMap, ops::RangeInclusive};
 
 /// Nothing grows past this, unless it was longer to begin with.
 const LONGEST: usize = 48;
@@ -51,6 +51,11 @@ impl<'a> Variation<'a> {
                 variation.own.add(&value);
                 changes.insert(key, value);
             }
+            return sketch.normalised(changes);
+        }
+        if variation.one_in(16)
+            && let Some(changes) = mirrored(sketch, old)
+        {
             return sketch.normalised(changes);
         }
         for _ in 0..[1, 1, 1, 1, 2, 2, 3, 5][variation.random.usize(..8)] {
@@ -366,9 +371,45 @@ impl<'a> Variation<'a> {
     }
 }
 
+/// With the literals of two values that are made alike exchanged, as code often treats its two sides alike.
+fn mirrored(sketch: &Sketch, old: &Changes) -> Option<Changes> {
+    let mut alike = HashMap::<_, Vec<usize>>::new();
+    for key in sketch.active(old) {
+        let Hole { position, shape, .. } = sketch.hole(key);
+        if let Some(shape) = shape.get() {
+            alike.entry((position, shape)).or_default().push(key);
+        }
+    }
+    let mut changes = old.clone();
+    for keys in alike.values() {
+        if let &[one, other] = &keys[..] {
+            changes.insert(one, sketch.value(old, other).clone());
+            changes.insert(other, sketch.value(old, one).clone());
+        }
+    }
+    (changes != *old).then_some(changes)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::search::{Input, Plan, Source};
+
+    #[test]
+    fn two_values_that_are_made_alike_change_places() {
+        let source = Source::of_library(
+            "pub fn set(size: u8) -> S {} pub fn common(a: S, b: S, least: u8) -> u8 {}
+            #[test] fn it() { assert_eq!(common(set(3), set(70), 1), 0); }",
+        );
+        let plan = Plan::new(&source, &[("src/lib.rs", 1)], None);
+        let number = plan.sketches.iter().position(|it| it.is_from_test).unwrap();
+        let sketch = &plan.sketches[number];
+        for hole in sketch.holes.iter().filter(|it| matches!(it.kind, HoleKind::Literal(_))) {
+            hole.shape.set(Shape::named("u8").unwrap()).unwrap();
+        }
+        let changes = mirrored(sketch, &Changes::new()).unwrap();
+        assert_eq!(plan.code(&Input { sketch: number, changes }), "common(set(70), set(3), 1)");
+    }
 
     #[test]
     fn every_variation_has_the_type_of_its_hole() {

@@ -114,6 +114,7 @@ pub fn sketch<'a>(
         extends: outline.extends.clone(),
         is_from_test: outline.is_from_test,
         expects_panic: outline.expects_panic,
+        aims: outline.aims(),
         sleeps: outline.code().contains("sleep("),
         is_slow: SLOW.iter().any(|word| outline.code().contains(word)),
     };

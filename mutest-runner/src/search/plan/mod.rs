@@ -73,8 +73,15 @@ struct Outline {
     extends: Option<Extension>,
     is_from_test: bool,
     expects_panic: bool,
-    /// The file and line of the function whose signature it was written from.
-    written_for: Option<(String, u32)>,
+    /// The function whose signature it was written from.
+    written_for: Option<Target>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Target {
+    name: String,
+    file: String,
+    line: u32,
 }
 
 #[derive(Clone)]
@@ -107,6 +114,13 @@ impl Outline {
 
     fn last_calls(&self) -> String {
         String::from_iter(self.subjects.iter().flat_map(|it| [&it.code, " "]))
+    }
+
+    fn aims(&self) -> BTreeSet<String> {
+        match &self.written_for {
+            Some(function) => BTreeSet::from([function.name.clone()]),
+            None => code::words(&self.last_calls()).iter().map(|word| word.name.into()).collect(),
+        }
     }
 
     fn code(&self) -> String {
@@ -278,7 +292,11 @@ impl<'a> Planner<'a> {
             let runtime = if is_async { Some(places.runtime_near(&place.scope)?) } else { None };
             Some(Candidate {
                 outline: Outline {
-                    written_for: Some((function.scope.file.clone(), *function.lines.start())),
+                    written_for: Some(Target {
+                        name: function.name.clone(),
+                        file: function.scope.file.clone(),
+                        line: *function.lines.start(),
+                    }),
                     ..Outline::of(snippet, false)
                 },
                 place: Place { runtime, ..place.clone() },

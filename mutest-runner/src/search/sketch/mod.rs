@@ -17,7 +17,7 @@ use super::{
 use crate::report::TestId;
 use std::{
     cell::OnceCell,
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
 };
 
@@ -54,6 +54,8 @@ pub struct Sketch {
     pub is_from_test: bool,
     /// That test is `#[should_panic]`.
     pub expects_panic: bool,
+    /// The name of the function that it was written for, or else the names in its last calls.
+    pub aims: BTreeSet<String>,
     /// It waits, or uses files, sockets or a program, which costs more than its steps show.
     pub is_slow: bool,
     pub sleeps: bool,
