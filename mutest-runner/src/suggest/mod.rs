@@ -79,6 +79,12 @@ enum SuggestEvent {
     Proving(usize),
     #[error("the whole suite with {}, in a plain copy", count(*.0, "suggestion"))]
     Testing(usize),
+    #[error(
+        "no test program is built with {}, as when a library has `test = false` and only doctests; \
+         add a test in `tests/` that others can follow",
+        count(*.0, "mutant")
+    )]
+    NoPlace(usize),
     #[error("proving what was found; interrupt again to stop at once")]
     ProvingAfterInterrupt,
     #[error("{} left out, as clippy or the whole suite does not pass with them", count(*.0, "suggestion"))]
@@ -94,7 +100,7 @@ impl Message for SuggestEvent {
             Self::Proving(_) => Level::Step("Proving"),
             Self::Testing(_) => Level::Step("Testing"),
             Self::ProvingAfterInterrupt | Self::BreakSuite(_) => Level::Note,
-            Self::NotFormatted(_) => Level::Warning,
+            Self::NotFormatted(_) | Self::NoPlace(_) => Level::Warning,
         }
     }
 }
@@ -108,8 +114,10 @@ pub fn suggest(workspace: &Workspace, settings: &Settings, request: &Request) ->
     let program = Program::build(workspace, settings, &source, &plan, &|it| wanted.contains(&it.id))?;
     let all = program.catalogs().iter().flat_map(|catalog| &catalog.mutants);
     let mutants = Vec::from_iter(all.filter(|mutant| wanted.contains(&mutant.id)));
-    let is_gone = |id: &Id| !mutants.iter().any(|mutant| mutant.id == *id);
-    let gone = request.survivors.iter().map(|(_, mutant)| mutant.id).filter(is_gone).collect();
+    let (gone, unbuilt) = missing(request, &mutants, &source);
+    if !unbuilt.is_empty() {
+        frontend.tell(SuggestEvent::NoPlace(unbuilt.len()));
+    }
 
     frontend.tell(SuggestEvent::Searching { calls: program.calls(), mutants: mutants.len() });
     let mut search = Search::new(&program, &mutants, settings.seed);
@@ -140,9 +148,22 @@ pub fn suggest(workspace: &Workspace, settings: &Settings, request: &Request) ->
     });
     let drafts = prove::prove(drafts, workspace, settings, &mutants)?;
     let tests = test::finish(drafts, &source, &Formatter::new(&workspace.root, frontend));
-    let (no_input_found, without_test) = leftovers(&search, &mutants, &tests);
+    let (mut no_input_found, without_test) = leftovers(&search, &mutants, &tests);
     let tries = search.tries;
+    let unreached = |id| NoInputFound { id, tries, reached: 0, reason: Some(Reason::NotReached) };
+    no_input_found.extend(unbuilt.into_iter().map(unreached));
     Ok(SearchResult { tests, panics, no_input_found, without_test, gone, tries, search_time, cancelled })
+}
+
+/// Of the survivors that are not among the `built`, those whose file has changed, and the others.
+fn missing(request: &Request, built: &[&Mutant], source: &Source) -> (Vec<Id>, Vec<Id>) {
+    let (mut gone, mut unbuilt) = (Vec::new(), Vec::new());
+    for (file, mutant) in request.survivors.iter().filter(|(_, it)| built.iter().all(|own| own.id != it.id)) {
+        let text = source.text_of(file).map(|it| it.trim_start_matches('\u{feff}'));
+        let list = if text == Some(&request.report.files[*file].source) { &mut unbuilt } else { &mut gone };
+        list.push(mutant.id);
+    }
+    (gone, unbuilt)
 }
 
 /// Gives when the search began, as if any build on the way had taken no time.

@@ -82,6 +82,8 @@ impl<'a> Reader<'a> {
             (home.file != mutant.file, 350),
             (is_public && is_tested_elsewhere, 350),
             (!code.contains(function), 120),
+            // The value that is asked would pin more than its answer does.
+            (code.rsplit_once(").is_").is_some_and(|(_, rest)| is_other_question(rest, function)), 300),
         ])
     }
 }
@@ -113,6 +115,11 @@ impl Form<'_> {
             (self.code.ends_with(".len()") || shown().all(Fact::is_size), 100),
         ])
     }
+}
+
+/// Whether code that follows `is_` only ends a question, which is not this function.
+fn is_other_question(rest: &str, function: &str) -> bool {
+    rest.strip_suffix("()").is_some_and(|name| !name.contains('(') && !function.ends_with(name))
 }
 
 /// One number in many fields makes a value that could not occur.

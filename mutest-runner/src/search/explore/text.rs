@@ -8,6 +8,8 @@ const KEPT: u64 = 8;
 const KNOWN_WORD: u64 = 48;
 /// For two tokens that never meet in the test's own text, such as two commas. That looks like a typo.
 const UNUSUAL_JOINT: u64 = 24;
+/// For a date or an amount that is not written as the test's own is.
+const OTHER_FORMAT: u64 = 400;
 /// Its start reads as a word of some length and no other meaning.
 const ALPHABET: &str = "abcdefghijklmnopqrstuvwxyz";
 
@@ -65,7 +67,36 @@ pub fn weight_beside(seed: &str, text: &str, words: &HashSet<String>) -> u64 {
     };
     let usual = joints(&old);
     let unusual = joints(&new).into_iter().filter(|it| !usual.contains(it)).count() as u64;
-    new.iter().enumerate().map(weight).sum::<u64>() + UNUSUAL_JOINT * unusual
+    new.iter().enumerate().map(weight).sum::<u64>() + UNUSUAL_JOINT * unusual + misfit(seed, text)
+}
+
+/// The year of a text that starts with a date.
+fn year(text: &str) -> Option<u64> {
+    let digits = text.replace(|it: char| it.is_ascii_digit(), "0");
+    digits.starts_with("0000-00-00").then(|| text[..4].parse().ok())?
+}
+
+/// With the widths that the numbers have in `seed`, if that is a date or an amount of money.
+fn in_format_of(seed: &str, text: &str) -> Option<String> {
+    if seed.parse::<f64>().is_ok_and(|amount| format!("{amount:.2}") == seed) {
+        return Some(format!("{:.2}", text.parse::<f64>().ok()?));
+    }
+    let (old, new) = (tokens(seed), tokens(text));
+    let padded = |(old, new): (&&str, &&str)| match new.parse::<u64>() {
+        Ok(number) => format!("{number:0width$}", width = old.len()),
+        Err(_) => new.to_string(),
+    };
+    (year(seed).is_some() && old.len() == new.len()).then(|| old.iter().zip(&new).map(padded).collect())
+}
+
+/// A date stays a date of about the same time, and an amount keeps its cents.
+fn misfit(seed: &str, text: &str) -> u64 {
+    match year(seed).zip(year(text)) {
+        Some((old, new)) => 4 * old.abs_diff(new).min(OTHER_FORMAT / 5),
+        None if in_format_of(seed, seed).is_none() => 0,
+        None if in_format_of(seed, text).as_deref() == Some(text) => 0,
+        None => OTHER_FORMAT,
+    }
 }
 
 /// Which kinds of token stand side by side.
@@ -96,7 +127,9 @@ fn plain_like(token: &str) -> &'static [&'static str] {
 /// With a few tokens less, or with one of them plainer or as `seed` has it.
 pub fn simpler(seed: &str, text: &str) -> Vec<String> {
     let (old, new) = (tokens(seed), tokens(text));
-    let mut all = Vec::new();
+    let mut all = Vec::from_iter(in_format_of(seed, text));
+    let years = year(seed).into_iter().flat_map(|year| [year.saturating_sub(1), year + 1]);
+    all.extend(years.map(|year| format!("{year}{}", new.get(1..).unwrap_or_default().concat())));
     for at in 0..new.len() {
         let with = |count: usize, token: &str| {
             [new[..at].concat(), token.into(), new[new.len().min(at + count)..].concat()].concat()
@@ -133,6 +166,18 @@ mod tests {
         assert!(weight("1.2.3-a") < weight("1.2.3--"));
         assert!(weight("1.2.3-abcdefg") < weight("1.2.3-aa0aa0a"));
         assert!(simpler("1.2.3-alpha", "1.2.3-aa0aa0a").contains(&"1.2.3-abcdefg".to_owned()));
+    }
+
+    #[test]
+    fn a_date_and_an_amount_keep_their_format() {
+        for (seed, odd, better) in [
+            ("2026-04-01", "2026-5-2", "2026-05-02"),
+            ("2026-04-01", "0-04-01", "2025-04-01"),
+            ("5.00", "00", "0.00"),
+        ] {
+            let weight = |text: &str| weight_beside(seed, text, &HashSet::new());
+            assert!(simpler(seed, odd).contains(&better.to_owned()) && weight(better) < weight(odd), "{odd}");
+        }
     }
 
     #[test]

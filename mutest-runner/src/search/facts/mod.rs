@@ -3,9 +3,12 @@
 //! `Debug` only carries a value out of the test's process. No suggested test pins its text or a private field.
 
 mod debug;
+mod recipe;
 mod spelling;
 #[cfg(test)]
 mod tests;
+
+pub use recipe::{Call, Recipe};
 
 use super::{
     literal,
@@ -252,8 +255,9 @@ pub fn of_panic(message: &str, subject: &str, source: &Source) -> Option<Fact> {
 }
 
 /// For a test that would stand in `home`.
-pub fn of(seen: &Seen, source: &Source, home: &Scope) -> Vec<Fact> {
-    let mut finder = Finder { speller: Speller { source, home, imports: Vec::new() }, facts: Vec::new() };
+pub fn of(seen: &Seen, source: &Source, recipes: &[Recipe], home: &Scope) -> Vec<Fact> {
+    let speller = Speller { source, recipes, home, imports: Vec::new() };
+    let mut finder = Finder { speller, facts: Vec::new() };
     let ty = source.type_named(&seen.type_name);
     let tree = seen.view(View::Debug).and_then(Node::parse);
     tree.iter().for_each(|node| finder.look(node, &ty, "", true));
@@ -421,12 +425,14 @@ impl Finder<'_> {
             let value = pattern.split_once("::").map_or(&*pattern, |(_, variant)| variant).to_owned();
             return self.add(path.into(), value, Check::Matches(pattern));
         }
-        let definition = self.speller.definition(ty).filter(|it| !it.is_enum());
-        for field in definition.into_iter().flat_map(|it| it.fields("", ty)).filter(|it| it.is_public) {
-            let inner = node.field(&field.name);
-            inner
-                .into_iter()
-                .for_each(|inner| self.look(inner, &field.ty, &format!("{path}.{}", field.name), false));
+        let Some(definition) = self.speller.definition(ty).filter(|it| !it.is_enum()) else { return };
+        for field in definition.fields("", ty) {
+            let Some(inner) = node.field(&field.name) else { continue };
+            if field.is_public {
+                self.look(inner, &field.ty, &format!("{path}.{}", field.name), false);
+            } else if let Some(getter) = self.speller.source.getter(definition, &field.name) {
+                self.look(inner, &getter.result(), &format!("{path}.{}()", getter.name), true);
+            }
         }
     }
 

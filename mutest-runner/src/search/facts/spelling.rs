@@ -1,6 +1,6 @@
 //! Writes an observed value as the code that makes it, or as a pattern, from what is public alone.
 
-use super::debug::Node;
+use super::{Recipe, debug::Node};
 use crate::search::{
     code, literal,
     source::{Definition, Function, Scope, Source, Ty},
@@ -20,24 +20,36 @@ const PARSED: [&str; 7] = [
     "std::net::Ipv6Addr",
     "std::net::SocketAddr",
 ];
-const STATUS_CODES: [(&str, &str); 13] = [
+const STATUS_CODES: [(&str, &str); 24] = [
     ("200", "OK"),
     ("201", "CREATED"),
     ("202", "ACCEPTED"),
     ("204", "NO_CONTENT"),
+    ("301", "MOVED_PERMANENTLY"),
+    ("302", "FOUND"),
+    ("303", "SEE_OTHER"),
+    ("304", "NOT_MODIFIED"),
     ("400", "BAD_REQUEST"),
     ("401", "UNAUTHORIZED"),
+    ("402", "PAYMENT_REQUIRED"),
     ("403", "FORBIDDEN"),
     ("404", "NOT_FOUND"),
     ("405", "METHOD_NOT_ALLOWED"),
     ("409", "CONFLICT"),
+    ("410", "GONE"),
+    ("412", "PRECONDITION_FAILED"),
+    ("415", "UNSUPPORTED_MEDIA_TYPE"),
     ("422", "UNPROCESSABLE_ENTITY"),
     ("429", "TOO_MANY_REQUESTS"),
     ("500", "INTERNAL_SERVER_ERROR"),
+    ("502", "BAD_GATEWAY"),
+    ("503", "SERVICE_UNAVAILABLE"),
+    ("504", "GATEWAY_TIMEOUT"),
 ];
 
 pub struct Speller<'a> {
     pub source: &'a Source,
+    pub recipes: &'a [Recipe],
     /// Where the code will stand.
     pub home: &'a Scope,
     pub imports: Vec<String>,
@@ -101,6 +113,15 @@ impl<'a> Speller<'a> {
 
     fn exact(&mut self, node: &Node, ty: &Ty) -> Option<String> {
         let ty = &self.resolved(ty);
+        let (recipes, home) = (self.recipes, self.home);
+        let by_recipe = |is_helper: bool| {
+            let own = recipes.iter().filter(|it| it.type_name == ty.name && it.call.home == *home);
+            own.filter(|it| it.call.is_helper == is_helper).find_map(|it| it.spell(node.text))
+        };
+        by_recipe(true).or_else(|| self.spelt_out(node, ty)).or_else(|| by_recipe(false))
+    }
+
+    fn spelt_out(&mut self, node: &Node, ty: &Ty) -> Option<String> {
         if self.source.definition(ty, self.home).is_some() {
             return self.own(node, ty);
         }
@@ -180,9 +201,12 @@ impl<'a> Speller<'a> {
                 let by_macro = self
                     .import("rust_decimal_macros::dec")
                     .map(|_| format!("dec!({}{})", number, if scale == 1 { "0" } else { "" }));
-                by_macro.or_else(|| {
-                    self.import("rust_decimal::Decimal").map(|_| format!("Decimal::new({digits}, {scale})"))
-                })
+                let plain = match (digits, scale) {
+                    (0, _) => "Decimal::ZERO".into(),
+                    (_, 0) => format!("Decimal::from({digits})"),
+                    _ => format!("Decimal::new({digits}, {scale})"),
+                };
+                by_macro.or_else(|| self.import("rust_decimal::Decimal").map(|_| plain))
             }
             "NaiveDate" => {
                 let parts = list(head.split('-').map(|it| Some(it.parse::<u32>().ok()?.to_string())))?;

@@ -6,13 +6,19 @@ const SHOP: &str = "
     impl Money { pub const fn new(amount: Decimal) -> Self { Money(amount) } }
     #[derive(Debug)] pub struct Order { pub total: Money, pub state: State, secret: u8 }
     #[derive(Debug)] pub enum State { Open, Held { days: u8, why: String } }
-    #[derive(Debug, PartialEq)] pub struct Hidden(String);";
+    #[derive(Debug, PartialEq)] pub struct Hidden(String);
+    #[derive(Debug)] pub struct Seat { row: u8, name: String, price: u8 }
+    impl Seat {
+        pub fn row(&self) -> u8 { self.row }
+        pub fn holder(&self) -> &str { &self.name }
+        pub fn price(&self) -> u8 { self.price * 2 }
+    }";
 
 fn outcome(type_name: &str, debug: &str) -> Outcome {
     let source = Source::of_library(SHOP);
     let views = vec![Shown { view: View::Debug as u64, text: debug.into() }];
     let seen = Seen { type_name: type_name.into(), views, panic: Vec::new() };
-    Outcome::Value(of(&seen, &source, &source.types[0].scope))
+    Outcome::Value(of(&seen, &source, &[], &source.types[0].scope))
 }
 
 #[test]
@@ -33,6 +39,11 @@ fn a_fact_is_a_public_value_as_a_person_would_write_it() {
                 r#".state Prints("Held { days: 2, why: \"x\" }")"#,
                 r#".state Matches("State::Held { days: 2, .. }")"#,
             ],
+        ),
+        (
+            "shop::Seat",
+            r#"Seat { row: 3, name: "a", price: 9 }"#,
+            &[r#".row() Equals("3")"#, r#".holder() Equals("\"a\"")"#],
         ),
         ("serde_json::value::Value", r#"Object {"id": Number(1)}"#, &[r#"["id"] Equals("1")"#]),
         (

@@ -8,7 +8,7 @@ use crate::search::{
     value::type_arguments,
 };
 use std::{cell::RefCell, cmp::Reverse, collections::HashMap, rc::Rc};
-use syn::{FnArg, Item, ReturnType, Type};
+use syn::{FnArg, GenericParam, Item, ReturnType, Type};
 
 /// Nobody would want to keep a longer test.
 const LONGEST: usize = 440;
@@ -20,7 +20,7 @@ const MOST_SWITCHES: usize = 2;
 /// Each with what a `Display` that heeds it would call.
 const FORMATS: [(&str, &[&str]); 3] =
     [("{:#}", &["alternate("]), ("{:>12}", &["width(", "pad("]), ("{:.1}", &["precision("])];
-const OPERATORS: [(&str, &str); 12] = [
+const OPERATORS: [(&str, &str); 16] = [
     ("add", "+"),
     ("sub", "-"),
     ("mul", "*"),
@@ -33,6 +33,10 @@ const OPERATORS: [(&str, &str); 12] = [
     ("shr", ">>"),
     ("eq", "=="),
     ("ne", "!="),
+    ("lt", "<"),
+    ("le", "<="),
+    ("gt", ">"),
+    ("ge", ">="),
 ];
 
 /// No two operators give the same of these.
@@ -89,6 +93,7 @@ impl<'a> Api<'a> {
         if is_operator && function.trait_name().is_some() {
             draft.number = OPERANDS[0];
         }
+        draft.meet_bounds_of(function);
         let Some((call, changed)) = draft.call(function) else { return Vec::new() };
         let snippet = |step: Option<&str>, subject: String| {
             let setup =
@@ -281,8 +286,9 @@ impl<'a> Draft<'a> {
         if function.signature.receiver().is_some() {
             let mut value = self.example(&function.owner.as_ref()?.self_type, function, true)?;
             if function.changes_receiver() {
-                value = self.variable(value, "value", true);
-                changed.push((value.clone(), function.owner_name().unwrap_or_default()));
+                let type_name = function.owner_name().unwrap_or_default();
+                value = self.variable(value, &type_name, true);
+                changed.push((value.clone(), type_name));
             }
             if function.consumes_receiver() {
                 value = self.taken_back(value);
@@ -311,8 +317,13 @@ impl<'a> Draft<'a> {
         let operator =
             OPERATORS.iter().find(|(method, _)| is_standard && *method == name.trim_end_matches("_assign"));
         let call = match (receiver, operator, name) {
-            (Some(left), Some((_, sign)), "eq" | "ne") => {
-                format!("{left} {sign} {}", list.trim_start_matches('&'))
+            (Some(left), Some((_, sign)), "eq" | "ne" | "lt" | "le" | "gt" | "ge") => {
+                // The method borrows its sides, and a text is a reference already.
+                let side = |code: &str| match code.starts_with('"') && !code.ends_with(')') {
+                    true => format!("*{code}"),
+                    false => code.trim_start_matches('&').into(),
+                };
+                format!("{} {sign} {}", side(&left), side(&list))
             }
             (Some(left), Some((_, sign)), _) => {
                 // A borrow binds more tightly than any operator.
@@ -414,11 +425,20 @@ impl<'a> Draft<'a> {
         let Item::Struct(item) = &definition.content else { return Some(name) };
         let given =
             code::free_names(&quote::ToTokens::to_token_stream(&function.signature.inputs).to_string());
-        let parameters = Vec::from_iter(item.generics.type_params().filter(|it| it.default.is_none()));
-        let filled = Vec::from_iter(
-            parameters.iter().map(|it| if given.contains(&it.ident.to_string()) { "_" } else { "i32" }),
-        );
-        Some(if filled.contains(&"i32") { format!("{name}::<{}>", filled.join(", ")) } else { name })
+        let argument = |parameter: &GenericParam| {
+            let (name, example) = match parameter {
+                GenericParam::Type(it) if it.default.is_none() => (&it.ident, "i32"),
+                GenericParam::Const(it) if it.default.is_none() => (&it.ident, "4"),
+                _ => return None,
+            };
+            Some(if given.contains(&name.to_string()) { "_" } else { example })
+        };
+        let filled = Vec::from_iter(item.generics.params.iter().filter_map(argument));
+        Some(if filled.iter().all(|it| *it == "_") {
+            name
+        } else {
+            format!("{name}::<{}>", filled.join(", "))
+        })
     }
 
     pub fn made(&mut self, maker: &'a Function, made: &Definition<Item>) -> Option<String> {

@@ -290,6 +290,16 @@ impl<'a> Draft<'a> {
         })
     }
 
+    /// A type's constructor often takes any value, where its methods ask for more.
+    pub fn meet_bounds_of(&mut self, function: &Function) {
+        for parameter in function.owner.iter().flat_map(|it| it.generics.type_params()) {
+            let name = parameter.ident.to_string();
+            let example = self.clone().bounded(bounds_of(&name, function).unwrap_or_default(), function);
+            let is_other_literal = |it: &String| it != "1" && syn::parse_str::<syn::Lit>(it).is_ok();
+            self.generics.extend(example.filter(is_other_literal).map(|it| (name, it)));
+        }
+    }
+
     /// A value that is likely to have these traits.
     fn bounded(&mut self, bounds: Vec<&TypeParamBound>, function: &Function) -> Option<String> {
         for bound in bounds {
@@ -310,6 +320,7 @@ impl<'a> Draft<'a> {
                 }
                 "Into" | "AsRef" | "Borrow" | "Equivalent" | "TryInto" => item()?,
                 "RangeBounds" => RANGES[self.variant % RANGES.len()].into(),
+                "Float" | "FloatCore" | "Real" => "1.5f64".into(),
                 "Display" | "ToString" => "\"a\"".into(),
                 "BuildHasher" => "std::collections::hash_map::RandomState::new()".into(),
                 "Read" | "BufRead" => "&b\"a\"[..]".into(),

@@ -46,6 +46,10 @@ impl Habits {
         known.filter(move |(other, _)| other == ty).map(|(_, code)| &**code)
     }
 
+    pub fn all_in(&self, home: &Scope) -> impl Iterator<Item = &str> {
+        self.by_module.get(&(home.krate, home.module.clone())).into_iter().flatten().map(|(_, code)| &**code)
+    }
+
     /// What the tests give to a parameter or field of this name.
     pub fn value_for(&self, name: &str, ty: &Ty, home: &Scope) -> Option<String> {
         let labelled = self.labelled.get(&(home.krate, home.module.clone(), name.into(), ty.clone()));

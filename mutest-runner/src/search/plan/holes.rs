@@ -338,7 +338,7 @@ impl<'a> Finder<'a> {
                 {
                     continue;
                 }
-                Some(value) if value != field.name => Some(value),
+                Some(value) if value != field.name => Some(self.as_in(helper, value)),
                 _ => self.examples(&field.ty).into_iter().next(),
             };
             let role =
@@ -353,6 +353,18 @@ impl<'a> Finder<'a> {
         self.imports.extend(import);
         let has_more_fields = fields.len() < all.len();
         Template(vec![Piece::Update { name: definition.name.clone(), base, fields, has_more_fields }])
+    }
+
+    /// Code from a helper, with the imports that it needs here.
+    fn as_in(&mut self, helper: &Function, code: String) -> String {
+        let source = self.api.source;
+        for name in code::free_names(&code) {
+            let Some(definition) = source.definition(&Ty::new(&name, Vec::new()), &helper.scope) else {
+                continue;
+            };
+            self.imports.extend(source.import(&definition.scope, &name, &self.home).unwrap_or_default());
+        }
+        code
     }
 
     /// Other code for a value of the same type.

@@ -29,7 +29,8 @@ use holes::Options;
 use places::{Origin, Places};
 use std::{
     cell::OnceCell,
-    collections::{BTreeSet, HashMap, HashSet, hash_map::Entry},
+    collections::{BTreeMap, BTreeSet, HashMap, HashSet, hash_map::Entry},
+    ops::Range,
 };
 
 /// Compiling takes about a second for each hundred.
@@ -48,6 +49,8 @@ const UNSTEADY: [&str; 4] = ["DefaultHasher", "rand::rng(", "thread_rng(", "rand
 
 pub struct Plan {
     pub(super) sketches: Vec<Sketch>,
+    /// The last of those are not searched with. They are the calls by which the tests make their values.
+    pub(super) makers: Range<usize>,
     /// Those of the texts in the tests, and in the functions that are searched.
     pub(super) words: HashSet<String>,
     /// The target of each crate of the source that it was made from.
@@ -328,16 +331,40 @@ impl<'a> Planner<'a> {
             *count += calls;
             *count <= most
         });
-        let sketches = Vec::from_iter(fitting.filter_map(|group| self.sketch(group)));
+        let mut sketches = Vec::from_iter(fitting.filter_map(|group| self.sketch(group)));
+        let (searched, words) = (sketches.len(), self.words(&sketches));
+        // Two versions are told apart by their values, however those are spelt.
+        if !self.api.shows_details {
+            sketches.extend(self.makers(&sketches));
+        }
         Plan {
-            surplus: groups.len() - sketches.len(),
-            words: self.words(&sketches),
+            surplus: groups.len() - searched,
+            words,
+            makers: searched..sketches.len(),
             sketches,
             targets: source.crates.iter().map(|it| it.target.clone()).collect(),
             helpers: helpers(source),
             repairs: OnceCell::new(),
             unwatched: unwatched.len(),
         }
+    }
+
+    /// For each module of these sketches, the calls of its tests that make a value from one literal.
+    fn makers(&self, sketches: &[Sketch]) -> Vec<Sketch> {
+        let places = BTreeMap::from_iter(sketches.iter().map(|it| (&it.place.scope, &it.place)));
+        let mut makers = Vec::new();
+        for (home, place) in places {
+            let place = Place { runtime: None, ..place.clone() };
+            let is_fit = |code: &&str| {
+                code::literals(code).len() == 1 && !self.calls.may_act_unwatched(code, home.krate)
+            };
+            for code in self.api.habits.all_in(home).filter(is_fit) {
+                let outline = Outline::of(Snippet { subject: code.into(), ..Snippet::default() }, true);
+                let options = Options { arrays_grow: false, has_choices: false };
+                makers.extend(holes::sketch(&outline, &place, self.api, options).map(|(sketch, _)| sketch));
+            }
+        }
+        makers
     }
 
     fn words(&self, sketches: &[Sketch]) -> HashSet<String> {

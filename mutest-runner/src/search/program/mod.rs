@@ -3,6 +3,7 @@
 mod batch;
 mod hosts;
 mod launch;
+mod recipes;
 
 pub(super) use batch::Record;
 pub(super) use hosts::Repairs;
@@ -10,7 +11,8 @@ pub use hosts::test_named;
 pub use launch::{Ending, Launchers, Surroundings};
 
 use super::{
-    Check, Fact, Input, Outcome, Panic, Plan, Source, code, facts,
+    Check, Fact, Input, Outcome, Panic, Plan, Source, code,
+    facts::{self, Recipe},
     literal::Form,
     sketch::{HoleKind, Part},
     value::{DECIMAL, Shape, Value},
@@ -37,6 +39,7 @@ use std::{
 /// Few enough to share among workers, and to write again after each hang.
 const MOST_JOBS_PER_PROCESS: usize = 200;
 const OPTIMISING_PER_SKETCH: Duration = Duration::from_millis(30);
+const LONGEST_LEARNING: Duration = Duration::from_secs(600);
 /// An input on which the original takes more steps would make a slow test.
 const SEARCH_STEPS: u64 = 200_000;
 /// Past this, an input with no huge number in it is taken to hang.
@@ -49,6 +52,7 @@ pub struct Program<'a> {
     sketches: BTreeMap<usize, Hosted<'a>>,
     /// By sketch, the holes that have another type here than in the program that was built first.
     retyped: HashSet<(usize, usize)>,
+    recipes: Vec<Recipe>,
 }
 
 /// What one input did.
@@ -118,8 +122,10 @@ impl<'a> Program<'a> {
         }
         let sketches = hosts.in_build(&build);
         let launchers = Launchers::new(build, settings, &workspace.frontend)?;
-        let mut program = Self { plan, source, launchers, sketches, retyped: HashSet::new() };
+        let mut program =
+            Self { plan, source, launchers, sketches, retyped: HashSet::new(), recipes: Vec::new() };
         program.learn_types()?;
+        program.recipes = program.learn_recipes()?;
         Ok(program)
     }
 
@@ -128,18 +134,19 @@ impl<'a> Program<'a> {
     }
 
     pub fn calls(&self) -> usize {
-        self.sketches.values().map(|it| it.guest.subjects()).sum()
+        self.sketches().map(|it| self.sketches[&it].guest.subjects()).sum()
     }
 
+    /// Those that are searched with.
     pub(super) fn sketches(&self) -> impl Iterator<Item = usize> {
-        self.sketches.keys().copied()
+        self.sketches.keys().copied().filter(|it| !self.plan.makers.contains(it))
     }
 
     fn learn_types(&mut self) -> Result<()> {
         let job =
             |sketch| Job { input: Input { sketch, changes: Default::default() }, mutants: Rc::default() };
-        let jobs = Vec::from_iter(self.sketches().map(job));
-        let records = self.records(&jobs, &[], Care::Types, Instant::now() + Duration::from_secs(600))?;
+        let jobs = Vec::from_iter(self.sketches.keys().copied().map(job));
+        let records = self.records(&jobs, &[], Care::Types, Instant::now() + LONGEST_LEARNING)?;
         for (Job { input, .. }, record) in jobs.iter().zip(records) {
             let (types, left_out) =
                 (record.unwrap_or_default().types, &self.sketches[&input.sketch].guest.left_out);
@@ -322,7 +329,7 @@ impl<'a> Program<'a> {
     }
 
     fn facts(&self, input: &Input, seen: &Seen) -> Vec<Fact> {
-        facts::of(seen, self.source, &self.sketches[&input.sketch].place.scope)
+        facts::of(seen, self.source, &self.recipes, &self.sketches[&input.sketch].place.scope)
     }
 
     fn outcome(&self, input: &Input, record: &Record) -> Outcome {

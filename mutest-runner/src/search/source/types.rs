@@ -110,6 +110,14 @@ impl Function {
         }
     }
 
+    /// The field that it gives as it is, if it does nothing else.
+    pub fn given_field(&self) -> Option<&str> {
+        let value = self.body[1..self.body.len() - 1].trim().trim_start_matches('&').strip_prefix("self.")?;
+        let field = value.trim_end_matches(".clone()").trim_end_matches(".as_str()");
+        let is_field = field.chars().all(|it| it.is_alphanumeric() || it == '_');
+        (is_field && self.signature.inputs.len() == 1 && !self.changes_receiver()).then_some(field)
+    }
+
     /// Without the receiver. One that is a pattern has no name.
     pub fn parameters(&self) -> Variables {
         let describe = |input: &FnArg| {
@@ -193,6 +201,23 @@ impl Source {
         let is_for_it = |ty: &Type| super::type_name(ty).as_ref() == Some(&definition.name);
         definition.derives(name)
             || self.implementations.iter().any(|it| it.name == name && is_for_it(&it.content))
+    }
+
+    /// The public method that gives a private field, and leaves the value whole.
+    pub fn getter(&self, definition: &Definition<Item>, field: &str) -> Option<&Function> {
+        let is_it = |it: &&Function| {
+            it.given_field() == Some(field)
+                && it.scope.krate == definition.scope.krate
+                && it.owner_name().as_ref() == Some(&definition.name)
+                && it.trait_name().is_none()
+                && it.is_public
+                && !it.is_async()
+                && !it.is_deprecated
+                && (!it.consumes_receiver() || self.implements(definition, "Copy"))
+        };
+        let find = || Some(vec![self.functions.iter().find(is_it)?.name.clone()]);
+        let names = self.remembered(format!("get {}.{field}", definition.name), &definition.scope, find)?;
+        self.named(&names[0]).find(is_it)
     }
 
     /// The function that a call means, if it is the workspace's.

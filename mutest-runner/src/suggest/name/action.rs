@@ -42,5 +42,6 @@ pub fn setting(subject: &Subject) -> Option<Condition> {
     let Watch::Value { code, .. } = &lead.switching.watch else { return None };
     let (_, variant) = code.trim_matches('`').rsplit_once("::")?;
     let is_result = subject.facts.iter().any(|it| format!("{:?}", it.check).contains(variant));
-    Some(Condition::Does(format!("uses_{}", slug(variant).filter(|_| !is_result)?)))
+    let is_constant = !variant.contains(char::is_lowercase);
+    Some(Condition::Does(format!("uses_{}", slug(variant).filter(|_| !is_result && !is_constant)?)))
 }

@@ -37,6 +37,10 @@ const PLUMBING: [&str; 21] = [
 ];
 /// At the end of a private function's name, they tell how it is built and not what it does.
 const FILLERS: [&str; 7] = ["impl", "inner", "internal", "helper", "slow", "fast", "iter"];
+/// They say little without their type.
+const VAGUE: [&str; 8] = ["after", "before", "on", "at", "check", "build", "apply", "run"];
+const COMPARISONS: [&str; 6] = ["cmp", " eq", " lt", " le", " gt", " ge"];
+const METHODS_OF_HTTP: [&str; 5] = ["GET", "POST", "PUT", "PATCH", "DELETE"];
 /// A function with more lines is worth a test of its own.
 const MOST_LINES_OF_A_SIBLING: u32 = 3;
 
@@ -103,7 +107,7 @@ pub fn name(subject: &Subject) -> String {
         _ if mutated.is_of_trait && ["hash", "size_hint"].contains(&mutated.name) => own,
         _ => written_call(subject, &mutated).unwrap_or(own),
     };
-    let compares = (words.ends_with("cmp") || words.ends_with(" eq")) && !mutated.owner.is_empty();
+    let compares = COMPARISONS.iter().any(|it| words.ends_with(it)) && !mutated.owner.is_empty();
     let words = if compares { mutated.owner } else { &words };
     let without_owner = || slug(words.split_once(' ')?.1);
     let last_word = || words.rsplit(' ').next().unwrap_or_default().to_lowercase();
@@ -140,8 +144,9 @@ pub fn backend(subject: &Subject, call: &str) -> Option<String> {
     let (mutated, Subject { snippet, source, .. }) = (Mutated::of(subject), subject);
     let is_made = snippet.setup.iter().any(|it| it.code.contains(&format!("{}::", mutated.owner)));
     let methods = source.functions.iter().filter(|it| it.owner_name().as_deref() == Some(mutated.owner));
-    let has_own_trait =
-        methods.filter_map(Function::trait_name).any(|name| source.types.iter().any(|it| it.name == name));
+    let has_rival = |name: &String| source.implementations.iter().filter(|it| it.name == *name).count() > 1;
+    let mut traits = methods.filter_map(Function::trait_name).filter(has_rival);
+    let has_own_trait = traits.any(|name| source.types.iter().any(|it| it.name == name));
     let is_called = callee(&snippet.subject).is_some_and(|it| it.name == mutated.name);
     let is_backend = mutated.is_of_trait && is_made && has_own_trait && !is_called;
     let owner = slug(mutated.owner).filter(|it| is_backend && !call.contains(it))?;
@@ -162,10 +167,10 @@ fn written_call(Subject { snippet, source, .. }: &Subject, mutated: &Mutated) ->
     let names = code::free_names(&snippet.subject);
     let steps = snippet.setup.iter().rev().map(|it| &it.code);
     let steps = steps.filter(|it| !code::free_names(it).is_disjoint(&names));
-    // A newtype's getter says no more than `unwrap` does.
+    // A getter of a newtype, or of a call's result, says no more than `unwrap` does.
     let is_getter = |name: &str| {
-        name != mutated.name
-            && source.named(name).any(|it| it.body.split_whitespace().eq(["{", "self.0", "}"]))
+        let mut fields = source.named(name).filter_map(Function::given_field);
+        name != mutated.name && fields.any(|it| it == "0" || snippet.subject.contains(&format!(").{name}(")))
     };
     let mut texts = [&snippet.subject].into_iter().chain(steps);
     let (text, word) = texts.find_map(|text| Some((text, last_call(text, |name| !is_getter(name))?)))?;
@@ -183,12 +188,13 @@ fn written_call(Subject { snippet, source, .. }: &Subject, mutated: &Mutated) ->
     }
     let (rest, namesakes) = (&text[word.bytes.end..], Vec::from_iter(source.named(word.name)));
     if !namesakes.is_empty() && namesakes.iter().all(|it| it.scope.test_only) {
-        return helper_call(word.name, rest, &namesakes, mutated);
+        return request(rest, snippet).or_else(|| helper_call(word.name, rest, &namesakes, mutated));
     }
     let is_ambiguous = namesakes.iter().filter(|it| !it.scope.test_only && !it.is_async()).count() > 1;
     let is_foreign = namesakes.is_empty() && !["", "main"].contains(&mutated.name);
     match (word.name, rest.strip_prefix("::<")) {
         ("parse", Some(made)) => Some(format!("{} from_str", made.split('>').next()?.rsplit("::").next()?)),
+        ("default", _) if word.qualifier == Some("Default") => None,
         ("new" | "from" | "default" | "parse", _) => {
             Some(format!("{} {}", word.qualifier.unwrap_or_default(), word.name))
         }
@@ -201,7 +207,7 @@ fn written_call(Subject { snippet, source, .. }: &Subject, mutated: &Mutated) ->
         {
             Some(mutated.name.into())
         }
-        (name, _) if name == mutated.name && is_ambiguous => {
+        (name, _) if name == mutated.name && (is_ambiguous || VAGUE.contains(&name)) => {
             Some(format!("{} {name}", origin_of_receiver(snippet, text, &word).unwrap_or(mutated.owner)))
         }
         (name, _) if name.starts_with(char::is_uppercase) || is_foreign => None,
@@ -209,12 +215,27 @@ fn written_call(Subject { snippet, source, .. }: &Subject, mutated: &Mutated) ->
     }
 }
 
-/// A helper that sends requests goes by the request, and one that passes its arguments on by what it calls.
-fn helper_call(name: &str, rest: &str, helpers: &[&Function], mutated: &Mutated) -> Option<String> {
-    if rest.contains("\"/") {
-        let texts = rest.split('{').next()?.split('"').skip(1).step_by(2).take(2);
+/// The method of HTTP that a call names.
+pub fn method_of_request(call: &str) -> Option<&'static str> {
+    METHODS_OF_HTTP
+        .into_iter()
+        .find(|it| call.contains(&format!("\"{it}\"")) || call.contains(&format!("Method::{it}")))
+}
+
+/// What a helper sends with these arguments. The route may be in a variable.
+fn request(arguments: &str, snippet: &Snippet) -> Option<String> {
+    if arguments.contains("\"/") {
+        let texts = arguments.split('{').next()?.split('"').skip(1).step_by(2).take(2);
         return Some(Vec::from_iter(texts).join(" ").replace(char::is_numeric, ""));
     }
+    let mut definitions = snippet.setup.iter().rev().filter(|it| it.code.starts_with("let "));
+    let route = definitions.find_map(|it| it.code.split_once("\"/")?.1.split('"').next()?.rsplit('/').next());
+    let route = route.filter(|it| it.chars().all(char::is_alphabetic)).unwrap_or("request");
+    Some(format!("{} {route}", method_of_request(arguments)?))
+}
+
+/// One that passes its arguments on goes by what it calls.
+fn helper_call(name: &str, rest: &str, helpers: &[&Function], mutated: &Mutated) -> Option<String> {
     let calls_mutated = |it: &&Function| code::words(&it.body).iter().any(|it| it.name == mutated.name);
     let only_passes_on =
         helpers.iter().any(calls_mutated) && !PLUMBING.contains(&mutated.name) && mutated.name != "new";
@@ -231,7 +252,10 @@ pub fn family(Subject { snippet, source, .. }: &Subject) -> Option<String> {
     };
     let function = source.named(called.name).filter(|it| !it.scope.test_only).find(is_it)?;
     let is_small = function.lines.end() - function.lines.start() < MOST_LINES_OF_A_SIBLING;
-    let signature = (function.owner_name(), function.signature.inputs.len(), function.result());
+    // Conversions are alike, whatever each gives.
+    let conversion = ["to_", "as_", "into_"].into_iter().find(|it| function.name.starts_with(it));
+    let result = conversion.map_or(function.result().to_string(), String::from);
+    let signature = (function.owner_name(), function.signature.inputs.len(), result);
     (is_small && function.name != "new").then(|| format!("{signature:?}"))
 }
 

@@ -2,7 +2,7 @@
 
 use super::{
     Subject, action,
-    call::{callee, operation},
+    call::{callee, method_of_request, operation},
     guard::{self, Surroundings},
     private::PrivateWords,
     words::{self, slug},
@@ -232,6 +232,9 @@ fn step_names(Subject { snippet, source, .. }: &Subject) -> Vec<String> {
             return operation(value).map(String::from);
         }
         let step = step.split_once("{ ").filter(|_| step.starts_with("for ")).map_or(step, |it| it.1);
+        if let Some(method) = method_of_request(step) {
+            return slug(method);
+        }
         if step.contains("\"/") {
             return slug(step.split('"').nth(1)?);
         }

@@ -19,6 +19,8 @@ use mutest_core::mutant::{Mutant, Operator};
 use private::PrivateWords;
 use result::Pinned;
 
+/// A longer one is used only if the others are taken.
+const LONGEST_NAME: usize = 64;
 const EDGES: [Operator; 3] = [Operator::Comparison, Operator::Logic, Operator::Character];
 
 #[derive(Clone, Default)]
@@ -83,12 +85,12 @@ impl Name {
             part(all[0]).clone().filter(|_| all.iter().all(|it| part(it) == part(all[0])))
         }
         let limit = common(all, |it| &it.limit);
-        let checks = limit.as_ref().map(|limit| format!("checks_{}", limit.words));
+        let around = limit.as_ref().map(|limit| format!("around_{}", limit.words));
         let by_noun = first.noun().filter(|_| all.iter().all(|it| it.noun() == first.noun()));
         let shared = by_noun
             .filter(|noun| !first.call.contains(*noun))
             .map(|noun| format!("by_{noun}"))
-            .or(checks)
+            .or(around)
             .map(Condition::Other);
         let pinned = all.iter().fold(first.pinned.clone(), |pinned, it| pinned.common(&it.pinned));
         let condition = common(all, |it| &it.condition);
@@ -211,6 +213,7 @@ impl Name {
         if pinned.is_some() || call != self.call || !self.is_at_edge {
             names.push(name(None));
         }
+        names.sort_by_key(|it| it.len() > LONGEST_NAME);
         names.push(name(Some(vague)));
         names
     }

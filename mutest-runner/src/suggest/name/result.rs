@@ -52,7 +52,7 @@ impl Pinned {
             _ if asks_error(snippet) => Self::Value,
             _ if is_error && is_of_display && !snippet.subject.contains("_err(\"") => Self::Display,
             _ if is_error && fact.value.starts_with('"') => Self::Message(gist(&fact.value)),
-            _ if is_error => Self::Error(variant(fact)),
+            _ if is_error => Self::Error(error(fact, snippet)),
             Check::Is(_)
                 if compares
                     && [" < ", " > ", " <= ", " >= "].iter().any(|it| snippet.subject.contains(it)) =>
@@ -187,6 +187,25 @@ fn field(path: &str) -> Option<String> {
         !part.contains(['(', ')']) && part.starts_with(|it: char| it.is_alphabetic() || it == '"')
     };
     path.split(['.', '[', ']']).skip(1).filter(is_field).last().and_then(slug)
+}
+
+/// Its variant, and the one word by which the code says what it is about, as in `NotFound("plan")`.
+fn error(fact: &Fact, snippet: &Snippet) -> Option<String> {
+    let (Check::Equals(code) | Check::Matches(code)) = &fact.check else { return variant(fact) };
+    let is_of_error =
+        |it: &code::Word| it.qualifier.is_some_and(|it| it.ends_with("Error") || it.ends_with("Kind"));
+    let own = code::words(code).into_iter().rfind(is_of_error).and_then(|it| slug(it.name));
+    let name = own.filter(|it| it != "new").or_else(|| variant(fact))?;
+    let is_topic = |word: &&str| {
+        word.len() > 2
+            && word.chars().all(|it| it.is_ascii_lowercase())
+            && !snippet.on_one_line().contains(&format!("{word:?}"))
+    };
+    Some(match code.split('"').nth(1).filter(is_topic) {
+        Some(topic) if name == "not_found" => format!("{topic}_{name}"),
+        Some(topic) => format!("{name}_{topic}"),
+        None => name,
+    })
 }
 
 /// The innermost that a value starts with.

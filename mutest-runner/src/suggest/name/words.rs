@@ -134,7 +134,11 @@ fn is_among_others(text: &str, body: &str) -> bool {
 pub fn amount(label: &str, digits: &str) -> Option<String> {
     let noun = noun(label).filter(|_| digits.len() <= MOST_DIGITS)?;
     let is_unit = noun.ends_with('s') && !noun.contains('_');
-    Some(if is_unit { format!("{digits}_{noun}") } else { format!("{noun}_{digits}") })
+    Some(match (is_unit, digits) {
+        (true, "1") => format!("one_{}", noun.trim_end_matches('s')),
+        (true, _) => format!("{digits}_{noun}"),
+        (false, _) => format!("{noun}_{digits}"),
+    })
 }
 
 /// Lower-case words between underscores, if they are few.

@@ -6,6 +6,8 @@ use crate::search::{Check, Fact, OUTPUT_OF_ASSERT, code};
 /// A longer subject gets a variable, and so does a longer chain, which rustfmt would spread over many lines.
 const LONGEST_SUBJECT: usize = 64;
 const LONGEST_CHAIN: usize = 76;
+/// rustfmt gives each call of a wider chain a line.
+const WIDEST_CHAIN: usize = 60;
 /// An `f32` prints no more digits than this.
 const DIGITS_OF_F32: usize = 9;
 
@@ -75,8 +77,11 @@ fn of_order(subject: &str, facts: &[&Fact]) -> Option<String> {
 
 fn is_long(subject: &str, fact: &Fact) -> bool {
     let is_chain = subject.ends_with(".await") || fact.path.matches('.').count() > 1;
+    let whole = format!("{subject}{}", fact.path);
+    let is_broken = whole.len() > WIDEST_CHAIN && whole.matches(").").count() > 1 && !fact.path.is_empty();
     match &fact.check {
         Check::Panics(_) => false,
+        _ if is_broken => true,
         Check::Equals(code) | Check::Matches(code) if is_chain => {
             subject.len() + fact.path.len() + code.len() > LONGEST_CHAIN
         }
@@ -152,7 +157,12 @@ fn of_comparison(subject: &str, holds: bool) -> Option<String> {
     let Ok(syn::Expr::Binary(sides)) = syn::parse_str(subject) else { return None };
     let (left, right) = (code::of(&sides.left, subject), code::of(&sides.right, subject));
     let (written, opposite) = OPPOSITES.iter().find(|(it, _)| *it == code::of(&sides.op, subject))?;
-    Some(format!("assert!({left} {} {right});", if holds { written } else { opposite }))
+    // Other values may have no `Debug`.
+    Some(match (*if holds { written } else { opposite }, left.starts_with("hash(")) {
+        ("==", true) => format!("assert_eq!({left}, {right});"),
+        (_, true) => format!("assert_ne!({left}, {right});"),
+        (sign, false) => format!("assert!({left} {sign} {right});"),
+    })
 }
 
 #[cfg(test)]

@@ -83,8 +83,9 @@ impl Draft<'_> {
             _ => (import.clone(), import.clone()),
         };
         let has_top = new_module.is_some() || self.end_of_imports().is_some();
-        let imports =
-            lines.iter().filter(|it| it.starts_with("use ") && has_top && conditions.is_empty() && !is_bare);
+        let can_move =
+            |line: &&String| line.starts_with("use ") && !(is_bare && line.starts_with("use std::"));
+        let imports = lines.iter().filter(can_move).filter(|_| has_top && conditions.is_empty());
         imports.filter(is_free).map(at_top).collect()
     }
 

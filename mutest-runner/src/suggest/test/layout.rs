@@ -2,7 +2,7 @@
 
 use crate::{
     search::{Snippet, Source, Statement, code},
-    suggest::name::callee,
+    suggest::name::{callee, slug},
 };
 use syn::{Expr, Pat, Stmt, spanned::Spanned, visit::Visit};
 
@@ -13,6 +13,7 @@ const LONGEST_CALL: usize = 72;
 pub fn improved(snippet: &Snippet, source: &Source) -> Option<Snippet> {
     let mut best =
         on_one_line(snippet).or_else(|| with_named_argument(snippet, source)).unwrap_or(snippet.clone());
+    name_receiver(&mut best, source);
     // The search cannot know that the value has the `Debug` which this needs.
     best.subject = best.subject.replace(".err().unwrap()", ".unwrap_err()");
     Some(best).filter(|it| it != snippet)
@@ -82,6 +83,33 @@ fn with_named_argument(snippet: &Snippet, source: &Source) -> Option<Snippet> {
     Some(named)
 }
 
+/// Gives a variable to a struct that the subject spells out before it calls a method on it.
+fn name_receiver(snippet: &mut Snippet, source: &Source) -> Option<()> {
+    let (mut value, mut method) = (syn::parse_str(&snippet.subject).ok()?, None);
+    let literal = loop {
+        value = match value {
+            Expr::MethodCall(call) => {
+                method = Some(call.method.to_string());
+                *call.receiver
+            }
+            Expr::Await(it) => *it.base,
+            Expr::Field(it) => *it.base,
+            Expr::Struct(it) => break it,
+            _ => return None,
+        }
+    };
+    let rest = snippet.subject[literal.span().byte_range().end..].to_owned();
+    let name = slug(&code::owner_in(&literal.path).unwrap_or(code::name_of(&literal.path)))?;
+    if code::free_names(&rest).contains(&name) || syn::parse_str::<syn::Ident>(&name).is_err() {
+        return None;
+    }
+    let keyword = if source.named(&method?).any(|it| it.changes_receiver()) { "let mut" } else { "let" };
+    let definition = format!("{keyword} {name} = {};", code::of(&literal, &snippet.subject));
+    snippet.setup.push(Statement::fixed(definition));
+    snippet.subject = name + &rest;
+    Some(())
+}
+
 /// The `coupon` of `Some(&coupon)`.
 fn without_wrapping(argument: &Expr) -> &Expr {
     match argument {
@@ -137,6 +165,15 @@ mod tests {
         assert_eq!(laid_out(&steps, "r.matches(&parsed)").unwrap(), "req(\"1\").matches(&version(\"2\"))");
         assert_eq!(laid_out(&steps, "r.matches(&parsed, &parsed)"), None);
         assert_eq!(laid_out(&["let mut s = S::new();"], "s.pop()"), None);
+    }
+
+    #[test]
+    fn a_struct_that_is_called_on_gets_the_name_of_its_type() {
+        let laid_out = laid_out(&[], "PricePlan { seats: 1, ..team() }.charge(4).unwrap()").unwrap();
+        assert_eq!(
+            laid_out,
+            "let price_plan = PricePlan { seats: 1, ..team() }; price_plan.charge(4).unwrap()"
+        );
     }
 
     #[test]

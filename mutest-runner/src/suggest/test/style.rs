@@ -112,5 +112,5 @@ fn name_of_type(snippet: &Snippet, source: &Source) -> Option<String> {
         .find(is_meant)?
         .result();
     let ty = if ["Result", "Option"].contains(&&*result.name) { result.argument(0) } else { result };
-    slug(&ty.name).filter(|_| source.types.iter().any(|own| own.name == ty.name))
+    slug(&ty.name).filter(|_| ty.name == "Response" || source.types.iter().any(|own| own.name == ty.name))
 }

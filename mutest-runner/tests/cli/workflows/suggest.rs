@@ -258,6 +258,47 @@ fn a_test_that_breaks_another_is_not_written() {
 }
 
 #[test]
+fn a_private_value_is_written_with_the_tests_own_helper() {
+    let project = Project::library(
+        r#"#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Money { cents: u32, currency: &'static str }
+#[derive(Debug)]
+pub struct Bill { pub net: Money, pub fee: Money }
+pub fn bill(net: Money) -> Bill {
+    Bill { net, fee: Money { cents: if net.cents >= 5000 { 0 } else { 495 }, ..net } }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn usd(dollars: u32) -> Money { Money { cents: dollars * 100, currency: "USD" } }
+    fn cents(cents: u32) -> Money { Money { cents, currency: "USD" } }
+
+    #[test]
+    fn the_net_stays() {
+        assert_eq!(bill(usd(10)).net, cents(1000));
+    }
+}
+"#,
+    );
+    project.mutest(&["--operators", "comparison", "--no-doctests"]).exits(0);
+    project.mutest(&["suggest", "--time=600", "--tries=1500"]).exits(0).says(".fee, cents(495));");
+}
+
+#[test]
+fn a_library_that_only_doctests_reach_is_not_said_to_have_changed() {
+    let project = Project::library(
+        "/// ```\n/// assert!(!shop::is_late(1));\n/// ```\npub fn is_late(minutes: u32) -> bool { minutes >= 50 }\n",
+    );
+    project.write("Cargo.toml", project.read("Cargo.toml") + "\n[lib]\nname = \"shop\"\ntest = false\n");
+    project.mutest(&["--operators", "comparison"]).exits(0);
+    let found = project.mutest(&["suggest", "--json"]).exits(0).says("`test = false`");
+    let list: Value = serde_json::from_str(&found.stdout).unwrap();
+    assert!(ids(&list["gone"]).is_empty() && list["noInputFound"][0]["reason"] == "not-reached", "{list}");
+}
+
+#[test]
 fn a_mutant_that_damages_its_process_takes_no_other_with_it() {
     // Without `leave`, any later call crashes, as it might after a write out of bounds.
     let project = Project::library(
