@@ -36,6 +36,17 @@ pub fn term(mutant: &Mutant) -> Option<Condition> {
     Some(Condition::Does(format!("{verb}_{}", guard::operand(&sides.right)?)))
 }
 
+/// Such as `is_capped`. That a bound is gone shows only where it held the value back.
+pub fn bound(mutant: &Mutant) -> Option<Condition> {
+    let words = match mutant.description.strip_prefix("drop `")?.split('`').next()? {
+        "min" => "is_capped",
+        "max" => "has_a_floor",
+        "clamp" => "is_clamped",
+        _ => return None,
+    };
+    Some(Condition::Does(words.into()))
+}
+
 /// Such as `uses_midpoint_away_from_zero`, for a variant that steers the code and is not its result.
 pub fn setting(subject: &Subject) -> Option<Condition> {
     let lead = subject.killed.first().filter(|it| it.operator == Operator::Variant)?;

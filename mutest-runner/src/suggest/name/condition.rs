@@ -113,15 +113,19 @@ pub fn of(subject: &Subject, call: &str, private: &PrivateWords) -> Option<Condi
         .into_iter()
         .chain(of_the_limit.into_iter().filter(|_| is_telling))
         .chain([guard()]);
-    [boundary, action::cleaning(lead)]
-        .into_iter()
-        .flatten()
-        .find(is_plain)
-        .or_else(|| kind_of_value(subject))
-        .or_else(|| of_the_code.flatten().find(is_plain))
-        .or_else(|| variant_asked_about(subject, call))
-        .or_else(|| action::setting(subject))
-        .or_else(|| after_other(&steps, call).filter(|_| values(subject).is_none() && !steps_only_fill))
+    [
+        boundary,
+        action::cleaning(lead),
+        action::bound(lead).filter(|_| is_in_call && !lead.switching.function.loops),
+    ]
+    .into_iter()
+    .flatten()
+    .find(is_plain)
+    .or_else(|| kind_of_value(subject))
+    .or_else(|| of_the_code.flatten().find(is_plain))
+    .or_else(|| variant_asked_about(subject, call))
+    .or_else(|| action::setting(subject))
+    .or_else(|| after_other(&steps, call).filter(|_| values(subject).is_none() && !steps_only_fill))
 }
 
 /// For a question such as `is_open`, the variant that the test makes of an enum which the function names.

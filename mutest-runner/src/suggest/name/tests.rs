@@ -22,6 +22,7 @@ pub fn review(order: &Order) -> u32 {
     code(order.sku.trim())
 }
 pub struct Order { pub total: u32, pub status: Status, pub shipping: u32, pub sku: String }
+pub fn delay(attempt: u32) -> u32 { (attempt * 200).min(5000) }
 /// Counts the leap days.
 pub fn year(days: u32) -> u32 {
     let (remdays, leap_days) = (days % 365, days / 1461);
@@ -80,6 +81,9 @@ fn a_name_tells_the_rule_that_the_mutant_breaks() {
     ] {
         assert_eq!(name(mutant, "review(&x)", &[], "7").whole(), expected);
     }
+    assert_eq!(name("drop `min`", "delay(26)", &[], "5000").whole(), "delay_is_capped");
+    let missing = name("quantity + 3", "fee(1, x)", &[], r#"Err(ShopError::NotFound("plan"))"#);
+    assert_eq!(missing.whole(), "fee_fails_with_plan_not_found");
     let other = name("drop `order.total", "review(&Customer { id: 2 })", &[("id", "2")], "7");
     assert_eq!(other.whole(), "review_for_other_customer_id");
     assert_eq!(name("size / 7", "empty().mb()", &[], "0").whole(), "mb_is_zero_initially");

@@ -219,8 +219,9 @@ impl<'a> Draft<'a> {
         let at_path =
             |path: &str| fit.iter().copied().filter(kills_all).find(|&at| self.facts[at].path == path);
         let success = at_path(".is_ok()").filter(|&at| self.facts[at].check == Check::Is(true))?;
-        // What the value prints also tells what it was taken for.
-        at_path(".unwrap().to_string()").or(Some(success))
+        // What the value prints also tells what it was taken for, and that there is none says all.
+        let none = at_path(".unwrap().is_some()").filter(|&at| self.facts[at].check == Check::Is(false));
+        at_path(".unwrap().to_string()").or(none).or(Some(success))
     }
 
     /// A whole value that comes first is best. Then comes a field that the mutant's code names, and then
