@@ -33,14 +33,15 @@ impl<'a> Sites<'a> {
     pub fn of(body: &Body, lines: ProbedLines, catalogs: &Catalogs<'a>) -> Self {
         let in_file =
             |all: &'a [Catalog]| all.iter().filter(|it| it.file == body.file).flat_map(|it| &it.mutants);
-        let listed = in_file(catalogs.listed).filter(|it| body.holds(it.location));
-        let ids: HashMap<_, _> = listed.map(|it| ((it.location, &it.replacement), it.id)).collect();
+        let listed = in_file(catalogs.listed).filter(|it| body.owns(it, catalogs.listed));
+        let ids: HashMap<_, _> =
+            listed.map(|it| ((it.location, &it.function, &it.replacement), it.id)).collect();
         let (mut mutants, mut probe_sites) = (Vec::new(), HashMap::new());
         for mutant in in_file(catalogs.built).filter(|mutant| is_switched(mutant)) {
             let location = catalogs.probes.original(&body.file, mutant.location);
             if location.start == location.end {
                 probe_sites.insert(location.start, mutant.switching.site);
-            } else if let Some(&id) = ids.get(&(location, &mutant.replacement)) {
+            } else if let Some(&id) = ids.get(&(location, &mutant.function, &mutant.replacement)) {
                 mutants.push((mutant, id));
             }
         }

@@ -20,6 +20,7 @@ use std::{
 /// not time, makes the result the same on every machine that is fast enough.
 const TRIES_PER_ROUND: u64 = 600;
 const VARIATIONS_PER_ROUND: usize = 600;
+const SEQUELS_PER_ROUND: usize = 400;
 const SLOW_VARIATIONS_PER_ROUND: usize = 10;
 const NEWS_PERIOD: Duration = Duration::from_secs(5);
 /// For each function. More would only slow down the search for their causes.
@@ -163,6 +164,7 @@ impl<'a> Exploration<'a> {
             }
             let (mut sleeping, quick): (Vec<_>, Vec<_>) =
                 found.into_iter().partition(|it| self.plan.sketch(it).sleeps);
+            let earlier = near.len();
             near.extend(self.compare(quick, deadline)?);
             [OLD, NEW].into_iter().for_each(|side| self.count_detected(side, &searches[side]));
             // A call that sleeps is worth its time only while the others leave a doubt.
@@ -183,7 +185,9 @@ impl<'a> Exploration<'a> {
                 slow += usize::from(is_slow);
                 !is_slow || slow <= SLOW_VARIATIONS_PER_ROUND
             });
-            self.compare(varied, share_of(deadline, 4))?;
+            let agreeing = self.compare(varied, share_of(deadline, 4))?;
+            let sequels = self.sequels(near[earlier..].iter().chain(&agreeing).map(|(input, _)| input));
+            self.compare(sequels, share_of(deadline, 4))?;
             if said.elapsed() > NEWS_PERIOD {
                 frontend.tell(CompareEvent::Tried(self.seen.len()));
                 said = Instant::now();
@@ -202,6 +206,14 @@ impl<'a> Exploration<'a> {
             }
         }
         Ok(())
+    }
+
+    /// A call may give what it gave, and yet leave something else behind. Only a later call shows that.
+    fn sequels<'i>(&self, inputs: impl Iterator<Item = &'i Input>) -> Vec<Input> {
+        let mut inputs = Vec::from_iter(inputs.filter(|it| !self.plan.sketch(it).is_slow));
+        inputs.sort_by_cached_key(|input| search::weight(self.plan, input));
+        let all = inputs.into_iter().flat_map(|input| search::sequels(self.plan, input));
+        all.filter(|it| !self.seen.contains_key(&it.digest())).take(SEQUELS_PER_ROUND).collect()
     }
 
     /// Whether a search has found that this input kills a mutant which is not yet detected.

@@ -111,11 +111,7 @@ pub fn compare(request: Request) -> Result<Comparison> {
     let workspaces = workspaces.each_ref();
     let build = |side: usize| {
         let bodies = Vec::from_iter(subjects.functions.iter().flat_map(|subject| &subject.bodies[side]));
-        let is_changed = |mutant: &Mutant| {
-            bodies
-                .iter()
-                .any(|it| it.file == mutant.file && it.location.spans_line(mutant.location.start.line))
-        };
+        let is_changed = |mutant: &Mutant| bodies.iter().any(|it| it.owns(mutant, catalogs[side]));
         Program::build(workspaces[side], settings, &sources[side], &plan, &is_changed)
     };
     let old = build(OLD).map_err(|error| changeset.unusable_base(error))?;

@@ -33,6 +33,8 @@ pub struct Compared {
     /// Otherwise only the base has it.
     pub is_present: bool,
     pub result: FunctionResult,
+    /// Those of the working tree.
+    mutants: Vec<Id>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -126,6 +128,7 @@ impl Compared {
             location: body.location,
             is_present,
             result,
+            mutants: Vec::new(),
         }
     }
 }
@@ -147,11 +150,14 @@ impl Comparison {
             None => without_difference(at, exploration),
         };
         let results = Vec::from_iter((0..subjects.functions.len()).map(result));
-        let listed = subjects.functions.iter().zip(&results).filter_map(|(subject, result)| {
-            let result =
-                result.clone().filter(|it| subject.is_edited || matches!(it, FunctionResult::Differs(_)));
-            Some(Compared::new(subject, result?))
-        });
+        let listed = subjects.functions.iter().zip(&results).zip(&exploration.sites).filter_map(
+            |((subject, result), sites)| {
+                let result =
+                    result.clone().filter(|it| subject.is_edited || matches!(it, FunctionResult::Differs(_)));
+                let mutants = sites[NEW].iter().flat_map(|it| &it.mutants).map(|(_, id)| *id).collect();
+                Some(Compared { mutants, ..Compared::new(subject, result?) })
+            },
+        );
         let mut comparison = Self {
             functions: listed.collect(),
             detected: exploration.evidence.each_ref().map(|evidence| evidence.detected.clone()),
@@ -187,6 +193,7 @@ impl Comparison {
             location: item.location,
             is_present: item.side == NEW,
             result: FunctionResult::NotCompared(reason),
+            mutants: Vec::new(),
         }));
     }
 
@@ -219,9 +226,11 @@ impl Comparison {
         same.map(|it| (it.file.clone(), it.location)).chain(self.compared_items.iter().cloned()).collect()
     }
 
-    /// The function of the working tree that holds this line.
-    pub fn function_at(&self, file: &str, line: u32) -> Option<&Compared> {
-        self.functions.iter().find(|it| it.is_present && it.file == file && it.location.spans_line(line))
+    /// The function of the working tree that holds this line, or in which these mutants of a constant act.
+    pub fn function_at(&self, file: &str, line: u32, mutants: &[Id]) -> Option<&Compared> {
+        let is_it =
+            |it: &&Compared| it.location.spans_line(line) || mutants.iter().any(|id| it.mutants.contains(id));
+        self.functions.iter().filter(|it| it.is_present && it.file == file).find(is_it)
     }
 }
 

@@ -7,7 +7,7 @@ use crate::{
     policy::identity::words::{Kind, Word, words},
 };
 use diffy::Line;
-use mutest_core::mutant::{LineIndex, Location, Position};
+use mutest_core::mutant::{Catalog, LineIndex, Location, Mutant, Position};
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 /// One of something for the merge base, and one for the working tree.
@@ -174,6 +174,14 @@ impl Body {
 
     pub fn holds(&self, place: Location) -> bool {
         self.location.start <= place.start && place.end <= self.location.end
+    }
+
+    /// Whether a mutant takes effect in it. One of a constant stands elsewhere, but has its function's name.
+    pub fn owns(&self, mutant: &Mutant, listed: &[Catalog]) -> bool {
+        let mut functions = listed.iter().filter(|it| it.file == self.file).flat_map(|it| &it.functions);
+        mutant.file == self.file
+            && (self.location.spans_line(mutant.location.start.line)
+                || functions.any(|it| it.name == mutant.function && self.holds(it.location)))
     }
 
     /// In the file, of an offset in the text.

@@ -21,7 +21,10 @@ pub fn excuse_kept_behaviour<'a>(
     let [_, detected] = &comparison.detected;
     for finding in findings.filter(|finding| is_gap(finding)) {
         let breaks_old_behaviour = finding.mutants.iter().any(|id| detected.contains(id));
-        match comparison.function_at(&finding.file, finding.lines[0]).map(|function| &function.result) {
+        match comparison
+            .function_at(&finding.file, finding.lines[0], &finding.mutants)
+            .map(|function| &function.result)
+        {
             Some(FunctionResult::Differs(_)) | None => {}
             Some(_) if breaks_old_behaviour => finding.kind = FindingKind::OldGap,
             Some(FunctionResult::NoDifference { inputs, .. }) => {
@@ -39,7 +42,9 @@ pub fn add_differences(findings: &mut Vec<GateFinding>, comparison: &Comparison)
     for difference in comparison.reproduced() {
         let Difference { file, function, line, input, before, after, .. } = difference;
         let is_its = |finding: &mut GateFinding| {
-            let result = comparison.function_at(&finding.file, finding.lines[0]).map(|it| &it.result);
+            let result = comparison
+                .function_at(&finding.file, finding.lines[0], &finding.mutants)
+                .map(|it| &it.result);
             let is_same = |other: &Difference| other.file == *file && other.function == *function;
             (is_gap(finding) || finding.kind == FindingKind::Unjudged)
                 && matches!(result, Some(&FunctionResult::Differs(at)) if is_same(&comparison.differences[at]))

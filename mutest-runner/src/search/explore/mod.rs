@@ -8,12 +8,14 @@ mod clutter;
 mod dictionary;
 mod learn;
 mod pool;
+mod retell;
 mod round;
 mod shrink;
 mod text;
 mod tidy;
 mod vary;
 
+pub use retell::sequels;
 pub use shrink::{one_step_from, shrink, simpler, weight};
 
 use super::{

@@ -2,14 +2,15 @@
 
 use super::{
     dictionary::{Dictionary, Usual, as_text},
+    retell,
     text::other_cases,
 };
 use crate::search::{
-    sketch::{Changes, Hole, HoleKind, Sketch, TURN_OFFSET, TURNS},
+    sketch::{Changes, HoleKind, Sketch, TURN_OFFSET, TURNS},
     value::{DECIMAL, Shape, Value},
 };
 use fastrand::Rng;
-use std::{collections::HashMap, ops::RangeInclusive};
+use std::ops::RangeInclusive;
 
 /// Nothing grows past this, unless it was longer to begin with.
 const LONGEST: usize = 48;
@@ -53,14 +54,15 @@ impl<'a> Variation<'a> {
             }
             return sketch.normalised(changes);
         }
-        if variation.one_in(16)
-            && let Some(changes) = mirrored(sketch, old)
-        {
+        if let Some(changes) = retell::any_way(sketch, old, variation.random) {
             return sketch.normalised(changes);
         }
         for _ in 0..[1, 1, 1, 1, 2, 2, 3, 5][variation.random.usize(..8)] {
             active.retain(|&key| !matches!(sketch.hole(key).kind, HoleKind::Choice(..=1)));
-            let Some(key) = variation.random.choice(&active).copied() else { break };
+            // A long set-up would otherwise leave few turns to the calls that follow it.
+            let of_calls = Vec::from_iter(active.iter().filter(|&&key| sketch.is_after_steps(key)));
+            let key = variation.random.choice(of_calls).filter(|_| variation.one_in(3));
+            let Some(&key) = key.or_else(|| variation.random.choice(&active)) else { break };
             let key = if sketch.subjects.ways.len() > 1 && variation.one_in(6) {
                 sketch.subjects.hole
             } else {
@@ -103,14 +105,9 @@ impl<'a> Variation<'a> {
             }
             (HoleKind::Optional, _) => Value::Integer(1 - way as i128),
         };
+        changes.insert(key, value);
         if key % TURN_OFFSET == sketch.actions.hole && self.one_in(3) {
-            // A limit shows only if one call is made several times.
-            changes.extend(
-                (0..self.random.usize(2..=TURNS))
-                    .map(|turn| (sketch.actions.hole + turn * TURN_OFFSET, value.clone())),
-            );
-        } else {
-            changes.insert(key, value);
+            *changes = retell::repeated(sketch, changes, key / TURN_OFFSET, self.random.usize(2..=TURNS));
         }
     }
 
@@ -371,45 +368,9 @@ impl<'a> Variation<'a> {
     }
 }
 
-/// With the literals of two values that are made alike exchanged, as code often treats its two sides alike.
-fn mirrored(sketch: &Sketch, old: &Changes) -> Option<Changes> {
-    let mut alike = HashMap::<_, Vec<usize>>::new();
-    for key in sketch.active(old) {
-        let Hole { position, shape, .. } = sketch.hole(key);
-        if let Some(shape) = shape.get() {
-            alike.entry((position, shape)).or_default().push(key);
-        }
-    }
-    let mut changes = old.clone();
-    for keys in alike.values() {
-        if let &[one, other] = &keys[..] {
-            changes.insert(one, sketch.value(old, other).clone());
-            changes.insert(other, sketch.value(old, one).clone());
-        }
-    }
-    (changes != *old).then_some(changes)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::search::{Input, Plan, Source};
-
-    #[test]
-    fn two_values_that_are_made_alike_change_places() {
-        let source = Source::of_library(
-            "pub fn set(size: u8) -> S {} pub fn common(a: S, b: S, least: u8) -> u8 {}
-            #[test] fn it() { assert_eq!(common(set(3), set(70), 1), 0); }",
-        );
-        let plan = Plan::new(&source, &[("src/lib.rs", 1)], None);
-        let number = plan.sketches.iter().position(|it| it.is_from_test).unwrap();
-        let sketch = &plan.sketches[number];
-        for hole in sketch.holes.iter().filter(|it| matches!(it.kind, HoleKind::Literal(_))) {
-            hole.shape.set(Shape::named("u8").unwrap()).unwrap();
-        }
-        let changes = mirrored(sketch, &Changes::new()).unwrap();
-        assert_eq!(plan.code(&Input { sketch: number, changes }), "common(set(70), set(3), 1)");
-    }
 
     #[test]
     fn every_variation_has_the_type_of_its_hole() {

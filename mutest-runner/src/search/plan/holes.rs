@@ -86,10 +86,15 @@ pub fn sketch<'a>(
     }
     let actions = finder.choice(&Role::default(), |finder| {
         finder.depth += 1;
-        let calls = Vec::from_iter(outline.actions.iter().filter_map(|it| finder.statement(it)));
+        let calls = Vec::from_iter(outline.actions.iter().map(|it| finder.statement(it).unwrap_or_default()));
         finder.depth -= 1;
         [vec![Template::default()], calls].concat()
     });
+    let as_action = |subject: &super::Subject| {
+        let (callee, _) = subject.code.split_once('(')?;
+        let starting = |code: &str| outline.actions.iter().position(|it| it.starts_with(code));
+        starting(&subject.code).or_else(|| starting(&format!("{callee}("))).map(|at| at + 1)
+    };
     let subjects = finder.choice(&Role::default(), |finder| {
         outline.subjects.iter().map(|it| finder.code(&it.code, &Role::default())).collect()
     });
@@ -109,6 +114,7 @@ pub fn sketch<'a>(
         steps,
         actions,
         subjects,
+        as_actions: outline.subjects.iter().map(as_action).collect(),
         cleanup: outline.cleanup.clone(),
         holes: finder.holes,
         extends: outline.extends.clone(),

@@ -266,10 +266,10 @@ impl<'a> Story<'a> {
     fn add_action(&mut self, action: String) {
         let callee = |code: &str| code.split('(').next().unwrap_or_default().to_owned();
         // One helper may stand for many calls, as one that sends a request does.
+        let method = callee(&action).rsplit_once('.').map(|(_, name)| name.to_owned());
+        let is_helper = method.is_none_or(|name| self.api.source.named(&name).any(|it| it.scope.test_only));
         let actions = &mut self.outline.actions;
-        let is_known = actions
-            .iter()
-            .any(|it| callee(it) == callee(&action) && (callee(it).contains('.') || *it == action));
+        let is_known = actions.iter().any(|it| *it == action || !is_helper && callee(it) == callee(&action));
         if actions.len() < MOST_ACTIONS && !is_known {
             actions.push(action);
         }

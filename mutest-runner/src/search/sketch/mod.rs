@@ -44,6 +44,8 @@ pub struct Sketch {
     /// The calls that may be added. The first is empty.
     pub actions: Choice,
     pub subjects: Choice,
+    /// By subject, the action that makes the same call.
+    pub as_actions: Vec<Option<usize>>,
     pub cleanup: Vec<String>,
     pub holes: Vec<Hole>,
     /// The inputs that the tests were written with.
@@ -212,6 +214,11 @@ impl Sketch {
         let active = self.active(&changes);
         changes.retain(|key, value| *value != self.hole(*key).seed && active.contains(key));
         changes
+    }
+
+    /// Whether a hole is within an added call or the last one. Holes are made in the order of the code.
+    pub fn is_after_steps(&self, key: usize) -> bool {
+        key % TURN_OFFSET > self.actions.hole && key != self.subjects.hole
     }
 
     pub fn is_seed(&self, input: &Input) -> bool {

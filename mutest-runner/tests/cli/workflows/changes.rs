@@ -83,6 +83,7 @@ fn changes_that_keep_behaviour_or_come_with_their_test_pass() {
     let project = together(&[
         "decimal-literal",
         "equivalent-fast-path",
+        "extracted-constant",
         "faithful-extraction",
         "fast-path-lost-kill",
         "observability-only",
@@ -106,8 +107,10 @@ fn strictness_fails_a_mutant_that_no_input_tells_apart() {
 
 #[test]
 fn changes_that_no_test_notices_fail_each_with_one_finding() {
-    let project = together(&["cfg-inside-function", "macro-logic", "sql-and-status", "wrong-variable"]);
+    let project =
+        together(&["cfg-inside-function", "dropped-save", "macro-logic", "sql-and-status", "wrong-variable"]);
     let expected = [
+        "changed-behaviour src/dropped_save.rs",
         "changed-behaviour src/macro_logic.rs",
         "changed-behaviour src/sql_and_status.rs",
         "changed-behaviour src/sql_and_status.rs",
