@@ -29,12 +29,22 @@ pub struct Site {
     /// The operands whose mutants are observed here. The walk fills in the site's key.
     pub observes: Vec<(*const Expr, ObservedAt)>,
     pub withheld: Vec<Withheld>,
+    /// Code that only notes whether its one edit would matter, for when a copy has to hold that.
+    pub observer: Option<Rewrite>,
 }
 
 impl Site {
     pub fn new(code: Code, edits: impl IntoIterator<Item = Edit>, rewrite: Rewrite) -> Self {
         let (edits, rewrites) = (Vec::from_iter(edits), vec![rewrite]);
-        Self { code, own_arms: false, edits, rewrites, observes: Vec::new(), withheld: Vec::new() }
+        Self {
+            code,
+            own_arms: false,
+            edits,
+            rewrites,
+            observes: Vec::new(),
+            withheld: Vec::new(),
+            observer: None,
+        }
     }
 
     /// For edits that have no code at their place. Only the command can make them, in copies of the function.

@@ -73,6 +73,12 @@ pub fn is_ignored<R>(key: u64, tried: &R) -> bool {
     hot(key) && note_variant(key, std::any::type_name::<R>(), discriminant_of(tried))
 }
 
+/// Only notes whether `tried` has failed. A copy of the function holds the mutant.
+#[inline]
+pub fn observe<R>(key: u64, tried: &R) {
+    is_ignored(key, tried);
+}
+
 #[inline(never)]
 fn note_variant(key: u64, type_name: &str, discriminant: isize) -> bool {
     const ERR: u128 = 2;

@@ -1,7 +1,7 @@
 //! What the campaign is told of a mutant. A wrong claim here would skip a test that kills.
 
 use crate::{becoming, instrument_with, mutants, tells_apart};
-use mutest_core::mutant::{Switching, Turn, Watch};
+use mutest_core::mutant::{Means, Switching, Turn, Watch};
 use std::collections::BTreeSet;
 
 #[track_caller]
@@ -86,6 +86,15 @@ fn a_literal_is_observed_at_its_operator_and_each_mutant_apart() {
     assert_eq!(["3", "6", "8"].map(observer), ["+", "<=", "max"].map(observer));
     assert_eq!(observer("0"), observer("..="));
     assert_eq!(observer("10"), mutants.last().unwrap().switching.site);
+}
+
+#[test]
+fn a_failure_that_only_a_copy_can_swallow_is_still_observed() {
+    let source = "fn f(row: &Row) -> Result<u8, E> { let id = row.get()?; Ok(id) }";
+    let instrumented = instrument_with(source, |it| (it.copies, it.list_withheld) = (true, true)).unwrap();
+    let mut mutants = instrumented.catalog.mutants.iter();
+    let copied = &mutants.find(|it| it.replacement == ".unwrap_or_default()").unwrap().switching;
+    assert!(copied.means == Means::Copy && copied.only_changes_value && copied.observed_at.0 != copied.site);
 }
 
 #[test]

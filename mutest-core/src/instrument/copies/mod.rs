@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     mutant::{
-        Id, Means, Mutant, Operator,
+        Id, Means, Mutant, Operator, Switching,
         questions::{QuestionedEdit, QuestionedFunction, Questions},
     },
     source::tokens_in,
@@ -34,6 +34,8 @@ const MOST_VARIANTS: u8 = 50;
 #[derive(Default)]
 pub struct Doubts {
     pub functions: Vec<Copyable>,
+    /// The sites that go on observing an edit when a copy holds it.
+    pub observers: HashSet<u64>,
     edits: HashMap<Id, Doubted>,
 }
 
@@ -85,7 +87,7 @@ pub fn doubt_in_const_fn(at: &Analysis, edit: &Edit) -> Option<Doubt> {
 
 /// Makes mutants of the withheld edits that a copy can hold, and gives each function its copies.
 pub fn plan(at: &Analysis, output: &mut Output) -> Questions {
-    let Doubts { functions, edits } = mem::take(&mut output.doubts);
+    let Doubts { functions, observers, edits } = mem::take(&mut output.doubts);
     let (catalog, sites) = (&output.catalog, mem::take(&mut output.rewrites));
     let withheld = catalog.withheld.iter().filter(|it| it.rule.is_none()).map(|it| &it.mutant);
     let mut by_function = HashMap::<_, Vec<_>>::new();
@@ -109,7 +111,8 @@ pub fn plan(at: &Analysis, output: &mut Output) -> Questions {
         }
         let doubted = by_function.remove(&function.name).unwrap_or_default();
         if !doubted.is_empty() {
-            let planner = Planner { at, output, function, reach_sites: HashMap::new() };
+            let planner =
+                Planner { at, output, function, observers: &observers, reach_sites: HashMap::new() };
             questions.functions.push(planner.plan(doubted, &mut made));
         }
     }
@@ -127,6 +130,7 @@ struct Planner<'a> {
     at: &'a Analysis<'a>,
     output: &'a mut Output,
     function: &'a Copyable,
+    observers: &'a HashSet<u64>,
     /// The latest site of each stretch of code whose start is marked, and its last variant.
     reach_sites: HashMap<Range<usize>, (u64, u8)>,
 }
@@ -151,7 +155,12 @@ impl Planner<'_> {
                     continue;
                 }
                 let (site, variant) = self.reach_site(bytes);
+                let Switching { observed_at, only_changes_value, .. } = mutant.switching;
                 mutant.switching.move_to(site, variant);
+                if self.observers.contains(&observed_at.0) {
+                    mutant.switching.observed_at = observed_at;
+                    mutant.switching.only_changes_value = only_changes_value;
+                }
                 mutant.switching.means = *means;
                 mutant.switching.withdrawn = is_withdrawn(site) || is_withdrawn(key);
                 made.push(mutant.clone());

@@ -45,7 +45,10 @@ pub fn swallow(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
         let edit = Edit { probed: true, ..edit(change, "go on with a default after a failure") };
         let text =
             "(match ($operand) { __tried => $switch::tried::of(&__tried).swallow($key, 1, __tried) })?";
-        Site::new(Code::Other, [edit], (bytes.clone(), template!(text, operand)))
+        let site = Site::new(Code::Other, [edit], (bytes.clone(), template!(text, operand)));
+        let observer =
+            "(match ($operand) { __tried => { $switch::tried::observe($key, &__tried); __tried } })?";
+        Site { observer: Some((bytes.clone(), template!(observer, operand))), ..site }
             .unless(!is_probed, "its value is not known to have a default")
     };
     let is_formatting = result.ends_with("fmt : : Result")

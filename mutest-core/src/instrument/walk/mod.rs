@@ -82,7 +82,10 @@ impl Walker<'_> {
         let is_made = self.is_mutable() && Withheld::first(&site.withheld, self.at.options).is_none();
         let tag = site.code as u8 | if site.own_arms { Code::OWN_ARMS } else { 0 };
         let key = if is_made { self.output.key(&self.at, tag) } else { 0 };
+        let is_copied = !is_made && site.withheld.iter().all(|it| it.allows_copy(self.at.options));
+        let observer = site.observer.filter(|_| is_copied).and_then(|new| self.emit_observer(new));
         for mut edit in site.edits {
+            edit.observed_at = observer.map(|key| (key, edit.variant)).or(edit.observed_at);
             edit.withheld.splice(..0, site.withheld.iter().copied());
             let attributes = std::mem::take(&mut edit.attributes);
             self.under(&attributes, |walker| walker.output.add(&walker.at, &walker.context, key, edit));
@@ -95,6 +98,17 @@ impl Walker<'_> {
         if is_made {
             site.rewrites.into_iter().for_each(|new| self.output.rewrite(&self.at, &self.context, key, new));
         }
+    }
+
+    /// Gives its key, unless there are no copies here.
+    fn emit_observer(&mut self, rewrite: Rewrite) -> Option<u64> {
+        if !self.is_mutable() || !self.at.options.copies || !self.at.function.can_be_checked {
+            return None;
+        }
+        let key = self.output.key(&self.at, Code::Other as u8);
+        self.output.rewrite(&self.at, &self.context, key, rewrite);
+        self.output.doubts.observers.insert(key);
+        Some(key)
     }
 
     /// Emits code that belongs to the function's own site.
