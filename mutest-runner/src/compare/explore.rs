@@ -245,7 +245,8 @@ impl<'a> Exploration<'a> {
     }
 
     /// The subjects that may still hide a difference. A mutant of a changed line that no input tells apart
-    /// marks such a place: most often it is a boundary on which no input has stood yet.
+    /// marks such a place: most often it is a boundary on which no input has stood yet. One of a failure does
+    /// not, as few inputs can make a database or a file fail.
     fn open_subjects(&self) -> Vec<usize> {
         let share =
             |at: &usize| self.disagreeing[*at] * 1000 / (self.disagreeing[*at] + self.agreeing[*at]).max(1);
@@ -259,7 +260,8 @@ impl<'a> Exploration<'a> {
             let subject = &self.subjects[at];
             let can_run = subject.is_on_both_sides() || self.agreeing[at] > 0;
             let has_open_mutant = self.sites[at].iter().zip(&self.evidence).any(|(sites, evidence)| {
-                sites.iter().flat_map(Sites::on_changed_lines).any(|(_, id)| !evidence.detected.contains(id))
+                let mut mutants = sites.iter().flat_map(Sites::on_changed_lines);
+                mutants.any(|(it, id)| it.operator != Operator::Error && !evidence.detected.contains(id))
             });
             subject.is_edited
                 && subject.obstacle.is_none()

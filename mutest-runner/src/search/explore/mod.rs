@@ -11,6 +11,7 @@ mod pool;
 mod retell;
 mod round;
 mod shrink;
+mod sweep;
 mod text;
 mod tidy;
 mod vary;
@@ -33,6 +34,7 @@ use std::{
     rc::Rc,
     time::{Duration, Instant},
 };
+use sweep::Sweep;
 use tidy::Tidiness;
 
 const NEWS_PERIOD: Duration = Duration::from_secs(10);
@@ -123,6 +125,9 @@ pub struct Search<'a> {
     last_news: u64,
     /// A costly input meets the mutants of one line at a time, so it is new to each line.
     tried: HashSet<(u64, Option<u32>)>,
+    /// Those of slow runs that reached something new, and are still to be followed up.
+    news: Vec<Input>,
+    sweep: Sweep,
     pool: Pool,
     tidiness: Tidiness<'a>,
     everywhere: Dictionary,
@@ -176,6 +181,8 @@ impl<'a> Search<'a> {
             counts_time: false,
             last_news: 0,
             tried: HashSet::new(),
+            news: Vec::new(),
+            sweep: Sweep::default(),
             pool: Pool::new(mutants.len()),
             tidiness: Tidiness::new(program, mutants),
             everywhere,
@@ -224,6 +231,7 @@ impl<'a> Search<'a> {
         let inputs = self.worth_trying(self.program.sketches().flat_map(seeds).collect(), deadline)?;
         let (costly, cheap): (Vec<_>, Vec<_>) =
             inputs.into_iter().partition(|it| self.pool.is_costly(it.sketch));
+        let slow = Vec::from_iter(cheap.iter().filter(|it| self.is_slow(it)).cloned());
         // An assertion that can be added to a test is worth most, so it is tried against every mutant.
         let (first, rest) = cheap.into_iter().partition(|it| plan.sketch(it).extended_test(it).is_some());
         self.attempt(&jobs(first, &self.those(|_| true)), u64::MAX, true, deadline)?;
@@ -237,7 +245,24 @@ impl<'a> Search<'a> {
         )?;
         let share = deadline.saturating_duration_since(Instant::now()).mul_f64(COSTLY_SEEDS_SHARE);
         self.attempt(&jobs(costly, &self.those(|it| it.finds == 0)), 1, true, Instant::now() + share)?;
+        self.sweep_around(&slow, deadline)?;
+        self.follow_up_news(deadline)
+    }
+
+    /// A slow run meets few mutants, unless it turns out to reach something new.
+    fn follow_up_news(&mut self, deadline: Instant) -> Result<()> {
+        while !self.news.is_empty() {
+            let news = std::mem::take(&mut self.news);
+            self.attempt(&jobs(news.clone(), &self.those(|it| it.finds == 0)), ENOUGH_FINDS, true, deadline)?;
+            self.sweep_around(&news, deadline)?;
+        }
         Ok(())
+    }
+
+    fn sweep_around(&mut self, inputs: &[Input], deadline: Instant) -> Result<()> {
+        let all = Vec::from_iter(inputs.iter().flat_map(|it| self.sweep.around(self.program.plan, it)));
+        let useful = all.into_iter().filter_map(|it| self.if_useful(it, None)).collect();
+        self.attempt(&jobs(useful, &Rc::default()), 1, false, deadline).map(drop)
     }
 
     /// Runs them with no mutant, to learn what each costs and whether it shows anything.
@@ -289,6 +314,7 @@ impl<'a> Search<'a> {
             let records = self.attempt(&jobs, ENOUGH_FINDS, false, deadline)?;
             let bisections = self.bisections(&jobs, &parents, &records);
             self.bisect(bisections, deadline)?;
+            self.follow_up_news(deadline)?;
         }
         Ok(())
     }

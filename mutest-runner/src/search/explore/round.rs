@@ -16,7 +16,14 @@ const MOST_MISHAPS: u32 = 2;
 /// What the costly inputs of one round may cost in all.
 const COSTLY_PER_ROUND: u64 = 800_000;
 const MUTANTS_PER_COSTLY_JOB: usize = 6;
+const LONGEST_TEXT_AT_LIMIT: usize = 1_024;
 const DRAWS_PAST_HIDDEN: usize = 2;
+/// In microseconds. A job that takes longer tries a share of the mutants that it was not made for, and
+/// all of them only once it has reached something new.
+const QUICK_RUN: u64 = 300;
+const ASYNC_RUN: u64 = 1_000;
+/// What one round learns guides only the next, so it must not take long.
+const COST_PER_ROUND: u64 = 500_000;
 
 impl Search<'_> {
     /// Those that lack inputs, and those that could only get plainer ones.
@@ -35,7 +42,7 @@ impl Search<'_> {
     pub(super) fn round(&mut self, open: &[usize], size: usize) -> (Vec<Job>, Vec<Rc<Entry>>) {
         let (wanted, found) = self.wanted();
         let (mut jobs, mut parents) = (Vec::new(), Vec::new());
-        let mut costly = 0;
+        let (mut costly, mut spent) = (0, 0);
         let with_finds = self.those(|it| self.shunned.is_some() && it.finds > 0);
         for _ in 0..JOBS_PER_ROUND * 8 {
             let to_tidy = self
@@ -55,7 +62,8 @@ impl Search<'_> {
                 Some(&found) => self.plainer(&parent.input, found as usize),
                 None => {
                     // A costly sketch gets too few tries to meet a limit by chance.
-                    let aimed = mutant.filter(|_| is_costly).and_then(|it| self.at_limit(&parent.input, it));
+                    let aims = is_costly || self.random.u32(..8) == 0;
+                    let aimed = mutant.filter(|_| aims).and_then(|it| self.at_limit(&parent.input, it));
                     aimed.or_else(|| self.varied(&parent.input, mutant))
                 }
             };
@@ -75,17 +83,34 @@ impl Search<'_> {
                 costly += (mutants.len() as u64).max(2) * self.pool.cost(input.sketch);
             } else {
                 let improvable = found.iter().filter(|&&it| self.tidiness.could_improve(&input, it as usize));
-                mutants.extend(wanted.iter().chain(improvable).chain(to_tidy));
+                mutants.extend(wanted.iter().chain(improvable));
+                let (cost, line) = (self.cost_of_run(&input), mutant.map(|own| self.line_of(own)));
+                mutants.retain(|&it| {
+                    Some(self.line_of(it as usize)) == line || self.random.u64(..=cost) <= QUICK_RUN
+                });
+                mutants.extend(to_tidy);
+                spent += cost;
             }
             mutants.sort_unstable();
             mutants.dedup();
             jobs.push(Job { input, mutants: mutants.into() });
             parents.push(parent);
-            if jobs.len() == size {
+            if jobs.len() == size || spent > COST_PER_ROUND {
                 break;
             }
         }
         (jobs, parents)
+    }
+
+    /// Too slow to meet every mutant, but not so costly that it is varied only for what nothing else reaches.
+    pub(super) fn is_slow(&self, input: &Input) -> bool {
+        self.cost_of_run(input) > QUICK_RUN && !self.pool.is_costly(input.sketch)
+    }
+
+    /// Where the clock is not to count, an async test is taken for one that talks to a database.
+    fn cost_of_run(&self, input: &Input) -> u64 {
+        let is_async = self.program.plan.sketch(input).place.runtime.is_some();
+        if is_async && !self.counts_time { ASYNC_RUN } else { self.pool.cost(input.sketch) }
     }
 
     /// One that keeps changing only what no test can pin, such as `Debug` text, gets fewer turns.
@@ -120,15 +145,22 @@ impl Search<'_> {
         self.if_useful(Input { sketch: input.sketch, changes }, mutant)
     }
 
-    /// With the number at which the mutant's comparison turns in place of one of its own numbers.
+    /// With the number at which the mutant's comparison turns in place of one of its own numbers, or as the
+    /// length of one of its texts.
     fn at_limit(&mut self, input: &Input, mutant: usize) -> Option<Input> {
-        let Watch::Comparison { turns_at: Some(turn), .. } = &self.mutants[mutant].switching.watch else {
+        let Watch::Comparison { code, turns_at: Some(turn), .. } = &self.mutants[mutant].switching.watch
+        else {
             return None;
         };
         let (limit, sketch) =
             (turn.value.replace('_', "").parse::<i128>().ok()?, self.program.plan.sketch(input));
+        let is_length = [".len()", ".count()"].iter().any(|it| code.contains(it));
+        let length = usize::try_from(limit).ok().filter(|it| is_length && *it <= LONGEST_TEXT_AT_LIMIT);
         sketch.active(&input.changes).into_iter().find_map(|key| {
             let value = match (&sketch.hole(key).kind, sketch.value(&input.changes, key)) {
+                (HoleKind::Literal(_), Value::Text(_)) if let Some(length) = length => {
+                    Value::Text("a".repeat(length))
+                }
                 (HoleKind::Literal(_), Value::Integer(_)) => Value::Integer(limit),
                 (HoleKind::Literal(_), Value::Text(text)) if text.parse::<i128>().is_ok() => {
                     Value::Text(limit.to_string())
@@ -141,7 +173,7 @@ impl Search<'_> {
         })
     }
 
-    fn if_useful(&mut self, input: Input, mutant: Option<usize>) -> Option<Input> {
+    pub(super) fn if_useful(&mut self, input: Input, mutant: Option<usize>) -> Option<Input> {
         let sketch = self.program.plan.sketch(&input);
         let is_bearable =
             |position: String| self.overloads.get(&position).is_none_or(|it| *it < MOST_OVERLOADS);

@@ -14,7 +14,7 @@ use syn::{Fields, GenericParam, Item, PathArguments, ReturnType, Type, TypeParam
 pub const PLACEHOLDER: &str = "\"a\"";
 /// Of constructors that need other constructed values.
 const DEEPEST: usize = 3;
-const MOST_VARIANTS_WITH_FIELDS: usize = 6;
+const MOST_VARIANTS_WITH_FIELDS: usize = 12;
 const MOST_VARIANTS: usize = 40;
 /// A struct with more is better made by a constructor.
 const MOST_SPELT_FIELDS: usize = 3;
@@ -114,25 +114,28 @@ impl<'a> Draft<'a> {
             .collect()
     }
 
-    /// A variable or one of its fields, if that can be passed without being moved.
+    /// A variable, or one of its fields or getters, if that can be passed without being moved.
     pub fn at_hand_for(&self, wanted: &Ty) -> Option<String> {
         let source = self.api.source;
-        let is_copied = match source.definition(wanted.pointee(), &self.home) {
-            Some(definition) => source.implements(definition, "Copy"),
-            // A made-up id would name nothing.
-            None if ["Uuid", "Ulid"].contains(&&*wanted.pointee().name) => true,
-            None => return None,
-        };
-        let mut places = self.at_hand.iter().rev().flat_map(|(name, ty)| {
-            let fields = source.definition(ty, &self.home).into_iter().flat_map(|it| it.fields("", ty));
-            let fields =
-                fields.filter(|it| it.is_public).map(move |it| (format!("{name}.{}", it.name), it.ty));
-            [(name.clone(), ty.clone())].into_iter().chain(fields)
-        });
-        let (place, _) = places.find(|(_, ty)| ty == wanted.pointee())?;
+        if source.definition(wanted.pointee(), &self.home).is_none() && !wanted.pointee().is_id() {
+            return None;
+        }
+        let mut places = Vec::new();
+        for (name, ty) in self.at_hand.iter().rev() {
+            places.push((name.clone(), ty.clone()));
+            let Some(definition) = source.definition(ty, &self.home) else { continue };
+            for field in definition.fields("", ty) {
+                if field.is_public {
+                    places.push((format!("{name}.{}", field.name), field.ty));
+                } else if let Some(getter) = source.getter(definition, &field.name) {
+                    places.push((format!("{name}.{}()", getter.name), getter.result()));
+                }
+            }
+        }
+        let (place, _) = places.into_iter().find(|(_, ty)| ty == wanted.pointee())?;
         match &*wanted.name {
             "&" => Some(format!("&{place}")),
-            _ => (wanted.pointee() == wanted && is_copied).then_some(place),
+            _ => (wanted.pointee() == wanted && source.is_copy(wanted, &self.home)).then_some(place),
         }
     }
 
@@ -242,6 +245,12 @@ impl<'a> Draft<'a> {
                 self.path("std::time::UNIX_EPOCH"),
                 self.path("std::time::Duration")
             ),
+            "Error" if path.segments[0].ident == "anyhow" => format!("anyhow::anyhow!({PLACEHOLDER})"),
+            // A macro defines it, most likely as a number.
+            _ if name.ends_with("Id") => {
+                self.imports.extend(self.api.source.import_as_others_do(&name, &self.home)?);
+                format!("{name}({number})")
+            }
             _ if name.starts_with("NonZero") && name.len() > 7 => {
                 format!("std::num::{name}::new(1).unwrap()")
             }

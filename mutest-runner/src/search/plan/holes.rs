@@ -5,7 +5,7 @@ use super::{
     api::Api,
     examples::{Draft, PLACEHOLDER},
     habits::maker_of,
-    moments::{Shift, shift_of},
+    moments::{Shift, shift_of, spans_for},
     operands::{Reader, Role},
 };
 use crate::search::{
@@ -389,7 +389,9 @@ impl<'a> Finder<'a> {
             _ if let Some(value) = source.test_constant(written, &self.home) => {
                 Vec::from_iter(syn::parse_str::<syn::Lit>(value).is_ok().then(|| value.into()))
             }
+            _ if let Some(spans) = spans_for(written) => spans,
             _ if is_enum && is_variant => self.examples(&ty),
+            _ if ty.is_id() && !role.position.is_empty() => self.other_ids(&ty),
             _ if callee.is_some_and(|it| it.scope.test_only) && self.depth < DEEPEST => {
                 let habits = self.api.habits.of_type(&ty, &self.home).filter(|it| it.ends_with("()"));
                 habits.take(2).map(String::from).collect()
@@ -404,6 +406,12 @@ impl<'a> Finder<'a> {
             }
         }
         ways
+    }
+
+    /// The others that the test has, and one that is made up and so may name nothing.
+    fn other_ids(&mut self, ty: &Ty) -> Vec<String> {
+        let known = self.variables.iter().filter(|(_, own)| own == ty).map(|(name, _)| name.clone());
+        [known.collect(), self.examples(ty)].concat()
     }
 
     /// A builder with one more of its methods called on it. A value that `is_fresh` from its constructor is one.

@@ -12,6 +12,13 @@ pub struct Shift {
     pub units: &'static [&'static str],
 }
 
+/// Spans that can be varied, in place of a constant such as `Duration::HOUR`.
+pub fn spans_for(constant: &str) -> Option<Vec<String>> {
+    let (span, name) = constant.rsplit_once("::").filter(|(span, _)| span.ends_with("Duration"))?;
+    let is_unit = ["WEEK", "DAY", "HOUR", "MINUTE", "SECOND"].contains(&name);
+    is_unit.then(|| UNITS.iter().map(|unit| format!("{span}::{unit}(1)")).collect())
+}
+
 /// For an expression of this type. A variable is shifted where it is defined.
 pub fn shift_of(expression: &Expr, ty: &Ty, source: &str) -> Option<Shift> {
     let shift = |span: &str, units| Some(Shift { span: span.into(), units });

@@ -11,7 +11,7 @@ use std::collections::BTreeSet;
 use syn::{Expr, Stmt, spanned::Spanned};
 
 const MOST_STATEMENTS: usize = 16;
-const MOST_METHODS: usize = 8;
+const MOST_METHODS: usize = 12;
 const MOST_ACTIONS: usize = 8;
 /// A method that takes `&self` and starts with one of these is taken to change nothing.
 const QUERIES: [&str; 9] = ["get", "find", "list", "count", "is_", "len", "load", "fetch", "has_"];
@@ -250,7 +250,9 @@ impl<'a> Story<'a> {
             return;
         }
         let code = code::on_one_line(code::of(&whole, body));
-        if !self.variables.iter().any(|(name, _)| is_moved(name, &code)) {
+        let is_used_up =
+            |(name, ty): &(String, Ty)| !self.api.source.is_copy(ty, self.scope) && is_moved(name, &code);
+        if !self.variables.iter().any(is_used_up) {
             let unwraps = body[whole.span().byte_range().end..].starts_with(".unwrap()");
             self.add_action(format!("{code}{};", if unwraps { ".unwrap()" } else { "" }));
         }
@@ -342,9 +344,7 @@ impl<'a> Story<'a> {
     fn needs_moved(&self, text: &str) -> bool {
         let (source, names) = (self.api.source, code::free_names(text));
         self.variables.iter().filter(|(name, _)| names.contains(name)).any(|(name, ty)| {
-            let is_copied = ty.is_plain() && !["", "String"].contains(&&*ty.name)
-                || source.definition(ty, self.scope).is_some_and(|it| source.implements(it, "Copy"));
-            !is_copied && self.outline.setup.iter().any(|it| is_moved(name, &it.code))
+            !source.is_copy(ty, self.scope) && self.outline.setup.iter().any(|it| is_moved(name, &it.code))
         })
     }
 

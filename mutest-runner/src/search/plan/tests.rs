@@ -284,6 +284,21 @@ fn a_tests_story_can_be_told_with_other_values_and_more_calls() {
 }
 
 #[test]
+fn a_fixtures_tuple_and_an_id_that_a_macro_defines_are_at_hand() {
+    let source = Source::of_library(
+        "impl Bank { pub async fn close(&self, id: AccountId) -> Result<(), E> {} }
+        pub struct Bank(Mutex<u8>); id!(AccountId);
+        impl Bank { pub async fn pay(&self, to: AccountId) -> u8 {} }
+        #[cfg(test)] async fn setup() -> (Bank, AccountId, AccountId) {}
+        #[tokio::test] async fn it() { let (bank, ann, bob) = setup().await; assert_eq!(bank.pay(ann).await, 1); }\n",
+    );
+    let plan = Plan::new(&source, &[("src/lib.rs", 1)], None);
+    let functions = plan.sketches.iter().map(|it| sketch::Function::of(it, "", "", &HashSet::new()).text);
+    let all = String::from_iter(functions);
+    assert!(["bank.close(", "bank.pay(", "=> ann", "=> bob"].iter().all(|it| all.contains(it)), "{all}");
+}
+
+#[test]
 fn shrinking_keeps_the_tests_values_but_for_the_one_that_matters() {
     let source = Source::of_library(
         "pub fn f(a: &str, b: u32) -> u8 {}\n#[test] fn it() { assert_eq!(f(\"DE\", 5), 1); }\n",

@@ -38,6 +38,8 @@ use std::{
 
 /// Few enough to share among workers, and to write again after each hang.
 const MOST_JOBS_PER_PROCESS: usize = 200;
+/// A short list is shared too. Going by the number of workers would make the result rest on that.
+const LEAST_PARTS: usize = 4;
 const OPTIMISING_PER_SKETCH: Duration = Duration::from_millis(30);
 const LONGEST_LEARNING: Duration = Duration::from_secs(600);
 /// An input on which the original takes more steps would make a slow test.
@@ -241,7 +243,8 @@ impl<'a> Program<'a> {
                 if care == Care::Thorough && !input.is_huge() { THOROUGH_STEPS } else { SEARCH_STEPS };
             by_process.entry((self.sketches[&input.sketch].test, steps)).or_default().push(at);
         }
-        let size = if care == Care::Thorough { MOST_JOBS_PER_PROCESS / 5 } else { MOST_JOBS_PER_PROCESS };
+        let most = if care == Care::Thorough { MOST_JOBS_PER_PROCESS / 5 } else { MOST_JOBS_PER_PROCESS };
+        let size = jobs.len().div_ceil(LEAST_PARTS).clamp(most / 10, most);
         let mut parts = Vec::new();
         for ((test, step_limit), all) in &by_process {
             for part in all.chunks(size) {

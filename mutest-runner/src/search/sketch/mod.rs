@@ -221,6 +221,10 @@ impl Sketch {
         key % TURN_OFFSET > self.actions.hole && key != self.subjects.hole
     }
 
+    pub fn is_in_subject(&self, key: usize) -> bool {
+        key % TURN_OFFSET > self.subjects.hole
+    }
+
     pub fn is_seed(&self, input: &Input) -> bool {
         self.seeds.contains(&input.changes)
     }

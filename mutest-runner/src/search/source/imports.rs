@@ -82,6 +82,18 @@ impl Source {
         Some(vec![format!("use {};", own.or(usual).filter(|_| !has_namesake)?)])
     }
 
+    /// The same for an item whose definition is not known, such as one that a macro makes.
+    pub fn import_as_others_do(&self, name: &str, home: &Scope) -> Option<Vec<String>> {
+        if self.has_in_scope(home.krate, &home.module, name) {
+            return Some(Vec::new());
+        }
+        let modules = self.modules.iter().filter(|((krate, _), _)| *krate == home.krate);
+        let is_absolute = |it: &&Import| !it.path.starts_with("super::") && !it.path.starts_with("self::");
+        let import =
+            modules.flat_map(|(_, it)| &it.imports).filter(is_absolute).find(|it| it.name == name)?;
+        Some(vec![format!("use {};", import.path)])
+    }
+
     /// Whether a statement imports one name that the scope has already.
     pub fn is_needless_import(&self, statement: &str, scope: &Scope) -> bool {
         let path = statement.strip_prefix("use crate::").and_then(|rest| rest.strip_suffix(';'));

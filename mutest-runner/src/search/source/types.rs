@@ -68,6 +68,11 @@ impl Ty {
         ["", "bool", "char", "str", "String", "f32", "f64"].contains(&name) || integer_range(name).is_some()
     }
 
+    /// A made-up value of such a type would name nothing.
+    pub fn is_id(&self) -> bool {
+        self.name.ends_with("Id") || ["Uuid", "Ulid"].contains(&&*self.name)
+    }
+
     pub fn substituted(&self, name: &str, with: &Self) -> Self {
         if self.name == name {
             return with.clone();
@@ -203,6 +208,14 @@ impl Source {
             || self.implementations.iter().any(|it| it.name == name && is_for_it(&it.content))
     }
 
+    /// An id that a macro or another package defines mostly is. If not, the compiler refuses the sketch.
+    pub fn is_copy(&self, ty: &Ty, near: &Scope) -> bool {
+        match self.definition(ty, near) {
+            Some(definition) => self.implements(definition, "Copy"),
+            None => ty.is_id() || ty.is_plain() && !["", "String"].contains(&&*ty.name),
+        }
+    }
+
     /// The public method that gives a private field, and leaves the value whole.
     pub fn getter(&self, definition: &Definition<Item>, field: &str) -> Option<&Function> {
         let is_it = |it: &&Function| {
@@ -290,15 +303,25 @@ impl Source {
     /// Adds the variables that a statement binds.
     pub fn bind(&self, statement: &Stmt, variables: &mut Variables, scope: &Scope) {
         let Stmt::Local(local) = statement else { return };
-        let ty = match (&local.pat, &local.init) {
-            (Pat::Type(typed), _) if matches!(*typed.pat, Pat::Ident(_)) => Ty::of(&typed.ty),
-            (Pat::Ident(_), Some(init)) => self.type_of(&init.expr, variables, scope),
-            _ => Ty::default(),
-        };
+        let ty = local.init.as_ref().map(|it| self.type_of(&it.expr, variables, scope)).unwrap_or_default();
+        let typed = parts_named(&local.pat, ty);
         for name in code::defined_by(statement) {
+            let ty = typed.iter().find(|(own, _)| *own == name).map(|(_, ty)| ty.clone());
             variables.retain(|(other, _)| *other != name);
-            variables.push((name, ty.clone()));
+            variables.push((name, ty.unwrap_or_default()));
         }
+    }
+}
+
+/// The variables of a pattern for a value of this type, as far as their own types follow from that.
+fn parts_named(pattern: &Pat, ty: Ty) -> Variables {
+    match pattern {
+        Pat::Ident(it) => vec![(it.ident.to_string(), ty)],
+        Pat::Type(it) => parts_named(&it.pat, Ty::of(&it.ty)),
+        Pat::Tuple(it) if ty.name == "()" && it.elems.len() == ty.arguments.len() => {
+            it.elems.iter().zip(ty.arguments).flat_map(|(part, ty)| parts_named(part, ty)).collect()
+        }
+        _ => Vec::new(),
     }
 }
 

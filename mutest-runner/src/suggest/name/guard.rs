@@ -189,6 +189,7 @@ pub fn operand(value: &Expr) -> Option<String> {
             let (amount, maker) = (operand(&call.args[0])?, operand(&call.func)?);
             let unit = maker.trim_start_matches("from_");
             let has_unit = unit.ends_with('s') && amount.starts_with(char::is_numeric);
+            let unit = if amount == "1" { unit.trim_end_matches('s') } else { unit };
             Some(if has_unit { format!("{amount}_{unit}") } else { amount })
         }
         _ => None,

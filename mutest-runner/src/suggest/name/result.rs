@@ -5,7 +5,7 @@ use super::{
     call::{callee, operation},
     words::{gist, slug},
 };
-use crate::search::{Check, Fact, HINTED_RANGE, Snippet, code};
+use crate::search::{Check, Fact, HINTED_RANGE, Snippet, Source, code};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Pinned {
@@ -34,7 +34,7 @@ pub enum Pinned {
 }
 
 impl Pinned {
-    pub fn of(Subject { snippet, facts, killed, .. }: &Subject) -> Self {
+    pub fn of(Subject { snippet, facts, killed, source, .. }: &Subject) -> Self {
         let Some(fact) = facts.first() else { return Self::Value };
         let is_of_display = killed.first().is_some_and(|it| it.function.ends_with("::fmt"));
         // The subject may pick a part of the result itself.
@@ -52,7 +52,7 @@ impl Pinned {
             _ if asks_error(snippet) => Self::Value,
             _ if is_error && is_of_display && !snippet.subject.contains("_err(\"") => Self::Display,
             _ if is_error && fact.value.starts_with('"') => Self::Message(gist(&fact.value)),
-            _ if is_error => Self::Error(error(fact, snippet)),
+            _ if is_error => Self::Error(error(fact, snippet, source)),
             Check::Is(_)
                 if compares
                     && [" < ", " > ", " <= ", " >= "].iter().any(|it| snippet.subject.contains(it)) =>
@@ -190,18 +190,21 @@ fn field(path: &str) -> Option<String> {
 }
 
 /// Its variant, and the one word by which the code says what it is about, as in `NotFound("plan")`.
-fn error(fact: &Fact, snippet: &Snippet) -> Option<String> {
+fn error(fact: &Fact, snippet: &Snippet, source: &Source) -> Option<String> {
     let (Check::Equals(code) | Check::Matches(code)) = &fact.check else { return variant(fact) };
     let is_of_error =
         |it: &code::Word| it.qualifier.is_some_and(|it| it.ends_with("Error") || it.ends_with("Kind"));
     let own = code::words(code).into_iter().rfind(is_of_error).and_then(|it| slug(it.name));
     let name = own.filter(|it| it != "new").or_else(|| variant(fact))?;
+    let message = code.split('"').nth(1).unwrap_or_default();
+    // A sentence often starts with the name of the parameter or field that it is about.
     let is_topic = |word: &&str| {
         word.len() > 2
             && word.chars().all(|it| it.is_ascii_lowercase())
+            && (*word == message || source.says(&format!(" {word}: ")))
             && !snippet.on_one_line().contains(&format!("{word:?}"))
     };
-    Some(match code.split('"').nth(1).filter(is_topic) {
+    Some(match message.split(' ').next().filter(is_topic) {
         Some(topic) if name == "not_found" => format!("{topic}_{name}"),
         Some(topic) => format!("{name}_{topic}"),
         None => name,

@@ -8,12 +8,16 @@ use syn::{Expr, Pat, Stmt, spanned::Spanned, visit::Visit};
 
 /// rustfmt spreads a longer call over many lines.
 const LONGEST_CALL: usize = 72;
+const LONGEST_COUNTED: usize = 8;
 
 /// `None` if it reads best as it is.
 pub fn improved(snippet: &Snippet, source: &Source) -> Option<Snippet> {
     let mut best =
         on_one_line(snippet).or_else(|| with_named_argument(snippet, source)).unwrap_or(snippet.clone());
     name_receiver(&mut best, source);
+    for code in best.setup.iter_mut().map(|it| &mut it.code).chain([&mut best.subject]) {
+        *code = with_lengths_told(code);
+    }
     // The search cannot know that the value has the `Debug` which this needs.
     best.subject = best.subject.replace(".err().unwrap()", ".unwrap_err()");
     Some(best).filter(|it| it != snippet)
@@ -81,6 +85,24 @@ fn with_named_argument(snippet: &Snippet, source: &Source) -> Option<Snippet> {
     *code = code::edited(code, edits);
     named.setup.splice(position..position, definitions);
     Some(named)
+}
+
+/// With `"a".repeat(65)` for a text whose letters nobody would count.
+fn with_lengths_told(code: &str) -> String {
+    let mut code = code.to_owned();
+    for literal in code::literals(&code) {
+        let syn::Lit::Str(text) = literal else { continue };
+        let text = text.value();
+        if text.len() > LONGEST_COUNTED && text.bytes().all(|it| it == b'a') {
+            let repeated = format!("\"a\".repeat({})", text.len());
+            for owning in [".to_string()", ".to_owned()", ".into()"] {
+                code = code.replace(&format!("{text:?}{owning}"), &repeated);
+            }
+            code = code.replace(&format!("{text:?}."), &format!("{repeated}."));
+            code = code.replace(&format!("{text:?}"), &format!("&{repeated}"));
+        }
+    }
+    code
 }
 
 /// Gives a variable to a struct that the subject spells out before it calls a method on it.
@@ -165,6 +187,12 @@ mod tests {
         assert_eq!(laid_out(&steps, "r.matches(&parsed)").unwrap(), "req(\"1\").matches(&version(\"2\"))");
         assert_eq!(laid_out(&steps, "r.matches(&parsed, &parsed)"), None);
         assert_eq!(laid_out(&["let mut s = S::new();"], "s.pop()"), None);
+    }
+
+    #[test]
+    fn a_long_text_tells_its_length() {
+        let call = format!("f({0:?}, {0:?}.to_string())", "a".repeat(65));
+        assert_eq!(laid_out(&[], &call).unwrap(), r#"f(&"a".repeat(65), "a".repeat(65))"#);
     }
 
     #[test]

@@ -327,7 +327,8 @@ impl<'a> Draft<'a> {
     /// Removes the cause of a warning where that is simple, and otherwise allows it.
     pub fn quieten(&mut self, lint: &str, (line, column): (&str, usize)) {
         let (column, line) = (column.saturating_sub(line.len() - line.trim_start().len()), line.trim());
-        if lint == "unused_must_use" && line == format!("{};", self.snippet.subject) {
+        let is_bare = matches!(self.facts.first(), Some(Fact { check: Check::Panics(_), .. }));
+        if lint == "unused_must_use" && is_bare && line == format!("{};", self.snippet.subject) {
             return self.snippet.subject.insert_str(0, "let _ = ");
         }
         let step = self.snippet.setup.iter_mut().map(|it| &mut it.code).find(|it| *it == line);
