@@ -150,14 +150,13 @@ impl Comparison {
             None => without_difference(at, exploration),
         };
         let results = Vec::from_iter((0..subjects.functions.len()).map(result));
-        let listed = subjects.functions.iter().zip(&results).zip(&exploration.sites).filter_map(
-            |((subject, result), sites)| {
-                let result =
-                    result.clone().filter(|it| subject.is_edited || matches!(it, FunctionResult::Differs(_)));
-                let mutants = sites[NEW].iter().flat_map(|it| &it.mutants).map(|(_, id)| *id).collect();
-                Some(Compared { mutants, ..Compared::new(subject, result?) })
-            },
-        );
+        let listed = subjects.functions.iter().enumerate().filter_map(|(at, subject)| {
+            let is_listed =
+                |it: &FunctionResult| subject.is_edited || matches!(it, FunctionResult::Differs(_));
+            let result = results[at].clone().filter(is_listed)?;
+            let mutants = exploration.sites[at][NEW].iter().flat_map(|it| &it.mutants);
+            Some(Compared { mutants: mutants.map(|(_, id)| *id).collect(), ..Compared::new(subject, result) })
+        });
         let mut comparison = Self {
             functions: listed.collect(),
             detected: exploration.evidence.each_ref().map(|evidence| evidence.detected.clone()),

@@ -106,7 +106,7 @@ impl Search<'_> {
         let has_value = panic.is_none_or(|it| it.is_in_subject) && !is_on_machine;
         if self.pool.learn(input, trace, has_value, is_seed || is_first_find, &mut self.random) {
             self.last_news = self.tries;
-            if !is_seed && self.is_slow(input) {
+            if !is_seed && self.meets_few_mutants(input) {
                 self.news.push(input.clone());
             }
         } else if !is_seed {

@@ -58,7 +58,7 @@ pub struct Shunned {
 
 impl Shunned {
     pub fn rules_out(&self, sketch: &Sketch, input: &Input, sites: &[u64]) -> bool {
-        // This runs for every input, so it parses nothing.
+        // This runs for every input, so it splits the code and does not parse it.
         let names_one = |code: String| {
             code.split(|it: char| !it.is_alphanumeric() && it != '_')
                 .any(|word| self.functions.contains(word))
@@ -231,7 +231,7 @@ impl<'a> Search<'a> {
         let inputs = self.worth_trying(self.program.sketches().flat_map(seeds).collect(), deadline)?;
         let (costly, cheap): (Vec<_>, Vec<_>) =
             inputs.into_iter().partition(|it| self.pool.is_costly(it.sketch));
-        let slow = Vec::from_iter(cheap.iter().filter(|it| self.is_slow(it)).cloned());
+        let slow = Vec::from_iter(cheap.iter().filter(|it| self.meets_few_mutants(it)).cloned());
         // An assertion that can be added to a test is worth most, so it is tried against every mutant.
         let (first, rest) = cheap.into_iter().partition(|it| plan.sketch(it).extended_test(it).is_some());
         self.attempt(&jobs(first, &self.those(|_| true)), u64::MAX, true, deadline)?;

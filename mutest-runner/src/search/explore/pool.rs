@@ -36,6 +36,8 @@ pub struct Pool {
     features: HashSet<(usize, u64)>,
     /// By sketch, how many inputs were tried, and what they cost besides their steps.
     costs: HashMap<usize, (u64, u64)>,
+    /// By sketch, the least that a run has cost.
+    least_costs: HashMap<usize, u64>,
     cheap: u64,
 }
 
@@ -80,6 +82,7 @@ impl Pool {
             infecting: vec![Shelf::default(); mutants],
             features: HashSet::new(),
             costs: HashMap::new(),
+            least_costs: HashMap::new(),
             cheap: CHEAP,
         }
     }
@@ -91,6 +94,12 @@ impl Pool {
     pub fn count_try(&mut self, input: &Input, cost: u64) {
         let (tries, total) = self.costs.entry(input.sketch).or_default();
         (*tries, *total) = (*tries + 1, *total + cost);
+        self.least_costs.entry(input.sketch).and_modify(|least| *least = cost.min(*least)).or_insert(cost);
+    }
+
+    /// What its set-up costs on any input. A crash or a huge number does not raise that.
+    pub fn least_cost(&self, sketch: usize) -> u64 {
+        self.least_costs.get(&sketch).copied().unwrap_or_default()
     }
 
     /// Of an average run.

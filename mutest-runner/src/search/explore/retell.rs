@@ -18,6 +18,10 @@ pub fn any_way(sketch: &Sketch, old: &Changes, random: &mut Rng) -> Option<Chang
             let turn = random.choice(Vec::from_iter((0..TURNS).filter(|&it| has_action(sketch, old, it))))?;
             Some(repeated(sketch, old, turn, random.usize(2..=TURNS)))
         }
+        6 => {
+            let new = moved_on(sketch, old, 1 << random.u32(5..9))?;
+            if random.bool() { mirrored(sketch, &new) } else { Some(new) }
+        }
         _ => None,
     }
 }
@@ -60,23 +64,44 @@ pub fn repeated(sketch: &Sketch, old: &Changes, turn: usize, times: usize) -> Ch
     new
 }
 
-/// With the literals of two values that are made alike exchanged, as code often treats its two sides alike.
-fn mirrored(sketch: &Sketch, old: &Changes) -> Option<Changes> {
+/// The literals that stand in the same place of two values which are made alike.
+fn twins(sketch: &Sketch, changes: &Changes) -> Vec<[usize; 2]> {
     let mut alike = HashMap::<_, Vec<usize>>::new();
-    for key in sketch.active(old) {
+    for key in sketch.active(changes) {
         let Hole { position, shape, .. } = sketch.hole(key);
         if let Some(shape) = shape.get() {
             alike.entry((position, shape)).or_default().push(key);
         }
     }
-    let mut changes = old.clone();
-    for keys in alike.values() {
-        if let &[one, other] = &keys[..] {
-            changes.insert(one, sketch.value(old, other).clone());
-            changes.insert(other, sketch.value(old, one).clone());
-        }
+    alike.into_values().flat_map(<[usize; 2]>::try_from).collect()
+}
+
+/// With two such values exchanged, as code often treats its two sides alike.
+fn mirrored(sketch: &Sketch, old: &Changes) -> Option<Changes> {
+    let mut new = old.clone();
+    for [one, other] in twins(sketch, old) {
+        new.insert(one, sketch.value(old, other).clone());
+        new.insert(other, sketch.value(old, one).clone());
     }
-    (changes != *old).then_some(changes)
+    (new != *old).then_some(new)
+}
+
+/// With the second such value as the first, but with all its numbers larger. By a power of two, they then
+/// have the same places in another word or bucket.
+fn moved_on(sketch: &Sketch, old: &Changes, distance: i128) -> Option<Changes> {
+    let mut new = old.clone();
+    new.extend(
+        twins(sketch, old).into_iter().map(|[one, other]| (other, plus(sketch.value(old, one), distance))),
+    );
+    (new != *old).then_some(new)
+}
+
+fn plus(value: &Value, distance: i128) -> Value {
+    match value {
+        Value::Integer(number) => Value::Integer(number.saturating_add(distance)),
+        Value::List(items) => Value::List(items.iter().map(|it| plus(it, distance)).collect()),
+        other => other.clone(),
+    }
 }
 
 #[cfg(test)]
@@ -95,7 +120,7 @@ mod tests {
     }
 
     #[test]
-    fn two_values_that_are_made_alike_change_places() {
+    fn two_values_that_are_made_alike_change_places_or_lie_a_word_apart() {
         let plan = plan(
             "pub fn set(size: u8) -> S {} pub fn common(a: S, b: S, least: u8) -> u8 {}
             #[test] fn it() { assert_eq!(common(set(3), set(70), 1), 0); }",
@@ -103,6 +128,8 @@ mod tests {
         let sketch = plan.sketches.iter().position(|it| it.is_from_test).unwrap();
         let changes = mirrored(&plan.sketches[sketch], &Changes::new()).unwrap();
         assert_eq!(plan.code(&Input { sketch, changes }), "common(set(70), set(3), 1)");
+        let changes = moved_on(&plan.sketches[sketch], &Changes::new(), 64).unwrap();
+        assert_eq!(plan.code(&Input { sketch, changes }), "common(set(3), set(67), 1)");
     }
 
     #[test]

@@ -102,15 +102,15 @@ impl Search<'_> {
         (jobs, parents)
     }
 
-    /// Too slow to meet every mutant, but not so costly that it is varied only for what nothing else reaches.
-    pub(super) fn is_slow(&self, input: &Input) -> bool {
+    /// It is too slow to meet them all, but not so costly that it is varied only for what nothing else reaches.
+    pub(super) fn meets_few_mutants(&self, input: &Input) -> bool {
         self.cost_of_run(input) > QUICK_RUN && !self.pool.is_costly(input.sketch)
     }
 
     /// Where the clock is not to count, an async test is taken for one that talks to a database.
     fn cost_of_run(&self, input: &Input) -> u64 {
         let is_async = self.program.plan.sketch(input).place.runtime.is_some();
-        if is_async && !self.counts_time { ASYNC_RUN } else { self.pool.cost(input.sketch) }
+        if is_async && !self.counts_time { ASYNC_RUN } else { self.pool.least_cost(input.sketch) }
     }
 
     /// One that keeps changing only what no test can pin, such as `Debug` text, gets fewer turns.

@@ -3,7 +3,8 @@
 use super::{
     Outline, Place,
     api::Api,
-    examples::{Draft, PLACEHOLDER},
+    draft::Draft,
+    examples::PLACEHOLDER,
     habits::maker_of,
     moments::{Shift, shift_of, spans_for},
     operands::{Reader, Role},

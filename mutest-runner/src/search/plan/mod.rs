@@ -1,6 +1,8 @@
 //! Decides which sketches to search with, and where each would stand as a test. It runs nothing.
 
 mod api;
+mod call;
+mod draft;
 mod examples;
 mod habits;
 mod holes;

@@ -1,7 +1,7 @@
 //! Takes a whole test as a story: any of its steps may go, other calls may follow, and anything that is then
 //! at hand may be looked at. As long as its steps stay, what is found is one more assertion in that test.
 
-use super::{Outline, Subject, api::Api, examples::Draft, inline, operands::Reader, places::Origin, slice};
+use super::{Outline, Subject, api::Api, draft::Draft, inline, operands::Reader, places::Origin, slice};
 use crate::search::{
     code,
     sketch::{Extension, Statement},

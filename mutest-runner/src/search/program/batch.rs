@@ -1,15 +1,21 @@
 //! Has test processes try many inputs each, and goes on after those that a run ends.
 
-use super::launch::{Ending, LONGEST_STALL, Launcher, Surroundings};
+use super::launch::{Ending, Launcher, Surroundings};
 use crate::error::{Context, Result};
 use mutest_core::switch::trial::{
     EVENTS_EXTENSION,
     wire::{Attempt, Batch, Event, Reader, Seen, Trace, Wire},
 };
-use std::{collections::HashMap, fs, time::Instant};
+use std::{
+    collections::HashMap,
+    fs,
+    time::{Duration, Instant},
+};
 
 /// Once so many inputs of a sketch have reached out of the sandbox, the rest of them in a batch are not run.
 const MOST_OUTSIDERS: u32 = 2;
+/// A process that was silent for so long before it ended is not worth waiting for again.
+const SHORTEST_STALL: Duration = Duration::from_millis(600);
 
 /// What became of one attempt.
 #[derive(Default)]
@@ -74,9 +80,10 @@ fn run_within_bounds(
     while !batch.attempts.is_empty() {
         _ = fs::remove_file(file.with_extension(EVENTS_EXTENSION));
         fs::write(&file, batch.to_bytes()).context("write the inputs to try")?;
-        let started = Instant::now();
         let ending = launcher.run(test, None, Surroundings::Batch(&file), deadline)?;
-        let has_crashed = ending == Ending::Failed && started.elapsed() < LONGEST_STALL;
+        let last_event = fs::metadata(file.with_extension(EVENTS_EXTENSION)).and_then(|it| it.modified());
+        let has_stalled = last_event.is_ok_and(|at| at.elapsed().is_ok_and(|it| it > SHORTEST_STALL));
+        let has_crashed = ending == Ending::Failed && !has_stalled;
         if ending == Ending::ReachedOut {
             return Ok(None);
         }

@@ -24,7 +24,7 @@ use std::{
 /// What a run allows a test as short as a suggested one.
 const STEP_LIMIT: u64 = 10_000_000;
 /// For a hang in which no step is counted. The original took microseconds.
-pub const LONGEST_STALL: Duration = Duration::from_secs(5);
+const LONGEST_STALL: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Ending {

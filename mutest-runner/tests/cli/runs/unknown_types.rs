@@ -23,3 +23,24 @@ fn verdicts_that_hang_on_types_equal_those_of_rebuilds() {
     project.mutest(&["verify"]).exits(0).says(" 0 differences");
     assert_eq!(project.report().mutant("c.get(&k).is_some()", "true").status, "Killed");
 }
+
+#[test]
+fn a_swallowed_failure_of_an_unknown_type_meets_only_the_tests_in_which_it_happens() {
+    let project = Project::library(
+        r#"fn read<T: std::str::FromStr>(text: &str) -> Result<T, ()> { text.parse().map_err(drop) }
+pub fn area(width: &str, height: &str) -> Result<u32, ()> {
+    let across: u32 = read(width)?;
+    let down: u32 = read(height)?;
+    Ok(across * down)
+}
+#[test] fn square() { assert_eq!(area("3", "3"), Ok(9)); }
+#[test] fn no_width() { assert!(area("wide", "3").is_err()); }
+"#,
+    );
+    project.mutest(&["--operators", "error", "--no-doctests"]).exits(0);
+    let report = project.report();
+    let [happens, never] = ["width", "height"]
+        .map(|side| report.mutant(&format!("read({side})?"), &format!("read({side}).unwrap_or_default()")));
+    assert_eq!((&*happens.status, &happens.json["testsCompleted"]), ("Killed", &1.into()));
+    assert_eq!((&*never.status, &never.json["testsCompleted"]), ("Survived", &0.into()));
+}
