@@ -12,6 +12,11 @@ fn is_gap(finding: &GateFinding) -> bool {
     matches!(finding.kind, FindingKind::NotRun | FindingKind::Untested)
 }
 
+/// What the comparison says of the function that a finding is about.
+fn result_for<'a>(finding: &GateFinding, comparison: &'a Comparison) -> Option<&'a FunctionResult> {
+    comparison.function_at(&finding.file, finding.lines[0], &finding.mutants).map(|it| &it.result)
+}
+
 /// Where a function behaves as it did, what the tests miss in it they missed before. If only a part of it
 /// was compared, that holds for the mutants which break a behaviour that both versions were seen to have.
 pub fn excuse_kept_behaviour<'a>(
@@ -21,10 +26,7 @@ pub fn excuse_kept_behaviour<'a>(
     let [_, detected] = &comparison.detected;
     for finding in findings.filter(|finding| is_gap(finding)) {
         let breaks_old_behaviour = finding.mutants.iter().any(|id| detected.contains(id));
-        match comparison
-            .function_at(&finding.file, finding.lines[0], &finding.mutants)
-            .map(|function| &function.result)
-        {
+        match result_for(finding, comparison) {
             Some(FunctionResult::Differs(_)) | None => {}
             Some(_) if breaks_old_behaviour => finding.kind = FindingKind::OldGap,
             Some(FunctionResult::NoDifference { inputs, .. }) => {
@@ -42,9 +44,7 @@ pub fn add_differences(findings: &mut Vec<GateFinding>, comparison: &Comparison)
     for difference in comparison.reproduced() {
         let Difference { file, function, line, input, before, after, .. } = difference;
         let is_its = |finding: &mut GateFinding| {
-            let result = comparison
-                .function_at(&finding.file, finding.lines[0], &finding.mutants)
-                .map(|it| &it.result);
+            let result = result_for(finding, comparison);
             let is_same = |other: &Difference| other.file == *file && other.function == *function;
             (is_gap(finding) || finding.kind == FindingKind::Unjudged)
                 && matches!(result, Some(&FunctionResult::Differs(at)) if is_same(&comparison.differences[at]))

@@ -34,11 +34,16 @@ pub struct Pool {
     reaching: Vec<Shelf>,
     infecting: Vec<Shelf>,
     features: HashSet<(usize, u64)>,
-    /// By sketch, how many inputs were tried, and what they cost besides their steps.
-    costs: HashMap<usize, (u64, u64)>,
-    /// By sketch, the least that a run has cost.
-    least_costs: HashMap<usize, u64>,
+    /// By sketch.
+    costs: HashMap<usize, Costs>,
     cheap: u64,
+}
+
+/// What the runs of one sketch have cost, besides their steps.
+struct Costs {
+    tries: u64,
+    total: u64,
+    least: u64,
 }
 
 impl Shelf {
@@ -82,7 +87,6 @@ impl Pool {
             infecting: vec![Shelf::default(); mutants],
             features: HashSet::new(),
             costs: HashMap::new(),
-            least_costs: HashMap::new(),
             cheap: CHEAP,
         }
     }
@@ -92,19 +96,20 @@ impl Pool {
     }
 
     pub fn count_try(&mut self, input: &Input, cost: u64) {
-        let (tries, total) = self.costs.entry(input.sketch).or_default();
-        (*tries, *total) = (*tries + 1, *total + cost);
-        self.least_costs.entry(input.sketch).and_modify(|least| *least = cost.min(*least)).or_insert(cost);
+        let costs = self.costs.entry(input.sketch).or_insert(Costs { tries: 0, total: 0, least: cost });
+        costs.tries += 1;
+        costs.total += cost;
+        costs.least = costs.least.min(cost);
     }
 
     /// What its set-up costs on any input. A crash or a huge number does not raise that.
     pub fn least_cost(&self, sketch: usize) -> u64 {
-        self.least_costs.get(&sketch).copied().unwrap_or_default()
+        self.costs.get(&sketch).map_or(0, |it| it.least)
     }
 
     /// Of an average run.
     pub fn cost(&self, sketch: usize) -> u64 {
-        self.costs.get(&sketch).map_or(0, |(tries, total)| total / tries)
+        self.costs.get(&sketch).map_or(0, |it| it.total / it.tries)
     }
 
     /// Takes what is cheap from the runs so far.

@@ -42,12 +42,15 @@ impl Habits {
     }
 
     pub fn of_type(&self, ty: &Ty, home: &Scope) -> impl Iterator<Item = &str> {
-        let known = self.by_module.get(&(home.krate, home.module.clone())).into_iter().flatten();
-        known.filter(move |(other, _)| other == ty).map(|(_, code)| &**code)
+        self.in_module(home).iter().filter(move |(other, _)| other == ty).map(|(_, code)| &**code)
     }
 
     pub fn all_in(&self, home: &Scope) -> impl Iterator<Item = &str> {
-        self.by_module.get(&(home.krate, home.module.clone())).into_iter().flatten().map(|(_, code)| &**code)
+        self.in_module(home).iter().map(|(_, code)| &**code)
+    }
+
+    fn in_module(&self, home: &Scope) -> &[(Ty, String)] {
+        self.by_module.get(&(home.krate, home.module.clone())).map_or(&[], |known| known)
     }
 
     /// What the tests give to a parameter or field of this name.

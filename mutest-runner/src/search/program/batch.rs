@@ -77,17 +77,18 @@ fn run_within_bounds(
 ) -> Result<Option<Vec<Record>>> {
     let (mut done, mut present) = (Vec::new(), Record::default());
     let file = launcher.folder().join("batch");
+    let events = file.with_extension(EVENTS_EXTENSION);
     while !batch.attempts.is_empty() {
-        _ = fs::remove_file(file.with_extension(EVENTS_EXTENSION));
+        _ = fs::remove_file(&events);
         fs::write(&file, batch.to_bytes()).context("write the inputs to try")?;
         let ending = launcher.run(test, None, Surroundings::Batch(&file), deadline)?;
-        let last_event = fs::metadata(file.with_extension(EVENTS_EXTENSION)).and_then(|it| it.modified());
+        let last_event = fs::metadata(&events).and_then(|it| it.modified());
         let has_stalled = last_event.is_ok_and(|at| at.elapsed().is_ok_and(|it| it > SHORTEST_STALL));
         let has_crashed = ending == Ending::Failed && !has_stalled;
         if ending == Ending::ReachedOut {
             return Ok(None);
         }
-        let bytes = fs::read(file.with_extension(EVENTS_EXTENSION)).unwrap_or_default();
+        let bytes = fs::read(&events).unwrap_or_default();
         let (before, last) = (done.len(), read_events(&bytes, &mut present, &mut done));
         batch.attempts.drain(..done.len() - before);
         let Some(attempt) = batch.attempts.first_mut().filter(|_| ending != Ending::Stopped) else { break };
