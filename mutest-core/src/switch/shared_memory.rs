@@ -4,7 +4,10 @@ use super::{
     progress::Progress,
     record::{Record, Slot},
 };
-use std::sync::atomic::{AtomicU8, AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{
+    AtomicU8, AtomicU32, AtomicU64, AtomicUsize,
+    Ordering::{Relaxed, Release},
+};
 
 /// The `site` that makes every site hot.
 pub const TRACING: u64 = u64::MAX;
@@ -234,9 +237,11 @@ impl<'a> SharedMemory<'a> {
                 if self.header.used.load(Relaxed) > mask - mask / 8 {
                     return None;
                 }
-                owner = slot.key.compare_exchange(0, key, Relaxed, Relaxed).unwrap_or_else(|other| other);
+                // It is listed first. If the process ended with it taken but not listed, its site
+                // would seem to be reached by no later run.
+                self.used_slots.get(self.header.used.fetch_add(1, Relaxed))?.store(index as u32, Relaxed);
+                owner = slot.key.compare_exchange(0, key, Release, Relaxed).unwrap_or_else(|other| other);
                 if owner == 0 {
-                    self.used_slots[self.header.used.fetch_add(1, Relaxed)].store(index as u32, Relaxed);
                     return Some(slot);
                 }
             }
@@ -289,11 +294,14 @@ impl<'a> SharedMemory<'a> {
 
     /// The sites that the running test has reached so far, each with whether it has recorded enough.
     pub fn sites_reached(self) -> impl Iterator<Item = (u64, bool)> {
-        self.used(self.header.used.load(Relaxed)).map(|slot| (slot.key.load(Relaxed), slot.is_full()))
+        self.used().map(|slot| (slot.key.load(Relaxed), slot.is_full()))
     }
 
-    fn used(self, count: usize) -> impl Iterator<Item = &'a Slot> {
-        self.used_slots.iter().take(count).filter_map(|index| self.slots.get(index.load(Relaxed) as usize))
+    /// One that two threads asked for at once may come twice.
+    fn used(self) -> impl Iterator<Item = &'a Slot> {
+        let listed = self.used_slots.iter().take(self.header.used.load(Relaxed));
+        let slots = listed.filter_map(|index| self.slots.get(index.load(Relaxed) as usize));
+        slots.filter(|slot| slot.key.load(Relaxed) != 0)
     }
 
     /// Empties the table.
@@ -302,6 +310,9 @@ impl<'a> SharedMemory<'a> {
     /// No test is running.
     pub unsafe fn take_records(self) -> Vec<(u64, Record)> {
         // SAFETY: by the contract.
-        self.used(self.header.used.swap(0, Relaxed)).map(|slot| unsafe { slot.take() }).collect()
+        let records = self.used().map(|slot| unsafe { slot.take() }).collect();
+        // The list goes last, so that another process can finish what this one was killed in.
+        self.header.used.store(0, Release);
+        records
     }
 }
