@@ -163,9 +163,17 @@ struct Server<'a> {
     features: HashSet<u64>,
 }
 
+/// The runs of the original after its first.
+#[derive(Default)]
+struct Repeats {
+    count: usize,
+    /// What they gave besides the first result.
+    others: Vec<Seen>,
+}
+
 impl Server<'_> {
     fn attempt(&mut self, sketch: Sketch, attempt: &Attempt) {
-        let Batch { is_thorough, step_limit, .. } = *self.batch;
+        let is_thorough = self.batch.is_thorough;
         let (original, trace) = self.trace(sketch, attempt);
         let (steps, infected) = (trace.steps, trace.infected.clone());
         self.tell(Event::Original(original.clone(), trace));
@@ -175,7 +183,10 @@ impl Server<'_> {
         {
             return;
         }
-        let mut repeats = is_thorough.then(|| self.repeat(sketch, &original, step_limit));
+        let mut repeats = Repeats::default();
+        if is_thorough {
+            self.repeat(sketch, &original, &mut repeats, THOROUGH_REPEATS);
+        }
         for index in infected.into_iter().filter(|&index| index >= attempt.first_target) {
             if self.finds[index as usize] >= self.batch.enough_finds {
                 continue;
@@ -188,8 +199,13 @@ impl Server<'_> {
                 continue;
             }
             self.tell(Event::MutantOff);
-            let repeats = repeats.get_or_insert_with(|| self.repeat(sketch, &original, step_limit));
-            if original.differs_from(&mutated, repeats) {
+            self.repeat(sketch, &original, &mut repeats, REPEATS);
+            if original.differs_from(&mutated, &repeats.others) {
+                // What rests on chance differs under many mutants, so each difference earns one more look.
+                let count = THOROUGH_REPEATS.min(repeats.count + 1);
+                self.repeat(sketch, &original, &mut repeats, count);
+            }
+            if original.differs_from(&mutated, &repeats.others) {
                 self.finds[index as usize] += 1;
                 self.tell(Event::Differs(index, mutated));
             }
@@ -249,17 +265,16 @@ impl Server<'_> {
         (seen, trace)
     }
 
-    /// What the original gives besides its first result.
-    fn repeat(&mut self, sketch: Sketch, original: &Seen, step_limit: u64) -> Vec<Seen> {
-        let mut others = Vec::new();
-        for repeat in 1..=if self.batch.is_thorough { THOROUGH_REPEATS } else { REPEATS } {
-            let seen = self.run(sketch, repeat, step_limit);
-            if original.differs_from(&seen, &[]) && !others.contains(&seen) {
+    /// Until there are so many in all.
+    fn repeat(&mut self, sketch: Sketch, original: &Seen, repeats: &mut Repeats, count: usize) {
+        while repeats.count < count {
+            repeats.count += 1;
+            let seen = self.run(sketch, repeats.count, self.batch.step_limit);
+            if original.differs_from(&seen, &[]) && !repeats.others.contains(&seen) {
                 self.tell(Event::Unsteady(seen.clone()));
-                others.push(seen);
+                repeats.others.push(seen);
             }
         }
-        others
     }
 
     /// What the sites did that is new in this batch, and the operands that they had then.

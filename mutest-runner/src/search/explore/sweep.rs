@@ -1,6 +1,7 @@
-//! Tries the extremes of each argument of a last call, one at a time. Where a run is slow, chance gets too few
-//! tries to meet them all.
+//! Tries the extremes of each argument of a last call, one at a time, and the step before it again and again.
+//! Where a run is slow, chance gets too few tries to meet them all.
 
+use super::retell;
 use crate::search::{
     Input, Plan,
     sketch::HoleKind,
@@ -40,6 +41,11 @@ impl Sweep {
                     all.push(Input { sketch: input.sketch, changes: sketch.normalised(changes) });
                 }
             }
+        }
+        let last_step = sketch.snippet(input).setup.pop().unwrap_or_default().code;
+        if self.0.insert((callee.into(), last_step.into_bytes())) {
+            let longer = retell::with_last_step_again(sketch, &input.changes);
+            all.extend(longer.into_iter().map(|changes| Input { sketch: input.sketch, changes }));
         }
         all
     }

@@ -170,9 +170,9 @@ impl<'a> Draft<'a> {
         let implemented = function.owner.as_ref().and_then(|it| it.implements.as_ref()?.segments.last());
         let is_overloaded = implemented.is_some_and(|it| !it.arguments.is_empty());
         let argument = |(wanted, (name, ty)): (&Type, (String, Ty))| {
-            let known = self.at_hand_for(&ty).or_else(|| {
-                self.api.habits.value_for(&name, &ty, &self.home).filter(|_| function.trait_name().is_none())
-            });
+            let at_hand = self.at_hand_for(&name, &ty);
+            let known =
+                at_hand.or_else(|| function.trait_name().is_none().then(|| self.usual_for(&name, &ty))?);
             known.or_else(|| self.example(wanted, function, is_overloaded))
         };
         types.zip(function.parameters()).map(argument).collect()

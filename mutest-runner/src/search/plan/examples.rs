@@ -64,10 +64,21 @@ impl<'a> Draft<'a> {
             .collect()
     }
 
+    /// What the tests give to a parameter or field of this name.
+    pub fn usual_for(&mut self, name: &str, ty: &Ty) -> Option<String> {
+        let (source, habits) = (self.api.source, &self.api.habits);
+        let constant = habits.constant_for(name, ty, &self.home).and_then(|constant| {
+            self.imports.extend(source.import_test_constant(constant, &self.home)?);
+            Some(constant.to_owned())
+        });
+        constant.or_else(|| habits.value_for(name, ty, &self.home))
+    }
+
     /// A variable, or one of its fields or getters, if that can be passed without being moved.
-    pub fn at_hand_for(&self, wanted: &Ty) -> Option<String> {
+    pub fn at_hand_for(&self, parameter: &str, wanted: &Ty) -> Option<String> {
         let source = self.api.source;
-        if source.definition(wanted.pointee(), &self.home).is_none() && !wanted.pointee().is_id() {
+        let is_own = source.definition(wanted.pointee(), &self.home).is_some();
+        if !is_own && !wanted.pointee().is_id() {
             return None;
         }
         let mut places = Vec::new();
@@ -82,7 +93,15 @@ impl<'a> Draft<'a> {
                 }
             }
         }
-        let (place, _) = places.into_iter().find(|(_, ty)| ty == wanted.pointee())?;
+        places.retain(|(_, ty)| ty == wanted.pointee());
+        // A bare `Uuid` does not say what it is the id of, so the parameter's name has to.
+        if !is_own && parameter != "id" {
+            let is_named = |place: &str| place.trim_end_matches("()").replace('.', "_").ends_with(parameter);
+            let has_constant = self.api.habits.constant_for(parameter, wanted, &self.home).is_some();
+            places.retain(|(place, _)| is_named(place) || !has_constant);
+            places.sort_by_key(|(place, _)| !is_named(place));
+        }
+        let (place, _) = places.into_iter().next()?;
         match &*wanted.name {
             "&" => Some(format!("&{place}")),
             _ => (wanted.pointee() == wanted && source.is_copy(wanted, &self.home)).then_some(place),
@@ -389,7 +408,7 @@ impl<'a> Draft<'a> {
             + &variant.map(|it| format!("::{it}")).unwrap_or_default();
         let field = |field: &syn::Field| {
             let name = field.ident.as_ref().map(ToString::to_string).unwrap_or_default();
-            let usual = self.api.habits.value_for(&name, &Ty::of(&field.ty), &self.home);
+            let usual = self.usual_for(&name, &Ty::of(&field.ty));
             let value = usual.or_else(|| self.example(&field.ty, function, false))?;
             let value = self.taken_back(value);
             Some(if name.is_empty() || name == value { value } else { format!("{name}: {value}") })

@@ -19,6 +19,8 @@ pub struct Habits {
     labelled: HashMap<(usize, String, String, Ty), String>,
     /// By the name and type of a parameter or field, the first literal that a test gives it.
     literals: HashMap<(String, Ty), String>,
+    /// By crate, and the name and type of a parameter or field, the constant that the tests give it.
+    constants: HashMap<(usize, String, Ty), String>,
     /// By position, the first text that a test has there.
     texts: HashMap<String, String>,
 }
@@ -59,6 +61,10 @@ impl Habits {
         labelled.or_else(|| self.literals.get(&(name.into(), ty.clone()))).cloned()
     }
 
+    pub fn constant_for(&self, name: &str, ty: &Ty, home: &Scope) -> Option<&str> {
+        self.constants.get(&(home.krate, name.into(), ty.clone())).map(|it| &**it)
+    }
+
     fn learn(&mut self, function: &Function, source: &Source) {
         let Ok(block) = syn::parse_str::<syn::Block>(&function.body) else { return };
         let (scope, mut variables) = (&function.scope, function.parameters());
@@ -95,8 +101,9 @@ impl Habits {
                     && !text.contains(char::is_lowercase)
                     && source.test_constant(text, scope).is_some();
                 if is_constant && !ty.name.is_empty() {
-                    let key = (scope.krate, scope.module.clone(), role.label.clone(), ty.clone());
-                    self.labelled.entry(key).or_insert(text.into());
+                    self.constants
+                        .entry((scope.krate, role.label.clone(), ty.clone()))
+                        .or_insert(text.into());
                 }
                 let is_literal = matches!(expression, Expr::Lit(_))
                     || text.starts_with('"') && code::free_names(text).is_empty();

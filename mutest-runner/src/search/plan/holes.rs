@@ -80,6 +80,7 @@ pub fn sketch<'a>(
             switch,
             code: finder.statement(&statement.code)?,
             has_effect: statement.has_effect,
+            as_action: outline.action_for(&statement.code),
         });
     }
     if finder.written.len() > MOST_WRITTEN {
@@ -91,11 +92,6 @@ pub fn sketch<'a>(
         finder.depth -= 1;
         [vec![Template::default()], calls].concat()
     });
-    let as_action = |subject: &super::Subject| {
-        let (callee, _) = subject.code.split_once('(')?;
-        let starting = |code: &str| outline.actions.iter().position(|it| it.starts_with(code));
-        starting(&subject.code).or_else(|| starting(&format!("{callee}("))).map(|at| at + 1)
-    };
     let subjects = finder.choice(&Role::default(), |finder| {
         outline.subjects.iter().map(|it| finder.code(&it.code, &Role::default())).collect()
     });
@@ -115,7 +111,7 @@ pub fn sketch<'a>(
         steps,
         actions,
         subjects,
-        as_actions: outline.subjects.iter().map(as_action).collect(),
+        as_actions: outline.subjects.iter().map(|it| outline.action_for(&it.code)).collect(),
         cleanup: outline.cleanup.clone(),
         holes: finder.holes,
         extends: outline.extends.clone(),
@@ -214,7 +210,7 @@ impl<'a> Finder<'a> {
         Template(vec![Piece::Choice(choice)])
     }
 
-    /// A time as it was written, or with a span added to it.
+    /// A time as it was written, with a span added to it, or in another zone.
     fn shifted(&mut self, expression: &Expr, code: &str, role: &Role, shift: &Shift) -> Template {
         let imported = self.api.source.imports_of(self.home.krate, &self.home.module);
         let span = imported.into_iter().find(|it| it.path == shift.span).map_or(&shift.span, |it| &it.name);
@@ -227,7 +223,9 @@ impl<'a> Finder<'a> {
                 let amount = finder.other_code(&format!("{span}::{unit}(1)"), &role);
                 Template([written.0.clone(), vec![Piece::Text(" + ".into())], amount.0].concat())
             };
-            [written.clone()].into_iter().chain(shift.units.iter().map(added)).collect()
+            let mut ways = Vec::from_iter([written.clone()].into_iter().chain(shift.units.iter().map(added)));
+            ways.extend(shift.elsewhere.map(|call| Template([written.0, Template::text(call).0].concat())));
+            ways
         });
         self.is_shifting = false;
         Template(vec![Piece::Choice(choice)])
@@ -366,6 +364,9 @@ impl<'a> Finder<'a> {
     fn as_in(&mut self, helper: &Function, code: String) -> String {
         let source = self.api.source;
         for name in code::free_names(&code) {
+            if source.test_constant(&name, &helper.scope).is_some() {
+                self.imports.extend(source.import_test_constant(&name, &self.home).unwrap_or_default());
+            }
             let Some(definition) = source.definition(&Ty::new(&name, Vec::new()), &helper.scope) else {
                 continue;
             };
@@ -520,5 +521,8 @@ fn inlined(helper: &Function, call: &Expr, code: &str, home: &Scope, source: &So
     let arguments = Vec::from_iter(helper.parameters().into_iter().map(|(name, _)| name).zip(given));
     // Where it only passes its arguments on beside a few constants, those are all that is worth varying.
     let is_worth_it = arguments.is_empty() || body.contains('{');
-    (is_worth_it && !code::literals(&body).is_empty()).then(|| code::substituted(&body, &arguments))
+    // An argument cannot be put where a format string names its parameter.
+    let is_formatted = arguments.iter().any(|(name, _)| body.contains(&format!("{{{name}")));
+    (is_worth_it && !is_formatted && !code::literals(&body).is_empty())
+        .then(|| code::substituted(&body, &arguments))
 }

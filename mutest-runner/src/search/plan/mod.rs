@@ -2,6 +2,7 @@
 
 mod api;
 mod call;
+mod cases;
 mod draft;
 mod examples;
 mod habits;
@@ -119,6 +120,13 @@ impl Outline {
 
     fn last_calls(&self) -> String {
         String::from_iter(self.subjects.iter().flat_map(|it| [&it.code, " "]))
+    }
+
+    /// The way of a sketch's actions that makes the same call.
+    fn action_for(&self, call: &str) -> Option<usize> {
+        let (callee, _) = call.split_once('(')?;
+        let starting = |code: &str| self.actions.iter().position(|it| it.starts_with(code));
+        starting(call).or_else(|| starting(&format!("{callee}("))).map(|at| at + 1)
     }
 
     fn aims(&self) -> BTreeSet<String> {

@@ -10,6 +10,8 @@ pub struct Shift {
     /// The type that has the constructors, by its whole path or as the test writes it.
     pub span: String,
     pub units: &'static [&'static str],
+    /// The call that gives the same moment in another time zone, if the type has one.
+    pub elsewhere: Option<&'static str>,
 }
 
 /// Spans that can be varied, in place of a constant such as `Duration::HOUR`.
@@ -21,7 +23,7 @@ pub fn spans_for(constant: &str) -> Option<Vec<String>> {
 
 /// For an expression of this type. A variable is shifted where it is defined.
 pub fn shift_of(expression: &Expr, ty: &Ty, source: &str) -> Option<Shift> {
-    let shift = |span: &str, units| Some(Shift { span: span.into(), units });
+    let shift = |span: &str, units| Some(Shift { span: span.into(), units, elsewhere: None });
     let name = match expression {
         Expr::Macro(call) => code::name_of(&call.mac.path),
         Expr::Path(it) if code::name_of(&it.path).starts_with(char::is_lowercase) => return None,
@@ -35,8 +37,15 @@ pub fn shift_of(expression: &Expr, ty: &Ty, source: &str) -> Option<Shift> {
         Expr::Call(_) | Expr::MethodCall(_) | Expr::Path(_) => ty.name.clone(),
         _ => return None,
     };
+    let zoned = |span: &str, call| Some(Shift { span: span.into(), units: UNITS, elsewhere: Some(call) });
     match &*name {
-        "datetime" | "OffsetDateTime" | "PrimitiveDateTime" | "UtcDateTime" => shift("time::Duration", UNITS),
+        "datetime" | "OffsetDateTime" if ty.name == "OffsetDateTime" => {
+            zoned("time::Duration", ".to_offset(time::UtcOffset::from_hms(-10, 0, 0).unwrap())")
+        }
+        "DateTime" if ty.argument(0).name == "FixedOffset" => {
+            zoned("chrono::Duration", ".with_timezone(&chrono::FixedOffset::west_opt(36_000).unwrap())")
+        }
+        "datetime" | "PrimitiveDateTime" | "UtcDateTime" => shift("time::Duration", UNITS),
         "date" => shift("time::Duration", &["days"]),
         "DateTime" | "NaiveDateTime" => shift("chrono::Duration", UNITS),
         "Timestamp" | "Zoned" => shift("jiff::SignedDuration", &["from_hours", "from_mins", "from_secs"]),

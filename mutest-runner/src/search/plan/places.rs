@@ -1,5 +1,6 @@
 //! The tests that calls are cut from, and where a new test can stand.
 
+use super::cases;
 use crate::{
     doctest_name::DoctestName,
     index::doctests,
@@ -55,35 +56,40 @@ impl<'a> Places<'a> {
             let krate = &source.crates[function.scope.krate];
             let name = format!("{}{}", function.scope.module, function.name);
             match &ran {
-                Some(ran) => Some((Some(*ran.get(&(&*krate.target, &*name))?), function)),
+                Some(ran) if let Some(id) = ran.get(&(&*krate.target, &*name)) => Some((Some(*id), function)),
+                // Each case of a test with parameters is a test in a module of that name.
+                Some(ran) => {
+                    let module = name + "::";
+                    let mut all = ran.keys().filter(|_| !function.signature.inputs.is_empty());
+                    all.any(|(target, case)| *target == krate.target && case.starts_with(&module))
+                        .then_some((None, function))
+                }
                 None => (krate.runs_tests && !function.has_attribute("ignore")).then_some((None, function)),
             }
         };
         // Of namesakes under opposite conditions, a report does not tell which one ran.
         let is_alone =
             |test: &&Function| source.named(&test.name).filter(|it| it.scope == test.scope).count() == 1;
-        let tests = source
-            .functions
-            .iter()
-            .filter(|it| it.is_test && it.signature.inputs.is_empty())
-            .filter(is_alone);
+        let tests = source.functions.iter().filter(|it| it.is_test).filter(is_alone);
         Self { source, report, functions: tests.filter_map(with_id).collect() }
     }
 
     pub fn tests(&self) -> Vec<Origin<'a>> {
-        let origin = |&(id, function): &(Option<TestId>, &'a Function)| {
+        let origin = |id: Option<TestId>, function: &'a Function, body: String| {
             let (place, body) = match beside(function) {
-                Some(place) => (place, function.body.clone()),
-                None => {
-                    (self.for_file(&function.scope)?, format!("{{ use super::*; {}", &function.body[1..]))
-                }
+                Some(place) => (place, body),
+                None => (self.for_file(&function.scope)?, format!("{{ use super::*; {}", &body[1..])),
             };
             let is_taken_over = |it: &&String| it.contains("serial") || it.contains("traced");
             let attributes = function.attributes.iter().filter(is_taken_over).cloned().collect();
             let place = Place { runtime: runtime_of(function), attributes, ..place };
             Some(Origin { id, body, place, function: Some(function) })
         };
-        let mut origins = Vec::from_iter(self.functions.iter().filter_map(origin));
+        let mut origins = Vec::new();
+        for &(id, function) in &self.functions {
+            let bodies = cases::bodies(function, self.source);
+            origins.extend(bodies.into_iter().filter_map(|body| origin(id, function, body)));
+        }
         for (number, krate) in self.source.crates.iter().enumerate().filter(|(_, it)| it.is_library) {
             origins.extend(krate.files.iter().flat_map(|file| self.doctests(number, file)));
         }
@@ -135,7 +141,9 @@ impl<'a> Places<'a> {
     pub fn runtime_near(&self, scope: &Scope) -> Option<String> {
         let package = |scope: &Scope| &self.source.crates[scope.krate].package;
         let near = self.functions.iter().filter(|(_, it)| package(&it.scope) == package(scope));
-        near.filter_map(|(_, it)| runtime_of(it)).min_by_key(String::len)
+        // One that makes its test's arguments is for more than running it.
+        let plain = near.filter(|(_, it)| it.signature.inputs.is_empty() || it.has_attribute("rstest"));
+        plain.filter_map(|(_, it)| runtime_of(it)).min_by_key(String::len)
     }
 
     /// After the tests in a file or in its module `tests`, else in a new module at its end. If the package
@@ -214,7 +222,9 @@ fn beside(test: &Function) -> Option<Place> {
 }
 
 fn runtime_of(test: &Function) -> Option<String> {
-    let runs_it = |it: &&String| it.split(['(', ']']).next().is_some_and(|path| path.ends_with("test"));
+    let runs_it = |it: &&String| {
+        it.split(['(', ']']).next().is_some_and(|path| path.ends_with("test") && !path.ends_with("rstest"))
+    };
     test.attributes.iter().find(runs_it).filter(|_| test.is_async()).map(|it| code::on_one_line(it))
 }
 

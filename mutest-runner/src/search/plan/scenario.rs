@@ -39,11 +39,10 @@ pub fn outlines<'a>(
     api: &'a Api<'a>,
     distance: &dyn Fn(&Function) -> Option<u32>,
 ) -> Vec<Outline> {
-    let Some(function) = test.function.filter(|it| it.body == test.body && !it.has_attribute("should_panic"))
-    else {
+    let Some(function) = test.function.filter(|it| !it.has_attribute("should_panic")) else {
         return Vec::new();
     };
-    let body = code::without_question_marks(&function.body);
+    let body = code::without_question_marks(&test.body);
     let Ok(syn::Block { stmts: mut all, .. }) = syn::parse_str(&body) else { return Vec::new() };
     all.pop_if(|last| code::of(last, &body) == "Ok(())");
     let last_check = all.iter().rposition(|it| code::of(it, &body).contains("assert"));
@@ -75,6 +74,7 @@ pub fn outlines<'a>(
         story.outline.cleanup = cleanup.iter().map(|it| code::on_one_line(code::of(it, &body))).collect();
         let Some(last) = statements.last() else { return Vec::new() };
         let takes_more = is_whole
+            && function.body == test.body
             && body[last.span().byte_range().end - 1..].starts_with(';')
             && source::ends_line(&body, last.span());
         story.outline.extends = takes_more.then(|| Extension {

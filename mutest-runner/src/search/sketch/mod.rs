@@ -78,6 +78,8 @@ pub struct Step {
     pub switch: Option<usize>,
     pub code: Template,
     pub has_effect: bool,
+    /// The action that makes the same call.
+    pub as_action: Option<usize>,
 }
 
 #[derive(Clone, Debug)]

@@ -1,6 +1,6 @@
 //! How code in one module can name what is defined elsewhere.
 
-use super::{Import, Module, Scope, Source};
+use super::{Import, Module, Scope, Source, nearest};
 use crate::search::code;
 
 impl Source {
@@ -55,6 +55,14 @@ impl Source {
         let root = if is_inside { "crate" } else { &self.crates[item.krate].name };
         let is_reachable = is_inside || self.crates[home.krate].dependencies.iter().any(|it| it == root);
         is_reachable.then(|| vec![format!("use {root}::{route}{name};")])
+    }
+
+    /// The same for a constant of the tests.
+    pub fn import_test_constant(&self, name: &str, home: &Scope) -> Option<Vec<String>> {
+        let constant = nearest(&self.constants, name, home).filter(|it| it.scope.krate == home.krate)?;
+        let is_visible = constant.is_public || home.module.starts_with(&constant.scope.module);
+        let is_imported = self.has_in_scope(home.krate, &home.module, name);
+        self.import(&constant.scope, name, home).filter(|_| is_visible || is_imported)
     }
 
     /// The same for an item of another package, such as `chrono::NaiveDate`.

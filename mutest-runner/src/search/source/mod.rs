@@ -97,6 +97,8 @@ pub struct Function {
     pub is_test: bool,
     /// As they are written, but for comments, `cfg`s and those that set lints.
     pub attributes: Vec<String>,
+    /// Those of each parameter, as they are written.
+    pub parameter_attributes: Vec<Vec<String>>,
     pub docs: String,
     pub signature: Signature,
     pub owner: Option<Owner>,
@@ -129,6 +131,7 @@ impl Function {
             is_deprecated: false,
             is_test: false,
             attributes: Vec::new(),
+            parameter_attributes: Vec::new(),
             docs: String::new(),
             signature: syn::parse_quote!(fn default() -> Self),
             owner: None,
@@ -406,6 +409,10 @@ impl Source {
         let others =
             attributes.iter().filter(|it| !is_one_of(it, &["doc", "cfg", "allow", "expect", "deny"]));
         let docs = attributes.iter().filter(|it| is_one_of(it, &["doc"]));
+        let of_parameter = |input: &syn::FnArg| match input {
+            syn::FnArg::Typed(it) => it.attrs.iter().map(|it| code::of(it, text).into()).collect(),
+            syn::FnArg::Receiver(_) => Vec::new(),
+        };
         self.functions.push_mut(Function {
             scope: Scope { test_only: scope.test_only || test_only, ..scope.clone() },
             name: signature.ident.to_string(),
@@ -413,6 +420,7 @@ impl Source {
             is_deprecated: attributes.iter().any(|attribute| attribute.path().is_ident("deprecated")),
             is_test,
             attributes: others.map(|it| code::of(it, text).into()).collect(),
+            parameter_attributes: signature.inputs.iter().map(of_parameter).collect(),
             docs: docs.map(|it| quote::ToTokens::to_token_stream(it).to_string()).collect(),
             body_line: body.brace_token.span.open().start().line as u32,
             signature: signature.clone(),
