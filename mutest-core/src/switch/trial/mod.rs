@@ -261,7 +261,7 @@ impl Server<'_> {
             reads_machine: world::was_machine_read(),
             ..Trace::default()
         };
-        self.add_news(attempt.sketch, &records, &mut trace);
+        self.add_news(attempt.sketch, !seen.panic.is_empty(), &records, &mut trace);
         (seen, trace)
     }
 
@@ -278,11 +278,19 @@ impl Server<'_> {
     }
 
     /// What the sites did that is new in this batch, and the operands that they had then.
-    fn add_news(&mut self, sketch: u64, records: &HashMap<u64, Record>, trace: &mut Trace) {
+    fn add_news(
+        &mut self,
+        sketch: u64,
+        has_panicked: bool,
+        records: &HashMap<u64, Record>,
+        trace: &mut Trace,
+    ) {
         for (site, record) in records {
             let is_observed = self.observed_sites.contains(site);
             let nearness = if is_observed { nearness(record) } else { u64::from(record.ties > 0) };
             let feature = (site ^ record.differs.rotate_left(7) ^ nearness).wrapping_mul(0x100_0000_01b3);
+            // What a run that panics has done is still new in one that gives a value.
+            let feature = if has_panicked { !feature } else { feature };
             if self.features.insert(feature ^ sketch) {
                 trace.features.push(feature);
                 if is_observed {

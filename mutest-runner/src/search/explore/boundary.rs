@@ -1,80 +1,121 @@
 //! Closes in on the value at which a comparison goes the other way. It need not know what is compared.
 
-use super::{ENOUGH_FINDS, Search, pool::Entry};
+use super::{
+    ENOUGH_FINDS, Search,
+    fields::{fields, have_one_format, with_field},
+    pool::{Entry, path},
+};
 use crate::{
     error::Result,
     search::{
         Input,
         program::{Job, Record},
         sketch::{HoleKind, Sketch},
-        value::{Shape, Value},
+        value::Value,
     },
 };
-use mutest_core::mutant::Watch;
-use std::{collections::HashSet, rc::Rc, time::Instant};
+use mutest_core::{
+    mutant::{Mutant, Operator, Watch},
+    switch::trial::wire::Trace,
+};
+use std::{collections::HashSet, ops::Range, rc::Rc, time::Instant};
 
 const BISECTIONS_PER_ROUND: usize = 12;
-const BISECTIONS_PER_MUTANT: u32 = 10;
+/// For each position of a hole, since a limit that days cannot meet may be met by minutes.
+const BISECTIONS_PER_LINE: u32 = 6;
 
 /// Two values of one hole, between which the site of a mutant changes its way.
 pub struct Bisection {
-    pub mutant: u64,
+    mutant: u64,
     input: Input,
     key: usize,
+    scale: Scale,
     /// What the site does at `near`.
     state: u64,
-    /// In hundredths, if the hole is not an integer.
     near: i128,
     far: i128,
-    is_integer: bool,
+}
+
+/// How a number stands for the value of the hole.
+enum Scale {
+    Integer,
+    Hundredths,
+    /// It is written at these bytes of the text.
+    Field(String, Range<usize>),
 }
 
 /// A wider gap takes too many runs.
 const WIDEST: i128 = 1 << 24;
 
+/// Each number in which two values may differ, as it is in both.
+fn numbers(one: &Value, other: &Value) -> Vec<(Scale, i128, i128)> {
+    let hundredths = |number: f64| (number * 100.0).round() as i128;
+    match (one, other) {
+        (Value::Integer(one), Value::Integer(other)) => vec![(Scale::Integer, *one, *other)],
+        (Value::Float(one), Value::Float(other)) => {
+            vec![(Scale::Hundredths, hundredths(*one), hundredths(*other))]
+        }
+        (Value::Text(one), Value::Text(other)) if have_one_format(one, other) => {
+            let both = |field: Range<usize>| {
+                let [near, far] = [one, other].map(|text| text[field.clone()].parse().ok());
+                Some((Scale::Field(one.clone(), field), near?, far?))
+            };
+            fields(one).into_iter().filter_map(both).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
 impl Bisection {
     /// One for each number in which `input`, which left the site in this `state`, differs from `other`.
-    pub fn between(sketch: &Sketch, input: &Input, other: &Input, mutant: u64, state: u64) -> Vec<Self> {
-        let number = |input: &Input, key: usize| match sketch.value(&input.changes, key) {
-            Value::Integer(number) => Some(*number),
-            Value::Float(number) => Some((number * 100.0).round() as i128),
-            _ => None,
-        };
-        let bisection = |key: usize| {
-            let hole = Some(sketch.hole(key)).filter(|it| matches!(it.kind, HoleKind::Literal(_)))?;
-            let (near, far) = (number(input, key)?, number(other, key)?);
-            let is_integer = matches!(hole.shape.get()?, Shape::Integer { .. });
-            let is_worth_it = (2..WIDEST).contains(&near.saturating_sub(far).saturating_abs());
-            is_worth_it.then(|| Self { mutant, input: input.clone(), key, state, near, far, is_integer })
-        };
-        sketch.active(&input.changes).into_iter().filter_map(bisection).collect()
+    fn between(sketch: &Sketch, input: &Input, other: &Input, mutant: u64, state: u64) -> Vec<Self> {
+        let mut all = Vec::new();
+        let is_literal = |key: &usize| matches!(sketch.hole(*key).kind, HoleKind::Literal(_));
+        for key in sketch.active(&input.changes).into_iter().filter(is_literal) {
+            for (scale, near, far) in
+                numbers(sketch.value(&input.changes, key), sketch.value(&other.changes, key))
+            {
+                if (2..WIDEST).contains(&near.saturating_sub(far).saturating_abs()) {
+                    all.push(Self { mutant, input: input.clone(), key, scale, state, near, far });
+                }
+            }
+        }
+        all
+    }
+
+    /// What it varies, whichever sketch has that.
+    fn position(&self, sketch: &Sketch) -> String {
+        let field = if let Scale::Field(_, field) = &self.scale { field.start } else { 0 };
+        format!("{} {field}", sketch.hole(self.key).position)
     }
 
     /// A whole number, for as long as there is one between.
     fn middle(&self) -> Option<i128> {
         let middle = self.near.midpoint(self.far);
-        let whole = if self.is_integer { middle } else { (middle + 50).div_euclid(100) * 100 };
+        let whole = match self.scale {
+            Scale::Hundredths => (middle + 50).div_euclid(100) * 100,
+            _ => middle,
+        };
         [whole, middle]
             .into_iter()
             .find(|it| (self.near.min(self.far) + 1..self.near.max(self.far)).contains(it))
     }
 
     /// `None` once the two are next to each other.
-    pub fn next_input(&self, sketch: &Sketch) -> Option<Input> {
+    fn next_input(&self, sketch: &Sketch) -> Option<Input> {
         let middle = self.middle()?;
-        let value =
-            if self.is_integer { Value::Integer(middle) } else { Value::Float(middle as f64 / 100.0) };
+        let value = match &self.scale {
+            Scale::Integer => Value::Integer(middle),
+            Scale::Hundredths => Value::Float(middle as f64 / 100.0),
+            Scale::Field(text, field) => Value::Text(with_field(text, field.clone(), middle)),
+        };
         let mut changes = self.input.changes.clone();
         changes.insert(self.key, value);
         Some(Input { sketch: self.input.sketch, changes: sketch.normalised(changes) })
     }
 
-    pub fn sketch(&self) -> usize {
-        self.input.sketch
-    }
-
     /// With what the site did on the last input, if that reached it.
-    pub fn narrow(&mut self, state: Option<u64>) {
+    fn narrow(&mut self, state: Option<u64>) {
         let Some(middle) = self.middle() else { return };
         if state == Some(self.state) { self.near = middle } else { self.far = middle }
     }
@@ -91,28 +132,29 @@ impl Search<'_> {
         let (mut all, mut taken) = (Vec::new(), HashSet::new());
         for ((Job { input, .. }, parent), record) in jobs.iter().zip(parents).zip(records) {
             let Some(Record { original: Some((_, trace)), .. }) = record else { continue };
-            for (&at, &state) in trace.reached.iter().zip(&trace.states) {
-                let (switching, progress) =
-                    (&self.mutants[at as usize].switching, &mut self.progress[at as usize]);
-                let is_quick = !self.pool.is_costly(input.sketch);
-                let is_wanted = is_quick
-                    && progress.finds == 0
-                    && progress.bisections < BISECTIONS_PER_MUTANT
-                    && matches!(switching.watch, Watch::Comparison { .. });
-                let has_turned = parent.states.get(&at).is_some_and(|before| *before != state);
-                if !is_wanted
-                    || !has_turned
-                    || all.len() >= BISECTIONS_PER_ROUND
-                    || taken.contains(&switching.site)
-                {
+            if self.pool.is_costly(input.sketch) {
+                continue;
+            }
+            let (sketch, path) = (self.program.plan.sketch(input), path(trace));
+            for (&at, &own) in trace.reached.iter().zip(&trace.states) {
+                let (mutant, Some(&earlier)) = (self.mutants[at as usize], parent.states.get(&at)) else {
+                    continue;
+                };
+                let (before, after) = (state(mutant, earlier, parent.path), state(mutant, own, path));
+                let (Some(state), line) = (after, mutant.location.start.line) else { continue };
+                let is_wanted = self.progress[at as usize].finds == 0 && !taken.contains(&line);
+                if !is_wanted || before == after || all.len() >= BISECTIONS_PER_ROUND {
                     continue;
                 }
-                let found =
-                    Bisection::between(self.program.plan.sketch(input), input, &parent.input, at, state);
-                if (1..=2).contains(&found.len()) {
-                    progress.bisections += 1;
-                    taken.insert(switching.site);
-                    all.extend(found);
+                let found = Bisection::between(sketch, input, &parent.input, at, state);
+                let is_clear = found.len() <= 2;
+                for bisection in found.into_iter().filter(|_| is_clear) {
+                    let count = self.bisected.entry((line, bisection.position(sketch))).or_default();
+                    if *count < BISECTIONS_PER_LINE {
+                        *count += 1;
+                        taken.insert(line);
+                        all.push(bisection);
+                    }
                 }
             }
         }
@@ -124,19 +166,30 @@ impl Search<'_> {
         while !bisections.is_empty() && Instant::now() < deadline {
             let mut jobs = Vec::new();
             bisections.retain(|it| {
-                let input = it.next_input(&sketches[it.sketch()]);
+                let input = it.next_input(&sketches[it.input.sketch]);
                 input.map(|input| jobs.push(Job { input, mutants: open.clone() })).is_some()
             });
             for (bisection, record) in
                 bisections.iter_mut().zip(self.attempt(&jobs, ENOUGH_FINDS, false, deadline)?)
             {
                 let trace = record.and_then(|it| it.original).map(|(_, trace)| trace).unwrap_or_default();
-                bisection.narrow(
-                    trace.reached.iter().position(|it| *it == bisection.mutant).map(|at| trace.states[at]),
-                );
+                bisection.narrow(self.state_in(&trace, bisection.mutant));
             }
         }
         Ok(())
+    }
+
+    fn state_in(&self, trace: &Trace, mutant: u64) -> Option<u64> {
+        let at = trace.reached.iter().position(|it| *it == mutant)?;
+        state(self.mutants[mutant as usize], trace.states[at], path(trace))
+    }
+}
+
+/// What changes at the limit that a mutant may move. A literal is the same on both sides, but the path is not.
+fn state(mutant: &Mutant, of_site: u64, path: u64) -> Option<u64> {
+    match mutant.switching.watch {
+        Watch::Comparison { .. } => Some(of_site),
+        _ => (mutant.operator == Operator::Literal).then_some(path),
     }
 }
 
@@ -156,7 +209,7 @@ mod tests {
                 state: 0,
                 near: -1000,
                 far: 1000,
-                is_integer: random.bool(),
+                scale: if random.bool() { Scale::Integer } else { Scale::Hundredths },
             };
             while let Some(middle) = bisection.middle() {
                 bisection.narrow(Some((middle >= limit).into()));

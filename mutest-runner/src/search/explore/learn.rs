@@ -104,6 +104,7 @@ impl Search<'_> {
         }
         let is_first_find = !is_on_machine && self.note_kills(input, record, is_seed);
         let has_value = panic.is_none_or(|it| it.is_in_subject) && !is_on_machine;
+        self.formats.note(self.program.plan.sketch(input), input, panic.is_none());
         if self.pool.learn(input, trace, has_value, is_seed || is_first_find, &mut self.random) {
             self.last_news = self.tries;
             if !is_seed && self.meets_few_mutants(input) {

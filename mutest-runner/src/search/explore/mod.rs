@@ -6,6 +6,7 @@
 mod boundary;
 mod clutter;
 mod dictionary;
+mod fields;
 mod learn;
 mod pool;
 mod retell;
@@ -27,6 +28,7 @@ use super::{
 use crate::{error::Result, events::Stage};
 use dictionary::{Dictionary, Usual};
 use fastrand::Rng;
+use fields::Formats;
 use mutest_core::mutant::{Id, Mutant, Operator};
 use pool::Pool;
 use std::{
@@ -101,7 +103,6 @@ pub struct Progress {
     pub differs_in_panic: bool,
     /// A find of it took long to see.
     is_slow: bool,
-    bisections: u32,
 }
 
 pub struct Search<'a> {
@@ -136,6 +137,9 @@ pub struct Search<'a> {
     usual: Usual<'a>,
     /// By position, how often the original did not finish with a huge number there.
     overloads: HashMap<String, u32>,
+    formats: Formats,
+    /// By the line of a mutant and the position of a hole, how often the one was closed in on through the other.
+    bisected: HashMap<(u32, String), u32>,
     /// By sketch, how many inputs waited for ever, or tried to write or connect outside the sandbox.
     mishaps: HashMap<usize, u32>,
     /// The sketches and their subjects whose results show nothing.
@@ -189,6 +193,8 @@ impl<'a> Search<'a> {
             observed: HashMap::new(),
             usual,
             overloads: HashMap::new(),
+            formats: Formats::default(),
+            bisected: HashMap::new(),
             mishaps: HashMap::new(),
             barren: HashSet::new(),
             random: Rng::with_seed(seed),

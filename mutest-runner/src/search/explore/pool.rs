@@ -21,6 +21,7 @@ pub struct Entry {
     steps: u64,
     /// By mutant, what its site did.
     pub states: HashMap<u64, u64>,
+    pub path: u64,
 }
 
 /// Inputs by sketch, so that no sketch crowds the others out.
@@ -44,6 +45,11 @@ struct Costs {
     tries: u64,
     total: u64,
     least: u64,
+}
+
+/// Stands for the sites that a run reached.
+pub fn path(trace: &Trace) -> u64 {
+    trace.sites.iter().fold(0, |path, site| path ^ site)
 }
 
 impl Shelf {
@@ -136,6 +142,7 @@ impl Pool {
             input: input.clone(),
             steps: trace.steps,
             states: trace.reached.iter().copied().zip(trace.states.iter().copied()).collect(),
+            path: path(trace),
         });
         // It stands for a first value from the sketch, which may only have panicked so far.
         let first = u64::from(has_value);

@@ -51,17 +51,6 @@ fn followed_by(sketch: &Sketch, old: &Changes, subject: usize) -> Option<Changes
     Some(by_position(sketch, &arguments, sketch, new))
 }
 
-/// With its last step made once more, twice more, and so on, as it takes to use up a number of retries.
-pub fn with_last_step_again(sketch: &Sketch, old: &Changes) -> Vec<Changes> {
-    let last = sketch.steps.iter().rfind(|it| it.switch.is_none_or(|switch| sketch.way(old, switch) == 1));
-    let Some(action) = last.and_then(|it| it.as_action).filter(|_| !has_action(sketch, old, 0)) else {
-        return Vec::new();
-    };
-    let mut once = old.clone();
-    once.insert(sketch.actions.hole, Value::Integer(action as i128));
-    (1..=TURNS).map(|times| repeated(sketch, &once, 0, times)).collect()
-}
-
 /// With the call of one turn, and its arguments, in the first so many turns. A limit shows only then.
 pub fn repeated(sketch: &Sketch, old: &Changes, turn: usize, times: usize) -> Changes {
     // The holes of the actions are made right after the one that chooses among them.

@@ -17,6 +17,8 @@ const MOST_MISHAPS: u32 = 2;
 const COSTLY_PER_ROUND: u64 = 800_000;
 const MUTANTS_PER_COSTLY_JOB: usize = 6;
 const LONGEST_TEXT_AT_LIMIT: usize = 1_024;
+/// One in so many is still tried of the inputs that a test's own set-up is likely to refuse.
+const DRAWS_PER_REFUSED: u32 = 8;
 const DRAWS_PAST_HIDDEN: usize = 2;
 /// In microseconds. A job that takes longer tries a share of the mutants that it was not made for, and
 /// all of them only once it has reached something new.
@@ -178,6 +180,9 @@ impl Search<'_> {
         let is_bearable =
             |position: String| self.overloads.get(&position).is_none_or(|it| *it < MOST_OVERLOADS);
         if self.mishaps.get(&input.sketch).is_some_and(|it| *it >= MOST_MISHAPS) {
+            return None;
+        }
+        if self.formats.is_likely_refused(sketch, &input) && self.random.u32(..DRAWS_PER_REFUSED) > 0 {
             return None;
         }
         let line = mutant.filter(|_| self.pool.is_costly(input.sketch)).map(|it| self.line_of(it));

@@ -115,6 +115,9 @@ pub fn simpler(plan: &Plan, input: &Input) -> Vec<Input> {
             all.push(with(key, hole.seed.clone()));
             all.push(Changes::from_iter(subject.clone().into_iter().chain([(key, value.clone())])));
         }
+        if sketch.steps.iter().any(|it| it.repeats == Some(key)) {
+            all.extend((1..sketch.way(old, key)).map(|fewer| with(key, Value::Integer(fewer as i128))));
+        }
         // What an added item was needed for, the first item can often do.
         if old.contains_key(&key) && !literals.contains(&key) {
             let without = sketch.normalised(with(key, hole.seed.clone()));

@@ -1,7 +1,6 @@
-//! Tries the extremes of each argument of a last call, one at a time, and the step before it again and again.
+//! Tries the extremes of each argument of a last call, one at a time, and each number of times for a step.
 //! Where a run is slow, chance gets too few tries to meet them all.
 
-use super::retell;
 use crate::search::{
     Input, Plan,
     sketch::HoleKind,
@@ -22,7 +21,10 @@ impl Sweep {
         let (sketch, mut all) = (plan.sketch(input), Vec::new());
         let subject = sketch.subject(input);
         let callee = subject.split('(').next().unwrap_or_default();
-        for key in sketch.active(&input.changes).into_iter().filter(|&it| sketch.is_in_subject(it)) {
+        let is_swept = |key: &usize| {
+            sketch.is_in_subject(*key) || sketch.steps.iter().any(|it| it.repeats == Some(*key))
+        };
+        for key in sketch.active(&input.changes).into_iter().filter(is_swept) {
             let hole = sketch.hole(key);
             let values = match (&hole.kind, hole.shape.get()) {
                 (HoleKind::Choice(ways), _) => {
@@ -41,11 +43,6 @@ impl Sweep {
                     all.push(Input { sketch: input.sketch, changes: sketch.normalised(changes) });
                 }
             }
-        }
-        let last_step = sketch.snippet(input).setup.pop().unwrap_or_default().code;
-        if self.0.insert((callee.into(), last_step.into_bytes())) {
-            let longer = retell::with_last_step_again(sketch, &input.changes);
-            all.extend(longer.into_iter().map(|changes| Input { sketch: input.sketch, changes }));
         }
         all
     }

@@ -2,6 +2,7 @@
 
 use super::{
     dictionary::{Dictionary, Usual, as_text},
+    fields::{fields, with_field},
     retell,
     text::other_cases,
 };
@@ -303,7 +304,22 @@ impl<'a> Variation<'a> {
         if new.abs() < 1e9 { (new * 1e4).round() / 1e4 } else { old }
     }
 
+    fn with_other_field(&mut self, old: &str) -> Option<String> {
+        let field = self.random.choice(fields(old))?;
+        let number: i128 = old[field.clone()].parse().ok()?;
+        let new = match self.random.u32(..5) {
+            0..=1 => number.saturating_add(self.random.i128(-3..=3)),
+            2 if field.len() <= 2 => self.random.i128(0..24),
+            3 if field.len() <= 2 => self.random.i128(0..60),
+            _ => number.saturating_add(self.known(|it| &it.integers).unwrap_or(1) % 100),
+        };
+        Some(with_field(old, field, new.max(0)))
+    }
+
     fn text(&mut self, old: &str) -> String {
+        if let Some(new) = self.with_other_field(old).filter(|_| self.random.bool()) {
+            return new;
+        }
         let mut letters = Vec::from_iter(old.chars());
         let at = self.random.usize(..=letters.len());
         let run = |is_in: fn(&char) -> bool| {

@@ -21,10 +21,10 @@ const RANGES: [&str; 4] =
 const FOREIGN: [(&str, &[&str], &str); 12] = [
     ("Decimal", &["rust_decimal_macros::dec"], "dec!(10)"),
     ("Decimal", &["rust_decimal::Decimal"], "Decimal::new(10, 0)"),
-    ("NaiveDate", &["chrono::NaiveDate"], "NaiveDate::from_ymd_opt(2024, 3, 4).unwrap()"),
-    ("DateTime", &["chrono::Utc", "chrono::TimeZone"], "Utc.with_ymd_and_hms(2024, 3, 4, 12, 0, 0).unwrap()"),
-    ("OffsetDateTime", &["time::macros::datetime"], "datetime!(2024-03-04 12:00 UTC)"),
-    ("Date", &["time::macros::date"], "date!(2024-03-04)"),
+    ("NaiveDate", &["chrono::NaiveDate"], "NaiveDate::from_ymd_opt({y, m, d}).unwrap()"),
+    ("DateTime", &["chrono::Utc", "chrono::TimeZone"], "Utc.with_ymd_and_hms({y, m, d}, 12, 0, 0).unwrap()"),
+    ("OffsetDateTime", &["time::macros::datetime"], "datetime!({y-m-d} 12:00 UTC)"),
+    ("Date", &["time::macros::date"], "date!({y-m-d})"),
     ("BigDecimal", &["bigdecimal::BigDecimal"], "\"10\".parse::<BigDecimal>().unwrap()"),
     ("TimeDelta", &["chrono::TimeDelta"], "TimeDelta::hours(1)"),
     ("Uuid", &["uuid::Uuid"], "Uuid::from_u128(1)"),
@@ -98,8 +98,11 @@ impl<'a> Draft<'a> {
         if !is_own && parameter != "id" {
             let is_named = |place: &str| place.trim_end_matches("()").replace('.', "_").ends_with(parameter);
             let has_constant = self.api.habits.constant_for(parameter, wanted, &self.home).is_some();
-            places.retain(|(place, _)| is_named(place) || !has_constant);
+            places.retain(|(place, _)| place == parameter || !has_constant);
             places.sort_by_key(|(place, _)| !is_named(place));
+        } else if wanted.pointee().is_id() {
+            // A step whose result is not needed for its id can be left out.
+            places.sort_by_key(|(place, _)| place.contains('.'));
         }
         let (place, _) = places.into_iter().next()?;
         match &*wanted.name {
@@ -136,7 +139,7 @@ impl<'a> Draft<'a> {
             let imports = paths.iter().map(|path| self.api.source.import_foreign(path, &self.home));
             let imports = imports.collect::<Option<Vec<_>>>()?;
             self.imports.extend(imports.concat());
-            Some(example.to_string())
+            Some(self.api.habits.day.written_in(example))
         })
     }
 

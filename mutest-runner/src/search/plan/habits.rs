@@ -1,6 +1,10 @@
 //! The ways in which a module's tests make their values, which are the first to be used for new ones.
 
-use super::operands::{Reader, Role};
+use super::{
+    cases,
+    moments::Day,
+    operands::{Reader, Role},
+};
 use crate::search::{
     code,
     source::{Function, Scope, Source, Ty},
@@ -14,6 +18,7 @@ const MOST_OF_A_TYPE: usize = 8;
 /// Expressions that need no variable.
 #[derive(Default)]
 pub struct Habits {
+    pub day: Day,
     by_module: HashMap<(usize, String), Vec<(Ty, String)>>,
     /// The same by the name of the parameter or field too.
     labelled: HashMap<(usize, String, String, Ty), String>,
@@ -27,10 +32,13 @@ pub struct Habits {
 
 impl Habits {
     pub fn of(source: &Source) -> Self {
-        let mut habits = Self::default();
+        let mut habits = Self { day: Day::of_tests(source), ..Self::default() };
         let (tests, helpers): (Vec<_>, Vec<_>) =
             source.functions.iter().filter(|it| it.scope.test_only).partition(|it| it.is_test);
-        tests.into_iter().chain(helpers).for_each(|function| habits.learn(function, source));
+        for function in tests.into_iter().chain(helpers) {
+            let case = function.is_test.then(|| cases::bodies(function, source).into_iter().next()).flatten();
+            habits.learn(function, case.as_ref().unwrap_or(&function.body), source);
+        }
         // What the code under test makes is the last resort, and best from a single literal.
         let is_computed = |code: &str| source.named(maker_of(code)).any(|it| !it.scope.test_only);
         for known in habits.by_module.values_mut() {
@@ -65,12 +73,12 @@ impl Habits {
         self.constants.get(&(home.krate, name.into(), ty.clone())).map(|it| &**it)
     }
 
-    fn learn(&mut self, function: &Function, source: &Source) {
-        let Ok(block) = syn::parse_str::<syn::Block>(&function.body) else { return };
+    fn learn(&mut self, function: &Function, body: &str, source: &Source) {
+        let Ok(block) = syn::parse_str::<syn::Block>(body) else { return };
         let (scope, mut variables) = (&function.scope, function.parameters());
         let items = block.stmts.iter().filter(|it| matches!(it, Stmt::Item(_)));
         let own_items = Vec::from_iter(items.flat_map(code::defined_by));
-        for statement in &block.stmts {
+        for (position, statement) in block.stmts.iter().enumerate() {
             let reader = Reader { source, scope, variables: &variables };
             let mut open = match statement {
                 Stmt::Macro(it) => {
@@ -84,6 +92,12 @@ impl Habits {
                 {
                     self.texts.entry(role.position.clone()).or_insert(text.value());
                 }
+                // Only its use tells the type of a value such as `"9:30".parse().unwrap()`.
+                if !role.expected.is_plain() && source.type_of(&expression, &variables, scope).name.is_empty()
+                {
+                    let value = value_of_variable(&expression, &block.stmts[..position]);
+                    open.extend(value.map(|it| (it.clone(), role.clone())));
+                }
                 let operands = reader.of(&expression, &role).into_iter().rev();
                 // The variables of a loop or a closure are not followed.
                 if !matches!(
@@ -92,7 +106,7 @@ impl Habits {
                 ) {
                     open.extend(operands);
                 }
-                let (ty, text) = (reader.type_of(&expression, &role), code::of(&expression, &function.body));
+                let (ty, text) = (reader.type_of(&expression, &role), code::of(&expression, body));
                 let makes_value = matches!(
                     expression,
                     Expr::Call(_) | Expr::MethodCall(_) | Expr::Macro(_) | Expr::Struct(_)
@@ -100,7 +114,8 @@ impl Habits {
                 let is_constant = matches!(expression, Expr::Path(_))
                     && !text.contains(char::is_lowercase)
                     && source.test_constant(text, scope).is_some();
-                if is_constant && !ty.name.is_empty() {
+                // The field `id` of one struct says nothing of a parameter of that name.
+                if is_constant && !ty.name.is_empty() && role.position != "id" {
                     self.constants
                         .entry((scope.krate, role.label.clone(), ty.clone()))
                         .or_insert(text.into());
@@ -157,6 +172,20 @@ impl Habits {
             known.push((ty, code));
         }
     }
+}
+
+/// If the expression is a variable that one of these statements fills with what a method gives.
+fn value_of_variable<'a>(expression: &Expr, statements: &'a [Stmt]) -> Option<&'a Expr> {
+    let Expr::Path(variable) = expression else { return None };
+    let value = statements.iter().rev().find_map(|statement| match statement {
+        Stmt::Local(syn::Local { pat: syn::Pat::Ident(name), init, .. })
+            if variable.path.is_ident(&name.ident) =>
+        {
+            Some(&*init.as_ref()?.expr)
+        }
+        _ => None,
+    });
+    value.filter(|it| matches!(it, Expr::MethodCall(_)))
 }
 
 /// The path that an expression starts with.

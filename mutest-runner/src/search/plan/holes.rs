@@ -12,7 +12,7 @@ use super::{
 use crate::search::{
     code,
     literal::{self, Form},
-    sketch::{Changes, Choice, Hole, HoleKind, Piece, Sketch, Step, Template},
+    sketch::{Changes, Choice, Hole, HoleKind, Piece, Sketch, Step, TURNS, Template},
     source::{Function, Scope, Source, Ty, Variables},
     value::Value,
 };
@@ -76,11 +76,15 @@ pub fn sketch<'a>(
     let mut steps = Vec::new();
     for statement in &outline.setup {
         let switch = statement.optional.then(|| finder.switch(true, &Role::default()));
+        let repeats = (options.has_choices && outline.may_repeat(statement)).then(|| {
+            let role = Role { position: statement.code.clone(), ..Role::default() };
+            finder.add(HoleKind::Choice(TURNS + 1), Value::Integer(0), &role)
+        });
         steps.push(Step {
             switch,
             code: finder.statement(&statement.code)?,
             has_effect: statement.has_effect,
-            as_action: outline.action_for(&statement.code),
+            repeats,
         });
     }
     if finder.written.len() > MOST_WRITTEN {
@@ -388,12 +392,12 @@ impl<'a> Finder<'a> {
             "Option" if written == "None" => {
                 self.examples(&ty.argument(0)).iter().take(1).map(|it| format!("Some({it})")).collect()
             }
+            _ if ty.is_id() && !role.position.is_empty() && !is_enum => self.other_ids(&ty),
             _ if let Some(value) = source.test_constant(written, &self.home) => {
                 Vec::from_iter(syn::parse_str::<syn::Lit>(value).is_ok().then(|| value.into()))
             }
             _ if let Some(spans) = spans_for(written) => spans,
             _ if is_enum && is_variant => self.examples(&ty),
-            _ if ty.is_id() && !role.position.is_empty() => self.other_ids(&ty),
             _ if callee.is_some_and(|it| it.scope.test_only) && self.depth < DEEPEST => {
                 let habits = self.api.habits.of_type(&ty, &self.home).filter(|it| it.ends_with("()"));
                 habits.take(2).map(String::from).collect()

@@ -129,6 +129,13 @@ impl Outline {
         starting(call).or_else(|| starting(&format!("{callee}("))).map(|at| at + 1)
     }
 
+    /// A call on something shared, such as a fake that is told to fail. As an action, it is known to move nothing.
+    fn may_repeat(&self, step: &Statement) -> bool {
+        let receiver = step.code.split('.').next().unwrap_or_default();
+        let is_owned = self.setup.iter().any(|it| it.code.starts_with(&format!("let mut {receiver}")));
+        step.optional && !is_owned && self.actions.contains(&step.code)
+    }
+
     fn aims(&self) -> BTreeSet<String> {
         match &self.written_for {
             Some(function) => BTreeSet::from([function.name.clone()]),

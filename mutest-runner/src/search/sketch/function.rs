@@ -1,6 +1,6 @@
 //! The function that `switch::trial::serve` runs for a sketch.
 
-use super::{Choice, HoleKind, Piece, Sketch, TURN_OFFSET, TURNS, Template};
+use super::{Choice, HoleKind, Piece, Sketch, Step, TURN_OFFSET, TURNS, Template};
 use crate::search::{code, literal::Form, value::Value};
 use mutest_core::switch::trial::View;
 use std::{collections::HashSet, ops::Range};
@@ -99,7 +99,7 @@ impl Writer<'_> {
         for step in &sketch.steps {
             let start = self.function.text.len();
             match step.switch {
-                Some(switch) => self.switched(switch, |it| it.template(&step.code)),
+                Some(switch) => self.switched(switch, |it| it.repeated(step)),
                 None => self.template(&step.code),
             }
             // A constant cannot hold a hole. The variable's keyword has the same length.
@@ -118,6 +118,14 @@ impl Writer<'_> {
         }
         self.put(&format!("{TRIAL}::end_steps(); "));
         self.branches(&sketch.subjects, Self::subject);
+    }
+
+    fn repeated(&mut self, step: &Step) {
+        let Some(hole) = step.repeats else { return self.template(&step.code) };
+        self.function.offers.extend((0..=TURNS).map(|way| Part::Way(hole, way)));
+        self.put(&format!("for _ in 0..={} {{ ", self.pick(hole)));
+        self.template(&step.code);
+        self.put(" }");
     }
 
     fn subject(&mut self, subject: &Template) {

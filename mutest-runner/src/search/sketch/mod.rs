@@ -78,8 +78,8 @@ pub struct Step {
     pub switch: Option<usize>,
     pub code: Template,
     pub has_effect: bool,
-    /// The action that makes the same call.
-    pub as_action: Option<usize>,
+    /// The hole that says how many more times it runs, as it takes to use up a number of retries.
+    pub repeats: Option<usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -203,6 +203,7 @@ impl Sketch {
         for step in &self.steps {
             keys.extend(step.switch);
             if step.switch.is_none_or(|switch| filled.is_on(switch)) {
+                keys.extend(step.repeats);
                 filled.add_active(&step.code, &mut keys);
             }
         }
@@ -260,12 +261,14 @@ impl Sketch {
     pub fn snippet(&self, Input { changes, .. }: &Input) -> Snippet {
         let filled = self.filled(changes);
         let steps = self.steps.iter().filter(|it| it.switch.is_none_or(|switch| filled.is_on(switch)));
-        let statement =
-            |it: &Step| Statement { code: filled.code(&it.code), optional: false, has_effect: it.has_effect };
+        let statements = |it: &Step| {
+            let once = Statement { code: filled.code(&it.code), optional: false, has_effect: it.has_effect };
+            vec![once; 1 + it.repeats.map_or(0, |hole| self.way(changes, hole))]
+        };
         let added = self.turns(changes).map(|turn| turn.code(turn.chosen(&self.actions)));
         Snippet {
             setup: steps
-                .map(statement)
+                .flat_map(statements)
                 .chain(added.filter(|it| !it.is_empty()).map(Statement::fixed))
                 .collect(),
             subject: filled.code(filled.chosen(&self.subjects)),
