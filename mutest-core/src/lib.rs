@@ -28,5 +28,6 @@ pub const SWITCH_SOURCES: &[(&str, &str)] = {
     }
     files!("mod.rs" "apart.rs" "shared_memory.rs" "branches.rs" "call_log.rs" "key.rs" "show.rs" "code.rs" "compute.rs" "iterators.rs" "operators.rs" "probe.rs"
         "trusted.rs" "make.rs" "methods.rs" "record.rs" "replaced.rs" "scalar.rs" "state.rs" "unix.rs" "values.rs" "windows.rs"
-        "choices.rs" "portion.rs" "progress.rs" "native.rs" "tried.rs" "trial/mod.rs" "trial/input.rs" "trial/view.rs" "trial/wire.rs" "trial/world.rs")
+        "choices.rs" "portion.rs" "progress.rs" "native.rs" "tried.rs" "trial/mod.rs" "trial/input.rs" "trial/view.rs" "trial/waits.rs"
+        "trial/wire.rs" "trial/world.rs")
 };

@@ -2,6 +2,8 @@
 
 mod input;
 mod view;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod waits;
 pub mod wire;
 pub mod world;
 
@@ -98,6 +100,8 @@ pub fn serve(sketches: &[(u64, Sketch)]) {
     };
     let header = server.shared.header;
     std::thread::spawn(|| end_when_stuck(|| header.steps.get()));
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    waits::begin_alone();
     let sketches: HashMap<_, _> = sketches.iter().copied().collect();
     for attempt in &batch.attempts {
         state().types = batch.wants_types.then(Vec::new);

@@ -4,7 +4,7 @@
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 /// The functions that [`call`] stands in for.
-pub const WATCHED: [&str; 9] = [
+pub const WATCHED: [&str; 13] = [
     "getenv",
     "clock_gettime",
     "getaddrinfo",
@@ -14,6 +14,10 @@ pub const WATCHED: [&str; 9] = [
     "open64",
     "fsync",
     "fdatasync",
+    "nanosleep",
+    "clock_nanosleep",
+    "epoll_wait",
+    "pthread_create",
 ];
 
 static IS_WATCHING: AtomicBool = AtomicBool::new(false);
@@ -24,6 +28,8 @@ static READS_MACHINE: AtomicBool = AtomicBool::new(false);
 pub(super) fn prepare(repeat: usize) {
     REPEAT.store(repeat, Relaxed);
     READS_MACHINE.store(false, Relaxed);
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    super::waits::begin_run();
 }
 
 /// It starts within the sketch, since an async runtime may ask the machine what it likes.
@@ -40,14 +46,21 @@ pub use glibc::call;
 
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod glibc {
-    use super::*;
-    use std::ffi::{CStr, c_char, c_long};
+    use super::{
+        super::waits::{self, Timespec},
+        *,
+    };
+    use std::{
+        ffi::{CStr, c_char},
+        time::Duration,
+    };
 
     const NEXT_LIBRARY: isize = -1;
     const REAL_TIME_CLOCKS: [i32; 2] = [0, 5];
+    const STEADY_CLOCKS: [i32; 4] = [1, 4, 6, 7];
     const NO_SUCH_HOST: isize = -2;
     /// It changes the year, the month, the day of the week and each part of the time.
-    const CLOCK_SHIFT: c_long = 403 * 86_400 + 7 * 3_600 + 11 * 60 + 13;
+    const CLOCK_SHIFT: Duration = Duration::from_secs(403 * 86_400 + 7 * 3_600 + 11 * 60 + 13);
 
     static ORIGINALS: [AtomicUsize; WATCHED.len()] = [const { AtomicUsize::new(0) }; WATCHED.len()];
 
@@ -63,7 +76,13 @@ mod glibc {
         let text = |at: usize| unsafe { text_at(arguments[at]) };
         let (is_watching, repeat) = (IS_WATCHING.load(Relaxed), REPEAT.load(Relaxed));
         let reads_machine = match WATCHED[function] {
+            "pthread_create" => {
+                waits::note_new_thread();
+                false
+            }
             _ if !is_watching => false,
+            // SAFETY: by the contract.
+            _ if unsafe { skips_wait(function, arguments) } => return 0,
             // The files of a run do not outlast it, and waiting for the disk would take most of its time.
             "fsync" | "fdatasync" => return 0,
             "getenv" if repeat > 0 && !is_set_by_tools(text(0)) => {
@@ -82,13 +101,35 @@ mod glibc {
         READS_MACHINE.fetch_or(reads_machine, Relaxed);
         // SAFETY: by the contract.
         let result = unsafe { forward(function, arguments) };
-        let is_real_time =
-            WATCHED[function] == "clock_gettime" && REAL_TIME_CLOCKS.contains(&(arguments[0] as i32));
-        if is_watching && is_real_time && result as i32 == 0 {
-            // SAFETY: the call has filled in a `timespec`, which starts with its seconds.
-            unsafe { *(arguments[1] as *mut c_long) += CLOCK_SHIFT * repeat as c_long };
+        if is_watching && WATCHED[function] == "clock_gettime" && result as i32 == 0 {
+            let shift = match arguments[0] as i32 {
+                clock if REAL_TIME_CLOCKS.contains(&clock) => waits::skipped() + CLOCK_SHIFT * repeat as u32,
+                clock if STEADY_CLOCKS.contains(&clock) => waits::skipped(),
+                _ => Duration::ZERO,
+            };
+            // SAFETY: the call has filled it in.
+            unsafe { &mut *(arguments[1] as *mut Timespec) }.add(shift);
         }
         result
+    }
+
+    /// # Safety
+    /// As for [`call`].
+    unsafe fn skips_wait(function: usize, arguments: [usize; 5]) -> bool {
+        let [a, b, c, d, e] = arguments;
+        // SAFETY: it is only asked for arguments that are times.
+        let sleep = |time: usize| waits::skip(unsafe { &*(time as *const Timespec) }.duration(), || true);
+        match WATCHED[function] {
+            "nanosleep" => sleep(a),
+            // With a flag, the time is one to wait until.
+            "clock_nanosleep" if b as i32 == 0 => sleep(c),
+            "epoll_wait" if d as i32 > 0 => {
+                // SAFETY: it is the same call, but for its time limit.
+                let is_idle = || unsafe { forward(function, [a, b, c, 0, e]) } as i32 == 0;
+                waits::skip(Duration::from_millis(d as u32 as u64), is_idle)
+            }
+            _ => false,
+        }
     }
 
     unsafe fn text_at<'a>(address: usize) -> &'a str {

@@ -270,6 +270,34 @@ fn times_builders_and_the_parts_of_a_fixture_are_varied() {
 }
 
 #[test]
+fn a_fakes_failure_is_repeated_a_time_is_moved_to_another_zone_and_an_id_goes_by_its_name() {
+    let library = r#"pub struct Desk(Mutex<u8>); pub struct Visit { pub guest_id: Uuid }
+        impl Desk { pub fn fail_next(&self) {} pub fn book(&self, visit: Visit, at: DateTime<FixedOffset>) -> u8 {}
+            pub fn count(&self, guest_id: Uuid, day: NaiveDate) -> u8 {} }
+        #[cfg(test)] mod tests {
+            use super::*;
+            use chrono::NaiveDate;
+            const GUEST: Uuid = Uuid::from_u128(7);
+            fn desk() -> (Desk, Uuid) { todo!() }
+            fn at(time: &str) -> DateTime<FixedOffset> { format!("2031-05-06T{time}Z").parse().unwrap() }
+            #[rstest] #[case("09:00")] fn books(#[case] time: &str) {
+                let (desk, id) = desk();
+                desk.fail_next();
+                assert_eq!(desk.book(Visit { guest_id: GUEST }, at(time)), 1);
+            }
+        }"#;
+    let found = with_one_choice_made(library, &[2, 3]);
+    for expected in [
+        "for _ in 0..3 { desk.fail_next(); } desk.book(",
+        "at(time).with_timezone(",
+        "desk.count(GUEST, NaiveDate::from_ymd_opt(2031, 5, 6).unwrap())",
+    ] {
+        assert!(found.contains(expected), "{expected} is not in {found}");
+    }
+    assert!(!found.contains("{time}"), "{found}");
+}
+
+#[test]
 fn a_tests_story_can_be_told_with_other_values_and_more_calls() {
     let found = with_one_choice_made(SERVICE, &[8, 9]);
     for expected in [

@@ -327,6 +327,27 @@ fn a_mutant_that_damages_its_process_takes_no_other_with_it() {
 }
 
 #[test]
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+fn code_that_waits_between_its_tries_is_searched_and_sees_the_time_pass() {
+    // A run that really waited so long would be given up as stuck.
+    let project = Project::library(
+        "use std::time::{Duration, Instant};
+        #[cfg_attr(any(), mutest::skip)]
+        fn has_waited() -> bool {
+            let start = Instant::now();
+            std::thread::sleep(Duration::from_millis(900));
+            start.elapsed() >= Duration::from_millis(900)
+        }
+        pub fn retries(status: u16) -> bool { status == 503 && has_waited() }
+        #[test]
+        fn a_success_is_not_retried() { assert!(!retries(200)); }\n",
+    );
+    project.mutest(&["--no-doctests"]).exits(0);
+    let found = project.mutest(&["suggest", "--json", "--time=600", "--tries=500"]).exits(0);
+    assert!(found.stdout.contains("assert!(retries(503));"), "{}", found.stdout);
+}
+
+#[test]
 fn a_written_test_names_the_default_feature_that_it_needs() {
     let project = Project::library(
         r#"pub fn is_late(minutes: u32) -> bool { minutes >= 50 }
