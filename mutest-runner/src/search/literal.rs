@@ -173,6 +173,11 @@ fn write_scalar(value: &Value, shape: &Shape, suffix: &str) -> String {
     }
 }
 
+/// Such as `09:30`.
+pub fn is_time_of_day(text: &str) -> bool {
+    ["00:00", "00:00:00"].contains(&&*text.replace(|it: char| it.is_ascii_digit(), "0"))
+}
+
 /// A string literal, raw where that spares escapes.
 pub fn quoted(text: &str) -> String {
     // `Debug` would also escape the vowel signs of a script such as Thai.

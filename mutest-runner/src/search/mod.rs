@@ -19,6 +19,7 @@ mod value;
 
 pub use explore::{Find, Search, Shunned, one_step_from, sequels, shrink, simpler, weight};
 pub use facts::{Check, Difference, Fact, OUTPUT_OF_ASSERT, Outcome, Panic};
+pub use literal::is_time_of_day;
 pub use plan::{HINTED_RANGE, Place, Plan};
 pub use program::{Ending, Kill, Launchers, Program, Run, Surroundings, test_named};
 pub use sketch::{Change, Extension, Input, Snippet, Statement};

@@ -51,6 +51,8 @@ impl<'a> Reader<'a> {
         let penalties = [
             (sketch.is_slow, 5_000),
             (!sketch.is_from_test, 150),
+            // Such as a paused clock, which says that time matters.
+            (sketch.place.runtime.iter().any(|it| it.contains('(')), 150),
             (!sketch.is_from_test && has_filler(&code), 2_500),
             (says(&["catch_unwind("]), 2_500),
             ([" && ", " || "].iter().any(|it| snippet.subject.contains(it)), 1_000),

@@ -1,6 +1,6 @@
 //! How hard a text is to read. People read it in words and numbers, and stumble at a broken word.
 
-use crate::search::value::Value;
+use crate::search::{literal::is_time_of_day, value::Value};
 use std::{cmp::Reverse, collections::HashSet};
 
 /// What a reader pays for a token that the test's own text has in that place too.
@@ -10,6 +10,8 @@ const KNOWN_WORD: u64 = 48;
 const UNUSUAL_JOINT: u64 = 24;
 /// For a date or an amount that is not written as the test's own is.
 const OTHER_FORMAT: u64 = 400;
+/// Another time zone says that the zone matters.
+const OTHER_ZONE: u64 = 200;
 /// Its start reads as a word of some length and no other meaning.
 const ALPHABET: &str = "abcdefghijklmnopqrstuvwxyz";
 
@@ -76,7 +78,7 @@ fn year(text: &str) -> Option<u64> {
     digits.starts_with("0000-00-00").then(|| text[..4].parse().ok())?
 }
 
-/// With the widths that the numbers have in `seed`, if that is a date or an amount of money.
+/// With the widths that the numbers have in `seed`, if that is a date, a time or an amount of money.
 fn in_format_of(seed: &str, text: &str) -> Option<String> {
     if seed.parse::<f64>().is_ok_and(|amount| format!("{amount:.2}") == seed) {
         return Some(format!("{:.2}", text.parse::<f64>().ok()?));
@@ -86,17 +88,19 @@ fn in_format_of(seed: &str, text: &str) -> Option<String> {
         Ok(number) => format!("{number:0width$}", width = old.len()),
         Err(_) => new.to_string(),
     };
-    (year(seed).is_some() && old.len() == new.len()).then(|| old.iter().zip(&new).map(padded).collect())
+    ((year(seed).is_some() || is_time_of_day(seed)) && old.len() == new.len())
+        .then(|| old.iter().zip(&new).map(padded).collect())
 }
 
-/// A date stays a date of about the same time, and an amount keeps its cents.
+/// A date stays a date of about the same time and zone, and an amount keeps its cents.
 fn misfit(seed: &str, text: &str) -> u64 {
-    match year(seed).zip(year(text)) {
-        Some((old, new)) => 4 * old.abs_diff(new).min(OTHER_FORMAT / 5),
-        None if in_format_of(seed, seed).is_none() => 0,
-        None if in_format_of(seed, text).as_deref() == Some(text) => 0,
-        None => OTHER_FORMAT,
-    }
+    const ZONE: usize = "2024-03-04T12:00:00".len();
+    let has_format = in_format_of(seed, seed).is_none() || in_format_of(seed, text).as_deref() == Some(text);
+    let distance = year(seed).zip(year(text)).map_or(0, |(old, new)| {
+        let is_elsewhere = seed.get(ZONE..) != text.get(ZONE..);
+        4 * old.abs_diff(new).min(OTHER_FORMAT / 5) + OTHER_ZONE * u64::from(is_elsewhere)
+    });
+    distance + OTHER_FORMAT * u64::from(!has_format)
 }
 
 /// Which kinds of token stand side by side.
@@ -173,6 +177,8 @@ mod tests {
         for (seed, odd, better) in [
             ("2026-04-01", "2026-5-2", "2026-05-02"),
             ("2026-04-01", "0-04-01", "2025-04-01"),
+            ("2026-04-01T10:00:00Z", "2026-04-01T6:00:00Z", "2026-04-01T06:00:00Z"),
+            ("10:00", "9:5", "09:05"),
             ("5.00", "00", "0.00"),
         ] {
             let weight = |text: &str| weight_beside(seed, text, &HashSet::new());

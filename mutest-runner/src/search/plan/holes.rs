@@ -392,7 +392,7 @@ impl<'a> Finder<'a> {
             "Option" if written == "None" => {
                 self.examples(&ty.argument(0)).iter().take(1).map(|it| format!("Some({it})")).collect()
             }
-            _ if ty.is_id() && !role.position.is_empty() && !is_enum => self.other_ids(&ty),
+            _ if ty.is_id() && !role.position.is_empty() && !is_enum => self.other_ids(&ty, written),
             _ if let Some(value) = source.test_constant(written, &self.home) => {
                 Vec::from_iter(syn::parse_str::<syn::Lit>(value).is_ok().then(|| value.into()))
             }
@@ -414,10 +414,14 @@ impl<'a> Finder<'a> {
         ways
     }
 
-    /// The others that the test has, and one that is made up and so may name nothing.
-    fn other_ids(&mut self, ty: &Ty) -> Vec<String> {
-        let known = self.variables.iter().filter(|(_, own)| own == ty).map(|(name, _)| name.clone());
-        [known.collect(), self.examples(ty)].concat()
+    /// The others that the test has, and one that names nothing. Where a bare `Uuid` is a constant, the
+    /// variables are most likely ids of something else.
+    fn other_ids(&mut self, ty: &Ty, written: &str) -> Vec<String> {
+        let is_apart = ty.name == "Uuid" && self.api.source.test_constant(written, &self.home).is_some();
+        let known = self.variables.iter().filter(|(_, own)| own == ty && !is_apart);
+        let known = Vec::from_iter(known.map(|(name, _)| name.clone()));
+        let made_up = self.examples(ty).into_iter().map(|it| it.replace("Uuid::from_u128(1)", "Uuid::nil()"));
+        known.into_iter().chain(made_up).collect()
     }
 
     /// A builder with one more of its methods called on it. A value that `is_fresh` from its constructor is one.

@@ -1,7 +1,7 @@
 //! Other times near a test's own, which mostly stand on whole days or hours.
 
 use crate::search::{
-    code,
+    code, literal,
     source::{Source, Ty},
 };
 use syn::Expr;
@@ -77,7 +77,12 @@ pub fn shift_of(expression: &Expr, ty: &Ty, source: &str) -> Option<Shift> {
         Expr::Call(_) | Expr::MethodCall(_) | Expr::Path(_) => ty.name.clone(),
         _ => return None,
     };
-    let zoned = |span: &str, call| Some(Shift { span: span.into(), units: UNITS, elsewhere: Some(call) });
+    // Where the test spells out a time of day, another one reads better than a sum.
+    let is_spelt =
+        |it: &syn::Lit| matches!(it, syn::Lit::Str(text) if literal::is_time_of_day(&text.value()));
+    let units =
+        if code::literals(code::of(expression, source)).iter().any(is_spelt) { &UNITS[..1] } else { UNITS };
+    let zoned = |span: &str, call| Some(Shift { span: span.into(), units, elsewhere: Some(call) });
     match &*name {
         "datetime" | "OffsetDateTime" if ty.name == "OffsetDateTime" => {
             zoned("time::Duration", ".to_offset(time::UtcOffset::from_hms(-10, 0, 0).unwrap())")
@@ -85,9 +90,9 @@ pub fn shift_of(expression: &Expr, ty: &Ty, source: &str) -> Option<Shift> {
         "DateTime" if ty.argument(0).name == "FixedOffset" => {
             zoned("chrono::Duration", ".with_timezone(&chrono::FixedOffset::west_opt(36_000).unwrap())")
         }
-        "datetime" | "PrimitiveDateTime" | "UtcDateTime" => shift("time::Duration", UNITS),
+        "datetime" | "PrimitiveDateTime" | "UtcDateTime" => shift("time::Duration", units),
         "date" => shift("time::Duration", &["days"]),
-        "DateTime" | "NaiveDateTime" => shift("chrono::Duration", UNITS),
+        "DateTime" | "NaiveDateTime" => shift("chrono::Duration", units),
         "Timestamp" | "Zoned" => shift("jiff::SignedDuration", &["from_hours", "from_mins", "from_secs"]),
         _ => None,
     }

@@ -211,8 +211,22 @@ fn written_call(Subject { snippet, source, .. }: &Subject, mutated: &Mutated) ->
             Some(format!("{} {name}", origin_of_receiver(snippet, text, &word).unwrap_or(mutated.owner)))
         }
         (name, _) if name.starts_with(char::is_uppercase) || is_foreign => None,
+        (name, _)
+            if name != mutated.name
+                && let Some(fake) = fake_behind(text, &word) =>
+        {
+            Some(format!("{fake} {name}"))
+        }
         (name, _) => Some(name.into()),
     }
+}
+
+/// The `mailer` of `world.mailer.sent()`, since what a fake has noted says little without it.
+fn fake_behind<'a>(text: &'a str, getter: &Word) -> Option<&'a str> {
+    let (fixture, field) = text[..getter.bytes.start].strip_suffix('.')?.split_once('.')?;
+    let is_name = |code: &str| code.chars().all(|it| it.is_alphanumeric() || it == '_');
+    let only_looks = text[getter.bytes.end..].starts_with("()") && !text.contains(".await");
+    (is_name(fixture) && is_name(field) && only_looks && !field.contains(getter.name)).then_some(field)
 }
 
 /// The method of HTTP that a call names.

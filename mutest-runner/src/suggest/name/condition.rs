@@ -7,7 +7,7 @@ use super::{
     private::PrivateWords,
     words::{self, slug},
 };
-use crate::search::{Change, Source, code, source::Function};
+use crate::search::{Change, Source, code, is_time_of_day, source::Function};
 use mutest_core::mutant::{Location, Mutant, Operator, Position, Watch};
 
 #[derive(Clone, PartialEq)]
@@ -301,6 +301,9 @@ pub fn values(subject: &Subject) -> Option<String> {
         _ if code.contains('[') || is_end_of_range(subject, code) => None,
         [syn::Lit::Int(_)] if is_one_of_two_sizes(subject, code) => Some("for_different_sizes".into()),
         [syn::Lit::Int(number)] => Some(format!("for_{}", words::amount(label, number.base10_digits())?)),
+        [syn::Lit::Str(text)] if is_time_of_day(&text.value()) => {
+            Some(format!("at_{}", slug(&text.value())?))
+        }
         [syn::Lit::Str(text)] => Some(format!("with_{}", words::oddity(&text.value())?)),
         _ => None,
     }

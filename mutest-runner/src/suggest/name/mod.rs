@@ -172,15 +172,13 @@ impl Name {
         let result = self.pinned.words(self.cases);
         let question =
             self.call.split_once("is_").filter(|(owner, _)| owner.is_empty() || owner.ends_with('_'));
+        let is_explained = matches!(self.condition, Some(Condition::Does(_)));
         match (question, result.as_deref()) {
             (Some(_), Some("is_true")) => (self.call.clone(), None),
             (Some((owner, quality)), Some("is_false")) => (format!("{owner}is_not_{quality}"), None),
-            _ if matches!(
-                (&self.condition, &self.pinned),
-                (Some(Condition::Does(_)), Pinned::Quality(_))
-            ) =>
-            {
-                (self.call.clone(), None)
+            _ if is_explained && matches!(self.pinned, Pinned::Quality(_)) => (self.call.clone(), None),
+            _ if is_explained && let Pinned::QualityOf(field, _) = &self.pinned => {
+                (self.call.clone(), Some(field.clone()))
             }
             (_, Some(part)) if self.call.ends_with(part) => (self.call.clone(), None),
             _ => (self.call.clone(), result),

@@ -238,6 +238,7 @@ fn quality(fact: &Fact) -> Option<String> {
         _ if fact.value == "None" => Some("is_none".into()),
         Check::Is(false) if fact.path.ends_with(".is_some()") => Some("is_none".into()),
         Check::Is(true) if fact.path == ".is_ok()" => Some("succeeds".into()),
+        _ if fact.value == "Ok(())" => Some("succeeds".into()),
         Check::Is(answer) if !fact.path.ends_with(')') => Some(format!("is_{answer}")),
         Check::Matches(_) => Some(format!("is_{}", variant(fact)?)),
         Check::Equals(code) if code.split(['(', ' ']).next()?.rsplit_once("::")?.1 == code_variant(fact)? => {

@@ -86,6 +86,11 @@ fn a_name_tells_the_rule_that_the_mutant_breaks() {
     assert_eq!(missing.whole(), "fee_fails_with_plan_not_found");
     let other = name("drop `order.total", "review(&Customer { id: 2 })", &[("id", "2")], "7");
     assert_eq!(other.whole(), "review_for_other_customer_id");
+    assert_eq!(name("size / 7", "world.mailer.review()", &[], "7").whole(), "mailer_review");
+    assert_eq!(
+        name("size / 7", r#"mb("09:31")"#, &[("", r#""09:31""#)], "Ok(())").whole(),
+        "mb_succeeds_at_09_31"
+    );
     assert_eq!(name("size / 7", "empty().mb()", &[], "0").whole(), "mb_is_zero_initially");
 }
 

@@ -99,6 +99,7 @@ pub fn kind(label: &str, text: &str, body: &str) -> Option<String> {
         (Some(variant), _) => of_noun(&slug(variant)?, ""),
         _ if ["[]", "; 0]", ">::new()"].iter().any(|end| inner.ends_with(end)) => of_noun("empty", "list"),
         _ if inner == "true" => noun,
+        _ if inner == "Uuid::nil()" => of_noun("unknown", "id"),
         (_, [_]) if label == "id" || label.ends_with("_id") => Some(format!("other_{}", slug(label)?)),
         (_, [syn::Lit::Int(_) | syn::Lit::Float(_)]) if inner.contains('-') && noun.is_some() => {
             of_noun("negative", "")
