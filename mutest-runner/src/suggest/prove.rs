@@ -21,7 +21,11 @@ const PATIENCE: Duration = Duration::from_secs(60);
 const CLEAN_RUNS: [Surroundings; 4] =
     [Surroundings::Usual, Surroundings::Other, Surroundings::Usual, Surroundings::Other];
 
-struct Proof<'a>(Vec<Draft<'a>>);
+struct Proof<'a> {
+    drafts: Vec<Draft<'a>>,
+    /// The position of a draft that ignores results, and that of one which is the same but for asserting them.
+    stricter: Vec<(usize, usize)>,
+}
 
 /// Takes back every kill that a run does not bear out, and each test that does not pass.
 pub fn prove<'a>(
@@ -34,11 +38,11 @@ pub fn prove<'a>(
         return Ok(drafts);
     }
     workspace.frontend.tell(SuggestEvent::Proving(drafts.len()));
-    let mut proof = Proof(drafts);
+    let mut proof = Proof { drafts, stricter: Vec::new() };
     let is_wanted = |mutant: &Mutant| mutants.iter().any(|it| it.id == mutant.id);
     let builder = Builder::new(workspace, settings, &is_wanted)?.with_additions(&mut proof);
     let launchers = Launchers::new(builder.build()?, settings, &workspace.frontend)?;
-    let (mut drafts, mut runs) = (proof.0, Vec::new());
+    let (Proof { mut drafts, stricter }, mut runs) = (proof, Vec::new());
     for (number, draft) in drafts.iter_mut().enumerate() {
         let Some(test) = test_named(&launchers.build, &name(number)) else {
             output::log(format_args!("left out, as it is not compiled: {}", draft.lines().join(" ")));
@@ -71,6 +75,12 @@ pub fn prove<'a>(
             }
         }
     }
+    for (lax, strict) in stricter {
+        if drafts[strict].kills.len() >= drafts[lax].kills.len() {
+            drafts.swap(lax, strict);
+        }
+        drafts[strict].kills.clear();
+    }
     drafts.retain(|draft| !draft.kills.is_empty());
     Ok(drafts)
 }
@@ -84,6 +94,22 @@ fn text(number: usize, draft: &Draft) -> String {
     match draft.place.new_module {
         Some(_) => format!("mod {} {{\n{function}}}", name(number)),
         None => function,
+    }
+}
+
+impl Proof<'_> {
+    /// Only the compiler tells which steps give a result, and only a run whether they succeed.
+    fn add_stricter_drafts(&mut self) {
+        for lax in 0..self.drafts.len() {
+            if self.stricter.iter().any(|(one, other)| [one, other].contains(&&lax)) {
+                continue;
+            }
+            for method in ["unwrap", "unwrap_err"] {
+                let Some(strict) = self.drafts[lax].asserting_steps(method) else { continue };
+                self.stricter.push((lax, self.drafts.len()));
+                self.drafts.push(strict);
+            }
+        }
     }
 }
 
@@ -101,12 +127,12 @@ impl Additions for Proof<'_> {
             after_line: draft.place.after_line,
             text: text(number, draft),
         };
-        self.0.iter().enumerate().filter(|(_, draft)| !draft.kills.is_empty()).map(addition).collect()
+        self.drafts.iter().enumerate().filter(|(_, draft)| !draft.kills.is_empty()).map(addition).collect()
     }
 
     fn fix(&mut self, diagnostics: &[AdditionDiagnostic]) -> bool {
         let mut is_fixed = false;
-        for (number, draft) in self.0.iter_mut().enumerate().filter(|(_, it)| !it.kills.is_empty()) {
+        for (number, draft) in self.drafts.iter_mut().enumerate().filter(|(_, it)| !it.kills.is_empty()) {
             let before = text(number, draft);
             let own = Vec::from_iter(diagnostics.iter().filter(|it| it.addition == number));
             let line_of = |it: &AdditionDiagnostic| {
@@ -135,6 +161,7 @@ impl Additions for Proof<'_> {
             }
             is_fixed |= text(number, draft) != before;
         }
+        self.add_stricter_drafts();
         is_fixed
     }
 }

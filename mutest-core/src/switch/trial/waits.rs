@@ -1,7 +1,9 @@
 //! Moves the clocks on in place of a short wait, such as that between retries, if only time can end it.
 
+use super::world::Arguments;
 use std::{
     ffi::{c_int, c_long},
+    io,
     sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed},
     time::Duration,
 };
@@ -11,16 +13,30 @@ const MOST_SKIPPED: Duration = Duration::from_secs(2);
 const ANY_CHILD: c_int = 0;
 /// `WEXITED | WNOHANG | WNOWAIT`, with which `waitid` only asks.
 const ONLY_ASK: c_int = 0x0100_0005;
+const STEADY_CLOCK: c_int = 1;
+/// The number of that system call.
+const FUTEX: Option<usize> = if cfg!(target_arch = "x86_64") {
+    Some(202)
+} else if cfg!(target_arch = "aarch64") {
+    Some(98)
+} else {
+    None
+};
+/// Its operations within one process: to wait for a time, and until one on the steady clock.
+const FUTEX_WAIT: c_int = 128;
+const FUTEX_WAIT_UNTIL: c_int = 137;
 
 /// The thread that runs the sketches, or zero once it has started another.
 static LONE_THREAD: AtomicUsize = AtomicUsize::new(0);
 static SKIPPED_NANOSECONDS: AtomicU64 = AtomicU64::new(0);
 
 unsafe extern "C" {
+    fn clock_gettime(clock: c_int, time: *mut Timespec) -> c_int;
     fn pthread_self() -> usize;
     fn waitid(kind: c_int, id: u32, info: *mut [u64; 16], options: c_int) -> c_int;
 }
 
+#[derive(Default)]
 #[repr(C)]
 pub(super) struct Timespec {
     seconds: c_long,
@@ -28,7 +44,7 @@ pub(super) struct Timespec {
 }
 
 impl Timespec {
-    pub(super) fn duration(&self) -> Duration {
+    fn duration(&self) -> Duration {
         Duration::from_secs(self.seconds as u64).saturating_add(Duration::from_nanos(self.nanoseconds as u64))
     }
 
@@ -57,12 +73,65 @@ pub(super) fn skipped() -> Duration {
     Duration::from_nanos(SKIPPED_NANOSECONDS.load(Relaxed))
 }
 
-/// Gives whether it did. `is_idle` is asked last, and tells that nothing has happened which would end the wait.
-pub(super) fn skip(wait: Duration, is_idle: impl FnOnce() -> bool) -> bool {
-    // SAFETY: the array is as large as a `siginfo_t`.
-    let is_alone = || unsafe {
-        LONE_THREAD.load(Relaxed) == pthread_self() && waitid(ANY_CHILD, 0, &mut [0; 16], ONLY_ASK) < 0
+/// What a call of a watched function gives, if it is a wait that need not be waited.
+///
+/// # Safety
+/// The arguments are those of a call of that function, which `forward` makes.
+pub(super) unsafe fn skipping(
+    function: &str,
+    arguments: Arguments,
+    forward: impl Fn(Arguments) -> usize,
+) -> Option<usize> {
+    // SAFETY: it is only asked for arguments that are times.
+    let time = |at: usize| unsafe { (arguments[at] as *const Timespec).as_ref() }.map(Timespec::duration);
+    let forward_with = |at: usize, value: usize| {
+        let mut arguments = arguments;
+        arguments[at] = value;
+        forward(arguments)
     };
+    match function {
+        "nanosleep" => skip(time(0)?, || true).then_some(0),
+        // With a flag, the time is one to wait until.
+        "clock_nanosleep" if arguments[1] as c_int == 0 => skip(time(2)?, || true).then_some(0),
+        "epoll_wait" if let limit @ 1.. = arguments[3] as c_int => {
+            skip(Duration::from_millis(limit as u64), || forward_with(3, 0) as c_int == 0).then_some(0)
+        }
+        "syscall" if Some(arguments[0]) == FUTEX => {
+            let wait = match arguments[2] as c_int {
+                FUTEX_WAIT => time(4),
+                FUTEX_WAIT_UNTIL => time(4).map(|end| end.saturating_sub(steady_time())),
+                _ => return None,
+            };
+            let no_time = Timespec::default();
+            let is_idle = || {
+                forward_with(4, &raw const no_time as usize) as c_int == -1
+                    && io::Error::last_os_error().kind() == io::ErrorKind::TimedOut
+            };
+            match wait {
+                Some(wait) => skip(wait, is_idle).then_some(usize::MAX),
+                // Nothing is left that could wake it, as when it reads a channel to which nothing was sent.
+                None if is_alone() && is_idle() => std::process::abort(),
+                None => None,
+            }
+        }
+        _ => None,
+    }
+}
+
+fn steady_time() -> Duration {
+    let mut time = Timespec::default();
+    // SAFETY: it has room for the answer.
+    unsafe { clock_gettime(STEADY_CLOCK, &mut time) };
+    time.duration()
+}
+
+fn is_alone() -> bool {
+    // SAFETY: the array is as large as a `siginfo_t`.
+    unsafe { LONE_THREAD.load(Relaxed) == pthread_self() && waitid(ANY_CHILD, 0, &mut [0; 16], ONLY_ASK) < 0 }
+}
+
+/// Gives whether it did. `is_idle` is asked last, and tells that nothing has happened which would end the wait.
+fn skip(wait: Duration, is_idle: impl FnOnce() -> bool) -> bool {
     let is_skipped = skipped().saturating_add(wait) <= MOST_SKIPPED && is_alone() && is_idle();
     if is_skipped {
         SKIPPED_NANOSECONDS.fetch_add(wait.as_nanos() as u64, Relaxed);

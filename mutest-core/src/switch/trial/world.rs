@@ -4,7 +4,7 @@
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 /// The functions that [`call`] stands in for.
-pub const WATCHED: [&str; 13] = [
+pub const WATCHED: [&str; 14] = [
     "getenv",
     "clock_gettime",
     "getaddrinfo",
@@ -17,8 +17,12 @@ pub const WATCHED: [&str; 13] = [
     "nanosleep",
     "clock_nanosleep",
     "epoll_wait",
+    "syscall",
     "pthread_create",
 ];
+
+/// Those of any watched function, and whatever lies after them.
+pub type Arguments = [usize; 7];
 
 static IS_WATCHING: AtomicBool = AtomicBool::new(false);
 /// Zero in the first run of an input.
@@ -71,7 +75,7 @@ mod glibc {
 
     /// # Safety
     /// The arguments are those of a call of `WATCHED[function]`, and any words after them.
-    pub unsafe fn call(function: usize, arguments: [usize; 5]) -> usize {
+    pub unsafe fn call(function: usize, arguments: Arguments) -> usize {
         // SAFETY: it is only asked for arguments that are texts.
         let text = |at: usize| unsafe { text_at(arguments[at]) };
         let (is_watching, repeat) = (IS_WATCHING.load(Relaxed), REPEAT.load(Relaxed));
@@ -82,7 +86,11 @@ mod glibc {
             }
             _ if !is_watching => false,
             // SAFETY: by the contract.
-            _ if unsafe { skips_wait(function, arguments) } => return 0,
+            name if let Some(result) =
+                unsafe { waits::skipping(name, arguments, |it| forward(function, it)) } =>
+            {
+                return result;
+            }
             // The files of a run do not outlast it, and waiting for the disk would take most of its time.
             "fsync" | "fdatasync" => return 0,
             "getenv" if repeat > 0 && !is_set_by_tools(text(0)) => {
@@ -113,25 +121,6 @@ mod glibc {
         result
     }
 
-    /// # Safety
-    /// As for [`call`].
-    unsafe fn skips_wait(function: usize, arguments: [usize; 5]) -> bool {
-        let [a, b, c, d, e] = arguments;
-        // SAFETY: it is only asked for arguments that are times.
-        let sleep = |time: usize| waits::skip(unsafe { &*(time as *const Timespec) }.duration(), || true);
-        match WATCHED[function] {
-            "nanosleep" => sleep(a),
-            // With a flag, the time is one to wait until.
-            "clock_nanosleep" if b as i32 == 0 => sleep(c),
-            "epoll_wait" if d as i32 > 0 => {
-                // SAFETY: it is the same call, but for its time limit.
-                let is_idle = || unsafe { forward(function, [a, b, c, 0, e]) } as i32 == 0;
-                waits::skip(Duration::from_millis(d as u32 as u64), is_idle)
-            }
-            _ => false,
-        }
-    }
-
     unsafe fn text_at<'a>(address: usize) -> &'a str {
         // SAFETY: the caller passes null or a C string.
         let text = (address != 0).then(|| unsafe { CStr::from_ptr(address as *const c_char) });
@@ -157,8 +146,8 @@ mod glibc {
     }
 
     /// It allocates nothing, since an allocator may be the caller.
-    unsafe fn forward(function: usize, [a, b, c, d, e]: [usize; 5]) -> usize {
-        // SAFETY: each watched function takes at most five words in registers, and gives one.
+    unsafe fn forward(function: usize, [a, b, c, d, e, f, g]: Arguments) -> usize {
+        // SAFETY: each watched function takes at most seven words, which its caller clears away, and gives one.
         unsafe {
             if WATCHED[function] == "getenv" {
                 return secure_getenv(a);
@@ -168,9 +157,10 @@ mod glibc {
                 name[..WATCHED[function].len()].copy_from_slice(WATCHED[function].as_bytes());
                 ORIGINALS[function].store(dlsym(NEXT_LIBRARY, name.as_ptr().cast()), Relaxed);
             }
-            type Original = Option<unsafe extern "C" fn(usize, usize, usize, usize, usize) -> usize>;
+            type Original =
+                Option<unsafe extern "C" fn(usize, usize, usize, usize, usize, usize, usize) -> usize>;
             let original = std::mem::transmute::<usize, Original>(ORIGINALS[function].load(Relaxed));
-            original.map_or(usize::MAX, |original| original(a, b, c, d, e))
+            original.map_or(usize::MAX, |original| original(a, b, c, d, e, f, g))
         }
     }
 }

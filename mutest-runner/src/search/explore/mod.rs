@@ -3,6 +3,7 @@
 //! Inputs that make a site do something new, or bring a mutant closer to showing, are kept and varied.
 //! Unless it `counts_time`, the seed alone decides what is tried, and the clock only where it stops.
 
+mod aim;
 mod boundary;
 mod clutter;
 mod dictionary;

@@ -185,7 +185,7 @@ impl Pool {
             None => self.reaching.iter().flat_map(|it| &it.0).any(|row| !self.is_costly(row[0].input.sketch)),
         };
         let is_affordable = |entry: &&Rc<Entry>| !is_reached || !self.is_costly(entry.input.sketch);
-        let entry = near.or_else(|| self.novel.pick(random).filter(is_affordable))?;
+        let entry = near.or_else(|| self.novel.pick_with(&calls_it, random).filter(is_affordable))?;
         let mut cost = entry.steps + self.cost(entry.input.sketch);
         // Where nothing else reaches the mutant, the cost has to be borne.
         let rows = mutant.map_or(&[][..], |mutant| &self.reaching[mutant].0);

@@ -1,8 +1,9 @@
 //! Chooses the inputs of one round, and the mutants that each is tried with.
 
-use super::{ENOUGH_FINDS, JOBS_PER_ROUND, Progress, Search, huge_positions, pool::Entry, vary::Variation};
-use crate::search::{Input, program::Job, sketch::HoleKind, value::Value};
-use mutest_core::mutant::Watch;
+use super::{
+    ENOUGH_FINDS, JOBS_PER_ROUND, Progress, Search, aim::Aim, huge_positions, pool::Entry, vary::Variation,
+};
+use crate::search::{Input, program::Job, sketch::HoleKind};
 use std::rc::Rc;
 
 /// Past this many tries a mutant is likely to be equivalent, and is tried on ever fewer inputs.
@@ -16,7 +17,6 @@ const MOST_MISHAPS: u32 = 2;
 /// What the costly inputs of one round may cost in all.
 const COSTLY_PER_ROUND: u64 = 800_000;
 const MUTANTS_PER_COSTLY_JOB: usize = 6;
-const LONGEST_TEXT_AT_LIMIT: usize = 1_024;
 /// One in so many is still tried of the inputs that a test's own set-up is likely to refuse.
 const DRAWS_PER_REFUSED: u32 = 8;
 const DRAWS_PAST_HIDDEN: usize = 2;
@@ -65,7 +65,7 @@ impl Search<'_> {
                 None => {
                     // A costly sketch gets too few tries to meet a limit by chance.
                     let aims = is_costly || self.random.u32(..8) == 0;
-                    let aimed = mutant.filter(|_| aims).and_then(|it| self.at_limit(&parent.input, it));
+                    let aimed = mutant.filter(|_| aims).and_then(|it| self.aimed(&parent.input, it));
                     aimed.or_else(|| self.varied(&parent.input, mutant))
                 }
             };
@@ -147,28 +147,14 @@ impl Search<'_> {
         self.if_useful(Input { sketch: input.sketch, changes }, mutant)
     }
 
-    /// With the number at which the mutant's comparison turns in place of one of its own numbers, or as the
-    /// length of one of its texts.
-    fn at_limit(&mut self, input: &Input, mutant: usize) -> Option<Input> {
-        let Watch::Comparison { code, turns_at: Some(turn), .. } = &self.mutants[mutant].switching.watch
-        else {
-            return None;
-        };
-        let (limit, sketch) =
-            (turn.value.replace('_', "").parse::<i128>().ok()?, self.program.plan.sketch(input));
-        let is_length = [".len()", ".count()"].iter().any(|it| code.contains(it));
-        let length = usize::try_from(limit).ok().filter(|it| is_length && *it <= LONGEST_TEXT_AT_LIMIT);
-        sketch.active(&input.changes).into_iter().find_map(|key| {
-            let value = match (&sketch.hole(key).kind, sketch.value(&input.changes, key)) {
-                (HoleKind::Literal(_), Value::Text(_)) if let Some(length) = length => {
-                    Value::Text("a".repeat(length))
-                }
-                (HoleKind::Literal(_), Value::Integer(_)) => Value::Integer(limit),
-                (HoleKind::Literal(_), Value::Text(text)) if text.parse::<i128>().is_ok() => {
-                    Value::Text(limit.to_string())
-                }
-                _ => return None,
-            };
+    /// With what the mutant is about in place of one of its own values.
+    fn aimed(&mut self, input: &Input, mutant: usize) -> Option<Input> {
+        let sketch = self.program.plan.sketch(input);
+        let aim = Aim::of(self.mutants[mutant], self.program.source, &mut self.random)?;
+        let mut keys = sketch.active(&input.changes);
+        keys.retain(|&key| matches!(sketch.hole(key).kind, HoleKind::Literal(_)));
+        keys.into_iter().find_map(|key| {
+            let value = aim.in_place_of(sketch.value(&input.changes, key))?;
             let changes =
                 sketch.normalised(input.changes.clone().into_iter().chain([(key, value)]).collect());
             self.if_useful(Input { sketch: input.sketch, changes }, Some(mutant))

@@ -169,6 +169,13 @@ impl<'a> Draft<'a> {
         // A trait with a parameter may be implemented for several types of number.
         let implemented = function.owner.as_ref().and_then(|it| it.implements.as_ref()?.segments.last());
         let is_overloaded = implemented.is_some_and(|it| !it.arguments.is_empty());
+        if let [(_, ty)] = &function.parameters()[..]
+            && ty.pointee().name == "str"
+            && function.signature.receiver().is_none()
+            && let Some(text) = function.owner_name().and_then(|it| self.api.habits.text_for(&it))
+        {
+            return Some(vec![text.into()]);
+        }
         let argument = |(wanted, (name, ty)): (&Type, (String, Ty))| {
             let at_hand = self.at_hand_for(&name, &ty);
             let known =

@@ -18,13 +18,14 @@ const MOST_SPELT_FIELDS: usize = 3;
 const RANGES: [&str; 4] =
     ["1..1", "1..=1", "(std::ops::Bound::Excluded(1), std::ops::Bound::Unbounded)", "..1"];
 /// Well-known types of other packages: the paths that an example needs, and the example.
-const FOREIGN: [(&str, &[&str], &str); 12] = [
+const FOREIGN: [(&str, &[&str], &str); 13] = [
     ("Decimal", &["rust_decimal_macros::dec"], "dec!(10)"),
     ("Decimal", &["rust_decimal::Decimal"], "Decimal::new(10, 0)"),
     ("NaiveDate", &["chrono::NaiveDate"], "NaiveDate::from_ymd_opt({y, m, d}).unwrap()"),
     ("DateTime", &["chrono::Utc", "chrono::TimeZone"], "Utc.with_ymd_and_hms({y, m, d}, 12, 0, 0).unwrap()"),
     ("OffsetDateTime", &["time::macros::datetime"], "datetime!({y-m-d} 12:00 UTC)"),
     ("Date", &["time::macros::date"], "date!({y-m-d})"),
+    ("Timestamp", &["jiff::Timestamp"], "\"{y-m-d}T12:00:00Z\".parse::<Timestamp>().unwrap()"),
     ("BigDecimal", &["bigdecimal::BigDecimal"], "\"10\".parse::<BigDecimal>().unwrap()"),
     ("TimeDelta", &["chrono::TimeDelta"], "TimeDelta::hours(1)"),
     ("Uuid", &["uuid::Uuid"], "Uuid::from_u128(1)"),

@@ -6,7 +6,7 @@ use super::{
     operands::{Reader, Role},
 };
 use crate::search::{
-    code,
+    code, literal,
     source::{Function, Scope, Source, Ty},
 };
 use std::collections::HashMap;
@@ -26,6 +26,8 @@ pub struct Habits {
     literals: HashMap<(String, Ty), String>,
     /// By crate, and the name and type of a parameter or field, the constant that the tests give it.
     constants: HashMap<(usize, String, Ty), String>,
+    /// By the name of a type.
+    parsed: HashMap<String, String>,
     /// By position, the first text that a test has there.
     texts: HashMap<String, String>,
 }
@@ -37,7 +39,11 @@ impl Habits {
             source.functions.iter().filter(|it| it.scope.test_only).partition(|it| it.is_test);
         for function in tests.into_iter().chain(helpers) {
             let case = function.is_test.then(|| cases::bodies(function, source).into_iter().next()).flatten();
-            habits.learn(function, case.as_ref().unwrap_or(&function.body), source);
+            habits.learn(
+                function,
+                &code::without_question_marks(case.as_ref().unwrap_or(&function.body)),
+                source,
+            );
         }
         // What the code under test makes is the last resort, and best from a single literal.
         let is_computed = |code: &str| source.named(maker_of(code)).any(|it| !it.scope.test_only);
@@ -67,6 +73,11 @@ impl Habits {
     pub fn value_for(&self, name: &str, ty: &Ty, home: &Scope) -> Option<String> {
         let labelled = self.labelled.get(&(home.krate, home.module.clone(), name.into(), ty.clone()));
         labelled.or_else(|| self.literals.get(&(name.into(), ty.clone()))).cloned()
+    }
+
+    /// The text from which any test makes a value of the type, as `"GB".parse()` or `country("GB")` does.
+    pub fn text_for(&self, type_name: &str) -> Option<&str> {
+        self.parsed.get(type_name).map(|it| &**it)
     }
 
     pub fn constant_for(&self, name: &str, ty: &Ty, home: &Scope) -> Option<&str> {
@@ -166,6 +177,9 @@ impl Habits {
     }
 
     fn add(&mut self, scope: &Scope, ty: Ty, code: String) {
+        if let [syn::Lit::Str(text)] = &code::literals(&code)[..] {
+            self.parsed.entry(ty.name.clone()).or_insert(literal::quoted(&text.value()));
+        }
         let known = self.by_module.entry((scope.krate, scope.module.clone())).or_default();
         let same = Vec::from_iter(known.iter().filter(|(other, _)| *other == ty).map(|(_, it)| maker_of(it)));
         if code.len() <= LONGEST && same.len() < MOST_OF_A_TYPE && !same.contains(&maker_of(&code)) {

@@ -23,7 +23,7 @@ pub use places::Place;
 use super::{
     SearchEvent, code, literal,
     sketch::{self, Changes, Extension, Input, Sketch, Snippet, Statement},
-    source::{Calls, Function, Scope, Source},
+    source::{Calls, Function, Scope, Source, Ty},
     value::Value,
 };
 use crate::{events::Frontend, report::Report};
@@ -183,6 +183,11 @@ impl Plan {
             let Some(distance) = planner.distance(function).or(is_near.then_some(UNSEEN)) else { continue };
             candidates.extend(planner.written_for(function, distance, &places));
         }
+        let aimed_methods = api.public.iter().filter(|it| planner.distance(it) == Some(0));
+        let owners = BTreeMap::from_iter(aimed_methods.filter_map(|it| Some((it.owner_name()?, *it))));
+        for (owner, method) in owners {
+            candidates.extend(planner.story_about(&owner, method, &places));
+        }
         planner.choose(candidates)
     }
 
@@ -273,8 +278,10 @@ impl<'a> Planner<'a> {
     fn cut_from(&self, test: &'a Origin, may_reach: bool) -> Vec<Candidate> {
         let (source, scope) = (self.api.source, &test.place.scope);
         let mut outlines = scenario::outlines(test, self.api, &|function| self.distance(function));
-        // A slice follows variables, and cannot tell what the calls of a service do to each other.
-        if outlines.is_empty() || test.place.runtime.is_none() {
+        // A slice follows variables, and cannot tell what the calls of a service do to each other. A story
+        // cannot look at a call that uses up a variable, such as a mock.
+        let looks_at_call = outlines.iter().any(|it| it.last_calls().contains(".await"));
+        if !looks_at_call || test.place.runtime.is_none() {
             outlines.extend(slice::snippets(&test.body, scope, source).into_iter().map(|mut snippet| {
                 snippet.setup.retain(|statement| !source.is_needless_import(&statement.code, scope));
                 let expects_panic = test.function.is_some_and(|it| it.has_attribute("should_panic"));
@@ -327,6 +334,16 @@ impl<'a> Planner<'a> {
             .flat_map(|variant| self.api.snippets(function, &place.scope, variant))
             .filter_map(candidate)
             .collect()
+    }
+
+    fn story_about(&self, owner: &str, method: &Function, places: &Places) -> Option<Candidate> {
+        let mut place = places.for_function(method)?;
+        let ty = Ty::new(owner, Vec::new());
+        let outline = scenario::about(&ty, &place.scope, self.api, &|it| self.distance(it)).pop()?;
+        if outline.code().contains(".await") {
+            place.runtime = Some(places.runtime_near(&place.scope)?);
+        }
+        Some(Candidate { outline, place, distance: 0 })
     }
 
     /// Takes a few groups for each function in turn.

@@ -18,7 +18,7 @@ const QUERIES: [&str; 9] = ["get", "find", "list", "count", "is_", "len", "load"
 
 struct Story<'a> {
     api: &'a Api<'a>,
-    scope: &'a Scope,
+    scope: Scope,
     variables: Variables,
     mutable: Vec<String>,
     /// For each type parameter, a literal that the test passes as one.
@@ -49,20 +49,8 @@ pub fn outlines<'a>(
     let (statements, cleanup) = all.split_at(last_check.map_or(all.len(), |at| at + 1));
     let waits = |it: &Stmt| ["spawn(", "sleep("].iter().any(|word| code::of(it, &body).contains(word));
     let tell = |statements: &[Stmt], is_whole: bool| {
-        let outline = Outline { is_from_test: true, ..Outline::default() };
-        let (variables, mutable, generics, queries, commands) = Default::default();
-        let mut story = Story {
-            api,
-            scope: &test.place.scope,
-            variables,
-            mutable,
-            generics,
-            lacks_type: false,
-            waits: statements.iter().any(waits),
-            outline,
-            queries,
-            commands,
-        };
+        let mut story = Story::new(api, &test.place.scope);
+        (story.outline.is_from_test, story.waits) = (true, statements.iter().any(waits));
         // Without what follows, the two ends of a channel have no type.
         let is_told = |it: &&Stmt| is_whole || !code::of(it, &body).contains("channel(");
         statements.iter().filter(is_told).for_each(|statement| story.statement(statement, &body));
@@ -91,7 +79,39 @@ pub fn outlines<'a>(
     whole.into_iter().chain(first_wait.map(|end| tell(&statements[..end], false))).flatten().collect()
 }
 
+/// A story that starts from a fresh value of a type that changes behind `&self`, as a repository does.
+pub fn about<'a>(
+    ty: &Ty,
+    home: &Scope,
+    api: &'a Api<'a>,
+    distance: &dyn Fn(&Function) -> Option<u32>,
+) -> Vec<Outline> {
+    let (mut story, mut draft) = (Story::new(api, home), Draft::in_one_expression(api, home));
+    let Some(value) = draft.of_each_kind(ty).pop().filter(|_| story.is_shared(ty)) else { return Vec::new() };
+    draft.is_one_expression = false;
+    story.variables.push((draft.variable(value, &ty.name, false), ty.clone()));
+    (story.outline.imports, story.outline.setup) = (draft.imports, draft.setup);
+    story.add_methods(distance);
+    story.finish()
+}
+
 impl<'a> Story<'a> {
+    fn new(api: &'a Api<'a>, scope: &Scope) -> Self {
+        let (variables, mutable, generics, outline, queries, commands) = Default::default();
+        Self {
+            api,
+            scope: scope.clone(),
+            variables,
+            mutable,
+            generics,
+            lacks_type: false,
+            waits: false,
+            outline,
+            queries,
+            commands,
+        }
+    }
+
     fn statement(&mut self, statement: &Stmt, body: &str) {
         let text = code::on_one_line(code::of(statement, body));
         self.note_generics(statement, body);
@@ -104,7 +124,7 @@ impl<'a> Story<'a> {
                 let value = local.init.as_ref().map(|it| &*it.expr);
                 let has_effect = value.is_some_and(|it| self.has_effect(it, body));
                 value.iter().filter(|_| has_effect).for_each(|value| self.command(value, body));
-                self.api.source.bind(statement, &mut self.variables, self.scope);
+                self.api.source.bind(statement, &mut self.variables, &self.scope);
                 let is_untyped = !matches!(local.pat, syn::Pat::Type(_)) && text.starts_with("let mut ");
                 let may_lack = |it: &Expr| inline::may_lack_a_type(code::of(it, body), self.api.source);
                 self.lacks_type = self.lacks_type && !has_effect || is_untyped && value.is_some_and(may_lack);
@@ -131,7 +151,7 @@ impl<'a> Story<'a> {
     }
 
     fn note_generics(&mut self, statement: &Stmt, body: &str) {
-        let reader = Reader { source: self.api.source, scope: self.scope, variables: &self.variables };
+        let reader = Reader { source: self.api.source, scope: &self.scope, variables: &self.variables };
         let mut open = reader.of_statement(statement);
         while let Some((expression, role)) = open.pop() {
             open.extend(reader.of(&expression, &role));
@@ -196,7 +216,7 @@ impl<'a> Story<'a> {
                 (*call.receiver).clone()
             }
             Expr::MethodCall(call)
-                if self.api.source.callee(expression, &self.variables, self.scope).is_none() =>
+                if self.api.source.callee(expression, &self.variables, &self.scope).is_none() =>
             {
                 let name = call.method.to_string();
                 let only_looks = inline::only_unwraps(&name)
@@ -236,7 +256,7 @@ impl<'a> Story<'a> {
 
     /// Whether a value of the type can change behind a shared reference.
     fn is_shared(&self, ty: &Ty) -> bool {
-        let fields = self.api.source.definition(ty.pointee(), self.scope).map(|it| it.fields("", ty));
+        let fields = self.api.source.definition(ty.pointee(), &self.scope).map(|it| it.fields("", ty));
         let types = String::from_iter(fields.into_iter().flatten().map(|it| it.ty.to_string()));
         ["Mutex", "RwLock", "Cell", "Atomic", "Arc<", "Rc<", "Connection", "Pool", "PathBuf"]
             .iter()
@@ -251,7 +271,7 @@ impl<'a> Story<'a> {
         }
         let code = code::on_one_line(code::of(&whole, body));
         let is_used_up =
-            |(name, ty): &(String, Ty)| !self.api.source.is_copy(ty, self.scope) && is_moved(name, &code);
+            |(name, ty): &(String, Ty)| !self.api.source.is_copy(ty, &self.scope) && is_moved(name, &code);
         if !self.variables.iter().any(is_used_up) {
             let unwraps = body[whole.span().byte_range().end..].starts_with(".unwrap()");
             self.add_action(format!("{code}{};", if unwraps { ".unwrap()" } else { "" }));
@@ -287,24 +307,32 @@ impl<'a> Story<'a> {
         self.outline.actions.clear();
     }
 
-    /// By variable, what it holds. For a fixture of the tests, that is its fields too.
+    /// By variable, what it holds: itself, the fields of a fixture, and the shared parts that its getters lend.
     fn receivers(&self) -> Vec<(String, (String, Ty))> {
         let mut all = Vec::new();
         for variable in &self.variables {
             let (receiver, ty) = source::receiver(variable);
             let fixture =
-                self.api.source.definition(ty.pointee(), self.scope).filter(|it| it.scope.test_only);
+                self.api.source.definition(ty.pointee(), &self.scope).filter(|it| it.scope.test_only);
             for field in fixture.into_iter().flat_map(|it| it.fields("", &ty)) {
                 all.push((variable.0.clone(), (format!("{receiver}.{}", field.name), field.ty)));
             }
             all.push((variable.0.clone(), (receiver, ty)));
         }
-        all
+        let mut parts = Vec::new();
+        for (variable, (receiver, ty)) in &all {
+            let getters =
+                self.api.methods(&ty.pointee().name, &self.scope).filter(|it| it.given_field().is_some());
+            for getter in getters.filter(|it| it.result().name == "&" && self.is_shared(&it.result())) {
+                parts.push((variable.clone(), (format!("{receiver}.{}()", getter.name), getter.result())));
+            }
+        }
+        [all, parts].concat()
     }
 
     fn add_methods(&mut self, distance: &dyn Fn(&Function) -> Option<u32>) {
         for (variable, (receiver, ty)) in self.receivers() {
-            let fields = self.api.unshown_fields(&ty.pointee().name, self.scope);
+            let fields = self.api.unshown_fields(&ty.pointee().name, &self.scope);
             self.queries.extend(fields.map(|field| format!("{receiver}.{field}")));
             let is_mutable = self.mutable.contains(&variable);
             let is_callable = |it: &&Function| {
@@ -313,10 +341,10 @@ impl<'a> Story<'a> {
                 !is_standard && !it.consumes_receiver() && (is_mutable || !it.changes_receiver())
             };
             let mut methods =
-                Vec::from_iter(self.api.methods(&ty.pointee().name, self.scope).filter(is_callable));
+                Vec::from_iter(self.api.methods(&ty.pointee().name, &self.scope).filter(is_callable));
             methods.sort_by_key(|it| distance(it).unwrap_or(2));
             for method in methods.into_iter().take(MOST_METHODS) {
-                let mut draft = Draft::in_one_expression(self.api, self.scope);
+                let mut draft = Draft::in_one_expression(self.api, &self.scope);
                 draft.at_hand = self.variables.iter().filter(|it| it.0 != variable).cloned().collect();
                 draft.generics.clone_from(&self.generics);
                 let Some(call) = draft.call_on(&receiver, method) else { continue };
@@ -344,7 +372,7 @@ impl<'a> Story<'a> {
     fn needs_moved(&self, text: &str) -> bool {
         let (source, names) = (self.api.source, code::free_names(text));
         self.variables.iter().filter(|(name, _)| names.contains(name)).any(|(name, ty)| {
-            !source.is_copy(ty, self.scope) && self.outline.setup.iter().any(|it| is_moved(name, &it.code))
+            !source.is_copy(ty, &self.scope) && self.outline.setup.iter().any(|it| is_moved(name, &it.code))
         })
     }
 
@@ -406,8 +434,8 @@ fn loosened(written: &Outline, commands: &[Subject]) -> Option<Outline> {
 fn is_moved(variable: &str, code: &str) -> bool {
     code::words(code).iter().filter(|word| word.name == variable && !word.is_member).any(|word| {
         let (before, after) = (code[..word.bytes.start].trim_end(), &code[word.bytes.end..]);
-        let is_argument =
-            before.ends_with(['(', ',']) && after.starts_with([')', ',']) && !before.starts_with("let (");
+        let is_in_pattern = before.starts_with("let ") && !before.contains(" =");
+        let is_argument = before.ends_with(['(', ',']) && after.starts_with([')', ',']) && !is_in_pattern;
         is_argument || after.starts_with(".await") || before.contains("async move")
     })
 }

@@ -160,8 +160,9 @@ fn name(host: usize) -> String {
 fn stand_ins() -> String {
     let stand_in = |(number, name): (usize, &&str)| {
         format!(
-            "#[unsafe(export_name = {name:?})] unsafe extern \"C\" fn f{number}(a: usize, b: usize, c: usize, d: usize, e: usize) \
-             -> usize {{ unsafe {{ __mutest::trial::world::call({number}, [a, b, c, d, e]) }} }} "
+            "#[unsafe(export_name = {name:?})] unsafe extern \"C\" fn f{number}\
+             (a: usize, b: usize, c: usize, d: usize, e: usize, f: usize, g: usize) \
+             -> usize {{ unsafe {{ __mutest::trial::world::call({number}, [a, b, c, d, e, f, g]) }} }} "
         )
     };
     let condition = r#"all(target_os = "linux", target_env = "gnu", not(target_feature = "crt-static"))"#;

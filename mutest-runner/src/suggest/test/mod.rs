@@ -32,6 +32,7 @@ const LONGEST_ROW: usize = 110;
 /// A value that is no longer says more than `is_ok` does, at no cost.
 const LONGEST_SHORT_VALUE: usize = 40;
 
+#[derive(Clone)]
 pub struct Draft<'a> {
     source: &'a Source,
     pub place: Place,
@@ -345,6 +346,19 @@ impl<'a> Draft<'a> {
             ("unused_mut" | "unused_must_use" | "unused_variables", None) => {}
             _ => _ = self.allowed.insert(lint.into()),
         }
+    }
+
+    /// With this method called on each result that it ignores. `None` if it ignores none.
+    pub fn asserting_steps(&self, method: &str) -> Option<Self> {
+        let mut strict = self.clone();
+        for step in &mut strict.snippet.setup {
+            if let Some(call) = step.code.strip_prefix("let _ = ").and_then(|it| it.strip_suffix(';')) {
+                step.code = format!("{}.{method}();", code::operand(call));
+            }
+        }
+        // If it does not compile, the other one is still there.
+        strict.rewrites = MOST_REWRITES;
+        (strict.snippet != self.snippet).then_some(strict)
     }
 
     /// It is short enough to be one row of a table.

@@ -12,7 +12,7 @@ use syn::{Expr, Pat, Stmt};
 /// By so many, the assertions in one order must outnumber those in the other.
 const LEAST_HABIT: i32 = 3;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Style {
     /// For a variable that holds what the subject gives, or what it has in its `Ok`.
     pub variable: String,
