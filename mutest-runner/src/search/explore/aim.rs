@@ -16,15 +16,15 @@ pub enum Aim {
 
 impl Aim {
     pub fn of(mutant: &Mutant, source: &Source, random: &mut Rng) -> Option<Self> {
-        if let Watch::Comparison { code, turns_at: Some(turn), .. } = &mutant.switching.watch {
-            let limit = turn.value.replace('_', "").parse().ok()?;
-            let is_length = [".len()", ".count()"].iter().any(|it| code.contains(it));
-            return Some(if is_length { Self::Length(limit) } else { Self::Number(limit) });
+        let is_length = [".len()", ".count()"].iter().any(|it| mutant.description.contains(it));
+        let limit = |number| Some(if is_length { Self::Length(number) } else { Self::Number(number) });
+        if let Watch::Comparison { turns_at: Some(turn), .. } = &mutant.switching.watch {
+            return limit(turn.value.replace('_', "").parse().ok()?);
         }
         let old = written_at(mutant.location, source.text_of(&mutant.file)?);
         let literals = code::literals(&old.filter(|_| mutant.operator == Operator::Literal)?);
         match literal::scalar(literals.first()?)?.1 {
-            Value::Integer(number) => Some(Self::Number(number.saturating_add(random.i128(-1..=1)))),
+            Value::Integer(number) => limit(number.saturating_add(random.i128(-1..=1))),
             Value::Text(word) => Some(Self::Word(word)),
             _ => None,
         }
@@ -32,8 +32,8 @@ impl Aim {
 
     pub fn in_place_of(&self, old: &Value) -> Option<Value> {
         Some(match (self, old) {
-            (Self::Length(length @ 0..=LONGEST_TEXT), Value::Text(_)) => {
-                Value::Text("a".repeat(*length as usize))
+            (Self::Length(length @ 0..=LONGEST_TEXT), Value::Text(text)) => {
+                Value::Text(resized(text, *length as usize))
             }
             (Self::Number(number) | Self::Length(number), Value::Integer(_)) => Value::Integer(*number),
             (Self::Number(number), Value::Text(text)) if text.parse::<i128>().is_ok() => {
@@ -46,6 +46,13 @@ impl Aim {
             _ => return None,
         })
     }
+}
+
+/// At its start, so that a code or an address keeps its form.
+fn resized(text: &str, length: usize) -> String {
+    let filler = std::iter::repeat(text.chars().next().unwrap_or('a'));
+    let backwards = Vec::from_iter(text.chars().rev().chain(filler).take(length));
+    backwards.into_iter().rev().collect()
 }
 
 fn written_at(Location { start, end }: Location, file: &str) -> Option<String> {
@@ -71,5 +78,10 @@ mod tests {
         let put = |old: Value| Vec::from_iter(aims.iter().filter_map(|aim| aim.in_place_of(&old)));
         assert_eq!(put(Value::Text("M1 1AE".into())), [Value::Text("KW1 1AE".into())]);
         assert!(matches!(put(Value::Integer(5))[..], [Value::Integer(1999..=2001), ..]));
+    }
+
+    #[test]
+    fn a_text_is_brought_to_a_length_at_its_start() {
+        assert_eq!([resized("M1 1AE", 8), resized("M1 1AE", 3), resized("", 2)], ["MMM1 1AE", "1AE", "aa"]);
     }
 }

@@ -99,9 +99,11 @@ impl Snippet {
             let is_scalar = matches!(*init.expr, Expr::Lit(_)) || value.parse::<f64>().is_ok();
             // Left as it is, it would hide the helper from any statement that follows.
             let hides_helper = value.starts_with(&format!("{name}(\""));
+            let is_passed_fixture =
+                value == format!("{name}()") && users.iter().all(|it| it.contains(&format!("({name})")));
             if let [user] = &mut users[..]
                 && is_fixed
-                && (is_scalar || hides_helper)
+                && (is_scalar || hides_helper || is_passed_fixture)
                 && code::words(user).iter().filter(is_use).count() == 1
                 && (!user.contains(['{', '!']) || user.starts_with("format!(\"{:"))
                 && !defined_in(user).contains(&name)

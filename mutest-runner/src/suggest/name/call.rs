@@ -224,6 +224,7 @@ fn written_call(Subject { snippet, source, .. }: &Subject, mutated: &Mutated) ->
 /// The `mailer` of `world.mailer.sent()`, since what a fake has noted says little without it.
 fn fake_behind<'a>(text: &'a str, getter: &Word) -> Option<&'a str> {
     let (fixture, field) = text[..getter.bytes.start].strip_suffix('.')?.split_once('.')?;
+    let field = field.trim_end_matches("()");
     let is_name = |code: &str| code.chars().all(|it| it.is_alphanumeric() || it == '_');
     let only_looks = text[getter.bytes.end..].starts_with("()") && !text.contains(".await");
     (is_name(fixture) && is_name(field) && only_looks && !field.contains(getter.name)).then_some(field)
@@ -250,7 +251,11 @@ fn request(arguments: &str, snippet: &Snippet) -> Option<String> {
 
 /// One that passes its arguments on goes by what it calls.
 fn helper_call(name: &str, rest: &str, helpers: &[&Function], mutated: &Mutated) -> Option<String> {
-    let calls_mutated = |it: &&Function| code::words(&it.body).iter().any(|it| it.name == mutated.name);
+    let calls_mutated = |it: &&Function| {
+        // What comes before its result only sets the call up.
+        let result = it.body.rsplit(';').find(|it| it.contains('(')).unwrap_or_default();
+        result.split(|it: char| !it.is_alphanumeric() && it != '_').any(|it| it == mutated.name)
+    };
     let only_passes_on =
         helpers.iter().any(calls_mutated) && !PLUMBING.contains(&mutated.name) && mutated.name != "new";
     let says_nothing = name.len() <= 2 || name.len() <= 4 && rest.starts_with("(&");

@@ -99,6 +99,12 @@ impl Finder<'_> {
             _ if let Some(value) = source.test_constant(written, &self.home) => {
                 Vec::from_iter(syn::parse_str::<syn::Lit>(value).is_ok().then(|| value.into()))
             }
+            // A mock then fails as often as it takes to use up the retries.
+            _ if let Some(expectation) =
+                written.strip_suffix(".once()").filter(|it| it.contains(".expect_")) =>
+            {
+                return vec![format!("{expectation}.times(2)")];
+            }
             _ if let Some(spans) = spans_for(written) => spans,
             _ if is_enum && is_variant => self.examples(&ty),
             _ if callee.is_some_and(|it| it.scope.test_only) && self.depth < DEEPEST => {
