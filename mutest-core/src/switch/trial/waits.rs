@@ -107,12 +107,7 @@ pub(super) unsafe fn skipping(
                 forward_with(4, &raw const no_time as usize) as c_int == -1
                     && io::Error::last_os_error().kind() == io::ErrorKind::TimedOut
             };
-            match wait {
-                Some(wait) => skip(wait, is_idle).then_some(usize::MAX),
-                // Nothing is left that could wake it, as when it reads a channel to which nothing was sent.
-                None if is_alone() && is_idle() => std::process::abort(),
-                None => None,
-            }
+            skip(wait.unwrap_or(Duration::MAX), is_idle).then_some(usize::MAX)
         }
         _ => None,
     }
@@ -132,9 +127,13 @@ fn is_alone() -> bool {
 
 /// Gives whether it did. `is_idle` is asked last, and tells that nothing has happened which would end the wait.
 fn skip(wait: Duration, is_idle: impl FnOnce() -> bool) -> bool {
-    let is_skipped = skipped().saturating_add(wait) <= MOST_SKIPPED && is_alone() && is_idle();
-    if is_skipped {
-        SKIPPED_NANOSECONDS.fetch_add(wait.as_nanos() as u64, Relaxed);
+    if !is_alone() || !is_idle() {
+        return false;
     }
-    is_skipped
+    if skipped().saturating_add(wait) > MOST_SKIPPED {
+        // It is stuck, as when it retries without end, or reads a channel to which nothing was sent.
+        std::process::abort();
+    }
+    SKIPPED_NANOSECONDS.fetch_add(wait.as_nanos() as u64, Relaxed);
+    true
 }

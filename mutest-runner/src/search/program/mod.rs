@@ -31,7 +31,9 @@ use mutest_core::{
     switch::trial::wire::{self, Attempt, Batch, Filling, Seen, Target, Trace},
 };
 use std::{
-    collections::{BTreeMap, BTreeSet, HashSet},
+    cell::RefCell,
+    cmp::Reverse,
+    collections::{BTreeMap, BTreeSet, HashMap, HashSet},
     rc::Rc,
     time::{Duration, Instant},
 };
@@ -55,6 +57,8 @@ pub struct Program<'a> {
     /// By sketch, the holes that have another type here than in the program that was built first.
     retyped: HashSet<(usize, usize)>,
     recipes: Vec<Recipe>,
+    /// By the test that serves them, how long its last inputs took each.
+    paces: RefCell<HashMap<usize, Duration>>,
 }
 
 /// What one input did.
@@ -124,8 +128,15 @@ impl<'a> Program<'a> {
         }
         let sketches = hosts.in_build(&build);
         let launchers = Launchers::new(build, settings, &workspace.frontend)?;
-        let mut program =
-            Self { plan, source, launchers, sketches, retyped: HashSet::new(), recipes: Vec::new() };
+        let mut program = Self {
+            plan,
+            source,
+            launchers,
+            sketches,
+            retyped: HashSet::new(),
+            recipes: Vec::new(),
+            paces: RefCell::default(),
+        };
         program.learn_types()?;
         program.recipes = program.learn_recipes()?;
         Ok(program)
@@ -252,11 +263,16 @@ impl<'a> Program<'a> {
                 parts.push((*test, part, Batch { step_limit: *step_limit, ..batch }));
             }
         }
-        let done = self
-            .launchers
-            .each(&parts, |launcher, (test, _, batch)| batch::run(launcher, *test, batch, deadline))?;
+        // The slowest start first, so that no worker is left alone with one at the end.
+        let mut paces = self.paces.borrow_mut();
+        parts.sort_by_key(|(test, part, _)| Reverse(paces.get(test).map(|pace| *pace * part.len() as u32)));
+        let done = self.launchers.each(&parts, |launcher, (test, _, batch)| {
+            let started = Instant::now();
+            Ok((batch::run(launcher, *test, batch, deadline)?, started.elapsed()))
+        })?;
         let mut records = Vec::from_iter(jobs.iter().map(|_| None));
-        for ((_, part, _), done) in parts.iter().zip(done) {
+        for ((test, part, _), (done, time)) in parts.iter().zip(done) {
+            paces.insert(*test, time / part.len() as u32);
             part.iter().zip(done).for_each(|(&at, record)| records[at] = Some(record));
         }
         Ok(records)
