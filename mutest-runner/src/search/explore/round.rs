@@ -131,7 +131,8 @@ impl Search<'_> {
         if !self.tidiness.could_improve(input, mutant) {
             return None;
         }
-        self.varied(input, Some(mutant))
+        let aimed = if self.random.bool() { self.aimed(input, mutant) } else { None };
+        aimed.or_else(|| self.varied(input, Some(mutant)))
     }
 
     /// `None` if it would be of no use, or has been tried.
