@@ -17,7 +17,7 @@ mod sketch;
 pub mod source;
 mod value;
 
-pub use explore::{Find, Search, Shunned, one_step_from, sequels, shrink, simpler, weight};
+pub use explore::{Find, Search, Shunned, more_direct, one_step_from, sequels, shrink, simpler, weight};
 pub use facts::{Check, Difference, Fact, OUTPUT_OF_ASSERT, Outcome, Panic};
 pub use literal::is_time_of_day;
 pub use plan::{HINTED_RANGE, Place, Plan};

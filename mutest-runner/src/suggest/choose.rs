@@ -4,7 +4,9 @@ use super::Request;
 use crate::{
     error::Result,
     output,
-    search::{Fact, Find, Input, Kill, Program, Run, Search, code, one_step_from, simpler, weight},
+    search::{
+        Fact, Find, Input, Kill, Program, Run, Search, code, more_direct, one_step_from, simpler, weight,
+    },
 };
 use mutest_core::mutant::{Id, Mutant};
 use std::{
@@ -317,6 +319,13 @@ impl Chooser<'_> {
             all
         };
         let mut untried = Vec::from_iter(goals.iter().map(candidates));
+        // These may be heavier, so they are tried only once, and first.
+        for (goal, all) in
+            goals.iter().zip(&mut untried).filter(|(it, _)| !self.slow.contains(&it.mutants[0]))
+        {
+            let (Program { plan, source, .. }, lead) = (self.program, self.mutants[goal.mutants[0]]);
+            all.extend(more_direct(plan, source, &goal.input, lead).into_iter().rev());
+        }
         let mut bearable = Vec::from_iter(goals.iter().map(|goal| self.weakness_of_find(goal)));
         while untried.iter().any(|all| !all.is_empty()) && Instant::now() < self.deadline + GRACE {
             let (mut owners, mut jobs) = (Vec::new(), Vec::new());

@@ -1,10 +1,17 @@
 //! The value at which a mutant is most likely to show: its comparison's limit, or the literal that it changes.
 
-use crate::search::{Source, code, literal, value::Value};
-use fastrand::Rng;
+use super::weight;
+use crate::search::{
+    Input, Plan, Source, code, literal,
+    sketch::{HoleKind, Sketch},
+    value::Value,
+};
 use mutest_core::mutant::{Location, Mutant, Operator, Watch};
 
 const LONGEST_TEXT: i128 = 1_024;
+/// In the units of [`weight`]: about one more value that differs from the test's own.
+const WORTH_OF_DIRECTNESS: u64 = 150;
+const MOST_DIRECT_INPUTS: usize = 96;
 
 #[derive(Debug, PartialEq)]
 pub enum Aim {
@@ -15,22 +22,33 @@ pub enum Aim {
 }
 
 impl Aim {
-    pub fn of(mutant: &Mutant, source: &Source, random: &mut Rng) -> Option<Self> {
+    /// A literal that is moved by one shows at its old value, or next to it.
+    pub fn all_of(mutant: &Mutant, source: &Source) -> Vec<Self> {
         let is_length = [".len()", ".count()"].iter().any(|it| mutant.description.contains(it));
-        let limit = |number| Some(if is_length { Self::Length(number) } else { Self::Number(number) });
-        if let Watch::Comparison { turns_at: Some(turn), .. } = &mutant.switching.watch {
-            return limit(turn.value.replace('_', "").parse().ok()?);
+        let limit = |number| if is_length { Self::Length(number) } else { Self::Number(number) };
+        if let Watch::Comparison { turns_at: Some(turn), .. } = &mutant.switching.watch
+            && let Ok(number) = turn.value.replace('_', "").parse()
+        {
+            return vec![limit(number)];
         }
-        let old = written_at(mutant.location, source.text_of(&mutant.file)?);
-        let literals = code::literals(&old.filter(|_| mutant.operator == Operator::Literal)?);
-        match literal::scalar(literals.first()?)?.1 {
-            Value::Integer(number) => limit(number.saturating_add(random.i128(-1..=1))),
-            Value::Text(word) => Some(Self::Word(word)),
-            _ => None,
+        match literal_of(mutant, source) {
+            Some(Value::Integer(number)) => [0, -1, 1].map(|step| limit(number.saturating_add(step))).into(),
+            Some(Value::Text(word)) => vec![Self::Word(word)],
+            _ => Vec::new(),
         }
     }
 
-    pub fn in_place_of(&self, old: &Value) -> Option<Value> {
+    /// The input with this in place of each of its values in turn.
+    pub fn put_into<'a>(&'a self, sketch: &'a Sketch, input: &'a Input) -> impl Iterator<Item = Input> {
+        let is_literal = |key: &usize| matches!(sketch.hole(*key).kind, HoleKind::Literal(_));
+        sketch.active(&input.changes).into_iter().filter(is_literal).filter_map(|key| {
+            let mut changes = input.changes.clone();
+            changes.insert(key, self.in_place_of(sketch.value(&input.changes, key))?);
+            Some(Input { sketch: input.sketch, changes: sketch.normalised(changes) })
+        })
+    }
+
+    fn in_place_of(&self, old: &Value) -> Option<Value> {
         Some(match (self, old) {
             (Self::Length(length @ 0..=LONGEST_TEXT), Value::Text(text)) => {
                 Value::Text(resized(text, *length as usize))
@@ -46,6 +64,41 @@ impl Aim {
             _ => return None,
         })
     }
+}
+
+/// Inputs that name a mutant's limit, if this one meets it in a roundabout way, as by a discount.
+pub fn more_direct(plan: &Plan, source: &Source, input: &Input, mutant: &Mutant) -> Vec<Input> {
+    let mut aims = Aim::all_of(mutant, source);
+    aims.retain(|it| matches!(it, Aim::Number(_)));
+    let is_limit = |it: &Value| matches!(it, Value::Integer(number) if aims.contains(&Aim::Number(*number)));
+    let names_limit = |input: &Input| input.changes.values().any(is_limit);
+    if !input.changes.values().any(|it| matches!(it, Value::Integer(10..)) && !is_limit(it)) {
+        return Vec::new();
+    }
+    let (sketch, mut all) = (plan.sketch(input), Vec::new());
+    for aimed in aims.iter().flat_map(|aim| aim.put_into(sketch, input)) {
+        // What stood between the value and the limit has to become neutral.
+        for neutral in [Aim::Number(0), Aim::Number(1)] {
+            all.extend(neutral.put_into(sketch, &aimed).filter(names_limit));
+        }
+    }
+    let most = weight(plan, input) + WORTH_OF_DIRECTNESS;
+    all.retain(|it| weight(plan, it) < most);
+    all.sort_by_cached_key(|it| weight(plan, it));
+    all.truncate(MOST_DIRECT_INPUTS);
+    all
+}
+
+/// The one that it changes, or the first in its comparison, as in `total >= Money::cents(5_000)`.
+fn literal_of(mutant: &Mutant, source: &Source) -> Option<Value> {
+    let code = match &mutant.switching.watch {
+        _ if mutant.operator == Operator::Literal => {
+            written_at(mutant.location, source.text_of(&mutant.file)?)?
+        }
+        Watch::Comparison { code, .. } => code.clone(),
+        _ => return None,
+    };
+    literal::scalar(code::literals(&code).first()?).map(|(_, value)| value)
 }
 
 /// At its start, so that a code or an address keeps its form.
@@ -73,11 +126,10 @@ mod tests {
         let options =
             Options { copies: true, list_withheld: true, ..Options::new("src/lib.rs", "s", &facts) };
         let mutants = instrument(library, &options).unwrap().catalog.mutants;
-        let mut random = Rng::with_seed(1);
-        let aims = Vec::from_iter(mutants.iter().filter_map(|it| Aim::of(it, &source, &mut random)));
+        let aims = Vec::from_iter(mutants.iter().flat_map(|it| Aim::all_of(it, &source)));
         let put = |old: Value| Vec::from_iter(aims.iter().filter_map(|aim| aim.in_place_of(&old)));
         assert_eq!(put(Value::Text("M1 1AE".into())), [Value::Text("KW1 1AE".into())]);
-        assert!(matches!(put(Value::Integer(5))[..], [Value::Integer(1999..=2001), ..]));
+        assert_eq!(put(Value::Integer(5))[..3], [2000, 1999, 2001].map(Value::Integer));
     }
 
     #[test]

@@ -18,6 +18,7 @@ mod text;
 mod tidy;
 mod vary;
 
+pub use aim::more_direct;
 pub use retell::sequels;
 pub use shrink::{one_step_from, shrink, simpler, weight};
 

@@ -3,7 +3,7 @@
 use super::{
     ENOUGH_FINDS, JOBS_PER_ROUND, Progress, Search, aim::Aim, huge_positions, pool::Entry, vary::Variation,
 };
-use crate::search::{Input, program::Job, sketch::HoleKind};
+use crate::search::{Input, program::Job};
 use std::rc::Rc;
 
 /// Past this many tries a mutant is likely to be equivalent, and is tried on ever fewer inputs.
@@ -131,8 +131,7 @@ impl Search<'_> {
         if !self.tidiness.could_improve(input, mutant) {
             return None;
         }
-        let aimed = if self.random.bool() { self.aimed(input, mutant) } else { None };
-        aimed.or_else(|| self.varied(input, Some(mutant)))
+        self.varied(input, Some(mutant))
     }
 
     /// `None` if it would be of no use, or has been tried.
@@ -151,15 +150,8 @@ impl Search<'_> {
     /// With what the mutant is about in place of one of its own values.
     fn aimed(&mut self, input: &Input, mutant: usize) -> Option<Input> {
         let sketch = self.program.plan.sketch(input);
-        let aim = Aim::of(self.mutants[mutant], self.program.source, &mut self.random)?;
-        let mut keys = sketch.active(&input.changes);
-        keys.retain(|&key| matches!(sketch.hole(key).kind, HoleKind::Literal(_)));
-        keys.into_iter().find_map(|key| {
-            let value = aim.in_place_of(sketch.value(&input.changes, key))?;
-            let changes =
-                sketch.normalised(input.changes.clone().into_iter().chain([(key, value)]).collect());
-            self.if_useful(Input { sketch: input.sketch, changes }, Some(mutant))
-        })
+        let aim = self.random.choice(Aim::all_of(self.mutants[mutant], self.program.source))?;
+        aim.put_into(sketch, input).find_map(|it| self.if_useful(it, Some(mutant)))
     }
 
     pub(super) fn if_useful(&mut self, input: Input, mutant: Option<usize>) -> Option<Input> {
