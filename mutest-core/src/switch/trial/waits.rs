@@ -93,8 +93,9 @@ pub(super) unsafe fn skipping(
         "nanosleep" => skip(time(0)?, || true).then_some(0),
         // With a flag, the time is one to wait until.
         "clock_nanosleep" if arguments[1] as c_int == 0 => skip(time(2)?, || true).then_some(0),
-        "epoll_wait" if let limit @ 1.. = arguments[3] as c_int => {
-            skip(Duration::from_millis(limit as u64), || forward_with(3, 0) as c_int == 0).then_some(0)
+        "epoll_wait" if arguments[3] as c_int > 0 => {
+            let wait = Duration::from_millis(arguments[3] as u32 as u64);
+            skip(wait, || forward_with(3, 0) as c_int == 0).then_some(0)
         }
         "syscall" if Some(arguments[0]) == FUTEX => {
             let wait = match arguments[2] as c_int {

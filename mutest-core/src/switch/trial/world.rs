@@ -79,18 +79,17 @@ mod glibc {
         // SAFETY: it is only asked for arguments that are texts.
         let text = |at: usize| unsafe { text_at(arguments[at]) };
         let (is_watching, repeat) = (IS_WATCHING.load(Relaxed), REPEAT.load(Relaxed));
+        // SAFETY: by the contract.
+        let skip = || unsafe { waits::skipping(WATCHED[function], arguments, |it| forward(function, it)) };
+        if let Some(result) = is_watching.then(skip).flatten() {
+            return result;
+        }
         let reads_machine = match WATCHED[function] {
             "pthread_create" => {
                 waits::note_new_thread();
                 false
             }
             _ if !is_watching => false,
-            // SAFETY: by the contract.
-            name if let Some(result) =
-                unsafe { waits::skipping(name, arguments, |it| forward(function, it)) } =>
-            {
-                return result;
-            }
             // The files of a run do not outlast it, and waiting for the disk would take most of its time.
             "fsync" | "fdatasync" => return 0,
             "getenv" if repeat > 0 && !is_set_by_tools(text(0)) => {
