@@ -21,7 +21,14 @@ use result::Pinned;
 
 /// A longer one is used only if the others are taken.
 const LONGEST_NAME: usize = 64;
-const EDGES: [Operator; 3] = [Operator::Comparison, Operator::Logic, Operator::Character];
+/// They answer yes or no, each with its plain form.
+const VERBS: [(&str, &str); 5] = [
+    ("matches", "match"),
+    ("contains", "contain"),
+    ("overlaps", "overlap"),
+    ("allows", "allow"),
+    ("has", "have"),
+];
 
 #[derive(Clone, Default)]
 pub struct Name {
@@ -35,7 +42,7 @@ pub struct Name {
     limit: Option<Limit>,
     /// What it shares with calls of small functions that are alike, such as `kb(1)` and `mb(1)`.
     family: Option<String>,
-    /// It kills a mutant of a condition, which shows only on some inputs.
+    /// It was chosen for a mutant of a comparison, which shows only on some inputs.
     is_at_edge: bool,
     /// How many inputs it stands for.
     cases: usize,
@@ -72,7 +79,7 @@ impl Name {
             backend: call::backend(subject, &call),
             limit: lead.and_then(|it| Limit::of(it, subject.source)).filter(|it| !private.are_in(&it.words)),
             family: call::family(subject),
-            is_at_edge: subject.killed.iter().any(|it| EDGES.contains(&it.operator)),
+            is_at_edge: lead.is_some_and(|it| it.operator == Operator::Comparison),
             cases: 1,
             call,
         }
@@ -173,7 +180,13 @@ impl Name {
         let question =
             self.call.split_once("is_").filter(|(owner, _)| owner.is_empty() || owner.ends_with('_'));
         let is_explained = matches!(self.condition, Some(Condition::Does(_)));
+        let (first, rest) = self.call.split_at(self.call.find('_').unwrap_or(self.call.len()));
+        let verb = VERBS.iter().find(|(verb, _)| *verb == first);
         match (question, result.as_deref()) {
+            (None, Some("is_true")) if verb.is_some() => (self.call.clone(), None),
+            (None, Some("is_false")) if let Some((_, plain)) = verb => {
+                (format!("does_not_{plain}{rest}"), None)
+            }
             (Some(_), Some("is_true")) => (self.call.clone(), None),
             (Some((owner, quality)), Some("is_false")) => (format!("{owner}is_not_{quality}"), None),
             _ if is_explained && matches!(self.pinned, Pinned::Quality(_)) => (self.call.clone(), None),

@@ -91,6 +91,9 @@ fn a_name_tells_the_rule_that_the_mutant_breaks() {
         name("size / 7", r#"mb("09:31")"#, &[("", r#""09:31""#)], "Ok(())").whole(),
         "mb_succeeds_at_09_31"
     );
+    let mut refusal = name("size / 7", "a.matches(b)", &[], "false");
+    (refusal.call, refusal.pinned) = ("matches_caret".into(), Pinned::Quality("is_false".into()));
+    assert_eq!(refusal.whole(), "does_not_match_caret");
     assert_eq!(name("size / 7", "empty().mb()", &[], "0").whole(), "mb_is_zero_initially");
 }
 

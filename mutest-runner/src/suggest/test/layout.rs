@@ -1,7 +1,10 @@
 //! Moves values into variables and out of them, so that a test shows the one that matters.
 
 use crate::{
-    search::{Snippet, Source, Statement, code},
+    search::{
+        Snippet, Source, Statement, code,
+        source::{Function, Scope},
+    },
     suggest::name::{callee, slug},
 };
 use syn::{Expr, Pat, Stmt, spanned::Spanned, visit::Visit};
@@ -11,9 +14,12 @@ const LONGEST_CALL: usize = 72;
 const LONGEST_COUNTED: usize = 8;
 
 /// `None` if it reads best as it is.
-pub fn improved(snippet: &Snippet, source: &Source) -> Option<Snippet> {
-    let mut best =
-        on_one_line(snippet).or_else(|| with_named_argument(snippet, source)).unwrap_or(snippet.clone());
+pub fn improved(snippet: &Snippet, home: &Scope, source: &Source) -> Option<Snippet> {
+    let mut best = snippet.clone();
+    for code in best.setup.iter_mut().map(|it| &mut it.code).chain([&mut best.subject]) {
+        *code = with_helpers(code, home, source);
+    }
+    let mut best = on_one_line(&best).or_else(|| with_named_argument(&best, source)).unwrap_or(best);
     name_receiver(&mut best, source);
     for code in best.setup.iter_mut().map(|it| &mut it.code).chain([&mut best.subject]) {
         *code = with_lengths_told(code);
@@ -85,6 +91,36 @@ fn with_named_argument(snippet: &Snippet, source: &Source) -> Option<Snippet> {
     *code = code::edited(code, edits);
     named.setup.splice(position..position, definitions);
     Some(named)
+}
+
+/// With `version("1.0")` for `"1.0".parse::<Version>().unwrap()`, if the tests nearby have such a helper.
+fn with_helpers(code: &str, home: &Scope, source: &Source) -> String {
+    let is_used_nearby = |helper: &&Function| {
+        let mut tests = source.functions.iter().filter(|it| it.is_test && it.scope == *home);
+        tests.any(|test| code::calls(&test.body, &helper.name))
+    };
+    let helpers = source.functions.iter().filter(|it| it.scope.test_only && it.scope.krate == home.krate);
+    let mut code = code.to_owned();
+    for helper in helpers.filter(|it| only_parses(it)).filter(is_used_nearby) {
+        for literal in code::literals(&code) {
+            let text = quote::ToTokens::to_token_stream(&literal).to_string();
+            for spelling in ways_to_parse(&text, &helper.result().name) {
+                code = code.replace(&spelling, &format!("{}({text})", helper.name));
+            }
+        }
+    }
+    code
+}
+
+fn only_parses(helper: &Function) -> bool {
+    let [(text, _)] = &helper.parameters()[..] else { return false };
+    let body = helper.body.trim_matches(['{', '}']).trim();
+    body == format!("{text}.parse().unwrap()")
+        || ways_to_parse(text, &helper.result().name).contains(&body.into())
+}
+
+fn ways_to_parse(text: &str, type_name: &str) -> [String; 2] {
+    [format!("{text}.parse::<{type_name}>().unwrap()"), format!("{type_name}::parse({text}).unwrap()")]
 }
 
 /// With `"a".repeat(65)` for a text whose letters nobody would count.
@@ -168,9 +204,14 @@ mod tests {
     use super::*;
 
     fn laid_out(steps: &[&str], subject: &str) -> Option<String> {
-        let source = Source::of_library("pub fn quote(customer: &C, lines: &[Line], coupon: Option<&K>) {}");
+        let source = Source::of_library(
+            r#"pub fn quote(customer: &C, lines: &[Line], coupon: Option<&K>) {}
+            #[cfg(test)] fn sku(text: &str) -> Sku { text.parse().unwrap() }
+            #[test] fn it() { sku("MUG"); }"#,
+        );
+        let home = &source.named("it").next().unwrap().scope;
         let setup = steps.iter().map(|it| Statement::fixed(it.to_string())).collect();
-        improved(&Snippet { setup, subject: subject.into(), cleanup: vec![] }, &source)
+        improved(&Snippet { setup, subject: subject.into(), cleanup: vec![] }, home, &source)
             .map(|it| it.on_one_line())
     }
 
@@ -187,6 +228,12 @@ mod tests {
         assert_eq!(laid_out(&steps, "r.matches(&parsed)").unwrap(), "req(\"1\").matches(&version(\"2\"))");
         assert_eq!(laid_out(&steps, "r.matches(&parsed, &parsed)"), None);
         assert_eq!(laid_out(&["let mut s = S::new();"], "s.pop()"), None);
+    }
+
+    #[test]
+    fn a_text_is_parsed_by_the_tests_own_helper() {
+        let call = r#"swap("A".parse::<Sku>().unwrap(), Sku::parse("B").unwrap(), "C".parse::<Sku>())"#;
+        assert_eq!(laid_out(&[], call).unwrap(), r#"swap(sku("A"), sku("B"), "C".parse::<Sku>())"#);
     }
 
     #[test]

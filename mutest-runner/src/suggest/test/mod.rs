@@ -77,7 +77,7 @@ impl<'a> Draft<'a> {
         changes.retain(|change| sketch.is_from_test || !is_emptied(change));
         if draft.extension.is_none() {
             draft.snippet = draft.snippet.inlined();
-            let improved = layout::improved(&draft.snippet, source);
+            let improved = layout::improved(&draft.snippet, &draft.place.scope, source);
             draft.searched = improved.map(|it| std::mem::replace(&mut draft.snippet, it));
         }
         draft.style = Style::of(&draft.snippet, &draft.place.scope, source);
