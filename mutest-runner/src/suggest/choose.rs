@@ -109,10 +109,6 @@ impl Chooser<'_> {
         let body = code::on_one_line(&test.body);
         let prints = ["to_string()", "format!"].iter().any(|it| body.contains(it));
         let is_compared = body.contains(&format!("assert_eq!({},", sketch.subject(input)));
-        // That a value equals its like has nothing to do with a test that only makes one.
-        if sketch.subject(input).split_once(" == ").is_some_and(|(left, right)| left == right) {
-            return kills.clear();
-        }
         // With several values of its own, a call is about something else.
         let known = code::numbers(&body);
         if code::numbers(&sketch.subject(input)).iter().filter(|it| !known.contains(it)).count() > 1 {

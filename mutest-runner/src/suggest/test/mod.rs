@@ -90,7 +90,11 @@ impl<'a> Draft<'a> {
                 source.text_of(&lead.file).and_then(|it| it.lines().nth(draft.mutant_line as usize - 1));
             draft.mutated_code = format!("{} {}", lead.function, line.unwrap_or_default()).to_lowercase();
         }
-        draft.unfit.extend((0..draft.facts.len()).filter(|&at| draft.facts[at].quotes_foreign_words(source)));
+        // The helper that would write the expected value may be the very call that is tested.
+        let is_tautology = |fact: &Fact| matches!(&fact.check, Check::Equals(code) if *code == format!("{}{}", draft.snippet.subject, fact.path));
+        let is_unfit =
+            |at: &usize| draft.facts[*at].quotes_foreign_words(source) || is_tautology(&draft.facts[*at]);
+        draft.unfit = (0..draft.facts.len()).filter(is_unfit).collect();
         draft.choose_facts();
         draft.expect_any_panic();
         let facts = &Vec::from_iter(draft.asserted.iter().map(|&at| &draft.facts[at]));
