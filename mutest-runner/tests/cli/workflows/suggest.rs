@@ -287,6 +287,35 @@ mod tests {
 }
 
 #[test]
+fn a_helpers_result_is_not_compared_with_itself() {
+    let project = Project::library(
+        r#"#[derive(Debug, PartialEq)]
+pub struct Floor(u8);
+impl Floor {
+    pub fn new(level: u8) -> Option<Self> { (level <= 40).then_some(Self(level)) }
+    pub fn is_ground(&self) -> bool { self.0 == 0 }
+}
+impl std::fmt::Display for Floor {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result { write!(f, "{}", self.0) }
+}
+#[cfg(test)]
+mod tests {
+    use super::*;
+    fn floor(level: u8) -> Floor { Floor::new(level).unwrap() }
+
+    #[test]
+    fn floors_differ() {
+        assert_ne!(floor(2), floor(3));
+    }
+}
+"#,
+    );
+    project.mutest(&["--no-doctests"]).exits(0);
+    let found = project.mutest(&["suggest", "--time=600", "--tries=1500"]).exits(0);
+    found.says("(40)").never_says("assert_eq!(floor(40), floor(40))");
+}
+
+#[test]
 fn a_library_that_only_doctests_reach_is_not_said_to_have_changed() {
     let project = Project::library(
         "/// ```\n/// assert!(!shop::is_late(1));\n/// ```\npub fn is_late(minutes: u32) -> bool { minutes >= 50 }\n",
