@@ -16,6 +16,17 @@ impl Frontend {
         Self { listener: Arc::new(listener), cancellation: Cancellation::default() }
     }
 
+    /// For work beside other work, as only one stage can be shown at a time.
+    pub fn without_stages(&self) -> Self {
+        let listener = Arc::clone(&self.listener);
+        let tell = move |event| {
+            if !matches!(event, Event::StageBegan { .. } | Event::Progress { .. } | Event::StageEnded) {
+                listener(event);
+            }
+        };
+        Self { listener: Arc::new(tell), cancellation: self.cancellation.clone() }
+    }
+
     pub fn tell(&self, event: impl Into<Event>) {
         (self.listener)(event.into());
     }
@@ -110,6 +121,8 @@ pub enum Step {
     Comparing { test: String },
     #[error("the code as it was at {commit}")]
     JudgingBase { commit: String },
+    #[error("the change again with {}, as some of it is not built otherwise", Names(.0))]
+    GatingWith(Vec<String>),
     #[error("for each of {}", count(*.mutants, "mutant"))]
     Rebuilding { mutants: usize },
 }
@@ -121,7 +134,7 @@ impl Message for Step {
             Self::Building { .. } => "Building",
             Self::Optimising => "Optimising",
             Self::Comparing { .. } => "Comparing",
-            Self::JudgingBase { .. } => "Judging",
+            Self::JudgingBase { .. } | Self::GatingWith(_) => "Judging",
             Self::Rebuilding { .. } => "Rebuilding",
         })
     }
@@ -153,6 +166,8 @@ pub enum Note {
     TracingBase { commit: String },
     #[error("any test may rest on {}, which `--since` does not follow. `gate` does", Names(.0))]
     InputsNotFollowed(Vec<String>),
+    #[error("that code stays unjudged, as with its features {0}")]
+    FeaturesFail(String),
     #[error("{0} has changed too, but is not in the selected packages")]
     ChangeNotSelected(String),
     #[error(

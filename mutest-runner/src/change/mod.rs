@@ -1,6 +1,7 @@
 //! What a change touches: lines, items and tests.
 
 mod changeset;
+mod features;
 pub mod git;
 mod impact;
 mod lines;
@@ -10,6 +11,7 @@ pub mod sources;
 mod unbuilt;
 
 pub use changeset::{ChangedFile, Changeset};
+pub use features::missing_features;
 pub use impact::{Changed, Impact, Versions};
 pub use lines::ChangedLines;
 pub use patch::lines_in_diff;

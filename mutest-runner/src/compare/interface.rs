@@ -50,6 +50,11 @@ pub fn of(side: &Changed, production: &[ItemId]) -> Interface {
     let owners: HashSet<_> = owners.filter(|item| is_exported(item)).map(|item| &item.name).collect();
 
     let mut lines = HashMap::new();
+    let mut code_of = |item: &Item| {
+        let text = texts.get(&*item.scope.file).map_or("", |text| text.trim_start_matches('\u{feff}'));
+        let lines = lines.entry(item.scope.file.clone()).or_insert_with(|| LineIndex::new(text));
+        lines.bytes(item.location).map_or("", |bytes| &text[bytes])
+    };
     let mut items = HashMap::new();
     for id in public.iter().copied().filter(|id| side.items.contains(id)) {
         let item = &graph[id];
@@ -58,16 +63,18 @@ pub fn of(side: &Changed, production: &[ItemId]) -> Interface {
             None if item.kind == ItemKind::TraitImpl => false,
             None => !item.name.is_empty() && is_exported(item),
         };
-        let Some(text) = texts.get(&*item.scope.file).filter(|_| is_visible) else { continue };
-        let text = text.trim_start_matches('\u{feff}');
-        let bytes =
-            lines.entry(&item.scope.file).or_insert_with(|| LineIndex::new(text)).bytes(item.location);
-        let code = bytes.map_or("", |bytes| &text[bytes]);
-        if item.kind != ItemKind::Macro || code.contains("macro_export") {
-            let name =
-                format!("{} {} {}", item.scope.target, item.owner.as_deref().unwrap_or_default(), item.name);
-            items.insert(id, (name, shape(item, code).unwrap_or_default()));
+        let code = code_of(item);
+        if !is_visible || (item.kind == ItemKind::Macro && !code.contains("macro_export")) {
+            continue;
         }
+        let mut parts = shape(item, code).unwrap_or_default();
+        // A trait that is written by hand serves as well as a derived one.
+        let is_for_it = |other: &&Item| other.kind == ItemKind::TraitImpl && other.name == item.name;
+        let implementations = production.iter().map(|&id| &graph[id]).filter(is_for_it);
+        parts.extend(implementations.filter_map(|it| implemented_trait(code_of(it))));
+        let name =
+            format!("{} {} {}", item.scope.target, item.owner.as_deref().unwrap_or_default(), item.name);
+        items.insert(id, (name, parts));
     }
     Interface { items }
 }
@@ -81,6 +88,11 @@ pub fn broken(old: ItemId, interfaces: &Sides<Interface>) -> Option<String> {
         false if successors.is_empty() => Some("it was public, and is gone".into()),
         false => Some("its public signature has changed".into()),
     }
+}
+
+fn implemented_trait(code: &str) -> Option<String> {
+    let (path, _) = syn::parse_str::<syn::ItemImpl>(code).ok()?.trait_?;
+    Some(path.segments.last()?.ident.to_string())
 }
 
 fn is_import(item: &Item) -> bool {

@@ -51,6 +51,8 @@ pub struct Request<'a> {
     /// For the search. The builds come on top.
     pub time: Duration,
     pub patience: Patience,
+    /// From then on, other builds can take the compiled dependencies.
+    pub after_first_build: &'a mut dyn FnMut(),
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -85,7 +87,10 @@ pub fn compare(request: Request) -> Result<Comparison> {
     let Request { changeset, mut workspaces, catalogs, settings, .. } = request;
     let impact = Versions::new(&workspaces[NEW].index, &changeset.files).changed_code();
     let mut subjects = Subjects::of(&impact, &changeset.files, request.is_asked);
-    if !subjects.has_old_code() {
+    // The calls come from the base's tests, since those that the change edited are no evidence.
+    let mut sources = workspaces.each_ref().map(Source::of);
+    let places = subjects.places_in_base(&mut sources);
+    if places.is_empty() {
         return Ok(Comparison::without_runs(&subjects, "no function that the base has uses it"));
     }
     if !Protection::of_system().is_complete() {
@@ -96,10 +101,7 @@ pub fn compare(request: Request) -> Result<Comparison> {
     let functions = subjects.functions.len();
     frontend.tell(CompareEvent::Comparing { functions, commit: changeset.commit.to_string() });
 
-    // The calls come from the base's tests, since those that the change edited are no evidence.
-    let sources = workspaces.each_ref().map(Source::of);
-    let old_bodies = subjects.functions.iter().flat_map(|subject| &subject.bodies[OLD]);
-    let places = Vec::from_iter(old_bodies.map(|body| (&*body.file, body.location.end.line)));
+    let places = Vec::from_iter(places.iter().map(|(file, line)| (&**file, *line)));
     let plan = Plan::new(&sources[OLD], &places, None);
     let mut probes: Sides<Probes> = Default::default();
     let probed_lines = Vec::from_iter(subjects.functions.iter().map(|subject| {
@@ -115,6 +117,7 @@ pub fn compare(request: Request) -> Result<Comparison> {
         Program::build(workspaces[side], settings, &sources[side], &plan, &is_changed)
     };
     let old = build(OLD).map_err(|error| changeset.unusable_base(error))?;
+    (request.after_first_build)();
     let new = build(NEW)?;
     for (mutant, condition) in unbuilt_mutants(&changeset.files, catalogs[NEW]) {
         let holding =

@@ -8,11 +8,18 @@ use mutest_core::{
     mutant::{LineIndex, Location, Position},
     source::editions,
 };
+use proc_macro2::TokenStream;
+use quote::ToTokens;
 use std::{
     collections::{BTreeMap, BTreeSet},
     ops::Range,
 };
-use syn::{Expr, Stmt, spanned::Spanned, visit::Visit};
+use syn::{
+    Expr, Stmt,
+    parse::{ParseStream, Parser},
+    spanned::Spanned,
+    visit::Visit,
+};
 
 const PROBE: &str = "let _ = true; ";
 /// Each with a literal of its length.
@@ -29,6 +36,8 @@ pub struct Stretch {
     /// With an arm's pattern. Smaller stretches inside it answer for themselves.
     extent: Range<usize>,
     is_probed: bool,
+    /// The `cfg` attributes of a statement. Without them, its probe would follow a value that ends the block.
+    conditions: String,
 }
 
 /// The probes of one version, and the text that makes room for them, by file.
@@ -51,8 +60,8 @@ impl Probes {
         }
         let insertions = self.0.entry(body.file.clone()).or_default();
         let probe = |(at, lines): (usize, BTreeSet<u32>)| {
-            let Stretch { start, end, .. } = stretches[at];
-            let opening = if end.is_some() { format!("{{ {PROBE}(") } else { PROBE.into() };
+            let Stretch { start, end, ref conditions, .. } = stretches[at];
+            let opening = if end.is_some() { format!("{{ {PROBE}(") } else { format!("{conditions}{PROBE}") };
             insertions.insert(body.position(start), opening);
             end.into_iter().for_each(|end| *insertions.entry(body.position(end)).or_default() += ") }");
             (body.position(start), lines)
@@ -81,7 +90,8 @@ impl Probes {
             let line = Position { column: 0, ..position }..position;
             for (at, inserted) in self.0.get(file).into_iter().flat_map(|all| all.range(line.clone())) {
                 if position.column > at.column {
-                    position.column = position.column.saturating_sub(inserted.len() as u32).max(at.column);
+                    position.column =
+                        position.column.saturating_sub(inserted.chars().count() as u32).max(at.column);
                 }
             }
             position
@@ -108,7 +118,9 @@ fn stretches(function: &str) -> Vec<Stretch> {
     let [syn::Item::Fn(parsed)] = &items[..] else { return Vec::new() };
     let block = &parsed.block;
     let start = block.stmts.first().map_or(block.brace_token.span.close(), Spanned::span).byte_range().start;
-    let mut finder = Finder(vec![Stretch { start, end: None, extent: 0..function.len(), is_probed: true }]);
+    let extent = 0..function.len();
+    let mut finder =
+        Finder(vec![Stretch { start, end: None, extent, is_probed: true, conditions: String::new() }]);
     finder.visit_block(block);
     finder.0
 }
@@ -118,7 +130,8 @@ struct Finder(Vec<Stretch>);
 impl Finder {
     fn add_expression(&mut self, expression: &Expr, extent: Range<usize>) {
         let Range { start, end } = expression.span().byte_range();
-        self.0.push(Stretch { start, end: Some(end), extent, is_probed: !is_unprobed(expression) });
+        let is_probed = !is_unprobed(expression);
+        self.0.push(Stretch { start, end: Some(end), extent, is_probed, conditions: String::new() });
     }
 }
 
@@ -132,7 +145,13 @@ impl Visit<'_> for Finder {
             Stmt::Local(_) => true,
         };
         let extent = statement.span().byte_range();
-        self.0.push(Stretch { start: extent.start, end: None, extent, is_probed });
+        self.0.push(Stretch {
+            start: extent.start,
+            end: None,
+            extent,
+            is_probed,
+            conditions: conditions_of(statement),
+        });
         syn::visit::visit_stmt(self, statement);
     }
 
@@ -147,6 +166,17 @@ impl Visit<'_> for Finder {
     }
 
     fn visit_expr_const(&mut self, _: &syn::ExprConst) {}
+}
+
+/// On one line.
+fn conditions_of(statement: &Stmt) -> String {
+    let leading = |input: ParseStream| {
+        let attributes = syn::Attribute::parse_outer(input)?;
+        input.parse::<TokenStream>().map(|_| attributes)
+    };
+    let attributes = leading.parse2(statement.to_token_stream()).unwrap_or_default();
+    let conditions = attributes.iter().filter(|attribute| attribute.path().is_ident("cfg"));
+    conditions.map(|attribute| format!("{} ", attribute.to_token_stream())).collect()
 }
 
 fn is_unprobed(expression: &Expr) -> bool {

@@ -5,6 +5,7 @@ use crate::{
     change::{Changed, ChangedFile, Impact},
     index::{Item, ItemId, ItemKind},
     policy::identity::words::{Kind, Word, words},
+    search::Source,
 };
 use diffy::Line;
 use mutest_core::mutant::{Catalog, LineIndex, Location, Mutant, Position};
@@ -20,6 +21,8 @@ pub struct Subject {
     pub bodies: Sides<Option<Body>>,
     /// Its own text has changed, or a constant or macro in it. Otherwise it only uses a changed item.
     pub is_edited: bool,
+    /// The base has it too, but from a derive or as the default of its trait.
+    pub was_provided: bool,
     /// Why no run can show that it is the same.
     pub obstacle: Option<String>,
 }
@@ -65,7 +68,7 @@ impl Subject {
     }
 
     pub fn is_on_both_sides(&self) -> bool {
-        self.bodies.iter().all(Option::is_some)
+        self.was_provided || self.bodies.iter().all(Option::is_some)
     }
 }
 
@@ -117,7 +120,8 @@ impl Subjects {
             for (side, id) in present() {
                 positions[side].insert(id, subjects.functions.len());
             }
-            subjects.functions.push(Subject { bodies, is_edited: is_edited || bears_on_all, obstacle });
+            let is_edited = is_edited || bears_on_all;
+            subjects.functions.push(Subject { bodies, is_edited, was_provided: false, obstacle });
         }
         for side in [NEW, OLD] {
             for &id in &others[side] {
@@ -149,9 +153,18 @@ impl Subjects {
         subjects
     }
 
-    /// Whether any code that the base has may now behave otherwise.
-    pub fn has_old_code(&self) -> bool {
-        self.functions.iter().any(|subject| subject.bodies[OLD].is_some())
+    /// The file and a line of each function that the base has, which gets the methods that it was provided with.
+    pub fn places_in_base(&mut self, [old, new]: &mut Sides<Source>) -> Vec<(String, u32)> {
+        let place = |subject: &mut Subject| {
+            let Body { file, location, .. } = subject.bodies[OLD].as_ref().unwrap_or(subject.body());
+            if subject.bodies[OLD].is_some() {
+                return Some((file.clone(), location.end.line));
+            }
+            let adopted = old.adopt_method(new, file, location.end.line);
+            subject.was_provided = adopted.is_some();
+            adopted
+        };
+        self.functions.iter_mut().filter_map(place).collect()
     }
 }
 

@@ -33,7 +33,7 @@ impl Engine {
         {
             self.workspace.frontend.tell(Note::ChangeNotSelected(file.path.clone()));
         }
-        let mut comparison = self.search_for_differences(&base, &is_named, time, PATIENCE)?;
+        let mut comparison = self.search_for_differences(&base, &is_named, time, PATIENCE, &mut || {})?;
         self.reproduce(&mut comparison, &base, |_| true)?;
         drop(base);
         Ok((changeset, comparison))
@@ -45,6 +45,7 @@ impl Engine {
         is_named: &dyn Fn(&str) -> bool,
         time: Duration,
         patience: Patience,
+        after_first_build: &mut dyn FnMut(),
     ) -> Result<Comparison> {
         let Some(old) = &base.engine else { return Ok(Comparison::default()) };
         compare::compare(compare::Request {
@@ -55,6 +56,7 @@ impl Engine {
             is_asked: &|file| is_named(file) && !self.leaves_out(file) && !self.settings.excludes_file(file),
             time,
             patience,
+            after_first_build,
         })
     }
 

@@ -6,20 +6,23 @@ use super::{
 };
 use crate::{
     baseline,
-    change::{ChangedFile, Changeset, Versions, git::Commit},
+    change::{ChangedFile, Changeset, Versions, git::Commit, missing_features},
     compare::{Compared, Comparison, Patience},
     error::Result,
-    events::Note,
+    events::{Note, Step},
     gate::{
         Affected, AtRisk, FindingKind, GateFinding, LostKill, Policy, Reach, Review, Side, evidence, grouped,
+        joined,
     },
     pipeline::Judging,
     policy::plan::Plan,
     report::{MutantResult, Report, review},
+    workspace::{Selection, Workspace},
 };
 use mutest_core::mutant::{Id, Mutant};
 use std::{
     collections::{HashMap, HashSet},
+    mem,
     time::Duration,
 };
 
@@ -84,12 +87,47 @@ impl Judged<'_> {
 }
 
 impl Engine {
-    pub fn gate(&self, request: &GateRequest) -> Result<Gated> {
+    pub fn gate(&mut self, request: &GateRequest) -> Result<Gated> {
         let changeset = Changeset::since(request.revision, &self.workspace.root)?;
+        let mut gated = self.gate_change(&changeset)?;
+        let is_unbuilt = |finding: &GateFinding| finding.kind == FindingKind::Unbuilt;
+        if gated.findings.iter().any(is_unbuilt)
+            && let Some(with_features) = self.gate_with_features(&changeset)?
+        {
+            let first = mem::replace(&mut gated, with_features).findings;
+            let standing = first.into_iter().filter(|it| request.policy.blocks(it.kind) && !is_unbuilt(it));
+            gated.findings = joined(gated.findings, standing);
+        }
+        let findings = gated.findings.iter().map(|finding| finding.for_report(request.policy));
+        gated.report.mutest.review.get_or_insert_default().findings = findings.collect();
+        Ok(gated)
+    }
+
+    /// With the features that the changed code needs, unless the user has chosen some. The engine keeps them.
+    fn gate_with_features(&mut self, changeset: &Changeset) -> Result<Option<Gated>> {
+        let (selection, frontend) = (self.workspace.selection.clone(), self.workspace.frontend.clone());
+        let features = missing_features(&self.workspace, &changeset.files)?;
+        if selection.chooses_features() || features.is_empty() {
+            return Ok(None);
+        }
+        frontend.tell(Step::GatingWith(features.clone()));
+        let workspace = Workspace::load(&Selection { features, ..selection }, &frontend)?;
+        *self = Self { lock: mem::take(&mut self.lock), ..Self::new(workspace, self.settings.clone()) };
+        match self.gate_change(changeset) {
+            // A feature may need another compiler or a service.
+            Err(error) if error.is_projects_fault() => {
+                frontend.tell(Note::FeaturesFail(error.headline()));
+                Ok(None)
+            }
+            result => result.map(Some),
+        }
+    }
+
+    fn gate_change(&self, changeset: &Changeset) -> Result<Gated> {
         let changes = &changeset.files;
         self.prepare_out()?;
         let accepted = self.accepted()?;
-        let base = Base::export(self, &changeset)?;
+        let base = Base::export(self, changeset)?;
         let catalogs = [base.list()?, self.list()?];
 
         let others = self.uninstrumented(changes)?;
@@ -100,14 +138,19 @@ impl Engine {
             Side { catalogs: catalogs[1], others: new_texts.collect() },
         ];
         let mut review = Review::new(changes, &self.settings, sides);
-        let mut affected =
-            Affected::new(Versions::new(&self.workspace.index, changes).impact(catalogs), catalogs);
-        let mut comparison = self.search_for_differences(&base, &|_| true, COMPARING_TIME, PATIENCE)?;
+        let mut affected = Affected::new(&Versions::new(&self.workspace.index, changes), catalogs);
+        let (withheld, mut known) = (review.withheld_from_new_logic(), base.recall());
+        let mut builds = vec![(self, Some(&withheld))];
+        if known.reach.is_none() && affected.needs_base(&Reach::default()) {
+            builds.extend(base.engine.as_ref().map(|engine| (engine, None)));
+        }
+        let mut comparison = self.building_ahead(&builds, |start| {
+            self.search_for_differences(&base, &|_| true, COMPARING_TIME, PATIENCE, start)
+        })?;
         review.compared = comparison.answered_places();
         affected.keeps_behaviour = comparison.functions.iter().all(Compared::has_no_difference);
 
-        let mut known = base.recall();
-        let (mut report, now) = self.judge_affected(&review, &affected, &base, &mut known)?;
+        let (mut report, now) = self.judge_affected(&review, &affected, &withheld, &base, &mut known)?;
         report.mutest.scope.change_only = true;
         self.conclude(&mut report, &accepted);
         self.cancellation().check()?;
@@ -117,10 +160,8 @@ impl Engine {
             true => grouped(self.findings(&review, &judged, &mut comparison, &mut report)?),
             false => Vec::new(),
         };
-        report.mutest.review = Some(review::Review {
-            findings: findings.iter().map(|finding| finding.for_report(request.policy)).collect(),
-            differences: comparison.for_report(),
-        });
+        report.mutest.review =
+            Some(review::Review { findings: Vec::new(), differences: comparison.for_report() });
         Ok(Gated { commit: changeset.commit.clone(), report, findings })
     }
 
@@ -157,17 +198,17 @@ impl Engine {
         &self,
         review: &Review,
         affected: &Affected,
+        withheld: &HashSet<Id>,
         base: &Base,
         known: &mut BaseVerdicts,
     ) -> Result<(Report, Reach)> {
-        let withheld = review.withheld_from_new_logic();
         if affected.is_nothing() && withheld.is_empty() {
             return Ok((
                 self.skip(Plan::new(self.list()?, &self.settings, &|_| false, None)),
                 Reach::default(),
             ));
         }
-        let catalogs = &self.build_admitting(&|_| true, Some(&withheld))?.catalogs;
+        let catalogs = &self.build_admitting(&|_| true, Some(withheld))?.catalogs;
         let now = Reach::traced_by(self.trace()?);
         let mut at_risk = AtRisk::default();
         if affected.needs_base(&now) {
@@ -180,7 +221,7 @@ impl Engine {
             self.workspace.frontend.tell(Note::DistantMutants(at_risk.left_out));
         }
         let is_asked = |it: &Mutant| {
-            [&affected.after, &at_risk.mutants, &withheld].iter().any(|ids| ids.contains(&it.id))
+            [&affected.after, &at_risk.mutants, withheld].iter().any(|ids| ids.contains(&it.id))
         };
         let mut plan = Plan::new(catalogs, &self.settings, &is_asked, None);
         if let Some(verdicts) = &known.verdicts {
@@ -190,7 +231,7 @@ impl Engine {
         let mut report =
             self.judge(plan, Judging { earlier: known.verdicts.as_ref().or(last.as_ref()), audit: false })?;
         if !self.settings.rebuild {
-            self.rebuild_new_logic(&mut report, review, &withheld)?;
+            self.rebuild_new_logic(&mut report, review, withheld)?;
         }
         Ok((report, now))
     }

@@ -2,6 +2,7 @@
 //! It prints nothing: its front end hears of each event, and each step gives a value.
 
 mod accept;
+mod ahead;
 mod asked;
 mod base;
 mod compare;

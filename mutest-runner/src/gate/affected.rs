@@ -2,7 +2,7 @@
 
 use crate::{
     campaign::{Campaign, Test},
-    change::Impact,
+    change::{Changed, Impact, Versions},
     index::{ItemId, ItemKind},
     report::{MutantResult, Report},
 };
@@ -34,6 +34,8 @@ impl Reach {
 
 pub struct Affected<'a> {
     impact: Impact,
+    /// The base's tests whose own code has changed, and not only a type or a function that they name.
+    edited_tests: Changed,
     /// The base's.
     catalogs: &'a [Catalog],
     /// The mutants in changed code.
@@ -54,7 +56,8 @@ pub struct AtRisk {
 }
 
 impl<'a> Affected<'a> {
-    pub fn new(impact: Impact, [before, after]: [&'a [Catalog]; 2]) -> Self {
+    pub fn new(versions: &Versions, [before, after]: [&'a [Catalog]; 2]) -> Self {
+        let (impact, edited_tests) = (versions.impact([before, after]), versions.impact_on_tests().before);
         let graph = impact.before.graph();
         let functions = Vec::from_iter(
             graph.ids().filter(|&id| graph[id].kind == ItemKind::Function && !graph[id].scope.is_test_code),
@@ -77,7 +80,15 @@ impl<'a> Affected<'a> {
             [(before, &impact.before), (after, &impact.after)].map(|(catalogs, changed)| {
                 mutants(catalogs).filter(|it| changed.holds(&it.file, it.location)).map(|it| it.id).collect()
             });
-        Self { impact, catalogs: before, before: in_before, after: in_after, near, keeps_behaviour: false }
+        Self {
+            impact,
+            edited_tests,
+            catalogs: before,
+            before: in_before,
+            after: in_after,
+            near,
+            keeps_behaviour: false,
+        }
     }
 
     /// Whether no test can end differently.
@@ -105,7 +116,7 @@ impl<'a> Affected<'a> {
     pub fn has_weaker_killer(&self, mutant: &MutantResult, base: &Reach, now: &Reach) -> bool {
         base.of(mutant.id).filter(|test| mutant.killed_by.contains(&test.id())).any(|test| {
             !self.impact.inputs.is_empty()
-                || self.impact.before.holds_test(test)
+                || self.edited_tests.holds_test(test)
                 || now.tests.iter().all(|other| other.identity() != test.identity())
         })
     }

@@ -114,9 +114,19 @@ pub fn grouped(mut findings: Vec<GateFinding>) -> Vec<GateFinding> {
         first
     };
     let groups = findings.chunk_by(|one, next| one.cause.is_some() && key(one) == key(next));
-    let mut merged = Vec::from_iter(groups.map(merge));
-    merged.sort_by_key(|it| (it.kind, it.file.clone(), it.lines));
-    merged
+    joined(Vec::new(), groups.map(merge))
+}
+
+/// With those of the others whose cause it lacks, the most serious first.
+pub fn joined(mut findings: Vec<GateFinding>, others: impl Iterator<Item = GateFinding>) -> Vec<GateFinding> {
+    let is_known = |other: &GateFinding| {
+        let mut alike = findings.iter().filter(|it| it.kind == other.kind && it.file == other.file);
+        alike.any(|it| it.lines == other.lines || (it.cause.is_some() && it.cause == other.cause))
+    };
+    let added = Vec::from_iter(others.filter(|other| !is_known(other)));
+    findings.extend(added);
+    findings.sort_by_key(|it| (it.kind, it.file.clone(), it.lines));
+    findings
 }
 
 impl FindingKind {

@@ -9,7 +9,7 @@ use crate::{
         spelling::{names, numbered, shape},
         words::{Kind, Word},
     },
-    report::{IgnoredAs, MutantResult, Report},
+    report::{IgnoredAs, MutantResult, Report, Status},
 };
 use mutest_core::mutant::{Catalog, Digest, Location, Mutant, Noise, Operator};
 use std::{collections::HashSet, ops::Range};
@@ -63,6 +63,7 @@ pub fn logic(review: &Review, report: &Report) -> Vec<GateFinding> {
             earlier.iter().position(is_it).map(|at| earlier.swap_remove(at)).is_none()
         });
     }
+    present.retain(|it| it.reason != NOT_BUILT || !has_built_twin(it, review.catalogs[1]));
     let text = |line: &[Word]| shape(line, &|_| None);
     let old_lines: HashSet<_> =
         earlier.iter().flat_map(|old| old.lines().map(|line| (old.item.name, text(line)))).collect();
@@ -79,6 +80,9 @@ pub fn logic(review: &Review, report: &Report) -> Vec<GateFinding> {
         let logic = stretch.words().iter().filter(|word| word.is_logic() && word.text != "-");
         let names_a_value = is_constant && !is_changed && logic.count() <= 1;
         if names_a_value || judged(report, path).any(|it| stretch.holds(&file.range(it.location))) {
+            return None;
+        }
+        if is_rebuilt_whole(stretch, report) {
             return None;
         }
         let what = if is_changed { "the changed constant" } else { "new logic in" };
@@ -124,6 +128,27 @@ pub fn add_unbuilt(review: &Review, findings: &mut Vec<GateFinding>) {
             ..GateFinding::at(FindingKind::Unbuilt, &file, location.start.line, text)
         }
     }));
+}
+
+/// Whether a namesake that is built has the same body, as where only one of the two can be `const`.
+fn has_built_twin(Stretch { path, file, item, .. }: &Stretch, catalogs: &[Catalog]) -> bool {
+    let catalogs = catalogs.iter().filter(|catalog| catalog.file == *path);
+    let built = catalogs.flat_map(|it| it.mutants.iter().chain(it.withheld.iter().map(|it| &it.mutant)));
+    let starts = Vec::from_iter(built.map(|mutant| file.range(mutant.location).start));
+    let body = |item: &Item| file.words[item.content.clone()].iter().map(|word| word.text);
+    file.items.iter().any(|other| {
+        other.name == item.name
+            && body(other).eq(body(item))
+            && starts.iter().any(|at| other.whole.contains(at))
+    })
+}
+
+/// A `const fn` of which each mutant was rebuilt is judged like any other function, even if none compiled.
+fn is_rebuilt_whole(Stretch { path, file, item, range, .. }: &Stretch, report: &Report) -> bool {
+    let results = report.files.get(*path).into_iter().flat_map(|file| &file.mutants);
+    let own = Vec::from_iter(results.filter(|it| range.contains(&file.range(it.location).start)));
+    let is_tried = |it: &&MutantResult| it.rebuilt && !matches!(it.status, Status::Ignored | Status::Pending);
+    item.kind == ItemKind::Function && *range == item.content && !own.is_empty() && own.iter().all(is_tried)
 }
 
 fn marked_rule(review: &Review, stretch: &Stretch) -> Option<Noise> {

@@ -8,7 +8,9 @@ use std::collections::BTreeSet;
 const WITHOUT_EFFECT: [&str; 10] =
     ["allow", "warn", "deny", "forbid", "expect", "must_use", "inline", "cold", "rustfmt", "clippy"];
 /// No macro behind these makes code of doc comments, as clap's derive does.
-const BLIND_TO_DOCS: &str = "doc cfg cfg_attr repr non_exhaustive deprecated track_caller macro_export default test \
+const BLIND_TO_DOCS: &str = "doc cfg repr non_exhaustive deprecated track_caller macro_export macro_use default test \
+    no_std no_main no_implicit_prelude feature recursion_limit type_length_limit crate_name crate_type path \
+    windows_subsystem no_mangle export_name link target_feature unsafe diagnostic \
     should_panic ignore mutest mutants serde tokio tracing instrument async_trait Clone Copy Debug Default Eq \
     PartialEq Ord PartialOrd Hash Serialize Deserialize";
 
@@ -52,6 +54,8 @@ impl Code {
         let mut reader = Reader::default();
         reader.read(tokens, false);
         let Reader { mut code, mut parts, docs, may_read_docs, values, bound } = reader;
+        // Rustfmt adds a comma to a `where` clause, which ends a header or stands before the braces.
+        parts.pop_if(|last| last == ",");
         if may_read_docs {
             parts.extend(docs);
         }
@@ -61,6 +65,21 @@ impl Code {
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.mentions.iter().map(Mention::name)
+    }
+}
+
+/// It takes what stands between an attribute's brackets.
+fn may_read_docs(attribute: &[TokenTree]) -> bool {
+    let is_blind = |name: &str| BLIND_TO_DOCS.split(' ').chain(WITHOUT_EFFECT).any(|it| it == name);
+    match attribute {
+        [] => false,
+        [name, TokenTree::Group(list)] if is(name, "derive") => {
+            !Code::of(list.stream()).names().all(is_blind)
+        }
+        [name, TokenTree::Group(list)] if is(name, "cfg_attr") => {
+            Vec::from_iter(list.stream()).split(|tree| is(tree, ",")).skip(1).any(may_read_docs)
+        }
+        [name, ..] => !is_blind(&name.to_string()) && !name.to_string().ends_with("test"),
     }
 }
 
@@ -113,19 +132,16 @@ impl Reader {
                 self.code.documentation_files.extend(Code::of(body.stream()).quoted);
             }
         } else if !WITHOUT_EFFECT.contains(&&*name) {
-            let is_blind = |name: &str| BLIND_TO_DOCS.split(' ').any(|it| it == name);
-            self.may_read_docs |= match &trees[..] {
-                [_, TokenTree::Group(list)] if name == "derive" => {
-                    !Code::of(list.stream()).names().all(is_blind)
-                }
-                _ => !is_blind(&name) && !name.ends_with("test"),
-            };
+            self.may_read_docs |= may_read_docs(&trees);
             self.parts.push("#".into());
             self.group(&[], body, true);
         }
     }
 
     fn group(&mut self, before: &[TokenTree], group: &Group, is_in_attribute: bool) {
+        if group.delimiter() == Delimiter::Brace && before.iter().any(|tree| is(tree, "where")) {
+            self.parts.pop_if(|last| last == ",");
+        }
         self.parts.push(format!("{:?}", group.delimiter()));
         self.code.names_anything |= group.delimiter() == Delimiter::Bracket && is_pasted_name(group);
         self.read(group.stream(), is_in_attribute);
@@ -209,4 +225,33 @@ impl Reader {
 fn is_pasted_name(group: &Group) -> bool {
     let trees = Vec::from_iter(group.stream());
     matches!(&trees[..], [first, .., last] if is(first, "<") && is(last, ">"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn digest(code: &str) -> Digest {
+        Code::of(code.parse().unwrap()).digest
+    }
+
+    #[test]
+    fn documentation_counts_only_where_a_macro_may_read_it() {
+        for (attribute, counts) in [
+            ("#![no_std]", false),
+            ("#[cfg_attr(not(test), derive(Serialize), allow(unused))]", false),
+            ("#[cfg_attr(unix, derive(Parser))]", true),
+            ("#[command]", true),
+        ] {
+            let [one, other] = ["One", "Other"].map(|text| digest(&format!("/// {text}\n{attribute}")));
+            assert_eq!(one != other, counts, "{attribute}");
+        }
+    }
+
+    #[test]
+    fn the_last_comma_of_a_where_clause_is_layout() {
+        for code in ["fn f<T>() where T: Copy,", "impl<T> A<T> where T: Copy, {}"] {
+            assert_eq!(digest(code), digest(&code.replace(',', "")), "{code}");
+        }
+    }
 }

@@ -175,7 +175,12 @@ fn write_scalar(value: &Value, shape: &Shape, suffix: &str) -> String {
 
 /// Such as `09:30`.
 pub fn is_time_of_day(text: &str) -> bool {
-    ["00:00", "00:00:00"].contains(&&*text.replace(|it: char| it.is_ascii_digit(), "0"))
+    ["00:00", "00:00:00"].contains(&&*format_of(text))
+}
+
+/// With a zero for each digit.
+pub fn format_of(text: &str) -> String {
+    text.replace(|it: char| it.is_ascii_digit(), "0")
 }
 
 /// A string literal, raw where that spares escapes.

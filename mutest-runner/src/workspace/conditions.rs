@@ -8,29 +8,34 @@ use cargo_metadata::{
 };
 use std::collections::HashSet;
 
-/// By member, what holds in its build with and without `cfg(test)`.
-pub struct Conditions(Vec<[Vec<Cfg>; 2]>);
+pub struct Conditions<'a> {
+    workspace: &'a Workspace,
+    /// What holds in the build of every member.
+    shared: Vec<Cfg>,
+}
 
-impl Conditions {
-    pub fn of(workspace: &Workspace) -> Result<Self> {
-        let shared = workspace.toolchain.conditions(&workspace.selection)?;
-        let of_member = |member| {
-            let features = enabled_features(workspace, member);
-            let features = features.iter().flat_map(|name| format!("feature = {name:?}").parse());
-            let own: Vec<_> = features.chain(shared.iter().cloned()).collect();
-            [own.iter().cloned().chain("test".parse()).collect(), own]
-        };
-        Ok(Self(workspace.members.iter().map(of_member).collect()))
+impl<'a> Conditions<'a> {
+    pub fn of(workspace: &'a Workspace) -> Result<Self> {
+        Ok(Self { workspace, shared: workspace.toolchain.conditions(&workspace.selection)? })
     }
 
-    pub fn hold(&self, package: usize, predicate: &str) -> bool {
+    /// In this member's build, with or without `cfg(test)`.
+    pub fn hold(&self, member: usize, predicate: &str) -> bool {
+        self.hold_with(member, &[], predicate)
+    }
+
+    pub fn hold_with(&self, member: usize, more_features: &[&str], predicate: &str) -> bool {
+        let features = enabled_features(self.workspace, &self.workspace.members[member], more_features);
+        let features = features.iter().flat_map(|name| format!("feature = {name:?}").parse());
+        let plain = Vec::from_iter(features.chain(self.shared.iter().cloned()));
+        let for_tests = Vec::from_iter(plain.iter().cloned().chain("test".parse()));
         // Rust allows line ends between the tokens, and cargo's parser does not.
         let predicate = predicate.replace(char::is_whitespace, " ").parse::<CfgExpr>();
-        predicate.is_ok_and(|predicate| self.0[package].iter().any(|build| predicate.matches(build)))
+        predicate.is_ok_and(|predicate| predicate.matches(&plain) || predicate.matches(&for_tests))
     }
 }
 
-fn enabled_features(workspace: &Workspace, package: &Package) -> HashSet<String> {
+fn enabled_features(workspace: &Workspace, package: &Package, more: &[&str]) -> HashSet<String> {
     let selection = &workspace.selection;
     if selection.all_features {
         return package.features.keys().cloned().collect();
@@ -42,6 +47,7 @@ fn enabled_features(workspace: &Workspace, package: &Package) -> HashSet<String>
         dependents.filter(|it| package.name == it.name).flat_map(|it| &it.features).map(String::as_str);
     let mut open: Vec<&str> =
         asked.chain(required).chain((!selection.no_default_features).then_some("default")).collect();
+    open.extend(more);
     let mut enabled = HashSet::new();
     while let Some(entry) = open.pop() {
         let name = entry.split('/').next().unwrap_or(entry);

@@ -111,6 +111,10 @@ impl Selection {
         Ok(selection)
     }
 
+    pub fn chooses_features(&self) -> bool {
+        self.all_features || self.no_default_features || !self.features.is_empty()
+    }
+
     pub fn is_judged_by_others(&self) -> bool {
         self.workspace || !self.test_packages.is_empty()
     }

@@ -1,11 +1,7 @@
 //! The value at which a mutant is most likely to show: its comparison's limit, or the literal that it changes.
 
 use super::weight;
-use crate::search::{
-    Input, Plan, Source, code, literal,
-    sketch::{HoleKind, Sketch},
-    value::Value,
-};
+use crate::search::{Input, Plan, Source, code, literal, sketch::Sketch, value::Value};
 use mutest_core::mutant::{Location, Mutant, Operator, Watch};
 
 const LONGEST_TEXT: i128 = 1_024;
@@ -40,11 +36,9 @@ impl Aim {
 
     /// The input with this in place of each of its values in turn.
     pub fn put_into<'a>(&'a self, sketch: &'a Sketch, input: &'a Input) -> impl Iterator<Item = Input> {
-        let is_literal = |key: &usize| matches!(sketch.hole(*key).kind, HoleKind::Literal(_));
-        sketch.active(&input.changes).into_iter().filter(is_literal).filter_map(|key| {
-            let mut changes = input.changes.clone();
-            changes.insert(key, self.in_place_of(sketch.value(&input.changes, key))?);
-            Some(Input { sketch: input.sketch, changes: sketch.normalised(changes) })
+        sketch.active_literals(&input.changes).into_iter().filter_map(|key| {
+            let value = self.in_place_of(sketch.value(&input.changes, key))?;
+            Some(sketch.with_value(input, key, value))
         })
     }
 

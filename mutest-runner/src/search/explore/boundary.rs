@@ -10,7 +10,7 @@ use crate::{
     search::{
         Input,
         program::{Job, Record},
-        sketch::{HoleKind, Sketch},
+        sketch::Sketch,
         value::Value,
     },
 };
@@ -70,8 +70,7 @@ impl Bisection {
     /// One for each number in which `input`, which left the site in this `state`, differs from `other`.
     fn between(sketch: &Sketch, input: &Input, other: &Input, mutant: u64, state: u64) -> Vec<Self> {
         let mut all = Vec::new();
-        let is_literal = |key: &usize| matches!(sketch.hole(*key).kind, HoleKind::Literal(_));
-        for key in sketch.active(&input.changes).into_iter().filter(is_literal) {
+        for key in sketch.active_literals(&input.changes) {
             for (scale, near, far) in
                 numbers(sketch.value(&input.changes, key), sketch.value(&other.changes, key))
             {
@@ -109,9 +108,7 @@ impl Bisection {
             Scale::Hundredths => Value::Float(middle as f64 / 100.0),
             Scale::Field(text, field) => Value::Text(with_field(text, field.clone(), middle)),
         };
-        let mut changes = self.input.changes.clone();
-        changes.insert(self.key, value);
-        Some(Input { sketch: self.input.sketch, changes: sketch.normalised(changes) })
+        Some(sketch.with_value(&self.input, self.key, value))
     }
 
     /// With what the site did on the last input, if that reached it.
@@ -141,7 +138,8 @@ impl Search<'_> {
                     continue;
                 };
                 let (before, after) = (state(mutant, earlier, parent.path), state(mutant, own, path));
-                let (Some(state), line) = (after, mutant.location.start.line) else { continue };
+                let Some(state) = after else { continue };
+                let line = (&*mutant.file, mutant.location.start.line);
                 let is_wanted = self.progress[at as usize].finds == 0 && !taken.contains(&line);
                 if !is_wanted || before == after || all.len() >= BISECTIONS_PER_ROUND {
                     continue;

@@ -25,7 +25,7 @@ pub use shrink::{one_step_from, shrink, simpler, weight};
 use super::{
     Fact, Input, Kill, Outcome, Program, SearchEvent,
     program::{Job, Record},
-    sketch::{Hole, HoleKind, Sketch},
+    sketch::{Hole, Sketch},
 };
 use crate::{error::Result, events::Stage};
 use dictionary::{Dictionary, Usual};
@@ -141,7 +141,7 @@ pub struct Search<'a> {
     overloads: HashMap<String, u32>,
     formats: Formats,
     /// By the line of a mutant and the position of a hole, how often the one was closed in on through the other.
-    bisected: HashMap<(u32, String), u32>,
+    bisected: HashMap<((&'a str, u32), String), u32>,
     /// By sketch, how many inputs waited for ever, or tried to write or connect outside the sandbox.
     mishaps: HashMap<usize, u32>,
     /// The sketches and their subjects whose results show nothing.
@@ -358,10 +358,7 @@ fn jobs(inputs: Vec<Input>, mutants: &Rc<Vec<u64>>) -> Vec<Job> {
 
 /// The positions at which an input passes a huge number.
 fn huge_positions(sketch: &Sketch, input: &Input) -> impl Iterator<Item = String> {
-    let huge = input
-        .changes
-        .iter()
-        .filter(|(key, value)| value.is_huge() && matches!(sketch.hole(**key).kind, HoleKind::Literal(_)));
+    let huge = input.changes.iter().filter(|(key, value)| value.is_huge() && sketch.is_literal(**key));
     huge.map(|(key, _)| match sketch.hole(*key) {
         // Many sketches make their values with the same lines.
         Hole { position, label, seed, .. } if position.is_empty() => format!("{label} {seed:?}"),

@@ -104,9 +104,7 @@ pub fn simpler(plan: &Plan, input: &Input) -> Vec<Input> {
         Changes::from_iter(old.get(&sketch.subjects.hole).map(|way| (sketch.subjects.hole, way.clone())));
     let (mut all, mut atoms) = (vec![subject.clone()], Vec::new());
     let active = sketch.active(old);
-    let literals = Vec::from_iter(
-        active.iter().copied().filter(|&it| matches!(sketch.hole(it).kind, HoleKind::Literal(_))),
-    );
+    let literals = sketch.active_literals(old);
     for &key in active.iter().filter(|&&key| key != sketch.subjects.hole) {
         let (hole, value) = (sketch.hole(key), sketch.value(old, key));
         if hole.kind == HoleKind::Optional {
@@ -157,9 +155,7 @@ pub fn simpler(plan: &Plan, input: &Input) -> Vec<Input> {
 /// With one of the numbers that it changes one more or one less.
 pub fn one_step_from(plan: &Plan, input: &Input) -> Vec<Input> {
     let (sketch, mut all) = (plan.sketch(input), Vec::new());
-    for (&key, value) in
-        input.changes.iter().filter(|(key, _)| matches!(sketch.hole(**key).kind, HoleKind::Literal(_)))
-    {
+    for (&key, value) in input.changes.iter().filter(|(key, _)| sketch.is_literal(**key)) {
         let steps = match value {
             Value::Integer(number) => [-1, 1].map(|step| Value::Integer(number.saturating_add(step))),
             Value::Float(number) if number.fract() == 0.0 => {
@@ -168,10 +164,7 @@ pub fn one_step_from(plan: &Plan, input: &Input) -> Vec<Input> {
             _ => continue,
         };
         let fits = |step: &Value| sketch.hole(key).shape.get().is_some_and(|shape| shape.holds(step));
-        for step in steps.into_iter().filter(fits) {
-            let changes = Changes::from_iter(input.changes.clone().into_iter().chain([(key, step)]));
-            all.push(Input { sketch: input.sketch, changes: sketch.normalised(changes) });
-        }
+        all.extend(steps.into_iter().filter(fits).map(|step| sketch.with_value(input, key, step)));
     }
     all
 }

@@ -39,8 +39,7 @@ impl Sweep {
                 value.write(&mut bytes);
                 let argument = format!("{callee} {} {}", hole.position, hole.label);
                 if value != *sketch.value(&input.changes, key) && self.0.insert((argument, bytes)) {
-                    let changes = input.changes.clone().into_iter().chain([(key, value)]).collect();
-                    all.push(Input { sketch: input.sketch, changes: sketch.normalised(changes) });
+                    all.push(sketch.with_value(input, key, value));
                 }
             }
         }

@@ -1,6 +1,9 @@
 //! How hard a text is to read. People read it in words and numbers, and stumble at a broken word.
 
-use crate::search::{literal::is_time_of_day, value::Value};
+use crate::search::{
+    literal::{format_of, is_time_of_day},
+    value::Value,
+};
 use std::{cmp::Reverse, collections::HashSet};
 
 /// What a reader pays for a token that the test's own text has in that place too.
@@ -74,8 +77,7 @@ pub fn weight_beside(seed: &str, text: &str, words: &HashSet<String>) -> u64 {
 
 /// The year of a text that starts with a date.
 fn year(text: &str) -> Option<u64> {
-    let digits = text.replace(|it: char| it.is_ascii_digit(), "0");
-    digits.starts_with("0000-00-00").then(|| text[..4].parse().ok())?
+    format_of(text).starts_with("0000-00-00").then(|| text[..4].parse().ok())?
 }
 
 /// With the widths that the numbers have in `seed`, if that is a date, a time or an amount of money.

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::search::{
     Input, Plan, Program,
-    sketch::{Changes, Hole, HoleKind, Sketch},
+    sketch::{Changes, Hole, Sketch},
     value::Value,
 };
 use fastrand::Rng;
@@ -111,9 +111,7 @@ pub fn by_position(from: &Sketch, find: &Changes, to: &Sketch, mut changes: Chan
 
 /// Gives the find's literals to the first holes that they fit.
 fn by_order(from: &Sketch, find: &Changes, to: &Sketch, mut changes: Changes) -> Changes {
-    let literals =
-        from.active(find).into_iter().filter(|&it| matches!(from.hole(it).kind, HoleKind::Literal(_)));
-    let mut values = Vec::from_iter(literals.map(|key| from.value(find, key)));
+    let mut values = Vec::from_iter(from.active_literals(find).into_iter().map(|key| from.value(find, key)));
     for key in to.active(&changes) {
         let Some(shape) = to.hole(key).shape.get() else { continue };
         let fitted = |value: &Value| match value {

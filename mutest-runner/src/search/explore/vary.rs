@@ -41,12 +41,11 @@ impl<'a> Variation<'a> {
         random: &'a mut Rng,
     ) -> Changes {
         let (mut changes, mut own, mut active) = (old.clone(), Dictionary::default(), sketch.active(old));
-        let is_literal = |key: &usize| matches!(sketch.hole(*key).kind, HoleKind::Literal(_));
-        active.iter().filter(|key| is_literal(key)).for_each(|&key| own.add(sketch.value(old, key)));
+        let literals = sketch.active_literals(old);
+        literals.iter().for_each(|&key| own.add(sketch.value(old, key)));
         let mut variation = Self { random, dictionaries, own, alphabet: Vec::new() };
         variation.alphabet = variation.new_alphabet();
-        if active.iter().filter(|key| is_literal(key)).count() <= MOST_STARTED_AFRESH && variation.one_in(10)
-        {
+        if literals.len() <= MOST_STARTED_AFRESH && variation.one_in(10) {
             variation.own = Dictionary::default();
             for (key, shape) in active.iter().filter_map(|&key| Some((key, sketch.hole(key).shape.get()?))) {
                 let value = variation.fresh(shape);
@@ -70,7 +69,7 @@ impl<'a> Variation<'a> {
                 key
             };
             variation.change(sketch, key, usual, &mut changes);
-            if !is_literal(&key) {
+            if !sketch.is_literal(key) {
                 // What has just come into play is the most likely to need another value.
                 let before = std::mem::replace(&mut active, sketch.active(&changes));
                 let added = Vec::from_iter(active.iter().copied().filter(|it| !before.contains(it)));

@@ -212,6 +212,21 @@ impl Sketch {
         keys
     }
 
+    pub fn is_literal(&self, key: usize) -> bool {
+        matches!(self.hole(key).kind, HoleKind::Literal(_))
+    }
+
+    pub fn active_literals(&self, changes: &Changes) -> Vec<usize> {
+        self.active(changes).into_iter().filter(|&key| self.is_literal(key)).collect()
+    }
+
+    /// The input with another value in one hole.
+    pub fn with_value(&self, input: &Input, key: usize, value: Value) -> Input {
+        let mut changes = input.changes.clone();
+        changes.insert(key, value);
+        Input { sketch: input.sketch, changes: self.normalised(changes) }
+    }
+
     /// Without the changes that change nothing.
     pub fn normalised(&self, mut changes: Changes) -> Changes {
         let active = self.active(&changes);

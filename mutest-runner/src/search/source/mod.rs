@@ -89,6 +89,7 @@ pub struct Import {
     pub is_public: bool,
 }
 
+#[derive(Clone)]
 pub struct Function {
     pub scope: Scope,
     pub name: String,
@@ -226,6 +227,21 @@ impl Source {
             definition.derived = derived(crate::index::tree::attributes(&definition.content));
         }
         Self { crates, ..index }
+    }
+
+    /// Takes over the method at this line of a later version, if it is a trait's and this version has that trait
+    /// for its type too, by a derive or with the method left to the trait. Gives the file and line that it has here.
+    pub fn adopt_method(&mut self, later: &Self, file: &str, line: u32) -> Option<(String, u32)> {
+        let method = later.functions.iter().find(|it| it.scope.file == file && it.lines.contains(&line))?;
+        let owner = nearest(&self.types, &method.owner_name()?, &method.scope)?;
+        if !self.implements(owner, &method.trait_name()?) {
+            return None;
+        }
+        let adopted = Function { scope: owner.scope.clone(), body_line: 0, lines: 0..=0, ..method.clone() };
+        self.by_name.entry(adopted.name.clone()).or_default().push(self.functions.len());
+        let place = (adopted.scope.file.clone(), 0);
+        self.functions.push(adopted);
+        Some(place)
     }
 
     pub fn named(&self, name: &str) -> impl Iterator<Item = &Function> + use<'_> {

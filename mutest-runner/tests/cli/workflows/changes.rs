@@ -81,11 +81,15 @@ fn changed(case: &str, folder: &str) -> Project {
 #[test]
 fn changes_that_keep_behaviour_or_come_with_their_test_pass() {
     let project = together(&[
+        "cfg-tail-blocks",
+        "const-forwarding",
+        "const-twin",
         "decimal-literal",
         "equivalent-fast-path",
         "extracted-constant",
         "faithful-extraction",
         "fast-path-lost-kill",
+        "handwritten-clone",
         "observability-only",
         "old-survivor-in-edited-condition",
         "own-matches-macro",
@@ -107,17 +111,41 @@ fn strictness_fails_a_mutant_that_no_input_tells_apart() {
 
 #[test]
 fn changes_that_no_test_notices_fail_each_with_one_finding() {
-    let project =
-        together(&["cfg-inside-function", "dropped-save", "macro-logic", "sql-and-status", "wrong-variable"]);
+    let project = together(&[
+        "cfg-inside-function",
+        "dropped-save",
+        "handwritten-eq",
+        "macro-logic",
+        "sql-and-status",
+        "wrong-variable",
+    ]);
     let expected = [
         "changed-behaviour src/dropped_save.rs",
+        "changed-behaviour src/handwritten_eq.rs",
         "changed-behaviour src/macro_logic.rs",
         "changed-behaviour src/sql_and_status.rs",
         "changed-behaviour src/sql_and_status.rs",
         "changed-behaviour src/wrong_variable.rs",
         "not-judged src/cfg_inside_function.rs",
     ];
-    assert_eq!(findings(&project.mutest(&GATE).exits(2)), expected);
+    let outcome = project.mutest(&[&GATE[..], &["--no-default-features"]].concat());
+    assert_eq!(findings(&outcome.exits(2)), expected);
+}
+
+#[test]
+fn code_under_a_feature_is_judged_with_it_unless_it_then_does_not_build() {
+    const FILE: &str = "src/cfg_inside_function.rs";
+    let project = together(&["cfg-inside-function"]);
+    assert_eq!(findings(&project.mutest(&GATE).exits(2)), [format!("changed-behaviour {FILE}")]);
+
+    let test =
+        "#[cfg(feature = \"promo\")] #[test] fn promoted() { assert_eq!([fee(900), fee(901)], [907, 410]); }";
+    project.write(FILE, project.read(FILE) + test);
+    project.mutest(&GATE).exits(0);
+
+    project.replace(FILE, "n / 2", "unknown / 2");
+    let outcome = project.mutest(&GATE).exits(2).says("does not build");
+    assert_eq!(findings(&outcome), [format!("not-judged {FILE}")]);
 }
 
 #[test]
