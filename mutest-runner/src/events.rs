@@ -166,8 +166,8 @@ pub enum Note {
     TracingBase { commit: String },
     #[error("any test may rest on {}, which `--since` does not follow. `gate` does", Names(.0))]
     InputsNotFollowed(Vec<String>),
-    #[error("that code stays unjudged, as with its features {0}")]
-    FeaturesFail(String),
+    #[error("that code stays unjudged, since with it {0}")]
+    StaysUnjudged(String),
     #[error("{0} has changed too, but is not in the selected packages")]
     ChangeNotSelected(String),
     #[error(

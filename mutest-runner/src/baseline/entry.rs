@@ -70,9 +70,9 @@ impl<'a> MutantEntry<'a> {
         self.state == State::Detected && !self.result.is_some_and(|result| result.by_chance)
     }
 
-    /// Extracting and inlining make mutants that old logic did not have, such as those of a new call.
+    /// Extracting, inlining and respelling make mutants that old logic did not have, such as those of a new call.
     pub fn is_of_old_logic(&self) -> bool {
-        self.looks.is_some_and(|looks| looks.regrouped.is_some() && !looks.has_new_logic)
+        self.looks.is_some_and(|it| (it.regrouped.is_some() || it.is_in_old_expression) && !it.has_new_logic)
     }
 }
 

@@ -19,7 +19,7 @@ pub struct Pairing<'a> {
 type Key = fn(&MutantEntry) -> Option<Digest>;
 
 /// The surest evidence comes first. An id alone is none: it counts occurrences, which an edit shifts.
-const KEYS: [Key; 15] = [
+const KEYS: [Key; 16] = [
     |entry| key("", [entry.id, entry.function_tokens]),
     |entry| key(owner_and_name(entry.function), [place_in_function(entry)?]),
     place_in_function,
@@ -32,6 +32,7 @@ const KEYS: [Key; 15] = [
     |entry| key(bare_name(entry.function), [entry.tokens]),
     replaced_body,
     dropped_alternative,
+    replaced_block,
     |entry| Some(entry.looks?.regrouped?[0]),
     |entry| Some(entry.tokens),
     |entry| Some(entry.looks?.regrouped?[1]),
@@ -57,6 +58,12 @@ fn dropped_alternative(entry: &MutantEntry) -> Option<Digest> {
     let edit = entry.edit.filter(|edit| edit.operator == Operator::Pattern)?;
     let (dropped, _) = edit.description.split_once(" from the pattern ")?;
     Some(Digest::of([entry.file, entry.function, dropped]))
+}
+
+/// Deleting an arm or a statement of several lines is the same experiment whatever its later lines have become.
+fn replaced_block(entry: &MutantEntry) -> Option<Digest> {
+    let edit = entry.edit.filter(|edit| edit.location.start.line < edit.location.end.line)?;
+    key(entry.function, [entry.context?, Digest::of([entry.file, edit.replacement])])
 }
 
 impl<'a> Pairing<'a> {

@@ -19,6 +19,8 @@ impl Logic {
     fn of<'a>(version: &Version<'a>, place: Place<'a>, helpers: &HashSet<&str>) -> Self {
         let (file, body) = (&version.files[place.0], &version.functions[&place]);
         let naming = |word: &Word| match word.kind {
+            // One kind of branch or loop can stand for another.
+            Kind::Keyword if !matches!(word.text, "break" | "continue") => Some("if".into()),
             Kind::Variable => body.variables.contains(&word.text).then(|| BLANK.into()),
             _ => version.stand_in(word),
         };
@@ -146,6 +148,6 @@ fn calls_any(words: &[Word], names: &HashSet<&str>) -> bool {
     words.iter().any(|word| is_call(word) && names.contains(word.text))
 }
 
-fn occurrences(words: &[Word], text: &str) -> usize {
+pub fn occurrences(words: &[Word], text: &str) -> usize {
     words.iter().filter(|word| word.text == text).count()
 }

@@ -1,6 +1,6 @@
 //! Two versions of the code, and how each function and constant of one stands to the other.
 
-use super::regrouping;
+use super::regrouping::{self, occurrences};
 use crate::policy::{
     bare_name,
     identity::{
@@ -35,6 +35,8 @@ pub struct Body<'a> {
     pub counterpart: Option<Place<'a>>,
     /// Those of its variables that the counterpart has too, and that were thus not renamed.
     kept_variables: Vec<&'a str>,
+    /// The [`substance`] of the earlier counterpart, unless a variable may have taken the place of another.
+    earlier_substance: Vec<&'a str>,
     pub is_unchanged: bool,
     /// It only moved or was renamed, had code extracted or inlined, or is in this version alone.
     pub is_regrouped: bool,
@@ -49,6 +51,8 @@ pub struct Looks {
     pub in_expression: Digest,
     /// In regrouped code other variables may stand for the same values. The second is the edit alone.
     pub regrouped: Option<[Digest; 2]>,
+    /// The counterpart has the expression around it too, if perhaps in other brackets.
+    pub is_in_old_expression: bool,
     pub has_new_logic: bool,
 }
 
@@ -127,7 +131,10 @@ impl<'a> Version<'a> {
         let in_expression =
             |naming| within(expression.clone(), naming, shape(&file.words[expression.clone()], naming));
         let by_number = |word: &Word| numbered(&body.variables, word).or_else(|| self.stand_in(word));
+        let around = substance(&file.words[expression.clone()]);
         Some(Looks {
+            is_in_old_expression: !around.is_empty()
+                && body.earlier_substance.windows(around.len()).any(|words| words == around),
             in_function: within(body.range.clone(), &by_number, body.shape),
             in_expression: in_expression(&kept),
             regrouped: body
@@ -160,12 +167,27 @@ fn match_functions<'a>(before: &mut Version<'a>, after: &mut Version<'a>) {
             new.kept_variables =
                 new.variables.iter().copied().filter(|it| old.variables.contains(it)).collect();
             old.kept_variables.clone_from(&new.kept_variables);
-            let old_words = before.files[earlier.0].words[old.range.clone()].iter().map(|word| word.text);
-            let new_words = after.files[place.0].words[new.range.clone()].iter().map(|word| word.text);
+            let old_words = &before.files[earlier.0].words[old.range.clone()];
+            let new_words = &after.files[place.0].words[new.range.clone()];
+            let is_used_more = |name: &&str| occurrences(new_words, name) > occurrences(old_words, name);
+            if !new.variables.iter().any(is_used_more) {
+                new.earlier_substance = substance(old_words);
+            }
+            let [old_words, new_words] = [old_words, new_words].map(|all| all.iter().map(|word| word.text));
             new.is_unchanged = earlier == place && same_code(old_words, new_words);
             old.is_unchanged = new.is_unchanged;
         }
     }
+}
+
+/// Without the words that only arrange the others, or pass a failure on.
+fn substance<'a>(words: &[Word<'a>]) -> Vec<&'a str> {
+    let is_form = |word: &&Word| match word.kind {
+        Kind::Mark => word.nesting() != 0 || matches!(word.text, "," | ";" | "?" | "!"),
+        Kind::Macro => matches!(word.text, "try" | "r#try"),
+        _ => word.text == "return",
+    };
+    words.iter().filter(|word| !is_form(word)).map(|word| word.text).collect()
 }
 
 /// Whatever their trailing commas and line ends.

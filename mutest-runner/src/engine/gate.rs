@@ -6,10 +6,10 @@ use super::{
 };
 use crate::{
     baseline,
-    change::{ChangedFile, Changeset, Versions, git::Commit, missing_features},
+    change::{ChangedFile, Changeset, Versions, git::Commit},
     compare::{Compared, Comparison, Patience},
     error::Result,
-    events::{Note, Step},
+    events::Note,
     gate::{
         Affected, AtRisk, FindingKind, GateFinding, LostKill, Policy, Reach, Review, Side, evidence, grouped,
         joined,
@@ -17,7 +17,6 @@ use crate::{
     pipeline::Judging,
     policy::plan::Plan,
     report::{MutantResult, Report, review},
-    workspace::{Selection, Workspace},
 };
 use mutest_core::mutant::{Id, Mutant};
 use std::{
@@ -92,9 +91,9 @@ impl Engine {
         let mut gated = self.gate_change(&changeset)?;
         let is_unbuilt = |finding: &GateFinding| finding.kind == FindingKind::Unbuilt;
         if gated.findings.iter().any(is_unbuilt)
-            && let Some(with_features) = self.gate_with_features(&changeset)?
+            && let Some(widened) = self.gate_more_widely(&changeset)?
         {
-            let first = mem::replace(&mut gated, with_features).findings;
+            let first = mem::replace(&mut gated, widened).findings;
             let standing = first.into_iter().filter(|it| request.policy.blocks(it.kind) && !is_unbuilt(it));
             gated.findings = joined(gated.findings, standing);
         }
@@ -103,27 +102,7 @@ impl Engine {
         Ok(gated)
     }
 
-    /// With the features that the changed code needs, unless the user has chosen some. The engine keeps them.
-    fn gate_with_features(&mut self, changeset: &Changeset) -> Result<Option<Gated>> {
-        let (selection, frontend) = (self.workspace.selection.clone(), self.workspace.frontend.clone());
-        let features = missing_features(&self.workspace, &changeset.files)?;
-        if selection.chooses_features() || features.is_empty() {
-            return Ok(None);
-        }
-        frontend.tell(Step::GatingWith(features.clone()));
-        let workspace = Workspace::load(&Selection { features, ..selection }, &frontend)?;
-        *self = Self { lock: mem::take(&mut self.lock), ..Self::new(workspace, self.settings.clone()) };
-        match self.gate_change(changeset) {
-            // A feature may need another compiler or a service.
-            Err(error) if error.is_projects_fault() => {
-                frontend.tell(Note::FeaturesFail(error.headline()));
-                Ok(None)
-            }
-            result => result.map(Some),
-        }
-    }
-
-    fn gate_change(&self, changeset: &Changeset) -> Result<Gated> {
+    pub(super) fn gate_change(&self, changeset: &Changeset) -> Result<Gated> {
         let changes = &changeset.files;
         self.prepare_out()?;
         let accepted = self.accepted()?;

@@ -18,6 +18,7 @@ mod run;
 mod since;
 mod suggest;
 mod targets;
+mod widen;
 
 pub use asked::{Asked, ChangeSource};
 pub use gate::{GateRequest, Gated};

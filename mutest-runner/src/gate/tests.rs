@@ -23,6 +23,19 @@ pub fn label(count: u32, out: &mut Vec<String>) -> Cart {
 }
 fn fee(items: u32) -> u32 { items * 3 }
 pub fn is_gap(letter: char) -> bool { match letter { ' ' | '_' | '-' => true, _ => false } }
+pub fn code(kind: u8, text: &str) -> Result<u8, Error> {
+    match kind {
+        7 => {
+            match text.strip_prefix('-') {
+                Some(_) => return Ok(4),
+                None => {}
+            }
+            r#try!(text.parse::<u8>());
+            Ok(5)
+        }
+        _ => Ok(6),
+    }
+}
 #[mutest::skip]
 pub fn noisy(n: u32) -> u32 { n + 7 }
 #[cfg(test)]
@@ -100,6 +113,12 @@ fn old_survivors_fail_no_honest_change() {
         &[("items * 3", "items * RATE"), ("const CODES", "const RATE: u32 = 3; const CODES")],
         &[("let share", "// A tenth.\r\n        let share"), ("pub fn is_free", "/// Docs.\npub fn is_free")],
         &[("$e", "$value")],
+        &[("r#try!(text.parse::<u8>())", "text.parse::<u8>()?")],
+        &[
+            ("match text.strip", "if let Some(_) = text.strip"),
+            ("Some(_) => return Ok(4),", "return Ok(4);"),
+            ("None => {}", ""),
+        ],
         &[("const CODES", "const _: () = assert!(LIMIT > 1); const CODES")],
         &[("= 4; }", "= 5; #[test] fn added() { assert!(1 + 1 == 2); } }")],
         &[("const CODES", "pub const NAME: &str = \"shop\"; pub struct Block([u8; 32]); const CODES")],
@@ -127,7 +146,7 @@ fn lost_kills_are_told_once_for_an_edited_test_and_otherwise_once_for_each_funct
         Vec::from_iter(grouped(found).into_iter().filter_map(|it| it.cause))
     };
     assert_eq!(causes(true), ["tests::guard"]);
-    assert_eq!(causes(false), ["Cart::discount", "is_free", "is_heavy", "label", "fee", "is_gap"]);
+    assert_eq!(causes(false), ["Cart::discount", "is_free", "is_heavy", "label", "fee", "is_gap", "code"]);
 }
 
 #[test]

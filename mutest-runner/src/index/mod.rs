@@ -40,6 +40,8 @@ pub struct Crate {
     pub target: cargo_metadata::Target,
     /// It is a build script or a procedural macro, or one of those uses it.
     pub runs_in_compiler: bool,
+    /// cargo-fuzz makes programs of them, but they only check other code.
+    is_fuzz_target: bool,
     files: Arc<Files>,
     modules: OnceLock<Vec<Module>>,
 }
@@ -63,6 +65,7 @@ impl Index {
                     package: package.name.to_string(),
                     target: target.clone(),
                     runs_in_compiler: is_used || target.is_custom_build() || target.is_proc_macro(),
+                    is_fuzz_target: package.metadata["cargo-fuzz"] == true,
                     files: Arc::clone(&files),
                     modules: OnceLock::new(),
                 });
@@ -82,6 +85,7 @@ impl Index {
             package: krate.package.clone(),
             target: krate.target.clone(),
             runs_in_compiler: krate.runs_in_compiler,
+            is_fuzz_target: krate.is_fuzz_target,
             files: Arc::clone(&files),
             modules: OnceLock::new(),
         };
@@ -116,7 +120,7 @@ impl Crate {
     }
 
     pub fn is_production(&self) -> bool {
-        matches!(Kind::of(&self.target), Some(Kind::Lib | Kind::Bin(_)))
+        matches!(Kind::of(&self.target), Some(Kind::Lib | Kind::Bin(_))) && !self.is_fuzz_target
     }
 
     /// As a report names the target of its tests.

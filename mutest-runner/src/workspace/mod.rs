@@ -165,10 +165,13 @@ impl Workspace {
 
     /// Whether a file's package is among those to mutate. `None` if it is no member's production code.
     pub fn is_selected_code(&self, file: &str) -> Option<bool> {
+        self.crate_with_code(file).map(|krate| self.mutated.contains(&krate.member))
+    }
+
+    /// The first that has this file as production code.
+    pub fn crate_with_code(&self, file: &str) -> Option<&Crate> {
         let path = paths::normalize(&self.root.join(file));
-        let owner =
-            self.index.crates.iter().find(|krate| krate.production_modules().any(|it| it.file == path));
-        owner.map(|krate| self.mutated.contains(&krate.member))
+        self.index.crates.iter().find(|krate| krate.production_modules().any(|it| it.file == path))
     }
 
     /// A path from the root, with `..` for a file outside it.

@@ -225,3 +225,19 @@ fn a_member_outside_the_root_is_part_of_the_change() {
         .says("years >= 3")
         .never_says("a > b");
 }
+
+#[test]
+fn a_member_that_is_not_a_default_one_is_judged_and_a_fuzz_target_is_no_logic() {
+    let project = Project::library("#[test] fn runs() { assert!(true); }\n");
+    project.write("Cargo.toml", project.read("Cargo.toml") + "[workspace]\nmembers = ['extra', 'fuzz']\n");
+    project.write(".gitignore", "target\nCargo.lock\n");
+    project.write("extra/Cargo.toml", "[package]\nname = 'extra'\nedition = '2021'\n");
+    project.write("extra/src/lib.rs", LARGER);
+    project
+        .write("fuzz/Cargo.toml", "[package]\nname = 'fuzz'\nedition = '2021'\nmetadata.cargo-fuzz = true\n");
+    project.write("fuzz/src/main.rs", "fn main() {}\n");
+    project.commit();
+    project.write("extra/src/lib.rs", [LARGER, DISCOUNT].concat());
+    project.write("fuzz/src/main.rs", ["fn main() {}\n", DISCOUNT].concat());
+    assert_eq!(findings(&project.mutest(&GATE).exits(2)), ["not-run extra/src/lib.rs"]);
+}
