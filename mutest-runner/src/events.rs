@@ -166,7 +166,7 @@ pub enum Note {
     TracingBase { commit: String },
     #[error("any test may rest on {}, which `--since` does not follow. `gate` does", Names(.0))]
     InputsNotFollowed(Vec<String>),
-    #[error("that code stays unjudged, since with it {0}")]
+    #[error("that code stays unjudged: {}", .0.trim_end_matches(':'))]
     StaysUnjudged(String),
     #[error("{0} has changed too, but is not in the selected packages")]
     ChangeNotSelected(String),

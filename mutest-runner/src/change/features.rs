@@ -8,7 +8,7 @@ use crate::{
 use mutest_core::instrument::{Facts, Options, instrument};
 use std::collections::{BTreeMap, BTreeSet};
 
-/// Each as `package/feature`. None is taken that would leave other changed code out.
+/// As `--features` takes them. None is taken that would leave other changed code out.
 pub fn missing_features(workspace: &Workspace, changes: &[ChangedFile]) -> Result<Vec<String>> {
     let predicates = predicates_over_change(workspace, changes);
     if predicates.is_empty() {
@@ -39,7 +39,10 @@ pub fn missing_features(workspace: &Workspace, changes: &[ChangedFile]) -> Resul
                 added = features;
             }
         }
-        missing.extend(BTreeSet::from_iter(added).into_iter().map(|it| format!("{}/{it}", package.name)));
+        // Cargo's first resolver takes a name before the current package's feature for a dependency's.
+        let is_current = package.manifest_path == workspace.manifest;
+        let prefix = if is_current { String::new() } else { format!("{}/", package.name) };
+        missing.extend(BTreeSet::from_iter(added).into_iter().map(|feature| format!("{prefix}{feature}")));
     }
     Ok(missing)
 }

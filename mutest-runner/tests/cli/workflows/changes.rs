@@ -136,6 +136,7 @@ fn changes_that_no_test_notices_fail_each_with_one_finding() {
 fn code_under_a_feature_is_judged_with_it_unless_it_then_does_not_build() {
     const FILE: &str = "src/cfg_inside_function.rs";
     let project = together(&["cfg-inside-function"]);
+    project.replace("Cargo.toml", "[package]", "[package]\nresolver = '1'");
     assert_eq!(findings(&project.mutest(&GATE).exits(2)), [format!("changed-behaviour {FILE}")]);
 
     let test =
