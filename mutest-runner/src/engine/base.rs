@@ -12,7 +12,7 @@ use crate::{
     policy::plan::Plan,
     report::{Report, SourceFile},
     settings::Settings,
-    workspace::{Selection, Workspace},
+    workspace::{self, Workspace},
 };
 use mutest_core::mutant::{Catalog, Digest, Id, Mutant};
 use serde::{Deserialize, Serialize};
@@ -36,8 +36,8 @@ impl Engine {
         selection.target_dir = Some(target);
         // A package or a feature that is asked for may be new.
         let mut workspace = Workspace::load(&selection, frontend).or_else(|_| {
-            let (packages, test_packages, features) = Default::default();
-            Workspace::load(&Selection { packages, test_packages, features, ..selection }, frontend)
+            let members = workspace::metadata(selection.manifest_path.as_deref())?.packages;
+            Workspace::load(&selection.known_to(&members), frontend)
         })?;
         workspace.configured_root.clone_from(own_root);
         workspace.users_build.clone_from(&self.workspace.users_build);

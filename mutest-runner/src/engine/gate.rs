@@ -79,8 +79,11 @@ impl Judged<'_> {
         };
         let (before, now) =
             (changed(self.before, &self.affected.before), changed(report, &self.affected.after));
-        let undetected =
-            |mutants: &[&MutantResult]| mutants.iter().filter(|it| it.status.is_undetected()).count();
+        // No kill can be lost of a kind of mutant that the old code did not have.
+        let counts = |it: &&&MutantResult| {
+            it.status.is_undetected() && before.iter().any(|old| old.operator == it.operator)
+        };
+        let undetected = |mutants: &[&MutantResult]| mutants.iter().filter(counts).count();
         before.iter().any(|mutant| self.has_weaker_killer(mutant)) && undetected(&now) > undetected(&before)
     }
 }

@@ -111,6 +111,23 @@ impl Selection {
         Ok(selection)
     }
 
+    /// Without the packages and features that these members lack.
+    pub fn known_to(&self, members: &[Package]) -> Self {
+        let mut known = self.clone();
+        let is_member = |spec: &String| matching(std::slice::from_ref(spec), members).is_ok();
+        known.packages.retain(is_member);
+        known.test_packages.retain(is_member);
+        let is_lacking = |member: &Package, name: &str| {
+            let own = name.strip_prefix(&format!("{}/", member.name));
+            own.is_some_and(|feature| !member.features.contains_key(feature))
+        };
+        let is_known = |name: &&str| {
+            members.iter().any(|it| knows(it, name)) && !members.iter().any(|it| is_lacking(it, name))
+        };
+        known.features = self.feature_names().filter(is_known).map(String::from).collect();
+        known
+    }
+
     pub fn chooses_features(&self) -> bool {
         self.all_features || self.no_default_features || !self.features.is_empty()
     }

@@ -242,3 +242,14 @@ fn a_member_that_is_not_a_default_one_is_judged_and_a_fuzz_target_is_no_logic() 
     project.write("fuzz/src/main.rs", ["fn main() {}\n", DISCOUNT].concat());
     assert_eq!(findings(&project.mutest(&GATE).exits(2)), ["not-run extra/src/lib.rs"]);
 }
+
+#[test]
+fn the_base_keeps_the_features_that_it_has_when_another_is_new() {
+    let gated = format!("#[cfg(feature = \"old\")]\n{DISCOUNT}#[test] fn runs() {{ assert!(true); }}\n");
+    let project = Project::library(&gated);
+    project.write("Cargo.toml", project.read("Cargo.toml") + "[features]\nold = []\n");
+    project.write(".gitignore", "target\nCargo.lock\n");
+    project.commit();
+    project.write("Cargo.toml", project.read("Cargo.toml") + "new = []\n");
+    project.mutest(&[&GATE[..], &["--features", "old,new"]].concat()).exits(0);
+}
