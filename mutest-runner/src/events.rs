@@ -171,8 +171,8 @@ pub enum Note {
     #[error("{0} has changed too, but is not in the selected packages")]
     ChangeNotSelected(String),
     #[error(
-        "not judged again: {} whose tests also run the changed code, which behaves as it did and does not call \
-         theirs. A full run with --baseline compares those too",
+        "not judged again: {} whose tests also run the changed code, but whose own code neither calls it nor is \
+         called by it. A full run with --baseline compares those too",
         count(*.0, "mutant")
     )]
     DistantMutants(usize),

@@ -88,7 +88,10 @@ pub fn compare(request: Request) -> Result<Comparison> {
     let impact = Versions::new(&workspaces[NEW].index, &changeset.files).changed_code();
     let mut subjects = Subjects::of(&impact, &changeset.files, request.is_asked);
     // The calls come from the base's tests, since those that the change edited are no evidence.
-    let mut sources = workspaces.each_ref().map(Source::of);
+    let mut sources = match subjects.functions.is_empty() {
+        true => Default::default(),
+        false => workspaces.each_ref().map(Source::of),
+    };
     let places = subjects.places_in_base(&mut sources);
     if places.is_empty() {
         return Ok(Comparison::without_runs(&subjects, "no function that the base has uses it"));

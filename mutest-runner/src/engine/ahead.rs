@@ -22,6 +22,9 @@ impl Engine {
         wanted: &[Wanted],
         work: impl FnOnce(&mut dyn FnMut()) -> Result<T>,
     ) -> Result<T> {
+        if self.settings.jobs() == 1 {
+            return work(&mut || {});
+        }
         let mut orders = Vec::new();
         for &(engine, admitted) in wanted {
             engine.lock()?;

@@ -41,9 +41,7 @@ pub struct Affected<'a> {
     /// The mutants in changed code.
     pub before: HashSet<Id>,
     pub after: HashSet<Id>,
-    /// The base's changed functions, and what they call, however indirectly.
-    called: BTreeSet<ItemId>,
-    /// Those, and their callers with what these call.
+    /// What the base's changed functions call, however indirectly, and their callers with what these call.
     near: BTreeSet<ItemId>,
     /// Every changed function was compared with the base, and none differs.
     pub keeps_behaviour: bool,
@@ -66,17 +64,16 @@ impl<'a> Affected<'a> {
         );
         let is_changed = |id: &ItemId| impact.before.items.contains(id);
         let mut open = Vec::from_iter(functions.iter().copied().filter(is_changed));
-        let mut called = BTreeSet::new();
+        let mut near = BTreeSet::new();
         while let Some(function) = open.pop() {
-            if called.insert(function) {
+            if near.insert(function) {
                 open.extend(graph.called_by(function));
             }
         }
-        let mut near = called.clone();
         for &caller in &functions {
-            let callees = graph.called_by(caller);
-            if callees.iter().any(is_changed) {
-                near.extend(callees.into_iter().chain([caller]));
+            let called = graph.called_by(caller);
+            if called.iter().any(is_changed) {
+                near.extend(called.into_iter().chain([caller]));
             }
         }
         let [in_before, in_after] =
@@ -89,7 +86,6 @@ impl<'a> Affected<'a> {
             catalogs: before,
             before: in_before,
             after: in_after,
-            called,
             near,
             keeps_behaviour: false,
         }
@@ -127,11 +123,7 @@ impl<'a> Affected<'a> {
 
     /// Whether this code of the base is changed, or calls or is called by code that is.
     pub fn is_near(&self, file: &str, place: Location) -> bool {
-        self.is_among(&self.near, file, place)
-    }
-
-    fn is_among(&self, functions: &BTreeSet<ItemId>, file: &str, place: Location) -> bool {
-        self.impact.before.graph().at(file, place).any(|id| functions.contains(&id))
+        self.impact.before.graph().at(file, place).any(|id| self.near.contains(&id))
     }
 
     /// With `verdicts`, only a mutant's killer counts.
@@ -146,9 +138,7 @@ impl<'a> Affected<'a> {
         let (mut at_risk, mut distant) = (HashSet::new(), Vec::new());
         for mutant in mutants(self.catalogs).filter(|mutant| !self.before.contains(&mutant.id)) {
             let still: HashSet<_> = now.of(mutant.id).map(Test::identity).collect();
-            // A caller gets the same from a function that behaves as it did, with a mutant or without.
-            let near = if self.keeps_behaviour { &self.called } else { &self.near };
-            let is_near = self.is_among(near, &mutant.file, mutant.location);
+            let is_near = self.is_near(&mutant.file, mutant.location);
             let is_lost = |test: &Test| {
                 !self.impact.inputs.is_empty()
                     || edited.contains(&test.id())

@@ -156,6 +156,16 @@ fn a_pattern_with_one_more_alternative_answers_only_for_that_one() {
     assert!(matches!(dropped[..], [only] if only.text.contains("drop `'.'`")), "{found:#?}");
 }
 
+#[test]
+fn an_old_line_does_not_answer_for_a_new_variable_beside_it() {
+    let added = [
+        ("label(count: u32,", "label(count: u32, counter: u32,"),
+        ("    Cart { total,", "    out.truncate(counter as usize);\n    Cart { total,"),
+    ];
+    let found = findings(&added, [Status::Survived; 2]);
+    assert!(!found.is_empty() && found.iter().all(|it| !it.text.contains("with `counter`")), "{found:#?}");
+}
+
 #[track_caller]
 fn check(edits: Edits, verdict: Status, kind: FindingKind, cause: &str) {
     let found = findings(edits, [verdict; 2]);
