@@ -16,6 +16,9 @@ use std::{
     ops::Range,
 };
 
+/// The ways to pass a failure on.
+const TRYING: [&str; 3] = ["?", "try", "r#try"];
+
 /// A file's path and a function's name.
 pub type Place<'a> = (&'a str, &'a str);
 
@@ -35,7 +38,7 @@ pub struct Body<'a> {
     pub counterpart: Option<Place<'a>>,
     /// Those of its variables that the counterpart has too, and that were thus not renamed.
     kept_variables: Vec<&'a str>,
-    /// The [`substance`] of the earlier counterpart, unless a variable may have taken the place of another.
+    /// The [`substance`] of the earlier counterpart, unless a variable is used more often, or more failures are passed on.
     earlier_substance: Vec<&'a str>,
     pub is_unchanged: bool,
     /// It only moved or was renamed, had code extracted or inlined, or is in this version alone.
@@ -170,7 +173,8 @@ fn match_functions<'a>(before: &mut Version<'a>, after: &mut Version<'a>) {
             let old_words = &before.files[earlier.0].words[old.range.clone()];
             let new_words = &after.files[place.0].words[new.range.clone()];
             let is_used_more = |name: &&str| occurrences(new_words, name) > occurrences(old_words, name);
-            if !new.variables.iter().any(is_used_more) {
+            let tries = |words| TRYING.map(|text| occurrences(words, text)).iter().sum::<usize>();
+            if !new.variables.iter().any(is_used_more) && tries(new_words) <= tries(old_words) {
                 new.earlier_substance = substance(old_words);
             }
             let [old_words, new_words] = [old_words, new_words].map(|all| all.iter().map(|word| word.text));
@@ -183,9 +187,9 @@ fn match_functions<'a>(before: &mut Version<'a>, after: &mut Version<'a>) {
 /// Without the words that only arrange the others, or pass a failure on.
 fn substance<'a>(words: &[Word<'a>]) -> Vec<&'a str> {
     let is_form = |word: &&Word| match word.kind {
-        Kind::Mark => word.nesting() != 0 || matches!(word.text, "," | ";" | "?" | "!"),
-        Kind::Macro => matches!(word.text, "try" | "r#try"),
-        _ => word.text == "return",
+        _ if TRYING.contains(&word.text) => true,
+        Kind::Mark => word.nesting() != 0 || matches!(word.text, "," | ";" | "!"),
+        _ => false,
     };
     words.iter().filter(|word| !is_form(word)).map(|word| word.text).collect()
 }

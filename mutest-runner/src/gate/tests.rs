@@ -166,6 +166,12 @@ fn an_old_line_does_not_answer_for_a_new_variable_beside_it() {
     assert!(!found.is_empty() && found.iter().all(|it| !it.text.contains("with `counter`")), "{found:#?}");
 }
 
+#[test]
+fn a_failure_that_is_newly_passed_on_is_no_old_gap() {
+    let found = findings(&[("text.strip_prefix('-') {", "text.strip_prefix('-')? {")], [Status::Survived; 2]);
+    assert!(found.iter().any(|it| it.kind == Untested && it.text.contains("failure")), "{found:#?}");
+}
+
 #[track_caller]
 fn check(edits: Edits, verdict: Status, kind: FindingKind, cause: &str) {
     let found = findings(edits, [verdict; 2]);
