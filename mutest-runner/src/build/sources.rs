@@ -56,6 +56,15 @@ impl SourceFile<'_> {
     pub fn switch(&self) -> String {
         format!("{}{}", if self.edition_2015 { "" } else { "::" }, switch::CRATE)
     }
+
+    /// Without the mutants that a `cfg` leaves out. `None` if one leaves out the whole file.
+    pub fn as_it_would_be_built(&self, mut catalog: Catalog, conditions: &Conditions) -> Option<Catalog> {
+        let conditions = conditions.of_member(self.package, &[]);
+        let holds = |predicate: &String| conditions.hold(predicate);
+        let built = Vec::from_iter(catalog.conditions.iter().map(holds));
+        catalog.retain_built(|condition| built[condition]);
+        self.conditions.iter().any(holds).then_some(catalog)
+    }
 }
 
 impl<'a> Sources<'a> {
@@ -196,15 +205,10 @@ pub fn list(workspace: &Workspace, settings: &Settings) -> Result<Vec<Catalog>> 
     let sources = Sources::read(workspace, settings)?;
     let conditions = Conditions::of(workspace)?;
     let mut catalogs = Vec::new();
-    for (file, mut catalog) in sources.instrument(&BTreeSet::new(), |file, done| (file, done.catalog))? {
-        let holds = |predicate: &String| conditions.hold(file.package, predicate);
-        let built: Vec<_> = catalog.conditions.iter().map(holds).collect();
-        catalog.retain_built(|condition| built[condition]);
-        out_of_reach::withhold_guesses(&mut catalog);
-        if file.conditions.iter().any(holds) {
-            catalogs.push(catalog);
-        }
+    for (file, catalog) in sources.instrument(&BTreeSet::new(), |file, done| (file, done.catalog))? {
+        catalogs.extend(file.as_it_would_be_built(catalog, &conditions));
     }
+    catalogs.iter_mut().for_each(out_of_reach::withhold_guesses);
     Ok(catalogs)
 }
 

@@ -19,7 +19,8 @@ pub fn missing_features(workspace: &Workspace, changes: &[ChangedFile]) -> Resul
     for (member, predicates) in predicates {
         let package = &workspace.members[member];
         let holding = |features: &[&str]| -> BTreeSet<_> {
-            predicates.iter().filter(|predicate| conditions.hold_with(member, features, predicate)).collect()
+            let conditions = conditions.of_member(member, features);
+            predicates.iter().filter(|predicate| conditions.hold(predicate)).collect()
         };
         let mut added = Vec::new();
         for predicate in &predicates {

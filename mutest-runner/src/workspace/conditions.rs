@@ -14,24 +14,31 @@ pub struct Conditions<'a> {
     shared: Vec<Cfg>,
 }
 
+/// What holds in one member's build.
+pub struct MemberConditions {
+    plain: Vec<Cfg>,
+    for_tests: Vec<Cfg>,
+}
+
 impl<'a> Conditions<'a> {
     pub fn of(workspace: &'a Workspace) -> Result<Self> {
         Ok(Self { workspace, shared: workspace.toolchain.conditions(&workspace.selection)? })
     }
 
-    /// In this member's build, with or without `cfg(test)`.
-    pub fn hold(&self, member: usize, predicate: &str) -> bool {
-        self.hold_with(member, &[], predicate)
-    }
-
-    pub fn hold_with(&self, member: usize, more_features: &[&str], predicate: &str) -> bool {
+    pub fn of_member(&self, member: usize, more_features: &[&str]) -> MemberConditions {
         let features = enabled_features(self.workspace, &self.workspace.members[member], more_features);
         let features = features.iter().flat_map(|name| format!("feature = {name:?}").parse());
         let plain = Vec::from_iter(features.chain(self.shared.iter().cloned()));
-        let for_tests = Vec::from_iter(plain.iter().cloned().chain("test".parse()));
+        MemberConditions { for_tests: plain.iter().cloned().chain("test".parse()).collect(), plain }
+    }
+}
+
+impl MemberConditions {
+    /// With or without `cfg(test)`.
+    pub fn hold(&self, predicate: &str) -> bool {
         // Rust allows line ends between the tokens, and cargo's parser does not.
         let predicate = predicate.replace(char::is_whitespace, " ").parse::<CfgExpr>();
-        predicate.is_ok_and(|predicate| predicate.matches(&plain) || predicate.matches(&for_tests))
+        predicate.is_ok_and(|predicate| predicate.matches(&self.plain) || predicate.matches(&self.for_tests))
     }
 }
 

@@ -273,7 +273,7 @@ pub fn metadata(manifest_path: Option<&Path>) -> Result<Metadata> {
 
 fn check_features(selection: &Selection, members: &[Package]) -> Result<()> {
     let known: BTreeSet<_> = members.iter().flat_map(|it| it.features.keys()).map(String::as_str).collect();
-    let is_unknown = |name: &&str| *name != "default" && !members.iter().any(|it| selection::knows(it, name));
+    let is_unknown = |name: &&str| *name != "default" && !selection::is_feature_of(members, name);
     let Some(name) = selection.feature_names().find(is_unknown) else { return Ok(()) };
     let names = if known.is_empty() { "none".into() } else { Vec::from_iter(known).join(", ") };
     Err(Error::Usage(format!("unknown feature `{name}`; the workspace has {names}")))

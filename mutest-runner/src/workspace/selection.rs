@@ -5,7 +5,7 @@ use crate::{
     report::Scope,
 };
 use cargo_metadata::Package;
-use std::{mem, path::PathBuf};
+use std::{borrow::Borrow, mem, path::PathBuf};
 
 /// Each field is the flag of its name.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -117,13 +117,7 @@ impl Selection {
         let is_member = |spec: &String| matching(std::slice::from_ref(spec), members).is_ok();
         known.packages.retain(is_member);
         known.test_packages.retain(is_member);
-        let is_lacking = |member: &Package, name: &str| {
-            let own = name.strip_prefix(&format!("{}/", member.name));
-            own.is_some_and(|feature| !member.features.contains_key(feature))
-        };
-        let is_known = |name: &&str| {
-            members.iter().any(|it| knows(it, name)) && !members.iter().any(|it| is_lacking(it, name))
-        };
+        let is_known = |name: &&str| is_feature_of(members, name);
         known.features = self.feature_names().filter(is_known).map(String::from).collect();
         known
     }
@@ -306,11 +300,17 @@ pub fn names(spec: &str, package: &Package) -> bool {
     spec == package.id.repr || glob::Pattern::new(name).is_ok_and(|glob| glob.matches(&package.name))
 }
 
-/// Which features a dependency has is left for cargo to check.
-pub fn knows(package: &Package, feature: &str) -> bool {
-    let Some((owner, _)) = feature.split_once('/') else { return package.features.contains_key(feature) };
-    let mut dependencies = package.dependencies.iter().map(|to| to.rename.as_ref().unwrap_or(&to.name));
-    package.name == owner || dependencies.any(|name| name == owner.trim_end_matches('?'))
+/// Which features another package has is left for cargo to check.
+pub fn is_feature_of(packages: &[impl Borrow<Package>], name: &str) -> bool {
+    let mut packages = packages.iter().map(Borrow::borrow);
+    let Some((owner, feature)) = name.split_once('/') else {
+        return packages.any(|package| package.features.contains_key(name));
+    };
+    let owner = owner.trim_end_matches('?');
+    if let Some(package) = packages.clone().find(|package| package.name == owner) {
+        return feature == "default" || package.features.contains_key(feature);
+    }
+    packages.flat_map(|it| &it.dependencies).any(|to| to.rename.as_ref().unwrap_or(&to.name) == owner)
 }
 
 #[cfg(test)]

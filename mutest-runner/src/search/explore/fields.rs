@@ -1,6 +1,6 @@
 //! The numbers in a text such as a date, a time or an address, which is refused unless each keeps its width.
 
-use crate::search::{Input, literal::format_of, sketch::Sketch, value::Value};
+use crate::search::{Input, sketch::Sketch, value::Value};
 use std::{collections::HashMap, ops::Range};
 
 /// A position is strict if fewer than one in so many texts of another format give a value there.
@@ -60,7 +60,8 @@ pub fn with_field(text: &str, field: Range<usize>, number: i128) -> String {
 
 /// Whether only their digits differ.
 pub fn have_one_format(one: &str, other: &str) -> bool {
-    format_of(one) == format_of(other)
+    let are_alike = |(one, other): (u8, u8)| one == other || (one.is_ascii_digit() && other.is_ascii_digit());
+    one.len() == other.len() && one.bytes().zip(other.bytes()).all(are_alike)
 }
 
 #[cfg(test)]

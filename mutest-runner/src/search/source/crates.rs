@@ -35,10 +35,10 @@ pub struct CrateFile {
 pub fn of(workspace: &Workspace) -> Vec<Crate> {
     let conditions = Conditions::of(workspace).ok();
     let describe = |krate: &Indexed| {
+        let conditions = conditions.as_ref().map(|it| it.of_member(krate.member, &[]));
         // Helpers that are not built would be taken for those of the same names that are.
         let is_unbuilt_helper = |module: &Module| {
-            let fails =
-                |predicate: &String| conditions.as_ref().is_some_and(|it| !it.hold(krate.member, predicate));
+            let fails = |predicate: &String| conditions.as_ref().is_some_and(|it| !it.hold(predicate));
             (module.attributes.test_only || krate.target.is_test())
                 && module.attributes.conditions.iter().any(fails)
         };

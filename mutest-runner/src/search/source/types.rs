@@ -157,7 +157,7 @@ impl Definition<Item> {
             ty: generics.type_params().zip(0..).fold(Ty::of(&field.ty), |ty, (parameter, at)| {
                 ty.substituted(&parameter.ident.to_string(), &of.argument(at))
             }),
-            is_public: self.is_enum() || self.scope.test_only || super::is_public(&field.vis),
+            is_public: self.is_enum() || self.scope.test_only || super::reading::is_public(&field.vis),
         };
         fields.into_iter().flatten().enumerate().map(describe).collect()
     }
