@@ -216,12 +216,14 @@ pub enum LeftOut {
     LacksFeatures,
     #[error("judged without doctests, which cargo did not run")]
     WithoutDoctests,
+    #[error("not tested, being unable to reach the code that was asked for")]
+    Unrelated,
 }
 
 impl LeftOut {
     fn noun(self) -> &'static str {
         match self {
-            Self::BuiltFromOriginal | Self::WithoutDoctests => "package",
+            Self::BuiltFromOriginal | Self::WithoutDoctests | Self::Unrelated => "package",
             Self::ProcMacro => "proc-macro crate",
             Self::NotCompiled | Self::NotDeclared => "file",
             Self::LacksFeatures => "test target",

@@ -10,13 +10,14 @@ use super::{
     fingerprints::{Body, BuildInputs, declarations},
     focus::{Focus, IsWanted},
     invoke::{self, Invocation, Output, Purpose},
-    markers,
+    markers::{self, Markers},
     optimised::Optimised,
     out_of_reach,
     rollback::Rollback,
     sources::{SourceFile, Sources},
     suite::Programs,
     tools::{Kind, Launch},
+    unrelated::Unrelated,
 };
 use crate::{
     campaign::Suite,
@@ -26,7 +27,7 @@ use crate::{
     output::log,
     process::{DirtyBuild, give_back_free_memory},
     settings::Settings,
-    workspace::{MIRROR, Workspace, mirror::WorkspaceCopy},
+    workspace::{MIRROR, Workspace, conditions::Conditions, mirror::WorkspaceCopy},
 };
 use mutest_core::{
     instrument::Instrumented,
@@ -59,12 +60,12 @@ pub struct Builder<'a> {
     settings: &'a Settings,
     /// Test code to build in.
     additions: Option<&'a mut dyn Additions>,
-    /// Withheld mutants to make all the same, for a rebuild to judge.
-    pub admitted: Option<&'a HashSet<Id>>,
+    admitted: Option<&'a HashSet<Id>>,
     sources: Sources<'a>,
     focus: Focus<'a>,
     rollback: Rollback,
     bench_only: Option<BenchOnly>,
+    unrelated: Unrelated,
     purpose: Purpose,
     plain_code_builds: bool,
     mirror: PathBuf,
@@ -86,11 +87,17 @@ impl<'a> Builder<'a> {
             focus: Focus::load(is_wanted, workspace, digest),
             sources,
             rollback,
+            unrelated: Unrelated::default(),
             purpose: Purpose::Collect,
             plain_code_builds: false,
             mirror: PathBuf::new(),
             started,
         })
+    }
+
+    /// These withheld mutants are made all the same, for a rebuild to judge.
+    pub fn admitting(self, admitted: Option<&'a HashSet<Id>>) -> Self {
+        Self { admitted, ..self }
     }
 
     pub fn with_additions(mut self, additions: &'a mut dyn Additions) -> Self {
@@ -182,6 +189,9 @@ impl<'a> Builder<'a> {
         self.focus.save(files.iter().map(|file| &file.plain.questions), self.workspace);
         give_back_free_memory();
         self.bench_only.get_or_insert_with(|| BenchOnly::find(self.workspace, &self.mirror));
+        if !self.rollback.builds_every_package {
+            self.unrelated = self.focus.unrelated(files.iter().map(|file| &file.catalog), self.workspace);
+        }
         Ok(files)
     }
 
@@ -222,6 +232,7 @@ impl<'a> Builder<'a> {
             mirror: &self.mirror,
             without_std: &self.rollback.without_std,
             bench_only: self.bench_only.as_ref().expect("it is known once the mirror is written"),
+            unrelated: &self.unrelated,
             lints: self.additions.as_ref().map_or("", |added| added.lints()),
         }
     }
@@ -237,10 +248,10 @@ impl<'a> Builder<'a> {
     ) -> Result<Option<Build>> {
         let bodies =
             files.iter_mut().map(|it| (it.catalog.file.clone(), mem::take(&mut it.bodies))).collect();
-        let mut catalogs = markers::built_catalogs(files.into_iter().map(|file| file.catalog), output);
+        let mut catalogs = self.built_catalogs(files, output)?;
         check::apply_answers(&mut catalogs, output);
         let started = programs.iter().map(|launch| launch.program.clone()).collect();
-        let mut suite = Programs::new(self.workspace, &self.mirror, output, programs)?;
+        let mut suite = Programs::new(self.cargo(), output, programs)?;
         // The fingerprints are taken before any test can write a file.
         let completed = suite.add_doctests(doctests, deferred).and_then(|()| {
             if self.additions.is_none() {
@@ -269,11 +280,28 @@ impl<'a> Builder<'a> {
         Ok(Some(self.finish(catalogs, suite)))
     }
 
+    /// The compiler does not tell what an unrelated member holds, and a report must list that as left out.
+    fn built_catalogs(&self, files: Vec<MirrorFile>, output: &Output) -> Result<Vec<Catalog>> {
+        let markers = Markers::of(output);
+        let conditions = (!self.unrelated.is_empty()).then(|| Conditions::of(self.workspace)).transpose()?;
+        let built = |MirrorFile { catalog, .. }| {
+            let source = &self.sources.files[&catalog.file];
+            let is_unrelated =
+                self.unrelated.untested.contains(&*self.workspace.members[source.package].name);
+            match conditions.as_ref().filter(|_| is_unrelated && !markers.has_file(&catalog)) {
+                Some(conditions) => source.as_it_would_be_built(catalog, conditions).map(markers::unbuilt),
+                None => markers.as_built(catalog),
+            }
+        };
+        Ok(files.into_iter().filter_map(built).collect())
+    }
+
     fn finish(&self, catalogs: Vec<Catalog>, suite: Programs) -> Build {
         let milliseconds = self.started.elapsed().as_millis() as u64;
         Build {
             catalogs: catalogs.into(),
             suite: Arc::new(suite),
+            is_narrowed: !self.unrelated.is_empty(),
             rollbacks: self.rollback.rebuilds,
             milliseconds,
         }
@@ -287,8 +315,9 @@ impl<'a> Builder<'a> {
         if self.rollback.keep_from_std(&output.clash_with_std) {
             return Ok(());
         }
-        if !self.cargo().bench_only.packages.is_empty() {
+        if !self.cargo().bench_only.packages.is_empty() || !self.unrelated.is_empty() {
             self.bench_only = Some(BenchOnly::default());
+            self.unrelated = Unrelated::default();
             self.rollback.builds_every_package = true;
             return Ok(());
         }

@@ -92,7 +92,7 @@ fn check_tests(
     output: &Output,
     started: &BTreeSet<PathBuf>,
 ) -> Result<()> {
-    let Invocation { workspace, settings, .. } = cargo;
+    let Invocation { workspace, settings, unrelated, .. } = cargo;
     let programs = || built.iter().filter(|(_, artifact)| artifact.profile.test);
     let is_lost =
         |it: &Artifact| it.executable.as_ref().is_some_and(|it| !started.contains(it.as_std_path()));
@@ -102,6 +102,8 @@ fn check_tests(
             "`{target}` was built, but cargo did not start it through mutest"
         )));
     }
+    let packages = BTreeSet::from_iter(programs().map(|(package, _)| package.name.to_string()));
+    tell(workspace, LeftOut::Unrelated, packages.intersection(&unrelated.untested).cloned());
     if !workspace.selection.target_arguments().is_empty() {
         return Ok(());
     }

@@ -1,5 +1,6 @@
-//! Spares the compiler the questions about mutants that will not be judged, and their copies.
+//! Spares the compiler what only the mutants that will not be judged would need.
 
+use super::unrelated::Unrelated;
 use crate::{cache::CacheFile, workspace::Workspace};
 use mutest_core::mutant::{Catalog, Digest, Id, Means, Mutant, questions::Questions};
 use std::collections::BTreeSet;
@@ -33,6 +34,20 @@ impl<'a> Focus<'a> {
             // A guess stays in the catalog, since a report or an acceptance may name it.
             (switching.withdrawn, switching.means) = (true, Means::Copy);
         }
+    }
+
+    pub fn unrelated<'c>(
+        &self,
+        catalogs: impl Iterator<Item = &'c Catalog>,
+        workspace: &Workspace,
+    ) -> Unrelated {
+        let mutants = catalogs.flat_map(|catalog| &catalog.mutants);
+        let (wanted, others): (Vec<_>, Vec<_>) = mutants.partition(|mutant| (self.is_wanted)(mutant));
+        // A whole run also tells of the tests that reach nothing.
+        if others.is_empty() {
+            return Unrelated::default();
+        }
+        Unrelated::to(&wanted.iter().map(|mutant| &*mutant.file).collect(), workspace)
     }
 
     pub fn save<'q>(&self, asked: impl Iterator<Item = &'q Questions>, workspace: &Workspace) {

@@ -5,6 +5,7 @@ use super::{
     optimised::Optimised,
     switch,
     tools::{self, Launch, variable},
+    unrelated::Unrelated,
 };
 use crate::{
     error::{Context, Error, Result},
@@ -64,6 +65,7 @@ pub struct Invocation<'a> {
     /// The crates whose own panic handler keeps the switch out of all but their tests.
     pub without_std: &'a BTreeSet<String>,
     pub bench_only: &'a BenchOnly,
+    pub unrelated: &'a Unrelated,
     /// Those to report although all are capped, separated by commas.
     pub lints: &'a str,
 }
@@ -116,7 +118,7 @@ impl Invocation<'_> {
     }
 
     pub fn command(self, purpose: Purpose) -> io::Result<Command> {
-        let Self { workspace, settings, mirror, without_std, bench_only, lints } = self;
+        let Self { workspace, settings, mirror, without_std, bench_only, unrelated, lints } = self;
         let list = |names: &BTreeSet<String>| Vec::from_iter(names.iter().cloned()).join(",");
         let (selection, folder) = (&workspace.selection, workspace.build_directory());
         // A static library cannot be in two dynamic ones that are linked together.
@@ -124,8 +126,8 @@ impl Invocation<'_> {
         let identity = mirror.join(if shares_switch { "dylib" } else { "rlib" });
         let (toolchain, tools) = (&workspace.toolchain, tools::install(&folder, &identity)?);
         let configuration = &toolchain.configuration;
-        fs::create_dir_all(folder.join("switch"))?;
-        tools::provide_empty_root(&folder.join("switch"))?;
+        fs::create_dir_all(folder.join(switch::FOLDER))?;
+        tools::provide_empty_roots(&folder.join(switch::FOLDER))?;
         let members = workspace.members.iter().filter(|_| purpose == Purpose::Optimise);
         let skips_doctests = !settings.doctests && purpose != Purpose::Optimise;
         let mut command = crate::metadata::cargo();
@@ -151,7 +153,7 @@ impl Invocation<'_> {
             .env(variable::WRAPPER, configuration.tool("rustc-wrapper").unwrap_or_default())
             .env(variable::RUSTC, &toolchain.rustc)
             .env(variable::RUSTDOC, configuration.tool("rustdoc").unwrap_or("rustdoc".into()))
-            .env(variable::SWITCH, folder.join("switch"))
+            .env(variable::SWITCH, folder.join(switch::FOLDER))
             .env(variable::WORKSPACE, &workspace.root)
             .env("RUSTDOC", tools.join(tools::DOCUMENTER))
             .env_remove(variable::OF_BUILD_SCRIPTS[0])
@@ -159,6 +161,8 @@ impl Invocation<'_> {
             .env(variable::WITHOUT_STD, list(without_std))
             .env(variable::EMPTY_PACKAGES, list(&bench_only.packages))
             .env(variable::HIDDEN_CRATES, list(&bench_only.crates))
+            .env(variable::UNTESTED_MEMBERS, list(&unrelated.untested))
+            .env(variable::UNUSED_MEMBERS, list(&unrelated.unused))
             .envs((purpose == Purpose::CollectDeferringRustdoc).then_some((variable::DEFERS_DOCTESTS, "1")))
             .env("RUST_BACKTRACE", "0")
             .env(COMMAND_VARIABLE, "1")
@@ -169,7 +173,7 @@ impl Invocation<'_> {
             add_to_search_path(
                 command.env(variable::SHARES_SWITCH, "1"),
                 LIBRARY_PATH,
-                &folder.join("switch"),
+                &folder.join(switch::FOLDER),
             )?;
         }
         match purpose {

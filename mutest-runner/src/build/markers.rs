@@ -10,7 +10,7 @@ const OVERFLOW_CHECKS: (usize, &str) = (u32::MAX as usize, "not(mutest_overflow_
 
 /// An item under each `cfg` condition, whose deprecation warning shows that the condition held.
 pub fn for_file(catalog: &Catalog, switch: &str) -> String {
-    let file = Digest::of([&catalog.file]).bits();
+    let file = number_of(catalog);
     let marker = |(index, condition)| {
         format!("\n#[cfg({condition})] const _: () = {switch}::probe::built({file:#x}, {index});")
     };
@@ -18,22 +18,48 @@ pub fn for_file(catalog: &Catalog, switch: &str) -> String {
     conditions.chain([OVERFLOW_CHECKS]).map(marker).collect::<String>() + &switch::stamp()
 }
 
-/// Keeps what was compiled, and marks the mutants that the compiler found ill typed.
-pub fn built_catalogs(catalogs: impl Iterator<Item = Catalog>, output: &Output) -> Vec<Catalog> {
-    let [built, ill_typed] = ["mutest: built", "mutest: ill typed"].map(|note| {
-        let warnings = output.warnings.iter().filter(|warning| warning.message.ends_with(note));
-        warnings.filter_map(first_arguments).collect::<HashSet<_>>()
-    });
-    let keep_built = |mut catalog: Catalog| {
-        let file = Digest::of([&catalog.file]).bits();
-        catalog.retain_built(|condition| built.contains(&(file, condition)));
+/// The arguments of the markers that the compiler warned of.
+pub struct Markers {
+    built: HashSet<(u64, usize)>,
+    ill_typed: HashSet<(u64, usize)>,
+}
+
+impl Markers {
+    pub fn of(output: &Output) -> Self {
+        let with_note = |note: &str| {
+            let warnings = output.warnings.iter().filter(|warning| warning.message.ends_with(note));
+            warnings.filter_map(first_arguments).collect()
+        };
+        Self { built: with_note("mutest: built"), ill_typed: with_note("mutest: ill typed") }
+    }
+
+    pub fn has_file(&self, catalog: &Catalog) -> bool {
+        self.built.contains(&(number_of(catalog), 0))
+    }
+
+    /// Keeps what was compiled, and marks the mutants that the compiler found ill typed.
+    pub fn as_built(&self, mut catalog: Catalog) -> Option<Catalog> {
+        let file = number_of(&catalog);
+        catalog.retain_built(|condition| self.built.contains(&(file, condition)));
         for switching in catalog.mutants.iter_mut().map(|mutant| &mut mutant.switching) {
-            switching.ill_typed = ill_typed.contains(&(switching.site, switching.variant.into()));
-            switching.overflow_wraps = !built.contains(&(file, OVERFLOW_CHECKS.0));
+            switching.ill_typed = self.ill_typed.contains(&(switching.site, switching.variant.into()));
+            switching.overflow_wraps = !self.built.contains(&(file, OVERFLOW_CHECKS.0));
         }
-        built.contains(&(file, 0)).then_some(catalog)
-    };
-    catalogs.filter_map(keep_built).collect()
+        self.has_file(&catalog).then_some(catalog)
+    }
+}
+
+/// Its mutants can get no verdict, and do not count as built with overflow checks.
+pub fn unbuilt(mut catalog: Catalog) -> Catalog {
+    for switching in catalog.mutants.iter_mut().map(|mutant| &mut mutant.switching) {
+        switching.withdrawn = true;
+        switching.overflow_wraps = true;
+    }
+    catalog
+}
+
+fn number_of(catalog: &Catalog) -> u64 {
+    Digest::of([&catalog.file]).bits()
 }
 
 /// The two numbers that the deprecated function is called with.

@@ -18,6 +18,7 @@ mod sources;
 mod suite;
 mod switch;
 pub mod tools;
+mod unrelated;
 
 pub use builder::Builder;
 pub use focus::IsWanted;
@@ -29,6 +30,8 @@ use std::sync::Arc;
 pub struct Build {
     pub catalogs: Arc<[Catalog]>,
     pub suite: Arc<suite::Programs>,
+    /// The tests of some members were left out, as they cannot reach the wanted mutants.
+    pub is_narrowed: bool,
     pub rollbacks: u32,
     pub milliseconds: u64,
 }

@@ -1,13 +1,7 @@
 //! Builds on another thread, as a build of a few changed crates leaves cores idle.
 
 use super::Engine;
-use crate::{
-    build::{Build, Builder},
-    error::Result,
-    events::Stage,
-    settings::Settings,
-    workspace::Workspace,
-};
+use crate::{build::Builder, error::Result, events::Stage};
 use mutest_core::mutant::Id;
 use std::{collections::HashSet, panic::resume_unwind, sync::mpsc, thread};
 
@@ -37,7 +31,9 @@ impl Engine {
             let builder = scope.spawn(move || match started.recv() {
                 Ok(()) => orders
                     .iter()
-                    .map_while(|(workspace, settings, admitted)| build(workspace, settings, *admitted).ok())
+                    .map_while(|(workspace, settings, admitted)| {
+                        Builder::new(workspace, settings, &|_| true).ok()?.admitting(*admitted).build().ok()
+                    })
                     .collect(),
                 Err(mpsc::RecvError) => Vec::new(),
             });
@@ -50,10 +46,4 @@ impl Engine {
         }
         result
     }
-}
-
-fn build(workspace: &Workspace, settings: &Settings, admitted: Option<&HashSet<Id>>) -> Result<Build> {
-    let mut builder = Builder::new(workspace, settings, &|_| true)?;
-    builder.admitted = admitted;
-    builder.build()
 }

@@ -105,11 +105,8 @@ impl Engine {
     /// Also makes these withheld mutants, for a rebuild to judge.
     fn build_admitting(&self, is_wanted: IsWanted, admitted: Option<&HashSet<Id>>) -> Result<&Build> {
         self.lock()?;
-        self.build.get_or_try_init(|| {
-            let mut builder = Builder::new(&self.workspace, &self.settings, is_wanted)?;
-            builder.admitted = admitted;
-            builder.build()
-        })
+        let build = || Builder::new(&self.workspace, &self.settings, is_wanted)?.admitting(admitted).build();
+        self.build.get_or_try_init(build)
     }
 
     pub fn trace(&self) -> Result<&Campaign> {

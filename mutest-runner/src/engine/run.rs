@@ -66,7 +66,9 @@ impl Engine {
         } else if request.asked.change.is_none() && self.plan(&build.catalogs, request).tried == 0 {
             return Err(Error::NothingToMutate);
         }
-        self.trace()?.require_tests()?;
+        if !build.is_narrowed {
+            self.trace()?.require_tests()?;
+        }
         if let Some(change) = &mut request.asked.change {
             change.reached = self.reached_by_changed_tests(change)?;
         }

@@ -2,7 +2,10 @@
 
 use super::files::{self, Read};
 use crate::{
-    build::invoke::{Invocation, Output},
+    build::{
+        invoke::{Invocation, Output},
+        switch,
+    },
     campaign::combined,
     process::Protection,
     settings::Settings,
@@ -20,6 +23,9 @@ const READ_BY_TOOLS: &str = "RUSTFLAGS RUSTDOCFLAGS RUST_MIN_STACK RUST_LOG CARG
 /// A shell, a terminal or a CI system gives these another value in each run.
 const VOLATILE: &str = "PWD OLDPWD SHLVL TERM SSH_ XDG_SESSION_ TMUX WINDOWID GITHUB_ RUNNER_ ACTIONS_ CI_ \
     INVOCATION_ID JOURNAL_STREAM HOSTNAME MUTEST_";
+/// Cargo sets these from the manifests, which count by themselves, and we set the last.
+const SET_FOR_CRATES: &str =
+    "CARGO_PKG_ CARGO_MANIFEST_ CARGO_BIN_ CARGO_CRATE_NAME CARGO_TARGET_TMPDIR __MUTEST_";
 
 pub struct BuildInputs<'a> {
     pub(super) cargo: Invocation<'a>,
@@ -38,6 +44,7 @@ impl<'a> BuildInputs<'a> {
         let mut inputs = BTreeMap::from_iter(self.facts().map(|(name, digest)| (name.to_owned(), digest)));
         let (mut folders, mut read_files, mut compiled_in) =
             (BTreeSet::from([self.mirror.clone()]), BTreeSet::new(), BTreeSet::new());
+        let switch_folder = paths::normalize(&self.cargo.workspace.build_directory().join(switch::FOLDER));
         // A checksum stands for the other packages.
         for artifact in self.output.artifacts.iter().filter(|it| it.package_id.repr.starts_with("path+")) {
             let folder = paths::normalize(paths::folder_of(artifact.manifest_path.as_ref()));
@@ -45,8 +52,8 @@ impl<'a> BuildInputs<'a> {
                 folders.insert(folder);
             }
             let read = Read::for_crate(artifact, &self.mirror);
-            read_files.extend(read.files);
-            compiled_in.extend(read.variables);
+            read_files.extend(read.files.into_iter().filter(|file| !file.starts_with(&switch_folder)));
+            compiled_in.extend(read.variables.into_iter().filter(|it| !starts_with_any(it, SET_FOR_CRATES)));
         }
         for variable in compiled_in {
             let name = variable.split('=').next().unwrap_or_default();
@@ -147,7 +154,6 @@ fn deciding(settings: &Settings) -> Settings {
 /// Most variables, such as the number of a CI job, differ in every run and are read by no test.
 /// Those that cargo adds follow from the manifests and its configuration.
 pub(super) fn variables(quoted: &HashSet<&str>, computes_names: bool) -> Vec<(String, Digest)> {
-    let starts_with_any = |name: &str, starts: &str| starts.split(' ').any(|start| name.starts_with(start));
     let (mut named, mut others) = (Vec::new(), BTreeSet::new());
     // A shell sets `_` to the program that it starts, and much code quotes that character.
     for (name, value) in std::env::vars_os().filter(|(name, _)| name != "_") {
@@ -163,6 +169,10 @@ pub(super) fn variables(quoted: &HashSet<&str>, computes_names: bool) -> Vec<(St
         named.push(("the environment, as the code computes names of variables".into(), combined(others)));
     }
     named
+}
+
+fn starts_with_any(name: &str, starts: &str) -> bool {
+    starts.split(' ').any(|start| name.starts_with(start))
 }
 
 /// Libraries for settings take the first words of their variables' names as a prefix.

@@ -6,7 +6,7 @@ mod plain;
 use super::{
     completeness::artifacts_of_members,
     doctests::{DeferredRustdoc, Doctest},
-    invoke::Output,
+    invoke::{Invocation, Output},
     listing::{filters, has_one_thread, list, located, speaks_libtest},
     optimised::Optimised,
     tools::Launch,
@@ -32,7 +32,7 @@ use parking_lot::Mutex;
 use plain::{HiddenSources, PlainTest};
 use std::{
     collections::{BTreeSet, HashMap, HashSet},
-    path::{Path, PathBuf},
+    path::PathBuf,
     process::Command,
     sync::{
         Arc,
@@ -90,7 +90,8 @@ impl From<Doctest> for Start {
 }
 
 impl Programs {
-    pub fn new(workspace: &Workspace, mirror: &Path, output: &Output, launches: Vec<Launch>) -> Result<Self> {
+    pub fn new(cargo: Invocation, output: &Output, launches: Vec<Launch>) -> Result<Self> {
+        let Invocation { workspace, mirror, unrelated, .. } = cargo;
         let build = workspace.build_directory();
         let mut scratch = fresh_scratch(&build.join(MIRROR), &build.join("cargo"))?;
         workspace.link_build_output(mirror, &build.join("cargo"))?;
@@ -126,7 +127,11 @@ impl Programs {
             let krate = workspace.index.crates.iter().find(|krate| krate.label() == label);
             let krate = krate
                 .ok_or_else(|| Error::Internal(format!("cargo built `{label}`, but did not list it")))?;
-            programs.add_program(workspace, krate, launch, nextest.as_ref())?;
+            // An earlier build may have left its real tests.
+            if !unrelated.untested.contains(&krate.package) {
+                programs.add_program(workspace, krate, launch, nextest.as_ref())?;
+            }
+            programs.targets.push(label);
         }
         if let Some(nextest) = &nextest {
             programs.run_setup_scripts(workspace, nextest)?;
@@ -313,7 +318,6 @@ impl Programs {
             self.starts
                 .push(Start { launch: Arc::clone(&launch), arguments, should_panic: false, scripts }.into());
         }
-        self.targets.push(name);
         Ok(())
     }
 }

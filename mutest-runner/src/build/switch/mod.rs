@@ -12,6 +12,8 @@ use std::{
 
 /// The name by which instrumented code knows it.
 pub const CRATE: &str = "__mutest";
+/// In the build directory.
+pub const FOLDER: &str = "switch";
 const PREBUILT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/switch.rlib"));
 
 /// Ends each instrumented file. Cargo does not know of the switch, so a new one must change the sources.

@@ -11,14 +11,28 @@ use std::{
     process::Command,
 };
 
-const EMPTY_ROOT: &str = "empty.rs";
+/// A file to compile in place of a crate's own.
+struct EmptyRoot {
+    name: &'static str,
+    /// They decide which crates take it. Cargo builds a crate again when a variable that it read changes.
+    variables: &'static [&'static str],
+}
 
-/// Puts the file from which unneeded packages are compiled beside the switch.
-pub fn provide_empty_root(switch_folder: &Path) -> io::Result<()> {
-    // Cargo builds a crate again when a variable that it read changes, or its file is written.
-    let text = format!("fn main() {{ option_env!({:?}); }}", variable::EMPTY_PACKAGES);
-    let file = switch_folder.join(EMPTY_ROOT);
-    if fs::read_to_string(&file).is_ok_and(|found| found == text) { Ok(()) } else { fs::write(file, text) }
+const FOR_PACKAGES: EmptyRoot = EmptyRoot { name: "empty.rs", variables: &[variable::EMPTY_PACKAGES] };
+const FOR_MEMBERS: EmptyRoot =
+    EmptyRoot { name: "unrelated.rs", variables: &[variable::UNTESTED_MEMBERS, variable::UNUSED_MEMBERS] };
+
+/// Puts them beside the switch.
+pub fn provide_empty_roots(switch_folder: &Path) -> io::Result<()> {
+    for EmptyRoot { name, variables } in [FOR_PACKAGES, FOR_MEMBERS] {
+        let reads = String::from_iter(variables.iter().map(|it| format!("option_env!({it:?}); ")));
+        let (file, text) = (switch_folder.join(name), format!("fn main() {{ {reads}}}"));
+        // To write it again would have cargo build those crates again.
+        if !fs::read_to_string(&file).is_ok_and(|found| found == text) {
+            fs::write(file, text)?;
+        }
+    }
+    Ok(())
 }
 
 /// The user's own wrapper, such as sccache, sees an ordinary call of the compiler.
@@ -40,8 +54,9 @@ pub fn rustc(tool: &str, mut given: Vec<OsString>) -> io::Result<Command> {
         return Ok(command);
     }
     let changed = match tool {
+        COMPILER if is_member && is_unrelated(&arguments) => Some(with_root(&FOR_MEMBERS, &arguments)?),
         COMPILER if is_member => without_hidden_crates(&arguments),
-        COMPILER => with_empty_root(&arguments)?,
+        COMPILER if is_only_for_benchmarks() => Some(with_root(&FOR_PACKAGES, &arguments)?),
         _ => None,
     };
     let given = changed.map_or_else(|| given.to_vec(), |it| it.0.into_iter().map(Into::into).collect());
@@ -84,7 +99,10 @@ pub fn is_deferred(rustdoc: &Arguments) -> bool {
 }
 
 pub fn rustdoc(arguments: Arguments) -> io::Result<Command> {
-    let arguments = without_hidden_crates(&arguments).unwrap_or(arguments);
+    let mut arguments = without_hidden_crates(&arguments).unwrap_or(arguments);
+    if env::var_os(variable::LAUNCHES).is_some() && is_unrelated(&arguments) {
+        arguments = with_root(&FOR_MEMBERS, &arguments)?;
+    }
     let mut command = Command::new(env::var_os(variable::RUSTDOC).unwrap_or("rustdoc".into()));
     if env::var_os(variable::LAUNCHES).is_some() && arguments.has("--test") {
         // Doctests are told apart by their captured output, and Cargo 1.88 gives rustdoc no runner.
@@ -136,18 +154,29 @@ fn leave_out_debuginfo(command: &mut Command, arguments: &Arguments) {
     }
 }
 
-/// `None` unless the crate is of a package that no test needs.
-fn with_empty_root(arguments: &Arguments) -> io::Result<Option<Arguments>> {
+fn is_only_for_benchmarks() -> bool {
     let [name, version] = ["CARGO_PKG_NAME", "CARGO_PKG_VERSION"].map(|it| env::var(it).unwrap_or_default());
-    let Some(root) =
-        root_of(arguments).filter(|_| is_listed(variable::EMPTY_PACKAGES, &format!("{name}@{version}")))
-    else {
-        return Ok(None);
-    };
-    let empty = switch_folder()?.join(EMPTY_ROOT).display().to_string();
-    Ok(Some(Arguments(
-        arguments.0.iter().map(|word| if word == root { &empty } else { word }.clone()).collect(),
-    )))
+    is_listed(variable::EMPTY_PACKAGES, &format!("{name}@{version}"))
+}
+
+/// Of a member's crate, or of its doctests.
+fn is_unrelated(arguments: &Arguments) -> bool {
+    let is_test = arguments.has("--test") || arguments.values("--cfg").any(|it| it == "test");
+    let is_build_script = arguments.values("--crate-name").any(|it| it.starts_with("build_script_"));
+    let members = if is_test { variable::UNTESTED_MEMBERS } else { variable::UNUSED_MEMBERS };
+    !is_build_script && is_listed(members, &env::var("CARGO_PKG_NAME").unwrap_or_default())
+}
+
+/// It also leaves alone what the compiler has kept of the real crate.
+fn with_root(empty: &EmptyRoot, arguments: &Arguments) -> io::Result<Arguments> {
+    let (root, empty) = (root_of(arguments), switch_folder()?.join(empty.name).display().to_string());
+    let (mut words, mut kept) = (arguments.0.iter().peekable(), Vec::new());
+    while let Some(word) = words.next() {
+        if word != "-C" || words.next_if(|it| it.starts_with("incremental=")).is_none() {
+            kept.push(if Some(word) == root { &empty } else { word }.clone());
+        }
+    }
+    Ok(Arguments(kept))
 }
 
 /// `None` if the crate has no such dependency.

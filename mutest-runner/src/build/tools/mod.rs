@@ -3,7 +3,7 @@
 mod compiler;
 mod stand_in;
 
-pub use compiler::provide_empty_root;
+pub use compiler::provide_empty_roots;
 pub use stand_in::{DOCTEST_MARK, Kind, Launch};
 
 use mutest_core::{mutant::Digest, rustc::Arguments, system};
@@ -59,6 +59,9 @@ pub mod variable {
     /// The packages to compile from an empty file, and the names by which members would know them.
     pub const EMPTY_PACKAGES: &str = "__MUTEST_EMPTY_PACKAGES";
     pub const HIDDEN_CRATES: &str = "__MUTEST_HIDDEN_CRATES";
+    /// The members of which the tests are compiled from an empty file, and those of which all crates are.
+    pub const UNTESTED_MEMBERS: &str = "__MUTEST_UNTESTED_MEMBERS";
+    pub const UNUSED_MEMBERS: &str = "__MUTEST_UNUSED_MEMBERS";
 }
 
 /// `None` if this process is the command itself.

@@ -1,6 +1,6 @@
 //! `--time`, what a report says of time, and what a build can leave out.
 
-use crate::support::Project;
+use crate::support::{Outcome, Project};
 
 #[test]
 fn a_run_that_is_out_of_time_passes_no_gate_and_one_that_ends_in_time_is_whole() {
@@ -68,4 +68,69 @@ fn what_only_benchmarks_need_is_not_compiled_until_a_test_needs_it() {
         "include!(\"../benches/speed.rs\");\n#[test] fn at() { assert!(!sample::is_big(LIMIT)) }",
     );
     assert_eq!(boundary(), "Killed");
+}
+
+/// `rules` uses `base`, and the program `app` uses `rules`. `far` has nothing to do with them.
+fn four_members() -> Project {
+    let project = Project::empty();
+    project.write(
+        "Cargo.toml",
+        "[workspace]\nmembers = [\"base\", \"rules\", \"app\", \"far\"]\nresolver = \"3\"\n",
+    );
+    add_member(
+        &project,
+        "base",
+        None,
+        "pub fn limit() -> u8 { 3 }\n#[test] fn three() { assert!(limit() == 3) }",
+    );
+    let rules =
+        "pub fn is_big(n: u8) -> bool { n > base::limit() }\n#[test] fn small() { assert!(!is_big(0)) }";
+    add_member(&project, "rules", Some("base"), rules);
+    add_member(&project, "app", Some("rules"), "");
+    project.write("app/src/main.rs", "fn main() { assert!(!rules::is_big(3)) }");
+    project.write("app/tests/has_it_built.rs", "");
+    let far = "/// ```\n/// assert!(!far::is_long(9));\n/// ```\npub fn is_long(n: u8) -> bool { n > 9 }";
+    add_member(&project, "far", None, far);
+    project
+}
+
+fn add_member(project: &Project, name: &str, dependency: Option<&str>, library: &str) {
+    let dependency = dependency.map(|it| format!("{it} = {{ path = \"../{it}\" }}")).unwrap_or_default();
+    let package = format!("[package]\nname = \"{name}\"\nversion = \"1.0.0\"\nedition = \"2021\"\n");
+    project.write(format!("{name}/Cargo.toml"), format!("{package}[dependencies]\n{dependency}"));
+    project.write(format!("{name}/src/lib.rs"), library);
+}
+
+#[test]
+fn a_run_on_one_file_compiles_only_what_can_reach_it() {
+    let project = four_members();
+    Outcome::of(project.command("cargo").args(["generate-lockfile", "--offline"])).exits(0);
+    let boundary = |more: &[&str]| {
+        project.mutest(&[&["rules/src/lib.rs", "--operators=comparison"], more].concat()).exits(0);
+        project.report().mutant("> base::limit()", ">= base::limit()").status
+    };
+    let unbuildable = "\n#[cfg(test)] compile_error!(\"it was built\");";
+    project.write("base/src/lib.rs", project.read("base/src/lib.rs") + unbuildable);
+    project.write("far/src/lib.rs", project.read("far/src/lib.rs") + "\nconst WRONG: u8 = true;");
+    assert_eq!(boundary(&[]), "Survived");
+    let narrow = project.report();
+    project.mutest(&["far/src/lib.rs"]).exits(4);
+
+    project.replace("base/src/lib.rs", unbuildable, "");
+    project.replace("far/src/lib.rs", "const WRONG: u8 = true;", "");
+    project.mutest(&["far/src/lib.rs"]).exits(0).says("3 packages are not tested");
+    project.mutest(&["--operators=comparison"]).exits(0).never_says("not tested");
+    let whole = project.report();
+    assert_eq!(whole.mutant("> 9", ">= 9").status, "Killed");
+    // So one can be the baseline of the other.
+    assert_eq!(narrow.0["mutest"]["targets"], whole.0["mutest"]["targets"]);
+    assert!(narrow.0["mutest"]["omitted"].to_string().contains("is_long"));
+    boundary(&["--incremental"]);
+    assert!(project.report().mutants().iter().all(|mutant| mutant.json["reused"] == true));
+
+    // A test needs no dependency to start a program.
+    let starts = "#[test] fn starts() { let path = std::env::current_exe().unwrap().ancestors().nth(2).unwrap().join(\"app\");
+        assert!(std::process::Command::new(path).status().unwrap().success()) }";
+    project.write("far/tests/starts.rs", starts);
+    assert_eq!(boundary(&[]), "Killed");
 }
