@@ -1,6 +1,7 @@
 //! The verdict on one mutant.
 
 use super::{
+    affinity,
     budget::Cost,
     diagnosis::{CallComparisons, CallObserver, Observation, Passes, Survival},
     hazards,
@@ -202,12 +203,13 @@ impl<'a> Judge<'a> {
         // A site that compares no values, such as a deleted statement's, sees no difference under any test.
         let tells = mutant.switching.only_changes_value
             || tests.iter().any(|&it| value_diff(it) == ValueDiff::Differs);
+        let affinity = affinity::of_tests(self.campaign, mutant);
         tests.sort_by_cached_key(|&test| {
-            let kill_rate = pool.states[test].kill_rate();
+            let kill_rate = pool.states[test].kill_rate() * affinity[&test];
             let chance = match value_diff(test) {
                 _ if self.former_killers.get(&mutant.id) == Some(&test) => return 0,
-                ValueDiff::Same if tells => 0.001,
-                _ if recent == Some(test) => 2.0,
+                ValueDiff::Same if tells => 0.001 * affinity[&test],
+                _ if recent == Some(test) => 1.0,
                 ValueDiff::Differs => kill_rate,
                 ValueDiff::Same | ValueDiff::Unseen => kill_rate / 2.0,
             };

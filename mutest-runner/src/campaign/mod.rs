@@ -1,6 +1,7 @@
 //! Trace every test once, judge each mutant by the tests that reach it, and explain the survivors.
 //! It knows tests only as a [`Suite`], and code only as catalogs.
 
+mod affinity;
 mod assemble;
 mod audit;
 mod baseline;

@@ -64,6 +64,11 @@ impl Visit {
         }
     }
 
+    /// It is equal for two tests that saw the same.
+    pub fn sight(&self) -> (Option<u64>, u64) {
+        (self.results, self.differs)
+    }
+
     pub fn value_diff(&self, variant: u8) -> ValueDiff {
         match (self.differs >> variant & 1, self.unseen >> variant & 1) {
             (1, _) => ValueDiff::Differs,
