@@ -35,15 +35,19 @@ impl Arguments {
         }
     }
 
-    /// The last `-C NAME=VALUE`. A bare `-C NAME` means yes.
+    /// The last `-C NAME=VALUE`.
     pub fn codegen(&self, name: &str) -> Option<&str> {
+        self.codegen_options().rfind(|(other, _)| other.replace('_', "-") == name).map(|(_, value)| value)
+    }
+
+    /// Each with its value. A bare `-C NAME` means yes.
+    pub fn codegen_options(&self) -> impl DoubleEndedIterator<Item = (&str, &str)> {
         let option_at = |index: usize| match &*self.0[index] {
             "-O" => Some("opt-level=3"),
             _ => self.value_at(index, "-C").or(self.value_at(index, "--codegen")),
         };
-        let options = (0..self.0.len()).rev().filter_map(option_at);
-        let mut pairs = options.map(|option| option.split_once('=').unwrap_or((option, "yes")));
-        pairs.find(|(other, _)| other.replace('_', "-") == name).map(|(_, value)| value)
+        let options = (0..self.0.len()).filter_map(option_at);
+        options.map(|option| option.split_once('=').unwrap_or((option, "yes")))
     }
 
     /// Whether integer overflow panics in this crate.

@@ -1,6 +1,10 @@
 //! The commands that take the place of cargo's calls to rustc and rustdoc.
 
-use super::{COMPILER, NESTED_COMPILER, RUNNER, is_for_build_script, variable};
+use super::{
+    COMPILER, NESTED_COMPILER, RUNNER, is_for_build_script,
+    speed::{fix_address, leave_out_debuginfo},
+    variable,
+};
 use crate::build::{check, listing::filters, switch};
 use mutest_core::rustc::Arguments;
 use std::{
@@ -77,6 +81,9 @@ pub fn rustc(tool: &str, mut given: Vec<OsString>) -> io::Result<Command> {
     if is_member && env::var_os(variable::OPTIMISES).is_some() && arguments.has("embed-bitcode=no") {
         command.arg("-Clto=off");
     }
+    if tool == COMPILER && is_member {
+        fix_address(&mut command, &arguments);
+    }
     if tool != NESTED_COMPILER {
         leave_out_debuginfo(&mut command, &arguments);
     }
@@ -141,17 +148,6 @@ fn link_switch(
         command.args((!arguments.overflow_checks()).then_some("--cfg=mutest_overflow_wraps"));
     }
     Ok(())
-}
-
-/// Done here and not in the profile, which build scripts can see.
-fn leave_out_debuginfo(command: &mut Command, arguments: &Arguments) {
-    command.arg("-Cdebuginfo=0");
-    // macOS refuses to load some dynamic libraries once they are stripped, procedural macros among them.
-    let is_loaded =
-        arguments.values("--crate-type").any(|kind| matches!(kind, "proc-macro" | "dylib" | "cdylib"));
-    if !is_loaded && arguments.codegen("strip").is_none() {
-        command.arg("-Cstrip=debuginfo");
-    }
 }
 
 fn is_only_for_benchmarks() -> bool {

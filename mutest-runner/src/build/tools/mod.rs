@@ -1,6 +1,7 @@
 //! The parts that this binary plays when cargo or rustdoc calls it back, told apart by its name.
 
 mod compiler;
+mod speed;
 mod stand_in;
 
 pub use compiler::provide_empty_roots;
