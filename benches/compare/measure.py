@@ -30,11 +30,11 @@ class Measurement:
 
 
 def build_mutest(binary: Path | None = None) -> list[str]:
-    """Gives the command that runs it on two cores. A given binary takes the place of a new build."""
+    """Gives the command that runs it with its defaults. A given binary takes the place of a new build."""
     target = WORK / "target"
     if not binary:
         subprocess.run(["cargo", "build", "--release", "-p", "mutest-runner", "--target-dir", target], cwd=REPOSITORY, check=True)
-    return [str((binary or target / "release/cargo-mutest").resolve()), "mutest", "run", "--jobs", "2"]
+    return [str((binary or target / "release/cargo-mutest").resolve()), "mutest", "run"]
 
 
 def read_report(folder: Path) -> dict:
@@ -73,6 +73,12 @@ def fresh_copy(spec: str) -> Path:
     return folder
 
 
+def limit_resources() -> None:
+    """Every tool gets the same two cores and the same memory."""
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
+    resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
+
+
 def measure(command: list[str], folder: Path, time_limit: float = 1200) -> Measurement:
     """Peak memory is that of the largest single process, which is often the compiler."""
     environment = {**os.environ, "RUST_BACKTRACE": "0", "NO_COLOR": "1"}
@@ -86,7 +92,7 @@ def measure(command: list[str], folder: Path, time_limit: float = 1200) -> Measu
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         start_new_session=True,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP)),
+        preexec_fn=limit_resources,
     )
     alarm = threading.Timer(time_limit, os.killpg, (child.pid, signal.SIGTERM))
     alarm.start()

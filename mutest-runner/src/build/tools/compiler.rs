@@ -1,10 +1,6 @@
 //! The commands that take the place of cargo's calls to rustc and rustdoc.
 
-use super::{
-    COMPILER, NESTED_COMPILER, RUNNER, is_for_build_script,
-    speed::{fix_address, leave_out_debuginfo},
-    variable,
-};
+use super::{COMPILER, NESTED_COMPILER, RUNNER, is_for_build_script, speed, variable};
 use crate::build::{check, listing::filters, switch};
 use mutest_core::rustc::Arguments;
 use std::{
@@ -82,10 +78,11 @@ pub fn rustc(tool: &str, mut given: Vec<OsString>) -> io::Result<Command> {
         command.arg("-Clto=off");
     }
     if tool == COMPILER && is_member {
-        fix_address(&mut command, &arguments);
+        speed::fix_address(&mut command, &arguments);
+        speed::limit_codegen_units(&mut command, &arguments);
     }
     if tool != NESTED_COMPILER {
-        leave_out_debuginfo(&mut command, &arguments);
+        speed::leave_out_debuginfo(&mut command, &arguments);
     }
     if matches!(tool, COMPILER | NESTED_COMPILER) {
         link_switch(&mut command, &arguments, needs_switch.then_some(rustc))?;
@@ -118,7 +115,7 @@ pub fn rustdoc(arguments: Arguments) -> io::Result<Command> {
         command.args(without(&arguments, &["--test-args", "--test-runtool"]));
         command.args(filters(&for_tests).iter().map(|word| format!("--test-args={word}")));
         command.args(["--test-runtool", RUNNER]).env_remove("RUST_TEST_NOCAPTURE");
-        leave_out_debuginfo(&mut command, &arguments);
+        speed::leave_out_debuginfo(&mut command, &arguments);
     } else {
         command.args(&arguments.0);
     }

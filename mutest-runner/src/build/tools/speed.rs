@@ -14,6 +14,13 @@ pub fn leave_out_debuginfo(command: &mut Command, arguments: &Arguments) {
     }
 }
 
+/// An incremental build has 256 by default. With these, the first takes a tenth less and the next about as long.
+pub fn limit_codegen_units(command: &mut Command, arguments: &Arguments) {
+    if arguments.codegen("incremental").is_some() && arguments.codegen("codegen-units").is_none() {
+        command.arg("-Ccodegen-units=48");
+    }
+}
+
 /// A program at a fixed address needs no relocation, which is up to a third of a short run.
 pub fn fix_address(command: &mut Command, arguments: &Arguments) {
     if cfg!(all(target_os = "linux", target_env = "gnu")) && is_plainly_linked_program(arguments) {
