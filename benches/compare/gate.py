@@ -30,7 +30,7 @@ def run(name: str, folder: Path, functions: list[tuple[str, str]], binary: str) 
     (folder / ".gitignore").write_text("target\n")
     for arguments in [["init"], ["add", "--all"], ["commit", "--allow-empty", "--message=Base"]]:
         git(folder, *arguments)
-    gate, compare = ([binary, "mutest", command, "--since", "HEAD", "--jobs", "2"] for command in ["gate", "compare"])
+    gate, compare = ([binary, "mutest", command, "--since", "HEAD"] for command in ["gate", "compare"])
     edit(folder, *functions[-1], "let () = ();")
     measure_success(CARGO_TEST, folder)
     measure_success(gate, folder)

@@ -17,7 +17,7 @@ use super::{
     sources::{SourceFile, Sources},
     suite::Programs,
     tools::{Kind, Launch},
-    unrelated::Unrelated,
+    unrelated::{Needed, Unrelated},
 };
 use crate::{
     campaign::Suite,
@@ -58,7 +58,7 @@ pub struct MirrorFile {
 pub struct Builder<'a> {
     workspace: &'a Workspace,
     settings: &'a Settings,
-    /// Test code to build in.
+    /// Test code to build in. No other test is then sure to be built.
     additions: Option<&'a mut dyn Additions>,
     admitted: Option<&'a HashSet<Id>>,
     sources: Sources<'a>,
@@ -181,16 +181,19 @@ impl<'a> Builder<'a> {
         self.sources.copies = !self.rollback.without_copies;
         let (files, mut texts): (Vec<_>, _) =
             self.sources.instrument(&self.rollback.withdrawn, keep)?.into_iter().unzip();
-        if let Some(added) = &self.additions {
-            additions::insert(&added.list(), &self.workspace.root, &mut texts)?;
-        }
+        let added = self.additions.as_ref().map(|added| added.list());
+        additions::insert(added.as_deref().unwrap_or_default(), &self.workspace.root, &mut texts)?;
         self.sync_mirror(texts)?;
         self.write_plans(&files).context("write the questions for the compiler")?;
         self.focus.save(files.iter().map(|file| &file.plain.questions), self.workspace);
         give_back_free_memory();
         self.bench_only.get_or_insert_with(|| BenchOnly::find(self.workspace, &self.mirror));
-        if !self.rollback.builds_every_package {
-            self.unrelated = self.focus.unrelated(files.iter().map(|file| &file.catalog), self.workspace);
+        let needed = match &added {
+            Some(added) => Some(Needed::Within(added.iter().map(|it| &*it.file).collect())),
+            None => self.focus.files(files.iter().map(|file| &file.catalog)).map(Needed::Reaching),
+        };
+        if let Some(needed) = needed.filter(|_| !self.rollback.builds_every_package) {
+            self.unrelated = Unrelated::to(&needed, self.workspace);
         }
         Ok(files)
     }
@@ -272,6 +275,9 @@ impl<'a> Builder<'a> {
         }
         self.rollback.save(self.workspace);
         completeness::check(self.cargo(), &self.sources, &catalogs, output, &started)?;
+        if self.additions.is_none() {
+            completeness::tell_of_unrelated(self.cargo(), output);
+        }
         let mutants = || catalogs.iter().flat_map(|catalog| &catalog.mutants);
         suite.overflow_checks = mutants().any(|mutant| !mutant.switching.overflow_wraps);
         let optimiser = self.cargo().command(Purpose::Optimise).context("prepare cargo")?;

@@ -92,7 +92,7 @@ fn check_tests(
     output: &Output,
     started: &BTreeSet<PathBuf>,
 ) -> Result<()> {
-    let Invocation { workspace, settings, unrelated, .. } = cargo;
+    let Invocation { workspace, settings, .. } = cargo;
     let programs = || built.iter().filter(|(_, artifact)| artifact.profile.test);
     let is_lost =
         |it: &Artifact| it.executable.as_ref().is_some_and(|it| !started.contains(it.as_std_path()));
@@ -102,8 +102,6 @@ fn check_tests(
             "`{target}` was built, but cargo did not start it through mutest"
         )));
     }
-    let packages = BTreeSet::from_iter(programs().map(|(package, _)| package.name.to_string()));
-    tell(workspace, LeftOut::Unrelated, packages.intersection(&unrelated.untested).cloned());
     if !workspace.selection.target_arguments().is_empty() {
         return Ok(());
     }
@@ -117,6 +115,14 @@ fn check_tests(
         .filter(|it| settings.doctests && it.target.doctest && !output.sought_doctests_of(&it.target));
     tell(workspace, LeftOut::WithoutDoctests, unsought.map(|krate| krate.package.clone()));
     Ok(())
+}
+
+/// Of those whose tests the user's selection holds.
+pub fn tell_of_unrelated(Invocation { workspace, mirror, unrelated, .. }: Invocation, output: &Output) {
+    let built = artifacts_of_members(workspace, mirror, output);
+    let programs = built.iter().filter(|(_, artifact)| artifact.profile.test);
+    let selected = BTreeSet::from_iter(programs.map(|(package, _)| package.name.to_string()));
+    tell(workspace, LeftOut::Unrelated, selected.intersection(&unrelated.untested).cloned());
 }
 
 fn tell(workspace: &Workspace, why: LeftOut, names: impl Iterator<Item = String>) {

@@ -1,9 +1,8 @@
 //! Spares the compiler what only the mutants that will not be judged would need.
 
-use super::unrelated::Unrelated;
 use crate::{cache::CacheFile, workspace::Workspace};
 use mutest_core::mutant::{Catalog, Digest, Id, Means, Mutant, questions::Questions};
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 /// Holds for each mutant that may be judged.
 pub type IsWanted<'a> = &'a (dyn Fn(&Mutant) -> bool + Sync);
@@ -36,18 +35,11 @@ impl<'a> Focus<'a> {
         }
     }
 
-    pub fn unrelated<'c>(
-        &self,
-        catalogs: impl Iterator<Item = &'c Catalog>,
-        workspace: &Workspace,
-    ) -> Unrelated {
+    /// Those with a wanted mutant. `None` for a whole run, which also tells of the tests that reach nothing.
+    pub fn files<'c>(&self, catalogs: impl Iterator<Item = &'c Catalog>) -> Option<HashSet<&'c str>> {
         let mutants = catalogs.flat_map(|catalog| &catalog.mutants);
         let (wanted, others): (Vec<_>, Vec<_>) = mutants.partition(|mutant| (self.is_wanted)(mutant));
-        // A whole run also tells of the tests that reach nothing.
-        if others.is_empty() {
-            return Unrelated::default();
-        }
-        Unrelated::to(&wanted.iter().map(|mutant| &*mutant.file).collect(), workspace)
+        (!others.is_empty()).then(|| wanted.iter().map(|mutant| &*mutant.file).collect())
     }
 
     pub fn save<'q>(&self, asked: impl Iterator<Item = &'q Questions>, workspace: &Workspace) {

@@ -1,4 +1,4 @@
-//! The members whose tests cannot reach the mutants to judge, and which are therefore compiled from an empty file.
+//! The members whose tests a build has no use for, and which are therefore compiled from an empty file.
 //!
 //! Cargo still gets the whole selection, so features stay as they are and no dependency is compiled again.
 
@@ -22,6 +22,14 @@ pub struct Unrelated {
     pub unused: BTreeSet<String>,
 }
 
+/// The tests that a build is for.
+pub enum Needed<'a> {
+    /// All that can reach these files.
+    Reaching(HashSet<&'a str>),
+    /// Only those in these files.
+    Within(HashSet<&'a str>),
+}
+
 /// A package's name, and that of one which it depends on.
 type Link<'a> = (&'a str, &'a str);
 
@@ -39,12 +47,12 @@ struct LockedPackage {
 }
 
 impl Unrelated {
-    /// `files` hold the mutants to judge. In doubt, no member is unrelated.
-    pub fn to(files: &HashSet<&str>, workspace: &Workspace) -> Self {
-        Self::find(files, workspace).unwrap_or_default()
+    /// In doubt, no member is.
+    pub fn to(needed: &Needed, workspace: &Workspace) -> Self {
+        Self::find(needed, workspace).unwrap_or_default()
     }
 
-    fn find(files: &HashSet<&str>, workspace: &Workspace) -> Option<Self> {
+    fn find(needed: &Needed, workspace: &Workspace) -> Option<Self> {
         let Workspace { members, index, root, .. } = workspace;
         // A setup script may start any program for any test.
         if members.len() == 1 || Nextest::load(workspace).ok()?.is_some_and(|it| !it.scripts.is_empty()) {
@@ -64,13 +72,17 @@ impl Unrelated {
         let packages_where = |holds: &dyn Fn(&Crate) -> bool| {
             Vec::from_iter(index.crates.iter().filter(|krate| holds(krate)).map(|krate| &*krate.package))
         };
+        let (Needed::Reaching(files) | Needed::Within(files)) = needed;
         let owners = packages_where(&|krate| compiles_any(krate, files));
         let starters = packages_where(&|krate| may_start_any(krate, &programs));
         let reversed = Vec::from_iter(links.iter().map(|&(user, used)| (used, user)));
-        let tested = reachable([&owners[..], &starters].concat(), &reversed);
+        let tested = match needed {
+            Needed::Reaching(_) => reachable([&owners[..], &starters].concat(), &reversed),
+            Needed::Within(_) => owners.iter().copied().collect(),
+        };
 
         let mut wanted = Vec::from_iter(tested.iter().copied());
-        if !starters.is_empty() {
+        if reachable(wanted.clone(), &links).iter().any(|name| starters.contains(name)) {
             wanted.extend(programs.iter().map(|krate| &*krate.package));
         }
         // Every build script runs as it is.
