@@ -135,11 +135,7 @@ impl<'a> Sources<'a> {
             });
             file.always_in
                 .extend(module.attributes.conditions.is_empty().then(|| name(target.src_path.as_ref())));
-            let features = target.required_features.iter().map(|feature| format!("feature = {feature:?}"));
-            file.conditions.push(format!(
-                "all({})",
-                Vec::from_iter(features.chain(module.attributes.conditions.clone())).join(", ")
-            ));
+            file.conditions.push(format!("all({})", krate.conditions_of(module).join(", ")));
         }
         Ok(())
     }

@@ -1,16 +1,39 @@
-//! The features that are off, and without which some of the changed code is not built.
+//! The features that are off, and without which some of what changed is not built.
 
-use super::{ChangedFile, ChangedLines};
+use super::{ChangedFile, ChangedLines, Versions};
 use crate::{
     error::Result,
+    index::Item,
     workspace::{Workspace, conditions::Conditions},
 };
 use mutest_core::instrument::{Facts, Options, instrument};
 use std::collections::{BTreeMap, BTreeSet};
 
-/// As `--features` takes them. None is taken that would leave other changed code out.
+/// By member, `cfg` predicates that name a feature.
+type Predicates = BTreeMap<usize, BTreeSet<String>>;
+
+/// For the changed production code, and for the tests that are edited or gone.
 pub fn missing_features(workspace: &Workspace, changes: &[ChangedFile]) -> Result<Vec<String>> {
-    let predicates = predicates_over_change(workspace, changes);
+    let mut predicates = predicates_over_change(workspace, changes);
+    for (member, of_tests) in predicates_over_tests(workspace, changes) {
+        predicates.entry(member).or_default().extend(of_tests);
+    }
+    features_for(workspace, predicates)
+}
+
+/// Whether an edit may have weakened a test that a missing feature hides.
+pub fn lacks_features_for_tests(workspace: &Workspace, changes: &[ChangedFile]) -> Result<bool> {
+    Ok(!features_for(workspace, predicates_over_tests(workspace, changes))?.is_empty())
+}
+
+/// Those under which the changed code stood in the base, as where a feature is renamed.
+pub fn former_features(base: &Workspace, versions: &Versions) -> Result<Vec<String>> {
+    let changed = versions.changed_code().before;
+    features_for(base, predicates_over(changed.items().filter(|item| !item.scope.is_test_code), base))
+}
+
+/// As `--features` takes them. None is taken that would make another of the predicates fail.
+fn features_for(workspace: &Workspace, predicates: Predicates) -> Result<Vec<String>> {
     if predicates.is_empty() {
         return Ok(Vec::new());
     }
@@ -48,13 +71,40 @@ pub fn missing_features(workspace: &Workspace, changes: &[ChangedFile]) -> Resul
     Ok(missing)
 }
 
-/// By member, the `cfg` predicates under which changed production code stands.
-fn predicates_over_change(
-    workspace: &Workspace,
-    changes: &[ChangedFile],
-) -> BTreeMap<usize, BTreeSet<String>> {
+/// A feature that only tests stand under is a way to opt in to them, as they are slow or need a service.
+fn predicates_over_tests(workspace: &Workspace, changes: &[ChangedFile]) -> Predicates {
+    let edited = Versions::new(&workspace.index, changes).impact_on_tests().before;
+    let graph = edited.graph();
+    let production = graph.ids().map(|id| &graph[id].scope).filter(|scope| !scope.is_test_code);
+    let of_production =
+        BTreeSet::from_iter(production.flat_map(|it| it.conditions.iter()).flat_map(|it| quoted(it)));
+    let is_for_production = |test: &&Item| {
+        let with_feature = test.scope.conditions.iter().filter(|it| it.contains("feature"));
+        with_feature.flat_map(|it| quoted(it)).all(|name| of_production.contains(name))
+    };
+    predicates_over(edited.items().filter(|item| item.may_be_test()).filter(is_for_production), workspace)
+}
+
+fn quoted(predicate: &str) -> impl Iterator<Item = &str> {
+    predicate.split('"').skip(1).step_by(2)
+}
+
+fn predicates_over<'a>(items: impl Iterator<Item = &'a Item>, workspace: &Workspace) -> Predicates {
+    let mut found = Predicates::new();
+    for Item { scope, .. } in items {
+        let predicate = format!("all({})", scope.conditions.join(", "));
+        let krate = workspace.mutated_crates().find(|krate| krate.label() == *scope.target);
+        if let Some(krate) = krate.filter(|_| predicate.contains("feature")) {
+            found.entry(krate.member).or_default().insert(predicate);
+        }
+    }
+    found
+}
+
+/// Only a mutant shows the predicates inside its function too.
+fn predicates_over_change(workspace: &Workspace, changes: &[ChangedFile]) -> Predicates {
     let lines = ChangedLines::of(changes);
-    let mut found: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
+    let mut found = Predicates::new();
     for krate in workspace.mutated_crates() {
         for module in krate.production_modules() {
             let (path, outer) = (workspace.name_of(&module.file), &module.attributes.conditions);

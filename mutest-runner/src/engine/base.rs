@@ -3,7 +3,7 @@
 use super::{Engine, current_folder};
 use crate::{
     cache::CacheFile,
-    change::Changeset,
+    change::{Changeset, Versions, former_features},
     error::Result,
     events::Step,
     gate::Reach,
@@ -37,7 +37,13 @@ impl Engine {
         // A package or a feature that is asked for may be new.
         let mut workspace = Workspace::load(&selection, frontend).or_else(|_| {
             let members = workspace::metadata(selection.manifest_path.as_deref())?.packages;
-            Workspace::load(&selection.known_to(&members), frontend)
+            let mut known = Workspace::load(&selection.known_to(&members), frontend)?;
+            if !known.selection.feature_names().eq(selection.feature_names()) {
+                let former =
+                    former_features(&known, &Versions::new(&self.workspace.index, &changeset.files))?;
+                known.selection.features.extend(former);
+            }
+            Result::Ok(known)
         })?;
         workspace.configured_root.clone_from(own_root);
         workspace.users_build.clone_from(&self.workspace.users_build);

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     baseline,
-    change::{ChangedFile, Changeset, Versions, git::Commit},
+    change::{ChangedFile, Changeset, Versions, git::Commit, lacks_features_for_tests},
     compare::{Compared, Comparison, Patience},
     error::Result,
     events::Note,
@@ -93,7 +93,8 @@ impl Engine {
         let changeset = Changeset::since(request.revision, &self.workspace.root)?;
         let mut gated = self.gate_change(&changeset)?;
         let is_unbuilt = |finding: &GateFinding| finding.kind == FindingKind::Unbuilt;
-        if gated.findings.iter().any(is_unbuilt)
+        if (gated.findings.iter().any(is_unbuilt)
+            || lacks_features_for_tests(&self.workspace, &changeset.files)?)
             && let Some(widened) = self.gate_more_widely(&changeset)?
         {
             let first = mem::replace(&mut gated, widened).findings;

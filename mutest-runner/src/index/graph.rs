@@ -68,6 +68,7 @@ impl Graph {
                     file: krate.name_of(&module.file).into(),
                     module: module.prefix.as_str().into(),
                     is_test_code: is_test_crate || module.attributes.test_only,
+                    conditions: krate.conditions_of(module).into(),
                     is_skipped: module.attributes.skipped,
                 };
                 items.extend(on_deep_stack(|| {
@@ -97,6 +98,7 @@ impl Graph {
                 file: file.into(),
                 module,
                 is_test_code: false,
+                conditions: Arc::default(),
                 is_skipped: false,
             };
             on_deep_stack(|| scan::items(text, &scope, &[]))

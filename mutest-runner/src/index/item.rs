@@ -51,6 +51,8 @@ pub struct Scope {
     /// From the crate's root, with `::` after each name.
     pub module: Arc<str>,
     pub is_test_code: bool,
+    /// The `cfg` predicates under which it is built, with its target's required features.
+    pub conditions: Arc<[String]>,
     pub(super) is_skipped: bool,
 }
 

@@ -119,6 +119,12 @@ impl Crate {
         modules.iter().filter(|module| !module.attributes.test_only)
     }
 
+    /// The `cfg` predicates under which this module of it is built.
+    pub fn conditions_of(&self, module: &Module) -> Vec<String> {
+        let features = self.target.required_features.iter().map(|feature| format!("feature = {feature:?}"));
+        features.chain(module.attributes.conditions.clone()).collect()
+    }
+
     pub fn is_production(&self) -> bool {
         matches!(Kind::of(&self.target), Some(Kind::Lib | Kind::Bin(_))) && !self.is_fuzz_target
     }

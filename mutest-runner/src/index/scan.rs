@@ -277,6 +277,7 @@ fn within(scope: &Scope, attributes: &[Attribute]) -> Scope {
     let own = Attributes::of(attributes);
     Scope {
         is_test_code: scope.is_test_code || own.test_only,
+        conditions: scope.conditions.iter().cloned().chain(own.conditions).collect(),
         is_skipped: scope.is_skipped || own.skipped,
         ..scope.clone()
     }

@@ -253,3 +253,33 @@ fn the_base_keeps_the_features_that_it_has_when_another_is_new() {
     project.write("Cargo.toml", project.read("Cargo.toml") + "new = []\n");
     project.mutest(&[&GATE[..], &["--features", "old,new"]].concat()).exits(0);
 }
+
+#[test]
+fn code_is_not_new_because_its_file_and_its_feature_are_renamed() {
+    let project = Project::library("#[cfg(feature = \"old\")] pub mod old;\n#[test] fn runs() {}\n");
+    project.write("src/old.rs", DISCOUNT);
+    project.write("Cargo.toml", project.read("Cargo.toml") + "[features]\nold = []\n");
+    project.write(".gitignore", "target\nCargo.lock\n");
+    project.commit();
+    project.git(&["mv", "src/old.rs", "src/new.rs"]).exits(0);
+    project.replace("src/lib.rs", "\"old\")] pub mod old", "\"new\")] pub mod new");
+    project.replace("Cargo.toml", "old = []", "new = []");
+    project.mutest(&[&GATE[..], &["--features", "new"]].concat()).exits(0);
+}
+
+#[test]
+fn a_test_is_not_weakened_unseen_under_a_feature_but_one_to_opt_in_to_stays_off() {
+    let project = Project::library(
+        "#[cfg(feature = \"big\")] pub fn is_big(n: u8) -> bool { n > 3 }
+        #[cfg(feature = \"big\")] #[test] fn edge() { assert!(is_big(4)); assert!(!is_big(3)); }
+        #[cfg(feature = \"live\")] #[test] fn live() { assert_eq!(1, 2); }
+        #[test] fn runs() {}",
+    );
+    project.write("Cargo.toml", project.read("Cargo.toml") + "[features]\nbig = []\nlive = []\n");
+    project.write(".gitignore", "target\nCargo.lock\n");
+    project.commit();
+    project.replace("src/lib.rs", "assert_eq!(1, 2)", "assert_eq!(1, 3)");
+    project.mutest(&GATE).exits(0).never_says("again with");
+    project.replace("src/lib.rs", " assert!(!is_big(3));", "");
+    assert_eq!(findings(&project.mutest(&GATE).exits(2)), ["lost-kill src/lib.rs"]);
+}
