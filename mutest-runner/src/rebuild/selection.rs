@@ -32,7 +32,7 @@ impl Selection {
     /// Every flag but the targets', with only the features that these packages know.
     /// `--locked` is not among them, as the copy's lock file is ours to update.
     pub(super) fn arguments_for_packages(&self, packages: &[&Package]) -> Vec<String> {
-        let known = self.feature_names().filter(|name| is_feature_of(&packages, name));
+        let known = self.feature_names().filter(|name| is_feature_of(packages, name));
         let own = if let [only] = packages { format!("{}/", only.name) } else { String::new() };
         // A bare name is ambiguous where a dependency has it too, and an older commit has another version.
         let spec = |package: &&Package| {
