@@ -61,6 +61,8 @@ fn what_a_mutant_skips_or_adds_decides_whether_only_its_value_changes() {
         ("fn f(v: V) { v.a «<» h(w) }", "<=", true),
         ("fn f(v: V) { v.a «<» h(&mut v) }", "<=", false),
         ("fn f(v: V) { let x = v.first(); x.a «<» v.pop() }", "<=", false),
+        ("fn f(v: dep::Watched) { v.a «<» w }", "<=", true),
+        ("fn f(v: dep::Watched) { v.a «<» h() }", "<=", false),
         ("async fn f() { v.a «<» h().await }", "<=", false),
         ("fn f() { v.a «<» unsafe { h() } }", "<=", false),
         ("fn f(n: u8) { a «==» Some((n, None)) }", "!=", true),

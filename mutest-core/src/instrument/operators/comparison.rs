@@ -8,8 +8,13 @@ pub fn swap(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
     let code = Some(code_of(binary.op)).filter(|code| code.compares())?;
     let (left, right) = (&*binary.left, &*binary.right);
     let (left_type, right_type) = (at.type_of(left), at.type_of(right));
+    // An observed field is reached after the right side has run, and so is any `Deref` on the way to it.
+    let is_reached_late = matches!(unparenthesized(left), Expr::Field(_))
+        && is_calm(left)
+        && !at.is_pure(right)
+        && at.may_notice_another_visit(left);
     // A primitive is copied before the right side runs, which a borrow cannot imitate.
-    let is_disturbed = !left_type.is_scalar() && at.disturbs(right, left);
+    let is_disturbed = !left_type.is_scalar() && (is_reached_late || at.disturbs(right, left));
     let is_packed_element = |operand: &Expr| at.may_be_packed(operand) && simple_place(operand).is_none();
     let may_become_pointer = right_type.held == Held::Mutably && variable(right).is_none();
     let is_coerced = may_become_pointer || (!left_type.is_scalar() && at.may_coerce_inside(right));
