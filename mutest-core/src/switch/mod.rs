@@ -49,6 +49,6 @@ pub use key::{function_of, site_key};
 pub use methods::*;
 pub use operators::*;
 pub use replaced::Replaced;
-pub use state::{SHARED_MEMORY_VARIABLE, awake, begin_loop, hot, reload, select, step, turn, wakes};
+pub use state::{SHARED_MEMORY_VARIABLE, awake, begin_loop, hot, reload, select, shared, step, turn, wakes};
 pub use trusted::{Trusted, trusted};
 pub use values::*;

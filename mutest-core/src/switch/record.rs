@@ -46,8 +46,13 @@ impl Record {
         self.differs >> variant & 1 == 1
     }
 
+    /// An evaluation that did not finish leaves every variant in doubt.
+    pub fn in_doubt(&self) -> u64 {
+        if self.unfinished == 0 { self.unseen } else { u64::MAX }
+    }
+
     pub fn saw_all_of(&self, variant: u8) -> bool {
-        self.unseen >> variant & 1 == 0 && self.unfinished == 0
+        self.in_doubt() >> variant & 1 == 0
     }
 
     pub(super) fn mark(&mut self, variant: u8, differs: bool) {
@@ -67,9 +72,16 @@ impl Record {
         if matches!(value.kind, Kind::Other | Kind::Variant) {
             self.unseen = u64::MAX;
         }
-        let bits = Sample::of(value).bits;
-        self.results = (self.results ^ bits[0] ^ bits[1]).wrapping_mul(0x100_0000_01b3).wrapping_add(1);
+        // The kind tells `None` from `Some(0)`, and gives a zero its weight.
+        let Sample { kind, bits: [low, high], .. } = Sample::of(value);
+        self.results = mixed(mixed(mixed(self.results, kind as u64), low), high);
     }
+}
+
+#[inline(always)]
+fn mixed(hash: u64, word: u64) -> u64 {
+    let product = (hash ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    product ^ product >> 32
 }
 
 /// The first few distinct values.

@@ -323,7 +323,7 @@ pub(super) fn end(ending: Ending) -> ! {
 }
 
 #[inline(always)]
-pub(super) fn shared() -> Option<SharedMemory<'static>> {
+pub fn shared() -> Option<SharedMemory<'static>> {
     let memory = SHARED_MEMORY.get();
     // SAFETY: only `attach` sets it, to shared memory that is never unmapped.
     if memory == 0 { None } else { Some(unsafe { SharedMemory::at(memory as *mut u8) }) }

@@ -1,8 +1,10 @@
 //! Random well-typed functions build once instrumented, and compute what the plain ones do: with the
-//! switch off, while it traces, and with a mutant on in place of that mutant's edit.
+//! switch off, while it traces, and with a mutant on in place of that mutant's edit. A trace never
+//! rules out an input on which the edit makes a difference.
 
 use crate::{compiling::Workbench, edited, instrument_with};
 use fastrand::Rng;
+use mutest_core::mutant::Switching;
 use std::env;
 
 const FUNCTIONS: usize = 24;
@@ -67,9 +69,13 @@ fn subject(random: &mut Rng, index: usize) -> (String, String) {
     random.shuffle(&mut mutants);
     let mut rows = String::new();
     for (number, mutant) in mutants.iter().take(MUTANTS_OF_EACH).enumerate() {
-        let (site, variant, text) = (mutant.switching.site, mutant.switching.variant, &mutant.description);
+        let Switching { site, variant, observed_at, only_changes_value, .. } = mutant.switching;
+        let description = &mutant.description;
         code += &format!("pub mod edit{number} {{ {} }}", edited(&source, mutant));
-        rows += &format!("({text:?}, {site}, {variant}, m{index}::edit{number}::f),");
+        rows += &format!(
+            "Mutant {{ description: {description:?}, site: {site}, variant: {variant}, observed_at: {observed_at:?}, \
+             only_changes_value: {only_changes_value}, edited: m{index}::edit{number}::f }},"
+        );
     }
     let row = format!("({body:?}, m{index}::plain::f, m{index}::switched::f, &[{rows}]),");
     (format!("mod m{index} {{ {code} }}\n"), row)

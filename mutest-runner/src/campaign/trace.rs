@@ -54,11 +54,10 @@ pub enum ValueDiff {
 
 impl Visit {
     pub fn new(test: usize, record: &Record) -> Self {
-        let unseen = if record.unfinished == 0 { record.unseen } else { u64::MAX };
         Self {
             test,
             differs: record.differs,
-            unseen,
+            unseen: record.in_doubt(),
             results: record.saw_all_results().then_some(record.results),
             has_values: !record.left.values().is_empty(),
         }
