@@ -179,7 +179,7 @@ impl Supervisor {
             Some(Stop::RanAway)
         } else if is_pointless || budget.is_out_of_time(spent, clock.last_step.1.elapsed()) {
             Some(Stop::OutOfTime)
-        } else if process::resident_bytes(group).is_some_and(|bytes| bytes > self.memory_limit) {
+        } else if process::is_past_cap(group, self.memory_limit) {
             Some(Stop::OutOfMemory)
         } else if self.is_out_of_disk() {
             Some(Stop::OutOfDisk)

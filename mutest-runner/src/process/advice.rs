@@ -16,7 +16,7 @@ pub fn advice(confined: &Effects, unlimited: &Effects, workspace: &Path) -> Opti
         match request {
             Request::Write(write) => writes.push(write),
             Request::Connection(address) => _ = addresses.insert(address.to_string()),
-            Request::Unreadable(_) | Request::IoUring => {
+            Request::Signal(_) | Request::Unreadable(_) | Request::IoUring => {
                 sentences.push(format!("It was refused {request}. Only `confine = false` allows that."));
             }
         }

@@ -67,10 +67,19 @@ impl Effects {
 pub enum Request {
     Write(Write),
     Connection(Address),
+    /// To a process that the test has not started.
+    Signal(Recipient),
     /// The watch cannot read the process, so it knows only the kind of call.
     Unreadable(CallKind),
     /// Its operations pass no watch.
     IoUring,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Recipient {
+    Everyone,
+    /// This group of processes, or one of them.
+    Group(u32),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -123,6 +132,10 @@ impl fmt::Display for Request {
         match self {
             Self::Write(write) => write!(formatter, "a write to {}", write.path.display()),
             Self::Connection(address) => write!(formatter, "a connection to {address}"),
+            Self::Signal(Recipient::Everyone) => write!(formatter, "a signal to every process"),
+            Self::Signal(Recipient::Group(_)) => {
+                write!(formatter, "a signal to a process that it had not started")
+            }
             Self::Unreadable(kind) => {
                 let call = match kind {
                     CallKind::Write => "a write",

@@ -103,10 +103,10 @@ impl Launcher {
     }
 }
 
-const MOST_PROCESSES: usize = 1024;
+const MOST_PROCESSES: usize = 4096;
 
-/// The footprint of the group's largest process, which counts compressed and swapped memory too.
-pub fn resident_bytes(group: u32) -> Option<u64> {
+/// The footprint of each of the group's processes, which counts compressed and swapped memory too.
+pub fn resident_bytes(group: u32) -> Vec<u64> {
     let footprint = |&process: &libc::pid_t| {
         // SAFETY: zeroes are a valid record, and the version that is asked for is its own.
         unsafe {
@@ -119,5 +119,5 @@ pub fn resident_bytes(group: u32) -> Option<u64> {
     let bytes = size_of_val(&processes) as i32;
     // SAFETY: the size is that of the array.
     unsafe { libc::proc_listpgrppids(group as libc::pid_t, processes.as_mut_ptr().cast(), bytes) };
-    processes.iter().take_while(|&&process| process != 0).filter_map(footprint).max()
+    processes.iter().take_while(|&&process| process != 0).filter_map(footprint).collect()
 }

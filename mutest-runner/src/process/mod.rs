@@ -54,14 +54,14 @@ pub use disk::DiskQuota;
 pub use effects::{Effects, Request, Rights, Terms};
 pub use ending::describe;
 pub use files::remove;
-pub use memory::{cap_memory, give_back_free_memory, watch_memory};
+pub use memory::{cap_memory, give_back_free_memory, is_past_cap, watch_memory};
 pub use protection::Protection;
 pub use sandbox::{Sandbox, recover_from_killed_runs};
 pub use services::{Slot, reset_services, run_script};
 pub use snapshot::{Snapshot, is_bulky};
 pub use system::{
     allocate, end_group, fork_for_each, open_for_locking, path_of, permissions_from_mode, processor_time,
-    resident_bytes, set_modified, temporary_file,
+    set_modified, temporary_file,
 };
 pub use temporary::{TemporaryFolder, short_link};
 
@@ -96,7 +96,7 @@ impl Process {
 
     /// Call it often: it also ends a group that has outgrown a cap that the system does not enforce.
     pub fn try_wait(&mut self) -> io::Result<Option<ExitStatus>> {
-        if self.memory_cap.is_some_and(|cap| memory::is_past(self.child.id(), cap)) {
+        if self.memory_cap.is_some_and(|cap| is_past_cap(self.child.id(), cap)) {
             self.group.end();
         }
         self.child.try_wait()

@@ -6,7 +6,7 @@ use super::{
     claims::Look,
     dirty_build::DirtyBuild,
     disk,
-    effects::{CallKind, Change, Effects, Request, Rights, Terms, Write},
+    effects::{CallKind, Change, Effects, Recipient, Request, Rights, Terms, Write},
     journal::{Journal, Owner},
     reaper::Group,
     services, system,
@@ -36,6 +36,8 @@ pub(super) enum Event {
     Look(Look),
     /// A connection or a datagram, to anything but a listener of the process's own test.
     Connect(Address, Listener),
+    /// A signal that leaves the group of its sender.
+    Signal(Recipient),
     Unreadable(CallKind),
     IoUring,
     NewGroup(u32),
@@ -55,6 +57,8 @@ pub(super) enum Listener {
 pub(super) enum Answer {
     Allow,
     Deny,
+    /// As the kernel answers a signal to another user's process.
+    NotPermitted,
     /// As the kernel answers where nothing listens.
     ConnectionRefused,
     /// As a kernel without the call answers, so that a program can do without.
@@ -66,6 +70,8 @@ pub(super) struct Monitor {
     pub terms: Terms,
     pub effects: Effects,
     pub groups: Vec<Group>,
+    /// The group of the process that was started last, which that process's owner ends.
+    first_group: Option<u32>,
     /// When the run was first refused a service.
     pub refused_service_at: Option<Instant>,
     /// The sandbox's own folder, which no other run sees.
@@ -88,6 +94,7 @@ impl Monitor {
             terms: Terms::default(),
             effects: Effects::default(),
             groups: Vec::new(),
+            first_group: None,
             refused_service_at: None,
             own,
             journal,
@@ -104,6 +111,7 @@ impl Monitor {
             Event::Write(write) => self.answer_write(write),
             Event::Look(look) => self.answer_look(look),
             Event::Connect(address, listener) => self.answer_connection(address, listener),
+            Event::Signal(recipient) => self.answer_signal(recipient),
             Event::Unreadable(kind) => self.answer_unreadable(kind),
             Event::IoUring if !self.access.is_confined => Answer::Allow,
             Event::IoUring => match self.refuse(Request::IoUring) {
@@ -117,6 +125,13 @@ impl Monitor {
                 Answer::Allow
             }
         }
+    }
+
+    /// Gives up the group of a process that has just been started.
+    pub fn hand_over(&mut self, id: u32) -> Group {
+        self.first_group = Some(id);
+        let known = self.groups.extract_if(.., |group| group.is(id)).next();
+        known.unwrap_or_else(|| Group::new(id))
     }
 
     /// Prepares for a process that tells of nothing. Its run must be alone, and have a slot.
@@ -240,6 +255,20 @@ impl Monitor {
             self.effects.unanswered.push(address);
         }
         if self.terms.rights == Rights::Unlimited { Answer::Allow } else { Answer::ConnectionRefused }
+    }
+
+    fn answer_signal(&mut self, recipient: Recipient) -> Answer {
+        let is_own = match recipient {
+            Recipient::Everyone => false,
+            Recipient::Group(id) => self.first_group == Some(id) || self.groups.iter().any(|it| it.is(id)),
+        };
+        if is_own || !self.access.is_confined {
+            return Answer::Allow;
+        }
+        match self.refuse(Request::Signal(recipient)) {
+            Answer::Allow => Answer::Allow,
+            _ => Answer::NotPermitted,
+        }
     }
 
     fn answer_unreadable(&mut self, kind: CallKind) -> Answer {

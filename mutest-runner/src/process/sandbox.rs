@@ -92,8 +92,8 @@ impl Sandbox {
                 place.insert(self.launcher(terms.rights, watches_looks)?).spawn(command)?
             }
         };
-        let known = self.monitor.lock().groups.extract_if(.., |group| group.is(child.id())).next();
-        Process::new(known.unwrap_or_else(|| Group::new(child.id())), child, memory_cap)
+        let group = self.monitor.lock().hand_over(child.id());
+        Process::new(group, child, memory_cap)
     }
 
     /// Has the run end this group, which one of its processes made unseen.

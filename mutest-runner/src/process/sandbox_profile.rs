@@ -11,6 +11,7 @@ pub fn profile(limits: &Limits, outside_ports: &BTreeSet<u16>) -> String {
     let mut rules = Vec::from(
         ["(version 1)", "(allow default)", "(deny file-write*)", "(deny network-outbound)"].map(String::from),
     );
+    rules.push("(deny signal) (allow signal (target same-sandbox))".into());
     rules.push(r#"(allow file-write* (subpath "/dev/fd") (regex #"^/dev/ttys"))"#.into());
     for path in &limits.writable {
         rules.push(format!("(allow file-write* (subpath {}))", quoted(path)));

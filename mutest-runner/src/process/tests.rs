@@ -166,6 +166,26 @@ fn a_process_reaches_an_outside_listener_only_if_it_is_allowed_and_has_a_slot() 
 }
 
 #[test]
+fn a_signal_reaches_only_what_the_run_has_started() {
+    let mut outsider = Process::start(Command::new("sleep").arg("600")).unwrap();
+    let (disk, id) = (Disk::new(|_| {}), outsider.child.id());
+    for target in [format!("{id}"), format!("-{id}")] {
+        let (passed, effects) = disk.run(ALONE, &format!("kill -s KILL -- {target}"));
+        assert_eq!((passed, effects.refused), (false, vec![Request::Signal(effects::Recipient::Group(id))]));
+    }
+    assert_eq!(outsider.try_wait().unwrap(), None);
+
+    let to_child = "sleep 600 & kill $!";
+    let from_session = "trap 'exit 0' USR1; setsid sh -c \"kill -s USR1 $$\"; exit 1";
+    let to_session = "cd $TMPDIR; setsid sh -c 'touch ready; exec sleep 600' & \
+        until [ -e ready ]; do sleep 0.01; done; kill $!";
+    for script in [to_child, from_session, to_session] {
+        let (passed, effects) = disk.run(ALONE, script);
+        assert_eq!((passed, effects.refused), (true, vec![]), "{script}");
+    }
+}
+
+#[test]
 fn a_child_in_a_session_of_its_own_ends_with_the_run() {
     let disk = Disk::new(|_| {});
     let script = "cd $TMPDIR; setsid flock held sh -c 'touch ready; sleep 600' & until [ -e ready ]; do sleep 0.01; done";

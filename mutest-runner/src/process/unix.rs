@@ -120,10 +120,10 @@ pub fn shell(script: &str) -> Command {
     shell
 }
 
-/// The memory that a process or its largest descendant really holds, without the mapped files.
-/// `None` also if it is too soon to look again: a test may have hundreds of processes.
+/// The memory that a process and each of its descendants really holds, without the mapped files.
+/// It is empty if it is too soon to look again: a test may have hundreds of processes.
 #[cfg(not(target_os = "macos"))]
-pub fn resident_bytes(process: u32) -> Option<u64> {
+pub fn resident_bytes(process: u32) -> Vec<u64> {
     use std::time::Instant;
     /// Looking takes at most one part in so many of the time.
     const SHARE: u32 = 20;
@@ -132,9 +132,9 @@ pub fn resident_bytes(process: u32) -> Option<u64> {
     let (mut next_looks, started) = (NEXT_LOOKS.lock(), Instant::now());
     next_looks.retain(|(_, time)| *time > started);
     if next_looks.iter().any(|(other, _)| *other == process) {
-        return None;
+        return Vec::new();
     }
-    let bytes = largest_in_tree(process);
+    let bytes = family(process).filter_map(own_resident_bytes).collect();
     // On a busy machine a look may seem long, and memory fills fast.
     next_looks
         .push((process, started + (started.elapsed() * SHARE).min(std::time::Duration::from_millis(200))));
@@ -142,24 +142,34 @@ pub fn resident_bytes(process: u32) -> Option<u64> {
 }
 
 #[cfg(not(target_os = "macos"))]
-fn largest_in_tree(process: u32) -> Option<u64> {
+fn own_resident_bytes(process: u32) -> Option<u64> {
     let sizes = fs::read_to_string(format!("/proc/{process}/statm")).ok()?;
     let mut pages = sizes.split(' ').skip(1).map(|pages| pages.parse::<u64>().ok());
     // SAFETY: it takes a number.
     let page_bytes = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as u64;
-    let own = pages.next()??.saturating_sub(pages.next()??) * page_bytes;
-    children(process).into_iter().filter_map(largest_in_tree).chain([own]).max()
+    Some(pages.next()??.saturating_sub(pages.next()??) * page_bytes)
 }
 
 /// What a process or its busiest descendant has computed, with the children that have ended. Only Linux tells.
 pub fn processor_time(process: u32) -> Option<Duration> {
+    family(process).filter_map(own_processor_time).max()
+}
+
+fn own_processor_time(process: u32) -> Option<Duration> {
     let status = fs::read_to_string(format!("/proc/{process}/stat")).ok()?;
     // The name before them may hold any character.
     let user_and_system = status.rsplit_once(") ")?.1.split(' ').skip(11).take(4);
     let ticks: u64 = user_and_system.flat_map(str::parse::<u64>).sum();
     // SAFETY: it takes a number.
-    let own = Duration::from_secs(ticks).checked_div(unsafe { libc::sysconf(libc::_SC_CLK_TCK) } as u32)?;
-    children(process).into_iter().filter_map(processor_time).chain([own]).max()
+    Duration::from_secs(ticks).checked_div(unsafe { libc::sysconf(libc::_SC_CLK_TCK) } as u32)
+}
+
+/// A process and its descendants. It gives up on a family that grows as fast as it is read.
+fn family(process: u32) -> impl Iterator<Item = u32> {
+    const MOST_PROCESSES: usize = 8192;
+    let mut unread = vec![process];
+    let next = move || unread.pop().inspect(|&process| unread.extend(children(process)));
+    std::iter::from_fn(next).take(MOST_PROCESSES)
 }
 
 fn children(process: u32) -> Vec<u32> {

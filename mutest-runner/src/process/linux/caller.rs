@@ -47,6 +47,12 @@ impl Caller {
         Path::new("/proc").join(self.thread.to_string()).join(name)
     }
 
+    /// The number after `name` in such an entry.
+    pub fn field(&self, entry: impl AsRef<Path>, name: &str) -> Option<u32> {
+        let text = fs::read_to_string(self.proc(entry)).ok()?;
+        text.lines().find_map(|line| line.strip_prefix(name))?.trim().parse().ok()
+    }
+
     /// The real path that `path` names from the folder with this descriptor. `None` for what is no file.
     pub fn resolve(&self, folder: i32, path: &[u8], follows: bool) -> Option<PathBuf> {
         let path = Path::new(OsStr::from_bytes(path));

@@ -2,6 +2,7 @@
 
 use super::{
     caller::Caller,
+    signals::{self, Naming},
     sockets::{self, OwnSockets},
 };
 use crate::{
@@ -71,6 +72,8 @@ pub enum Call {
     IoUring,
     SetGroup,
     NewSession,
+    /// The calls that signal a thread need two numbers that belong together, so no slip makes them stray.
+    Signal(Naming),
 }
 
 use {Call::*, Link::*, Name::*};
@@ -110,6 +113,9 @@ pub const CALLS: &[(c_long, Call)] = &[
     (SYS_io_uring_setup, IoUring),
     (SYS_setpgid, SetGroup),
     (SYS_setsid, NewSession),
+    (SYS_kill, Signal(Naming::Number)),
+    (SYS_rt_sigqueueinfo, Signal(Naming::Number)),
+    (SYS_pidfd_send_signal, Signal(Naming::Descriptor)),
     #[cfg(target_arch = "aarch64")]
     (38, Rename(At(0), At(2))),
     #[cfg(target_arch = "x86_64")]
@@ -155,6 +161,7 @@ pub fn events(thread: u32, data: &seccomp_data, sockets: &mut OwnSockets) -> Vec
     let (events, kind) = match *call {
         IoUring => return vec![Event::IoUring],
         SetGroup | NewSession => return Vec::from_iter(caller.new_group(*call).map(Event::NewGroup)),
+        Signal(naming) => return Vec::from_iter(signals::recipient(&caller, naming).map(Event::Signal)),
         Listen => {
             sockets.adopt(&caller);
             return Vec::new();
@@ -278,10 +285,11 @@ impl Caller {
             if let SetGroup = call { [0, 1].map(|index| self.arguments[index] as u32) } else { [0; 2] };
         // SAFETY: it takes numbers, and signal 0 only asks whether this thread is its process's first.
         let is_first = unsafe { syscall(SYS_tgkill, self.thread, self.thread, 0) } == 0;
-        let caller = if is_first { self.thread } else { status(self.thread, "Tgid:")? };
+        let caller = if is_first { self.thread } else { self.field("status", "Tgid:")? };
         let leader = if named == 0 { caller } else { named };
         // In a namespace of its own the caller has other numbers, which must not be taken for ours.
-        let is_callers = leader == caller || status(leader, "PPid:") == Some(caller);
+        let parent = || Self::new(leader, self.arguments).field("status", "PPid:");
+        let is_callers = leader == caller || parent() == Some(caller);
         (is_callers && (group == 0 || group == leader)).then_some(leader)
     }
 }
@@ -292,9 +300,4 @@ fn exists(path: &Path) -> bool {
 
 fn has_entries(path: &Path) -> bool {
     !path.is_symlink() && fs::read_dir(path).is_ok_and(|mut entries| entries.next().is_some())
-}
-
-fn status(thread: u32, field: &str) -> Option<u32> {
-    let status = fs::read_to_string(format!("/proc/{thread}/status")).ok()?;
-    status.lines().find_map(|line| line.strip_prefix(field))?.trim().parse().ok()
 }

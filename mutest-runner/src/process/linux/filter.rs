@@ -3,6 +3,7 @@
 use super::{
     calls::{CALLS, Call, Name, OPENS_TO_WRITE, SET_FILE_FLAGS},
     looks::LOOKS,
+    signals::Naming,
 };
 use crate::process::unix::checked;
 use libc::{
@@ -42,6 +43,8 @@ pub fn hold_calls(with_looks: bool) -> io::Result<OwnedFd> {
         Call::SendTo => vec![argument(5), skip(BPF_JEQ, 0, 1, 0), HOLD, ALLOW],
         Call::SetFileFlags => if_any_of(1, &SET_FILE_FLAGS, HOLD),
         Call::SetGroup => vec![argument(2), skip(BPF_JEQ, OURS, 1, 0), HOLD, ALLOW],
+        // Signal 0 only asks whether the process is there.
+        Call::Signal(_) => vec![argument(1), skip(BPF_JEQ, 0, 1, 0), HOLD, ALLOW],
         _ => vec![HOLD],
     };
     let looks = LOOKS.iter().map(|(number, _)| *number).chain([libc::SYS_inotify_add_watch]);
@@ -67,6 +70,8 @@ pub fn refuse_unwatched(allows_sockets: bool) -> io::Result<()> {
             }
             Call::Attributes(Name::Bare(_) | Name::At(_), _) => vec![DENY],
             Call::IoUring => vec![UNSUPPORTED],
+            // These are every process, and the system's first.
+            Call::Signal(Naming::Number) => if_any_of(0, &[-1_i32 as u32, 1], DENY),
             _ => continue,
         };
         rules.push((*number, rule));

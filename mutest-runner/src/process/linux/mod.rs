@@ -1,4 +1,4 @@
-//! Confinement on Linux: Landlock limits writes, and seccomp tells of writes and connections.
+//! Confinement on Linux: Landlock limits writes, and seccomp tells of writes, connections and signals.
 //!
 //! Both bind a thread and all that it starts. So a thread is bound once and then starts every process,
 //! which costs a run nothing and keeps the fast `posix_spawn`.
@@ -9,6 +9,7 @@ mod calls;
 mod filter;
 mod landlock;
 mod looks;
+mod signals;
 mod sockets;
 mod watch;
 

@@ -1,4 +1,4 @@
-//! Answers the calls that the kernel holds: those that change a file, reach a socket or make a process group.
+//! Answers the calls that the kernel holds: those that change a file, reach a socket, signal or make a group.
 
 use super::{caller, calls, filter, looks, sockets::OwnSockets};
 use crate::process::monitor::{Answer, Event};
@@ -47,6 +47,7 @@ pub fn serve(listener: &OwnedFd, until: &PipeReader, with_looks: bool, answer: i
         let (error, flags) = match answers.find(|it| *it != Answer::Allow).unwrap_or(Answer::Allow) {
             Answer::Allow => (0, libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32),
             Answer::Deny => (-libc::EACCES, 0),
+            Answer::NotPermitted => (-libc::EPERM, 0),
             Answer::ConnectionRefused => (-libc::ECONNREFUSED, 0),
             Answer::Unsupported => (-libc::ENOSYS, 0),
         };

@@ -20,7 +20,7 @@ use windows_sys::Win32::{
 
 /// What a process that we end exits with. It is neither a pass nor a test's own failure.
 const ENDED: u32 = 137;
-const MOST_PROCESSES: usize = 1024;
+const MOST_PROCESSES: usize = 4096;
 
 static JOBS: Mutex<BTreeMap<u32, Job>> = Mutex::new(BTreeMap::new());
 
@@ -64,8 +64,8 @@ pub fn end_group(group: u32) {
         .for_each(|_| thread::sleep(Duration::from_millis(1)));
 }
 
-/// The private memory of the group's largest process.
-pub fn resident_bytes(group: u32) -> Option<u64> {
+/// The private memory of each of the group's processes.
+pub fn resident_bytes(group: u32) -> Vec<u64> {
     let private_bytes = |process: &OwnedHandle| {
         let mut counters = PROCESS_MEMORY_COUNTERS::default();
         // SAFETY: the size is that of `counters`, which stay zero on failure.
@@ -74,8 +74,8 @@ pub fn resident_bytes(group: u32) -> Option<u64> {
         };
         counters.PagefileUsage as u64
     };
-    let processes = JOBS.lock().get(&group)?.processes();
-    processes.iter().map(private_bytes).max()
+    let processes = JOBS.lock().get(&group).map(Job::processes).unwrap_or_default();
+    processes.iter().map(private_bytes).collect()
 }
 
 /// The system ends a job when its last handle closes, as all of ours do when we die.
