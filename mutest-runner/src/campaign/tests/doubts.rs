@@ -75,7 +75,8 @@ fn running_out_of_memory_or_stack_is_a_kill_at_once() {
 fn the_clock_must_ring_twice_for_a_timeout() {
     let with = |act: Behaviour| {
         let mut script = Script::single(&[(Sees::ADifference, act)]);
-        script.settings.timeout = Some(Seconds(Duration::from_millis(1)));
+        // It is refused if the run with no mutant on takes longer, as on a busy machine.
+        script.settings.timeout = Some(Seconds(Duration::from_millis(500)));
         script.boundary().status
     };
     assert_eq!(with(|turn| if turn.mutated { Act::Block } else { Act::Pass }), Status::Timeout);
