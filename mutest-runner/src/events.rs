@@ -111,7 +111,7 @@ pub enum Stage {
 /// Its text goes on from its verb.
 #[derive(Debug, thiserror::Error)]
 pub enum Step {
-    #[error("for another run in {}", .folder.display())]
+    #[error("for another run or build in {}", .folder.display())]
     Waiting { folder: PathBuf },
     #[error("the mutants of {}", count(*.files, "file"))]
     Building { files: usize },

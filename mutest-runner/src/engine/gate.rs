@@ -173,7 +173,7 @@ impl Engine {
             findings.iter().filter(|it| it.kind == FindingKind::Untested).flat_map(|it| &it.mutants);
         let wanted = untested.chain(may_be_equivalent.intersection(&lost)).copied().collect();
         report.mutest.suggestions = self.search_for_tests(report, &wanted)?;
-        evidence::weigh_search(&mut findings, &report.mutest.suggestions, &may_be_equivalent);
+        evidence::weigh_search(&mut findings, report, &may_be_equivalent);
         Ok(findings)
     }
 

@@ -3,9 +3,9 @@
 use super::{FindingKind, GateFinding};
 use crate::{
     compare::{Compared, Comparison, Difference, FunctionResult},
-    report::Suggestions,
+    report::{Reason, Report},
 };
-use mutest_core::mutant::Id;
+use mutest_core::mutant::{Id, Operator};
 use std::collections::HashSet;
 
 fn is_gap(finding: &GateFinding) -> bool {
@@ -75,7 +75,8 @@ pub fn not_compared(comparison: &Comparison) -> Vec<GateFinding> {
 
 /// A mutant that the search could not try goes on blocking. `may_be_equivalent` are the lost kills that the
 /// change to the code, and not one to the tests, may have caused.
-pub fn weigh_search(findings: &mut [GateFinding], found: &Suggestions, may_be_equivalent: &HashSet<Id>) {
+pub fn weigh_search(findings: &mut [GateFinding], report: &Report, may_be_equivalent: &HashSet<Id>) {
+    let found = &report.mutest.suggestions;
     for finding in findings {
         let [id] = finding.mutants[..] else { continue };
         let is_searched = finding.kind == FindingKind::Untested
@@ -85,9 +86,19 @@ pub fn weigh_search(findings: &mut [GateFinding], found: &Suggestions, may_be_eq
         }
         if let Some(test) = found.tests.iter().find(|test| test.kills.contains(&id)) {
             finding.test = Some(test.code.clone());
-        } else if let Some(search) = found.no_input_found.iter().find(|it| it.id == id && it.is_thorough()) {
-            finding.kind = FindingKind::Indistinguishable;
-            finding.reason = Some(search.message());
+            continue;
+        }
+        let Some(search) = found.no_input_found.iter().find(|it| it.id == id) else { continue };
+        let is_new_branch = finding.kind == FindingKind::Untested
+            && report.results().any(|(_, mutant)| mutant.id == id && mutant.operator == Operator::Logic);
+        match search.reason() {
+            // A new branch that nothing takes may hold anything, even if it has no mutant of its own.
+            Reason::OneSided if is_new_branch => finding.reason = Some(search.message()),
+            Reason::OneSided | Reason::NotToldApart => {
+                finding.kind = FindingKind::Indistinguishable;
+                finding.reason = Some(search.message());
+            }
+            _ => {}
         }
     }
 }

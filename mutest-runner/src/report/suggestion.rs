@@ -73,6 +73,8 @@ pub enum Reason {
     Panics,
     Hidden,
     FewInputs,
+    /// Many inputs reached its condition, and all went the same way.
+    OneSided,
     NotToldApart,
 }
 
@@ -85,6 +87,7 @@ impl Reason {
             Self::Panics => "the original panics on the inputs that could show it",
             Self::Hidden => "it changed only what a test cannot pin, such as a private field",
             Self::FewInputs => "too few inputs reached it in the time allowed",
+            Self::OneSided => "its condition came out the same for every input, so one way is untried",
             Self::NotToldApart => "it gave the same results as the original, so it may be equivalent",
         }
     }
@@ -100,11 +103,6 @@ impl NoInputFound {
     /// An older report has no reason.
     pub fn reason(&self) -> Reason {
         self.reason.unwrap_or(if self.reached == 0 { Reason::NotReached } else { Reason::FewInputs })
-    }
-
-    /// Many inputs reached it, and on none did it change anything.
-    pub fn is_thorough(&self) -> bool {
-        self.reason() == Reason::NotToldApart
     }
 
     pub fn message(&self) -> String {

@@ -26,7 +26,7 @@ use crate::{
     settings::Settings,
     workspace::Workspace,
 };
-use mutest_core::mutant::{Id, Mutant};
+use mutest_core::mutant::{Id, Mutant, Watch};
 use serde::{Deserialize, Serialize};
 use std::{
     collections::HashSet,
@@ -179,9 +179,11 @@ fn find(search: &mut Search, program: &Program, request: &Request) -> Result<Ins
 
 fn leftovers(search: &Search, mutants: &[&Mutant], tests: &[write::Proven]) -> (Vec<NoInputFound>, Vec<Id>) {
     let (mut no_input_found, mut without_test) = (Vec::new(), Vec::new());
-    for (&&Mutant { id, ref function, .. }, seen) in mutants.iter().zip(&search.progress) {
+    for (&&Mutant { id, ref function, ref switching, .. }, seen) in mutants.iter().zip(&search.progress) {
         // A hint is only checked as a bound, and another number may be one too.
         let moves_hint = function.ends_with("::size_hint") && seen.reached > 0 && seen.infected > 0;
+        let is_one_sided = matches!(switching.watch, Watch::Condition { .. }) && !seen.gave_other_value;
+        let no_difference = if is_one_sided { Reason::OneSided } else { Reason::NotToldApart };
         let reason = match seen.reached {
             _ if tests.iter().any(|it| it.test.kills.contains(&id)) => continue,
             _ if seen.finds > 0 => {
@@ -194,12 +196,12 @@ fn leftovers(search: &Search, mutants: &[&Mutant], tests: &[write::Proven]) -> (
             reached if seen.reached_on_machine > reached => Reason::Machine,
             0 if seen.reached_in_panic > 0 => Reason::Panics,
             0 => Reason::NotReached,
-            _ if search.is_exhausted => Reason::NotToldApart,
+            _ if search.is_exhausted => no_difference,
             1..THOROUGH_TRIES => Reason::FewInputs,
             reached if seen.infected < THOROUGH_INFECTIONS && reached < 10 * THOROUGH_TRIES => {
                 Reason::FewInputs
             }
-            _ => Reason::NotToldApart,
+            _ => no_difference,
         };
         no_input_found.push(NoInputFound {
             id,

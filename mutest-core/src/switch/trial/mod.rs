@@ -255,12 +255,15 @@ impl Server<'_> {
         let target = |index: &u64| &self.batch.targets[*index as usize];
         let wanted = self.batch.sets[attempt.set as usize].iter().copied();
         let reached = Vec::from_iter(wanted.filter(|it| records.contains_key(&target(it).site)));
+        let differs = |index: &u64| value_may_differ(target(index), &records);
+        let is_infected = |index: &u64| !target(index).only_changes_value || differs(index);
         let mut trace = Trace {
             steps: self.shared.header.steps.get(),
             microseconds,
             sites: records.keys().copied().collect(),
             states: reached.iter().map(|it| way_taken(&records[&target(it).site])).collect(),
-            infected: reached.iter().copied().filter(|it| may_differ(target(it), &records)).collect(),
+            other_value: reached.iter().copied().filter(differs).collect(),
+            infected: reached.iter().copied().filter(is_infected).collect(),
             reached,
             reads_machine: world::was_machine_read(),
             ..Trace::default()
@@ -330,8 +333,8 @@ fn way_taken(record: &Record) -> u64 {
     record.differs ^ if record.unseen == 0 { 0 } else { record.results }
 }
 
-fn may_differ(target: &Target, records: &HashMap<u64, Record>) -> bool {
+fn value_may_differ(target: &Target, records: &HashMap<u64, Record>) -> bool {
     let variant = target.observed_variant as u8;
-    let record = records.get(&target.observed_site).filter(|_| target.only_changes_value);
+    let record = records.get(&target.observed_site);
     record.is_none_or(|record| record.differs_for(variant) || !record.saw_all_of(variant))
 }

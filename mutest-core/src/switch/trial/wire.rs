@@ -174,7 +174,9 @@ structs! {
         reached: Vec<u64>,
         /// For each of those, a number that changes when a comparison at its site goes another way.
         states: Vec<u64>,
-        /// Those of them that may have computed something else there.
+        /// Those of them that may have given another value there.
+        other_value: Vec<u64>,
+        /// The same, and those that may have had other effects.
         infected: Vec<u64>,
         /// Hashes of what the sites did, where that was new.
         features: Vec<u64>,

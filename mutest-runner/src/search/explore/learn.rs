@@ -91,6 +91,7 @@ impl Search<'_> {
                 _ => progress.reached += 1,
             }
         }
+        trace.other_value.iter().for_each(|&mutant| self.progress[mutant as usize].gave_other_value = true);
         trace.infected.iter().for_each(|&mutant| self.progress[mutant as usize].infected += 1);
         for (mutant, other) in &record.differing {
             let progress = &mut self.progress[*mutant as usize];

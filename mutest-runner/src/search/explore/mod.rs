@@ -93,6 +93,8 @@ pub struct Progress {
     pub finds: u64,
     /// The inputs that reached it while it was looked for, and on which the original gave a value.
     pub reached: u64,
+    /// On some input it may have given another value at its site.
+    pub gave_other_value: bool,
     /// The inputs on which it may have computed something else at its site.
     pub infected: u64,
     /// The inputs that reached it while the original panicked, or the result could rest on the machine.

@@ -3,6 +3,7 @@
 mod api;
 mod call;
 mod cases;
+mod channels;
 mod draft;
 mod examples;
 mod habits;
@@ -287,6 +288,9 @@ impl<'a> Planner<'a> {
                 let expects_panic = test.function.is_some_and(|it| it.has_attribute("should_panic"));
                 Outline { expects_panic, ..Outline::of(snippet, true) }
             }));
+        }
+        if let Some(closed) = channels::with_receiver_gone(test, source) {
+            outlines.extend(scenario::outlines(&closed, self.api, &|function| self.distance(function)));
         }
         outlines.extend(Vec::from_iter(outlines.iter().flat_map(|it| program::with_more_input(it, source))));
         let distance_of =

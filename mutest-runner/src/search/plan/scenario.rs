@@ -35,7 +35,7 @@ struct Story<'a> {
 
 /// `distance` tells through how many calls a function reaches what is searched for.
 pub fn outlines<'a>(
-    test: &'a Origin,
+    test: &Origin,
     api: &'a Api<'a>,
     distance: &dyn Fn(&Function) -> Option<u32>,
 ) -> Vec<Outline> {

@@ -113,13 +113,16 @@ fn strictness_fails_a_mutant_that_no_input_tells_apart() {
 fn changes_that_no_test_notices_fail_each_with_one_finding() {
     let project = together(&[
         "cfg-inside-function",
+        "closed-channel",
         "dropped-save",
         "handwritten-eq",
         "macro-logic",
         "sql-and-status",
+        "untaken-branch",
         "wrong-variable",
     ]);
     let expected = [
+        "changed-behaviour src/closed_channel.rs",
         "changed-behaviour src/dropped_save.rs",
         "changed-behaviour src/handwritten_eq.rs",
         "changed-behaviour src/macro_logic.rs",
@@ -127,6 +130,7 @@ fn changes_that_no_test_notices_fail_each_with_one_finding() {
         "changed-behaviour src/sql_and_status.rs",
         "changed-behaviour src/wrong_variable.rs",
         "not-judged src/cfg_inside_function.rs",
+        "untested src/untaken_branch.rs",
     ];
     let outcome = project.mutest(&[&GATE[..], &["--no-default-features"]].concat());
     assert_eq!(findings(&outcome.exits(2)), expected);
