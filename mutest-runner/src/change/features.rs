@@ -1,12 +1,14 @@
 //! The features that are off, and without which some of what changed is not built.
 
-use super::{ChangedFile, ChangedLines, Versions};
+use super::{
+    ChangedFile, ChangedLines, Versions,
+    unbuilt::{catalog_of_every_cfg, changed_mutants},
+};
 use crate::{
     error::Result,
     index::Item,
     workspace::{Workspace, conditions::Conditions},
 };
-use mutest_core::instrument::{Facts, Options, instrument};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// By member, `cfg` predicates that name a feature.
@@ -112,13 +114,9 @@ fn predicates_over_change(workspace: &Workspace, changes: &[ChangedFile]) -> Pre
             if !is_conditional || changes.iter().all(|file| file.path != path) {
                 continue;
             }
-            let facts = Facts::default();
-            let Ok(instrumented) = instrument(&module.text, &Options::new(&path, "switch", &facts)) else {
-                continue;
-            };
-            let catalog = instrumented.catalog;
-            for mutant in catalog.mutants.iter().filter(|it| it.skipped.is_none() && lines.touch(it)) {
-                let all = outer.iter().chain([&catalog.conditions[mutant.switching.condition]]);
+            let Some(catalog) = catalog_of_every_cfg(&path, &module.text) else { continue };
+            for (_, condition) in changed_mutants(&catalog, &lines) {
+                let all = outer.iter().chain([condition]);
                 let predicate = format!("all({})", Vec::from_iter(all.map(String::as_str)).join(", "));
                 if predicate.contains("feature") {
                     found.entry(krate.member).or_default().insert(predicate);

@@ -11,26 +11,22 @@ use std::collections::HashSet;
 pub fn unbuilt_mutants(changes: &[ChangedFile], built: &[Catalog]) -> Vec<(Mutant, String)> {
     let catalog_of = |path: &str, text: &Option<String>| {
         let text = text.as_deref().filter(|text| path.ends_with(".rs") && text.contains("cfg"))?;
-        Some(instrument(text, &Options::new(path, "switch", &Facts::default())).ok()?.catalog)
+        catalog_of_every_cfg(path, text)
     };
-    let unbuilt_in = |file: &ChangedFile| {
-        let listed = built.iter().find(|catalog| catalog.file == file.path)?;
+    let lines = ChangedLines::of(changes);
+    let mut found = Vec::new();
+    for file in changes {
+        let Some(listed) = built.iter().find(|catalog| catalog.file == file.path) else { continue };
+        let Some(whole) = catalog_of(&file.path, &file.new_text) else { continue };
         let mutants = listed.mutants.iter().chain(listed.withheld.iter().map(|it| &it.mutant));
         let holding: HashSet<_> = mutants
             .map(|it| it.switching.condition)
             .chain([0])
             .flat_map(|it| listed.conditions.get(it))
             .collect();
-        let Catalog { mutants, conditions, .. } = catalog_of(&file.path, &file.new_text)?;
-        let with_condition = |mutant: Mutant| {
-            let condition = conditions.get(mutant.switching.condition)?;
-            (!holding.contains(condition) && mutant.skipped.is_none()).then(|| (mutant, condition.clone()))
-        };
-        Some(Vec::from_iter(mutants.into_iter().filter_map(with_condition)))
-    };
-    let mut found = Vec::from_iter(changes.iter().filter_map(unbuilt_in).flatten());
-    let lines = ChangedLines::of(changes);
-    found.retain(|(mutant, _)| lines.touch(mutant));
+        let unbuilt = changed_mutants(&whole, &lines).filter(|(_, condition)| !holding.contains(condition));
+        found.extend(unbuilt.map(|(mutant, condition)| (mutant.clone(), condition.clone())));
+    }
     if found.is_empty() {
         return found;
     }
@@ -40,4 +36,18 @@ pub fn unbuilt_mutants(changes: &[ChangedFile], built: &[Catalog]) -> Vec<(Mutan
     let known: HashSet<_> = conditional.map(|mutant| mutant.tokens).collect();
     found.retain(|(mutant, _)| !known.contains(&mutant.tokens));
     found
+}
+
+/// A build's catalog has only the mutants whose conditions hold.
+pub(super) fn catalog_of_every_cfg(path: &str, text: &str) -> Option<Catalog> {
+    Some(instrument(text, &Options::new(path, "switch", &Facts::default())).ok()?.catalog)
+}
+
+/// Each with the condition that it stands under in its file.
+pub(super) fn changed_mutants<'a>(
+    catalog: &'a Catalog,
+    lines: &ChangedLines,
+) -> impl Iterator<Item = (&'a Mutant, &'a String)> {
+    let changed = catalog.mutants.iter().filter(|it| it.skipped.is_none() && lines.touch(it));
+    changed.map(|mutant| (mutant, &catalog.conditions[mutant.switching.condition]))
 }

@@ -17,7 +17,7 @@ pub use verdicts::LostKill;
 
 use crate::{
     baseline::version::Version,
-    change::ChangedFile,
+    change::{ChangedFile, ChangedLines},
     error::Result,
     policy::identity::file::{File, Files},
     report::{MutantResult, Report},
@@ -38,6 +38,7 @@ pub struct Side<'a> {
 
 pub struct Review<'a> {
     changes: &'a [ChangedFile],
+    lines: ChangedLines,
     settings: &'a Settings,
     /// The base's, and the working tree's.
     catalogs: [&'a [Catalog]; 2],
@@ -52,7 +53,15 @@ impl<'a> Review<'a> {
         let catalogs = [sides[0].catalogs, sides[1].catalogs];
         let [before, after] = sides.map(Side::files);
         let [before, after] = Version::both(before, after);
-        Self { changes, settings, catalogs, before, after, compared: Vec::new() }
+        Self {
+            changes,
+            lines: ChangedLines::of(changes),
+            settings,
+            catalogs,
+            before,
+            after,
+            compared: Vec::new(),
+        }
     }
 
     /// One for each mutant. Each report accounts for all the mutants of its side, if only as left out.

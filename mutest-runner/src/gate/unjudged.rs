@@ -242,10 +242,9 @@ const NOT_BUILT: &str =
 
 /// The changed lines whose mutants were made, but could not be switched on.
 fn not_switched(review: &Review, report: &Report) -> Vec<GateFinding> {
-    let lines = crate::change::ChangedLines::of(review.changes);
     let is_new = |id| {
         let mut mutants = review.catalogs[1].iter().flat_map(|catalog| &catalog.mutants);
-        mutants.any(|mutant| mutant.id == id && lines.touch(mutant))
+        mutants.any(|mutant| mutant.id == id && review.lines.touch(mutant))
     };
     let finding = |(path, mutant): (&str, &MutantResult)| {
         let line = mutant.location.start.line;

@@ -7,7 +7,6 @@ use crate::{
         history,
         pairing::Pairing,
     },
-    change::ChangedLines,
     report::{MutantResult, Report, Status},
 };
 use mutest_core::mutant::Id;
@@ -29,7 +28,7 @@ pub fn compare(
 ) -> (Vec<GateFinding>, Vec<LostKill>) {
     let before = entries(base, &review.before, review.catalogs[0]);
     let after = entries(report, &review.after, review.catalogs[1]);
-    let (pairing, lines) = (Pairing::of(&before, &after), ChangedLines::of(review.changes));
+    let pairing = Pairing::of(&before, &after);
     let tests: HashMap<_, _> = base.tests().map(|(_, test)| (test.id, &*test.name)).collect();
     let mutants = review.catalogs[1].iter().flat_map(|catalog| &catalog.mutants);
     let in_calls =
@@ -58,7 +57,7 @@ pub fn compare(
                 let is_changed = function.is_none_or(|it| !it.is_unchanged);
                 // A new variable or field gives mutants to the old lines beside it.
                 let is_on_old_lines = function.is_some_and(|it| it.counterpart.is_some())
-                    && now.edit.is_some_and(|edit| !lines.touch_place(now.file, edit.location));
+                    && now.edit.is_some_and(|edit| !review.lines.touch_place(now.file, edit.location));
                 if was.is_some_and(|was| was.state == State::Hidden(Hiding::Accepted)) && has_new_logic {
                     findings.push(about_mutant(gap, now, "; its acceptance has lapsed"));
                 } else if is_changed && was.is_none() && !now.is_of_old_logic() && !is_on_old_lines {
