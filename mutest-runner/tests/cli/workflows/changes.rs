@@ -129,8 +129,8 @@ fn changes_that_no_test_notices_fail_each_with_one_finding() {
         "changed-behaviour src/sql_and_status.rs",
         "changed-behaviour src/sql_and_status.rs",
         "changed-behaviour src/wrong_variable.rs",
-        "not-judged src/cfg_inside_function.rs",
         "untested src/untaken_branch.rs",
+        "not-judged src/cfg_inside_function.rs",
     ];
     let outcome = project.mutest(&[&GATE[..], &["--no-default-features"]].concat());
     assert_eq!(findings(&outcome.exits(2)), expected);
