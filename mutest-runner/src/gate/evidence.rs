@@ -98,7 +98,11 @@ pub fn weigh_search(findings: &mut [GateFinding], report: &Report, may_be_equiva
                 finding.kind = FindingKind::Indistinguishable;
                 finding.reason = Some(search.message());
             }
-            _ => {}
+            reason => {
+                let lines = finding.reason.take().into_iter();
+                let searched = format!("The search found no test, as {}.", reason.explanation());
+                finding.reason = Some(Vec::from_iter(lines.chain([searched])).join(" "));
+            }
         }
     }
 }

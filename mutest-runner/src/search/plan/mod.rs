@@ -27,7 +27,10 @@ use super::{
     source::{Calls, Function, Scope, Source, Ty},
     value::Value,
 };
-use crate::{events::Frontend, report::Report};
+use crate::{
+    events::Frontend,
+    report::{Report, TestId},
+};
 use api::Api;
 use holes::Options;
 use places::{Origin, Places};
@@ -172,9 +175,7 @@ impl Plan {
         api.shows_details = report.is_none();
         let planner = Planner { api: &api, calls, distances };
 
-        let aimed = report.iter().flat_map(|it| it.results());
-        let aimed = aimed.filter(|(file, it)| lines.contains(&(file, it.location.start.line)));
-        let covering = HashSet::<_>::from_iter(aimed.flat_map(|(_, mutant)| &mutant.covered_by));
+        let covering = report.map(|it| tests_that_enter(it, lines)).unwrap_or_default();
         let mut candidates = Vec::new();
         for test in &tests {
             candidates.extend(planner.cut_from(test, test.id.is_none_or(|id| covering.contains(&id))));
@@ -255,6 +256,14 @@ impl Plan {
             changed.insert(user.clone());
         }
     }
+}
+
+/// Of the functions around these lines. A test that misses the line itself may need only another input.
+fn tests_that_enter(report: &Report, lines: &[(&str, u32)]) -> HashSet<TestId> {
+    let aimed = report.results().filter(|(file, it)| lines.contains(&(file, it.location.start.line)));
+    let functions = HashSet::<_>::from_iter(aimed.map(|(file, it)| (file, &it.function)));
+    let near = report.results().filter(|(file, it)| functions.contains(&(*file, &it.function)));
+    near.flat_map(|(_, mutant)| mutant.covered_by.iter().copied()).collect()
 }
 
 /// A method goes by the name of its type. Those of one name are taken together.

@@ -1,7 +1,10 @@
 use super::*;
-use crate::search::{
-    explore::shrink,
-    value::{Shape, Value},
+use crate::{
+    policy::samples,
+    search::{
+        explore::shrink,
+        value::{Shape, Value},
+    },
 };
 
 fn function<'a>(source: &'a Source, name: &str) -> &'a Function {
@@ -173,15 +176,30 @@ fn what_may_start_a_program_is_known_through_any_number_of_calls() {
     let source = Source::of_library(
         "fn wipe(path: &str) { Command::new(\"rm\").arg(path).status(); }
         fn tidy(name: &str) { wipe(name) }
+        impl Purge for u8 { fn purge() { wipe(\"x\") } }
         struct Lock;
         impl Lock { fn new() -> Self {} }
         impl Drop for Lock { fn drop(&mut self) { wipe(\"y\") } }",
     );
     let calls = Calls::of(&source);
-    for code in ["tidy(\"a\")", "Lock::new()", "unsafe { f(1) }"] {
+    let paths = ["{ ::tidy(a) }", "t::tidy(a)", "u8::purge()", "T::purge()", "<u8 as Purge>::purge()"];
+    for code in ["tidy(\"a\")", "Lock::new()", "unsafe { f(1) }"].iter().chain(&paths) {
         assert!(calls.may_act_unwatched(code, 0), "{code}");
     }
     assert!(!calls.may_act_unwatched("Command::new(env!(\"CARGO_BIN_EXE_shop\")).arg(\"a\").output()", 0));
+}
+
+#[test]
+fn a_test_that_enters_a_function_is_a_start_for_a_line_that_it_misses() {
+    let mut report =
+        samples::report("src/lib.rs add: reached=killed missed=survived; src/lib.rs other: x=survived");
+    let mutants = &mut report.files.get_mut("src/lib.rs").unwrap().mutants;
+    mutants[1..].iter_mut().for_each(|mutant| mutant.covered_by.clear());
+    let test = TestId::of(["guard"]);
+    mutants[0].covered_by = vec![test];
+    let [missed, other] = [1, 2].map(|at| [("src/lib.rs", mutants[at].location.start.line)]);
+    assert_eq!(tests_that_enter(&report, &missed), [test].into());
+    assert_eq!(tests_that_enter(&report, &other), [].into());
 }
 
 #[test]

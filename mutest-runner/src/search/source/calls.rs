@@ -99,14 +99,18 @@ impl<'a> Calls<'a> {
         let function = &self.source.functions[function];
         match word.qualifier.map(|it| if it == "Self" { own_type.unwrap_or(it) } else { it }) {
             _ if word.is_member => function.signature.receiver().is_some(),
-            // A single letter or a `>` may stand for any type.
-            Some(owner) if owner.len() == 1 => function.owner.is_some(),
+            // A single capital or a `>` may stand for any type.
+            Some(owner) if matches!(owner.as_bytes(), [b'>' | b'A'..=b'Z']) => function.owner.is_some(),
             Some(owner) if owner.starts_with(char::is_uppercase) => {
                 let mut types = self.source.types.iter();
                 types.any(|it| it.name == owner && matches!(it.content, syn::Item::Type(_)))
                     || [function.owner_name(), function.trait_name()].contains(&Some(owner.into()))
             }
-            _ => function.owner.is_none(),
+            // A module, or a primitive type.
+            qualifier => {
+                function.owner.is_none()
+                    || qualifier.is_some_and(|it| function.owner_name() == Some(it.into()))
+            }
         }
     }
 }
