@@ -112,7 +112,7 @@ fn witness(exploration: &Exploration, run: PairedRun, subject: usize) -> Witness
     }
     // The change may be a removal, or stand where no mutant does.
     if mutants.is_empty() {
-        mutants.extend(exploration.sites[subject][NEW].iter().flat_map(|it| &it.mutants).map(|(_, id)| id));
+        mutants.extend(exploration.sites[subject][NEW].iter().flat_map(|it| &it.listed));
     }
     Witness { subject, run, lines, mutants }
 }

@@ -10,6 +10,8 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 pub struct Sites<'a> {
     /// Those that can be switched on, each with the id that it has in a build without probes.
     pub mutants: Vec<(&'a Mutant, Id)>,
+    /// Also those that do not compile, whose sites still show which tests enter the function.
+    pub listed: Vec<Id>,
     /// The function's entry first, each with its changed lines. One that cannot be traced has no site.
     probes: Vec<(Option<u64>, BTreeSet<u32>)>,
 }
@@ -46,7 +48,7 @@ impl<'a> Sites<'a> {
             }
         }
         let probes = lines.into_iter().map(|(position, lines)| (probe_sites.get(&position).copied(), lines));
-        Self { mutants, probes: probes.collect() }
+        Self { mutants, listed: ids.into_values().collect(), probes: probes.collect() }
     }
 
     /// False for code that gets no mutants, such as a skipped function.

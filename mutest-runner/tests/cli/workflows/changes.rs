@@ -95,6 +95,7 @@ fn changes_that_keep_behaviour_or_come_with_their_test_pass() {
         "own-matches-macro",
         "random-lost-kill",
         "respelt-table",
+        "tested-ordering",
     ]);
     let passed = json(&project.mutest(&GATE).exits(0));
     let is_equivalent =
