@@ -2,7 +2,7 @@
 
 use super::{
     explore::{Exploration, PairedRun, Repeats},
-    subject::NEW,
+    subject::{NEW, OLD},
 };
 use crate::{
     error::Result,
@@ -53,12 +53,28 @@ pub fn witnesses(exploration: &Exploration, deadline: Instant) -> Result<Vec<Wit
 fn likeliest_cause(exploration: &Exploration, open: &[&PairedRun]) -> Option<usize> {
     let rank = |at: usize| {
         let subject = &exploration.subjects[at];
-        let differing = open.iter().filter(|run| run.entered.contains(&at)).count() as f64;
-        let suspicion = differing / (differing + exploration.agreeing[at] as f64).sqrt();
+        let runs = Vec::from_iter(open.iter().copied().filter(|run| run.entered.contains(&at)));
+        let differing = runs.len() as f64;
+        let suspicion = differing / (differing + agreeing_on_way(exploration, &runs, at) as f64).sqrt();
         let has_lines = subject.bodies.iter().flatten().any(|body| !body.changed_words.is_empty());
         (differing > 0.0).then_some((subject.is_on_both_sides(), has_lines, suspicion.to_bits(), at))
     };
     (0..exploration.subjects.len()).filter_map(rank).max().map(|(.., at)| at)
+}
+
+/// How many inputs agree at the least travelled of the subject's changed lines that all these runs pass.
+/// Most inputs may leave a function before its fault, which would make it look more innocent than its caller.
+fn agreeing_on_way(exploration: &Exploration, runs: &[&PairedRun], subject: usize) -> u64 {
+    let mut fewest = exploration.agreeing[subject];
+    for side in [OLD, NEW] {
+        let (Some(sites), Some(first)) = (&exploration.sites[subject][side], runs.first()) else { continue };
+        for (site, _) in sites.passed(&first.reached[side]) {
+            if runs.iter().all(|run| run.reached[side].contains(&site)) {
+                fewest = fewest.min(exploration.evidence[side].reached.get(&site).copied().unwrap_or(0));
+            }
+        }
+    }
+    fewest
 }
 
 /// The probes of a subject's changed lines that a run has passed, on either side.

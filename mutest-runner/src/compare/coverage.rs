@@ -19,7 +19,8 @@ pub struct Sites<'a> {
 /// What the inputs on which both versions agree have shown of one program.
 #[derive(Default)]
 pub struct Evidence {
-    pub reached: HashSet<u64>,
+    /// By site, how many of them reached it.
+    pub reached: HashMap<u64, u64>,
     /// By the ids without probes.
     pub detected: HashSet<Id>,
 }
@@ -73,7 +74,7 @@ impl<'a> Sites<'a> {
 
     pub fn lines_not_run(&self, evidence: &Evidence) -> BTreeSet<u32> {
         let missed =
-            self.probes.iter().filter(|(site, _)| site.is_none_or(|it| !evidence.reached.contains(&it)));
+            self.probes.iter().filter(|(site, _)| site.is_none_or(|it| !evidence.reached.contains_key(&it)));
         missed.flat_map(|(_, lines)| lines).copied().collect()
     }
 }

@@ -321,7 +321,7 @@ impl<'a> Exploration<'a> {
             } else if run.agrees() && !run.entered.is_empty() {
                 run.entered.iter().for_each(|&subject| self.agreeing[subject] += 1);
                 for (known, sites) in self.evidence.iter_mut().zip(run.reached) {
-                    known.reached.extend(sites);
+                    sites.into_iter().for_each(|site| *known.reached.entry(site).or_default() += 1);
                 }
                 self.seen.insert(run.input.digest(), true);
                 agreeing.push((run.input, run.entered));

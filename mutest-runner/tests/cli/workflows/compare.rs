@@ -52,6 +52,17 @@ pub fn label(code: u8) -> u8 {
     code / 3
 }
 
+fn rebate(points: u8) -> u8 {
+    if points < 200 {
+        return 0;
+    }
+    points / 4
+}
+
+pub fn due(points: u8) -> u8 {
+    100 - rebate(points)
+}
+
 pub trait Priced {
     fn price(&self, sum: u32) -> u32;
 }
@@ -114,19 +125,24 @@ fn a_difference_is_found_whatever_the_tests_say_and_write_pins_the_old_behaviour
     let project = cart();
     project.replace(LIBRARY, "= 50;", "= 51;");
     project.replace(LIBRARY, "code / 3", "code / 3 + u8::from(code == 200)");
+    project.replace(LIBRARY, "points / 4", "points / 5");
+    project.replace(LIBRARY, "100 - rebate(points)", "100_u8.wrapping_sub(rebate(points))");
     project.replace(LIBRARY, "total(), 15", "total(), 16");
     let found = results(&project.mutest(&[&COMPARE[..], &["--write"]].concat()).exits(2));
     let shown = |function: &str| ["before", "after"].map(|key| found[function][key].as_str().unwrap());
     assert_eq!([shown("shipping"), shown("label")], [["50", "55"], ["66", "67"]], "{found:#?}");
+    // Its caller is changed too, and is entered by the same inputs.
+    assert!(found["rebate"]["before"].is_string() && found["due"]["before"].is_null(), "{found:#?}");
     assert!(found["label"]["input"].as_str().unwrap().contains("label(200)"));
 
     assert!(project.read("target/mutest/compare/report.json").contains("label(200)"));
 
     let pinned = || Outcome::of(project.command("cargo").args(["test", "--lib", "keeps_its"]));
-    pinned().exits(101).says("0 passed; 2 failed");
+    pinned().exits(101).says("0 passed; 3 failed");
     project.replace(LIBRARY, "= 51;", "= 50;");
     project.replace(LIBRARY, " + u8::from(code == 200)", "");
-    pinned().exits(0).says("2 passed");
+    project.replace(LIBRARY, "points / 5", "points / 4");
+    pinned().exits(0).says("3 passed");
 }
 
 /// A line of code, and another spelling of it.
