@@ -129,3 +129,18 @@ fn a_boundary_is_excluded_only_until_a_value_may_change() {
     assert!(!is_excluded("a += 1;"));
     assert!(!is_excluded("let a = b;"));
 }
+
+#[test]
+fn methods_that_only_word_an_error() {
+    check(
+        &[Noise::Messages],
+        &[
+            r#"impl error::Error for E { fn description(&self) -> &str { «"no funds"» } }"#,
+            r#"impl<'de> Visitor<'de> for V { fn expecting(&self, f: &mut F) -> Result { «f.write_str("a sum")» } }"#,
+        ],
+        &[
+            r#"impl Product for P { fn description(&self) -> &str { «"a hat"» } }"#,
+            "impl Error for E { fn source(&self) -> Option<&dyn Error> { «Some(&self.0)» } }",
+        ],
+    );
+}
