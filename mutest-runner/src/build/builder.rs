@@ -69,6 +69,8 @@ pub struct Builder<'a> {
     purpose: Purpose,
     plain_code_builds: bool,
     mirror: PathBuf,
+    /// What stands for `/` around the mirror.
+    mirror_top: PathBuf,
     started: Instant,
 }
 
@@ -91,6 +93,7 @@ impl<'a> Builder<'a> {
             purpose: Purpose::Collect,
             plain_code_builds: false,
             mirror: PathBuf::new(),
+            mirror_top: PathBuf::new(),
             started,
         })
     }
@@ -215,7 +218,7 @@ impl<'a> Builder<'a> {
         let kept = declarations.map(|it| check::folder_for(it, &self.workspace.answers_directory));
         check::write_plans(
             &build,
-            &normalize(&build.join(MIRROR)),
+            &normalize(&self.mirror_top),
             kept.as_deref(),
             self.workspace.mutated_crates().filter_map(files_of),
         )
@@ -224,7 +227,8 @@ impl<'a> Builder<'a> {
     fn sync_mirror(&mut self, texts: Texts) -> Result<()> {
         let Workspace { root, target_directory, .. } = self.workspace;
         let into = self.workspace.build_directory().join(MIRROR);
-        self.mirror = WorkspaceCopy::sync(root, target_directory, &into, &texts)?.root;
+        let copy = WorkspaceCopy::sync(root, target_directory, &into, &texts)?;
+        (self.mirror, self.mirror_top) = (copy.root, copy.top);
         Ok(())
     }
 

@@ -67,10 +67,15 @@ fn answer(
         }
         questions.functions.retain(|function| !function.edits.is_empty());
     }
-    let checker =
-        Checker { plan: &plan, rustc, arguments: for_checking(given, root), folder, was_ended: false.into() };
+    let checker = Checker {
+        plan: &plan,
+        rustc,
+        arguments: for_checking(given, root),
+        folder,
+        was_cut_short: false.into(),
+    };
     let new = checker.answers()?;
-    if let Some(kept) = kept.filter(|_| !new.is_empty() && !checker.was_ended.get()) {
+    if let Some(kept) = kept.filter(|_| !new.is_empty() && !checker.was_cut_short.get()) {
         kept.keep(&new, &contexts);
     }
     answers.extend(new);
@@ -99,8 +104,8 @@ struct Checker<'a> {
     rustc: &'a OsStr,
     arguments: Vec<String>,
     folder: PathBuf,
-    /// A signal ended the compiler, so that its silence says nothing.
-    was_ended: Cell<bool>,
+    /// The compiler stopped before its last check, so that its silence says nothing.
+    was_cut_short: Cell<bool>,
 }
 
 /// One error of the compiler's.
@@ -123,6 +128,7 @@ impl Checker<'_> {
         let complaints = self.complaints(texts.iter().map(|it| &*it.text))?;
         let is_complete =
             complaints.iter().any(|it| it.code == "E0382" && it.lines.contains(&(0, last_line)));
+        self.was_cut_short.update(|was| was || !is_complete);
         // A copy in the impl of a trait is no member of it, but is checked all the same.
         let faults = complaints.iter().filter(|it| it.code != "E0407").flat_map(|it| &it.lines);
         let refused = HashSet::<_>::from_iter(
@@ -151,6 +157,10 @@ impl Checker<'_> {
         let mut next_number = 0;
         let texts = Vec::from_iter(self.files().map(|file| text::with_probes(file, &mut next_number)));
         let complaints = self.complaints(texts.iter().map(String::as_str))?;
+        // Each probing function has a type error. Without one, no probe was tried.
+        if complaints.iter().all(|it| it.code != "E0308") {
+            return Ok(answers);
+        }
         let numbers =
             complaints.iter().filter_map(|it| it.message.strip_prefix("mutest: probe ")?.parse().ok());
         let (failed, mut first_number) = (HashSet::<usize>::from_iter(numbers), 0);
@@ -180,14 +190,14 @@ impl Checker<'_> {
         let (Plan { top, files, .. }, folder) = (self.plan, tempfile::tempdir_in(&self.folder)?);
         let tree = normalize(&folder.path().join("tree"));
         overlay::lay(top, &tree, &files.iter().map(|(path, _)| &**path).zip(texts).collect())?;
-        let paths =
-            Vec::from_iter(files.iter().map(|(path, _)| tree.join(path.strip_prefix(top).unwrap_or(path))));
+        let in_tree = |path: &Path| path.strip_prefix(top).map(|it| tree.join(it)).map_err(io::Error::other);
+        let paths = files.iter().map(|(path, _)| in_tree(path)).collect::<io::Result<Vec<_>>>()?;
         let options = folder.path().join("options");
         fs::write(&options, self.arguments.join("\n"))?;
         let mut rustc = Command::new(self.rustc);
         rustc.arg(&paths[0]).arg(format!("@{}", options.display())).arg("--out-dir").arg(folder.path());
         let Output { status, stderr: said, .. } = rustc.output()?;
-        self.was_ended.set(self.was_ended.get() || status.code().is_none());
+        self.was_cut_short.update(|was| was || status.code().is_none());
         let indices = HashMap::<_, _>::from_iter(paths.into_iter().zip(0..));
         let line_of = |span: &DiagnosticSpan| {
             Some((*indices.get(&normalize(span.file_name.as_ref()))?, span.line_start))

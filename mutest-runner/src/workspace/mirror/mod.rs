@@ -29,6 +29,8 @@ const TOP: &str = "target/package";
 /// Run cargo from the user's folder, with `--manifest-path` into the copy: their configuration
 /// and toolchain file then apply exactly once.
 pub(crate) struct WorkspaceCopy {
+    /// The folder that stands for `/`, with which `root` begins.
+    pub top: PathBuf,
     pub root: PathBuf,
 }
 
@@ -65,7 +67,8 @@ impl WorkspaceCopy {
                 .collect(),
         };
         plan.folder(volume_of(workspace_root), false)?;
-        Ok(Self { root: below(&process::short_link(&top, false).unwrap_or(top), workspace_root) })
+        let top = process::short_link(&top, false).unwrap_or(top);
+        Ok(Self { root: below(&top, workspace_root), top })
     }
 }
 
