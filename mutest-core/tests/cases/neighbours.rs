@@ -30,6 +30,18 @@ impl Pair {
         *b
     }
 
+    fn split_by_deref(&mut self) -> u32 {
+        let b = &mut (*self).b;
+        *b += self.a;
+        *b
+    }
+
+    fn split_by_ref_pattern(&mut self) -> u32 {
+        let Self { ref mut b, .. } = *self;
+        *b += self.a;
+        *b
+    }
+
     fn split_by_closure(&mut self) -> u32 {
         let mut bump = || self.b += 1;
         let a = self.a;
@@ -267,6 +279,7 @@ impl Stream {
 fn main() {
     let mut pair = Pair::default();
     assert_eq!(pair.split() + pair.split_by_method() + pair.split_by_closure(), 0);
+    assert_eq!(pair.split_by_deref() + pair.split_by_ref_pattern(), 2);
     pair.choose(false).push('b');
     pair.lend(&mut Vec::new(), true);
     assert_eq!(pair.name(), "b");

@@ -1,6 +1,7 @@
 //! Snippets in, edits out.
 
 mod bodies;
+mod borrowing;
 mod compiling;
 mod constants;
 mod editions;

@@ -21,6 +21,9 @@ fn forcing_a_condition_changes_only_its_value_if_it_has_no_effects() {
             "fn f(v: Vec<bool>) { if «v[a]» { g() } } fn index() {}",
             "fn f(p: &bool) { if «*p» { g() } } fn deref() {}",
             "fn f(p: Own) { if «*p» { g() } }",
+            "fn f(n: u8) { if «n > 1 || n < m» { g() } }",
+            "struct P { b: bool } fn f(p: P) { if «p.b» { g() } } fn deref() {}",
+            "fn f() { if «v.get(key).is_some()» { g() } }",
         ],
         &[
             "fn f() { if «h()» { g() } }",
@@ -31,6 +34,7 @@ fn forcing_a_condition_changes_only_its_value_if_it_has_no_effects() {
             "fn f() { if «v[a..h()].is_empty()» { g() } }",
             "fn f(n: u8) { if «n > h()» { g() } }",
             "fn f() { if «h() && c» { g() } }",
+            "fn f() { if «s.starts_with(predicate)» { g() } }",
             "fn f(s: Own) { if «s == t» { g() } }",
             "fn f() { if «v[a]» { g() } } fn index() {}",
             "fn f() { if «!c» { g() } } fn not() {}",
