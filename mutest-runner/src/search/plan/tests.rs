@@ -1,6 +1,6 @@
 use super::*;
 use crate::{
-    policy::samples,
+    report::{Status, sample::Draft},
     search::{
         explore::shrink,
         value::{Shape, Value},
@@ -191,15 +191,16 @@ fn what_may_start_a_program_is_known_through_any_number_of_calls() {
 
 #[test]
 fn a_test_that_enters_a_function_is_a_start_for_a_line_that_it_misses() {
-    let mut report =
-        samples::report("src/lib.rs add: reached=killed missed=survived; src/lib.rs other: x=survived");
-    let mutants = &mut report.files.get_mut("src/lib.rs").unwrap().mutants;
-    mutants[1..].iter_mut().for_each(|mutant| mutant.covered_by.clear());
-    let test = TestId::of(["guard"]);
-    mutants[0].covered_by = vec![test];
-    let [missed, other] = [1, 2].map(|at| [("src/lib.rs", mutants[at].location.start.line)]);
-    assert_eq!(tests_that_enter(&report, &missed), [test].into());
-    assert_eq!(tests_that_enter(&report, &other), [].into());
+    let mut draft = Draft::of("fn add() {\nreached();\nmissed();\n}\nfn other() { elsewhere() }");
+    let test = draft.test("adds", None);
+    draft.function("add", "fn add()");
+    draft.mutant("reached();", "", Status::Killed).covered_by = vec![test];
+    draft.mutant("missed();", "", Status::NoCoverage);
+    draft.function("other", "fn other()");
+    draft.mutant("elsewhere()", "", Status::NoCoverage);
+    let report = draft.report();
+    assert_eq!(tests_that_enter(&report, &[("src/lib.rs", 3)]), [test].into());
+    assert_eq!(tests_that_enter(&report, &[("src/lib.rs", 5)]), [].into());
 }
 
 #[test]
