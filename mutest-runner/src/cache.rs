@@ -5,6 +5,12 @@ use mutest_core::mutant::Digest;
 use serde::{Serialize, de::DeserializeOwned};
 use std::{env, fs, io, path::PathBuf};
 
+/// Tells this program from any other mutest. Two builds of one version differ too.
+pub fn own_build() -> Digest {
+    let size = env::current_exe().and_then(fs::metadata).map_or(0, |program| program.len());
+    Digest::of([env!("CARGO_PKG_VERSION"), &size.to_string()])
+}
+
 #[derive(Clone, Default)]
 pub struct CacheFile {
     path: PathBuf,
@@ -14,9 +20,7 @@ pub struct CacheFile {
 impl CacheFile {
     /// `key` stands for all that the content rests on, besides mutest itself.
     pub fn new(path: PathBuf, key: Digest) -> Self {
-        // Two builds of one version differ too.
-        let size = env::current_exe().and_then(fs::metadata).map_or(0, |program| program.len());
-        Self { path, key: Digest::of([key.to_string(), env!("CARGO_PKG_VERSION").into(), size.to_string()]) }
+        Self { path, key: Digest::of([key, own_build()].map(|it| it.to_string())) }
     }
 
     pub fn read_bytes(&self) -> Option<Vec<u8>> {

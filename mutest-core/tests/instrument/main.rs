@@ -1,5 +1,6 @@
 //! Snippets in, edits out.
 
+mod attributes;
 mod bodies;
 mod borrowing;
 mod compiling;

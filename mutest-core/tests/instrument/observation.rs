@@ -24,6 +24,9 @@ fn forcing_a_condition_changes_only_its_value_if_it_has_no_effects() {
             "fn f(n: u8) { if «n > 1 || n < m» { g() } }",
             "struct P { b: bool } fn f(p: P) { if «p.b» { g() } } fn deref() {}",
             "fn f() { if «v.get(key).is_some()» { g() } }",
+            "fn f(n: u8, m: u8) { if «n == m» { g() } } fn eq() {}",
+            "fn f(c: bool) { if «!c» { g() } } fn not() {}",
+            "fn f(s: &str, c: char) { if «s.contains(c)» { g() } } fn eq() {}",
         ],
         &[
             "fn f() { if «h()» { g() } }",
@@ -35,6 +38,13 @@ fn forcing_a_condition_changes_only_its_value_if_it_has_no_effects() {
             "fn f(n: u8) { if «n > h()» { g() } }",
             "fn f() { if «h() && c» { g() } }",
             "fn f() { if «s.starts_with(predicate)» { g() } }",
+            "fn f(s: &str) { if «s == t» { g() } } fn eq() {}",
+            "fn f() { if «a.b» { g() } } fn deref() {}",
+            "fn f() { if «(-a).is_empty()» { g() } } fn neg() {}",
+            "fn f(m: HashMap<Own, bool>) { if «m[&k]» { g() } } fn index() {}",
+            "fn f() { if «v.contains(&x)» { g() } } fn eq() {}",
+            "fn f() { if «v.contains(&x)» { g() } } fn hash() {}",
+            "fn f() { if «v.contains(&x)» { g() } } fn cmp() {}",
             "fn f(s: Own) { if «s == t» { g() } }",
             "fn f() { if «v[a]» { g() } } fn index() {}",
             "fn f() { if «!c» { g() } } fn not() {}",
@@ -259,5 +269,30 @@ fn a_function_that_may_connect_or_destroy_is_marked() {
             "Command::new(a)",
         ],
         &["File::open(a)", "out.write(a)"],
+    );
+}
+
+#[test]
+fn a_mutant_that_moves_to_another_site_claims_nothing_of_its_values() {
+    let mut moved = switching("fn f(a: u8) { a «<» 2 }", "<=");
+    moved.probed = true;
+    assert!(moved.only_changes_value);
+    moved.move_to(7, 9);
+    assert_eq!((moved.site, moved.variant, moved.observed_at), (7, 9, (7, 9)));
+    assert!(!moved.only_changes_value && !moved.probed);
+}
+
+#[test]
+fn an_operand_is_not_borrowed_if_it_may_be_packed_or_changed_by_the_other() {
+    let packed = "#[repr(packed)] struct P { inner: Inner, row: [Own; 2] }";
+    tells_apart(
+        |snippet| switching(&format!("{packed} {snippet}"), "<=").only_changes_value,
+        &["fn f(p: Q) { p.list[0] «<» b }", "fn f(a: Own) { a «<» h() }"],
+        &[
+            "fn f(p: P) { p.row[0] «<» b }",
+            "fn f(p: P) { p.inner.list[0] «<» b }",
+            "fn f(a: Own) { unsafe { k() }; a «<» h() }",
+            "fn f(mut a: Own) { a «<» h(&mut a) }",
+        ],
     );
 }

@@ -149,20 +149,12 @@ impl Analysis<'_> {
                     _ if is_captured && (is_itself || mention.used_as == Use::Read) => false,
                     Use::Unknown => false,
                     Use::Matched => is_itself && !written.has_ref,
-                    Use::Borrowed { mutably } => {
-                        !(is_itself && *mutably) && (is_itself || !self.is_matched(mention.offset))
-                    }
+                    // A borrow of the whole keeps the original from reading its field too.
+                    Use::Borrowed { mutably } => !(is_itself && *mutably),
                     Use::Receiver(method) => !is_itself || copies_receiver(method),
                     Use::Value | Use::Read | Use::Assigned => true,
                 }
             })
-    }
-
-    /// Whether a borrow of the variable at this offset may be taken apart, as in `let Self { a, .. } = &mut *self`.
-    fn is_matched(&self, offset: usize) -> bool {
-        let before = self.source.text[..offset].trim_end().trim_end_matches("mut").trim_end();
-        let before = before.trim_end_matches('&').trim_end();
-        before.ends_with('=') || before.ends_with("match")
     }
 
     /// Whether the function only ever looks at this variable.

@@ -12,6 +12,7 @@ pub use ask::extend;
 pub use kept::{contexts, folder_for};
 
 use super::invoke::Output;
+use crate::cache;
 use mutest_core::mutant::{
     Catalog, Digest, Id, Means, WithheldMutant,
     questions::{Answer, Questions},
@@ -50,9 +51,9 @@ pub struct PlainFile {
 }
 
 impl PlainFile {
-    /// Ends the file in the mirror, so that cargo builds it again when its questions change.
+    /// Ends the file in the mirror, so that cargo builds it again when its questions or their asker change.
     pub fn stamp(&self) -> String {
-        format!("\n// {}", Digest::of(serde_json::to_vec(&self.questions)))
+        format!("\n// {} {}", Digest::of(serde_json::to_vec(&self.questions)), cache::own_build())
     }
 }
 
