@@ -149,7 +149,34 @@ impl<'a> Iterator for Slots<'a> {
     }
 }
 
+struct Names { first: String, last: String }
+fn field_refilled_through_a_box(mut names: Box<Names>) -> Box<Names> {
+    drop(names.first);
+    (*names).first = "a".to_owned();
+    drop((*names).last);
+    names.last = "b".to_owned();
+    names
+}
+fn box_refilled_after_a_field(mut names: Box<Names>, other: Names) -> Box<Names> {
+    drop(names.first);
+    *names = other;
+    names
+}
+fn field_refilled_after_a_pattern(mut names: Box<Names>) -> Box<Names> {
+    let Names { first, .. } = *names;
+    names.first = first.to_uppercase();
+    names
+}
+fn sizes(left: usize, right: usize) -> usize { left - right }
+fn consumed(names: Names) -> usize { names.first.len() }
+fn read_before_the_box_is_emptied(names: Box<Names>) -> usize { sizes(names.last.len(), consumed(*names)) }
+
 fn main() {
+    let names = || Box::new(Names { first: "x".into(), last: "yz".into() });
+    assert_eq!(field_refilled_through_a_box(names()).last, "b");
+    assert_eq!(box_refilled_after_a_field(names(), *names()).first, "x");
+    assert_eq!(field_refilled_after_a_pattern(names()).first, "X");
+    assert_eq!(read_before_the_box_is_emptied(names()), 1);
     assert!(lends_through_a_hidden_lifetime(&mut vec![7]).eq([1]));
     let mut list = None;
     (moves_its_parameter_along(&mut list), moves_its_parameter_along(&mut list));

@@ -141,10 +141,10 @@ impl Analysis<'_> {
             return held == Held::Shared && local.is_parameter;
         }
         let takes_from_it = |mention: &Mention| {
-            let takes_apart = mention.used_as == Use::Matched && place.starts_with(&mention.place);
+            let takes_apart = mention.used_as == Use::Matched && lies_in(&place, &mention.place);
             let in_macro = mention.used_as == Use::Unknown && mention.place[0] == place[0];
             !statement.contains(&mention.offset)
-                && (takes_apart || in_macro || (mention.place.starts_with(&place) && self.may_move(mention)))
+                && (takes_apart || in_macro || (lies_in(&mention.place, &place) && self.may_move(mention)))
         };
         let rebinds_borrow = place.len() == 1 && self.source.words(statement).any(|word| word == "&");
         !rebinds_borrow
@@ -214,7 +214,7 @@ impl Analysis<'_> {
         let moved = self.mentions_in(self.bytes(value)).iter().filter(|it| it.used_as == Use::Value);
         moved
             .filter(|moved| self.is_owned(moved))
-            .any(|moved| in_target.iter().any(|it| it.place == moved.place && it.used_as != Use::Value))
+            .any(|moved| in_target.iter().any(|it| it.overlaps(moved) && it.used_as != Use::Value))
     }
 
     /// Whether the place may lie in a packed struct, so that nothing can borrow it.

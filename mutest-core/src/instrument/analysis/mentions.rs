@@ -30,6 +30,10 @@ pub struct Mention {
 }
 
 impl Mention {
+    pub fn overlaps(&self, other: &Self) -> bool {
+        lies_in(&self.place, &other.place) || lies_in(&other.place, &self.place)
+    }
+
     /// Whether it is a collection that something is put into.
     pub fn is_added_to(&self) -> bool {
         matches!(&self.used_as, Use::Receiver(method) if method.starts_with("push") || method == "insert")

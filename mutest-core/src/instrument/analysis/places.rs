@@ -139,11 +139,11 @@ impl Analysis<'_> {
 
     /// Whether no mutable borrow of this primitive, and of it alone, can be alive anywhere in the function.
     pub fn is_always_readable(&self, place: &[String]) -> bool {
-        let (written, fields) = (&self.function.written, without_derefs(place));
-        let holds_it = |mention: &&Mention| fields.starts_with(&without_derefs(&mention.place));
+        let written = &self.function.written;
+        let holds_it = |mention: &&Mention| lies_in(place, &mention.place);
         !self.function.has_unsafe
             && self.mentions_of(&place[0], 0).filter(holds_it).all(|mention| {
-                let is_itself = without_derefs(&mention.place) == fields;
+                let is_itself = lies_in(&mention.place, place);
                 let is_captured = written.is_deferred(mention.offset);
                 match &mention.used_as {
                     _ if is_captured && (is_itself || mention.used_as == Use::Read) => false,
@@ -222,11 +222,6 @@ impl Analysis<'_> {
                 && later.iter().any(|it| it.place[0] == lent.place[0] && self.may_change(it))
         })
     }
-}
-
-/// `(*pair).a` is the same place as `pair.a`.
-fn without_derefs(place: &[String]) -> Vec<&str> {
-    place.iter().map(String::as_str).filter(|step| *step != "*").collect()
 }
 
 /// Whether the chain has no final `else`.

@@ -104,8 +104,7 @@ fn may_clash(at: &Analysis, left: &Expr, right: &Expr) -> bool {
     let [first, second] = [left, right].map(|argument| at.mentions_in(at.bytes(argument)));
     let is_fixed = |name: &str| at.local(name).is_none_or(|it| it.declared_as.is_copied());
     let only_reads = |argument: &Expr| is_calm(argument) && variable(argument).is_none();
-    let overlaps = |one: &[String], other: &[String]| one.starts_with(other) || other.starts_with(one);
     let mut changing = first.iter().filter(|one| !is_fixed(&one.place[0]));
-    let overlap = changing.any(|one| second.iter().any(|other| overlaps(&one.place, &other.place)));
+    let overlap = changing.any(|one| second.iter().any(|other| one.overlaps(other)));
     steers_flow(left) || steers_flow(right) || (overlap && !(only_reads(left) && only_reads(right)))
 }
