@@ -3,12 +3,13 @@
 use crate::events::{Frontend, Warning};
 use mutest_core::mutant::Digest;
 use serde::{Serialize, de::DeserializeOwned};
-use std::{env, fs, io, path::PathBuf};
+use std::{env, fs, io, path::PathBuf, sync::LazyLock};
 
 /// Tells this program from any other mutest. Two builds of one version differ too.
 pub fn own_build() -> Digest {
-    let size = env::current_exe().and_then(fs::metadata).map_or(0, |program| program.len());
-    Digest::of([env!("CARGO_PKG_VERSION"), &size.to_string()])
+    static SIZE: LazyLock<u64> =
+        LazyLock::new(|| env::current_exe().and_then(fs::metadata).map_or(0, |program| program.len()));
+    Digest::of([env!("CARGO_PKG_VERSION"), &SIZE.to_string()])
 }
 
 #[derive(Clone, Default)]

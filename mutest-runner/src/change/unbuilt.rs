@@ -8,12 +8,15 @@ use mutest_core::{
 use std::collections::HashSet;
 
 /// The mutants that it would have, each with its condition, less those that the base had too.
-pub fn unbuilt_mutants(changes: &[ChangedFile], built: &[Catalog]) -> Vec<(Mutant, String)> {
+pub fn unbuilt_mutants(
+    changes: &[ChangedFile],
+    lines: &ChangedLines,
+    built: &[Catalog],
+) -> Vec<(Mutant, String)> {
     let catalog_of = |path: &str, text: &Option<String>| {
         let text = text.as_deref().filter(|text| path.ends_with(".rs") && text.contains("cfg"))?;
         catalog_of_every_cfg(path, text)
     };
-    let lines = ChangedLines::of(changes);
     let mut found = Vec::new();
     for file in changes {
         let Some(listed) = built.iter().find(|catalog| catalog.file == file.path) else { continue };
@@ -24,7 +27,7 @@ pub fn unbuilt_mutants(changes: &[ChangedFile], built: &[Catalog]) -> Vec<(Mutan
             .chain([0])
             .flat_map(|it| listed.conditions.get(it))
             .collect();
-        let unbuilt = changed_mutants(&whole, &lines).filter(|(_, condition)| !holding.contains(condition));
+        let unbuilt = changed_mutants(&whole, lines).filter(|(_, condition)| !holding.contains(condition));
         found.extend(unbuilt.map(|(mutant, condition)| (mutant.clone(), condition.clone())));
     }
     if found.is_empty() {

@@ -72,9 +72,8 @@ impl<'a> Sites<'a> {
         traced.filter(|(site, lines)| !lines.is_empty() && reached.contains(site))
     }
 
-    pub fn lines_not_run(&self, evidence: &Evidence) -> BTreeSet<u32> {
-        let missed =
-            self.probes.iter().filter(|(site, _)| site.is_none_or(|it| !evidence.reached.contains_key(&it)));
+    pub fn lines_not_run(&self, has_run: impl Fn(u64) -> bool) -> BTreeSet<u32> {
+        let missed = self.probes.iter().filter(|(site, _)| !site.is_some_and(&has_run));
         missed.flat_map(|(_, lines)| lines).copied().collect()
     }
 }

@@ -35,6 +35,8 @@ pub struct Patience {
     /// When each function differs, or its changed lines have run and their mutants are told apart.
     pub settled: u32,
     pub unsettled: u32,
+    /// Calls in other packages are tried only if those in the changed ones leave a doubt.
+    pub stops_near: bool,
 }
 
 pub struct Exploration<'a> {
@@ -140,13 +142,14 @@ impl<'a> Exploration<'a> {
         }
     }
 
+    /// Gives how many subjects were still open if the time ran out.
     pub fn run(
         &mut self,
         seed: u64,
         patience: Patience,
         deadline: Instant,
         frontend: &Frontend,
-    ) -> Result<()> {
+    ) -> Result<usize> {
         let mutants = [OLD, NEW].map(|side| Vec::from_iter(self.mutants(side).map(|(mutant, _)| mutant)));
         let mut searches = [OLD, NEW].map(|side| Search::new(self.programs[side], &mutants[side], seed));
         for body in self.subjects.iter().flat_map(|subject| &subject.bodies).flatten() {
@@ -199,13 +202,23 @@ impl<'a> Exploration<'a> {
                 break;
             }
             if Instant::now() >= deadline {
-                if let open @ 1.. = self.open_subjects().len() {
-                    frontend.tell(CompareEvent::OutOfTime(open));
-                }
-                break;
+                return Ok(self.open_subjects().len());
             }
         }
-        Ok(())
+        Ok(0)
+    }
+
+    /// A function that differs is no longer open, and yet another of its changed lines may not have run.
+    pub fn is_conclusive(&self) -> bool {
+        let has_run = |side: usize, site: u64| {
+            self.evidence[side].reached.contains_key(&site)
+                || self.differing.iter().any(|run| run.reached[side].contains(&site))
+        };
+        let is_all_run = |side: usize| {
+            let mut sites = self.sites.iter().flat_map(|sites| &sites[side]);
+            sites.all(|sites| sites.lines_not_run(|site| has_run(side, site)).is_empty())
+        };
+        !self.has_doubt() && is_all_run(OLD) && is_all_run(NEW)
     }
 
     /// A call may give what it gave, and yet leave something else behind. Only a later call shows that.
@@ -280,7 +293,8 @@ impl<'a> Exploration<'a> {
     }
 
     pub fn lines_not_run(&self, subject: usize, side: usize) -> BTreeSet<u32> {
-        self.sites[subject][side].iter().flat_map(|sites| sites.lines_not_run(&self.evidence[side])).collect()
+        let has_run = |site| self.evidence[side].reached.contains_key(&site);
+        self.sites[subject][side].iter().flat_map(|sites| sites.lines_not_run(has_run)).collect()
     }
 
     /// Those of the present version, if there is one.

@@ -1,7 +1,7 @@
 //! Runs the code before a change and after it on the same inputs. The old code is one more mutant.
 //!
 //! 1. [`subject`] finds the functions that the change bears on.
-//! 2. [`explore`] searches both instrumented programs, which have [`probes`] on the changed lines,
+//! 2. [`versions`] builds both with [`probes`] on the changed lines. [`explore`] searches each program,
 //!    and runs what it finds on both.
 //! 3. [`cause`] picks one small input for each cause of a difference.
 //! 4. [`reproduce`] checks those on plain builds. Only then are they differences.
@@ -16,29 +16,29 @@ mod probes;
 mod reproduce;
 mod result;
 mod subject;
+mod versions;
 
 pub use explore::Patience;
 pub use result::{Compared, Comparison, Difference, FunctionResult};
 
 use crate::{
-    change::{Changeset, Versions, unbuilt_mutants},
+    change::{Changeset, Versions},
     error::Result,
     events::{Level, Message},
+    output,
     process::Protection,
     report::count,
-    search::{Plan, Program, Source},
+    search::{Plan, Source},
     settings::Settings,
     workspace::Workspace,
 };
-use coverage::{Catalogs, Sites};
-use explore::Exploration;
-use mutest_core::mutant::{Catalog, Mutant};
-use probes::Probes;
-use std::time::{Duration, Instant};
+use mutest_core::mutant::Catalog;
+use std::time::Duration;
 use subject::{NEW, OLD, Sides, Subjects};
+use versions::ProbedVersions;
 
-/// The rest of the time is for making the differences small.
-const EXPLORING_SHARE: f64 = 0.75;
+/// Of the time, what the calls in the changed packages get before all are tried.
+const NEAR_SHARE: f64 = 0.25;
 
 pub struct Request<'a> {
     pub changeset: &'a Changeset,
@@ -52,7 +52,7 @@ pub struct Request<'a> {
     pub time: Duration,
     pub patience: Patience,
     /// From then on, other builds can take the compiled dependencies.
-    pub after_first_build: &'a mut dyn FnMut(),
+    pub after_first_build: &'a dyn Fn(),
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -84,7 +84,7 @@ impl Message for CompareEvent {
 
 /// Its differences are still to be reproduced. It builds in both workspaces' mirrors.
 pub fn compare(request: Request) -> Result<Comparison> {
-    let Request { changeset, mut workspaces, catalogs, settings, .. } = request;
+    let Request { changeset, ref workspaces, .. } = request;
     let impact = Versions::new(&workspaces[NEW].index, &changeset.files).changed_code();
     let mut subjects = Subjects::of(&impact, &changeset.files, request.is_asked);
     // The calls come from the base's tests, since those that the change edited are no evidence.
@@ -100,58 +100,27 @@ pub fn compare(request: Request) -> Result<Comparison> {
         let reason = "this system cannot keep made-up inputs from your files and services";
         return Ok(Comparison::without_runs(&subjects, reason));
     }
-    let frontend = &workspaces[NEW].frontend.clone();
+    let frontend = &workspaces[NEW].frontend;
     let functions = subjects.functions.len();
     frontend.tell(CompareEvent::Comparing { functions, commit: changeset.commit.to_string() });
 
     let places = Vec::from_iter(places.iter().map(|(file, line)| (&**file, *line)));
-    let plan = Plan::new(&sources[OLD], &places, None);
-    let mut probes: Sides<Probes> = Default::default();
-    let probed_lines = Vec::from_iter(subjects.functions.iter().map(|subject| {
-        [OLD, NEW].map(|side| subject.bodies[side].as_ref().map(|body| probes[side].add(body)))
-    }));
-    for (workspace, probes) in workspaces.iter_mut().zip(&probes) {
-        workspace.index = probes.applied_to(&workspace.index).into();
+    // Any code that gets a value of a changed type may show the change, without naming the type.
+    let may_stop_near = request.patience.stops_near && subjects.items.is_empty();
+    let versions = ProbedVersions::new(&request, subjects, sources);
+    // Each other package costs two more builds, and its calls most often only pass the same inputs on.
+    if may_stop_near && let Some(plan) = Plan::within_packages(&versions.sources[OLD], &places) {
+        let patience = Patience { unsettled: request.patience.settled, ..request.patience };
+        let explored = versions.compare(&plan, patience, request.time.mul_f64(NEAR_SHARE))?;
+        if explored.is_conclusive {
+            output::log("to try no calls in other packages, as those in the changed ones leave no doubt");
+            return Ok(explored.comparison);
+        }
     }
-    let workspaces = workspaces.each_ref();
-    let build = |side: usize| {
-        let bodies = Vec::from_iter(subjects.functions.iter().flat_map(|subject| &subject.bodies[side]));
-        let is_changed = |mutant: &Mutant| bodies.iter().any(|it| it.owns(mutant, catalogs[side]));
-        Program::build(workspaces[side], settings, &sources[side], &plan, &is_changed)
-    };
-    let old = build(OLD).map_err(|error| changeset.unusable_base(error))?;
-    (request.after_first_build)();
-    let new = build(NEW)?;
-    for (mutant, condition) in unbuilt_mutants(&changeset.files, catalogs[NEW]) {
-        let holding =
-            subjects.functions.iter_mut().filter(|it| it.holds(&mutant.file, mutant.location.start.line));
-        let reason =
-            format!("line {} is not built, as `cfg({condition})` does not hold", mutant.location.start.line);
-        holding.for_each(|subject| _ = subject.obstacle.get_or_insert(reason.clone()));
+    let plan = Plan::new(&versions.sources[OLD], &places, None);
+    let explored = versions.compare(&plan, request.patience, request.time)?;
+    if explored.cut_short > 0 {
+        frontend.tell(CompareEvent::OutOfTime(explored.cut_short));
     }
-
-    let programs = [&old, &new];
-    let catalogs = [OLD, NEW].map(|side| Catalogs {
-        built: programs[side].catalogs(),
-        listed: catalogs[side],
-        probes: &probes[side],
-    });
-    let sites = subjects.functions.iter().zip(probed_lines).map(|(subject, mut lines)| {
-        [OLD, NEW]
-            .map(|side| Some(Sites::of(subject.bodies[side].as_ref()?, lines[side].take()?, &catalogs[side])))
-    });
-    let started = Instant::now();
-    let mut exploration = Exploration::new(&plan, programs, &subjects, sites.collect());
-    exploration.run(
-        settings.seed,
-        request.patience,
-        started + request.time.mul_f64(EXPLORING_SHARE),
-        frontend,
-    )?;
-    let witnesses = cause::witnesses(&exploration, started + request.time)?;
-    frontend.cancellation.check()?;
-    let differences = witnesses.iter().enumerate().filter_map(|(number, witness)| {
-        Difference::of(witness, number, &subjects.functions, &plan, workspaces, &sources)
-    });
-    Ok(Comparison::of(&subjects, &exploration, differences.collect()))
+    Ok(explored.comparison)
 }

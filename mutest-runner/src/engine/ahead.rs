@@ -14,10 +14,10 @@ impl Engine {
     pub(super) fn building_ahead<T>(
         &self,
         wanted: &[Wanted],
-        work: impl FnOnce(&mut dyn FnMut()) -> Result<T>,
+        work: impl FnOnce(&dyn Fn()) -> Result<T>,
     ) -> Result<T> {
         if self.settings.jobs() == 1 {
-            return work(&mut || {});
+            return work(&|| {});
         }
         let mut orders = Vec::new();
         for &(engine, admitted) in wanted {
@@ -37,7 +37,7 @@ impl Engine {
                     .collect(),
                 Err(mpsc::RecvError) => Vec::new(),
             });
-            let result = work(&mut move || _ = start.send(()));
+            let result = work(&move || _ = start.send(()));
             let _stage = self.workspace.frontend.begin(Stage::Compiling, None, None);
             (result, builder.join().unwrap_or_else(|panic| resume_unwind(panic)))
         });

@@ -10,7 +10,7 @@ use crate::{
 };
 use std::{path::PathBuf, time::Duration};
 
-const PATIENCE: Patience = Patience { settled: 8, unsettled: 12 };
+const PATIENCE: Patience = Patience { settled: 8, unsettled: 12, stops_near: false };
 
 impl Engine {
     pub fn compare(
@@ -33,7 +33,7 @@ impl Engine {
         {
             self.workspace.frontend.tell(Note::ChangeNotSelected(file.path.clone()));
         }
-        let mut comparison = self.search_for_differences(&base, &is_named, time, PATIENCE, &mut || {})?;
+        let mut comparison = self.search_for_differences(&base, &is_named, time, PATIENCE, &|| {})?;
         self.reproduce(&mut comparison, &base, |_| true)?;
         drop(base);
         Ok((changeset, comparison))
@@ -45,7 +45,7 @@ impl Engine {
         is_named: &dyn Fn(&str) -> bool,
         time: Duration,
         patience: Patience,
-        after_first_build: &mut dyn FnMut(),
+        after_first_build: &dyn Fn(),
     ) -> Result<Comparison> {
         let Some(old) = &base.engine else { return Ok(Comparison::default()) };
         compare::compare(compare::Request {

@@ -27,7 +27,7 @@ use std::{
 
 /// The gate runs on every change, so it searches less than `compare` does.
 const COMPARING_TIME: Duration = Duration::from_secs(45);
-const PATIENCE: Patience = Patience { settled: 2, unsettled: 6 };
+const PATIENCE: Patience = Patience { settled: 2, unsettled: 6, stops_near: true };
 
 pub struct GateRequest<'a> {
     pub revision: &'a str,

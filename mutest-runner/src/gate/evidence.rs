@@ -99,10 +99,40 @@ pub fn weigh_search(findings: &mut [GateFinding], report: &Report, may_be_equiva
                 finding.reason = Some(search.message());
             }
             reason => {
-                let lines = finding.reason.take().into_iter();
-                let searched = format!("The search found no test, as {}.", reason.explanation());
-                finding.reason = Some(Vec::from_iter(lines.chain([searched])).join(" "));
+                let earlier = finding.reason.take().map(|it| it + " ").unwrap_or_default();
+                finding.reason =
+                    Some(format!("{earlier}The search found no test, as {}.", reason.explanation()));
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::report::{NoInputFound, Status, sample::Draft};
+
+    fn weighed(reason: Reason) -> GateFinding {
+        let mut draft = Draft::of("fn f(a: u8) -> u8 { a + 1 }");
+        let id = draft.mutant("+", "-", Status::Survived).id;
+        let mut report = draft.report();
+        report.mutest.suggestions.no_input_found.push(NoInputFound {
+            id,
+            tries: 9,
+            reached: 0,
+            reason: Some(reason),
+        });
+        let untested = GateFinding::at(FindingKind::Untested, "src/lib.rs", 1, "untested".into());
+        let mut findings = [GateFinding { mutants: vec![id], reason: Some("It ran.".into()), ..untested }];
+        weigh_search(&mut findings, &report, &HashSet::new());
+        findings[0].clone()
+    }
+
+    #[test]
+    fn a_mutant_that_the_search_could_not_try_still_blocks_and_says_why() {
+        let untried = weighed(Reason::NotReached);
+        assert_eq!(untried.kind, FindingKind::Untested);
+        assert_eq!(untried.reason.unwrap(), "It ran. The search found no test, as no input reached it.");
+        assert_eq!(weighed(Reason::NotToldApart).kind, FindingKind::Indistinguishable);
     }
 }

@@ -115,7 +115,7 @@ pub fn logic(review: &Review, report: &Report) -> Vec<GateFinding> {
 
 /// Adds the logic that a `cfg` leaves out of a function that is built.
 pub fn add_unbuilt(review: &Review, findings: &mut Vec<GateFinding>) {
-    let mut unbuilt = unbuilt_mutants(review.changes, review.catalogs[1]);
+    let mut unbuilt = unbuilt_mutants(review.changes, &review.lines, review.catalogs[1]);
     let is_built = |mutant: &Mutant| {
         let catalogs = review.catalogs[1].iter().filter(|catalog| catalog.file == mutant.file);
         catalogs.flat_map(|catalog| &catalog.mutants).any(|it| it.function == mutant.function)

@@ -24,7 +24,7 @@ pub use places::Place;
 use super::{
     SearchEvent, code, literal,
     sketch::{self, Changes, Extension, Input, Sketch, Snippet, Statement},
-    source::{Calls, Function, Scope, Source, Ty},
+    source::{Calls, Crate, Function, Scope, Source, Ty},
     value::Value,
 };
 use crate::{
@@ -191,6 +191,22 @@ impl Plan {
             candidates.extend(planner.story_about(&owner, method, &places));
         }
         planner.choose(candidates)
+    }
+
+    /// Only the calls that stand in the packages of these lines. `None` if that is all of them, or none.
+    pub fn within_packages(source: &Source, lines: &[(&str, u32)]) -> Option<Self> {
+        let holds_line =
+            |krate: &&Crate| krate.files.iter().any(|it| lines.iter().any(|(file, _)| it.name == *file));
+        let packages: HashSet<_> = source.crates.iter().filter(holds_line).map(|it| &it.package).collect();
+        if source.crates.iter().all(|krate| packages.contains(&krate.package)) {
+            return None;
+        }
+        let mut plan = Self::new(source, lines, None);
+        let all = plan.sketches.len();
+        plan.sketches.retain(|it| packages.contains(&source.crates[it.place.scope.krate].package));
+        let near = plan.sketches.len();
+        plan.makers = near..near;
+        (1..all).contains(&near).then_some(plan)
     }
 
     /// Without its imports.

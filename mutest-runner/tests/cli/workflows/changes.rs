@@ -249,6 +249,44 @@ fn a_member_that_is_not_a_default_one_is_judged_and_a_fuzz_target_is_no_logic() 
 }
 
 #[test]
+fn calls_in_other_packages_are_compared_unless_the_changed_one_leaves_no_doubt() {
+    const FILE: &str = "rules/src/lib.rs";
+    const STAYED_NEAR: &str = "no calls in other packages";
+    let project = Project::library(
+        "pub struct Flat(pub u8);
+        impl rules::Rate for Flat { fn percent(&self) -> u8 { self.0 } }
+        pub fn charges(percent: u8) -> bool { rules::is_high(&Flat(percent)) }
+        pub fn code(weight: u8) -> u8 { rules::size(weight) as u8 }
+        #[test] fn charged() { assert!(charges(90)); assert!(!charges(1)); }
+        #[test] fn coded() { assert_ne!(code(1), code(200)); }",
+    );
+    project.write(
+        "Cargo.toml",
+        project.read("Cargo.toml") + "[dependencies]\nrules.path = 'rules'\n[workspace]\n",
+    );
+    project.write(".gitignore", "target\nCargo.lock\n");
+    project.write("rules/Cargo.toml", "[package]\nname = 'rules'\nedition = '2021'\n");
+    let original = "pub trait Rate { fn percent(&self) -> u8; }
+        #[derive(Debug, PartialEq)] pub enum Size { Small, Large }
+        pub fn is_high(rate: &dyn Rate) -> bool { rate.percent() > 20 }
+        pub fn size(weight: u8) -> Size { if weight > 9 { Size::Large } else { Size::Small } }
+        #[test] fn sized() { assert_eq!([size(9), size(10)], [Size::Small, Size::Large]); }";
+    project.write(FILE, original);
+    project.commit();
+    let gate = |edits: &[(&str, &str)]| {
+        project.write(FILE, original);
+        edits.iter().for_each(|(old, new)| _ = project.replace(FILE, old, new));
+        project.mutest(&[&GATE[..], &["--workspace", "-v"]].concat())
+    };
+    let respelt = ("weight > 9", "9 < weight");
+    gate(&[respelt]).exits(0).says(STAYED_NEAR);
+    for edits in [[respelt, ("> 20", "> 21")], [respelt, ("Small, Large }", "Large, Small }")]] {
+        let outcome = gate(&edits).exits(2).never_says(STAYED_NEAR);
+        assert!(findings(&outcome).contains(&format!("changed-behaviour {FILE}")), "{edits:?}");
+    }
+}
+
+#[test]
 fn the_base_keeps_the_features_that_it_has_when_another_is_new() {
     let gated = format!("#[cfg(feature = \"old\")]\n{DISCOUNT}#[test] fn runs() {{ assert!(true); }}\n");
     let project = Project::library(&gated);
