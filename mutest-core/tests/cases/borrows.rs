@@ -171,6 +171,37 @@ fn sizes(left: usize, right: usize) -> usize { left - right }
 fn consumed(names: Names) -> usize { names.first.len() }
 fn read_before_the_box_is_emptied(names: Box<Names>) -> usize { sizes(names.last.len(), consumed(*names)) }
 
+fn give<T>(_: T) {}
+fn captured_before_a_return(name: String, is_early: bool) -> usize {
+    if is_early { give(async move { name.len() }); return 0; }
+    name.len()
+}
+fn captured_before_a_break(name: String) {
+    for turn in 0..3 { if turn > 1 { give(move || println!("{name}")); break; } }
+}
+fn refilled_after_a_capture(mut name: String) -> usize {
+    let length = move || name.len();
+    name = String::new();
+    length() + name.len()
+}
+fn looped_over_before_a_return(items: &mut Vec<u32>, is_early: bool) -> usize {
+    if is_early { for item in items { *item += 1; } return 0; }
+    items.len()
+}
+fn hidden_by_a_parameter(mut items: Vec<u32>) -> usize {
+    let loan = Loan(&mut items);
+    let kept = Some(loan);
+    give(kept.map(|loan| give(loan)));
+    items.len()
+}
+fn moved_in_a_macro(mut items: Vec<u32>) -> usize {
+    let loan = Loan(&mut items);
+    give(vec![loan]);
+    items.len()
+}
+fn joined_in_a_macro(first: String, last: String) -> usize { give(format!("{}", last + "!")); first.len() }
+fn shown_in_a_macro(first: String, last: String) -> usize { dbg!(last); first.len() }
+
 fn main() {
     let names = || Box::new(Names { first: "x".into(), last: "yz".into() });
     assert_eq!(field_refilled_through_a_box(names()).last, "b");

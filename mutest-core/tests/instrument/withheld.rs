@@ -38,7 +38,7 @@ fn an_assignment_is_deleted_only_if_the_old_value_is_still_there() {
             "fn f(mut s: S) { match s { S { a } => g(a) } «s.a = h();» k() }",
             "fn f(mut s: S) { if let S { a } = s { g(a) } «s.a = h();» k() }",
             "fn f(mut s: S) { g(S { b, ..s }); «s.a = h();» k() }",
-            "fn f(mut s: S) { g(vec![s]); «s.a = h();» k() }",
+            "fn f(mut s: S) { g(part!(s)); «s.a = h();» k() }",
             "fn f(mut s: S) { t += s; «s = h();» k() }",
             "fn f(mut n: u8) { own!(n); «n = h();» k() }",
             "fn f(mut s: &mut S) { «s = h();» k() }",

@@ -12,7 +12,7 @@ use syn::Expr;
 /// Methods of std that borrow their receiver, beyond those that only read it.
 pub const BORROWING_METHODS: &str = "push push_str push_back push_front pop insert remove extend \
     extend_from_slice clear truncate iter iter_mut next peek clone to_string to_owned chars entry \
-    get_mut sort";
+    get_mut sort write_fmt";
 pub const CONSUMING_METHODS: &str = "finish commit rollback close unlock release end unwrap expect for_each \
     count map rev filter collect chain zip fold sum cloned copied";
 
@@ -57,7 +57,7 @@ impl Analysis<'_> {
             Use::Receiver(method) => {
                 !is_among(method, READING_METHODS) && !is_among(method, "iter clone chars")
             }
-            Use::Value | Use::Assigned | Use::Unknown => true,
+            Use::Value | Use::Moved | Use::Assigned | Use::Unknown => true,
         }
     }
 
@@ -68,13 +68,14 @@ impl Analysis<'_> {
                 let is_std = is_among(method, READING_METHODS) || is_among(method, BORROWING_METHODS);
                 self.options.facts.has_consuming(method) || !(is_std || self.options.facts.defines(method))
             }
-            Use::Value | Use::Matched | Use::Unknown => true,
+            Use::Value | Use::Moved | Use::Matched | Use::Unknown => true,
         }
     }
 
     /// Whether it names a variable that a use by value may take away.
     fn is_owned(&self, mention: &Mention) -> bool {
-        self.local(&mention.place[0]).is_some_and(|local| !local.declared_as.is_reusable())
+        let Some(known) = self.local(&mention.place[0]).map(|local| &local.declared_as) else { return false };
+        !known.is_reusable() || (mention.used_as == Use::Moved && !known.is_copied())
     }
 
     /// A value that was never borrowed, and is gone before an `await`, need not be `Send`.
@@ -101,7 +102,7 @@ impl Analysis<'_> {
                 }
                 other => *other == Use::Value,
             };
-            if !moves || local.declared_as.is_reusable() {
+            if !moves || local.declared_as.is_reusable() || mention.declared_at > bytes.start {
                 continue;
             }
             // Any call but `drop` may only reborrow it, and then later code can still use it.

@@ -3,11 +3,15 @@
 use super::syntax::*;
 use crate::instrument::visit::{self, Visit};
 use proc_macro2::{TokenStream, TokenTree};
+use quote::ToTokens;
+use std::cmp::Ordering::{Equal, Greater, Less};
 use syn::{Expr, spanned::Spanned};
 
 #[derive(Clone, PartialEq)]
 pub enum Use {
     Value,
+    /// Taken by a `move` closure or a `for` loop, which does not borrow a `&mut` anew.
+    Moved,
     /// Taken apart by a pattern.
     Matched,
     Receiver(String),
@@ -25,7 +29,7 @@ pub struct Mention {
     pub place: Vec<String>,
     pub offset: usize,
     pub used_as: Use,
-    /// Where the last `let` of its name that is in scope ends, or zero.
+    /// Where the last `let` or closure parameter of its name that is in scope ends, or zero.
     pub declared_at: usize,
 }
 
@@ -51,7 +55,7 @@ pub fn mentions(body: &syn::Block) -> Vec<Mention> {
 #[derive(Default)]
 struct Mentions {
     all: Vec<Mention>,
-    /// Each name that a `let` in scope binds, and where that ends.
+    /// Each name that a `let` or a closure in scope binds, and where that ends.
     lets: Vec<(String, usize)>,
 }
 
@@ -66,6 +70,15 @@ impl Mentions {
             Some(place) => self.push(place, expr.span().byte_range().start, used_as),
             None => self.visit_expr(expr),
         }
+    }
+
+    /// A closure or an async block with a `move` takes all that it names, whatever it does with it.
+    fn add_captures(&mut self, first: usize, keyword: Option<syn::Token![move]>) {
+        let Some(offset) = keyword.map(|keyword| keyword.span.byte_range().start) else { return };
+        let outer = self.all[first..].iter().filter(|it| it.declared_at < offset);
+        let captures =
+            outer.map(|it| Mention { place: it.place.clone(), offset, used_as: Use::Moved, ..*it });
+        self.all.extend(Vec::from_iter(captures));
     }
 
     fn add_tokens(&mut self, tokens: TokenStream, used_as: &Use) {
@@ -90,10 +103,26 @@ impl Mentions {
 
 impl Visit<'_> for Mentions {
     fn visit_expr(&mut self, expr: &Expr) {
+        let (first, outer) = (self.all.len(), self.lets.len());
         match expr {
             _ if simple_place(expr).is_some() => self.add(expr, Use::Value),
             Expr::Reference(reference) => {
                 self.add(&reference.expr, Use::Borrowed { mutably: reference.mutability.is_some() })
+            }
+            Expr::Closure(closure) => {
+                let parameters = closure.inputs.iter().flat_map(bindings_in).map(|it| &it.ident);
+                self.lets.extend(parameters.map(|name| (name.to_string(), name.span().byte_range().end)));
+                self.visit_expr(&closure.body);
+                self.lets.truncate(outer);
+                self.add_captures(first, closure.capture);
+            }
+            Expr::Async(deferred) => {
+                self.visit_block(&deferred.block);
+                self.add_captures(first, deferred.capture);
+            }
+            Expr::ForLoop(each) => {
+                self.add(&each.expr, Use::Moved);
+                self.visit_block(&each.body);
             }
             Expr::Let(binding) => self.add(&binding.expr, Use::Matched),
             Expr::Match(choice) => {
@@ -145,9 +174,21 @@ impl Visit<'_> for Mentions {
     }
 
     fn visit_macro(&mut self, call: &syn::Macro) {
-        let passes_on = call.tokens.to_string().contains('(') || call.path.is_ident("vec");
-        let used_as = if is_repeatable(call) && !passes_on { Use::Read } else { Use::Unknown };
-        self.add_tokens(call.tokens.clone(), &used_as);
+        let arguments = if is_transparent(call) { macro_arguments(call) } else { Vec::new() };
+        if arguments.is_empty() {
+            let passes_on = call.tokens.to_string().contains(['(', '+']) || call.path.is_ident("dbg");
+            let used_as = if is_repeatable(call) && !passes_on { Use::Read } else { Use::Unknown };
+            self.add_tokens(call.tokens.clone(), &used_as);
+        }
+        for (index, argument) in arguments.iter().enumerate() {
+            match (format_string_index(call).map(|string| index.cmp(&string)), argument) {
+                (None, _) => self.visit_expr(argument),
+                (Some(Less), _) => self.add(argument, Use::Receiver("write_fmt".into())),
+                (Some(Equal), _) => self.add_tokens(argument.to_token_stream(), &Use::Read),
+                (Some(Greater), Expr::Assign(named)) => self.add(&named.right, Use::Read),
+                (Some(Greater), _) => self.add(argument, Use::Read),
+            }
+        }
     }
 
     fn visit_item(&mut self, item: &syn::Item) {

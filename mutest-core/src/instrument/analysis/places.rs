@@ -152,7 +152,7 @@ impl Analysis<'_> {
                     // A borrow of the whole keeps the original from reading its field too.
                     Use::Borrowed { mutably } => !(is_itself && *mutably),
                     Use::Receiver(method) => !is_itself || copies_receiver(method),
-                    Use::Value | Use::Read | Use::Assigned => true,
+                    Use::Value | Use::Moved | Use::Read | Use::Assigned => true,
                 }
             })
     }

@@ -13,7 +13,7 @@ use syn::{Expr, ExprMatch, spanned::Spanned};
 
 /// More methods of std that take `&self` or `&mut self`, or a number.
 const ALSO_BORROWING: &str = "any all find find_map position nth next_back write write_all write_str write_char \
-    write_fmt flush read read_exact read_line read_to_end read_to_string seek send recv set swap fill reverse \
+    flush read read_exact read_line read_to_end read_to_string seek send recv set swap fill reverse \
     retain dedup append resize copy_from_slice sort_by sort_by_key sort_unstable sort_unstable_by pop_front \
     pop_back hash fmt field store notify_one notify_all eq cmp values keys lock borrow borrow_mut \
     kind swap_remove clone_into";
