@@ -202,6 +202,31 @@ fn moved_in_a_macro(mut items: Vec<u32>) -> usize {
 fn joined_in_a_macro(first: String, last: String) -> usize { give(format!("{}", last + "!")); first.len() }
 fn shown_in_a_macro(first: String, last: String) -> usize { dbg!(last); first.len() }
 
+struct Route(String);
+impl Route {
+    fn guarded<F: Fn(u32) -> bool>(self, _: F) -> Self { self }
+    fn sum(&self) -> u32 { 0 }
+}
+fn built_before_a_return(route: Route, is_early: bool) -> Route {
+    if is_early { let guarded = route.guarded(|_| true); return guarded; }
+    route
+}
+fn summed_before_a_return(items: std::vec::IntoIter<usize>, is_early: bool) -> usize {
+    if is_early { let total = items.sum(); return total; }
+    items.len()
+}
+fn consumed_by_a_combinator(mut items: Vec<u32>) {
+    let loan = Some(Loan(&mut items));
+    if loan.is_some_and(|loan| loan.0.is_empty()) { items.push(1); }
+}
+async fn gives_away_in_each_branch(outcome: fn() -> Result<u32, Box<dyn std::error::Error>>) {
+    let result = outcome();
+    result.ok();
+    let result = outcome();
+    if outcome().is_ok() { give(result); } else { drop(result); }
+    std::future::ready(()).await;
+}
+
 fn main() {
     let names = || Box::new(Names { first: "x".into(), last: "yz".into() });
     assert_eq!(field_refilled_through_a_box(names()).last, "b");
@@ -232,6 +257,7 @@ fn main() {
     assert_eq!(right_side_moves_the_key("a".into()), 1);
     assert_eq!((view("a").0, views("a").len()), ("a", 1));
     is_send(gives_away_what_is_not_send());
+    is_send(gives_away_in_each_branch(|| Ok(1)));
     assert_eq!(diverges_through_a_variable(Some(1), || panic!()), 1);
     assert_eq!(assigned_inside_an_operand(1), 5);
 }

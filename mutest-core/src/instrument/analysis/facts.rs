@@ -54,8 +54,7 @@ impl Facts {
         match *words {
             ["fn", name, ref rest @ ..] if is_name(name) => {
                 let signature = up_to(rest, "{ ;");
-                let parameters = signature.iter().skip_while(|word| **word != "(").skip(1);
-                if parameters.copied().find(|word| *word != "mut") == Some("self") {
+                if signature.windows(3).any(|it| matches!(it, ["(", "self", _] | ["(", "mut", "self"])) {
                     self.consuming.insert(name.into());
                 }
                 if signature.windows(3).any(|three| three == ["-", ">", "!"]) {

@@ -13,8 +13,9 @@ use syn::Expr;
 pub const BORROWING_METHODS: &str = "push push_str push_back push_front pop insert remove extend \
     extend_from_slice clear truncate iter iter_mut next peek clone to_string to_owned chars entry \
     get_mut sort write_fmt";
-pub const CONSUMING_METHODS: &str = "finish commit rollback close unlock release end unwrap expect for_each \
-    count map rev filter collect chain zip fold sum cloned copied";
+const CONSUMING_METHODS: &str = "finish commit rollback close unlock release end expect for_each count map rev \
+    filter collect chain zip fold sum cloned copied ok err ok_or ok_or_else map_err map_or map_or_else and_then \
+    or_else is_some_and is_none_or is_ok_and is_err_and";
 
 impl Analysis<'_> {
     /// The variables that the value of `expr` may borrow from.
@@ -61,12 +62,21 @@ impl Analysis<'_> {
         }
     }
 
+    /// Whether it is seen to take its place by value.
+    pub(super) fn moves(&self, mention: &Mention) -> bool {
+        let Use::Receiver(method) = &mention.used_as else { return mention.used_as == Use::Value };
+        method.starts_with("into")
+            || method.starts_with("unwrap")
+            || is_among(method, CONSUMING_METHODS)
+            || self.options.facts.has_consuming(method)
+    }
+
     pub(super) fn may_move(&self, mention: &Mention) -> bool {
         match &mention.used_as {
             Use::Read | Use::Borrowed { .. } | Use::Assigned => false,
             Use::Receiver(method) => {
                 let is_std = is_among(method, READING_METHODS) || is_among(method, BORROWING_METHODS);
-                self.options.facts.has_consuming(method) || !(is_std || self.options.facts.defines(method))
+                self.moves(mention) || !(is_std || self.options.facts.defines(method))
             }
             Use::Value | Use::Moved | Use::Matched | Use::Unknown => true,
         }
@@ -80,9 +90,9 @@ impl Analysis<'_> {
 
     /// A value that was never borrowed, and is gone before an `await`, need not be `Send`.
     pub(super) fn leaves_future_in(&self, local: &Local, bytes: &Range<usize>) -> bool {
-        self.function.last_await > bytes.end
-            && !local.is_parameter
-            && self.mentions_of(&local.name, 0).next().is_none_or(|first| first.offset >= bytes.start)
+        let mut earlier =
+            self.mentions_of(&local.name, local.value_end).take_while(|it| it.offset < bytes.start);
+        self.function.last_await > bytes.end && !local.is_parameter && earlier.all(|it| self.moves(it))
     }
 
     pub(super) fn can_follow(&self, later: &Mention) -> bool {
@@ -94,15 +104,7 @@ impl Analysis<'_> {
         let mut names = Vec::new();
         for mention in self.mentions_in(bytes.clone()).iter().filter(|_| !self.function.in_guard) {
             let ([name], Some(local)) = (&mention.place[..], self.local(&mention.place[0])) else { continue };
-            let moves = match &mention.used_as {
-                Use::Receiver(method) => {
-                    method.starts_with("into")
-                        || is_among(method, CONSUMING_METHODS)
-                        || self.options.facts.has_consuming(method)
-                }
-                other => *other == Use::Value,
-            };
-            if !moves || local.declared_as.is_reusable() || mention.declared_at > bytes.start {
+            if !self.moves(mention) || local.declared_as.is_reusable() || mention.declared_at > bytes.start {
                 continue;
             }
             // Any call but `drop` may only reborrow it, and then later code can still use it.

@@ -3,7 +3,7 @@
 
 use super::{
     Analysis, Branch, Held,
-    flow::{BORROWING_METHODS, CONSUMING_METHODS},
+    flow::BORROWING_METHODS,
     mentions::{Mention, Use},
     scope::Local,
     syntax::*,
@@ -92,13 +92,10 @@ impl Analysis<'_> {
         self.mentions_in(bytes.clone()).iter().any(|mention| {
             let Use::Receiver(method) = &mention.used_as else { return false };
             let Some(local) = self.local(&mention.place[0]) else { return false };
-            let facts = self.options.facts;
             let is_by_value =
-                [CONSUMING_METHODS, CONSUMERS, ADAPTERS].iter().any(|names| is_among(method, names));
-            let may_take = !is_std_borrowing(method)
-                && (facts.has_consuming(method)
-                    || is_by_value
-                    || (self.may_meet_other_crates() && !facts.defines(method)));
+                self.moves(mention) || is_among(method, CONSUMERS) || is_among(method, ADAPTERS);
+            let is_foreign = self.may_meet_other_crates() && !self.options.facts.defines(method);
+            let may_take = !is_std_borrowing(method) && (is_by_value || is_foreign);
             let ends_borrow =
                 self.later_uses_of_lenders(local, bytes.end).any(|other| self.can_follow(other));
             let is_finished = local.repeats == self.function.repeats
