@@ -227,6 +227,52 @@ async fn gives_away_in_each_branch(outcome: fn() -> Result<u32, Box<dyn std::err
     std::future::ready(()).await;
 }
 
+struct Tree { children: Vec<Tree>, visits: u32 }
+fn walks_down(roots: &mut [Tree], path: &[usize]) {
+    let mut node = roots.first_mut().unwrap();
+    for index in path { let next = node.children.get_mut(*index).unwrap(); node = next; }
+    for index in path { let next = &mut node.children[*index]; node = next; }
+    node.visits += 1;
+}
+fn lent_to_a_closure() -> u32 {
+    let mut calls = 0;
+    let count: Box<dyn FnMut()> = Box::new(|| calls += 1);
+    give(count);
+    calls
+}
+fn loan_handed_to_a_list(mut items: Vec<u32>) -> usize {
+    let loan = Loan(&mut items);
+    let mut loans = Vec::new();
+    loans.push(loan);
+    drop(loans);
+    items.len()
+}
+fn parse(items: &mut Vec<u32>) -> Loan<'_> { Loan(items) }
+fn loan_parsed_and_cloned(mut items: Vec<u32>) -> usize {
+    let loan = parse(&mut items);
+    let first = std::rc::Rc::new(loan);
+    let second = first.clone();
+    drop(first);
+    drop(second);
+    items.len()
+}
+fn kept_before_a_break(mut text: String) -> usize {
+    let mut last = "";
+    for turn in 0..3 {
+        text.push('a');
+        if turn > 1 { last = &text; break; }
+    }
+    last.len()
+}
+fn kept_before_a_return<'a>(items: &'a mut Vec<u32>, kept: &mut Vec<&'a mut u32>, is_early: bool) {
+    if is_early { kept.extend(items.first_mut()); return; }
+    items.clear();
+}
+fn item_is_copied_first(items: &mut Vec<u32>) -> bool {
+    for item in items.iter() { return *item < items.pop().unwrap(); }
+    false
+}
+
 fn main() {
     let names = || Box::new(Names { first: "x".into(), last: "yz".into() });
     assert_eq!(field_refilled_through_a_box(names()).last, "b");

@@ -20,13 +20,18 @@ const CONSUMING_METHODS: &str = "finish commit rollback close unlock release end
 impl Analysis<'_> {
     /// The variables that the value of `expr` may borrow from.
     pub fn lenders_of(&self, expr: &Expr) -> Vec<String> {
-        if calls(expr, "clone to_string to_owned to_vec to_path_buf len parse") {
+        if calls(expr, "to_string to_owned to_vec to_path_buf len") {
             return Vec::new();
         }
+        // A clone borrows only what its original does.
+        let is_detached = matches!(expr, Expr::MethodCall(_)) && calls(expr, "clone parse");
+        let written = &self.function.written;
         let mut lenders = Vec::new();
         for mention in self.mentions_in(self.bytes(expr)) {
             let Some(local) = self.local(&mention.place[0]) else { continue };
-            if matches!(mention.used_as, Use::Borrowed { .. }) || !local.declared_as.is_copied() {
+            let is_captured = written.is_deferred(mention.offset) && written.is_mutable(&local.name);
+            let is_borrowed = is_captured || matches!(mention.used_as, Use::Borrowed { .. });
+            if !is_detached && (is_borrowed || !local.declared_as.is_copied()) {
                 lenders.push(local.name.clone());
             }
             lenders.extend(local.lenders.iter().cloned());
@@ -36,12 +41,10 @@ impl Analysis<'_> {
         lenders
     }
 
-    /// Notes that the variable in `holder` may from now on keep what `value` borrows with a `&`.
+    /// Notes that the variable in `holder` may from now on keep what `value` borrows.
     pub fn note_stored_borrows(&mut self, holder: &Expr, value: &Expr) {
         let Some(place) = simple_place(holder) else { return };
-        let mentions = self.mentions_in(self.bytes(value));
-        let borrows = mentions.iter().filter(|mention| matches!(mention.used_as, Use::Borrowed { .. }));
-        let lenders: Vec<_> = borrows.map(|mention| mention.place[0].clone()).collect();
+        let lenders = self.lenders_of(value);
         if let Some(position) = self.function.locals.position(&place[0]) {
             let local = &mut self.function.locals.starting_at(position)[0];
             local.lenders.extend(lenders.into_iter().filter(|lender| *lender != place[0]));
@@ -149,10 +152,22 @@ impl Analysis<'_> {
             !statement.contains(&mention.offset)
                 && (takes_apart || in_macro || (lies_in(&mention.place, &place) && self.may_move(mention)))
         };
-        let rebinds_borrow = place.len() == 1 && self.source.words(statement).any(|word| word == "&");
-        !rebinds_borrow
-            && !self.is_stale(local, statement)
-            && !self.mentions_of(&place[0], 0).any(takes_from_it)
+        // A new value for a mere part of a variable ends none of its borrows.
+        let ends_borrow = place.len() == 1
+            && (self.source.words(statement).any(|word| word == "&")
+                || self.steps_on(local, statement)
+                || self.is_stale(local, statement));
+        !ends_borrow && !self.mentions_of(&place[0], 0).any(takes_from_it)
+    }
+
+    /// Whether a cursor may be given a mutable borrow from itself, which only this assignment lets it outlive.
+    fn steps_on(&self, cursor: &Local, assignment: &Range<usize>) -> bool {
+        let is_from_cursor =
+            |local: &Local| local.name != cursor.name && local.lenders.contains(&cursor.name);
+        self.mentions_in(assignment.clone())
+            .iter()
+            .any(|it| self.local(&it.place[0]).is_some_and(is_from_cursor))
+            && self.mentions_of(&cursor.name, 0).any(|it| self.may_lend(it) && self.may_change(it))
     }
 
     /// Whether, without this assignment, its old value would have to outlive a change to its lenders.

@@ -66,9 +66,14 @@ impl Mentions {
     }
 
     fn add(&mut self, expr: &Expr, used_as: Use) {
-        match simple_place(expr) {
-            Some(place) => self.push(place, expr.span().byte_range().start, used_as),
-            None => self.visit_expr(expr),
+        match (simple_place(expr), expr) {
+            (Some(place), _) => self.push(place, expr.span().byte_range().start, used_as),
+            (None, Expr::Index(element)) => {
+                let is_borrowed = matches!(used_as, Use::Borrowed { .. });
+                self.add(&element.expr, if is_borrowed { used_as } else { Use::Read });
+                self.visit_expr(&element.index);
+            }
+            (None, _) => self.visit_expr(expr),
         }
     }
 
@@ -129,10 +134,7 @@ impl Visit<'_> for Mentions {
                 self.add(&choice.expr, Use::Matched);
                 choice.arms.iter().for_each(|arm| self.visit_arm(arm));
             }
-            Expr::Index(index) => {
-                self.add(&index.expr, Use::Read);
-                self.visit_expr(&index.index);
-            }
+            Expr::Index(_) => self.add(expr, Use::Read),
             Expr::Assign(assignment) => {
                 self.add(&assignment.left, Use::Assigned);
                 self.visit_expr(&assignment.right);

@@ -14,7 +14,7 @@ use syn::{Expr, Pat, Stmt, spanned::Spanned};
 const COPYING_METHODS: &str = "min max clamp abs abs_diff pow powi powf sqrt floor ceil round cmp partial_cmp \
     to_string into try_into div_ceil rem_euclid div_euclid mul_add";
 
-const LENDING_METHODS: &str = "get get_mut iter iter_mut first last trim split chars lines";
+const LENDING_METHODS: &str = "get entry iter first last trim split chars lines";
 
 /// What a function's signature and body show at a glance.
 #[derive(Default)]
@@ -197,25 +197,31 @@ impl Analysis<'_> {
                     && start.iter().all(|it| is_spent(&it.place[0]))))
     }
 
-    /// Whether the code in `bytes` may store a borrow of a variable that code after `end` may change.
-    fn may_keep_a_borrow(&self, bytes: Range<usize>, end: usize) -> bool {
-        let (own, start) = (self.mentions_in(bytes), if self.function.repeats > 0 { 0 } else { end });
-        let lends = |it: &&Mention| match &it.used_as {
+    /// Whether there is a sign that a borrow of its variable comes of it.
+    pub(super) fn may_lend(&self, mention: &Mention) -> bool {
+        match &mention.used_as {
             Use::Borrowed { .. } | Use::Unknown => true,
             Use::Receiver(method) => {
                 method.starts_with("as_")
+                    || method.ends_with("_mut")
                     || is_among(method, LENDING_METHODS)
                     || self.options.facts.has_lending(method)
             }
             _ => false,
-        };
+        }
+    }
+
+    /// Whether the code in `bytes` may store a borrow of a variable that code after `end` may change.
+    pub fn may_keep_a_borrow(&self, bytes: Range<usize>, end: usize) -> bool {
+        let (own, start) = (self.mentions_in(bytes), if self.function.repeats > 0 { 0 } else { end });
         let may_store = |it: &Mention| {
-            let is_open = |known: &Type| {
-                !known.is_primitive() && known.class != Class::Text && known.held != Held::Shared
+            let is_open = |known: &Type| match known.held {
+                Held::Shared => it.used_as == Use::Assigned,
+                _ => !known.is_primitive() && known.class != Class::Text,
             };
             self.may_change(it) && self.local(&it.place[0]).is_some_and(|local| is_open(&local.declared_as))
         };
-        own.iter().filter(lends).any(|lent| {
+        own.iter().filter(|it| self.may_lend(it)).any(|lent| {
             let later = self.mentions_in(start..usize::MAX);
             self.local(&lent.place[0]).is_some_and(|it| it.declared_as.held != Held::Shared)
                 && own.iter().any(|it| it.place[0] != lent.place[0] && may_store(it))

@@ -82,6 +82,7 @@ pub fn swap_loop_exit(exit: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
     // What only this path runs: the statement around the exit, or all before an exit at the top.
     let start = if statement.start == exit.start { target.statements[0].start } else { statement.start };
     let may_lack_value = !at.can_repeat(start..exit.end, target.repeats)
+        || (from == "break" && at.may_keep_a_borrow(start..exit.end, exit.end))
         || (from == "break"
             && at.is_refilled(target.bytes.start..exit.start, statement.start..target.bytes.end));
     let edit = Edit {
