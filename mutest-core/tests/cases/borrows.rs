@@ -273,7 +273,27 @@ fn item_is_copied_first(items: &mut Vec<u32>) -> bool {
     false
 }
 
+fn longer<'a>(left: &'a str, right: &'a str) -> &'a str { if left.len() > right.len() { left } else { right } }
+fn borrowed_through_a_temporary(number: u32, text: &std::cell::RefCell<String>) -> usize {
+    longer(&*number.to_string(), "a").len() + (*text.borrow()).strip_prefix('a').map_or(0, str::len)
+}
+fn guard_lives_to_the_end(cell: &std::cell::RefCell<usize>) -> (usize, bool) {
+    (sizes(*cell.borrow(), 1), cell.try_borrow_mut().is_err())
+}
+fn peeked_before_a_change(items: &mut Vec<usize>) -> usize {
+    let first = &items[0];
+    sizes(*first, items.remove(0))
+}
+fn captures_two_lifetimes(text: &str, separator: &str) -> impl Iterator<Item = String> {
+    text.split(separator).map(String::from)
+}
+#[derive(Default)]
+struct Session { user: String, calls: u32 }
+impl Drop for Session { fn drop(&mut self) {} }
+impl Session { fn of(user: String) -> Self { Self { user, ..Default::default() } } }
+
 fn main() {
+    assert_eq!(guard_lives_to_the_end(&3.into()), (2, true));
     let names = || Box::new(Names { first: "x".into(), last: "yz".into() });
     assert_eq!(field_refilled_through_a_box(names()).last, "b");
     assert_eq!(box_refilled_after_a_field(names(), *names()).first, "x");

@@ -26,6 +26,8 @@ pub struct Facts {
     packed: HashSet<String>,
     /// Types that have a default only for the lifetime `'static`.
     static_defaults: HashSet<String>,
+    /// Types that implement `Drop`.
+    pub(super) with_drop: HashSet<String>,
     /// The constants and variants without fields that are named after each type, as in `Type::Member`.
     members: HashMap<String, BTreeSet<String>>,
     /// `None` where some constant or static of that name is not a number.
@@ -92,6 +94,7 @@ impl Facts {
             {
                 self.members.entry(owner.into()).or_default().insert(member.into());
             }
+            ["Drop", "for", name, ..] => _ = self.with_drop.insert(name.into()),
             ["Default", "for", name, "<", "'", "static", ..] => _ = self.static_defaults.insert(name.into()),
             [keyword @ ("const" | "static"), name, ":", declared, ..]
             | [keyword @ "static", "mut" | "ref", name, ":", declared, ..]

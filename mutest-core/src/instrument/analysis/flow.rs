@@ -54,7 +54,7 @@ impl Analysis<'_> {
     }
 
     /// Whether it cannot stand while a shared borrow of its variable lives.
-    pub(super) fn may_change(&self, mention: &Mention) -> bool {
+    pub fn may_change(&self, mention: &Mention) -> bool {
         match &mention.used_as {
             Use::Read | Use::Matched => false,
             Use::Borrowed { mutably } => *mutably,
@@ -233,6 +233,12 @@ impl Analysis<'_> {
         moved
             .filter(|moved| self.is_owned(moved))
             .any(|moved| in_target.iter().any(|it| it.overlaps(moved) && it.used_as != Use::Value))
+    }
+
+    /// Whether the struct implements `Drop`, so that no field can move out of it.
+    pub fn has_own_drop(&self, path: &syn::Path) -> bool {
+        let name = self.owner.clone().filter(|_| path.is_ident("Self")).unwrap_or_else(|| last_name(path));
+        self.options.facts.with_drop.contains(&name)
     }
 
     /// Whether the place may lie in a packed struct, so that nothing can borrow it.

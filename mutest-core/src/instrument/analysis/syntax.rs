@@ -184,6 +184,14 @@ pub fn borrowed_value(expr: &Expr) -> &Expr {
     }
 }
 
+/// Whether a borrow of this place may borrow from a temporary.
+pub fn is_temporary(place: &Expr) -> bool {
+    match borrowed_value(place) {
+        Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), expr, .. }) => is_temporary(expr),
+        value => !matches!(value, Expr::Path(_) | Expr::Lit(_)),
+    }
+}
+
 /// Whether borrowing it may promote it to `'static`.
 pub fn is_constant(expr: &Expr) -> bool {
     match expr {

@@ -106,5 +106,13 @@ fn may_clash(at: &Analysis, left: &Expr, right: &Expr) -> bool {
     let only_reads = |argument: &Expr| is_calm(argument) && variable(argument).is_none();
     let mut changing = first.iter().filter(|one| !is_fixed(&one.place[0]));
     let overlap = changing.any(|one| second.iter().any(|other| one.overlaps(other)));
-    steers_flow(left) || steers_flow(right) || (overlap && !(only_reads(left) && only_reads(right)))
+    // In `f(*peeked, self.advance())`, the borrow has ended by the second argument.
+    let mut lenders = first.iter().filter_map(|one| at.local(&one.place[0])).flat_map(|it| &it.lenders);
+    let outlives_borrow = variable(left).is_none()
+        && !is_calm(right)
+        && lenders.any(|lender| second.iter().any(|other| other.place[0] == *lender && at.may_change(other)));
+    steers_flow(left)
+        || steers_flow(right)
+        || outlives_borrow
+        || (overlap && !(only_reads(left) && only_reads(right)))
 }

@@ -41,8 +41,6 @@ pub fn observed_site(
 
 /// Whether it matters that, in a match arm, the call's temporaries end sooner.
 pub fn needs_temporaries(call: &Expr, result_borrows: bool) -> bool {
-    let is_temporary =
-        |value: &Expr| !matches!(borrowed_value(value), Expr::Path(_) | Expr::Lit(_) | Expr::Unary(_));
     let is_harmless = |value: &Expr| match borrowed_value(value) {
         Expr::Macro(it) => is_transparent(&it.mac),
         value @ Expr::MethodCall(_) => {
@@ -53,6 +51,10 @@ pub fn needs_temporaries(call: &Expr, result_borrows: bool) -> bool {
     let only_lends = |value: &Expr| is_calm(value) || calls(value, "iter chars trim_start trim_end");
     runs_any(call, |inner| match inner {
         Expr::Reference(it) => is_temporary(&it.expr) && (result_borrows || !is_harmless(&it.expr)),
+        // It may be a guard, as in `*cell.borrow()`.
+        Expr::Unary(it) if matches!(it.op, syn::UnOp::Deref(_)) => {
+            is_temporary(&it.expr) && !is_harmless(&it.expr)
+        }
         Expr::MethodCall(it) if result_borrows => is_temporary(&it.receiver) && !only_lends(&it.receiver),
         Expr::MethodCall(it) => is_temporary(&it.receiver) && !is_harmless(&it.receiver),
         Expr::Macro(it) => result_borrows || !is_repeatable(&it.mac),

@@ -120,9 +120,10 @@ pub fn is_like_the_rest(at: &Analysis, arm: &syn::Arm, later: &[syn::Arm]) -> bo
 pub fn delete_fields(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
     let Expr::Struct(literal @ syn::ExprStruct { rest: Some(base), .. }) = whole else { return None };
     let (bytes, mut edits, mut arms) = (at.bytes(whole), Vec::new(), Vec::new());
+    let stays_whole = is_place(base) || at.has_own_drop(&literal.path);
     for (pair, variant) in literal.fields.pairs().zip(1..=u8::MAX) {
         let (field, deleted) = (*pair.value(), pair.span().byte_range());
-        let must_be_copied = is_place(base) && !at.type_of(&field.expr).is_scalar();
+        let must_be_copied = stays_whole && !at.type_of(&field.expr).is_scalar();
         let mut edit = deletion(deleted.clone(), "", format!("the field `{}`", member_name(&field.member)));
         (edit.variant, edit.attributes) = (variant, field.attrs.clone());
         edit.watch = Watch::Outcome { code: at.quote(&field.expr) };
@@ -148,7 +149,6 @@ pub fn delete_fields(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
 }
 
 fn may_borrow_temporary(value: &Expr) -> bool {
-    let is_temporary = |borrowed: &Expr| !matches!(borrowed_value(borrowed), Expr::Path(_) | Expr::Lit(_));
     !calls(value, "to_string to_owned to_vec clone len")
         && runs_any(value, |inner| match inner {
             Expr::Reference(reference) => is_temporary(&reference.expr),

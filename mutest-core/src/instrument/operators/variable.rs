@@ -49,6 +49,8 @@ pub fn replace_variable<const NEXT: bool>(whole: &Expr, role: &Role, at: &Analys
             (Access::Copied, is_readable && !is_captured)
         }
         Some(_) if !is_one_type(at, &declared) => return None,
+        // An `impl Trait` can capture the lifetime of either, but not what the two have in common.
+        Some(_) if written.result.contains("impl ") && !declared.contains('\'') => (Access::Borrowed, false),
         Some(_) => (Access::Borrowed, is_fixed && !in_closure),
         None if !at.borrows_nothing(&declared) => return None,
         None if at.is_copy(&declared) => (Access::Borrowed, is_fixed),
