@@ -292,7 +292,12 @@ struct Session { user: String, calls: u32 }
 impl Drop for Session { fn drop(&mut self) {} }
 impl Session { fn of(user: String) -> Self { Self { user, ..Default::default() } } }
 
+fn guard_outlives_a_struct(cell: &std::cell::RefCell<usize>) -> (std::ops::Range<usize>, bool) {
+    (std::ops::Range { end: *cell.borrow(), ..Default::default() }, cell.try_borrow_mut().is_err())
+}
+
 fn main() {
+    assert_eq!(guard_outlives_a_struct(&3.into()), (0..3, true));
     assert_eq!(guard_lives_to_the_end(&3.into()), (2, true));
     let names = || Box::new(Names { first: "x".into(), last: "yz".into() });
     assert_eq!(field_refilled_through_a_box(names()).last, "b");

@@ -57,6 +57,9 @@ pub fn needs_temporaries(call: &Expr, result_borrows: bool) -> bool {
         }
         Expr::MethodCall(it) if result_borrows => is_temporary(&it.receiver) && !only_lends(&it.receiver),
         Expr::MethodCall(it) => is_temporary(&it.receiver) && !is_harmless(&it.receiver),
+        Expr::Macro(it) if is_transparent(&it.mac) => {
+            macro_arguments(&it.mac).iter().any(|argument| needs_temporaries(argument, result_borrows))
+        }
         Expr::Macro(it) => result_borrows || !is_repeatable(&it.mac),
         _ => false,
     })

@@ -134,7 +134,8 @@ pub fn delete_fields(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
         }
     }
     // In a match arm temporaries end sooner, and each copy of a closure has its own type.
-    let can_be_copied = |value: &Expr| is_calm(value) || !may_borrow_temporary(value);
+    let is_owned = |value: &Expr| calls(value, "to_string to_owned to_vec clone len");
+    let can_be_copied = |value: &Expr| is_calm(value) || !respelt::needs_temporaries(value, !is_owned(value));
     let is_unique = !literal.fields.iter().map(|field| &field.expr).chain([&**base]).all(can_be_copied)
         || at.source.words(&bytes).any(|word| matches!(word, "|" | "async"))
         || !discards(at, &bytes).is_empty();
@@ -146,14 +147,4 @@ pub fn delete_fields(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
         .unless(steers_flow(whole), STEERS_FLOW);
     site.rewrites.retain(|_| has_arms);
     Some(site)
-}
-
-fn may_borrow_temporary(value: &Expr) -> bool {
-    !calls(value, "to_string to_owned to_vec clone len")
-        && runs_any(value, |inner| match inner {
-            Expr::Reference(reference) => is_temporary(&reference.expr),
-            Expr::MethodCall(call) => is_temporary(&call.receiver),
-            Expr::Macro(call) => !is_transparent(&call.mac),
-            _ => false,
-        })
 }
