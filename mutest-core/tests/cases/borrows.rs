@@ -268,9 +268,12 @@ fn kept_before_a_return<'a>(items: &'a mut Vec<u32>, kept: &mut Vec<&'a mut u32>
     if is_early { kept.extend(items.first_mut()); return; }
     items.clear();
 }
-fn item_is_copied_first(items: &mut Vec<u32>) -> bool {
-    for item in items.iter() { return *item < items.pop().unwrap(); }
-    false
+fn name_of(name: &String) -> &str { name }
+async fn only_lent_before_an_await(names: &mut [String]) {
+    let first = names.first_mut().unwrap();
+    let name = name_of(first);
+    name_of(first);
+    std::future::ready(name).await;
 }
 
 fn longer<'a>(left: &'a str, right: &'a str) -> &'a str { if left.len() > right.len() { left } else { right } }

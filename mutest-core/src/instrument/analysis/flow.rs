@@ -95,7 +95,11 @@ impl Analysis<'_> {
     pub(super) fn leaves_future_in(&self, local: &Local, bytes: &Range<usize>) -> bool {
         let mut earlier =
             self.mentions_of(&local.name, local.value_end).take_while(|it| it.offset < bytes.start);
-        self.function.last_await > bytes.end && !local.is_parameter && earlier.all(|it| self.moves(it))
+        // What looks like a move of a `&mut` may only lend it.
+        let is_lent = || self.function.locals.iter().any(|other| other.lenders.contains(&local.name));
+        self.function.last_await > bytes.end
+            && !local.is_parameter
+            && earlier.all(|it| self.moves(it) && !is_lent())
     }
 
     pub(super) fn can_follow(&self, later: &Mention) -> bool {

@@ -160,10 +160,9 @@ impl Walker<'_> {
             }
             _ => None,
         };
-        let lenders = self.at.lenders_of(&each.expr);
         let scope_end = braces(&each.body).end;
         self.loop_body(whole, &each.body, |walker| {
-            walker.at.declare(&each.pat, counter.unwrap_or_default(), &lenders, scope_end);
+            walker.at.declare(&each.pat, counter.unwrap_or_default(), &[], scope_end);
         });
     }
 }
