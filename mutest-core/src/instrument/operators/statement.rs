@@ -81,10 +81,9 @@ pub fn swap_loop_exit(exit: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
     let statement = target.statements.iter().find(|statement| statement.contains(&exit.start))?;
     // What only this path runs: the statement around the exit, or all before an exit at the top.
     let start = if statement.start == exit.start { target.statements[0].start } else { statement.start };
-    let may_lack_value = !at.can_repeat(start..exit.end, target.repeats)
-        || (from == "break" && at.may_keep_a_borrow(start..exit.end, exit.end))
-        || (from == "break"
-            && at.is_refilled(target.bytes.start..exit.start, statement.start..target.bytes.end));
+    let is_last_turn = at.may_keep_a_borrow(start..exit.end, exit.end)
+        || at.is_refilled(target.bytes.start..exit.start, statement.start..target.bytes.end);
+    let may_lack_value = !at.can_repeat(start..exit.end, target.repeats) || (from == "break" && is_last_turn);
     let edit = Edit {
         description: format!("replace `{from}` with `{to}`"),
         watch: Watch::Value { code: from.into(), becomes: to.into() },
