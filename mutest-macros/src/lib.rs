@@ -4,6 +4,7 @@ mod compiler;
 mod file_module;
 mod harness;
 mod mutate;
+mod rollback;
 mod survey;
 
 use proc_macro::TokenStream;
@@ -14,6 +15,7 @@ use proc_macro::TokenStream;
 /// Annotations may nest. For a module that has its own file, use [`mutate_file!`].
 #[proc_macro_attribute]
 pub fn mutate(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    rollback::supervise();
     mutate::expand(arguments.into(), item.clone()).unwrap_or_else(|error| beside(error, item))
 }
 
@@ -22,6 +24,7 @@ pub fn mutate(arguments: TokenStream, item: TokenStream) -> TokenStream {
 /// It takes the declaration as it is usually written: `mutest::mutate_file!(pub mod orders;);`.
 #[proc_macro]
 pub fn mutate_file(declaration: TokenStream) -> TokenStream {
+    rollback::supervise();
     file_module::expand(declaration.into()).into()
 }
 

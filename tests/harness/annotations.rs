@@ -191,6 +191,37 @@ fn a_file_module_keeps_its_place_its_submodules_and_its_files() {
     package.test("").exits(101).says("--> src/shop/stock/count.rs:1:");
 }
 
+/// The instrumenter misjudges each of the first three. Their errors come in different passes of the compiler.
+const MISJUDGED: &str = r#"
+pub fn moved(list: &mut Vec<u32>, c: bool) -> usize { if c { let own = list; own.push(1); return 0; } list.len() }
+pub fn indexed<T: std::ops::Index<std::ops::Range<usize>, Output = [u8]>>(all: &T) -> usize { all[1..2].len() }
+pub async fn sent(c: bool) -> u32 {
+    let result: Result<u32, Box<dyn std::error::Error>> = Ok(1);
+    if !c || result.is_ok_and(|n| n > 1) { return 1; }
+    async {}.await;
+    2
+}
+pub fn sound(n: u32) -> u32 { n + 1 }
+"#;
+
+#[test]
+fn a_function_whose_mutants_do_not_compile_is_left_alone_and_listed() {
+    let tests = "fn is_send(_: impl Send) {}
+        #[test] fn works() { is_send(odd::sent(true)); assert_eq!(odd::moved(&mut vec![7], false), 1); assert_eq!(odd::sound(1), 2); }";
+    let inline = format!("#[cfg_attr(test, mutest::mutate)] pub mod odd {{ {MISJUDGED} }}\n");
+    for (name, module) in [("misjudged-inline", inline), ("misjudged-file", file_module("odd"))] {
+        let package = Package::library(name, &(module + tests));
+        package.write("src/odd.rs", MISJUDGED);
+        package.test("").exits(0).says("withdrawn").never_says("error");
+        let report = package.report();
+        assert_eq!(functions(&report, |status| status == "Ignored"), "indexed moved sent", "{name}");
+        assert_eq!(functions(&report, |status| status != "Ignored"), "sound", "{name}");
+
+        package.replace("src/lib.rs", "sound(1), 2", "sound(1), \"2\"");
+        package.test("").exits(101).says("due to 1 previous error").never_says("moved value");
+    }
+}
+
 #[test]
 fn skip_calls_reach_the_macros() {
     let source = "#[cfg_attr(test, mutest::mutate)]\npub fn f(n: u32) -> u32 { std::hint::black_box(n + 1) }\n\

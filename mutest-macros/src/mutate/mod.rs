@@ -109,8 +109,10 @@ fn share(source: &Source, item: Range<usize>, rewritten: &[Range<usize>]) -> Cat
     let missed: Vec<_> = missed.map(|bytes| index.location(bytes.clone())).collect();
     let item = index.location(item);
     let rewritten: Vec<_> = rewritten.iter().map(|bytes| index.location(bytes.clone())).collect();
+    let functions = whole.functions.iter().filter(|function| overlaps(&function.location, &item));
     let mutants = whole.mutants.iter().filter(|mutant| match mutant.skipped {
         Some(_) => overlaps(&mutant.location, &item),
+        None if mutant.switching.withdrawn => functions.clone().any(|it| it.name == mutant.function),
         // A table lies outside the function that switches it.
         None if mutant.operator == Operator::Table => whole.functions.iter().any(|it| {
             let end = it.location.end;
@@ -118,15 +120,14 @@ fn share(source: &Source, item: Range<usize>, rewritten: &[Range<usize>]) -> Cat
         }),
         None => rewritten.iter().any(|body| body.contains(mutant.location)),
     });
-    let functions = whole.functions.iter().filter(|function| overlaps(&function.location, &item));
     let unmutated =
         whole.unmutated.iter().filter(|code| source.is_refused || overlaps(&code.location, &item));
     let missed = missed.into_iter().map(|location| Unmutated { location, reason: REWRITTEN.into() });
     Catalog {
         file: whole.file.clone(),
         source: String::new(),
-        functions: functions.cloned().collect(),
         mutants: mutants.cloned().collect(),
+        functions: functions.cloned().collect(),
         unmutated: unmutated.cloned().chain(missed).collect(),
         conditions: whole.conditions.clone(),
         ..Catalog::default()

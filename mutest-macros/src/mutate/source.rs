@@ -1,7 +1,7 @@
 //! A source file, instrumented once however many annotations it holds.
 
 use super::lints;
-use crate::{compiler::Compiler, file_module::Overlay};
+use crate::{compiler::Compiler, file_module::Overlay, rollback};
 use mutest_core::{
     instrument::{self, Body, Facts, Options},
     mutant::{Catalog, LineIndex, Noise, Unmutated},
@@ -67,7 +67,13 @@ impl Source {
             skipped,
             ..Options::new(&file, "::mutest::__private::switch", &package.facts)
         };
-        let instrumented = instrument::instrument(text, &options);
+        let instrumented = instrument::instrument(text, &options).and_then(|whole| {
+            let withdrawn = rollback::withdrawn_sites(path, &whole);
+            if withdrawn.is_empty() {
+                return Ok(whole);
+            }
+            instrument::instrument(text, &Options { withdrawn: &withdrawn, ..options })
+        });
         let is_refused = instrumented.is_err();
         let (catalog, bodies) = match instrumented {
             Ok(instrumented) => (instrumented.catalog, instrumented.bodies),
