@@ -283,6 +283,9 @@ fn borrowed_through_a_temporary(number: u32, text: &std::cell::RefCell<String>) 
 fn guard_lives_to_the_end(cell: &std::cell::RefCell<usize>) -> (usize, bool) {
     (sizes(*cell.borrow(), 1), cell.try_borrow_mut().is_err())
 }
+fn guard_of_a_field_lives_to_the_end(cell: &std::cell::RefCell<(usize,)>) -> (usize, bool) {
+    (sizes(cell.borrow().0, 1), cell.try_borrow_mut().is_err())
+}
 fn peeked_before_a_change(items: &mut Vec<usize>) -> usize {
     let first = &items[0];
     sizes(*first, items.remove(0))
@@ -301,6 +304,7 @@ fn guard_outlives_a_struct(cell: &std::cell::RefCell<usize>) -> (std::ops::Range
 
 fn main() {
     assert_eq!(guard_outlives_a_struct(&3.into()), (0..3, true));
+    assert_eq!(guard_of_a_field_lives_to_the_end(&(3,).into()), (2, true));
     assert_eq!(guard_lives_to_the_end(&3.into()), (2, true));
     let names = || Box::new(Names { first: "x".into(), last: "yz".into() });
     assert_eq!(field_refilled_through_a_box(names()).last, "b");

@@ -55,6 +55,7 @@ pub fn needs_temporaries(call: &Expr, result_borrows: bool) -> bool {
         Expr::Unary(it) if matches!(it.op, syn::UnOp::Deref(_)) => {
             is_temporary(&it.expr) && !is_harmless(&it.expr)
         }
+        Expr::Field(it) => is_temporary(&it.base) && !is_harmless(&it.base),
         Expr::MethodCall(it) if result_borrows => is_temporary(&it.receiver) && !only_lends(&it.receiver),
         Expr::MethodCall(it) => is_temporary(&it.receiver) && !is_harmless(&it.receiver),
         Expr::Macro(it) if is_transparent(&it.mac) => {
