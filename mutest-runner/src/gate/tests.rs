@@ -36,6 +36,12 @@ pub fn code(kind: u8, text: &str) -> Result<u8, Error> {
         _ => Ok(6),
     }
 }
+const PLAIN: Style = Style {
+    fill: None,
+};
+const WIDE: Style = Style {
+    ..PLAIN
+};
 #[mutest::skip]
 pub fn noisy(n: u32) -> u32 { n + 7 }
 #[cfg(test)]
@@ -113,6 +119,7 @@ fn old_survivors_fail_no_honest_change() {
         &[("items * 3", "items * RATE"), ("const CODES", "const RATE: u32 = 3; const CODES")],
         &[("let share", "// A tenth.\r\n        let share"), ("pub fn is_free", "/// Docs.\npub fn is_free")],
         &[("$e", "$value")],
+        &[("fill: None,", "fill: None,\n    mark: None,")],
         &[("r#try!(text.parse::<u8>())", "text.parse::<u8>()?")],
         &[
             ("match text.strip", "if let Some(_) = text.strip"),
@@ -209,6 +216,8 @@ fn logic_that_no_mutant_reaches_is_named_by_its_line() {
         ("fn fee", "const fn fee", "`fee`"),
         ("= 50", "= 60", "the changed constant `LIMIT`"),
         ("[1, 2]", "[1, 3]", "the changed constant `CODES`"),
+        ("fill: None", "fill: SPACE", "the changed constant `PLAIN`"),
+        ("..PLAIN", "fill: SPACE,\n    ..PLAIN", "the changed constant `WIDE`"),
     ] {
         check(&[(old, new)], Status::Killed, Unjudged, cause);
     }

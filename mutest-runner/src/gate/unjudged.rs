@@ -45,6 +45,13 @@ impl<'a> Stretch<'_, 'a> {
         self.range.contains(&mutant.start) && mutant.end <= self.range.end && !is_whole_call
     }
 
+    /// Whether the line only names the value of a field that this had no value for. Its readers are new code.
+    fn lacks_field_of(&self, line: &[Word]) -> bool {
+        let [field, colon, _, comma] = line else { return false };
+        let could_set_it = |word: &Word| word.text == field.text || word.text == "..";
+        colon.text == ":" && comma.text == "," && !self.words().iter().any(could_set_it)
+    }
+
     fn lines(&self) -> impl Iterator<Item = &[Word<'a>]> {
         self.words().chunk_by(|one, next| self.file.line(one) == self.file.line(next))
     }
@@ -70,9 +77,11 @@ pub fn logic(review: &Review, report: &Report) -> Vec<GateFinding> {
     let finding = |stretch: &Stretch| {
         let Stretch { path, file, item, reason, .. } = stretch;
         let is_constant = item.kind == ItemKind::Constant;
-        let is_changed = is_constant && earlier.iter().any(|old| old.item.name == item.name);
+        let former = earlier.iter().find(|old| is_constant && old.item.name == item.name);
+        let is_changed = former.is_some();
         let is_new = |line: &&[Word]| {
-            (is_changed || line.iter().any(Word::decides)) && !old_lines.contains(&(item.name, text(line)))
+            let changes_value = former.is_some_and(|old| !old.lacks_field_of(line));
+            (changes_value || line.iter().any(Word::decides)) && !old_lines.contains(&(item.name, text(line)))
         };
         let lines: Vec<_> = stretch.lines().filter(is_new).map(|line| file.line(&line[0])).collect();
         let lines = [*lines.first()?, *lines.last()?];
