@@ -121,7 +121,7 @@ pub enum Step {
     Comparing { test: String },
     #[error("the code as it was at {commit}")]
     JudgingBase { commit: String },
-    #[error("the change again with {}, as some of it is not built otherwise", Names(.0))]
+    #[error("the change with {}, as some of it is not built otherwise", Names(.0))]
     GatingWith(Vec<String>),
     #[error("for each of {}", count(*.mutants, "mutant"))]
     Rebuilding { mutants: usize },

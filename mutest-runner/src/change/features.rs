@@ -23,9 +23,29 @@ pub fn missing_features(workspace: &Workspace, changes: &[ChangedFile]) -> Resul
     features_for(workspace, predicates)
 }
 
-/// Whether an edit may have weakened a test that a missing feature hides.
-pub fn lacks_features_for_tests(workspace: &Workspace, changes: &[ChangedFile]) -> Result<bool> {
-    Ok(!features_for(workspace, predicates_over_tests(workspace, changes))?.is_empty())
+/// Whether the wider selection's features may do more than add code, in either version.
+pub fn may_replace_code(own: &Workspace, wider: &Workspace, changes: &[ChangedFile]) -> Result<bool> {
+    let conditions = [Conditions::of(own)?, Conditions::of(wider)?];
+    let mut added = Vec::new();
+    for (member, package) in wider.members.iter().enumerate() {
+        let [before, after] = conditions.each_ref().map(|it| it.of_member(member, &[]));
+        let predicates = package.features.keys().map(|name| format!("feature={name:?}"));
+        added.extend(predicates.filter(|it| after.hold(it) && !before.hold(it)));
+    }
+    // A build script may turn a feature into any other condition.
+    let has_build_script = wider.index.crates.iter().any(|krate| krate.target.is_custom_build());
+    let old_texts = changes.iter().filter_map(|file| file.old_text.as_deref());
+    let mut texts = wider.index.texts().into_values().chain(old_texts);
+    Ok(!added.is_empty() && (has_build_script || texts.any(|text| has_other_branch(text, &added))))
+}
+
+/// Whether some code may be there only while one of these predicates, which have no spaces, does not hold.
+fn has_other_branch(text: &str, predicates: &[String]) -> bool {
+    let text = text.replace(char::is_whitespace, "");
+    let openings = ["not(", "cfg!(", "if#[cfg("].into_iter().flat_map(|opening| text.match_indices(opening));
+    let mut conditions = openings.filter_map(|(at, _)| text[at..].split([']', '{', ';']).next());
+    let is_chosen_among = text.contains("cfg_select!") && predicates.iter().any(|it| text.contains(it));
+    is_chosen_among || conditions.any(|condition| predicates.iter().any(|it| condition.contains(it)))
 }
 
 /// Those under which the changed code stood in the base, as where a feature is renamed.
@@ -125,4 +145,25 @@ fn predicates_over_change(workspace: &Workspace, changes: &[ChangedFile]) -> Pre
         }
     }
     found
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_feature_only_adds_code_unless_something_stands_against_it() {
+        let replaces = |text: &str| has_other_branch(text, &[r#"feature="fast""#.into()]);
+        for text in [
+            r#"#[cfg(not(feature = "fast"))] fn f() {}"#,
+            "#[cfg(not(any(\r\n    unix,\r\n    feature = \"fast\"\r\n)))] mod m;",
+            r#"fn f() { if cfg!(feature = "fast") { g() } }"#,
+            r#"cfg_if! { if #[cfg(feature = "fast")] { mod a; } else { mod b; } }"#,
+            r#"cfg_select! { feature = "fast" => { mod a; } _ => { mod b; } }"#,
+        ] {
+            assert!(replaces(text), "{text}");
+        }
+        assert!(!replaces(r#"#![cfg_attr(not(feature = "std"), no_std)] #[cfg(feature = "fast")] mod m;"#));
+        assert!(!replaces(r#"#[cfg(not(feature = "faster"))] mod m;"#));
+    }
 }

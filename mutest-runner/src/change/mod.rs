@@ -11,7 +11,7 @@ pub mod sources;
 mod unbuilt;
 
 pub use changeset::{ChangedFile, Changeset};
-pub use features::{former_features, lacks_features_for_tests, missing_features};
+pub use features::{former_features, may_replace_code, missing_features};
 pub use impact::{Changed, Impact, Versions};
 pub use lines::ChangedLines;
 pub use patch::lines_in_diff;

@@ -68,6 +68,7 @@ pub struct Difference {
 }
 
 impl Difference {
+    /// `number` counts the earlier differences in functions of the same name.
     pub(super) fn of(
         witness: &Witness,
         number: usize,

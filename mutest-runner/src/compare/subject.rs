@@ -129,14 +129,11 @@ impl Subjects {
                 let uses_it = |user: &ItemId| graph.used_by(*user).any(|used| used == id);
                 let users = positions[side].iter().filter(|(user, _)| uses_it(user)).map(|(_, &at)| at);
                 let users = Vec::from_iter(BTreeSet::from_iter(users));
+                let body = Body::of(id, sides[side], &texts[side]);
                 let is_public = side == OLD && interfaces[OLD].has(id);
                 let obstacle = match item.kind {
                     // Like an import, it does nothing until code names it.
-                    ItemKind::Unknown
-                        if Body::of(id, sides[side], &texts[side]).text.starts_with("extern crate") =>
-                    {
-                        None
-                    }
+                    ItemKind::Unknown if body.text.starts_with("extern crate") => None,
                     ItemKind::MacroCall | ItemKind::Unknown => {
                         Some("no input can be aimed at this code".into())
                     }
@@ -146,7 +143,7 @@ impl Subjects {
                     _ if is_public => interface::broken(id, &interfaces),
                     _ => None,
                 };
-                let (file, name, location) = (item.scope.file.to_string(), name_of(item), item.location);
+                let Body { file, name, location, .. } = body;
                 subjects.items.push(ChangedItem { file, name, location, side, users, obstacle });
             }
         }
@@ -172,11 +169,17 @@ impl Body {
     fn of(id: ItemId, side: &Changed, texts: &HashMap<String, &str>) -> Self {
         let item = &side.graph()[id];
         let file = texts.get(&*item.scope.file).map_or("", |text| text.trim_start_matches('\u{feff}'));
+        let text = LineIndex::new(file).bytes(item.location).map_or("", |bytes| &file[bytes]);
+        let called = || words(text).into_iter().find(|word| word.kind == Kind::Macro);
+        let name = match (item.kind == ItemKind::MacroCall).then(called).flatten() {
+            Some(called) => format!("{}!", called.text),
+            None => name_of(item),
+        };
         Self {
             file: item.scope.file.to_string(),
-            name: name_of(item),
+            name,
             location: item.location,
-            text: LineIndex::new(file).bytes(item.location).map_or("", |bytes| &file[bytes]).into(),
+            text: text.into(),
             changed_words: BTreeSet::new(),
         }
     }

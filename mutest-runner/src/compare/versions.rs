@@ -1,7 +1,8 @@
 //! Both versions with probes on their changed lines, to be built and compared with any plan's calls.
 
 use super::{
-    Comparison, Difference, Patience, Request, cause,
+    Comparison, Difference, Patience, Request,
+    cause::{self, Witness},
     coverage::{Catalogs, Sites},
     explore::Exploration,
     probes::{ProbedLines, Probes},
@@ -73,7 +74,9 @@ impl<'a> ProbedVersions<'a> {
         let cut_short = exploration.run(request.settings.seed, patience, deadline, frontend)?;
         let witnesses = cause::witnesses(&exploration, started + time)?;
         frontend.cancellation.check()?;
-        let differences = witnesses.iter().enumerate().filter_map(|(number, witness)| {
+        let differences = witnesses.iter().enumerate().filter_map(|(at, witness)| {
+            let name = |it: &Witness| subjects.functions[it.subject].body().bare_name();
+            let number = witnesses[..at].iter().filter(|earlier| name(earlier) == name(witness)).count();
             let workspaces = self.workspaces.each_ref();
             Difference::of(witness, number, &subjects.functions, plan, workspaces, &self.sources)
         });

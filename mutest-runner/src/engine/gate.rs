@@ -6,13 +6,12 @@ use super::{
 };
 use crate::{
     baseline,
-    change::{ChangedFile, Changeset, Versions, git::Commit, lacks_features_for_tests},
+    change::{ChangedFile, Changeset, Versions, git::Commit},
     compare::{Compared, Comparison, Patience},
     error::Result,
     events::Note,
     gate::{
         Affected, AtRisk, FindingKind, GateFinding, LostKill, Policy, Reach, Review, Side, evidence, grouped,
-        joined,
     },
     pipeline::Judging,
     policy::plan::Plan,
@@ -21,7 +20,6 @@ use crate::{
 use mutest_core::mutant::{Id, Mutant};
 use std::{
     collections::{HashMap, HashSet},
-    mem,
     time::Duration,
 };
 
@@ -91,16 +89,7 @@ impl Judged<'_> {
 impl Engine {
     pub fn gate(&mut self, request: &GateRequest) -> Result<Gated> {
         let changeset = Changeset::since(request.revision, &self.workspace.root)?;
-        let mut gated = self.gate_change(&changeset)?;
-        let is_unbuilt = |finding: &GateFinding| finding.kind == FindingKind::Unbuilt;
-        if (gated.findings.iter().any(is_unbuilt)
-            || lacks_features_for_tests(&self.workspace, &changeset.files)?)
-            && let Some(widened) = self.gate_more_widely(&changeset)?
-        {
-            let first = mem::replace(&mut gated, widened).findings;
-            let standing = first.into_iter().filter(|it| request.policy.blocks(it.kind) && !is_unbuilt(it));
-            gated.findings = joined(gated.findings, standing);
-        }
+        let mut gated = self.gate_widely(&changeset, request.policy)?;
         let findings = gated.findings.iter().map(|finding| finding.for_report(request.policy));
         gated.report.mutest.review.get_or_insert_default().findings = findings.collect();
         Ok(gated)

@@ -1,44 +1,67 @@
-//! Gates a change again with the packages and features that its code needs, where the user has chosen none.
+//! Gates a change with the packages and features that its code needs, where the user has chosen none.
 
 use super::{Engine, Gated};
 use crate::{
-    change::{ChangedFile, Changeset, missing_features},
+    change::{ChangedFile, Changeset, may_replace_code, missing_features},
     error::Result,
     events::{Note, Step},
+    gate::{FindingKind, Policy, joined},
     workspace::{Selection, Workspace},
 };
 use std::{collections::BTreeSet, mem};
 
 impl Engine {
-    /// `None` if nothing more can be built. The engine keeps the wider selection.
-    pub(super) fn gate_more_widely(&mut self, changeset: &Changeset) -> Result<Option<Gated>> {
-        let frontend = self.workspace.frontend.clone();
-        let mut workspace = self.workspace.clone();
-        let mut added = missing_packages(&workspace, &changeset.files);
-        if !added.is_empty() {
-            let own = workspace.mutated.iter().map(|&member| workspace.members[member].name.to_string());
-            let packages = own.chain(added.clone()).collect();
-            workspace = Workspace::load(&Selection { packages, ..workspace.selection }, &frontend)?;
-        }
-        let features = missing_features(&workspace, &changeset.files)?;
-        if !features.is_empty() && !workspace.selection.chooses_features() {
-            added.extend(features.clone());
-            workspace = Workspace::load(&Selection { features, ..workspace.selection }, &frontend)?;
-        }
+    /// The engine keeps the selection of the report that it gives.
+    pub(super) fn gate_widely(&mut self, changeset: &Changeset, policy: Policy) -> Result<Gated> {
+        let (own, frontend) = (self.workspace.clone(), self.workspace.frontend.clone());
+        let (wider, added) = widened(own.clone(), &changeset.files)?;
         if added.is_empty() {
-            return Ok(None);
+            return self.gate_change(changeset);
         }
+        let needs_both = may_replace_code(&own, &wider, &changeset.files)?;
+        let first = needs_both.then(|| self.gate_change(changeset)).transpose()?;
         frontend.tell(Step::GatingWith(added));
-        *self = Self { lock: mem::take(&mut self.lock), ..Self::new(workspace, self.settings.clone()) };
+        self.select(wider);
         match self.gate_change(changeset) {
+            Ok(mut gated) => {
+                let earlier = first.into_iter().flat_map(|it| it.findings);
+                let standing = earlier.filter(|it| policy.blocks(it.kind) && it.kind != FindingKind::Unbuilt);
+                gated.findings = joined(gated.findings, standing);
+                Ok(gated)
+            }
             // They may need another compiler or a service.
             Err(error) if error.is_projects_fault() => {
                 frontend.tell(Note::StaysUnjudged(error.headline()));
-                Ok(None)
+                self.select(own);
+                first.map_or_else(|| self.gate_change(changeset), Ok)
             }
-            result => result.map(Some),
+            Err(error) => Err(error),
         }
     }
+
+    fn select(&mut self, workspace: Workspace) {
+        *self = Self { lock: mem::take(&mut self.lock), ..Self::new(workspace, self.settings.clone()) };
+    }
+}
+
+/// With the names of the packages and features that were added.
+fn widened(mut workspace: Workspace, changes: &[ChangedFile]) -> Result<(Workspace, Vec<String>)> {
+    let frontend = workspace.frontend.clone();
+    let mut added = missing_packages(&workspace, changes);
+    if !added.is_empty() {
+        let own = workspace.mutated.iter().map(|&member| workspace.members[member].name.to_string());
+        let packages = own.chain(added.clone()).collect();
+        workspace = Workspace::load(&Selection { packages, ..workspace.selection }, &frontend)?;
+    }
+    if workspace.selection.chooses_features() {
+        return Ok((workspace, added));
+    }
+    let features = missing_features(&workspace, changes)?;
+    if !features.is_empty() {
+        added.extend(features.clone());
+        workspace = Workspace::load(&Selection { features, ..workspace.selection }, &frontend)?;
+    }
+    Ok((workspace, added))
 }
 
 /// The members with changed code that are not among the default ones.

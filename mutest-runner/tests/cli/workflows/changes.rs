@@ -155,6 +155,24 @@ fn code_under_a_feature_is_judged_with_it_unless_it_then_does_not_build() {
 }
 
 #[test]
+fn a_change_is_also_judged_without_an_added_feature_that_replaces_code() {
+    let project = Project::library(
+        "#[cfg(feature = \"promo\")] pub fn fee(n: u8) -> u8 { n / 2 }
+        #[cfg(not(feature = \"promo\"))] pub fn fee(n: u8) -> u8 { half(n) }
+        pub fn half(n: u8) -> u8 { n / 2 }
+        #[test] fn halves() { assert_eq!([fee(9), fee(200)], [4, 100]); }",
+    );
+    project.write("Cargo.toml", project.read("Cargo.toml") + "[features]\npromo = []\n");
+    project.write(".gitignore", "target\nCargo.lock\n");
+    project.commit();
+    project.replace("src/lib.rs", "fn fee(n: u8) -> u8 { n / 2 }", "fn fee(n: u8) -> u8 { n >> 1 }");
+    project.replace("src/lib.rs", "#[test]", "#[cfg(feature = \"promo\")] #[test]");
+    project.write("src/lib.rs", project.read("src/lib.rs") + "#[test] fn runs() {}");
+    let outcome = project.mutest(&GATE).exits(2).says("not built otherwise");
+    assert!(findings(&outcome).contains(&"lost-kill src/lib.rs".into()), "{}", outcome.text());
+}
+
+#[test]
 fn kills_that_are_lost_to_data_dependencies_and_imports_fail() {
     for (case, folder, file) in [
         ("changed-dependency", "app", "src/lib.rs"),
@@ -322,7 +340,7 @@ fn a_test_is_not_weakened_unseen_under_a_feature_but_one_to_opt_in_to_stays_off(
     project.write(".gitignore", "target\nCargo.lock\n");
     project.commit();
     project.replace("src/lib.rs", "assert_eq!(1, 2)", "assert_eq!(1, 3)");
-    project.mutest(&GATE).exits(0).never_says("again with");
+    project.mutest(&GATE).exits(0).never_says("not built otherwise");
     project.replace("src/lib.rs", " assert!(!is_big(3));", "");
     assert_eq!(findings(&project.mutest(&GATE).exits(2)), ["lost-kill src/lib.rs"]);
 }

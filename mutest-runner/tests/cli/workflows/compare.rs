@@ -115,8 +115,13 @@ fn chance_wording_and_private_names_are_no_difference_and_what_was_not_run_is_no
     let hidden = "if code.wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(17) == 0x1234_5678_9abc {\n        return false;\n    }";
     project.replace(LIBRARY, "code % 2", &format!("{hidden}\n    code % 2"));
     project.replace(LIBRARY, "label(code: u8) -> u8", "label(code: u16) -> u16");
+    project.write(
+        LIBRARY,
+        project.read(LIBRARY) + "thread_local!(static A: u8 = 1);\nthread_local!(static B: u8 = 2);",
+    );
     let open = results(&project.mutest(&[&COMPARE[..], &["--time", "3"]].concat()).exits(3));
     assert!(open["is_lucky"]["reason"].as_str().unwrap().contains("no input ran line"), "{open:#?}");
+    assert_eq!(open["thread_local!"]["result"], "not-compared", "{open:#?}");
     assert!(open["label"]["reason"].as_str().unwrap().contains("public signature"), "{open:#?}");
 }
 
@@ -138,7 +143,7 @@ fn a_difference_is_found_whatever_the_tests_say_and_write_pins_the_old_behaviour
     assert!(project.read("target/mutest/compare/report.json").contains("label(200)"));
 
     let pinned = || Outcome::of(project.command("cargo").args(["test", "--lib", "keeps_its"]));
-    pinned().exits(101).says("0 passed; 3 failed");
+    pinned().exits(101).says("0 passed; 3 failed").never_says("_2_keeps");
     project.replace(LIBRARY, "= 51;", "= 50;");
     project.replace(LIBRARY, " + u8::from(code == 200)", "");
     project.replace(LIBRARY, "points / 5", "points / 4");
