@@ -32,6 +32,11 @@ const OPERATORS: [(&str, &str); 16] = [
     ("ge", ">="),
 ];
 
+/// The traits with methods that need no import.
+const PRELUDE: &str = "AsMut AsRef Clone Default DoubleEndedIterator ExactSizeIterator Extend From Into \
+    IntoIterator Iterator Ord PartialEq PartialOrd ToOwned ToString";
+const PRELUDE_OF_2021: [&str; 3] = ["FromIterator", "TryFrom", "TryInto"];
+
 /// No two operators give the same of these.
 const OPERANDS: [u8; 2] = [6, 2];
 impl<'a> Draft<'a> {
@@ -119,18 +124,29 @@ impl<'a> Draft<'a> {
             (None, _, "sum" | "product") if is_standard => {
                 format!("{list}.{name}::<{}>()", self.owner(function)?)
             }
-            (None, ..) => format!("{}::{name}({list})", self.owner(function)?),
+            (None, ..) => {
+                self.import_trait_of(function);
+                format!("{}::{name}({list})", self.owner(function)?)
+            }
         };
         Some((call + if function.is_async() { ".await" } else { "" }, changed))
     }
 
-    /// If it is another package's. The methods of std's traits are mostly in the prelude.
+    /// If it is another package's, and not in the prelude.
     fn import_trait_of(&mut self, function: &Function) {
-        let Some(name) = function.trait_name() else { return };
-        let is_standard = |path: &str| ["std::", "core::"].iter().any(|root| path.starts_with(root));
-        if !self.path_in(function, &name).is_some_and(is_standard) {
-            self.import_as_in(function, &name);
+        let Some(written) = function.owner.as_ref().and_then(|it| it.implements.as_ref()) else { return };
+        let mut names = Vec::from_iter(written.segments.iter().map(|it| it.ident.to_string()));
+        let (source, name) = (self.api.source, code::name_of(written));
+        let is_recent = source.crates[self.home.krate].edition >= "2021";
+        if PRELUDE.split(' ').any(|it| it == name) || (is_recent && PRELUDE_OF_2021.contains(&&*name)) {
+            return;
         }
+        if let Some(path) = self.path_in(function, &names[0]) {
+            names[0] = path.into();
+        }
+        let path = names.join("::");
+        let path = path.strip_prefix("core::").map_or(path.clone(), |rest| format!("std::{rest}"));
+        self.imports.extend(source.import_foreign(&path, &self.home).unwrap_or_default());
     }
 
     /// Imports what the function's own module has under this name.
