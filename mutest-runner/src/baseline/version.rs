@@ -19,6 +19,9 @@ use std::{
 /// The ways to pass a failure on.
 const TRYING: [&str; 3] = ["?", "try", "r#try"];
 
+/// Methods that only lend or copy their receiver.
+const PASSING_ON: [&str; 7] = ["as_ref", "as_slice", "as_str", "clone", "deref", "to_owned", "to_vec"];
+
 /// A file's path and a function's name.
 pub type Place<'a> = (&'a str, &'a str);
 
@@ -184,11 +187,12 @@ fn match_functions<'a>(before: &mut Version<'a>, after: &mut Version<'a>) {
     }
 }
 
-/// Without the words that only arrange the others, or pass a failure on.
+/// Without the words that only arrange the others, borrow or copy a value, or pass a failure on.
 fn substance<'a>(words: &[Word<'a>]) -> Vec<&'a str> {
     let is_form = |word: &&Word| match word.kind {
         _ if TRYING.contains(&word.text) => true,
-        Kind::Mark => word.nesting() != 0 || matches!(word.text, "," | ";" | "!"),
+        Kind::Method => PASSING_ON.contains(&word.text),
+        Kind::Mark => word.nesting() != 0 || matches!(word.text, "," | ";" | "!" | "." | "&"),
         _ => false,
     };
     words.iter().filter(|word| !is_form(word)).map(|word| word.text).collect()

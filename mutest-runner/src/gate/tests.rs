@@ -36,6 +36,7 @@ pub fn code(kind: u8, text: &str) -> Result<u8, Error> {
         _ => Ok(6),
     }
 }
+pub fn is_near(code: &str, all: &Codes) -> bool { matches!(code.deref(), "AT" | "CH") || all.has(&code, 2) }
 const PLAIN: Style = Style {
     fill: None,
 };
@@ -119,6 +120,8 @@ fn old_survivors_fail_no_honest_change() {
         &[("items * 3", "items * RATE"), ("const CODES", "const RATE: u32 = 3; const CODES")],
         &[("let share", "// A tenth.\r\n        let share"), ("pub fn is_free", "/// Docs.\npub fn is_free")],
         &[("$e", "$value")],
+        &[("code.deref()", "code")],
+        &[("has(&code", "has(code")],
         &[("fill: None,", "fill: None,\n    mark: None,")],
         &[("r#try!(text.parse::<u8>())", "text.parse::<u8>()?")],
         &[
@@ -153,7 +156,10 @@ fn lost_kills_are_told_once_for_an_edited_test_and_otherwise_once_for_each_funct
         Vec::from_iter(grouped(found).into_iter().filter_map(|it| it.cause))
     };
     assert_eq!(causes(true), ["tests::guard"]);
-    assert_eq!(causes(false), ["Cart::discount", "is_free", "is_heavy", "label", "fee", "is_gap", "code"]);
+    assert_eq!(
+        causes(false),
+        ["Cart::discount", "is_free", "is_heavy", "label", "fee", "is_gap", "code", "is_near"]
+    );
 }
 
 #[test]
