@@ -35,8 +35,6 @@ pub struct Patience {
     /// When each function differs, or its changed lines have run and their mutants are told apart.
     pub settled: u32,
     pub unsettled: u32,
-    /// Calls in other packages are tried only if those in the changed ones leave a doubt.
-    pub stops_near: bool,
 }
 
 pub struct Exploration<'a> {
@@ -284,6 +282,14 @@ impl<'a> Exploration<'a> {
                 && (has_open_mutant || !self.is_covered(at))
         };
         (0..self.subjects.len()).filter(is_open).collect()
+    }
+
+    /// Whether it could be compared, and only lacks the inputs for that.
+    pub fn lacks_inputs(&self, subject: usize) -> bool {
+        self.subjects[subject].obstacle.is_none()
+            && self.is_traced(subject)
+            && self.disagreeing[subject] == 0
+            && !self.is_covered(subject)
     }
 
     fn is_covered(&self, subject: usize) -> bool {

@@ -48,15 +48,29 @@ pub struct Request<'a> {
     pub settings: &'a Settings,
     /// Whether the changes in this file are to be compared.
     pub is_asked: &'a dyn Fn(&str) -> bool,
+    pub calls: Calls<'a>,
     /// For the search. The builds come on top.
     pub time: Duration,
     pub patience: Patience,
-    /// From then on, other builds can take the compiled dependencies.
-    pub after_first_build: &'a dyn Fn(),
+    /// Called once both versions' dependencies are compiled, so that other builds can take them.
+    pub has_dependencies: &'a dyn Fn(),
+}
+
+/// Which calls make the inputs.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Calls<'a> {
+    /// Those of the base's tests and public functions.
+    All,
+    /// The same, but in other packages only if the changed ones leave a doubt. Each costs two more builds.
+    NearFirst,
+    /// Of the private functions at these files and lines of the base.
+    Direct(&'a [(String, u32)]),
 }
 
 #[derive(Debug, thiserror::Error)]
 pub enum CompareEvent {
+    #[error("private functions by direct calls, as no other input ran all their changes")]
+    CallingDirectly,
     #[error("{} with {commit}", count(*.functions, "function"))]
     Comparing { functions: usize, commit: String },
     #[error("{} on plain builds of both versions", count(*.0, "difference"))]
@@ -74,7 +88,7 @@ pub enum CompareEvent {
 impl Message for CompareEvent {
     fn level(&self) -> Level {
         match self {
-            Self::Comparing { .. } => Level::Step("Comparing"),
+            Self::Comparing { .. } | Self::CallingDirectly => Level::Step("Comparing"),
             Self::OutOfTime(_) => Level::Note,
             Self::Tried(_) => Level::Step("Tried"),
             Self::Reproducing(_) => Level::Step("Reproducing"),
@@ -102,14 +116,22 @@ pub fn compare(request: Request) -> Result<Comparison> {
     }
     let frontend = &workspaces[NEW].frontend;
     let functions = subjects.functions.len();
-    frontend.tell(CompareEvent::Comparing { functions, commit: changeset.commit.to_string() });
-
+    let places = match request.calls {
+        Calls::Direct(chosen) => chosen,
+        Calls::All | Calls::NearFirst => &places,
+    };
     let places = Vec::from_iter(places.iter().map(|(file, line)| (&**file, *line)));
     // Any code that gets a value of a changed type may show the change, without naming the type.
-    let may_stop_near = request.patience.stops_near && subjects.items.is_empty();
+    let may_stop_near = request.calls == Calls::NearFirst && subjects.items.is_empty();
     let versions = ProbedVersions::new(&request, subjects, sources);
-    // Each other package costs two more builds, and its calls most often only pass the same inputs on.
-    if may_stop_near && let Some(plan) = Plan::within_packages(&versions.sources[OLD], &places) {
+    let source = &versions.sources[OLD];
+    if let Calls::Direct(_) = request.calls {
+        let Some(plan) = Plan::of_private(source, &places) else { return Ok(Comparison::default()) };
+        frontend.tell(CompareEvent::CallingDirectly);
+        return Ok(versions.compare(&plan, request.patience, request.time)?.comparison);
+    }
+    frontend.tell(CompareEvent::Comparing { functions, commit: changeset.commit.to_string() });
+    if may_stop_near && let Some(plan) = Plan::within_packages(source, &places) {
         let patience = Patience { unsettled: request.patience.settled, ..request.patience };
         let explored = versions.compare(&plan, patience, request.time.mul_f64(NEAR_SHARE))?;
         if explored.is_conclusive {
@@ -117,8 +139,7 @@ pub fn compare(request: Request) -> Result<Comparison> {
             return Ok(explored.comparison);
         }
     }
-    let plan = Plan::new(&versions.sources[OLD], &places, None);
-    let explored = versions.compare(&plan, request.patience, request.time)?;
+    let explored = versions.compare(&Plan::new(source, &places, None), request.patience, request.time)?;
     if explored.cut_short > 0 {
         frontend.tell(CompareEvent::OutOfTime(explored.cut_short));
     }

@@ -35,6 +35,8 @@ pub struct Compared {
     pub result: FunctionResult,
     /// Those of the working tree.
     mutants: Vec<Id>,
+    /// Its file and a line in the base, if it was not compared only for want of inputs.
+    pub unreached_at: Option<(String, u32)>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -130,6 +132,7 @@ impl Compared {
             is_present,
             result,
             mutants: Vec::new(),
+            unreached_at: None,
         }
     }
 }
@@ -156,7 +159,13 @@ impl Comparison {
                 |it: &FunctionResult| subject.is_edited || matches!(it, FunctionResult::Differs(_));
             let result = results[at].clone().filter(is_listed)?;
             let mutants = exploration.sites[at][NEW].iter().flat_map(|it| &it.mutants);
-            Some(Compared { mutants: mutants.map(|(_, id)| *id).collect(), ..Compared::new(subject, result) })
+            let is_unreached = subject.bodies[NEW].is_some() && exploration.lacks_inputs(at);
+            let old = subject.bodies[OLD].as_ref().filter(|_| is_unreached);
+            Some(Compared {
+                mutants: mutants.map(|(_, id)| *id).collect(),
+                unreached_at: old.map(|body| (body.file.clone(), body.location.end.line)),
+                ..Compared::new(subject, result)
+            })
         });
         let mut comparison = Self {
             functions: listed.collect(),
@@ -194,7 +203,30 @@ impl Comparison {
             is_present: item.side == NEW,
             result: FunctionResult::NotCompared(reason),
             mutants: Vec::new(),
+            unreached_at: None,
         }));
+    }
+
+    /// Direct calls can only show that two versions agree. Where they differ, no caller may pass that input.
+    pub fn add_direct_calls(&mut self, direct: Self) {
+        for compared in self.functions.iter_mut().filter(|it| it.unreached_at.is_some()) {
+            let is_it = |it: &&Compared| it.file == compared.file && it.location == compared.location;
+            match (direct.functions.iter().find(is_it).map(|it| &it.result), &mut compared.result) {
+                (Some(&FunctionResult::Differs(at)), FunctionResult::NotCompared(reason)) => {
+                    let Difference { input, before, after, .. } = &direct.differences[at];
+                    *reason += &format!(", and a direct `{input}` seems to give `{after}` for `{before}`");
+                }
+                (Some(same @ FunctionResult::NoDifference { .. }), result)
+                    if direct.differences.is_empty() =>
+                {
+                    *result = same.clone();
+                }
+                _ => {}
+            }
+        }
+        if direct.differences.is_empty() {
+            self.detected[NEW].extend(&direct.detected[NEW]);
+        }
     }
 
     /// Takes back each difference that plain builds have not shown.

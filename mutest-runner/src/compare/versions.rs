@@ -65,8 +65,12 @@ impl<'a> ProbedVersions<'a> {
         let Self { request, subjects, .. } = self;
         let frontend = &self.workspaces[NEW].frontend;
         let old = self.build(OLD, plan).map_err(|error| request.changeset.unusable_base(error))?;
-        (request.after_first_build)();
+        let is_manifest = |path: &str| path.ends_with("Cargo.toml") || path.ends_with("Cargo.lock");
+        if !request.changeset.files.iter().any(|file| is_manifest(&file.path)) {
+            (request.has_dependencies)();
+        }
         let new = self.build(NEW, plan)?;
+        (request.has_dependencies)();
 
         let (programs, started) = ([&old, &new], Instant::now());
         let mut exploration = Exploration::new(plan, programs, subjects, self.sites_in(programs));

@@ -3,14 +3,22 @@
 use super::{Asked, Engine, base::Base};
 use crate::{
     change::Changeset,
-    compare::{self, Comparison, Difference, Patience},
+    compare::{self, Calls, Compared, Comparison, Difference, Patience},
     error::Result,
     events::Note,
     settings::Settings,
 };
 use std::{path::PathBuf, time::Duration};
 
-const PATIENCE: Patience = Patience { settled: 8, unsettled: 12, stops_near: false };
+const PATIENCE: Patience = Patience { settled: 8, unsettled: 12 };
+/// The time for direct calls, as a share of that for the others.
+const DIRECT_SHARE: f64 = 0.25;
+
+#[derive(Clone, Copy)]
+pub(super) struct Effort {
+    pub time: Duration,
+    pub patience: Patience,
+}
 
 impl Engine {
     pub fn compare(
@@ -33,7 +41,9 @@ impl Engine {
         {
             self.workspace.frontend.tell(Note::ChangeNotSelected(file.path.clone()));
         }
-        let mut comparison = self.search_for_differences(&base, &is_named, time, PATIENCE, &|| {})?;
+        let effort = Effort { time, patience: PATIENCE };
+        let mut comparison = self.search_for_differences(&base, &is_named, Calls::All, effort, &|| {})?;
+        self.call_directly(&mut comparison, &base, effort, |_| true)?;
         self.reproduce(&mut comparison, &base, |_| true)?;
         drop(base);
         Ok((changeset, comparison))
@@ -43,9 +53,9 @@ impl Engine {
         &self,
         base: &Base,
         is_named: &dyn Fn(&str) -> bool,
-        time: Duration,
-        patience: Patience,
-        after_first_build: &dyn Fn(),
+        calls: Calls,
+        Effort { time, patience }: Effort,
+        has_dependencies: &dyn Fn(),
     ) -> Result<Comparison> {
         let Some(old) = &base.engine else { return Ok(Comparison::default()) };
         compare::compare(compare::Request {
@@ -54,10 +64,30 @@ impl Engine {
             catalogs: [base.list()?, self.list()?],
             settings: &self.settings_for_search(),
             is_asked: &|file| is_named(file) && !self.leaves_out(file) && !self.settings.excludes_file(file),
+            calls,
             time,
             patience,
-            after_first_build,
+            has_dependencies,
         })
+    }
+
+    /// Goes on with the wanted functions that the calls so far have not run in full.
+    pub(super) fn call_directly(
+        &self,
+        comparison: &mut Comparison,
+        base: &Base,
+        effort: Effort,
+        is_wanted: impl Fn(&Compared) -> bool,
+    ) -> Result<()> {
+        let wanted = comparison.functions.iter().filter(|it| is_wanted(it));
+        let places = Vec::from_iter(wanted.filter_map(|it| it.unreached_at.clone()));
+        if !places.is_empty() {
+            let effort = Effort { time: effort.time.mul_f64(DIRECT_SHARE), ..effort };
+            let direct =
+                self.search_for_differences(base, &|_| true, Calls::Direct(&places), effort, &|| {})?;
+            comparison.add_direct_calls(direct);
+        }
+        Ok(())
     }
 
     pub(super) fn reproduce(

@@ -3,11 +3,12 @@
 use super::{
     Engine,
     base::{Base, BaseVerdicts},
+    compare::Effort,
 };
 use crate::{
     baseline,
     change::{ChangedFile, Changeset, Versions, git::Commit},
-    compare::{Compared, Comparison, Patience},
+    compare::{Calls, Compared, Comparison, Patience},
     error::Result,
     events::Note,
     gate::{
@@ -24,8 +25,8 @@ use std::{
 };
 
 /// The gate runs on every change, so it searches less than `compare` does.
-const COMPARING_TIME: Duration = Duration::from_secs(45);
-const PATIENCE: Patience = Patience { settled: 2, unsettled: 6, stops_near: true };
+const EFFORT: Effort =
+    Effort { time: Duration::from_secs(45), patience: Patience { settled: 2, unsettled: 6 } };
 
 pub struct GateRequest<'a> {
     pub revision: &'a str,
@@ -117,7 +118,7 @@ impl Engine {
             builds.extend(base.engine.as_ref().map(|engine| (engine, None)));
         }
         let mut comparison = self.building_ahead(&builds, |start| {
-            self.search_for_differences(&base, &|_| true, COMPARING_TIME, PATIENCE, start)
+            self.search_for_differences(&base, &|_| true, Calls::NearFirst, EFFORT, start)
         })?;
         review.compared = comparison.answered_places();
         affected.keeps_behaviour = comparison.functions.iter().all(Compared::has_no_difference);
@@ -151,6 +152,7 @@ impl Engine {
         let may_be_equivalent = judged.lost_to_the_code(&lost_kills, comparison);
         let lost = self.repeated(lost_kills, base, before)?;
         findings.retain(|it| it.kind != FindingKind::Lost || lost.contains(&it.mutants[0]));
+        self.call_directly(comparison, base, EFFORT, |it| evidence::has_gap_in(&findings, it))?;
         let excusable = findings.iter_mut().filter(|it| !judged.may_hide_weaker_tests(&it.file, report));
         evidence::excuse_kept_behaviour(excusable, comparison);
         // A difference that a test notices is not reproduced, and is no doubt to report.

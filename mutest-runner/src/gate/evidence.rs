@@ -12,6 +12,12 @@ fn is_gap(finding: &GateFinding) -> bool {
     matches!(finding.kind, FindingKind::NotRun | FindingKind::Untested)
 }
 
+pub fn has_gap_in(findings: &[GateFinding], function: &Compared) -> bool {
+    findings
+        .iter()
+        .any(|it| is_gap(it) && it.file == function.file && function.location.spans_line(it.lines[0]))
+}
+
 /// What the comparison says of the function that a finding is about.
 fn result_for<'a>(finding: &GateFinding, comparison: &'a Comparison) -> Option<&'a FunctionResult> {
     comparison.function_at(&finding.file, finding.lines[0], &finding.mutants).map(|it| &it.result)

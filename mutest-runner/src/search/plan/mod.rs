@@ -164,16 +164,11 @@ impl Plan {
     /// For the functions around these lines. With a report it uses only the tests that ran, and also calls
     /// the other public functions in the same files.
     pub fn new(source: &Source, lines: &[(&str, u32)], report: Option<&Report>) -> Self {
-        let (calls, places) = (Calls::of(source), Places::of(source, report));
-        let is_aimed_at = |it: &Function| {
-            lines.iter().any(|(file, line)| it.lines.contains(line) && *file == it.scope.file)
-        };
-        let distances =
-            calls.distances((0..source.functions.len()).filter(|&it| is_aimed_at(&source.functions[it])));
+        let places = Places::of(source, report);
         let tests = places.tests();
         let mut api = Api::new(source, &Vec::from_iter(tests.iter().map(|test| &*test.body)));
         api.shows_details = report.is_none();
-        let planner = Planner { api: &api, calls, distances };
+        let planner = Planner::new(&api, lines);
 
         let covering = report.map(|it| tests_that_enter(it, lines)).unwrap_or_default();
         let mut candidates = Vec::new();
@@ -183,7 +178,10 @@ impl Plan {
         for function in &api.public {
             let is_near = report.is_some() && lines.iter().any(|(file, _)| *file == function.scope.file);
             let Some(distance) = planner.distance(function).or(is_near.then_some(UNSEEN)) else { continue };
-            candidates.extend(planner.written_for(function, distance, &places));
+            let place = places.for_function(function);
+            candidates.extend(
+                place.into_iter().flat_map(|it| planner.written_for(function, distance, it, &places)),
+            );
         }
         let aimed_methods = api.public.iter().filter(|it| planner.distance(it) == Some(0));
         let owners = BTreeMap::from_iter(aimed_methods.filter_map(|it| Some((it.owner_name()?, *it))));
@@ -207,6 +205,25 @@ impl Plan {
         let near = plan.sketches.len();
         plan.makers = near..near;
         (1..all).contains(&near).then_some(plan)
+    }
+
+    /// Calls of those functions around these lines that only their own crate can make. `None` if there are none.
+    pub fn of_private(source: &Source, lines: &[(&str, u32)]) -> Option<Self> {
+        let (places, mut api) = (Places::of(source, None), Api::new(source, &[]));
+        api.shows_details = true;
+        let planner = Planner::new(&api, lines);
+        let mut candidates = Vec::new();
+        for (function, distance) in source.functions.iter().zip(&planner.distances) {
+            let is_public = api.public.iter().any(|it| std::ptr::eq(*it, function));
+            let is_unsafe = matches!(function.signature.safety, syn::Safety::Unsafe(_));
+            // A module at the end of the file cannot see into an inline one.
+            if *distance == Some(0) && !is_public && !is_unsafe && function.scope.depth == 0 {
+                let place = places.module_in(&function.scope);
+                candidates
+                    .extend(place.into_iter().flat_map(|it| planner.written_for(function, 0, it, &places)));
+            }
+        }
+        Some(planner.choose(candidates)).filter(|plan| !plan.sketches.is_empty())
     }
 
     /// Without its imports.
@@ -249,6 +266,7 @@ impl Plan {
         let found = places.last_of(|it| it.krate == krate && it.module == scope.module);
         let found = found
             .or_else(|| has_line(place.after_line).then(|| Place { scope: scope.clone(), ..place.clone() }));
+        let found = found.or_else(|| place.new_module.as_ref().and_then(|_| places.module_in(&scope)));
         let Place { scope, after_line, new_module, .. } = found.or_else(|| places.for_file(&scope))?;
         Some(Place { scope, after_line, new_module, ..place.clone() })
     }
@@ -297,6 +315,15 @@ fn helpers(source: &Source) -> HashMap<(String, String), String> {
 }
 
 impl<'a> Planner<'a> {
+    fn new(api: &'a Api<'a>, lines: &[(&str, u32)]) -> Self {
+        let (calls, functions) = (Calls::of(api.source), &api.source.functions);
+        let is_aimed_at = |it: &Function| {
+            lines.iter().any(|(file, line)| it.lines.contains(line) && *file == it.scope.file)
+        };
+        let distances = calls.distances((0..functions.len()).filter(|&it| is_aimed_at(&functions[it])));
+        Self { api, calls, distances }
+    }
+
     fn distance(&self, function: &Function) -> Option<u32> {
         self.distances[self.api.source.functions.iter().position(|it| std::ptr::eq(it, function))?]
     }
@@ -338,8 +365,13 @@ impl<'a> Planner<'a> {
         all.any(|code| UNSTEADY.iter().any(|it| code.contains(it)))
     }
 
-    fn written_for(&self, function: &'a Function, distance: u32, places: &Places) -> Vec<Candidate> {
-        let Some(mut place) = places.for_function(function) else { return Vec::new() };
+    fn written_for(
+        &self,
+        function: &'a Function,
+        distance: u32,
+        mut place: Place,
+        places: &Places,
+    ) -> Vec<Candidate> {
         if place.scope.krate == function.scope.krate {
             place.conditions.extend_from_slice(&function.conditions);
         }

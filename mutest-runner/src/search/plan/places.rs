@@ -161,11 +161,10 @@ impl<'a> Places<'a> {
         let file = krate.files.iter().find(|file| file.name == scope.file)?;
         let child = format!("{}tests::", file.module);
         let own = self.last_of(|it| it.krate == scope.krate && (it.file == scope.file || it.module == child));
-        let runs_tests = self.report.map_or(krate.runs_tests, |it| it.mutest.targets.contains(&krate.target));
         let has_unit_tests = self.functions.iter().any(|(_, it)| it.scope.krate == scope.krate);
         let outside =
             || self.integration_test(scope, function).filter(|_| krate.is_library && !has_unit_tests);
-        own.or_else(outside).or_else(|| self.new_module(scope, file).filter(|_| runs_tests))
+        own.or_else(outside).or_else(|| self.module_in(scope))
     }
 
     fn integration_test(&self, scope: &Scope, function: Option<&Function>) -> Option<Place> {
@@ -192,7 +191,11 @@ impl<'a> Places<'a> {
         self.last_of(|it| it.file == file)
     }
 
-    fn new_module(&self, scope: &Scope, file: &CrateFile) -> Option<Place> {
+    /// In a new module at the end of the file, if its crate runs tests.
+    pub fn module_in(&self, scope: &Scope) -> Option<Place> {
+        let krate = &self.source.crates[scope.krate];
+        let runs_tests = self.report.map_or(krate.runs_tests, |it| it.mutest.targets.contains(&krate.target));
+        let file = krate.files.iter().find(|file| file.name == scope.file).filter(|_| runs_tests)?;
         let numbered = (2..).map(|it| format!("more_tests_{it}"));
         let path = |name: &String| format!("{}{name}::", file.module);
         let name = ["tests", "more_tests"].map(String::from).into_iter().chain(numbered).find(|it| {

@@ -104,6 +104,32 @@ fn a_hash_is_not_taken_from_a_helper() {
 }
 
 #[test]
+fn a_trait_that_is_not_in_the_prelude_is_imported_for_its_method() {
+    let mut source = Source::of_library(
+        "pub mod code {
+            use core::{convert::TryFrom, fmt, iter::Iterator};
+            #[derive(Debug, Default)] pub struct Code(pub u8);
+            impl TryFrom<u8> for Code { fn try_from(n: u8) -> Result<Self, ()> {} }
+            impl fmt::Write for Code { fn write_str(&mut self, text: &str) -> fmt::Result {} }
+            impl Iterator for Code { fn next(&mut self) -> Option<u8> {} }
+        }
+        #[test] fn it() {}",
+    );
+    for (edition, name, expected) in [
+        ("2018", "try_from", Some("use core::convert::TryFrom;")),
+        ("2021", "try_from", None),
+        ("2021", "write_str", Some("use std::fmt::Write;")),
+        ("2021", "next", None),
+    ] {
+        source.crates[0].edition = edition;
+        let api = Api::new(&source, &[]);
+        let snippet = api.snippets(function(&source, name), &function(&source, "it").scope, 0).remove(0);
+        let mut imports = snippet.setup.iter().map(|it| &*it.code).filter(|it| it.starts_with("use "));
+        assert_eq!(imports.find(|it| !it.starts_with("use crate")), expected, "{name} in {edition}");
+    }
+}
+
+#[test]
 fn a_public_function_is_called_on_values_from_public_constructors() {
     let index = Source::of_library(
         "pub struct Bag<T>(Vec<T>);

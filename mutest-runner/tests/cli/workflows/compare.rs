@@ -150,6 +150,20 @@ fn a_difference_is_found_whatever_the_tests_say_and_write_pins_the_old_behaviour
     pinned().exits(0).says("3 passed");
 }
 
+#[test]
+fn a_private_function_that_no_input_reaches_is_called_directly_and_can_only_agree() {
+    let project = Project::library(
+        "#[allow(dead_code)] fn is_digit(c: u8) -> bool { c >= b'0' && c <= b'9' }\n#[test] fn runs() {}\n",
+    );
+    project.commit();
+    project.replace(LIBRARY, "c >= b'0' && c <= b'9'", "(b'0'..=b'9').contains(&c)");
+    project.mutest(&["gate", "--since", "main", "--no-doctests"]).exits(0);
+
+    project.replace(LIBRARY, "..=", "..");
+    let open = results(&project.mutest(&COMPARE).exits(3));
+    assert!(open["is_digit"]["reason"].as_str().unwrap().contains("is_digit(57)"), "{open:#?}");
+}
+
 /// A line of code, and another spelling of it.
 fn random_function(name: &str, random: &mut fastrand::Rng) -> [String; 2] {
     let mut term = || random.choice(["a", "b", "3", "7", "10", "(a + b)", "(b * 2)"]).unwrap();
