@@ -52,7 +52,7 @@ static WANTS_CALLERS: AtomicBool = AtomicBool::new(false);
 static STATE: Mutex<State> = Mutex::new(State {
     input: Vec::new(),
     types: Some(Vec::new()),
-    seen: Seen { type_name: String::new(), views: Vec::new(), panic: Vec::new() },
+    seen: Seen { type_name: String::new(), views: Vec::new(), is_too_long: false, panic: Vec::new() },
 });
 
 /// Some calls with holes, which show their result to a [`Subject`]. It takes no argument, so that it can

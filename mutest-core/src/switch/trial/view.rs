@@ -38,8 +38,12 @@ impl View {
         struct Short(String);
         impl Write for Short {
             fn write_str(&mut self, text: &str) -> fmt::Result {
-                let fits = self.0.len() + text.len() <= MOST_BYTES;
-                fits.then(|| self.0.push_str(text)).ok_or(fmt::Error)
+                if self.0.len() + text.len() > MOST_BYTES {
+                    state().seen.is_too_long = true;
+                    return Err(fmt::Error);
+                }
+                self.0.push_str(text);
+                Ok(())
             }
         }
         let mut text = Short(String::new());

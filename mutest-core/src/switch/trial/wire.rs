@@ -148,6 +148,8 @@ structs! {
         type_name: String,
         /// The result in each view that its type has, in the order of `View`.
         views: Vec<Shown>,
+        /// A view is missing, as its text would have been too long.
+        is_too_long: bool,
         /// The first panic, if the run ended in one.
         panic: Vec<Panic>,
     }

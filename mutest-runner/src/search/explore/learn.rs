@@ -49,7 +49,9 @@ impl Search<'_> {
             self.pool.count_try(input, cost + stalls * STALL_COST);
             // Memory that the original only reserves may be what a mutant walks through.
             let stalls_mutant = record.fatal.iter().any(|(_, ending)| *ending == Ending::Failed);
-            if stalls_mutant || cost >= OVERLOAD_COST && (record.original.is_none() || !sketch.is_slow) {
+            let is_too_long = record.original.as_ref().is_some_and(|(seen, _)| seen.is_too_long);
+            let is_costly = cost >= OVERLOAD_COST && (record.original.is_none() || !sketch.is_slow);
+            if stalls_mutant || is_too_long || is_costly {
                 huge_positions(sketch, input).for_each(|it| *self.overloads.entry(it).or_default() += 1);
             }
             if let Some((_, trace)) = &record.original {

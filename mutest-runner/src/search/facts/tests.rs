@@ -17,7 +17,7 @@ const SHOP: &str = "
 fn outcome(type_name: &str, debug: &str) -> Outcome {
     let source = Source::of_library(SHOP);
     let views = vec![Shown { view: View::Debug as u64, text: debug.into() }];
-    let seen = Seen { type_name: type_name.into(), views, panic: Vec::new() };
+    let seen = Seen { type_name: type_name.into(), views, ..Seen::default() };
     Outcome::Value(of(&seen, &source, &[], &source.types[0].scope))
 }
 
