@@ -1,6 +1,6 @@
 //! Tells extracting and inlining from new logic: they move logic between functions, and add none.
 
-use super::version::{Body, Place, Version};
+use super::version::{Body, Place, Regrouping, Version};
 use crate::policy::{
     bare_name,
     identity::{
@@ -53,7 +53,7 @@ fn is_call(word: &Word) -> bool {
     matches!(word.kind, Kind::Call | Kind::Method)
 }
 
-/// Sets `is_regrouped` and `has_new_logic` on the functions that changed.
+/// Sets `regrouping` and `has_new_logic` on the functions that changed.
 pub fn trace<'a>(before: &mut Version<'a>, after: &mut Version<'a>) {
     let gone = places(before, |body| body.counterpart.is_none());
     let fresh = places(after, |body| body.counterpart.is_none());
@@ -84,12 +84,12 @@ pub fn trace<'a>(before: &mut Version<'a>, after: &mut Version<'a>) {
         if has_extracted {
             freed.add(lost);
         }
-        if has_extracted
-            || !inlined.is_empty()
-            || after.functions[&place].shape == before.functions[&earlier].shape
+        if has_extracted || !inlined.is_empty() {
+            regrouped.push((earlier, place, Regrouping::AmongFunctions));
+        } else if after.functions[&place].shape == before.functions[&earlier].shape
             || occurrences(old, "let") != occurrences(new, "let")
         {
-            regrouped.push((earlier, place));
+            regrouped.push((earlier, place, Regrouping::Within(earlier)));
         }
         if !gained.0.is_empty() {
             with_new_logic.insert(place);
@@ -114,12 +114,14 @@ pub fn trace<'a>(before: &mut Version<'a>, after: &mut Version<'a>) {
         }
     }
 
-    let (earlier, later): (HashSet<_>, HashSet<_>) = regrouped.into_iter().unzip();
+    let (earlier, later): (HashMap<_, _>, HashMap<_, _>) =
+        regrouped.into_iter().map(|(earlier, later, how)| ((earlier, how), (later, how))).unzip();
+    let if_alone = |body: &Body| body.counterpart.is_none().then_some(Regrouping::AmongFunctions);
     for (place, body) in &mut before.functions {
-        body.is_regrouped = body.counterpart.is_none() || earlier.contains(place);
+        body.regrouping = if_alone(body).or(earlier.get(place).copied());
     }
     for (place, body) in &mut after.functions {
-        body.is_regrouped = body.counterpart.is_none() || later.contains(place);
+        body.regrouping = if_alone(body).or(later.get(place).copied());
         body.has_new_logic = with_new_logic.contains(place);
     }
 }

@@ -19,8 +19,8 @@ use std::{
 /// The ways to pass a failure on.
 const TRYING: [&str; 3] = ["?", "try", "r#try"];
 
-/// Methods that only lend or copy their receiver.
-const PASSING_ON: [&str; 7] = ["as_ref", "as_slice", "as_str", "clone", "deref", "to_owned", "to_vec"];
+/// Methods that only lend their receiver.
+const LENDING: [&str; 4] = ["as_ref", "as_slice", "as_str", "deref"];
 
 /// A file's path and a function's name.
 pub type Place<'a> = (&'a str, &'a str);
@@ -44,10 +44,18 @@ pub struct Body<'a> {
     /// The [`substance`] of the earlier counterpart, unless a variable is used more often, or more failures are passed on.
     earlier_substance: Vec<&'a str>,
     pub is_unchanged: bool,
-    /// It only moved or was renamed, had code extracted or inlined, or is in this version alone.
-    pub is_regrouped: bool,
+    pub regrouping: Option<Regrouping<'a>>,
     /// It holds logic that came from nowhere in the other version.
     pub has_new_logic: bool,
+}
+
+/// How far a function's code may have gone.
+#[derive(Clone, Copy)]
+pub enum Regrouping<'a> {
+    /// It only moved, was renamed, or has other variables. This is its earlier place.
+    Within(Place<'a>),
+    /// It had code extracted or inlined, or is in this version alone.
+    AmongFunctions,
 }
 
 /// What a mutant of a changed function can be recognised by, surest first.
@@ -143,9 +151,14 @@ impl<'a> Version<'a> {
                 && body.earlier_substance.windows(around.len()).any(|words| words == around),
             in_function: within(body.range.clone(), &by_number, body.shape),
             in_expression: in_expression(&kept),
-            regrouped: body
-                .is_regrouped
-                .then(|| [in_expression(&blank), edit(original, replacement, &blank)]),
+            regrouped: body.regrouping.map(|regrouping| {
+                let edit = edit(original, replacement, &blank);
+                let edit = match regrouping {
+                    Regrouping::Within((file, name)) => joined([edit, Digest::of([file, name])], 0),
+                    Regrouping::AmongFunctions => edit,
+                };
+                [in_expression(&blank), edit]
+            }),
             has_new_logic: body.has_new_logic,
         })
     }
@@ -187,11 +200,11 @@ fn match_functions<'a>(before: &mut Version<'a>, after: &mut Version<'a>) {
     }
 }
 
-/// Without the words that only arrange the others, borrow or copy a value, or pass a failure on.
+/// Without the words that only arrange the others, borrow a value, or pass a failure on.
 fn substance<'a>(words: &[Word<'a>]) -> Vec<&'a str> {
     let is_form = |word: &&Word| match word.kind {
         _ if TRYING.contains(&word.text) => true,
-        Kind::Method => PASSING_ON.contains(&word.text),
+        Kind::Method => LENDING.contains(&word.text),
         Kind::Mark => word.nesting() != 0 || matches!(word.text, "," | ";" | "!" | "." | "&"),
         _ => false,
     };

@@ -20,6 +20,10 @@ use std::{
 /// not time, makes the result the same on every machine that is fast enough.
 const TRIES_PER_ROUND: u64 = 600;
 const VARIATIONS_PER_ROUND: usize = 600;
+const VARIATIONS_PER_FUNCTION: usize = 300;
+const MOST_VARIATIONS_PER_ROUND: usize = 9_000;
+/// A function gets variations until it has agreed on so many inputs, even if it leaves no doubt.
+const LEAST_INPUTS: u64 = 2_000;
 const SEQUELS_PER_ROUND: usize = 400;
 const SLOW_VARIATIONS_PER_ROUND: usize = 10;
 const NEWS_PERIOD: Duration = Duration::from_secs(5);
@@ -174,18 +178,7 @@ impl<'a> Exploration<'a> {
             sleeping.truncate(if self.has_doubt() { SLOW_VARIATIONS_PER_ROUND } else { 0 });
             near.extend(self.compare(sleeping, deadline)?);
             [OLD, NEW].into_iter().for_each(|side| self.count_detected(side, &searches[side]));
-            let open = self.open_subjects();
-            let promising =
-                near.iter().filter(|run| open.is_empty() || run.1.iter().any(|at| open.contains(at)));
-            let promising = Vec::from_iter(promising.map(|(input, _)| input.clone()));
-            let mut varied = searches[round % 2].variations(&promising, VARIATIONS_PER_ROUND);
-            // Where a call sleeps, the time is better spent on the searches, which aim.
-            let mut slow = 0;
-            varied.retain(|input| {
-                let is_slow = self.plan.sketch(input).is_slow;
-                slow += usize::from(is_slow);
-                !is_slow || slow <= SLOW_VARIATIONS_PER_ROUND
-            });
+            let varied = self.variations(&mut searches[round % 2], &near);
             let agreeing = self.compare(varied, share_of(deadline, 4))?;
             let sequels = self.sequels(near[earlier..].iter().chain(&agreeing).map(|(input, _)| input));
             self.compare(sequels, share_of(deadline, 4))?;
@@ -217,6 +210,35 @@ impl<'a> Exploration<'a> {
             sites.all(|sites| sites.lines_not_run(|site| has_run(side, site)).is_empty())
         };
         !self.has_doubt() && is_all_run(OLD) && is_all_run(NEW)
+    }
+
+    /// Each function that wants them gets its own, as it would otherwise go short in a large change.
+    fn variations(&self, search: &mut Search, near: &[(Input, Vec<usize>)]) -> Vec<Input> {
+        let open = self.open_subjects();
+        let has_few = |at: usize| self.disagreeing[at] == 0 && self.agreeing[at] < LEAST_INPUTS;
+        let entering = |at: usize| {
+            let own = near.iter().filter(|(_, entered)| entered.contains(&at));
+            Vec::from_iter(own.map(|(input, _)| input.clone()))
+        };
+        let wanting = (0..self.subjects.len()).filter(|at| open.contains(at) || has_few(*at));
+        let mut groups = Vec::from_iter(wanting.map(entering).filter(|inputs| !inputs.is_empty()));
+        if groups.is_empty() {
+            groups.push(near.iter().map(|(input, _)| input.clone()).collect());
+        }
+        let total =
+            (groups.len() * VARIATIONS_PER_FUNCTION).clamp(VARIATIONS_PER_ROUND, MOST_VARIATIONS_PER_ROUND);
+        let count = total.div_ceil(groups.len());
+        let is_new = |digest| !self.seen.contains_key(&digest);
+        let mut varied = Vec::from_iter(groups.iter().flat_map(|it| search.variations(it, count, is_new)));
+        // Where a call sleeps, the time is better spent on the searches, which aim. No function comes first.
+        varied.sort_by_cached_key(Input::digest);
+        let mut slow = 0;
+        varied.retain(|input| {
+            let is_slow = self.plan.sketch(input).is_slow;
+            slow += usize::from(is_slow);
+            !is_slow || slow <= SLOW_VARIATIONS_PER_ROUND
+        });
+        varied
     }
 
     /// A call may give what it gave, and yet leave something else behind. Only a later call shows that.

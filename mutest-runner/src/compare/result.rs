@@ -37,6 +37,8 @@ pub struct Compared {
     mutants: Vec<Id>,
     /// Its file and a line in the base, if it was not compared only for want of inputs.
     pub unreached_at: Option<(String, u32)>,
+    /// No input that ran it differed, even for a cause elsewhere.
+    always_agrees: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -133,6 +135,7 @@ impl Compared {
             result,
             mutants: Vec::new(),
             unreached_at: None,
+            always_agrees: false,
         }
     }
 }
@@ -164,6 +167,7 @@ impl Comparison {
             Some(Compared {
                 mutants: mutants.map(|(_, id)| *id).collect(),
                 unreached_at: old.map(|body| (body.file.clone(), body.location.end.line)),
+                always_agrees: exploration.disagreeing[at] == 0,
                 ..Compared::new(subject, result)
             })
         });
@@ -204,6 +208,7 @@ impl Comparison {
             result: FunctionResult::NotCompared(reason),
             mutants: Vec::new(),
             unreached_at: None,
+            always_agrees: false,
         }));
     }
 
@@ -211,21 +216,19 @@ impl Comparison {
     pub fn add_direct_calls(&mut self, direct: Self) {
         for compared in self.functions.iter_mut().filter(|it| it.unreached_at.is_some()) {
             let is_it = |it: &&Compared| it.file == compared.file && it.location == compared.location;
-            match (direct.functions.iter().find(is_it).map(|it| &it.result), &mut compared.result) {
-                (Some(&FunctionResult::Differs(at)), FunctionResult::NotCompared(reason)) => {
+            let Some(called) = direct.functions.iter().find(is_it) else { continue };
+            match (&called.result, &mut compared.result) {
+                (&FunctionResult::Differs(at), FunctionResult::NotCompared(reason)) => {
                     let Difference { input, before, after, .. } = &direct.differences[at];
                     *reason += &format!(", and a direct `{input}` seems to give `{after}` for `{before}`");
                 }
-                (Some(same @ FunctionResult::NoDifference { .. }), result)
-                    if direct.differences.is_empty() =>
-                {
-                    *result = same.clone();
+                (FunctionResult::NoDifference { .. }, result) if called.always_agrees => {
+                    *result = called.result.clone();
+                    self.detected[NEW]
+                        .extend(called.mutants.iter().filter(|id| direct.detected[NEW].contains(id)));
                 }
                 _ => {}
             }
-        }
-        if direct.differences.is_empty() {
-            self.detected[NEW].extend(&direct.detected[NEW]);
         }
     }
 

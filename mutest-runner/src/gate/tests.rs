@@ -163,6 +163,18 @@ fn lost_kills_are_told_once_for_an_edited_test_and_otherwise_once_for_each_funct
 }
 
 #[test]
+fn an_edit_that_leaves_one_function_is_not_found_again_in_an_unrelated_one() {
+    let edits = [
+        ("let total = fee(count) + 1;", ""),
+        ("{ total, ", "{ total: fee(count), "),
+        ("{ items * 3 }", "{ let all = items * 3; all + all }"),
+    ];
+    let found = findings(&edits, [Status::Killed, Status::Survived]);
+    let kinds = Vec::from_iter(found.iter().filter(|it| it.text.contains("`+` with")).map(|it| it.kind));
+    assert!(!kinds.is_empty() && kinds.iter().all(|kind| *kind == Untested), "{found:#?}");
+}
+
+#[test]
 fn a_pattern_with_one_more_alternative_answers_only_for_that_one() {
     let found = findings(&[("'_' | '-'", "'_' | '.' | '-'")], [Status::Survived; 2]);
     let dropped = Vec::from_iter(found.iter().filter(|it| it.text.contains("from the pattern")));

@@ -217,13 +217,21 @@ impl<'a> Search<'a> {
         all.filter(|it| known.insert(it.digest())).cloned().collect()
     }
 
-    /// New inputs near these, which it does not run.
-    pub fn variations(&mut self, inputs: &[Input], count: usize) -> Vec<Input> {
-        let mut varied = Vec::new();
+    /// Inputs near these, which it does not run. One that it has tried and passed over may be new to the caller.
+    pub fn variations(&mut self, inputs: &[Input], count: usize, is_new: impl Fn(u64) -> bool) -> Vec<Input> {
+        let (mut varied, mut digests) = (Vec::new(), HashSet::new());
         for _ in 0..count * 4 {
             let Some(input) = self.random.choice(inputs).filter(|_| varied.len() < count) else { break };
             let mutant = self.random.choice(0..self.mutants.len());
-            varied.extend(self.varied(input, mutant));
+            let variation = self.variation(input, mutant);
+            let digest = variation.digest();
+            if is_new(digest)
+                && self.is_promising(&variation)
+                && self.program.can_run(&variation)
+                && digests.insert(digest)
+            {
+                varied.push(variation);
+            }
         }
         varied
     }

@@ -135,7 +135,12 @@ impl Search<'_> {
     }
 
     /// `None` if it would be of no use, or has been tried.
-    pub(super) fn varied(&mut self, input: &Input, mutant: Option<usize>) -> Option<Input> {
+    fn varied(&mut self, input: &Input, mutant: Option<usize>) -> Option<Input> {
+        let variation = self.variation(input, mutant);
+        self.if_useful(variation, mutant)
+    }
+
+    pub(super) fn variation(&mut self, input: &Input, mutant: Option<usize>) -> Input {
         let sketch = self.program.plan.sketch(input);
         let dictionaries = [
             mutant.map(|it| &*self.progress[it].dictionary),
@@ -144,7 +149,7 @@ impl Search<'_> {
         ];
         let dictionaries = dictionaries.into_iter().flatten().collect();
         let changes = Variation::of(sketch, &input.changes, &self.usual, dictionaries, &mut self.random);
-        self.if_useful(Input { sketch: input.sketch, changes }, mutant)
+        Input { sketch: input.sketch, changes }
     }
 
     /// With what the mutant is about in place of one of its own values.
@@ -155,20 +160,22 @@ impl Search<'_> {
     }
 
     pub(super) fn if_useful(&mut self, input: Input, mutant: Option<usize>) -> Option<Input> {
-        let sketch = self.program.plan.sketch(&input);
+        let line = mutant.filter(|_| self.pool.is_costly(input.sketch)).map(|it| self.line_of(it));
+        let is_useful = self.is_promising(&input) && self.tried.insert((input.digest(), line));
+        (is_useful && self.program.can_run(&input)).then_some(input)
+    }
+
+    pub(super) fn is_promising(&mut self, input: &Input) -> bool {
+        let sketch = self.program.plan.sketch(input);
+        if self.mishaps.get(&input.sketch).is_some_and(|it| *it >= MOST_MISHAPS) {
+            return false;
+        }
+        if self.formats.is_likely_refused(sketch, input) && self.random.u32(..DRAWS_PER_REFUSED) > 0 {
+            return false;
+        }
         let is_bearable =
             |position: String| self.overloads.get(&position).is_none_or(|it| *it < MOST_OVERLOADS);
-        if self.mishaps.get(&input.sketch).is_some_and(|it| *it >= MOST_MISHAPS) {
-            return None;
-        }
-        if self.formats.is_likely_refused(sketch, &input) && self.random.u32(..DRAWS_PER_REFUSED) > 0 {
-            return None;
-        }
-        let line = mutant.filter(|_| self.pool.is_costly(input.sketch)).map(|it| self.line_of(it));
-        let is_useful = !self.is_barren(&input)
-            && huge_positions(sketch, &input).all(is_bearable)
-            && self.tried.insert((input.digest(), line));
-        (is_useful && self.program.can_run(&input)).then_some(input)
+        !self.is_barren(input) && huge_positions(sketch, input).all(is_bearable)
     }
 
     fn line_of(&self, mutant: usize) -> u32 {

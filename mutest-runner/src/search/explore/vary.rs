@@ -18,9 +18,9 @@ const LONGEST: usize = 48;
 /// With more literals than this, all new values at once would seldom make sense.
 const MOST_STARTED_AFRESH: usize = 6;
 const ALPHABETS: [RangeInclusive<char>; 9] =
-    ['a'..='e', 'a'..='z', 'A'..='Z', '0'..='9', ' '..='~', 'à'..='ÿ', 'α'..='ω', 'а'..='я', '一'..='仿'];
-const ODD_CHARACTERS: [char; 16] =
-    [' ', ' ', '\n', '\t', '\r', '\0', '-', '.', '"', '\'', '\\', 'é', '\u{a0}', '\u{301}', '中', '🦀'];
+    ['a'..='e', 'a'..='z', 'A'..='Z', '0'..='9', ' '..='~', 'À'..='ÿ', 'α'..='ω', 'а'..='я', '一'..='仿'];
+const ODD_CHARACTERS: [char; 17] =
+    [' ', ' ', '\n', '\t', '\r', '\0', '-', '.', '"', '\'', '\\', 'é', 'É', '\u{a0}', '\u{301}', '中', '🦀'];
 
 pub struct Variation<'a> {
     random: &'a mut Rng,
@@ -332,7 +332,7 @@ impl<'a> Variation<'a> {
             (0, _) => (0..letters.len(), self.known(|it| &it.texts)),
             (1, _) => (0..letters.len(), self.random.choice(&self.own.texts).cloned()),
             (2, _) => (
-                [at, letters.len()].map(|at| at..at)[self.random.usize(..2)].clone(),
+                [0, at, letters.len()].map(|at| at..at)[self.random.usize(..3)].clone(),
                 self.known(|it| &it.texts),
             ),
             (3, _) => (run(|it| it.is_alphabetic()).unwrap_or(at..at), self.known(|it| &it.texts)),

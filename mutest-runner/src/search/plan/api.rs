@@ -33,6 +33,8 @@ pub struct Api<'a> {
     pub public: Vec<&'a Function>,
     /// Between two versions, what is not promised counts too.
     pub shows_details: bool,
+    /// A struct with private fields is written out too, in its own file.
+    pub sees_private: bool,
     makers: RefCell<HashMap<(Scope, String), Makers<'a>>>,
 }
 
@@ -59,7 +61,14 @@ impl<'a> Api<'a> {
         };
         let mut public = Vec::from_iter(source.functions.iter().filter(is_public));
         public.sort_by_key(|function| Reverse(uses.get(&*function.name).copied()));
-        Self { source, habits: Habits::of(source), public, shows_details: false, makers: RefCell::default() }
+        Self {
+            source,
+            habits: Habits::of(source),
+            public,
+            shows_details: false,
+            sees_private: false,
+            makers: RefCell::default(),
+        }
     }
 
     /// One for each thing that the call can be seen to do.

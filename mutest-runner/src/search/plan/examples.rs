@@ -344,10 +344,11 @@ impl<'a> Draft<'a> {
 
     /// A value of one of the workspace's own types.
     fn own(&mut self, definition: &'a Definition<Item>, function: &Function, exact: bool) -> Option<String> {
+        let sees_all = self.api.sees_private && definition.scope.file == self.home.file;
         let shapes: Vec<(Option<&syn::Ident>, &Fields)> = match &definition.content {
             Item::Type(alias) => return self.example(&alias.ty, function, exact),
             Item::Struct(item)
-                if item.fields.iter().all(|it| matches!(it.vis, syn::Visibility::Public(_))) =>
+                if sees_all || item.fields.iter().all(|it| matches!(it.vis, syn::Visibility::Public(_))) =>
             {
                 vec![(None, &item.fields)]
             }

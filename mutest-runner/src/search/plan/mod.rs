@@ -210,7 +210,7 @@ impl Plan {
     /// Calls of those functions around these lines that only their own crate can make. `None` if there are none.
     pub fn of_private(source: &Source, lines: &[(&str, u32)]) -> Option<Self> {
         let (places, mut api) = (Places::of(source, None), Api::new(source, &[]));
-        api.shows_details = true;
+        (api.shows_details, api.sees_private) = (true, true);
         let planner = Planner::new(&api, lines);
         let mut candidates = Vec::new();
         for (function, distance) in source.functions.iter().zip(&planner.distances) {

@@ -63,6 +63,13 @@ pub fn due(points: u8) -> u8 {
     100 - rebate(points)
 }
 
+#[derive(Debug, PartialEq, PartialOrd)]
+pub enum Tier { Basic, Silver, Gold }
+
+pub fn is_top(tier: Tier) -> bool {
+    tier >= Tier::Gold
+}
+
 pub trait Priced {
     fn price(&self, sum: u32) -> u32;
 }
@@ -132,6 +139,7 @@ fn a_difference_is_found_whatever_the_tests_say_and_write_pins_the_old_behaviour
     project.replace(LIBRARY, "code / 3", "code / 3 + u8::from(code == 200)");
     project.replace(LIBRARY, "points / 4", "points / 5");
     project.replace(LIBRARY, "100 - rebate(points)", "100_u8.wrapping_sub(rebate(points))");
+    project.replace(LIBRARY, "Silver, Gold", "Gold, Silver");
     project.replace(LIBRARY, "total(), 15", "total(), 16");
     let found = results(&project.mutest(&[&COMPARE[..], &["--write"]].concat()).exits(2));
     let shown = |function: &str| ["before", "after"].map(|key| found[function][key].as_str().unwrap());
@@ -139,29 +147,38 @@ fn a_difference_is_found_whatever_the_tests_say_and_write_pins_the_old_behaviour
     // Its caller is changed too, and is entered by the same inputs.
     assert!(found["rebate"]["before"].is_string() && found["due"]["before"].is_null(), "{found:#?}");
     assert!(found["label"]["input"].as_str().unwrap().contains("label(200)"));
+    // The input reaches nothing new in either version, so no search keeps it.
+    assert_eq!(found["is_top"]["input"], "is_top(Tier::Silver)");
 
     assert!(project.read("target/mutest/compare/report.json").contains("label(200)"));
 
     let pinned = || Outcome::of(project.command("cargo").args(["test", "--lib", "keeps_its"]));
-    pinned().exits(101).says("0 passed; 3 failed").never_says("_2_keeps");
+    pinned().exits(101).says("0 passed; 4 failed").never_says("_2_keeps");
     project.replace(LIBRARY, "= 51;", "= 50;");
     project.replace(LIBRARY, " + u8::from(code == 200)", "");
     project.replace(LIBRARY, "points / 5", "points / 4");
-    pinned().exits(0).says("3 passed");
+    project.replace(LIBRARY, "Gold, Silver", "Silver, Gold");
+    pinned().exits(0).says("4 passed");
 }
 
 #[test]
 fn a_private_function_that_no_input_reaches_is_called_directly_and_can_only_agree() {
     let project = Project::library(
-        "#[allow(dead_code)] fn is_digit(c: u8) -> bool { c >= b'0' && c <= b'9' }\n#[test] fn runs() {}\n",
+        "#![allow(dead_code)]
+        fn is_digit(c: u8) -> bool { c >= b'0' && c <= b'9' }
+        struct Limit(u8);
+        impl Limit { fn allows(&self, n: u8) -> bool { !(n > self.0) } }
+        #[test] fn runs() {}\n",
     );
     project.commit();
     project.replace(LIBRARY, "c >= b'0' && c <= b'9'", "(b'0'..=b'9').contains(&c)");
+    project.replace(LIBRARY, "!(n > self.0)", "n <= self.0");
     project.mutest(&["gate", "--since", "main", "--no-doctests"]).exits(0);
 
     project.replace(LIBRARY, "..=", "..");
     let open = results(&project.mutest(&COMPARE).exits(3));
     assert!(open["is_digit"]["reason"].as_str().unwrap().contains("is_digit(57)"), "{open:#?}");
+    assert_eq!(open["Limit::allows"]["result"], "no-difference");
 }
 
 /// A line of code, and another spelling of it.
