@@ -159,8 +159,8 @@ fn a_result_is_shown_in_each_view_that_its_type_has() {
 #[test]
 fn a_view_that_is_left_out_for_its_length_is_told_of() {
     let is_too_long = |sketch| originals(serve(&batch(&[0]), sketch)).remove(0).0.is_too_long;
-    assert!(!is_too_long(|| _ = Subject::of("a".repeat(8000)).display()));
-    assert!(is_too_long(|| _ = Subject::of("a".repeat(8001)).display()));
+    assert!(!is_too_long(|| Subject::of("a".repeat(8000)).display()));
+    assert!(is_too_long(|| Subject::of("a".repeat(8001)).display()));
 }
 
 #[test]

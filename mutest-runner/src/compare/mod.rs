@@ -2,12 +2,13 @@
 //!
 //! 1. [`subject`] finds the functions that the change bears on.
 //! 2. [`versions`] builds both with [`probes`] on the changed lines. [`explore`] searches each program,
-//!    and runs what it finds on both.
+//!    and runs what it finds on both, for as long as there is [`doubt`].
 //! 3. [`cause`] picks one small input for each cause of a difference.
 //! 4. [`reproduce`] checks those on plain builds. Only then are they differences.
 
 mod cause;
 mod coverage;
+mod doubt;
 mod explore;
 mod interface;
 mod manifest;

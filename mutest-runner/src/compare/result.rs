@@ -305,5 +305,10 @@ fn without_difference(at: usize, exploration: &Exploration) -> Option<FunctionRe
     if exploration.is_unobserved(at) {
         return not_compared(format!("{inputs} inputs ran it, but no result depends on what it does"));
     }
+    if let Some(line) = exploration.unseen_removal(at) {
+        return not_compared(format!(
+            "no result shows what line {line} of the old code did, and it may be gone"
+        ));
+    }
     Some(FunctionResult::NoDifference { inputs, detected, mutants: mutants.len() })
 }

@@ -70,6 +70,15 @@ pub fn is_top(tier: Tier) -> bool {
     tier >= Tier::Gold
 }
 
+fn audit(amount: u8) {
+    std::hint::black_box(amount);
+}
+
+pub fn pay(amount: u8) -> u8 {
+    audit(amount);
+    amount / 2
+}
+
 pub trait Priced {
     fn price(&self, sum: u32) -> u32;
 }
@@ -122,6 +131,7 @@ fn chance_wording_and_private_names_are_no_difference_and_what_was_not_run_is_no
     let hidden = "if code.wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(17) == 0x1234_5678_9abc {\n        return false;\n    }";
     project.replace(LIBRARY, "code % 2", &format!("{hidden}\n    code % 2"));
     project.replace(LIBRARY, "label(code: u8) -> u8", "label(code: u16) -> u16");
+    project.replace(LIBRARY, "    audit(amount);\n", "");
     project.write(
         LIBRARY,
         project.read(LIBRARY) + "thread_local!(static A: u8 = 1);\nthread_local!(static B: u8 = 2);",
@@ -129,6 +139,7 @@ fn chance_wording_and_private_names_are_no_difference_and_what_was_not_run_is_no
     let open = results(&project.mutest(&[&COMPARE[..], &["--time", "3"]].concat()).exits(3));
     assert!(open["is_lucky"]["reason"].as_str().unwrap().contains("no input ran line"), "{open:#?}");
     assert_eq!(open["thread_local!"]["result"], "not-compared", "{open:#?}");
+    assert!(open["pay"]["reason"].as_str().unwrap().contains("may be gone"), "{open:#?}");
     assert!(open["label"]["reason"].as_str().unwrap().contains("public signature"), "{open:#?}");
 }
 
