@@ -293,7 +293,7 @@ fn calls_in_other_packages_are_compared_unless_the_changed_one_leaves_no_doubt()
     project.commit();
     let gate = |edits: &[(&str, &str)]| {
         project.write(FILE, original);
-        edits.iter().for_each(|(old, new)| _ = project.replace(FILE, old, new));
+        edits.iter().for_each(|(old, new)| project.replace(FILE, old, new));
         project.mutest(&[&GATE[..], &["--workspace", "-v"]].concat())
     };
     let respelt = ("weight > 9", "9 < weight");
