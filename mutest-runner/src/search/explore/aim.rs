@@ -55,6 +55,7 @@ impl Aim {
             (Self::Word(word), Value::Text(text)) if text.starts_with(char::is_alphabetic) => {
                 Value::Text(format!("{word}{}", text.trim_start_matches(char::is_alphabetic)))
             }
+            (Self::Word(word), Value::Text(text)) if text.trim().is_empty() => Value::Text(word.clone()),
             _ => return None,
         })
     }
@@ -123,6 +124,7 @@ mod tests {
         let aims = Vec::from_iter(mutants.iter().flat_map(|it| Aim::all_of(it, &source)));
         let put = |old: Value| Vec::from_iter(aims.iter().filter_map(|aim| aim.in_place_of(&old)));
         assert_eq!(put(Value::Text("M1 1AE".into())), [Value::Text("KW1 1AE".into())]);
+        assert_eq!(put(Value::Text(String::new())), [Value::Text("KW".into())]);
         assert_eq!(put(Value::Integer(5))[..3], [2000, 1999, 2001].map(Value::Integer));
     }
 
