@@ -20,6 +20,12 @@ impl Engine {
         }
         let needs_both = may_replace_code(&own, &wider, &changeset.files)?;
         let first = needs_both.then(|| self.gate_change(changeset)).transpose()?;
+        // The change may use what only those features bring, in code that is built without them.
+        if !needs_both
+            && self.list()?.iter().any(|it| changeset.files.iter().any(|file| file.path == it.file))
+        {
+            self.build()?;
+        }
         frontend.tell(Step::GatingWith(added));
         self.select(wider);
         match self.gate_change(changeset) {

@@ -155,6 +155,18 @@ fn code_under_a_feature_is_judged_with_it_unless_it_then_does_not_build() {
 }
 
 #[test]
+fn a_change_that_builds_only_with_an_added_feature_is_no_pass() {
+    let project = Project::library(
+        "pub fn fee(n: u8) -> u8 { n / 2 }\n#[test] fn halves() { assert_eq!(fee(9), 4); }\n",
+    );
+    project.write("Cargo.toml", project.read("Cargo.toml") + "[features]\npromo = []\n");
+    project.commit();
+    let extracted = "{ half(n) }\n#[cfg(feature = \"promo\")] fn half(n: u8) -> u8 { n / 2 }";
+    project.replace("src/lib.rs", "{ n / 2 }", extracted);
+    project.mutest(&GATE).exits(4).says("cannot find function `half`");
+}
+
+#[test]
 fn a_change_is_also_judged_without_an_added_feature_that_replaces_code() {
     let project = Project::library(
         "#[cfg(feature = \"promo\")] pub fn fee(n: u8) -> u8 { n / 2 }
