@@ -1,8 +1,10 @@
-use super::*;
+use super::{planner::VARIANTS, *};
 use crate::{
     report::{Status, sample::Draft},
     search::{
         explore::shrink,
+        sketch::Changes,
+        source::{Calls, Function},
         value::{Shape, Value},
     },
 };
