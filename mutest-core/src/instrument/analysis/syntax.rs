@@ -145,9 +145,9 @@ pub fn simple_place(expr: &Expr) -> Option<Vec<String>> {
 
 /// Whether the place `part` is `whole`, or a part of it. `pair.a` is one of `*pair`, but `pair` is not.
 pub fn lies_in(part: &[String], whole: &[String]) -> bool {
-    let [inner, outer] = [part, whole].map(|place| Vec::from_iter(place.iter().filter(|step| *step != "*")));
+    let [mut inner, mut outer] = [part, whole].map(|place| place.iter().filter(|step| *step != "*"));
     let leads_to_whole = part.len() < whole.len() && whole.starts_with(part);
-    inner.starts_with(&outer) && !leads_to_whole
+    outer.all(|step| inner.next() == Some(step)) && !leads_to_whole
 }
 
 pub fn member_name(member: &syn::Member) -> String {
