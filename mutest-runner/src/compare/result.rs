@@ -261,15 +261,19 @@ impl Comparison {
         same.map(|it| (it.file.clone(), it.location)).chain(self.compared_items.iter().cloned()).collect()
     }
 
-    /// The function of the working tree that holds this line, or in which these mutants of a constant act.
     pub fn function_at(&self, file: &str, line: u32, mutants: &[Id]) -> Option<&Compared> {
-        let is_it =
-            |it: &&Compared| it.location.spans_line(line) || mutants.iter().any(|id| it.mutants.contains(id));
-        self.functions.iter().filter(|it| it.is_present && it.file == file).find(is_it)
+        self.functions.iter().find(|it| it.holds(file, line, mutants))
     }
 }
 
 impl Compared {
+    /// Whether it holds this line of the working tree, or these mutants of a constant act in it.
+    pub fn holds(&self, file: &str, line: u32, mutants: &[Id]) -> bool {
+        self.is_present
+            && self.file == file
+            && (self.location.spans_line(line) || mutants.iter().any(|id| self.mutants.contains(id)))
+    }
+
     pub fn has_no_difference(&self) -> bool {
         matches!(self.result, FunctionResult::NoDifference { .. })
     }

@@ -1,21 +1,15 @@
 //! Weighs the findings on mutants by what the comparison and the search have shown.
 
-use super::{FindingKind, GateFinding};
+use super::{Cause, FindingKind, GateFinding, Reach};
 use crate::{
     compare::{Compared, Comparison, Difference, FunctionResult},
     report::{Reason, Report},
 };
-use mutest_core::mutant::{Id, Operator};
-use std::collections::HashSet;
-
-fn is_gap(finding: &GateFinding) -> bool {
-    matches!(finding.kind, FindingKind::NotRun | FindingKind::Untested)
-}
+use mutest_core::mutant::{Catalog, Id, Operator};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 pub fn has_gap_in(findings: &[GateFinding], function: &Compared) -> bool {
-    findings
-        .iter()
-        .any(|it| is_gap(it) && it.file == function.file && function.location.spans_line(it.lines[0]))
+    findings.iter().any(|it| it.is_gap() && function.holds(&it.file, it.lines[0], &it.mutants))
 }
 
 /// What the comparison says of the function that a finding is about.
@@ -30,7 +24,7 @@ pub fn excuse_kept_behaviour<'a>(
     comparison: &Comparison,
 ) {
     let [_, detected] = &comparison.detected;
-    for finding in findings.filter(|finding| is_gap(finding)) {
+    for finding in findings.filter(|finding| finding.is_gap()) {
         let breaks_old_behaviour = finding.mutants.iter().any(|id| detected.contains(id));
         match result_for(finding, comparison) {
             Some(FunctionResult::Differs(_)) | None => {}
@@ -52,7 +46,7 @@ pub fn add_differences(findings: &mut Vec<GateFinding>, comparison: &Comparison)
         let is_its = |finding: &mut GateFinding| {
             let result = result_for(finding, comparison);
             let is_same = |other: &Difference| other.file == *file && other.function == *function;
-            (is_gap(finding) || finding.kind == FindingKind::Unjudged)
+            (finding.is_gap() || finding.kind == FindingKind::Unjudged)
                 && matches!(result, Some(&FunctionResult::Differs(at)) if is_same(&comparison.differences[at]))
         };
         let mutants = findings.extract_if(.., is_its).flat_map(|finding| finding.mutants).collect();
@@ -63,6 +57,28 @@ pub fn add_differences(findings: &mut Vec<GateFinding>, comparison: &Comparison)
             mutants,
             ..GateFinding::at(FindingKind::Behaviour, file, *line, text)
         });
+    }
+}
+
+/// Where no test runs any of a file, that is the one cause of all that is new in it.
+pub fn blame_files_without_tests(findings: &mut [GateFinding], catalogs: &[Catalog], reach: &Reach) {
+    let is_run = |catalog: &&Catalog| catalog.mutants.iter().any(|it| reach.of(it.id).next().is_some());
+    let files_with_tests: HashSet<_> = catalogs.iter().filter(is_run).map(|it| &it.file).collect();
+    let unrun = findings.iter_mut().filter(|it| it.kind == FindingKind::NotRun);
+    let mut by_file: HashMap<String, Vec<_>> = HashMap::new();
+    for finding in unrun.filter(|it| !files_with_tests.contains(&it.file)) {
+        by_file.entry(finding.file.clone()).or_default().push(finding);
+    }
+    for findings in by_file.into_values() {
+        let name = |it: &&mut GateFinding| match &it.cause {
+            Some(Cause::Function(name)) => Some(format!("`{name}`")),
+            _ => None,
+        };
+        let names = Vec::from_iter(BTreeSet::from_iter(findings.iter().filter_map(name))).join(", ");
+        for finding in findings {
+            finding.cause = Some(Cause::FileWithoutTests);
+            finding.reason = Some(format!("No test runs any code of this file. It has new code in {names}."));
+        }
     }
 }
 

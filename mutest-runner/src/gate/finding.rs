@@ -10,14 +10,21 @@ pub struct GateFinding {
     pub file: String,
     /// The first and the last.
     pub lines: [u32; 2],
-    /// Findings of one kind with the same cause are told as one. It is a function, or an edited test.
-    pub cause: Option<String>,
+    pub cause: Option<Cause>,
     pub text: String,
     /// The evidence, or what the author of an exemption says for it.
     pub reason: Option<String>,
     pub mutants: Vec<Id>,
     /// Code that closes the gap.
     pub test: Option<String>,
+}
+
+/// A file's findings of one kind with the same cause are told as one.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Cause {
+    Function(String),
+    EditedTest(String),
+    FileWithoutTests,
 }
 
 /// The most serious comes first.
@@ -68,6 +75,15 @@ impl GateFinding {
         }
     }
 
+    pub fn is_gap(&self) -> bool {
+        matches!(self.kind, FindingKind::NotRun | FindingKind::Untested)
+    }
+
+    /// A branch that no test takes has untested mutants in its condition, and unrun ones in its body.
+    fn group(&self) -> (FindingKind, &str, Option<&Cause>) {
+        (if self.is_gap() { FindingKind::NotRun } else { self.kind }, &self.file, self.cause.as_ref())
+    }
+
     pub fn place(&self) -> String {
         match self.lines {
             [first, last] if first < last => format!("{}:{first}-{last}", self.file),
@@ -100,8 +116,8 @@ impl GateFinding {
 
 /// One for each cause, the most serious first. One that has a test speaks for its group.
 pub fn grouped(mut findings: Vec<GateFinding>) -> Vec<GateFinding> {
-    let key = |it: &GateFinding| (it.kind, it.file.clone(), it.cause.clone());
-    findings.sort_by_key(|it| (key(it), it.test.is_none(), it.lines));
+    findings.sort_by_key(|it| (it.test.is_none(), it.kind, it.lines));
+    findings.sort_by(|one, other| one.group().cmp(&other.group()));
     findings.dedup();
     let merge = |group: &[GateFinding]| {
         let mut first = group[0].clone();
@@ -113,15 +129,17 @@ pub fn grouped(mut findings: Vec<GateFinding>) -> Vec<GateFinding> {
         }
         first
     };
-    let groups = findings.chunk_by(|one, next| one.cause.is_some() && key(one) == key(next));
+    let groups = findings.chunk_by(|one, next| one.cause.is_some() && one.group() == next.group());
     joined(Vec::new(), groups.map(merge))
 }
 
 /// With those of the others whose cause it lacks, the most serious first.
 pub fn joined(mut findings: Vec<GateFinding>, others: impl Iterator<Item = GateFinding>) -> Vec<GateFinding> {
     let is_known = |other: &GateFinding| {
-        let mut alike = findings.iter().filter(|it| it.kind == other.kind && it.file == other.file);
-        alike.any(|it| it.lines == other.lines || (it.cause.is_some() && it.cause == other.cause))
+        findings.iter().any(|it| {
+            let has_same_place = it.kind == other.kind && it.file == other.file && it.lines == other.lines;
+            has_same_place || (it.cause.is_some() && it.group() == other.group())
+        })
     };
     let added = Vec::from_iter(others.filter(|other| !is_known(other)));
     findings.extend(added);

@@ -12,7 +12,7 @@ mod unjudged;
 mod verdicts;
 
 pub use affected::{Affected, AtRisk, Reach};
-pub use finding::{FindingKind, GateFinding, Policy, grouped, joined};
+pub use finding::{Cause, FindingKind, GateFinding, Policy, grouped, joined};
 pub use verdicts::LostKill;
 
 use crate::{

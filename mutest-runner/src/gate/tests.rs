@@ -1,5 +1,5 @@
 use super::*;
-use crate::{policy::samples::judged, report::Status};
+use crate::{campaign::Test, policy::samples::judged, report::Status};
 use FindingKind::*;
 
 const SHOP: &str = r#"
@@ -155,11 +155,44 @@ fn lost_kills_are_told_once_for_an_edited_test_and_otherwise_once_for_each_funct
         let found = findings_with_tests(&[], [Status::Killed, Status::Survived], are_edited);
         Vec::from_iter(grouped(found).into_iter().filter_map(|it| it.cause))
     };
-    assert_eq!(causes(true), ["tests::guard"]);
+    assert_eq!(causes(true), [Cause::EditedTest("tests::guard".into())]);
     assert_eq!(
         causes(false),
         ["Cart::discount", "is_free", "is_heavy", "label", "fee", "is_gap", "code", "is_near"]
+            .map(|name| Cause::Function(name.into()))
     );
+}
+
+#[test]
+fn the_gaps_of_one_function_are_one_finding_which_has_a_test_if_any_does() {
+    let mut found =
+        findings(&[("items * 3", "if items > 9 { items / 2 } else { items * 3 }")], [Status::Survived; 2]);
+    let (count, last) = (found.len(), found.len() - 1);
+    found[0].kind = NotRun;
+    let told = |found: &[GateFinding]| {
+        Vec::from_iter(grouped(found.into()).iter().map(|it| (it.kind, it.mutants.len())))
+    };
+    assert_eq!(told(&found), [(NotRun, count)]);
+    found[last].test = Some("assert_eq!(fee(10), 5);".into());
+    assert_eq!(told(&found), [(Untested, count)]);
+}
+
+#[test]
+fn a_file_that_no_test_runs_is_one_finding_which_names_its_new_functions() {
+    let added =
+        format!("pub fn tax(n: u32) -> u32 {{ n / 5 }}\npub fn tip(n: u32) -> u32 {{ n / 7 }}\n{END}");
+    let (catalogs, _) = judged(&[("src/lib.rs", SHOP)], |_| Status::NoCoverage);
+    let told = |reach: &Reach| {
+        let mut found = findings(&[(END, &added)], [Status::NoCoverage; 2]);
+        evidence::blame_files_without_tests(&mut found, &catalogs, reach);
+        grouped(found)
+    };
+    let [only] = &told(&Reach::default())[..] else { panic!("not one finding") };
+    assert!(only.message().ends_with("It has new code in `tax`, `tip`."), "{only:#?}");
+    let mutants = [(catalogs[0].mutants[0].id, vec![0])].into();
+    let (name, target, file) = ("tests::guard".into(), "shop lib".into(), "src/lib.rs".into());
+    let tests = vec![Test { name, target, file, location: None, serial: false }];
+    assert_eq!(told(&Reach { tests, mutants }).len(), 2);
 }
 
 #[test]

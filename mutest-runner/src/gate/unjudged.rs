@@ -1,6 +1,6 @@
 //! New logic that stands where no mutant was judged.
 
-use super::{FindingKind, GateFinding, Review, exemptions::is_skip};
+use super::{Cause, FindingKind, GateFinding, Review, exemptions::is_skip};
 use crate::{
     baseline::version::Version,
     change::unbuilt_mutants,
@@ -133,7 +133,7 @@ pub fn add_unbuilt(review: &Review, findings: &mut Vec<GateFinding>) {
     findings.extend(unbuilt.into_iter().map(|(Mutant { file, function, location, .. }, condition)| {
         let text = format!("new logic in `{function}` is not built, as `cfg({condition})` does not hold");
         GateFinding {
-            cause: Some(function),
+            cause: Some(Cause::Function(function)),
             ..GateFinding::at(FindingKind::Unbuilt, &file, location.start.line, text)
         }
     }));
@@ -266,7 +266,7 @@ fn not_switched(review: &Review, report: &Report) -> Vec<GateFinding> {
             mutant.function,
             mutant.status_reason.as_ref()?
         );
-        let cause = Some(mutant.function.clone());
+        let cause = Some(Cause::Function(mutant.function.clone()));
         is_unjudged.then(|| GateFinding { cause, ..GateFinding::at(FindingKind::Unjudged, path, line, text) })
     };
     report.results().filter_map(finding).collect()

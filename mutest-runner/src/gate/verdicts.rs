@@ -1,6 +1,6 @@
 //! Mutants that are undetected and new, detected no longer, or newly out of sight.
 
-use super::{FindingKind, GateFinding, Review};
+use super::{Cause, FindingKind, GateFinding, Review};
 use crate::{
     baseline::{
         entry::{Hiding, MutantEntry, State, entries},
@@ -48,7 +48,7 @@ pub fn compare(
                 // Where the killer is as it was, the cause is in the code.
                 let weakened = was.result.filter(|it| has_weaker_killer(it));
                 if let Some(&killer) = weakened.and_then(|it| tests.get(it.killed_by.first()?)) {
-                    finding.cause = Some(killer.into());
+                    finding.cause = Some(Cause::EditedTest(killer.into()));
                 }
                 findings.push(finding);
                 lost_kills.push(LostKill { before: was.id, after: now.id });
@@ -90,7 +90,7 @@ fn about_mutant(kind: FindingKind, entry: &MutantEntry, remark: &str) -> GateFin
         entry.result.and_then(|it| it.diagnosis.as_ref().map(|it| &it.message).or(it.status_reason.as_ref()));
     GateFinding {
         reason: reason.cloned(),
-        cause: Some(entry.function.into()),
+        cause: Some(Cause::Function(entry.function.into())),
         mutants: vec![entry.id],
         ..GateFinding::at(kind, entry.file, entry.line, text)
     }
