@@ -1,7 +1,7 @@
 //! What the inputs so far leave in doubt about each changed function.
 
 use super::{
-    coverage::Sites,
+    coverage::{Piece, Sites},
     explore::Exploration,
     subject::{NEW, OLD},
 };
@@ -90,17 +90,25 @@ impl<'a> Exploration<'a> {
             && !self.subjects[subject].body().changed_words.is_empty()
     }
 
-    /// The line of an old statement whose effect no result shows, if the change leaves fewer such statements.
-    pub fn unseen_removal(&self, subject: usize) -> Option<u32> {
-        let unseen = |at: usize, side: usize| {
-            let changed = self.sites[at][side].iter().flat_map(Sites::on_changed_lines);
-            changed.filter(move |(mutant, id)| {
-                mutant.operator == Operator::Statement && !self.evidence[side].detected.contains(id)
-            })
+    /// The line of code that only this side has, and of which no result shows what it does.
+    pub fn unseen_change(&self, subject: usize, side: usize) -> Option<u32> {
+        let count = |side: usize, piece: &Piece| {
+            let all = self.sites.iter().flat_map(|sites| &sites[side]).flat_map(|sites| &sites.pieces);
+            all.filter(|other| other.words == piece.words).count()
         };
-        let count = |side| (0..self.subjects.len()).flat_map(|at| unseen(at, side)).count();
-        let (first, _) = unseen(subject, OLD).next()?;
-        (count(OLD) > count(NEW)).then_some(first.location.start.line)
+        let other_side = if side == OLD { NEW } else { OLD };
+        let is_unseen = |piece: &&Piece| {
+            piece.is_changed
+                && !piece.mutants.iter().any(|id| self.evidence[side].detected.contains(id))
+                && count(side, piece) > count(other_side, piece)
+        };
+        Some(self.sites[subject][side].as_ref()?.pieces.iter().find(is_unseen)?.line)
+    }
+
+    /// Whether a part of a result that never varied on the old code now does.
+    pub fn has_become_unsteady(&self, subject: usize) -> bool {
+        let [old, new] = &self.unsteady[subject];
+        !new.is_subset(old)
     }
 
     pub fn is_traced(&self, subject: usize) -> bool {

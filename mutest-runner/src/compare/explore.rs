@@ -51,6 +51,8 @@ pub struct Exploration<'a> {
     /// By subject: through how many inputs the versions agree.
     pub agreeing: Vec<u64>,
     pub disagreeing: Vec<u64>,
+    /// By subject: the paths of the facts that did not stay the same when an input was repeated.
+    pub unsteady: Vec<Sides<HashSet<String>>>,
     pub evidence: Sides<Evidence>,
     pub differing: Vec<PairedRun>,
     /// By digest, the inputs that were tried, and whether the versions agree on each.
@@ -138,6 +140,7 @@ impl<'a> Exploration<'a> {
             sites,
             disagreeing: vec![0; subjects.functions.len()],
             agreeing: vec![0; subjects.functions.len()],
+            unsteady: vec![Default::default(); subjects.functions.len()],
             evidence: Default::default(),
             differing: Vec::new(),
             seen: HashMap::new(),
@@ -269,7 +272,12 @@ impl<'a> Exploration<'a> {
         let quick = self.run_both(&inputs, Repeats::None, deadline)?.into_iter().flatten();
         let (suspects, mut runs): (Vec<_>, Vec<_>) = quick.partition(PairedRun::differs);
         let suspects = self.worth_repeating(suspects);
-        runs.extend(self.run_both(&suspects, Repeats::Several, deadline)?.into_iter().flatten());
+        let inputs = Vec::from_iter(suspects.iter().map(|run| run.input.clone()));
+        for (first, repeated) in suspects.iter().zip(self.run_both(&inputs, Repeats::Several, deadline)?) {
+            let Some(repeated) = repeated else { continue };
+            self.note_unsteady(first, &repeated);
+            runs.push(repeated);
+        }
         let mut agreeing = Vec::new();
         for run in runs {
             if run.differs() {
@@ -287,8 +295,20 @@ impl<'a> Exploration<'a> {
         Ok(agreeing)
     }
 
+    /// Of the new code's facts, only those count that the old code keeps steady on this input.
+    fn note_unsteady(&mut self, first: &PairedRun, repeated: &PairedRun) {
+        let paths =
+            |outcome: &Outcome| HashSet::<_>::from_iter(outcome.facts().iter().map(|it| it.path.clone()));
+        let steady = repeated.outcomes.each_ref().map(paths);
+        let [old, new] = [OLD, NEW].map(|side| &paths(&first.outcomes[side]) - &steady[side]);
+        for &subject in &repeated.entered {
+            self.unsteady[subject][OLD].extend(old.clone());
+            self.unsteady[subject][NEW].extend(&new & &steady[OLD]);
+        }
+    }
+
     /// A few for each way through the subjects, the simplest first.
-    fn worth_repeating(&self, mut suspects: Vec<PairedRun>) -> Vec<Input> {
+    fn worth_repeating(&self, mut suspects: Vec<PairedRun>) -> Vec<PairedRun> {
         suspects.retain(|run| !self.has_other_arguments(run));
         suspects.sort_by_cached_key(|run| search::weight(self.plan, &run.input));
         let mut counts = HashMap::new();
@@ -298,7 +318,7 @@ impl<'a> Exploration<'a> {
             *count <= SUSPECTS_PER_WAY
                 && run.entered.iter().any(|&subject| self.disagreeing[subject] < MOST_DIFFERING)
         });
-        suspects.into_iter().map(|run| run.input).collect()
+        suspects
     }
 
     /// Whether the versions may differ only in what the input reads, or its set-up does, before the call.

@@ -16,8 +16,23 @@ const WITHOUT_EFFECT: [&str; 7] = ["doc", "allow", "expect", "warn", "deny", "mu
 
 /// The items that other crates can name.
 pub struct Interface {
-    /// Each with its crate and name, and its shape.
-    items: HashMap<ItemId, (String, Vec<String>)>,
+    /// Those that have changed.
+    items: HashMap<ItemId, Export>,
+    /// Of all that is defined in a module.
+    definitions: HashSet<PathEnd>,
+}
+
+/// The last two names of a path.
+type PathEnd = (String, String);
+
+struct Export {
+    /// With its crate and its type.
+    name: String,
+    shape: Vec<String>,
+    /// The fields that a derived order goes by, the weightiest first.
+    ordered_by: Vec<String>,
+    /// What a `pub use` names.
+    targets: HashSet<PathEnd>,
 }
 
 impl Interface {
@@ -74,20 +89,47 @@ pub fn of(side: &Changed, production: &[ItemId]) -> Interface {
         parts.extend(implementations.filter_map(|it| implemented_trait(code_of(it))));
         let name =
             format!("{} {} {}", item.scope.target, item.owner.as_deref().unwrap_or_default(), item.name);
-        items.insert(id, (name, parts));
+        let paths = item.paths().filter(|_| is_import(item));
+        let targets = paths.map(|(module, name)| (module.into(), name.into())).collect();
+        items.insert(id, Export { name, shape: parts, ordered_by: ordering_fields(code), targets });
     }
-    Interface { items }
+    let path_end = |item: &Item| {
+        let module = item.scope.module.rsplit_terminator("::").next().unwrap_or("crate");
+        (module.into(), item.name.clone())
+    };
+    let defined = production.iter().map(|&id| &graph[id]).filter(|it| it.owner.is_none() && !is_import(it));
+    Interface { items, definitions: defined.map(path_end).collect() }
 }
 
 /// How the change breaks this item of the base, if it does. An item that has only gained is whole.
 pub fn broken(old: ItemId, interfaces: &Sides<Interface>) -> Option<String> {
-    let (name, shape) = interfaces[OLD].items.get(&old)?;
-    let successors = Vec::from_iter(interfaces[NEW].items.values().filter(|(other, _)| other == name));
-    match successors.iter().any(|(_, other)| shape.iter().all(|part| other.contains(part))) {
-        true => None,
-        false if successors.is_empty() => Some("it was public, and is gone".into()),
-        false => Some("its public signature has changed".into()),
+    let Interface { items, definitions } = &interfaces[OLD];
+    let old = items.get(&old)?;
+    let successors = Vec::from_iter(interfaces[NEW].items.values().filter(|it| it.name == old.name));
+    let Some(new) = successors.iter().find(|it| old.shape.iter().all(|part| it.shape.contains(part))) else {
+        let reason = if successors.is_empty() {
+            "it was public, and is gone"
+        } else {
+            "its public signature has changed"
+        };
+        return Some(reason.into());
+    };
+    // What has only moved was not there before.
+    let names_other_code = |new: &&Export| {
+        !old.targets.is_disjoint(definitions)
+            && new.targets.difference(&old.targets).any(|it| definitions.contains(it))
+    };
+    if successors.iter().all(names_other_code) {
+        return Some("it now names other code".into());
     }
+    let ranks = old.ordered_by.iter().filter_map(|field| new.ordered_by.iter().position(|it| it == field));
+    (!ranks.is_sorted()).then(|| "its fields are in another order, which its derived order follows".into())
+}
+
+fn ordering_fields(code: &str) -> Vec<String> {
+    let Ok(item) = syn::parse_str::<syn::ItemStruct>(code) else { return Vec::new() };
+    let is_ordered = effects(&item.attrs).iter().any(|it| it.contains("PartialOrd"));
+    item.fields.iter().filter(|_| is_ordered).flat_map(|it| &it.ident).map(ToString::to_string).collect()
 }
 
 fn implemented_trait(code: &str) -> Option<String> {

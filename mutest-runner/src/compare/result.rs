@@ -309,10 +309,20 @@ fn without_difference(at: usize, exploration: &Exploration) -> Option<FunctionRe
     if exploration.is_unobserved(at) {
         return not_compared(format!("{inputs} inputs ran it, but no result depends on what it does"));
     }
-    if let Some(line) = exploration.unseen_removal(at) {
-        return not_compared(format!(
-            "no result shows what line {line} of the old code did, and it may be gone"
-        ));
+    if exploration.has_become_unsteady(at) {
+        return not_compared("a result now changes from run to run, as with the order of a hash map".into());
+    }
+    match [OLD, NEW].map(|side| exploration.unseen_change(at, side)) {
+        [Some(line), None] => {
+            return not_compared(format!(
+                "no result shows what line {line} of the old code did, and it may be gone"
+            ));
+        }
+        // Without effects, added code that no result shows does nothing.
+        [old, Some(line)] if old.is_some() || subject.has_effects => {
+            return not_compared(format!("no result shows what the change in line {line} does"));
+        }
+        _ => {}
     }
     Some(FunctionResult::NoDifference { inputs, detected, mutants: mutants.len() })
 }

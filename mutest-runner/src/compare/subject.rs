@@ -23,6 +23,8 @@ pub struct Subject {
     pub is_edited: bool,
     /// The base has it too, but from a derive or as the default of its trait.
     pub was_provided: bool,
+    /// It may hand values to what no result shows.
+    pub has_effects: bool,
     /// Why no run can show that it is the same.
     pub obstacle: Option<String>,
 }
@@ -121,7 +123,13 @@ impl Subjects {
                 positions[side].insert(id, subjects.functions.len());
             }
             let is_edited = is_edited || bears_on_all;
-            subjects.functions.push(Subject { bodies, is_edited, was_provided: false, obstacle });
+            subjects.functions.push(Subject {
+                bodies,
+                is_edited,
+                was_provided: false,
+                has_effects: false,
+                obstacle,
+            });
         }
         for side in [NEW, OLD] {
             for &id in &others[side] {

@@ -58,6 +58,11 @@ impl<'a> ProbedVersions<'a> {
                 subject.obstacle.get_or_insert(reason.clone());
             }
         }
+        for function in sources[NEW].functions_leading_to_effects() {
+            let own =
+                subjects.functions.iter_mut().filter(|it| it.holds(&function.scope.file, function.body_line));
+            own.for_each(|subject| subject.has_effects = true);
+        }
         Self { request, subjects, sources, workspaces, probes, probed_lines }
     }
 

@@ -115,6 +115,14 @@ impl Item {
         self.header.names().chain(self.body.names())
     }
 
+    /// Each name in its header that follows a `::`, with the name before that.
+    pub fn paths(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.header.mentions.iter().filter_map(|mention| match mention {
+            Mention::Path { qualifier, name } => Some((&**qualifier, &**name)),
+            _ => None,
+        })
+    }
+
     pub fn words(&self) -> impl Iterator<Item = &String> {
         self.header.words.iter().chain(&self.body.words)
     }

@@ -42,8 +42,11 @@ pub fn function_of<'a>(test: &str, functions: &'a Functions) -> Option<&'a Strin
 
 /// `None` if the test's code is as it was.
 pub fn novelty_of_edit(old: &str, new: &str) -> Option<Novelty> {
-    let assertions = |code: &str| code.matches("assert").count();
     (old != new).then(|| if assertions(new) > assertions(old) { Novelty::Added } else { Novelty::Edited })
+}
+
+fn assertions(code: &str) -> usize {
+    code.matches("assert").count()
 }
 
 pub struct Doctest<'a> {
@@ -62,13 +65,26 @@ pub fn doctest(name: &str, path_of: impl Fn(&Path) -> PathBuf) -> Option<Doctest
 }
 
 impl Doctest<'_> {
-    /// `None` if the earlier source has its code. It is added if its item has more doctests than it had.
+    /// `None` if the earlier source has its code. It is added if its item has more doctests than it had, or
+    /// if none of those had as many assertions.
     pub fn novelty(&self, [old_names, new_names]: [&[String]; 2], old: &SyntaxTree) -> Option<Novelty> {
-        let count = |names: &[String]| {
-            names.iter().filter_map(|it| DoctestName::parse(it)).filter(|it| it.item == self.item).count()
-        };
-        let is_old =
-            old.texts.values().flat_map(|text| examples(text, false)).any(|it| it.digest == self.digest);
-        (!is_old).then(|| if count(new_names) > count(old_names) { Novelty::Added } else { Novelty::Edited })
+        let [earlier, present] = [old_names, new_names].map(|names| {
+            Vec::from_iter(
+                names.iter().filter_map(|it| DoctestName::parse(it)).filter(|it| it.item == self.item),
+            )
+        });
+        let mut most_assertions = None;
+        for (path, text) in &old.texts {
+            for example in examples(text, false) {
+                if example.digest == self.digest {
+                    return None;
+                }
+                if earlier.iter().any(|it| path.ends_with(it.file) && it.line == *example.lines.start()) {
+                    most_assertions = most_assertions.max(Some(assertions(&example.code.concat())));
+                }
+            }
+        }
+        let asserts_more = most_assertions.is_some_and(|most| assertions(&self.block) > most);
+        Some(if present.len() > earlier.len() || asserts_more { Novelty::Added } else { Novelty::Edited })
     }
 }

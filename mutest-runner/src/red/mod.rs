@@ -8,7 +8,8 @@ mod past;
 mod trial;
 
 use crate::{
-    change::{Changeset, git::Commit},
+    campaign::Test,
+    change::{Changed, Changeset, Versions, git::Commit},
     error::{Error, Result},
     index::{Kind, Target, tree::SyntaxTree},
     process::Protection,
@@ -74,9 +75,10 @@ pub fn red(
     let present =
         subjects.iter().map(|subject| present_tests(subject, &cargo)).collect::<Result<Vec<_>>>()?;
     let vanished = vanished_functions(&subjects, &past);
+    let edited = Versions::new(&workspace.index, &changeset.files).impact_on_tests().after;
     let mut outcomes = Vec::new();
     for (subject, names) in subjects.iter().zip(present) {
-        let mut tests = candidates(subject, names, &vanished, &cargo, &past)?;
+        let mut tests = candidates(subject, names, &vanished, &edited, &cargo, &past)?;
         tests.retain(|test| filters.is_empty() || filters.iter().any(|filter| test.name.contains(filter)));
         if tests.is_empty() {
             continue;
@@ -189,6 +191,7 @@ fn candidates(
     subject: &Subject,
     names: Option<Vec<String>>,
     vanished: &BTreeSet<String>,
+    edited: &Changed,
     cargo: &Cargo,
     past: &Past,
 ) -> Result<Vec<Candidate>> {
@@ -214,7 +217,15 @@ fn candidates(
         let (old, new) = (added::function_of(name, &old_functions), added::function_of(name, &functions));
         // Where the commit's own tests do not build, only its source can say what they were.
         if earlier.as_ref().map_or(old.is_some(), |it| it.contains(name)) {
-            return Some((Form::Function, added::novelty_of_edit(old?, new?)?));
+            let of_own_code = old.zip(new).and_then(|(old, new)| added::novelty_of_edit(old, new));
+            // A table of its cases or a helper may have changed.
+            let target = subject.target.to_string();
+            let test =
+                Test { name: name.clone(), target, file: String::new(), location: None, serial: false };
+            return Some((
+                Form::Function,
+                of_own_code.or(edited.holds_test(&test).then_some(Novelty::Edited))?,
+            ));
         }
         let has_moved = new.is_some_and(|tokens| vanished.contains(tokens));
         // The harness's mutation run is no test of the user's.

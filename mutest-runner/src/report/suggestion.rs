@@ -85,7 +85,9 @@ impl Reason {
             Self::NotReached => "no input reached it",
             Self::Machine => "the result rests on the machine, on chance or on state that tests share",
             Self::Panics => "the original panics on the inputs that could show it",
-            Self::Hidden => "it changed only what a test cannot pin, such as a private field",
+            Self::Hidden => {
+                "it may change only what the search cannot assert, such as a private field or a call to a mock"
+            }
             Self::FewInputs => "too few inputs reached it in the time allowed",
             Self::OneSided => "its condition came out the same for every input, so one way is untried",
             Self::NotToldApart => "it gave the same results as the original, so it may be equivalent",

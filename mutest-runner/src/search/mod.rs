@@ -18,7 +18,9 @@ pub mod source;
 mod value;
 
 pub use explore::{Find, Search, Shunned, more_direct, one_step_from, sequels, shrink, simpler, weight};
-pub use facts::{Check, Difference, Fact, OUTPUT_OF_ASSERT, Outcome, Panic};
+pub use facts::{
+    Check, DECIMALS_OF_F32, Difference, Fact, OUTPUT_OF_ASSERT, Outcome, Panic, trusted_decimals,
+};
 pub use literal::is_time_of_day;
 pub use plan::{HINTED_RANGE, Place, Plan};
 pub use program::{Ending, Kill, Launchers, Program, Run, Surroundings, test_named};

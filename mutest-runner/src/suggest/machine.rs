@@ -11,8 +11,17 @@ use crate::{
 use std::collections::HashSet;
 
 /// What the compiler or the build fills in.
-const OF_THE_BUILD: [&str; 8] =
-    ["env!(", "file!(", "line!(", "column!(", "Location::caller", "type_name", "consts::OS", "consts::ARCH"];
+const OF_THE_BUILD: [&str; 9] = [
+    "cfg!(debug_assertions",
+    "env!(",
+    "file!(",
+    "line!(",
+    "column!(",
+    "Location::caller",
+    "type_name",
+    "consts::OS",
+    "consts::ARCH",
+];
 /// They give other numbers on another platform, or with another release of Rust.
 const OF_THE_PLATFORM: [&str; 7] = [
     "size_of::<usize>",
@@ -22,6 +31,16 @@ const OF_THE_PLATFORM: [&str; 7] = [
     "usize::MAX /",
     "DefaultHasher",
     ".capacity()",
+];
+/// Their outcome may be rare enough to get past all repeats.
+const OF_CHANCE: [&str; 7] = [
+    "thread_rng(",
+    "rand::rng(",
+    "rand::random",
+    "OsRng",
+    "from_entropy(",
+    "from_os_rng(",
+    "RandomState::new(",
 ];
 /// They change what all the tests of a process share.
 const OF_THE_PROCESS: [&str; 4] = ["set_var(", "remove_var(", "set_current_dir(", "set_hook("];
@@ -34,25 +53,28 @@ pub fn shunned(program: &Program, report: &Report) -> Shunned {
     let mut shunned = Shunned { functions: platform_numbers(source), ..Shunned::default() };
     let with_blocks = source.functions.iter().filter(|it| it.is_public && source.shows_pointer_width(it));
     shunned.functions.extend(with_blocks.map(|it| it.name.clone()));
+    let shared: HashSet<_> = source.functions.iter().flat_map(|it| overwritten_statics(it, source)).collect();
     for function in source.functions.iter().filter(|it| !it.scope.test_only) {
-        let is_inside = |file: &str, line: u32| function.lines.contains(&line) && file == function.scope.file;
         // Tests that share it already can bear one more.
         let is_shared_by_tests = || {
             report
                 .results()
-                .any(|(file, it)| is_inside(file, it.location.start.line) && it.covered_by.len() > 2)
+                .any(|(file, it)| function.holds(file, it.location.start.line) && it.covered_by.len() > 2)
         };
         let gives_out_number = function.is_public
             && gives_number(function)
             && names_any(function, &OF_THE_PLATFORM)
             && !shunned.functions.contains(&function.name);
+        let gives_chance =
+            names_any(function, &OF_CHANCE) && (gives_number(function) || success(function).name == "bool");
+        let uses_shared_state = names_any(function, &OF_THE_PROCESS)
+            || code::words(&function.body).iter().any(|word| shared.contains(word.name));
         if gives_out_number
+            || gives_chance
             || gives_machines_text(function)
-            || changes_shared_state(function, source) && !is_shared_by_tests()
+            || uses_shared_state && !is_shared_by_tests()
         {
-            let mutants = program.catalogs().iter().flat_map(|catalog| &catalog.mutants);
-            let own = mutants.filter(|it| is_inside(&it.file, it.location.start.line));
-            shunned.sites.extend(own.map(|it| it.switching.site));
+            shunned.sites.extend(program.sites_in(function));
         }
     }
     shunned
@@ -107,14 +129,14 @@ fn gives_machines_text(function: &Function) -> bool {
 }
 
 /// A counter is not among them. What rests on it differs from run to run, and so is never pinned.
-fn changes_shared_state(function: &Function, source: &Source) -> bool {
+fn overwritten_statics<'a>(function: &'a Function, source: &Source) -> Vec<&'a str> {
     let words = code::words(&function.body);
-    let overwrites = |(at, word): (usize, &code::Word)| {
+    let is_overwritten = |&(at, word): &(usize, &code::Word)| {
         let Some(declaration) = source.statics.iter().find(|it| it.name == word.name) else { return false };
         let mut calls = words[at + 1..].iter().take(3).filter(|it| it.is_member);
         declaration.content.starts_with("static mut") || calls.any(|it| OVERWRITING.contains(&it.name))
     };
-    OF_THE_PROCESS.iter().any(|it| function.body.contains(it)) || words.iter().enumerate().any(overwrites)
+    words.iter().enumerate().filter(is_overwritten).map(|(_, word)| word.name).collect()
 }
 
 #[cfg(test)]

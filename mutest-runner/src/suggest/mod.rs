@@ -20,7 +20,7 @@ use crate::{
     error::{Cancelled, Result},
     events::{Level, Message},
     output,
-    report::{FoundPanic, MutantResult, NoInputFound, Reason, Report, count},
+    report::{DiagnosisKind, FoundPanic, MutantResult, NoInputFound, Reason, Report, count},
     search::{Difference, Input, Outcome, Plan, Program, Search, Source},
     secrets,
     settings::Settings,
@@ -122,6 +122,8 @@ pub fn suggest(workspace: &Workspace, settings: &Settings, request: &Request) ->
     frontend.tell(SuggestEvent::Searching { calls: program.calls(), mutants: mutants.len() });
     let mut search = Search::new(&program, &mutants, settings.seed);
     search.shunned = Some(machine::shunned(&program, request.report));
+    search.sites_with_effects =
+        source.functions_with_effects().into_iter().flat_map(|it| program.sites_in(it)).collect();
     search.counts_time = request.most_tries == u64::MAX;
     let started = find(&mut search, &program, request)?;
     let cancelled = frontend.cancellation.take_cause();
@@ -148,7 +150,7 @@ pub fn suggest(workspace: &Workspace, settings: &Settings, request: &Request) ->
     });
     let drafts = prove::prove(drafts, workspace, settings, &mutants)?;
     let tests = test::finish(drafts, &source, &Formatter::new(&workspace.root, frontend));
-    let (mut no_input_found, without_test) = leftovers(&search, &mutants, &tests);
+    let (mut no_input_found, without_test) = leftovers(&search, &mutants, &tests, request);
     let tries = search.tries;
     let unreached = |id| NoInputFound { id, tries, reached: 0, reason: Some(Reason::NotReached) };
     no_input_found.extend(unbuilt.into_iter().map(unreached));
@@ -177,13 +179,27 @@ fn find(search: &mut Search, program: &Program, request: &Request) -> Result<Ins
     Ok(started)
 }
 
-fn leftovers(search: &Search, mutants: &[&Mutant], tests: &[write::Proven]) -> (Vec<NoInputFound>, Vec<Id>) {
+fn leftovers(
+    search: &Search,
+    mutants: &[&Mutant],
+    tests: &[write::Proven],
+    request: &Request,
+) -> (Vec<NoInputFound>, Vec<Id>) {
+    let is_unchecked =
+        |it: &MutantResult| it.diagnosis.as_ref().is_some_and(|it| it.kind == DiagnosisKind::Unchecked);
+    let unchecked: HashSet<_> =
+        request.survivors.iter().filter(|(_, it)| is_unchecked(it)).map(|(_, it)| it.id).collect();
     let (mut no_input_found, mut without_test) = (Vec::new(), Vec::new());
     for (&&Mutant { id, ref function, ref switching, .. }, seen) in mutants.iter().zip(&search.progress) {
         // A hint is only checked as a bound, and another number may be one too.
         let moves_hint = function.ends_with("::size_hint") && seen.reached > 0 && seen.infected > 0;
-        let is_one_sided = matches!(switching.watch, Watch::Condition { .. }) && !seen.gave_other_value;
-        let no_difference = if is_one_sided { Reason::OneSided } else { Reason::NotToldApart };
+        let no_difference = match seen.gave_other_value {
+            // A test has seen it give another result.
+            _ if unchecked.contains(&id) => Reason::Hidden,
+            true if !seen.gave_other_value_in_view => Reason::Hidden,
+            false if matches!(switching.watch, Watch::Condition { .. }) => Reason::OneSided,
+            _ => Reason::NotToldApart,
+        };
         let reason = match seen.reached {
             _ if tests.iter().any(|it| it.test.kills.contains(&id)) => continue,
             _ if seen.finds > 0 => {

@@ -117,7 +117,7 @@ impl Additions for Proof<'_> {
     /// A test that sets one of these off would break a build that denies warnings.
     fn lints(&self) -> &'static str {
         "unused_mut,unused_must_use,unused_variables,unused_imports,unused_assignments,unused_parens,\
-         unused_extern_crates"
+         unused_extern_crates,deprecated"
     }
 
     fn list(&self) -> Vec<Addition> {

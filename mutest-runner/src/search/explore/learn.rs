@@ -93,7 +93,12 @@ impl Search<'_> {
                 _ => progress.reached += 1,
             }
         }
-        trace.other_value.iter().for_each(|&mutant| self.progress[mutant as usize].gave_other_value = true);
+        let is_in_view = !trace.sites.iter().any(|site| self.sites_with_effects.contains(site));
+        for &mutant in &trace.other_value {
+            let progress = &mut self.progress[mutant as usize];
+            progress.gave_other_value = true;
+            progress.gave_other_value_in_view |= is_in_view;
+        }
         trace.infected.iter().for_each(|&mutant| self.progress[mutant as usize].infected += 1);
         for (mutant, other) in &record.differing {
             let progress = &mut self.progress[*mutant as usize];

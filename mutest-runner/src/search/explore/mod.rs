@@ -95,6 +95,8 @@ pub struct Progress {
     pub reached: u64,
     /// On some input it may have given another value at its site.
     pub gave_other_value: bool,
+    /// One of those ran no code with effects that the search does not see.
+    pub gave_other_value_in_view: bool,
     /// The inputs on which it may have computed something else at its site.
     pub infected: u64,
     /// The inputs that reached it while the original panicked, or the result could rest on the machine.
@@ -124,6 +126,8 @@ pub struct Search<'a> {
     pub is_exhausted: bool,
     /// With this, a find must be fit for a test, and its fact must be short.
     pub shunned: Option<Shunned>,
+    /// The sites of the functions whose effects no result shows.
+    pub sites_with_effects: HashSet<u64>,
     /// It goes by how long a sketch takes. That finds more, but not the same each time.
     pub counts_time: bool,
     /// The value of `tries` when an input last reached something new.
@@ -186,6 +190,7 @@ impl<'a> Search<'a> {
             steps: 0,
             is_exhausted: false,
             shunned: None,
+            sites_with_effects: HashSet::new(),
             counts_time: false,
             last_news: 0,
             tried: HashSet::new(),

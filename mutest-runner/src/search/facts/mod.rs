@@ -24,6 +24,7 @@ const LONGEST_READABLE: usize = 120;
 const MOST_READABLE_LINES: usize = 10;
 /// In characters, as `-1.2345678e-10` has.
 const LONGEST_F32: usize = 14;
+pub const DECIMALS_OF_F32: u8 = 6;
 /// A value that is no longer than this is better asserted whole than by its parts.
 const LONGEST_PREFERRED: usize = 72;
 /// Of a list or a map, so many are looked at one by one.
@@ -148,11 +149,16 @@ impl Fact {
             && matches!(self.check, Check::Matches(_)) == matches!(other.check, Check::Matches(_))
     }
 
-    /// Rounding is no difference, as a test should not pin it.
+    /// Rounding is no difference, as a test should not pin it. Any more fails the test that asserts it.
     fn agrees_with(&self, other: &Self) -> bool {
-        let is_rounded = [self, other].iter().any(|it| matches!(it.check, Check::Near(_)));
-        match (self.value.parse::<f64>(), other.value.parse::<f64>()) {
-            (Ok(one), Ok(other)) if is_rounded => (one - other).abs() <= 1e-5 * one.abs().max(1e-3),
+        let decimals = [self, other].into_iter().filter_map(|it| match it.check {
+            Check::Near(number) => Some(trusted_decimals(number)),
+            _ => None,
+        });
+        match (self.value.parse::<f64>(), other.value.parse::<f64>(), decimals.min()) {
+            (Ok(one), Ok(other), Some(decimals)) => {
+                (one - other).abs() <= 20.0 * one.abs().max(1e-3) / 10_f64.powi(decimals.into())
+            }
             _ => self.value == other.value,
         }
     }
@@ -172,6 +178,13 @@ impl Fact {
         };
         other.value.len() > LONGEST_F32 && (exact - near).abs() > 1e-13 * exact.abs().max(1.0)
     }
+}
+
+/// After the first digit, so many that no platform's rounding disturbs them.
+pub fn trusted_decimals(number: f64) -> u8 {
+    const DIGITS_OF_F32: usize = 9;
+    let digits = format!("{:e}", number.abs()).split('e').next().unwrap_or_default().replace('.', "");
+    if digits.len() <= DIGITS_OF_F32 { DECIMALS_OF_F32 } else { 10 }
 }
 
 impl Outcome {
@@ -411,6 +424,14 @@ impl Finder<'_> {
                     &format!("{path}.status()"),
                 );
             }),
+            "Error" if let Some(kind) = io_error_kind(node) => {
+                self.speller.imports.clear();
+                self.add(
+                    format!("{path}.kind()"),
+                    kind.into(),
+                    Check::Equals(format!("std::io::ErrorKind::{kind}")),
+                );
+            }
             "Output" => self.output(node, path),
             "Assert" if let Some(output) = node.field("output") => {
                 self.output(output, &format!("{path}{OUTPUT_OF_ASSERT}"))
@@ -479,6 +500,16 @@ impl Finder<'_> {
 fn is_better_in_parts(code: &str) -> bool {
     let inner = ["Ok(", "Err(", "Some("].iter().find_map(|it| code.strip_prefix(it)?.strip_suffix(')'));
     inner.unwrap_or(code).len() > LONGEST_PREFERRED
+}
+
+fn io_error_kind<'a>(error: &Node<'a>) -> Option<&'a str> {
+    let kind = match error.head {
+        "Kind" => error.children.first(),
+        "Custom" => error.field("kind"),
+        "Error" => error.field("message").and(error.field("kind")),
+        _ => None,
+    };
+    Some(kind?.head)
 }
 
 /// `Debug` shows the number that `wait` gives, whose low byte tells of a signal.

@@ -32,6 +32,11 @@ fn a_fact_is_a_public_value_as_a_person_would_write_it() {
         ("time::Date", "2024-03-04", &[r#" Prints("2024-03-04")"#]),
         ("shop::Hidden", r#"Hidden("a")"#, &[]),
         (
+            "std::io::error::Error",
+            r#"Custom { kind: NotFound, error: "no" }"#,
+            &[r#".kind() Equals("std::io::ErrorKind::NotFound")"#],
+        ),
+        (
             "shop::Order",
             order,
             &[
@@ -101,6 +106,8 @@ fn only_a_public_value_makes_a_difference() {
     assert!(held("late").difference(&held("lost")).is_some());
     assert!(!held("late").facts().iter().any(|it| matches!(it.check, Check::Prints(_)) && it.is_readable()));
     assert_eq!(outcome("f64", "0.3").difference(&outcome("f64", "0.30000000000000004")), None);
+    assert_eq!(outcome("f32", "0.3333333").difference(&outcome("f32", "0.33333334")), None);
+    assert!(outcome("f64", "1234567.8912").difference(&outcome("f64", "1234568.8912")).is_some());
     assert!(outcome("f64", "0.3").difference(&Outcome::Panic(Panic::default())).is_some());
 }
 

@@ -15,6 +15,7 @@ use super::{
     facts::{self, Recipe},
     literal::Form,
     sketch::{HoleKind, Part},
+    source::Function,
     value::{DECIMAL, Shape, Value},
 };
 use crate::{
@@ -144,6 +145,12 @@ impl<'a> Program<'a> {
 
     pub fn catalogs(&self) -> &[Catalog] {
         &self.launchers.build.catalogs
+    }
+
+    pub fn sites_in(&self, function: &Function) -> impl Iterator<Item = u64> {
+        let in_file = self.catalogs().iter().filter(|catalog| catalog.file == function.scope.file);
+        let mutants = in_file.flat_map(|catalog| &catalog.mutants);
+        mutants.filter(|it| function.lines.contains(&it.location.start.line)).map(|it| it.switching.site)
     }
 
     pub fn calls(&self) -> usize {

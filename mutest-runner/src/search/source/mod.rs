@@ -2,6 +2,7 @@
 
 mod calls;
 mod crates;
+mod effects;
 mod imports;
 mod reading;
 mod types;
@@ -145,6 +146,10 @@ impl Function {
         }
     }
 
+    pub fn holds(&self, file: &str, line: u32) -> bool {
+        self.lines.contains(&line) && self.scope.file == file
+    }
+
     pub fn is_async(&self) -> bool {
         self.signature.asyncness.is_some()
     }
@@ -192,7 +197,7 @@ impl Source {
     /// Takes over the method at this line of a later version, if it is a trait's and this version has that trait
     /// for its type too, by a derive or with the method left to the trait. Gives the file and line that it has here.
     pub fn adopt_method(&mut self, later: &Self, file: &str, line: u32) -> Option<(String, u32)> {
-        let method = later.functions.iter().find(|it| it.scope.file == file && it.lines.contains(&line))?;
+        let method = later.functions.iter().find(|it| it.holds(file, line))?;
         let owner = nearest(&self.types, &method.owner_name()?, &method.scope)?;
         if !self.implements(owner, &method.trait_name()?) {
             return None;
@@ -231,7 +236,7 @@ impl Source {
     }
 
     pub fn function_at(&self, file: &str, line: u32) -> Option<&Function> {
-        self.functions.iter().find(|it| it.lines.contains(&line) && it.scope.file == file)
+        self.functions.iter().find(|it| it.holds(file, line))
     }
 
     pub fn package_of(&self, file: &str) -> Option<&str> {

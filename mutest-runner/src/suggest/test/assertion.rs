@@ -1,15 +1,13 @@
 //! The statements that pin some facts about a value.
 
 use super::Style;
-use crate::search::{Check, Fact, OUTPUT_OF_ASSERT, code};
+use crate::search::{Check, DECIMALS_OF_F32, Fact, OUTPUT_OF_ASSERT, code, trusted_decimals};
 
 /// A longer subject gets a variable, and so does a longer chain, which rustfmt would spread over many lines.
 const LONGEST_SUBJECT: usize = 64;
 const LONGEST_CHAIN: usize = 76;
 /// rustfmt gives each call of a wider chain a line.
 const WIDEST_CHAIN: usize = 60;
-/// An `f32` prints no more digits than this.
-const DIGITS_OF_F32: usize = 9;
 
 /// With a variable for the value, if it is looked at more than once or takes long to say.
 pub fn assertions(subject: &str, facts: &[&Fact], style: &Style) -> Vec<String> {
@@ -104,10 +102,9 @@ fn by_parts(subject: &str, facts: &[&Fact], style: &Style) -> Option<Vec<String>
     Some(lines)
 }
 
-/// No platform's rounding disturbs so many digits.
 fn nearly_equal(actual: &str, number: f64, style: &Style) -> String {
-    let printed = format!("{:e}", number.abs()).split('e').next().unwrap_or_default().replace('.', "");
-    let decimals = if printed.len() <= DIGITS_OF_F32 || style.nearly_equal.is_some() { 6 } else { 10 };
+    let decimals =
+        usize::from(if style.nearly_equal.is_some() { DECIMALS_OF_F32 } else { trusted_decimals(number) });
     let expected: f64 = format!("{:.decimals$e}", number.abs()).parse().unwrap_or_default();
     if let Some(name) = style.nearly_equal.as_ref().filter(|_| expected < 1.0 && number > 0.0) {
         return format!("{name}!({expected:?}, {actual});");

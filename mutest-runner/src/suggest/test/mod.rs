@@ -127,6 +127,18 @@ impl<'a> Draft<'a> {
         };
         draft.expect_any_panic();
         draft.avoid_shared_files();
+        // No build tells of the results that its steps leave unused.
+        for step in &mut draft.snippet.setup {
+            let Ok(syn::Stmt::Expr(call, _)) = syn::parse_str(&step.code) else { continue };
+            let name = match &call {
+                syn::Expr::Call(it) if let syn::Expr::Path(it) = &*it.func => code::name_of(&it.path),
+                syn::Expr::MethodCall(it) => it.method.to_string(),
+                _ => continue,
+            };
+            if source.named(&name).any(|it| it.result().name == "Result" || it.has_attribute("must_use")) {
+                step.code.insert_str(0, "let _ = ");
+            }
+        }
         Some(draft)
     }
 

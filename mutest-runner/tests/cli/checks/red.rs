@@ -139,3 +139,21 @@ fn an_assertion_that_is_added_to_a_test_counts_as_a_new_test() {
     project.replace("src/lib.rs", "assert!(is_loyal(3));", "assert!(is_loyal(4));");
     project.mutest(&red).exits(2).says("green tests::newcomer");
 }
+
+#[test]
+fn a_row_of_a_table_and_an_assertion_in_a_doctest_count_too() {
+    let project = Project::library(
+        "/// ```\n/// assert!(sample::is_loyal(9));\n/// ```\npub fn is_loyal(years: u32) -> bool { years > 3 }
+        #[cfg(test)] const CASES: &[(u32, bool)] = &[(0, false)];
+        #[test] fn table() { CASES.iter().for_each(|it| assert_eq!(is_loyal(it.0), it.1)) }",
+    );
+    project.commit();
+    project.replace("src/lib.rs", "years > 3", "years >= 3");
+    project.replace("src/lib.rs", "(0, false)", "(0, false), (3, true)");
+    project.replace("src/lib.rs", "is_loyal(9));", "is_loyal(9)); assert!(sample::is_loyal(8));");
+    project
+        .mutest(&["red", "--since", "main"])
+        .exits(2)
+        .says("red table")
+        .says("green src/lib.rs - is_loyal");
+}

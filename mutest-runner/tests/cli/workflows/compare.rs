@@ -79,6 +79,22 @@ pub fn pay(amount: u8) -> u8 {
     amount / 2
 }
 
+pub fn notify(note: &mut dyn FnMut(u8), amount: u8) -> u8 {
+    note(amount / 7);
+    amount / 3
+}
+
+pub fn aisles(count: u8) -> Vec<u8> {
+    std::collections::BTreeSet::from_iter(0..count % 16).into_iter().collect()
+}
+
+#[derive(PartialEq, PartialOrd)]
+pub struct Release { pub major: u8, pub minor: u8 }
+
+mod up { pub fn part(n: u8) -> u8 { n.div_ceil(3) } }
+mod down { pub fn part(n: u8) -> u8 { n / 3 } }
+pub use up::part as third;
+
 pub trait Priced {
     fn price(&self, sum: u32) -> u32;
 }
@@ -92,6 +108,7 @@ mod tests {
         let mut cart = Cart::default();
         cart.add(10);
         assert_eq!(cart.total(), 15);
+        assert_eq!(notify(&mut drop, 9), 3);
     }
 }
 "#;
@@ -132,15 +149,27 @@ fn chance_wording_and_private_names_are_no_difference_and_what_was_not_run_is_no
     project.replace(LIBRARY, "code % 2", &format!("{hidden}\n    code % 2"));
     project.replace(LIBRARY, "label(code: u8) -> u8", "label(code: u16) -> u16");
     project.replace(LIBRARY, "    audit(amount);\n", "");
+    project.replace(LIBRARY, "amount / 7", "amount / 8");
+    project.replace(LIBRARY, "BTreeSet::from", "HashSet::<_>::from");
+    project.replace(LIBRARY, "pub major: u8, pub minor: u8", "pub minor: u8, pub major: u8");
+    project.replace(LIBRARY, "pub use up::", "pub use down::");
     project.write(
         LIBRARY,
         project.read(LIBRARY) + "thread_local!(static A: u8 = 1);\nthread_local!(static B: u8 = 2);",
     );
-    let open = results(&project.mutest(&[&COMPARE[..], &["--time", "3"]].concat()).exits(3));
-    assert!(open["is_lucky"]["reason"].as_str().unwrap().contains("no input ran line"), "{open:#?}");
-    assert_eq!(open["thread_local!"]["result"], "not-compared", "{open:#?}");
-    assert!(open["pay"]["reason"].as_str().unwrap().contains("may be gone"), "{open:#?}");
-    assert!(open["label"]["reason"].as_str().unwrap().contains("public signature"), "{open:#?}");
+    let open = results(&project.mutest(&COMPARE).exits(3));
+    for (name, reason) in [
+        ("is_lucky", "no input ran line"),
+        ("thread_local!", "no input can be aimed"),
+        ("pay", "may be gone"),
+        ("label", "public signature"),
+        ("notify", "no result shows what the change"),
+        ("aisles", "from run to run"),
+        ("Release", "another order"),
+        ("third", "names other code"),
+    ] {
+        assert!(open[name]["reason"].as_str().is_some_and(|it| it.contains(reason)), "{name}: {open:#?}");
+    }
 }
 
 #[test]
