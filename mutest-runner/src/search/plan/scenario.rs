@@ -276,11 +276,10 @@ impl<'a> Story<'a> {
             let unwraps = body[whole.span().byte_range().end..].starts_with(".unwrap()");
             self.add_action(format!("{code}{};", if unwraps { ".unwrap()" } else { "" }));
         }
-        // What a call on a socket or a channel gives, such as a count of bytes, is not the code's result.
-        if !code.contains('(')
-            || code::words(&code).iter().any(|it| self.api.source.named(it.name).next().is_some())
-            || !self.waits
-        {
+        // What another call on a socket or a channel gives, such as a count of bytes, is not the code's result.
+        let is_own_or_received =
+            |it: &code::Word| it.name.ends_with("recv") || self.api.source.named(it.name).next().is_some();
+        if !code.contains('(') || code::words(&code).iter().any(is_own_or_received) || !self.waits {
             self.commands.push(Subject { code, steps_before: self.outline.setup.len() });
         }
     }

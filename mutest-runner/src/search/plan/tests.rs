@@ -286,6 +286,20 @@ fn with_one_choice_made(library: &str, lines: &[u32]) -> String {
 }
 
 #[test]
+fn what_a_task_sends_back_is_a_result() {
+    let library = "pub async fn double(mut from: Receiver<u8>, to: Sender<u8>) {}
+        #[tokio::test] async fn doubles() {
+            let (tx, rx) = mpsc::channel(8);
+            let (out, mut got) = mpsc::channel(8);
+            tokio::spawn(double(rx, out));
+            tx.send(1).await.unwrap();
+            assert_eq!(got.recv().await, Some(2));
+        }";
+    let found = with_one_choice_made(library, &[1]);
+    assert!(found.contains("tx.send(1).await.unwrap(); got.recv().await\n"), "{found}");
+}
+
+#[test]
 fn times_builders_and_the_parts_of_a_fixture_are_varied() {
     let library = r#"pub struct Depot(Mutex<u8>); pub struct Rental { pub id: Uuid }
         impl Depot { pub async fn cancel(&self, id: Uuid) -> u8 {} pub fn set(&self, now: OffsetDateTime) {} }
