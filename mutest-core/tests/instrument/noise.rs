@@ -81,6 +81,15 @@ fn what_cannot_be_switched_is_shown_as_not_mutated() {
 }
 
 #[test]
+fn members_that_cannot_be_switched_are_shown_as_not_mutated() {
+    let source = "impl S { m! { fn f() {} } } trait T { const A: u8 = 1; m! { fn g() {} } }";
+    let catalog = instrument_with(source, |_| {}).unwrap().catalog;
+    let reasons: Vec<_> = catalog.unmutated.iter().map(|code| &*code.reason).collect();
+    let in_macro = "it is inside a macro call";
+    assert_eq!(reasons, [in_macro, "it is evaluated at compile time", in_macro]);
+}
+
+#[test]
 fn a_withheld_mutant_has_a_reason_and_a_rule_can_be_switched_off() {
     let source = "const N: bool = true; fn f() { let n; n = a * 1; v.reserve(g(true)); g(true) }";
     let catalog = |allowed: &'static [Noise]| {

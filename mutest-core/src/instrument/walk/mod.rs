@@ -78,6 +78,10 @@ impl Walker<'_> {
         });
     }
 
+    fn item_macro(&mut self, attributes: &[Attribute], call: &syn::Macro, reason: &str) {
+        self.under(attributes, |walker| walker.output.leave(&walker.at, call.span().byte_range(), reason));
+    }
+
     fn emit(&mut self, site: Site) {
         let is_made = self.is_mutable() && Withheld::first(&site.withheld, self.at.options).is_none();
         let tag = site.code as u8 | if site.own_arms { Code::OWN_ARMS } else { 0 };
@@ -165,6 +169,7 @@ impl Walker<'_> {
                         ..FunctionSyntax::new(&it.attrs, &it.sig, &it.block)
                     }),
                     syn::ImplItem::Const(item) => walker.constant(&item.attrs, &item.ident, &item.expr),
+                    syn::ImplItem::Macro(it) => walker.item_macro(&it.attrs, &it.mac, IN_MACRO_CALL),
                     _ => {}
                 }
             }
@@ -174,8 +179,15 @@ impl Walker<'_> {
     fn visit_trait(&mut self, definition: &syn::ItemTrait) {
         self.named(definition.ident.to_string(), None, |walker| {
             for member in &definition.items {
-                if let syn::TraitItem::Fn(syn::TraitItemFn { attrs, sig, default: Some(body), .. }) = member {
-                    walker.function(&FunctionSyntax::new(attrs, sig, body));
+                match member {
+                    syn::TraitItem::Fn(syn::TraitItemFn { attrs, sig, default: Some(body), .. }) => {
+                        walker.function(&FunctionSyntax::new(attrs, sig, body))
+                    }
+                    syn::TraitItem::Const(it @ syn::TraitItemConst { default: Some((_, value)), .. }) => {
+                        walker.constant(&it.attrs, &it.ident, value)
+                    }
+                    syn::TraitItem::Macro(it) => walker.item_macro(&it.attrs, &it.mac, IN_MACRO_CALL),
+                    _ => {}
                 }
             }
         });
@@ -194,10 +206,10 @@ impl Visit<'_> for Walker<'_> {
             }
             Item::Const(syn::ItemConst { attrs, ident, expr, .. })
             | Item::Static(syn::ItemStatic { attrs, ident, expr, .. }) => self.constant(attrs, ident, expr),
-            Item::Macro(call) => self.under(&call.attrs, |walker| {
-                let reason = if call.ident.is_some() { "it defines a macro" } else { IN_MACRO_CALL };
-                walker.output.leave(&walker.at, call.mac.span().byte_range(), reason);
-            }),
+            Item::Macro(it) if it.ident.is_some() => {
+                self.item_macro(&it.attrs, &it.mac, "it defines a macro")
+            }
+            Item::Macro(it) => self.item_macro(&it.attrs, &it.mac, IN_MACRO_CALL),
             _ => {}
         }
     }
