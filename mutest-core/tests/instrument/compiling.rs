@@ -9,8 +9,9 @@ use std::{
 use tempfile::TempDir;
 
 /// Each with its edition.
-const CASES: [(&str, &str); 6] = [
+const CASES: [(&str, &str); 7] = [
     ("borrows", "2024"),
+    ("effects", "2021"),
     ("inference", "2021"),
     ("neighbours", "2021"),
     ("places", "2024"),

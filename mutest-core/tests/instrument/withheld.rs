@@ -241,3 +241,47 @@ fn a_method_is_swapped_only_where_it_is_likely_to_be_the_standard_one() {
         ],
     );
 }
+
+#[test]
+fn code_moves_into_an_arm_only_if_no_destructor_runs_sooner_for_it() {
+    tells_apart(
+        |snippet| becoming(snippet, "-=").is_some(),
+        &[
+            "fn f() { v[i] «+=» g().n; }",
+            "fn f() { match k { A => v[i] «+=» g().n, B => {} } }",
+            "fn f() { for i in k { v[i] «+=» g().n } }",
+            "fn f() { h(v[i] «+=» g(), k()) }",
+        ],
+        &["fn f() { h(v[i] «+=» g().n, k()) }", "fn f() { let a = k(); v[i] «+=» g().n }"],
+    );
+    tells_apart(
+        is_deleted,
+        &[
+            "fn f() { let s = S { «a: k(),» ..g() }; }",
+            "fn f() -> R { Ok(S { «a: k(),» ..g() }) }",
+            "fn f() { h(S { «a: 1,» ..g() }) }",
+            "fn f() { h(S { «a: k(),» ..Default::default() }) }",
+        ],
+        &[
+            "fn f() { h(S { «a: k(),» ..g() }) }",
+            "fn f() { h(S { «a: k(),» ..Default::default() }) } impl Drop for A {}",
+        ],
+    );
+}
+
+#[test]
+fn an_iterator_is_wrapped_only_if_one_more_item_would_not_show() {
+    tells_apart(
+        is_deleted,
+        &[
+            "fn f() { v.iter()«.rev()».zip(w).count() }",
+            "fn f() { v.iter().map(g)«.rev()».count() }",
+            "fn f() { v.iter().map(|it| it.n)«.rev()».zip(w).count() }",
+            "fn f() { v.iter().filter(h).map(g)«.rev()».zip(w).count() }",
+        ],
+        &[
+            "fn f() { v.iter().map(g)«.rev()».zip(w).count() }",
+            "fn f() { v.iter()«.rev()».map(|it| g(it)).enumerate().zip(w).count() }",
+        ],
+    );
+}

@@ -4,6 +4,7 @@
 mod binary;
 mod capitals;
 mod compile_time;
+mod effects;
 mod facts;
 mod flow;
 mod imports;

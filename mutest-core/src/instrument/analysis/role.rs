@@ -40,6 +40,10 @@ pub struct Role {
     pub takes_bounds: bool,
     /// It is an iterator whose type nothing names.
     pub is_consumed: bool,
+    /// It is an iterator with effects, of which a later link takes only so many items.
+    pub is_cut_short: bool,
+    /// No other code runs between its end and the end of its temporaries.
+    pub is_last: bool,
     pub is_borrowed: bool,
     /// A borrow of it is over before the statement is.
     pub is_borrowed_briefly: bool,
@@ -51,6 +55,12 @@ pub struct Role {
     pub short_cut_in: Option<Range<usize>>,
     /// Why it must stay as it is, with all that is in it.
     pub frozen: Option<Withheld>,
+}
+
+impl Role {
+    pub fn ends_temporaries(&self) -> bool {
+        self.is_last || self.semicolon.is_some() || self.test.is_some()
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -101,8 +111,44 @@ impl Analysis<'_> {
     pub fn pass_roles_down(&mut self, expr: &Expr, role: &Role) {
         self.pass_role_to_parts(expr, role);
         self.mark_ends_of_branches(expr, role);
+        self.mark_last_parts(expr, role);
         if self.function.depth <= MAX_DEPTH {
             self.mark_places(expr, role.is_unit);
+        }
+    }
+
+    fn mark_last_parts(&mut self, expr: &Expr, role: &Role) {
+        let mut mark = |part: &Expr| self.role(part).is_last = true;
+        match expr {
+            Expr::Match(it) => it.arms.iter().for_each(|arm| mark(&arm.body)),
+            Expr::Closure(syn::ExprClosure { body: part, .. })
+            | Expr::Return(syn::ExprReturn { expr: Some(part), .. }) => mark(part),
+            Expr::Binary(it) if matches!(code_of(it.op), Code::And | Code::Or) => {
+                mark(&it.left);
+                mark(&it.right);
+            }
+            Expr::If(it) => {
+                else_branch(it).into_iter().for_each(mark);
+                self.mark_last_of_block(&it.then_branch);
+            }
+            Expr::ForLoop(syn::ExprForLoop { body, .. })
+            | Expr::While(syn::ExprWhile { body, .. })
+            | Expr::Loop(syn::ExprLoop { body, .. }) => self.mark_last_of_block(body),
+            _ if !role.ends_temporaries() => {}
+            Expr::Block(it) => self.mark_last_of_block(&it.block),
+            Expr::Try(syn::ExprTry { expr: part, .. }) | Expr::Paren(syn::ExprParen { expr: part, .. }) => {
+                mark(part)
+            }
+            Expr::MethodCall(it) if calls(expr, "unwrap expect") => mark(&it.receiver),
+            Expr::Call(it) if calls(expr, "Ok Err Some") => it.args.iter().for_each(mark),
+            _ => {}
+        }
+    }
+
+    /// Before the edition of 2024, a block drops its variables ahead of the temporaries of its value.
+    pub fn mark_last_of_block(&mut self, block: &syn::Block) {
+        if let Some(tail) = tail(block) {
+            self.role(tail).is_last = !block.stmts.iter().any(|it| matches!(it, syn::Stmt::Local(_)));
         }
     }
 
@@ -245,7 +291,9 @@ impl Analysis<'_> {
         {
             self.keep_promotable(&call.receiver);
         }
+        let cuts_short = is_among(&name, "zip take") && self.may_be_cut_short(&call.receiver);
         let receiver = self.role(&*call.receiver);
+        receiver.is_cut_short = cuts_short || (is_among(&name, ADAPTERS) && role.is_cut_short);
         receiver.is_receiver = true;
         receiver.is_consumed = is_among(&name, CONSUMERS) || (is_among(&name, ADAPTERS) && role.is_consumed);
         receiver.takes_any_range = receiver.is_consumed || name == "contains";

@@ -24,7 +24,7 @@ pub fn swap(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
     Some(claiming(at, binary, swaps(at, whole, binary, role, new), probed, true))
 }
 
-pub fn swap_assignment(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
+pub fn swap_assignment(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
     let Expr::Binary(binary @ ExprBinary { left, right, .. }) = whole else { return None };
     let code = assigns(binary.op).then(|| code_of(binary.op))?;
     let (target, value, operator) = (at.bytes(left), at.bytes(right), symbol(code));
@@ -57,6 +57,7 @@ pub fn swap_assignment(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
     let is_moved = !in_any_order && at.moves_from_under(right, left);
     let site = claiming(at, binary, swaps(at, whole, binary, &Role::default(), new), probed, in_any_order);
     let site = site.unless(!in_any_order && is_packed, "its target may be in a packed struct");
+    let site = site.unless(!in_any_order && at.drops_early_in_an_arm(whole, role), DROPS_EARLY);
     Some(site.unless(is_moved, "its value may move what its target borrows"))
 }
 

@@ -20,6 +20,7 @@ pub fn replace(function: &FunctionSyntax, at: &Analysis) -> Option<(Vec<Edit>, R
     let has_effects = written.is_none() || (lends && !is_opaque);
     let is_exit = |inner: &Expr| matches!(inner, Expr::Return(_) | Expr::Try(_) | Expr::Macro(_));
     let leaves_early = is_opaque && block_runs_any(body, is_exit);
+    let may_be_zipped = is_opaque && tail(body).is_some_and(|items| at.may_be_cut_short(items));
     let (mut edits, mut arms) = (Vec::new(), Vec::new());
     for (value, variant) in values.iter().zip(1..) {
         let watch = match has_effects {
@@ -34,6 +35,7 @@ pub fn replace(function: &FunctionSyntax, at: &Analysis) -> Option<(Vec<Edit>, R
         let edit = Edit { variant, probed: !is_literal, ..edit }
             .unless(may_recurse, Pointless("it may call the function itself"))
             .unless(leaves_early, "the body may return another type early")
+            .unless(may_be_zipped, CUT_SHORT)
             .unless(only_logs(body), Noise::Logging)
             .unless(written.is_some() && !is_opaque && is_spelt(at, &bytes, value), Noise::Equivalent);
         if Withheld::first(&edit.withheld, at.options).is_none() {

@@ -13,7 +13,7 @@ pub fn wrapping(at: &Analysis, call: &Call, role: &Role, edit: Edit, method: &st
     // Another crate's iterator may have a method of its own by this name.
     let is_foreign =
         matches!(call.receiver, Expr::MethodCall(source) if at.has_foreign_type(&source.receiver));
-    let site = call.site(role, edit, (items, new));
+    let site = call.site(role, edit, (items, new)).unless(role.is_cut_short, CUT_SHORT);
     site.unless(!at.is_iterator(call.receiver), NOT_ITERATOR).unless(is_foreign, Unproven(NOT_STD))
 }
 

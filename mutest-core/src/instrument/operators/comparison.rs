@@ -3,7 +3,7 @@
 use super::{call::*, operands::*, *};
 use syn::{ExprRange, RangeLimits};
 
-pub fn swap(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
+pub fn swap(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
     let Expr::Binary(binary) = whole else { return None };
     let code = Some(code_of(binary.op)).filter(|code| code.compares())?;
     let (left, right) = (&*binary.left, &*binary.right);
@@ -45,7 +45,8 @@ pub fn swap(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
         let [left, right] = [left, right].map(|operand| template!("($operand)", operand = at.bytes(operand)));
         let arms = arms(&left, &right).into_plain();
         let text = "$switch::seen($key, match $switch::pick($key) { $arms _ => $left $operator $right })";
-        return Some(site(template!(text, arms, left, operator, right)));
+        let site = site(template!(text, arms, left, operator, right));
+        return Some(site.unless(at.drops_early_in_an_arm(whole, role), DROPS_EARLY));
     }
     let operand = |operand, name: &str| match at.type_of(operand).is_scalar() && is_place(operand) {
         true => {

@@ -101,6 +101,7 @@ pub fn drop_change(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
         .doubting((!is_known).then_some(Doubt::Switch))
         .unless(!is_known && may_be_own, NOT_STD)
         .unless(may_change_type, "its receiver may not have the type of its result")
+        .unless(call.syntax.args.iter().any(|it| at.drops_early_in_an_arm(it, role)), DROPS_EARLY)
         .unless(role.semicolon.is_some(), Pointless("its result is not used"));
     Some(site.unless(has_temporaries, NEEDS_TEMPORARIES))
 }

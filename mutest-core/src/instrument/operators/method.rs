@@ -70,10 +70,12 @@ pub fn swap_ends(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
         let site = site.doubting(Some(Doubt::Switch));
         return Some(site.unless(at.has_foreign_type(receiver), Unproven(NOT_STD)));
     }
+    // Binding it would move a `&mut`, or hide the type that is expected of it.
+    let stays = |it: &Expr| is_place(it) || at.may_coerce_inside(it);
+    let drops_early = argument.is_some_and(|it| stays(it) && at.drops_early_in_an_arm(it, role));
     let (second, right): (Template, Template) = match argument {
         None => ("()".into(), "".into()),
-        // Binding it would move a `&mut`, or hide the type that is expected of it.
-        Some(it) if is_place(it) || at.may_coerce_inside(it) => ("()".into(), at.bytes(it).into()),
+        Some(it) if stays(it) => ("()".into(), at.bytes(it).into()),
         Some(argument) => (at.bytes(argument).into(), "__right".into()),
     };
     let (first, left) = match argument.is_none() && at.is_local_place(receiver) {
@@ -86,7 +88,7 @@ pub fn swap_ends(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
     let new = template!(text, first, second, left, right, again, from, to = opposite(from));
     let site = call.site(role, call.swapped(call.outcome()), (at.bytes(whole), new));
     let site = site.unless(from == "last" && at.type_of(receiver).class != Class::Slice, NOT_STD);
-    let site = site.unless(!is_std, Unproven(NOT_STD));
+    let site = site.unless(!is_std, Unproven(NOT_STD)).unless(drops_early, DROPS_EARLY);
     Some(site.unless(argument.is_none() && !is_calm(receiver), "its result may borrow from a temporary"))
 }
 

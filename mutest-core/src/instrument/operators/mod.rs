@@ -131,6 +131,11 @@ const STEERS_FLOW: &str = "what is initialised or moved afterwards may depend on
 
 const MAY_MOVE: Withheld = Unproven("a method in it may take a value whose borrow later code needs ended");
 
+const DROPS_EARLY: Withheld =
+    Unproven("a temporary in it would be dropped before the rest of its statement runs");
+
+const CUT_SHORT: Withheld = Unproven("`zip` or `take` could ask one more item of the switch's iterator");
+
 fn describe_swap(at: &Analysis, whole: &Expr, from: &str, to: &str) -> String {
     format!("replace `{from}` with `{to}` in `{}`", at.quote(whole))
 }

@@ -36,7 +36,7 @@ pub fn observed_site(
     // A borrow may be meant to deref, and would pass the target's type on to the arms.
     let text = if role.is_borrowed { "($value,).0" } else { "$value" };
     let new = template!(text, value = template!(around, choice));
-    Site::new(Code::Other, edits, (bytes, new))
+    Site::new(Code::Other, edits, (bytes, new)).unless(at.drops_early_in_an_arm(whole, role), DROPS_EARLY)
 }
 
 /// Whether it matters that, in a match arm, the call's temporaries end sooner.

@@ -116,7 +116,7 @@ pub fn is_like_the_rest(at: &Analysis, arm: &syn::Arm, later: &[syn::Arm]) -> bo
     matches!(later, [last] if result(arm) == result(last))
 }
 
-pub fn delete_fields(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
+pub fn delete_fields(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
     let Expr::Struct(literal @ syn::ExprStruct { rest: Some(base), .. }) = whole else { return None };
     let (bytes, mut edits, mut arms) = (at.bytes(whole), Vec::new(), Vec::new());
     let stays_whole = is_place(base) || at.has_own_drop(&literal.path);
@@ -143,7 +143,8 @@ pub fn delete_fields(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
         .unless(at.may_need_a_move(&bytes), MAY_MOVE)
         .unless(literal.fields.len() > MOST_FIELDS, "the struct has too many fields to repeat for each")
         .unless(is_unique, "the struct holds a closure, a temporary or a move, and cannot be written twice")
-        .unless(steers_flow(whole), STEERS_FLOW);
+        .unless(steers_flow(whole), STEERS_FLOW)
+        .unless(at.drops_early_in_an_arm(whole, role), DROPS_EARLY);
     site.rewrites.retain(|_| has_arms);
     Some(site)
 }

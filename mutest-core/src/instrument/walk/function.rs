@@ -83,6 +83,7 @@ impl Walker<'_> {
         if let Some(tail) = tail(block) {
             self.at.role(tail).peer = self.at.function.result.class;
         }
+        self.at.mark_last_of_block(block);
         self.block(block, matches!(signature.output, syn::ReturnType::Default));
         if self.at.function.can_be_checked {
             self.output.doubts.functions.push(Copyable::of(&mut self.at, function));
@@ -142,6 +143,7 @@ impl Walker<'_> {
                     if let Pat::Type(typed) = &local.pat {
                         walker.at.role(&*init.expr).peer = Type::written(&typed.ty, None).class;
                     }
+                    walker.at.role(&*init.expr).is_last = true;
                     walker.at.keep_matched_promotable(&init.expr, &local.pat);
                     walker.visit_local_init(init);
                 }
