@@ -1,7 +1,7 @@
-//! Effects that have no syntax of their own: destructors, and std's short cuts through iterators.
+//! Effects that have no syntax of their own: destructors, captures, and std's short cuts through iterators.
 
-use super::{Analysis, Class, Held, Role, syntax::*};
-use std::iter::successors;
+use super::{Analysis, Class, Held, Role, mentions::Use, syntax::*};
+use std::{iter::successors, ops::Range};
 use syn::{Expr, UnOp};
 
 /// Methods of std whose results own nothing with a destructor.
@@ -78,5 +78,22 @@ impl Analysis<'_> {
             _ => calls(link, "map") || (calls(link, "cloned into_iter") && self.has_any_drop()),
         };
         links.clone().any(has_effect) && !links.clone().any(|link| calls(link, HIDE_LENGTH))
+    }
+
+    /// Whether a closure or an async block would no longer own a variable without these bytes.
+    pub fn is_only_capture(&self, bytes: &Range<usize>) -> bool {
+        self.function.written.deferred_around(bytes.start).any(|closure| {
+            let all = self.mentions_in(closure.clone());
+            self.mentions_in(bytes.clone()).iter().any(|mention| {
+                let (moves, uses): (Vec<_>, Vec<_>) =
+                    all.iter().filter(|it| it.overlaps(mention)).partition(|it| it.used_as == Use::Moved);
+                let is_outer = self.local(&mention.place[0]).is_some_and(|local| {
+                    mention.declared_at < closure.start && !local.declared_as.is_reusable()
+                });
+                is_outer
+                    && (!moves.is_empty() || self.moves(mention))
+                    && uses.iter().all(|it| bytes.contains(&it.offset))
+            })
+        })
     }
 }

@@ -56,16 +56,20 @@ impl Written {
     }
 
     pub fn is_deferred(&self, offset: usize) -> bool {
-        self.deferred.iter().any(|bytes| bytes.contains(&offset))
+        self.deferred_around(offset).next().is_some()
+    }
+
+    pub fn deferred_around(&self, offset: usize) -> impl Iterator<Item = &Range<usize>> {
+        self.deferred.iter().filter(move |bytes| bytes.contains(&offset))
     }
 }
 
 impl Visit<'_> for Written {
     fn visit_expr(&mut self, expr: &Expr) {
-        match expr {
-            Expr::Closure(_) | Expr::Async(_) => self.deferred.push(expr.span().byte_range()),
-            _ => visit::visit_expr(self, expr),
+        if matches!(expr, Expr::Closure(_) | Expr::Async(_)) {
+            self.deferred.push(expr.span().byte_range());
         }
+        visit::visit_expr(self, expr);
     }
 
     fn visit_macro(&mut self, call: &syn::Macro) {

@@ -2,7 +2,7 @@
 //! never returns, that it moves a value, or that it settles a type.
 
 use super::{
-    Analysis, Branch, Held,
+    Analysis, Branch, Class, Held,
     flow::BORROWING_METHODS,
     mentions::{Mention, Use},
     scope::Local,
@@ -118,6 +118,21 @@ impl Analysis<'_> {
                 .is_some_and(|it| !it.declared_as.declared && it.declared_as.path.is_empty())
         };
         self.function.inspects_types && self.mentions_in(statement.clone()).iter().any(is_open)
+    }
+
+    /// Whether a variable that starts as a bare number meets its first other variable in these bytes.
+    /// Without them it may be an `i32` or an `f64`.
+    pub fn may_settle_a_number(&self, bytes: &Range<usize>) -> bool {
+        let own = self.mentions_in(bytes.clone());
+        let is_open = |local: &Local| {
+            let known = &local.declared_as;
+            let mut all = self.mentions_of(&local.name, local.value_end);
+            matches!(known.class, Class::Number | Class::Float)
+                && !known.declared
+                && all.next().is_some_and(|first| bytes.contains(&first.offset))
+                && own.iter().any(|other| other.place[0] != local.name)
+        };
+        own.iter().filter_map(|mention| self.local(&mention.place[0])).any(is_open)
     }
 
     /// A guard makes an arm borrow before it is chosen. If the borrow outlives the arm, as a returned

@@ -4,7 +4,7 @@ use crate::{
     instrument::{
         analysis::{Analysis, Step, syntax::*},
         emit::{Template, body, on_one_line, template},
-        visit::types_in,
+        visit::{patterns_in, types_in},
     },
     mutant::{
         Mutant,
@@ -50,7 +50,17 @@ pub fn can_be_copied(at: &Analysis, function: &FunctionSyntax) -> bool {
     let has_unique_type = at.has_word(&signature.output, &["impl"])
         && (at.has_word(&signature.output, &["Iterator", "Future", "Fn", "FnMut", "FnOnce", "Stream"])
             || (signature.asyncness.is_none() && at.has_word(body, &["|", "async"])));
+    // A value without a name cannot move into the copy, to be dropped in its turn.
+    let has_unnamed_drop = signature.inputs.iter().any(|input| {
+        let FnArg::Typed(typed) = input else { return false };
+        patterns_in(&typed.pat).iter().any(|it| matches!(it, syn::Pat::Wild(_)))
+            && !matches!(*typed.ty, syn::Type::Reference(_))
+            && types_in(&typed.ty)
+                .iter()
+                .any(|it| matches!(it, syn::Type::Path(it) if at.has_own_drop(&it.path)))
+    });
     at.function.can_be_checked
+        && !has_unnamed_drop
         && signature.constness.is_none()
         && !signature.ident.to_string().starts_with("index")
         && !at.has_word(&signature.output, &["!"])

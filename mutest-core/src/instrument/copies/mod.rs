@@ -57,13 +57,14 @@ impl Doubts {
     }
 }
 
-/// The switch only skips the code that an edit removes, so the compiler still sees its moves and its types.
+/// The switch only skips the code that an edit removes, so the compiler still sees its moves, captures and types.
 pub fn doubt_about_removal(at: &Analysis, edit: &Edit) -> Option<Doubt> {
     let removes = matches!(edit.family, Operator::Statement | Operator::Logic | Operator::Error);
     if !removes || !at.function.can_be_checked {
         return None;
     }
-    if !at.moves_relied_on(&edit.bytes).is_empty() {
+    let moves = !at.moves_relied_on(&edit.bytes).is_empty() || at.is_only_capture(&edit.bytes);
+    if moves || at.may_settle_a_number(&edit.bytes) {
         return Some(Doubt::Switch);
     }
     let may_settle_a_type = at.mentions_in(edit.bytes.clone()).iter().any(|mention| {

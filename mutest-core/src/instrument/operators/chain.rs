@@ -54,7 +54,9 @@ pub fn drop_filter(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
     let new = wrap(at, predicate, text);
     let is_boolean = matches!(predicate, Expr::Closure(it) if at.type_of(&it.body).class == Class::Bool);
     let site = call.site(role, edit, new).unless(!is_boolean && !at.is_iterator(call.receiver), NOT_ITERATOR);
-    let site = site.unless(is_value(predicate), Unproven(NOT_STD));
+    // The switch keeps the closure, and so drops what that has taken.
+    let takes = matches!(predicate, Expr::Closure(it) if it.capture.is_some());
+    let site = site.unless(is_value(predicate), Unproven(NOT_STD)).doubting(takes.then_some(Doubt::Switch));
     Some(site.unless(!can_wrap(at, predicate, call.receiver), CANNOT_WRAP))
 }
 

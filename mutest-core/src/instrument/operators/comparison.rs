@@ -113,7 +113,12 @@ pub fn swap_range(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
     };
     let may_panic = !role.takes_bounds && role.argument_of.as_deref() == Some("range");
     let site = Site::new(code, [edit.named(at.bytes(whole), to)], new).unless(may_panic, Unproven(NOT_STD));
-    let site = site.doubting((!role.takes_any_range).then_some(Doubt::Guess(None)));
+    let doubt = match role.takes_any_range {
+        // An inclusive range of wide numbers has no exact length, which `enumerate().rev()` needs.
+        true => (role.is_consumed && role.is_receiver).then_some(Doubt::Compiles),
+        false => Some(Doubt::Guess(None)),
+    };
+    let site = site.doubting(doubt);
     Some(site.unless(!role.takes_any_range, "the other kind of range is another type"))
 }
 

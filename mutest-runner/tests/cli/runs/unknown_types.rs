@@ -25,6 +25,40 @@ fn verdicts_that_hang_on_types_equal_those_of_rebuilds() {
 }
 
 #[test]
+fn an_edit_changes_captures_types_and_drops_as_in_a_rebuild() {
+    let project = Project::library(
+        r#"use std::{cell::RefCell, rc::Rc};
+pub fn owners(shared: Rc<RefCell<u8>>, all: &[u8]) -> usize {
+    let (first, second) = (shared.clone(), shared.clone());
+    Some(()).into_iter().for_each(move |()| { first.take(); });
+    let _ = all.iter().filter(move |it| **it > *second.borrow()).count();
+    Rc::strong_count(&shared)
+}
+pub fn digits(wide: u64) -> usize { let mut bits = 0; bits |= wide; format!("{:x}", !bits).len() }
+pub fn evens(end: usize) -> Vec<usize> { (0..end).step_by(2).rev().enumerate().rev().map(|it| it.1).collect() }
+pub struct Noted<'a>(&'a RefCell<String>, char);
+impl Drop for Noted<'_> { fn drop(&mut self) { self.0.borrow_mut().push(self.1) } }
+pub fn capped(_first: Noted, _: Noted, size: u8) -> u8 { size.min(9) }
+#[test] fn none_is_left() { assert_eq!(owners(Rc::default(), &[1]), 1); }
+#[test] fn wide() { assert_eq!(digits(0), 16); }
+#[test] fn even() { assert_eq!(evens(3), [0, 2]); }
+#[test] fn in_turn() {
+    let log = RefCell::default();
+    capped(Noted(&log, 'a'), Noted(&log, 'b'), 1);
+    assert_eq!(log.take(), "ba");
+}
+"#,
+    );
+    project.mutest(&["--no-doctests"]).exits(0);
+    let report = project.report();
+    for removed in ["first.take();", ".filter(move |it| **it > *second.borrow())", "bits |= wide;"] {
+        assert_eq!(report.mutant(removed, "").status, "Killed", "{removed}");
+    }
+    assert_eq!(report.mutant("0..end", "0..=end").status, "CompileError");
+    assert!(!report.0.to_string().contains("drop `min`"));
+}
+
+#[test]
 fn a_swallowed_failure_of_an_unknown_type_meets_only_the_tests_in_which_it_happens() {
     let project = Project::library(
         r#"fn read<T: std::str::FromStr>(text: &str) -> Result<T, ()> { text.parse().map_err(drop) }
