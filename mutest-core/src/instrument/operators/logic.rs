@@ -18,7 +18,12 @@ pub fn swap(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
     };
     let alone = |variant, label, kept, dropped| {
         let description = format!("drop `{}` from `{}`", at.quote(dropped), at.quote(whole));
-        edit(variant, label, (at.bytes(whole), at.text(kept).into()), description, dropped)
+        let edit = edit(variant, label, (at.bytes(whole), at.text(kept).into()), description, dropped);
+        // The operator ends the temporaries of each side, and without it they live on.
+        match at.drops_early_in_an_arm(kept, role) {
+            true => Edit { doubt: Some(Doubt::Switch), ..edit.of_value(false) },
+            false => edit,
+        }
     };
     let change = swapped(at, whole, binary, other, role.precedence);
     let description = describe_swap(at, whole, symbol(code), symbol(other));

@@ -39,6 +39,8 @@ pub fn evens(end: usize) -> Vec<usize> { (0..end).step_by(2).rev().enumerate().r
 pub struct Noted<'a>(&'a RefCell<String>, char);
 impl Drop for Noted<'_> { fn drop(&mut self) { self.0.borrow_mut().push(self.1) } }
 pub fn capped(_first: Noted, _: Noted, size: u8) -> u8 { size.min(9) }
+pub fn both(on: bool, it: &RefCell<bool>) -> [bool; 2] { [on && *it.borrow(), it.try_borrow_mut().is_ok()] }
+#[test] fn released() { assert_eq!(both(true, &true.into()), [true; 2]); }
 #[test] fn none_is_left() { assert_eq!(owners(Rc::default(), &[1]), 1); }
 #[test] fn wide() { assert_eq!(digits(0), 16); }
 #[test] fn even() { assert_eq!(evens(3), [0, 2]); }
@@ -54,6 +56,7 @@ pub fn capped(_first: Noted, _: Noted, size: u8) -> u8 { size.min(9) }
     for removed in ["first.take();", ".filter(move |it| **it > *second.borrow())", "bits |= wide;"] {
         assert_eq!(report.mutant(removed, "").status, "Killed", "{removed}");
     }
+    assert_eq!(report.mutant("on && *it.borrow()", "*it.borrow()").status, "Killed");
     assert_eq!(report.mutant("0..end", "0..=end").status, "CompileError");
     assert!(!report.0.to_string().contains("drop `min`"));
 }
