@@ -302,7 +302,14 @@ fn guard_outlives_a_struct(cell: &std::cell::RefCell<usize>) -> (std::ops::Range
     (std::ops::Range { end: *cell.borrow(), ..Default::default() }, cell.try_borrow_mut().is_err())
 }
 
+struct Counted<'a> { count: u8, _guard: std::cell::Ref<'a, u8> }
+fn counted(cell: &std::cell::RefCell<u8>) -> Counted<'_> { Counted { count: 1, _guard: cell.borrow() } }
+fn guard_outlives_a_comparison(cell: &std::cell::RefCell<u8>) -> (bool, bool) {
+    (counted(cell).count < 2, cell.try_borrow_mut().is_err())
+}
+
 fn main() {
+    assert_eq!(guard_outlives_a_comparison(&3.into()), (true, true));
     assert_eq!(guard_outlives_a_struct(&3.into()), (0..3, true));
     assert_eq!(guard_of_a_field_lives_to_the_end(&(3,).into()), (2, true));
     assert_eq!(guard_lives_to_the_end(&3.into()), (2, true));

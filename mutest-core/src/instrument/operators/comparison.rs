@@ -50,7 +50,8 @@ pub fn swap(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
     }
     let operand = |operand, name: &str| match at.type_of(operand).is_scalar() && is_place(operand) {
         true => {
-            let binding = template!("&{ $operand }", operand = at.bytes(operand));
+            // A block would copy it too, but end its temporaries.
+            let binding = template!("&($operand,).0", operand = at.bytes(operand));
             let access = template!("(*$name)", name = name);
             Place { binding, switched: access.clone(), access, is_field: false }
         }
