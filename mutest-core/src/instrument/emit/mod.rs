@@ -83,8 +83,9 @@ impl Output {
     }
 
     pub fn add(&mut self, at: &Analysis, context: &Context, site: u64, edit: Edit) {
-        let doubt = edit.doubt.clone().or_else(|| copies::doubt_about_removal(at, &edit));
-        let doubt = doubt.or_else(|| copies::doubt_in_const_fn(at, &edit));
+        let removal = edit.doubt.is_none().then(|| copies::doubt_about_removal(at, &edit)).flatten();
+        let only_changes_value = edit.only_changes_value && !matches!(removal, Some(Doubt::Switch));
+        let doubt = edit.doubt.clone().or(removal).or_else(|| copies::doubt_in_const_fn(at, &edit));
         let Edit { variant, bytes, mut replacement, .. } = edit;
         let (text, file, function) = (at.source.text, at.options.file, &*at.function.name);
 
@@ -134,7 +135,7 @@ impl Output {
                 variant,
                 means: Means::Switch,
                 observed_at: edit.observed_at.unwrap_or((site, variant)),
-                only_changes_value: edit.only_changes_value,
+                only_changes_value,
                 probed: edit.probed,
                 ill_typed: false,
                 overflow_wraps: false,

@@ -40,6 +40,8 @@ pub struct Noted<'a>(&'a RefCell<String>, char);
 impl Drop for Noted<'_> { fn drop(&mut self) { self.0.borrow_mut().push(self.1) } }
 pub fn capped(_first: Noted, _: Noted, size: u8) -> u8 { size.min(9) }
 pub fn both(on: bool, it: &RefCell<bool>) -> [bool; 2] { [on && *it.borrow(), it.try_borrow_mut().is_ok()] }
+pub fn ones(end: u64) -> usize { let at = 0; if at < end { format!("{:x}", !at).len() } else { 0 } }
+#[test] fn all_ones() { assert_eq!(ones(1), 16); }
 #[test] fn released() { assert_eq!(both(true, &true.into()), [true; 2]); }
 #[test] fn none_is_left() { assert_eq!(owners(Rc::default(), &[1]), 1); }
 #[test] fn wide() { assert_eq!(digits(0), 16); }
@@ -57,6 +59,7 @@ pub fn both(on: bool, it: &RefCell<bool>) -> [bool; 2] { [on && *it.borrow(), it
         assert_eq!(report.mutant(removed, "").status, "Killed", "{removed}");
     }
     assert_eq!(report.mutant("on && *it.borrow()", "*it.borrow()").status, "Killed");
+    assert_eq!(report.mutant("at < end", "true").status, "Killed");
     assert_eq!(report.mutant("0..end", "0..=end").status, "CompileError");
     assert!(!report.0.to_string().contains("drop `min`"));
 }
