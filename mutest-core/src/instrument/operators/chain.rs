@@ -13,7 +13,7 @@ pub fn wrapping(at: &Analysis, call: &Call, role: &Role, edit: Edit, method: &st
     // Another crate's iterator may have a method of its own by this name.
     let is_foreign =
         matches!(call.receiver, Expr::MethodCall(source) if at.has_foreign_type(&source.receiver));
-    let site = call.site(role, edit, (items, new));
+    let site = call.site(role, edit, (items, new)).unless(role.is_cut_short, CUT_SHORT);
     site.unless(!at.is_iterator(call.receiver), NOT_ITERATOR).unless(is_foreign, Unproven(NOT_STD))
 }
 
@@ -54,7 +54,9 @@ pub fn drop_filter(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
     let new = wrap(at, predicate, text);
     let is_boolean = matches!(predicate, Expr::Closure(it) if at.type_of(&it.body).class == Class::Bool);
     let site = call.site(role, edit, new).unless(!is_boolean && !at.is_iterator(call.receiver), NOT_ITERATOR);
-    let site = site.unless(is_value(predicate), Unproven(NOT_STD));
+    // The switch keeps the closure, and so drops what that has taken.
+    let takes = matches!(predicate, Expr::Closure(it) if it.capture.is_some());
+    let site = site.unless(is_value(predicate), Unproven(NOT_STD)).doubting(takes.then_some(Doubt::Switch));
     Some(site.unless(!can_wrap(at, predicate, call.receiver), CANNOT_WRAP))
 }
 

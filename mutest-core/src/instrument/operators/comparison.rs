@@ -3,7 +3,7 @@
 use super::{call::*, operands::*, *};
 use syn::{ExprRange, RangeLimits};
 
-pub fn swap(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
+pub fn swap(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
     let Expr::Binary(binary) = whole else { return None };
     let code = Some(code_of(binary.op)).filter(|code| code.compares())?;
     let (left, right) = (&*binary.left, &*binary.right);
@@ -45,11 +45,13 @@ pub fn swap(whole: &Expr, _: &Role, at: &Analysis) -> Option<Site> {
         let [left, right] = [left, right].map(|operand| template!("($operand)", operand = at.bytes(operand)));
         let arms = arms(&left, &right).into_plain();
         let text = "$switch::seen($key, match $switch::pick($key) { $arms _ => $left $operator $right })";
-        return Some(site(template!(text, arms, left, operator, right)));
+        let site = site(template!(text, arms, left, operator, right));
+        return Some(site.unless(at.drops_early_in_an_arm(whole, role), DROPS_EARLY));
     }
     let operand = |operand, name: &str| match at.type_of(operand).is_scalar() && is_place(operand) {
         true => {
-            let binding = template!("&{ $operand }", operand = at.bytes(operand));
+            // A block would copy it too, but end its temporaries.
+            let binding = template!("&($operand,).0", operand = at.bytes(operand));
             let access = template!("(*$name)", name = name);
             Place { binding, switched: access.clone(), access, is_field: false }
         }
@@ -112,7 +114,12 @@ pub fn swap_range(whole: &Expr, role: &Role, at: &Analysis) -> Option<Site> {
     };
     let may_panic = !role.takes_bounds && role.argument_of.as_deref() == Some("range");
     let site = Site::new(code, [edit.named(at.bytes(whole), to)], new).unless(may_panic, Unproven(NOT_STD));
-    let site = site.doubting((!role.takes_any_range).then_some(Doubt::Guess(None)));
+    let doubt = match role.takes_any_range {
+        // An inclusive range of wide numbers has no exact length, which `enumerate().rev()` needs.
+        true => (role.is_consumed && role.is_receiver).then_some(Doubt::Compiles),
+        false => Some(Doubt::Guess(None)),
+    };
+    let site = site.doubting(doubt);
     Some(site.unless(!role.takes_any_range, "the other kind of range is another type"))
 }
 
