@@ -59,8 +59,9 @@ pub fn learn(name: &str, value: &str) {
 /// Tests may load variables from a `.env` file in their folder or above it.
 pub fn learn_dotenv_files(folder: &Path) {
     for text in folder.ancestors().flat_map(|folder| fs::read_to_string(folder.join(".env"))) {
-        for (name, value) in text.lines().filter_map(|line| line.split_once('=')) {
-            learn(name, value.trim().trim_matches(['"', '\'']));
+        for (name, value) in dotenvy::from_read_iter(text.trim_start_matches('\u{feff}').as_bytes()).flatten()
+        {
+            learn(&name, &value);
         }
     }
 }
@@ -178,6 +179,15 @@ mod tests {
         ] {
             assert_eq!(secret_in(name, value), expected, "{name}");
         }
+    }
+
+    #[test]
+    fn a_dotenv_file_may_have_comments_and_values_of_several_lines() {
+        let folder = tempfile::tempdir().unwrap();
+        let text = "\u{feff}DB_PASS=hunt3r2 # staging\r\nnot a pair\r\nexport SIGN_KEY=\"MIIfakeLine1\r\nMIIfakeLine2\"\r\n";
+        fs::write(folder.path().join(".env"), text).unwrap();
+        learn_dotenv_files(&folder.path().join("member"));
+        assert_eq!(mask_parts("hunt3r2 and MIIfakeLine2"), "[secret] and [secret]");
     }
 
     #[test]

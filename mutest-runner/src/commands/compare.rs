@@ -6,7 +6,6 @@ use crate::{
     error::{Error, Result},
     output::{self, BAD, GOOD, NOTE, STEP, say},
     report::count,
-    secrets,
 };
 use serde_json::{Value, json};
 use std::process::ExitCode;
@@ -24,10 +23,7 @@ pub fn compare(options: &CompareOptions) -> Result<ExitCode> {
     let page = engine.write_differences(comparison.for_report())?;
     if options.json {
         let functions = Vec::from_iter(comparison.functions.iter().map(|it| json_of(it, &comparison)));
-        output::data(&secrets::mask(&format!(
-            "{:#}",
-            json!({ "formatVersion": 1, "functions": functions })
-        )))?;
+        output::data(&format!("{:#}", json!({ "formatVersion": 1, "functions": functions })))?;
     } else {
         print(&comparison);
         page.iter().for_each(|page| say(STEP, "Report", page.display()));

@@ -109,6 +109,11 @@ pub fn suggest(options: &SuggestOptions) -> Result<()> {
 
 fn nothing(report: &Report, options: &SuggestOptions) -> Result<()> {
     let is_all_detected = report.results().all(|(_, mutant)| !mutant.status.is_undetected());
+    if is_all_detected && !report.mutest.complete {
+        return Err(Error::Usage(
+            "the last run ended before it found a survivor; run `cargo mutest` again".into(),
+        ));
+    }
     match (options.json, is_all_detected) {
         (true, _) => print(report, &SearchResult::default(), options, false),
         (false, true) => output::data("The last run has no undetected mutants to write tests for."),

@@ -2,7 +2,7 @@
 
 use super::{
     coverage::{Piece, Sites},
-    explore::Exploration,
+    explore::{Exploration, Unsteady},
     subject::{NEW, OLD},
 };
 use mutest_core::mutant::{Id, Mutant, Operator};
@@ -105,10 +105,9 @@ impl<'a> Exploration<'a> {
         Some(self.sites[subject][side].as_ref()?.pieces.iter().find(is_unseen)?.line)
     }
 
-    /// Whether a part of a result that never varied on the old code now does.
-    pub fn has_become_unsteady(&self, subject: usize) -> bool {
-        let [old, new] = &self.unsteady[subject];
-        !new.is_subset(old)
+    pub fn differs_unsteadily(&self, subject: usize) -> bool {
+        let Unsteady { noisy, kept_by_old_code } = &self.unsteady[subject];
+        !kept_by_old_code.is_subset(noisy)
     }
 
     pub fn is_traced(&self, subject: usize) -> bool {

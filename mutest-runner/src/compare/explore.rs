@@ -8,7 +8,7 @@ use super::{
 use crate::{
     error::Result,
     events::Frontend,
-    search::{self, Input, Kill, Outcome, Plan, Program, Run, Search},
+    search::{self, Input, Kill, Outcome, Panic, Plan, Program, Run, Search, Source},
 };
 use mutest_core::mutant::{Id, Mutant};
 use std::{
@@ -30,6 +30,8 @@ const NEWS_PERIOD: Duration = Duration::from_secs(5);
 /// For each function. More would only slow down the search for their causes.
 const MOST_DIFFERING: u64 = 100;
 const SUSPECTS_PER_WAY: usize = 8;
+/// The order of two items in a hash map seldom stays the same so often.
+const RERUNS: usize = 8;
 /// Each version runs in a mirror and a sandbox of its own, whose paths hold one of these.
 const OWN_FOLDERS: [&str; 2] = ["/mutest-", "/mutest/"];
 
@@ -51,12 +53,21 @@ pub struct Exploration<'a> {
     /// By subject: through how many inputs the versions agree.
     pub agreeing: Vec<u64>,
     pub disagreeing: Vec<u64>,
-    /// By subject: the paths of the facts that did not stay the same when an input was repeated.
-    pub unsteady: Vec<Sides<HashSet<String>>>,
+    /// By subject.
+    pub unsteady: Vec<Unsteady>,
     pub evidence: Sides<Evidence>,
     pub differing: Vec<PairedRun>,
     /// By digest, the inputs that were tried, and whether the versions agree on each.
     seen: HashMap<u64, bool>,
+}
+
+/// The paths of the facts that differed between the versions, but that no test could pin.
+#[derive(Clone, Default)]
+pub struct Unsteady {
+    /// On some input, the old code differs from itself there.
+    pub noisy: HashSet<String>,
+    /// On some input, the old code always gives the same there, unless its clock or its variables are changed.
+    pub kept_by_old_code: HashSet<String>,
 }
 
 /// One input, run on both versions.
@@ -81,11 +92,13 @@ impl PairedRun {
         self.outcomes[OLD].difference(&self.outcomes[NEW]).is_some()
     }
 
-    /// A result of which nothing can be seen is no agreement.
-    fn agrees(&self) -> bool {
+    /// A result of which nothing can be seen is no agreement, and nor is a mock that refuses the call.
+    fn agrees(&self, old_source: &Source) -> bool {
         match &self.outcomes {
             [Outcome::Value(old), Outcome::Value(new)] => old.iter().any(|fact| fact.holds_among(new)),
-            [Outcome::Panic(_), Outcome::Panic(_)] => true,
+            [Outcome::Panic(Panic { file, line, .. }), Outcome::Panic(_)] => {
+                file.is_empty() || old_source.function_at(file, *line).is_some_and(|it| !it.scope.test_only)
+            }
             _ => false,
         }
     }
@@ -273,17 +286,19 @@ impl<'a> Exploration<'a> {
         let (suspects, mut runs): (Vec<_>, Vec<_>) = quick.partition(PairedRun::differs);
         let suspects = self.worth_repeating(suspects);
         let inputs = Vec::from_iter(suspects.iter().map(|run| run.input.clone()));
-        for (first, repeated) in suspects.iter().zip(self.run_both(&inputs, Repeats::Several, deadline)?) {
-            let Some(repeated) = repeated else { continue };
-            self.note_unsteady(first, &repeated);
-            runs.push(repeated);
-        }
+        let repeated = self.run_both(&inputs, Repeats::Several, deadline)?;
+        let faded = suspects
+            .iter()
+            .zip(&repeated)
+            .filter(|(_, again)| again.as_ref().is_some_and(|it| !it.differs()));
+        self.note_unsteady(&Vec::from_iter(faded.map(|(first, _)| first)), deadline)?;
+        runs.extend(repeated.into_iter().flatten());
         let mut agreeing = Vec::new();
         for run in runs {
             if run.differs() {
                 run.entered.iter().for_each(|&subject| self.disagreeing[subject] += 1);
                 self.differing.push(run);
-            } else if run.agrees() && !run.entered.is_empty() {
+            } else if run.agrees(self.programs[OLD].source) && !run.entered.is_empty() {
                 run.entered.iter().for_each(|&subject| self.agreeing[subject] += 1);
                 for (known, sites) in self.evidence.iter_mut().zip(run.reached) {
                     sites.into_iter().for_each(|site| *known.reached.entry(site).or_default() += 1);
@@ -295,16 +310,24 @@ impl<'a> Exploration<'a> {
         Ok(agreeing)
     }
 
-    /// Of the new code's facts, only those count that the old code keeps steady on this input.
-    fn note_unsteady(&mut self, first: &PairedRun, repeated: &PairedRun) {
-        let paths =
-            |outcome: &Outcome| HashSet::<_>::from_iter(outcome.facts().iter().map(|it| it.path.clone()));
-        let steady = repeated.outcomes.each_ref().map(paths);
-        let [old, new] = [OLD, NEW].map(|side| &paths(&first.outcomes[side]) - &steady[side]);
-        for &subject in &repeated.entered {
-            self.unsteady[subject][OLD].extend(old.clone());
-            self.unsteady[subject][NEW].extend(&new & &steady[OLD]);
+    /// These runs differ, and their repeats do not. That is noise only where the old code differs from itself.
+    fn note_unsteady(&mut self, runs: &[&PairedRun], deadline: Instant) -> Result<()> {
+        let inputs = Vec::from_iter(runs.iter().flat_map(|run| vec![run.input.clone(); RERUNS]));
+        let reruns = steady_runs(self.programs[OLD], &inputs, Repeats::None, deadline)?;
+        for (run, reruns) in runs.iter().zip(reruns.chunks(RERUNS)) {
+            let [old, new] = run.outcomes.each_ref().map(Outcome::facts);
+            for fact in old.iter().filter(|fact| !fact.holds_among(new)) {
+                let is_kept = reruns
+                    .iter()
+                    .all(|it| it.as_ref().is_some_and(|it| fact.holds_among(it.outcome.facts())));
+                for &subject in &run.entered {
+                    let Unsteady { noisy, kept_by_old_code } = &mut self.unsteady[subject];
+                    let paths = if is_kept { kept_by_old_code } else { noisy };
+                    paths.insert(fact.path.clone());
+                }
+            }
         }
+        Ok(())
     }
 
     /// A few for each way through the subjects, the simplest first.

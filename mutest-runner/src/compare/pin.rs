@@ -8,6 +8,7 @@ use super::{
 use crate::{
     error::{Context, Result},
     search::{Plan, Source},
+    secrets,
     suggest::{self, Pinned},
     user_files,
     workspace::Workspace,
@@ -44,13 +45,20 @@ impl Pins {
         };
         [(OLD, NEW), (NEW, OLD)].into_iter().find_map(pinning)
     }
+
+    /// The working tree's, if it pins the old behaviour and holds no secret.
+    pub fn for_user(&self) -> Option<&Pinned> {
+        let test = &self.tests[NEW];
+        let mut statements = test.code.lines().filter(|line| !line.trim_start().starts_with("#["));
+        (self.passes_on == OLD && !statements.any(|line| secrets::has_part(line.as_bytes()))).then_some(test)
+    }
 }
 
 impl Comparison {
     /// Adds the tests that pin the old behaviour, and gives the file and name of each.
     pub fn write_tests(&self, root: &Path) -> Result<Vec<(&str, &str)>> {
         let shown = self.reproduced().flat_map(|it| &it.pins);
-        let tests = Vec::from_iter(shown.filter(|pins| pins.passes_on == OLD).map(|pins| &pins.tests[NEW]));
+        let tests = Vec::from_iter(shown.filter_map(Pins::for_user));
         let mut files = Vec::new();
         for file in BTreeSet::from_iter(tests.iter().map(|test| &test.file)) {
             let original = fs::read_to_string(root.join(file)).input_context(format_args!("read {file}"))?;

@@ -9,6 +9,7 @@ use super::{
 use crate::{
     report::review,
     search::{Plan, Source},
+    secrets,
     workspace::Workspace,
 };
 use mutest_core::mutant::{Id, Location};
@@ -94,10 +95,10 @@ impl Difference {
                 .copied()
                 .find(|&line| body.location.spans_line(line))
                 .unwrap_or(body.location.start.line),
-            input: plan.code(&run.input) + &found.path,
+            input: secrets::mask_parts(&(plan.code(&run.input) + &found.path)),
             pins: Pins::of(run, plan, workspaces, sources, &name),
-            before: found.before,
-            after: found.after,
+            before: secrets::mask_parts(&found.before),
+            after: secrets::mask_parts(&found.after),
             lines: witness.lines.clone(),
             mutants: witness.mutants.clone(),
             is_reproduced: false,
@@ -107,7 +108,7 @@ impl Difference {
 
     /// A test that passes on the old code and fails on the new.
     pub fn test(&self) -> Option<&str> {
-        self.pins.as_ref().filter(|pins| pins.passes_on == OLD).map(|pins| &*pins.tests[NEW].code)
+        self.pins.as_ref()?.for_user().map(|test| &*test.code)
     }
 
     fn for_report(&self) -> review::Difference {
@@ -191,7 +192,11 @@ impl Comparison {
             comparison.add_item(item, item.obstacle.clone().or(unseen));
             let is_compared =
                 |user: &usize| !matches!(results[*user], None | Some(FunctionResult::NotCompared(_)));
-            if item.side == NEW && old_users.count() > 0 && item.users.iter().all(is_compared) {
+            if item.side == NEW
+                && item.obstacle.is_none()
+                && old_users.count() > 0
+                && item.users.iter().all(is_compared)
+            {
                 comparison.compared_items.push((item.file.clone(), item.location));
             }
         }
@@ -291,6 +296,11 @@ fn without_difference(at: usize, exploration: &Exploration) -> Option<FunctionRe
         return not_compared("it has no mutants, so no run shows that an input ran it".into())
             .filter(|_| subject.is_on_both_sides());
     }
+    if exploration.differs_unsteadily(at) {
+        return not_compared(
+            "a result differs, but also rests on hash order, the clock or a variable".into(),
+        );
+    }
     if inputs == 0 {
         let reason = match exploration.disagreeing[at] > 0 {
             true => "every input that ran it also ran code that differs",
@@ -308,9 +318,6 @@ fn without_difference(at: usize, exploration: &Exploration) -> Option<FunctionRe
     let (detected, mutants) = exploration.detected_and_all_mutants(at);
     if exploration.is_unobserved(at) {
         return not_compared(format!("{inputs} inputs ran it, but no result depends on what it does"));
-    }
-    if exploration.has_become_unsteady(at) {
-        return not_compared("a result now changes from run to run, as with the order of a hash map".into());
     }
     match [OLD, NEW].map(|side| exploration.unseen_change(at, side)) {
         [Some(line), None] => {

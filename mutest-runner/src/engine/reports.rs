@@ -100,14 +100,17 @@ impl Engine {
 
     fn newest_report_path(&self, is_wanted: impl Fn(Report) -> bool) -> Option<PathBuf> {
         let paths = self.report_paths();
-        let wanted = paths.iter().find(|path| paths.len() == 1 || Report::read(path).is_ok_and(&is_wanted));
+        // One that is damaged is taken, so that reading it says so.
+        let wanted =
+            paths.iter().find(|path| paths.len() == 1 || Report::read(path).map_or(true, &is_wanted));
         wanted.cloned().or_else(|| self.run_report_path())
     }
 
-    /// The report to take survivors from: the newest, unless that is of a check that left none.
+    /// The report to take survivors from: the newest, unless it has none and is a gate's or incomplete.
     pub fn required_report_path(&self) -> Result<PathBuf> {
         let has_work = |report: Report| {
-            report.mutest.review.is_none() || report.results().any(|(_, it)| it.status.is_undetected())
+            let is_whole_run = report.mutest.review.is_none() && report.mutest.complete;
+            is_whole_run || report.results().any(|(_, it)| it.status.is_undetected())
         };
         self.require(self.newest_report_path(has_work))
     }

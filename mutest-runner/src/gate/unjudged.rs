@@ -78,10 +78,12 @@ pub fn logic(review: &Review, report: &Report) -> Vec<GateFinding> {
         let Stretch { path, file, item, reason, .. } = stretch;
         let is_constant = item.kind == ItemKind::Constant;
         let former = earlier.iter().find(|old| is_constant && old.item.name == item.name);
-        let is_changed = former.is_some();
+        let (is_changed, is_unbuilt) = (former.is_some(), reason == NOT_BUILT);
         let is_new = |line: &&[Word]| {
             let changes_value = former.is_some_and(|old| !old.lacks_field_of(line));
-            (changes_value || line.iter().any(Word::decides)) && !old_lines.contains(&(item.name, text(line)))
+            (changes_value
+                || line.iter().any(|word| word.decides() || (is_unbuilt && word.kind == Kind::Method)))
+                && !old_lines.contains(&(item.name, text(line)))
         };
         let lines: Vec<_> = stretch.lines().filter(is_new).map(|line| file.line(&line[0])).collect();
         let lines = [*lines.first()?, *lines.last()?];
@@ -103,7 +105,7 @@ pub fn logic(review: &Review, report: &Report) -> Vec<GateFinding> {
                 (FindingKind::Exemption, format!("`{}` has no mutants, as {}", item.name, rule.reason()))
             }
             (_, None) => {
-                let kind = if reason == NOT_BUILT { FindingKind::Unbuilt } else { FindingKind::Unjudged };
+                let kind = if is_unbuilt { FindingKind::Unbuilt } else { FindingKind::Unjudged };
                 (kind, format!("{what} `{}` has no judged mutant: {reason}", item.name))
             }
         };

@@ -41,7 +41,7 @@ pub struct Code {
     pub words: BTreeSet<String>,
     /// The words of its string literals.
     pub quoted: BTreeSet<String>,
-    /// Those of the strings in its `doc` attributes that are no comments, as in `include_str!("README.md")`.
+    /// Those of the strings in a doctest that is a `doc = include_str!(…)`.
     pub documentation_files: BTreeSet<String>,
     /// It reads an environment variable that no literal names.
     pub computes_variable_names: bool,
@@ -128,9 +128,6 @@ impl Reader {
         let name = trees.first().map(ToString::to_string).unwrap_or_default();
         if name == "doc" {
             self.docs.push(body.to_string());
-            if trees.len() > 3 {
-                self.code.documentation_files.extend(Code::of(body.stream()).quoted);
-            }
         } else if !WITHOUT_EFFECT.contains(&&*name) {
             self.may_read_docs |= may_read_docs(&trees);
             self.parts.push("#".into());

@@ -31,11 +31,18 @@ fn is_fence(line: &str) -> bool {
     ["```", "~~~"].iter().any(|fence| line.trim_start().starts_with(fence))
 }
 
+/// Only a fence of the same kind that is as long closes one.
+fn closes(opening: &str, line: &str) -> bool {
+    let opening = opening.trim_start();
+    let marks = opening.len() - opening.trim_start_matches(['`', '~']).len();
+    line.trim_start().starts_with(&opening[..marks])
+}
+
 /// Reads the comments of a Rust file, or all of a Markdown file.
 pub fn examples(source: &str, is_markdown: bool) -> Vec<Example> {
     let mut examples = Vec::new();
     let mut open: Option<(u32, bool, Vec<&str>)> = None;
-    let mut is_in_block_comment = false;
+    let (mut is_in_block_comment, mut is_in_quote) = (false, false);
     for (number, line) in (1..).zip(source.lines().chain([""])) {
         let start = line.trim_start();
         is_in_block_comment |= start.starts_with("/**") || start.starts_with("/*!");
@@ -45,11 +52,17 @@ pub fn examples(source: &str, is_markdown: bool) -> Vec<Example> {
             text => text,
         };
         is_in_block_comment &= !line.contains("*/");
-        let text = text.unwrap_or_default();
+        let mut text = text.unwrap_or_default();
+        if open.is_none() {
+            is_in_quote = text.trim_start().starts_with('>');
+        }
+        if is_in_quote {
+            text = text.trim_start().trim_start_matches('>');
+        }
         let is_fence = is_fence(text);
         let is_indented = text.starts_with("    ");
         match &mut open {
-            Some((_, true, code)) if !is_fence => code.push(text),
+            Some((_, true, code)) if !closes(code[0], text) => code.push(text),
             Some((_, false, code)) if is_indented => code.push(text),
             _ => {
                 let closed = open.take();
@@ -80,6 +93,8 @@ mod tests {
         assert_eq!(expected.0, 2..=4);
         assert_eq!(only("/**\n * ```\n * f();\n * ```\n */", false), expected);
         assert_eq!(only("Sums.\n```\nf();\n```", true), expected);
+        assert_eq!(only("Sums.\n> ```\n> f();\n> ```", true), expected);
+        assert_eq!(only("````\n```\nf();\n````", true).0, 1..=4);
         assert_ne!(only("Sums.\n```no_run\nf();\n```", true), expected);
         assert_eq!(only("//! Indented:\n//!\n//!     f();", false).0, 3..=4);
     }

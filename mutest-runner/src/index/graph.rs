@@ -240,8 +240,13 @@ impl Graph {
         self.code().flat_map(|code| &code.quoted).map(String::as_str).collect()
     }
 
-    pub fn includes_as_documentation(&self, file_name: &str) -> bool {
-        self.code().any(|code| code.documentation_files.contains(file_name))
+    /// A path that a macro makes may be that of any Markdown file.
+    pub fn may_include_as_documentation(&self, file_name: &str) -> bool {
+        let is_unknown =
+            |words: &BTreeSet<String>| !words.is_empty() && words.iter().all(|it| !it.ends_with(".md"));
+        self.code()
+            .map(|code| &code.documentation_files)
+            .any(|words| words.contains(file_name) || (file_name.ends_with(".md") && is_unknown(words)))
     }
 
     pub fn computes_variable_names(&self) -> bool {

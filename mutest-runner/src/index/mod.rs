@@ -3,6 +3,7 @@
 
 mod code;
 pub mod doctests;
+mod documentation;
 mod graph;
 mod item;
 mod names;

@@ -2,12 +2,12 @@
 
 use super::{
     code::Code,
-    doctests::examples,
+    documentation,
     item::{Effect, Item, ItemKind, Scope, Visibility},
     syntax::bytes,
 };
 use mutest_core::{
-    mutant::{Digest, LineIndex, Location, Position},
+    mutant::{Digest, LineIndex, Location},
     source::{self, Attributes, is},
 };
 use proc_macro2::{TokenStream, TokenTree};
@@ -44,13 +44,8 @@ pub fn items(text: &str, scope: &Scope, conditions: &[String]) -> Vec<Item> {
             scan.items.push(Item { effect: Effect::Everywhere, ..item });
         }
     }
-    for example in examples(text, false).into_iter().filter(|_| !scope.is_test_code) {
-        let [start, end] =
-            [*example.lines.start(), *example.lines.end()].map(|line| Position { line, column: 1 });
-        let code = example.rust().parse().map_or(Code { names_anything: true, ..Code::default() }, Code::of);
-        let scope = Scope { is_test_code: true, ..scope.clone() };
-        let code = Code { digest: example.digest, ..code };
-        scan.items.push(Item::new(ItemKind::Doctest, String::new(), &scope, Location { start, end }, code));
+    if !scope.is_test_code {
+        scan.items.extend(documentation::doctests(text, scope, &scan.items));
     }
     scan.items
 }

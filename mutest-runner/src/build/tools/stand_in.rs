@@ -51,6 +51,7 @@ impl Launch {
                 let launch: Self = serde_json::from_slice(&fs::read(entry.path())?)?;
                 fs::remove_file(entry.path())?;
                 launch.variables.iter().for_each(|(name, value)| secrets::learn(name, value));
+                secrets::learn_dotenv_files(&launch.directory);
                 launches.insert(entry.file_name().display().to_string(), launch);
             }
         }

@@ -50,13 +50,15 @@ pub fn among(changes: &[ChangedFile], before: &Index, after: &Index) -> Vec<(Str
             }
             _ if is_module && !quoted.contains(name) => None,
             _ if tests_folder(&file.path).is_some() => Some(Input::TestData),
-            _ if quoted.contains(name) => Some(Input::Anything),
-            _ if after.graph().includes_as_documentation(name) => {
+            // Code may also read all of a folder, or put a path together.
+            _ if file.path.rsplit('/').take(2).any(|name| quoted.contains(name)) => Some(Input::Anything),
+            _ if !is_harmless(&file.path) => Some(Input::Anything),
+            _ if after.graph().may_include_as_documentation(name) => {
                 let [old, new] =
                     texts.map(|text| Vec::from_iter(examples(text, true).iter().map(|it| it.digest)));
                 (old != new).then_some(Input::Doctests)
             }
-            _ => (!is_harmless(&file.path)).then_some(Input::Anything),
+            _ => None,
         }
     };
     let changed = changes

@@ -7,6 +7,7 @@ const LIBRARY: &str = "\
 /// ```
 pub fn even(n: u32) -> bool { n % 2 == 0 }
 mod shop;
+mod manual;
 #[cfg(test)]
 mod fixtures;
 #[cfg(test)]
@@ -26,7 +27,7 @@ const BASE: u32 = 3;
 const RATE: u32 = BASE + early();
 macro_rules! twice { ($value:expr) => { $value * 2 } }
 macro_rules! here { () => { line!() } }
-fn rate() -> String { format!("{RATE} rates.md") }
+fn rate() -> String { format!("{RATE} rates.md in spec/") }
 const fn early() -> u32 { 11 }
 /// The price.
 pub fn price(units: u32, known: bool) -> u32 { if known && units > 1 { twice!(units) } else { 0 } }
@@ -44,7 +45,23 @@ show!(Euro);
 fn located() -> u32 { here!() }
 "#;
 
-const FILES: [(&str, &str); 6] = [
+const MANUAL: &str = r#"#[doc = include_str!(env!("README"))]
+mod outside;
+#[doc = concat!("```\n", "assert!(1 < 2);\n```")]
+struct Written;
+/// ```
+/// three();
+/// ```
+pub mod guide {}
+#[cfg_attr(unix, doc = "```")]
+/// assert!(2 < 3);
+/// ```
+struct Fenced;
+"#;
+
+const FILES: [(&str, &str); 8] = [
+    ("README.md", "Prose\n```\nassert!(true)\n```"),
+    ("src/manual.rs", MANUAL),
     ("src/shop.rs", SHOP),
     ("Cargo.toml", "[package]\nversion = '1.0.0'\n[lib]\n"),
     ("src/lib.rs", LIBRARY),
@@ -117,6 +134,21 @@ fn an_edit_changes_the_tests_that_depend_on_it_and_no_others() {
 }
 
 #[test]
+fn every_way_of_losing_a_doctest_needs_the_merge_base() {
+    for (old, new) in [
+        ("#[doc = include_str!(env!(\"README\"))]", ""),
+        ("assert!(1 < 2)", "1 < 2"),
+        ("assert!(2 < 3)", "2 < 3"),
+        ("pub mod guide", "#[cfg(docsrs)] pub mod guide"),
+        ("/// ```\n/// three();\n/// ```", "/*\n/// ```\n/// three();\n/// ```\n*/"),
+    ] {
+        assert!(versions("src/manual.rs", old, new).impact_on_tests().may_weaken_tests(), "{old}");
+    }
+    assert!(versions("README.md", "assert!(true)", "").impact_on_tests().may_weaken_tests());
+    assert!(!versions("README.md", "Prose", "Words").impact_on_tests().may_weaken_tests());
+}
+
+#[test]
 fn the_merge_base_is_needed_only_where_tests_may_have_lost_ground() {
     for (path, old, new, is_needed) in [
         ("src/lib.rs", "#[rstest]", "#[test] fn added() { check(8); }\n#[rstest]", false),
@@ -172,9 +204,14 @@ fn an_edit_affects_all_that_could_notice_it_without_entering_it() {
 
 #[test]
 fn any_other_file_can_affect_all_unless_it_is_known_not_to() {
-    for path in
-        ["testdata/a.json", "rust-toolchain.toml", ".cargo/config.toml", "../core/src/lib.rs", "rates.md"]
-    {
+    for path in [
+        "testdata/a.json",
+        "rust-toolchain.toml",
+        ".cargo/config.toml",
+        "../core/src/lib.rs",
+        "rates.md",
+        "spec/high.md",
+    ] {
         assert_eq!(affected(path, "", "new"), "all", "{path}");
     }
     for path in ["README.md", "docs/guide.md", ".github/workflows/ci.yml", "LICENSE-MIT", "mutest.toml"] {

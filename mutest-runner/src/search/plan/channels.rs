@@ -28,13 +28,7 @@ pub fn with_receiver_gone<'a>(test: &Origin<'a>, source: &Source) -> Option<Orig
             gone.insert(receiver);
         }
     }
-    let body = format!("{{ {} }}", kept.join("\n"));
-    (!gone.is_empty()).then(|| Origin {
-        id: test.id,
-        body,
-        place: test.place.clone(),
-        function: test.function,
-    })
+    (!gone.is_empty()).then(|| test.with_body(format!("{{ {} }}", kept.join("\n"))))
 }
 
 /// From a fixture that gives one, or from a function that makes both ends, as those of std and tokio do.

@@ -9,8 +9,10 @@ mod examples;
 mod habits;
 mod holes;
 mod inline;
+mod mocks;
 mod moments;
 mod operands;
+mod paused;
 mod places;
 mod planner;
 mod program;
@@ -20,6 +22,8 @@ mod slice;
 mod tests;
 
 pub use api::HINTED_RANGE;
+pub use mocks::watched_method;
+pub use paused::TIME_TAKEN;
 pub use places::Place;
 
 use super::{

@@ -39,6 +39,12 @@ pub struct Origin<'a> {
     pub function: Option<&'a Function>,
 }
 
+impl Origin<'_> {
+    pub fn with_body(&self, body: String) -> Self {
+        Self { body, place: self.place.clone(), ..*self }
+    }
+}
+
 pub struct Places<'a> {
     source: &'a Source,
     /// With one, only the tests that it ran are used.

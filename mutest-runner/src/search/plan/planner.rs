@@ -5,6 +5,7 @@ use super::{
     api::Api,
     channels, helpers,
     holes::{self, Options},
+    mocks, paused,
     places::{Origin, Places},
     program, scenario, slice,
 };
@@ -66,7 +67,7 @@ impl<'a> Planner<'a> {
         self.distances[self.api.source.functions.iter().position(|it| std::ptr::eq(it, function))?]
     }
 
-    pub fn cut_from(&self, test: &'a Origin, may_reach: bool) -> Vec<Candidate> {
+    fn outlines(&self, test: &Origin) -> Vec<Outline> {
         let (source, scope) = (self.api.source, &test.place.scope);
         let mut outlines = scenario::outlines(test, self.api, &|function| self.distance(function));
         // A slice follows variables, and cannot tell what the calls of a service do to each other. A story
@@ -78,6 +79,19 @@ impl<'a> Planner<'a> {
                 let expects_panic = test.function.is_some_and(|it| it.has_attribute("should_panic"));
                 Outline { expects_panic, ..Outline::of(snippet, true) }
             }));
+        }
+        outlines
+    }
+
+    pub fn cut_from(&self, test: &'a Origin, may_reach: bool) -> Vec<Candidate> {
+        let source = self.api.source;
+        let mut outlines = self.outlines(test);
+        outlines.extend(paused::timed(test));
+        let lenient = mocks::with_all_calls_allowed(test, source);
+        let mocked = lenient.as_ref().unwrap_or(test);
+        outlines.extend(mocks::watching_arguments(mocked, source));
+        for variant in lenient.iter().chain(&mocks::with_a_call_failing(mocked, self.api)) {
+            outlines.extend(self.outlines(variant));
         }
         if let Some(closed) = channels::with_receiver_gone(test, source) {
             outlines.extend(scenario::outlines(&closed, self.api, &|function| self.distance(function)));

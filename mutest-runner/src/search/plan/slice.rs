@@ -24,6 +24,30 @@ pub fn snippets(body: &str, scope: &Scope, index: &Source) -> Vec<Snippet> {
     slicer.found
 }
 
+/// All that a test does, for a subject that no variable links to its calls.
+pub fn all_steps(body: &str) -> Vec<Statement> {
+    let body = code::without_question_marks(body);
+    let mut statements = syn::parse_str::<Block>(&body).map(|it| it.stmts).unwrap_or_default();
+    statements.pop_if(|last| code::of(last, &body) == "Ok(())");
+    statements.iter().filter_map(|statement| step(statement, &body)).collect()
+}
+
+/// Of an assertion, only the call that it awaits or makes is left.
+fn step(statement: &Stmt, body: &str) -> Option<Statement> {
+    let code = match statement {
+        Stmt::Macro(call) => {
+            let checked = code::arguments(&call.mac).into_iter().next()?;
+            let checked = code::of(&checked, body).trim_start_matches('!');
+            let call =
+                [".is_ok()", ".is_err()"].iter().find_map(|end| checked.strip_suffix(end)).unwrap_or(checked);
+            call.contains('(').then(|| format!("let _ = {call};"))?
+        }
+        _ => code::of(statement, body).into(),
+    };
+    let code = code::on_one_line(&code);
+    Some(Statement { optional: code.contains(".expect_"), has_effect: code.contains('('), code })
+}
+
 struct Slicer<'a> {
     index: &'a Source,
     scope: &'a Scope,

@@ -6,9 +6,10 @@ use super::{
     words::slug,
 };
 use crate::search::{
-    Snippet, Source, Statement,
+    Snippet, Source, Statement, TIME_TAKEN,
     code::{self, Word},
     source::Function,
+    watched_method,
 };
 
 /// What is called to get at a result, and says nothing of the behaviour.
@@ -88,6 +89,12 @@ pub fn name(subject: &Subject) -> String {
         return format!("error_{}", getter.name);
     }
     let mutated = Mutated::of(subject);
+    if let Some(method) = watched_method(subject.snippet) {
+        return format!("{}_calls_{method}", mutated.name.replace("r#", ""));
+    }
+    if subject.snippet.subject == TIME_TAKEN {
+        return format!("{}_waits", mutated.name.replace("r#", ""));
+    }
     let own = match mutated.name {
         "fmt" if subject.snippet.subject.contains(".to_string())") => format!("{} round trip", mutated.owner),
         "fmt" => mutated.owner.into(),

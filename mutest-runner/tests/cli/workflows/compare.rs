@@ -88,6 +88,14 @@ pub fn aisles(count: u8) -> Vec<u8> {
     std::collections::BTreeSet::from_iter(0..count % 16).into_iter().collect()
 }
 
+pub fn link(id: u8) -> (bool, String) {
+    (id > 3, format!("{}/orders", std::env::var("SHOP_HOST").unwrap_or_default()))
+}
+
+pub fn header() -> String {
+    format!("Bearer {}", option_env!("SHOP_TOKEN").unwrap_or_default())
+}
+
 #[derive(PartialEq, PartialOrd)]
 pub struct Release { pub major: u8, pub minor: u8 }
 
@@ -149,6 +157,7 @@ fn chance_wording_and_private_names_are_no_difference_and_what_was_not_run_is_no
     project.replace(LIBRARY, "code % 2", &format!("{hidden}\n    code % 2"));
     project.replace(LIBRARY, "label(code: u8) -> u8", "label(code: u16) -> u16");
     project.replace(LIBRARY, "    audit(amount);\n", "");
+    project.replace(LIBRARY, "/orders", "/users");
     project.replace(LIBRARY, "amount / 7", "amount / 8");
     project.replace(LIBRARY, "BTreeSet::from", "HashSet::<_>::from");
     project.replace(LIBRARY, "pub major: u8, pub minor: u8", "pub minor: u8, pub major: u8");
@@ -164,7 +173,8 @@ fn chance_wording_and_private_names_are_no_difference_and_what_was_not_run_is_no
         ("pay", "may be gone"),
         ("label", "public signature"),
         ("notify", "no result shows what the change"),
-        ("aisles", "from run to run"),
+        ("aisles", "hash order"),
+        ("link", "or a variable"),
         ("Release", "another order"),
         ("third", "names other code"),
     ] {
@@ -181,7 +191,13 @@ fn a_difference_is_found_whatever_the_tests_say_and_write_pins_the_old_behaviour
     project.replace(LIBRARY, "100 - rebate(points)", "100_u8.wrapping_sub(rebate(points))");
     project.replace(LIBRARY, "Silver, Gold", "Gold, Silver");
     project.replace(LIBRARY, "total(), 15", "total(), 16");
-    let found = results(&project.mutest(&[&COMPARE[..], &["--write"]].concat()).exits(2));
+    project.replace(LIBRARY, "Bearer", "Token");
+    let secret = [("SHOP_TOKEN", "hunter2-x".to_owned())];
+    let found = results(&project.mutest_with(&secret, &[&COMPARE[..], &["--write"]].concat()).exits(2));
+    assert_eq!(found["header"]["before"], "\"Bearer [secret]\"");
+    assert!(
+        [LIBRARY, "target/mutest/compare/report.json"].iter().all(|it| !project.read(it).contains("hunter2"))
+    );
     let shown = |function: &str| ["before", "after"].map(|key| found[function][key].as_str().unwrap());
     assert_eq!([shown("shipping"), shown("label")], [["50", "55"], ["66", "67"]], "{found:#?}");
     // Its caller is changed too, and is entered by the same inputs.
