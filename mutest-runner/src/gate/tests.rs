@@ -262,6 +262,7 @@ fn logic_that_no_mutant_reaches_is_named_by_its_line() {
         ("$e * 2", "$e * 3", "`twice`"),
         (END, &*added("macro_rules! above { ($a:expr, $b:expr) => { $a > $b }; }"), "`above`"),
         (END, &added("pub const fn half(n: u32) -> u32 { n / 2 }"), "`const fn`"),
+        (END, &added("pub static TIDY: fn(&str) -> String = |text| text.trim().to_uppercase();"), "`TIDY`"),
         ("{ items * 3 }", "{ twice!(items + 1) * 3 }", "macro call"),
         ("{ items * 3 }", "{ foreign!(items > items) * 3 }", "macro call"),
         ("fn fee", "const fn fee", "`fee`"),

@@ -52,6 +52,10 @@ impl<'a> Stretch<'_, 'a> {
         colon.text == ":" && comma.text == "," && !self.words().iter().any(could_set_it)
     }
 
+    fn is_closure(&self) -> bool {
+        self.words().first().is_some_and(|word| matches!(word.text, "|" | "||"))
+    }
+
     fn lines(&self) -> impl Iterator<Item = &[Word<'a>]> {
         self.words().chunk_by(|one, next| self.file.line(one) == self.file.line(next))
     }
@@ -79,10 +83,11 @@ pub fn logic(review: &Review, report: &Report) -> Vec<GateFinding> {
         let is_constant = item.kind == ItemKind::Constant;
         let former = earlier.iter().find(|old| is_constant && old.item.name == item.name);
         let (is_changed, is_unbuilt) = (former.is_some(), reason == NOT_BUILT);
+        let is_function = is_unbuilt || (is_constant && stretch.is_closure());
         let is_new = |line: &&[Word]| {
             let changes_value = former.is_some_and(|old| !old.lacks_field_of(line));
             (changes_value
-                || line.iter().any(|word| word.decides() || (is_unbuilt && word.kind == Kind::Method)))
+                || line.iter().any(|word| word.decides() || (is_function && word.kind == Kind::Method)))
                 && !old_lines.contains(&(item.name, text(line)))
         };
         let lines: Vec<_> = stretch.lines().filter(is_new).map(|line| file.line(&line[0])).collect();

@@ -8,7 +8,6 @@ mod past;
 mod trial;
 
 use crate::{
-    campaign::Test,
     change::{Changed, Changeset, Versions, git::Commit},
     error::{Error, Result},
     index::{Kind, Target, tree::SyntaxTree},
@@ -219,13 +218,8 @@ fn candidates(
         if earlier.as_ref().map_or(old.is_some(), |it| it.contains(name)) {
             let of_own_code = old.zip(new).and_then(|(old, new)| added::novelty_of_edit(old, new));
             // A table of its cases or a helper may have changed.
-            let target = subject.target.to_string();
-            let test =
-                Test { name: name.clone(), target, file: String::new(), location: None, serial: false };
-            return Some((
-                Form::Function,
-                of_own_code.or(edited.holds_test(&test).then_some(Novelty::Edited))?,
-            ));
+            let is_edited = edited.holds_test_named(&subject.target.to_string(), name);
+            return Some((Form::Function, of_own_code.or(is_edited.then_some(Novelty::Edited))?));
         }
         let has_moved = new.is_some_and(|tokens| vanished.contains(tokens));
         // The harness's mutation run is no test of the user's.

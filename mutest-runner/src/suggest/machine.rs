@@ -53,14 +53,20 @@ pub fn shunned(program: &Program, report: &Report) -> Shunned {
     let mut shunned = Shunned { functions: platform_numbers(source), ..Shunned::default() };
     let with_blocks = source.functions.iter().filter(|it| it.is_public && source.shows_pointer_width(it));
     shunned.functions.extend(with_blocks.map(|it| it.name.clone()));
-    let shared: HashSet<_> = source.functions.iter().flat_map(|it| overwritten_statics(it, source)).collect();
+    let most_tests_in = |function: &Function| {
+        let own = report.results().filter(|(file, it)| function.holds(file, it.location.start.line));
+        own.map(|(_, it)| it.covered_by.len()).max().unwrap_or_default()
+    };
+    let mut overwritten_by_tests = HashSet::new();
+    for function in &source.functions {
+        let statics = overwritten_statics(function, source);
+        if !statics.is_empty() && (function.scope.test_only || most_tests_in(function) > 0) {
+            overwritten_by_tests.extend(statics);
+        }
+    }
     for function in source.functions.iter().filter(|it| !it.scope.test_only) {
         // Tests that share it already can bear one more.
-        let is_shared_by_tests = || {
-            report
-                .results()
-                .any(|(file, it)| function.holds(file, it.location.start.line) && it.covered_by.len() > 2)
-        };
+        let is_shared_by_tests = || most_tests_in(function) > 2;
         let gives_out_number = function.is_public
             && gives_number(function)
             && names_any(function, &OF_THE_PLATFORM)
@@ -68,7 +74,8 @@ pub fn shunned(program: &Program, report: &Report) -> Shunned {
         let gives_chance =
             names_any(function, &OF_CHANCE) && (gives_number(function) || success(function).name == "bool");
         let uses_shared_state = names_any(function, &OF_THE_PROCESS)
-            || code::words(&function.body).iter().any(|word| shared.contains(word.name));
+            || !overwritten_statics(function, source).is_empty()
+            || code::words(&function.body).iter().any(|word| overwritten_by_tests.contains(word.name));
         if gives_out_number
             || gives_chance
             || gives_machines_text(function)

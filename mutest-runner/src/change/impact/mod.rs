@@ -164,6 +164,12 @@ impl Changed {
             || self.graph().of_test(test).iter().any(|id| self.items.contains(id))
     }
 
+    /// For a test whose place is not known.
+    pub fn holds_test_named(&self, target: &str, name: &str) -> bool {
+        let (name, target) = (name.into(), target.into());
+        self.holds_test(&Test { name, target, file: String::new(), location: None, serial: false })
+    }
+
     pub fn holds(&self, file: &str, place: Location) -> bool {
         self.graph().at(file, place).any(|id| self.items.contains(&id))
     }

@@ -125,6 +125,6 @@ pub fn may_lack_a_type(value: &str, index: &Source) -> bool {
     match index.types.iter().find(|it| it.name == owner).map(|it| &it.content) {
         Some(Item::Struct(item)) => item.generics.type_params().next().is_some(),
         Some(_) => false,
-        None => owner != "String",
+        None => owner != "String" && !owner.starts_with("Mock"),
     }
 }

@@ -52,6 +52,7 @@ fn lazy_changes_fail_each_with_its_cause() {
     project.replace(LIBRARY, "= 50;", "= 60;\n#[cfg_attr(any(), test)]\npub fn tax(n: u32) -> u32 { n / 5 }");
     project.replace(LIBRARY, "mod prices;", "mod prices;\n#[cfg(any())]\nmod unbuilt;");
     project.write("src/unbuilt.rs", "pub fn half(n: u32) -> u32 {\n    n / 2\n}\n");
+    project.write(LIBRARY, project.read(LIBRARY) + "thread_local!(static FEE: u32 = tax(7) * 2);\n");
     project.write("mutest.toml", "skip_calls = ['log']\n");
     let mut on_github = project.command(env!("CARGO_BIN_EXE_cargo-mutest"));
     on_github.args(GATE).env("GITHUB_ACTIONS", "true").env("GITHUB_STEP_SUMMARY", "target/summary.md");
@@ -65,7 +66,11 @@ fn lazy_changes_fail_each_with_its_cause() {
         .says("cargo mutest suggest")
         .says("::error file=src/prices.rs,line=3")
         .never_says("`larger`");
-    assert!(project.read("target/summary.md").contains("src/unbuilt.rs:2"));
+    let summary = project.read("target/summary.md");
+    assert!(
+        summary.contains("src/unbuilt.rs:2") && summary.contains("new logic in `thread_local`"),
+        "{summary}"
+    );
 }
 
 #[test]

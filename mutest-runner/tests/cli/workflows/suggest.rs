@@ -180,7 +180,7 @@ fn added_tests_reach_real_code_and_stay_true_anywhere() {
         ("", &["{:?}", "hunter2", "0.1.0", "mutest"][..]),
         ("environment", &["absolute(", "banner(", "fixture("]),
         ("secret", &["auth_header("]),
-        ("shared_static", &["set_discount(", "ticket(", "next_id("]),
+        ("shared_static", &["set_discount(", "ticket(", "next_id(", "allowance("]),
         (
             "platform",
             &["workers(", "greeting(", "index_bytes(", "mask(", "child(", "bucket(", "here(", "version("],
