@@ -19,7 +19,12 @@ pub fn hook(options: &HookOptions) -> Result<()> {
     if read_request()?["stop_hook_active"] == true {
         return Ok(());
     }
-    match objection(options, time)? {
+    let objection = match objection(options, time) {
+        // The agent may have broken a manifest or a setting, and hears only of a block.
+        Err(error) if matches!(error.exit_code(), 1 | 2 | 4) => Some(format!("mutest's gate fails: {error}")),
+        other => other?,
+    };
+    match objection {
         Some(reason) => {
             output::data(&json!({ "decision": "block", "reason": secrets::mask(&reason) }).to_string())
         }
@@ -61,9 +66,6 @@ fn objection(options: &HookOptions, time: TimeLimit) -> Result<Option<String>> {
             return Ok(Some(format!(
                 "The gate did not finish in {seconds} s. Run {command}, and mend what it finds."
             )));
-        }
-        Err(error) if matches!(error.exit_code(), 2 | 4) => {
-            return Ok(Some(format!("{command} fails: {error}")));
         }
         Err(error) => return Err(error),
     };

@@ -22,6 +22,9 @@ fn the_hook_blocks_once_on_a_finding_or_on_doubt_and_else_says_nothing() {
         assert_eq!(answer["decision"], "block");
         assert!(answer["reason"].as_str().unwrap().contains(cause), "{answer}");
     }
+    project.write("mutest.toml", "no_such_key = 1\n");
+    let answer = json(&hook(&project, stop, &[]).exits(0));
+    assert!(answer["reason"].as_str().unwrap().contains("no_such_key"), "{answer}");
     assert_eq!(hook(&project, r#"{"stop_hook_active": true}"#, &[]).exits(0).stdout, "");
     hook(&project, "stop", &[]).exits(1).says("JSON");
 }
