@@ -52,7 +52,7 @@ impl BenchOnly {
 
 /// The packages of the build, a line for each. If cargo fails here, the build will say why.
 fn tree(workspace: &Workspace, mirror: &Path) -> Option<String> {
-    let mut cargo = crate::metadata::cargo();
+    let mut cargo = workspace.toolchain.configuration.cargo();
     cargo
         .args(["tree", "--prefix=depth", "--format= {p}", "--color=never"])
         .args(workspace.arguments_for(mirror))

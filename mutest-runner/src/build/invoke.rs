@@ -130,7 +130,7 @@ impl Invocation<'_> {
         tools::provide_empty_roots(&folder.join(switch::FOLDER))?;
         let members = workspace.members.iter().filter(|_| purpose == Purpose::Optimise);
         let skips_doctests = !settings.doctests && purpose != Purpose::Optimise;
-        let mut command = crate::metadata::cargo();
+        let mut command = configuration.cargo();
         command
             .args(["test", "--message-format=json", "--no-fail-fast"])
             .args(workspace.arguments_for(mirror))

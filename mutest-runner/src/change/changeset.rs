@@ -7,7 +7,7 @@ use super::{
 use crate::{
     error::{Context, Error, Result},
     process,
-    workspace::mirror::WorkspaceCopy,
+    workspace::{self, manifest_at, mirror::WorkspaceCopy},
 };
 use mutest_core::{paths, system};
 use std::{
@@ -16,6 +16,7 @@ use std::{
     io::Read,
     path::{Path, PathBuf},
 };
+use toml::{Table, Value};
 
 /// Longer files are data, of which only the fact that they changed matters.
 const LONGEST_TEXT: u64 = 16 << 20;
@@ -25,17 +26,19 @@ pub struct Changeset {
     pub files: Vec<ChangedFile>,
     pub top: PathBuf,
     root: PathBuf,
+    /// Differs from `root` if the change moves the workspace's manifest.
+    old_root: PathBuf,
     entries: Vec<DiffEntry>,
     /// Holds the changed files as they were.
     earlier: tempfile::TempDir,
 }
 
 /// The texts have `\n` line ends and no byte order mark, so that git's conversions change no line.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct ChangedFile {
     /// From the workspace root, with `/`, and with `..` for a file outside it.
     pub path: String,
-    /// Differs from `path` only if the file was renamed.
+    /// From the root that the workspace had. Differs from `path` only if the file or that root has moved.
     pub old_path: String,
     /// `None` if the file was added.
     pub old_text: Option<String>,
@@ -50,17 +53,19 @@ impl Changeset {
         let commit = repository.merge_base(revision)?;
         let earlier = tempfile::tempdir().context("create a temporary folder")?;
         let entries = repository.diff(&commit, earlier.path())?;
-        let top = repository.top;
+        let top = repository.top.clone();
         let root = if root.starts_with(&top) {
             root.into()
         } else {
             system::canonical(root).context("find the workspace")?
         };
         let name = |path: &Path| paths::relative(&top.join(path), &root);
+        let old_root = former_root(&entries, &top, &root, earlier.path()).unwrap_or_else(|| root.clone());
+        let old_name = |path: &Path| paths::relative(&top.join(path), &old_root);
         let file = |entry: &DiffEntry| {
             Ok(ChangedFile {
                 path: name(&entry.path),
-                old_path: name(entry.old_path.as_ref().unwrap_or(&entry.path)),
+                old_path: entry.old_path.as_deref().map_or_else(|| name(&entry.path), old_name),
                 old_text: entry
                     .old_path
                     .as_ref()
@@ -69,8 +74,18 @@ impl Changeset {
                 new_text: (!entry.is_deleted).then(|| text_of(&top.join(&entry.path))).transpose()?,
             })
         };
-        let files = entries.iter().map(file).collect::<Result<_>>()?;
-        Ok(Self { commit, files, top, root, entries, earlier })
+        let mut files = entries.iter().map(file).collect::<Result<Vec<_>>>()?;
+        if old_root != root {
+            // Code that stays where it is has another name from the new root.
+            for path in repository.rust_files(&old_root)? {
+                if top.join(&path).is_file() && entries.iter().all(|entry| entry.path != path) {
+                    let text = Some(text_of(&top.join(&path))?);
+                    let (path, old_path) = (name(&path), old_name(&path));
+                    files.push(ChangedFile { path, old_path, old_text: text.clone(), new_text: text });
+                }
+            }
+        }
+        Ok(Self { commit, files, top, root, old_root, entries, earlier })
     }
 
     /// Without the base no lost kill and no change of behaviour can be found, so that is never a pass.
@@ -83,11 +98,16 @@ impl Changeset {
         }
     }
 
-    /// Whether the change adds this file of the workspace.
-    pub fn adds(&self, path: &str) -> bool {
-        let is_new =
-            |file: &ChangedFile| file.path == path && (file.old_text.is_none() || file.old_path != path);
-        self.files.iter().any(is_new)
+    /// What a file of the base is now called.
+    pub fn present_name(&self, old_path: String) -> String {
+        let file = self.files.iter().find(|file| file.old_path == old_path && file.old_text.is_some());
+        file.map_or(old_path, |file| file.path.clone())
+    }
+
+    /// Any file in `.cargo` may be included by the configuration, but for that of cargo-mutants.
+    pub fn touches_cargo_configuration(&self) -> bool {
+        let mut paths = self.entries.iter().flat_map(|entry| entry.old_path.iter().chain([&entry.path]));
+        paths.any(|path| path.iter().any(|name| name == ".cargo") && !path.ends_with("mutants.toml"))
     }
 
     /// What each changed file held, or `None` if it was added, by its absolute path. Links are left out.
@@ -112,12 +132,37 @@ impl Changeset {
         // Cargo refuses a member's folder that has no manifest.
         for folder in self.entries.iter().flat_map(|entry| &entry.added_folder) {
             let folder = self.top.join(folder);
-            if !self.root.starts_with(&folder) && !files.contains_key(&folder) {
+            if !self.old_root.starts_with(&folder) && !files.contains_key(&folder) {
                 files.retain(|path, _| !path.starts_with(&folder));
                 files.insert(folder, None);
             }
         }
+        if let Some(manifest @ None) = files.get_mut(&self.old_root.join("Cargo.toml")) {
+            *manifest = self.manifest_for_older_members()?.map(String::into_bytes);
+        }
         Ok(files)
+    }
+
+    /// A new workspace may join packages that stood alone. They still have a base, which needs a root.
+    fn manifest_for_older_members(&self) -> Result<Option<String>> {
+        let manifest = self.root.join("Cargo.toml");
+        let former_folder = |path: &Path| {
+            let entry = self.entries.iter().find(|entry| self.top.join(&entry.path) == path);
+            let old = entry.map_or(Some(path.into()), |it| Some(self.top.join(it.old_path.as_ref()?)))?;
+            Some(paths::relative(paths::folder_of(&old), &self.root))
+        };
+        let packages = workspace::metadata(Some(&manifest))?.packages;
+        let members =
+            Vec::from_iter(packages.iter().filter_map(|it| former_folder(it.manifest_path.as_ref())));
+        let Some(Value::Table(mut table)) = manifest_at(&manifest).remove("workspace") else {
+            return Ok(None);
+        };
+        if members.is_empty() {
+            return Ok(None);
+        }
+        table.remove("default-members");
+        table.insert("members".into(), members.into());
+        Ok(Some(Table::from_iter([("workspace".into(), table.into())]).to_string()))
     }
 
     /// Copies the workspace to `into` with the change undone, and gives the copy's root. So the base has
@@ -125,9 +170,9 @@ impl Changeset {
     pub fn export_base(&self, target_directory: &Path, into: &Path) -> Result<PathBuf> {
         let files = self.undoing()?;
         let edits = files.iter().map(|(path, bytes)| (&**path, bytes.as_deref()));
-        let root = WorkspaceCopy::sync_edited(&self.root, target_directory, into, edits)?.root;
+        let root = WorkspaceCopy::sync_edited(&self.old_root, target_directory, into, edits)?.root;
         for path in self.entries.iter().flat_map(|entry| &entry.old_path) {
-            let copy = paths::normalize(&root.join(paths::relative(&self.top.join(path), &self.root)));
+            let copy = paths::normalize(&root.join(paths::relative(&self.top.join(path), &self.old_root)));
             let kept = self.earlier.path().join(path);
             let restored = match fs::read_link(&kept) {
                 Ok(target) => process::remove(&copy).and_then(|()| system::link(&target, &copy)),
@@ -139,6 +184,21 @@ impl Changeset {
         }
         Ok(root)
     }
+}
+
+/// If the root's manifest is new, the folder that it came from, or that of the one workspace that it replaces.
+fn former_root(entries: &[DiffEntry], top: &Path, root: &Path, earlier: &Path) -> Option<PathBuf> {
+    let own = entries.iter().find(|entry| top.join(&entry.path) == root.join("Cargo.toml"))?;
+    let is_replaced_root = |path: &&PathBuf| {
+        let is_root_in = |folder: &Path| manifest_at(&folder.join(path)).contains_key("workspace");
+        path.ends_with("Cargo.toml") && is_root_in(earlier) && !is_root_in(top)
+    };
+    let replaced = Vec::from_iter(entries.iter().flat_map(|entry| &entry.old_path).filter(is_replaced_root));
+    let manifest = match (&own.old_path, &replaced[..]) {
+        (Some(only), _) | (None, &[only]) => top.join(only),
+        _ => return None,
+    };
+    manifest.ends_with("Cargo.toml").then(|| paths::folder_of(&manifest).into())
 }
 
 /// A link's text is its target, as it is for git.

@@ -1,23 +1,40 @@
 //! The features that are off, and without which some of what changed is not built.
 
 use super::{
-    ChangedFile, ChangedLines, Versions,
+    ChangedFile, ChangedLines, Impact, Versions,
     unbuilt::{catalog_of_every_cfg, changed_mutants},
 };
 use crate::{
     error::Result,
-    index::Item,
+    index::{Crate, Graph, Index, Item, ItemKind},
     workspace::{Workspace, conditions::Conditions},
 };
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 /// By member, `cfg` predicates that name a feature.
 type Predicates = BTreeMap<usize, BTreeSet<String>>;
 
-/// For the changed production code, and for the tests that are edited or gone.
-pub fn missing_features(workspace: &Workspace, changes: &[ChangedFile]) -> Result<Vec<String>> {
+/// For the changed production code, and for the tests that are edited or gone or whose data is.
+/// `earlier` gives the base's index, which is asked for only if no module shows what happened to the tests.
+pub fn missing_features(
+    workspace: &Workspace,
+    changes: &[ChangedFile],
+    earlier: impl FnOnce() -> Result<Option<Arc<Index>>>,
+) -> Result<Vec<String>> {
     let mut predicates = predicates_over_change(workspace, changes);
-    for (member, of_tests) in predicates_over_tests(workspace, changes) {
+    let Impact { before: edited, inputs, .. } = Versions::new(&workspace.index, changes).impact_on_tests();
+    let mut tests = Vec::from_iter(edited.items().filter(|item| item.may_be_test()));
+    let inputs =
+        Vec::from_iter(changes.iter().filter(|it| it.old_text.is_some() && inputs.contains(&it.path)));
+    let base = if inputs.is_empty() { None } else { earlier()? };
+    if let Some(base) = &base {
+        tests.extend(tests_resting_on(&inputs, base, &workspace.index));
+    }
+    let graph = base.as_ref().map_or(edited.graph(), |base| base.graph());
+    for (member, of_tests) in predicates_over_tests(tests, graph, workspace) {
         predicates.entry(member).or_default().extend(of_tests);
     }
     features_for(workspace, predicates)
@@ -93,10 +110,24 @@ fn features_for(workspace: &Workspace, predicates: Predicates) -> Result<Vec<Str
     Ok(missing)
 }
 
+/// The base's tests whose target is gone, or whose data is among these files.
+fn tests_resting_on<'a>(inputs: &[&ChangedFile], base: &'a Index, present: &Index) -> Vec<&'a Item> {
+    let targets = BTreeSet::from_iter(present.crates.iter().map(Crate::label));
+    let data = inputs.iter().map(|file| &*file.old_path).filter(|path| !path.ends_with(".rs"));
+    let is_read_by = |path: &str, file: &str, text: &str| {
+        let tests_folder = path.find("tests/").map(|at| &path[..at + "tests/".len()]);
+        tests_folder.is_some_and(|folder| file.starts_with(folder))
+            || path.split('/').any(|part| text.contains(&format!("{part}\"")))
+    };
+    let mut readers = base.texts();
+    readers.retain(|file, text| data.clone().any(|path| is_read_by(path, file, text)));
+    let graph = base.graph();
+    let tests = graph.ids().map(|id| &graph[id]).filter(|item| item.may_be_test());
+    tests.filter(|it| !targets.contains(&*it.scope.target) || readers.contains_key(&*it.scope.file)).collect()
+}
+
 /// A feature that only tests stand under is a way to opt in to them, as they are slow or need a service.
-fn predicates_over_tests(workspace: &Workspace, changes: &[ChangedFile]) -> Predicates {
-    let edited = Versions::new(&workspace.index, changes).impact_on_tests().before;
-    let graph = edited.graph();
+fn predicates_over_tests(tests: Vec<&Item>, graph: &Graph, workspace: &Workspace) -> Predicates {
     let production = graph.ids().map(|id| &graph[id].scope).filter(|scope| !scope.is_test_code);
     let of_production =
         BTreeSet::from_iter(production.flat_map(|it| it.conditions.iter()).flat_map(|it| quoted(it)));
@@ -104,7 +135,15 @@ fn predicates_over_tests(workspace: &Workspace, changes: &[ChangedFile]) -> Pred
         let with_feature = test.scope.conditions.iter().filter(|it| it.contains("feature"));
         with_feature.flat_map(|it| quoted(it)).all(|name| of_production.contains(name))
     };
-    predicates_over(edited.items().filter(|item| item.may_be_test()).filter(is_for_production), workspace)
+    let documented = Vec::from_iter(tests.iter().filter_map(|test| documented_by(test, graph)));
+    predicates_over(tests.into_iter().chain(documented).filter(is_for_production), workspace)
+}
+
+/// A doctest is built only if its item is.
+fn documented_by<'a>(test: &Item, graph: &'a Graph) -> Option<&'a Item> {
+    let items = graph.in_file(&test.scope.file).map(|id| &graph[id]);
+    let following = items.filter(|it| it.kind != ItemKind::Doctest && it.location.end >= test.location.end);
+    following.filter(|_| test.kind == ItemKind::Doctest).min_by_key(|it| it.location.end)
 }
 
 fn quoted(predicate: &str) -> impl Iterator<Item = &str> {
@@ -115,7 +154,7 @@ fn predicates_over<'a>(items: impl Iterator<Item = &'a Item>, workspace: &Worksp
     let mut found = Predicates::new();
     for Item { scope, .. } in items {
         let predicate = format!("all({})", scope.conditions.join(", "));
-        let krate = workspace.mutated_crates().find(|krate| krate.label() == *scope.target);
+        let krate = workspace.mutated_crates().find(|it| scope.target.split(' ').next() == Some(&it.package));
         if let Some(krate) = krate.filter(|_| predicate.contains("feature")) {
             found.entry(krate.member).or_default().insert(predicate);
         }

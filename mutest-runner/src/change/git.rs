@@ -65,14 +65,15 @@ impl Repository {
         names.into_iter().find(|name| self.merge_base(name).is_ok()).unwrap_or("HEAD")
     }
 
-    /// The last commit that `revision` and `HEAD` have in common.
+    /// The last commit that `revision` and `HEAD` have in common. A merge that is under way counts as made.
     pub fn merge_base(&self, revision: &str) -> Result<Commit> {
         let name = revision.escape_debug();
         let Some(head) = self.commit("HEAD") else {
             return Err(Error::Usage(format!("nothing is committed yet, so `{name}` names no commit")));
         };
         let commit = self.commit(revision);
-        let base = commit.as_ref().and_then(|commit| self.line(&["merge-base", &commit.0, &head.0]));
+        let merged = self.commit("MERGE_HEAD").unwrap_or_else(|| head.clone());
+        let base = commit.as_ref().and_then(|it| self.line(&["merge-base", &it.0, &head.0, &merged.0]));
         base.map(Commit).ok_or_else(|| {
             let problem = match commit {
                 None => format!("unknown revision `{name}`"),
@@ -235,6 +236,13 @@ impl Repository {
             }
         }
         Ok(())
+    }
+
+    /// Those in this folder that git tracks.
+    pub(super) fn rust_files(&self, folder: &Path) -> Result<Vec<PathBuf>> {
+        let listing = output(git(&self.top).args(["ls-files", "-z", "--", "*.rs"]))?;
+        let files = listing.split(|&byte| byte == 0).map(path_of);
+        Ok(files.filter(|path| self.top.join(path).starts_with(folder)).map(Path::to_owned).collect())
     }
 
     /// Without build output that no `.gitignore` covers.

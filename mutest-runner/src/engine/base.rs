@@ -1,10 +1,10 @@
 //! The workspace as it was at the merge base, and its verdicts, which are kept for the next run on that commit.
 
-use super::{Engine, current_folder};
+use super::{Engine, current_folder, members::successor};
 use crate::{
     cache::CacheFile,
     change::{Changeset, Versions, former_features},
-    error::Result,
+    error::{Context, Result},
     events::Step,
     gate::Reach,
     output,
@@ -12,23 +12,30 @@ use crate::{
     policy::plan::Plan,
     report::{Report, SourceFile},
     settings::Settings,
-    workspace::{self, Workspace},
+    workspace::{self, Workspace, configuration::Configuration},
 };
-use mutest_core::mutant::{Catalog, Digest, Id, Mutant};
+use mutest_core::{
+    mutant::{Catalog, Digest, Id, Mutant},
+    paths,
+};
 use serde::{Deserialize, Serialize};
-use std::{collections::HashSet, env, path::PathBuf};
+use std::{
+    collections::HashSet,
+    env,
+    path::{Path, PathBuf},
+};
 
 impl Engine {
     /// `None` if the workspace is new. It has this engine's settings, so that an exemption which a reviewer
     /// allows loses no kill.
     pub(super) fn at_base(&self, changeset: &Changeset) -> Result<Option<Self>> {
-        if changeset.adds("Cargo.toml") {
-            return Ok(None);
-        }
         self.lock()?;
         let Workspace { root: own_root, frontend, target_directory, .. } = &self.workspace;
         let [source, target] = self.workspace.base_directories();
         let root = changeset.export_base(target_directory, &source)?;
+        if !root.join("Cargo.toml").exists() {
+            return Ok(None);
+        }
         let mut selection = self.workspace.selection.clone();
         let manifest = Some(root.join(self.manifest_from_root()?)).filter(|path| path.exists());
         selection.manifest_path = Some(manifest.unwrap_or_else(|| root.join("Cargo.toml")));
@@ -45,16 +52,40 @@ impl Engine {
             }
             Result::Ok(known)
         })?;
+        workspace.has_chosen_packages = self.workspace.has_chosen_packages;
+        let is_wanted = |member: &usize| {
+            let now = successor(&workspace.members[*member], [&workspace, &self.workspace], changeset);
+            now.is_some_and(|it| self.workspace.mutated.contains(&it))
+                || !workspace.has_chosen_packages && workspace.default_members.contains(member)
+        };
+        let wanted = Vec::from_iter((0..workspace.members.len()).filter(is_wanted));
+        let mut workspace = workspace.including(wanted)?;
         workspace.configured_root.clone_from(own_root);
+        if changeset.touches_cargo_configuration() {
+            (workspace.configured_root, workspace.toolchain.configuration) =
+                self.configuration_at_base(changeset)?;
+        }
         workspace.users_build.clone_from(&self.workspace.users_build);
         workspace.answers_directory.clone_from(&self.workspace.answers_directory);
-        Ok(Some(Self::new(
-            workspace,
-            Settings { rebuild: false, incremental: false, ..self.settings.clone() },
-        )))
+        Ok(Some(Self::new(workspace, Settings { incremental: false, ..self.settings.clone() })))
     }
 
-    fn manifest_from_root(&self) -> Result<PathBuf> {
+    /// With the root that it speaks of. Cargo reads the configuration of every folder around the one that it
+    /// starts in, so only a copy outside the working tree escapes the present one.
+    fn configuration_at_base(&self, changeset: &Changeset) -> Result<(PathBuf, Configuration)> {
+        let copy = tempfile::tempdir().context("create a temporary folder")?;
+        let root = changeset.export_base(&self.workspace.target_directory, copy.path())?;
+        let start = paths::normalize(&root.join(self.workspace.name_of(&current_folder()?)));
+        // The folder may be new, and a link would lead back to the working tree.
+        let is_copied = |folder: &Path| {
+            let mut inside = folder.ancestors().take_while(|it| *it != copy.path());
+            folder.is_dir() && !inside.any(Path::is_symlink)
+        };
+        let start = start.ancestors().find(|folder| is_copied(folder)).unwrap_or(&root).to_owned();
+        Ok((root, Configuration::of_copy(start, copy)))
+    }
+
+    pub(super) fn manifest_from_root(&self) -> Result<PathBuf> {
         let current = current_folder()?;
         let nearest =
             || current.ancestors().map(|folder| folder.join("Cargo.toml")).find(|path| path.is_file());
@@ -101,7 +132,8 @@ impl<'a> Base<'a> {
 
     fn file(&self) -> CacheFile {
         let Engine { workspace, settings, .. } = self.present;
-        let selection = (workspace.selection.cargo_arguments(), &workspace.selection.test_arguments);
+        let Workspace { selection, mutated, .. } = self.engine.as_ref().map_or(workspace, |it| &it.workspace);
+        let selection = (selection.cargo_arguments(), &selection.test_arguments, mutated);
         let toolchain = (&workspace.toolchain.description, workspace.toolchain.configuration.digest());
         let key = format!(
             "{:?}",

@@ -100,9 +100,13 @@ impl Engine {
         comparison.reproduce(is_wanted, [&old.workspace, &self.workspace], base.changeset, &self.settings)
     }
 
-    /// Whether `-p` leaves out this file's package.
+    /// Whether this file's package is left out on purpose: by `-p`, or as it only serves tests.
     pub(super) fn leaves_out(&self, file: &str) -> bool {
-        !self.workspace.selection.packages.is_empty() && self.workspace.is_selected_code(file) == Some(false)
+        let workspace = &self.workspace;
+        workspace.crate_with_code(file).is_some_and(|krate| {
+            !workspace.mutated.contains(&krate.member)
+                && (workspace.has_chosen_packages || workspace.only_serves_tests(krate.member))
+        })
     }
 
     pub(super) fn settings_for_search(&self) -> Settings {

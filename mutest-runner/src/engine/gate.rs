@@ -149,6 +149,7 @@ impl Engine {
         let Judged { base, affected, before, reach: [_, now] } = judged;
         let (mut findings, lost_kills) =
             review.findings(before, report, &|mutant| judged.has_weaker_killer(mutant))?;
+        findings.extend(self.dropped_packages(base)?);
         let may_be_equivalent = judged.lost_to_the_code(&lost_kills, comparison);
         let lost = self.repeated(lost_kills, base, before)?;
         findings.retain(|it| it.kind != FindingKind::Lost || lost.contains(&it.mutants[0]));
@@ -187,10 +188,13 @@ impl Engine {
         let now = Reach::traced_by(self.trace()?);
         let mut at_risk = AtRisk::default();
         if affected.needs_base(&now) {
-            base.learn(known, |reach| &affected.at_risk(reach, &now, None).mutants | &affected.before)?;
+            let untraced = self.at_risk_without_trace(base)?;
+            let changed = &affected.before | &untraced;
+            base.learn(known, |reach| &affected.at_risk(reach, &now, None).mutants | &changed)?;
             if let Some(reach) = &known.reach {
                 at_risk = affected.at_risk(reach, &now, known.verdicts.as_ref());
             }
+            at_risk.mutants.extend(untraced);
         }
         if at_risk.left_out > 0 {
             self.workspace.frontend.tell(Note::DistantMutants(at_risk.left_out));
@@ -209,6 +213,16 @@ impl Engine {
             self.rebuild_new_logic(&mut report, review, withheld)?;
         }
         Ok((report, now))
+    }
+
+    /// No trace shows which tests the mutants of the `rebuild` setting rest on, so any weaker test may lose them.
+    fn at_risk_without_trace(&self, base: &Base) -> Result<HashSet<Id>> {
+        let impact = || Versions::new(&self.workspace.index, &base.changeset.files).impact_on_tests();
+        if !self.settings.rebuild || !impact().may_weaken_tests() {
+            return Ok(HashSet::new());
+        }
+        let mutants = base.list()?.iter().flat_map(|catalog| &catalog.mutants);
+        Ok(mutants.filter(|it| it.switching.withdrawn).map(|it| it.id).collect())
     }
 
     /// Each costs a build, so it takes only the mutants of lines on which no other was judged.
@@ -232,13 +246,14 @@ impl Engine {
                 .flat_map(|it| it.source.lines())
                 .any(|line| line.contains("include!") && line.contains(&name))
         };
-        let is_asked = |file: &&ChangedFile| match workspace.is_selected_code(&file.path) {
-            Some(_) if self.leaves_out(&file.path) => {
+        let outside = self.code_outside_members(changes);
+        let is_asked = |file: &&ChangedFile| {
+            let is_outside = outside.contains(&file.path);
+            if self.leaves_out(&file.path) || is_outside && workspace.has_chosen_packages {
                 workspace.frontend.tell(Note::ChangeNotSelected(file.path.clone()));
-                false
+                return false;
             }
-            Some(_) => true,
-            None => is_included(file),
+            is_outside || workspace.crate_with_code(&file.path).is_some() || is_included(file)
         };
         Ok(changes
             .iter()

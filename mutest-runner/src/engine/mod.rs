@@ -9,6 +9,7 @@ mod compare;
 mod evidence;
 mod gate;
 mod lost_kills;
+mod members;
 mod place;
 mod rebuilt;
 mod record;

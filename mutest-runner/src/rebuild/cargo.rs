@@ -303,7 +303,7 @@ impl<'a> Cargo<'a> {
     }
 
     fn command(&self, subcommand: &str, part: &Part) -> Command {
-        let mut command = crate::metadata::cargo();
+        let mut command = self.workspace.toolchain.configuration.cargo();
         // Under the first resolver, feature flags apply only to the manifest's own package.
         let manifest = match part.packages[..] {
             [only] => only.manifest_path.clone().into(),
@@ -330,7 +330,9 @@ impl<'a> Cargo<'a> {
             tools::variable::WRAPPER,
             self.workspace.toolchain.configuration.tool("rustc-wrapper").unwrap_or_default(),
         );
-        command.args(self.workspace.toolchain.configuration.redirections(&self.workspace.root, &self.root));
+        command.args(
+            self.workspace.toolchain.configuration.redirections(&self.workspace.configured_root, &self.root),
+        );
         let build = self.folder.join("target");
         command.args(target::arguments(&build)).envs(self.workspace.target_variables(&build));
         command.env("PROPTEST_RNG_SEED", self.settings.seed.to_string());

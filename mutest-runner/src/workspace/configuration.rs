@@ -5,13 +5,18 @@ use mutest_core::paths::{folder_of, normalize, relative};
 use std::{
     env, fs,
     path::{Path, PathBuf},
+    process::Command,
+    sync::Arc,
 };
+use tempfile::TempDir;
 use toml::{Table, Value};
 
 #[derive(Clone)]
 pub struct Configuration {
     /// The one that prevails comes first.
     files: Vec<File>,
+    /// Where cargo must start to read them, if not in the current folder, with the copy that holds that folder.
+    start: Option<(PathBuf, Arc<TempDir>)>,
 }
 
 #[derive(Clone)]
@@ -24,7 +29,24 @@ struct File {
 impl Configuration {
     /// What applies to a cargo that starts in the current folder.
     pub fn load() -> Self {
-        let here = env::current_dir().unwrap_or_default();
+        Self::seen_from(&env::current_dir().unwrap_or_default())
+    }
+
+    /// What applies to a cargo that starts in this folder of a temporary copy.
+    pub fn of_copy(folder: PathBuf, copy: TempDir) -> Self {
+        Self { files: Self::seen_from(&folder).files, start: Some((folder, copy.into())) }
+    }
+
+    /// A cargo that reads this configuration.
+    pub fn cargo(&self) -> Command {
+        let mut cargo = crate::metadata::cargo();
+        if let Some((folder, _)) = &self.start {
+            cargo.current_dir(folder);
+        }
+        cargo
+    }
+
+    fn seen_from(here: &Path) -> Self {
         let home =
             env::var_os("CARGO_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".cargo")));
         let mut folders: Vec<_> = here.ancestors().map(|folder| folder.join(".cargo")).collect();
@@ -47,7 +69,7 @@ impl Configuration {
             files.push(File { base: folder_of(folder_of(&path)).into(), table });
             seen.push(path);
         }
-        Self { files }
+        Self { files, start: None }
     }
 
     pub fn digest(&self) -> mutest_core::mutant::Digest {

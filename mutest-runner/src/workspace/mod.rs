@@ -6,6 +6,7 @@ pub mod dependencies;
 mod lock;
 pub mod mirror;
 pub mod nextest;
+mod packages;
 mod peer_config;
 pub mod selection;
 mod sharing;
@@ -13,6 +14,7 @@ pub mod target;
 mod toolchain;
 
 pub use lock::WorkspaceLock;
+pub use packages::manifest_at;
 pub use selection::Selection;
 
 use crate::{
@@ -59,6 +61,10 @@ pub struct Workspace {
     pub members: Vec<Package>,
     /// Indices into `members`.
     pub mutated: Vec<usize>,
+    /// Those that cargo takes if no flag chooses any.
+    pub default_members: Vec<usize>,
+    /// The user gave `-p`. The selection may name packages without that.
+    pub has_chosen_packages: bool,
     /// The members whose tests judge unasked, since the mutated ones have none.
     borrowed_judges: Vec<String>,
     pub index: Arc<Index>,
@@ -72,13 +78,14 @@ impl Workspace {
         let toolchain = Toolchain::find()?;
         let metadata = metadata(selection.manifest_path.as_deref())?;
         let members = metadata.packages;
-        let mut mutated = selection::matching(&selection.packages, &members)?;
-        if mutated.is_empty() {
-            let is_chosen = |index: &usize| {
-                selection.workspace || metadata.workspace_default_members.contains(&members[*index].id)
-            };
-            mutated = (0..members.len()).filter(is_chosen).collect();
-        }
+        let is_default = |index: &usize| metadata.workspace_default_members.contains(&members[*index].id);
+        let default_members = Vec::from_iter((0..members.len()).filter(is_default));
+        let has_chosen_packages = !selection.packages.is_empty();
+        let mutated = match (has_chosen_packages, selection.workspace) {
+            (true, _) => selection::matching(&selection.packages, &members)?,
+            (false, true) => (0..members.len()).collect(),
+            (false, false) => default_members.clone(),
+        };
         let root = PathBuf::from(metadata.workspace_root);
         let only_default =
             members.iter().find(|it| metadata.workspace_default_members[..] == [it.id.clone()]);
@@ -125,6 +132,8 @@ impl Workspace {
             manifest,
             members,
             mutated,
+            default_members,
+            has_chosen_packages,
             peer_config,
         })
     }
@@ -161,11 +170,6 @@ impl Workspace {
 
     pub fn mutated_crates(&self) -> impl Iterator<Item = &Crate> {
         self.index.crates.iter().filter(|krate| self.mutated.contains(&krate.member))
-    }
-
-    /// Whether a file's package is among those to mutate. `None` if it is no member's production code.
-    pub fn is_selected_code(&self, file: &str) -> Option<bool> {
-        self.crate_with_code(file).map(|krate| self.mutated.contains(&krate.member))
     }
 
     /// The first that has this file as production code.

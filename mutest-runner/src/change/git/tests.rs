@@ -128,3 +128,24 @@ fn a_bad_revision_gets_its_remedy() {
     clone.git(&["clone", "--depth=1", &format!("file://{}", clone.path("").display()), "shallow"]);
     assert!(message("shallow", "HEAD~1").contains("git fetch --unshallow"));
 }
+
+#[test]
+fn what_a_merge_under_way_brings_is_no_change() {
+    let clone = Clone::with(&[("old", "1")]);
+    clone.git(&["branch", "topic"]);
+    clone.commit(&[("upstream", "2")]);
+    clone.git(&["switch", "topic"]);
+    clone.commit(&[("own", "3")]);
+    clone.git(&["merge", "--no-commit", "main"]);
+    let files = Changeset::since("main", &clone.path("")).unwrap().files;
+    assert_eq!(Vec::from_iter(files.iter().map(|file| &file.path)), ["own"]);
+}
+
+#[test]
+fn the_base_names_its_files_from_the_root_that_it_had() {
+    let clone = Clone::with(&[("rust/Cargo.toml", "[workspace]"), ("rust/a/src/lib.rs", "")]);
+    fs::remove_file(clone.path("rust/Cargo.toml")).unwrap();
+    clone.write(&[("Cargo.toml", "workspace.members = ['rust/a']")]);
+    let changeset = Changeset::since("main", &clone.path("")).unwrap();
+    assert_eq!(changeset.present_name("a/src/lib.rs".into()), "rust/a/src/lib.rs");
+}

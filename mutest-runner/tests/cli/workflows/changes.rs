@@ -201,7 +201,11 @@ fn kills_that_are_lost_to_data_dependencies_and_imports_fail() {
     }
     assert_eq!(
         findings(&changed("path-dependency", "rust").mutest(&GATE).exits(2)),
-        ["changed-behaviour core/src/lib.rs", "lost-kill core/src/lib.rs"]
+        [
+            "changed-behaviour core/src/lib.rs",
+            "lost-kill core/src/lib.rs",
+            "not-judged ../vendor/rates/src/lib.rs"
+        ]
     );
 }
 

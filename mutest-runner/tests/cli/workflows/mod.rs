@@ -7,6 +7,7 @@ mod compare;
 mod flaky;
 mod gate;
 mod gate_property;
+mod gate_scope;
 mod hook;
 mod kill_a_survivor;
 mod pull_request;
