@@ -86,7 +86,7 @@ fn left_out<'a>(workspace: &Workspace, changes: &'a [ChangedFile]) -> Vec<(usize
     if !found.is_empty() {
         let inputs = Versions::new(&workspace.index, changes).impact_on_tests().inputs;
         let is_documentation = |path: &str| {
-            workspace.index.graph().includes_as_documentation(path.rsplit('/').next().unwrap_or(path))
+            workspace.index.graph().may_include_as_documentation(path.rsplit('/').next().unwrap_or(path))
         };
         found.retain(|(_, it)| {
             it.path.ends_with(".rs") || inputs.contains(&it.path) || is_documentation(&it.path)
