@@ -46,6 +46,21 @@ pub(super) fn copy(from: &Path, to: &Path) -> io::Result<()> {
     copy_attributes(from, to)
 }
 
+/// Replaces each file at or below `path` that has other links by its equal in `saved`.
+pub(super) fn separate_links(saved: &Path, path: &Path) -> io::Result<()> {
+    let found = path.symlink_metadata()?;
+    if found.is_dir() {
+        for entry in fs::read_dir(saved)? {
+            let name = entry?.file_name();
+            separate_links(&saved.join(&name), &path.join(name))?;
+        }
+    } else if found.is_file() && system::has_other_links(&found) {
+        remove(path)?;
+        copy(saved, path)?;
+    }
+    Ok(())
+}
+
 /// As far as this user may set them.
 pub(super) fn copy_attributes(from: &Path, to: &Path) -> io::Result<()> {
     let source = from.symlink_metadata()?;

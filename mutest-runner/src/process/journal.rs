@@ -2,7 +2,7 @@
 //! also logged on disk, so that the next run can put it back after a `kill -9`.
 
 use super::{
-    files::{copy, copy_attributes, remove},
+    files::{copy, copy_attributes, remove, separate_links},
     system,
 };
 use crate::reading;
@@ -98,6 +98,10 @@ impl Journal {
             self.saved.insert(path.into(), before == Before::Copy);
         }
         self.entries.push(entry);
+        // Undoing goes by paths, so after a rename it would not reach the file that other links share.
+        if before == Before::Copy {
+            separate_links(&saved, path)?;
+        }
         Ok(())
     }
 

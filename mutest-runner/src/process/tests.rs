@@ -84,6 +84,17 @@ fn a_write_outside_is_refused_and_named() {
 }
 
 #[test]
+fn a_write_leaves_a_files_other_links_intact() {
+    for script in ["mv d/b n; echo x > n", "echo x > d/b; rm d/b", "mv d n; echo x >> n/b; chmod 0 n/b"] {
+        let disk = Disk::new(|_| {});
+        fs::hard_link(disk.top.path().join("copy/d/b"), disk.top.path().join("real/b")).unwrap();
+        let before = disk.files();
+        assert!(disk.run(ALONE, script).0);
+        assert_eq!(disk.files(), before, "{script}");
+    }
+}
+
+#[test]
 fn a_path_through_proc_is_no_way_out() {
     let disk = Disk::new(|_| {});
     assert!(!disk.run(ALONE, "echo x > /proc/self/cwd/../real/a").0);

@@ -237,6 +237,10 @@ pub fn may_change(write: &Write) -> bool {
     }
 }
 
+pub fn has_other_links(found: &Metadata) -> bool {
+    found.nlink() > 1
+}
+
 pub fn is_own(found: &Metadata) -> bool {
     // SAFETY: it takes nothing.
     found.uid() == unsafe { libc::geteuid() }

@@ -116,11 +116,7 @@ fn copy(from: &Path, to: &Path) -> io::Result<()> {
             .flatten()
             .try_for_each(|entry| copy(&entry.path(), &to.join(entry.file_name())));
     }
-    // The compiler replaces these and never writes into them, so nothing goes through the link.
-    let is_library = from.extension().is_some_and(|it| it == "rlib" || it == "rmeta");
-    if is_library && fs::hard_link(from, to).is_ok() {
-        return Ok(());
-    }
+    // A mutant may write in our folders, and through a hard link it would write in the user's.
     fs::copy(from, to)?;
     process::set_modified(to, found.modified()?)
 }

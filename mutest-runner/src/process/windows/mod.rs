@@ -87,6 +87,11 @@ pub fn may_change(_write: &Write) -> bool {
     true
 }
 
+/// The standard library does not tell.
+pub fn has_other_links(_found: &Metadata) -> bool {
+    false
+}
+
 /// The temporary folder is the user's own.
 pub fn is_own(_found: &Metadata) -> bool {
     true
