@@ -27,7 +27,11 @@ use crate::{
     output::log,
     process::{DirtyBuild, give_back_free_memory},
     settings::Settings,
-    workspace::{MIRROR, Workspace, conditions::Conditions, mirror::WorkspaceCopy},
+    workspace::{
+        MIRROR, Workspace,
+        conditions::Conditions,
+        mirror::{self, WorkspaceCopy},
+    },
 };
 use mutest_core::{
     instrument::Instrumented,
@@ -143,6 +147,9 @@ impl<'a> Builder<'a> {
             }
             output => output?,
         };
+        if !output.built && mirror::detach(&self.workspace.build_directory().join(MIRROR), &output.refused)? {
+            return Ok(None);
+        }
         if self.additions.as_mut().is_some_and(|added| added.fix(&additions::diagnostics(&output))) {
             return Ok(None);
         }
@@ -225,9 +232,9 @@ impl<'a> Builder<'a> {
     }
 
     fn sync_mirror(&mut self, texts: Texts) -> Result<()> {
-        let Workspace { root, target_directory, .. } = self.workspace;
         let into = self.workspace.build_directory().join(MIRROR);
-        let copy = WorkspaceCopy::sync(root, target_directory, &into, &texts)?;
+        let edits = texts.iter().map(|(path, bytes)| (&**path, Some(&**bytes)));
+        let copy = WorkspaceCopy::sync_for_build(self.workspace, &into, edits.collect())?;
         (self.mirror, self.mirror_top) = (copy.root, copy.top);
         Ok(())
     }
@@ -285,8 +292,10 @@ impl<'a> Builder<'a> {
         let mutants = || catalogs.iter().flat_map(|catalog| &catalog.mutants);
         suite.overflow_checks = mutants().any(|mutant| !mutant.switching.overflow_wraps);
         let optimiser = self.cargo().command(Purpose::Optimise).context("prepare cargo")?;
+        let sandbox = self.workspace.build_sandbox(self.settings)?;
+        let frontend = &self.workspace.frontend;
         suite.optimised =
-            Some(Optimised::new(optimiser, &output.artifacts, mutants().count(), &self.workspace.frontend));
+            Some(Optimised::new(optimiser, sandbox, &output.artifacts, mutants().count(), frontend));
         Ok(Some(self.finish(catalogs, suite)))
     }
 

@@ -10,7 +10,7 @@ use super::{
 use crate::{
     error::{Context, Error, Result},
     events::Stage,
-    process::Process,
+    process::BuildSandbox,
     settings::Settings,
     workspace::{Workspace, configuration::variable_for, target},
 };
@@ -18,13 +18,14 @@ use cargo_metadata::{
     Artifact, Message, Target,
     diagnostic::{Diagnostic, DiagnosticLevel},
 };
+use mutest_core::paths::folder_of;
 use std::{
     collections::{BTreeMap, BTreeSet},
     env,
     ffi::OsString,
     fs::{self, File},
     io::{self, BufRead, BufReader},
-    path::Path,
+    path::{Path, PathBuf},
     process::{Command, Stdio},
 };
 
@@ -53,6 +54,8 @@ pub struct Output {
     /// What rustdoc printed of the doctests.
     pub doctest_log: Vec<String>,
     pub cargo_log: String,
+    /// The real paths that a confined build wanted to write to.
+    pub refused: Vec<PathBuf>,
     /// By the name of the note.
     pub launches: BTreeMap<String, Launch>,
 }
@@ -85,15 +88,15 @@ impl Invocation<'_> {
     pub fn run(self, purpose: Purpose) -> Result<Output> {
         let folder = self.workspace.build_directory();
         let [launches, stdout, stderr] = [LAUNCHES, "stdout", "stderr"].map(|name| folder.join(name));
+        let sandbox = self.workspace.build_sandbox(self.settings)?;
         let start = || {
             _ = fs::remove_dir_all(&launches);
             fs::create_dir_all(&launches)?;
             let mut command = self.command(purpose)?;
             Launch::collect_in(&launches, &mut command);
             crate::output::log_command(&command);
-            Process::start(
-                command.stdin(Stdio::null()).stdout(File::create(&stdout)?).stderr(File::create(&stderr)?),
-            )
+            command.stdin(Stdio::null()).stdout(File::create(&stdout)?).stderr(File::create(&stderr)?);
+            sandbox.start(command)
         };
         let mut cargo = start().context("start cargo")?;
         let frontend = &self.workspace.frontend;
@@ -105,7 +108,8 @@ impl Invocation<'_> {
                 (&mut log).lines().map_while(io::Result::ok).filter(|it| it.contains("Compiling ")).count();
             stage.reached(crates);
         })?;
-        let output = read(&stdout, &stderr, &launches).context("read what cargo printed")?;
+        let mut output = read(&stdout, &stderr, &launches).context("read what cargo printed")?;
+        output.refused = sandbox.finish().context("take back what the build wrote")?;
         // Going on without these tests would turn their kills into survivors.
         if output.cargo_log.contains("test exited abnormally") {
             let message = format!("some tests could not be collected:\n{}", output.complaint());
@@ -197,6 +201,21 @@ fn add_to_search_path(command: &mut Command, variable: &str, folder: &Path) -> i
 }
 
 impl Workspace {
+    /// Whether it is an export of an earlier revision.
+    pub(super) fn is_export(&self) -> bool {
+        self.root != self.configured_root
+    }
+
+    pub(super) fn build_sandbox(&self, settings: &Settings) -> Result<BuildSandbox> {
+        if !self.is_export() {
+            return Ok(BuildSandbox::default());
+        }
+        let answers = &self.answers_directory;
+        fs::create_dir_all(answers).context(format_args!("create {}", answers.display()))?;
+        // The export stands beside its target directory.
+        BuildSandbox::new(settings, &[folder_of(&self.target_directory), answers])
+    }
+
     /// What has cargo take the mirror for the workspace.
     pub(super) fn arguments_for(&self, mirror: &Path) -> Vec<OsString> {
         let manifest = ["--manifest-path".into(), mirror.join(self.name_of(&self.manifest)).into()];

@@ -4,9 +4,12 @@ use crate::{
     campaign::Test,
     error::{Context, Error, Result},
     index::{Crate, Kind},
+    process::{BuildSandbox, temporary_file},
+    reading,
 };
 use cargo_metadata::{Package, Target};
 use std::{
+    io,
     path::Path,
     process::{Command, Stdio},
 };
@@ -34,15 +37,21 @@ pub fn has_one_thread(arguments: &[String], variable: Option<&str>) -> bool {
     flag.or(variable) == Some("1")
 }
 
-pub fn list(mut program: Command, arguments: &[&str]) -> Result<Vec<String>> {
+/// A harness may do anything before it lists its tests.
+pub fn list(sandbox: &BuildSandbox, mut program: Command, arguments: &[&str]) -> Result<Vec<String>> {
     program.args(["--list", "--format", "terse"]).args(arguments).stdin(Stdio::null());
     crate::output::log_command(&program);
-    let output = program.output().input_context(format_args!("start {}", program.get_program().display()))?;
-    if !output.status.success() {
-        let said = String::from_utf8_lossy(&output.stderr);
+    let doing = format!("start {}", program.get_program().display());
+    let run = || {
+        let (stdout, stderr) = (temporary_file()?, temporary_file()?);
+        program.stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
+        let status = sandbox.start(program)?.child.wait()?;
+        io::Result::Ok((status, reading::printed(stdout, u64::MAX)?, reading::printed(stderr, u64::MAX)?))
+    };
+    let (status, listing, said) = run().input_context(&doing)?;
+    if !status.success() {
         return Err(Error::Usage(format!("a test program would not list its tests: {}", said.trim())));
     }
-    let listing = String::from_utf8_lossy(&output.stdout);
     let names =
         listing.lines().filter_map(|line| line.strip_suffix(": test").or(line.strip_suffix(": benchmark")));
     // libtest-mimic puts a test's kind before its name.

@@ -7,7 +7,7 @@ use crate::{
     events::{Frontend, Note, Step},
     index::Kind,
     output,
-    process::{Process, temporary_file},
+    process::{BuildSandbox, temporary_file},
 };
 use cargo_metadata::{Artifact, Message};
 use mutest_core::system::with_same_surroundings;
@@ -27,6 +27,7 @@ const TIME_PER_MUTANT: Duration = Duration::from_millis(8);
 pub struct Optimised {
     /// It lacks only the targets.
     cargo: Command,
+    sandbox: BuildSandbox,
     /// The test programs that were built unoptimised.
     originals: HashMap<PathBuf, Artifact>,
     cost: Duration,
@@ -36,10 +37,17 @@ pub struct Optimised {
 }
 
 impl Optimised {
-    pub fn new(cargo: Command, artifacts: &[Artifact], mutants: usize, frontend: &Frontend) -> Self {
+    pub fn new(
+        cargo: Command,
+        sandbox: BuildSandbox,
+        artifacts: &[Artifact],
+        mutants: usize,
+        frontend: &Frontend,
+    ) -> Self {
         let originals = artifacts.iter().filter(|it| it.profile.test && it.profile.opt_level == "0");
         Self {
             cargo,
+            sandbox,
             originals: originals.filter_map(|it| Some((it.executable.clone()?.into(), it.clone()))).collect(),
             cost: LEAST_TIME + TIME_PER_MUTANT * mutants as u32,
             frontend: frontend.clone(),
@@ -76,7 +84,10 @@ impl Optimised {
         cargo.args(self.cargo.get_args()).args(BTreeSet::from_iter(kinds).iter().map(Kind::flag));
         output::log_command(&cargo);
         let mut log = temporary_file().context("create a temporary file")?;
-        let start = |log| Process::start(cargo.stdin(Stdio::null()).stdout(log).stderr(Stdio::null()));
+        let start = |log| {
+            cargo.stdin(Stdio::null()).stdout(log).stderr(Stdio::null());
+            self.sandbox.start(cargo)
+        };
         log.try_clone().and_then(start).context("start cargo")?.wait(&self.frontend.cancellation, || ())?;
         log.rewind().context("read what cargo printed")?;
         let (mut built, mut has_succeeded) = (Vec::new(), false);

@@ -7,7 +7,7 @@ use crate::{
     index::Crate,
     parallel,
     settings::Settings,
-    workspace::{Workspace, conditions::Conditions, folder_of},
+    workspace::{Workspace, conditions::Conditions, folder_of, mirror::is_build_output},
 };
 use cargo_metadata::Edition;
 use mutest_core::{
@@ -209,7 +209,11 @@ pub fn list(workspace: &Workspace, settings: &Settings) -> Result<Vec<Catalog>> 
 }
 
 pub fn rust_files(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let entries = walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().flatten();
+    // The links around a copy of the workspace lead to the whole disk.
+    let is_output =
+        |it: &walkdir::DirEntry| it.depth() > 0 && it.file_type().is_dir() && is_build_output(it.path());
+    let walk = walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name();
+    let entries = walk.into_iter().filter_entry(move |entry| !is_output(entry)).flatten();
     entries.map(walkdir::DirEntry::into_path).filter(|path| path.extension().is_some_and(|it| it == "rs"))
 }
 

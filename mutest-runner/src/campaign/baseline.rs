@@ -42,7 +42,15 @@ pub fn first_pass(pool: &Pool, worker: &mut Worker, test: usize) -> Result<Run> 
         }
     }
     if may_have_been_refused(&run, Protection::under(&pool.settings)) {
-        run = compare_unconfined(pool, worker, test, run)?;
+        if !pool.access.is_earlier_revision {
+            run = compare_unconfined(pool, worker, test, run)?;
+        } else if !run.passed() {
+            // Only an unconfined run could show why it fails, and that would change real files.
+            let evidence = process::advice(&run.effects, &run.effects, &pool.settings.workspace);
+            let evidence = evidence.unwrap_or_else(|| failure::account(&run).join(" "));
+            state.lock().finding = Some((Finding::SetAside, evidence));
+            return Ok(run);
+        }
     }
     if !run.passed() && !run.timed_out {
         match differences::find(pool, worker, test, &run) {

@@ -66,8 +66,9 @@ fn least_needs(pool: &Pool, worker: &mut Worker, test: usize) -> Result<Option<(
         *state.lock() = before;
         run
     };
+    let stays_confined = pool.access.is_earlier_revision && pool.settings.confine;
     let mut needs = Needs {
-        rights: Rights::Unwatched,
+        rights: if stays_confined { usual.rights } else { Rights::Unwatched },
         address_space: true,
         short_temporary: true,
         plain_sources: true,

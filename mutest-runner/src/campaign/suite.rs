@@ -61,6 +61,11 @@ pub trait Suite: Send + Sync {
         false
     }
 
+    /// Whether the code is that of an earlier revision, which never runs unconfined.
+    fn is_earlier_revision(&self) -> bool {
+        false
+    }
+
     /// Whether one process serves several test runs, so that state can leak between them.
     fn shares_processes(&self) -> bool {
         false

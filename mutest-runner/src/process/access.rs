@@ -79,6 +79,8 @@ pub struct Access {
     pub(super) services: AllowedServices,
     pub(super) scratch: Scratch,
     pub(super) claims: Claims,
+    /// Its tests are not the user's own even with no mutant on.
+    pub is_earlier_revision: bool,
     workspace: PathBuf,
     /// The innermost zone that holds a path decides.
     zones: Vec<(PathBuf, Zone)>,
@@ -109,6 +111,7 @@ impl Access {
             services: AllowedServices::resolve(settings)?,
             scratch,
             claims: Claims::default(),
+            is_earlier_revision: false,
             workspace,
             zones,
             system_temporary,
@@ -170,7 +173,8 @@ impl Access {
     pub(super) fn rule(&self, write: &Write, terms: Terms, is_new: bool) -> Ruling {
         let path = &write.path;
         // With no mutant on it is the user's own test, and what it writes to real files is theirs.
-        let in_real_files = if terms.is_mutated { Ruling::Undone } else { Ruling::Kept };
+        let is_users_own = !terms.is_mutated && !self.is_earlier_revision;
+        let in_real_files = if is_users_own { Ruling::Kept } else { Ruling::Undone };
         match self.zone(path) {
             Some(Zone::Scratch) => return Ruling::Undone,
             Some(Zone::Spared) => return Ruling::Free,

@@ -2,6 +2,7 @@
 
 mod access;
 mod advice;
+mod build_sandbox;
 mod cancellation;
 mod channel;
 mod claims;
@@ -47,6 +48,7 @@ use windows as system;
 
 pub use access::{Access, Scratch};
 pub use advice::advice;
+pub use build_sandbox::BuildSandbox;
 pub use cancellation::Cancellation;
 pub use channel::Channel;
 pub use dirty_build::DirtyBuild;

@@ -1,6 +1,6 @@
 //! The rules for macOS's sandbox. Of two rules that match, the later one decides.
 
-use super::access::Limits;
+use super::{access::Limits, services::AllowedServices};
 use crate::settings::Address;
 use std::{collections::BTreeSet, path::Path};
 
@@ -22,7 +22,10 @@ pub fn profile(limits: &Limits, outside_ports: &BTreeSet<u16>) -> String {
         rules.push(format!(r#"(deny network-outbound (remote ip "localhost:{port}"))"#));
     }
     rules.push(format!(r#"(allow network-outbound (literal "{NAME_SERVICE}") (remote ip "*:53"))"#));
-    for address in &limits.services.0 {
+    let AllowedServices::Only(addresses) = limits.services else {
+        return rules.join("\n") + "\n(allow network-outbound)";
+    };
+    for address in addresses {
         let filter = match address {
             // A rule can name no other host than this one.
             Address::Inet(it) if it.ip().is_loopback() => format!(r#"(remote ip "localhost:{}")"#, it.port()),
@@ -52,7 +55,7 @@ pub fn listening_ports(table: &str) -> BTreeSet<u16> {
 
 #[cfg(test)]
 mod tests {
-    use super::{super::services::AllowedServices, *};
+    use super::*;
 
     #[test]
     fn only_sockets_without_a_peer_listen() {
@@ -67,7 +70,7 @@ mod tests {
 
     #[test]
     fn an_allowed_service_overrules_the_denial_of_its_port_and_a_path_stays_text() {
-        let services = AllowedServices(vec![Address::Inet(([127, 0, 0, 1], 5432).into())]);
+        let services = AllowedServices::Only(vec![Address::Inet(([127, 0, 0, 1], 5432).into())]);
         let limits = Limits {
             writable: vec![r#"/a") (allow default) \"#.into()],
             services: &services,

@@ -39,8 +39,17 @@ impl Slot {
     }
 }
 
-#[derive(Default)]
-pub(super) struct AllowedServices(pub Vec<Address>);
+pub(super) enum AllowedServices {
+    Only(Vec<Address>),
+    /// For a build.
+    Any,
+}
+
+impl Default for AllowedServices {
+    fn default() -> Self {
+        Self::Only(Vec::new())
+    }
+}
 
 impl AllowedServices {
     pub fn resolve(settings: &Settings) -> Result<Self> {
@@ -60,11 +69,12 @@ impl AllowedServices {
                 Service::Abstract(name) => addresses.push(Address::Abstract(name.clone())),
             }
         }
-        Ok(Self(addresses))
+        Ok(Self::Only(addresses))
     }
 
     pub fn allows(&self, address: &Address) -> bool {
-        self.0.iter().any(|allowed| match (allowed, address) {
+        let Self::Only(addresses) = self else { return true };
+        addresses.iter().any(|allowed| match (allowed, address) {
             // PostgreSQL's clients name only the folder of its socket.
             (Address::Socket(allowed), Address::Socket(path)) => path.starts_with(allowed),
             _ => allowed == address,

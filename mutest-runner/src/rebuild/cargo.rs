@@ -3,14 +3,14 @@
 use super::{End, Finished, confined::Confined, process};
 use crate::{
     build::tools,
-    error::{Context, Result},
+    error::{Context, Error, Result},
     index::Kind,
-    process::{Process, Slot, cap_memory, reset_services, watch_memory},
+    process::{BuildSandbox, Slot, cap_memory, reset_services, watch_memory},
     report::{Report, TestResult},
     settings::Settings,
     workspace::{
         Selection, Workspace, WorkspaceLock, metadata,
-        mirror::{WorkspaceCopy, is_build_output},
+        mirror::{self, WorkspaceCopy, is_build_output},
         nextest::{Nextest, Subject, Variables},
         target,
     },
@@ -82,14 +82,14 @@ impl<'a> Cargo<'a> {
         selection: &'a Selection,
         settings: &'a Settings,
     ) -> Result<Self> {
-        let Workspace { root, target_directory, frontend, .. } = workspace;
+        let Workspace { target_directory, frontend, .. } = workspace;
         let folder = target_directory.join(format!("mutest-{name}"));
         workspace.tag_target_directory();
         let _lock = WorkspaceLock::take(&folder, vec![folder.clone()], frontend)?;
         workspace.make_room_for_sockets(&folder)?;
         // Not every project ignores its target directory, and `git status` must stay as it was.
         let ignored = fs::write(folder.join(".gitignore"), "*\n");
-        let root = WorkspaceCopy::sync_edited(root, target_directory, &folder, [])?.root;
+        let root = WorkspaceCopy::sync_for_build(workspace, &folder, Vec::new())?.root;
         let tools = ignored.and_then(|()| tools::install(&folder, &root));
         let tools = tools.context(format_args!("prepare {}", folder.display()))?;
         let members = metadata(Some(&root.join("Cargo.toml")))?.packages;
@@ -155,8 +155,7 @@ impl<'a> Cargo<'a> {
         for edit in edits {
             all.push(edit);
         }
-        WorkspaceCopy::sync_edited(&self.workspace.root, &self.workspace.target_directory, &self.folder, all)
-            .map(drop)
+        WorkspaceCopy::sync_for_build(self.workspace, &self.folder, all).map(drop)
     }
 
     /// Makes the copy equal to the workspace again.
@@ -236,11 +235,34 @@ impl<'a> Cargo<'a> {
     }
 
     fn compile(&self, command: impl Fn() -> Command, limit: Duration) -> Result<Finished> {
-        if self.confined.is_edited.get() && self.build_runs_members() {
+        let is_edited = self.confined.is_edited.get();
+        if is_edited && self.build_runs_members() {
             return self.confined.run(command, limit);
         }
-        let start = |mut command| Process::start(&mut command);
-        process::run(command(), limit, &self.workspace.frontend.cancellation, start, || false)
+        // Any build script may read an edit, or be one.
+        let sandbox = if is_edited {
+            BuildSandbox::new(self.settings, &[&self.folder])?
+        } else {
+            BuildSandbox::default()
+        };
+        let start = |command| sandbox.start(command);
+        let finished =
+            process::run(command(), limit, &self.workspace.frontend.cancellation, start, || false)?;
+        let refused = sandbox.finish().context("take back what the build wrote")?;
+        if finished.end == End::Failed && mirror::detach(&self.folder, &refused)? {
+            return self.compile(command, limit);
+        }
+        match refused.first() {
+            // It must not pass for an edit that does not compile.
+            Some(path) if finished.output.contains("failed to run custom build command") => {
+                Err(Error::Usage(format!(
+                    "a build script was refused a write to {}, as it was building edited code; \
+                 have it write to `OUT_DIR`, or add the path to `writable`",
+                    path.display()
+                )))
+            }
+            _ => Ok(finished),
+        }
     }
 
     pub fn test(&self, part: &Part, test_arguments: &[String], limit: Duration) -> Result<Finished> {

@@ -17,7 +17,7 @@ use crate::{
     error::{Context, Error, Result},
     events::{Note, Step},
     index::{self, Crate, ItemKind, Kind},
-    process::{Scratch, Snapshot},
+    process::{BuildSandbox, Scratch, Snapshot},
     settings::Settings,
     workspace::{
         MIRROR, Workspace,
@@ -110,6 +110,7 @@ impl Programs {
             workspace: Some(workspace.clone()),
             ..Self::default()
         };
+        let sandbox = workspace.build_sandbox(cargo.settings)?;
         let built = artifacts_of_members(workspace, mirror, output);
         let mut runnable: Vec<_> = (launches.into_iter())
             .filter_map(|launch| {
@@ -129,7 +130,7 @@ impl Programs {
                 .ok_or_else(|| Error::Internal(format!("cargo built `{label}`, but did not list it")))?;
             // An earlier build may have left its real tests.
             if !unrelated.untested.contains(&krate.package) {
-                programs.add_program(workspace, krate, launch, nextest.as_ref())?;
+                programs.add_program(workspace, &sandbox, krate, launch, nextest.as_ref())?;
             }
             programs.targets.push(label);
         }
@@ -258,6 +259,7 @@ impl Programs {
     fn add_program(
         &mut self,
         workspace: &Workspace,
+        sandbox: &BuildSandbox,
         krate: &Crate,
         launch: Launch,
         nextest: Option<&Nextest>,
@@ -278,17 +280,19 @@ impl Programs {
         if speaks_libtest(package, target) {
             let takes_ignored = given.iter().any(|word| word == "--ignored" || word == "--include-ignored");
             let filters = filters(given);
-            let mut listed = list(launch.command(&self.runner), &filters)?;
+            let mut listed = list(sandbox, launch.command(&self.runner), &filters)?;
             if !filters.is_empty() {
                 listed.retain(|name| !name.contains(ADDED));
                 listed.extend(
-                    list(launch.command(&self.runner), &[ADDED])?.into_iter().filter(|it| it.contains(ADDED)),
+                    list(sandbox, launch.command(&self.runner), &[ADDED])?
+                        .into_iter()
+                        .filter(|it| it.contains(ADDED)),
                 );
             }
             let ignored: HashSet<_> = if takes_ignored || listed.is_empty() {
                 Vec::new()
             } else {
-                list(launch.command(&self.runner), &["--ignored"])?
+                list(sandbox, launch.command(&self.runner), &["--ignored"])?
             }
             .into_iter()
             .collect();
@@ -356,6 +360,10 @@ impl Suite for Programs {
 
     fn overflow_checks(&self) -> bool {
         self.overflow_checks
+    }
+
+    fn is_earlier_revision(&self) -> bool {
+        self.workspace.as_ref().is_some_and(Workspace::is_export)
     }
 
     fn scratch(&self) -> Scratch {

@@ -6,7 +6,7 @@ use crate::{
     error::{Context, Result},
     index::Kind,
     output,
-    process::{self, Process, temporary_file, watch_memory},
+    process::{self, temporary_file, watch_memory},
     settings::Settings,
     workspace::{Selection, Workspace, nextest::Variables, target},
 };
@@ -72,12 +72,12 @@ pub struct PlainTest<'a> {
 impl PlainTest<'_> {
     /// Where the user runs it, with what their own cargo has built.
     pub fn passes_in_place(&self, arguments: &[String]) -> Result<bool> {
-        let Workspace { root, configured_root, target_directory, .. } = self.workspace;
+        let Workspace { root, target_directory, .. } = self.workspace;
         // An export of an earlier revision must not replace what was built of the present one.
-        let is_export = root != configured_root;
+        let build = self.workspace.is_export().then_some(target_directory);
         let lock_file = root.join("Cargo.lock");
         let had_lock_file = lock_file.exists();
-        let passed = self.passes(root, is_export.then_some(target_directory), arguments);
+        let passed = self.passes(root, build, arguments);
         if !had_lock_file {
             _ = fs::remove_file(lock_file);
         }
@@ -112,13 +112,19 @@ impl PlainTest<'_> {
         let cancellation = &workspace.frontend.cancellation;
         process::reset_services(settings, process::Slot(0), cancellation)?;
         let mut log = temporary_file().context("create a temporary file")?;
-        let start = |log| Process::start(cargo.stdin(Stdio::null()).stdout(log).stderr(Stdio::null()));
+        let sandbox = workspace.build_sandbox(settings)?;
+        let start = |log| {
+            cargo.stdin(Stdio::null()).stdout(log).stderr(Stdio::null());
+            sandbox.start(cargo)
+        };
         let mut process = log.try_clone().and_then(start).context("start cargo")?;
         process.wait(cancellation, || ())?;
         let mut printed = Vec::new();
         log.rewind().and_then(|()| log.read_to_end(&mut printed)).context("read what cargo printed")?;
         let has_succeeded = process.stop().context("wait for cargo")?.success();
-        Ok(has_passed(self.name, &String::from_utf8_lossy(&printed), has_succeeded))
+        // What fails only for a refused write has not been shown to fail by itself.
+        let was_refused = !sandbox.finish().context("take back what the test wrote")?.is_empty();
+        Ok(was_refused || has_passed(self.name, &String::from_utf8_lossy(&printed), has_succeeded))
     }
 }
 

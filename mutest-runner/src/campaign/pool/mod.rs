@@ -77,6 +77,8 @@ impl Pool {
         let snapshot = (!has_watch).then(|| Snapshot::take(&scratch));
         // Without the watch, nothing tells which tests use a service.
         let may_use_service = !has_watch && (!settings.connect.is_empty() || settings.reset.is_some());
+        let mut access = Access::new(settings, &scratch)?;
+        access.is_earlier_revision = suite.is_earlier_revision();
         let tests = suite.tests();
         let is_serial =
             |test: &Test| test.serial || settings.serial.iter().any(|glob| glob.matches_test(&test.name));
@@ -97,7 +99,7 @@ impl Pool {
             sharing: Sharing::new(tests.len()),
             cores: Cores::new(settings.jobs()),
             optimising: Mutex::new(()),
-            access: Arc::new(Access::new(settings, &scratch)?),
+            access: Arc::new(access),
             snapshot: snapshot.transpose().context("save the tests' files")?,
             slots: Slots::new(settings),
             spoiled: OnceLock::new(),

@@ -20,6 +20,7 @@ use super::{
     Protection,
     access::Limits,
     monitor::{Answer, Event},
+    services::AllowedServices,
 };
 use std::{
     io::{self, PipeWriter},
@@ -71,14 +72,18 @@ impl Launcher {
     }
 
     fn with(
-        protection: Protection,
+        mut protection: Protection,
         limits: Option<Limits>,
         answer: impl Fn(Event) -> Answer + Send + 'static,
     ) -> io::Result<Self> {
         let (commands, asked) = mpsc::channel::<Command>();
         let (started, children) = mpsc::channel();
         let (bound, binding) = mpsc::channel();
-        let has_services = limits.as_ref().is_some_and(|limits| !limits.services.0.is_empty());
+        let services = limits.as_ref().map(|limits| limits.services);
+        let has_services =
+            matches!(services, Some(AllowedServices::Only(addresses)) if !addresses.is_empty());
+        // The filter that stands in for the watch also refuses to set a file's time, which a build does.
+        protection.connections &= !matches!(services, Some(AllowedServices::Any));
         let with_looks = limits.as_ref().is_some_and(|limits| limits.watches_looks);
         let writable = limits.map(|limits| limits.writable);
         thread::Builder::new().spawn(move || {

@@ -1,7 +1,9 @@
 //! A copy of a workspace in which cargo can build, kept up to date between runs.
 
+mod surroundings;
 mod unlinked;
 
+use super::Workspace;
 use crate::{
     error::{Context, Result},
     process::{self, Scratch, remove},
@@ -18,6 +20,7 @@ use std::{
     io::{self, ErrorKind},
     path::{Path, PathBuf},
 };
+use surroundings::Surroundings;
 
 /// Above this many bytes, and in a bulky folder, an equal size and time stand for equal content.
 const LARGE: u64 = 1 << 20;
@@ -35,24 +38,40 @@ pub(crate) struct WorkspaceCopy {
 }
 
 impl WorkspaceCopy {
-    /// Makes the copy equal to the workspace but for `overrides`, whose paths start at its root.
+    /// Makes the copy equal to the workspace but for `edits`, whose paths start at its root.
     /// Files that are already right keep their times, so that cargo rebuilds little.
-    pub fn sync(
-        workspace_root: &Path,
-        target_directory: &Path,
-        into: &Path,
-        overrides: &BTreeMap<PathBuf, Vec<u8>>,
-    ) -> Result<Self> {
-        let edits = overrides.iter().map(|(path, bytes)| (&**path, Some(&**bytes)));
-        Self::sync_edited(workspace_root, target_directory, into, edits)
-    }
-
-    /// Like [`Self::sync`], but a file without content is left out.
+    /// A file without content is left out.
     pub fn sync_edited<'a>(
         workspace_root: &Path,
         target_directory: &Path,
         into: &Path,
         edits: impl IntoIterator<Item = (&'a Path, Option<&'a [u8]>)>,
+    ) -> Result<Self> {
+        Self::sync(workspace_root, target_directory, into, edits, Surroundings::default())
+    }
+
+    /// Also copies what the build scripts may write to around the workspace.
+    pub fn sync_for_build(
+        workspace: &Workspace,
+        into: &Path,
+        edits: Vec<(&Path, Option<&[u8]>)>,
+    ) -> Result<Self> {
+        let Workspace { root, target_directory, members, .. } = workspace;
+        let mut scripts = Vec::new();
+        for script in members.iter().flat_map(|it| &it.targets).filter(|it| it.is_custom_build()) {
+            scripts.extend(fs::read_to_string(&script.src_path));
+            let edited = edits.iter().find(|(path, _)| root.join(path) == script.src_path);
+            scripts.extend(edited.and_then(|(_, bytes)| *bytes).map(|it| String::from_utf8_lossy(it).into()));
+        }
+        Self::sync(root, target_directory, into, edits, Surroundings::named_in(&scripts, root))
+    }
+
+    fn sync<'a>(
+        workspace_root: &Path,
+        target_directory: &Path,
+        into: &Path,
+        edits: impl IntoIterator<Item = (&'a Path, Option<&'a [u8]>)>,
+        surroundings: Surroundings,
     ) -> Result<Self> {
         let top = top_of(into)?;
         let edits = edits.into_iter().map(|(path, bytes)| (normalize(&workspace_root.join(path)), bytes));
@@ -61,6 +80,7 @@ impl WorkspaceCopy {
             root: workspace_root,
             top: &top,
             edits: edits.collect(),
+            surroundings,
             outputs: outputs
                 .flat_map(|path| [Some(path.into()), system::canonical(path).ok()])
                 .flatten()
@@ -70,6 +90,38 @@ impl WorkspaceCopy {
         let top = process::short_link(&top, false).unwrap_or(top);
         Ok(Self { root: below(&top, workspace_root), top })
     }
+}
+
+/// Replaces the links on the way to these real paths by copies, so that a build which was refused a write there
+/// can try again. Gives whether there were any.
+pub fn detach(into: &Path, paths: &[PathBuf]) -> Result<bool> {
+    let top = top_of(into)?;
+    let mut has_changed = false;
+    for path in paths {
+        let Some(linked) = path.ancestors().filter(|it| below(&top, it).is_symlink()).last() else {
+            continue;
+        };
+        // What is not a link stays a copy, so empty stand-ins are enough.
+        let mark = || {
+            remove(&below(&top, linked))?;
+            let folder = if path.is_dir() { path } else { paths::folder_of(path) };
+            fs::create_dir_all(below(&top, folder))?;
+            // A generator writes many files of a kind, and each would cost another build.
+            let is_alike = |it: &PathBuf| {
+                it == path || path.extension().is_some_and(|kind| it.extension() == Some(kind))
+            };
+            let mut files =
+                reading::entries(folder).map(|it| it.path()).filter(|it| it.is_file() && is_alike(it));
+            files.try_for_each(|file| write(&below(&top, &file), b"", None))
+        };
+        mark().context(format_args!("copy {}", path.display()))?;
+        let surroundings = Surroundings::default();
+        let plan = Plan { root: &top, top: &top, edits: BTreeMap::new(), surroundings, outputs: Vec::new() };
+        plan.entry(linked, false, false)?;
+        // A device, or a file that cannot be read, has its link again.
+        has_changed |= !below(&top, linked).is_symlink();
+    }
+    Ok(has_changed)
 }
 
 /// Has the copy in `into` go by a short path, until its links are removed.
@@ -113,7 +165,7 @@ pub fn fresh_scratch(into: &Path, target: &Path) -> Result<Scratch> {
     Ok(Scratch { folders: [vec![top_of(into)?], temporary].concat(), build_output: Some(target.into()) })
 }
 
-/// Whether cargo owns this folder.
+/// Whether cargo or mutest owns this folder.
 pub fn is_build_output(folder: &Path) -> bool {
     let holds = |name| folder.join(name).exists();
     // Cargo tags a target directory only if it made the directory itself.
@@ -121,6 +173,15 @@ pub fn is_build_output(folder: &Path) -> bool {
     tag.is_ok_and(|tag| tag.contains("created by cargo"))
         || holds(".rustc_info.json")
         || folder.ends_with("target") && holds("mutest")
+        || is_own_folder(folder)
+}
+
+/// The target directory may be one that also holds sources, and so has no tag.
+fn is_own_folder(folder: &Path) -> bool {
+    let holds_copy = |into: &str| folder.join(into).join(TOP).is_dir();
+    folder.file_name().is_some_and(|name| name.to_string_lossy().starts_with("mutest"))
+        && !folder.join("Cargo.toml").exists()
+        && (folder.join("build/lock").is_file() || ["", "source"].into_iter().any(holds_copy))
 }
 
 /// The root of the file system, or the folder that stands for it in a copy of an earlier revision.
@@ -146,6 +207,7 @@ struct Plan<'a> {
     root: &'a Path,
     top: &'a Path,
     edits: BTreeMap<PathBuf, Option<&'a [u8]>>,
+    surroundings: Surroundings,
     outputs: Vec<PathBuf>,
 }
 
@@ -186,7 +248,9 @@ impl Plan<'_> {
                 let copies_below = copies && !original.is_symlink();
                 // What was once edited stays a copy: cargo would take a link to an older file for no change.
                 let was_copied = copy.symlink_metadata().is_ok_and(|found| !found.is_symlink());
-                let is_copied = was_copied || (copies_below && !original.ends_with(".git/lfs"));
+                let is_copied = was_copied
+                    || (copies_below && !original.ends_with(".git/lfs"))
+                    || (!copies && self.surroundings.is_copied(original));
                 match fs::metadata(original) {
                     Ok(found) if is_copied && found.is_dir() => return self.folder(original, copies_below),
                     Ok(found) if is_copied && found.is_file() => {

@@ -26,9 +26,9 @@ impl Disk {
     }
 
     fn sync(&self, overrides: &[(&str, &str)]) -> PathBuf {
-        let overrides = overrides.iter().map(|&(path, text)| (path.into(), text.into())).collect();
+        let edits = overrides.iter().map(|&(path, text)| (Path::new(path), Some(text.as_bytes())));
         let target = self.root.join("target");
-        WorkspaceCopy::sync(&self.root, &target, &target.join("copy"), &overrides).unwrap().root
+        WorkspaceCopy::sync_edited(&self.root, &target, &target.join("copy"), edits).unwrap().root
     }
 }
 
@@ -95,6 +95,14 @@ fn an_override_never_goes_through_a_link() {
     disk.sync(&[]);
     assert_eq!(paths.map(|path| read(&copy, path)), originals);
     assert!(paths.iter().all(|path| !copy.join(path).is_symlink()));
+}
+
+#[test]
+fn our_folders_count_as_build_output_among_sources() {
+    let disk =
+        Disk::with(&["src/mutest/build/lock", "src/mutest-red/target/package/a", "src/mutest_like/mod.rs"]);
+    let is_output = |name| is_build_output(&disk.root.join("src").join(name));
+    assert_eq!(["mutest", "mutest-red", "mutest_like", ""].map(is_output), [true, true, false, false]);
 }
 
 #[test]

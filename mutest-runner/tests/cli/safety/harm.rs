@@ -134,3 +134,43 @@ fn red_runs_the_old_code_confined() {
     project.write("src/lib.rs", project.read("../fixed.rs"));
     project.leaves_all_as_it_was(|| project.mutest(&["red", "--since=HEAD"]).exits(0).says("1 red"));
 }
+
+#[test]
+fn neither_a_mutant_nor_an_old_revision_changes_what_is_generated_around_the_workspace() {
+    let mut project = Project::empty();
+    for path in ["include/app.h", "docs/app.md", "web/types.ts"] {
+        project.write(path, "the user's");
+    }
+    project.write(".gitignore", "target\nCargo.lock\n");
+    project.root.push("app");
+    project.write("Cargo.toml", "[package]\nname = 'app'\nedition = '2024'\n[lib]\ndoctest = false\n");
+    // The script does not spell out its second path, and uses it only for another limit than the user's.
+    let script = r#"fn main() {
+        let source = std::fs::read_to_string("src/lib.rs").unwrap();
+        std::fs::write("../include/app.h", &source).unwrap();
+        if !source.contains("LIMIT: u32 = 2 + 2") {
+            std::fs::write("../DOCS/APP.MD".to_lowercase(), &source).unwrap();
+        }
+        println!("cargo:rerun-if-changed=src/lib.rs");
+    }"#;
+    project.write("build.rs", script);
+    project.write("mutest.toml", "operators = ['arithmetic']");
+    let source = r#"pub static LIMIT: u32 = 2 + 1;
+        pub fn double(x: u32) -> u32 { x * 2 }
+        #[test] fn doubles() { assert_eq!(double(3), 6); }
+        #[test] fn exports() { if LIMIT == 3 { std::fs::write("../web/types.ts", "old").unwrap(); } }
+    "#;
+    project.write("src/lib.rs", source);
+    project.git(&["-C", "..", "init", "--quiet", "--initial-branch=main"]);
+    project.git(&["add", "--all", ".."]);
+    project.git(&["commit", "--quiet", "--message=Start"]);
+    project.replace("src/lib.rs", "2 + 1", "2 + 2");
+    project.replace("src/lib.rs", "assert_eq!(double(3), 6);", "double(3); assert_eq!(LIMIT, 4);");
+
+    project.leaves_all_as_it_was(|| {
+        project.mutest(&["--rebuild"]).exits(0);
+        assert_eq!(project.report().mutant("2 + 2", "2 - 2").status, "Killed");
+        project.mutest(&["red", "--since=HEAD"]).exits(0).says("1 red");
+        project.mutest(&["gate", "--since=HEAD"]).exits(2).says("x * 2");
+    });
+}
