@@ -57,13 +57,10 @@ impl WorkspaceCopy {
         edits: Vec<(&Path, Option<&[u8]>)>,
     ) -> Result<Self> {
         let Workspace { root, target_directory, members, .. } = workspace;
-        let mut scripts = Vec::new();
-        for script in members.iter().flat_map(|it| &it.targets).filter(|it| it.is_custom_build()) {
-            scripts.extend(fs::read_to_string(&script.src_path));
-            let edited = edits.iter().find(|(path, _)| root.join(path) == script.src_path);
-            scripts.extend(edited.and_then(|(_, bytes)| *bytes).map(|it| String::from_utf8_lossy(it).into()));
-        }
-        Self::sync(root, target_directory, into, edits, Surroundings::named_in(&scripts, root))
+        let scripts = members.iter().flat_map(|it| &it.targets).filter(|it| it.is_custom_build());
+        let surroundings =
+            Surroundings::of(scripts.map(|it| it.src_path.clone().into()).collect(), root, &edits);
+        Self::sync(root, target_directory, into, edits, surroundings)
     }
 
     fn sync<'a>(
@@ -87,6 +84,9 @@ impl WorkspaceCopy {
                 .collect(),
         };
         plan.folder(volume_of(workspace_root), false)?;
+        for script in plan.surroundings.outdated_scripts() {
+            plan.renew(&script).context(format_args!("copy {}", script.display()))?;
+        }
         let top = process::short_link(&top, false).unwrap_or(top);
         Ok(Self { root: below(&top, workspace_root), top })
     }
@@ -227,6 +227,9 @@ impl Plan<'_> {
         let mut names = names_in(original);
         names.extend(ways_down.iter().cloned());
         for stale in names_in(&copy).difference(&names).filter(|&name| name != "Cargo.lock") {
+            if !copies && !copy.join(stale).is_symlink() {
+                self.surroundings.note_reverted(&original.join(stale));
+            }
             remove(&copy.join(stale)).context(format_args!("remove {}", copy.join(stale).display()))?;
         }
         names.iter().try_for_each(|name| self.entry(&original.join(name), copies, ways_down.contains(name)))
@@ -254,13 +257,31 @@ impl Plan<'_> {
                 match fs::metadata(original) {
                     Ok(found) if is_copied && found.is_dir() => return self.folder(original, copies_below),
                     Ok(found) if is_copied && found.is_file() => {
-                        copy_file(original, found, self.is_bulk(original), &copy)
+                        let time = || copy.symlink_metadata().and_then(|it| it.modified()).ok();
+                        let before = if was_copied && !copies { time() } else { None };
+                        let done = copy_file(original, found, self.is_bulk(original), &copy);
+                        if before.is_some() && before != time() {
+                            self.surroundings.note_reverted(original);
+                        }
+                        done
                     }
                     _ => self.link_to(original, copies, &copy),
                 }
             }
         };
         done.context(format_args!("copy {} to {}", original.display(), copy.display()))
+    }
+
+    /// Has cargo take the file for changed, unless it lies behind a link.
+    fn renew(&self, original: &Path) -> io::Result<()> {
+        let copy = below(self.top, original);
+        let is_behind_link = original.ancestors().skip(1).any(|it| below(self.top, it).is_symlink());
+        if is_behind_link || !copy.is_file() {
+            return Ok(());
+        }
+        let bytes = fs::read(&copy)?;
+        remove(&copy)?;
+        fs::write(copy, bytes)
     }
 
     /// Windows cannot link a file, so there it is copied or left out.

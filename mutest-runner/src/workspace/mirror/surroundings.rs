@@ -6,8 +6,10 @@
 use super::{LARGE, is_build_output};
 use crate::process::is_bulky;
 use std::{
-    collections::HashSet,
+    cell::RefCell,
+    collections::{BTreeSet, HashSet},
     ffi::OsString,
+    fs,
     path::{Path, PathBuf},
 };
 
@@ -17,14 +19,31 @@ pub struct Surroundings {
     project: PathBuf,
     /// All that could be a part of a path in a build script.
     names: HashSet<OsString>,
+    scripts: Vec<PathBuf>,
+    outdated: RefCell<BTreeSet<PathBuf>>,
 }
 
 impl Surroundings {
-    pub fn named_in(scripts: &[String], root: &Path) -> Self {
+    /// `scripts` are the members' build scripts. An edit may hold an earlier version of one.
+    pub fn of(scripts: Vec<PathBuf>, root: &Path, edits: &[(&Path, Option<&[u8]>)]) -> Self {
         let repository = root.ancestors().find(|folder| folder.join(".git").exists());
         let project = repository.filter(|&folder| folder != root).or(root.parent()).unwrap_or(root);
-        let names = scripts.iter().flat_map(|text| text.split(['"', '/', '\\']));
-        Self { project: project.into(), names: names.map(OsString::from).collect() }
+        let mut texts = Vec::from_iter(scripts.iter().flat_map(fs::read_to_string));
+        for (_, bytes) in edits.iter().filter(|(path, _)| scripts.contains(&root.join(path))) {
+            texts.extend(bytes.map(|bytes| String::from_utf8_lossy(bytes).into()));
+        }
+        let names = texts.iter().flat_map(|text| text.split(['"', '/', '\\'])).map(OsString::from).collect();
+        Self { project: project.into(), scripts, names, outdated: RefCell::default() }
+    }
+
+    /// A script may have written that file of the copy, and cargo would not run it again for the loss.
+    pub fn note_reverted(&self, path: &Path) {
+        let of_dependency = path.ancestors().map(|folder| folder.join("build.rs")).find(|it| it.is_file());
+        self.outdated.borrow_mut().extend(self.scripts.iter().cloned().chain(of_dependency));
+    }
+
+    pub fn outdated_scripts(&self) -> BTreeSet<PathBuf> {
+        self.outdated.take()
     }
 
     /// A script may make up the names of its files, so the small ones of a folder that it names are copied too.

@@ -144,10 +144,11 @@ fn neither_a_mutant_nor_an_old_revision_changes_what_is_generated_around_the_wor
     project.write(".gitignore", "target\nCargo.lock\n");
     project.root.push("app");
     project.write("Cargo.toml", "[package]\nname = 'app'\nedition = '2024'\n[lib]\ndoctest = false\n");
-    // The script does not spell out its second path, and uses it only for another limit than the user's.
+    // The script does not spell out its last path, and uses it only for another limit than the user's.
     let script = r#"fn main() {
         let source = std::fs::read_to_string("src/lib.rs").unwrap();
         std::fs::write("../include/app.h", &source).unwrap();
+        std::fs::write("../include/factor", "2").unwrap();
         if !source.contains("LIMIT: u32 = 2 + 2") {
             std::fs::write("../DOCS/APP.MD".to_lowercase(), &source).unwrap();
         }
@@ -158,6 +159,7 @@ fn neither_a_mutant_nor_an_old_revision_changes_what_is_generated_around_the_wor
     let source = r#"pub static LIMIT: u32 = 2 + 1;
         pub fn double(x: u32) -> u32 { x * 2 }
         #[test] fn doubles() { assert_eq!(double(3), 6); }
+        #[test] fn is_generated() { assert_eq!(include!("../../include/factor"), 2); }
         #[test] fn exports() { if LIMIT == 3 { std::fs::write("../web/types.ts", "old").unwrap(); } }
     "#;
     project.write("src/lib.rs", source);
@@ -171,6 +173,6 @@ fn neither_a_mutant_nor_an_old_revision_changes_what_is_generated_around_the_wor
         project.mutest(&["--rebuild"]).exits(0);
         assert_eq!(project.report().mutant("2 + 2", "2 - 2").status, "Killed");
         project.mutest(&["red", "--since=HEAD"]).exits(0).says("1 red");
-        project.mutest(&["gate", "--since=HEAD"]).exits(2).says("x * 2");
+        project.mutest(&["gate", "--since=HEAD"]).exits(2).says("x * 2").never_says("withdrew");
     });
 }
