@@ -1,6 +1,7 @@
 //! Keeps the values of variables that could be secrets out of all that mutest prints and stores.
 
 use parking_lot::RwLock;
+use regex_lite::Regex;
 use std::{collections::BTreeSet, env, fs, net::SocketAddr, ops::Range, path::Path, sync::LazyLock};
 
 const MASK: &str = "[secret]";
@@ -58,10 +59,13 @@ pub fn learn(name: &str, value: &str) {
 
 /// Tests may load variables from a `.env` file in their folder or above it.
 pub fn learn_dotenv_files(folder: &Path) {
+    // A quoted value may span lines, and any other ends at a comment. A crate for this would join users' builds.
+    let pairs = Regex::new(r#"(?m)(\w+)[ \t]*=[ \t]*(?:"([^"]*)"|'([^']*)'|(.*?)(?:[ \t]#.*)?$)"#)
+        .expect("it is valid");
     for text in folder.ancestors().flat_map(|folder| fs::read_to_string(folder.join(".env"))) {
-        for (name, value) in dotenvy::from_read_iter(text.trim_start_matches('\u{feff}').as_bytes()).flatten()
-        {
-            learn(&name, &value);
+        for pair in pairs.captures_iter(&text.replace("\r\n", "\n")) {
+            let value = (2..=4).find_map(|group| pair.get(group)).map_or("", |value| value.as_str());
+            learn(&pair[1], value.trim());
         }
     }
 }

@@ -5,7 +5,7 @@ use super::{BUILD, SEARCH, Workspace, lock::wait_for};
 use crate::{
     error::{Context, Result},
     output,
-    process::{self, DirtyBuild},
+    process::{self, DirtyBuild, Protection},
     reading,
 };
 use std::{
@@ -116,7 +116,11 @@ fn copy(from: &Path, to: &Path) -> io::Result<()> {
             .flatten()
             .try_for_each(|entry| copy(&entry.path(), &to.join(entry.file_name())));
     }
-    // A mutant may write in our folders, and through a hard link it would write in the user's.
+    // The compiler replaces these and never writes into them, and the watch undoes the link before a test does.
+    let is_library = from.extension().is_some_and(|it| it == "rlib" || it == "rmeta");
+    if is_library && Protection::of_system().watch && fs::hard_link(from, to).is_ok() {
+        return Ok(());
+    }
     fs::copy(from, to)?;
     process::set_modified(to, found.modified()?)
 }
