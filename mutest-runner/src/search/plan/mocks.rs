@@ -43,26 +43,27 @@ impl Method<'_> {
         format!("{}.returning(|{ignored}| {answer});", self.expectation())
     }
 
-    /// With the imports that it needs.
-    fn error<'s>(&self, api: &'s Api<'s>, home: &Scope) -> Option<(String, String)> {
+    /// An error that it can give. The draft gets the imports for that.
+    fn error(&self, draft: &mut Draft) -> Option<String> {
         let ReturnType::Type(_, written) = &self.signature.output else { return None };
-        let result = Some(Ty::of(written)).filter(|it| it.name == "Result")?;
-        let alias = match nearest(&api.source.types, "Result", home).map(|it| &it.content) {
-            Some(Item::Type(alias)) => Ty::of(&alias.ty),
+        let (result, source) = (Ty::of(written), draft.api.source);
+        if result.name != "Result" {
+            return None;
+        }
+        let path = written.to_token_stream().to_string();
+        if path.contains("io ::") {
+            return Some(r#"std::io::Error::other("failed")"#.into());
+        }
+        let alias = match nearest(&source.types, "Result", &draft.home).map(|it| &it.content) {
+            Some(Item::Type(alias)) if !path.contains("anyhow") => Ty::of(&alias.ty),
             _ => Ty::default(),
         };
-        let path = written.to_token_stream().to_string();
-        let ty = result.arguments.get(1).or(alias.arguments.get(1));
-        match ty.filter(|it| api.source.definition(it, home).is_some()) {
-            _ if path.contains("io ::") => Some((r#"std::io::Error::other("failed")"#.into(), String::new())),
-            Some(own) if !path.contains("anyhow") => {
-                let mut draft = Draft::in_one_expression(api, home);
-                let example = draft.of_each_kind(own).into_iter().min_by_key(String::len)?;
-                Some((example, String::from_iter(draft.imports)))
-            }
-            _ if api.source.says("anyhow") => Some((r#"anyhow::anyhow!("failed")"#.into(), String::new())),
-            _ => Some((r#""failed".into()"#.into(), String::new())),
+        let error = result.arguments.get(1).or(alias.arguments.get(1));
+        if let Some(own) = error.filter(|it| source.definition(it, &draft.home).is_some()) {
+            return draft.of_each_kind(own).into_iter().min_by_key(String::len);
         }
+        let is_anyhow = error.is_none_or(|it| it.name == "Error") && source.says("anyhow");
+        Some(if is_anyhow { r#"anyhow::anyhow!("failed")"# } else { r#""failed".into()"# }.into())
     }
 
     /// `None` if it has to give a value.
@@ -94,7 +95,9 @@ pub fn with_a_call_failing<'a>(test: &Origin<'a>, api: &'a Api<'a>) -> Vec<Origi
     let statements = Vec::from_iter(block.stmts.iter().map(|it| code::on_one_line(code::of(it, &test.body))));
     let failing = |method: &Method| {
         let at = statements.iter().position(|it| it.starts_with(&method.expectation()))?;
-        let (error, imports) = method.error(api, &test.place.scope)?;
+        let mut draft = Draft::in_one_expression(api, &test.place.scope);
+        let error = method.error(&mut draft)?;
+        let imports = String::from_iter(draft.imports);
         // The calls after a failure do not come.
         let mut statements =
             Vec::from_iter(statements.iter().map(|it| it.replace(".times(1)", "").replace(".once()", "")));
@@ -187,7 +190,12 @@ fn telling(method: &Method, written: &str) -> Option<String> {
 #[test]
 fn a_mock_takes_every_call_and_tells_its_arguments() {
     let source = Source::of_library(
-        "pub enum E { Full } trait Store { fn find(&self) -> u8; fn put(&self, key: &str, cents: u8) -> Result<(), E>; fn lock(&self, id: u8); }
+        "pub enum E { Full }
+        trait Store {
+            fn find(&self) -> u8;
+            fn put(&self, key: &str, cents: u8) -> Result<(), E>;
+            fn lock(&self, id: u8);
+        }
         #[test] fn pays() {
             let mut store = MockStore::new();
             store.expect_put().times(1).returning(|_, _| Ok(()));
