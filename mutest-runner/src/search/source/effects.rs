@@ -30,11 +30,11 @@ impl Source {
 fn has_effects(function: &Function, faked: &[&syn::Ident]) -> bool {
     let syn::Signature { inputs, generics, .. } = &function.signature;
     let bounds = &generics.where_clause;
-    let taken = code::free_names(&quote!(#inputs #generics #bounds).to_string());
+    let taken = quote!(#inputs #generics #bounds).to_string();
     let is_faked = |word: &code::Word| word.is_member && faked.iter().any(|method| *method == word.name);
     !function.scope.test_only
         && (SENDING.iter().any(|call| function.body.contains(call))
-            || RECEIVING.iter().any(|name| taken.contains(*name))
+            || code::words(&taken).iter().any(|word| RECEIVING.contains(&word.name))
             || code::words(&function.body).iter().any(is_faked))
 }
 
@@ -64,12 +64,13 @@ mod tests {
             pub fn stores(store: &dyn Store) { store.put(1) }
             pub fn queues(to: &Sender<u8>) { _ = to.send(1); }
             pub fn tells<F>(mut to: F) where F: FnMut(u8) { to(1) }
+            pub fn sets(cell: &std::cell::Cell<u8>) { cell.set(1) }
             pub fn greets(mail: &dyn Mail) { mails(mail) }
             pub fn measures(shape: &dyn Shape) -> u8 { shape.area() }
             #[cfg(test)] mod tests { impl Mail for () { fn post(&self, _: &str) { println!() } } }",
         );
         let names = |all: Vec<&Function>| Vec::from_iter(all.iter().map(|it| it.name.clone())).join(" ");
-        assert_eq!(names(source.functions_with_effects()), "mails stores queues tells");
-        assert_eq!(names(source.functions_leading_to_effects()), "mails stores queues tells greets");
+        assert_eq!(names(source.functions_with_effects()), "mails stores queues tells sets");
+        assert_eq!(names(source.functions_leading_to_effects()), "mails stores queues tells sets greets");
     }
 }

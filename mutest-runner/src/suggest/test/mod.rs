@@ -351,6 +351,8 @@ impl<'a> Draft<'a> {
         let step = self.snippet.setup.iter_mut().map(|it| &mut it.code).find(|it| *it == line);
         match (lint, step) {
             ("unused_imports" | "unused_extern_crates", _) => _ = self.needless_imports.insert(line.into()),
+            // Only a test of its own can take the attribute that allows it.
+            ("deprecated", _) if self.extension.is_some() => self.extension = None,
             _ if self.extension.is_some() => {}
             ("unused_mut", Some(step)) => step.replace_range(column..column + "mut ".len(), ""),
             ("unused_must_use", Some(step)) => {

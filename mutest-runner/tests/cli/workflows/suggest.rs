@@ -238,6 +238,34 @@ fn added_tests_reach_real_code_and_stay_true_anywhere() {
 }
 
 #[test]
+fn an_unseen_effect_is_not_called_equivalent_and_neither_chance_nor_a_warning_is_written() {
+    let project = Project::library(
+        "use std::{cell::Cell, hash::{BuildHasher, RandomState}};
+        pub fn tell(to: &Cell<u8>, n: u8) -> bool { to.set(n / 2); true }
+        pub fn jitter(n: u64) -> u64 { n / 2 + u64::from(RandomState::new().hash_one(1) % 9999 == 0) }
+        #[derive(Debug, PartialEq)] pub enum Plan { #[deprecated] Old(u8) }
+        #[allow(deprecated)] pub fn plan(n: u8) -> Plan { Plan::Old(n / 2) }
+        #[test] fn tells() { assert!(tell(&Cell::new(0), 8)); }
+        #[test] fn plans() {
+            let chosen = plan(8);
+            assert_eq!(chosen, chosen);
+        }\n",
+    );
+    project.mutest(&["--no-doctests", "--operators", "arithmetic"]).exits(0);
+    let found = super::json(
+        &project.mutest(&["suggest", "--write", "--json", "--time=600", "--tries=3000"]).exits(0),
+    );
+    let reasons = Vec::from_iter(found["noInputFound"].as_array().unwrap().iter().map(|it| &it["reason"]));
+    assert!(
+        reasons.iter().any(|it| *it == "hidden") && reasons.iter().all(|it| *it != "not-told-apart"),
+        "{found:#}"
+    );
+    let added = found["tests"].to_string();
+    assert!(added.contains("Plan::Old(") && !added.contains("jitter("), "{added}");
+    Outcome::of(project.command("cargo").args(["test", "--lib"])).exits(0).never_says("use of deprecated");
+}
+
+#[test]
 fn a_test_that_breaks_another_is_not_written() {
     // No rule knows that the two functions share their state.
     let project = Project::library(
