@@ -1,5 +1,8 @@
 use super::*;
-use mutest_core::switch::trial::wire::Shown;
+use mutest_core::switch::trial::{
+    View,
+    wire::{Seen, Shown},
+};
 
 const SHOP: &str = "
     #[derive(Debug, PartialEq)] pub struct Money(Decimal);
