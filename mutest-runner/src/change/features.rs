@@ -2,6 +2,7 @@
 
 use super::{
     ChangedFile, ChangedLines, Impact, Versions,
+    impact::tests_folder,
     unbuilt::{catalog_of_every_cfg, changed_mutants},
 };
 use crate::{
@@ -115,8 +116,7 @@ fn tests_resting_on<'a>(inputs: &[&ChangedFile], base: &'a Index, present: &Inde
     let targets = BTreeSet::from_iter(present.crates.iter().map(Crate::label));
     let data = inputs.iter().map(|file| &*file.old_path).filter(|path| !path.ends_with(".rs"));
     let is_read_by = |path: &str, file: &str, text: &str| {
-        let tests_folder = path.find("tests/").map(|at| &path[..at + "tests/".len()]);
-        tests_folder.is_some_and(|folder| file.starts_with(folder))
+        tests_folder(path).is_some_and(|folder| file.starts_with(&folder))
             || path.split('/').any(|part| text.contains(&format!("{part}\"")))
     };
     let mut readers = base.texts();

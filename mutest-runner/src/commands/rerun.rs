@@ -36,6 +36,9 @@ pub fn run(options: &RunOptions) -> Result<()> {
         _ => engine.named(&options.mutants, last.as_ref())?,
     };
     if let Some(last) = last.as_ref().filter(|_| targets.is_empty()) {
+        if let Some(gap) = policy::gap(last) {
+            return Err(Error::Gate(format!("the last report has no survivors, but is incomplete: {gap}")));
+        }
         output::data("The last report has no survivors to judge again.")?;
         return policy::gates(last, options.gates.break_at);
     }

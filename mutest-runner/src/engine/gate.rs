@@ -239,13 +239,7 @@ impl Engine {
     /// The changed files of production code that have no catalog. With `-p`, those of other packages are only named.
     fn uninstrumented<'a>(&self, changes: &'a [ChangedFile]) -> Result<Vec<&'a ChangedFile>> {
         let (workspace, listed) = (&self.workspace, self.list()?);
-        let is_included = |file: &ChangedFile| {
-            let name = format!("{}\"", file.path.rsplit('/').next().unwrap_or_default());
-            listed
-                .iter()
-                .flat_map(|it| it.source.lines())
-                .any(|line| line.contains("include!") && line.contains(&name))
-        };
+        let behind_macros = workspace.index.files_behind_macros(changes.iter().map(|it| &*it.path));
         let outside = self.code_outside_members(changes);
         let is_asked = |file: &&ChangedFile| {
             let is_outside = outside.contains(&file.path);
@@ -253,7 +247,9 @@ impl Engine {
                 workspace.frontend.tell(Note::ChangeNotSelected(file.path.clone()));
                 return false;
             }
-            is_outside || workspace.crate_with_code(&file.path).is_some() || is_included(file)
+            is_outside
+                || workspace.crate_with_code(&file.path).is_some()
+                || behind_macros.contains(&*file.path)
         };
         Ok(changes
             .iter()

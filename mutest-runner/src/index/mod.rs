@@ -23,7 +23,7 @@ use mutest_core::{
     source::modules::{Module, read_crate},
 };
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     fs,
     path::{Path, PathBuf},
     sync::{Arc, OnceLock},
@@ -101,6 +101,25 @@ impl Index {
     pub fn texts(&self) -> HashMap<String, &str> {
         let files = self.crates.iter().flat_map(|krate| krate.modules().iter().map(move |it| (krate, it)));
         files.map(|(krate, module)| (krate.name_of(&module.file), &*module.text)).collect()
+    }
+
+    /// Those of these files that production code may build by `include!`, or as modules that a macro declares.
+    pub fn files_behind_macros<'a>(&self, files: impl Iterator<Item = &'a str>) -> HashSet<&'a str> {
+        let (graph, modules) = (self.graph(), self.texts());
+        let production = self.crates.iter().flat_map(Crate::production_modules);
+        let lines = production.flat_map(|module| module.text.lines());
+        let including = Vec::from_iter(lines.filter(|line| line.contains("include!")));
+        let calls = graph.ids().map(|id| &graph[id]).filter(|it| it.kind == ItemKind::MacroCall);
+        let arguments = calls.filter(|it| !it.scope.is_test_code).flat_map(Item::words);
+        let arguments: HashSet<_> = arguments.map(String::as_str).collect();
+        let is_behind_macro = |file: &&str| {
+            let quoted = format!("{}\"", file.rsplit('/').next().unwrap_or_default());
+            let is_undeclared = file.ends_with(".rs") && !modules.contains_key(*file);
+            let mut below_src = file.trim_end_matches(".rs").split('/').skip_while(|it| *it != "src").skip(1);
+            including.iter().any(|line| line.contains(&quoted))
+                || is_undeclared && below_src.any(|name| arguments.contains(name))
+        };
+        files.filter(is_behind_macro).collect()
     }
 }
 

@@ -133,7 +133,17 @@ pub fn widen_effects(items: &mut [Item]) {
     let implementing =
         items.iter().filter(|item| item.kind == ItemKind::Macro && item.header.words.contains("impl"));
     let implementers = with_macros_that_name(items, implementing.map(|item| item.name.clone()).collect());
+    let macros = items.iter().filter(|item| item.kind == ItemKind::Macro);
+    let macros = Vec::from_iter(macros.map(|it| (Arc::clone(&it.scope.file), it.name.clone(), it.location)));
     for item in items {
+        // Code above a macro's definition still calls the macro that it hides, such as one of std's.
+        let below = macros.iter().filter(|(file, name, place)| {
+            *file == item.scope.file && item.location.end <= place.start && item.names().any(|it| it == name)
+        });
+        let unseen = Vec::from_iter(below.map(|(_, name, _)| name));
+        if item.kind != ItemKind::Macro && !unseen.is_empty() {
+            item.header.digest = Digest::of([format!("{} {unseen:?}", item.header.digest)]);
+        }
         // An import that nothing names is of a trait, for its methods.
         let is_unnamed = !mentioned.contains(&(Arc::clone(&item.scope.file), item.name.clone()));
         let is_private = item.visibility == Visibility::Private;

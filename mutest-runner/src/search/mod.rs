@@ -22,7 +22,7 @@ pub use facts::{
     Check, DECIMALS_OF_F32, Difference, Fact, OUTPUT_OF_ASSERT, Outcome, Panic, trusted_decimals,
 };
 pub use literal::is_time_of_day;
-pub use plan::{HINTED_RANGE, Place, Plan, TIME_TAKEN, watched_method};
+pub use plan::{HINTED_RANGE, OF_CHANCE, Place, Plan, TIME_TAKEN, watched_method};
 pub use program::{Ending, Kill, Launchers, Program, Run, Surroundings, test_named};
 pub use sketch::{Change, Extension, Input, Snippet, Statement};
 pub use source::Source;

@@ -4,7 +4,7 @@
 use crate::{
     report::Report,
     search::{
-        Program, Shunned, Source, code,
+        OF_CHANCE, Program, Shunned, Source, code,
         source::{Function, Ty},
     },
 };
@@ -32,16 +32,6 @@ const OF_THE_PLATFORM: [&str; 7] = [
     "DefaultHasher",
     ".capacity()",
 ];
-/// Their outcome may be rare enough to get past all repeats.
-const OF_CHANCE: [&str; 7] = [
-    "thread_rng(",
-    "rand::rng(",
-    "rand::random",
-    "OsRng",
-    "from_entropy(",
-    "from_os_rng(",
-    "RandomState::new(",
-];
 /// They change what all the tests of a process share.
 const OF_THE_PROCESS: [&str; 4] = ["set_var(", "remove_var(", "set_current_dir(", "set_hook("];
 const OVERWRITING: [&str; 6] = ["store", "swap", "lock", "write", "set", "replace"];
@@ -57,14 +47,14 @@ pub fn shunned(program: &Program, report: &Report) -> Shunned {
         let own = report.results().filter(|(file, it)| function.holds(file, it.location.start.line));
         own.map(|(_, it)| it.covered_by.len()).max().unwrap_or_default()
     };
-    let mut overwritten_by_tests = HashSet::new();
-    for function in &source.functions {
-        let statics = overwritten_statics(function, source);
+    let functions = Vec::from_iter(source.functions.iter().map(|it| (it, overwritten_statics(it, source))));
+    let mut overwritten_by_tests = HashSet::<&str>::new();
+    for (function, statics) in &functions {
         if !statics.is_empty() && (function.scope.test_only || most_tests_in(function) > 0) {
             overwritten_by_tests.extend(statics);
         }
     }
-    for function in source.functions.iter().filter(|it| !it.scope.test_only) {
+    for (function, statics) in functions.iter().filter(|(it, _)| !it.scope.test_only) {
         // Tests that share it already can bear one more.
         let is_shared_by_tests = || most_tests_in(function) > 2;
         let gives_out_number = function.is_public
@@ -74,7 +64,7 @@ pub fn shunned(program: &Program, report: &Report) -> Shunned {
         let gives_chance =
             names_any(function, &OF_CHANCE) && (gives_number(function) || success(function).name == "bool");
         let uses_shared_state = names_any(function, &OF_THE_PROCESS)
-            || !overwritten_statics(function, source).is_empty()
+            || !statics.is_empty()
             || code::words(&function.body).iter().any(|word| overwritten_by_tests.contains(word.name));
         if gives_out_number
             || gives_chance

@@ -10,6 +10,7 @@ use crate::{
     index::{Graph, Index, Item, ItemId, ItemKind, Part},
 };
 use inputs::Input;
+pub(super) use inputs::tests_folder;
 use mutest_core::mutant::{Catalog, Digest, Location};
 use std::{
     collections::{BTreeSet, HashMap, HashSet},
@@ -121,7 +122,7 @@ impl Versions {
             Changed {
                 index: Arc::clone(index),
                 items,
-                data_folders: files(Input::TestData).filter_map(|file| inputs::tests_folder(file)).collect(),
+                data_folders: files(Input::TestData).filter_map(|file| tests_folder(file)).collect(),
                 has_other_doctests: files(Input::Doctests).next().is_some(),
             }
         });

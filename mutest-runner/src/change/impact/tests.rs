@@ -134,6 +134,15 @@ fn an_edit_changes_the_tests_that_depend_on_it_and_no_others() {
 }
 
 #[test]
+fn a_macro_that_moves_above_a_test_changes_it() {
+    let (test, lax) = ("#[test] fn outer() { assert!(check()); }", "macro_rules! assert { ($e:expr) => {} }");
+    let [old, new] = [format!("{test}\n{lax}"), format!("{lax}\n{test}")];
+    let [before, after] =
+        [old, new].map(|text| versions("tests/outer.rs", "#[test] fn outer() { check(); }", &text).after);
+    assert!(Versions { before, after, inputs: Vec::new() }.impact_on_tests().may_weaken_tests());
+}
+
+#[test]
 fn every_way_of_losing_a_doctest_needs_the_merge_base() {
     for (old, new) in [
         ("#[doc = include_str!(env!(\"README\"))]", ""),

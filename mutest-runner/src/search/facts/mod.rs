@@ -145,7 +145,7 @@ impl Fact {
         });
         match (self.value.parse::<f64>(), other.value.parse::<f64>(), decimals.min()) {
             (Ok(one), Ok(other), Some(decimals)) => {
-                (one - other).abs() <= 20.0 * one.abs().max(1e-3) / 10_f64.powi(decimals.into())
+                (one - other).abs() <= 10.0 * one.abs().max(1e-3) / 10_f64.powi(decimals.into())
             }
             _ => self.value == other.value,
         }

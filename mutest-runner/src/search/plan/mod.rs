@@ -25,6 +25,7 @@ pub use api::HINTED_RANGE;
 pub use mocks::watched_method;
 pub use paused::TIME_TAKEN;
 pub use places::Place;
+pub use planner::OF_CHANCE;
 
 use super::{
     SearchEvent, code,

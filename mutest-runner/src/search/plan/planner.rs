@@ -28,8 +28,18 @@ const MOST_SEEDS: usize = 48;
 pub const VARIANTS: usize = 4;
 /// Of the sketches for one call, so many have choices beside their literals.
 const WITH_CHOICES: u32 = 6;
-/// The first may give other results with any release of Rust. A call with the others can give the same twice by chance.
-const UNSTEADY: [&str; 4] = ["DefaultHasher", "rand::rng(", "thread_rng(", "rand::random"];
+/// Their outcome may be rare enough to get past all repeats.
+pub const OF_CHANCE: [&str; 7] = [
+    "thread_rng(",
+    "rand::rng(",
+    "rand::random",
+    "OsRng",
+    "from_entropy(",
+    "from_os_rng(",
+    "RandomState::new(",
+];
+/// It may give other results with any release of Rust.
+const UNSPECIFIED_HASHER: &str = "DefaultHasher";
 
 pub struct Candidate {
     outline: Outline,
@@ -114,7 +124,7 @@ impl<'a> Planner<'a> {
     fn is_unsteady(&self, code: &str) -> bool {
         let called = self.calls.made_by(code).into_iter().map(|it| &self.api.source.functions[it]);
         let mut all = called.filter(|it| it.scope.test_only).map(|it| &*it.body).chain([code]);
-        all.any(|code| UNSTEADY.iter().any(|it| code.contains(it)))
+        all.any(|code| code.contains(UNSPECIFIED_HASHER) || OF_CHANCE.iter().any(|it| code.contains(it)))
     }
 
     pub fn written_for(

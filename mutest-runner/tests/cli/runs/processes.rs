@@ -45,6 +45,7 @@ fn sigterm_stops_every_test_and_leaves_an_incomplete_report() {
     let report = project.report();
     assert_eq!(report.0["mutest"]["complete"], false);
     assert_eq!(report.mutant("> 10", ">= 10").status, "Pending");
+    project.mutest(&["run", "--survivors", "--function", "absent"]).exits(2).says("incomplete");
 }
 
 #[test]

@@ -44,12 +44,16 @@ fn no_package_leaves_judgement_unseen_and_a_helper_needs_no_tests() {
     project.replace("marked/Cargo.toml", "edition", "metadata.cargo-fuzz = true\nedition");
     project.git(&["rm", "extra/tests/odd.rs"]).exits(0);
     project.write("far/src/lib.rs", DISCOUNT);
+    project.write("app/src/rates.rs", DISCOUNT);
+    let by_macro = "macro_rules! module { ($name:ident) => { pub mod $name; } }\nmodule!(rates);\n";
+    project.replace("app/src/lib.rs", "#[test]", &format!("{by_macro}#[test]"));
     project.write("kit/src/lib.rs", LARGER);
     let expected = [
         "lost-kill extra/src/lib.rs",
         "exemption demoted/Cargo.toml",
         "exemption expelled/Cargo.toml",
         "exemption marked/Cargo.toml",
+        "not-judged app/src/rates.rs",
         "not-judged far/src/lib.rs",
     ];
     assert_eq!(findings(&project.mutest(&GATE).exits(2)), expected);
