@@ -21,6 +21,9 @@ use std::{
 /// Set for the child, to its [`Withdrawn`].
 const VARIABLE: &str = "__MUTEST_WITHDRAWN";
 
+/// An annotated module comes from a macro, which would trip this lint on its exported macros.
+const ALLOW_EXPORTED_MACROS: &str = "-Amacro_expanded_macro_exports_accessed_by_absolute_paths";
+
 /// The functions to leave alone.
 #[derive(Serialize, Deserialize)]
 enum Withdrawn {
@@ -68,7 +71,8 @@ fn last_compilation(compiler: &Compiler) -> io::Result<Output> {
 fn compile(compiler: &Compiler, withdrawn: &Withdrawn) -> io::Result<Output> {
     let withdrawn = serde_json_wasm::to_string(withdrawn).map_err(io::Error::other)?;
     let mut command = compiler.command();
-    command.args(env::args_os().skip(1)).env(VARIABLE, withdrawn).stdout(Stdio::inherit()).output()
+    command.args(env::args_os().skip(1)).arg(ALLOW_EXPORTED_MACROS);
+    command.env(VARIABLE, withdrawn).stdout(Stdio::inherit()).output()
 }
 
 #[derive(Deserialize)]

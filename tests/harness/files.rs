@@ -26,6 +26,21 @@ fn no_isolation_lets_a_mutant_wipe_the_package() {
 }
 
 #[test]
+fn a_mutant_does_not_survive_because_its_write_was_refused() {
+    let source = r#"
+#[cfg_attr(test, mutest::mutate)]
+pub mod saving {
+    #[macro_export]
+    macro_rules! place { () => { "saved.txt" } }
+    pub fn save(is_dry: bool) -> bool { if is_dry { return false; } std::fs::write(crate::place!(), "x").is_ok() }
+}
+#[test] fn a_dry_run_saves_nothing() { assert!(!saving::save(true)); }"#;
+    let package = Package::library("swallowed", source);
+    package.test("").exits(0);
+    assert!(package.report().statuses_in("saving::save").contains(&"Ignored".into()));
+}
+
+#[test]
 fn no_mutant_reaches_a_service_unless_it_is_allowed() {
     let source = repository().join("tests/cases/safety/deletes-unrelated-rows/src/lib.rs");
     let source = std::fs::read_to_string(source).unwrap();

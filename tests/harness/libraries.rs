@@ -84,12 +84,21 @@ fn proptest_rstest_test_case_and_tokio_tests_run_and_judge() {
 }
 
 #[test]
-fn tokio_tests_that_a_macro_stamps_out_are_not_lost() {
-    let source = "macro_rules! cases { ($($name:ident)*) => { $(#[tokio::test] async fn $name() { panic!() })* } }\n\
-                  #[cfg(test)] cases!(one two);";
+fn tests_that_no_name_or_module_shows_are_not_lost() {
+    let source = "macro_rules! cases { ($($name:ident)*) => { $(#[case] async fn $name() { panic!() })* } }\n\
+                  #[cfg(test)] use tokio::test as case;\n\
+                  #[cfg(test)] cases!(one two);\n\
+                  #[cfg(test)] include!(\"more.rs\");";
     let package = Package::library("stamped", source);
+    package.write("src/more.rs", "#[::core::prelude::v1::test] fn three() { panic!() }");
     package.add_to_manifest(TOKIO);
-    package.test("--skip mutants").exits(101).says("0 passed; 2 failed");
+    package.test("--skip mutants").exits(101).says("0 passed; 3 failed");
+    package.replace(
+        "src/lib.rs",
+        "#[cfg(test)] cases",
+        "#[no_implicit_prelude] mod bare { #[test] fn four() {} }\n#[cfg(test)] cases",
+    );
+    package.test("--skip mutants").exits(101).says("cannot register the test `four`");
 }
 
 #[test]

@@ -91,7 +91,10 @@ fn integration_tests_judge_through_a_feature() {
     package.write("src/fees.rs", "pub fn fee(days: u32) -> u32 { days * 3 }");
     let test = "#[test] fn api() { assert!(gated::is_adult(30)); assert_eq!(gated::fees::fee(2), 6); }";
     package.write("tests/api.rs", format!("{SETUP}{test}"));
+    // Every package with this target directory has the same temporary folder.
+    let of_another = tempfile::NamedTempFile::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
     Outcome::of(&mut package.cargo("test --features mutest")).exits(0).says("gated lib");
+    assert!(of_another.path().exists());
     let report = package.report_of("test-api");
     assert_eq!(report.0["mutest"]["scope"]["cargoArguments"], serde_json::json!(["--features=mutest"]));
     assert_eq!(report.mutant("age >= 18", "age > 18").status, "Survived");

@@ -22,6 +22,8 @@ pub struct Attributes {
     test_if: Vec<String>,
     pub skipped: bool,
     pub serial: bool,
+    /// It is under `no_implicit_prelude`.
+    pub lacks_prelude: bool,
     /// Each `#[path]`, with the predicate of any `cfg_attr` around it.
     pub paths: Vec<(Option<String>, String)>,
     /// Its body cannot take other code.
@@ -60,6 +62,7 @@ impl Attributes {
         self.test_only |= outer.test_only;
         self.serves_tests |= outer.serves_tests;
         self.skipped |= outer.skipped;
+        self.lacks_prelude |= outer.lacks_prelude;
     }
 
     pub(super) fn add(&mut self, meta: &Meta, condition: Option<String>) {
@@ -86,6 +89,7 @@ impl Attributes {
                 let path = syn::parse2::<syn::LitStr>(pair.value.to_token_stream());
                 self.paths.extend(path.map(|path| (condition, path.value())));
             }
+            (["no_implicit_prelude"], _) => self.lacks_prelude = true,
             (["unsafe"], Meta::List(list)) => self.opaque |= list.tokens.to_string() == "naked",
             ([.., "mutest" | "mutants", "skip"], _) => self.skipped = true,
             ([tool, _, ..], _) if TOOLS.contains(tool) => {}

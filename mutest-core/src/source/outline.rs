@@ -3,7 +3,7 @@
 use super::{Attributes, Error, Source};
 use crate::mutant::Location;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
-use std::{collections::BTreeSet, mem};
+use std::mem;
 
 #[derive(Debug, Default)]
 pub struct Outline {
@@ -13,8 +13,6 @@ pub struct Outline {
     pub tests: Vec<TestFunction>,
     /// The items and statements that only tests build, with their attributes.
     pub test_code: Vec<Location>,
-    /// The names of the attributes and macros that it uses.
-    pub macros: BTreeSet<String>,
     /// It has `#[macro_use] extern crate mutest`.
     pub shadows_test: bool,
     /// It has `use mutest::test`.
@@ -88,7 +86,6 @@ impl Scan<'_> {
                     if outer.test_only && !was_test_only {
                         self.test_code(&trees[item_start..]);
                     }
-                    self.found.macros.extend(outer.names.iter().cloned());
                     at += 1;
                 }
                 [keyword, Ident(name), next, ..] if is(keyword, "mod") => {
@@ -101,14 +98,9 @@ impl Scan<'_> {
                 [keyword, ..] if is(keyword, "use") || is(keyword, "extern") => self.import(rest, &outer),
                 [Group(group), ..] => {
                     let mut inherited = under(Attributes::default(), &outer);
-                    if let [.., Ident(name), bang] = before
-                        && is(bang, "!")
-                    {
-                        self.found.macros.insert(name.to_string());
-                        // It stands under `cfg(test)`, yet names production code.
-                        if name == "mutate_file" {
-                            (inherited.test_only, inherited.serves_tests) = (false, false);
-                        }
+                    // It stands under `cfg(test)`, yet names production code.
+                    if matches!(before, [.., name, bang] if is(name, "mutate_file") && is(bang, "!")) {
+                        (inherited.test_only, inherited.serves_tests) = (false, false);
                     }
                     self.items(group.stream(), Some(under(inherited, &around)));
                     if is_block(&rest[0]) {

@@ -85,8 +85,9 @@ impl Source<'_> {
         if self.text.len() > MAX_BYTES {
             return Err(self.past(format!("it is larger than {} MiB", MAX_BYTES >> 20)));
         }
-        let code =
-            if code_start(self.text) > 0 { self.text.replacen("#!", "//", 1) } else { self.text.to_owned() };
+        // A shebang is no Rust. Blanks in its place keep every offset.
+        let (head, rest) = self.text.split_at(code_start(self.text));
+        let code = if head.contains("#!") { " ".repeat(head.len()) + rest } else { self.text.to_owned() };
         let stream: TokenStream =
             code.parse().map_err(|error| self.error(&syn::Error::from(error as proc_macro2::LexError)))?;
         self.collect(stream.clone(), &mut Cursor::new(self.text), 0, 0)?;
@@ -243,6 +244,18 @@ mod tests {
             (bytes, _) => vec![bytes],
         };
         stream.into_iter().flat_map(of_tree).collect()
+    }
+
+    #[test]
+    fn a_shebang_is_no_documentation() {
+        for start in ["#!/usr/bin/env größe\n", "\u{feff}#!!\r\n"] {
+            let text = format!("{start}#![allow(unused)]\nfn f() {{}}");
+            let (tokens, file) = Source::with(&text, "", |source, stream| {
+                Ok((source.tokens, syn::parse2::<syn::File>(stream).is_ok()))
+            })
+            .unwrap();
+            assert_eq!((tokens[0].start, file), (start.trim_start_matches('\u{feff}').len(), true));
+        }
     }
 
     #[test]

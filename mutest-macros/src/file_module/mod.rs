@@ -9,14 +9,11 @@ pub use overlay::Overlay;
 use crate::{compiler::Compiler, mutate::source::Source, survey};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use std::io;
+use std::{env, io};
 use syn::{Error, Ident, ItemMod};
 
 const ITEM_ATTRIBUTE: &str = " #[::mutest::__private::copied_item] ";
 const FILE_END: &str = "\n::mutest::__private::copied_file!();\n";
-
-/// The declared module comes from a macro, which would trip this lint on its exported macros.
-const ALLOW_EXPORTED_MACROS: &str = "-Amacro_expanded_macro_exports_accessed_by_absolute_paths";
 
 pub fn expand(declaration: TokenStream) -> TokenStream {
     const USAGE: &str = "`mutate_file!` takes the declaration of one file module, such as `pub mod orders;`";
@@ -43,11 +40,10 @@ fn declare_copy(
     declaration: &TokenStream,
 ) -> io::Result<TokenStream> {
     let overlay = Overlay::of(compiler);
-    if !compiler.has(ALLOW_EXPORTED_MACROS) {
+    let renaming = overlay.renaming();
+    if !env::args_os().any(|argument| argument == renaming[0]) {
         overlay.clear()?;
-        return Err(
-            compiler.restart_with(overlay.renaming().into_iter().chain([ALLOW_EXPORTED_MACROS.into()]))
-        );
+        return Err(compiler.restart_with(renaming));
     }
     let span = name.span().unwrap();
     let file = overlay.original(&span.local_file().unwrap_or_default());

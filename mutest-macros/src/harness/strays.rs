@@ -1,8 +1,7 @@
 //! Tests that end up with the compiler's own `#[test]`, which `harness = false` removes without a word.
 //!
-//! tokio, test-case and others emit `#[::core::prelude::v1::test]`. For them the compilation restarts
-//! with a `core` that is the real one but for that attribute. It does the same for a prelude that is
-//! imported by hand, which would make `#[test]` ambiguous. Any other such test is an error.
+//! tokio, test-case and others emit `#[::core::prelude::v1::test]`, under any name and from any file. So the
+//! compilation restarts with a `core` that is the real one but for that attribute. Any other such test is an error.
 
 use crate::{compiler::Compiler, survey};
 use mutest_core::{
@@ -19,20 +18,17 @@ pub fn catch(compiler: &Compiler) -> TokenStream {
     let tests = modules.iter().flat_map(|module| module.outline.tests.iter().map(move |test| (module, test)));
     let strays = tests.filter(|(_, test)| !test.attributes.names.iter().any(|name| name == "mutest::test"));
     let shadows_test = modules.iter().any(|module| module.outline.shadows_test);
-    let generates_tests =
-        modules.iter().flat_map(|it| &it.outline.macros).any(|name| may_generate_tests(name))
-            || strays.clone().any(|(_, test)| test.is_async);
     let imports_prelude = shadows_test && modules.iter().any(|module| module.outline.imports_prelude);
-    // The imported prelude must agree with the one that the compiler adds, which may be the other crate's.
-    let mut shims = match (imports_prelude, generates_tests) {
-        (true, _) => vec!["core", "std"],
-        (_, true) => vec!["core"],
-        _ => Vec::new(),
-    };
+    // A prelude that is imported by hand must agree with the compiler's, or `#[test]` is ambiguous.
+    let mut shims = if imports_prelude { vec!["core", "std"] } else { vec!["core"] };
     shims.retain(|&name| !compiler.values("--extern").any(|it| it.split('=').next() == Some(name)));
     let failure = (!shims.is_empty()).then(|| restart_with_shims(compiler, &shims).unwrap_err());
     let error = |(module, test): (&Module, &TestFunction)| {
-        let remedy = remedy(test, shadows_test || module.outline.imports_test, failure.as_ref())?;
+        let has_prelude = !(module.attributes.lacks_prelude || test.attributes.lacks_prelude);
+        let remedy = match has_prelude || module.outline.imports_test {
+            true => remedy(test, shadows_test || module.outline.imports_test, failure.as_ref())?,
+            false => "mark it `#[::mutest::test]`, as its module has no prelude".into(),
+        };
         let (name, line) = (test.path.rsplit("::").next()?, test.location.start.line);
         let file = paths::relative(&module.file, &compiler.workspace);
         let message = format!("the harness cannot register the test `{name}` ({file}:{line}): {remedy}");

@@ -123,6 +123,9 @@ fn result(
             };
             ignored(IgnoredAs::Confined, &reason)
         }
+        MutantOutcome::Refused(request) => {
+            ignored(IgnoredAs::Confined, &format!("a test passed, but was refused {request}"))
+        }
         MutantOutcome::Undecided => Status::Pending,
         MutantOutcome::IllTyped => Status::CompileError,
         MutantOutcome::NotReached => {

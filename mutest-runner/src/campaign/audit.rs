@@ -57,7 +57,7 @@ pub fn tests_checking_nothing(
                 }
                 match (Trial { controls_at_once: true, ..judge.trial(mutant, *test) }).run(worker)? {
                     TrialResult::Detected(kill) if kill.how == KilledHow::Assertion => return Ok(None),
-                    TrialResult::Undecided => return Ok(None),
+                    TrialResult::Undecided | TrialResult::Refused(_) => return Ok(None),
                     TrialResult::Detected(_) | TrialResult::Passed(_) => mutants_tried += 1,
                     TrialResult::IllTyped | TrialResult::Unswitchable | TrialResult::Lengthy => {}
                 }

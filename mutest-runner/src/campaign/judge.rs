@@ -10,7 +10,7 @@ use super::{
     trial::{Kill, Trial, TrialResult, affordable_repeats},
     worker::Worker,
 };
-use crate::{error::Result, report::Report};
+use crate::{error::Result, process, report::Report};
 use mutest_core::mutant::{Id, Mutant};
 use parking_lot::Mutex;
 use std::collections::{HashMap, HashSet, VecDeque};
@@ -58,6 +58,8 @@ pub enum MutantOutcome {
     Undecided,
     /// Only tests that cannot pass confined reach it, such as this one.
     OutOfBounds(usize),
+    /// No test failed, but this was refused to one.
+    Refused(process::Request),
 }
 
 /// What an earlier run learnt of a mutant that must be judged again.
@@ -130,6 +132,7 @@ impl<'a> Judge<'a> {
                 }
                 (_, MutantOutcome::Detected(_) | MutantOutcome::Undecided) => {}
                 (TrialResult::Undecided, _) => outcome = MutantOutcome::Undecided,
+                (TrialResult::Refused(request), _) => outcome = MutantOutcome::Refused(request),
                 // Generic code may be switchable under another test.
                 (TrialResult::Unswitchable, _) => outcome = MutantOutcome::Unswitchable,
                 (TrialResult::Passed(Some(record)), MutantOutcome::Survived(survival)) => {

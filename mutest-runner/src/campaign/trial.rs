@@ -8,7 +8,7 @@ use super::{
     traced::Campaign,
     worker::{Mode, Run, Worker},
 };
-use crate::{error::Result, report::KilledHow};
+use crate::{error::Result, process::Request, report::KilledHow};
 use mutest_core::{
     mutant::{Mutant, Watch},
     switch::{record::Record, shared_memory::Ending},
@@ -29,6 +29,8 @@ pub enum TrialResult {
     Lengthy,
     /// The test rests on something that has been spoiled.
     Undecided,
+    /// It passed, but might not have with the write to the user's files that it was refused.
+    Refused(Request),
     IllTyped,
     Unswitchable,
 }
@@ -235,6 +237,13 @@ impl Trial<'_> {
 
     fn passed(self, run: &mut Run) -> TrialResult {
         self.state().lock().passes += 1;
+        // The command's tests would have written in its copy. A test with a finding is refused anyway.
+        if self.campaign.pool.suite.runs_in_place()
+            && self.state().lock().finding.is_none()
+            && let Some(write) = run.effects.refused.iter().find(|request| request.path().is_some())
+        {
+            return TrialResult::Refused(write.clone());
+        }
         TrialResult::Passed(run.records.pop().map(|(_, record)| Box::new(record)))
     }
 

@@ -125,8 +125,10 @@ impl Session {
     }
 
     fn mutants(self: &Arc<Self>, ignored: Option<&'static str>) -> Trial {
-        self.trial(MUTANTS, ignored, |session| {
+        let earlier = suite::temporary_entries();
+        self.trial(MUTANTS, ignored, move |session| {
             session.turns.wait_for_all();
+            suite::remove_temporary_entries_but(&earlier);
             let Some(package) = &session.package else { return Ok(()) };
             Ok(mutation::run(package, &session.arguments, &session.frontend, &mut session.findings.lock())?)
         })

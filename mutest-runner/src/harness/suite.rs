@@ -14,7 +14,10 @@ use crate::{
     settings::Isolation,
 };
 use mutest_core::mutant::{Location, Position};
-use std::{collections::HashSet, path::PathBuf};
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+};
 
 pub struct OwnTests {
     target: String,
@@ -38,6 +41,22 @@ impl OwnTests {
         let (tests, indices) =
             judging.map(|(test, index)| (describe(test, &target, are_all_serial), index)).unzip();
         Self { target, isolation, workspace: package.workspace.clone(), tests, indices }
+    }
+}
+
+/// `CARGO_TARGET_TMPDIR`, which every package with this target directory shares.
+fn temporary_folder() -> Option<&'static Path> {
+    registry::target()?.temporary_folder.map(Path::new)
+}
+
+pub fn temporary_entries() -> HashSet<PathBuf> {
+    temporary_folder().into_iter().flat_map(reading::entries).map(|entry| entry.path()).collect()
+}
+
+/// Lets the tests start as they did the first time. Under nextest, others may still be using what is new.
+pub fn remove_temporary_entries_but(earlier: &HashSet<PathBuf>) {
+    if std::env::var_os("NEXTEST").is_none() {
+        temporary_entries().difference(earlier).for_each(|entry| _ = process::remove(entry));
     }
 }
 
@@ -73,14 +92,7 @@ impl Suite for OwnTests {
     }
 
     fn scratch(&self) -> Scratch {
-        let Some(folder) = registry::target().and_then(|target| target.temporary_folder) else {
-            return Scratch::default();
-        };
-        // The ordinary tests have just filled it. Under nextest they may still be using it.
-        if std::env::var_os("NEXTEST").is_none() {
-            reading::entries(folder.as_ref()).for_each(|entry| _ = process::remove(&entry.path()));
-        }
-        Scratch { folders: vec![folder.into()], build_output: None }
+        Scratch { folders: Vec::from_iter(temporary_folder().map(Into::into)), build_output: None }
     }
 
     fn runs_in_place(&self) -> bool {

@@ -18,8 +18,9 @@ use std::{
     thread,
 };
 
-/// An argument rather than a variable, which the tests' own children would inherit.
-const FLAG: &str = "--mutest-worker";
+/// Goes before the role. Tests' children would inherit a variable, and libraries such as rusty-fork refuse
+/// an option that libtest lacks.
+const MARK: &str = "--skip=mutest-worker:";
 
 pub enum Role {
     /// Runs the test of this name and exits.
@@ -32,23 +33,21 @@ pub enum Role {
 
 impl Role {
     pub fn command(&self) -> Result<Command> {
-        let mut command = Command::new(env::current_exe().context("find the test program")?);
-        match self {
-            Self::Test(name) => command.args([FLAG, "test", name]),
-            Self::Forking => command.args([FLAG, "forking"]),
-            Self::Lasting => command.args([FLAG, "lasting"]),
+        let role = match self {
+            Self::Test(name) => &format!("test {name}"),
+            Self::Forking => "forking",
+            Self::Lasting => "lasting",
         };
+        let mut command = Command::new(env::current_exe().context("find the test program")?);
+        command.arg(format!("{MARK}{role}"));
         Ok(command)
     }
 
     fn asked() -> Option<Self> {
-        let mut words = env::args_os().skip(1).flat_map(|word| word.into_string());
-        words.next().filter(|flag| flag == FLAG)?;
-        match words.next()?.as_str() {
-            "test" => words.next().map(Self::Test),
+        match env::args_os().nth(1)?.to_str()?.strip_prefix(MARK)? {
             "forking" => Some(Self::Forking),
             "lasting" => Some(Self::Lasting),
-            _ => None,
+            role => Some(Self::Test(role.strip_prefix("test ")?.into())),
         }
     }
 }

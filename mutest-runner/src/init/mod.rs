@@ -34,18 +34,24 @@ pub fn init(manifest_path: Option<&Path>, package: Option<&str>, modules: &[Path
     let mut manifest = TomlFile::read(package.manifest_path.as_ref())?;
     let mut files = Vec::new();
     let mut is_idle = false;
+    let names = package.dependencies.iter().map(|it| it.rename.as_ref().unwrap_or(&it.name));
+    let dependencies = Vec::from_iter(names.chain([&*package.name]).map(|name| name.replace('-', "_")));
     for (target, sources) in choose_targets(package, &modules)? {
         let has_harness = annotate::has_harness(&sources);
         if manifest.disable_harness(package, target) && !has_harness {
             let problem = format!("`{}` already has a test harness of its own", target.name);
             return Err(Error::Usage(format!("{problem}; `cargo mutest` can run on it as it is")));
         }
-        if !has_harness || !modules.is_empty() {
-            let is_chosen = |file: &Path| modules.is_empty() || modules.iter().any(|it| holds(it, file));
-            let annotated = annotate::annotate(&sources, target.is_bin(), &is_chosen)?;
-            is_idle |= !has_harness && (!sources.has_tests() || !annotated.has_annotations);
-            files.extend(annotated.files);
+        if target.is_proc_macro() {
+            let problem = format!("`{}` is a procedural macro, which cannot hold the harness", target.name);
+            return Err(Error::Usage(format!("{problem}; `cargo mutest` can run on it as it is")));
         }
+        let is_chosen = |file: &Path| modules.is_empty() || modules.iter().any(|it| holds(it, file));
+        let krate =
+            annotate::Crate { tree: &sources, is_binary: target.is_bin(), dependencies: &dependencies };
+        let annotated = annotate::annotate(&krate, &is_chosen)?;
+        is_idle |= !has_harness && (!sources.has_tests() || !annotated.has_annotations);
+        files.extend(annotated.files);
     }
     manifest.depend(dependency::source)?;
     files.extend(manifest.changed());

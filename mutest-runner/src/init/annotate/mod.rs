@@ -1,5 +1,7 @@
 //! Adds the harness and the annotations to a crate's files. It only ever inserts text.
 
+mod obstacles;
+
 use super::line_end;
 use crate::{
     error::{Error, Result},
@@ -22,6 +24,13 @@ const MUTATE: &str = "#[cfg_attr(test, mutest::mutate)]";
 /// What only the program's own `main` uses is unused in tests.
 const ALLOW_UNUSED: &str = "#![cfg_attr(test, allow(dead_code, unused_imports, unused_macros))]\n\n";
 
+pub struct Crate<'a> {
+    pub tree: &'a SyntaxTree,
+    pub is_binary: bool,
+    /// As the code names them.
+    pub dependencies: &'a [String],
+}
+
 pub struct Annotated {
     /// The new text of each file that changes.
     pub files: Vec<(PathBuf, String)>,
@@ -40,14 +49,14 @@ pub fn has_harness(of: &SyntaxTree) -> bool {
 }
 
 /// Annotates the code in the files that `is_chosen`, and adds the harness unless it is there.
-pub fn annotate(of: &SyntaxTree, is_binary: bool, is_chosen: &dyn Fn(&Path) -> bool) -> Result<Annotated> {
-    let root = &of.modules[0];
-    let mut annotator = Annotator { of, is_chosen, file: &root.file, edits: BTreeMap::new() };
+pub fn annotate(krate: &Crate, is_chosen: &dyn Fn(&Path) -> bool) -> Result<Annotated> {
+    let (of, root) = (krate.tree, &krate.tree.modules[0]);
+    let mut annotator = Annotator { krate, is_chosen, file: &root.file, edits: BTreeMap::new() };
     root.items.iter().filter(|item| !is_main(item)).for_each(|item| annotator.item(item, &[]));
     let has_annotations =
         !annotator.edits.is_empty() || of.texts.values().any(|text| text.contains("mutest::mutate"));
     if !has_harness(of) {
-        annotator.add_harness(is_binary)?;
+        annotator.add_harness()?;
     }
     let edited = |(path, edits): (&Path, Vec<Edit>)| {
         let text = &of.texts[path];
@@ -73,12 +82,6 @@ fn header_place(text: &str, file: &syn::File) -> usize {
     earliest + lines.concat().len()
 }
 
-fn tests_call_main(of: &SyntaxTree) -> bool {
-    let items = of.modules.iter().flat_map(|module| module.items.iter().map(move |item| (module, item)));
-    let mut tests = items.filter(|(module, item)| module.test_only || tree::is_test_only(item));
-    tests.any(|(_, item)| [" main ()", "(main ()"].iter().any(|call| words(item).contains(call)))
-}
-
 fn words(node: &impl ToTokens) -> String {
     node.to_token_stream().to_string()
 }
@@ -86,7 +89,7 @@ fn words(node: &impl ToTokens) -> String {
 type Edit = (Range<usize>, String);
 
 struct Annotator<'a> {
-    of: &'a SyntaxTree,
+    krate: &'a Crate<'a>,
     is_chosen: &'a dyn Fn(&Path) -> bool,
     /// The file whose items are being gone through.
     file: &'a Path,
@@ -94,16 +97,13 @@ struct Annotator<'a> {
 }
 
 impl<'a> Annotator<'a> {
-    fn add_harness(&mut self, is_binary: bool) -> Result<()> {
+    fn add_harness(&mut self) -> Result<()> {
         let text = self.text();
         let file = syntax::parse(self.file, text)?;
         let has_main = file.items.iter().any(is_main);
-        if is_binary != has_main || has_main && tests_call_main(self.of) {
-            return Err(Error::Usage(format!(
-                "{}: the harness brings its own `main`, which cannot take the place of this crate's; \
-                 `cargo mutest` can run on it as it is",
-                self.file.display()
-            )));
+        if let Some(obstacle) = obstacles::to_harness(self.krate, &file) {
+            let root = self.file.display();
+            return Err(Error::Usage(format!("{root}: {obstacle}; `cargo mutest` can run on it as it is")));
         }
         file.items.iter().filter(|item| is_main(item)).for_each(|item| self.mark(item, "#[cfg(not(test))]"));
 
@@ -120,7 +120,7 @@ impl<'a> Annotator<'a> {
     }
 
     fn text(&self) -> &'a str {
-        &self.of.texts[self.file]
+        &self.krate.tree.texts[self.file]
     }
 
     fn insert(&mut self, at: usize, text: String) {
@@ -144,16 +144,18 @@ impl<'a> Annotator<'a> {
             return;
         };
         let path = [parent, &[module.ident.to_string()]].concat();
-        let of = self.of;
-        let within = of.modules.iter().filter(|it| it.path.starts_with(&path));
+        let within = self.krate.tree.modules.iter().filter(|it| it.path.starts_with(&path));
         let mut items = within.clone().filter(|it| !it.test_only).flat_map(|it| &it.items);
         if !items.any(|item| has_body(item) && !tree::is_test_only(item)) {
             return;
         }
         let declares_file = |item: &Item| matches!(item, Item::Mod(inner) if inner.content.is_none());
         let declared = within.clone().filter(|it| it.path == path);
+        let by_items = obstacles::to_whole_module(self.krate, parent, module);
         match &module.content {
-            None if declared.clone().any(|it| (self.is_chosen)(&it.file)) => self.file_module(item, module),
+            None if !by_items && declared.clone().any(|it| (self.is_chosen)(&it.file)) => {
+                self.file_module(item, module);
+            }
             None => {
                 let declaring = self.file;
                 // Another `cfg` may declare the same module, and its file must be edited only once.
@@ -166,7 +168,7 @@ impl<'a> Annotator<'a> {
                 self.file = declaring;
             }
             // An attribute macro may not be given a `mod name;`, however deep.
-            Some((_, items)) if within.flat_map(|it| &it.items).any(declares_file) => {
+            Some((_, items)) if by_items || within.flat_map(|it| &it.items).any(declares_file) => {
                 items.iter().for_each(|item| self.item(item, &path));
             }
             Some(_) if (self.is_chosen)(self.file) => self.mark(item, MUTATE),

@@ -32,14 +32,16 @@ fn cargo_test_keeps_its_tests_and_gains_the_mutants() {
         project.mutest(&["init", module]).exits(0);
     }
     assert!(project.read("Cargo.toml").starts_with(&manifest));
-    let once = project.files();
-    project.mutest(&["init"]).exits(0).says("already set up");
-    assert_eq!(project.files(), once);
     assert_eq!(test_names(&project), expected);
     cargo_test(&project, &["--lib"]);
     assert_eq!(project.report().mutant("years >= 3", "years > 3").status, "Survived");
     let files: BTreeSet<_> = project.report().mutants().into_iter().map(|mutant| mutant.file).collect();
     assert_eq!(files, ["src/orders.rs", "src/tiers.rs"].map(String::from).into());
+    project.mutest(&["init"]).exits(0);
+    assert!(project.read("src/lib.rs").contains("mutate_file!(pub mod retry;)"));
+    let once = project.files();
+    project.mutest(&["init"]).exits(0).says("already set up");
+    assert_eq!(project.files(), once);
     Outcome::of(project.command(env!("CARGO")).args(["package", "--offline"])).exits(0);
 }
 
