@@ -212,6 +212,8 @@ pub enum LeftOut {
     NotCompiled,
     #[error("not mutated, as no `mod` declaration outside a macro leads there")]
     NotDeclared,
+    #[error("marked as generated, and so not mutated")]
+    Generated,
     #[error("left out for want of features")]
     LacksFeatures,
     #[error("judged without doctests, which cargo did not run")]
@@ -225,7 +227,7 @@ impl LeftOut {
         match self {
             Self::BuiltFromOriginal | Self::WithoutDoctests | Self::Unrelated => "package",
             Self::ProcMacro => "proc-macro crate",
-            Self::NotCompiled | Self::NotDeclared => "file",
+            Self::NotCompiled | Self::NotDeclared | Self::Generated => "file",
             Self::LacksFeatures => "test target",
         }
     }

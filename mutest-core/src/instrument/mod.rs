@@ -15,6 +15,7 @@ mod withheld;
 pub use crate::source::{Error, MAX_BYTES, MAX_CHAIN, MAX_NESTING};
 pub use analysis::{Capitals, CompileTime, Facts};
 pub use emit::{Body, Piece, Rendered};
+pub use noise::is_generated;
 
 use crate::{
     mutant::{Catalog, Noise, questions::Questions},

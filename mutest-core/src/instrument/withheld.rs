@@ -89,6 +89,10 @@ pub fn noise_in(role: &Role) -> Option<Withheld> {
     const HINTS: &str = "with_capacity with_capacity_in with_capacity_and_hasher reserve reserve_exact \
         try_reserve try_reserve_exact shrink_to";
     match role.argument_of.as_deref() {
+        // A parser has an `expect` of its own.
+        Some(callee) if is_among(callee, MESSAGES) && role.is_own_data => {
+            Some(Withheld::Spared(Noise::Messages))
+        }
         Some(callee) if is_among(callee, MESSAGES) => Some(Noise::Messages.into()),
         Some(_) if role.reserves_a_thing => Some(Withheld::Spared(Noise::Capacity)),
         Some(callee) if is_among(callee, HINTS) => Some(Noise::Capacity.into()),

@@ -13,6 +13,7 @@ use crate::{
 };
 use cargo_metadata::{Artifact, Package, Target};
 use mutest_core::{
+    instrument::is_generated,
     mutant::Catalog,
     paths::{normalize, relative},
 };
@@ -77,6 +78,9 @@ fn check_files(
         )));
     }
     tell(workspace, LeftOut::NotCompiled, absent().map(|(name, _)| name.clone()));
+    let generated = catalogs.iter().filter(|it| it.mutants.is_empty() && is_generated(&it.source));
+    let generated = generated.map(|it| it.file.clone()).filter(|name| !settings.excludes_file(name));
+    tell(workspace, LeftOut::Generated, generated);
     let present =
         workspace.mutated.iter().flat_map(|&it| rust_files(&folder_of(&workspace.members[it]).join("src")));
     let declared: BTreeSet<_> =

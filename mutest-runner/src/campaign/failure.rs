@@ -9,6 +9,7 @@ const PANICKED_AT: &str = " panicked at ";
 pub const OUT_OF_MEMORY: &str = "\nmemory allocation of more than the `memory` setting allows";
 /// What std says where a fault has ended only the test's thread, as a stack overflow does under wine.
 const THREAD_DIED: &str = "threads should not terminate unexpectedly";
+const JOINED: [&str; 3] = ["Any { .. }", "JoinError::Panic", "a scoped thread panicked"];
 const LINES_OF_ACCOUNT: usize = 8;
 
 /// Whether it failed over something that another worker held.
@@ -101,8 +102,12 @@ pub fn how_it_panicked<'a>(
     raised_by_switch: bool,
     functions: impl Fn(&str) -> Option<&'a [Function]>,
 ) -> KilledHow {
-    let Some((_, last_panic)) = output.rsplit_once(PANICKED_AT) else { return KilledHow::Assertion };
-    let (place, message) = last_panic.split_once('\n').unwrap_or((last_panic, ""));
+    let panics = output.split(PANICKED_AT).skip(1).map(|it| it.split_once('\n').unwrap_or((it, "")));
+    // Joining a thread or a task only hands its panic on.
+    let hands_on =
+        |message: &str| message.lines().take(1).any(|it| JOINED.iter().any(|sign| it.contains(sign)));
+    let last = panics.filter(|(_, message)| !hands_on(message)).last();
+    let Some((place, message)) = last else { return KilledHow::Assertion };
     let mut parts = place.trim_end_matches(':').rsplitn(3, ':').skip(1);
     let (line, file) = (parts.next().and_then(|line| line.parse().ok()), parts.next().unwrap_or_default());
     let file = &*mutest_core::paths::with_slashes(file);
@@ -136,5 +141,12 @@ mod tests {
             how_it_panicked(&output, false, false, |_| None)
         };
         assert_eq!([how("ops/function.rs"), how("slice/index.rs")], [KilledHow::Assertion, KilledHow::Panic]);
+    }
+
+    #[test]
+    fn the_panic_of_a_joined_thread_is_the_cause() {
+        let output = "thread '<unnamed>' panicked at /rustc/1/library/core/src/str/mod.rs:5:5:\nout of bounds\n\
+            thread 't' panicked at tests/t.rs:3:9:\ncalled `Result::unwrap()` on an `Err` value: Any { .. }\n";
+        assert_eq!(how_it_panicked(output, false, false, |_| None), KilledHow::Panic);
     }
 }

@@ -30,6 +30,8 @@ pub struct Role {
     /// The name of the function or method that it is passed to.
     pub argument_of: Option<String>,
     pub reserves_a_thing: bool,
+    /// It is passed to a function of the package's own, and has no string in it.
+    pub is_own_data: bool,
     /// The branch whose last statement it is, if any.
     pub ends: Option<Branch>,
     pub is_receiver: bool,
@@ -314,8 +316,10 @@ impl Analysis<'_> {
             && matches!(call, Expr::MethodCall(it) if it.turbofish.is_none() && self.has_std_method(&it.receiver, &name));
         let reserves_a_thing = self.reserves_a_thing(call);
         for argument in arguments(call) {
+            let is_text = matches!(argument, Expr::Closure(_)) || self.text(argument).contains('"');
+            let is_own_data = !is_text && self.options.facts.defines(&name);
             let role = self.role(argument);
-            role.reserves_a_thing = reserves_a_thing;
+            (role.reserves_a_thing, role.is_own_data) = (reserves_a_thing, is_own_data);
             role.takes_bounds = takes_bounds;
             role.argument_of = Some(name.clone());
             role.is_borrowed_briefly = is_among(&name, BORROWS_BRIEFLY);

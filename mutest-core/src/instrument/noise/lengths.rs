@@ -18,6 +18,11 @@ fn is_wait(name: &str) -> bool {
     has_part(name, "timeout sleep")
 }
 
+/// A count of timeouts is no length of one.
+fn is_length_of_wait(name: &str) -> bool {
+    is_wait(name) && !has_part(name, "count counter total strikes errors attempts retries hours days")
+}
+
 fn is_buffer(name: &str) -> bool {
     has_part(name, "buf buffer bufsize scratch")
         || is_among(&name.to_lowercase(), "chunk chunk_size chunk_len")
@@ -25,7 +30,8 @@ fn is_buffer(name: &str) -> bool {
 
 /// The lengths among the parts of this expression.
 pub fn within(at: &Analysis, expr: &Expr) -> Vec<(Range<usize>, Noise)> {
-    if callee(expr).is_some_and(|name| is_wait(&name) || is_among(&name, "interval usleep")) {
+    let is_timer = |name: &str| is_among(name, "interval usleep") && !at.options.facts.defines(name);
+    if callee(expr).is_some_and(|name| is_wait(&name) || is_timer(&name)) {
         let arguments = arguments(expr);
         let is_length = |it: &Expr| is_fixed_duration(it) || (arguments.len() == 1 && is_number(it));
         let lengths = arguments.iter().filter(|it| is_length(it));
@@ -38,7 +44,7 @@ pub fn within(at: &Analysis, expr: &Expr) -> Vec<(Range<usize>, Noise)> {
 
 /// The length in the value of a variable, field or constant of this name.
 pub fn named(at: &Analysis, name: &str, value: &Expr) -> Option<(Range<usize>, Noise)> {
-    if is_wait(name) && (is_fixed_duration(value) || is_number(value)) {
+    if is_length_of_wait(name) && (is_fixed_duration(value) || is_number(value)) {
         return Some((at.bytes(value), Noise::Timeouts));
     }
     let length = is_buffer(name).then(|| run_of_zeros(at, value).map(|length| at.bytes(&length)));

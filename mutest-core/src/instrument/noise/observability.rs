@@ -12,7 +12,9 @@ const MACROS: &str =
 /// A method counts only on a receiver that has one of these words in a name.
 const METHODS: &str = "inc inc_by dec increment decrement observe observe_duration start_timer record set add enter \
     entered set_attribute add_event";
-const RECEIVERS: &str = "metric metrics span histogram gauge meter telemetry";
+const RECEIVERS: &str = "metric metrics histogram telemetry";
+/// A package that has the method itself may mean a span of text, or a meter that it bills by.
+const FOREIGN_RECEIVERS: &str = "span gauge meter";
 
 /// The stretches of a function's body.
 pub fn within(at: &Analysis, function: &FunctionSyntax) -> Vec<Range<usize>> {
@@ -62,8 +64,11 @@ impl Search<'_> {
             Expr::Macro(it) => is_noise(&it.mac) || is_among(&last_name(&it.mac.path), MACROS),
             Expr::MethodCall(it) => {
                 let receiver = self.at.bytes(&it.receiver);
-                let mut names = self.at.source.words(&receiver).flat_map(|word| word.split('_'));
-                let is_meter = names.any(|part| is_among(&part.to_lowercase(), RECEIVERS));
+                let names = self.at.source.words(&receiver).flat_map(|word| word.split('_'));
+                let is_foreign = !self.at.options.facts.defines(&it.method.to_string());
+                let is_meter = names.map(str::to_lowercase).any(|part| {
+                    is_among(&part, RECEIVERS) || is_foreign && is_among(&part, FOREIGN_RECEIVERS)
+                });
                 let is_made_by_macro =
                     matches!(*it.receiver, Expr::Macro(_)) && self.only_observes(&it.receiver);
                 calls(expr, METHODS)

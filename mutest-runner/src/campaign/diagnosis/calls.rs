@@ -9,7 +9,7 @@ use crate::{campaign::traced::Campaign, report::count};
 use mutest_core::switch::call_log::Logged;
 
 const ADVICE: &str =
-    "Use another input (`cargo mutest suggest` looks for one), or accept the mutant if it is equivalent.";
+    "another input (`cargo mutest suggest` looks for one), or accept the mutant if it is equivalent.";
 
 pub fn unchecked(campaign: &Campaign, (test, changed): &(usize, Changed)) -> String {
     let subject = match (&changed.parameter, &*changed.difference.path) {
@@ -28,7 +28,10 @@ pub fn left_function(campaign: &Campaign, (test, changed): &(usize, Changed), se
 
 /// Goes on from a sentence about what the mutant did.
 pub fn masking(seen: &Observation) -> String {
-    format!("but that was not seen to reach a test. {}. {ADVICE}", results(seen))
+    // A function whose results tell nothing is called for its effects, which only a test can look at.
+    let is_for_effects = seen.left_function.is_none() && seen.functions_calls.telling == 0;
+    let lead = if is_for_effects { "Assert on what it changes or sends, use" } else { "Use" };
+    format!("but that was not seen to reach a test. {}. {lead} {ADVICE}", results(seen))
 }
 
 pub fn results(seen: &Observation) -> String {

@@ -24,18 +24,13 @@ struct Level {
 /// `None` unless they surely differ: the order of a hash map and an address are no difference.
 pub fn between(original: &str, mutated: &str) -> Option<Difference> {
     let is_hidden = |text: &str| text.is_empty() || text == "_";
-    let sorted = |text: &str| {
-        let mut bytes = Vec::from(text);
-        bytes.sort_unstable();
-        bytes
-    };
-    let has_map = original.match_indices('{').any(|(at, _)| !original[at + 1..].starts_with(' '));
+    let has_map = marks(original).any(|(at, mark)| mark == '{' && !original[at + 1..].starts_with(' '));
     let are_errors = [original, mutated].iter().all(|it| it.starts_with("Err("));
     if is_hidden(original)
         || (are_errors && [original, mutated].contains(&Logged::SOME_ERROR))
         || is_hidden(mutated)
         || original == mutated
-        || (has_map && sorted(original) == sorted(mutated))
+        || (has_map && sorted_entries(original) == sorted_entries(mutated))
     {
         return None;
     }
@@ -76,15 +71,29 @@ pub fn between(original: &str, mutated: &str) -> Option<Difference> {
     let last = levels.last()?;
     let [original, mutated] = [original, mutated].map(|text| value(text, last));
     let is_address = |text: &str| {
-        text.split("0x").skip(1).any(|rest| rest.bytes().take_while(u8::is_ascii_hexdigit).count() >= 10)
+        let mut digits = marks(text).filter_map(|(at, _)| text[at..].strip_prefix("0x"));
+        digits.any(|rest| rest.bytes().take_while(u8::is_ascii_hexdigit).count() >= 10)
     };
+    // `==` takes them for equal.
+    let are_zeros = [&original, &mutated].iter().all(|it| it.trim_start_matches('-') == "0.0");
     let from = common.saturating_sub(last.start);
     let found = Difference {
         path: levels.iter().map(step).collect(),
         original: shortened(&original, from),
         mutated: shortened(&mutated, from),
     };
-    (!is_address(&original) && found.original != found.mutated).then_some(found)
+    (!is_address(&original) && !are_zeros && found.original != found.mutated).then_some(found)
+}
+
+/// The parts between its commas and braces, whatever their order.
+fn sorted_entries(text: &str) -> Vec<&str> {
+    let (mut entries, mut start) = (Vec::new(), 0);
+    for (at, _) in marks(text).filter(|(_, mark)| ",{}".contains(*mark)).chain([(text.len(), ',')]) {
+        entries.push(text[start..at].trim());
+        start = at + 1;
+    }
+    entries.sort_unstable();
+    entries
 }
 
 /// The characters outside quotes, with their offsets.
@@ -144,6 +153,10 @@ mod tests {
             ("A { l: [1] }", "A { l: [] }", [".l", "[1]", "[]"]),
             (r#"A { s: "é, }\" x", n: 1 }"#, r#"A { s: "é, }\" x", n: 2 }"#, [".n", "1", "2"]),
             (r#"{"k": 1}"#, r#"{"k": 2}"#, [r#"["k"]"#, "1", "2"]),
+            ("{1: 12}", "{1: 21}", ["[1]", "12", "21"]),
+            ("{1: 5, 2: 7}", "{1: 7, 2: 5}", ["[1]", "5", "7"]),
+            (r#""{a,b}""#, r#""{b,a}""#, ["", r#""{a,b}""#, r#""{b,a}""#]),
+            (r#""0x0000000008""#, r#""0x0000000009""#, ["", r#""0x0000000008""#, r#""0x0000000009""#]),
         ] {
             let found = between(original, mutated).unwrap();
             assert_eq!([found.path, found.original, found.mutated], expected);
@@ -154,6 +167,8 @@ mod tests {
     fn what_may_differ_by_chance_or_is_hidden_is_no_difference() {
         for (original, mutated) in [
             ("{1, 2}", "{2, 1}"),
+            ("A { m: {1: [2, 3], 4: B { c: 5 }} }", "A { m: {4: B { c: 5 }, 1: [2, 3]} }"),
+            ("0.0", "-0.0"),
             ("A { p: 0x7f00aa001000 }", "A { p: 0x7f00aa002000 }"),
             ("_", "3"),
             ("", "3"),

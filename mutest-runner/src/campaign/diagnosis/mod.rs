@@ -364,14 +364,16 @@ impl Evidence<'_> {
         if fixed.iter().any(|(_, value)| matches!(*value, "0" | "1" | "0.0" | "1.0")) {
             fixed.retain(|(_, value)| matches!(*value, "0" | "1" | "0.0" | "1.0"));
         }
-        if let (Some((name, value)), false) = (fixed.first(), is_result) {
-            let always: Vec<_> =
-                fixed.iter().map(|(name, value)| format!("`{name}` was always {value}")).collect();
+        if !fixed.is_empty() && !is_result {
+            let each = |say: fn(&str, &str) -> String| {
+                Vec::from_iter(fixed.iter().map(|(name, value)| say(name, value))).join(" and ")
+            };
             let message = format!(
-                "{}, so the mutant agrees with `{code}`. Add a test with another value of `{name}`.",
-                always.join(" and ")
+                "{}, so the mutant agrees with `{code}`. Add a test with another value of {}, on which they differ.",
+                each(|name, value| format!("`{name}` was always {value}")),
+                each(|name, _| format!("`{name}`")),
             );
-            return (message, Some(format!("{name} other than {value}")));
+            return (message, Some(each(|name, value| format!("{name} other than {value}"))));
         }
         let seen: Vec<_> =
             operands.iter().map(|(name, values)| format!("{name} = {}", values.listed())).collect();
@@ -388,7 +390,10 @@ impl Evidence<'_> {
     fn body(&self, function: &str, becomes: Option<&Known>) -> (Kind, String) {
         let replaced = &self.mutant.replacement;
         let always_the_same = || {
-            let advice = "Add a test in which it returns something else.";
+            let advice = match &**replaced {
+                "Ok(())" => "Assert on what it changes or sends, or add a test in which it fails.",
+                _ => "Add a test in which it returns something else, or assert on any effect that it has.",
+            };
             (Kind::WeakData, format!("`{function}` only ever returned `{replaced}`. {advice}"))
         };
         if self.calls.function_always_agreed() {

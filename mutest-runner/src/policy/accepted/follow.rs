@@ -20,6 +20,9 @@ use std::{cell::LazyCell, fs, path::Path};
 pub fn all(entries: &[Acceptance], report: &Report, root: &Path) -> Vec<Option<Vec<Id>>> {
     let files = LazyCell::new(|| files_of(report));
     let follow = |entry: &Acceptance| {
+        if entry.fingerprint.as_ref().is_some_and(|it| it.has_changed_value(&files)) {
+            return None;
+        }
         if is_where_it_was(entry, report, root) {
             return Some(vec![entry.id]);
         }
@@ -173,6 +176,23 @@ mod tests {
             assert_eq!(accepted_in(edits, true).as_deref(), Some(function), "{edits:?}");
         }
         assert_eq!(accepted_in(&[("a.rs", "b.rs"), ("larger", "most")], false).as_deref(), Some("most"));
+    }
+
+    #[test]
+    fn it_lapses_with_a_value_that_made_the_mutant_equivalent() {
+        let source =
+            "const BASE: u8 = 9; const CAP: u8 = BASE; const OTHER: u8 = 1; fn most() -> u8 { 4 + 5 }
+            fn pay(n: u8) -> u8 { if n > CAP { most() } else { n } }";
+        let before = judged(&[("a.rs", source)], |_| Status::Survived).1;
+        let (file, mutant) = before.results().find(|(_, it)| it.description.contains("with `>=`")).unwrap();
+        let entries = vec![Acceptance::new(&before, file, mutant, "a tie", &[]).unwrap()];
+        let accepted = Accepted { root: "nowhere".into(), entries };
+        for (old, new, lapses) in
+            [("= 9", "= 8", true), ("4 +", "4 *", true), ("= 1", "= 2", false), ("BASE", "TOP", false)]
+        {
+            let mut after = judged(&[("a.rs", &source.replace(old, new))], |_| Status::Survived).1;
+            assert_eq!(accepted.apply(&mut after).len(), usize::from(lapses), "{new}");
+        }
     }
 
     #[test]

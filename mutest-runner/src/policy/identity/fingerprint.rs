@@ -1,7 +1,7 @@
 //! What an acceptance keeps of a mutant, to find it again when the earlier source is no longer at hand.
 
 use super::{
-    file::{File, Files},
+    file::{File, Files, Item, ItemKind},
     spelling::{BLANK, edit, joined, names, numbered, shape, spell, stable_length},
     words::{Kind, Word},
 };
@@ -31,6 +31,9 @@ pub struct Fingerprint {
     calls: Vec<String>,
     /// The functions into which it could be inlined.
     callers: Vec<String>,
+    /// By name, the values that the function takes from constants and from functions without parameters.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    values: Vec<(String, Digest)>,
 }
 
 /// A function of the present source.
@@ -109,15 +112,73 @@ pub fn hosts<'a>(files: &'a Files<'a>) -> impl Iterator<Item = (&'a str, Host<'a
         .flat_map(|(&path, file)| file.functions.iter().map(move |function| (path, Host { file, function })))
 }
 
+/// The words that give each of the values of this name.
+fn definitions<'a>(files: &'a Files<'a>, name: &'a str) -> impl Iterator<Item = &'a [Word<'a>]> {
+    files.values().flat_map(move |file| {
+        let takes_nothing = |item: &Item| {
+            file.words[item.whole.clone()]
+                .windows(4)
+                .any(|it| it.iter().map(|it| it.text).eq(["fn", name, "(", ")"]))
+        };
+        let is_value =
+            move |item: &&Item| item.name == name && (item.kind == ItemKind::Constant || takes_nothing(item));
+        file.items.iter().filter(is_value).map(|item| &file.words[item.content.clone()])
+    })
+}
+
+/// Only its literals and operators count, so that what it names may be renamed.
+fn value_of(definition: &[Word]) -> Digest {
+    let parts = definition.iter().filter(|word| matches!(word.kind, Kind::Literal | Kind::Operator));
+    Digest::of(parts.map(|word| word.text))
+}
+
+/// Those that the function names, and those that they are made of.
+fn values_of<'a>(host: Host<'a>, files: &'a Files<'a>) -> Vec<(String, Digest)> {
+    let (mut values, mut open) = (Vec::new(), vec![host.words()]);
+    while let Some(words) = open.pop() {
+        for name in names(words, &[Kind::Constant, Kind::Call]) {
+            let is_new = values.iter().all(|(known, _)| known != name);
+            if let ([only], true) = (&Vec::from_iter(definitions(files, name))[..], is_new) {
+                values.push((name.to_owned(), value_of(only)));
+                open.push(only);
+            }
+        }
+    }
+    values
+}
+
 impl Fingerprint {
-    pub fn of(host: Host, mutant: &MutantResult, callers: Vec<String>) -> Option<Self> {
+    pub fn of<'a>(
+        host: Host<'a>,
+        files: &'a Files<'a>,
+        mutant: &MutantResult,
+        callers: Vec<String>,
+    ) -> Option<Self> {
         let (body, start) = (host.body(), host.file.range(mutant.location).start);
         let offset = stable_length(host.file.words.get(body.start..start)?);
         let length = stable_length(&host.file.words[body]);
         let (body, calls) = host.window(mutant, offset, length)?;
         let (function, expression, logic) = (host.shape(), host.expression(mutant), host.logic(""));
         let calls = calls.into_iter().map(Into::into).collect();
-        Some(Self { function, body, offset, length, expression, logic, calls, callers })
+        Some(Self {
+            function,
+            body,
+            offset,
+            length,
+            expression,
+            logic,
+            calls,
+            callers,
+            values: values_of(host, files),
+        })
+    }
+
+    /// One that these files do not define may be in others.
+    pub fn has_changed_value(&self, files: &Files) -> bool {
+        self.values.iter().any(|(name, value)| {
+            let present = Vec::from_iter(definitions(files, name).map(value_of));
+            !present.is_empty() && !present.contains(value)
+        })
     }
 
     /// Whether this is the function under other names, or one of its callers, into which it may be inlined.
