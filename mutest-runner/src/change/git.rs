@@ -79,10 +79,17 @@ impl Repository {
                 None => format!("unknown revision `{name}`"),
                 Some(_) => format!("`{name}` and HEAD have no commit in common"),
             };
-            let remedy = if self.line(&["rev-parse", "--is-shallow-repository"]).as_deref() == Some("true") {
-                "This is a shallow clone. Get its history with `git fetch --unshallow`, \
-                 or set `fetch-depth: 0` on actions/checkout."
-                    .into()
+            let is_shallow = self.line(&["rev-parse", "--is-shallow-repository"]).as_deref() == Some("true");
+            // A plain fetch gets no other branch into a single-branch clone.
+            let source = self.fetch_arguments(revision).filter(|_| commit.is_none());
+            let remedy = if is_shallow {
+                format!(
+                    "This is a shallow clone. Get its history with `git fetch --unshallow{}`, \
+                     or set `fetch-depth: 0` on actions/checkout.",
+                    source.map(|it| format!(" {it}")).unwrap_or_default()
+                )
+            } else if let Some(source) = source {
+                format!("If the remote has that branch, get it with `git fetch {source}`.")
             } else if commit.is_none() && self.commit(&format!("origin/{revision}")).is_some() {
                 format!("Did you mean `origin/{name}`?")
             } else {
@@ -92,6 +99,15 @@ impl Repository {
             };
             Error::Usage(format!("{problem}. {remedy}"))
         })
+    }
+
+    /// What makes `git fetch` create this revision, if it has the form `REMOTE/BRANCH`.
+    fn fetch_arguments(&self, revision: &str) -> Option<String> {
+        let name = revision.split(['~', '^']).next()?;
+        let (remote, branch) = name.split_once('/')?;
+        let is_plain = name.chars().all(|it| it.is_alphanumeric() || "/-_.".contains(it));
+        let is_remote = self.line(&["remote"])?.lines().any(|it| it == remote);
+        (is_plain && is_remote).then(|| format!("{remote} {branch}:refs/remotes/{name}"))
     }
 
     /// How the working tree differs from `commit`, with untracked files and submodules.

@@ -127,6 +127,17 @@ fn a_bad_revision_gets_its_remedy() {
     }
     clone.git(&["clone", "--depth=1", &format!("file://{}", clone.path("").display()), "shallow"]);
     assert!(message("shallow", "HEAD~1").contains("git fetch --unshallow"));
+
+    clone.git(&["switch", "--create", "topic"]);
+    clone.commit(&[("own", "1")]);
+    let url = format!("file://{}", clone.path("").display());
+    for (folder, flag) in [("one-commit", "--depth=1"), ("one-branch", "--single-branch")] {
+        clone.git(&["clone", flag, "--branch=topic", &url, folder]);
+        let advice = message(folder, "origin/main");
+        let command = advice.split('`').find_map(|it| it.strip_prefix("git ")).unwrap();
+        clone.git(&Vec::from_iter(["-C", folder].into_iter().chain(command.split(' '))));
+        assert!(clone.open(folder).merge_base("origin/main").is_ok(), "{advice}");
+    }
 }
 
 #[test]
