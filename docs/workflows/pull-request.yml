@@ -5,6 +5,9 @@ name: Mutants in the change
 on:
   pull_request:
     types: [opened, synchronize, reopened, labeled, unlabeled]
+  # Pull requests share only the caches that their base branch has saved.
+  push:
+    branches: [main]
 
 permissions:
   contents: read
@@ -22,5 +25,6 @@ jobs:
           persist-credentials: false
       - uses: OWNER/mutest@main
         with:
-          # A reviewer passes new skips, acceptances and exclusions by adding this label.
-          allow-exemptions: ${{ contains(github.event.pull_request.labels.*.name, 'allow-exemptions') }}
+          # A reviewer passes new skips, acceptances and exclusions by adding this label. Only the run
+          # that it starts is passed: after a later push, remove the label and add it again.
+          allow-exemptions: ${{ github.event_name == 'push' || (github.event.action == 'labeled' && github.event.label.name == 'allow-exemptions') }}

@@ -23,6 +23,13 @@ for (const path of [".github/workflows", "docs/workflows"].flatMap(filesIn).filt
 const misspelt = read("docs/workflows/pull-request.yml").replace("runs-on", "runs-in");
 assert.notDeepEqual(await runLint(misspelt, "misspelt.yml"), [], "the linter must be able to refuse");
 
+const pullRequest = parse(read("docs/workflows/pull-request.yml"));
+assert.ok(pullRequest.on.push, "only the base branch can save a cache for all pull requests");
+const allowing = pullRequest.jobs.mutants.steps.at(-1).with["allow-exemptions"];
+const allows = (event_name, action, name) => new Function("github", `return ${allowing.slice(3, -2)}`)({ event_name, event: { action, label: { name } } });
+const events = [["labeled", "allow-exemptions"], ["synchronize"], ["labeled", "other"], ["unlabeled", "allow-exemptions"]];
+assert.deepEqual(events.map((event) => allows("pull_request", ...event)), [true, false, false, false]);
+
 for (const { run = "" } of action.runs.steps) assert.ok(!run.includes("${{"), "an input in a script would be code");
 
 const { shard, merge } = parse(read("docs/workflows/gitlab-ci.yml"));
