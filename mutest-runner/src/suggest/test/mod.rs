@@ -7,6 +7,7 @@ mod layout;
 mod names;
 mod rustfmt;
 mod style;
+mod unused;
 
 pub use finish::finish;
 pub use rustfmt::Formatter;
@@ -129,15 +130,13 @@ impl<'a> Draft<'a> {
         draft.avoid_shared_files();
         // No build tells of the results that its steps leave unused.
         for step in &mut draft.snippet.setup {
-            let Ok(syn::Stmt::Expr(call, _)) = syn::parse_str(&step.code) else { continue };
-            let name = match &call {
-                syn::Expr::Call(it) if let syn::Expr::Path(it) = &*it.func => code::name_of(&it.path),
-                syn::Expr::MethodCall(it) => it.method.to_string(),
-                _ => continue,
-            };
-            if source.named(&name).any(|it| it.result().name == "Result" || it.has_attribute("must_use")) {
+            if unused::may_warn(&step.code, source) {
                 step.code.insert_str(0, "let _ = ");
             }
+        }
+        let is_bare = matches!(draft.facts.first(), Some(Fact { check: Check::Panics(_), .. }));
+        if is_bare && unused::may_warn(&format!("{};", draft.snippet.subject), source) {
+            draft.snippet.subject.insert_str(0, "let _ = ");
         }
         Some(draft)
     }

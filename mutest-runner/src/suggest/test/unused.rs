@@ -1,0 +1,62 @@
+//! Tells without a build which statements drop a value that must be used.
+
+use crate::search::{Source, code, source::Function};
+use syn::{BinOp, Expr, Stmt};
+
+/// Any other type may be marked `must_use`, or hold one that is.
+const DROPPABLE: [&str; 3] = ["()", "bool", "Option"];
+const QUERIES: [&str; 4] = ["is_ok", "is_err", "is_some", "is_none"];
+
+pub fn may_warn(statement: &str, source: &Source) -> bool {
+    matches!(syn::parse_str(statement), Ok(Stmt::Expr(value, _)) if must_be_used(&value, source))
+}
+
+fn must_be_used(value: &Expr, source: &Source) -> bool {
+    let name = match value {
+        Expr::Await(it) => return must_be_used(&it.base, source),
+        Expr::Paren(it) => return must_be_used(&it.expr, source),
+        Expr::Call(it) if let Expr::Path(it) = &*it.func => code::name_of(&it.path),
+        Expr::MethodCall(it) => it.method.to_string(),
+        Expr::Binary(it) => {
+            return !quote::ToTokens::to_token_stream(&it.op).to_string().ends_with('=')
+                || matches!(it.op, BinOp::Eq(_) | BinOp::Ne(_) | BinOp::Le(_) | BinOp::Ge(_));
+        }
+        Expr::Unary(_) => return true,
+        _ => return false,
+    };
+    let gives_value =
+        |it: &Function| it.has_attribute("must_use") || !DROPPABLE.contains(&&*it.result().name);
+    QUERIES.contains(&&*name) || source.named(&name).any(gives_value)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_result_is_seen_behind_an_await_and_in_any_type() {
+        let source = Source::of_library(
+            "pub struct Till; #[must_use] pub struct Receipt;
+            impl Till {
+                pub async fn pay(&self) -> Result<u8, ()> { Ok(1) }
+                pub async fn open(&self) {}
+                pub fn add(&self) -> bool { true }
+                pub fn receipt(&self) -> Receipt { Receipt }
+            }",
+        );
+        for step in
+            ["till.pay().await;", "Till::receipt(&till);", "till.pay().await.is_ok();", "a / b;", "a == b;"]
+        {
+            assert!(may_warn(step, &source), "{step}");
+        }
+        for step in [
+            "till.open().await;",
+            "till.add();",
+            "till.pay().await.unwrap();",
+            "let a = till.pay();",
+            "a += 1;",
+        ] {
+            assert!(!may_warn(step, &source), "{step}");
+        }
+    }
+}
