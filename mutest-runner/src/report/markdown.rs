@@ -33,6 +33,11 @@ pub fn prose(text: &str) -> String {
         .collect()
 }
 
+/// As [`prose`], for several lines. They stay on one line of Markdown, so none can start a block.
+pub fn prose_lines(text: &str) -> String {
+    Vec::from_iter(text.lines().map(prose)).join("<br>")
+}
+
 /// Splits a sentence at the ticks around its code, so that every second part is code.
 /// A tick inside a Rust literal belongs to the literal. If the ticks do not pair up, all is one part.
 pub fn prose_parts(text: &str) -> Vec<&str> {

@@ -5,7 +5,7 @@ use crate::{
     error::{Context, Result},
     report::{
         Finding, Report, escape_ci_commands,
-        markdown::{block, cell, code, prose},
+        markdown::{block, cell, code, prose, prose_lines},
         summary,
         tally::Tally,
         words::{count, escape_control, place},
@@ -90,7 +90,7 @@ fn job_summary(report: &Report, survivors: &[Survivor]) -> String {
         ),
     };
     text.extend(
-        summary::warnings(report).iter().map(|warning| format!("**Warning:** {}\n\n", prose(warning))),
+        summary::warnings(report).iter().map(|warning| format!("**Warning:** {}\n\n", prose_lines(warning))),
     );
     let notes = summary::unjudged(report).into_iter().chain(summary::notes(report));
     text.extend(notes.map(|note| format!("{}\n\n", prose(&note))));
