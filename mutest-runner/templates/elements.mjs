@@ -15,6 +15,12 @@ export function prose(parts) {
   return parts.map((part, index) => (index % 2 ? element("code", {}, part) : part));
 }
 
+/** A place may wrap anywhere but in its line number. */
+export function placeLabel(text) {
+  const parts = text.split(/(:\d+)/).map((part, index) => (index % 2 ? element("span", { className: "unbroken" }, part) : part));
+  return element("span", { className: "place" }, parts);
+}
+
 export const section = (title, properties, ...children) => element("section", properties, element("h2", {}, title), ...children);
 
 export function copyButton(source, what) {

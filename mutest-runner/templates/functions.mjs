@@ -1,5 +1,5 @@
 import { addressOf } from "./address.mjs";
-import { element } from "./elements.mjs";
+import { element, placeLabel } from "./elements.mjs";
 import { functionsNamed } from "./names.mjs";
 import { TALLY_COLUMNS, tableView } from "./table.mjs";
 
@@ -11,7 +11,7 @@ export const FUNCTION_COLUMNS = [
     value: ({ name }) => name.toLowerCase(),
     cell: ({ name, file, line, unchecked }) => [
       element("a", { href: addressOf({ file: file.path, function: name }) }, element("code", {}, name)),
-      element("span", { className: "place" }, `${file.path}:${line}`),
+      placeLabel(`${file.path}:${line}`),
       unchecked && element("span", { className: "finding" }, "Tests pass with its whole body replaced"),
     ],
   },

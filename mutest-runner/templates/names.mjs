@@ -14,18 +14,21 @@ function pathsOf(name, filePath) {
   const { module, type, trait, method } = name.match(TRAIT_METHOD)?.groups ?? {};
   const owners = [type?.replace(/^&('\S+ )?(mut )?/, ""), trait];
   const names = method ? owners.map((owner) => `${module}${owner}::${method}`) : [name];
-  const modules = filePath.replace(/(\/(mod|lib|main))?\.rs$/, "").split("/").filter((folder) => folder !== "src");
-  return names.map((it) => ["", ...modules, withoutGenerics(it)].join("::"));
+  const folders = filePath.replace(/(\/(mod|lib|main))?\.rs$/, "").split("/");
+  const roots = [folders.filter((folder) => folder !== "src"), ["crate", ...folders.slice(folders.lastIndexOf("src") + 1)]];
+  return roots.flatMap((modules) => names.map((it) => ["", ...modules, withoutGenerics(it).replace(/#\d+$/, "")].join("::")));
 }
 
-/** The functions that the text names, as in `digits`, `fn digits` or `Version::compare_to`. */
+/** The functions that the text names, as in `digits`, `fn digits`, `Version::compare_to()` or `Version::comp`. */
 export function functionsNamed(functions, text) {
   const typed = text.trim().replace(/\s+/g, " ");
-  const exact = functions.filter(({ name }) => name === typed);
-  if (exact.length) return exact;
   const path = withoutGenerics(typed.match(SIGNATURE)?.groups.name ?? typed).replace(/^(crate|self)::/, "");
-  if (!path) return [];
-  return functions.filter((it) => (it.paths ??= pathsOf(it.name, it.file.path)).some((full) => full.endsWith(`::${path}`)));
+  const having = (fits) => functions.filter((it) => it.name === typed || (it.paths ??= pathsOf(it.name, it.file.path)).some(fits));
+  if (!path.includes("::")) return having((full) => full.endsWith(`::${path}`));
+  // The report does not know the crates' names, so any first part may be one.
+  const spellings = [path, path.replace(/^[a-z_]\w*::(?=.)/, "crate::")].map((it) => `::${it.replace(/\(\)$/, "")}`);
+  const whole = having((full) => spellings.some((it) => full.endsWith(it)));
+  return whole.length ? whole : having((full) => spellings.some((it) => full.includes(it)));
 }
 
 /** For each path, its shortest end that no other has. A `mod.rs` always keeps its folder. */

@@ -14,7 +14,8 @@ rememberTheme(byId("theme"));
 const report = linked(JSON.parse(byId("data").textContent));
 byId("data").remove();
 // A report of `compare` has only an overview.
-document.querySelector("nav").hidden = !report.files.length && !report.tests.length;
+const hasOneView = !report.files.length && !report.tests.length;
+document.querySelector("nav").hidden = hasOneView;
 
 const BUILDERS = { overview: overviewView, functions: functionsView, tests: testsView, mutants: mutantsView };
 /** For each view that has been opened, what shows a state in it. */
@@ -87,9 +88,13 @@ function focusSearch() {
 const KEYS = { j: () => stepWith("next"), k: () => stepWith("previous"), "/": focusSearch, Escape: () => (location.hash = "") };
 
 addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
-  // A menu keeps the focus after a choice, and would take a letter as the start of another choice.
-  if (event.target.matches("select") && event.key === "Escape") return;
+  if (hasOneView || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.key === "Escape" && event.target.matches("input, select")) {
+    // The browser would empty the search.
+    event.preventDefault();
+    return viewElement(current.view).focus();
+  }
+  // A letter is text in the search. A menu keeps the focus after a choice, so there it still steps.
   if (event.target.matches("input")) {
     if (event.key !== "Enter" || event.target.name !== "search") return;
     event.preventDefault();

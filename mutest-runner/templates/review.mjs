@@ -29,10 +29,10 @@ function mutantLinks(report, label, ids) {
 function gateSection(report, findings) {
   const blocking = findings.filter(({ blocks }) => blocks);
   const advice = findings.filter(({ blocks }) => !blocks);
-  const card = ({ kind, blocks, file, line, message, fix, fixCode, mutants }) =>
+  const card = ({ label, blocks, file, line, message, fix, fixCode, mutants }) =>
     cardOf(
       blocks ? "blocks" : "advises",
-      [element("b", {}, `${blocks ? "Blocks" : "Advice"}: ${kind}`), " ", placeLink(report, file, line)],
+      [element("b", {}, `${blocks ? "Blocks" : "Advice"}: ${label}`), " ", placeLink(report, file, line)],
       element("p", {}, prose(message)),
       fix.some(Boolean) && element("p", {}, element("b", {}, "Fix: "), prose(fix)),
       fixCode && element("pre", {}, fixCode),
@@ -69,10 +69,12 @@ function panicsSection(report) {
 export function reviewSections(report) {
   const { findings = [], differences = [] } = report.review ?? {};
   const isClean = report.review && !findings.length && !differences.length;
+  const isFinding = ({ file, line }) => findings.some((it) => it.kind === "changed-behaviour" && it.file === file && it.line === line);
+  const untold = differences.filter((difference) => !isFinding(difference));
   return [
     isClean && section("The change", { id: "gate" }, element("p", {}, "Nothing was found in it.")),
     findings.length > 0 && gateSection(report, findings),
-    differences.length > 0 && differencesSection(report, differences),
+    untold.length > 0 && differencesSection(report, untold),
     report.panics.length > 0 && panicsSection(report),
   ];
 }

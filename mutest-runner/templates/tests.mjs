@@ -1,5 +1,5 @@
 import { addressOf } from "./address.mjs";
-import { command, element } from "./elements.mjs";
+import { command, element, placeLabel } from "./elements.mjs";
 import { count } from "./model.mjs";
 import { tableView } from "./table.mjs";
 
@@ -17,7 +17,7 @@ const TEST_COLUMNS = [
     value: ({ name }) => name.toLowerCase(),
     cell: ({ name, place, target, finding, evidence }) => [
       element("code", {}, name),
-      element("span", { className: "place" }, `${place} · ${target}`),
+      placeLabel(`${place} · ${target}`),
       evidence && element("span", { className: "evidence" }, element("b", { className: "finding" }, finding), ` ${evidence}`),
     ],
   },

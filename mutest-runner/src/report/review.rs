@@ -37,3 +37,19 @@ pub struct Difference {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub test: Option<String>,
 }
+
+/// What people are shown for a finding's `kind`.
+pub fn label_of(kind: &str) -> &str {
+    match kind {
+        "changed-behaviour" => "Unnoticed",
+        "lost-kill" => "Lost kill",
+        "not-run" => "Not run",
+        "untested" => "Untested",
+        "exemption" => "Exemption",
+        "not-judged" => "Not judged",
+        "indistinguishable" => "Alike",
+        "not-compared" => "Not compared",
+        "old-gap" => "Old gap",
+        _ => kind,
+    }
+}

@@ -7,7 +7,7 @@ use crate::report::{
     MutantResult, NoInputFound, Report, SourceFile, Status, TestId, TestResult, command,
     json::{Json, object},
     markdown::prose_parts,
-    review::{Review, ReviewFinding},
+    review::{Review, ReviewFinding, label_of},
     summary,
     tally::Tally,
     words,
@@ -141,6 +141,7 @@ fn review(review: &Review) -> Json {
         let (fix, fix_code) = finding.fix.split_once('\n').unwrap_or((&finding.fix, ""));
         object! {
             "kind": &finding.kind,
+            "label": label_of(&finding.kind),
             "blocks": finding.blocks,
             "file": &finding.file,
             "line": finding.line,

@@ -56,11 +56,12 @@ fn every_view_and_control_works_in_a_browser() {
         "findings": [
             { "kind": "old-gap", "blocks": false, "file": "Cargo.toml", "message": "It was there before." },
             { "kind": "untested", "blocks": true, "file": "src/orders.rs", "line": line, "message": "`<img>` is new.", "fix": "Add:\nassert!(a < b);", "mutants": [id] },
+            { "kind": "changed-behaviour", "file": "src/told.rs", "line": 7, "message": "It differs." },
         ],
         "differences": [{
             "file": "src/orders.rs", "function": "loyalty_discount",
             "input": "loyalty_discount(10, 3)", "before": "1", "after": "<img src=x>",
-        }],
+        }, { "file": "src/told.rs", "line": 7 }],
     });
     report.0["mutest"]["suggestions"]["panics"] = json!([
         { "input": "refund(0, 1)", "message": "<img> overflowed", "file": "src/orders.rs", "line": 1, "notUnder": [other] },
@@ -70,6 +71,7 @@ fn every_view_and_control_works_in_a_browser() {
         *report.0.pointer_mut(part).unwrap() = json!({});
     }
     report.0["mutest"]["review"]["findings"] = json!([]);
+    report.0["mutest"]["review"]["differences"].as_array_mut().unwrap().pop();
     render("compared", &report.0.to_string());
 
     let awkward = Project::library("pub mod left;\npub mod right;\n");

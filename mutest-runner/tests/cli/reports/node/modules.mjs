@@ -76,6 +76,14 @@ test("a function is found by any name that a caller would write", () => {
   for (const text of ["", "fn", "<>", "Other::compare_to", "digits(1)"]) assert.deepEqual(functionsNamed(functions, text), [], text);
 });
 
+test("a name finds methods too, and a path may be a call, start at the crate or be cut short", () => {
+  const functions = ["total", "Cart<T>::total", "Cart<T>::add"].map((name) => ({ name, file: { path: "src/cart.rs" } }));
+  const results = { total: "01", "Cart::total()": "1", "shop::cart::total": "0", "shop::cart::Cart::add": "2", "Cart::tot": "1", "Cart::": "12", "mem::total": "" };
+  for (const [text, found] of Object.entries(results)) {
+    assert.equal(functionsNamed(functions, text).map((it) => functions.indexOf(it)).join(""), found, text);
+  }
+});
+
 test("files of one name are told apart", () => {
   const paths = ["src/a/mod.rs", "src/b.rs", "one/src/lib.rs", "two/src/lib.rs", "src/lib.rs"];
   assert.deepEqual(shortNames(paths), ["a/mod.rs", "b.rs", "one/src/lib.rs", "two/src/lib.rs", "src/lib.rs"]);

@@ -220,7 +220,7 @@ check("suggested", "the overview leads to the suggested tests", async ({ page, o
 check("reviewed", "the gate's findings, the differences and the panics come first", async ({ page, open, shows, texts }) => {
   await open();
   assert.deepEqual((await texts("#overview-view h2")).slice(0, 2), ["The gate failed on 1 finding", "The change alters behaviour: 1 difference"]);
-  assert.deepEqual(await texts("#gate h3 b"), ["Blocks: untested", "Advice: old-gap"]);
+  assert.deepEqual(await texts("#gate h3 b"), ["Blocks: Untested", "Advice: Old gap", "Advice: Unnoticed"]);
   assert.deepEqual(await texts("#gate pre"), ["assert!(a < b);"]);
   assert.deepEqual(await texts("#differences pre"), ["loyalty_discount(10, 3)", "1", "<img src=x>"]);
   assert.deepEqual(await texts("#panics pre"), ["refund(0, 1)", "<img> overflowed"]);
@@ -239,6 +239,19 @@ check("compared", "differences alone come with no score and no other view", asyn
   assert.deepEqual(await texts("#overview-view :is(h1, h2)"), ["The change alters behaviour: 1 difference"]);
   assert.match(await page.title(), /1 difference/);
   assert.equal(await page.locator("nav:visible").count(), 0);
+  for (const key of "jk/") await page.keyboard.press(key);
+  assert.ok(await page.isVisible("#differences"));
+});
+
+check("plain", "Escape leaves the search and a menu as they are, and then the view", async ({ page, open }) => {
+  await open("#search=years");
+  for (const name of ["search", "status"]) {
+    await page.press(`[name=${name}]`, "Escape");
+    assert.equal(await focused(page), "mutants-view");
+  }
+  assert.equal(await page.inputValue("[name=search]"), "years");
+  await page.keyboard.press("Escape");
+  await page.waitForSelector("#overview-view");
 });
 
 check("awkward", "a clean audit says so", async ({ page, open, shows }) => {
@@ -319,6 +332,7 @@ for (const [width, height] of [[320, 568], [375, 667], [568, 320], [844, 390]]) 
       await open(view);
       await shows(".sheet", "Surviv");
       assert.ok(await page.$$eval("html, header, .sheet, .table", (parts) => parts.every((it) => it.scrollWidth <= it.clientWidth)), view);
+      assert.ok(await page.$$eval(".unbroken", (numbers) => numbers.every((it) => it.getClientRects().length <= 1)), view);
     }
   });
 }
