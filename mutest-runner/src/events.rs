@@ -121,6 +121,8 @@ pub enum Step {
     Comparing { test: String },
     #[error("the code as it was at {commit}")]
     JudgingBase { commit: String },
+    #[error("{} again, as the sources have changed since the run", count(*.survivors, "survivor"))]
+    JudgingAgain { survivors: usize },
     #[error("the change with {}, as some of it is not built otherwise", Names(.0))]
     GatingWith(Vec<String>),
     #[error("for each of {}", count(*.mutants, "mutant"))]
@@ -134,7 +136,7 @@ impl Message for Step {
             Self::Building { .. } => "Building",
             Self::Optimising => "Optimising",
             Self::Comparing { .. } => "Comparing",
-            Self::JudgingBase { .. } | Self::GatingWith(_) => "Judging",
+            Self::JudgingBase { .. } | Self::JudgingAgain { .. } | Self::GatingWith(_) => "Judging",
             Self::Rebuilding { .. } => "Rebuilding",
         })
     }
@@ -180,6 +182,8 @@ pub enum Note {
     NotRebuiltUnconfined,
     #[error("the search needs the switch, so it leaves out {}; see `cargo mutest tasks`", count(*.0, "rebuilt mutant"))]
     RebuiltNotSearched(usize),
+    #[error("the search leaves out {} that the tests now kill", count(*.0, "survivor"))]
+    KilledSinceRun(usize),
     #[error(
         "the sources have {} for {} since the last run; `cargo mutest` judges them",
         count(*.tests, "suggested test"),

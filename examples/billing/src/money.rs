@@ -51,3 +51,13 @@ impl Sum for Money {
         amounts.fold(Self::ZERO, Add::add)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn amounts_subtract() {
+        assert_eq!(Money::cents(500) - Money::cents(120), Money::cents(380));
+    }
+}

@@ -11,7 +11,7 @@ use crate::{
     gate::{FindingKind, GateFinding, Policy},
     output::{self, BAD, GOOD, NOTE, say},
     pipeline::unless_spoiled,
-    report::count,
+    report::{count, terminal},
 };
 use serde_json::json;
 
@@ -40,7 +40,6 @@ pub fn gate(options: &GateOptions) -> Result<()> {
     if options.json {
         output::data(&json(&gated, policy))?;
     } else {
-        output::data(&exported)?;
         for (finding, text) in screenful(findings, policy) {
             match finding.kind {
                 kind if policy.blocks(kind) => say(BAD, kind.label(), text),
@@ -49,17 +48,14 @@ pub fn gate(options: &GateOptions) -> Result<()> {
             }
         }
         if let left_out @ 1.. = findings.len() - screenful(findings, policy).len() {
-            say(
-                NOTE,
-                "More",
-                format_args!("{left_out}, which `--json` and {} show", out.join("report.html").display()),
-            );
+            say(NOTE, "More", format_args!("{left_out}, which `--json` and the report show"));
         }
         export::findings::publish(findings, policy, root)?;
         if blocking == 0 {
             let judged = count(report.results().count(), "mutant");
             say(GOOD, "Passed", format_args!("the code is no less tested than at {commit}; judged {judged}"));
         }
+        output::data(&(terminal::written(&out.join("report.html")) + &exported))?;
     }
     if blocking == 0 {
         return Ok(());

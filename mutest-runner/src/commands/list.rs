@@ -16,6 +16,7 @@ pub fn list(options: &ListOptions) -> Result<()> {
     let ListOptions { withheld, json, filter, part, selection } = options;
     let mut engine = open(selection)?;
     filter.apply(&mut engine.settings);
+    engine.check_functions(&filter.function)?;
     let asked = Asked::resolve(&engine, &filter.files, part.change()?)?;
     let catalogs = engine.list()?;
     asked.check_files(catalogs)?;

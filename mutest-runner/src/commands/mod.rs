@@ -19,7 +19,7 @@ mod verify;
 
 use crate::{
     build::tools::act_as_tool,
-    engine::{Engine, current_folder},
+    engine::{Engine, current_folder, no_such_file},
     error::{Error, Result},
     events::{Event, Frontend, Level},
     output,
@@ -28,7 +28,10 @@ use crate::{
     workspace::Selection,
 };
 use arguments::{Arguments, Command, LastReport};
-use clap::{Parser, Subcommand};
+use clap::{
+    Parser, Subcommand,
+    error::{ContextKind, ContextValue},
+};
 use mutest_core::source::on_deep_stack;
 use parking_lot::Mutex;
 use selection::SelectionFlags;
@@ -51,12 +54,15 @@ pub fn main() -> ExitCode {
     {
         std::mem::swap(flag, name);
     }
-    let command = match Arguments::try_parse_from(words) {
+    let (first_file, command) = match Arguments::try_parse_from(words) {
         Ok(arguments) => {
             if arguments.verbose {
                 output::be_verbose();
             }
-            arguments.command.unwrap_or(Command::Run(arguments.run))
+            (
+                arguments.run.filter.files.first().cloned(),
+                arguments.command.unwrap_or(Command::Run(arguments.run)),
+            )
         }
         Err(refusal) => {
             // There is nobody to tell if the stream is closed.
@@ -69,10 +75,32 @@ pub fn main() -> ExitCode {
         .unwrap_or_else(panicked)
     {
         Ok(code) => code,
-        Err(error) => {
+        Err(mut error) => {
+            if let (Error::Usage(message), Some(word)) = (&mut error, first_file)
+                && *message == no_such_file(&word)
+                && word.extension().is_none()
+            {
+                *message += &command_hint(&word.to_string_lossy());
+            }
             output::error(&error);
             ExitCode::from(error.exit_code())
         }
+    }
+}
+
+/// For a word that was taken for a file, but may be meant as a command.
+fn command_hint(word: &str) -> String {
+    if Command::has_subcommand(word) {
+        return "; a command comes before any flag".into();
+    }
+    let commands = Command::augment_subcommands(clap::Command::new("mutest"));
+    let refusal = commands.try_get_matches_from(["mutest", word]).err();
+    match refusal.as_ref().and_then(|it| it.get(ContextKind::SuggestedSubcommand)) {
+        // The most alike comes last.
+        Some(ContextValue::Strings(names)) if let Some(name) = names.last() => {
+            format!("; did you mean `cargo mutest {name}`?")
+        }
+        _ => "; --help lists the commands".into(),
     }
 }
 
@@ -114,12 +142,16 @@ fn open(flags: &SelectionFlags) -> Result<Engine> {
     Engine::open(&flags.to_selection(), &output::terminal())
 }
 
-/// For a command that builds two versions several times, and need not repeat each note as often.
 fn open_for_change(flags: &SelectionFlags) -> Result<Engine> {
+    Engine::open(&flags.to_selection(), &without_repeats())
+}
+
+/// For a command that builds several times, and need not announce that or repeat each note as often.
+fn without_repeats() -> Frontend {
     let (terminal, told) = (output::terminal(), Mutex::new(HashSet::new()));
-    let frontend = Frontend::new(move |event| {
+    Frontend::new(move |event| {
         if let Event::Message(message) = &event
-            && !matches!(message.level(), Level::Step(_))
+            && matches!(message.level(), Level::Step("Building") | Level::Note | Level::Warning)
         {
             let is_new = told.lock().insert(message.to_string());
             if !is_new {
@@ -127,13 +159,12 @@ fn open_for_change(flags: &SelectionFlags) -> Result<Engine> {
             }
         }
         terminal.tell(event);
-    });
-    Engine::open(&flags.to_selection(), &frontend)
+    })
 }
 
 fn open_at(manifest_path: Option<&Path>) -> Result<Engine> {
     let selection = Selection { manifest_path: manifest_path.map(Into::into), ..Selection::default() };
-    Engine::open(&selection, &output::terminal())
+    Engine::open(&selection, &without_repeats())
 }
 
 /// For commands that also work on a report alone, outside any package.

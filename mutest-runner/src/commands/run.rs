@@ -34,6 +34,7 @@ pub fn run(options: &RunOptions) -> Result<()> {
     let baseline = read_baseline(gates)?;
     // Else the mutants that the baseline rebuilt would seem to be hidden.
     engine.settings.rebuild |= baseline.as_ref().is_some_and(|it| it.mutest.scope.rebuild);
+    engine.check_functions(&filter.function)?;
     let asked = Asked::resolve(&engine, &filter.files, part.change()?)?;
 
     output::announce_survivors(engine.accepted()?.entries.iter().map(|it| it.id));
@@ -74,11 +75,12 @@ pub fn audit(options: &AuditOptions) -> Result<()> {
     if !chosen.contains(&Operator::Body) {
         engine.settings.operators.push(Operator::Body);
     }
+    engine.check_functions(&filter.function)?;
     let asked = Asked::resolve(&engine, &filter.files, None)?;
 
     engine.cancellation().catch_signals();
     let report = engine.run(RunRequest { asked, shard: None, baseline: None, audit: true })?;
-    engine.write_check_report(Check::Audit, &report)?;
+    let out = engine.write_check_report(Check::Audit, &report)?;
     unless_interrupted(&report, engine.cancellation())?;
     unless_spoiled(&report, *strict)?;
     let results = report.results().filter(|(_, mutant)| chosen.contains(&mutant.operator));
@@ -87,6 +89,7 @@ pub fn audit(options: &AuditOptions) -> Result<()> {
         return Err(Error::NothingToMutate);
     }
     output::styled(&terminal::audit(&report))?;
+    output::data(&terminal::written(&out.join("report.html")))?;
     let findings = report::audit_findings(&report);
     if *strict && findings > 0 {
         return Err(Error::Gate(format!("the audit has {}", count(findings, "finding"))));

@@ -5,7 +5,12 @@ use crate::{
     engine::SuggestRequest,
     error::{Error, Result},
     output,
-    report::{FoundPanic, NoInputFound, Report, command::quoted, count, terminal::escape_control},
+    report::{
+        FoundPanic, NoInputFound, Report,
+        command::quoted,
+        count,
+        terminal::{self, escape_control},
+    },
     settings::Seconds,
     suggest::SearchResult,
 };
@@ -14,7 +19,7 @@ use serde::Serialize;
 use std::{
     collections::{BTreeMap, BTreeSet},
     num::NonZeroUsize,
-    path::PathBuf,
+    path::{Path, PathBuf},
 };
 
 #[derive(clap::Args)]
@@ -86,6 +91,7 @@ pub fn suggest(options: &SuggestOptions) -> Result<()> {
     engine.lock()?;
     let path = options.last.report.clone().map_or_else(|| engine.required_report_path(), Ok)?;
     let mut report = Report::read(&path)?;
+    let folder = if path.is_dir() { path } else { path.with_file_name("") };
     let mut engine = engine.for_search(&report)?;
     engine.settings.jobs = options.jobs.or(engine.settings.jobs);
     let request = SuggestRequest {
@@ -98,16 +104,16 @@ pub fn suggest(options: &SuggestOptions) -> Result<()> {
     engine.cancellation().catch_signals();
     let Some(found) = engine.suggest(&mut report, &request)? else {
         engine.accepted()?.apply(&mut report);
-        return nothing(&report, options);
+        return nothing(&report, &folder, options);
     };
-    report.write(&if path.is_dir() { path } else { path.with_file_name("") })?;
+    report.write(&folder)?;
     let written = if options.write { engine.add_tests(&found, options.blind) } else { Ok(()) };
-    print(&report, &found, options, options.write && written.is_ok())?;
+    print(&report, &folder, &found, options, options.write && written.is_ok())?;
     written?;
     found.cancelled.map_or(Ok(()), |cause| Err(Error::Cancelled(cause)))
 }
 
-fn nothing(report: &Report, options: &SuggestOptions) -> Result<()> {
+fn nothing(report: &Report, folder: &Path, options: &SuggestOptions) -> Result<()> {
     let is_all_detected = report.results().all(|(_, mutant)| !mutant.status.is_undetected());
     if is_all_detected && !report.mutest.complete {
         return Err(Error::Usage(
@@ -115,13 +121,19 @@ fn nothing(report: &Report, options: &SuggestOptions) -> Result<()> {
         ));
     }
     match (options.json, is_all_detected) {
-        (true, _) => print(report, &SearchResult::default(), options, false),
+        (true, _) => print(report, folder, &SearchResult::default(), options, false),
         (false, true) => output::data("The last run has no undetected mutants to write tests for."),
         (false, false) => output::data("Nothing more to suggest until the next run."),
     }
 }
 
-fn print(report: &Report, outcome: &SearchResult, options: &SuggestOptions, written: bool) -> Result<()> {
+fn print(
+    report: &Report,
+    folder: &Path,
+    outcome: &SearchResult,
+    options: &SuggestOptions,
+    written: bool,
+) -> Result<()> {
     let tests = outcome.tests.iter().map(|proven| {
         let test = &proven.test;
         let (name, code) =
@@ -152,10 +164,10 @@ fn print(report: &Report, outcome: &SearchResult, options: &SuggestOptions, writ
     if options.json {
         return output::data(&serde_json::to_string(&list).expect("it has only text and integers"));
     }
-    output::styled(&Vec::from_iter(text(report, &list).lines().map(escape_control)).join("\n"))
+    output::styled(&Vec::from_iter(text(report, folder, &list).lines().map(escape_control)).join("\n"))
 }
 
-fn text(report: &Report, list: &List) -> String {
+fn text(report: &Report, folder: &Path, list: &List) -> String {
     let test = |test: &Test| {
         let within = if test.extends { format!(", in `{}`", test.name) } else { String::new() };
         let kills = Vec::from_iter(test.kills.iter().map(Id::to_string)).join(" ");
@@ -173,12 +185,13 @@ fn text(report: &Report, list: &List) -> String {
         let why = "an input was found, but its test is past --max-tests or failed its proof";
         blocks.push(left_over(report, list.without_test, why));
     }
-    blocks.push(match (list.tests.is_empty(), list.written, list.blind) {
-        (true, ..) => "Next: `cargo mutest tasks`".into(),
+    let next = match (list.tests.is_empty(), list.written, list.blind) {
+        (true, ..) => "Next: `cargo mutest tasks`".to_owned(),
         (_, true, true) => "Next: fill in the expected values, then `cargo mutest`".into(),
         (_, true, false) => "Next: check the expected values, then `cargo mutest`".into(),
         (_, false, _) => format!("Next: `cargo mutest {} --write` adds them", given_arguments()),
-    });
+    };
+    blocks.push(terminal::written(&folder.join("report.html")) + &next);
     Vec::from_iter(blocks.iter().map(|block| block.trim_end())).join("\n\n")
 }
 

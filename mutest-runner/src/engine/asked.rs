@@ -6,6 +6,8 @@ use crate::{
     change::{ChangedLines, Changeset, Impact, Versions, lines_in_diff},
     error::{Context, Error, Result},
     events::Note,
+    name_filter::{Pattern, admits_function},
+    rebuildable::rebuildable,
     report::Report,
 };
 use mutest_core::mutant::{Catalog, Id, Location, Mutant};
@@ -112,6 +114,28 @@ impl Asked {
     }
 }
 
+impl Engine {
+    /// Refuses a pattern that matches nothing in the selected packages, as it is likely misspelt.
+    pub fn check_functions(&self, patterns: &[Pattern]) -> Result<()> {
+        for pattern in patterns {
+            let has_match = |catalog: &Catalog| {
+                let matches =
+                    |name: &str| admits_function(std::slice::from_ref(pattern), &[], &catalog.file, name);
+                catalog.functions.iter().any(|it| matches(&it.name))
+                    || catalog.mutants.iter().any(|it| matches(&it.function))
+                    || rebuildable(catalog).iter().any(|it| matches(&it.function))
+            };
+            if !self.list()?.iter().any(has_match) {
+                return Err(Error::Usage(format!(
+                    "no function matches `{}`; `cargo mutest list` shows their names",
+                    pattern.as_str()
+                )));
+            }
+        }
+        Ok(())
+    }
+}
+
 impl Change {
     fn from(source: ChangeSource, engine: &Engine) -> Result<Self> {
         let workspace = &engine.workspace;
@@ -156,14 +180,14 @@ fn from_root(file: &Path, root: &Path) -> Result<PathBuf> {
     if let Some(inside) = candidates.iter().find_map(|path| path.strip_prefix(&real_root).ok()) {
         return Ok(inside.into());
     }
-    let name = file.display();
-    Err(Error::Usage(match (candidates.is_empty(), file.extension()) {
-        (false, _) => format!("`{name}` is outside the workspace {}", root.display()),
-        (true, Some(_)) => format!("there is no file `{name}`"),
-        (true, None) => {
-            format!("there is no file `{name}`; a command comes before any flag, and --help lists them")
-        }
+    Err(Error::Usage(match candidates.is_empty() {
+        true => no_such_file(file),
+        false => format!("`{}` is outside the workspace {}", file.display(), root.display()),
     }))
+}
+
+pub fn no_such_file(file: &Path) -> String {
+    format!("there is no file `{}`", file.display())
 }
 
 /// Resolves all but a link to a file, which the compiler knows by the link's own name.

@@ -93,6 +93,7 @@ impl Engine {
         let mut gated = self.gate_widely(&changeset, request.policy)?;
         let findings = gated.findings.iter().map(|finding| finding.for_report(request.policy));
         gated.report.mutest.review.get_or_insert_default().findings = findings.collect();
+        self.remember_sources(&gated.report);
         Ok(gated)
     }
 

@@ -17,11 +17,12 @@ mod reports;
 mod rerun;
 mod run;
 mod since;
+mod stale;
 mod suggest;
 mod targets;
 mod widen;
 
-pub use asked::{Asked, ChangeSource};
+pub use asked::{Asked, ChangeSource, no_such_file};
 pub use gate::{GateRequest, Gated};
 pub use reports::{Check, REPORT_NAME, write_run_report};
 pub use rerun::Rerun;
@@ -136,11 +137,16 @@ impl Engine {
         let run = Run {
             format_version: FORMAT_VERSION,
             complete: !self.cancellation().is_cancelled(),
+            packages: self.package_names(),
             ..Run::default()
         };
         let mut report = Report::new(Default::default(), Default::default(), run);
         self.record(&mut report, plan);
         report
+    }
+
+    fn package_names(&self) -> Vec<String> {
+        self.workspace.mutated.iter().map(|&member| self.workspace.members[member].name.to_string()).collect()
     }
 
     fn record(&self, report: &mut Report, plan: Plan) {

@@ -76,7 +76,13 @@ impl Engine {
             return removed.map(|()| None).context(format_args!("write to {}", folder.display()));
         }
         let review = Some(Review { findings: Vec::new(), differences });
-        let run = Run { format_version: FORMAT_VERSION, complete: true, review, ..Run::default() };
+        let run = Run {
+            format_version: FORMAT_VERSION,
+            complete: true,
+            review,
+            packages: self.package_names(),
+            ..Run::default()
+        };
         Report::new(Default::default(), Default::default(), run).write(&folder).map(|()| Some(page))
     }
 

@@ -40,6 +40,7 @@ impl Engine {
         report.mutest.scope.change_only = request.asked.change.is_some();
         report.mutest.shards.iter_mut().zip(sources).for_each(|(shards, sources)| shards.sources = sources);
         self.conclude(&mut report, &accepted);
+        self.remember_sources(&report);
         Ok(report)
     }
 

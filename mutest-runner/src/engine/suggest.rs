@@ -5,7 +5,7 @@ use crate::{
     cache::CacheFile,
     error::{Error, Result},
     events::Note,
-    report::Report,
+    report::{Report, command::quoted},
     search::Source,
     suggest::{self, Request, SearchResult, write},
     workspace::Selection,
@@ -45,7 +45,11 @@ impl Engine {
         let asked = Asked::resolve(self, request.files, None)?;
         let results = Vec::from_iter(report.results().filter(|(file, it)| asked.names(file, it.location)));
         if let Some(file) = request.files.first().filter(|_| results.is_empty()) {
-            return Err(Error::Usage(format!("the last run has no mutants in `{}`", file.display())));
+            let name = file.to_string_lossy();
+            return Err(Error::Usage(format!(
+                "the last run has no mutants in `{name}`; run `cargo mutest {}` first",
+                quoted(&name)
+            )));
         }
 
         let source = Source::of(&self.workspace);
@@ -57,7 +61,7 @@ impl Engine {
         if !rebuilt.is_empty() {
             frontend.tell(Note::RebuiltNotSearched(rebuilt.len()));
         }
-        let (waiting, survivors): (Vec<_>, Vec<_>) =
+        let (waiting, mut survivors): (Vec<_>, Vec<_>) =
             switched.into_iter().partition(|(_, it)| has_test(it.id));
         if !waiting.is_empty() {
             frontend.tell(Note::SuggestionsAwaitRun { tests: added.len(), mutants: waiting.len() });
@@ -69,6 +73,14 @@ impl Engine {
         let is_repeat = !waiting.is_empty()
             && (most_tests == 0 || survivors.iter().all(|(_, it)| report.no_input_found(it).is_some()));
         if survivors.is_empty() || is_repeat {
+            return Ok(None);
+        }
+        let killed = self.killed_since(&report, &survivors)?;
+        if !killed.is_empty() {
+            frontend.tell(Note::KilledSinceRun(killed.len()));
+        }
+        survivors.retain(|(_, mutant)| !killed.contains(&mutant.id));
+        if survivors.is_empty() {
             return Ok(None);
         }
 

@@ -1,6 +1,9 @@
 //! What `gate` has to say of a change.
 
-use crate::report::review::ReviewFinding;
+use crate::report::{
+    count,
+    review::{ReviewFinding, label_of},
+};
 use mutest_core::mutant::Id;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -17,6 +20,8 @@ pub struct GateFinding {
     pub mutants: Vec<Id>,
     /// Code that closes the gap.
     pub test: Option<String>,
+    /// What to do, where its kind's usual fix is not true of it.
+    pub own_fix: Option<&'static str>,
 }
 
 /// A file's findings of one kind with the same cause are told as one.
@@ -72,6 +77,7 @@ impl GateFinding {
             reason: None,
             mutants: Vec::new(),
             test: None,
+            own_fix: None,
         }
     }
 
@@ -96,9 +102,9 @@ impl GateFinding {
     }
 
     pub fn fix(&self) -> String {
-        self.test
-            .as_ref()
-            .map_or(self.kind.fix().into(), |test| format!("{}\n{test}", self.kind.fix_with_test()))
+        let Some(test) = &self.test else { return self.own_fix.unwrap_or(self.kind.fix()).into() };
+        let own_fix = self.own_fix.map(|it| format!("{it} ")).unwrap_or_default();
+        format!("{own_fix}{}\n{test}", self.kind.fix_with_test())
     }
 
     pub fn for_report(&self, policy: Policy) -> ReviewFinding {
@@ -125,7 +131,7 @@ pub fn grouped(mut findings: Vec<GateFinding>) -> Vec<GateFinding> {
         match first.mutants.len() {
             _ if group.len() == 1 => {}
             0 => first.lines[1] = group.iter().map(|it| it.lines[1]).max().unwrap_or_default(),
-            number => first.text += &format!(" (and {} more)", number - 1),
+            number => first.text += &format!(" (and {})", count(number - 1, "more mutant")),
         }
         first
     };
@@ -164,17 +170,7 @@ impl FindingKind {
     }
 
     pub fn label(self) -> &'static str {
-        match self {
-            Self::Behaviour => "Unnoticed",
-            Self::Lost => "Lost kill",
-            Self::NotRun => "Not run",
-            Self::Untested => "Untested",
-            Self::Exemption => "Exemption",
-            Self::Unjudged | Self::Unbuilt => "Not judged",
-            Self::Indistinguishable => "Alike",
-            Self::NotCompared => "Not compared",
-            Self::OldGap => "Old gap",
-        }
+        label_of(self.name())
     }
 
     pub fn meaning(self) -> &'static str {

@@ -49,6 +49,8 @@ pub fn compare(
                 let weakened = was.result.filter(|it| has_weaker_killer(it));
                 if let Some(&killer) = weakened.and_then(|it| tests.get(it.killed_by.first()?)) {
                     finding.cause = Some(Cause::EditedTest(killer.into()));
+                } else if !is_reached {
+                    finding.own_fix = Some("No test reaches this code any more. Delete it, or test it.");
                 }
                 findings.push(finding);
                 lost_kills.push(LostKill { before: was.id, after: now.id });
@@ -89,7 +91,8 @@ fn about_mutant(kind: FindingKind, entry: &MutantEntry, remark: &str) -> GateFin
     let reason =
         entry.result.and_then(|it| it.diagnosis.as_ref().map(|it| &it.message).or(it.status_reason.as_ref()));
     GateFinding {
-        reason: reason.cloned(),
+        // The finding has a fix of its own.
+        reason: reason.map(|it| it.trim_end_matches(" Write one that does.").into()),
         cause: Some(Cause::Function(entry.function.into())),
         mutants: vec![entry.id],
         ..GateFinding::at(kind, entry.file, entry.line, text)

@@ -297,6 +297,9 @@ pub struct Run {
     pub seed: u64,
     /// The test targets that judged, sorted, such as `shop lib`, `shop test/cli` and `shop doc`.
     pub targets: Vec<String>,
+    /// They name the page of a report that has no targets.
+    #[serde(skip)]
+    pub packages: Vec<String>,
     /// The package's test targets that a harness could not use.
     pub targets_left_out: Vec<String>,
     pub scope: Scope,

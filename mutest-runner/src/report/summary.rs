@@ -131,7 +131,8 @@ fn rebuilding(report: &Report) -> Option<String> {
 /// Belongs on the score's own line.
 pub fn unjudged(report: &Report) -> Option<String> {
     let waiting = report.mutest.need_rebuild + report.count_where(MutantResult::needs_rebuild);
-    (waiting > 0).then(|| format!("Not judged: {waiting} more, which need `cargo mutest --rebuild`."))
+    let verb = if waiting == 1 { "needs" } else { "need" };
+    (waiting > 0).then(|| format!("Not judged: {waiting} more, which {verb} `cargo mutest --rebuild`."))
 }
 
 fn not_mutated(report: &Report) -> Option<String> {

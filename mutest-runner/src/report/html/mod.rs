@@ -34,7 +34,9 @@ pub fn page(report: &Report) -> String {
 
 fn result(report: &Report) -> String {
     let tally = report.tally();
+    let blocking = report.mutest.review.iter().flat_map(|it| &it.findings).filter(|it| it.blocks).count();
     match &report.mutest.review {
+        _ if blocking > 0 => format!("the gate failed on {}", count(blocking, "finding")),
         _ if tally.scored() > 0 => format!("score {}", tally.score()),
         Some(review) if review.differences.is_empty() => count(review.findings.len(), "finding"),
         Some(review) => count(review.differences.len(), "difference"),
@@ -44,8 +46,9 @@ fn result(report: &Report) -> String {
 
 /// The packages that the report is about.
 fn subject(report: &Report) -> String {
-    let mutated = &report.mutest.scope.mutated_packages;
-    let named = if mutated.is_empty() { &report.mutest.targets } else { mutated };
+    let run = &report.mutest;
+    let named = [&run.scope.mutated_packages, &run.targets].into_iter().find(|it| !it.is_empty());
+    let named = named.unwrap_or(&run.packages);
     // A target's name starts with its package's.
     let packages: BTreeSet<_> = named.iter().filter_map(|name| name.split(' ').next()).collect();
     let packages = Vec::from_iter(packages);

@@ -76,8 +76,11 @@ fn the_tutorial_does_what_it_says() {
             _ => panic!("this test cannot follow a block of {language}"),
         }
     }
+    let output = outputs.concat();
+    assert!(output.contains("the gate has 1 finding "), "the guide tells of one:\n{output}");
+    assert!(output.contains("the tests now kill"), "a test was added by hand:\n{output}");
     for (_, quote) in blocks(&page("README.md")).filter(|(language, _)| *language == "text") {
-        assert_quoted_from(quote, &outputs.concat());
+        assert_quoted_from(quote, &output);
     }
 }
 

@@ -15,6 +15,7 @@ fn honest_changes_pass_whatever_survived_before() {
     let project = shop();
     project.replace(LIBRARY, "    if a > b", "    // Either will do on a tie.\n    if a > b");
     project.mutest(&GATE).exits(0).never_says("Building");
+    assert!(project.read("target/mutest/report.html").contains("<title>sample: "));
 
     add_test(&project, "long_standing", "assert_eq!(discount(100, 9), 10);");
     project.write("tests/outer.rs", "#[test]\nfn outer() {\n    assert_eq!(sample::fee(5), 15);\n}\n");
@@ -60,6 +61,8 @@ fn lazy_changes_fail_each_with_its_cause() {
         .exits(2)
         .says("was killed by `tests::loyal_customer`")
         .says("in `tax`")
+        .says(" more mutants)")
+        .never_says("Write one that does")
         .says("`is_light` behaves differently")
         .says("src/unbuilt.rs:2  new logic in `half`")
         .says("adds `log` to `skip_calls`")
@@ -114,6 +117,21 @@ fn tests_that_stop_checking_lose_their_kills_and_the_base_is_judged_once() {
 }
 
 #[test]
+fn code_that_loses_its_last_caller_is_not_blamed_on_a_test() {
+    let project = Project::library(
+        "pub fn double(n: u8) -> u8 { n * 2 }\npub fn fee(n: u8) -> u8 { double(n) }\n\
+         #[test]\nfn fees() { assert_eq!(fee(3), 6); }\n",
+    );
+    project.commit();
+    project.replace(LIBRARY, "{ double(n) }", "{ n * 2 }");
+    let outcome = project.mutest(&GATE).exits(2).says("Delete it, or test it").never_says("weakened");
+    assert_eq!(outcome.says("Report: ").text().matches("Building").count(), 1);
+    assert!(
+        project.read("target/mutest/report.html").contains("<title>sample: the gate failed on 1 finding")
+    );
+}
+
+#[test]
 fn acceptances_need_a_reviewer_and_then_follow_their_code() {
     let project = shop();
     project.mutest(&["--no-doctests"]).exits(0);
@@ -140,7 +158,8 @@ fn a_runs_report_outlasts_the_gate_and_the_audit_and_the_gates_mutants_can_be_wo
     let project = shop();
     project.mutest(&["--no-doctests"]).exits(0);
     let (whole, old) = (project.read("target/mutest/report.json"), project.report().mutant(">= 3", "> 3").id);
-    project.mutest(&["audit", "--no-doctests"]).exits(0);
+    let page = |folder| std::path::Path::new(folder).join("report.html").display().to_string();
+    project.mutest(&["audit", "--no-doctests"]).exits(0).says(&page("audit"));
     project.replace(
         LIBRARY,
         "pub fn larger",
@@ -155,7 +174,8 @@ fn a_runs_report_outlasts_the_gate_and_the_audit_and_the_gates_mutants_can_be_wo
     let new = finding["mutants"][0].as_str().unwrap();
     project.mutest(&["show", new]).exits(0).says("n > 9");
     project.mutest(&["show", &old]).exits(0).says("years >= 3");
-    project.mutest(&["suggest", "--tries", "500"]).exits(0).says("is_big(");
+    project.mutest(&["suggest", "--tries", "500"]).exits(0).says("is_big(").says(&page("gate"));
+    project.mutest(&["suggest", "Cargo.toml"]).exits(1).says("run `cargo mutest Cargo.toml` first");
     project.mutest(&["--mutant", new]).exits(2);
     project.mutest(&["accept", new, "--reason", "Either will do"]).exits(0);
     assert_eq!(project.read("target/mutest/report.json"), whole);
