@@ -19,7 +19,7 @@ pub struct Pairing<'a> {
 type Key = fn(&MutantEntry) -> Option<Digest>;
 
 /// The surest evidence comes first. An id alone is none: it counts occurrences, which an edit shifts.
-const KEYS: [Key; 16] = [
+const KEYS: [Key; 17] = [
     |entry| key("", [entry.id, entry.function_tokens]),
     |entry| key(owner_and_name(entry.function), [place_in_function(entry)?]),
     place_in_function,
@@ -33,6 +33,7 @@ const KEYS: [Key; 16] = [
     replaced_body,
     dropped_alternative,
     replaced_block,
+    deleted_call,
     |entry| Some(entry.looks?.regrouped?[0]),
     |entry| Some(entry.tokens),
     |entry| Some(entry.looks?.regrouped?[1]),
@@ -64,6 +65,14 @@ fn dropped_alternative(entry: &MutantEntry) -> Option<Digest> {
 fn replaced_block(entry: &MutantEntry) -> Option<Digest> {
     let edit = entry.edit.filter(|edit| edit.location.start.line < edit.location.end.line)?;
     key(entry.function, [entry.context?, Digest::of([entry.file, edit.replacement])])
+}
+
+/// Deleting a call is the same experiment however its arguments are now spelt.
+fn deleted_call(entry: &MutantEntry) -> Option<Digest> {
+    let edit =
+        entry.edit.filter(|edit| edit.operator == Operator::Statement && edit.replacement.is_empty())?;
+    let (callee, _) = edit.description.split_once('(')?;
+    Some(Digest::of([entry.file, entry.function, callee]))
 }
 
 impl<'a> Pairing<'a> {

@@ -108,6 +108,7 @@ fn old_survivors_fail_no_honest_change() {
     for edits in [
         RENAMED_AND_MOVED,
         EXTRACTED,
+        &[(r#"out.push(format!("{count} items"));"#, r#"out.push(format!("{} items", count));"#)],
         &[("fee(count) + 1", "count * 3 + 1"), ("fn fee(items: u32) -> u32 { items * 3 }", "")],
         &[
             ("out.push(format!(\"{count} items\"));", "note(out, count);"),

@@ -90,7 +90,14 @@ fn without_repeated_start(mut blocks: Vec<Vec<String>>) -> Vec<Vec<String>> {
 /// Only the last `todo!` stays, as code after one would be unreachable.
 fn blind_lines(group: &[Draft]) -> Vec<String> {
     let mut lines = joined(group.iter().map(Draft::blind_lines));
-    lines.extract_if(.., |it| it.starts_with("todo!")).take(group.len() - 1).for_each(drop);
+    if group.len() > 1 {
+        lines.retain(|it| !it.starts_with("todo!"));
+        // Each result has a name of its own, or only the last could be asserted.
+        for (line, number) in lines.iter_mut().filter(|it| it.starts_with("let _result =")).zip(1..) {
+            *line = line.replacen("_result", &format!("_result_{number}"), 1);
+        }
+        lines.push("todo!(\"assert what each `_result` is, from the specification\");".into());
+    }
     lines
 }
 

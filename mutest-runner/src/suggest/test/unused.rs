@@ -1,10 +1,11 @@
 //! Tells without a build which statements drop a value that must be used.
 
-use crate::search::{Source, code, source::Function};
+use crate::{
+    index::tree,
+    search::{Source, code, source::Function},
+};
 use syn::{BinOp, Expr, Stmt};
 
-/// Any other type may be marked `must_use`, or hold one that is.
-const DROPPABLE: [&str; 3] = ["()", "bool", "Option"];
 const QUERIES: [&str; 4] = ["is_ok", "is_err", "is_some", "is_none"];
 
 pub fn may_warn(statement: &str, source: &Source) -> bool {
@@ -24,8 +25,12 @@ fn must_be_used(value: &Expr, source: &Source) -> bool {
         Expr::Unary(_) => return true,
         _ => return false,
     };
-    let gives_value =
-        |it: &Function| it.has_attribute("must_use") || !DROPPABLE.contains(&&*it.result().name);
+    let gives_value = |function: &Function| {
+        let result = function.result();
+        let attributes = source.definition(&result, &function.scope).map(|it| tree::attributes(&it.content));
+        let is_marked = attributes.into_iter().flatten().any(|it| it.path().is_ident("must_use"));
+        is_marked || function.has_attribute("must_use") || result.name.ends_with("Result")
+    };
     QUERIES.contains(&&*name) || source.named(&name).any(gives_value)
 }
 
