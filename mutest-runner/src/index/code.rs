@@ -2,6 +2,7 @@
 
 use mutest_core::{mutant::Digest, source::is};
 use proc_macro2::{Delimiter, Group, Spacing, TokenStream, TokenTree};
+use quote::quote;
 use std::collections::BTreeSet;
 
 /// These change nothing that a test can see.
@@ -47,20 +48,51 @@ pub struct Code {
     pub computes_variable_names: bool,
     /// It includes other code, or pastes names together.
     pub names_anything: bool,
+    /// It calls `file!`.
+    pub names_own_file: bool,
+    /// Of its doc comments, which count once it is known to call a macro that reads them.
+    pub docs: Digest,
+    /// It is the definition of such a macro.
+    pub reads_docs: bool,
 }
 
 impl Code {
     pub fn of(tokens: TokenStream) -> Self {
-        let mut reader = Reader::default();
+        Self::with_variables(tokens, Vec::new())
+    }
+
+    /// The parameters hide functions of their names.
+    pub fn of_body(signature: &syn::Signature, body: TokenStream) -> Self {
+        let name = |parameter: &syn::FnArg| match parameter {
+            syn::FnArg::Typed(typed) => match &*typed.pat {
+                syn::Pat::Ident(it) => Some(it.ident.to_string()),
+                _ => None,
+            },
+            syn::FnArg::Receiver(_) => None,
+        };
+        let parameters = &signature.inputs;
+        Self::with_variables(quote!((#parameters) #body), parameters.iter().filter_map(name).collect())
+    }
+
+    fn with_variables(tokens: TokenStream, variables: Vec<String>) -> Self {
+        let mut reader = Reader { variables, ..Reader::default() };
         reader.read(tokens, false);
-        let Reader { mut code, mut parts, docs, may_read_docs, values, bound } = reader;
+        let Reader { code, mut parts, docs, may_read_docs, .. } = reader;
         // Rustfmt adds a comma to a `where` clause, which ends a header or stands before the braces.
         parts.pop_if(|last| last == ",");
+        let code = Self { docs: Digest::of(&docs), ..code };
         if may_read_docs {
             parts.extend(docs);
         }
-        code.mentions.extend(values.difference(&bound).cloned().map(Mention::Bare));
         Self { digest: Digest::of(parts), ..code }
+    }
+
+    /// Takes on the names and variables that the other uses.
+    pub fn absorb(&mut self, other: Self) {
+        self.mentions.extend(other.mentions);
+        self.quoted.extend(other.quoted);
+        self.computes_variable_names |= other.computes_variable_names;
+        self.names_anything |= other.names_anything;
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
@@ -89,18 +121,29 @@ struct Reader {
     parts: Vec<String>,
     docs: Vec<String>,
     may_read_docs: bool,
-    /// Names that stand for a function only if no variable has them.
-    values: BTreeSet<String>,
-    bound: BTreeSet<String>,
+    /// Those that are surely in scope, and so hide functions of their names.
+    variables: Vec<String>,
 }
 
 impl Reader {
     fn read(&mut self, tokens: TokenStream, is_in_attribute: bool) {
         let trees = Vec::from_iter(tokens);
         let mut rest = &trees[..];
+        let outer_variables = self.variables.len();
+        // A variable is not yet in scope in the expression that gives it its value.
+        let (mut of_let, mut of_loop) = (None, None);
         while let [tree, after @ ..] = rest {
             let before = &trees[..trees.len() - rest.len()];
             rest = after;
+            if is(tree, "let")
+                && !before.last().is_some_and(|it| is(it, "if") || is(it, "while") || is(it, "&"))
+            {
+                of_let = bound_by(after);
+            } else if is(tree, "for") {
+                of_loop = bound_by(after);
+            } else if is(tree, ";") {
+                self.variables.extend(of_let.take());
+            }
             match (tree, after) {
                 (hash, [TokenTree::Group(body), after @ ..]) if is(hash, "#") => {
                     self.attribute(body);
@@ -110,7 +153,12 @@ impl Reader {
                     self.attribute(body);
                     rest = after;
                 }
-                (TokenTree::Group(group), _) => self.group(before, group, is_in_attribute),
+                (TokenTree::Group(group), _) => {
+                    let known = self.variables.len();
+                    self.variables.extend(of_loop.take_if(|_| group.delimiter() == Delimiter::Brace));
+                    self.group(before, group, is_in_attribute);
+                    self.variables.truncate(known);
+                }
                 (TokenTree::Ident(word), _) => self.word(before, &word.to_string(), after),
                 (TokenTree::Literal(literal), _) => self.literal(literal.to_string(), is_in_attribute),
                 (TokenTree::Punct(mark), _) => {
@@ -121,6 +169,7 @@ impl Reader {
                 }
             }
         }
+        self.variables.truncate(outer_variables);
     }
 
     fn attribute(&mut self, body: &Group) {
@@ -128,8 +177,13 @@ impl Reader {
         let name = trees.first().map(ToString::to_string).unwrap_or_default();
         if name == "doc" {
             self.docs.push(body.to_string());
+            // A macro's pattern, as in `#[doc = $text:literal]`.
+            self.code.reads_docs |= trees.get(4).is_some_and(|it| is(it, ":")) && is(&trees[2], "$");
         } else if !WITHOUT_EFFECT.contains(&&*name) {
-            self.may_read_docs |= may_read_docs(&trees);
+            let reads_docs = may_read_docs(&trees);
+            self.may_read_docs |= reads_docs;
+            // An attribute that a macro only hands on shows where it is called.
+            self.code.reads_docs |= reads_docs && name != "$";
             self.parts.push("#".into());
             self.group(&[], body, true);
         }
@@ -142,13 +196,7 @@ impl Reader {
         self.parts.push(format!("{:?}", group.delimiter()));
         self.code.names_anything |= group.delimiter() == Delimiter::Bracket && is_pasted_name(group);
         self.read(group.stream(), is_in_attribute);
-        // Rustfmt adds and drops a last comma, but `(a,)` is not `(a)`.
-        let is_call = matches!(before.last(), Some(TokenTree::Ident(it)) if it != "return" && it != "in")
-            || before.last().is_some_and(|last| is(last, "!") || is(last, ">"));
-        let commas = group.stream().into_iter().filter(|tree| is(tree, ",")).count();
-        if group.delimiter() != Delimiter::Parenthesis || is_call || commas > 1 {
-            self.parts.pop_if(|last| last == ",");
-        }
+        self.parts.pop_if(|last| last == "," && !may_be_tuple_of_one(before, group));
         self.parts.push("End".into());
     }
 
@@ -166,6 +214,7 @@ impl Reader {
             self.code.words.insert(name.clone());
         }
         self.code.names_anything |= is_macro && name == "include";
+        self.code.names_own_file |= is_macro && name == "file";
         if matches!(word, "var" | "var_os" | "vars" | "vars_os") && !follows(&[".", "fn"]) {
             let first = arguments.and_then(|list| list.stream().into_iter().next());
             let is_used = arguments.is_some() || (after.is_empty() && follows(&[":"]));
@@ -189,10 +238,15 @@ impl Reader {
             _ if arguments.is_some() || goes_on || is_macro || !name.starts_with(char::is_lowercase) => {
                 self.code.mentions.insert(Mention::Bare(name));
             }
-            _ if follows(&["let", "for"]) || after.first().is_some_and(|next| is(next, ":")) => {
-                self.bound.insert(name);
-            }
-            _ => _ = self.values.insert(name),
+            _ if follows(&["let", "for", "$"]) || after.first().is_some_and(|next| is(next, ":")) => {}
+            [.., first, second] if is(first, "let") && is(second, "mut") => {}
+            _ => self.value(name),
+        }
+    }
+
+    fn value(&mut self, name: String) {
+        if !self.variables.contains(&name) {
+            self.code.mentions.insert(Mention::Bare(name));
         }
     }
 
@@ -212,10 +266,38 @@ impl Reader {
                 self.code.mentions.extend(paths);
             }
             let holes = text.split('{').skip(1).filter_map(|rest| rest.split_once('}'));
-            self.values.extend(holes.flat_map(|(hole, _)| names_at(hole)));
+            holes.flat_map(|(hole, _)| names_at(hole)).for_each(|name| self.value(name));
         }
         self.parts.push(text.replace("\r\n", "\n"));
     }
+}
+
+/// The variable of a pattern that is only a name.
+fn bound_by(pattern: &[TokenTree]) -> Option<String> {
+    let mut trees = pattern.iter().skip_while(|tree| is(tree, "mut"));
+    let (name, next) = (trees.next()?.to_string(), trees.next()?);
+    let is_path = is(next, ":") && trees.next().is_some_and(|it| is(it, ":"));
+    ([":", "=", ";", "in"].iter().any(|end| is(next, end)) && !is_path).then_some(name)
+}
+
+/// Rustfmt adds and drops a last comma, but `(a,)` is not `(a)`.
+fn may_be_tuple_of_one(before: &[TokenTree], group: &Group) -> bool {
+    let is_name =
+        |tree: &TokenTree| is(tree, "Self") || syn::parse2::<syn::Ident>(tree.clone().into()).is_ok();
+    let holds_arguments = match before {
+        [.., mark, _] if is(mark, "'") => false,
+        [.., name, bang] if is(bang, "!") => is_name(name),
+        [earlier @ .., previous, last] if is(last, ">") => {
+            !is(previous, "=") && !is(previous, "-") && earlier.iter().any(|tree| is(tree, "<"))
+        }
+        [.., last] => is_name(last),
+        [] => false,
+    };
+    // The commas of `Map<K, V>` and `|a, b|` part no elements.
+    let mut plain = group.stream().into_iter().take_while(|tree| !is(tree, "<") && !is(tree, "|"));
+    let first_comma = plain.position(|tree| is(&tree, ","));
+    let has_several = first_comma.is_some_and(|at| group.stream().into_iter().nth(at + 1).is_some());
+    group.delimiter() == Delimiter::Parenthesis && !holds_arguments && !has_several
 }
 
 /// The `[<a b>]` of the paste crate.
@@ -242,6 +324,35 @@ mod tests {
         ] {
             let [one, other] = ["One", "Other"].map(|text| digest(&format!("/// {text}\n{attribute}")));
             assert_eq!(one != other, counts, "{attribute}");
+        }
+    }
+
+    #[test]
+    fn a_last_comma_counts_where_it_may_make_a_tuple() {
+        let counts = |code: &str| digest(code) != digest(&code.replace(",)", ")"));
+        for code in
+            ["_ => (x,)", "-> (u8,)", "let (x,)", "a > (x,)", "&'a (u8,)", "= !(x,)", ": (Map<K, V>,)"]
+        {
+            assert!(counts(code), "{code}");
+        }
+        for code in ["f(x,)", "Self(x,)", "m!(x,)", "f::<u8>(x,)", "= (x, y,)"] {
+            assert!(!counts(code), "{code}");
+        }
+    }
+
+    #[test]
+    fn a_variable_hides_a_function_only_where_it_is_in_scope() {
+        for (code, is_named) in [
+            ("let mut f = 1; g(f);", false),
+            ("for f in all { g(f) }", false),
+            ("Case { f: 1 }", false),
+            ("let f = g(f);", true),
+            ("g(f); let f = 1;", true),
+            ("{ let f = 1; } g(f);", true),
+            ("for f in all {} g(f);", true),
+            ("Case { f: f }", true),
+        ] {
+            assert_eq!(Code::of(code.parse().unwrap()).names().any(|it| it == "f"), is_named, "{code}");
         }
     }
 

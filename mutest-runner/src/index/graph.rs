@@ -71,8 +71,9 @@ impl Graph {
                     conditions: krate.conditions_of(module).into(),
                     is_skipped: module.attributes.skipped,
                 };
+                let read = |path: &str| krate.read_included(module, path);
                 items.extend(on_deep_stack(|| {
-                    scan::items(&module.text, &scope, &module.attributes.conditions)
+                    scan::items(&module.text, &scope, &module.attributes.conditions, &read)
                 }));
             }
             for item in items.iter_mut().filter(|item| krate.runs_in_compiler && !item.scope.is_test_code) {
@@ -80,7 +81,9 @@ impl Graph {
             }
             items
         };
-        Self::link(crates.iter().flat_map(of_crate).collect())
+        let mut items = Vec::from_iter(crates.iter().flat_map(of_crate));
+        items.iter_mut().filter(|item| item.scope.is_test_code).for_each(|it| note_source_read(it, crates));
+        Self::link(items)
     }
 
     /// For the files of a stored report, whose crates are not known. Each path stands for its module.
@@ -101,7 +104,7 @@ impl Graph {
                 conditions: Arc::default(),
                 is_skipped: false,
             };
-            on_deep_stack(|| scan::items(text, &scope, &[]))
+            on_deep_stack(|| scan::items(text, &scope, &[], &|_| None))
         };
         Self::link(files.flat_map(of_file).collect())
     }
@@ -252,4 +255,24 @@ impl Graph {
     pub fn computes_variable_names(&self) -> bool {
         self.code().any(|code| code.computes_variable_names)
     }
+}
+
+/// A test that reads Rust files as data, its own or those of a folder, rests on their comments and layout too.
+fn note_source_read(item: &mut Item, crates: &[Crate]) {
+    let names_any = |names: &[&str]| item.names().any(|name| names.contains(&name));
+    let code = [&item.header, &item.body];
+    let reads_own = code.iter().any(|it| it.names_own_file) && names_any(&["read", "read_to_string", "open"]);
+    let lists_folder = names_any(&["read_dir", "WalkDir", "glob"]);
+    if !reads_own && !lists_folder {
+        return;
+    }
+    let is_read = |file: &str| {
+        let mut folders = file.rsplit('/').skip(1);
+        (reads_own && *item.scope.file == *file)
+            || (lists_folder && folders.any(|name| code.iter().any(|it| it.quoted.contains(name))))
+    };
+    let modules = crates.iter().flat_map(|krate| krate.modules().iter().map(move |it| (krate, it)));
+    let read = modules.filter(|(krate, module)| is_read(&krate.name_of(&module.file)));
+    let texts = Digest::of(read.flat_map(|(_, module)| module.text.lines()));
+    item.body.digest = combined([item.body.digest, texts]);
 }

@@ -1,6 +1,9 @@
 //! One item of the source.
 
-use super::code::{Code, Mention};
+use super::{
+    code::{Code, Mention},
+    expansion::Expansion,
+};
 use mutest_core::mutant::Location;
 use std::sync::Arc;
 
@@ -72,6 +75,8 @@ pub struct Item {
     pub(super) effect: Effect,
     /// Code that mentions one of these may mean it too.
     pub(super) other_names: Vec<String>,
+    /// Of a macro or a call of one.
+    pub(super) expansion: Expansion,
     /// How many items after the trait or trait `impl` that holds it this one comes.
     pub(super) block_distance: Option<usize>,
 }
@@ -90,6 +95,7 @@ impl Item {
             body: Code::default(),
             effect: Effect::None,
             other_names: Vec::new(),
+            expansion: Expansion::default(),
             block_distance: None,
         }
     }
@@ -109,6 +115,11 @@ impl Item {
 
     pub fn is_main(&self) -> bool {
         self.kind == ItemKind::Function && self.name == "main" && self.scope.module.is_empty()
+    }
+
+    /// It stands for a name in a `use`.
+    pub(super) fn is_import(&self) -> bool {
+        self.kind == ItemKind::Import || (self.kind == ItemKind::Alias && !self.header.words.contains("type"))
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
@@ -143,6 +154,8 @@ impl Item {
     pub(super) fn may_be_meant_by(&self, mention: &Mention, is_alias: impl Fn(&str) -> bool) -> bool {
         let owner = self.owner.as_ref().filter(|_| mention.name() == self.name);
         match (mention, owner) {
+            // The other names of an import are its trait's members.
+            _ if self.is_import() && mention.name() != self.name => !matches!(mention, Mention::Bare(_)),
             (Mention::Method(_), _) => owner.is_some() || self.kind == ItemKind::MacroCall,
             (Mention::Bare(_), _) => owner.is_none(),
             (Mention::Path { qualifier, .. }, Some(owner)) => {

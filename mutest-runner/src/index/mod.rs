@@ -4,6 +4,7 @@
 mod code;
 pub mod doctests;
 mod documentation;
+mod expansion;
 mod graph;
 mod item;
 mod names;
@@ -12,6 +13,7 @@ pub mod syntax;
 mod target;
 pub mod tree;
 
+pub use code::Code;
 pub use graph::{Graph, ItemId, Part};
 pub use item::{Item, ItemKind, Visibility};
 pub use scan::type_name;
@@ -126,12 +128,21 @@ impl Index {
 impl Crate {
     /// Those that have a file of their own. The root comes first.
     pub fn modules(&self) -> &[Module] {
-        let read = |file: &Path| match self.files.overlay.get(file) {
+        let (read, name) = (|file: &Path| self.read(file), |file: &Path| self.name_of(file));
+        self.modules.get_or_init(|| read_crate(self.target.src_path.as_ref(), &read, &name))
+    }
+
+    fn read(&self, file: &Path) -> Option<String> {
+        match self.files.overlay.get(file) {
             Some(text) => text.clone(),
             None => fs::read_to_string(file).ok(),
-        };
-        self.modules
-            .get_or_init(|| read_crate(self.target.src_path.as_ref(), &read, &|file| self.name_of(file)))
+        }
+    }
+
+    /// A path that a macro puts together may start at the package, so the folders above the module are tried too.
+    fn read_included(&self, module: &Module, path: &str) -> Option<String> {
+        let mut folders = module.file.ancestors().skip(1);
+        folders.find_map(|folder| self.read(&paths::normalize(&folder.join(path.trim_start_matches('/')))))
     }
 
     pub fn production_modules(&self) -> impl Iterator<Item = &Module> {

@@ -1,10 +1,11 @@
 //! Finds the items that a name may stand for.
 
 use super::{
-    code::Code,
+    code::{Code, Mention},
     graph::ItemId,
     item::{Effect, Item, ItemKind, Visibility},
 };
+use crate::campaign::combined;
 use mutest_core::mutant::Digest;
 use std::{
     collections::{BTreeSet, HashMap, HashSet},
@@ -45,12 +46,17 @@ impl<'a> Names<'a> {
             restarts_itself: items.iter().flat_map(Item::names).any(|name| name == "current_exe"),
         };
         let traits: HashSet<_> = named(ItemKind::Trait);
+        let aliases = Vec::from_iter(items.iter().filter(|item| item.kind == ItemKind::Alias));
         for (id, item) in (0..).map(ItemId).zip(items) {
             let mut own =
                 Vec::from_iter([&item.name].into_iter().chain(&item.other_names).map(String::as_str));
             if item.kind == ItemKind::TraitImpl && !names.types.contains(&*item.name) {
-                own =
-                    item.names().filter(|name| names.types.contains(name) || traits.contains(name)).collect();
+                own = with_aliased(&aliases, item.names().collect());
+                own.retain(|name| names.types.contains(name) || traits.contains(name));
+                // A macro may have declared the type.
+                if own.is_empty() {
+                    own.push(&item.name);
+                }
             }
             own.into_iter().for_each(|name| names.definitions.entry(name).or_default().push(id));
             if item.kind == ItemKind::Module || item.effect == Effect::Module {
@@ -120,52 +126,118 @@ impl<'a> Names<'a> {
     }
 }
 
+/// These names, and all that those which are aliases stand for.
+fn with_aliased<'a>(aliases: &[&'a Item], mut names: Vec<&'a str>) -> Vec<&'a str> {
+    let mut next = 0;
+    while let Some(&name) = names.get(next) {
+        let named = aliases.iter().filter(|alias| alias.name == name);
+        let new = BTreeSet::from_iter(named.flat_map(|alias| alias.names()).filter(|it| !names.contains(it)));
+        names.extend(new);
+        next += 1;
+    }
+    names
+}
+
 /// Notes what only the whole source shows of an item.
 pub fn widen_effects(items: &mut [Item]) {
-    let mentioned: HashSet<_> = (items.iter().filter(|item| item.kind != ItemKind::Import))
-        .flat_map(|item| item.names().map(|name| (Arc::clone(&item.scope.file), name.to_owned())))
-        .collect();
-    let asks_for_caller = mentioned.iter().any(|(_, name)| name == "caller");
+    note_trait_imports(items);
+    note_order_of_macros(items);
+    let asks_for_caller = items.iter().flat_map(Item::names).any(|name| name == "caller");
     let is_tracked = |item: &&Item| asks_for_caller && item.header.names().any(|name| name == "track_caller");
     let tracked = items.iter().filter(is_tracked).map(|item| item.name.clone());
+    let macros = Vec::from_iter(items.iter().filter(|item| item.kind == ItemKind::Macro));
     let place_tellers =
-        with_macros_that_name(items, tracked.chain(["line".into(), "column".into()]).collect());
-    let implementing =
-        items.iter().filter(|item| item.kind == ItemKind::Macro && item.header.words.contains("impl"));
-    let implementers = with_macros_that_name(items, implementing.map(|item| item.name.clone()).collect());
-    let macros = items.iter().filter(|item| item.kind == ItemKind::Macro);
-    let macros = Vec::from_iter(macros.map(|it| (Arc::clone(&it.scope.file), it.name.clone(), it.location)));
-    for item in items {
-        // Code above a macro's definition still calls the macro that it hides, such as one of std's.
-        let below = macros.iter().filter(|(file, name, place)| {
-            *file == item.scope.file && item.location.end <= place.start && item.names().any(|it| it == name)
-        });
-        let unseen = Vec::from_iter(below.map(|(_, name, _)| name));
-        if item.kind != ItemKind::Macro && !unseen.is_empty() {
-            item.header.digest = Digest::of([format!("{} {unseen:?}", item.header.digest)]);
+        with_macros_that_name(&macros, tracked.chain(["line".into(), "column".into()]).collect());
+    let macros_where = |holds: fn(&Code) -> bool| {
+        let found = macros.iter().filter(|item| holds(&item.header));
+        with_macros_that_name(&macros, found.map(|item| item.name.clone()).collect())
+    };
+    let implementers = macros_where(|code| code.words.contains("impl"));
+    let mut doc_readers = macros_where(|code| code.reads_docs);
+    let procedural = items.iter().filter(|item| item.header.words.contains("proc_macro"));
+    doc_readers.extend(procedural.filter(|it| it.kind == ItemKind::Function).map(|it| it.name.clone()));
+    let bears_on_all = |item: &Item| match item.kind {
+        ItemKind::MacroCall => item.scope.is_test_code && item.expansion.may_serve_tests(&macros),
+        ItemKind::Macro | ItemKind::Doctest => false,
+        _ => {
+            item.body.names().any(|name| implementers.contains(name))
+                || item.words().any(|word| word == "macro_export")
         }
-        // An import that nothing names is of a trait, for its methods.
-        let is_unnamed = !mentioned.contains(&(Arc::clone(&item.scope.file), item.name.clone()));
-        let is_private = item.visibility == Visibility::Private;
-        if item.kind == ItemKind::Import
-            && is_private
-            && item.name.starts_with(char::is_uppercase)
-            && is_unnamed
-        {
-            item.effect = Effect::Module;
-        }
+    };
+    let wide = Vec::from_iter(items.iter().map(bears_on_all));
+    for (item, is_wide) in items.iter_mut().zip(wide) {
         if item.kind != ItemKind::Macro && item.names().any(|name| place_tellers.contains(name)) {
             item.body.digest = Digest::of([format!("{} {:?}", item.body.digest, item.location)]);
         }
-        if item.body.names().any(|name| implementers.contains(name)) {
+        for code in [&mut item.header, &mut item.body] {
+            if code.names().any(|name| doc_readers.contains(name)) {
+                code.digest = combined([code.digest, code.docs]);
+            }
+        }
+        if is_wide {
             item.effect = Effect::Everywhere;
         }
     }
 }
 
-/// A macro takes after those that it calls.
-fn with_macros_that_name(items: &[Item], mut names: HashSet<String>) -> HashSet<String> {
+/// Code that calls a trait's method rests on the import of the trait, without naming it.
+fn note_trait_imports(items: &mut [Item]) {
+    let mut members = HashMap::<String, Vec<String>>::new();
+    let mut named = HashSet::new();
+    let in_module = |item: &Item, name: &str| {
+        (Arc::clone(&item.scope.target), Arc::clone(&item.scope.module), name.to_owned())
+    };
+    for (at, item) in items.iter().enumerate() {
+        let block = item.block_distance.map(|distance| &items[at - distance]);
+        if let Some(block) = block.filter(|block| block.kind == ItemKind::Trait) {
+            members.entry(block.name.clone()).or_default().push(item.name.clone());
+        }
+        if !item.is_import() && item.kind != ItemKind::Doctest {
+            let mentions = item.header.mentions.iter().chain(&item.body.mentions);
+            let bare = mentions.filter(|it| matches!(it, Mention::Bare(_))).map(Mention::name);
+            named.extend(bare.filter(|it| it.starts_with(char::is_uppercase)).map(|it| in_module(item, it)));
+        }
+    }
+    for import in items.iter_mut().filter(|item| item.is_import()) {
+        import.other_names = import.names().filter_map(|name| members.get(name)).flatten().cloned().collect();
+        // The methods of another crate's trait are not known, but an import that nothing names is for them.
+        if import.visibility == Visibility::Private
+            && import.name.starts_with(char::is_uppercase)
+            && !named.contains(&in_module(import, &import.name))
+        {
+            import.effect = Effect::Module;
+        }
+    }
+}
+
+/// A call takes the last definition above it, or else the macro that those hide, such as one of std's.
+fn note_order_of_macros(items: &mut [Item]) {
     let macros = Vec::from_iter(items.iter().filter(|item| item.kind == ItemKind::Macro));
+    let mut by_file = HashMap::<_, Vec<_>>::new();
+    for definition in &macros {
+        let Item { name, scope, location, header, .. } = definition;
+        let has_rival = macros
+            .iter()
+            .any(|it| it.name == *name && it.scope.file == scope.file && it.location != *location);
+        let mut callers = HashSet::from([name.clone()]);
+        if has_rival {
+            callers = with_macros_that_name(&macros, callers);
+        }
+        let identity = if has_rival { header.digest } else { Digest::of([name]) };
+        by_file.entry(Arc::clone(&scope.file)).or_default().push((callers, *location, has_rival, identity));
+    }
+    for item in items.iter_mut().filter(|item| item.kind != ItemKind::Macro) {
+        for (callers, place, has_rival, identity) in by_file.get(&item.scope.file).into_iter().flatten() {
+            let is_below = item.location.end <= place.start;
+            if (is_below || *has_rival) && item.names().any(|name| callers.contains(name)) {
+                item.header.digest = Digest::of([format!("{} {identity} {is_below}", item.header.digest)]);
+            }
+        }
+    }
+}
+
+/// A macro takes after those that it calls.
+fn with_macros_that_name(macros: &[&Item], mut names: HashSet<String>) -> HashSet<String> {
     while let Some(found) =
         macros.iter().find(|it| !names.contains(&it.name) && it.names().any(|name| names.contains(name)))
     {

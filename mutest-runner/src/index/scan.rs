@@ -2,7 +2,8 @@
 
 use super::{
     code::Code,
-    documentation,
+    documentation::{self, ReadIncluded},
+    expansion::Expansion,
     item::{Effect, Item, ItemKind, Scope, Visibility},
     syntax::bytes,
 };
@@ -29,7 +30,7 @@ const UNNAMED_USES: [&str; 8] = [
 const ASSERTIONS: [&str; 5] = ["assert", "assert_eq", "assert_ne", "matches", "panic"];
 
 /// `conditions` are those under which the file is built. Call it on a deep stack.
-pub fn items(text: &str, scope: &Scope, conditions: &[String]) -> Vec<Item> {
+pub fn items(text: &str, scope: &Scope, conditions: &[String], read: ReadIncluded) -> Vec<Item> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     let mut scan = Scan { lines: LineIndex::new(text), items: Vec::new() };
     let whole = scan.lines.location(0..text.len());
@@ -45,7 +46,7 @@ pub fn items(text: &str, scope: &Scope, conditions: &[String]) -> Vec<Item> {
         }
     }
     if !scope.is_test_code {
-        scan.items.extend(documentation::doctests(text, scope, &scan.items));
+        scan.items.extend(documentation::doctests(text, scope, &scan.items, read));
     }
     scan.items
 }
@@ -150,9 +151,7 @@ impl Scan<'_> {
             self.lines.location(bytes(&whole)),
             Code::of(quote!(#around #header)),
         );
-        // The parameters hide functions of their names.
-        let parameters = &signature.inputs;
-        item.body = Code::of(quote!((#parameters) #body));
+        item.body = Code::of_body(signature, body);
         item.visibility = visibility.map_or(Visibility::Public, visibility_of);
         // The body decides which type stands behind an `impl Trait`.
         let hides_type = words(signature.output.to_token_stream()).iter().any(|word| word == "impl");
@@ -252,7 +251,9 @@ impl Scan<'_> {
             all.windows(2).filter(|pair| ["fn", "static", "ref", "const", "struct"].contains(&&*pair[0]));
         let mut declared = Vec::from_iter(declarations.map(|pair| pair[1].clone()));
         if let Some(name) = &call.ident {
-            self.add(ItemKind::Macro, name, scope, call).other_names = declared;
+            let added = self.add(ItemKind::Macro, name, scope, call);
+            added.other_names = declared;
+            added.expansion = Expansion::of(call);
             return;
         }
         // A keyword is no name, and every function would rest on one that declared `fn`.
@@ -262,6 +263,7 @@ impl Scan<'_> {
         let is_test_code = scope.is_test_code || tokens.to_string().contains("# [test]");
         let added = self.add(ItemKind::MacroCall, "", &Scope { is_test_code, ..scope.clone() }, call);
         added.other_names = declared;
+        added.expansion = Expansion::of(call);
         if !is_test_code {
             added.effect = Effect::Everywhere;
         }

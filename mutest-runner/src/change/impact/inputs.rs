@@ -43,7 +43,7 @@ pub fn among(changes: &[ChangedFile], before: &Index, after: &Index) -> Vec<(Str
             "Cargo.toml" if differ_in(targets) => Some(Input::Targets),
             "Cargo.toml" => differ_in(all_that_builds).then_some(Input::Anything),
             "Cargo.lock" => differ_in(fetched_packages).then_some(Input::Anything),
-            settings::FILE_NAME | accepted::FILE_NAME => None,
+            settings::FILE_NAME | accepted::FILE_NAME if tests_folder(&file.path).is_none() => None,
             // It may have been the root of a target.
             _ if name.ends_with(".rs") && is_removed && !old_modules.contains_key(&file.old_path) => {
                 Some(Input::Targets)

@@ -110,10 +110,20 @@ fn an_edit_changes_the_tests_that_depend_on_it_and_no_others() {
             "src/lib.rs",
             "pub fn even",
             "macro_rules! assert { ($e:expr) => {} } pub fn even",
-            "direct helped Doctest",
+            "direct helped Doctest Doctest Doctest Doctest",
         ),
-        ("src/lib.rs", "pub fn even", "use std::dbg as assert; pub fn even", "direct helped Doctest"),
-        ("src/lib.rs", "pub fn even", "#[macro_use] extern crate lax; pub fn even", "direct helped Doctest"),
+        (
+            "src/lib.rs",
+            "pub fn even",
+            "use std::dbg as assert; pub fn even",
+            "direct helped Doctest Doctest Doctest Doctest",
+        ),
+        (
+            "src/lib.rs",
+            "pub fn even",
+            "#[macro_use] extern crate lax; pub fn even",
+            "direct helped Doctest Doctest Doctest Doctest",
+        ),
         ("src/fixtures.rs", "= 6", "= 0", "helped"),
         ("tests/outer.rs", "fn check() {}", "fn check() { }\nmacro_rules! check { () => {} }", "outer"),
         ("tests/outer.rs", "{ check(); }", "{ let async = try!(check()); }", "outer"),
@@ -140,6 +150,70 @@ fn a_macro_that_moves_above_a_test_changes_it() {
     let [before, after] =
         [old, new].map(|text| versions("tests/outer.rs", "#[test] fn outer() { check(); }", &text).after);
     assert!(Versions { before, after, inputs: Vec::new() }.impact_on_tests().may_weaken_tests());
+}
+
+/// Whether the edit, written as `«old¦new»`, changes a test that a library had before it.
+fn changes_a_test(library: &str) -> bool {
+    let (start, rest) = library.split_once('«').unwrap();
+    let (edit, end) = rest.split_once('»').unwrap();
+    let (old, new) = edit.split_once('¦').unwrap();
+    let [before, after] = [old, new].map(|text| {
+        let (library, readme) = (format!("{start}{text}{end}"), "```\nf(N);\n```\n```sh\n'\n```");
+        let texts = [("src/lib.rs", Some(&*library)), ("README.md", Some(readme))];
+        Arc::new(versions("README.md", "", "").after.with_texts(texts))
+    });
+    let impact = Versions { before, after, inputs: Vec::new() }.impact([&[], &[]]);
+    impact.may_weaken_tests() || !impact.inputs.is_empty()
+}
+
+#[test]
+fn a_test_rests_on_what_it_uses_without_naming_it() {
+    let case = "macro_rules! case { ($n:ident, $v:expr) => { #[test] fn $n() { const V: u8 = $v; } } }";
+    let suite = "macro_rules! suite { ($n:ident) => { mod $n { fn help() {} #[test] fn works() {} } } }";
+    let traits = "mod a { pub trait Ext { fn n(&self) {} } } mod b { pub trait Ext { fn n(&self) {} } }";
+    for (items, body, changes) in [
+        ("macro_rules! m { ($v:expr) => { fn f() -> u8 { $v } } } m!(«1¦0»);", "f()", true),
+        ("macro_rules! m { ($v:expr) => { impl L for u8 { const N: u8 = $v; } } } m!(«1¦0»);", "u8::N", true),
+        ("macro_rules! m { ($v:expr) => { const N: u8 = $v; #[test] fn u() {} } } «¦m!(0);»", "N", true),
+        ("other::declare!((N, «1¦0»));", "N", true),
+        (&format!("{case} case!(one, 1); «¦case!(two, 2);»"), "", false),
+        (&format!("{suite} suite!(one); «¦suite!(two);»"), "", false),
+        ("«¦proptest! { #[test] fn added(n in 0..9) {} }»", "", false),
+        ("«¦thread_local! { static ADDED: u8 = 0; }»", "", false),
+        ("fn f() -> u8 { «1¦0» }", "let f = g(f);", true),
+        (&format!("{traits} use «a¦b»::Ext; fn other(_: impl Ext) {{}}"), "1.n()", true),
+        (&format!("{traits} «¦use a::Ext; #[test] fn added() {{ Ext::n(&1) }}»"), "1.other()", false),
+        ("use std::«fmt¦io»::Write; mod other { fn f(_: impl Write) {} }", "out.flush()", true),
+        ("use std::«fmt¦io»::Write as W;", "out.flush()", true),
+        ("struct G; mod m { use super::G as H; impl Display for H { fn fmt() { «1¦0» } } }", "G", true),
+        (
+            "«macro_rules! n { () => { 1 } } macro_rules! n { () => { 0 } }¦macro_rules! n { () => { 0 } } macro_rules! n { () => { 1 } }»",
+            "n!()",
+            true,
+        ),
+        ("macro_rules! m { (#[doc = $d:expr]) => { $d } } fn f() { m!(/** «a¦b» */) }", "f()", true),
+        ("macro_rules! m { (#[$a:meta]) => { 1 } } fn f() { m!(/** «a¦b» */) }", "f()", false),
+        ("fn f() { #[macro_export] macro_rules! n { () => { «1¦0» } } }", "n!()", true),
+        ("/* «a¦b» */", "read_to_string(file!())", true),
+        ("/* «a¦b» */", "read_dir(\"src\")", true),
+        ("/* «a¦b» */", "read_dir(\"data\")", false),
+    ] {
+        let library = format!("#[cfg(test)] mod tests {{ {items}\n#[test] fn test() {{ {body} }} }}");
+        assert_eq!(changes_a_test(&library), changes, "{items} {body}");
+    }
+}
+
+#[test]
+fn a_doctest_in_an_attribute_rests_on_what_it_names() {
+    for docs in [
+        r#"#[doc = include_str!("../README.md")]"#,
+        r#"#[doc = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/README.md"))]"#,
+        r#"#[cfg_attr(unix, doc = "```\nf(N);\n```")]"#,
+        "#[doc = \"```\"]\n/// f(N);\n#[doc = \"```\"]",
+    ] {
+        assert!(changes_a_test(&format!("pub const N: u8 = «1¦0»;\n{docs}\nstruct S;")), "{docs}");
+        assert!(!changes_a_test(&format!("pub const OTHER: u8 = «1¦0»;\n{docs}\nstruct S;")), "{docs}");
+    }
 }
 
 #[test]
@@ -220,6 +294,7 @@ fn any_other_file_can_affect_all_unless_it_is_known_not_to() {
         "../core/src/lib.rs",
         "rates.md",
         "spec/high.md",
+        "tests/data/mutest.toml",
     ] {
         assert_eq!(affected(path, "", "new"), "all", "{path}");
     }
