@@ -1,6 +1,6 @@
 //! All that can decide whether an edit within a function compiles, besides that function itself.
 
-use super::{files, inputs::variables};
+use super::{files, variables::Readers};
 use crate::{
     campaign::combined,
     index::{ItemKind, Part},
@@ -27,7 +27,7 @@ pub fn declarations(workspace: &Workspace, mirror: &Path) -> Option<Digest> {
             others.push(combined([Digest::of([name]), files::digest(&path)]));
         }
     }
-    let variables = variables(&graph.quoted(), false).into_iter().map(|(_, value)| value);
+    let variables = Readers::in_graph(graph).named_variables().into_iter().map(|(_, value)| value);
     let tools = [
         Digest::of(workspace.selection.cargo_arguments()),
         Digest::of([&workspace.toolchain.description]),

@@ -15,7 +15,7 @@ use walkdir::{DirEntry, WalkDir};
 pub const MOST_FILES: usize = 200_000;
 /// Above this many bytes, an equal size and time stand for equal content.
 const LARGE: u64 = 16 << 20;
-/// Version control, and what mutest reads for itself.
+/// Version control, and what mutest reads for itself. Away from a package's root they may be a test's data.
 const NO_INPUTS: [&str; 6] = [".git", ".hg", ".jj", ".svn", settings::FILE_NAME, "mutest-accepted.toml"];
 const REPORTS: [&str; 4] = ["report.json", "report.html", "report.sarif", "gl-code-quality-report.json"];
 
@@ -25,7 +25,12 @@ pub fn under<'a>(folders: impl Iterator<Item = &'a PathBuf>) -> Option<BTreeSet<
         let is_one_of = |names: &[&str]| names.iter().any(|name| entry.file_name() == *name);
         let is_report = || is_one_of(&REPORTS) && holds_our_report(entry.path().with_file_name(REPORTS[0]));
         let is_output = || entry.file_type().is_dir() && is_build_output(entry.path());
-        entry.depth() == 0 || !(is_one_of(&NO_INPUTS) || is_report() || is_output())
+        let may_be_data = || {
+            let is_at_root = entry.depth() == 1 || entry.path().with_file_name("Cargo.toml").exists();
+            let is_in_tests = entry.path().iter().rev().take(entry.depth()).any(|name| name == "tests");
+            is_in_tests || !(is_at_root || is_one_of(&[".git"]))
+        };
+        entry.depth() == 0 || !((is_one_of(&NO_INPUTS) && !may_be_data()) || is_report() || is_output())
     };
     let entries =
         folders.flat_map(|it| WalkDir::new(it).follow_links(true).into_iter().filter_entry(is_input));

@@ -1,28 +1,25 @@
 //! What a build was made from and with, besides the items of its code.
 
-use super::files::{self, Read};
+use super::{
+    files::{self, Read},
+    variables::{Readers, starts_with_any},
+};
 use crate::{
     build::{
+        additions,
         invoke::{Invocation, Output},
         switch,
     },
-    campaign::combined,
     process::Protection,
     settings::Settings,
 };
 use mutest_core::{mutant::Digest, paths};
 use std::{
-    collections::{BTreeMap, BTreeSet, HashSet},
+    collections::{BTreeMap, BTreeSet},
     fs,
     path::{Path, PathBuf},
 };
 
-/// The compiler, cargo, the standard library and test libraries read these without the code naming them.
-const READ_BY_TOOLS: &str = "RUSTFLAGS RUSTDOCFLAGS RUST_MIN_STACK RUST_LOG CARGO_ENCODED_ CARGO_PROFILE_ CARGO_BUILD_ CARGO_TARGET_ \
-     PROPTEST_ QUICKCHECK_ INSTA_ TZ LANG LC_ CFLAGS CXXFLAGS";
-/// A shell, a terminal or a CI system gives these another value in each run.
-const VOLATILE: &str = "PWD OLDPWD SHLVL TERM SSH_ XDG_SESSION_ TMUX WINDOWID GITHUB_ RUNNER_ ACTIONS_ CI_ \
-    INVOCATION_ID JOURNAL_STREAM HOSTNAME MUTEST_";
 /// Cargo sets these from the manifests, which count by themselves, and we set the last.
 const SET_FOR_CRATES: &str =
     "CARGO_PKG_ CARGO_MANIFEST_ CARGO_BIN_ CARGO_CRATE_NAME CARGO_TARGET_TMPDIR __MUTEST_";
@@ -62,8 +59,13 @@ impl<'a> BuildInputs<'a> {
         }
         let index = &self.cargo.workspace.index;
         let (modules, quoted) = (index.texts(), index.graph().quoted());
-        for path in files::under(folders.iter())?.union(&read_files) {
+        let (present, mut readers) = (files::under(folders.iter())?, Readers::in_graph(index.graph()));
+        for path in present.union(&read_files) {
             let name = paths::relative(path, &self.mirror);
+            if read_files.contains(path) && !modules.contains_key(&name) && !name.contains(additions::PREFIX)
+            {
+                readers.add_code(path);
+            }
             let is_as_indexed =
                 |text: &&str| is_instrumented(&name) || fs::read_to_string(path).is_ok_and(|it| it == *text);
             let is_data_too = path.file_name().is_some_and(|it| quoted.contains(&*it.to_string_lossy()));
@@ -75,7 +77,8 @@ impl<'a> BuildInputs<'a> {
                 );
             }
         }
-        inputs.extend(variables(&quoted, index.graph().computes_variable_names()));
+        readers.add_scripts(&present, &self.mirror);
+        inputs.extend(readers.variables());
         Some(inputs)
     }
 
@@ -149,35 +152,4 @@ fn deciding(settings: &Settings) -> Settings {
         time: unset.time,
         ..settings.clone()
     }
-}
-
-/// Most variables, such as the number of a CI job, differ in every run and are read by no test.
-/// Those that cargo adds follow from the manifests and its configuration.
-pub(super) fn variables(quoted: &HashSet<&str>, computes_names: bool) -> Vec<(String, Digest)> {
-    let (mut named, mut others) = (Vec::new(), BTreeSet::new());
-    // A shell sets `_` to the program that it starts, and much code quotes that character.
-    for (name, value) in std::env::vars_os().filter(|(name, _)| name != "_") {
-        let name = name.to_string_lossy();
-        let digest = Digest::of([name.as_bytes(), value.as_encoded_bytes()]);
-        if is_quoted(&name, quoted) || starts_with_any(&name, READ_BY_TOOLS) {
-            named.push((format!("the variable {name}"), digest));
-        } else if !starts_with_any(&name, VOLATILE) {
-            others.insert(digest);
-        }
-    }
-    if computes_names {
-        named.push(("the environment, as the code computes names of variables".into(), combined(others)));
-    }
-    named
-}
-
-fn starts_with_any(name: &str, starts: &str) -> bool {
-    starts.split(' ').any(|start| name.starts_with(start))
-}
-
-/// Libraries for settings take the first words of their variables' names as a prefix.
-fn is_quoted(variable: &str, quoted: &HashSet<&str>) -> bool {
-    let starts = variable.match_indices('_').filter(|(at, _)| *at > 0).map(|(at, _)| &variable[..=at]);
-    let first_word = variable.split('_').next().filter(|word| word.len() > 1);
-    starts.chain(first_word).chain([variable]).any(|part| quoted.contains(part))
 }

@@ -3,6 +3,7 @@
 mod declarations;
 mod files;
 mod inputs;
+mod variables;
 
 pub use declarations::declarations;
 pub use inputs::BuildInputs;
@@ -12,7 +13,7 @@ use crate::{
     campaign::{Fingerprints, Test, combined},
     doctest_name::DoctestName,
     events::Note,
-    index::Part,
+    index::{Graph, ItemId, Part},
 };
 use mutest_core::{
     instrument,
@@ -79,7 +80,15 @@ impl BuildInputs<'_> {
             let shared = inputs.entry(graph[id].scope.file.to_string()).or_default();
             *shared = combined([*shared, digest(id)]);
         }
-        let of_test = |test: &Test| combined(graph.of_test(test).into_iter().map(&digest));
+        let untraced = may_start_untraced(graph);
+        let all_code =
+            (!untraced.is_empty()).then(|| combined(graph.ids().map(|id| graph.digest(id, Part::Whole))));
+        let of_test = |test: &Test| {
+            let own = graph.of_test(test);
+            let used = || graph.spread(own.iter().copied(), |item| item.scope.is_test_code);
+            let unseen = all_code.filter(|_| !used().is_disjoint(&untraced));
+            combined(own.iter().map(|&id| digest(id)).chain(unseen))
+        };
         let names = lasting_names(tests, idle);
         let tests = tests
             .iter()
@@ -96,6 +105,16 @@ impl BuildInputs<'_> {
             traces: workspace.build_directory().join("traces"),
         })
     }
+}
+
+/// The test code that may start a program which no trace follows, and so may enter any function.
+fn may_start_untraced(graph: &Graph) -> BTreeSet<ItemId> {
+    let naming = |names: &[&str]| {
+        let test_code = graph.ids().filter(|&id| graph[id].scope.is_test_code);
+        BTreeSet::from_iter(test_code.filter(|&id| graph[id].names().any(|name| names.contains(&name))))
+    };
+    let is_followed = cfg!(target_os = "linux") && naming(&["process_group", "setsid", "setpgid"]).is_empty();
+    if is_followed { BTreeSet::new() } else { naming(&["env_clear"]) }
 }
 
 /// A doctest's name holds a line number, which any edit above it changes.
