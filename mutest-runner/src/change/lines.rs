@@ -44,6 +44,11 @@ impl Edits {
         Some(edits)
     }
 
+    pub fn add(&mut self, other: Self) {
+        self.written.extend(other.written);
+        self.removed_above.extend(other.removed_above);
+    }
+
     pub fn write(&mut self, line: usize, text: &str) {
         self.written.extend(is_code(text).then_some(line as u32));
     }

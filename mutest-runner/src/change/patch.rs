@@ -58,7 +58,9 @@ pub fn lines_in_diff(diff: &str, root: &Path, current_folder: &Path) -> Result<C
         let normal: std::path::PathBuf = path.components().collect();
         let path =
             inside(&normal).filter(|it| !it.contains("..")).or_else(|| inside(&canonical(&path).ok()?));
-        changed.0.extend(path.map(|path| (path, edits)));
+        if let Some(path) = path {
+            changed.0.entry(path).or_default().add(edits);
+        }
     }
     Ok(changed)
 }
@@ -97,6 +99,8 @@ fn check_form(diff: &str) -> Result<(), String> {
             return Err(format!(
                 "line {number} hides a Rust file's lines as binary; make it with `git diff --text`"
             ));
+        } else if let Some(name) = left_out(line) {
+            return Err(format!("line {number} shows no lines of {name}; make it with `diff -N`"));
         } else if line == "-- " {
             // The signature of a mailed patch, after which the next one's message may follow.
             has_file = false;
@@ -105,6 +109,12 @@ fn check_form(diff: &str) -> Result<(), String> {
         }
     }
     if left != [0, 0] || owes_hunk { Err("it is cut short".into()) } else { Ok(()) }
+}
+
+/// The Rust file or the folder that `diff -r` found on one side only.
+fn left_out(line: &str) -> Option<&str> {
+    let (_, name) = line.strip_prefix("Only in ")?.rsplit_once(": ")?;
+    (name.ends_with(".rs") || !name.contains(['.', ' '])).then_some(name)
 }
 
 /// The old and the new, in a line such as `@@ -1,3 +1 @@`.
@@ -153,6 +163,9 @@ mod tests {
             ),
             format!("--- old/src/é b.rs\t2024-01-01 10:00\n+++ new/src/é b.rs\t2024-01-02 10:00\n{HUNK}"),
             format!("\u{feff}--- src/é b.rs\n+++ ./src/é b.rs\n{HUNK}").replace('\n', "\r\n"),
+            ["@@ -2 +2 @@\n-old\n+two\n", "@@ -1,2 +1 @@\n-\n one\n"]
+                .map(|hunk| format!("--- a/src/é b.rs\n+++ b/src/é b.rs\n{hunk}"))
+                .concat(),
             "--- a/src/é b.rs\n+++ b/src/é b.rs\n@@ -2 +2 @@\n-old\n+two\n".into(),
         ] {
             assert_eq!(lines(&diff).unwrap(), expected, "{diff}");
@@ -168,6 +181,7 @@ mod tests {
                 "does not match",
             ),
             (format!("--- a/src/absent.rs\n+++ b/src/absent.rs\n{HUNK}"), "src/absent.rs"),
+            (format!("--- a/src/é b.rs\n+++ b/src/é b.rs\n{HUNK}Only in b/src: n.rs\n"), "diff -N"),
             ("not a diff\n".into(), "unified diff"),
             (
                 "*** a/x.rs\n--- b/x.rs\n***************\n*** 1 ****\n! a\n--- 1 ----\n! b\n".into(),
