@@ -29,7 +29,7 @@ impl Engine {
         self.lock()?;
         self.settings.time.inspect(|time| self.cancellation().cancel_at(time.ends));
         // Taken before any test can write a file.
-        let sources = request.shard.map(|_| sources::digest(&self.workspace.root));
+        let sources = request.shard.map(|_| sources::digest(&self.workspace, &self.settings));
         let mut report = match (self.judge_asked(&mut request), self.cancellation().cause()) {
             // A test that has failed stays a failure when the time runs out.
             (Err(error), Some(Cancelled::OutOfTime)) if error.exit_code() == 4 => return Err(error),

@@ -90,7 +90,9 @@ fn difference(one: &Report, other: &Report) -> Option<String> {
         return Some(format!("were made with different settings ({setting})"));
     }
     if shards.is_some_and(|(one, other)| one.sources != other.sources) {
-        return Some("come from different sources (code, tests, a manifest or the accepted mutants)".into());
+        let sources = "code, tests, their data, a manifest, the lock file or the accepted mutants";
+        let settings = "`confine`, `memory`, `serial`, `allow_noise` or the compiler's flags";
+        return Some(format!("come from different sources ({sources}) or settings ({settings})"));
     }
     let selects_differently =
         scope != other_scope || shards.is_some_and(|(one, other)| one.mutants != other.mutants);

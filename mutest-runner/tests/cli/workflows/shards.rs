@@ -27,7 +27,7 @@ fn only_all_the_shards_of_one_source_pass_a_gate() {
     merge(&["target/1", "target/1"]).exits(1).says("duplicate shard");
     project.mutest(&["--shard", "1/2", "--break", "0"]).exits(1).says("merge");
 
-    project.write("examples/later.rs", "fn main() {}\n");
+    project.write("mutest.toml", "memory = 1000\n");
     project.mutest(&["--shard", "2/2", "--out", "target/2"]).exits(0);
-    merge(&["target/1", "target/2"]).exits(1).says("different sources");
+    merge(&["target/1", "target/2"]).exits(1).says("different sources").says("`memory`");
 }
