@@ -18,6 +18,7 @@ use entry::{MutantEntry, State, entries};
 use mutest_core::mutant::{Catalog, Id, Mutant};
 use pairing::Pairing;
 use std::collections::{HashMap, HashSet};
+pub use undetected::functions as known_functions;
 use version::Version;
 
 /// One line for each mutant.

@@ -35,15 +35,26 @@ pub fn run(options: &RunOptions) -> Result<()> {
         Some(last) if options.survivors => survivors(last, &engine, options)?,
         _ => engine.named(&options.mutants, last.as_ref())?,
     };
-    if let Some(last) = last.as_ref().filter(|_| targets.is_empty()) {
-        if let Some(gap) = policy::gap(last) {
-            return Err(Error::Gate(format!("the last report has no survivors, but is incomplete: {gap}")));
-        }
-        output::data("The last report has no survivors to judge again.")?;
-        return policy::gates(last, options.gates.break_at);
+    if let Some(gap) = last.as_ref().filter(|_| targets.is_empty()).and_then(policy::gap) {
+        return Err(Error::Gate(format!("the last report has no survivors, but is incomplete: {gap}")));
     }
 
     engine.cancellation().catch_signals();
+    let unreported = match (&last, options.gates.break_at) {
+        (Some(last), Some(_)) => engine.unreported_function(last)?,
+        _ => None,
+    };
+    // The `break` setting is for whole runs: it must not fail the proof of one kill.
+    let gates = |report: &Report| match &unreported {
+        Some(function) => Err(Error::Gate(format!(
+            "the last report passes no gate, as {function} was added or edited since; run `cargo mutest`"
+        ))),
+        None => policy::gates(report, options.gates.break_at),
+    };
+    if let Some(last) = last.as_ref().filter(|_| targets.is_empty()) {
+        output::data("The last report has no survivors to judge again.")?;
+        return gates(last);
+    }
     let rerun = engine.rerun(targets, last);
     let Rerun { outcomes, judged, updated } =
         if options.blind { rerun.map_err(without_test_output) } else { rerun }?;
@@ -58,8 +69,7 @@ pub fn run(options: &RunOptions) -> Result<()> {
         unless_spoiled(judged, false)?;
     }
     check(&outcomes, options.survivors)?;
-    // The `break` setting is for whole runs: it must not fail the proof of one kill.
-    updated.map_or(Ok(()), |updated| policy::gates(&updated, options.gates.break_at))
+    updated.as_ref().map_or(Ok(()), gates)
 }
 
 fn survivors(last: &Report, engine: &Engine, options: &RunOptions) -> Result<Vec<Target>> {

@@ -40,6 +40,17 @@ impl Engine {
         Ok(found)
     }
 
+    /// A function that was added or edited since the report, in a package that it covers.
+    pub fn unreported_function(&self, last: &Report) -> Result<Option<String>> {
+        let member_of = |file: &str| self.workspace.crate_with_code(file).map(|krate| krate.member);
+        let covered: HashSet<_> = last.files.keys().map(|file| member_of(file)).collect();
+        let catalogs = &self.build()?.catalogs;
+        let plan = Plan::new(catalogs, &self.settings, &|_| true, None);
+        let mut unreported = targets::unreported(last, catalogs).into_iter();
+        let found = unreported.find(|it| plan.takes(it) && covered.contains(&member_of(&it.file)));
+        Ok(found.map(|mutant| format!("`{}` in {}", mutant.function, mutant.file)))
+    }
+
     pub fn rerun(&self, asked: Vec<Target>, mut last: Option<Report>) -> Result<Rerun> {
         let accepted = self.accepted()?;
         let catalogs = &self.build_for(&|mutant| asked.iter().any(|it| it.id == mutant.id))?.catalogs;

@@ -1,6 +1,7 @@
 //! `--mutant` and `--survivors`: new verdicts for a few mutants, within the last report.
 
 use crate::{
+    baseline::known_functions,
     error::{Error, Result},
     report::{IgnoredAs, MutantResult, Report, SourceFile, Status},
 };
@@ -100,13 +101,16 @@ pub fn starts_with(id: Id, prefix: &str) -> bool {
 
 /// Puts the new verdicts into the last report. A mutant that was evaded keeps its old one.
 pub fn update(last: &mut Report, judged: &Report, catalogs: &[Catalog]) {
+    let outgrown = HashSet::<_>::from_iter(unreported(last, catalogs).into_iter().map(|it| &it.file));
     for catalog in catalogs {
-        let is_current = match last.files.get_mut(&catalog.file) {
-            Some(file) => relocate(file, catalog),
-            None => true,
-        };
+        // A baseline would take the functions of the present text for judged.
+        let is_current = !outgrown.contains(&catalog.file)
+            && last.files.get_mut(&catalog.file).is_none_or(|file| relocate(file, catalog));
         let Some(new) = judged.files.get(&catalog.file) else { continue };
         for result in new.mutants.iter().filter(|it| it.status.is_detected() || it.status.is_undetected()) {
+            if !is_current && !last.files.contains_key(&catalog.file) {
+                break;
+            }
             let file = last.files.entry(catalog.file.clone());
             let mutants =
                 &mut file.or_insert_with(|| SourceFile { mutants: Vec::new(), ..new.clone() }).mutants;
@@ -128,6 +132,18 @@ pub fn update(last: &mut Report, judged: &Report, catalogs: &[Catalog]) {
     }
     update_tests(last, judged);
     last.mutest.complete &= judged.mutest.complete;
+}
+
+/// The mutants of the functions that were added or edited since the report.
+pub fn unreported<'a>(last: &Report, catalogs: &'a [Catalog]) -> Vec<&'a Mutant> {
+    let known: HashSet<_> = known_functions(last).collect();
+    let of_catalog = |catalog: &'a Catalog| {
+        let new =
+            catalog.functions.iter().filter(|it| !known.contains(&(&catalog.file, &it.name, it.tokens)));
+        let new = HashSet::<_>::from_iter(new.map(|function| &function.name));
+        catalog.mutants.iter().filter(move |mutant| new.contains(&mutant.function))
+    };
+    catalogs.iter().flat_map(of_catalog).collect()
 }
 
 /// Moves a file's mutants to its present text. If a function of theirs was edited, the file keeps
@@ -197,6 +213,14 @@ mod tests {
         let (outcome, updated) = rejudge("a.rs g: w=killed y=killed; a.rs f: x=killed");
         assert_eq!(outcome, Rejudged::Judged(Status::Killed));
         assert_eq!(updated, report(&LAST.replace("x=survived", "x=killed")));
+    }
+
+    #[test]
+    fn a_function_that_was_added_does_not_pass_for_judged() {
+        let now = format!("{LAST}; a.rs new: v=survived; c.rs other: u=survived");
+        let (_, updated) = rejudge(&now.replace("x=survived", "x=killed"));
+        assert_eq!(updated, report(&LAST.replace("x=survived", "x=killed")));
+        assert_eq!(unreported(&updated, &catalogs(&now)).len(), 2);
     }
 
     #[test]

@@ -36,6 +36,10 @@ fn only_a_test_with_an_assertion_kills_a_survivor() {
 
     project.mutest(&["run", "--survivors"]).exits(0).says(&format!("{equivalent} survived")).never_says(&id);
     assert_eq!(project.report().mutant(">= 3", ">= 4").status, "Killed");
+
+    project.replace(LIBRARY, "//! The shop.", "pub fn untested(n: u32) -> u32 { n + 1 }");
+    let none_left = ["run", "--survivors", "--function", "absent", "--break", "1"];
+    project.mutest(&none_left).exits(2).says("`untested` in src/lib.rs was added");
 }
 
 #[test]
