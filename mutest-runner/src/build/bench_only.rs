@@ -56,7 +56,7 @@ fn tree(workspace: &Workspace, mirror: &Path) -> Option<String> {
     cargo
         .args(["tree", "--prefix=depth", "--format= {p}", "--color=never"])
         .args(workspace.arguments_for(mirror))
-        .args(workspace.selection.package_arguments());
+        .args(workspace.exact_selection().package_arguments());
     output::log_command(&cargo);
     let answer = cargo.output().ok().filter(|answer| answer.status.success())?;
     String::from_utf8(answer.stdout).ok()

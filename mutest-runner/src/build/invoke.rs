@@ -141,7 +141,7 @@ impl Invocation<'_> {
             .arg("--color=never")
             .args(target::arguments(&folder.join("cargo")))
             .envs(workspace.target_variables(&folder.join("cargo")))
-            .args(selection.cargo_arguments())
+            .args(workspace.exact_selection().cargo_arguments())
             .args(settings.jobs.map(|jobs| format!("--jobs={jobs}")))
             .args((skips_doctests && selection.target_arguments().is_empty()).then_some("--tests"))
             .args(
@@ -154,7 +154,7 @@ impl Invocation<'_> {
             .envs(
                 ["RUSTC_WRAPPER", "RUSTC_WORKSPACE_WRAPPER"].map(|name| (name, tools.join(tools::COMPILER))),
             )
-            .env(variable::WRAPPER, configuration.tool("rustc-wrapper").unwrap_or_default())
+            .envs(tools::users_wrappers(configuration))
             .env(variable::RUSTC, &toolchain.rustc)
             .env(variable::RUSTDOC, configuration.tool("rustdoc").unwrap_or("rustdoc".into()))
             .env(variable::SWITCH, folder.join(switch::FOLDER))

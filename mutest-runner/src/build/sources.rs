@@ -129,7 +129,7 @@ impl<'a> Sources<'a> {
                 conditions: Vec::new(),
                 always_in: Vec::new(),
                 runs_in_compiler: target.is_proc_macro(),
-                also_runs_in_build: krate.runs_in_compiler,
+                also_runs_in_build: self.workspace.index.runs_in_build(&module.file),
                 edition_2015: target.edition == Edition::E2015,
                 skipped: module.attributes.skipped,
             });

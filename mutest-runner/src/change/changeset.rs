@@ -7,7 +7,7 @@ use super::{
 use crate::{
     error::{Context, Error, Result},
     process,
-    workspace::{self, manifest_at, mirror::WorkspaceCopy},
+    workspace::{self, Workspace, manifest_at, mirror::WorkspaceCopy},
 };
 use mutest_core::{paths, system};
 use std::{
@@ -47,8 +47,25 @@ pub struct ChangedFile {
 }
 
 impl Changeset {
-    /// Since the merge base of `revision` and `HEAD`, for the workspace at `root`.
-    pub fn since(revision: &str, root: &Path) -> Result<Self> {
+    /// Since the merge base of `revision` and `HEAD`.
+    pub fn since(revision: &str, workspace: &Workspace) -> Result<Self> {
+        let mut changeset = Self::at(revision, &workspace.root)?;
+        // Git names a file by where it lies, and the compiler by the link through which it gets there.
+        let (linked, modules) = (workspace.linked_modules(), workspace.index.texts());
+        let aliases = Vec::from_iter(linked.iter().filter_map(|(name, real)| {
+            let file = changeset.files.iter().find(|file| file.path == *real)?;
+            Some(ChangedFile { path: name.clone(), old_path: name.clone(), ..file.clone() })
+        }));
+        let is_only_linked =
+            |path: &String| linked.values().any(|it| it == path) && !modules.contains_key(path);
+        changeset.files.retain(|file| !is_only_linked(&file.path));
+        changeset.files.retain(|file| aliases.iter().all(|alias| alias.path != file.path));
+        changeset.files.extend(aliases);
+        Ok(changeset)
+    }
+
+    /// For the workspace at `root`.
+    pub(super) fn at(revision: &str, root: &Path) -> Result<Self> {
         let repository = Repository::open(root)?;
         let commit = repository.merge_base(revision)?;
         let earlier = tempfile::tempdir().context("create a temporary folder")?;

@@ -1,6 +1,6 @@
 //! `list`: the mutants that a run would try, or those that are withheld.
 
-use super::{arguments::ListOptions, open};
+use super::arguments::ListOptions;
 use crate::{
     engine::Asked,
     error::Result,
@@ -14,8 +14,7 @@ use mutest_core::mutant::Catalog;
 
 pub fn list(options: &ListOptions) -> Result<()> {
     let ListOptions { withheld, json, filter, part, selection } = options;
-    let mut engine = open(selection)?;
-    filter.apply(&mut engine.settings);
+    let engine = filter.open(selection)?;
     engine.check_functions(&filter.function)?;
     let asked = Asked::resolve(&engine, &filter.files, part.change()?)?;
     let catalogs = engine.list()?;

@@ -1,8 +1,12 @@
 //! Turns flags into the engine's settings.
 
-use super::arguments::{Filter, Judging, Part};
+use super::{
+    arguments::{Filter, Judging, Part},
+    open,
+    selection::SelectionFlags,
+};
 use crate::{
-    engine::ChangeSource,
+    engine::{ChangeSource, Engine},
     error::{Context, Result},
     settings::Settings,
 };
@@ -12,7 +16,13 @@ use std::{
 };
 
 impl Filter {
-    pub fn apply(&self, settings: &mut Settings) {
+    pub fn open(&self, flags: &SelectionFlags) -> Result<Engine> {
+        let mut engine = open(flags)?.without_members(&self.exclude)?;
+        self.apply(&mut engine.settings);
+        Ok(engine)
+    }
+
+    fn apply(&self, settings: &mut Settings) {
         settings.exclude.extend_from_slice(&self.exclude);
         settings.exclude_function.extend_from_slice(&self.exclude_function);
         if !self.function.is_empty() {

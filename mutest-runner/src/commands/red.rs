@@ -15,7 +15,7 @@ pub fn red(since: &str, filters: &[String], selection: &Selection) -> Result<()>
     }
     let workspace = Workspace::load(selection, &output::terminal())?;
     workspace.frontend.cancellation.catch_signals();
-    let changeset = Changeset::since(since, &workspace.root)?;
+    let changeset = Changeset::since(since, &workspace)?;
     let filters = [filters, &selection.test_arguments].concat();
     let results = red::red(&workspace, &changeset, &filters, print)?;
     if results.is_empty() {

@@ -1,9 +1,6 @@
 //! `run` and `audit`: build, trace, judge, report, and check the gates.
 
-use super::{
-    arguments::{AuditOptions, Gates, RunOptions},
-    open,
-};
+use super::arguments::{AuditOptions, Gates, RunOptions};
 use crate::{
     baseline,
     engine::{Asked, Check, REPORT_NAME, RunRequest, write_run_report},
@@ -26,8 +23,7 @@ pub fn run(options: &RunOptions) -> Result<()> {
         ));
     }
     let time = options.time.map(TimeLimit::from_now);
-    let mut engine = open(selection)?;
-    filter.apply(&mut engine.settings);
+    let mut engine = filter.open(selection)?;
     judging.apply(&mut engine.settings);
     engine.settings.incremental |= options.incremental;
     engine.settings.time = time;
@@ -66,8 +62,7 @@ pub fn run(options: &RunOptions) -> Result<()> {
 
 pub fn audit(options: &AuditOptions) -> Result<()> {
     let AuditOptions { strict, filter, judging, selection } = options;
-    let mut engine = open(selection)?;
-    filter.apply(&mut engine.settings);
+    let mut engine = filter.open(selection)?;
     judging.apply(&mut engine.settings);
     engine.settings.incremental = false;
     // Replaced bodies are what leads the audit to every test and function.

@@ -146,7 +146,7 @@ impl Change {
                 return Ok(Self { lines, constant_users: Vec::new(), since: None, reached: HashSet::new() });
             }
         };
-        let changeset = Changeset::since(revision, &workspace.root)?;
+        let changeset = Changeset::since(revision, workspace)?;
         let versions = Versions::new(&workspace.index, &changeset.files);
         let tests = versions.impact_on_tests();
         if !tests.inputs.is_empty() {

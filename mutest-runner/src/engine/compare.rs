@@ -31,7 +31,7 @@ impl Engine {
         if !files.is_empty() {
             asked.check_files(self.list()?)?;
         }
-        let changeset = Changeset::since(revision, &self.workspace.root)?;
+        let changeset = Changeset::since(revision, &self.workspace)?;
         let base = Base::export(self, &changeset)?;
         let is_named = |file: &str| {
             let renamed = changeset.files.iter().find(|it| it.old_path == file).map(|it| &*it.path);

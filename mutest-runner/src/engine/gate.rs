@@ -89,7 +89,7 @@ impl Judged<'_> {
 
 impl Engine {
     pub fn gate(&mut self, request: &GateRequest) -> Result<Gated> {
-        let changeset = Changeset::since(request.revision, &self.workspace.root)?;
+        let changeset = Changeset::since(request.revision, &self.workspace)?;
         let mut gated = self.gate_widely(&changeset, request.policy)?;
         let findings = gated.findings.iter().map(|finding| finding.for_report(request.policy));
         gated.report.mutest.review.get_or_insert_default().findings = findings.collect();

@@ -40,7 +40,7 @@ use crate::{
     policy::{Accepted, plan::Plan},
     process::Cancellation,
     report::{FORMAT_VERSION, Report, Run, Scope, Timings},
-    settings::Settings,
+    settings::{Glob, Settings},
     workspace::{Selection, Workspace, WorkspaceLock},
 };
 use mutest_core::mutant::{Catalog, Id};
@@ -79,6 +79,22 @@ impl Engine {
     /// An engine for other packages or features of the same workspace, which keeps the lock.
     fn reopen(self, selection: &Selection) -> Result<Self> {
         Ok(Self { lock: self.lock, ..Self::open(selection, &self.workspace.frontend)? })
+    }
+
+    /// Beside `--workspace`, cargo's `--exclude` names members.
+    pub fn without_members(self, excluded: &[Glob]) -> Result<Self> {
+        let Workspace { selection, members, .. } = &self.workspace;
+        let is_kept = |name: &String| excluded.iter().all(|it| it.as_str() != name);
+        let kept = Vec::from_iter(members.iter().map(|it| it.name.to_string()).filter(is_kept));
+        if !selection.tests_whole_workspace() || kept.is_empty() || kept.len() == members.len() {
+            return Ok(self);
+        }
+        let (packages, test_packages) = match self.workspace.has_chosen_packages {
+            true => (selection.packages.clone(), kept),
+            false => (kept, Vec::new()),
+        };
+        let narrowed = Selection { workspace: false, packages, test_packages, ..selection.clone() };
+        self.reopen(&narrowed)
     }
 
     pub fn cancellation(&self) -> &Cancellation {

@@ -105,6 +105,12 @@ impl Index {
         files.map(|(krate, module)| (krate.name_of(&module.file), &*module.text)).collect()
     }
 
+    /// A build script may take a file of the library as a module of its own.
+    pub fn runs_in_build(&self, file: &Path) -> bool {
+        let crates = self.crates.iter().filter(|krate| krate.runs_in_compiler);
+        crates.flat_map(Crate::modules).any(|module| module.file == file)
+    }
+
     /// Those of these files that production code may build by `include!`, or as modules that a macro declares.
     pub fn files_behind_macros<'a>(&self, files: impl Iterator<Item = &'a str>) -> HashSet<&'a str> {
         let (graph, modules) = (self.graph(), self.texts());

@@ -348,10 +348,7 @@ impl<'a> Cargo<'a> {
         command.args(
             ["wrapper", "workspace-wrapper"].map(|key| format!("--config=build.rustc-{key}={wrapper}")),
         );
-        command.env(
-            tools::variable::WRAPPER,
-            self.workspace.toolchain.configuration.tool("rustc-wrapper").unwrap_or_default(),
-        );
+        command.envs(tools::users_wrappers(&self.workspace.toolchain.configuration));
         command.args(
             self.workspace.toolchain.configuration.redirections(&self.workspace.configured_root, &self.root),
         );

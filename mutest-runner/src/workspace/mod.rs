@@ -24,10 +24,10 @@ use crate::{
     settings::{Glob, Settings},
 };
 use cargo_metadata::{Metadata, Package};
-use mutest_core::paths;
+use mutest_core::{paths, system};
 use peer_config::PeerConfig;
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeMap, BTreeSet},
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -110,14 +110,17 @@ impl Workspace {
             selection.packages = mutated.iter().map(|&index| members[index].name.to_string()).collect();
         }
         check_features(&selection, &members)?;
+        let usual_target = paths::normalize(metadata.target_directory.as_ref());
         let target_directory = match &selection.target_dir {
-            Some(folder) => std::path::absolute(folder).input_context("find the target directory")?,
-            None => metadata.target_directory.clone().into(),
+            Some(folder) => {
+                paths::normalize(&std::path::absolute(folder).input_context("find the target directory")?)
+            }
+            None => usual_target.clone(),
         };
         let separate_build = metadata.build_directory.filter(|folder| *folder != metadata.target_directory);
         Ok(Self {
             build: BUILD.into(),
-            usual_target: metadata.target_directory.into(),
+            usual_target,
             has_separate_build: separate_build.is_some(),
             users_build: separate_build.map_or(target_directory.clone(), Into::into),
             answers_directory: target_directory.join(BUILD).join("answers"),
@@ -181,6 +184,27 @@ impl Workspace {
     /// A path from the root, with `..` for a file outside it.
     pub fn name_of(&self, file: &Path) -> String {
         paths::relative(file, &self.root)
+    }
+
+    /// By the name of each module that lies behind a link, the name of its real file.
+    pub fn linked_modules(&self) -> BTreeMap<String, String> {
+        let Ok(root) = system::canonical(&self.root) else { return BTreeMap::new() };
+        let with_real = |name: String| {
+            let real = paths::relative(&system::canonical(self.root.join(&name)).ok()?, &root);
+            (real != name).then_some((name, real))
+        };
+        self.index.texts().into_keys().filter_map(with_real).collect()
+    }
+
+    /// For cargo itself. A dependency may have a member's name, but not its version too.
+    pub fn exact_selection(&self) -> Selection {
+        let mut selection = self.selection.clone();
+        for spec in selection.packages.iter_mut().chain(&mut selection.test_packages) {
+            if let Some(member) = self.members.iter().find(|member| member.name == *spec) {
+                *spec = format!("{}@{}", member.name, member.version);
+            }
+        }
+        selection
     }
 
     /// Keeps a second run out of the mirror and the reports until it is dropped.

@@ -91,7 +91,7 @@ impl PlainTest<'_> {
 
     fn passes(&self, root: &Path, build: Option<&PathBuf>, arguments: &[String]) -> Result<bool> {
         let Self { workspace, settings, .. } = self;
-        let selection = workspace.selection.clone().with_targets_of(Selection::default());
+        let selection = workspace.exact_selection().with_targets_of(Selection::default());
         let mut cargo = workspace.toolchain.configuration.cargo();
         cargo.args(["test", "--no-fail-fast", "--color=never", &self.kind.flag()]);
         cargo.args(workspace.arguments_for(root)).args(selection.cargo_arguments());

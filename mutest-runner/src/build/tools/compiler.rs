@@ -43,10 +43,13 @@ pub fn rustc(tool: &str, mut given: Vec<OsString>) -> io::Result<Command> {
     let (tool, is_member) =
         if tool == COMPILER && is_for_build_script() { (NESTED_COMPILER, false) } else { (tool, is_member) };
     let (rustc, given) = given.split_first().ok_or(io::ErrorKind::InvalidInput)?;
-    let wrapper = env::var_os(variable::WRAPPER).filter(|it| !it.is_empty() && tool != NESTED_COMPILER);
-    let mut command = Command::new(wrapper.as_ref().unwrap_or(rustc));
-    let first_for_rustc = usize::from(wrapper.is_some());
-    command.args(wrapper.map(|_| rustc));
+    let wrappers = [Some(variable::WRAPPER), is_member.then_some(variable::WORKSPACE_WRAPPER)];
+    let wrappers = wrappers.into_iter().flatten().flat_map(env::var_os);
+    let mut programs = Vec::from_iter(wrappers.filter(|it| !it.is_empty() && tool != NESTED_COMPILER));
+    let first_for_rustc = programs.len();
+    programs.push(rustc.clone());
+    let mut command = Command::new(&programs[0]);
+    command.args(&programs[1..]);
     let arguments = Arguments::read(given.to_vec())?;
     // Cargo or a build script is only asking the compiler about itself.
     if !arguments.has("--error-format=json") {
@@ -114,7 +117,8 @@ pub fn rustdoc(arguments: Arguments) -> io::Result<Command> {
         let for_tests: Vec<_> = for_tests.map(String::from).collect();
         command.args(without(&arguments, &["--test-args", "--test-runtool"]));
         command.args(filters(&for_tests).iter().map(|word| format!("--test-args={word}")));
-        command.args(["--test-runtool", RUNNER]).env_remove("RUST_TEST_NOCAPTURE");
+        let runner = PathBuf::from(env::args_os().next().unwrap_or_default()).with_file_name(RUNNER);
+        command.arg("--test-runtool").arg(runner).env_remove("RUST_TEST_NOCAPTURE");
         speed::leave_out_debuginfo(&mut command, &arguments);
     } else {
         command.args(&arguments.0);

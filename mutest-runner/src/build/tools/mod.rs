@@ -7,6 +7,7 @@ mod stand_in;
 pub use compiler::provide_empty_roots;
 pub use stand_in::{DOCTEST_MARK, Kind, Launch};
 
+use crate::workspace::configuration::Configuration;
 use mutest_core::{mutant::Digest, rustc::Arguments, system};
 use std::{
     env, fs, io,
@@ -39,6 +40,7 @@ pub mod variable {
     pub const RUSTC: &str = "__MUTEST_RUSTC";
     pub const RUSTDOC: &str = "__MUTEST_RUSTDOC";
     pub const WRAPPER: &str = "__MUTEST_WRAPPER";
+    pub const WORKSPACE_WRAPPER: &str = "__MUTEST_WORKSPACE_WRAPPER";
     /// The lints to report besides `deprecated`.
     pub const LINTS: &str = "__MUTEST_LINTS";
     /// The folder for the compiled switch.
@@ -63,6 +65,12 @@ pub mod variable {
     /// The members of which the tests are compiled from an empty file, and those of which all crates are.
     pub const UNTESTED_MEMBERS: &str = "__MUTEST_UNTESTED_MEMBERS";
     pub const UNUSED_MEMBERS: &str = "__MUTEST_UNUSED_MEMBERS";
+}
+
+/// The variables that tell the tools of the user's own wrappers.
+pub fn users_wrappers(configuration: &Configuration) -> [(&'static str, PathBuf); 2] {
+    [(variable::WRAPPER, "rustc-wrapper"), (variable::WORKSPACE_WRAPPER, "rustc-workspace-wrapper")]
+        .map(|(variable, key)| (variable, configuration.tool(key).unwrap_or_default()))
 }
 
 /// `None` if this process is the command itself.

@@ -52,7 +52,7 @@ fn changes_start_at_the_merge_base_and_take_in_the_working_tree() {
     fs::remove_file(clone.path("app/gone")).unwrap();
     let index = fs::read(clone.path(".git/index")).unwrap();
 
-    let changes = Changeset::since("main", &clone.path("app")).unwrap().files;
+    let changes = Changeset::at("main", &clone.path("app")).unwrap().files;
     let found =
         changes.iter().map(|c| (&*c.old_path, &*c.path, c.old_text.as_deref(), c.new_text.as_deref()));
     let expected = [
@@ -72,7 +72,7 @@ fn an_export_holds_the_commit_and_what_git_ignores() {
     clone.commit(&[("app/a", "new"), ("app/b", "new"), ("app/member/src/c", "new"), ("common", "new")]);
     clone.write(&[("app/generated", "ignored")]);
     let export = |revision| {
-        let changeset = Changeset::since(revision, &clone.path("app")).unwrap();
+        let changeset = Changeset::at(revision, &clone.path("app")).unwrap();
         changeset.export_base(&clone.path("target"), &clone.path("target/base")).unwrap()
     };
     export("HEAD");
@@ -92,7 +92,7 @@ fn no_lfs_object_is_downloaded_and_one_that_is_here_is_used() {
     for (key, value) in [("smudge", "false"), ("clean", "cat"), ("required", "true")] {
         clone.git(&["config", &format!("filter.lfs.{key}"), value]);
     }
-    let files = Changeset::since("main", clone.0.path()).unwrap().files;
+    let files = Changeset::at("main", clone.0.path()).unwrap().files;
     assert_eq!(Vec::from_iter(files.iter().flat_map(|file| &file.old_text)), ["old", &away]);
 }
 
@@ -107,9 +107,8 @@ fn a_submodule_counts_even_if_git_is_told_to_ignore_it() {
         &part.path("").to_string_lossy(),
         "part",
     ]);
-    let paths = || {
-        Vec::from_iter(Changeset::since("main", clone.0.path()).unwrap().files.into_iter().map(|it| it.path))
-    };
+    let paths =
+        || Vec::from_iter(Changeset::at("main", clone.0.path()).unwrap().files.into_iter().map(|it| it.path));
     assert_eq!(paths(), [".gitmodules", "part/a"]);
     clone.commit(&[]);
     clone.git(&["config", "submodule.part.ignore", "all"]);
@@ -148,7 +147,7 @@ fn what_a_merge_under_way_brings_is_no_change() {
     clone.git(&["switch", "topic"]);
     clone.commit(&[("own", "3")]);
     clone.git(&["merge", "--no-commit", "main"]);
-    let files = Changeset::since("main", &clone.path("")).unwrap().files;
+    let files = Changeset::at("main", &clone.path("")).unwrap().files;
     assert_eq!(Vec::from_iter(files.iter().map(|file| &file.path)), ["own"]);
 }
 
@@ -157,6 +156,6 @@ fn the_base_names_its_files_from_the_root_that_it_had() {
     let clone = Clone::with(&[("rust/Cargo.toml", "[workspace]"), ("rust/a/src/lib.rs", "")]);
     fs::remove_file(clone.path("rust/Cargo.toml")).unwrap();
     clone.write(&[("Cargo.toml", "workspace.members = ['rust/a']")]);
-    let changeset = Changeset::since("main", &clone.path("")).unwrap();
+    let changeset = Changeset::at("main", &clone.path("")).unwrap();
     assert_eq!(changeset.present_name("a/src/lib.rs".into()), "rust/a/src/lib.rs");
 }

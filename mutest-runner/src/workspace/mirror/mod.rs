@@ -60,7 +60,16 @@ impl WorkspaceCopy {
         let scripts = members.iter().flat_map(|it| &it.targets).filter(|it| it.is_custom_build());
         let surroundings =
             Surroundings::of(scripts.map(|it| it.src_path.clone().into()).collect(), root, &edits);
-        Self::sync(root, target_directory, into, edits, surroundings)
+        // Cargo watches a link's target, and so would miss an edit that later takes the link's place.
+        let (linked, texts) = (workspace.linked_modules(), workspace.index.texts());
+        let mut all = Vec::new();
+        for (name, real) in &linked {
+            let edit =
+                edits.iter().find(|(path, _)| workspace.name_of(&normalize(&root.join(path))) == *real);
+            all.push((Path::new(name), edit.map_or(Some(texts[name].as_bytes()), |(_, bytes)| *bytes)));
+        }
+        all.extend(edits);
+        Self::sync(root, target_directory, into, all, surroundings)
     }
 
     fn sync<'a>(

@@ -108,3 +108,31 @@ fn verdicts_are_reused_in_another_folder() {
     tested.retain(|mutant| mutant.status != "CompileError");
     assert!(!tested.is_empty() && tested.iter().all(|mutant| mutant.json["reused"] == true));
 }
+
+#[test]
+#[cfg(unix)]
+fn a_member_may_lie_behind_a_link_have_a_dependencys_name_and_need_a_wrapper() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let project = Project::empty();
+    let manifest = |name: &str, version: &str| format!("[package]\nname = '{name}'\nversion = '{version}'\n");
+    project.write("Cargo.toml", "[workspace]\nmembers = ['rates', 'broken']\nexclude = ['other']\n");
+    project.write("other/Cargo.toml", manifest("rates", "2.0.0"));
+    project.write("other/src/lib.rs", "");
+    project.write("broken/Cargo.toml", manifest("broken", "1.0.0"));
+    project.write("broken/src/lib.rs", "compile_error!(\"for another system\");");
+    let uses_namesake = "[dependencies]\nother = { package = 'rates', path = '../other' }\n";
+    project.write("vendor/rates/Cargo.toml", manifest("rates", "1.0.0") + uses_namesake);
+    let source = "pub const TABLE: [u8; 1] = [7];\n#[cfg(wrapped)] #[test] fn is_seven() { assert_eq!(TABLE[0], 7); }\n";
+    project.write("vendor/rates/src/lib.rs", source);
+    symlink("vendor/rates", project.root.join("rates")).unwrap();
+    project.write("wrap", "#!/bin/sh\nexec \"$@\" --cfg wrapped\n");
+    std::fs::set_permissions(project.root.join("wrap"), PermissionsExt::from_mode(0o755)).unwrap();
+    project.write(".cargo/config.toml", "build.rustc-workspace-wrapper = './wrap'\n");
+    project.write(".gitignore", "target\nCargo.lock\n");
+    project.commit();
+
+    project.mutest(&["--workspace", "--exclude", "broken", "--rebuild", "--operators", "literal"]).exits(0);
+    assert_eq!(project.report().mutant("[7]", "[8]").status, "Killed");
+    project.write("vendor/rates/src/lib.rs", format!("{source}pub fn is_high(n: u8) -> bool {{ n > 9 }}\n"));
+    project.mutest(&["gate", "--since", "main", "-p", "rates"]).exits(2).says("Not run");
+}
