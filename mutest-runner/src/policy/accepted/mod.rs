@@ -86,7 +86,7 @@ impl Accepted {
     fn lapse(&self, entry: &Acceptance, report: &Report) -> Option<&'static str> {
         let file = report.files.get(&entry.file);
         if file.is_some_and(|file| file.function_tokens(&entry.function).is_some()) {
-            return Some("its function or a value that it uses has changed");
+            return Some("its function has changed, or a value that it uses");
         }
         // It may have moved to code that this run did not take.
         if report.mutest.omitted.iter().any(|omitted| omitted.reason == Omission::NotAsked) {
