@@ -161,7 +161,7 @@ impl Engine {
         findings.extend(evidence::not_compared(comparison));
         self.reproduce_unnoticed(comparison, base, affected, now)?;
         evidence::add_differences(&mut findings, comparison);
-        evidence::blame_files_without_tests(&mut findings, self.list()?, now);
+        evidence::join_uncalled_functions(&mut findings, self.list()?, now);
 
         let untested =
             findings.iter().filter(|it| it.kind == FindingKind::Untested).flat_map(|it| &it.mutants);

@@ -60,24 +60,23 @@ pub fn add_differences(findings: &mut Vec<GateFinding>, comparison: &Comparison)
     }
 }
 
-/// Where no test runs any of a file, that is the one cause of all that is new in it.
-pub fn blame_files_without_tests(findings: &mut [GateFinding], catalogs: &[Catalog], reach: &Reach) {
-    let is_run = |catalog: &&Catalog| catalog.mutants.iter().any(|it| reach.of(it.id).next().is_some());
-    let files_with_tests: HashSet<_> = catalogs.iter().filter(is_run).map(|it| &it.file).collect();
-    let unrun = findings.iter_mut().filter(|it| it.kind == FindingKind::NotRun);
-    let mut by_file: HashMap<String, Vec<_>> = HashMap::new();
-    for finding in unrun.filter(|it| !files_with_tests.contains(&it.file)) {
-        by_file.entry(finding.file.clone()).or_default().push(finding);
+/// A file's functions that no test calls have one cause and one fix, and would fill the screen one by one.
+pub fn join_uncalled_functions(findings: &mut [GateFinding], catalogs: &[Catalog], reach: &Reach) {
+    let reached = catalogs.iter().flat_map(|it| &it.mutants).filter(|it| reach.of(it.id).next().is_some());
+    let called: HashSet<_> = reached.map(|it| (&it.file, &it.function)).collect();
+    let mut by_file: HashMap<String, (BTreeSet<String>, Vec<_>)> = HashMap::new();
+    for finding in findings.iter_mut().filter(|it| it.kind == FindingKind::NotRun) {
+        let Some(Cause::Function(name)) = &finding.cause else { continue };
+        if !called.contains(&(&finding.file, name)) {
+            let (names, findings) = by_file.entry(finding.file.clone()).or_default();
+            names.insert(format!("`{name}`"));
+            findings.push(finding);
+        }
     }
-    for findings in by_file.into_values() {
-        let name = |it: &&mut GateFinding| match &it.cause {
-            Some(Cause::Function(name)) => Some(format!("`{name}`")),
-            _ => None,
-        };
-        let names = Vec::from_iter(BTreeSet::from_iter(findings.iter().filter_map(name))).join(", ");
+    for (names, findings) in by_file.into_values().filter(|(names, _)| names.len() > 1) {
+        let reason = format!("No test calls {}.", Vec::from_iter(names).join(", "));
         for finding in findings {
-            finding.cause = Some(Cause::FileWithoutTests);
-            finding.reason = Some(format!("No test runs any code of this file. It has new code in {names}."));
+            (finding.cause, finding.reason) = (Some(Cause::UncalledFunctions), Some(reason.clone()));
         }
     }
 }

@@ -29,7 +29,7 @@ pub struct GateFinding {
 pub enum Cause {
     Function(String),
     EditedTest(String),
-    FileWithoutTests,
+    UncalledFunctions,
 }
 
 /// The most serious comes first.

@@ -179,18 +179,19 @@ fn the_gaps_of_one_function_are_one_finding_which_has_a_test_if_any_does() {
 }
 
 #[test]
-fn a_file_that_no_test_runs_is_one_finding_which_names_its_new_functions() {
+fn the_functions_of_a_file_that_no_test_calls_are_one_finding() {
     let added =
         format!("pub fn tax(n: u32) -> u32 {{ n / 5 }}\npub fn tip(n: u32) -> u32 {{ n / 7 }}\n{END}");
-    let (catalogs, _) = judged(&[("src/lib.rs", SHOP)], |_| Status::NoCoverage);
+    let (catalogs, _) = judged(&[("src/lib.rs", &SHOP.replace(END, &added))], |_| Status::NoCoverage);
     let told = |reach: &Reach| {
         let mut found = findings(&[(END, &added)], [Status::NoCoverage; 2]);
-        evidence::blame_files_without_tests(&mut found, &catalogs, reach);
+        evidence::join_uncalled_functions(&mut found, &catalogs, reach);
         grouped(found)
     };
     let [only] = &told(&Reach::default())[..] else { panic!("not one finding") };
-    assert!(only.message().ends_with("It has new code in `tax`, `tip`."), "{only:#?}");
-    let mutants = [(catalogs[0].mutants[0].id, vec![0])].into();
+    assert!(only.message().ends_with("No test calls `tax`, `tip`."), "{only:#?}");
+    let of_tip = catalogs[0].mutants.iter().find(|it| it.function == "tip").unwrap();
+    let mutants = [(of_tip.id, vec![0])].into();
     let (name, target, file) = ("tests::guard".into(), "shop lib".into(), "src/lib.rs".into());
     let tests = vec![Test { name, target, file, location: None, serial: false }];
     assert_eq!(told(&Reach { tests, mutants }).len(), 2);
