@@ -60,6 +60,8 @@ pub struct Budget {
     pub steps: u64,
     /// How long it may go without a step.
     pub stall: Duration,
+    /// How long it may go without a step, if it is then seen to be deadlocked.
+    pub deadlock: Duration,
     pub total: Duration,
     pub bodies: Bodies,
     /// Up to this many steps, a test that keeps up a brisk pace is not stopped by `total`.
@@ -86,6 +88,7 @@ impl Budget {
     pub const UNMUTATED: Self = Self {
         steps: u64::MAX,
         stall: Duration::MAX,
+        deadlock: Duration::MAX,
         total: Duration::from_secs(900),
         assured_steps: 0,
         bodies: Bodies::Needed,
@@ -95,10 +98,12 @@ impl Budget {
 
     pub fn for_mutant(cost: Cost, settings: &Settings) -> Self {
         let steps = cost.allowed_steps();
+        let deadlock = cost.time + Duration::from_millis(30);
         match settings.timeout {
-            Some(timeout) => Self { steps, stall: timeout.0, total: timeout.0, ..Self::UNMUTATED },
+            Some(timeout) => Self { steps, stall: timeout.0, deadlock, total: timeout.0, ..Self::UNMUTATED },
             None => Self {
                 steps,
+                deadlock,
                 stall: cost.time * 5 + Duration::from_millis(500),
                 // An optimised trace runs mostly plain bodies, and a mutant may be at its hottest site.
                 total: cost.time.max(cost.computing_time()) * 10 + Duration::from_secs(5),

@@ -7,7 +7,7 @@ use super::{
 use crate::{
     error::{Context, Result},
     output,
-    process::{self, Access, Cancellation, DiskQuota, Process, Sandbox, Terms},
+    process::{self, Access, Cancellation, DiskQuota, Process, Sandbox, Standstill, Terms},
     settings::Settings,
 };
 use memmap2::MmapRaw;
@@ -54,6 +54,16 @@ struct Clock {
     stopped: Option<Stop>,
     /// As it was at the last look.
     is_mostly_waiting: bool,
+    standstill: Option<Standstill>,
+}
+
+impl Clock {
+    fn sees_deadlock(&mut self, process: u32) -> bool {
+        let is_due = self.last_step.1.elapsed() > self.budget.deadlock;
+        let earlier = self.standstill.take();
+        self.standstill = is_due.then(|| Standstill::of(process)).flatten();
+        earlier.is_some() && earlier == self.standstill
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -111,6 +121,7 @@ impl Supervisor {
             last_step: (0, now),
             stopped: None,
             is_mostly_waiting: false,
+            standstill: None,
         };
         Ok(Self {
             memory,
@@ -177,7 +188,10 @@ impl Supervisor {
             || (budget.has_run_away_slowly(spent) && budget.has_run_away_slowly(computed()));
         clock.stopped = if has_run_away {
             Some(Stop::RanAway)
-        } else if is_pointless || budget.is_out_of_time(spent, clock.last_step.1.elapsed()) {
+        } else if is_pointless
+            || budget.is_out_of_time(spent, clock.last_step.1.elapsed())
+            || clock.sees_deadlock(group)
+        {
             Some(Stop::OutOfTime)
         } else if process::is_past_cap(group, self.memory_limit) {
             Some(Stop::OutOfMemory)

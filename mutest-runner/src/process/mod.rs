@@ -56,6 +56,8 @@ pub use disk::DiskQuota;
 pub use effects::{Effects, Request, Rights, Terms};
 pub use ending::describe;
 pub use files::remove;
+#[cfg(target_os = "linux")]
+pub use linux::Standstill;
 pub use memory::{cap_memory, give_back_free_memory, is_past_cap, watch_memory};
 pub use protection::Protection;
 pub use sandbox::{Sandbox, recover_from_killed_runs};
@@ -74,6 +76,18 @@ use std::{
     process::{Child, Command, ExitStatus},
     time::Duration,
 };
+
+/// Only Linux tells what a thread waits for.
+#[cfg(not(target_os = "linux"))]
+#[derive(PartialEq)]
+pub struct Standstill;
+
+#[cfg(not(target_os = "linux"))]
+impl Standstill {
+    pub fn of(_process: u32) -> Option<Self> {
+        None
+    }
+}
 
 /// A process that leads a group of its own. The whole group ends when this is dropped, or when we die.
 pub struct Process {

@@ -6,6 +6,7 @@
 mod attributes;
 mod caller;
 mod calls;
+mod deadlock;
 mod filter;
 mod landlock;
 mod looks;
@@ -14,6 +15,7 @@ mod sockets;
 mod watch;
 
 pub use attributes::copy_extended_attributes;
+pub use deadlock::Standstill;
 pub use filter::set_apart;
 
 use super::{

@@ -25,6 +25,7 @@ use std::{
 const STEP_LIMIT: u64 = 10_000_000;
 /// For a hang in which no step is counted. The original took microseconds.
 const LONGEST_STALL: Duration = Duration::from_secs(5);
+const LONGEST_DEADLOCK: Duration = Duration::from_millis(50);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Ending {
@@ -131,7 +132,7 @@ impl Launcher<'_> {
         }
         let mut budget = Budget::UNMUTATED;
         (budget.steps, budget.total) = (STEP_LIMIT, deadline.saturating_duration_since(Instant::now()));
-        budget.stall = LONGEST_STALL;
+        (budget.stall, budget.deadlock) = (LONGEST_STALL, LONGEST_DEADLOCK);
         let terms = Terms { is_mutated: true, ..Terms::default() };
         self.supervisor.reset(
             mutant.map_or((0, 0), |it| (it.site, it.variant)),

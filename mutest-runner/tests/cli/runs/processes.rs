@@ -48,6 +48,26 @@ fn sigterm_stops_every_test_and_leaves_an_incomplete_report() {
     project.mutest(&["run", "--survivors", "--function", "absent"]).exits(2).says("incomplete");
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_deadlock_does_not_wait_for_the_timeout_and_a_long_wait_is_no_deadlock() {
+    let project = Project::library(
+        "pub fn is_big(n: u8) -> bool { n > 3 }
+        #[test]
+        fn waits() {
+            let (_sender, receiver) = std::sync::mpsc::channel::<()>();
+            if !is_big(9) {
+                receiver.recv().unwrap();
+            } else if is_big(3) {
+                receiver.recv_timeout(std::time::Duration::from_millis(300)).unwrap_err();
+            }
+        }",
+    );
+    project.mutest(&["--timeout=86400", "--operators=comparison", "--no-doctests"]).exits(0);
+    let status = |new| project.report().mutant("> 3", new).status;
+    assert_eq!([status("== 3"), status(">= 3")], ["Timeout", "Survived"]);
+}
+
 #[test]
 fn two_runs_at_once_both_give_right_verdicts() {
     let project = probed();
