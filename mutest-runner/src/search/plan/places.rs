@@ -117,9 +117,10 @@ impl<'a> Places<'a> {
                 return None;
             }
             let code = example.rust();
-            let place = self.near(&scope, self.topic_of(&code, &scope))?;
+            let mut place = self.near(&scope, self.topic_of(&code, &scope))?;
             let lines = Vec::from_iter(code.lines().filter(|line| !line.starts_with("#!")));
             let mut body = format!("{{\n{}\n}}", lines.join("\n"));
+            place.runtime = runtime_of_example(&body);
             if place.scope.krate == krate {
                 body = from_within(&body, &self.source.crates[krate].name);
             }
@@ -235,6 +236,17 @@ fn runtime_of(test: &Function) -> Option<String> {
         it.split(['(', ']']).next().is_some_and(|path| path.ends_with("test") && !path.ends_with("rstest"))
     };
     test.attributes.iter().find(runs_it).filter(|_| test.is_async()).map(|it| code::on_one_line(it))
+}
+
+/// A runtime's attribute for `main` has a counterpart for tests, which takes the same arguments.
+fn runtime_of_example(body: &str) -> Option<String> {
+    let example = syn::parse_str::<syn::Block>(body).ok()?;
+    let main = example.stmts.iter().find_map(|statement| match statement {
+        syn::Stmt::Item(syn::Item::Fn(function)) if function.sig.ident == "main" => Some(function),
+        _ => None,
+    })?;
+    let attribute = main.attrs.iter().find(|it| code::name_of(it.path()) == "main")?;
+    Some(code::on_one_line(code::of(attribute, body)).replacen("::main", "::test", 1))
 }
 
 /// With `crate` in place of the crate's name.

@@ -35,7 +35,7 @@ pub fn all_steps(body: &str) -> Vec<Statement> {
 /// Of an assertion, only the call that it awaits or makes is left.
 fn step(statement: &Stmt, body: &str) -> Option<Statement> {
     let code = match statement {
-        Stmt::Macro(call) => {
+        Stmt::Macro(call) if pinned_by(&call.mac, body).is_none() => {
             let checked = code::arguments(&call.mac).into_iter().next()?;
             let checked = code::of(&checked, body).trim_start_matches('!');
             let call =
@@ -119,6 +119,9 @@ impl Slicer<'_> {
                 let value =
                     if let Item::Const(constant) = item { code::of(&constant.expr, source) } else { "" };
                 self.push(text, Role::Definition(value.into()), defined_by(statement));
+            }
+            Stmt::Macro(call) if let Some(names) = pinned_by(&call.mac, source) => {
+                self.push(text, Role::Definition(names.join(", ")), names);
             }
             Stmt::Macro(call) => self.macro_call(&call.mac, source),
             Stmt::Expr(expression, _) => self.expression(expression, source),
@@ -284,8 +287,8 @@ impl Slicer<'_> {
         };
         let is_mutable = |name: &str| {
             let definition = self.earlier.iter().rfind(|it| it.defines.iter().any(|it| it == name));
-            definition
-                .is_some_and(|it| it.code.contains(&format!("mut {name}")) || it.code.contains("= &mut "))
+            let signs = [&format!("mut {name}"), "= &mut ", "pin!(", "pin_mut!("];
+            definition.is_some_and(|it| signs.iter().any(|sign| it.code.contains(sign)))
         };
         let variables =
             (0..words.len()).filter(|&at| !words[at].is_member && is_mutable(words[at].name) && changes(at));
@@ -344,6 +347,12 @@ impl Slicer<'_> {
             self.found.push(Snippet { setup: setup.collect(), subject, cleanup: Vec::new() });
         }
     }
+}
+
+/// The variables that `tokio::pin!` or `pin_mut!` binds anew.
+fn pinned_by(call: &Macro, source: &str) -> Option<Vec<String>> {
+    let names = || code::arguments(call).iter().map(|it| code::of(it, source).to_owned()).collect();
+    ["pin", "pin_mut"].contains(&&*code::name_of(&call.path)).then(names)
 }
 
 /// That `<` does not hold leaves two cases open, so the order itself is looked at.

@@ -47,6 +47,10 @@ fn a_test_is_cut_down_to_what_each_call_needs() {
         ),
         ("assert!(matches!(f(1), Err(E::A { .. })));", "f(1)"),
         (r#"bin().arg("x").assert().failure().code(2);"#, r#"bin().arg("x").assert()"#),
+        (
+            "let a = f(1); tokio::pin!(a); assert!(a.as_mut().poll(cx).is_pending()); a.as_mut().await;",
+            "let a = f(1); tokio::pin!(a); a.as_mut().poll(cx).is_pending(); a.as_mut().await",
+        ),
         ("match (&f(1), &2) { (left, right) => assert!(left == right) }", "f(1)"),
     ] {
         let index = Source::of_library(&format!("{helpers} #[test] fn it() {{ {body} }}"));
@@ -90,6 +94,20 @@ fn a_type_with_no_constructor_is_had_from_its_constants() {
     let (api, all) = (Api::new(&source, &[]), Vec::from_iter(source.named("size")));
     check(&api.snippets(all[0], &all[1].scope, 0), "super::size(DIGITS)");
     check(&api.snippets(all[0], &all[1].scope, 1), "super::size(&Set::EMPTY)");
+}
+
+#[test]
+fn what_grows_from_an_async_example_runs_on_its_runtime() {
+    let source = Source::of_library(
+        r#"/// ```
+        /// # #[tokio::main(flavor = "current_thread")] async fn main() {
+        /// assert_eq!(fetch(1).await, 2);
+        /// # }
+        /// ```
+        pub async fn fetch(id: u8) -> u8 { id + 1 }"#,
+    );
+    let origins = Places::of(&source, None).tests();
+    assert_eq!(origins[0].place.runtime.as_deref(), Some(r#"#[tokio::test(flavor = "current_thread")]"#));
 }
 
 #[test]

@@ -358,7 +358,10 @@ impl<'a> Draft<'a> {
                 *step = step.replace(".is_ok();", ";").replace(".is_err();", ";");
                 step.insert_str(column, "let _ = ");
             }
-            ("unused_variables", Some(step)) => step.insert(column, '_'),
+            ("unused_variables", Some(step)) => {
+                let keyword = if step[column..].starts_with("mut ") { "mut " } else { "" };
+                step.replace_range(column..column + keyword.len(), "_");
+            }
             // It is the same warning again, from another build of the same file.
             ("unused_mut" | "unused_must_use" | "unused_variables", None) => {}
             _ => _ = self.allowed.insert(lint.into()),
