@@ -1,6 +1,6 @@
 //! Why a command could not do its job, and the exit code for it.
 
-use std::{fmt::Display, io};
+use std::{fmt::Display, io, path::PathBuf};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -11,6 +11,8 @@ pub enum Error {
     /// Wrong usage, settings or input.
     #[error("{0}")]
     Usage(String),
+    #[error("there is no file `{}`", .0.display())]
+    NoSuchFile(PathBuf),
     /// A gate that was asked for does not hold.
     #[error("{0}")]
     Gate(String),
@@ -82,7 +84,7 @@ impl Error {
     /// The code that `cargo mutest` exits with.
     pub fn exit_code(&self) -> u8 {
         match self {
-            Self::Usage(_) => 1,
+            Self::Usage(_) | Self::NoSuchFile(_) => 1,
             Self::Gate(_) => 2,
             Self::Unbuildable(_) | Self::FailingTests(_) | Self::NothingToMutate | Self::Unmutated(_) => 4,
             Self::System { .. } | Self::Internal(_) | Self::Cancelled(Cancelled::OutOfTime) => 70,

@@ -19,7 +19,7 @@ mod verify;
 
 use crate::{
     build::tools::act_as_tool,
-    engine::{Engine, current_folder, no_such_file},
+    engine::{Engine, current_folder},
     error::{Error, Result},
     events::{Event, Frontend, Level},
     output,
@@ -76,11 +76,11 @@ pub fn main() -> ExitCode {
     {
         Ok(code) => code,
         Err(mut error) => {
-            if let (Error::Usage(message), Some(word)) = (&mut error, first_file)
-                && *message == no_such_file(&word)
+            if let Error::NoSuchFile(word) = &error
+                && first_file.as_ref() == Some(word)
                 && word.extension().is_none()
             {
-                *message += &command_hint(&word.to_string_lossy());
+                error = Error::Usage(format!("{error}{}", command_hint(&word.to_string_lossy())));
             }
             output::error(&error);
             ExitCode::from(error.exit_code())

@@ -180,14 +180,10 @@ fn from_root(file: &Path, root: &Path) -> Result<PathBuf> {
     if let Some(inside) = candidates.iter().find_map(|path| path.strip_prefix(&real_root).ok()) {
         return Ok(inside.into());
     }
-    Err(Error::Usage(match candidates.is_empty() {
-        true => no_such_file(file),
-        false => format!("`{}` is outside the workspace {}", file.display(), root.display()),
-    }))
-}
-
-pub fn no_such_file(file: &Path) -> String {
-    format!("there is no file `{}`", file.display())
+    if candidates.is_empty() {
+        return Err(Error::NoSuchFile(file.into()));
+    }
+    Err(Error::Usage(format!("`{}` is outside the workspace {}", file.display(), root.display())))
 }
 
 /// Resolves all but a link to a file, which the compiler knows by the link's own name.

@@ -22,7 +22,7 @@ mod suggest;
 mod targets;
 mod widen;
 
-pub use asked::{Asked, ChangeSource, no_such_file};
+pub use asked::{Asked, ChangeSource};
 pub use gate::{GateRequest, Gated};
 pub use reports::{Check, REPORT_NAME, write_run_report};
 pub use rerun::Rerun;

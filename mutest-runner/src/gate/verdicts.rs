@@ -7,7 +7,7 @@ use crate::{
         history,
         pairing::Pairing,
     },
-    report::{MutantResult, Report, Status},
+    report::{Diagnosis, MutantResult, Report, Status},
 };
 use mutest_core::mutant::Id;
 use std::collections::{HashMap, HashSet};
@@ -92,7 +92,7 @@ fn about_mutant(kind: FindingKind, entry: &MutantEntry, remark: &str) -> GateFin
         entry.result.and_then(|it| it.diagnosis.as_ref().map(|it| &it.message).or(it.status_reason.as_ref()));
     GateFinding {
         // The finding has a fix of its own.
-        reason: reason.map(|it| it.trim_end_matches(" Write one that does.").into()),
+        reason: reason.map(|it| it.trim_end_matches(Diagnosis::ADVICE_IF_NOT_REACHED).into()),
         cause: Some(Cause::Function(entry.function.into())),
         mutants: vec![entry.id],
         ..GateFinding::at(kind, entry.file, entry.line, text)

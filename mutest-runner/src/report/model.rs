@@ -216,6 +216,10 @@ pub struct Diagnosis {
     pub input: Option<String>,
 }
 
+impl Diagnosis {
+    pub(crate) const ADVICE_IF_NOT_REACHED: &str = " Write one that does.";
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum DiagnosisKind {

@@ -56,10 +56,11 @@ struct Values {
 
 pub fn not_reached(mutant: &Mutant, function_is_reached: bool) -> Diagnosis {
     let name = &mutant.function;
-    let message = match function_is_reached {
-        true => format!("Tests call `{name}`, but none gets to this code. Write one that does."),
-        false => format!("No test calls `{name}`. Write one that does."),
+    let seen = match function_is_reached {
+        true => format!("Tests call `{name}`, but none gets to this code."),
+        false => format!("No test calls `{name}`."),
     };
+    let message = seen + Diagnosis::ADVICE_IF_NOT_REACHED;
     Diagnosis { kind: Kind::NotReached, message, observed: Vec::new(), input: None }
 }
 
