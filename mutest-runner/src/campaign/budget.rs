@@ -19,6 +19,10 @@ const MOST_STEPS_TO_FORECAST: u64 = 5_000_000;
 const SPARE_STEPS_TO_FORECAST: u64 = 50_000;
 /// What a mutant that is only slow may take. Without the switch, that is more than a second.
 const LONGEST_EXTENSION: Duration = Duration::from_secs(15);
+/// The system counts a processor's time in hundredths of a second, which says little of a shorter run.
+pub const UNCOUNTED_TIME: Duration = Duration::from_millis(25);
+const FEWEST_SLEEPERS_PER_CORE: usize = 3;
+const MOST_SLEEPERS_PER_CORE: usize = 16;
 
 /// What a test took with no mutant on.
 #[derive(Clone, Copy, Default)]
@@ -51,6 +55,24 @@ impl Cost {
     pub fn allowed_steps(self) -> u64 {
         let of_long_test = self.steps.saturating_mul(10).saturating_add(SPARE_STEPS);
         LEAST_STEPS.max(self.steps.saturating_mul(STEP_FACTOR).min(of_long_test))
+    }
+}
+
+/// What holds for a test whose trace left the processor idle for most of its time.
+#[derive(Clone, Copy)]
+pub struct Waiting {
+    pub runs_per_core: usize,
+    /// Past so many, a mutant has made it compute, and may fill the memory.
+    pub most_steps: u64,
+}
+
+impl Waiting {
+    pub fn of(cost: Cost, computed: Duration) -> Option<Self> {
+        let runs = cost.time.div_duration_f64(computed + UNCOUNTED_TIME) as usize * 3 / 4;
+        (computed < cost.time / 4).then_some(Self {
+            runs_per_core: runs.clamp(FEWEST_SLEEPERS_PER_CORE, MOST_SLEEPERS_PER_CORE),
+            most_steps: cost.steps.saturating_mul(2).saturating_add(SPARE_STEPS_TO_FORECAST),
+        })
     }
 }
 
@@ -192,6 +214,17 @@ mod tests {
             assert!(extended.steps >= budget.steps && !extended.has_run_away_slowly(later));
             assert!(!extended.is_out_of_time(later, Duration::ZERO));
         }
+    }
+
+    #[test]
+    fn the_idler_a_test_is_the_more_of_its_runs_share_a_core() {
+        let runs_per_core = |time, computed| {
+            let cost = Cost { steps: 0, time: Duration::from_millis(time) };
+            Waiting::of(cost, Duration::from_millis(computed)).map(|it| it.runs_per_core)
+        };
+        assert_eq!(runs_per_core(1_000, 300), None);
+        assert_eq!([runs_per_core(120, 0), runs_per_core(9_000, 2_000)], [Some(3); 2]);
+        assert_eq!([runs_per_core(420, 10), runs_per_core(9_000, 10)], [Some(9), Some(16)]);
     }
 
     #[test]

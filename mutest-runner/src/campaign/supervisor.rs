@@ -1,7 +1,7 @@
 //! Where one worker runs its tests: a sandbox with shared memory and an output file in it, and a clock.
 
 use super::{
-    budget::{Bodies, Budget, Cost},
+    budget::{Bodies, Budget, Cost, UNCOUNTED_TIME},
     test_libraries::TestLibraries,
 };
 use crate::{
@@ -32,8 +32,6 @@ const OUTPUT_TAIL: u64 = 256 << 10;
 const TIME_WITHOUT_SERVICE: Duration = Duration::from_secs(2);
 /// What a busy machine is taken to do to a test, where the system does not tell its share of the processor.
 const MOST_SLOWDOWN: u32 = 4;
-/// The system counts a processor's time in hundredths of a second, which says little of a shorter run.
-const LEAST_WAIT: Duration = Duration::from_millis(25);
 
 pub struct Supervisor {
     memory: MmapRaw,
@@ -52,8 +50,8 @@ struct Clock {
     started: Instant,
     last_step: (u64, Instant),
     stopped: Option<Stop>,
-    /// As it was at the last look.
-    is_mostly_waiting: bool,
+    /// A trace's time on the processor, as it was at the last look.
+    computed: Option<Duration>,
     standstill: Option<Standstill>,
 }
 
@@ -120,7 +118,7 @@ impl Supervisor {
             started: now,
             last_step: (0, now),
             stopped: None,
-            is_mostly_waiting: false,
+            computed: None,
             standstill: None,
         };
         Ok(Self {
@@ -181,8 +179,8 @@ impl Supervisor {
         let computed =
             || Cost { steps, time: process::processor_time(group).unwrap_or(spent.time / MOST_SLOWDOWN) };
         let budget = clock.budget;
-        if self.shared().header.site.get() == TRACING && spent.time > LEAST_WAIT {
-            clock.is_mostly_waiting = process::processor_time(group).is_some_and(|it| it < spent.time / 4);
+        if self.shared().header.site.get() == TRACING && spent.time > UNCOUNTED_TIME {
+            clock.computed = process::processor_time(group);
         }
         let has_run_away = budget.has_run_away(spent)
             || (budget.has_run_away_slowly(spent) && budget.has_run_away_slowly(computed()));
@@ -245,7 +243,7 @@ impl Supervisor {
         header.file_size_limit.set(disk.bytes());
         self.sandbox.begin(terms);
         let mut clock = self.clock.lock();
-        (clock.budget, clock.stopped, clock.is_mostly_waiting) = (budget, None, false);
+        (clock.budget, clock.stopped, clock.computed) = (budget, None, None);
         self.output_to_empty.set_len(0).context("empty a test's output")
     }
 
@@ -256,8 +254,8 @@ impl Supervisor {
     }
 
     /// Of a traced run.
-    pub(super) fn was_mostly_waiting(&self) -> bool {
-        self.clock.lock().is_mostly_waiting
+    pub(super) fn processor_time(&self) -> Option<Duration> {
+        self.clock.lock().computed
     }
 
     pub(super) fn stopped(&self) -> Option<Stop> {

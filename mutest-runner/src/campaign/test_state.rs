@@ -1,5 +1,6 @@
 //! What the campaign has learnt of one test.
 
+use super::budget::Waiting;
 use crate::{
     process::{DiskQuota, Rights},
     report::Finding,
@@ -40,8 +41,7 @@ pub struct Facts {
     pub is_serial: bool,
     pub writes_shared_files: bool,
     pub uses_service: bool,
-    /// Its trace left the processor idle for most of its time.
-    pub mostly_waits: bool,
+    pub waiting: Option<Waiting>,
     pub changes_real_files: bool,
     pub needs: Needs,
     /// With the evidence.

@@ -202,7 +202,7 @@ impl Trial<'_> {
             return affordable_repeats(cost);
         }
         // A test that sleeps runs beside more others than usual, and may have missed its moment.
-        let is_crowded = self.campaign.pool.needs_no_core(self.test);
+        let is_crowded = self.campaign.pool.waiting(self.test).is_some();
         u32::from(kills <= 3 || kills.is_power_of_two() || self.is_surprise || is_crowded)
     }
 

@@ -1,7 +1,7 @@
 //! Runs one test at a time, each on the files that the build left.
 
 use super::{
-    budget::{Bodies, Budget, Cost},
+    budget::{Bodies, Budget, Cost, Waiting},
     failure,
     pool::{Company, Pool},
     slots::Lease,
@@ -199,7 +199,17 @@ impl<'a> Worker<'a> {
     }
 
     pub fn run(&mut self, test: usize, mode: Mode, budget: Budget) -> Result<Run> {
-        self.run_until_valid(test, mode, budget, self.pool.sharing.company(self.pool, test))
+        let company = self.pool.sharing.company(self.pool, test);
+        // Many sleepers run at once, so one that a mutant makes compute starts again on a core of its own.
+        if let (Mode::Mutated(_), Some(waiting)) = (mode, self.pool.waiting(test))
+            && waiting.most_steps < budget.steps
+        {
+            let run = self.run_until_valid(test, mode, budget.with_steps(waiting.most_steps), company)?;
+            if run.ending != Some(Ending::OutOfSteps) {
+                return Ok(run);
+            }
+        }
+        self.run_until_valid(test, mode, budget, company)
     }
 
     pub fn runs_alone(&self, test: usize) -> bool {
@@ -320,7 +330,8 @@ impl<'a> Worker<'a> {
             slot: terms.slot.unwrap_or_default(),
             replays_saved_cases: false,
         };
-        let core = (!pool.needs_no_core(test)).then(|| pool.cores.take());
+        let stays_idle = |it: &Waiting| !matches!(mode, Mode::Mutated(_)) || budget.steps <= it.most_steps;
+        let core = pool.cores.take(pool.waiting(test).filter(stays_idle));
         let started = Instant::now();
         let exit = match self.runner(kind).run(test, mode.needs_own_process()) {
             Ok(Exit::Passed) if pool.has_regressions[test] => self.replay(test, kind),
@@ -328,8 +339,10 @@ impl<'a> Worker<'a> {
         };
         let time = started.elapsed();
         drop(core);
+        let cost = Cost { steps: supervisor.shared().header.steps.get(), time };
         if matches!(mode, Mode::Traced) {
-            pool.states[test].lock().mostly_waits = supervisor.was_mostly_waiting();
+            pool.states[test].lock().waiting =
+                supervisor.processor_time().and_then(|it| Waiting::of(cost, it));
         }
         let has_passed = matches!(exit, Ok(Exit::Passed));
         let (mut peak_bytes, mut room) = (0, Ok(()));
@@ -353,7 +366,7 @@ impl<'a> Worker<'a> {
             timed_out: matches!(supervisor.stopped(), Some(Stop::OutOfTime | Stop::RanAway)),
             has_run_away: supervisor.stopped() == Some(Stop::RanAway),
             is_out_of_disk: peak_bytes >= mode.disk_quota(needs).bytes(),
-            cost: Cost { steps: shared.header.steps.get(), time },
+            cost,
             raised_panic: shared.header.raised_panic.get() != 0,
             has_slept: shared.header.has_sleepers(),
             records,

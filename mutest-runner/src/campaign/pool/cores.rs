@@ -1,52 +1,65 @@
 //! Lets more tests run at once than there are cores, where some of them mostly sleep.
 
 use super::Pool;
+use crate::campaign::budget::Waiting;
 use parking_lot::{Condvar, Mutex};
 
-/// Workers for each core, if a test sleeps.
-const WORKERS_PER_CORE: usize = 3;
+/// A core is divided into so many parts.
+const PARTS: usize = 48;
 
+/// Runs that compute each take a core. Those that sleep share the same cores once more among themselves.
 pub struct Cores {
+    computing: Semaphore,
+    sleeping: Semaphore,
+}
+
+struct Semaphore {
     free: Mutex<usize>,
     freed: Condvar,
 }
 
-pub struct Core<'a>(&'a Cores);
+pub struct Share<'a> {
+    of: &'a Semaphore,
+    parts: usize,
+}
 
 impl Cores {
     pub fn new(count: usize) -> Self {
-        Self { free: Mutex::new(count), freed: Condvar::new() }
+        let semaphore = || Semaphore { free: Mutex::new(count * PARTS), freed: Condvar::new() };
+        Self { computing: semaphore(), sleeping: semaphore() }
     }
 
-    /// Waits until one is free.
-    pub fn take(&self) -> Core<'_> {
-        let mut free = self.free.lock();
-        self.freed.wait_while(&mut free, |free| *free == 0);
-        *free -= 1;
-        Core(self)
+    /// Waits until there is room for the run.
+    pub fn take(&self, waiting: Option<Waiting>) -> Share<'_> {
+        let (of, parts) = match waiting {
+            Some(waiting) => (&self.sleeping, PARTS / waiting.runs_per_core),
+            None => (&self.computing, PARTS),
+        };
+        let mut free = of.free.lock();
+        of.freed.wait_while(&mut free, |free| *free < parts);
+        *free -= parts;
+        Share { of, parts }
     }
 }
 
-impl Drop for Core<'_> {
+impl Drop for Share<'_> {
     fn drop(&mut self) {
-        *self.0.free.lock() += 1;
-        self.0.freed.notify_one();
+        *self.of.free.lock() += self.parts;
+        self.of.freed.notify_all();
     }
 }
 
 impl Pool {
-    /// A number of jobs that the user gave is never passed.
     pub fn workers(&self) -> usize {
-        let has_sleeper = (0..self.tests.len()).any(|test| self.needs_no_core(test));
-        self.settings.jobs() * if has_sleeper { WORKERS_PER_CORE } else { 1 }
+        let sleepers = (0..self.tests.len()).filter_map(|test| self.waiting(test));
+        self.settings.jobs() * sleepers.map(|it| it.runs_per_core).max().unwrap_or(1)
     }
 
+    /// `None` if the test needs a core. A number of jobs that the user gave is never passed.
     /// A test that waits for a service has a slot to wait for too, so more workers would not help it.
-    pub fn needs_no_core(&self, test: usize) -> bool {
+    pub fn waiting(&self, test: usize) -> Option<Waiting> {
         let facts = self.states[test].lock();
-        facts.mostly_waits
-            && !facts.uses_service
-            && self.settings.jobs.is_none()
-            && !self.suite.shares_processes()
+        let may_share = !facts.uses_service && self.settings.jobs.is_none() && !self.suite.shares_processes();
+        facts.waiting.filter(|_| may_share)
     }
 }

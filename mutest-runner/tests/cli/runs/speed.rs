@@ -108,6 +108,24 @@ fn survivors_show_at_once_on_a_terminal_and_one_in_a_child_may_need_no_run() {
     assert!(shown.contains(&format!("{open} src/main.rs:3")) && !shown.contains(&accepted), "{shown}");
 }
 
+#[test]
+fn a_sleeper_that_a_mutant_makes_compute_still_gets_all_its_steps() {
+    let project = Project::library(
+        "pub fn count(turns: u32) -> u32 {
+            let mut done = 0;
+            for _ in 0..if turns > 3 { 200_000 } else { turns } { done += 1; }
+            done
+        }
+        #[test]
+        fn sleeps() {
+            std::thread::sleep(std::time::Duration::from_millis(100));
+            assert!(count(3) >= 3);
+        }",
+    );
+    project.mutest(&["--no-doctests", "--operators=comparison"]).exits(0);
+    assert_eq!(project.report().mutant("> 3", ">= 3").status, "Survived");
+}
+
 const MONEY: &str = "#[derive(Debug, PartialEq)]
 pub struct Money(pub u32);
 impl std::ops::Add for Money { type Output = Self; fn add(self, other: Self) -> Self { Self(self.0 + other.0) } }
