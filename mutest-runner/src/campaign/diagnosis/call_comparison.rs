@@ -32,9 +32,10 @@ const MOST_KEPT_BYTES: usize = 8 << 20;
 /// std's functions that hand on the result of a trait's method as it is.
 const CALLED_THROUGH: [(&str, &str); 3] = [("from_str", "parse"), ("from", "into"), ("try_from", "try_into")];
 
-/// What a test names when it sends a request to a router, or starts a program.
+/// What a test names when it sends a request to a router, has a runtime poll a future, or starts a program.
 const SENDS_REQUEST: [&str; 8] =
     ["oneshot", "Request", "TestRequest", "TestServer", "TestClient", "reqwest", "request", "dispatch"];
+const HAS_RUNTIME_POLL: [&str; 5] = ["await", "join", "try_join", "select", "block_on"];
 const STARTS_PROGRAM: [&str; 4] = ["Command", "cargo_bin", "cargo_bin_cmd", "assert_cmd"];
 
 /// An outermost call is not always the test's: std or a macro may have made it.
@@ -45,8 +46,11 @@ fn is_called(names: &HashSet<String>, function: &str) -> bool {
 
 /// Whether the result of an outermost call gets to the test.
 fn reaches_test(names: &HashSet<String>, call: &Logged) -> bool {
+    let is_poll =
+        call.function.starts_with("poll") && (call.result == "Pending" || call.result.starts_with("Ready("));
     match &*call.function {
         Logged::PRINTING => true,
+        _ if is_poll && names_one(names, &HAS_RUNTIME_POLL) => false,
         function if is_called(names, function) => true,
         function => (call.is_async || function == "into_response") && names_one(names, &SENDS_REQUEST),
     }
@@ -252,4 +256,15 @@ fn compare(
         comparison.is_partial |= before != after || !before.is_whole;
     }
     (None, comparison)
+}
+
+#[test]
+fn a_poll_is_the_tests_own_only_if_no_runtime_can_have_made_it() {
+    let reaches = |function: &str, result: &str, words: &[&str]| {
+        let call = Logged { function: function.into(), result: result.into(), ..Logged::default() };
+        reaches_test(&words.iter().map(|&word| word.into()).collect(), &call)
+    };
+    assert!(reaches("poll", "Pending", &["poll"]));
+    assert!(!reaches("poll", "Ready(())", &["poll", "await"]));
+    assert!(reaches("poll_orders", "3", &["poll_orders", "await"]));
 }

@@ -347,6 +347,7 @@ impl<'a> Draft<'a> {
         if lint == "unused_must_use" && is_bare && line == format!("{};", self.snippet.subject) {
             return self.snippet.subject.insert_str(0, "let _ = ");
         }
+        let underscored = unused::underscored(&self.snippet, line, column);
         let step = self.snippet.setup.iter_mut().map(|it| &mut it.code).find(|it| *it == line);
         match (lint, step) {
             ("unused_imports" | "unused_extern_crates", _) => _ = self.needless_imports.insert(line.into()),
@@ -358,10 +359,7 @@ impl<'a> Draft<'a> {
                 *step = step.replace(".is_ok();", ";").replace(".is_err();", ";");
                 step.insert_str(column, "let _ = ");
             }
-            ("unused_variables", Some(step)) => {
-                let keyword = if step[column..].starts_with("mut ") { "mut " } else { "" };
-                step.replace_range(column..column + keyword.len(), "_");
-            }
+            ("unused_variables", Some(step)) if let Some(underscored) = underscored => *step = underscored,
             // It is the same warning again, from another build of the same file.
             ("unused_mut" | "unused_must_use" | "unused_variables", None) => {}
             _ => _ = self.allowed.insert(lint.into()),

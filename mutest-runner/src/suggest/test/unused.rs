@@ -2,7 +2,7 @@
 
 use crate::{
     index::tree,
-    search::{Source, code, source::Function},
+    search::{Snippet, Source, code, source::Function},
 };
 use syn::{BinOp, Expr, Stmt};
 
@@ -34,9 +34,30 @@ fn must_be_used(value: &Expr, source: &Source) -> bool {
     QUERIES.contains(&&*name) || source.named(&name).any(gives_value)
 }
 
+/// The step with its variable at this column marked as unused. `None` if a later step assigns to it.
+pub fn underscored(snippet: &Snippet, step: &str, column: usize) -> Option<String> {
+    let word = code::words(step).into_iter().find(|it| it.bytes.start >= column && it.name != "mut")?;
+    let mut later = snippet.setup.iter().skip_while(|it| it.code != step).skip(1);
+    if later.any(|it| code::free_names(&it.code).contains(word.name)) {
+        return None;
+    }
+    Some(format!("{}_{}", step.get(..column)?, &step[word.bytes.start..]))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::search::Statement;
+
+    #[test]
+    fn an_unused_variable_loses_its_mut_and_keeps_its_name_if_it_is_assigned_to() {
+        let steps = ["let mut idle = 0;", "let mut count = 0;", "let (a, b) = f();", "count += 1;"];
+        let snippet =
+            Snippet { setup: steps.map(|it| Statement::fixed(it.into())).into(), ..Snippet::default() };
+        assert_eq!(underscored(&snippet, steps[0], 4).as_deref(), Some("let _idle = 0;"));
+        assert_eq!(underscored(&snippet, steps[1], 4), None);
+        assert_eq!(underscored(&snippet, steps[2], 8).as_deref(), Some("let (a, _b) = f();"));
+    }
 
     #[test]
     fn a_result_is_seen_behind_an_await_and_in_any_type() {
