@@ -37,7 +37,15 @@ pub fn each<Item: Sync, T: Send>(
     let settings = &pool.settings;
     let mut supervisors = Vec::new();
     for number in 0..pool.workers().min(items.len()) {
-        supervisors.push((number, Supervisor::new(pool.sites, settings, &pool.access)?));
+        match Supervisor::new(pool.sites, settings, &pool.access) {
+            Ok(supervisor) => supervisors.push((number, supervisor)),
+            // Those for sleepers only save time, and the tests need room too.
+            Err(_) if number >= settings.jobs() => {
+                supervisors.truncate(settings.jobs().max(number / 2));
+                break;
+            }
+            Err(error) => return Err(error),
+        }
     }
     // Work for services comes first. Workers for which there is no slot start at the other end.
     let has_two_ends = settings.time.is_none() && pool.states.iter().any(|state| state.lock().uses_service);

@@ -64,8 +64,8 @@ pub use sandbox::{Sandbox, recover_from_killed_runs};
 pub use services::{Slot, reset_services, run_script};
 pub use snapshot::{Snapshot, is_bulky};
 pub use system::{
-    allocate, end_group, fork_for_each, open_for_locking, path_of, permissions_from_mode, processor_time,
-    set_modified, temporary_file,
+    allocate, end_group, fork_for_each, most_open_files, open_for_locking, path_of, permissions_from_mode,
+    processor_time, set_modified, temporary_file,
 };
 pub use temporary::{TemporaryFolder, short_link};
 

@@ -150,6 +150,11 @@ fn own_resident_bytes(process: u32) -> Option<u64> {
     Some(pages.next()??.saturating_sub(pages.next()??) * page_bytes)
 }
 
+pub fn most_open_files() -> usize {
+    // SAFETY: it takes a number.
+    usize::try_from(unsafe { libc::sysconf(libc::_SC_OPEN_MAX) }).unwrap_or(usize::MAX)
+}
+
 /// What a process or its busiest descendant has computed, with the children that have ended. Only Linux tells.
 pub fn processor_time(process: u32) -> Option<Duration> {
     family(process).filter_map(own_processor_time).max()

@@ -1,11 +1,15 @@
 //! Lets more tests run at once than there are cores, where some of them mostly sleep.
 
 use super::Pool;
-use crate::campaign::budget::Waiting;
+use crate::{campaign::budget::Waiting, process};
 use parking_lot::{Condvar, Mutex};
 
 /// A core is divided into so many parts.
 const PARTS: usize = 48;
+/// Each takes 10 MB of the temporary folder.
+const MOST_FURTHER_WORKERS: usize = 64;
+/// A worker holds six, and needs more to start a test.
+const DESCRIPTORS_PER_WORKER: usize = 16;
 
 /// Runs that compute each take a core. Those that sleep share the same cores once more among themselves.
 pub struct Cores {
@@ -52,14 +56,19 @@ impl Drop for Share<'_> {
 impl Pool {
     pub fn workers(&self) -> usize {
         let sleepers = (0..self.tests.len()).filter_map(|test| self.waiting(test));
-        self.settings.jobs() * sleepers.map(|it| it.runs_per_core).max().unwrap_or(1)
+        let (jobs, per_core) = (self.settings.jobs(), sleepers.map(|it| it.runs_per_core).max().unwrap_or(1));
+        let affordable =
+            (jobs + MOST_FURTHER_WORKERS).min(process::most_open_files() / DESCRIPTORS_PER_WORKER);
+        (jobs * per_core).min(affordable).max(jobs)
     }
 
     /// `None` if the test needs a core. A number of jobs that the user gave is never passed.
     /// A test that waits for a service has a slot to wait for too, so more workers would not help it.
+    /// One that changes real files must not be cut short and started again.
     pub fn waiting(&self, test: usize) -> Option<Waiting> {
         let facts = self.states[test].lock();
-        let may_share = !facts.uses_service && self.settings.jobs.is_none() && !self.suite.shares_processes();
+        let is_contained = !facts.uses_service && !facts.changes_real_files;
+        let may_share = is_contained && self.settings.jobs.is_none() && !self.suite.shares_processes();
         facts.waiting.filter(|_| may_share)
     }
 }

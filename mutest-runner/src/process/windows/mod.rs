@@ -122,6 +122,10 @@ pub fn processor_time(_process: u32) -> Option<std::time::Duration> {
     None
 }
 
+pub fn most_open_files() -> usize {
+    usize::MAX
+}
+
 pub fn permissions_from_mode(_mode: u32) -> Option<Permissions> {
     None
 }
