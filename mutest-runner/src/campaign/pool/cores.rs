@@ -66,9 +66,9 @@ impl Pool {
     /// A test that waits for a service has a slot to wait for too, so more workers would not help it.
     /// One that changes real files must not be cut short and started again.
     pub fn waiting(&self, test: usize) -> Option<Waiting> {
-        let facts = self.states[test].lock();
-        let is_contained = !facts.uses_service && !facts.changes_real_files;
-        let may_share = is_contained && self.settings.jobs.is_none() && !self.suite.shares_processes();
-        facts.waiting.filter(|_| may_share)
+        let state = &self.states[test];
+        let may_share =
+            !state.reaches_outside() && self.settings.jobs.is_none() && !self.suite.shares_processes();
+        state.lock().waiting.filter(|_| may_share)
     }
 }

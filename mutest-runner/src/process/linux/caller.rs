@@ -37,6 +37,11 @@ pub fn can_read_children() -> bool {
     !is_forbidden && Caller::new(std::process::id(), [0; 6]).memory(&raw const byte as u64, 1) == [byte]
 }
 
+/// What follows `name` in an entry of `/proc`.
+pub fn field<'a>(text: &'a str, name: &str) -> Option<&'a str> {
+    text.lines().find_map(|line| line.strip_prefix(name)).map(str::trim)
+}
+
 impl Caller {
     pub fn new(thread: u32, arguments: [u64; 6]) -> Self {
         Self { thread, arguments, is_unreadable: false.into() }
@@ -50,7 +55,7 @@ impl Caller {
     /// The number after `name` in such an entry.
     pub fn field(&self, entry: impl AsRef<Path>, name: &str) -> Option<u32> {
         let text = fs::read_to_string(self.proc(entry)).ok()?;
-        text.lines().find_map(|line| line.strip_prefix(name))?.trim().parse().ok()
+        field(&text, name)?.parse().ok()
     }
 
     /// The real path that `path` names from the folder with this descriptor. `None` for what is no file.

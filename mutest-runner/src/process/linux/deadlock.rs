@@ -1,5 +1,6 @@
 //! Tells a process that can never go on from one that is only waiting.
 
+use super::caller::field;
 use libc::{FUTEX_CMD_MASK, FUTEX_PRIVATE_FLAG, FUTEX_WAIT, FUTEX_WAIT_BITSET, SIGBUS, SIGSEGV, c_long};
 use std::{
     collections::BTreeMap,
@@ -76,10 +77,6 @@ impl Wait {
         }
         if operation & FUTEX_PRIVATE_FLAG == 0 { argument(2).map(Self::Join) } else { Some(Self::Lock) }
     }
-}
-
-fn field<'a>(text: &'a str, name: &str) -> Option<&'a str> {
-    text.lines().find_map(|line| line.strip_prefix(name)).map(str::trim)
 }
 
 /// A timer may end any wait by a signal that the process catches.
